@@ -1,0 +1,70 @@
+/** Keeps a row's index within 16 bits. */
+export const MAX_BATCH_LENGTH = 65_536;
+
+/** Each cell's UTF-8 text, unquoted and unescaped: `bytes[starts[row] .. ends[row]]`. A start of -1 is NULL. */
+export interface Spans {
+  readonly bytes: Uint8Array;
+  readonly starts: Int32Array;
+  readonly ends: Int32Array;
+}
+
+/**
+ * What a cell becomes in a `Float64Array`: for `scaled`, the number times `10^scale`, when that is a safe integer
+ * with no rounding; for `float`, the finite double; for `date` and `timestamp`, microseconds since 1970 when that is a
+ * safe integer; for `boolean`, 0 or 1. An `instant` is a timestamp that states its offset.
+ */
+export type NumberReading =
+  | { readonly kind: 'scaled'; readonly scale: number }
+  | { readonly kind: 'float' | 'date' | 'timestamp' | 'instant' | 'boolean' };
+
+/** In a column's numbers, marks a cell that is left to the exact reader. NULL is `NaN`. */
+export const UNUSUAL = Number.POSITIVE_INFINITY;
+
+export interface Numbers {
+  readonly values: Float64Array;
+  readonly unusualCount: number;
+}
+
+export interface Column {
+  /** The cell as it stood in the input. Typed formats give its standard spelling, and nested values compact JSON. */
+  text(row: number): string | null;
+  spans(): Spans;
+  /**
+   * A shortcut past `text`, for standard spellings only. It may call any cell `UNUSUAL`, but never gives a number
+   * that the exact reader would not. Without it, the numbers are decoded from `spans`. The caller may overwrite them.
+   */
+  numbers?(reading: NumberReading): Numbers | undefined;
+  /** Whether the input held a number, boolean, array or object here and not a string. Absent for CSV. */
+  isJsonLiteral?(row: number): boolean;
+}
+
+export interface MalformedRecord {
+  readonly row: number;
+  readonly text: string;
+  /** A sentence: "The record has 3 fields, but the header has 2." */
+  readonly reason: string;
+}
+
+/**
+ * Some thousand records, as columns that are decoded when first asked for.
+ * A batch is on loan: its memory is reused as soon as its reader is asked for the next one.
+ */
+export interface Batch {
+  /** Malformed records count, with every cell NULL. */
+  readonly length: number;
+  readonly malformed: readonly MalformedRecord[];
+  /** Lines of input that the batch covers, or 0 where the format has no lines. */
+  readonly lineCount: number;
+  /** Blank and separator-only lines that are no record. */
+  readonly skippedLines: number;
+  /** The header; for JSON and objects, the top-level fields of these records. */
+  columnNames(): readonly string[];
+  /** Undefined when the header lacks it, or no record here has the field. `address.zip` reaches a nested field. */
+  column(name: string): Column | undefined;
+  /** The line on which the record starts, from 0 within the batch. Absent where the format has no lines. */
+  line?(row: number): number;
+  /** The record's own bytes with its line end, for CSV and JSON Lines. */
+  raw?(row: number): Uint8Array;
+  /** The record as the caller gave it or as its JSON parses, for formats that nest. */
+  document?(row: number): unknown;
+}

@@ -1,0 +1,13 @@
+/** Something the user can put right. Its message names the place, the cause and the remedy; the command exits 2. */
+export class RowgateError extends Error {
+  override readonly name: string = 'RowgateError';
+}
+
+/** One test can't run. It is reported as `error`, and the others go on. */
+export class TestError extends Error {
+  override readonly name: string = 'TestError';
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

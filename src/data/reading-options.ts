@@ -1,0 +1,39 @@
+/** How to read a table's files. Whatever is left out is detected. */
+export interface ReadingOptions {
+  readonly delimiter?: string;
+  readonly quote?: string;
+  readonly escape?: string;
+  readonly comment?: string;
+  readonly encoding?: string;
+  readonly skipRows?: number;
+  /** With `false`, the declared columns name the fields in order. */
+  readonly header?: boolean;
+  readonly nullValues?: readonly string[];
+  readonly keepQuotedEmpty?: boolean;
+  readonly trim?: boolean;
+  readonly decimal?: string;
+  readonly thousands?: string;
+  readonly dateFormat?: string;
+  readonly sheet?: string;
+}
+
+export interface Limits {
+  /** `--max-record-size` */
+  readonly recordBytes: number;
+  /** `--max-columns` */
+  readonly columns: number;
+  /** `--max-json-depth` */
+  readonly jsonDepth: number;
+  /** `--max-rules-size` */
+  readonly rulesBytes: number;
+  /** `--max-expression-depth` */
+  readonly expressionDepth: number;
+}
+
+export const DEFAULT_LIMITS: Limits = {
+  recordBytes: 16 * 2 ** 20,
+  columns: 16_384,
+  jsonDepth: 256,
+  rulesBytes: 10_000_000,
+  expressionDepth: 200,
+};

@@ -1,0 +1,69 @@
+import type { DataType, NamedType } from '../data/data-type.js';
+import type { Value } from '../data/value.js';
+
+export type AggregateName = 'count' | 'sum' | 'avg' | 'min' | 'max' | 'stddev_samp' | 'bool_and' | 'bool_or';
+
+/** An expression as written. It is plain data, so it can cross threads and be stored. */
+export type Expr =
+  /** A `string` takes the type of what it meets, as a quoted literal does in PostgreSQL. */
+  | { readonly kind: 'literal'; readonly type: 'null' | 'boolean' | 'number' | 'string'; readonly text: string }
+  | { readonly kind: 'column'; readonly name: string }
+  /** A user's `column_name`: the column of that name if there is one, spaces and all, and otherwise an expression. */
+  | { readonly kind: 'subject'; readonly text: string }
+  | { readonly kind: 'call'; readonly name: string; readonly args: readonly Expr[] }
+  | { readonly kind: 'case'; readonly branches: readonly Branch<Expr>[]; readonly otherwise: Expr }
+  | { readonly kind: 'cast'; readonly arg: Expr; readonly to: DataType }
+  | { readonly kind: 'aggregate'; readonly name: AggregateName; readonly arg: Expr | null; readonly distinct: boolean };
+
+export interface Branch<Node> {
+  readonly when: Node;
+  readonly result: Node;
+}
+
+/**
+ * An expression whose columns are resolved and whose types are checked.
+ *
+ * Operators are calls: `and`, `or` (any number of arguments), `not`, `=`, `<>`, `<`, `<=`, `>`, `>=`, `is_null`,
+ * `is_distinct`, `in` (the value, then the list), `+`, `-`, `*`, `/`, `%`, `negate`, `||`, `like` and `ilike`
+ * (value, pattern, escape), `regexp_like` (value, pattern, flags). BETWEEN, IS TRUE and the negated forms are
+ * spelt out with these. A function that takes a date part has it first, as a text constant.
+ *
+ * Numbers of different kinds meet without a cast, as do dates and timestamps. A string literal is already a constant
+ * of the type that it meets. An untyped operand that meets a type is wrapped in a cast: to `DECIMAL` for an exact
+ * number. Only two untyped operands of one ordering or arithmetic call are left to be read value by value.
+ */
+export type Typed = { readonly type: DataType } & (
+  | { readonly kind: 'constant'; readonly value: Value }
+  | { readonly kind: 'column'; readonly name: string }
+  | { readonly kind: 'call'; readonly name: string; readonly args: readonly Typed[] }
+  | { readonly kind: 'case'; readonly branches: readonly Branch<Typed>[]; readonly otherwise: Typed }
+  /** `implicit` marks a cast that the binder added. */
+  | { readonly kind: 'cast'; readonly arg: Typed; readonly implicit: boolean }
+  | { readonly kind: 'aggregate'; readonly name: AggregateName; readonly arg: Typed | null; readonly distinct: boolean }
+);
+
+/** What the names in an expression can mean. */
+export interface Scope {
+  readonly table: string;
+  readonly columns: readonly NamedType[];
+  /** JSON and objects have no header, so any other name is an untyped field. */
+  readonly open: boolean;
+  readonly clock: Clock;
+}
+
+export interface Clock {
+  /** When the run started, in milliseconds since 1970. */
+  readonly now: number;
+  readonly timezone: string;
+}
+
+/** Gives the current row's value of a column. */
+export type RowReader = (column: string) => Value;
+
+export type Evaluator = (read: RowReader) => Value;
+
+/** Thrown when an expression can't be computed for one row. It is no `Error`: a stack trace per row is too slow. */
+export class RowFault {
+  /** @param reason A clause: "division by zero". */
+  constructor(readonly reason: string) {}
+}

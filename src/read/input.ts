@@ -1,0 +1,64 @@
+import type { Batch } from '../data/batch.js';
+import type { NamedType } from '../data/data-type.js';
+import type { Limits, ReadingOptions } from '../data/reading-options.js';
+
+export const INPUT_FORMATS = ['csv', 'tsv', 'jsonl', 'json', 'arrow', 'parquet', 'xlsx'] as const;
+export type InputFormat = (typeof INPUT_FORMATS)[number];
+
+export type InputSource =
+  { readonly path: string } | { readonly stream: AsyncIterable<Uint8Array>; readonly name: string };
+
+export interface InputOptions {
+  readonly format?: InputFormat | undefined;
+  readonly reading: ReadingOptions;
+  readonly limits: Limits;
+  /** The table's declared columns, in order. They help to find the header and the delimiter. */
+  readonly declaredColumns: readonly string[];
+  /** Given the header, the columns that will be asked for. A columnar format reads no others. */
+  readonly neededColumns?: ((columns: readonly NamedType[]) => readonly string[]) | undefined;
+  /** About how much input makes a batch. It changes no result. */
+  readonly blockBytes?: number | undefined;
+}
+
+/** One opened file or stream. Its faults are `RowgateError`s. */
+export interface Input {
+  /** The path, or the stream's name. */
+  readonly name: string;
+  readonly format: InputFormat;
+  /** The header, with the types that the format itself carries. Undefined for JSON, which has none. */
+  readonly columns: readonly NamedType[] | undefined;
+  /** The line on which the first batch starts, from 1. */
+  readonly firstLine: number;
+  /** The bytes before the first record, so that a copy of some records is a file of the same kind. */
+  readonly preamble?: Uint8Array | undefined;
+  /** Turns the preamble or raw records back into the input's encoding, where that is not UTF-8. */
+  readonly encode?: ((utf8: Uint8Array) => Uint8Array) | undefined;
+  /** It may grow until the input ends. */
+  readonly notices: readonly string[];
+  /** The share read so far, from 0 to 1, where the size is known. */
+  progress(): number | undefined;
+  readonly content: Blocks | Batches;
+  close(): Promise<void>;
+}
+
+/**
+ * Runs of whole records that any thread can decode, each to one batch. A block is on loan until the next is asked
+ * for. A slow stream gives what it has as soon as that is a whole record.
+ */
+export interface Blocks {
+  readonly decoder: DecoderSpec;
+  readonly blocks: AsyncIterable<Uint8Array>;
+}
+
+export interface Batches {
+  readonly batches: AsyncIterable<Batch>;
+}
+
+/** Plain data from which `createDecoder` makes the same decoder in any thread. Each format adds its own settings. */
+export interface DecoderSpec {
+  readonly format: 'csv' | 'jsonl';
+}
+
+export interface Decoder {
+  decode(block: Uint8Array): Batch;
+}

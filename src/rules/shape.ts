@@ -1,0 +1,136 @@
+import type { Expr } from '../expression/tree.js';
+
+/** What a test asks, as one of the few forms that the engines know. No engine knows a rule by name. */
+export type Shape =
+  | RowShape
+  | DuplicateShape
+  | LookupShape
+  | AggregateShape
+  | ColumnsShape
+  | QueryShape
+  | CustomShape
+  | JsonSchemaShape
+  | BrokenShape;
+
+export interface NamedExpr {
+  readonly name: string;
+  readonly expr: Expr;
+}
+
+/** A record fails when `check` is false. Result rows are the failing records, unless `distinct` is set. */
+export interface RowShape {
+  readonly kind: 'row';
+  /** The rule's own condition, such as `row_condition`. It applies after the test's `where`. */
+  readonly filter?: Expr | undefined;
+  readonly check: Expr;
+  /** What is tested. Its first column is the ATTRIBUTE; without it, the first that `check` reads. */
+  readonly subject?: Expr | undefined;
+  /** Follows the subject's name and value in the explanation: "is not between 1 and 100". */
+  readonly complaint: string;
+  /** Values that would have passed, for naming a near miss. */
+  readonly accepted?: readonly string[] | undefined;
+  /** One result row for each distinct failing subject, with these two columns. */
+  readonly distinct?: { readonly value: string; readonly count: string } | undefined;
+  /** Columns of dbt's result that `fail_calc` can name, but that are not stored. */
+  readonly scaffolding?: readonly NamedExpr[] | undefined;
+}
+
+/** Every record of a repeated key fails. There is one result row for each such key. */
+export interface DuplicateShape {
+  readonly kind: 'duplicate';
+  readonly filter?: Expr | undefined;
+  readonly keys: readonly NamedExpr[];
+  /** `ignored` skips a record with a NULL in its key. */
+  readonly nulls: 'ignored' | 'equal';
+  /** The result column that holds the number of records. Without `stored`, only `fail_calc` sees it. */
+  readonly count: { readonly name: string; readonly stored: boolean };
+}
+
+/** A record fails when its key is not NULL and no parent has it. Its result row is the key. */
+export interface LookupShape {
+  readonly kind: 'lookup';
+  readonly filter?: Expr | undefined;
+  readonly key: NamedExpr;
+  readonly parent: { readonly table: string; readonly key: Expr; readonly filter?: Expr | undefined };
+}
+
+/** A group, or the whole table, fails when `check` is false. Its result row is the group's keys, then its measures. */
+export interface AggregateShape {
+  readonly kind: 'aggregate';
+  readonly filter?: Expr | undefined;
+  readonly groupBy: readonly NamedExpr[];
+  /** Expressions over aggregates. The first is the INVALID_VALUE. */
+  readonly measures: readonly NamedExpr[];
+  /** An expression over the names of the measures. */
+  readonly check: Expr;
+  readonly subject?: Expr | undefined;
+  /** Follows the first measure's name and value: "is not between 9 and 11". */
+  readonly complaint: string;
+  /** Expressions over the names of the measures that `fail_calc` can name, but that are not stored. */
+  readonly scaffolding?: readonly NamedExpr[] | undefined;
+}
+
+/** A question about the table's columns, which `judgeColumns` answers without a record. */
+export interface ColumnsShape {
+  readonly kind: 'columns';
+  readonly expects:
+    | { readonly kind: 'count'; readonly min?: number | undefined; readonly max?: number | undefined }
+    | { readonly kind: 'contains' | 'excludes' | 'set' | 'list'; readonly names: readonly string[] }
+    | { readonly kind: 'position'; readonly name: string; readonly position?: number | undefined }
+    | { readonly kind: 'type'; readonly name: string; readonly types: readonly string[] };
+}
+
+/** A piece of a query. Strings are SQL that every dialect takes, or a singular test's own text. */
+export type QueryPart =
+  | string
+  | { readonly identifier: string }
+  /** The table, as something that can follow FROM and take an alias. `tested` applies the test's `where`. */
+  | { readonly table: string; readonly tested?: boolean }
+  /** An expression over the columns of a table, which it names without a qualifier. */
+  | { readonly expr: Expr; readonly over: string }
+  /** The table's columns, joined by commas. With `roundTo`, fractional numbers are rounded, keeping their names. */
+  | { readonly columnsOf: string; readonly except?: readonly string[]; readonly roundTo?: number | undefined }
+  /** EXCEPT without ALL, which dialects spell differently. */
+  | { readonly keyword: 'except' };
+
+/** Each row that the query returns is a result row. */
+export interface QueryShape {
+  readonly kind: 'query';
+  readonly parts: readonly QueryPart[];
+  readonly subject?: Expr | undefined;
+  /** The explanation of each row, as a sentence. */
+  readonly complaint: string;
+}
+
+/** `true` passes. `false` fails, and so does a string, which is the explanation. */
+export type CustomOutcome = boolean | string;
+
+/** A predicate in the caller's code. */
+export interface CustomShape {
+  readonly kind: 'custom';
+  readonly column?: string | undefined;
+  readonly predicate: (record: Readonly<Record<string, unknown>>) => CustomOutcome | Promise<CustomOutcome>;
+  /** How many calls may be pending at once. Absent for a synchronous predicate. */
+  readonly concurrency?: number | undefined;
+}
+
+/** One constraint of a JSON Schema. The tests of one schema share the object, so a record is validated once. */
+export interface JsonSchemaShape {
+  readonly kind: 'json-schema';
+  readonly schema: JsonSchemaBundle;
+  readonly constraint: string;
+}
+
+export interface JsonSchemaBundle {
+  readonly root: string;
+  /** The schema and the local files that it refers to, by URL. */
+  readonly documents: Readonly<Record<string, unknown>>;
+}
+
+/** A test that can't run. Its status is `error`. */
+export interface BrokenShape {
+  readonly kind: 'broken';
+  readonly reason: string;
+  /** `--skip-unrunnable` skips these. */
+  readonly needsMacro?: boolean;
+}

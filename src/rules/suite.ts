@@ -1,0 +1,105 @@
+import type { DataType } from '../data/data-type.js';
+import type { Severity } from '../data/invalid-row.js';
+import type { ReadingOptions } from '../data/reading-options.js';
+import type { Expr } from '../expression/tree.js';
+import type { Shape } from './shape.js';
+
+/** A set of rules, wherever they came from. */
+export interface Suite {
+  /** The CONFIGURATION_ID. */
+  readonly name: string;
+  /** The absolute path that the rules were loaded from. */
+  readonly path?: string | undefined;
+  readonly tables: readonly Table[];
+  /** Enabled tests only, in the order written. */
+  readonly tests: readonly Test[];
+  readonly notices: readonly string[];
+}
+
+export interface Table {
+  readonly name: string;
+  readonly columns: readonly DeclaredColumn[];
+  readonly primaryKey: readonly string[];
+  /** Absolute globs. */
+  readonly files: readonly string[];
+  readonly additionalAttributes: readonly string[];
+  readonly reading: ReadingOptions;
+  readonly builtInChecks: Readonly<Partial<Record<BuiltInCheck, BuiltInConfig>>>;
+  /** Where a dbt manifest or source puts it in a database. */
+  readonly relation?: Relation | undefined;
+}
+
+export interface Relation {
+  readonly database?: string | undefined;
+  readonly schema?: string | undefined;
+  readonly name: string;
+}
+
+export interface DeclaredColumn {
+  readonly name: string;
+  readonly type: DataType;
+  readonly dateFormat?: string | undefined;
+  readonly optional?: boolean | undefined;
+  readonly mask?: boolean | undefined;
+}
+
+export type BuiltInCheck = 'well_formed' | 'data_type' | 'columns' | 'not_empty';
+
+export interface BuiltInConfig extends Partial<Pick<Thresholds, 'severity' | 'warnIf' | 'errorIf'>> {
+  readonly enabled?: boolean;
+}
+
+export interface Thresholds {
+  readonly severity: Severity;
+  readonly warnIf: string;
+  readonly errorIf: string;
+  readonly failCalc: string;
+  readonly limit?: number | undefined;
+}
+
+export const DEFAULT_THRESHOLDS: Thresholds = {
+  severity: 'error',
+  warnIf: '!= 0',
+  errorIf: '!= 0',
+  failCalc: 'count(*)',
+};
+
+export interface Test extends Thresholds {
+  readonly name: string;
+  /** Names the stored table. */
+  readonly alias: string;
+  /** The generic test's name without its package, or `singular`. */
+  readonly rule: string;
+  /** For a singular test, the first table that it reads, if any. */
+  readonly table: string | null;
+  readonly shape: Shape;
+  readonly where?: Expr | undefined;
+  readonly tags: readonly string[];
+  /** Undefined leaves it to `--store-failures`. */
+  readonly storeAs?: 'table' | 'view' | 'ephemeral' | undefined;
+  /** Replaces `dbt_test__audit` in the schema's name. */
+  readonly storeSchema?: string | undefined;
+  readonly score?: number | undefined;
+  /** With `{column}` placeholders. */
+  readonly explanation?: string | undefined;
+  readonly nullFails?: boolean | undefined;
+  readonly location?: { readonly file: string; readonly line: number } | undefined;
+}
+
+export function bareTable(name: string): Table {
+  return { name, columns: [], primaryKey: [], files: [], additionalAttributes: [], reading: {}, builtInChecks: {} };
+}
+
+/** The tested table first, then the others that the test reads. */
+export function tablesReadBy({ table, shape }: Test): string[] {
+  const names = table === null ? [] : [table];
+  if (shape.kind === 'lookup') names.push(shape.parent.table);
+  if (shape.kind === 'query') {
+    names.push(...shape.parts.flatMap((part) => (typeof part === 'object' && 'table' in part ? [part.table] : [])));
+  }
+  return [...new Set(names)];
+}
+
+export function auditSchema(test: Test, schema: string): string {
+  return `${schema}_${test.storeSchema ?? 'dbt_test__audit'}`;
+}

@@ -1,0 +1,45 @@
+import type { Severity } from '../data/invalid-row.js';
+
+export type Status = 'pass' | 'warn' | 'fail' | 'error';
+
+/** The outcome of a run: what `--format json` prints. */
+export interface Summary {
+  readonly version: 1;
+  readonly processing_id: string;
+  readonly status: Status;
+  readonly tables: readonly TableSummary[];
+  readonly results: readonly TestResult[];
+  readonly notices: readonly string[];
+}
+
+export interface TableSummary {
+  readonly name: string;
+  readonly records: number;
+  /** Null where the source can't count them. */
+  readonly invalid_records: number | null;
+}
+
+export interface TestResult {
+  readonly name: string;
+  readonly alias: string;
+  readonly table: string | null;
+  readonly status: Status | 'skipped';
+  readonly severity: Severity;
+  readonly warn_if: string;
+  readonly error_if: string;
+  /** dbt's figure: `fail_calc` over the result rows. Null when the test did not run. */
+  readonly failures: number | null;
+  /** Null for a test about a whole table. */
+  readonly failed_records: number | null;
+  readonly evaluated_records: number | null;
+  readonly message: string | null;
+  readonly stored?: StoredFailures;
+}
+
+export interface StoredFailures {
+  readonly kind: 'table' | 'view';
+  readonly schema: string;
+  readonly table: string;
+  /** The file, when the store is a directory. */
+  readonly path?: string;
+}

@@ -1,0 +1,59 @@
+import type { MonoTypeOperatorFunction } from 'rxjs';
+import type { NamedType } from '../data/data-type.js';
+import type { InvalidRow } from '../data/invalid-row.js';
+import type { TextRow } from '../data/value.js';
+import type { StoredFailures } from '../verdict/summary.js';
+
+export interface ExportOptions {
+  /** Follows `ATA_INVALID_RECORDS_` in a directory or database. */
+  readonly name: string;
+  readonly configurationId: string;
+  /** The tables under test, whose earlier rows `replace` removes. */
+  readonly tables: readonly string[];
+  readonly strategy?: 'append' | 'replace' | undefined;
+  readonly keep?: number | undefined;
+  /** The database schema, where it is not the connection's own. */
+  readonly schema?: string | undefined;
+  readonly escapeFormulas: boolean;
+  /** An endless stream commits batch by batch, by size and by time. A bounded run publishes once, at its end. */
+  readonly endless?: boolean | undefined;
+}
+
+/** An opened export table. Whatever can be refused has been by the time that it exists. */
+export interface ExportSink {
+  /**
+   * Batches the rows into Arrow tables, writes them, and passes each row on. It completes once they are published.
+   * An error or an unsubscription publishes nothing more, and releases everything.
+   */
+  readonly operator: MonoTypeOperatorFunction<InvalidRow>;
+  /** Undefined when there is room for more rows now. A pulled source awaits it before each block. */
+  room(): Promise<void> | undefined;
+  /** On an endless stream, resolves once every row that has passed so far is committed. */
+  durable(): Promise<void>;
+  /** Releases everything without publishing. It does nothing after the operator has completed. */
+  abort(): Promise<void>;
+}
+
+export interface StoreTarget {
+  readonly schema: string;
+  readonly table: string;
+}
+
+/** Stored failures. Nothing shows until `commit`. */
+export interface Store {
+  /** False for a database, which can't see the input. */
+  readonly holdsViews: boolean;
+  table(target: StoreTarget, columns: readonly NamedType[]): StoredTable;
+  /** @param definition JSON from which `rowgate show` computes the rows. */
+  view(target: StoreTarget, definition: unknown): StoredFailures;
+  room(): Promise<void> | undefined;
+  commit(): Promise<void>;
+  abort(): Promise<void>;
+}
+
+export interface StoredTable {
+  readonly location: StoredFailures;
+  write(rows: readonly TextRow[]): void;
+  /** For a test that turned out to be `error`: its earlier table stays as it is. */
+  discard(): void;
+}
