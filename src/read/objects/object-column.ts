@@ -1,0 +1,66 @@
+import { type Column, type NumberReading, type Numbers, type Spans, UNUSUAL } from '../../data/batch.js';
+import { doubleFactor, readDouble } from '../columnar/doubles.js';
+import { SpanWriter } from '../columnar/span-writer.js';
+import { isLiteral, valueText } from './value-text.js';
+
+/** One field of the caller's records. */
+export class ObjectColumn implements Column {
+  private spelled: Spans | undefined;
+
+  constructor(
+    private readonly cells: readonly unknown[],
+    private readonly timezone: string,
+  ) {}
+
+  text(row: number): string | null {
+    return valueText(this.cells[row], this.timezone);
+  }
+
+  isJsonLiteral(row: number): boolean {
+    return isLiteral(this.cells[row]);
+  }
+
+  spans(): Spans {
+    if (this.spelled) return this.spelled;
+    const { cells } = this;
+    const writer = new SpanWriter(cells.length);
+    for (let row = 0; row < cells.length; row++) {
+      const cell = cells[row];
+      if (typeof cell === 'string') writer.text(row, cell);
+      else if (Number.isSafeInteger(cell)) writer.safeInteger(row, cell as number);
+      else {
+        const text = this.text(row);
+        if (text !== null) writer.text(row, text);
+      }
+    }
+    this.spelled = writer.finish();
+    return this.spelled;
+  }
+
+  /** A column that holds any string is quicker to decode from its spans. */
+  numbers(reading: NumberReading): Numbers | undefined {
+    const { cells } = this;
+    if (typeof cells[0] === 'string') return undefined;
+    const factor = doubleFactor(reading);
+    const values = new Float64Array(cells.length);
+    let unusualCount = 0;
+    for (let row = 0; row < cells.length; row++) {
+      const cell = cells[row];
+      let value: number;
+      if (typeof cell === 'number') value = factor === undefined ? UNUSUAL : readDouble(cell, factor);
+      else if (cell === null || cell === undefined) value = Number.NaN;
+      else if (typeof cell === 'string') return undefined;
+      else value = readOther(cell, reading, factor);
+      if (value === UNUSUAL) unusualCount++;
+      values[row] = value;
+    }
+    return { values, unusualCount };
+  }
+}
+
+function readOther(cell: unknown, reading: NumberReading, factor: number | undefined): number {
+  if (typeof cell === 'boolean') return reading.kind === 'boolean' ? Number(cell) : UNUSUAL;
+  if (typeof cell === 'bigint' && factor !== undefined) return readDouble(Number(cell), factor);
+  const micros = cell instanceof Date && reading.kind === 'instant' ? cell.getTime() * 1000 : UNUSUAL;
+  return Number.isSafeInteger(micros) ? micros : UNUSUAL;
+}
