@@ -1,0 +1,17 @@
+import { DEFAULT_LIMITS } from '../data/reading-options.js';
+import { checkExtent, ExpressionTooDeep } from './syntax/limits.js';
+import { Parser } from './syntax/parser.js';
+import { tokenize } from './syntax/tokens.js';
+import type { Expr } from './tree.js';
+
+/** Throws a `TestError` that quotes the place; past the depth limit, an `ExpressionTooDeep`. */
+export function parseExpression(sql: string, maxDepth = DEFAULT_LIMITS.expressionDepth): Expr {
+  try {
+    const expr = new Parser(sql, tokenize(sql), maxDepth).whole();
+    checkExtent(expr, sql, maxDepth);
+    return expr;
+  } catch (error) {
+    // The limit can be raised past what the stack holds.
+    throw error instanceof RangeError ? new ExpressionTooDeep(sql, 'is nested too deep for the stack') : error;
+  }
+}

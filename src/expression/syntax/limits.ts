@@ -1,0 +1,32 @@
+import { TestError } from '../../data/errors.js';
+import { childrenOf } from '../children.js';
+import type { Expr } from '../tree.js';
+
+/** An expression past `--max-expression-depth`. */
+export class ExpressionTooDeep extends TestError {
+  constructor(sql: string, problem: string) {
+    super(`The expression \`${sql.slice(0, 40)}…\` ${problem}. Simplify it, or raise --max-expression-depth.`);
+  }
+}
+
+/** `a + b + c` nests too, though nobody sees it so. Such chains may be this many times the depth limit. */
+const CHAIN_ALLOWANCE = 5;
+/** BETWEEN and a simple CASE repeat their operand, so nesting them could double the tree at each level. */
+const REPEATED_NODE_ALLOWANCE = 200_000;
+
+/** Refuses a tree that would overflow the stack of, or take for ever in, the code that walks it. */
+export function checkExtent(root: Expr, sql: string, maxDepth: number): void {
+  const maxHeight = maxDepth * CHAIN_ALLOWANCE;
+  let nodesLeft = REPEATED_NODE_ALLOWANCE + 4 * sql.length;
+  let level: Expr[] = [root];
+  for (let height = 0; level.length > 0; height++) {
+    if (height > maxHeight) throw new ExpressionTooDeep(sql, `chains more than ${maxHeight} operators`);
+    level = level.flatMap((node) => {
+      const children = childrenOf<Expr>(node);
+      nodesLeft -= children.length;
+      if (nodesLeft < 0)
+        throw new ExpressionTooDeep(sql, 'repeats its operands too often through nested BETWEEN or CASE');
+      return children;
+    });
+  }
+}

@@ -1,0 +1,80 @@
+import { TestError } from '../../data/errors.js';
+import type { Expr } from '../tree.js';
+
+export interface Token {
+  readonly kind: 'word' | 'quoted' | 'string' | 'number' | 'symbol' | 'hole' | 'end';
+  /** Without its quotes. */
+  readonly text: string;
+  readonly start: number;
+  /** What a template put in a hole. */
+  readonly filling?: readonly Expr[];
+}
+
+const SPACE = /\s+|--[^\n\r]*/y;
+const PLAIN_TOKENS = [
+  ['number', /(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?/iy],
+  ['word', /[\p{L}_][\p{L}\p{M}\p{N}_$]*/uy],
+  ['symbol', /!~\*|::|<=|>=|<>|!=|==|\|\||!~|~\*|[-+*/%^=<>~(),.[\]]/y],
+] as const;
+const SNIPPET_REACH = 40;
+
+export function syntaxError(sql: string, at: number, problem: string): TestError {
+  const from = Math.max(0, at - SNIPPET_REACH);
+  const to = at + SNIPPET_REACH;
+  const snippet = `${from > 0 ? '…' : ''}${sql.slice(from, to).replaceAll(/\s+/g, ' ').trim()}${to < sql.length ? '…' : ''}`;
+  return new TestError(
+    `Can't read \`${snippet}\` at ${at < sql.length ? `character ${at + 1}` : 'its end'}: ${problem}.`,
+  );
+}
+
+export function tokenize(sql: string): Token[] {
+  const tokens: Token[] = [];
+  for (let at = skipSpace(sql, 0); at < sql.length; ) {
+    const [token, end] = `'"\``.includes(sql[at]!) ? quotedToken(sql, at) : plainToken(sql, at);
+    tokens.push(token);
+    at = skipSpace(sql, end);
+  }
+  return tokens;
+}
+
+function matchAt(pattern: RegExp, sql: string, at: number): string | undefined {
+  pattern.lastIndex = at;
+  return pattern.exec(sql)?.[0];
+}
+
+function skipSpace(sql: string, start: number): number {
+  for (let at = start; ; ) {
+    if (sql.startsWith('/*', at)) {
+      const close = sql.indexOf('*/', at + 2);
+      if (close < 0) throw syntaxError(sql, at, 'this comment is never closed with */');
+      at = close + 2;
+    } else {
+      const space = matchAt(SPACE, sql, at);
+      if (space === undefined) return at;
+      at += space.length;
+    }
+  }
+}
+
+function plainToken(sql: string, start: number): [Token, number] {
+  for (const [kind, pattern] of PLAIN_TOKENS) {
+    const text = matchAt(pattern, sql, start);
+    if (text !== undefined) return [{ kind, text, start }, start + text.length];
+  }
+  const character = String.fromCodePoint(sql.codePointAt(start)!);
+  throw syntaxError(
+    sql,
+    start,
+    `${character} has no meaning here; put a column's name in double quotes if it holds one`,
+  );
+}
+
+function quotedToken(sql: string, start: number): [Token, number] {
+  const quote = sql[start]!;
+  let close = sql.indexOf(quote, start + 1);
+  while (close >= 0 && sql[close + 1] === quote) close = sql.indexOf(quote, close + 2);
+  if (close < 0)
+    throw syntaxError(sql, start, `this ${quote} is never closed; write it twice to mean the character itself`);
+  const text = sql.slice(start + 1, close).replaceAll(quote + quote, quote);
+  return [{ kind: quote === "'" ? 'string' : 'quoted', text, start }, close + 1];
+}
