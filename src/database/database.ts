@@ -3,6 +3,12 @@ import type { TextRow } from '../data/value.js';
 
 export type Engine = 'duckdb' | 'postgres' | 'spark';
 
+export interface ConnectOptions {
+  readonly readOnly?: boolean | undefined;
+  /** The zone in which results spell instants. Default: UTC. */
+  readonly timezone?: string | undefined;
+}
+
 export interface QueryResult {
   readonly columns: readonly NamedType[];
   /** In chunks, so that a large result is never held whole. It must be read to its end, or left by `break`. */
@@ -22,7 +28,10 @@ export interface Database {
 }
 
 export interface LoadableDatabase extends Database {
-  /** Adds rows by the engine's bulk path, within the open transaction if there is one. */
+  /**
+   * Adds rows by the engine's bulk path, within the open transaction if there is one.
+   * The schema `pg_temp` means the connection's temporary tables, on either engine.
+   */
   load(table: { schema: string; name: string }, columns: readonly string[], rows: readonly TextRow[]): Promise<void>;
 }
 

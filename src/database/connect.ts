@@ -1,0 +1,27 @@
+import { RowgateError } from '../data/errors.js';
+import type { ConnectOptions, Database, LoadableDatabase } from './database.js';
+import { withoutSecrets } from './url.js';
+
+export { isDatabaseUrl } from './url.js';
+
+export async function connect(url: string, options: ConnectOptions = {}): Promise<Database> {
+  const database = await connectLoadable(url, options);
+  if (database) return database;
+  throw new RowgateError(
+    `${withoutSecrets(url)} is not a database URL that rowgate knows. Use duckdb:FILE, postgres://USER@HOST/DATABASE or sc://HOST:PORT.`,
+  );
+}
+
+/** Undefined unless the URL names an engine that rows can be loaded into. */
+export async function connectLoadable(
+  url: string,
+  options: ConnectOptions = {},
+): Promise<LoadableDatabase | undefined> {
+  const duckdb = /^duckdb:(?:\/\/)?(.*)$/is.exec(url);
+  if (duckdb) {
+    if (!duckdb[1]) throw new RowgateError('duckdb: names no file. Write it as duckdb:FILE.');
+    return (await import('./duckdb.js')).openDuckdb(duckdb[1], options);
+  }
+  if (/^postgres(?:ql)?:\/\//i.test(url)) return (await import('./postgres.js')).openPostgres(url, options);
+  return undefined;
+}

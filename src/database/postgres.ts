@@ -1,0 +1,170 @@
+import type { Client, QueryConfig } from 'pg';
+import type { NamedType } from '../data/data-type.js';
+import { messageOf } from '../data/errors.js';
+import type { TextRow } from '../data/value.js';
+import { type ConnectOptions, DatabaseError, type LoadableDatabase, type QueryResult } from './database.js';
+import { importDriver } from './import-driver.js';
+import { PostgresRows } from './postgres-rows.js';
+import { postgresType, respeller } from './postgres-types.js';
+import { quoteName } from './quote.js';
+import { withoutSecrets } from './url.js';
+
+type Driver = typeof import('pg');
+
+const PACKAGES = 'pg pg-copy-streams';
+const SESSION = `set datestyle = 'ISO'; set intervalstyle = 'postgres'; set extra_float_digits = 3;
+  set standard_conforming_strings = on; set client_encoding = 'UTF8'`;
+/** Connection exceptions, a server going down or coming up, too many connections, and the socket's own errors. */
+const TRANSIENT_CODE = /^(?:08(?!P01)...|57P0[1235]|53300|E(?:CONN|HOST|NET|PIPE|TIMEDOUT|AI_AGAIN|NOENT|NOTFOUND).*)$/;
+const TRANSIENT_MESSAGE = /^(?:Connection terminated|timeout expired|Client has encountered a connection error)/;
+/** With a bare `/`, `?` or `#` in the password, part of it would be taken for a port or a database, and be shown. */
+const UNENCODED_PASSWORD = /^\w+:\/\/[^/?#@]*:[^/?#@]*(?:[/#][^?]*|\?[^=]*)@/;
+/** PostgreSQL's text can't hold NUL, so it becomes the symbol for it. */
+const COPY_ESCAPES: Readonly<Record<string, string>> = {
+  '\\': '\\\\',
+  '\t': '\\t',
+  '\n': '\\n',
+  '\r': '\\r',
+  '\0': '␀',
+};
+
+export async function openPostgres(url: string, options: ConnectOptions = {}): Promise<LoadableDatabase> {
+  const driver = await importDriver('PostgreSQL', PACKAGES, () => import('pg'));
+  const client = await openClient(driver, url);
+  const database = new Postgres(driver, url, client, options.timezone ?? 'UTC');
+  try {
+    await database.prepare(options.readOnly ?? false);
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+  return database;
+}
+
+async function openClient(driver: Driver, url: string): Promise<Client> {
+  let client: Client | undefined;
+  try {
+    if (UNENCODED_PASSWORD.test(url)) throw new Error('write /, ? and # in the password as %2F, %3F and %23');
+    client = new driver.Client({
+      connectionString: url,
+      fallback_application_name: 'rowgate',
+      connectionTimeoutMillis: 15_000,
+      keepAlive: true,
+      keepAliveInitialDelayMillis: 10_000,
+      types: { getTypeParser: () => (text: unknown) => text },
+    });
+    // The statement that meets a broken connection reports it.
+    client.on('error', () => {});
+    await client.connect();
+    return client;
+  } catch (error) {
+    client?.connection.stream.destroy();
+    const { message, connectionLost } = refusal(error);
+    const cause = message.includes('password must be') ? 'it needs a password, in the URL or in PGPASSWORD' : message;
+    throw new DatabaseError(`Can't connect to ${withoutSecrets(url)}: ${cause}`, connectionLost);
+  }
+}
+
+function refusal(error: unknown): DatabaseError {
+  const { code = '', hint } = error as { code?: string; hint?: string };
+  const message = messageOf(error) || code;
+  const lost = TRANSIENT_CODE.test(code) || TRANSIENT_MESSAGE.test(message);
+  return new DatabaseError(hint ? `${message}. ${hint}` : message, lost);
+}
+
+function refuse(error: unknown): never {
+  throw refusal(error);
+}
+
+function copyField(cell: string | null): string {
+  return cell === null ? '\\N' : cell.replace(/[\\\t\n\r\0]/g, (character) => COPY_ESCAPES[character]!);
+}
+
+class Postgres implements LoadableDatabase {
+  readonly engine = 'postgres';
+  readonly label: string;
+  private backend = '';
+  private closing: Promise<void> | undefined;
+
+  constructor(
+    private readonly driver: Driver,
+    private readonly url: string,
+    private readonly client: Client,
+    private readonly timezone: string,
+  ) {
+    this.label = withoutSecrets(url);
+  }
+
+  async prepare(readOnly: boolean): Promise<void> {
+    await this.execute(readOnly ? `${SESSION}; set default_transaction_read_only = on` : SESSION);
+    this.backend = (await this.client.query('select pg_backend_pid() as pid').catch(refuse)).rows[0].pid;
+  }
+
+  async execute(sql: string): Promise<void> {
+    await this.client.query(sql).catch(refuse);
+  }
+
+  async query(sql: string): Promise<QueryResult> {
+    // The extended protocol takes one statement only, so a query can't smuggle in a second.
+    const query = new this.driver.Query({ text: sql, rowMode: 'array', queryMode: 'extended' } as QueryConfig);
+    const source = new PostgresRows(query, this.client.connection.stream);
+    this.client.query(query);
+    const first = await source.next().catch(refuse);
+    const columns = source.fields.map(({ name, dataTypeID, dataTypeModifier }) => ({
+      name,
+      type: postgresType(dataTypeID, dataTypeModifier),
+    }));
+    return { columns, rows: this.chunks(source, first, columns) };
+  }
+
+  async load(
+    table: { schema: string; name: string },
+    columns: readonly string[],
+    rows: readonly TextRow[],
+  ): Promise<void> {
+    const { from } = await importDriver('PostgreSQL', PACKAGES, () => import('pg-copy-streams'));
+    const names = columns.map((column) => quoteName(column)).join(', ');
+    const data = Buffer.from(rows.map((row) => `${row.map(copyField).join('\t')}\n`).join(''));
+    await new Promise((resolve, reject) => {
+      const copy = from(`copy ${quoteName(table.schema, table.name)} (${names}) from stdin`);
+      copy.on('finish', resolve).on('error', reject);
+      // The stream's own handler forgets the connection, and then throws if the socket drains after an error.
+      Object.assign(copy, { handleError: reject });
+      this.client.query(copy).end(data);
+    }).catch(refuse);
+  }
+
+  async cancel(): Promise<void> {
+    const other = await openClient(this.driver, this.url);
+    await other
+      .query('select pg_cancel_backend($1)', [this.backend])
+      .catch(refuse)
+      .finally(() => other.end());
+  }
+
+  close(): Promise<void> {
+    this.closing ??= (async (): Promise<void> => {
+      const socket = this.client.connection.stream;
+      socket.resume();
+      // A server that can't be reached never answers the goodbye.
+      const patience = setTimeout(() => socket.destroy(), 1000);
+      await this.client.end().finally(() => clearTimeout(patience));
+    })();
+    return this.closing;
+  }
+
+  private async *chunks(
+    source: PostgresRows,
+    first: TextRow[] | undefined,
+    columns: readonly NamedType[],
+  ): AsyncGenerator<TextRow[]> {
+    const respellers = columns.map(({ type }) => respeller(type, this.timezone));
+    try {
+      for (let rows = first; rows; rows = await source.next().catch(refuse)) {
+        yield rows.map((row) => row.map((cell, index) => (cell === null ? null : respellers[index]!(cell))));
+      }
+    } finally {
+      await source.skipRest();
+    }
+  }
+}
