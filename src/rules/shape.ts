@@ -89,7 +89,14 @@ export type QueryPart =
   /** An expression over the columns of a table, which it names without a qualifier. */
   | { readonly expr: Expr; readonly over: string }
   /** The table's columns, joined by commas. With `roundTo`, fractional numbers are rounded, keeping their names. */
-  | { readonly columnsOf: string; readonly except?: readonly string[]; readonly roundTo?: number | undefined }
+  | {
+      readonly columnsOf: string;
+      readonly only?: readonly string[] | undefined;
+      readonly except?: readonly string[];
+      readonly roundTo?: number | undefined;
+    }
+  /** How many columns the table has. */
+  | { readonly columnCountOf: string }
   /** EXCEPT without ALL, which dialects spell differently. */
   | { readonly keyword: 'except' };
 
@@ -98,6 +105,8 @@ export interface QueryShape {
   readonly kind: 'query';
   readonly parts: readonly QueryPart[];
   readonly subject?: Expr | undefined;
+  /** A result column. A row in which it is 0 is no failure: `fail_calc` sees it, but it is not exported or stored. */
+  readonly excess?: string | undefined;
   /** The explanation of each row, as a sentence. */
   readonly complaint: string;
 }

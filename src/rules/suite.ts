@@ -95,7 +95,10 @@ export function tablesReadBy({ table, shape }: Test): string[] {
   const names = table === null ? [] : [table];
   if (shape.kind === 'lookup') names.push(shape.parent.table);
   if (shape.kind === 'query') {
-    names.push(...shape.parts.flatMap((part) => (typeof part === 'object' && 'table' in part ? [part.table] : [])));
+    for (const part of shape.parts) {
+      if (typeof part === 'object' && 'table' in part) names.push(part.table);
+      if (typeof part === 'object' && 'columnCountOf' in part) names.push(part.columnCountOf);
+    }
   }
   return [...new Set(names)];
 }

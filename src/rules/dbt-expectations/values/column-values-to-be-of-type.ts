@@ -1,0 +1,8 @@
+import { textOf } from '../../arguments/plain.js';
+import { columnsExpectation } from '../../forms/columns-expectation.js';
+
+export const columnValuesToBeOfType = columnsExpectation(
+  'expect_column_values_to_be_of_type',
+  ['column_name', 'column_type'],
+  (args) => ({ kind: 'type', name: textOf(args, 'column_name'), types: [textOf(args, 'column_type')] }),
+);

@@ -1,0 +1,19 @@
+import { columnOf } from '../arguments/columns.js';
+import { call } from '../arguments/expressions.js';
+import { valueSetOf } from '../arguments/value-set.js';
+import type { Rule } from '../rule.js';
+
+export const notAcceptedValues: Rule = {
+  name: 'dbt_utils.not_accepted_values',
+  arguments: ['column_name', 'values', 'quote'],
+  shape(args) {
+    const value = columnOf(args);
+    return {
+      kind: 'row',
+      subject: value,
+      check: call('not', call('in', value, ...valueSetOf(args, 'values', 'quote').values)),
+      complaint: 'is a forbidden value',
+      distinct: { value: 'value_field', count: 'n_records' },
+    };
+  },
+};

@@ -1,0 +1,123 @@
+import { looseName, matchColumn } from '../data/column-names.js';
+import { BOOLEAN, type DataType, INTEGER, type NamedType, TEXT } from '../data/data-type.js';
+import { TestError } from '../data/errors.js';
+import { nearest } from '../data/suggest.js';
+import { describeType, parseDataType } from '../data/type-names.js';
+import type { TextRow } from '../data/value.js';
+import type { ColumnsShape } from './shape.js';
+
+interface ColumnFailure {
+  row: TextRow;
+  attribute: string | null;
+  explanation: string;
+}
+
+interface ColumnsVerdict {
+  columns: NamedType[];
+  failures: ColumnFailure[];
+}
+
+/** Answers a question about a table's columns, with the result rows that dbt_expectations gives. */
+export function judgeColumns({ expects }: ColumnsShape, columns: readonly NamedType[]): ColumnsVerdict {
+  const header = columns.map(({ name }) => name);
+  switch (expects.kind) {
+    case 'count':
+      return judgeCount(header.length, expects.min, expects.max);
+    case 'position':
+      return judgePosition(header, expects.name, expects.position);
+    case 'type':
+      return judgeType(columns, expects.name, expects.types);
+    case 'list':
+      return judgeOrder(header, expects.names);
+    default:
+      return judgeNames(header, expects.names, expects.kind);
+  }
+}
+
+function resultColumns(types: Record<string, DataType>): NamedType[] {
+  return Object.entries(types).map(([name, type]) => ({ name, type }));
+}
+
+function describeAbsence(name: string, header: readonly string[]): string {
+  const suggestion = nearest(name, header);
+  return `There is no column ${name}${suggestion === undefined ? '' : `; the nearest is ${suggestion}`}.`;
+}
+
+function judgeCount(count: number, min: number | undefined, max: number | undefined): ColumnsVerdict {
+  const bounds = min === max ? { value: min } : { min_value: min, max_value: max };
+  const columns = ['number_actual_columns', ...Object.keys(bounds)].map((name) => ({ name, type: INTEGER }));
+  const fault = count < (min ?? count) ? `fewer than ${min}` : count > (max ?? count) ? `more than ${max}` : undefined;
+  const row = [count, ...Object.values(bounds)].map((figure) => figure?.toString() ?? null);
+  const explanation = `The number of columns, ${count}, is ${fault}.`;
+  return { columns, failures: fault === undefined ? [] : [{ row, attribute: null, explanation }] };
+}
+
+function judgePosition(header: readonly string[], name: string, position: number | undefined): ColumnsVerdict {
+  const columns = resultColumns({ column_name: TEXT, matching_column_index: INTEGER, column_index_matches: BOOLEAN });
+  const index = matchColumn(name, header)[0] ?? -1;
+  const inPlace = position === undefined || position === index + 1;
+  if (index >= 0 && inPlace) return { columns, failures: [] };
+  const explanation = index < 0 ? describeAbsence(name, header) : `${name} is column ${index + 1}, not ${position}.`;
+  return { columns, failures: [{ row: [name, `${index}`, `${inPlace}`], attribute: name, explanation }] };
+}
+
+function judgeNames(
+  header: readonly string[],
+  listed: readonly string[],
+  kind: 'contains' | 'excludes' | 'set',
+): ColumnsVerdict {
+  const missing = kind === 'excludes' ? [] : listed.filter((name) => matchColumn(name, header).length === 0);
+  const isListed = (name: string): boolean => matchColumn(name, listed).length > 0;
+  const unwanted = kind === 'contains' ? [] : header.filter((name) => isListed(name) === (kind === 'excludes'));
+  return {
+    columns: resultColumns({ input_column: TEXT, relation_column: TEXT }),
+    failures: [
+      ...missing.map((name) => ({ row: [name, null], attribute: name, explanation: describeAbsence(name, header) })),
+      ...unwanted.map((name) => ({
+        row: [isListed(name) ? name : null, name],
+        attribute: name,
+        explanation: `The column ${name} is not expected.`,
+      })),
+    ],
+  };
+}
+
+/** A place that holds the wrong column fails twice: for what it holds, and for what it should. */
+function judgeOrder(header: readonly string[], listed: readonly string[]): ColumnsVerdict {
+  const misplaced = (names: readonly string[], others: readonly string[]): { name: string; place: string }[] =>
+    names.flatMap((name, index) =>
+      looseName(name) === looseName(others[index] ?? '') ? [] : [{ name, place: `${index + 1}` }],
+    );
+  return {
+    columns: resultColumns({
+      relation_column_idx: INTEGER,
+      relation_column: TEXT,
+      input_column_idx: INTEGER,
+      input_column: TEXT,
+    }),
+    failures: [
+      ...misplaced(header, listed).map(({ name, place }) => ({
+        row: [place, name, null, null],
+        attribute: name,
+        explanation: `${name} is not expected as column ${place}.`,
+      })),
+      ...misplaced(listed, header).map(({ name, place }) => ({
+        row: [null, null, place, name],
+        attribute: name,
+        explanation: `Column ${place} is not ${name}.`,
+      })),
+    ],
+  };
+}
+
+/** Types are compared by kind, since a file has no warehouse whose spelling of them could be matched. */
+function judgeType(table: readonly NamedType[], name: string, wanted: readonly string[]): ColumnsVerdict {
+  const header = table.map((column) => column.name);
+  const type = table[matchColumn(name, header)[0] ?? -1]?.type;
+  if (type === undefined) throw new TestError(describeAbsence(name, header));
+  if (type.kind === 'untyped') throw new TestError(`the type of ${name} is unknown: declare its data_type`);
+  const columns = resultColumns({ relation_column: TEXT, relation_column_type: TEXT });
+  if (wanted.some((text) => parseDataType(text)?.kind === type.kind)) return { columns, failures: [] };
+  const explanation = `The type of ${name} is ${describeType(type)}, not ${wanted.join(' or ')}.`;
+  return { columns, failures: [{ row: [name, describeType(type)], attribute: name, explanation }] };
+}
