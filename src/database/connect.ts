@@ -5,6 +5,7 @@ import { withoutSecrets } from './url.js';
 export { isDatabaseUrl } from './url.js';
 
 export async function connect(url: string, options: ConnectOptions = {}): Promise<Database> {
+  if (/^sc:/i.test(url)) return (await import('./spark/spark.js')).openSpark(url, options);
   const database = await connectLoadable(url, options);
   if (database) return database;
   throw new RowgateError(

@@ -1,0 +1,80 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { connect } from '../../../src/database/connect.js';
+
+const START_MS = 200_000;
+
+async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return port;
+}
+
+/** A throwaway Spark Connect server on loopback, with two executors. */
+export async function startSpark() {
+  const home = process.env.SPARK_HOME;
+  if (!home || !existsSync(join(home, 'bin', 'spark-submit'))) {
+    throw new Error('These tests need Spark and Java 17. Install Spark with: export SPARK_HOME="$(.ci/install-spark)"');
+  }
+  const folder = mkdtempSync(join(tmpdir(), 'rowgate-spark-'));
+  const port = await freePort();
+  const settings = {
+    'spark.connect.grpc.binding.address': '127.0.0.1',
+    'spark.connect.grpc.binding.port': port,
+    'spark.driver.host': '127.0.0.1',
+    'spark.driver.bindAddress': '127.0.0.1',
+    'spark.ui.enabled': false,
+    'spark.master.rest.enabled': false,
+    'spark.sql.warehouse.dir': join(folder, 'warehouse'),
+    'spark.local.dir': folder,
+    'spark.sql.shuffle.partitions': 2,
+    // The tables are tiny, so compiling is most of the work.
+    'spark.sql.codegen.wholeStage': false,
+    'spark.driver.extraJavaOptions': '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC',
+    'spark.executor.extraJavaOptions': '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC',
+  };
+  const log = join(folder, 'spark.log');
+  const output = openSync(log, 'a');
+  const server = spawn(
+    join(home, 'bin', 'spark-submit'),
+    [
+      ...['--master', 'local-cluster[2,1,1024]'],
+      ...Object.entries(settings).flatMap(([name, value]) => ['--conf', `${name}=${value}`]),
+      ...['--class', 'org.apache.spark.sql.connect.service.SparkConnectServer', 'spark-internal'],
+    ],
+    {
+      cwd: folder,
+      // The executors share the server's process group, and end with it.
+      detached: true,
+      stdio: ['ignore', output, output],
+      env: { ...process.env, SPARK_SCALA_VERSION: '2.13', SPARK_LOCAL_IP: '127.0.0.1' },
+    },
+  );
+  const exited = once(server, 'exit');
+  const running = () => server.exitCode === null && server.signalCode === null;
+  const kill = () => running() && process.kill(-server.pid, 'SIGKILL');
+  process.once('exit', kill);
+  const stop = async () => {
+    kill();
+    await exited;
+    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  };
+
+  const url = `sc://127.0.0.1:${port}`;
+  for (const deadline = Date.now() + START_MS; running() && Date.now() < deadline; await sleep(1000)) {
+    const database = await connect(url).catch(() => undefined);
+    if (!database) continue;
+    await database.close();
+    return { url, stop };
+  }
+  const tail = readFileSync(log, 'utf8').slice(-3000);
+  await stop();
+  throw new Error(`Spark did not start. It needs Java 17. Its log ends:\n${tail}`);
+}
