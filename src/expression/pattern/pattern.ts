@@ -1,0 +1,32 @@
+import { DfaMatcher } from './dfa-matcher.js';
+import { type Flavor, JAVASCRIPT, POSTGRES } from './flavors.js';
+import { LookAroundMatcher, lookAroundsOf } from './look-around-matcher.js';
+import type { Matcher } from './matcher.js';
+import { Nfa } from './nfa.js';
+import { parseLike } from './parse-like.js';
+import { parseRegex } from './parse-regex.js';
+import type { PatternNode } from './pattern-tree.js';
+import { StateTable } from './state-table.js';
+
+export type { Matcher };
+
+/** A PostgreSQL regular expression, which matches anywhere in the value. A bad one is a `TestError`. */
+export function compileRegex(pattern: string, flags: string): Matcher {
+  return matcherOf(parseRegex(pattern, flags, POSTGRES), POSTGRES);
+}
+
+/** A regular expression as JSON Schema means it. */
+export function compileJavaScriptRegex(pattern: string): Matcher {
+  return matcherOf(parseRegex(pattern, '', JAVASCRIPT), JAVASCRIPT);
+}
+
+/** An empty `escapeCharacter` means none. */
+export function compileLike(pattern: string, escapeCharacter: string, ignoreCase: boolean): Matcher {
+  return matcherOf(parseLike(pattern, escapeCharacter, ignoreCase), POSTGRES);
+}
+
+function matcherOf(tree: PatternNode, flavor: Flavor): Matcher {
+  const nfa = new Nfa(tree);
+  const word = new RegExp(`[${flavor.shorthands.w}]`, 'u');
+  return lookAroundsOf(nfa).length > 0 ? new LookAroundMatcher(nfa, word) : new DfaMatcher(new StateTable(nfa, word));
+}

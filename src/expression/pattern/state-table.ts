@@ -1,0 +1,117 @@
+import { Alphabet, type Letter } from './alphabet.js';
+import type { Nfa } from './nfa.js';
+import { ANCHORS, type Anchor, type Side } from './pattern-tree.js';
+
+/** In the table, anything above these is a state: the offset of its row. */
+export const UNKNOWN = 0;
+export const FAILED = -1;
+export const MATCHED = -2;
+
+/** A row has a column for each byte (known only for ASCII), these two, and one for each letter beyond ASCII. */
+export const END_COLUMN = 256;
+/** Stays `UNKNOWN`. It serves the letters that found no room. */
+const UNCACHED_COLUMN = 257;
+
+/** Bounds the table's cells plus the steps that its states remember: a few megabytes. */
+const CACHE_SIZE = 2 ** 20;
+
+interface State {
+  readonly steps: readonly number[];
+  readonly before: Side;
+}
+
+/** The subset construction, done one transition at a time as values need them, and begun again when it grows large. */
+export class StateTable {
+  /** Replaced as it grows. */
+  cells: Int32Array;
+  readonly start: number;
+  private readonly width: number;
+  private readonly alphabet: Alphabet;
+  private readonly startsAnywhere: boolean;
+  private readonly looksBack: boolean;
+  private readonly stateByKey = new Map<string, number>();
+  private readonly wideColumns = new Map<Letter, number>();
+  private columnByCodePoint: Uint16Array | undefined;
+  private states: State[] = [];
+  private size = 0;
+
+  constructor(
+    private readonly nfa: Nfa,
+    word: RegExp,
+  ) {
+    this.width = UNCACHED_COLUMN + 15 + Math.min(nfa.sets.length, 2000);
+    this.start = this.width;
+    this.cells = new Int32Array(8 * this.width);
+    this.alphabet = new Alphabet(nfa, word);
+    const later = nfa.reach([], (condition) => condition !== 'textStart');
+    this.startsAnywhere = later.matched || later.waiting.length > 0;
+    this.looksBack = [...nfa.conditions].some((condition) => condition !== 'textStart' && condition !== 'textEnd');
+    this.reset();
+  }
+
+  /** The state after a character. It may renumber every other state. */
+  after(state: number, codePoint: number): number {
+    const column = codePoint < 128 ? codePoint : this.wideColumn(codePoint);
+    return this.cells[state + column] || this.learn(state, column, this.alphabet.letterOf(codePoint));
+  }
+
+  matchesAtEnd(state: number): boolean {
+    return (this.cells[state + END_COLUMN] || this.learn(state, END_COLUMN, undefined)) === MATCHED;
+  }
+
+  private wideColumn(codePoint: number): number {
+    // Planes 0 and 1 hold the living scripts and the emoji.
+    this.columnByCodePoint ??= new Uint16Array(2 ** 17);
+    let column = this.columnByCodePoint[codePoint];
+    if (!column) {
+      const letter = this.alphabet.letterOf(codePoint);
+      column = this.wideColumns.get(letter) ?? UNCACHED_COLUMN + 1 + this.wideColumns.size;
+      if (column < this.width) this.wideColumns.set(letter, column);
+      else column = UNCACHED_COLUMN;
+      this.columnByCodePoint[codePoint] = column;
+    }
+    return column;
+  }
+
+  private learn(state: number, column: number, letter: Letter | undefined): number {
+    const from = this.states[state / this.width - 1]!;
+    const full = this.size > CACHE_SIZE;
+    if (full) this.reset();
+    const next = this.successor(from, letter);
+    if (!full && column !== UNCACHED_COLUMN) this.cells[state + column] = next;
+    return next;
+  }
+
+  private successor({ steps, before }: State, letter: Letter | undefined): number {
+    const reach = this.nfa.reach(steps, (anchor) => ANCHORS[anchor as Anchor](before, letter?.side ?? 'edge'));
+    if (reach.matched) return MATCHED;
+    if (letter === undefined) return FAILED;
+    const following = [...new Set(this.nfa.advance(reach, letter.inSet))].sort((a, b) => a - b);
+    if (following.length === 0 && !this.startsAnywhere) return FAILED;
+    return this.intern({ steps: following, before: this.looksBack ? letter.side : 'other' });
+  }
+
+  private intern(state: State): number {
+    const key = state.before + state.steps.join();
+    let row = this.stateByKey.get(key);
+    if (row === undefined) {
+      row = this.states.push(state) * this.width;
+      this.stateByKey.set(key, row);
+      this.size += this.width + 4 * state.steps.length;
+      if (row >= this.cells.length) {
+        const grown = new Int32Array(2 * this.cells.length);
+        grown.set(this.cells);
+        this.cells = grown;
+      }
+    }
+    return row;
+  }
+
+  private reset(): void {
+    this.cells.fill(UNKNOWN);
+    this.stateByKey.clear();
+    this.states = [];
+    this.size = 0;
+    this.intern({ steps: [], before: 'edge' });
+  }
+}
