@@ -1,0 +1,99 @@
+import { BOOLEAN, type DataType, FLOAT, UNTYPED } from '../../data/data-type.js';
+import { Decimal } from '../../data/decimal.js';
+import { formatValue } from '../../data/format-value.js';
+import { readSpelled } from '../../data/read-value.js';
+import { Moment, type Spelling } from '../../data/value.js';
+
+export const MAX_DIGITS = 38;
+const BIGINT_DIGITS = 18;
+const FLOAT_DIGITS = 15;
+
+const PLAIN_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/;
+const PLAIN_MOMENT = /^\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d:\d\d(?:\.\d{1,6})?(?:Z|[+-]\d\d:\d\d)?)?$/;
+/** `007` and `+4420` are codes, which a number would alter. */
+const CODE = /^\s*(?:\+|-?0\d)/;
+
+/** Within a family, a later kind holds every earlier one. */
+const FAMILIES = [['integer', 'decimal', 'float'], ['date', 'timestamp', 'instant'], ['boolean']];
+
+/** Finds, from all of a column's values, a type of DuckDB's that alters none of them. */
+export class ColumnProfile {
+  private kind: string | undefined;
+  private wholeDigits = 1;
+  private scale = 0;
+  private readonly plainNumbers: boolean;
+
+  constructor(
+    private readonly declared: DataType,
+    private readonly spelling: Spelling,
+  ) {
+    this.plainNumbers = (spelling.decimal ?? '.') === '.' && spelling.thousands !== '.';
+  }
+
+  /** An undeclared column with no value fits any type. */
+  get isBlank(): boolean {
+    return this.declared.kind === 'untyped' && this.kind === undefined;
+  }
+
+  get digits(): number {
+    return this.wholeDigits + this.scale;
+  }
+
+  /** Returns the value's standard spelling, if DuckDB would need that to read it. */
+  add(text: string): string | undefined {
+    const { kind } = this.declared;
+    if (kind === 'integer' || kind === 'decimal') this.measure(text);
+    if (kind !== 'untyped' || this.kind === 'text') return undefined;
+    if (this.plainNumbers && PLAIN_NUMBER.test(text)) {
+      this.measure(text);
+      this.widen(text.includes('.') ? 'decimal' : 'integer');
+      return undefined;
+    }
+    const standard = this.addSpelled(text);
+    return standard === text || (this.spelling.dateFormat === undefined && PLAIN_MOMENT.test(text))
+      ? undefined
+      : standard;
+  }
+
+  /** Undefined for a declared number that DuckDB can't hold. */
+  type(): DataType | undefined {
+    const undeclared = this.declared.kind === 'untyped';
+    const kind = undeclared ? this.kind : this.declared.kind;
+    if (kind === 'integer' || kind === 'decimal') {
+      if (this.digits > MAX_DIGITS) return undeclared ? UNTYPED : undefined;
+      if (kind === 'integer' && 'bits' in this.declared) return this.declared;
+      if (kind === 'integer' && this.digits <= BIGINT_DIGITS) return { kind, bits: 64 };
+      return kind === 'integer' ? { kind } : { kind, precision: MAX_DIGITS, scale: this.scale };
+    }
+    if (!undeclared) return this.declared;
+    if (kind === 'float') return this.digits <= FLOAT_DIGITS ? FLOAT : UNTYPED;
+    if (kind === 'date' || kind === 'timestamp' || kind === 'instant') return { kind };
+    return kind === 'boolean' ? BOOLEAN : UNTYPED;
+  }
+
+  private addSpelled(text: string): string | undefined {
+    const value = readSpelled(text, this.spelling);
+    const standard = formatValue(value, this.spelling.timezone)!;
+    if (value instanceof Moment) this.widen(value.kind);
+    else if (typeof value === 'boolean') this.widen('boolean');
+    else if (typeof value === 'number') this.widen('float');
+    else if (typeof value === 'string' || CODE.test(text)) this.kind = 'text';
+    else {
+      this.measure(standard);
+      this.widen(value instanceof Decimal ? 'decimal' : 'integer');
+    }
+    return this.kind === 'text' ? undefined : standard;
+  }
+
+  private measure(numeral: string): void {
+    const point = numeral.indexOf('.');
+    this.wholeDigits = Math.max(this.wholeDigits, (point < 0 ? numeral.length : point) - (numeral[0] === '-' ? 1 : 0));
+    if (point >= 0) this.scale = Math.max(this.scale, numeral.length - point - 1);
+  }
+
+  private widen(kind: string): void {
+    const known = this.kind ?? kind;
+    const family = known === kind ? [kind] : FAMILIES.find((kinds) => kinds.includes(kind) && kinds.includes(known));
+    this.kind = family?.findLast((member) => member === kind || member === known) ?? 'text';
+  }
+}

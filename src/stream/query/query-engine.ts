@@ -1,0 +1,115 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { NamedType } from '../../data/data-type.js';
+import { messageOf, RowgateError, TestError } from '../../data/errors.js';
+import type { Spelling, TextRow } from '../../data/value.js';
+import { DatabaseError, type LoadableDatabase, type QueryResult } from '../../database/database.js';
+import type { Clock } from '../../expression/tree.js';
+import { type Test, tablesReadBy } from '../../rules/suite.js';
+import { duckdb } from '../../sql/dialects/duckdb.js';
+import { renderQuery, type SqlTable } from '../../sql/render-query.js';
+import { fixOrder } from './fix-order.js';
+import { openSandbox } from './sandbox.js';
+import { StagedTable } from './staged-table.js';
+
+export interface QueryEngineOptions {
+  readonly clock: Clock;
+  readonly memoryBytes: number;
+  readonly threads: number;
+}
+
+/** Throws a `TestError` that says what to install when DuckDB is missing. */
+export async function openQueryEngine({ clock, memoryBytes, threads }: QueryEngineOptions): Promise<QueryEngine> {
+  const spillFolder = await mkdtemp(join(tmpdir(), 'rowgate-')).catch((error: unknown) => {
+    throw new TestError(`Can't make a folder for DuckDB: ${messageOf(error)}. Point TMPDIR at a writable folder.`);
+  });
+  const removeSpills = (): Promise<void> => rm(spillFolder, { recursive: true, force: true });
+  try {
+    const database = await openSandbox({ timezone: clock.timezone, memoryBytes, threads, spillFolder });
+    return new QueryEngine(database, clock, removeSpills);
+  } catch (error) {
+    await removeSpills();
+    throw error;
+  }
+}
+
+/** Runs query shapes on the records that it is given. Finish each call, and each result, before the next. */
+export class QueryEngine {
+  private readonly tables = new Map<string, StagedTable>();
+
+  constructor(
+    private readonly database: LoadableDatabase,
+    private readonly clock: Clock,
+    private readonly removeSpills: () => Promise<void>,
+  ) {}
+
+  /** @param spelling How the input spells the values of undeclared columns. */
+  createTable(
+    name: string,
+    columns: readonly NamedType[],
+    spelling: Spelling = { timezone: this.clock.timezone },
+  ): void {
+    this.tables.set(name, new StagedTable(this.database, `input_${this.tables.size + 1}`, name, spelling));
+    this.addColumns(name, columns);
+  }
+
+  /** They follow the table's other columns, and are NULL in the rows appended so far. */
+  addColumns(name: string, columns: readonly NamedType[]): void {
+    this.table(name).addColumns(columns);
+  }
+
+  /** Declared columns come in their standard spelling, and the others as they stood. */
+  async append(name: string, rows: readonly TextRow[]): Promise<void> {
+    try {
+      await this.table(name).append(rows);
+    } catch (error) {
+      if (!(error instanceof DatabaseError)) throw error;
+      const remedy = `Check the free space in ${tmpdir()}, or raise --max-memory.`;
+      throw new RowgateError(`Can't hold ${name} for its SQL tests: ${error.message}. ${remedy}`);
+    }
+  }
+
+  /** Gives every result row. `limit` is the caller's to apply: the rows that it keeps come first. */
+  async run(test: Test): Promise<QueryResult> {
+    const { shape } = test;
+    if (shape.kind !== 'query') throw new Error(`${test.name} is not a query`);
+    try {
+      const tables = new Map<string, SqlTable>();
+      for (const name of tablesReadBy(test)) {
+        const { relation, columns } = await this.table(name).publish();
+        tables.set(name, { sql: relation, scope: { table: name, columns, open: false, clock: this.clock } });
+      }
+      const sql = renderQuery({ ...test, shape }, duckdb, (name) => tables.get(name)!);
+      const { columns, rows } = await this.database.query(await fixOrder(this.database, sql, test.limit !== undefined));
+      return { columns, rows: withTestErrors(rows) };
+    } catch (error) {
+      throw asTestError(error);
+    }
+  }
+
+  /** Stops a running query too. */
+  async close(): Promise<void> {
+    await this.database.close().finally(this.removeSpills);
+  }
+
+  private table(name: string): StagedTable {
+    const table = this.tables.get(name);
+    if (table === undefined) throw new TestError(`there is no input for the table ${name}`);
+    return table;
+  }
+}
+
+/** DuckDB's excerpt is left off: it is of SQL that the user did not write. */
+function asTestError(error: unknown): unknown {
+  if (!(error instanceof DatabaseError)) return error;
+  return new TestError(error.message.replace(/\s*\nLINE \d+:.*/s, '').replaceAll(/\s*\n\s*/g, ' '));
+}
+
+async function* withTestErrors<Chunk>(chunks: AsyncIterable<Chunk>): AsyncGenerator<Chunk> {
+  try {
+    yield* chunks;
+  } catch (error) {
+    throw asTestError(error);
+  }
+}

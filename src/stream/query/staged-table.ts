@@ -1,0 +1,105 @@
+import type { NamedType } from '../../data/data-type.js';
+import type { Spelling, TextRow } from '../../data/value.js';
+import type { LoadableDatabase } from '../../database/database.js';
+import { quoteName, quoteText } from '../../database/quote.js';
+import { duckdb } from '../../sql/dialects/duckdb.js';
+import { ColumnProfile, MAX_DIGITS } from './column-profile.js';
+
+interface StagedColumn {
+  readonly declared: NamedType;
+  readonly profile: ColumnProfile;
+  /** Some of its values are in the table of respellings. */
+  respelled: boolean;
+}
+
+/**
+ * A table's records in DuckDB. They are kept as text, since types are known only after the last record,
+ * and read through a view that casts them. Each table has a schema to itself, so that its name clashes with nothing.
+ */
+export class StagedTable {
+  private readonly columns: StagedColumn[] = [];
+  /** How many of the columns DuckDB has so far. Undefined until it has the table. */
+  private stored: number | undefined;
+
+  constructor(
+    private readonly database: LoadableDatabase,
+    private readonly schema: string,
+    private readonly name: string,
+    private readonly spelling: Spelling,
+  ) {}
+
+  addColumns(columns: readonly NamedType[]): void {
+    for (const declared of columns) {
+      this.columns.push({ declared, profile: new ColumnProfile(declared.type, this.spelling), respelled: false });
+    }
+  }
+
+  async append(rows: readonly TextRow[]): Promise<void> {
+    await this.store();
+    const respellings: TextRow[] = [];
+    this.columns.forEach((column, index) => {
+      for (const row of rows) {
+        const text = row[index] ?? null;
+        const standard = text === null ? undefined : column.profile.add(text);
+        if (standard === undefined) continue;
+        column.respelled = true;
+        respellings.push([text, standard]);
+      }
+    });
+    const cells = this.columns.map((_, index) => `c${index}`);
+    await this.database.load({ schema: this.staging, name: 'records' }, cells, rows);
+    if (respellings.length === 0) return;
+    await this.database.load({ schema: this.staging, name: 'respellings' }, ['written', 'standard'], respellings);
+  }
+
+  /** Makes the typed view of the records appended so far. */
+  async publish(): Promise<{ relation: string; columns: NamedType[] }> {
+    await this.store();
+    const relation = quoteName(this.schema, this.name);
+    const items = this.columns.map(
+      (column, index) => `${this.typed(column, `c${index}`)} AS ${quoteName(column.declared.name)}`,
+    );
+    await this.database.execute(
+      `CREATE OR REPLACE VIEW ${relation} AS SELECT ${items.join(', ') || 'nothing'} FROM ${this.staging}.records`,
+    );
+    const columns = this.columns.map(({ declared, profile }) => ({
+      name: declared.name,
+      type: profile.type() ?? declared.type,
+    }));
+    return { relation, columns };
+  }
+
+  private get staging(): string {
+    return `${this.schema}_text`;
+  }
+
+  /** A column that DuckDB can't hold raises an error, so that only the tests that read it are lost. */
+  private typed({ declared, profile, respelled }: StagedColumn, cell: string): string {
+    const type = profile.type();
+    if (type === undefined) {
+      const reason = `${this.name}.${declared.name} needs ${profile.digits} digits, and SQL tests hold at most ${MAX_DIGITS}: declare it as text or as double precision`;
+      return `CAST(CASE WHEN ${cell} IS NOT NULL THEN ERROR(${quoteText(reason)}) END AS DOUBLE)`;
+    }
+    if (profile.isBlank) return 'NULL';
+    if (type.kind === 'untyped') return cell;
+    const standard = `(SELECT any_value(standard) FROM ${this.staging}.respellings WHERE written = ${cell})`;
+    const typeName = type.kind === 'integer' && type.bits === undefined ? 'HUGEINT' : duckdb.typeName(type);
+    return `CAST(${respelled ? `COALESCE(${standard}, ${cell})` : cell} AS ${typeName})`;
+  }
+
+  private async store(): Promise<void> {
+    const added = this.columns.map((_, index) => `c${index} VARCHAR`).slice(this.stored);
+    // A table needs a column, and JSON input may have given none yet.
+    const statements =
+      this.stored === undefined
+        ? [
+            `CREATE SCHEMA ${this.schema}`,
+            `CREATE SCHEMA ${this.staging}`,
+            `CREATE TABLE ${this.staging}.records (${['nothing BOOLEAN', ...added].join(', ')})`,
+            `CREATE TABLE ${this.staging}.respellings (written VARCHAR, standard VARCHAR)`,
+          ]
+        : added.map((column) => `ALTER TABLE ${this.staging}.records ADD COLUMN ${column}`);
+    this.stored = this.columns.length;
+    for (const statement of statements) await this.database.execute(statement);
+  }
+}
