@@ -1,0 +1,55 @@
+import { valueKey } from '../../data/compare-values.js';
+import type { Spelling } from '../../data/value.js';
+import type { Typed } from '../tree.js';
+import type { Present } from '../values/comparing.js';
+import type { Accumulator } from './accumulator.js';
+import { extremeAccumulator } from './extremes.js';
+import { revive } from './revive.js';
+import { sumsAccumulator } from './sums.js';
+
+export type Aggregate = Typed & { readonly kind: 'aggregate' };
+
+const COUNT: Accumulator<number> = {
+  empty: () => 0,
+  add: (count) => count + 1,
+  merge: (earlier, later) => earlier + later,
+  finish: (count) => BigInt(count),
+};
+
+/** The caller leaves NULLs out. */
+export function accumulatorFor(aggregate: Aggregate, spelling: Spelling): Accumulator {
+  const plain = plainAccumulator(aggregate, spelling);
+  return dropsRepeats(aggregate) ? overDistinct(plain) : plain;
+}
+
+/** Whether DISTINCT makes a difference to it. */
+export function dropsRepeats({ name, distinct }: Aggregate): boolean {
+  return distinct && ['count', 'sum', 'avg', 'stddev_samp'].includes(name);
+}
+
+function plainAccumulator({ name, arg, type }: Aggregate, spelling: Spelling): Accumulator {
+  switch (name) {
+    case 'count':
+      return COUNT;
+    case 'min':
+    case 'bool_and':
+      return extremeAccumulator(-1, type, spelling);
+    case 'max':
+    case 'bool_or':
+      return extremeAccumulator(1, type, spelling);
+    default:
+      return sumsAccumulator(name, arg!.type, type);
+  }
+}
+
+function overDistinct(plain: Accumulator): Accumulator<Map<string, Present>> {
+  const keep = (seen: Map<string, Present>, key: string, value: Present): Map<string, Present> =>
+    seen.has(key) ? seen : seen.set(key, value);
+  return {
+    empty: () => new Map(),
+    add: (seen, value) => keep(seen, valueKey(value), value),
+    merge: (earlier, later) => [...later].reduce((seen, [key, value]) => keep(seen, key, value), earlier),
+    finish: (seen) =>
+      plain.finish([...seen.values()].reduce((state, value) => plain.add(state, revive(value)), plain.empty())),
+  };
+}

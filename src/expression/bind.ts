@@ -1,0 +1,78 @@
+import { BOOLEAN, DECIMAL, INTEGER, UNTYPED } from '../data/data-type.js';
+import { TestError } from '../data/errors.js';
+import { bindAggregate } from './binding/aggregate-type.js';
+import { argument, cast, meet } from './binding/coerce.js';
+import { resolveColumn, resolveSubject } from './binding/names.js';
+import { constant } from './binding/types.js';
+import { childrenOf } from './children.js';
+import { compileEvaluator } from './evaluate.js';
+import { findFunction } from './functions/registry.js';
+import { type Clock, type Expr, RowFault, type Scope, type Typed } from './tree.js';
+import { quoted } from './values/comparing.js';
+import { parseDecimal } from './values/numbers.js';
+
+/** Resolves names, checks types and folds constants. Throws a `TestError` that suggests the remedy. */
+export function bind(expr: Expr, scope: Scope): Typed {
+  switch (expr.kind) {
+    case 'literal':
+      return bindLiteral(expr);
+    case 'column':
+      return resolveColumn(expr.name, scope);
+    case 'subject':
+      return bind(resolveSubject(expr.text, scope), scope);
+    case 'cast':
+      return cast(bind(expr.arg, scope), expr.to, scope.clock, false);
+    case 'aggregate':
+      return bindAggregate(expr.name, expr.arg && bind(expr.arg, scope), expr.distinct, scope.clock);
+    case 'case':
+      return fold(bindCase(expr, scope), scope.clock);
+    case 'call': {
+      const { name, definition } = findFunction(expr.name, expr.args.length);
+      const args = expr.args.map((arg) => bind(arg, scope));
+      return fold({ kind: 'call', name, ...definition.resolve(args, scope.clock, name) }, scope.clock);
+    }
+  }
+}
+
+export function bindCondition(expr: Expr, scope: Scope): Typed {
+  return argument(bind(expr, scope), BOOLEAN, 'A condition', scope.clock);
+}
+
+/** Converts two operands as `=` would. */
+export function unify(a: Typed, b: Typed, clock: Clock): [Typed, Typed] {
+  return meet([a, b], clock).args as [Typed, Typed];
+}
+
+/** A quoted literal and NULL stay untyped until they meet a type. */
+function bindLiteral({ type, text }: Expr & { kind: 'literal' }): Typed {
+  if (type === 'boolean') return constant(text.toLowerCase() === 'true', BOOLEAN);
+  if (type !== 'number') return constant(type === 'null' ? null : text, UNTYPED);
+  const number = parseDecimal(text);
+  if (!number) throw new TestError(`${quoted(text)} is not a number that can be held exactly.`);
+  return /[.e]/i.test(text) ? constant(number, DECIMAL) : constant(number.units, INTEGER);
+}
+
+function bindCase({ branches, otherwise }: Expr & { kind: 'case' }, scope: Scope): Typed {
+  const results = [...branches.map(({ result }) => result), otherwise].map((result) => bind(result, scope));
+  const { args, type } = meet(results, scope.clock);
+  return {
+    kind: 'case',
+    type,
+    branches: branches.map(({ when }, index) => ({ when: bindCondition(when, scope), result: args[index]! })),
+    otherwise: args.at(-1)!,
+  };
+}
+
+function fold(node: Typed, clock: Clock): Typed {
+  if (!childrenOf<Typed>(node).every(({ kind }) => kind === 'constant')) return node;
+  try {
+    return constant(
+      compileEvaluator(node, clock)(() => null),
+      node.type,
+    );
+  } catch (error) {
+    // It may lie in a branch that no row takes.
+    if (error instanceof RowFault) return node;
+    throw error;
+  }
+}

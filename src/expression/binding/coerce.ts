@@ -1,0 +1,110 @@
+import { type DataType, DECIMAL, TEXT, UNTYPED } from '../../data/data-type.js';
+import { TestError } from '../../data/errors.js';
+import { formatValue } from '../../data/format-value.js';
+import { readSpelled } from '../../data/read-value.js';
+import { describeType } from '../../data/type-names.js';
+import { Moment } from '../../data/value.js';
+import { type Clock, RowFault, type Typed } from '../tree.js';
+import { castValue } from '../values/cast.js';
+import { quoted } from '../values/comparing.js';
+import { isNumeric } from '../values/numbers.js';
+import { canCast, constant, isDateLike, isNumber, TIMESTAMP, unsized, wider } from './types.js';
+
+/** "amount (numeric)" */
+export function describeOperand(node: Typed): string {
+  const type = node.type.kind === 'untyped' ? 'text' : describeType(node.type);
+  if (node.kind === 'constant') return `${quoted(formatValue(node.value, 'UTC') ?? 'null')} (${type})`;
+  return node.kind === 'column' ? `${node.name} (${type})` : `a value of type ${type}`;
+}
+
+export function cast(arg: Typed, type: DataType, clock: Clock, implicit: boolean): Typed {
+  if (!canCast(arg.type, type)) throw new TestError(`Can't cast ${describeOperand(arg)} to ${describeType(type)}.`);
+  if (arg.kind !== 'constant') return { kind: 'cast', arg, type, implicit };
+  try {
+    return constant(castValue(arg.value, type, clock), type);
+  } catch (error) {
+    throw error instanceof RowFault ? new TestError(`The constant ${error.reason}.`) : error;
+  }
+}
+
+/** Gives an untyped operand the type that it meets. Any other operand is left as it is. */
+export function adopt(node: Typed, met: DataType, clock: Clock): Typed {
+  if (node.type.kind !== 'untyped' || met.kind === 'untyped') return node;
+  if (node.kind === 'constant') return cast(node, unsized(met), clock, true);
+  // Neither a fraction nor a time of day may be lost on the way.
+  const type = met.kind === 'integer' ? DECIMAL : met.kind === 'date' ? TIMESTAMP : unsized(met);
+  return cast(node, type, clock, true);
+}
+
+/** Checks that an argument has the type, or can take it. */
+export function argument(node: Typed, type: DataType, place: string, clock: Clock): Typed {
+  if (node.type.kind === type.kind) return node;
+  if (node.type.kind === 'untyped' || (isNumber(node.type) && isNumber(type))) return cast(node, type, clock, true);
+  throw new TestError(
+    `${place} needs ${describeType(type)}, but got ${describeOperand(node)}. Cast it, or compare it.`,
+  );
+}
+
+export function numberArgument(node: Typed, place: string, clock: Clock): Typed {
+  const number = adopt(node, DECIMAL, clock);
+  if (isNumber(number.type)) return number;
+  throw new TestError(`${place} needs a number, but got ${describeOperand(node)}. Cast it, or change its data_type.`);
+}
+
+export function asText(node: Typed, clock: Clock): Typed {
+  return node.type.kind === 'text' ? node : cast(node, TEXT, clock, true);
+}
+
+export interface Meeting {
+  readonly args: Typed[];
+  readonly type: DataType;
+}
+
+/** Brings operands to where they can be compared, or stand in for one another. */
+export function meet(nodes: readonly Typed[], clock: Clock): Meeting {
+  const declared = commonType(nodes.map((node) => adoptIfSpelledSum(node, nodes)));
+  const args = nodes.map((node) => {
+    const adopted = adopt(adoptIfSpelledSum(node, nodes), declared, clock);
+    const needsZone = declared.kind === 'instant' && adopted.type.kind !== 'instant';
+    const foldsToFloat = declared.kind === 'float' && adopted.kind === 'constant';
+    return needsZone || foldsToFloat ? cast(adopted, declared, clock, true) : adopted;
+  });
+  return { args, type: commonType(args) };
+}
+
+/** Like `meet`, for ordering: where nothing else gives a type, a quoted literal is what it spells. */
+export function meetInOrder(nodes: readonly Typed[], clock: Clock): Meeting {
+  const untyped = nodes.every(({ type }) => type.kind === 'untyped');
+  if (!untyped) return meet(nodes, clock);
+  const allLiterals = nodes.every(({ kind }) => kind === 'constant');
+  const spelled = nodes.map((node) => {
+    if (node.kind !== 'constant' || typeof node.value !== 'string') return node;
+    const value = allLiterals ? node.value : readSpelled(node.value, clock);
+    if (value instanceof Moment) return constant(value, { kind: value.kind });
+    return cast(node, isNumeric(value) ? DECIMAL : TEXT, clock, true);
+  });
+  return meet(spelled, clock);
+}
+
+/** A sum or difference of two untyped values. It counts as a decimal until it meets a date or an interval. */
+function isSpelledSum(node: Typed): boolean {
+  const additive = node.kind === 'call' && (node.name === '+' || node.name === '-');
+  return additive && node.args.every(({ type }) => type.kind === 'untyped');
+}
+
+function adoptIfSpelledSum(node: Typed, others: readonly Typed[]): Typed {
+  if (!isSpelledSum(node)) return node;
+  const met = others.find(({ type }) => isDateLike(type) || type.kind === 'interval')?.type;
+  return met ? { ...node, type: met.kind === 'date' ? TIMESTAMP : met } : node;
+}
+
+function commonType(nodes: readonly Typed[]): DataType {
+  const typed = nodes.filter(({ type }) => type.kind !== 'untyped');
+  return typed.reduce((type, node) => {
+    const both = wider(type, node.type);
+    if (both) return both;
+    throw new TestError(
+      `${describeOperand(typed[0]!)} and ${describeOperand(node)} are of types that don't match. Cast one of them.`,
+    );
+  }, typed[0]?.type ?? UNTYPED);
+}

@@ -1,0 +1,51 @@
+import { matchColumn } from '../../data/column-names.js';
+import { UNTYPED } from '../../data/data-type.js';
+import { TestError } from '../../data/errors.js';
+import { nearest } from '../../data/suggest.js';
+import { parseExpression } from '../parse.js';
+import { column } from '../syntax/nodes.js';
+import type { Expr, Scope, Typed } from '../tree.js';
+
+/** Marks text as an expression where there is no header to ask. `first-name` and `@id` stay fields. */
+const EXPRESSION_SIGN = /[\s("'*+]|::|\|\|/;
+
+export function resolveColumn(name: string, scope: Scope): Typed {
+  const qualifier = `${scope.table}.`.toLowerCase();
+  const found =
+    findColumn(name, scope) ??
+    (name.toLowerCase().startsWith(qualifier) ? findColumn(name.slice(qualifier.length), scope) : undefined);
+  if (found) return found;
+  if (scope.open) return { kind: 'column', name, type: UNTYPED };
+  throw new TestError(missingColumn(name, scope));
+}
+
+export function resolveSubject(text: string, scope: Scope): Expr {
+  if (findColumn(text, scope) || (scope.open && !EXPRESSION_SIGN.test(text))) return column(text);
+  try {
+    return parseExpression(text);
+  } catch (error) {
+    if (!(error instanceof TestError)) throw error;
+    if (scope.open) return column(text);
+    throw new TestError(`${missingColumn(text, scope)} Nor is it an expression. ${error.message}`);
+  }
+}
+
+function findColumn(name: string, { table, columns }: Scope): Typed | undefined {
+  const matches = matchColumn(
+    name,
+    columns.map((each) => each.name),
+  ).map((place) => columns[place]!);
+  if (matches.length > 1) {
+    const names = matches.map((match) => `"${match.name}"`).join(' or ');
+    throw new TestError(`In ${table}, "${name}" could mean ${names}. Write it exactly, or rename one.`);
+  }
+  return matches[0] && { kind: 'column', name: matches[0].name, type: matches[0].type };
+}
+
+function missingColumn(name: string, { table, columns }: Scope): string {
+  const names = columns.map((each) => each.name);
+  const suggestion = nearest(name, names);
+  const listed = `Its columns are ${names.slice(0, 12).join(', ')}${names.length > 12 ? ', …' : '.'}`;
+  const remedy = suggestion !== undefined ? `Did you mean "${suggestion}"?` : names.length > 0 ? listed : '';
+  return `There is no column "${name}" in ${table}. ${remedy}`.trim();
+}

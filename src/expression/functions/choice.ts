@@ -1,0 +1,69 @@
+import { compareValues } from '../../data/compare-values.js';
+import type { DataType } from '../../data/data-type.js';
+import type { Value } from '../../data/value.js';
+import { meet, meetInOrder } from '../binding/coerce.js';
+import type { Evaluator, Typed } from '../tree.js';
+import { castValue } from '../values/cast.js';
+import { compareSpelled } from '../values/comparing.js';
+import { type Context, type Definition, MANY } from './definition.js';
+
+/** Compiles operands that stand in for one another, so that each gives values of their common type. */
+export function widening(type: DataType, context: Context): (node: Typed) => Evaluator {
+  return (node) => {
+    const evaluate = context.compile(node);
+    return node.type.kind === type.kind ? evaluate : (read) => castValue(evaluate(read), type, context.spelling);
+  };
+}
+
+/** Skips NULLs, as PostgreSQL does. */
+function extreme(direction: 1 | -1): Definition {
+  return {
+    arity: [1, MANY],
+    resolve: meetInOrder,
+    compile(call, context) {
+      const args = call.args.map(widening(call.type, context));
+      const pick = (best: Value, value: Value): Value => {
+        if (best === null || value === null) return best ?? value;
+        const spelled = call.type.kind === 'untyped';
+        const order = spelled
+          ? compareSpelled(value as string, best as string, context.spelling)
+          : compareValues(value, best);
+        return order * direction > 0 ? value : best;
+      };
+      return (read) => args.map((arg) => arg(read)).reduce(pick);
+    },
+  };
+}
+
+export const CHOICE = {
+  coalesce: {
+    arity: [1, MANY],
+    resolve: meet,
+    compile(call, context) {
+      const args = call.args.map(widening(call.type, context));
+      return (read) => {
+        for (const arg of args) {
+          const value = arg(read);
+          if (value !== null) return value;
+        }
+        return null;
+      };
+    },
+  },
+  nullif: {
+    arity: [2, 2],
+    resolve(given, clock) {
+      const { args } = meet(given, clock);
+      return { args, type: args[0]!.type };
+    },
+    compile(call, context) {
+      const [left, right] = call.args.map(context.compile) as [Evaluator, Evaluator];
+      return (read) => {
+        const [a, b] = [left(read), right(read)];
+        return a !== null && b !== null && compareValues(a, b) === 0 ? null : a;
+      };
+    },
+  },
+  greatest: extreme(1),
+  least: extreme(-1),
+} satisfies Record<string, Definition>;

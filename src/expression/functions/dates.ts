@@ -1,0 +1,93 @@
+import { type DataType, DECIMAL, TEXT } from '../../data/data-type.js';
+import { Decimal } from '../../data/decimal.js';
+import { messageOf, TestError } from '../../data/errors.js';
+import { instantToLocal } from '../../data/time-zone.js';
+import { Interval, Moment } from '../../data/value.js';
+import { adopt, describeOperand } from '../binding/coerce.js';
+import { constant, INSTANT, isDateLike, TIMESTAMP } from '../binding/types.js';
+import type { Typed } from '../tree.js';
+import { DATE_PARTS, type DatePart } from '../values/date-parts.js';
+import { convertMoment, localMicros, momentAtLocal } from '../values/moments.js';
+import { type Definition, strict } from './definition.js';
+
+function quotedConstant(node: Typed, name: string, example: string): string {
+  if (node.kind === 'constant' && typeof node.value === 'string') return node.value;
+  throw new TestError(`${name}() needs a quoted constant such as '${example}', but got ${describeOperand(node)}.`);
+}
+
+/** The type rule of a function over a date part and a value. `offers` tells which parts a type has. */
+function overPart(
+  offers: (part: DatePart, type: DataType) => unknown,
+  result: (type: DataType) => DataType,
+): Definition['resolve'] {
+  return ([written, given], clock, name) => {
+    const value = adopt(given!, TIMESTAMP, clock);
+    const known = [...DATE_PARTS].filter(([, part]) => offers(part, value.type)).map(([each]) => each);
+    if (known.length === 0)
+      throw new TestError(`${name}() needs a date or timestamp, but got ${describeOperand(value)}.`);
+    const asked = quotedConstant(written!, name, 'month');
+    const part = asked.toLowerCase().replace(/s$/, '');
+    if (!known.includes(part))
+      throw new TestError(`${name}() has no part '${asked}' here. Use one of ${known.join(', ')}.`);
+    return { args: [constant(part, TEXT), value], type: result(value.type) };
+  };
+}
+
+function canExtract(part: DatePart, type: DataType): unknown {
+  if (type.kind === 'interval') return part.ofInterval;
+  return type.kind === 'time' ? part.onClock : isDateLike(type);
+}
+
+export const DATES = {
+  extract: {
+    arity: [2, 2],
+    resolve: overPart(canExtract, () => DECIMAL),
+    compile: strict(([name, value]: [string, Moment | Interval], { clock }) => {
+      const part = DATE_PARTS.get(name)!;
+      const figure =
+        value instanceof Interval
+          ? part.ofInterval!(value)
+          : part.extract(name === 'epoch' ? value.micros : localMicros(value, clock.timezone));
+      return typeof figure === 'number' ? new Decimal(BigInt(figure), 0) : figure;
+    }),
+  },
+  date_trunc: {
+    arity: [2, 2],
+    resolve: overPart(
+      (part, type) => isDateLike(type) && part.truncate,
+      (type) => (type.kind === 'instant' ? INSTANT : TIMESTAMP),
+    ),
+    compile: strict(([name, value]: [string, Moment], { clock }) => {
+      const part = DATE_PARTS.get(name)!;
+      const local = localMicros(value, clock.timezone);
+      const kind = value.kind === 'instant' ? 'instant' : 'timestamp';
+      // Within a day the offset is kept, so that a repeated hour stays two hours.
+      if (part.onClock) return new Moment(kind, value.micros - (local - part.truncate!(local)));
+      return momentAtLocal(kind, part.truncate!(local), clock.timezone);
+    }),
+  },
+  /** AT TIME ZONE turns a wall clock's reading into an instant, and the other way round. */
+  timezone: {
+    arity: [2, 2],
+    resolve([written, given], clock, name) {
+      const zone = quotedConstant(written!, name, 'UTC');
+      const value = adopt(given!, TIMESTAMP, clock);
+      if (!isDateLike(value.type))
+        throw new TestError(`AT TIME ZONE needs a timestamp, but got ${describeOperand(value)}.`);
+      // PostgreSQL reads '+02' as two hours west, and most other engines as east.
+      if (/^(?:utc|gmt)?[+-]/i.test(zone))
+        throw new TestError(`The sign in '${zone}' is ambiguous. Name a zone, such as 'Europe/Prague'.`);
+      try {
+        instantToLocal(0n, zone);
+      } catch (error) {
+        throw new TestError(messageOf(error));
+      }
+      return { args: [constant(zone, TEXT), value], type: value.type.kind === 'timestamp' ? INSTANT : TIMESTAMP };
+    },
+    compile: strict(([zone, value]: [string, Moment], { clock }) =>
+      value.kind === 'timestamp'
+        ? convertMoment(value, 'instant', zone)
+        : convertMoment(convertMoment(value, 'instant', clock.timezone), 'timestamp', zone),
+    ),
+  },
+} satisfies Record<string, Definition>;

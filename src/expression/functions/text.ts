@@ -1,0 +1,138 @@
+import { BOOLEAN, INTEGER, TEXT } from '../../data/data-type.js';
+import { asText } from '../binding/coerce.js';
+import { RowFault } from '../tree.js';
+import { type Definition, MANY, signature, strict } from './definition.js';
+
+const MAX_BUILT_LENGTH = 2 ** 24;
+
+function checkLength(length: number): void {
+  if (length > MAX_BUILT_LENGTH) throw new RowFault(`the text would be longer than ${MAX_BUILT_LENGTH} characters`);
+}
+
+function codePointCount(text: string): number {
+  let count = 0;
+  for (let at = 0; at < text.length; at += text.codePointAt(at)! > 0xffff ? 2 : 1) count++;
+  return count;
+}
+
+function slice(text: string, start: number, end?: number): string {
+  return [...text].slice(start, end).join('');
+}
+
+/** Maps one character to one, as PostgreSQL does: `upper('ß')` is not `SS`, and Σ ignores its place in the word. */
+function changeCase(change: (text: string) => string): Definition {
+  const changeOne = (character: string): string => {
+    const changed = change(character);
+    return changed.length === character.length ? changed : character;
+  };
+  return {
+    ...signature([TEXT], TEXT),
+    compile: strict(([text]: [string]) =>
+      /^[ -~]*$/.test(text) ? change(text) : Array.from(text, changeOne).join(''),
+    ),
+  };
+}
+
+function trimming(leading: boolean, trailing: boolean): Definition {
+  return {
+    ...signature([TEXT, TEXT], TEXT, 1),
+    compile: strict(([text, characters = ' ']: [string, string?]) => {
+      const unwanted = new Set(characters);
+      const points = [...text];
+      const kept = (point: string): boolean => !unwanted.has(point);
+      if (!points.some(kept)) return '';
+      return points
+        .slice(leading ? points.findIndex(kept) : 0, trailing ? points.findLastIndex(kept) + 1 : undefined)
+        .join('');
+    }),
+  };
+}
+
+function padding(join: (text: string, pad: string) => string): Definition {
+  return {
+    ...signature([TEXT, INTEGER, TEXT], TEXT, 1),
+    compile: strict(([text, width, fill = ' ']: [string, bigint, string?]) => {
+      const missing = Number(width) - codePointCount(text);
+      if (missing <= 0 || fill === '') return slice(text, 0, Math.max(Number(width), 0));
+      checkLength(Number(width));
+      const points = codePointCount(fill);
+      return join(text, fill.repeat(Math.floor(missing / points)) + slice(fill, 0, missing % points));
+    }),
+  };
+}
+
+const joinsText: Definition['resolve'] = (args, clock) => ({ args: args.map((arg) => asText(arg, clock)), type: TEXT });
+
+export const TEXT_FUNCTIONS = {
+  '||': { arity: [2, 2], resolve: joinsText, compile: strict(([a, b]: [string, string]) => a + b) },
+  concat: {
+    arity: [1, MANY],
+    resolve: joinsText,
+    compile(call, context) {
+      const args = call.args.map(context.compile);
+      return (read) => args.map((arg) => arg(read) ?? '').join('');
+    },
+  },
+  concat_ws: {
+    arity: [2, MANY],
+    resolve: joinsText,
+    compile(call, context) {
+      const args = call.args.map(context.compile);
+      return (read) => {
+        const [separator, ...parts] = args.map((arg) => arg(read));
+        return typeof separator === 'string' ? parts.filter((part) => part !== null).join(separator) : null;
+      };
+    },
+  },
+  length: { ...signature([TEXT], INTEGER), compile: strict(([text]: [string]) => BigInt(codePointCount(text))) },
+  lower: changeCase((text) => text.toLowerCase()),
+  upper: changeCase((text) => text.toUpperCase()),
+  trim: trimming(true, true),
+  ltrim: trimming(true, false),
+  rtrim: trimming(false, true),
+  lpad: padding((text, pad) => pad + text),
+  rpad: padding((text, pad) => text + pad),
+  substring: {
+    ...signature([TEXT, INTEGER, INTEGER], TEXT, 1),
+    compile: strict(([text, from, count]: [string, bigint, bigint?]) => {
+      if (count !== undefined && count < 0n) throw new RowFault("a substring's length can't be negative");
+      const end = count === undefined ? undefined : Math.max(Number(from + count) - 1, 0);
+      return slice(text, Math.max(Number(from) - 1, 0), end);
+    }),
+  },
+  left: {
+    ...signature([TEXT, INTEGER], TEXT),
+    compile: strict(([text, count]: [string, bigint]) => slice(text, 0, Number(count))),
+  },
+  right: {
+    ...signature([TEXT, INTEGER], TEXT),
+    compile: strict(([text, count]: [string, bigint]) => (count === 0n ? '' : slice(text, Number(-count)))),
+  },
+  reverse: { ...signature([TEXT], TEXT), compile: strict(([text]: [string]) => [...text].reverse().join('')) },
+  replace: {
+    ...signature([TEXT, TEXT, TEXT], TEXT),
+    compile: strict(([text, from, to]: [string, string, string]) => {
+      const pieces = from === '' ? [text] : text.split(from);
+      checkLength((pieces.length - 1) * (to.length - from.length));
+      return pieces.join(to);
+    }),
+  },
+  strpos: {
+    ...signature([TEXT, TEXT], INTEGER),
+    compile: strict(([text, sought]: [string, string]) => {
+      const at = text.indexOf(sought);
+      return at < 0 ? 0n : BigInt(codePointCount(text.slice(0, at)) + 1);
+    }),
+  },
+  split_part: {
+    ...signature([TEXT, TEXT, INTEGER], TEXT),
+    compile: strict(([text, separator, place]: [string, string, bigint]) => {
+      if (place === 0n) throw new RowFault('split_part counts from 1, not 0');
+      return (separator === '' ? [text] : text.split(separator)).at(Number(place > 0n ? place - 1n : place)) ?? '';
+    }),
+  },
+  starts_with: {
+    ...signature([TEXT, TEXT], BOOLEAN),
+    compile: strict(([text, prefix]: [string, string]) => text.startsWith(prefix)),
+  },
+} satisfies Record<string, Definition>;

@@ -1,0 +1,68 @@
+import type { DataType } from '../../data/data-type.js';
+import { Decimal, powerOfTen } from '../../data/decimal.js';
+import { formatValue } from '../../data/format-value.js';
+import { readSpelled, readValue } from '../../data/read-value.js';
+import { describeType } from '../../data/type-names.js';
+import { Moment, type Spelling, Unreadable, type Value } from '../../data/value.js';
+import { RowFault } from '../tree.js';
+import { type Present, quoted } from './comparing.js';
+import { convertMoment } from './moments.js';
+import { finite, floatToDecimal, magnitude, type Numeric, roundHalfEven, toDecimal, toFloat } from './numbers.js';
+
+/** Converts as PostgreSQL's CAST does. The binder has checked that the two types allow it. */
+export function castValue(value: Value, to: DataType, spelling: Spelling): Value {
+  if (value === null) return null;
+  if (to.kind === 'untyped' || (to.kind === 'text' && !to.uuid)) {
+    const text = typeof value === 'string' ? value : formatValue(value, spelling.timezone)!;
+    return to.kind === 'text' && to.maxLength !== undefined ? [...text].slice(0, to.maxLength).join('') : text;
+  }
+  if (typeof value === 'string') return readText(value, to, spelling);
+  switch (to.kind) {
+    case 'boolean':
+      return typeof value === 'boolean' ? value : value !== 0n;
+    case 'integer':
+      return toInteger(value as Numeric | boolean, to);
+    case 'decimal':
+      return toScaled(value as Numeric, to);
+    case 'float':
+      return toFloat(value as Numeric);
+    case 'text':
+    case 'interval':
+      return value;
+    default:
+      return convertMoment(value as Moment, to.kind, spelling.timezone);
+  }
+}
+
+function readText(text: string, to: DataType, spelling: Spelling): Value {
+  const value = readValue(text, to, spelling);
+  if (!(value instanceof Unreadable)) return value;
+  if (to.kind === 'date' || to.kind === 'time' || to.kind === 'timestamp' || to.kind === 'instant') {
+    // A cast, unlike a declared column, takes the date out of a timestamp.
+    const spelled = readSpelled(text, spelling);
+    if (spelled instanceof Moment && spelled.kind !== 'time' && (to.kind !== 'time' || spelled.kind !== 'date')) {
+      return convertMoment(spelled, to.kind, spelling.timezone);
+    }
+  }
+  throw new RowFault(`${quoted(text)} ${value.reason}`);
+}
+
+function toInteger(value: Numeric | boolean, to: DataType & { kind: 'integer' }): Present {
+  const integer =
+    value instanceof Decimal
+      ? value.withScale(0).units
+      : BigInt(typeof value === 'number' ? roundHalfEven(finite(value)) : value);
+  if (to.bits !== undefined && BigInt.asIntN(to.bits, integer) !== integer) throw outOfRange(integer, to);
+  return integer;
+}
+
+function toScaled(value: Numeric, to: DataType & { kind: 'decimal' }): Present {
+  const exact = typeof value === 'number' ? floatToDecimal(value) : toDecimal(value);
+  const scaled = exact.withScale(to.scale ?? exact.scale);
+  if (to.precision !== undefined && magnitude(scaled.units) >= powerOfTen(to.precision)) throw outOfRange(exact, to);
+  return scaled;
+}
+
+function outOfRange(value: bigint | Decimal, to: DataType): RowFault {
+  return new RowFault(`${quoted(String(value))} is out of range for ${describeType(to)}`);
+}

@@ -1,0 +1,25 @@
+import type { NamedType } from '../data/data-type.js';
+import { TestError } from '../data/errors.js';
+import { type SplitAggregates, splitAggregates } from '../expression/aggregates/split-aggregates.js';
+import { bind } from '../expression/bind.js';
+import { bindAggregate, hasAggregate } from '../expression/binding/aggregate-type.js';
+import { numberArgument } from '../expression/binding/coerce.js';
+import { parseExpression } from '../expression/parse.js';
+import type { Clock } from '../expression/tree.js';
+
+export interface FailCalc extends SplitAggregates {
+  /** It has no aggregate, so, as in dbt, it can only be read from a single result row. */
+  readonly needsSingleRow: boolean;
+}
+
+export function bindFailCalc(text: string, columns: readonly NamedType[], clock: Clock): FailCalc {
+  try {
+    const scope = { table: "the test's result", columns, open: false, clock };
+    const figure = numberArgument(bind(parseExpression(text), scope), 'The figure', clock);
+    const needsSingleRow = !hasAggregate(figure);
+    const aggregated = needsSingleRow ? bindAggregate('max', figure, false, clock) : figure;
+    return { ...splitAggregates([aggregated], clock), needsSingleRow };
+  } catch (error) {
+    throw error instanceof TestError ? new TestError(`fail_calc "${text}": ${error.message}`) : error;
+  }
+}

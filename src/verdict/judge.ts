@@ -1,0 +1,114 @@
+import type { NamedType } from '../data/data-type.js';
+import { readValue } from '../data/read-value.js';
+import { type TextRow, Unreadable, type Value } from '../data/value.js';
+import type { Accumulator } from '../expression/aggregates/accumulator.js';
+import { accumulatorFor } from '../expression/aggregates/accumulator-for.js';
+import { columnsOf } from '../expression/columns.js';
+import { compileEvaluator } from '../expression/evaluate.js';
+import { type Clock, type Evaluator, RowFault } from '../expression/tree.js';
+import { quoted } from '../expression/values/comparing.js';
+import { bindFailCalc, type FailCalc } from './fail-calc.js';
+import type { Counts } from './threshold.js';
+import { decide, notAFigure, readThresholds, undecided, type Verdict } from './thresholds.js';
+import type { Judged } from './traps.js';
+
+type Column = NamedType & { readonly masked?: boolean };
+
+interface Gathering {
+  readonly evaluate: Evaluator;
+  readonly accumulator: Accumulator;
+  state: unknown;
+}
+
+/** Takes one test's result rows, and gives its verdict. A bad threshold or `fail_calc` is a `TestError` at once. */
+export class Judge {
+  /** If not, the number of result rows is all it needs. */
+  readonly needsRows: boolean;
+  private readonly failCalc: FailCalc;
+  /** By aggregate. `count(*)` has none. */
+  private readonly gatherings: readonly (Gathering | undefined)[];
+  private readonly places: ReadonlyMap<string, number>;
+  private readonly readsMasked: boolean;
+  private readonly limit: number;
+  private rows = 0;
+  private fault: RowFault | undefined;
+
+  constructor(
+    private readonly test: Judged,
+    private readonly columns: readonly Column[],
+    private readonly clock: Clock,
+  ) {
+    readThresholds(test);
+    this.failCalc = bindFailCalc(test.failCalc, columns, clock);
+    this.gatherings = this.failCalc.aggregates.map((aggregate) => {
+      if (aggregate.arg === null) return undefined;
+      const accumulator = accumulatorFor(aggregate, clock);
+      return { evaluate: compileEvaluator(aggregate.arg, clock), accumulator, state: accumulator.empty() };
+    });
+    this.needsRows = this.gatherings.some((gathering) => gathering !== undefined);
+    this.places = new Map(columns.map(({ name }, place) => [name, place]));
+    this.readsMasked = this.failCalc.aggregates
+      .flatMap(columnsOf)
+      .some((name) => columns[this.places.get(name)!]!.masked);
+    this.limit = test.limit ?? Number.POSITIVE_INFINITY;
+  }
+
+  /** Returns false for a row past the limit, which does not count. */
+  add(row: TextRow | undefined): boolean {
+    if (this.rows >= this.limit) return false;
+    if (this.needsRows && row !== undefined) {
+      this.rows++;
+      if (this.fault === undefined) this.gather(row);
+    } else this.addCount(1);
+    return true;
+  }
+
+  addCount(count: number): void {
+    if (this.needsRows && count > 0) throw new TypeError('This fail_calc needs the result rows themselves.');
+    this.rows = Math.min(this.rows + count, this.limit);
+  }
+
+  decide(counts: Counts, warnError: boolean): Verdict {
+    const { failCalc } = this.test;
+    try {
+      const figure = this.figure();
+      if (figure === null && this.rows > 0) return undecided(notAFigure(failCalc, figure));
+      return decide(this.test, figure ?? 0n, counts, warnError);
+    } catch (fault) {
+      if (!(fault instanceof RowFault)) throw fault;
+      const reason = this.readsMasked ? 'it fails on a masked value' : fault.reason;
+      return undecided(`fail_calc "${failCalc}" can't be computed: ${reason}.`);
+    }
+  }
+
+  private gather(row: TextRow): void {
+    const read = (name: string): Value => this.cell(row, this.places.get(name)!);
+    try {
+      for (const gathering of this.gatherings) {
+        const value = gathering?.evaluate(read) ?? null;
+        if (gathering && value !== null) gathering.state = gathering.accumulator.add(gathering.state, value);
+      }
+    } catch (fault) {
+      if (!(fault instanceof RowFault)) throw fault;
+      this.fault = fault;
+    }
+  }
+
+  private cell(row: TextRow, place: number): Value {
+    const text = row[place] ?? null;
+    const value = text === null ? null : readValue(text, this.columns[place]!.type, this.clock);
+    if (value instanceof Unreadable) throw new RowFault(`${quoted(text!)} ${value.reason}`);
+    return value;
+  }
+
+  private figure(): Value {
+    if (this.fault) throw this.fault;
+    if (this.failCalc.needsSingleRow && this.rows > 1) {
+      throw new RowFault(`it has no aggregate such as sum or max, and there are ${this.rows} result rows`);
+    }
+    return this.failCalc.finishers[0]!((aggregate) => {
+      const gathering = this.gatherings[aggregate];
+      return gathering ? gathering.accumulator.finish(gathering.state) : BigInt(this.rows);
+    });
+  }
+}

@@ -1,0 +1,72 @@
+import { DECIMAL, INTEGER } from '../data/data-type.js';
+import { TestError } from '../data/errors.js';
+import type { Value } from '../data/value.js';
+import { bindCondition } from '../expression/bind.js';
+import { compileEvaluator } from '../expression/evaluate.js';
+import { parseExpression } from '../expression/parse.js';
+import { type Evaluator, RowFault, type Scope } from '../expression/tree.js';
+import type { Numeric } from '../expression/values/numbers.js';
+
+export interface Counts {
+  readonly failedRecords: number | null;
+  readonly evaluatedRecords: number | null;
+}
+
+/** A number and `%`, where no operand follows to make that a remainder. */
+const PERCENTAGE = /(?<![\w.])(\d+(?:\.\d*)?|\.\d+)\s*%(?!\s*[\d.(])/g;
+
+const SCOPE: Scope = {
+  table: 'a threshold',
+  columns: [
+    { name: 'failures', type: DECIMAL },
+    { name: 'evaluated_records', type: INTEGER },
+  ],
+  open: false,
+  clock: { now: 0, timezone: 'UTC' },
+};
+
+/** A `warn_if` or `error_if`: the rest of a comparison whose left side is the figure. */
+export class Threshold {
+  readonly isPercentage: boolean;
+  private readonly evaluate: Evaluator;
+
+  constructor(
+    readonly key: 'warn_if' | 'error_if',
+    readonly text: string,
+  ) {
+    // Multiplying out keeps a percentage exact, which dividing would not.
+    const comparison = text.replaceAll(PERCENTAGE, '($1 * 0.01 * evaluated_records)');
+    this.isPercentage = comparison !== text;
+    try {
+      if (/^\s*$/.test(text)) throw new TestError('It is empty.');
+      this.evaluate = compileEvaluator(bindCondition(parseExpression(`failures ${comparison}`), SCOPE), SCOPE.clock);
+    } catch (error) {
+      if (!(error instanceof TestError)) throw error;
+      throw this.error(`is not a comparison such as "> 10", "between 5 and 10" or "> 0.5%". ${error.message}`);
+    }
+  }
+
+  /** Throws a `TestError` where it has no answer. */
+  holds(figure: Numeric, { failedRecords, evaluatedRecords }: Counts): boolean {
+    if (!this.isPercentage) return this.answer(figure, 0n);
+    if (failedRecords === null || evaluatedRecords === null) {
+      throw this.error('is a share of records, but this test is about a whole table. Use a plain number.');
+    }
+    return this.answer(BigInt(failedRecords), BigInt(Math.max(evaluatedRecords, 1)));
+  }
+
+  private answer(failures: Numeric, evaluated: bigint): boolean {
+    let answer: Value;
+    try {
+      answer = this.evaluate((name) => (name === 'failures' ? failures : evaluated));
+    } catch (fault) {
+      throw fault instanceof RowFault ? this.error(`can't be computed: ${fault.reason}.`) : fault;
+    }
+    if (answer === null) throw this.error('is NULL, neither true nor false. Take the NULL out of it.');
+    return answer === true;
+  }
+
+  private error(problem: string): TestError {
+    return new TestError(`${this.key} "${this.text}" ${problem}`);
+  }
+}

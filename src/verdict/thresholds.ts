@@ -1,0 +1,64 @@
+import { TestError } from '../data/errors.js';
+import { formatValue } from '../data/format-value.js';
+import type { Value } from '../data/value.js';
+import { isNumeric, type Numeric, parseDecimal, toFloat } from '../expression/values/numbers.js';
+import type { Thresholds } from '../rules/suite.js';
+import type { Status } from './summary.js';
+import { type Counts, Threshold } from './threshold.js';
+import { type Judged, trapNotices } from './traps.js';
+
+export interface Verdict {
+  readonly status: Status;
+  readonly failures: number | null;
+  readonly message: string | null;
+  readonly notices: readonly string[];
+}
+
+/** Throws a `TestError` if either is no comparison. `severity: warn` has no use for `error_if`. */
+export function readThresholds(thresholds: Thresholds): { warnIf: Threshold; errorIf: Threshold | undefined } {
+  const errorIf = new Threshold('error_if', thresholds.errorIf);
+  return {
+    warnIf: new Threshold('warn_if', thresholds.warnIf),
+    errorIf: thresholds.severity === 'error' ? errorIf : undefined,
+  };
+}
+
+/** Gives the verdict on `fail_calc`'s figure. Whatever keeps it from deciding makes the status `error`. */
+export function decide(test: Judged, figure: Value, counts: Counts, warnError: boolean): Verdict {
+  try {
+    const { warnIf, errorIf } = readThresholds(test);
+    const number = checkedFigure(figure, test, counts);
+    const met = [errorIf, warnIf].find((threshold) => threshold?.holds(number, counts));
+    const status = met === undefined ? 'pass' : met === errorIf || warnError ? 'fail' : 'warn';
+    const message = met === undefined ? null : describe(met, number, counts, warnError);
+    return { status, failures: toFloat(number), message, notices: trapNotices(test, warnIf, errorIf, counts) };
+  } catch (error) {
+    if (error instanceof TestError) return undecided(error.message);
+    throw error;
+  }
+}
+
+export function undecided(message: string): Verdict {
+  return { status: 'error', failures: null, message, notices: [] };
+}
+
+function checkedFigure(figure: Value, { failCalc, limit }: Thresholds, { failedRecords }: Counts): Numeric {
+  if (figure === null && (!failedRecords || limit === 0)) return 0n;
+  const number = typeof figure === 'string' ? (parseDecimal(figure) ?? null) : figure;
+  if (isNumeric(number) && Number.isFinite(toFloat(number))) return number;
+  throw new TestError(notAFigure(failCalc, figure));
+}
+
+export function notAFigure(failCalc: string, figure: Value): string {
+  return figure === null
+    ? `fail_calc "${failCalc}" is NULL although rows failed. Say what that means with coalesce.`
+    : `fail_calc "${failCalc}" is ${formatValue(figure, 'UTC')}, which is not a finite number.`;
+}
+
+function describe(met: Threshold, figure: Numeric, counts: Counts, warnError: boolean): string {
+  const got = met.isPercentage
+    ? `${counts.failedRecords} of ${counts.evaluatedRecords} records failed`
+    : `Got ${figure} result${toFloat(figure) === 1 ? '' : 's'}`;
+  if (met.key === 'error_if') return `${got}, configured to fail if ${met.text}`;
+  return `${got}, configured to warn if ${met.text}${warnError ? ', and warnings count as failures' : ''}`;
+}

@@ -1,0 +1,37 @@
+import { DEFAULT_THRESHOLDS, type Test, type Thresholds } from '../rules/suite.js';
+import type { Counts, Threshold } from './threshold.js';
+
+/** A test's thresholds, and its filter if it has one. */
+export type Judged = Thresholds & Pick<Test, 'where'>;
+
+/** Figures up to this are tried one by one, to see whether a threshold can be met under a limit. */
+const FIGURES_TRIED = 1000;
+
+/** Notices for settings whose meaning in dbt is seldom what their author meant. */
+export function trapNotices(test: Judged, warnIf: Threshold, errorIf: Threshold | undefined, counts: Counts): string[] {
+  const notices: string[] = [];
+  const toleratesOne = warnIf.isPercentage || !warnIf.holds(1n, counts);
+  if (errorIf?.text === DEFAULT_THRESHOLDS.errorIf && toleratesOne) {
+    notices.push(
+      `warn_if is "${warnIf.text}", but error_if is still "${errorIf.text}" and is read first, so any failure fails the test. Set error_if too, or severity: warn.`,
+    );
+  }
+  const deciding = errorIf ?? warnIf;
+  if (isOutOfReach(deciding, test, counts)) {
+    notices.push(
+      `limit: ${test.limit} caps the figure, so ${deciding.key} "${deciding.text}" can never hold. Raise the limit, or remove it.`,
+    );
+  }
+  if (test.where !== undefined && counts.evaluatedRecords === 0) {
+    notices.push('where leaves no records, so nothing was tested. Check the filter.');
+  }
+  return notices;
+}
+
+function isOutOfReach(threshold: Threshold, { limit, failCalc }: Thresholds, counts: Counts): boolean {
+  const countsRows = failCalc.replaceAll(/\s/g, '').toLowerCase() === DEFAULT_THRESHOLDS.failCalc;
+  if (limit === undefined || !countsRows || threshold.isPercentage) return false;
+  const written = threshold.text.match(/\d+/g)?.flatMap((bound) => [Number(bound), Number(bound) + 1]) ?? [];
+  const figures = [...Array(Math.min(limit, FIGURES_TRIED)).keys(), limit, ...written];
+  return !figures.some((figure) => figure <= limit && threshold.holds(BigInt(figure), counts));
+}
