@@ -1,0 +1,53 @@
+import { TestError } from '../../data/errors.js';
+import { nearest } from '../../data/suggest.js';
+import { findRule, RULES } from '../registry.js';
+import { type Argument, type Arguments, NumberArgument } from '../rule.js';
+import { testName } from '../test-name.js';
+import type { TestConfig, TestDefinition } from './test-definition.js';
+
+/** An argument as it would stand in YAML. A table is given by its name. */
+export type TestArgument = null | boolean | string | number | bigint | readonly TestArgument[];
+
+/**
+ * Any generic test of dbt, dbt_utils or dbt_expectations, with the arguments that it takes in YAML.
+ *
+ * @example
+ * dbtTest('dbt_utils.not_null_proportion', { column_name: 'email', at_least: 0.9 }, { severity: 'warn' })
+ */
+export function dbtTest(
+  name: string,
+  args: Readonly<Record<string, TestArgument | undefined>> = {},
+  config: TestConfig = {},
+): TestDefinition {
+  const given = Object.entries(args).flatMap(([key, value]) => (value === undefined ? [] : [[key, toArgument(value)]]));
+  return ruleTest(name, Object.fromEntries(given), config);
+}
+
+export function ruleTest(name: string, args: Arguments, config: TestConfig): TestDefinition {
+  return {
+    config,
+    build(table) {
+      const rule = findRule(name);
+      if (rule === undefined)
+        throw unknownName(
+          'test',
+          name,
+          RULES.map((known) => known.name),
+        );
+      const stray = Object.keys(args).find((key) => !rule.arguments.includes(key));
+      if (stray !== undefined) throw unknownName(`${name} argument`, stray, rule.arguments);
+      const shape = rule.shape(args, table);
+      return { ...testName(name, table, args), rule: name.replace(/^.*\./, ''), shape, failCalc: rule.failCalc };
+    },
+  };
+}
+
+export function toArgument(value: TestArgument): Argument {
+  if (typeof value === 'number' || typeof value === 'bigint') return new NumberArgument(String(value));
+  return Array.isArray(value) ? value.map(toArgument) : (value as Argument);
+}
+
+export function unknownName(kind: string, name: string, known: readonly string[]): TestError {
+  const suggestion = nearest(name, known);
+  return new TestError(`there is no ${kind} '${name}'.${suggestion ? ` Did you mean '${suggestion}'?` : ''}`);
+}
