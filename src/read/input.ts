@@ -16,6 +16,8 @@ export interface InputOptions {
   readonly declaredColumns: readonly string[];
   /** Given the header, the columns that will be asked for. A columnar format reads no others. */
   readonly neededColumns?: ((columns: readonly NamedType[]) => readonly string[]) | undefined;
+  /** The zone in which a typed format spells its instants. Default: UTC. */
+  readonly timezone?: string | undefined;
   /** About how much input makes a batch. It changes no result. */
   readonly blockBytes?: number | undefined;
 }
@@ -27,6 +29,8 @@ export interface Input {
   readonly format: InputFormat;
   /** The header, with the types that the format itself carries. Undefined for JSON, which has none. */
   readonly columns: readonly NamedType[] | undefined;
+  /** The fields inside struct columns, by dotted path. They can be read like columns, but are not in the header. */
+  readonly nestedColumns?: readonly NamedType[] | undefined;
   /** The line on which the first batch starts, from 1. */
   readonly firstLine: number;
   /** The bytes before the first record, so that a copy of some records is a file of the same kind. */
