@@ -20,12 +20,17 @@ const DECODERS: Record<NumberReading['kind'], CellDecoder> = {
 
 /** Reads the standard spellings in a column of text, and leaves every other cell to the exact reader. */
 export function decodeNumbers(spans: Spans, length: number, reading: NumberReading): Numbers {
+  return decodeUnusual(spans, new Float64Array(length).fill(UNUSUAL), reading);
+}
+
+/** The same, for just the cells that are still `UNUSUAL` in `values`. */
+export function decodeUnusual(spans: Spans, values: Float64Array, reading: NumberReading): Numbers {
   const { bytes, starts, ends } = spans;
   const decode = DECODERS[reading.kind];
   const scale = reading.kind === 'scaled' ? reading.scale : 0;
-  const values = new Float64Array(length);
   let unusualCount = 0;
-  for (let row = 0; row < length; row++) {
+  for (let row = 0; row < values.length; row++) {
+    if (values[row] !== UNUSUAL) continue;
     const start = starts[row]!;
     const value = start < 0 ? Number.NaN : decode(bytes, start, ends[row]!, scale);
     if (value === UNUSUAL) unusualCount++;

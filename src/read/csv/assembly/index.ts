@@ -1,0 +1,5 @@
+export { spans } from './cells';
+export { moments } from './moments';
+export { numbers } from './numbers';
+export { configure } from './settings';
+export { scan, skim } from './sweep';

@@ -1,0 +1,145 @@
+import { CR, comment, delimiter, LF, NO_BYTE, quote, spare, stride } from './settings';
+
+// The running counts, which the caller reads and writes too.
+const RECORDS: usize = 8;
+const LINES: usize = 12;
+
+/** Counts the records from `from` on, and gives the start of the first that it leaves to the caller. */
+export function skim(from: u32, to: u32, mostRecords: u32): u32 {
+  return sweep(from, to, mostRecords, 0, 0, false);
+}
+
+/** Like `skim`, and notes each record's start, end and line in `rows`, and where each field stops in `bounds`. */
+export function scan(from: u32, to: u32, mostRecords: u32, rows: u32, bounds: u32): u32 {
+  return sweep(from, to, mostRecords, rows, bounds, true);
+}
+
+/** Takes 64 bytes a step, one bit each. Quotes are paired by parity, which holds up to the first stray one. */
+@inline
+function sweep(from: u32, to: u32, mostRecords: u32, rows: u32, bounds: u32, takesFields: bool): u32 {
+  const delimiters = i8x16.splat(delimiter);
+  const quotes = i8x16.splat(quote);
+  const lineFeeds = i8x16.splat(LF);
+  const returns = i8x16.splat(CR);
+  let records = load<u32>(RECORDS);
+  let lines = load<u32>(LINES);
+  let recordStart = from;
+  let recordLine = lines;
+  let fields = records * stride;
+  // What the last byte of the step before means for the first of this one.
+  let wasInside: u64 = 0;
+  let mayOpen: u64 = 1;
+  let wasClose: u64 = 0;
+  let wasEnd: u64 = 1;
+
+  for (let at = from; at < to; at += 64) {
+    const lineFeed = matches(at, lineFeeds);
+    const carriageReturn = matches(at, returns);
+    const separator = matches(at, delimiters);
+    const anyQuote = matches(at, quotes);
+    let lineEnd = lineFeed;
+    if (carriageReturn) lineEnd |= carriageReturn & ~((lineFeed >> 1) | (u64(load<u8>(at, 64) === LF) << 63));
+
+    const inside = runningParity(anyQuote) ^ wasInside;
+    const close = anyQuote & ~inside;
+    const boundary = ((separator | lineFeed | carriageReturn) & ~inside) | close;
+    let irregular = anyQuote & inside & ~((boundary << 1) | mayOpen);
+    irregular |= ((close << 1) | wasClose) & ~(boundary | anyQuote);
+    let ends = lineEnd & ~inside;
+    if (comment !== NO_BYTE) {
+      irregular |= matches(at, i8x16.splat(comment)) & ((ends << 1) | wasEnd);
+      wasEnd = ends >> 63;
+    }
+    if (to - at < 64) irregular |= u64(1) << u64(to - at);
+    const regular = (irregular - 1) & ~irregular;
+    ends &= regular;
+    wasInside = u64(i64(inside) >> 63);
+    mayOpen = boundary >> 63;
+    wasClose = close >> 63;
+    if (records + count(ends) > mostRecords) break;
+
+    if (takesFields) {
+      const stops = (separator & ~inside & regular) | ends;
+      writePositions(bounds + (fields << 2), stops, at + 1);
+      for (; ends; ends &= ends - 1) {
+        const upToEnd = ends ^ (ends - 1);
+        const end = at + u32(ctz(ends));
+        if (fields + count(stops & upToEnd) !== (records + 1) * stride) break;
+        if (spare && !endsInSpareFields(end)) break;
+        const row = rows + records * 12;
+        store<u32>(row, recordStart);
+        store<u32>(row, end + 1, 4);
+        store<u32>(row, recordLine, 8);
+        records++;
+        recordStart = end + 1;
+        recordLine = lines + count(lineEnd & upToEnd);
+      }
+      fields += count(stops);
+      if (ends || fields >= (records + 1) * stride) break;
+    } else {
+      const after = clz(ends);
+      records += count(ends);
+      recordStart = select<u32>(at + 64 - u32(after), recordStart, ends !== 0);
+      recordLine = select<u32>(lines + count(lineEnd << after), recordLine, ends !== 0);
+    }
+    if (irregular) break;
+    lines += count(lineEnd);
+  }
+  store<u32>(RECORDS, records);
+  store<u32>(LINES, recordLine);
+  return recordStart;
+}
+
+@inline
+function matches(at: u32, wanted: v128): u64 {
+  const low = matchesOf16(at, wanted) | (matchesOf16(at + 16, wanted) << 16);
+  const high = matchesOf16(at + 32, wanted) | (matchesOf16(at + 48, wanted) << 16);
+  return u64(low) | (u64(high) << 32);
+}
+
+@inline
+function matchesOf16(at: u32, wanted: v128): u32 {
+  return i8x16.bitmask(i8x16.eq(v128.load(at), wanted));
+}
+
+@inline
+function count(bits: u64): u32 {
+  return u32(popcnt(bits));
+}
+
+@inline
+function runningParity(bits: u64): u64 {
+  bits ^= bits << 1;
+  bits ^= bits << 2;
+  bits ^= bits << 4;
+  bits ^= bits << 8;
+  bits ^= bits << 16;
+  return bits ^ (bits << 32);
+}
+
+/** Writes more than there are, which is cheaper than a branch for each. The next step overwrites the surplus. */
+@inline
+function writePositions(out: u32, bits: u64, base: u32): void {
+  bits = writeFour(out, bits, base);
+  bits = writeFour(out + 16, bits, base);
+  bits = writeFour(out + 32, bits, base);
+  for (out += 48; bits; out += 16) bits = writeFour(out, bits, base);
+}
+
+@inline
+function writeFour(out: u32, bits: u64, base: u32): u64 {
+  store<u32>(out, base + u32(ctz(bits)));
+  bits &= bits - 1;
+  store<u32>(out, base + u32(ctz(bits)), 4);
+  bits &= bits - 1;
+  store<u32>(out, base + u32(ctz(bits)), 8);
+  bits &= bits - 1;
+  store<u32>(out, base + u32(ctz(bits)), 12);
+  return bits & (bits - 1);
+}
+
+function endsInSpareFields(lineEnd: u32): bool {
+  const end = lineEnd - u32(load<u8>(lineEnd - 1) === CR);
+  for (let at = end - spare; at < end; at++) if (load<u8>(at) !== delimiter) return false;
+  return true;
+}

@@ -1,0 +1,126 @@
+import { looseName } from '../../data/column-names.js';
+import type { Dialect } from './dialect.js';
+import type { Head, HeadRow, Place } from './head.js';
+
+/** The header is looked for among this many rows that hold text. */
+const MOST_ROWS = 20;
+/** Blank lines and comments after a row, past which its next record is not waited for. */
+const MOST_GAP = 100;
+const NUMBER = /^[+-]?[\d.,]+$/;
+
+/** A row that may be the header, in the dialect that suits it best. */
+export interface Candidate {
+  readonly row: HeadRow;
+  /** The next row that holds text. */
+  readonly next: HeadRow | undefined;
+  /** How many declared columns it names. */
+  readonly matches: number;
+}
+
+export interface HeaderSearch {
+  readonly dialect: Dialect;
+  /** Undefined when it is to be detected. */
+  readonly delimiter: string | undefined;
+  readonly declaredColumns: readonly string[];
+  /** Whether rows above the header may be passed over. */
+  readonly skipsTitles: boolean;
+}
+
+/** Reads no further than the answer needs: for an ordinary file, the header and one record. */
+export function findHeader(head: Head, start: Place, search: HeaderSearch): Candidate | undefined {
+  const declared = new Set(search.declaredColumns.map(looseName));
+  const seen: Candidate[] = [];
+  for (let place = start; seen.length < MOST_ROWS; ) {
+    const candidate = nextCandidate(head, place, search, declared);
+    if (!candidate) break;
+    if (!search.skipsTitles || namesDeclaredColumns(candidate, seen, declared.size)) return candidate;
+    seen.push(candidate);
+    const byShape = declared.size === 0 ? headerByShape(seen) : undefined;
+    if (byShape) return byShape;
+    place = candidate.row.end;
+  }
+  return (seen[0]?.matches ? undefined : headerByShape(seen)) ?? seen[0];
+}
+
+function namesDeclaredColumns({ row, next, matches }: Candidate, above: Candidate[], declared: number): boolean {
+  if (matches !== 1) return matches > 1;
+  // One name could be a value, in a table whose header lacks it.
+  const isInTable = above.some((earlier) => filled(earlier.row) >= row.fieldCount && !isRemark(earlier.row));
+  return !isInTable && (declared === 1 || next === undefined || next.fieldCount === row.fieldCount);
+}
+
+/** With no names to go by, a title is a lone cell or a `#` remark, above a row of names as wide as the row below it. */
+function headerByShape(rows: readonly Candidate[]): Candidate | undefined {
+  const [first] = rows;
+  const header = rows.find(({ row, next }) => !isTitle(row, next));
+  if (header) {
+    const { row, next } = header;
+    const looksLikeNames = !row.fields.some((field) => NUMBER.test(field));
+    return looksLikeNames && (next === undefined || next.fieldCount === row.fieldCount) ? header : first;
+  }
+  const isOneColumn = first?.next?.fieldCount === 1 && first.next.start.line === first.row.end.line;
+  return isOneColumn && !/\s/.test(first.row.fields[0]!) && !isRemark(first.row) ? first : undefined;
+}
+
+function isTitle(row: HeadRow, next: HeadRow | undefined): boolean {
+  if (isRemark(row) && (next?.fieldCount !== row.fieldCount || isRemark(next))) return true;
+  return filled(row) === 1 && row.fields[0] !== '';
+}
+
+function isRemark(row: HeadRow): boolean {
+  return row.fields[0]!.startsWith('#');
+}
+
+function filled(row: HeadRow): number {
+  return row.fields.filter((field) => field !== '').length;
+}
+
+function nextCandidate(head: Head, from: Place, search: HeaderSearch, declared: Set<string>): Candidate | undefined {
+  for (let place = from; !head.isOver(place); ) {
+    const line = head.line(place);
+    const { comment, quote } = search.dialect;
+    if (line.text.trim() === '' || (comment !== '' && line.text.startsWith(comment))) {
+      place = line.end;
+      continue;
+    }
+    const found = search.delimiter === undefined ? head.delimitersAt(place, quote) : [];
+    const candidates = (found.length > 0 ? found : [search.delimiter ?? search.dialect.delimiter]).map((delimiter) => {
+      const row = readRow(head, place, { ...search.dialect, delimiter });
+      const next = nextRecord(head, row);
+      const matches = new Set(row.fields.map(looseName).filter((name) => declared.has(name))).size;
+      return { row, next, matches };
+    });
+    const best = candidates.reduce((a, b) => (isBetter(b, a) ? b : a));
+    if (filled(best.row) > 0 || best.row.fields.length < best.row.fieldCount) return best;
+    place = best.row.end;
+  }
+  return undefined;
+}
+
+function readRow(head: Head, place: Place, dialect: Dialect): HeadRow {
+  if (/\s/.test(dialect.delimiter)) return head.row(place, dialect);
+  const padded = head.row(place, { ...dialect, padded: true });
+  return padded.isSpaced && padded.fields.slice(1).some(Boolean) ? padded : head.row(place, dialect);
+}
+
+function nextRecord(head: Head, above: HeadRow): HeadRow | undefined {
+  for (let place = above.end, gap = 0; !head.isOver(place) && gap < MOST_GAP; gap++) {
+    const row = head.row(place, above.dialect);
+    const isBlank = row.fieldCount === 1 && row.fields[0] === '';
+    if (!row.isComment && !isBlank) return row;
+    place = row.end;
+  }
+  return undefined;
+}
+
+function isBetter(a: Candidate, b: Candidate): boolean {
+  const merits = ({ row, next, matches }: Candidate): number[] => [
+    matches,
+    Number(row.fault === undefined),
+    Number(next?.fieldCount === row.fieldCount),
+    row.fieldCount,
+  ];
+  const rival = merits(b);
+  const lead = merits(a).map((merit, index) => merit - rival[index]!);
+  return (lead.find((difference) => difference !== 0) ?? 0) > 0;
+}

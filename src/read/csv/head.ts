@@ -1,0 +1,114 @@
+import { RowgateError } from '../../data/errors.js';
+import { DEFAULT_LIMITS, type Limits } from '../../data/reading-options.js';
+import { CR, type Dialect, firstByte, LF, SPACE } from './dialect.js';
+import { nextLine, type QuoteFault, RecordWalker } from './record-walker.js';
+import { recordTooLong } from './splitter.js';
+
+/** In order of preference where nothing else tells them apart: a comma is the likeliest to be mere text. */
+const DELIMITERS = ['\t', ';', '|', ','];
+
+export interface Place {
+  readonly offset: number;
+  readonly line: number;
+}
+
+/** A record near the top of the input, as one dialect reads it. */
+export interface HeadRow {
+  readonly dialect: Dialect;
+  readonly start: Place;
+  readonly end: Place;
+  /** Unquoted and trimmed, and no more than the limit allows. */
+  readonly fields: readonly string[];
+  readonly fieldCount: number;
+  readonly fault: QuoteFault | undefined;
+  readonly isComment: boolean;
+  /** No field after the first starts with anything but a space. */
+  readonly isSpaced: boolean;
+}
+
+/** Thrown when the answer depends on bytes that have not arrived. So no answer depends on how they arrive. */
+export class NeedsMoreInput extends Error {}
+
+/** The top of an input, as far as it has been read. */
+export class Head {
+  private readonly limit: number;
+
+  constructor(
+    readonly name: string,
+    private readonly bytes: Buffer,
+    private readonly atEnd: boolean,
+    private readonly limits: Limits,
+  ) {
+    this.limit = !atEnd && bytes.at(-1) === CR ? bytes.length - 1 : bytes.length;
+  }
+
+  /** The line at `start` with its line end, whatever quotes it holds. */
+  line(start: Place): { text: string; end: Place } {
+    const end = nextLine(this.bytes, start.offset, this.limit);
+    const last = this.bytes[end - 1];
+    const isTerminated = end > start.offset && (last === LF || last === CR);
+    this.requireWhole(start, end - 2, isTerminated, false);
+    return { text: this.bytes.toString('utf8', start.offset, end), end: { offset: end, line: start.line + 1 } };
+  }
+
+  isOver(place: Place): boolean {
+    return this.atEnd && place.offset >= this.limit;
+  }
+
+  row(start: Place, dialect: Dialect): HeadRow {
+    const walker = new RecordWalker(dialect);
+    const bounds = new Int32Array(Math.min(this.limits.columns, this.limit - start.offset) + 1);
+    walker.walk(this.bytes, start.offset, this.limit, bounds, 0, bounds.length);
+    this.requireWhole(start, walker.textEnd, walker.isTerminated, walker.lines > 1);
+    const gap = Buffer.byteLength(dialect.delimiter);
+    const texts = Array.from(bounds.subarray(0, walker.fields), (bound, index) =>
+      this.bytes.toString('utf8', index === 0 ? start.offset : bounds[index - 1]! - 1 + gap, bound - 1),
+    );
+    return {
+      dialect,
+      start,
+      end: { offset: walker.end, line: start.line + walker.lines },
+      fields: texts.map((text) => unquote(text.trim(), dialect).trim()),
+      fieldCount: walker.fields,
+      fault: walker.fault,
+      isComment: walker.isComment,
+      isSpaced: texts.slice(1).every((text) => text === '' || text.startsWith(' ')),
+    };
+  }
+
+  /** The usual delimiters that the record at `start` holds outside quotes. */
+  delimitersAt(start: Place, quote: string): string[] {
+    const quoteByte = firstByte(quote);
+    const marks = new Set(DELIMITERS.map(firstByte));
+    const seen = new Set<number>();
+    let mayOpen = true;
+    let inside = false;
+    for (let at = start.offset; at < this.limit; at++) {
+      const byte = this.bytes[at]!;
+      if (byte === quoteByte && (inside || mayOpen)) inside = !inside;
+      else if (inside) continue;
+      else if (byte === LF || byte === CR) return DELIMITERS.filter((mark) => seen.has(firstByte(mark)));
+      else if (marks.has(byte)) mayOpen = Boolean(seen.add(byte));
+      else if (byte !== SPACE) mayOpen = false;
+    }
+    this.requireWhole(start, this.limit, false, inside);
+    return DELIMITERS.filter((mark) => seen.has(firstByte(mark)));
+  }
+
+  private requireWhole(start: Place, end: number, isTerminated: boolean, spansLines: boolean): void {
+    const { recordBytes } = this.limits;
+    if (end - start.offset > recordBytes) throw recordTooLong(this.name, start.line, recordBytes, spansLines);
+    if (start.offset > Math.max(recordBytes, DEFAULT_LIMITS.recordBytes) * 2) {
+      throw new RowgateError(
+        `${this.name}: no table starts in the first ${start.line} lines. Remove them, or raise --max-record-size.`,
+      );
+    }
+    if (!isTerminated && !this.atEnd) throw new NeedsMoreInput();
+  }
+}
+
+function unquote(text: string, { quote, escape: escapeMark }: Dialect): string {
+  if (quote === '' || text.length < 2 || !text.startsWith(quote) || !text.endsWith(quote)) return text;
+  const parts = text.slice(1, -1).split(escapeMark + quote);
+  return parts.join(quote);
+}

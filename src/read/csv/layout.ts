@@ -1,0 +1,112 @@
+import { RowgateError } from '../../data/errors.js';
+import type { InputOptions } from '../input.js';
+import { type CsvSpec, statedDialect } from './dialect.js';
+import { type Candidate, findHeader } from './find-header.js';
+import type { Head, HeadRow, Place } from './head.js';
+
+const SEPARATOR_LINE = /^"?sep=([^"\r\n])"?[\r\n]*$/i;
+
+export interface Layout {
+  readonly spec: CsvSpec;
+  readonly firstRecord: Place;
+  readonly notices: string[];
+}
+
+/** Works out the dialect, the columns and where the records start. */
+export function detectLayout(head: Head, options: InputOptions): Layout {
+  const { reading, declaredColumns } = options;
+  const stated = statedDialect(reading);
+  const hasHeader = reading.header !== false;
+  const { start, hinted } = passPreface(head, reading.skipRows ?? 0);
+  const dialect = options.format === 'tsv' && !reading.delimiter ? { ...stated, delimiter: '\t' } : stated;
+  const found = findHeader(head, start, {
+    dialect,
+    delimiter: reading.delimiter === undefined ? hinted : stated.delimiter,
+    declaredColumns: hasHeader ? declaredColumns : [],
+    skipsTitles: hasHeader && reading.skipRows === undefined,
+  });
+  if (!found) throw noHeader(head.name, reading.skipRows);
+  const { row, next } = found;
+  requireReadable(head.name, row, hasHeader, options.limits.columns);
+
+  const notices: string[] = [];
+  const { names, spareFields } = hasHeader ? headerColumns(found) : unheadedColumns(row, declaredColumns);
+  const padded = row.dialect.padded && (next?.isSpaced ?? true);
+  if (hasHeader && row.start.line > start.line) {
+    notices.push(`${head.name}: the header is on line ${row.start.line}; the lines above it were skipped.`);
+  }
+  if (names.length + spareFields > row.fieldCount && spareFields > 0) {
+    notices.push(`${head.name}: the first record ends in a separator that the header lacks; any record may.`);
+  }
+  const { nullValues = [], keepQuotedEmpty = false } = reading;
+  return {
+    spec: { format: 'csv', dialect: { ...row.dialect, padded }, names, spareFields, nullValues, keepQuotedEmpty },
+    firstRecord: hasHeader ? row.end : start,
+    notices,
+  };
+}
+
+/** Passes `skip_rows` lines, and the line by which a spreadsheet is told the delimiter. */
+function passPreface(head: Head, skipRows: number): { start: Place; hinted: string | undefined } {
+  let start: Place = { offset: 0, line: 1 };
+  let hinted: string | undefined;
+  while (!head.isOver(start)) {
+    const { text, end } = head.line(start);
+    const hint = hinted === undefined ? SEPARATOR_LINE.exec(text)?.[1] : undefined;
+    hinted ??= hint;
+    if (start.line > skipRows && hint === undefined) break;
+    start = end;
+  }
+  return { start, hinted };
+}
+
+function headerColumns({ row, next }: Candidate): Pick<CsvSpec, 'names' | 'spareFields'> {
+  const fields = next?.fields ?? [];
+  const lastFilled = (cells: readonly string[]): number => cells.findLastIndex((cell) => cell !== '') + 1;
+  const width = Math.max(lastFilled(row.fields), lastFilled(fields.slice(0, row.fieldCount)));
+  // Only a habit of the file excuses a surplus field: in a lone record it may be a value that an unquoted comma split.
+  const endsInDelimiter = fields.length === row.fieldCount + 1 && fields.at(-1) === '';
+  return {
+    names: row.fields.slice(0, width).map((name, index) => name || placeName(index)),
+    spareFields: row.fieldCount - width + Number(endsInDelimiter),
+  };
+}
+
+function unheadedColumns(first: HeadRow, declared: readonly string[]): Pick<CsvSpec, 'names' | 'spareFields'> {
+  const length = Math.max(first.fieldCount, declared.length);
+  return { names: Array.from({ length }, (_, index) => declared[index] ?? placeName(index)), spareFields: 0 };
+}
+
+function placeName(index: number): string {
+  return `column_${index + 1}`;
+}
+
+function requireReadable(name: string, row: HeadRow, isHeader: boolean, mostColumns: number): void {
+  const place = `${name}, line ${row.start.line}`;
+  if (row.fieldCount > mostColumns) {
+    throw new RowgateError(
+      `${place}: there are ${row.fieldCount} columns, and the limit is ${mostColumns}. Raise it with --max-columns.`,
+    );
+  }
+  if (!isHeader) return;
+  if (row.fields.some((field) => field.includes('\0'))) {
+    throw new RowgateError(
+      `${place}: the header holds NUL bytes, so this is not CSV in UTF-8. Set --input-format or --encoding.`,
+    );
+  }
+  if (row.fault) {
+    const fault = row.fault.kind === 'unclosed' ? 'a quote that is never closed' : 'text after its closing quote';
+    throw new RowgateError(
+      `${place}: field ${row.fault.field} of the header has ${fault}. ` +
+        'Correct it, or set --delimiter, --quote, --escape, --trim or --skip-rows to match the file.',
+    );
+  }
+}
+
+function noHeader(name: string, skipRows: number | undefined): RowgateError {
+  return new RowgateError(
+    skipRows
+      ? `${name} is empty after its first ${skipRows} lines. Lower --skip-rows.`
+      : `${name} is empty: it has not even a header. Check the step that writes it; a table with no records still needs its header.`,
+  );
+}

@@ -1,0 +1,48 @@
+import { UNTYPED } from '../../data/data-type.js';
+import type { ByteSource } from '../byte-source.js';
+import type { Input, InputOptions } from '../input.js';
+import { Lookahead } from '../lookahead.js';
+import { requireUtf8 } from '../require-utf8.js';
+import { fieldsPerRecord } from './dialect.js';
+import { Head, NeedsMoreInput } from './head.js';
+import { detectLayout, type Layout } from './layout.js';
+import { Splitter } from './splitter.js';
+import { settleFiller } from './trailing-filler.js';
+
+const BLOCK_BYTES = 512 * 1024;
+
+export async function openCsv(source: ByteSource, options: InputOptions): Promise<Input> {
+  const { name } = source;
+  const ahead = new Lookahead(source);
+  const { spec, firstRecord, notices } = await readLayout(name, ahead, options);
+  const top = ahead.bytes.subarray(0, firstRecord.offset);
+  requireUtf8(top, name, 1);
+  const blocks = new Splitter(ahead.from(firstRecord.offset), spec, {
+    firstLine: firstRecord.line,
+    blockBytes: Math.max(1, options.blockBytes ?? BLOCK_BYTES),
+    recordBytes: options.limits.recordBytes,
+  }).blocks();
+  return {
+    name,
+    format: options.format === 'tsv' ? 'tsv' : 'csv',
+    columns: spec.names.map((columnName) => ({ name: columnName, type: UNTYPED })),
+    firstLine: firstRecord.line,
+    preamble: Buffer.concat([Buffer.from(source.hasBom ? '\ufeff' : ''), top]),
+    encode: source.encode,
+    notices,
+    progress: () => source.progress(),
+    content: { decoder: spec, blocks: fieldsPerRecord(spec) > 1 ? settleFiller(blocks, spec, name) : blocks },
+    close: () => source.close(),
+  };
+}
+
+async function readLayout(name: string, ahead: Lookahead, options: InputOptions): Promise<Layout> {
+  for (;;) {
+    await ahead.readMore();
+    try {
+      return detectLayout(new Head(name, ahead.bytes, ahead.atEnd, options.limits), options);
+    } catch (error) {
+      if (!(error instanceof NeedsMoreInput)) throw error;
+    }
+  }
+}

@@ -1,0 +1,110 @@
+import type { Column, NumberReading, Numbers, Spans } from '../../data/batch.js';
+import { decodeNumbers, decodeUnusual } from '../decode-numbers.js';
+import type { Arena } from './arena.js';
+import { CR, LF } from './dialect.js';
+import type { RecordTable } from './record-table.js';
+import { markNulls, trimSpans } from './refine-spans.js';
+
+const MOMENT_KINDS = ['date', 'timestamp', 'instant'];
+const FLOAT_SCALE = -1;
+const LARGEST_KERNEL_SCALE = 15;
+
+/** One column of the block that a table holds, decoded only as far as it is asked for. */
+export class ScannedColumn implements Column {
+  private readonly isRefined: boolean;
+  private cached: Spans | undefined;
+  // The cell that `locate` last found.
+  private start = 0;
+  private end = 0;
+  private isQuoted = false;
+
+  constructor(
+    private readonly table: RecordTable,
+    private readonly arena: Arena,
+    private readonly index: number,
+  ) {
+    this.isRefined = table.spec.dialect.trim || table.spec.nullValues.length > 0;
+  }
+
+  text(row: number): string | null {
+    const { bytes } = this.table.workspace;
+    if (this.cached || this.isRefined) {
+      const { starts, ends } = this.spans();
+      return starts[row]! < 0 ? null : bytes.toString(undefined, starts[row], ends[row]);
+    }
+    if (!this.locate(row)) return null;
+    const text = bytes.toString(undefined, this.start, this.end);
+    const { quote } = this.table.spec.dialect;
+    return this.isQuoted && text.includes(quote) ? text.split(quote + quote).join(quote) : text;
+  }
+
+  spans(): Spans {
+    if (this.cached) return this.cached;
+    const { table, arena } = this;
+    const { length, spec } = table;
+    const { bytes, kernels } = table.workspace;
+    const { address } = arena;
+    if (kernels && !spec.dialect.trim) {
+      const ends = address + length * 4;
+      table.scratch = kernels.spans(table.rows, table.bounds, this.index, length, address, ends, table.scratch);
+    } else {
+      this.writeSpans(address / 4);
+    }
+    const both = arena.take(Int32Array, length * 2);
+    this.cached = { bytes, starts: both.subarray(0, length), ends: both.subarray(length) };
+    if (spec.dialect.trim)
+      trimSpans(bytes, this.cached, (row) => spec.keepQuotedEmpty && table.isQuoted(row, this.index));
+    for (const nullValue of spec.nullValues) markNulls(this.cached, Buffer.from(nullValue));
+    return this.cached;
+  }
+
+  numbers(reading: NumberReading): Numbers {
+    const { table, arena, index } = this;
+    const { rows, bounds, length } = table;
+    const { kernels } = table.workspace;
+    const scale = reading.kind === 'scaled' ? reading.scale : FLOAT_SCALE;
+    const isBeyondKernels = reading.kind === 'boolean' || scale > LARGEST_KERNEL_SCALE;
+    if (!kernels || this.isRefined || isBeyondKernels) return decodeNumbers(this.spans(), length, reading);
+    const momentKind = MOMENT_KINDS.indexOf(reading.kind);
+    const unusualCount =
+      momentKind < 0
+        ? kernels.numbers(rows, bounds, index, length, arena.address, scale)
+        : kernels.moments(rows, bounds, index, length, arena.address, momentKind);
+    const values = arena.take(Float64Array, length);
+    return unusualCount === 0 ? { values, unusualCount } : decodeUnusual(this.spans(), values, reading);
+  }
+
+  private writeSpans(out: number): void {
+    const { table } = this;
+    const { bytes, ints } = table.workspace;
+    for (let row = 0; row < table.length; row++) {
+      if (!this.locate(row)) this.start = this.end = -1;
+      else if (this.isQuoted && bytes.indexOf(table.quote, this.start) < this.end) this.unescape();
+      ints[out + row] = this.start;
+      ints[out + table.length + row] = this.end;
+    }
+  }
+
+  /** False if the cell is NULL. */
+  private locate(row: number): boolean {
+    const { table, index } = this;
+    const { bytes } = table.workspace;
+    let end = table.bound(row, index) - 1;
+    if (bytes[end] === LF && bytes[end - 1] === CR) end--;
+    const start = table.walker.passPadding(bytes, table.fieldStart(row, index), end, index === 0);
+    if (end <= start) return false;
+    this.isQuoted = bytes[start] === table.quote;
+    if (this.isQuoted) while (bytes[--end] !== table.quote);
+    this.start = this.isQuoted ? start + 1 : start;
+    this.end = end;
+    return this.start < end || table.spec.keepQuotedEmpty;
+  }
+
+  private unescape(): void {
+    const { table, start, end } = this;
+    const { bytes } = table.workspace;
+    this.start = table.scratch;
+    for (let at = start; at < end; at += bytes[at] === table.quote ? 2 : 1) bytes[table.scratch++] = bytes[at]!;
+    this.end = table.scratch;
+  }
+}
