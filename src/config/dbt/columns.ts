@@ -1,0 +1,78 @@
+import { looseName } from '../../data/column-names.js';
+import { type DataType, UNTYPED } from '../../data/data-type.js';
+import { parseDataType } from '../../data/type-names.js';
+import type { DeclaredColumn } from '../../rules/suite.js';
+import { checkMeta, gatherMeta } from '../meta.js';
+import { field, type Setting } from '../setting.js';
+import type { SettingReader } from '../setting-reader.js';
+import type { Context } from './context.js';
+import { type Declaration, ownLayers } from './declarations.js';
+
+const COLUMN_KEYS = ['data_tests', 'tests', 'data_type', 'constraints', 'config', 'meta'];
+
+export function columnsOf({ entry, layers, sharedLayers }: Declaration, context: Context): DeclaredColumn[] {
+  const { read } = context;
+  const columns = new Map<string, DeclaredColumn>();
+  for (const { name: written, entry: column } of read.named(entry, 'columns')) {
+    read.noticeSlips(column.fields, COLUMN_KEYS, ['name', 'tags']);
+    const name = unquoted(written);
+    const meta = checkMeta(
+      'column',
+      read.renderOrRefuse(gatherMeta(ownLayers(column, context), read.problems)),
+      read.problems,
+    );
+    // dbt lets a column be listed twice.
+    const earlier = columns.get(name);
+    columns.set(name, {
+      name,
+      type: typeOf(field(column, 'data_type'), name, read) ?? earlier?.type ?? UNTYPED,
+      dateFormat: meta.date_format ?? earlier?.dateFormat,
+      optional: meta.optional ?? earlier?.optional,
+      mask: meta.mask ?? earlier?.mask,
+    });
+  }
+  layers.forEach((layer, index) => {
+    for (const [name, setting] of read.mapping(layer.get('column_types'), 'column_types')) {
+      const known =
+        columns.get(name) ?? [...columns.values()].find((column) => looseName(column.name) === looseName(name));
+      // A folder's types are for whichever of its seeds have the column.
+      const column = known ?? { name, optional: index < sharedLayers };
+      columns.set(column.name, { ...column, type: typeOf(setting, name, read) ?? UNTYPED });
+    }
+  });
+  return [...columns.values()];
+}
+
+export function primaryKeyOf({ entry }: Declaration, { read }: Context): string[] {
+  const keysOf = (owner: Setting): Setting[] =>
+    read.list(owner, 'constraints').filter((constraint) => field(constraint, 'type')?.value === 'primary_key');
+  const marked = read.named(entry, 'columns').filter((column) => keysOf(column.entry).length > 0);
+  const [key, second] = keysOf(entry);
+  if (key === undefined) return marked.map(({ name }) => unquoted(name));
+  if (second) read.problems.mistake(second.place, 'a table has one primary_key. List all its columns in the first.');
+  const names = read.texts(read.renderOrRefuse(field(key, 'columns')), 'columns').map(unquoted);
+  if (names.length === 0)
+    read.problems.mistake(key.place, "this primary_key needs its 'columns', as in columns: [id].");
+  return names;
+}
+
+function typeOf(setting: Setting | undefined, column: string, read: SettingReader): DataType | undefined {
+  const sql = read.text(read.renderIfPossible(setting, 'data_type'), 'data_type');
+  if (sql === undefined) return undefined;
+  const type = parseDataType(sql);
+  if (type === undefined) {
+    // In a flow mapping, the comma of numeric(10,2) ends the value.
+    const hint = /\([^)]*$/.test(sql)
+      ? 'Put quotes around a type that holds a comma.'
+      : 'Name a SQL type, such as text or integer.';
+    read.problems.notice(
+      setting!.place,
+      `the type '${sql}' is not known, so '${column}' is read as undeclared. ${hint}`,
+    );
+  }
+  return type;
+}
+
+function unquoted(name: string): string {
+  return /^"[^"]+"$|^`[^`]+`$/.test(name) ? name.slice(1, -1) : name;
+}

@@ -1,0 +1,46 @@
+import { auditSchema, type Test } from '../../rules/suite.js';
+import { describePlace, type Place, type Problems } from '../problems.js';
+import type { Setting } from '../setting.js';
+
+/** A test from a properties file or a SQL file. */
+export interface WrittenTest {
+  readonly test: Test;
+  readonly place: Place;
+  /** Equal for two tests that differ only in config. */
+  readonly identity: string;
+  /** Its item in `data_tests`. A singular test has none. */
+  readonly entry?: Setting | undefined;
+  /** Its `error_if`, its own or inherited, unless it is left to the default. */
+  readonly errorIf: Setting | undefined;
+}
+
+export function checkConflicts(tests: readonly WrittenTest[], problems: Problems): void {
+  const firsts = new Map<string, Place>();
+  for (const { test, place, identity } of tests) {
+    const earlier = (...key: string[]): string | undefined => {
+      const first = firsts.get(JSON.stringify(key));
+      if (first === undefined) firsts.set(JSON.stringify(key), place);
+      return first && describePlace(first);
+    };
+    const isStored = test.storeAs === 'table' || test.storeAs === 'view';
+    const twin = earlier('identity', identity);
+    const rival = isStored ? earlier('alias', auditSchema(test, ''), test.alias) : undefined;
+    const namesake = earlier('name', test.name);
+    if (twin) {
+      problems.mistake(
+        place,
+        `the test ${test.name} is already defined at ${twin}. Give one of them a 'name' of its own.`,
+      );
+    } else if (rival) {
+      problems.mistake(
+        place,
+        `this test and the one at ${rival} both store their failures as ${test.alias}. Give one another 'alias'.`,
+      );
+    } else if (namesake) {
+      problems.notice(
+        place,
+        `this test and the one at ${namesake} are both called ${test.name}. Give one a 'name' to tell them apart.`,
+      );
+    }
+  }
+}

@@ -1,0 +1,103 @@
+import type { Relation } from '../../rules/suite.js';
+import { dbtFunctions } from '../jinja/functions.js';
+import { renderSql } from '../jinja/render-sql.js';
+import type { Place } from '../problems.js';
+import { type Fields, field, mappingOf, type Setting } from '../setting.js';
+import type { Context } from './context.js';
+import { foldersOfProperties, inheritedConfig, lastSet, type Section } from './project.js';
+import { versionsOf } from './versions.js';
+
+/** A model, one version of a model, a seed, a snapshot or a source's table. */
+export interface Declaration {
+  /** As it stands in the names of its tests: `orders`, `orders_v2`. */
+  readonly name: string;
+  readonly source?: string | undefined;
+  /** The model's name, on the version that a plain `ref()` means. */
+  readonly latestOf?: string | undefined;
+  /** Its properties. They are empty when no properties file mentions it. */
+  readonly entry: Setting;
+  /** Its config, the weakest layer first. */
+  readonly layers: readonly Fields[];
+  /** How many of the first layers belong to folders, and so to other tables as well. */
+  readonly sharedLayers: number;
+  readonly enabled: boolean;
+  readonly quoteColumns?: boolean | undefined;
+  readonly relation?: Relation | undefined;
+}
+
+/** The tables of one properties file, in the order written. */
+export function declarationsIn(document: Setting, context: Context): Declaration[] {
+  const { read } = context;
+  return [...(document.fields?.keys() ?? [])].flatMap((section) => {
+    if (section === 'sources') return read.named(document, section).flatMap((source) => sourceTables(source, context));
+    if (section !== 'models' && section !== 'seeds' && section !== 'snapshots') return [];
+    return read
+      .named(document, section)
+      .flatMap(({ name, entry }) => versionsOf(name, entry, read))
+      .map(({ name, entry, latestOf }) => ({ ...declareNode(name, section, entry, context), latestOf }));
+  });
+}
+
+/** A table that a test refers to but no properties file describes. dbt_project.yml may still configure it. */
+export function undeclaredTable(name: string, context: Context): Declaration {
+  const { nodes, root } = context.project;
+  const place: Place = { file: nodes.get(name)?.path ?? root, line: 1 };
+  return declareNode(name, nodes.get(name)?.section ?? 'seeds', mappingOf(new Map(), place), context);
+}
+
+function declareNode(name: string, writtenIn: Section, entry: Setting, context: Context): Declaration {
+  const { project, read, files } = context;
+  const file = project.nodes.get(name);
+  const folders = file?.folders ?? foldersOfProperties(project, entry.place.file);
+  const inherited = inheritedConfig(project, file?.section ?? writtenIn, [...folders, name]);
+  const inSql = file?.path.endsWith('.sql')
+    ? renderSql(files.peek(file.path), file.path, dbtFunctions(project.vars)).configs
+    : [];
+  const layers = [...inherited, ...ownLayers(entry, context), ...inSql];
+  const alias = read.text(read.renderIfPossible(lastSet(layers, 'alias'), 'alias'), 'alias');
+  const relation = alias === undefined ? undefined : { name: alias };
+  return { name, entry, layers, sharedLayers: inherited.length - 1, enabled: isEnabled(layers, context), relation };
+}
+
+function sourceTables(source: { name: string; entry: Setting }, context: Context): Declaration[] {
+  const { project, read } = context;
+  const text = (owner: Setting, key: string): string | undefined =>
+    read.text(read.renderIfPossible(field(owner, key), key), key);
+  const quotesColumns = (owner: Setting): boolean | undefined =>
+    read.flag(field(field(owner, 'quoting'), 'column'), 'column');
+  const folders = foldersOfProperties(project, source.entry.place.file);
+  read.noticeSlips(source.entry.fields, ['tables', 'config', 'meta'], ['tags', 'name']);
+  return read.named(source.entry, 'tables').map(({ name, entry }) => {
+    const inherited = inheritedConfig(project, 'sources', [...folders, source.name, name]);
+    const layers = [...inherited, ...ownLayers(source.entry, context), ...ownLayers(entry, context)];
+    return {
+      name,
+      source: source.name,
+      entry,
+      layers,
+      sharedLayers: inherited.length - 1,
+      enabled: isEnabled(layers, context),
+      quoteColumns: quotesColumns(entry) ?? quotesColumns(source.entry),
+      relation: {
+        database: text(source.entry, 'database'),
+        schema: text(source.entry, 'schema') ?? source.name,
+        name: text(entry, 'identifier') ?? name,
+      },
+    };
+  });
+}
+
+/** `meta` and `tags` may stand beside `config`, as well as in it. */
+export function ownLayers(entry: Setting, { read }: Context): Fields[] {
+  const beside = [...(entry.fields ?? [])].filter(([key]) => ['meta', 'tags', 'rowgate'].includes(key));
+  return [new Map(beside), read.mapping(field(entry, 'config'), 'config')];
+}
+
+/** Tags add up across layers. */
+export function tagsOf(layers: readonly Fields[], { read }: Context): string[] {
+  return layers.flatMap((layer) => read.texts(read.renderIfPossible(layer.get('tags'), 'tags'), 'tags'));
+}
+
+function isEnabled(layers: readonly Fields[], { read }: Context): boolean {
+  return read.flag(read.renderIfPossible(lastSet(layers, 'enabled'), 'enabled'), 'enabled') ?? true;
+}

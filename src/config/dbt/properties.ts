@@ -1,0 +1,33 @@
+import type { Problems } from '../problems.js';
+import { field, type Setting } from '../setting.js';
+import type { SettingReader } from '../setting-reader.js';
+
+const SECTIONS = ['models', 'seeds', 'snapshots', 'sources', 'data_tests', 'tests'];
+
+/** A cheap test, which spares parsing the unrelated YAML in a directory, valid or not. */
+export function mayBeProperties(text: string): boolean {
+  return /(?:^|[{,]\s*)["']?(?:models|seeds|snapshots|sources|tests)["']?\s*:|\bdata_tests["']?\s*:/m.test(text);
+}
+
+/** Other tools have a `models` or `sources` key too, but not with named entries or tests. */
+export function isProperties(document: Setting, text: string): boolean {
+  const hasNames = (section: string): boolean =>
+    field(document, section)?.items?.some((entry) => field(entry, 'name')) ?? false;
+  return SECTIONS.some(hasNames) || /^\s+(?:- )?(?:data_tests|columns)\s*:/m.test(text);
+}
+
+export function checkSections(document: Setting, read: SettingReader): void {
+  if (document.value !== null && document.fields === undefined) {
+    read.problems.mistake(document.place, "a rules file is a mapping with 'models', 'seeds' or 'sources'.");
+  }
+  read.noticeSlips(document.fields, SECTIONS, ['metrics', 'macros', 'groups', 'unit_tests', 'semantic_models']);
+}
+
+/** The key that holds an entry's tests: dbt has an older and a newer spelling. */
+export function testsKey(owner: Setting, problems: Problems): string {
+  const older = field(owner, 'tests');
+  if (older && field(owner, 'data_tests')) {
+    problems.mistake(older.place, "'tests' and 'data_tests' are both set. Put all the tests under 'data_tests'.");
+  }
+  return older ? 'tests' : 'data_tests';
+}

@@ -1,0 +1,74 @@
+import { type Suite, type Table, type Test, tablesReadBy } from '../../rules/suite.js';
+import { dbtFunctions } from '../jinja/functions.js';
+import type { Setting } from '../setting.js';
+import { Catalog } from './catalog.js';
+import { checkConflicts, type WrittenTest } from './conflicts.js';
+import type { Context } from './context.js';
+import { declarationsIn, tagsOf } from './declarations.js';
+import { genericTests } from './generic-tests.js';
+import { manifestRelations } from './manifest.js';
+import { lastSet } from './project.js';
+import { checkSections } from './properties.js';
+import { singularTests } from './singular-tests.js';
+import { readTable } from './table.js';
+import { configureTest, type Draft } from './test-config.js';
+
+/** A suite, with where each of its tests is written. */
+export interface WrittenSuite {
+  readonly suite: Suite;
+  readonly written: readonly WrittenTest[];
+}
+
+/** Turns the properties files of a project, and its singular tests, into a suite. */
+export async function readSuite(path: string, documents: readonly Setting[], context: Context): Promise<WrittenSuite> {
+  const { project, read } = context;
+  for (const document of documents) checkSections(document, read);
+  const catalog = new Catalog(
+    documents.flatMap((document) => declarationsIn(document, context)),
+    context,
+  );
+  const written = writtenTests(documents, catalog, context);
+  checkConflicts(written, read.problems);
+
+  const relationOf = manifestRelations(context);
+  const tables: Table[] = [];
+  const tests: Test[] = written.map(({ test }) => test);
+  for (const [name, declaration] of catalog.tables) {
+    if (!declaration.enabled) continue;
+    const { table, tests: schemaTests } = await readTable(name, declaration, context);
+    tables.push({ ...table, relation: relationOf(declaration) ?? table.relation });
+    tests.push(...schemaTests);
+  }
+  read.problems.throwIfAny(tests.flatMap(({ shape }) => (shape.kind === 'broken' ? [shape.reason] : [])));
+  return { suite: { name: project.name, path, tables, tests, notices: read.problems.notices }, written };
+}
+
+function writtenTests(documents: readonly Setting[], catalog: Catalog, context: Context): WrittenTest[] {
+  const functions = dbtFunctions(context.project.vars, catalog);
+  const customTests = customTestNames(context);
+  const generic = [...catalog.tables]
+    .filter(([, { enabled }]) => enabled)
+    .flatMap(([table, declaration]) => genericTests({ table, declaration, functions, customTests }, context));
+  const singular = singularTests(documents, functions, context).map((draft) => ({ draft, identity: draft.name }));
+  const drafts: { draft: Draft; identity: string; entry?: Setting }[] = [...generic, ...singular];
+  return drafts.flatMap(({ draft, identity, entry }) => {
+    const test = configureTest(draft, context);
+    if (test === undefined) return [];
+    // As in dbt, a test goes with any table that it reads: it is disabled with it, and selected by its tags.
+    const tables = tablesReadBy(test).flatMap((name) => catalog.tables.get(name) ?? []);
+    if (tables.some(({ enabled }) => !enabled)) return [];
+    const tags = [...new Set([...test.tags, ...tables.flatMap(({ layers }) => tagsOf(layers, context))])];
+    return [
+      { test: { ...test, tags }, place: draft.location, identity, entry, errorIf: lastSet(draft.layers, 'error_if') },
+    ];
+  });
+}
+
+/** A project may redefine even `not_null`, and running the built-in one instead would answer another question. */
+function customTestNames({ project, files }: Context): Set<string> {
+  const definition = /\{%[-+]?\s*(?:test\s+|macro\s+test_)(\w+)/g;
+  const uncommented = (path: string): string => files.peek(path).replaceAll(/\{#.*?(?:#\}|$)/gs, '');
+  return new Set(
+    project.macroFiles.flatMap((path) => [...uncommented(path).matchAll(definition)].map((match) => match[1]!)),
+  );
+}

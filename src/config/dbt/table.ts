@@ -1,0 +1,90 @@
+import { dirname, resolve } from 'node:path';
+import { RowgateError } from '../../data/errors.js';
+import type { ReadingOptions } from '../../data/reading-options.js';
+import type { BuiltInConfig, Table, Test } from '../../rules/suite.js';
+import { checkMeta, gatherMeta, type Meta, type ThresholdsMeta } from '../meta.js';
+import type { Place } from '../problems.js';
+import { field } from '../setting.js';
+import { columnsOf, primaryKeyOf } from './columns.js';
+import type { Context } from './context.js';
+import { type Declaration, tagsOf } from './declarations.js';
+import { lastSet } from './project.js';
+
+const TABLE_KEYS = ['columns', 'data_tests', 'tests', 'constraints', 'config', 'meta'];
+const BUILT_IN_CHECKS = ['well_formed', 'data_type', 'columns', 'not_empty'] as const;
+
+/** A declared table, and the tests of its JSON Schema. */
+export async function readTable(
+  name: string,
+  declaration: Declaration,
+  context: Context,
+): Promise<{ table: Table; tests: Test[] }> {
+  const { read } = context;
+  const { entry, layers, relation } = declaration;
+  read.noticeSlips(entry.fields, TABLE_KEYS, ['name', 'tags']);
+  const written = read.renderOrRefuse(gatherMeta(layers, read.problems));
+  const meta = checkMeta('table', written, read.problems);
+  const placeOf = (key: string): Place => (field(written, key) ?? entry).place;
+  const seedDelimiter = read.text(read.renderIfPossible(lastSet(layers, 'delimiter'), 'delimiter'), 'delimiter');
+  const checks = BUILT_IN_CHECKS.filter((check) => meta[check]);
+  const table: Table = {
+    name,
+    columns: columnsOf(declaration, context),
+    primaryKey: primaryKeyOf(declaration, context),
+    files: [meta.files ?? []].flat().map((glob) => resolve(dirname(placeOf('files').file), glob)),
+    additionalAttributes: [meta.additional_attributes ?? []].flat(),
+    reading: readingOf(meta, seedDelimiter),
+    builtInChecks: Object.fromEntries(
+      checks.map((check) => [check, defined({ ...thresholdsOf(meta[check]!), enabled: meta[check]!.enabled })]),
+    ),
+    relation,
+  };
+  if (meta.json_schema === undefined) return { table, tests: [] };
+  const location = placeOf('json_schema');
+  try {
+    return { table, tests: await schemaTests(meta.json_schema, name, { location, tags: tagsOf(layers, context) }) };
+  } catch (error) {
+    if (!(error instanceof RowgateError)) throw error;
+    read.problems.mistake(location, error.message);
+    return { table, tests: [] };
+  }
+}
+
+async function schemaTests(
+  schema: NonNullable<Meta['table']['json_schema']>,
+  table: string,
+  config: { location: Place; tags: string[] },
+): Promise<Test[]> {
+  const { jsonSchemaTests } = await import('../json-schema/load-json-schema.js');
+  const directory = dirname(config.location.file);
+  const given = typeof schema === 'string' ? { path: schema } : schema;
+  if (given.path === undefined) return jsonSchemaTests({ inline: given, directory }, table, config);
+  return jsonSchemaTests({ path: resolve(directory, given.path) }, table, { ...config, ...thresholdsOf(given) });
+}
+
+function thresholdsOf({ severity, warn_if, error_if }: ThresholdsMeta): BuiltInConfig {
+  return defined({
+    severity: severity?.toLowerCase() as Test['severity'] | undefined,
+    warnIf: warn_if,
+    errorIf: error_if,
+  });
+}
+
+function readingOf(meta: Meta['table'], seedDelimiter: string | undefined): ReadingOptions {
+  const { quote, comment, encoding, header, trim, decimal, thousands } = meta;
+  return defined({
+    ...{ quote, comment, encoding, header, trim, decimal, thousands },
+    delimiter: meta.delimiter ?? seedDelimiter,
+    escape: meta.escape,
+    skipRows: meta.skip_rows,
+    nullValues: meta.null_values === undefined ? undefined : [meta.null_values].flat(),
+    keepQuotedEmpty: meta.keep_quoted_empty,
+    dateFormat: meta.date_format,
+    sheet: meta.sheet?.toString(),
+  });
+}
+
+/** These objects are spread over defaults, where an undefined value would win. */
+function defined<T extends object>(options: T): T {
+  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)) as T;
+}

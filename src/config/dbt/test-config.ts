@@ -1,0 +1,103 @@
+import { TestError } from '../../data/errors.js';
+import { parseExpression } from '../../expression/parse.js';
+import type { BrokenShape, Shape } from '../../rules/shape.js';
+import { DEFAULT_THRESHOLDS, type Test } from '../../rules/suite.js';
+import { JinjaError } from '../jinja/jinja-error.js';
+import { checkMeta, gatherMeta } from '../meta.js';
+import { didYouMean, located, type Place } from '../problems.js';
+import type { Fields, Setting } from '../setting.js';
+import type { Context } from './context.js';
+import { tagsOf } from './declarations.js';
+import { lastSet } from './project.js';
+
+/** The keys that configure a test. Beside its arguments, these are not arguments. */
+export const CONFIG_KEYS = [
+  ...['severity', 'warn_if', 'error_if', 'fail_calc', 'where', 'limit', 'enabled', 'tags', 'meta'],
+  ...['store_failures', 'store_failures_as', 'database', 'schema', 'alias'],
+];
+const STORE_KINDS = ['table', 'view', 'ephemeral'] as const;
+
+/** A test before its config is applied. */
+export interface Draft extends Pick<Test, 'name' | 'alias' | 'rule' | 'table' | 'shape' | 'tags'> {
+  readonly location: Place;
+  readonly failCalc?: string | undefined;
+  /** Its config, the weakest layer first. */
+  readonly layers: readonly Fields[];
+}
+
+/** Gives nothing for a disabled test. */
+export function configureTest({ layers, ...draft }: Draft, context: Context): Test | undefined {
+  const { read, limits } = context;
+  let broken: BrokenShape | undefined;
+  const attempt = <T>(key: string, use: (setting: Setting) => T): T | undefined => {
+    const setting = lastSet(layers, key);
+    try {
+      return setting && use(read.render(setting));
+    } catch (error) {
+      const shape = brokenBy(error, setting!.place);
+      broken ??= shape;
+      return undefined;
+    }
+  };
+  const text = (key: string): string | undefined => attempt(key, (setting) => read.text(setting, key));
+  const flag = (key: string): boolean | undefined => attempt(key, (setting) => read.flag(setting, key));
+
+  if (flag('enabled') === false) return undefined;
+  for (const layer of layers) read.noticeSlips(layer, CONFIG_KEYS);
+  const meta = checkMeta('test', gatherMeta(layers, read.problems), read.problems);
+  const stores = flag('store_failures');
+  const storeKind = attempt('store_failures_as', (setting) => storeKindOf(read.text(setting, 'store_failures_as')));
+  const parseWhere = (setting: Setting): Test['where'] => {
+    const sql = read.text(setting, 'where');
+    return sql?.trim() ? parseExpression(sql, limits.expressionDepth) : undefined;
+  };
+  const configured = {
+    alias: text('alias') ?? draft.alias,
+    severity: attempt('severity', (setting) => severityOf(setting, context)) ?? DEFAULT_THRESHOLDS.severity,
+    warnIf: text('warn_if') ?? DEFAULT_THRESHOLDS.warnIf,
+    errorIf: text('error_if') ?? DEFAULT_THRESHOLDS.errorIf,
+    failCalc: text('fail_calc') ?? draft.failCalc ?? DEFAULT_THRESHOLDS.failCalc,
+    limit: attempt('limit', (setting) => limitOf(setting, context)),
+    where: draft.rule === 'singular' ? undefined : attempt('where', parseWhere),
+    tags: [...new Set([...draft.tags, ...tagsOf(layers, context)])],
+    storeAs: storeKind ?? (stores === undefined ? undefined : stores ? 'table' : 'ephemeral'),
+    storeSchema: text('schema')?.trim(),
+    score: meta.score,
+    explanation: meta.explanation,
+    nullFails: meta.null_fails,
+  };
+  const shape: Shape = draft.shape.kind === 'broken' ? draft.shape : (broken ?? draft.shape);
+  return { ...draft, ...configured, shape };
+}
+
+/** Rethrows anything but a `TestError`. */
+export function brokenBy(error: unknown, place: Place): BrokenShape {
+  if (!(error instanceof TestError)) throw error;
+  if (!(error instanceof JinjaError)) return { kind: 'broken', reason: located(place, error.message) };
+  return { kind: 'broken', reason: located(error.place ?? place, error.reason), needsMacro: error.needsMacro };
+}
+
+function severityOf(setting: Setting, { read }: Context): Test['severity'] | undefined {
+  const written = read.text(setting, 'severity');
+  const severity = written?.toLowerCase();
+  if (severity === undefined || severity === 'warn' || severity === 'error') return severity;
+  const hint = didYouMean(severity, ['warn', 'error']);
+  read.problems.mistake(setting.place, `'severity' must be warn or error, not '${written}'.${hint}`);
+  return undefined;
+}
+
+function limitOf(setting: Setting, { read }: Context): number | undefined {
+  const written = read.text(setting, 'limit');
+  if (written === undefined) return undefined;
+  if (/^\d[\d_]*$/.test(written)) return Number(written.replaceAll('_', ''));
+  read.problems.mistake(setting.place, `'limit' must be a whole number, 0 or more, not '${written}'.`);
+  return undefined;
+}
+
+function storeKindOf(written: string | undefined): Test['storeAs'] {
+  const kind = STORE_KINDS.find((known) => known === written);
+  if (kind !== undefined || written === undefined) return kind;
+  throw new TestError(
+    `'store_failures_as' must be table, view or ephemeral, not '${written}'.${didYouMean(written, STORE_KINDS)}`,
+  );
+}

@@ -1,0 +1,43 @@
+import { field, listOf, mappingOf, type Setting } from '../setting.js';
+import type { SettingReader } from '../setting-reader.js';
+
+interface Version {
+  readonly name: string;
+  readonly entry: Setting;
+  readonly latestOf?: string | undefined;
+}
+
+/** Each version of a model is a table of its own, `orders_v2`, with the model's properties under the version's. */
+export function versionsOf(model: string, entry: Setting, read: SettingReader): Version[] {
+  const versions = read.named(entry, 'versions', 'v');
+  if (versions.length === 0) return [{ name: model, entry }];
+  const inOrder = versions.map(({ name }) => name).sort((a, b) => Number(a) - Number(b) || (a < b ? -1 : 1));
+  const latest = read.text(field(entry, 'latest_version'), 'latest_version') ?? inOrder.at(-1);
+  return versions.map(({ name, entry: version }) => {
+    const hasTests = field(version, 'tests') ?? field(version, 'data_tests');
+    const kept = [...entry.fields!].filter(([key]) => !hasTests || (key !== 'tests' && key !== 'data_tests'));
+    const config = [entry, version].flatMap((owner) => [...read.mapping(field(owner, 'config'), 'config')]);
+    const fields = new Map([...kept, ...version.fields!])
+      .set('config', mappingOf(new Map(config), version.place))
+      .set('columns', listOf(columnsOf(entry, version, read), version.place));
+    return {
+      name: `${model}_v${name}`,
+      entry: mappingOf(fields, version.place),
+      latestOf: name === latest ? model : undefined,
+    };
+  });
+}
+
+function columnsOf(model: Setting, version: Setting, read: SettingReader): Setting[] {
+  const entries = read.list(version, 'columns');
+  const choice = entries.find((entry) => field(entry, 'include'));
+  const own = entries.filter((entry) => entry !== choice);
+  const include = field(choice, 'include');
+  const included = include?.items ? read.texts(include, 'include') : undefined;
+  const replaced = own.flatMap((entry) => read.texts(field(entry, 'name'), 'name'));
+  const excluded = [...read.texts(field(choice, 'exclude'), 'exclude'), ...replaced];
+  const inherited = read
+    .named(model, 'columns')
+    .filter(({ name }) => (included?.includes(name) ?? true) && !excluded.includes(name));
+  return [...inherited.map(({ entry }) => entry), ...own];
+}

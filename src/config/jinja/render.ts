@@ -1,0 +1,59 @@
+import { type Argument, TableArgument } from '../../rules/rule.js';
+import type { Place } from '../problems.js';
+import { listOf, mappingOf, type Setting, settingOf } from '../setting.js';
+import { evaluate, type JinjaFunction } from './evaluate.js';
+import { bounded, textOf } from './filters.js';
+import { JinjaError } from './jinja-error.js';
+import { hasJinja, type Piece, scan } from './scan.js';
+
+export type JinjaFunctions = ReadonlyMap<string, JinjaFunction>;
+
+/** Renders pieces in order, remembering what `set` assigns. */
+export function pieceRenderer(functions: JinjaFunctions): (piece: Piece) => Argument {
+  const variables = new Map<string, Argument>();
+  const scope = { functions, variables };
+  return (piece) => {
+    if (piece.kind === 'text') return piece.text;
+    if (piece.kind === 'unclosed') throw new JinjaError(`a Jinja tag is not closed. Add ${piece.closer}.`);
+    if (piece.kind === 'output') return evaluate(piece.tokens, scope);
+    const [keyword, name, equals, ...value] = piece.tokens;
+    if (keyword?.text !== 'set' || name?.kind !== 'name' || equals?.text !== '=') {
+      throw new JinjaError(
+        `{% ${keyword?.text ?? ''} %} is not supported in this form. The statements are {% set name = value %} and {% raw %}.`,
+      );
+    }
+    variables.set(name.text, evaluate(value, scope));
+    return '';
+  };
+}
+
+/** A lone `{{ … }}` keeps its value's type, as in dbt. Anything else gives text. */
+export function renderText(template: string, functions: JinjaFunctions): Argument {
+  if (!hasJinja(template)) return template;
+  const values = scan(template)
+    .map(pieceRenderer(functions))
+    .filter((value) => value !== '');
+  const visible = values.filter((value) => typeof value !== 'string' || value.trim() !== '');
+  if (visible.length === 1 && (values.length === 1 || visible[0] instanceof TableArgument)) return visible[0]!;
+  return values.reduce<string>((text, value) => bounded(text + textOf(value)), '');
+}
+
+/** Renders every string in a setting. A `JinjaError` names the place. */
+export function renderSetting(setting: Setting, render: (text: string) => Argument): Setting {
+  const { value, place, items, fields } = setting;
+  const renderPart = (part: Setting): Setting => renderSetting(part, render);
+  if (items) return listOf(items.map(renderPart), place);
+  if (fields) return mappingOf(new Map([...fields].map(([key, part]) => [key, renderPart(part)])), place);
+  if (typeof value !== 'string') return setting;
+  try {
+    const rendered = render(value);
+    return rendered === value ? setting : settingOf(rendered, place);
+  } catch (error) {
+    throw placed(error, place);
+  }
+}
+
+export function placed(error: unknown, place: Place): JinjaError {
+  if (!(error instanceof JinjaError)) throw error;
+  return new JinjaError(error.reason, error.needsMacro, place);
+}

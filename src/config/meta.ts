@@ -1,0 +1,104 @@
+import type { ErrorObject } from 'ajv';
+import { isList, isMapping } from '../rules/python-text.js';
+import { type Argument, NumberArgument } from '../rules/rule.js';
+import { column, table, test } from './meta-validators.generated.js';
+import { didYouMean, type Problems } from './problems.js';
+import { type Fields, field, mappingOf, type Setting } from './setting.js';
+
+export interface ThresholdsMeta {
+  readonly severity?: string;
+  readonly warn_if?: string;
+  readonly error_if?: string;
+}
+
+interface CheckMeta extends ThresholdsMeta {
+  readonly enabled?: boolean;
+}
+
+/** The types that meta-schemas.json enforces. */
+export interface Meta {
+  readonly table: {
+    readonly files?: string | string[];
+    readonly additional_attributes?: string | string[];
+    readonly json_schema?: string | (ThresholdsMeta & { readonly path?: string });
+    readonly well_formed?: CheckMeta;
+    readonly data_type?: CheckMeta;
+    readonly columns?: CheckMeta;
+    readonly not_empty?: CheckMeta;
+    readonly delimiter?: string;
+    readonly quote?: string;
+    readonly escape?: string;
+    readonly comment?: string;
+    readonly encoding?: string;
+    readonly skip_rows?: number;
+    readonly header?: boolean;
+    readonly null_values?: string | string[];
+    readonly keep_quoted_empty?: boolean;
+    readonly trim?: boolean;
+    readonly decimal?: string;
+    readonly thousands?: string;
+    readonly date_format?: string;
+    readonly sheet?: string | number;
+  };
+  readonly column: { readonly date_format?: string; readonly optional?: boolean; readonly mask?: boolean };
+  readonly test: { readonly score?: number; readonly explanation?: string; readonly null_fails?: boolean };
+}
+
+type Validator = ((data: unknown) => boolean) & { errors?: ErrorObject[] | null };
+
+/** The `meta.rowgate` keys of all the layers. A later layer wins, key by key. */
+export function gatherMeta(layers: readonly Fields[], problems: Problems): Setting | undefined {
+  const found = layers.flatMap((layer) => {
+    const meta = layer.get('meta');
+    for (const [key, { place }] of meta?.fields ?? []) {
+      // Other tools own the other keys, but a slip here would silently drop a mask.
+      if (key !== 'rowgate' && didYouMean(key, ['rowgate'])) {
+        problems.notice(place, `meta.${key} is ignored. Did you mean 'rowgate'?`);
+      }
+    }
+    const stray = layer.get('rowgate');
+    if (stray) problems.mistake(stray.place, "'rowgate' belongs under 'meta'. Move it there.");
+    return field(meta, 'rowgate') ?? [];
+  });
+  const last = found.at(-1);
+  if (last === undefined) return undefined;
+  const malformed = found.find(({ fields }) => fields === undefined);
+  return malformed ?? mappingOf(new Map(found.flatMap(({ fields }) => [...fields!])), last.place);
+}
+
+/** Gives no settings after reporting mistakes. */
+export function checkMeta<Owner extends keyof Meta>(
+  owner: Owner,
+  meta: Setting | undefined,
+  problems: Problems,
+): Meta[Owner] {
+  if (meta === undefined) return {};
+  const validate = { table, column, test }[owner] as Validator;
+  const json = toJson(meta.value);
+  if (validate(json)) return json as Meta[Owner];
+  for (const error of validate.errors ?? []) {
+    if (error.keyword !== 'if') report(error, owner, meta, problems);
+  }
+  return {};
+}
+
+function report(error: ErrorObject, owner: string, meta: Setting, problems: Problems): void {
+  const steps = error.instancePath.split('/').slice(1);
+  const setting = steps.reduce((at, step) => at.fields?.get(step) ?? at.items?.[Number(step)] ?? at, meta);
+  const path = ['meta.rowgate', ...steps].join('.');
+  if (error.keyword !== 'additionalProperties') {
+    problems.mistake(setting.place, `${path} must be ${error.parentSchema?.description}.`);
+    return;
+  }
+  const key: string = error.params.additionalProperty;
+  const known = Object.keys(error.parentSchema?.properties);
+  const hint = didYouMean(key, known) || ` The keys are ${known.join(', ')}.`;
+  problems.mistake((setting.fields?.get(key) ?? setting).place, `${path} of a ${owner} has no key '${key}'.${hint}`);
+}
+
+function toJson(value: Argument): unknown {
+  if (value instanceof NumberArgument) return Number(value.text);
+  if (isList(value)) return value.map(toJson);
+  if (!isMapping(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, toJson(item)]));
+}

@@ -1,0 +1,74 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { messageOf, RowgateError } from '../data/errors.js';
+import { shownPath } from './problems.js';
+
+const CHUNK_BYTES = 65_536;
+
+/** Reads the files of one rule set, which share one size limit. */
+export class TextReader {
+  #bytesLeft: number;
+
+  /** @param edited Text that stands in for a file's content, by path. */
+  constructor(
+    private readonly limit: number,
+    private readonly edited?: ReadonlyMap<string, string>,
+  ) {
+    this.#bytesLeft = limit;
+  }
+
+  /** A byte order mark is kept, so that offsets hold for an edit. */
+  read(path: string): string {
+    const edited = this.edited?.get(path);
+    if (edited !== undefined) return edited;
+    const bytes = readUpTo(path, this.#bytesLeft);
+    this.#bytesLeft -= bytes.length;
+    if (this.#bytesLeft < 0) {
+      throw new RowgateError(
+        `${shownPath(path)}: the rules are larger than ${this.limit} bytes. Raise --max-rules-size if that is intended.`,
+      );
+    }
+    try {
+      return new TextDecoder(encodingOf(bytes), { fatal: true, ignoreBOM: true }).decode(bytes);
+    } catch {
+      throw new RowgateError(`${shownPath(path)}: the file is neither UTF-8 nor UTF-16. Save it as UTF-8.`);
+    }
+  }
+
+  /** A lenient look at the start of a file that may be no part of the rules. It does not count towards the limit. */
+  peek(path: string): string {
+    const bytes = readUpTo(path, this.limit);
+    return new TextDecoder(encodingOf(bytes)).decode(bytes);
+  }
+}
+
+/** Stops soon after `limit`, so that a pipe or a device can't fill the memory. */
+function readUpTo(path: string, limit: number): Buffer {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(path, 'r');
+    const chunks: Buffer[] = [];
+    for (let total = 0; total <= limit; ) {
+      const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+      const length = readSync(descriptor, chunk);
+      if (length === 0) break;
+      chunks.push(chunk.subarray(0, length));
+      total += length;
+    }
+    return Buffer.concat(chunks);
+  } catch (error) {
+    throw unreadable(path, error);
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+export function unreadable(path: string, error: unknown): RowgateError {
+  const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';
+  const cause = isMissing ? 'there is no such file or directory. Check the path.' : messageOf(error);
+  return new RowgateError(`Can't read the rules at ${shownPath(path)}: ${cause}`);
+}
+
+function encodingOf([first, second]: Uint8Array): string {
+  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'utf-16le';
+  return (first === 0xfe && second === 0xff) || (first === 0 && second) ? 'utf-16be' : 'utf-8';
+}

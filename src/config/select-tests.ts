@@ -1,0 +1,79 @@
+import { RowgateError } from '../data/errors.js';
+import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
+import { didYouMean } from './problems.js';
+
+export interface Selection {
+  /** A space, or another entry, adds to the selection; a comma narrows it. With none, every test is selected. */
+  readonly select?: string | readonly string[] | undefined;
+  readonly exclude?: string | readonly string[] | undefined;
+}
+
+/** The words by which each method finds a test. */
+const METHODS = new Map<string, (test: Test) => readonly string[]>([
+  ['tag', (test) => test.tags],
+  ['test_name', (test) => [test.rule]],
+  ['test_type', (test) => ['data', test.rule === 'singular' ? 'singular' : 'generic']],
+]);
+
+/** Selects as dbt does: a table stands for every test that reads it. A selector that finds nothing is an error. */
+export function selectTests(suite: Suite, { select = [], exclude = [] }: Selection): Test[] {
+  const [wanted = [], unwanted = []] = [select, exclude].map((given) => alternativesOf(given, suite));
+  for (const criterion of wanted.flat()) {
+    // A slip of the pen must not pass for a clean run of fewer tests.
+    if (suite.tests.some(criterion.matches)) continue;
+    const known = suite.tests.flatMap((test) => criterion.wordsOf(test).map((word) => criterion.prefix + word));
+    throw new RowgateError(`--select ${criterion.text} matches no test.${didYouMean(criterion.text, new Set(known))}`);
+  }
+  const meets = (test: Test, alternatives: readonly Criterion[][]): boolean =>
+    alternatives.some((criteria) => criteria.every(({ matches }) => matches(test)));
+  return suite.tests.filter((test) => (wanted.length === 0 || meets(test, wanted)) && !meets(test, unwanted));
+}
+
+interface Criterion {
+  readonly text: string;
+  readonly prefix: string;
+  readonly wordsOf: (test: Test) => readonly string[];
+  readonly matches: (test: Test) => boolean;
+}
+
+function alternativesOf(given: string | readonly string[], suite: Suite): Criterion[][] {
+  // A name of the suite's own is taken whole, even with a space, comma or colon in it.
+  const names = new Set(suite.tests.flatMap(namesOf));
+  const split = (text: string, separator: RegExp): string[] =>
+    names.has(text) ? [text] : text.split(separator).filter(Boolean);
+  return [given]
+    .flat()
+    .flatMap((entry) => split(entry, /\s+/))
+    .map((word) => split(word, /,/).map((text) => criterionOf(text, names.has(text))))
+    .filter((criteria) => criteria.length > 0);
+}
+
+function criterionOf(text: string, isName: boolean): Criterion {
+  const [prefix = '', method] = (isName ? null : /^([\w.]+):/.exec(text)) ?? [];
+  const wordsOf = method === undefined ? namesOf : METHODS.get(method);
+  if (wordsOf === undefined || (!isName && /^\d*\+|^@|\+\d*$/.test(text))) {
+    throw new RowgateError(
+      `The selector ${text} is not supported. Use a test's name, a table, tag:, test_name: or test_type:, with * as a wildcard.`,
+    );
+  }
+  const pattern = text.slice(prefix.length).split('*');
+  return { text, prefix, wordsOf, matches: (test) => wordsOf(test).some((word) => fits(word, pattern)) };
+}
+
+function namesOf(test: Test): string[] {
+  return [test.name, ...tablesReadBy(test)];
+}
+
+/** @param pieces The text between the wildcards. */
+function fits(word: string, pieces: readonly string[]): boolean {
+  const [first = '', ...middle] = pieces;
+  const last = middle.pop();
+  if (last === undefined) return word === first;
+  let at = first.length;
+  for (const piece of middle) {
+    const found = word.indexOf(piece, at);
+    if (found < 0) return false;
+    at = found + piece.length;
+  }
+  return word.startsWith(first) && word.endsWith(last) && at <= word.length - last.length;
+}

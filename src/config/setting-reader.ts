@@ -1,0 +1,94 @@
+import { type Argument, NumberArgument } from '../rules/rule.js';
+import { JinjaError } from './jinja/jinja-error.js';
+import { type JinjaFunctions, renderSetting, renderText } from './jinja/render.js';
+import { didYouMean, type Problems } from './problems.js';
+import { type Fields, field, type Setting, scalarText } from './setting.js';
+
+const NO_FIELDS: Fields = new Map();
+
+/** Takes settings as the types that they should have. Any other is reported as a mistake, and read as absent. */
+export class SettingReader {
+  constructor(
+    readonly problems: Problems,
+    private readonly functions: JinjaFunctions,
+  ) {}
+
+  /** Throws a `JinjaError` that names the place. */
+  render(setting: Setting): Setting {
+    return renderSetting(setting, (text): Argument => renderText(text, this.functions));
+  }
+
+  /** For a setting that a run can do without: Jinja that can't be rendered gives a notice. */
+  renderIfPossible(setting: Setting | undefined, key: string): Setting | undefined {
+    return this.#tryRender(setting, (at, cause) => this.problems.notice(at.place, `'${key}' is ignored: ${cause}`));
+  }
+
+  renderOrRefuse(setting: Setting | undefined): Setting | undefined {
+    return this.#tryRender(setting, (at, cause) => this.problems.mistake(at.place, cause));
+  }
+
+  #tryRender(setting: Setting | undefined, report: (at: Setting, cause: string) => void): Setting | undefined {
+    try {
+      return setting && this.render(setting);
+    } catch (error) {
+      if (!(error instanceof JinjaError)) throw error;
+      report(setting!, error.reason);
+      return undefined;
+    }
+  }
+
+  text(setting: Setting | undefined, key: string): string | undefined {
+    const read = (given: Setting): string | undefined =>
+      scalarText(given) ?? (given.value instanceof NumberArgument ? given.value.text : undefined);
+    return this.#expect(setting, read, `'${key}' must be text.`);
+  }
+
+  /** One text, or a list of them. */
+  texts(setting: Setting | undefined, key: string): string[] {
+    return (setting?.items ?? [setting]).flatMap((item) => this.text(item, key) ?? []);
+  }
+
+  /** `env_var()` gives text, so the words count too. */
+  flag(setting: Setting | undefined, key: string): boolean | undefined {
+    const read = ({ value }: Setting): boolean | undefined => {
+      if (typeof value === 'string' && /^(?:true|false)$/i.test(value)) return value.toLowerCase() === 'true';
+      return typeof value === 'boolean' ? value : undefined;
+    };
+    return this.#expect(setting, read, `'${key}' must be true or false.`);
+  }
+
+  list(owner: Setting | undefined, key: string): readonly Setting[] {
+    const complaint = `'${key}' must be a list. Start each entry with "- ".`;
+    return this.#expect(field(owner, key), ({ items }) => items, complaint) ?? [];
+  }
+
+  mapping(setting: Setting | undefined, key: string): Fields {
+    return this.#expect(setting, ({ fields }) => fields, `'${key}' must be a mapping of keys to values.`) ?? NO_FIELDS;
+  }
+
+  /** The entries of a list that have a name, as each must. */
+  named(owner: Setting | undefined, key: string, nameKey = 'name'): { name: string; entry: Setting }[] {
+    return this.list(owner, key).flatMap((entry) => {
+      const given = field(entry, nameKey);
+      if (!given)
+        this.problems.mistake(entry.place, `each entry of '${key}' needs a '${nameKey}'. Write "- ${nameKey}: …".`);
+      const name = this.text(this.renderOrRefuse(given), nameKey);
+      return name === undefined ? [] : [{ name, entry }];
+    });
+  }
+
+  /** Unknown keys are ignored, but one that is nearly a key that matters is probably a slip. */
+  noticeSlips(fields: Fields | undefined, meaningful: readonly string[], harmless: readonly string[] = []): void {
+    for (const [key, { place }] of fields ?? []) {
+      const hint = meaningful.includes(key) || harmless.includes(key) ? '' : didYouMean(key, meaningful);
+      if (hint) this.problems.notice(place, `'${key}' is ignored.${hint}`);
+    }
+  }
+
+  #expect<T>(setting: Setting | undefined, read: (given: Setting) => T | undefined, complaint: string): T | undefined {
+    if (setting === undefined || setting.value === null) return undefined;
+    const value = read(setting);
+    if (value === undefined) this.problems.mistake(setting.place, complaint);
+    return value;
+  }
+}
