@@ -46,7 +46,7 @@ export async function loadWrittenRules(
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
   const files = new TextReader(limits.rulesBytes, edited);
   if (!isFolder && extname(path).toLowerCase() === '.json')
-    return { suite: await schemaSuite(path, files), written: [] };
+    return { suite: await schemaSuite(path, files), written: [], sources: files.sources };
 
   const problems = new Problems();
   const readYaml = (file: string): Setting | undefined =>

@@ -6,20 +6,27 @@ const CHUNK_BYTES = 65_536;
 
 /** Reads the files of one rule set, which share one size limit. */
 export class TextReader {
+  /** The text of each file read, by path. */
+  readonly sources: Map<string, string>;
   #bytesLeft: number;
 
   /** @param edited Text that stands in for a file's content, by path. */
   constructor(
     private readonly limit: number,
-    private readonly edited?: ReadonlyMap<string, string>,
+    edited?: ReadonlyMap<string, string>,
   ) {
+    this.sources = new Map(edited);
     this.#bytesLeft = limit;
   }
 
   /** A byte order mark is kept, so that offsets hold for an edit. */
   read(path: string): string {
-    const edited = this.edited?.get(path);
-    if (edited !== undefined) return edited;
+    const text = this.sources.get(path) ?? this.#decode(path);
+    this.sources.set(path, text);
+    return text;
+  }
+
+  #decode(path: string): string {
     const bytes = readUpTo(path, this.#bytesLeft);
     this.#bytesLeft -= bytes.length;
     if (this.#bytesLeft < 0) {

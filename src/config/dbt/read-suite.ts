@@ -17,6 +17,8 @@ import { configureTest, type Draft } from './test-config.js';
 export interface WrittenSuite {
   readonly suite: Suite;
   readonly written: readonly WrittenTest[];
+  /** The text that was read, by path. */
+  readonly sources: ReadonlyMap<string, string>;
 }
 
 /** Turns the properties files of a project, and its singular tests, into a suite. */
@@ -40,7 +42,11 @@ export async function readSuite(path: string, documents: readonly Setting[], con
     tests.push(...schemaTests);
   }
   read.problems.throwIfAny(tests.flatMap(({ shape }) => (shape.kind === 'broken' ? [shape.reason] : [])));
-  return { suite: { name: project.name, path, tables, tests, notices: read.problems.notices }, written };
+  return {
+    suite: { name: project.name, path, tables, tests, notices: read.problems.notices },
+    written,
+    sources: context.files.sources,
+  };
 }
 
 function writtenTests(documents: readonly Setting[], catalog: Catalog, context: Context): WrittenTest[] {
