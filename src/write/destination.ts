@@ -1,3 +1,4 @@
+import type { Table } from 'apache-arrow/table';
 import type { MonoTypeOperatorFunction } from 'rxjs';
 import type { NamedType } from '../data/data-type.js';
 import type { InvalidRow } from '../data/invalid-row.js';
@@ -10,6 +11,10 @@ export interface ExportOptions {
   readonly configurationId: string;
   /** The tables under test, whose earlier rows `replace` removes. */
   readonly tables: readonly string[];
+  /**
+   * The tests being run. `replace` goes by them for rows that have no TABLE_NAME; without them, it removes all of those.
+   */
+  readonly rules?: readonly string[] | undefined;
   readonly strategy?: 'append' | 'replace' | undefined;
   readonly keep?: number | undefined;
   /** The database schema, where it is not the connection's own. */
@@ -17,7 +22,22 @@ export interface ExportOptions {
   readonly escapeFormulas: boolean;
   /** An endless stream commits batch by batch, by size and by time. A bounded run publishes once, at its end. */
   readonly endless?: boolean | undefined;
+  /** How many bytes of rows may wait for a slow destination before the run fails. Default: 128 MiB. */
+  readonly bufferBytes?: number | undefined;
 }
+
+/** Receives the export as Arrow tables, one at a time: a promise from `write` holds back the next. */
+export interface TableWriter {
+  /** On an endless stream, the rows are durable once it has returned. */
+  write(table: Table): unknown;
+  /** Called after the last table of a run that completed. */
+  commit?(): unknown;
+  /** Called when the run fails or is cancelled, perhaps during a `write`. */
+  abort?(): unknown;
+}
+
+/** A path, `-`, a database URL, or the caller's own receiver of Arrow tables. */
+export type ExportDestination = string | TableWriter | TableWriter['write'];
 
 /** An opened export table. Whatever can be refused has been by the time that it exists. */
 export interface ExportSink {

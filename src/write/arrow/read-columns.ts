@@ -1,0 +1,66 @@
+import type { Data } from 'apache-arrow/data';
+import type { Table } from 'apache-arrow/table';
+import { DataType } from 'apache-arrow/type';
+import type { TextRow } from '../../data/value.js';
+
+/** The columns of a table that `tableOf` made: one batch, never sliced. */
+export function columnsOf(table: Table): Data[] {
+  return table.batches[0]!.data.children;
+}
+
+export function isPresent(nullBitmap: Uint8Array | undefined, row: number): boolean {
+  return nullBitmap === undefined || (nullBitmap[row >> 3]! & (1 << (row & 7))) !== 0;
+}
+
+export function nullBitmapOf(data: Data): Uint8Array | undefined {
+  return data.nullCount > 0 ? data.nullBitmap : undefined;
+}
+
+export function bytesOf(data: Data): Buffer {
+  const values = data.values as Uint8Array;
+  return Buffer.from(values.buffer, values.byteOffset, values.byteLength);
+}
+
+/** An integer or instant column as numbers, with 0 for NULL. */
+export function numbersOf(data: Data): Float64Array {
+  const values = data.values as Int32Array | BigInt64Array;
+  if (values instanceof Int32Array) return new Float64Array(values);
+  const halves = new Int32Array(values.buffer, values.byteOffset, data.length * 2);
+  const numbers = new Float64Array(data.length);
+  for (let row = 0; row < data.length; row++) numbers[row] = (halves[2 * row]! >>> 0) + halves[2 * row + 1]! * 2 ** 32;
+  return numbers;
+}
+
+/** Any column as text. An instant is in ISO 8601, in UTC. */
+export function textsOf(data: Data): (string | null)[] {
+  const nullBitmap = nullBitmapOf(data);
+  const spell = spellerOf(data);
+  const texts: (string | null)[] = [];
+  for (let row = 0; row < data.length; row++) texts.push(isPresent(nullBitmap, row) ? spell(row) : null);
+  return texts;
+}
+
+function spellerOf(data: Data): (row: number) => string {
+  if (DataType.isUtf8(data.type)) {
+    const bytes = bytesOf(data);
+    const offsets = data.valueOffsets as Int32Array;
+    return (row) => bytes.toString('utf8', offsets[row], offsets[row + 1]);
+  }
+  const numbers = numbersOf(data);
+  if (!DataType.isTimestamp(data.type)) return (row) => String(numbers[row]);
+  let time = Number.NaN;
+  let text = '';
+  return (row) => {
+    if (numbers[row] !== time) {
+      time = numbers[row]!;
+      text = new Date(time).toISOString();
+    }
+    return text;
+  };
+}
+
+/** @param places The columns wanted, in order. */
+export function textRowsOf(table: Table, places: readonly number[]): TextRow[] {
+  const columns = places.map((place) => textsOf(columnsOf(table)[place]!));
+  return Array.from({ length: table.numRows }, (_, row) => columns.map((column) => column[row] ?? null));
+}

@@ -1,0 +1,94 @@
+import {
+  chmodSync,
+  closeSync,
+  constants,
+  existsSync,
+  openSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { open } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { prepareFolder, workingName } from './files/working-files.js';
+import { writing, writingAsync } from './files/write-error.js';
+
+/**
+ * A file that appears whole or not at all: it is written beside its place, flushed to disk, and renamed.
+ * It holds no descriptor between writes, so any number can be open; give it large pieces.
+ */
+export class AtomicFile {
+  /** Where it will appear, with a symbolic link followed so that the link stays one. */
+  readonly target: string;
+  readonly temporary: string;
+
+  /** @param prepared The caller has already called `prepareFolder`. */
+  constructor(
+    readonly path: string,
+    { prepared = false } = {},
+  ) {
+    this.target = writing(path, () => (existsSync(path) ? realpathSync(path) : resolve(path)));
+    this.temporary = join(dirname(this.target), workingName('tmp'));
+    writing(path, () => {
+      if (!prepared) prepareFolder(dirname(this.target));
+      const earlier = statSync(this.target, { throwIfNoEntry: false });
+      if (earlier?.isDirectory()) throw Object.assign(new Error(), { code: 'EISDIR' });
+      if (earlier && !earlier.isFile()) throw new Error('it is not a regular file');
+      closeSync(openSync(this.temporary, 'wx'));
+      if (earlier) chmodSync(this.temporary, (earlier.mode & 0o777) | 0o200);
+    });
+  }
+
+  write(data: Uint8Array | string): undefined {
+    if (data.length === 0) return;
+    writing(this.path, () => {
+      // Never created here: if it has been removed, a new one would lack the earlier rows.
+      const descriptor = openSync(this.temporary, constants.O_WRONLY | constants.O_APPEND);
+      try {
+        writeFileSync(descriptor, data);
+      } finally {
+        closeSync(descriptor);
+      }
+    });
+  }
+
+  commit(): Promise<void> {
+    return publishFiles([this]);
+  }
+
+  abort(): void {
+    rmSync(this.temporary, { force: true });
+  }
+}
+
+interface Publication {
+  /** Deleted once the files are in place. */
+  readonly obsolete?: readonly string[];
+  /** The last chance to call it off, by throwing. */
+  readonly confirm?: () => void;
+}
+
+/** Whatever can run out of space is done for all the files before the first one is renamed. */
+export async function publishFiles(
+  files: readonly AtomicFile[],
+  { obsolete = [], confirm }: Publication = {},
+): Promise<void> {
+  try {
+    for (const file of files) await writingAsync(file.path, () => flush(file.temporary, 'r+'));
+    confirm?.();
+    for (const file of files) writing(file.path, () => renameSync(file.temporary, file.target));
+    for (const path of obsolete) writing(path, () => rmSync(path, { force: true }));
+  } catch (error) {
+    for (const file of files) file.abort();
+    throw error;
+  }
+  // Not every system can flush a folder.
+  for (const folder of new Set(files.map(({ target }) => dirname(target)))) await flush(folder, 'r').catch(() => {});
+}
+
+async function flush(path: string, flags: string): Promise<void> {
+  const handle = await open(path, flags);
+  await handle.sync().finally(() => handle.close());
+}

@@ -1,0 +1,124 @@
+import type { Table } from 'apache-arrow/table';
+import { exportTableName } from '../../data/invalid-row.js';
+import { allRows } from '../../database/all-rows.js';
+import type { Database } from '../../database/database.js';
+import { quoteText } from '../../database/quote.js';
+import { withoutSecrets } from '../../database/url.js';
+import type { ExportOptions, TableWriter } from '../destination.js';
+import {
+  currentPlace,
+  describeTable,
+  ensureSchema,
+  explained,
+  refuseBadName,
+  sqlList,
+  sqlName,
+  type TableName,
+} from './catalog.js';
+import { columnDefinitions, ExportLayout, STANDARD_COLUMNS } from './export-layout.js';
+import { pruneStatements } from './prune.js';
+import { isLoss, Session } from './session.js';
+
+const STAGE = { schema: 'pg_temp', name: 'rowgate_export' };
+
+interface Target {
+  readonly session: Session;
+  readonly table: TableName;
+  readonly layout: ExportLayout;
+}
+
+export async function openDatabaseExport(url: string, options: ExportOptions): Promise<TableWriter> {
+  const session = await Session.open(url).catch((error: unknown) => {
+    throw explained(error, 'the export');
+  });
+  const place = `${exportTableName(options.name)} in ${withoutSecrets(url)}`;
+  const failed = (error: unknown): never => {
+    throw explained(error, place);
+  };
+  try {
+    const table = await locateExport(session.database, options);
+    const existing = await describeTable(session.database, table);
+    const layout = new ExportLayout(existing.length > 0 ? existing : STANDARD_COLUMNS, place);
+    const target = { session, table, layout };
+    const writer = await (options.endless ? openEndless(target) : openBounded(target, options));
+    return {
+      write: (rows) => writer.write(rows).catch(failed),
+      commit: () =>
+        writer
+          .commit()
+          .catch(failed)
+          .finally(() => session.close()),
+      abort: () => session.close(),
+    };
+  } catch (error) {
+    await session.close();
+    return failed(error);
+  }
+}
+
+export async function locateExport(
+  database: Database,
+  options: Pick<ExportOptions, 'name' | 'schema'>,
+): Promise<TableName> {
+  const { catalog, schema } = await currentPlace(database);
+  const table = { catalog, schema: options.schema ?? schema, name: exportTableName(options.name) };
+  refuseBadName(database, table.schema, 'Choose another --schema.');
+  refuseBadName(database, table.name, 'Choose another --export-name.');
+  return table;
+}
+
+interface Writer {
+  write(rows: Table): Promise<void>;
+  commit(): Promise<void>;
+}
+
+/** The rows wait in a temporary table, so the one transaction that publishes them is short and blocks no one for long. */
+async function openBounded({ session, table, layout }: Target, options: ExportOptions): Promise<Writer> {
+  const columns = sqlList(layout.names);
+  const insert = `insert into ${sqlName(table)} (${columns}) select ${columns} from ${STAGE.name}`;
+  const prunes = pruneStatements(sqlName(table), layout, options);
+  const publish = async (suffix: string): Promise<void> => {
+    await ensureTable(session.database, table);
+    for (const prune of prunes) await session.database.execute(prune + suffix);
+    await session.database.execute(insert);
+  };
+  await session.database.execute(`create temporary table ${STAGE.name} (${columnDefinitions(layout.columns)})`);
+  await session.rehearse(() => publish(' and false'));
+  return {
+    write: (rows) => session.database.load(STAGE, layout.names, layout.rowsOf(rows)),
+    commit: () => session.transact({ run: () => publish(''), exclusive: true, repeatable: false }),
+  };
+}
+
+async function openEndless({ session, table, layout }: Target): Promise<Writer> {
+  await session.transact({
+    async run(database): Promise<void> {
+      await ensureTable(database, table);
+      await database.load(table, layout.names, []);
+    },
+    exclusive: true,
+    repeatable: true,
+  });
+  const write = (batch: Table): Promise<void> => {
+    const rows = layout.rowsOf(batch);
+    const run = `${layout.sqlColumn('PROCESSING_ID')} = ${quoteText(batch.getChild('PROCESSING_ID')!.get(0))}`;
+    return session.transact({
+      run: (database) => database.load(table, layout.names, rows),
+      exclusive: false,
+      repeatable: true,
+      wroteRows: (database, id) =>
+        allRows(database, `select 1 from ${sqlName(table)} where xmin::text = '${id}' and ${run} limit 1`).then(
+          (found) => found.length > 0,
+          // A role that may only insert has to go by the server's word.
+          (error: unknown) => (isLoss(error) ? Promise.reject(error) : true),
+        ),
+    });
+  };
+  return { write, commit: async () => {} };
+}
+
+async function ensureTable(database: Database, table: TableName): Promise<void> {
+  if ((await describeTable(database, table)).length > 0) return;
+  await ensureSchema(database, table);
+  await database.execute(`create table ${sqlName(table)} (${columnDefinitions(STANDARD_COLUMNS)})`);
+}

@@ -1,0 +1,160 @@
+import type { NamedType } from '../../data/data-type.js';
+import { RowgateError } from '../../data/errors.js';
+import type { TextRow } from '../../data/value.js';
+import type { Database } from '../../database/database.js';
+import { quoteName } from '../../database/quote.js';
+import type { Store, StoredTable, StoreTarget } from '../destination.js';
+import { distinctNames } from '../distinct-names.js';
+import {
+  currentPlace,
+  dropRelation,
+  ensureSchema,
+  explained,
+  refuseBadName,
+  sqlName,
+  type TableName,
+} from './catalog.js';
+import { ColumnProfile } from './column-profile.js';
+import { Session } from './session.js';
+
+/** Shared by all the tables, so that their number does not matter. */
+const BUFFER_CHARACTERS = 2 ** 20;
+
+/** A test's rows wait as text in a temporary table until the commit. */
+interface Entry {
+  readonly table: TableName;
+  readonly stage: string;
+  readonly columns: readonly string[];
+  readonly profiles: readonly ColumnProfile[];
+  unwritten: TextRow[];
+}
+
+export async function openDatabaseStore(url: string): Promise<Store> {
+  let session: Session | undefined;
+  try {
+    session = await Session.open(url);
+    return new DatabaseStore(session, (await currentPlace(session.database)).catalog);
+  } catch (error) {
+    await session?.close();
+    throw explained(error, 'stored failures');
+  }
+}
+
+class DatabaseStore implements Store {
+  readonly holdsViews = false;
+  private readonly entries = new Set<Entry>();
+  private stages = 0;
+  private buffered = 0;
+  private work: Promise<void> = Promise.resolve();
+  private waiting = 0;
+  private failure: { readonly error: unknown } | undefined;
+
+  constructor(
+    private readonly session: Session,
+    private readonly catalog: string,
+  ) {}
+
+  table({ schema, table: name }: StoreTarget, columns: readonly NamedType[]): StoredTable {
+    const { database } = this.session;
+    const fold = (column: string): string => (database.engine === 'duckdb' ? column.toLowerCase() : column);
+    const names = distinctNames(
+      columns.map((column, index) => column.name || `column${index + 1}`),
+      fold,
+    );
+    refuseBadName(database, schema, "Change --schema, or the test's schema.");
+    refuseBadName(database, name, 'Give the test another alias.');
+    for (const column of names)
+      refuseBadName(database, column, `Rename that column of ${name}, or store it in a directory.`);
+    const entry: Entry = {
+      table: { catalog: this.catalog, schema, name },
+      stage: `rowgate_store_${++this.stages}`,
+      columns: names,
+      profiles: columns.map(({ type }) => new ColumnProfile(type)),
+      unwritten: [],
+    };
+    this.entries.add(entry);
+    const definitions = stageColumns(entry).map((column) => `${column} text`);
+    this.enqueue(() => database.execute(`create temporary table ${entry.stage} (${definitions.join(', ')})`));
+    return {
+      location: { kind: 'table', schema, table: name },
+      write: (rows) => this.buffer(entry, rows),
+      discard: () => void this.entries.delete(entry),
+    };
+  }
+
+  view({ table }: StoreTarget): never {
+    throw new RowgateError(
+      `${table} can't be a view in ${this.session.database.label}, which does not hold its input.`,
+    );
+  }
+
+  room(): Promise<void> | undefined {
+    return this.waiting > 0 ? this.work : undefined;
+  }
+
+  async commit(): Promise<void> {
+    this.flush();
+    const run = async (database: Database): Promise<void> => {
+      for (const entry of this.entries) await replaceTable(database, entry);
+    };
+    this.enqueue(() => this.session.transact({ run, exclusive: true, repeatable: false }));
+    await this.work;
+    await this.session.close();
+    if (this.failure) throw this.failure.error;
+  }
+
+  async abort(): Promise<void> {
+    this.entries.clear();
+    await this.session.close();
+    await this.work;
+  }
+
+  private buffer(entry: Entry, rows: readonly TextRow[]): void {
+    if (this.failure) throw this.failure.error;
+    if (!this.entries.has(entry)) return;
+    for (const row of rows) {
+      entry.unwritten.push(row);
+      row.forEach((cell, index) => {
+        entry.profiles[index]!.see(cell);
+        this.buffered += 8 + (cell?.length ?? 0);
+      });
+      if (this.buffered >= BUFFER_CHARACTERS) this.flush();
+    }
+  }
+
+  private flush(): void {
+    for (const entry of this.entries) {
+      const rows = entry.unwritten;
+      if (rows.length === 0) continue;
+      entry.unwritten = [];
+      this.enqueue(() =>
+        this.session.database.load({ schema: 'pg_temp', name: entry.stage }, stageColumns(entry), rows),
+      );
+    }
+    this.buffered = 0;
+  }
+
+  private enqueue(step: () => Promise<void>): void {
+    this.waiting++;
+    this.work = this.work
+      .then(() => (this.failure ? undefined : step()))
+      .catch((error: unknown) => {
+        this.failure = { error: explained(error, `stored failures in ${this.session.database.label}`) };
+      })
+      .finally(() => this.waiting--);
+  }
+}
+
+function stageColumns({ columns }: Entry): string[] {
+  return columns.map((_, index) => `c${index}`);
+}
+
+async function replaceTable(database: Database, entry: Entry): Promise<void> {
+  const casts = stageColumns(entry).map(
+    (column, index) =>
+      `cast(${column} as ${entry.profiles[index]!.sqlType(database.engine)}) as ${quoteName(entry.columns[index]!)}`,
+  );
+  await ensureSchema(database, entry.table);
+  await dropRelation(database, entry.table);
+  await database.execute(`create table ${sqlName(entry.table)} as select ${casts.join(', ')} from ${entry.stage}`);
+}

@@ -1,0 +1,67 @@
+import { createReadStream } from 'node:fs';
+import { EXPORT_COLUMNS } from '../../data/invalid-row.js';
+import { AtomicFile, publishFiles } from '../atomic-file.js';
+import { csvLine } from '../csv-text.js';
+import type { ExportOptions } from '../destination.js';
+import { withLock } from '../files/lock.js';
+import { cellIsOneOf, type ExportRecord, listRuns, readExportCsv } from './run-files.js';
+
+const HEADER = csvLine(
+  EXPORT_COLUMNS.map(({ name }) => name),
+  false,
+);
+
+/** Byte offsets: from, and up to. */
+type Range = [number, number];
+
+/** Publishes a run's file, and removes what `replace` and `keep` call for. The new rows land before any old ones go. */
+export function publishAndPrune(file: AtomicFile, folder: string, options: ExportOptions): Promise<void> {
+  return withLock(`${folder}/runs`, async (confirm) => {
+    const runs = listRuns(folder, options.configurationId);
+    const expired = Math.max(0, runs.length + 1 - (options.keep ?? Number.POSITIVE_INFINITY));
+    const obsolete = runs.slice(0, expired).flat();
+    const files = [file];
+    try {
+      for (const path of options.strategy === 'replace' ? runs.slice(expired).flat() : []) {
+        const { kept, removed } = await survivingRanges(path, options);
+        if (kept.length === 0) obsolete.push(path);
+        else if (removed) {
+          const rewritten = new AtomicFile(path, { prepared: true });
+          files.push(rewritten);
+          await copyRanges(path, kept, rewritten);
+        }
+      }
+      await publishFiles(files, { obsolete, confirm });
+    } finally {
+      for (const each of files) each.abort();
+    }
+  });
+}
+
+async function survivingRanges(path: string, options: ExportOptions): Promise<{ kept: Range[]; removed: boolean }> {
+  const kept: Range[] = [];
+  let removed = false;
+  let start = HEADER.length;
+  for await (const { record, info } of readExportCsv(path)) {
+    const last = kept.at(-1);
+    if (isReplaced(record, options)) removed = true;
+    else if (last?.[1] === start) last[1] = info.bytes;
+    else kept.push([start, info.bytes]);
+    start = info.bytes;
+  }
+  return { kept, removed };
+}
+
+function isReplaced(record: ExportRecord['record'], { configurationId, tables, rules }: ExportOptions): boolean {
+  if (!cellIsOneOf(record.CONFIGURATION_ID, [configurationId])) return false;
+  if (record.TABLE_NAME) return cellIsOneOf(record.TABLE_NAME, tables);
+  return rules === undefined || cellIsOneOf(record.RULE_NAME, rules);
+}
+
+/** The rows that stay are copied as bytes, so that none can change. */
+async function copyRanges(path: string, ranges: readonly Range[], into: AtomicFile): Promise<void> {
+  into.write(HEADER);
+  for (const [start, end] of ranges) {
+    for await (const bytes of createReadStream(path, { start, end: end - 1 })) into.write(bytes);
+  }
+}

@@ -1,0 +1,54 @@
+import { readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { RowgateError } from '../../data/errors.js';
+import { shortHash } from './short-hash.js';
+import { idleMilliseconds, isOrphan, workingName } from './working-files.js';
+import { writing } from './write-error.js';
+
+const HEARTBEAT_MS = 2000;
+const SILENCE_MS = 60_000;
+
+/**
+ * Runs `action` while no other run holds the lock on `path`. Each contender leaves a ticket of its own and steps back
+ * if it sees another, so a dead writer's ticket can be removed with no risk of removing a live one instead.
+ * `action` calls `confirm` before it publishes, in case it stood still for so long that it was taken for dead.
+ */
+export async function withLock(path: string, action: (confirm: () => void) => Promise<void>): Promise<void> {
+  const extension = `${shortHash(basename(path))}.lock`;
+  const ticket = join(dirname(path), workingName(extension));
+  while (!writing(path, () => tryToLock(ticket, extension))) await sleep(10 + Math.random() * 60);
+  const heartbeat = setInterval(() => touch(ticket), HEARTBEAT_MS);
+  try {
+    await action(() => {
+      if (!touch(ticket)) throw new RowgateError(`Can't write ${path}: another run took over its lock. Run again.`);
+    });
+  } finally {
+    clearInterval(heartbeat);
+    rmSync(ticket, { force: true });
+  }
+}
+
+function tryToLock(ticket: string, extension: string): boolean {
+  const folder = dirname(ticket);
+  writeFileSync(ticket, '');
+  const rivals = readdirSync(folder)
+    .filter((name) => name.endsWith(extension) && name !== basename(ticket))
+    .map((name) => join(folder, name));
+  if (rivals.length === 0) return true;
+  rmSync(ticket, { force: true });
+  for (const rival of rivals) {
+    const dead = isOrphan(basename(rival)) || idleMilliseconds(rival) > SILENCE_MS;
+    if (dead) rmSync(rival, { force: true });
+  }
+  return false;
+}
+
+function touch(ticket: string): boolean {
+  try {
+    utimesSync(ticket, new Date(), new Date());
+    return true;
+  } catch {
+    return false;
+  }
+}

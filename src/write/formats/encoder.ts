@@ -1,0 +1,32 @@
+import { extname } from 'node:path';
+import type { Schema } from 'apache-arrow/schema';
+import type { Table } from 'apache-arrow/table';
+
+/** Arrow tables to a file's bytes. What a call returns may be overwritten by the next. */
+export interface Encoder {
+  /** What comes before the rows, in a format to which more rows can be appended. */
+  readonly header?: Uint8Array;
+  encode(table: Table): Uint8Array;
+  finish?(): Uint8Array;
+}
+
+const FORMATS = ['csv', 'jsonl', 'arrow', 'parquet'] as const;
+export type FileFormat = (typeof FORMATS)[number];
+
+export function formatOfExtension(path: string): FileFormat | undefined {
+  const extension = extname(path).slice(1).toLowerCase();
+  return FORMATS.find((format) => format === extension);
+}
+
+export async function createEncoder(format: FileFormat, schema: Schema, escapeFormulas: boolean): Promise<Encoder> {
+  switch (format) {
+    case 'csv':
+      return (await import('./csv.js')).csvEncoder(schema, escapeFormulas);
+    case 'jsonl':
+      return (await import('./json-lines.js')).jsonLinesEncoder(schema);
+    case 'arrow':
+      return new (await import('./arrow-file.js')).ArrowFileEncoder(schema);
+    case 'parquet':
+      return new (await import('./parquet.js')).ParquetEncoder(schema);
+  }
+}

@@ -1,0 +1,57 @@
+import { RowgateError } from '../data/errors.js';
+import { EXPORT_SCHEMA } from './arrow/export-table.js';
+import type { ExportDestination, ExportOptions, ExportSink, TableWriter } from './destination.js';
+import { destinationKind } from './destination-kind.js';
+import { BatchingSink } from './export-sink.js';
+import { openFileWriter } from './file-writer.js';
+import { formatOfExtension } from './formats/encoder.js';
+
+export async function openExport(destination: ExportDestination, options: ExportOptions): Promise<ExportSink> {
+  refuseBadOptions(options);
+  if (typeof destination === 'function') return new BatchingSink({ write: destination }, options);
+  if (typeof destination !== 'string') return new BatchingSink(destination, options);
+  switch (destinationKind(destination)) {
+    case 'database': {
+      const { openDatabaseExport } = await import('./database/export.js');
+      return new BatchingSink(await openDatabaseExport(destination, options), options);
+    }
+    case 'directory': {
+      const { openDirectoryExport } = await import('./directory/export.js');
+      return new BatchingSink(openDirectoryExport(destination, options), options);
+    }
+    case 'stream': {
+      const lines = !['arrow', 'parquet'].includes(formatOfExtension(destination) ?? '');
+      return new BatchingSink(await openSingleFile(destination, options, lines), options, lines);
+    }
+    case 'file':
+      return new BatchingSink(await openSingleFile(destination, options, false), options);
+  }
+}
+
+function refuseBadOptions({ keep, strategy, endless }: ExportOptions): void {
+  if (keep !== undefined && !(Number.isSafeInteger(keep) && keep >= 1)) {
+    throw new RowgateError(`--keep takes a whole number of runs, 1 or more, not ${keep}.`);
+  }
+  if (strategy !== undefined && strategy !== 'append' && strategy !== 'replace') {
+    throw new RowgateError(`--write-strategy is append or replace, not ${strategy}.`);
+  }
+  if (endless && (strategy === 'replace' || keep !== undefined)) {
+    throw new RowgateError("An endless stream's export only appends. Leave out --write-strategy replace and --keep.");
+  }
+}
+
+/** @param flowing Its reader gets each row as it is written. */
+function openSingleFile(path: string, options: ExportOptions, flowing: boolean): Promise<TableWriter> {
+  if (options.keep !== undefined) {
+    throw new RowgateError(
+      `--keep needs a table of several runs, and ${path} is a file. Export to a directory or a database.`,
+    );
+  }
+  if (options.endless && !flowing) {
+    throw new RowgateError(
+      `An endless stream can't export to ${path}, since a file is published only at the end. Export to a directory, a database or -.`,
+    );
+  }
+  const { escapeFormulas, strategy } = options;
+  return openFileWriter(path, EXPORT_SCHEMA, { escapeFormulas, append: strategy === 'append' });
+}

@@ -1,0 +1,8 @@
+import { isDatabaseUrl } from '../database/url.js';
+import type { Store } from './destination.js';
+
+export async function openStore(destination: string, options: { readonly escapeFormulas: boolean }): Promise<Store> {
+  if (isDatabaseUrl(destination)) return (await import('./database/store.js')).openDatabaseStore(destination);
+  const { DirectoryStore } = await import('./directory/store.js');
+  return new DirectoryStore(destination, options.escapeFormulas);
+}
