@@ -1,0 +1,68 @@
+import { isUtf8 } from 'node:buffer';
+import type { Spans } from '../../data/batch.js';
+import { TEXT } from '../../data/data-type.js';
+import type { Values } from './values.js';
+
+export function viewOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+}
+
+export function bufferOf(bytes: ArrayBufferView): Buffer {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+}
+
+/** The first `length` bytes, which a sound file has. */
+export function requireBytes(bytes: Uint8Array, length: number): Uint8Array {
+  if (length < 0 || bytes.length < length) throw new Error('a buffer is shorter than its values');
+  return bytes.subarray(0, length);
+}
+
+export function fixedSpans(bytes: Uint8Array, width: number, count: number): Spans {
+  requireBytes(bytes, width * count);
+  const offsets = new Int32Array(count + 1);
+  for (let index = 0; index <= count; index++) offsets[index] = index * width;
+  return offsetSpans(bytes, offsets);
+}
+
+export function offsetSpans(bytes: Uint8Array, offsets: Int32Array): Spans {
+  return { bytes, starts: offsets.subarray(0, -1), ends: offsets.subarray(1) };
+}
+
+export function textValues({ bytes, starts, ends }: Spans): Values {
+  const buffer = bufferOf(bytes);
+  return {
+    type: TEXT,
+    text: (index) => buffer.toString('utf8', starts[index], ends[index]),
+    spans: (picks) => ({ bytes: buffer, starts: gather(starts, picks), ends: gather(ends, picks) }),
+  };
+}
+
+function gather(positions: Int32Array, picks: Int32Array): Int32Array {
+  const gathered = new Int32Array(picks.length);
+  for (let row = 0; row < picks.length; row++) {
+    const pick = picks[row]!;
+    gathered[row] = pick < 0 ? -1 : positions[pick]!;
+  }
+  return gathered;
+}
+
+/** Older writers store text as plain bytes, so bytes that are UTF-8 are text. Others are spelled `\x00ff`. */
+export function binaryValues({ bytes, starts, ends }: Spans): Values {
+  const buffer = bufferOf(bytes);
+  return {
+    type: TEXT,
+    text(index) {
+      const value = buffer.subarray(starts[index], ends[index]);
+      return isUtf8(value) ? value.toString() : `\\x${value.toString('hex')}`;
+    },
+  };
+}
+
+export function uuidValues({ bytes, starts, ends }: Spans): Values {
+  const buffer = bufferOf(bytes);
+  return {
+    type: { kind: 'text', uuid: true },
+    text: (index) =>
+      buffer.toString('hex', starts[index], ends[index]).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-'),
+  };
+}

@@ -1,0 +1,114 @@
+import { type Batch, type Column, MAX_BATCH_LENGTH, type Spans } from '../../data/batch.js';
+import { matchColumn } from '../../data/column-names.js';
+import type { NamedType } from '../../data/data-type.js';
+import { RowgateError, TestError } from '../../data/errors.js';
+import type { InputOptions } from '../input.js';
+import { SpanWriter } from './span-writer.js';
+import { isLiteral, jsonAt, textAt, type Vector } from './values.js';
+
+/** A column, or a field inside a struct column under its dotted path. */
+export interface TableField extends NamedType {
+  readonly topLevel: boolean;
+}
+
+const BATCH_ROWS = 8192;
+const TYPICAL_ROW_BYTES = 128;
+
+/** What Arrow and Parquet share: a typed header, the fields that a run needs, and vectors cut into batches. */
+export class ColumnarTable<Field extends TableField> {
+  readonly columns: readonly NamedType[];
+  readonly nestedColumns: readonly NamedType[];
+  readonly needed: readonly Field[];
+  private readonly fields: readonly Field[];
+  private readonly names: readonly string[];
+  private readonly matches = new Map<string, Field[]>();
+  private readonly batchRows: number;
+
+  constructor(
+    private readonly name: string,
+    fields: readonly Field[],
+    { limits, neededColumns, blockBytes }: InputOptions,
+  ) {
+    const plain = ({ name, type }: Field): NamedType => ({ name, type });
+    this.columns = fields.filter((field) => field.topLevel).map(plain);
+    if (this.columns.length > limits.columns) {
+      throw new RowgateError(
+        `${name} has ${this.columns.length} columns, and the limit is ${limits.columns}. If that is intended, raise --max-columns.`,
+      );
+    }
+    const header = new Set(this.columns.map((column) => column.name));
+    this.fields = fields.filter((field) => field.topLevel || !header.has(field.name));
+    this.names = this.fields.map((field) => field.name);
+    this.nestedColumns = this.fields.filter((field) => !field.topLevel).map(plain);
+    const wanted = neededColumns?.([...this.columns, ...this.nestedColumns]);
+    const chosen = new Set(wanted?.flatMap((column) => this.match(column)) ?? this.fields);
+    this.needed = this.fields.filter((field) => chosen.has(field));
+    const rows = blockBytes === undefined ? BATCH_ROWS : Math.ceil(blockBytes / TYPICAL_ROW_BYTES);
+    this.batchRows = Math.min(rows, MAX_BATCH_LENGTH);
+  }
+
+  /** `vectors` holds `length` rows of each needed field. */
+  *batches(vectors: readonly Vector[], length: number): Generator<Batch> {
+    const rows = Math.ceil(length / Math.ceil(length / this.batchRows));
+    for (let start = 0; start < length; start += rows) {
+      const end = Math.min(start + rows, length);
+      const slices = vectors.map(({ values, picks }) => ({ values, picks: picks.subarray(start, end) }));
+      yield this.batch(slices, end - start);
+    }
+  }
+
+  private batch(vectors: readonly Vector[], length: number): Batch {
+    const columns = new Map(this.needed.map((field, index) => [field, vectorColumn(vectors[index]!)]));
+    const nests = vectors.some((vector) => vector.values.nested);
+    return {
+      length,
+      malformed: [],
+      lineCount: 0,
+      skippedLines: 0,
+      columnNames: () => this.columns.map((column) => column.name),
+      column: (name) => {
+        const [field, repeat] = this.match(name);
+        if (repeat) throw new TestError(`${this.name} has more than one column named "${name}". Rename one of them.`);
+        if (field && !columns.has(field)) throw new Error(`The column "${name}" was not among those asked for.`);
+        return field && columns.get(field);
+      },
+      ...(nests && { document: (row) => this.document(vectors, row) }),
+    };
+  }
+
+  /** A typed file can't leave a field out, so NULL stands for that. */
+  private document(vectors: readonly Vector[], row: number): unknown {
+    const members = this.needed.flatMap((field, index) =>
+      field.topLevel ? [`${JSON.stringify(field.name)}:${jsonAt(vectors[index]!, row)}`] : [],
+    );
+    return JSON.parse(`{${members.join(',')}}`, function (this: unknown, _, value) {
+      return value === null && !Array.isArray(this) ? undefined : value;
+    });
+  }
+
+  private match(name: string): Field[] {
+    let fields = this.matches.get(name);
+    if (!fields) {
+      fields = matchColumn(name, this.names).map((index) => this.fields[index]!);
+      this.matches.set(name, fields);
+    }
+    return fields;
+  }
+}
+
+function vectorColumn(vector: Vector): Column {
+  const { values, picks } = vector;
+  let spans: Spans | undefined;
+  return {
+    text: (row) => textAt(vector, row),
+    spans: () => (spans ??= values.spans?.(picks) ?? spell(vector)),
+    numbers: (reading) => values.numbers?.(picks, reading),
+    isJsonLiteral: (row) => picks[row]! >= 0 && isLiteral(values),
+  };
+}
+
+function spell({ values, picks }: Vector): Spans {
+  const writer = new SpanWriter(picks.length);
+  for (let row = 0; row < picks.length; row++) if (picks[row]! >= 0) writer.text(row, values.text(picks[row]!));
+  return writer.finish();
+}

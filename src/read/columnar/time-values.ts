@@ -1,0 +1,43 @@
+import { formatValue } from '../../data/format-value.js';
+import { Interval, Moment } from '../../data/value.js';
+import type { Integers } from './integers.js';
+import { multiplied } from './number-values.js';
+import type { Values } from './values.js';
+
+/** Nanoseconds in each unit that a file may count in. */
+export const UNITS = { day: 86_400e9, second: 1e9, milli: 1e6, micro: 1e3, nano: 1 } as const;
+
+/** Dates, times and timestamps as counts of `unit`. Nanoseconds are kept in the text. */
+export function momentValues(kind: Moment['kind'], ticks: Integers, unit: number, timezone: string): Values {
+  return {
+    type: { kind },
+    text(index) {
+      const nanos = ticks.exact(index) * BigInt(unit);
+      const rest = ((nanos % 1000n) + 1000n) % 1000n;
+      return withNanos(formatValue(new Moment(kind, (nanos - rest) / 1000n), timezone)!, rest);
+    },
+    numbers(picks, reading) {
+      // A date counted in milliseconds may hold a time of day, which its text drops.
+      if (reading.kind !== kind || (kind === 'date' && unit !== UNITS.day)) return undefined;
+      if (unit !== UNITS.nano) return multiplied(ticks.doubles(picks), unit / UNITS.micro);
+      return ticks.thousandths && multiplied(ticks.thousandths(picks), 1);
+    },
+  };
+}
+
+export function intervalValues(read: (index: number) => [months: number, days: number, nanos: bigint]): Values {
+  return {
+    type: { kind: 'interval' },
+    text(index) {
+      const [months, days, nanos] = read(index);
+      const text = formatValue(new Interval(months, days, nanos / 1000n), 'UTC')!;
+      return withNanos(text, (nanos < 0n ? -nanos : nanos) % 1000n);
+    },
+  };
+}
+
+function withNanos(text: string, nanos: bigint): string {
+  if (nanos === 0n) return text;
+  const digits = String(nanos).padStart(3, '0').replace(/0+$/, '');
+  return text.replace(/(:\d\d:\d\d)\.?(\d*)/, (_, clock, micros) => `${clock}.${micros.padEnd(6, '0')}${digits}`);
+}

@@ -1,0 +1,71 @@
+import type { NumberReading, Numbers, Spans } from '../../data/batch.js';
+import { type DataType, UNTYPED } from '../../data/data-type.js';
+
+/** Typed values as a file stores them. None is NULL. */
+export interface Values {
+  readonly type: DataType;
+  /** The standard spelling. */
+  text(index: number): string;
+  /** For arrays and objects, whose text is JSON. */
+  readonly nested?: boolean;
+  spans?(picks: Int32Array): Spans;
+  numbers?(picks: Int32Array, reading: NumberReading): Numbers | undefined;
+}
+
+/** Row `i` holds the value at `picks[i]`, or NULL for -1. That one form covers null masks and dictionaries. */
+export interface Vector {
+  readonly values: Values;
+  readonly picks: Int32Array;
+}
+
+export function everyIndex(length: number): Int32Array {
+  const picks = new Int32Array(length);
+  for (let index = 0; index < length; index++) picks[index] = index;
+  return picks;
+}
+
+/** Follows `picks` through another level of picks, in place. */
+export function pickThrough(picks: Int32Array, through: Int32Array): Int32Array {
+  for (let row = 0; row < picks.length; row++) {
+    const pick = picks[row]!;
+    if (pick >= through.length) throw new Error('an index is out of range');
+    if (pick >= 0) picks[row] = through[pick]!;
+  }
+  return picks;
+}
+
+export function isLiteral({ nested, type: { kind } }: Values): boolean {
+  return nested === true || kind === 'integer' || kind === 'decimal' || kind === 'float' || kind === 'boolean';
+}
+
+export function textAt({ values, picks }: Vector, row: number): string | null {
+  const pick = picks[row] ?? -1;
+  return pick < 0 ? null : values.text(pick);
+}
+
+export function jsonAt(vector: Vector, row: number): string {
+  const text = textAt(vector, row);
+  const bare = text !== null && isLiteral(vector.values) && !/^(NaN|-?Infinity)$/.test(text);
+  return bare ? text : JSON.stringify(text);
+}
+
+/** Several vectors of one type, end to end. */
+export function joinVectors(parts: readonly Vector[]): Vector {
+  if (parts.length === 1) return parts[0]!;
+  const picks = everyIndex(parts.reduce((total, part) => total + part.picks.length, 0));
+  const starts: number[] = [];
+  let row = 0;
+  for (const part of parts) {
+    starts.push(row);
+    for (const pick of part.picks) {
+      if (pick < 0) picks[row] = -1;
+      row++;
+    }
+  }
+  const text = (index: number): string => {
+    const part = starts.findLastIndex((start) => start <= index);
+    return textAt(parts[part]!, index - starts[part]!)!;
+  };
+  const { type = UNTYPED, nested = false } = parts[0]?.values ?? {};
+  return { values: { type, nested, text }, picks };
+}

@@ -1,0 +1,103 @@
+import { RowgateError } from '../../data/errors.js';
+import type { Archive } from './archive.js';
+import { numberText } from './number-formats.js';
+import type { Workbook } from './workbook.js';
+import { type Attributes, isCellText, unescapeText, type XmlVisitor } from './xml-part.js';
+
+/** A row that has values, up to the last of them. */
+export interface Row {
+  /** From 1. */
+  readonly number: number;
+  readonly cells: readonly (string | undefined)[];
+}
+
+const LAST_ROW = 2 ** 20;
+
+/** Collects a sheet's rows as its XML goes by. */
+export class SheetRows implements XmlVisitor {
+  /** The reader takes them from here. */
+  readonly rows: Row[] = [];
+  private row = 0;
+  private rowSize = 0;
+  private cells: (string | undefined)[] = [];
+  private column = -1;
+  private cell: Attributes = {};
+  private stored = '';
+  private hasFormula = false;
+
+  constructor(
+    private readonly archive: Archive,
+    private readonly workbook: Workbook,
+    private readonly decimal: string,
+  ) {}
+
+  open(name: string, attributes: Attributes, parent: string | undefined): void {
+    if (name === 'c' && parent === 'row') {
+      const column = attributes.r === undefined ? this.column + 1 : columnIndex(attributes.r);
+      if (column <= this.column) throw new Error(`the cells of row ${this.row} are out of order`);
+      [this.column, this.cell, this.stored, this.hasFormula] = [column, attributes, '', false];
+    } else if (name === 'f') this.hasFormula = true;
+    else if (name === 'row' && parent === 'sheetData') {
+      const row = Number(attributes.r ?? this.row + 1);
+      if (!Number.isInteger(row) || row <= this.row) throw new Error(`the row after row ${this.row} is out of order`);
+      if (row - this.row > LAST_ROW) throw new Error(`row ${row} lies outside any sheet`);
+      [this.row, this.rowSize, this.cells, this.column] = [row, 0, [], -1];
+    }
+  }
+
+  text(text: string, within: string | undefined, parent: string | undefined): void {
+    if ((within === 'v' && this.cell.t !== 'inlineStr') || isCellText(within, parent)) this.stored += text;
+  }
+
+  close(name: string): void {
+    if (name === 'c') this.keep(this.cellText());
+    else if (name === 'row' && this.cells.length > 0) {
+      this.rows.push({ number: this.row, cells: this.cells });
+      this.cells = [];
+    }
+  }
+
+  private keep(text: string): void {
+    if (text === '') return;
+    const { columns, recordBytes } = this.archive.limits;
+    this.rowSize += text.length;
+    if (this.column >= columns)
+      this.refuse(`it has more than ${columns} columns. If that is intended, raise --max-columns`);
+    if (this.rowSize > recordBytes) {
+      this.refuse(`it is longer than ${recordBytes} bytes. If that is intended, raise --max-record-size`);
+    }
+    this.cells[this.column] = text;
+  }
+
+  private cellText(): string {
+    const { stored, workbook } = this;
+    const { t: type = 'n', s: style = 0 } = this.cell;
+    if (stored === '') {
+      if (this.hasFormula && type !== 'str') {
+        this.refuse('a formula has no saved result. Open the workbook in a spreadsheet program and save it again');
+      }
+      return '';
+    }
+    if (type === 'n') {
+      const spelling = { date1904: workbook.date1904, decimal: this.decimal };
+      return numberText(stored, workbook.styles[Number(style)] ?? { kind: 'number' }, spelling);
+    }
+    if (type === 'b') return String(stored === '1' || stored === 'true');
+    if (type === 'd') return stored.replace('T', ' ');
+    if (type !== 's') return unescapeText(stored);
+    const shared = workbook.strings[Number(stored)];
+    if (shared === undefined) throw new Error(`row ${this.row} refers to a string that is missing`);
+    return shared;
+  }
+
+  private refuse(problem: string): never {
+    throw new RowgateError(`${this.archive.name}, row ${this.row}: ${problem}.`);
+  }
+}
+
+/** `B7` is in column 1. */
+function columnIndex(reference: string): number {
+  let index = 0;
+  for (let at = 0; reference.charCodeAt(at) > 64; at++) index = index * 26 + (reference.charCodeAt(at) & 31);
+  return index - 1;
+}
