@@ -9,6 +9,10 @@ import type { Scratch } from './spill/scratch.js';
 export interface TablePlan {
   readonly table: Table;
   readonly scope: Scope;
+  /** Columns whose type the format itself carries, so that options on spelling don't apply. */
+  readonly nativeColumns: readonly string[];
+  /** Tell a repeated key as soon as it is met, and not at the end. */
+  readonly eager: boolean;
   /** Keys the hash that stands for a masked key column. */
   readonly maskKey: string;
 }
@@ -34,20 +38,22 @@ export interface BatchPlace {
 
 /** Takes what one check finds in one batch. */
 export interface Reporter {
-  /** Whether anything will read the result rows. If not, `fail` needs none. */
+  /** Whether anything will read the values of the result rows. */
   readonly wantsResultRows: boolean;
   evaluated(records: number): void;
   /** `evidence` is called at once, or never if nobody will read it. */
   fail(row: number, evidence: () => Evidence): void;
-  /** Adds a result row. Pass undefined unless `wantsResultRows`. */
+  /** Counts a reason for a failure, so that the summary can name one that most failures share. */
+  cause(reason: string): void;
+  /** Adds a result row, which may be undefined unless `wantsResultRows`. */
   result(row: TextRow | undefined): void;
 }
 
 /** Takes what one check can only tell after it has seen other batches. */
 export interface LateReporter {
   readonly wantsResultRows: boolean;
-  /** `line` counts from 0 within the batch. */
-  failRecord(batch: number, row: number, line: number | null, evidence: () => Evidence): void;
+  /** `recall` is called at once, or never. Its `line` counts from 0 within the batch. */
+  failRecord(batch: number, row: number, recall: () => { evidence: Evidence; line: number | null }): void;
   failTable(evidence: Evidence): void;
   result(row: TextRow | undefined): void;
   /** Adds result rows by number, when nothing wants their values. */
@@ -64,9 +70,13 @@ export interface LateReporter {
 export interface Check<Partial = unknown> {
   /** The table's columns that it reads. */
   readonly columns: readonly string[];
+  /** It looks at whole records, so a columnar reader can leave nothing out. */
+  readonly readsEveryColumn?: boolean;
   readonly resultColumns: readonly ResultColumn[];
   /** A test about the whole table marks no record as invalid. */
   readonly wholeTable?: boolean;
+  /** Its result rows end with one more cell: the JSON of a record's other fields, as name and text pairs. */
+  readonly hasOtherFields?: boolean;
   inspect(records: Records, report: Reporter): Partial | Promise<Partial>;
   tally?(scratch: Scratch, report: LateReporter): Tally<Partial>;
 }
@@ -81,6 +91,8 @@ export interface ResultColumn extends NamedType {
 export interface Tally<Partial> {
   /** The partial's buffers may be reused once this returns. */
   absorb(partial: Partial, place: BatchPlace): void;
+  /** Undefined when it is ready for the next batch. */
+  room?(): Promise<void> | undefined;
   finish(): Promise<void>;
 }
 

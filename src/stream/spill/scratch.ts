@@ -12,10 +12,21 @@ export interface Spillable {
 
 /** A run's memory allowance for keyed state, and the disk that takes what does not fit. */
 export class Scratch {
+  /** Pages that logs have spilled, for any log to fill again. */
+  readonly sparePages: Int32Array[] = [];
   private readonly holders = new Set<Spillable>();
   private readonly files = new Set<ScratchFile>();
 
+  private reserved = 0;
+
   constructor(readonly allowance: number) {}
+
+  /** Sets memory aside for the rest of the run, unless that would take more than half of the allowance. */
+  reserve(bytes: number): boolean {
+    if (this.reserved + bytes > this.allowance / 2) return false;
+    this.reserved += bytes;
+    return true;
+  }
 
   track(holder: Spillable): void {
     this.holders.add(holder);
@@ -27,7 +38,7 @@ export class Scratch {
 
   /** Spills the largest holders until the rest fit, with `headroom` to spare. The engine calls it after each batch. */
   rebalance(headroom = 0): void {
-    let held = headroom;
+    let held = this.reserved + headroom;
     for (const holder of this.holders) held += holder.heldBytes;
     if (held <= this.allowance) return;
     for (const holder of [...this.holders].sort((a, b) => b.heldBytes - a.heldBytes)) {
@@ -46,6 +57,7 @@ export class Scratch {
   release(): void {
     for (const file of this.files) file.close();
     this.holders.clear();
+    this.sparePages.length = 0;
   }
 }
 

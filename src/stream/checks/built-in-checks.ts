@@ -1,0 +1,65 @@
+import { type BuiltInCheck, DEFAULT_THRESHOLDS, type Table, type Test } from '../../rules/suite.js';
+import type { Check, TablePlan } from '../check.js';
+import { MASKED, quoted, shown, Witness } from '../evidence/witness.js';
+import { hasMask } from '../records/table-layout.js';
+
+/** The test that stands for a built-in check in the results. Undefined when it is switched off. */
+export function builtInTest(check: BuiltInCheck, table: Table, column?: string): Test | undefined {
+  const { enabled = true, ...thresholds } = table.builtInChecks[check] ?? {};
+  if (!enabled) return undefined;
+  const name = [check, table.name, ...(column === undefined ? [] : [column])].join('_');
+  return {
+    ...DEFAULT_THRESHOLDS,
+    severity: check === 'not_empty' ? 'warn' : 'error',
+    ...thresholds,
+    name,
+    alias: name,
+    rule: check,
+    table: table.name,
+    shape: { kind: 'broken', reason: 'A built-in check has no shape.' },
+    tags: [],
+    storeAs: 'ephemeral',
+  };
+}
+
+export function wellFormedCheck(plan: TablePlan): Check<void> {
+  const withheld = hasMask(plan.table);
+  return {
+    columns: [],
+    resultColumns: [],
+    inspect({ batch }, report) {
+      report.evaluated(batch.length);
+      for (const { row, text, reason } of batch.malformed) {
+        report.fail(row, () => ({
+          recordId: null,
+          attribute: null,
+          value: withheld ? MASKED : text,
+          explanation: withheld
+            ? 'The record is malformed. Its text is withheld, since the table has a masked column.'
+            : reason,
+          attributes: null,
+        }));
+        report.result([]);
+      }
+    },
+  };
+}
+
+export function dataTypeCheck(column: string, test: Test, plan: TablePlan): Check<void> {
+  const witness = new Witness(test, [column], plan);
+  return {
+    columns: [column],
+    resultColumns: [],
+    inspect(records, report) {
+      report.evaluated(records.length - records.batch.malformed.length);
+      for (const [row, { reason }] of records.column(column).unreadable()) {
+        // Only a reason that goes on to name a cause is worth repeating in the summary.
+        if (reason.includes(';')) report.cause(`the value ${reason}`);
+        report.fail(row, () =>
+          witness.evidence(records, row, `${column} ${quoted(shown(records, column, row))} ${reason}.`),
+        );
+        report.result([]);
+      }
+    },
+  };
+}

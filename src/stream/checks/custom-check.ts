@@ -1,0 +1,87 @@
+import { from, lastValueFrom, mergeMap } from 'rxjs';
+import { messageOf, TestError } from '../../data/errors.js';
+import type { CustomOutcome, CustomShape } from '../../rules/shape.js';
+import type { Test } from '../../rules/suite.js';
+import type { Check, Reporter, TablePlan } from '../check.js';
+import { Subject } from '../evidence/subject.js';
+import { Witness } from '../evidence/witness.js';
+import type { Records } from '../records/records.js';
+import { hasMask } from '../records/table-layout.js';
+import { RecordResults } from './record-results.js';
+import { RowSelector, type Selection } from './row-selector.js';
+
+export function customCheck(shape: CustomShape, test: Test, plan: TablePlan): Check<void> {
+  const subject = shape.column === undefined ? undefined : new Subject({ kind: 'column', name: shape.column }, plan);
+  const selector = new RowSelector([test.where], subject?.columns ?? [], plan);
+  const witness = new Witness(test, subject?.columns ?? [], plan);
+  const results = new RecordResults(plan, selector.columns);
+
+  // The caller's own words may quote any value of the record.
+  const withheld = hasMask(plan.table);
+  const broke = (error: unknown): TestError =>
+    new TestError(`The predicate threw${withheld ? '.' : `: ${messageOf(error)}`}`);
+
+  const conclude = (records: Records, selection: Selection, outcomes: readonly unknown[], report: Reporter): void => {
+    const reasons = new Map(selection.faults.map(({ row, reason }) => [row, reason]));
+    report.evaluated(selection.count + reasons.size);
+    for (let row = 0; row < records.length; row++) {
+      const [outcome, reason] = [outcomes[row], reasons.get(row)];
+      if (reason === undefined && (selection.rows?.[row] === 0 || outcome === true)) continue;
+      if (reason === undefined) requireOutcome(outcome);
+      report.fail(row, () => {
+        if (reason !== undefined) return witness.fault(records, row, reason);
+        const plain = `${subject?.phrase(records, row) ?? 'The record'} fails ${test.name}.`;
+        return witness.evidence(records, row, typeof outcome === 'string' && outcome && !withheld ? outcome : plain);
+      });
+      report.result(report.wantsResultRows ? results.row(records, row) : undefined);
+    }
+  };
+
+  return {
+    columns: selector.columns,
+    readsEveryColumn: true,
+    resultColumns: results.columns,
+    hasOtherFields: results.hasOtherFields,
+    inspect(records, report) {
+      const selection = selector.select(records);
+      const rows = Array.from({ length: records.length }, (_, row) => row).filter((row) => selection.rows?.[row] !== 0);
+      const outcomes: unknown[] = [];
+      const ask = (row: number): CustomOutcome | Promise<CustomOutcome> => shape.predicate(recordAt(records, row));
+      if (shape.concurrency === undefined) {
+        try {
+          for (const row of rows) outcomes[row] = ask(row);
+        } catch (error) {
+          throw broke(error);
+        }
+        return conclude(records, selection, outcomes, report);
+      }
+      const note = async (row: number): Promise<void> => {
+        outcomes[row] = await ask(row);
+      };
+      return lastValueFrom(from(rows).pipe(mergeMap(note, shape.concurrency)), { defaultValue: undefined }).then(
+        () => conclude(records, selection, outcomes, report),
+        (error: unknown) => Promise.reject(broke(error)),
+      );
+    },
+  };
+}
+
+function requireOutcome(outcome: unknown): void {
+  if (outcome === false || typeof outcome === 'string') return;
+  if (!(outcome instanceof Promise)) {
+    throw new TestError(
+      `The predicate returned ${outcome === null ? 'null' : typeof outcome}. Return true, false or an explanation.`,
+    );
+  }
+  outcome.catch(() => {});
+  throw new TestError('The predicate returned a promise. Give the rule a `concurrency`, so that it is awaited.');
+}
+
+/** The caller's own object, or else the record's cells as text. */
+function recordAt(records: Records, row: number): Readonly<Record<string, unknown>> {
+  const { batch } = records;
+  if (batch.document) return batch.document(row) as Record<string, unknown>;
+  return Object.fromEntries(
+    records.layout.plan.scope.columns.map(({ name }) => [name, records.column(name).text(row)]),
+  );
+}

@@ -1,0 +1,44 @@
+import { createHmac } from 'node:crypto';
+import { recordIdJson, recordIdText } from '../../data/format-value.js';
+import { Unreadable } from '../../data/value.js';
+import type { TablePlan } from '../check.js';
+import type { Records } from '../records/records.js';
+import type { TypedColumn } from '../records/typed-column.js';
+
+const HASH_DIGITS = 32;
+
+/** Gives a record's RECORD_ID. */
+export function recordIdReader({ table, scope, maskKey }: TablePlan): (records: Records, row: number) => string | null {
+  const { primaryKey } = table;
+  const { timezone } = scope.clock;
+
+  const asText = (column: TypedColumn, row: number): string | null => {
+    const value = column.value(row);
+    if (value === null) return null;
+    const text = value instanceof Unreadable ? column.text(row) : recordIdText(value, timezone);
+    return column.layout.masked ? keyedHash(text ?? '', maskKey) : text;
+  };
+
+  const asJson = (column: TypedColumn, row: number): string => {
+    const value = column.value(row);
+    if (value instanceof Unreadable || column.layout.masked) return JSON.stringify(asText(column, row));
+    const literal =
+      typeof value === 'string' && column.layout.type.kind === 'untyped' && column.source.isJsonLiteral?.(row);
+    return literal ? value : recordIdJson(value, timezone);
+  };
+
+  if (primaryKey.length === 0) return () => null;
+  if (primaryKey.length === 1) return (records, row) => asText(records.column(primaryKey[0]!), row);
+  const labels = primaryKey.map((name, place) => `${place === 0 ? '{' : ','}${JSON.stringify(name)}:`);
+  return (records, row) => {
+    let json = '';
+    for (let place = 0; place < labels.length; place++) {
+      json += labels[place] + asJson(records.column(primaryKey[place]!), row);
+    }
+    return `${json}}`;
+  };
+}
+
+export function keyedHash(text: string, key: string): string {
+  return createHmac('sha256', key).update(text).digest('hex').slice(0, HASH_DIGITS);
+}

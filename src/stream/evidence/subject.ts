@@ -1,0 +1,27 @@
+import { bind } from '../../expression/bind.js';
+import type { Expr } from '../../expression/tree.js';
+import type { TablePlan } from '../check.js';
+import { RowExpression } from '../checks/row-expression.js';
+import type { Records } from '../records/records.js';
+import { MASKED, quoted, shown } from './witness.js';
+
+/** What a test is about: a column, or an expression in its place. */
+export class Subject extends RowExpression {
+  readonly label: string;
+
+  constructor(expr: Expr, plan: TablePlan) {
+    super(bind(expr, plan.scope), plan);
+    this.label = this.typed.kind === 'column' ? this.typed.name : expr.kind === 'subject' ? expr.text : 'The value';
+  }
+
+  shown(records: Records, row: number): string | null {
+    if (this.typed.kind === 'column') return shown(records, this.typed.name, row);
+    const text = this.text(records, row);
+    return text !== null && this.masked ? MASKED : text;
+  }
+
+  /** "status 'Shipped'" */
+  phrase(records: Records, row: number): string {
+    return `${this.label} ${quoted(this.shown(records, row))}`;
+  }
+}

@@ -1,0 +1,124 @@
+import { UNUSUAL } from '../../data/batch.js';
+import type { Value } from '../../data/value.js';
+import { compileLike, compileRegex, type Matcher } from '../../expression/pattern/pattern.js';
+import type { Typed } from '../../expression/tree.js';
+import { toNumber } from '../records/number-reading.js';
+import type { Records } from '../records/records.js';
+import { ByteSet } from './byte-set.js';
+import { allOf, FALSE, NULL, NULL_TEXT, reusableBytes, TRUE, type TruthKernel, UNSURE, UNSURE_TEXT } from './kernel.js';
+import { compileComparable, compileNumber } from './number-kernel.js';
+import { compareNumbers, type Outcomes } from './number-loops.js';
+import { compileText, isText } from './text-kernel.js';
+import { compareTexts } from './text-loops.js';
+
+const OUTCOMES: Readonly<Record<string, Outcomes>> = {
+  '=': [FALSE, TRUE, FALSE],
+  '<>': [TRUE, FALSE, TRUE],
+  '<': [TRUE, FALSE, FALSE],
+  '<=': [TRUE, TRUE, FALSE],
+  '>': [FALSE, FALSE, TRUE],
+  '>=': [FALSE, TRUE, TRUE],
+};
+
+/** The kernel of a call that turns numbers or texts into a truth, if it has one. */
+export function compileComparison(name: string, args: readonly Typed[]): TruthKernel | undefined {
+  const [value, ...rest] = args;
+  if (value === undefined) return undefined;
+  const outcomes = OUTCOMES[name];
+  if (outcomes) return comparison(args, outcomes);
+  if (name === 'is_null') return isNull(value);
+  const constants = allOf(rest, (arg) => (arg.kind === 'constant' ? arg.value : undefined));
+  if (constants === undefined) return undefined;
+  if (name === 'in') return isText(value.type) ? inTexts(value, constants) : inNumbers(args, constants);
+  return matches(name, value, constants);
+}
+
+export function writing(write: (records: Records, out: Uint8Array) => void): TruthKernel {
+  const output = reusableBytes();
+  return (records) => {
+    const out = output(records.length);
+    write(records, out);
+    return out;
+  };
+}
+
+function comparison(args: readonly Typed[], outcomes: Outcomes): TruthKernel | undefined {
+  const [less, equal, greater] = outcomes;
+  if (less === greater && args.every((arg) => isText(arg.type))) {
+    const [left, right] = allOf(args, compileText) ?? [];
+    return (
+      left &&
+      right &&
+      writing((records, out) => compareTexts(left(records), right(records), equal, out, records.length))
+    );
+  }
+  const [left, right] = compileComparable(args) ?? [];
+  if (left === undefined || right === undefined) return undefined;
+  return writing((records, out) => {
+    const [a, b] = [left(records), right(records)];
+    const scale = Math.max(a.scale, b.scale);
+    compareNumbers(a.values, 10 ** (scale - a.scale), b.values, 10 ** (scale - b.scale), outcomes, out, records.length);
+  });
+}
+
+function isNull(value: Typed): TruthKernel | undefined {
+  const text = compileText(value);
+  if (text) {
+    return writing((records, out) => {
+      const { starts } = text(records);
+      for (let row = 0; row < records.length; row++)
+        out[row] = starts[row] === UNSURE_TEXT ? UNSURE : +(starts[row] === NULL_TEXT);
+    });
+  }
+  const numbers = compileNumber(value);
+  if (numbers === undefined) return undefined;
+  return writing((records, out) => {
+    const { values } = numbers(records);
+    for (let row = 0; row < records.length; row++)
+      out[row] = values[row] === UNUSUAL ? UNSURE : +Number.isNaN(values[row]);
+  });
+}
+
+function inTexts(value: Typed, list: readonly Value[]): TruthKernel | undefined {
+  const text = compileText(value);
+  if (text === undefined || !list.every((item) => item === null || typeof item === 'string')) return undefined;
+  const set = new ByteSet(list.filter((item) => item !== null));
+  const absent = list.includes(null) ? NULL : FALSE;
+  return writing((records, out) => set.test(text(records), absent, out, records.length));
+}
+
+function inNumbers(args: readonly Typed[], list: readonly Value[]): TruthKernel | undefined {
+  const [numbers] = compileComparable(args) ?? [];
+  const floats = args.map(({ type }) => type.kind === 'float');
+  if (numbers === undefined || floats.some((float) => float !== floats[0])) return undefined;
+  const absent = list.includes(null) ? NULL : FALSE;
+  const sets: Set<number>[] = [];
+  return writing((records, out) => {
+    const { values, scale } = numbers(records);
+    sets[scale] ??= new Set(list.map((item) => toNumber(item, scale)));
+    const set = sets[scale];
+    for (let row = 0; row < records.length; row++) {
+      const number = values[row]!;
+      if (number < UNUSUAL) out[row] = set.has(number) ? TRUE : absent;
+      else out[row] = number === UNUSUAL ? UNSURE : NULL;
+    }
+  });
+}
+
+function matches(name: string, value: Typed, constants: readonly Value[]): TruthKernel | undefined {
+  const text = compileText(value);
+  const matcher = matcherOf(name, constants);
+  if (text === undefined || matcher === undefined) return undefined;
+  return writing((records, out) => {
+    const spans = text(records);
+    matcher.testSpans(spans, records.length, out);
+    if (value.kind === 'column' && spans.starts === records.column(value.name).spans().starts) return;
+    for (let row = 0; row < records.length; row++) if (spans.starts[row] === UNSURE_TEXT) out[row] = UNSURE;
+  });
+}
+
+function matcherOf(name: string, [pattern, option]: readonly Value[]): Matcher | undefined {
+  if (typeof pattern !== 'string' || typeof option !== 'string') return undefined;
+  if (name === 'regexp_like') return compileRegex(pattern, option);
+  return name === 'like' || name === 'ilike' ? compileLike(pattern, option, name === 'ilike') : undefined;
+}

@@ -1,0 +1,78 @@
+import { UNUSUAL } from '../../data/batch.js';
+import { NULL, UNSURE } from './kernel.js';
+
+const SAFE = Number.MAX_SAFE_INTEGER;
+
+/** The outcome for less, equal and greater. */
+export type Outcomes = readonly [number, number, number];
+
+/** One of the factors is 1, so a product that loses digits still lies on the right side of the other value. */
+export function compareNumbers(
+  left: Float64Array,
+  leftFactor: number,
+  right: Float64Array,
+  rightFactor: number,
+  [less, equal, greater]: Outcomes,
+  out: Uint8Array,
+  length: number,
+): void {
+  const packed = equal | (less << 2) | (greater << 4);
+  for (let row = 0; row < length; row++) {
+    const a = left[row]! * leftFactor;
+    const b = right[row]! * rightFactor;
+    if (a < UNUSUAL && b < UNUSUAL) out[row] = (packed >> ((+(a < b) << 1) | (+(a > b) << 2))) & 3;
+    else out[row] = a === UNUSUAL || b === UNUSUAL ? UNSURE : NULL;
+  }
+}
+
+/** What a result that is out of bounds or not a number stands for. */
+function leftOver(a: number, b: number): number {
+  return a !== UNUSUAL && b !== UNUSUAL && (Number.isNaN(a) || Number.isNaN(b)) ? Number.NaN : UNUSUAL;
+}
+
+/** A negative `rightFactor` subtracts. */
+export function addNumbers(
+  left: Float64Array,
+  leftFactor: number,
+  right: Float64Array,
+  rightFactor: number,
+  out: Float64Array,
+  length: number,
+): void {
+  for (let row = 0; row < length; row++) {
+    const a = left[row]! * leftFactor;
+    const b = right[row]! * rightFactor;
+    out[row] = Math.abs(a) + Math.abs(b) <= SAFE ? a + b : leftOver(left[row]!, right[row]!);
+  }
+}
+
+export function multiplyNumbers(left: Float64Array, right: Float64Array, out: Float64Array, length: number): void {
+  for (let row = 0; row < length; row++) {
+    const product = left[row]! * right[row]!;
+    out[row] = Math.abs(product) <= SAFE ? product : leftOver(left[row]!, right[row]!);
+  }
+}
+
+export function combineNumbers(
+  left: Float64Array,
+  right: Float64Array,
+  combine: (a: number, b: number) => number,
+  out: Float64Array,
+  length: number,
+): void {
+  for (let row = 0; row < length; row++) {
+    const a = left[row]!;
+    const b = right[row]!;
+    const result = combine(a, b);
+    out[row] = Math.abs(result) <= SAFE && a < UNUSUAL && b < UNUSUAL ? result : leftOver(a, b);
+  }
+}
+
+/** Fills the NULLs of `out` from `values`. */
+export function fillNulls(values: Float64Array, factor: number, out: Float64Array, length: number): void {
+  for (let row = 0; row < length; row++) {
+    if (!Number.isNaN(out[row])) continue;
+    const value = values[row]! * factor;
+    out[row] = Math.abs(value) > SAFE ? UNUSUAL : value;
+  }
+}

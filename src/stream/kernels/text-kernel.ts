@@ -1,0 +1,82 @@
+import type { Spans } from '../../data/batch.js';
+import type { DataType } from '../../data/data-type.js';
+import type { Typed } from '../../expression/tree.js';
+import { rowsThatMayNotFit } from '../records/text-constraints.js';
+import { allOf, NULL_TEXT, reusable, reusableBytes, reusableWords, type TextKernel, UNSURE_TEXT } from './kernel.js';
+import { changeCase, joinTexts, totalBytes, trimSpaces } from './text-loops.js';
+
+export const isText = ({ kind }: DataType): boolean => kind === 'text' || kind === 'untyped';
+
+const TRIMMED_SIDE: Readonly<Record<string, 'left' | 'right' | 'both'>> = {
+  ltrim: 'left',
+  rtrim: 'right',
+  trim: 'both',
+};
+
+/** Undefined when the expression has no kernel. */
+export function compileText(node: Typed): TextKernel | undefined {
+  if (!isText(node.type)) return undefined;
+  const plain = node.type.kind !== 'text' || (node.type.maxLength === undefined && !node.type.uuid);
+  switch (node.kind) {
+    case 'column':
+      return plain ? (records) => records.column(node.name).spans() : constrained(node.name, node.type);
+    case 'constant':
+      return constant(typeof node.value === 'string' ? Buffer.from(node.value) : undefined);
+    case 'cast':
+      return plain ? compileText(node.arg) : undefined;
+    case 'call': {
+      const args = allOf(node.args, compileText);
+      return args && call(node.name, args);
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** The value of such a column may differ from its text, as a UUID in capitals does. */
+function constrained(name: string, type: DataType): TextKernel {
+  return (records) => {
+    const column = records.column(name);
+    const doubtful = rowsThatMayNotFit(type, column.source, records.length);
+    if (doubtful.length === 0) return column.spans();
+    const { bytes, ends } = column.spans();
+    const starts = column.spans().starts.slice();
+    for (const row of doubtful) starts[row] = UNSURE_TEXT;
+    return { bytes, starts, ends };
+  };
+}
+
+function constant(bytes: Uint8Array | undefined): TextKernel {
+  const starts = reusable((length) => new Int32Array(length).fill(bytes ? 0 : NULL_TEXT));
+  const ends = reusable((length) => new Int32Array(length).fill(bytes?.length ?? 0));
+  return ({ length }) => ({ bytes: bytes ?? new Uint8Array(0), starts: starts(length), ends: ends(length) });
+}
+
+function call(name: string, args: readonly TextKernel[]): TextKernel | undefined {
+  const [bytes, starts, ends] = [reusableBytes(), reusableWords(), reusableWords()];
+  const rewriting =
+    (write: (parts: Spans[], out: Spans, length: number) => void): TextKernel =>
+    (records) => {
+      const { length } = records;
+      const parts = args.map((arg) => arg(records));
+      const size = parts.reduce((sum, part) => sum + totalBytes(part, length), 0);
+      const out = { bytes: bytes(size), starts: starts(length), ends: ends(length) };
+      write(parts, out, length);
+      return out;
+    };
+  if (name === 'lower' || name === 'upper') {
+    const first = (name === 'lower' ? 'A' : 'a').charCodeAt(0);
+    return rewriting(([text], out, length) => changeCase(text!, first, out, length));
+  }
+  if (name === '||' || name === 'coalesce') {
+    return rewriting((parts, out, length) => joinTexts(parts, name === 'coalesce', out, length));
+  }
+  const side = TRIMMED_SIDE[name];
+  if (side === undefined || args.length !== 1) return undefined;
+  return (records) => {
+    const text = args[0]!(records);
+    const out = { bytes: text.bytes, starts: starts(records.length), ends: ends(records.length) };
+    trimSpaces(text, side, out, records.length);
+    return out;
+  };
+}

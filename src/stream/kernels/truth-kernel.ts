@@ -1,0 +1,102 @@
+import { UNUSUAL } from '../../data/batch.js';
+import type { Value } from '../../data/value.js';
+import type { Typed } from '../../expression/tree.js';
+import { compileComparison, writing } from './comparison-kernel.js';
+import { FALSE, NULL, reusable, TRUE, type TruthKernel, UNSURE } from './kernel.js';
+import { compileNumber } from './number-kernel.js';
+
+type Logic = (a: number, b: number) => number;
+
+const unlessUnsure =
+  (logic: Logic): Logic =>
+  (a, b) =>
+    a === UNSURE || b === UNSURE ? UNSURE : logic(a, b);
+
+/** The left operand settles AND and OR where it can, as it does in the exact evaluator. */
+const connective =
+  (decisive: number): Logic =>
+  (a, b) =>
+    a === decisive ? a : unlessUnsure(() => (b === decisive ? b : a === NULL ? a : b))(a, b);
+
+const BINARY: Readonly<Record<string, Logic>> = {
+  and: connective(FALSE),
+  or: connective(TRUE),
+  coalesce: (a, b) => (a === NULL ? b : a),
+  is_distinct: unlessUnsure((a, b) => +(a !== b)),
+  '=': unlessUnsure((a, b) => (a === NULL || b === NULL ? NULL : +(a === b))),
+  '<>': unlessUnsure((a, b) => (a === NULL || b === NULL ? NULL : +(a !== b))),
+};
+
+const UNARY: Readonly<Record<string, readonly number[]>> = {
+  not: [TRUE, FALSE, NULL, UNSURE],
+  is_null: [FALSE, FALSE, TRUE, UNSURE],
+};
+
+export function truthOf(value: Value): number {
+  return value === null ? NULL : +(value === true);
+}
+
+/** The parts of a condition that have no kernel are UNSURE on every row. */
+export function compileTruth(node: Typed): TruthKernel {
+  return kernelOf(node) ?? filled(UNSURE);
+}
+
+function kernelOf(node: Typed): TruthKernel | undefined {
+  if (node.kind === 'constant') return filled(truthOf(node.value));
+  if (node.kind === 'case') {
+    return node.branches.reduceRight(
+      (otherwise, { when, result }) => choice(compileTruth(when), compileTruth(result), otherwise),
+      compileTruth(node.otherwise),
+    );
+  }
+  if (node.kind !== 'call') return flags(node);
+  const logical = node.args.every(({ type }) => type.kind === 'boolean');
+  const [unary, binary] = [UNARY[node.name], BINARY[node.name]];
+  if (logical && unary) return translated(compileTruth(node.args[0]!), Uint8Array.from(unary));
+  if (logical && binary) return folded(node.args.map(compileTruth), binary);
+  return compileComparison(node.name, node.args);
+}
+
+function filled(truth: number): TruthKernel {
+  const output = reusable((length) => new Uint8Array(length).fill(truth));
+  return (records) => output(records.length);
+}
+
+function flags(node: Typed): TruthKernel | undefined {
+  const numbers = compileNumber(node);
+  if (numbers === undefined) return undefined;
+  return writing((records, out) => {
+    const { values } = numbers(records);
+    for (let row = 0; row < records.length; row++) {
+      out[row] = values[row]! < UNUSUAL ? values[row]! : values[row] === UNUSUAL ? UNSURE : NULL;
+    }
+  });
+}
+
+function translated(kernel: TruthKernel, table: Uint8Array): TruthKernel {
+  return writing((records, out) => {
+    const truths = kernel(records);
+    for (let row = 0, length = records.length; row < length; row++) out[row] = table[truths[row]!]!;
+  });
+}
+
+function folded([first, ...rest]: readonly TruthKernel[], logic: Logic): TruthKernel {
+  const table = Uint8Array.from({ length: 16 }, (_, pair) => logic(pair >> 2, pair & 3));
+  return writing((records, out) => {
+    const { length } = records;
+    out.set(first!(records).subarray(0, length));
+    for (const kernel of rest) {
+      const next = kernel(records);
+      for (let row = 0; row < length; row++) out[row] = table[(out[row]! << 2) | next[row]!]!;
+    }
+  });
+}
+
+function choice(when: TruthKernel, result: TruthKernel, otherwise: TruthKernel): TruthKernel {
+  return writing((records, out) => {
+    const [chosen, a, b] = [when(records), result(records), otherwise(records)];
+    for (let row = 0; row < records.length; row++) {
+      out[row] = chosen[row] === TRUE ? a[row]! : chosen[row] === UNSURE ? UNSURE : b[row]!;
+    }
+  });
+}

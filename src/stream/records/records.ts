@@ -1,0 +1,59 @@
+import type { Batch, Column, Spans } from '../../data/batch.js';
+import { formatValue } from '../../data/format-value.js';
+import { Unreadable, type Value } from '../../data/value.js';
+import type { RowReader } from '../../expression/tree.js';
+import type { TableLayout } from './table-layout.js';
+import { TypedColumn } from './typed-column.js';
+
+/** A batch, read as its table's declared types. It is on loan, as the batch is. */
+export class Records {
+  readonly length: number;
+  private readonly columns = new Map<string, TypedColumn>();
+  private row = 0;
+
+  constructor(
+    readonly batch: Batch,
+    readonly layout: TableLayout,
+  ) {
+    this.length = batch.length;
+  }
+
+  /** A column that the batch lacks is all NULL. */
+  column(name: string): TypedColumn {
+    let column = this.columns.get(name);
+    if (column === undefined) {
+      column = new TypedColumn(this.layout.column(name), this.batch.column(name) ?? nulls(this.length), this.length);
+      this.columns.set(name, column);
+    }
+    return column;
+  }
+
+  /** Reads one row, until `at` is called again. An unreadable value is NULL: `RowSelector` leaves such rows out. */
+  at(row: number): RowReader {
+    this.row = row;
+    return this.read;
+  }
+
+  /** A cell in its standard spelling, or `ifUnreadable`. */
+  standardText(name: string, row: number, ifUnreadable: string | null): string | null {
+    const value = this.column(name).value(row);
+    return value instanceof Unreadable ? ifUnreadable : formatValue(value, this.layout.plan.scope.clock.timezone);
+  }
+
+  private readonly read = (name: string): Value => {
+    const value = this.column(name).value(this.row);
+    return value instanceof Unreadable ? null : value;
+  };
+}
+
+function nulls(length: number): Column {
+  let spans: Spans | undefined;
+  return {
+    text: () => null,
+    spans() {
+      const starts = spans?.starts ?? new Int32Array(length).fill(-1);
+      spans ??= { bytes: new Uint8Array(0), starts, ends: starts };
+      return spans;
+    },
+  };
+}

@@ -1,0 +1,59 @@
+import { matchColumn } from '../../data/column-names.js';
+import { UNTYPED } from '../../data/data-type.js';
+import type { Spelling } from '../../data/value.js';
+import type { DeclaredColumn, Table } from '../../rules/suite.js';
+import type { TablePlan } from '../check.js';
+import type { ColumnLayout } from './typed-column.js';
+
+export function spellingOf({ table, scope }: TablePlan): Spelling {
+  const { decimal, thousands, dateFormat } = table.reading;
+  return { timezone: scope.clock.timezone, decimal, thousands, dateFormat };
+}
+
+export function declarationOf(table: Table, name: string): DeclaredColumn | undefined {
+  const names = table.columns.map((column) => column.name);
+  const [place] = matchColumn(name, names);
+  return place === undefined ? undefined : table.columns[place];
+}
+
+/** A masked column hides the fields nested in it, and the objects that hold it. */
+export function isMasked(table: Table, name: string): boolean {
+  const path = (text: string): string => `${text.trim().toLowerCase().replaceAll(/\s/g, '_')}.`;
+  return table.columns.some(
+    (column) => column.mask && (path(name).startsWith(path(column.name)) || path(column.name).startsWith(path(name))),
+  );
+}
+
+export function hasMask(table: Table): boolean {
+  return table.columns.some((column) => column.mask);
+}
+
+/** What each of a table's columns means. */
+export class TableLayout {
+  private readonly columns = new Map<string, ColumnLayout>();
+
+  constructor(readonly plan: TablePlan) {}
+
+  column(name: string): ColumnLayout {
+    let layout = this.columns.get(name);
+    if (layout === undefined) {
+      layout = this.describe(name);
+      this.columns.set(name, layout);
+    }
+    return layout;
+  }
+
+  private describe(name: string): ColumnLayout {
+    const { table, scope, nativeColumns } = this.plan;
+    const spelling = spellingOf(this.plan);
+    return {
+      name,
+      type: scope.columns.find((column) => column.name === name)?.type ?? UNTYPED,
+      spelling: nativeColumns.includes(name)
+        ? { timezone: spelling.timezone }
+        : { ...spelling, dateFormat: declarationOf(table, name)?.dateFormat ?? spelling.dateFormat },
+      masked: isMasked(table, name),
+      scale: 0,
+    };
+  }
+}

@@ -1,0 +1,133 @@
+import type { Batch, Column, Spans } from '../../data/batch.js';
+import { reusableBytes, viewOf } from '../kernels/kernel.js';
+import { totalBytes } from '../kernels/text-loops.js';
+import type { Records } from '../records/records.js';
+
+// A snapshot holds some columns of a batch, for evidence that is needed after the batch is gone.
+// It is the row count and flags; the line of each row, as a step from the last; then each column's cells.
+// A size is one byte, or LONG and four more.
+const LONG = 254;
+const NULL_CELL = 255;
+const HEADER_BYTES = 5;
+const HAS_LINES = 1;
+const HAS_LINE_STEPS = 2;
+
+/** Returns a function that snapshots the selected rows; the others become NULL. It reuses its buffer. */
+export function snapshotter(names: readonly string[]): (records: Records, rows: Uint8Array | undefined) => Uint8Array {
+  const output = reusableBytes();
+  return (records, rows) => {
+    const { batch, length } = records;
+    const columns = names.map((name) => records.column(name).source);
+    const cellBytes = columns.reduce((sum, column) => sum + totalBytes(column.spans(), length) + 1, 0);
+    const out = output(HEADER_BYTES + cellBytes + length * 6 * (columns.length + 1));
+    const view = viewOf(out);
+    const stepped = batch.line !== undefined && length > 0 && batch.line(length - 1) !== length - 1;
+    view.setInt32(0, length, true);
+    out[4] = (batch.line ? HAS_LINES : 0) | (stepped ? HAS_LINE_STEPS : 0);
+    let at = stepped ? writeLines(batch, view, HEADER_BYTES) : HEADER_BYTES;
+    for (const column of columns) {
+      at = writeCells(column.spans(), rows, length, view, at);
+      out[at++] = column.isJsonLiteral ? 1 : 0;
+      if (column.isJsonLiteral) for (let row = 0; row < length; row++) out[at++] = +column.isJsonLiteral(row);
+    }
+    return out.subarray(0, at);
+  };
+}
+
+function writeSize(size: number, out: DataView, at: number): number {
+  out.setUint8(at, size < LONG ? size : LONG);
+  if (size < LONG) return at + 1;
+  out.setInt32(at + 1, size, true);
+  return at + 5;
+}
+
+function writeLines(batch: Batch, out: DataView, from: number): number {
+  let at = from;
+  for (let row = 0, previous = 0; row < batch.length; row++) {
+    const line = batch.line!(row);
+    at = writeSize(line - previous, out, at);
+    previous = line;
+  }
+  return at;
+}
+
+function writeCells(spans: Spans, rows: Uint8Array | undefined, length: number, out: DataView, from: number): number {
+  const { starts, ends } = spans;
+  const source = viewOf(spans.bytes);
+  const lastWord = spans.bytes.length - 4;
+  let at = from;
+  for (let row = 0; row < length; row++) {
+    const start = starts[row]!;
+    if (start < 0 || (rows !== undefined && rows[row] === 0)) {
+      out.setUint8(at++, NULL_CELL);
+      continue;
+    }
+    const size = ends[row]! - start;
+    at = writeSize(size, out, at);
+    if (start + size <= lastWord)
+      for (let i = 0; i < size; i += 4) out.setInt32(at + i, source.getInt32(start + i, true), true);
+    else for (let i = 0; i < size; i++) out.setUint8(at + i, source.getUint8(start + i));
+    at += size;
+  }
+  return at;
+}
+
+/** The batch shares the snapshot's bytes. */
+export function restoreSnapshot(snapshot: Uint8Array, names: readonly string[]): Batch {
+  const bytes = Buffer.from(snapshot.buffer, snapshot.byteOffset, snapshot.length);
+  const length = bytes.readInt32LE(0);
+  const flags = bytes[4]!;
+  const lines = flags & HAS_LINE_STEPS ? new Int32Array(length) : undefined;
+  let at = lines ? readLines(bytes, HEADER_BYTES, lines) : HEADER_BYTES;
+  const columns = new Map<string, Column>();
+  for (const name of names) {
+    const spans = { bytes, starts: new Int32Array(length), ends: new Int32Array(length) };
+    at = readCells(spans, at);
+    const literals = bytes[at++] === 1 ? bytes.subarray(at, at + length) : undefined;
+    at += literals?.length ?? 0;
+    columns.set(name, {
+      text: (row) => (spans.starts[row]! < 0 ? null : bytes.toString('utf8', spans.starts[row], spans.ends[row])),
+      spans: () => spans,
+      ...(literals && { isJsonLiteral: (row: number) => literals[row] === 1 }),
+    });
+  }
+  return {
+    length,
+    malformed: [],
+    lineCount: 0,
+    skippedLines: 0,
+    columnNames: () => names,
+    column: (name) => columns.get(name),
+    ...(flags & HAS_LINES && { line: (row: number) => lines?.[row] ?? row }),
+  };
+}
+
+function readLines(bytes: Buffer, from: number, lines: Int32Array): number {
+  let at = from;
+  for (let row = 0, line = 0; row < lines.length; row++) {
+    const step = bytes[at++]!;
+    line += step === LONG ? bytes.readInt32LE(at) : step;
+    if (step === LONG) at += 4;
+    lines[row] = line;
+  }
+  return at;
+}
+
+function readCells({ bytes, starts, ends }: Spans & { bytes: Buffer }, from: number): number {
+  let at = from;
+  for (let row = 0; row < starts.length; row++) {
+    let size = bytes[at++]!;
+    if (size === NULL_CELL) {
+      starts[row] = -1;
+      continue;
+    }
+    if (size === LONG) {
+      size = bytes.readInt32LE(at);
+      at += 4;
+    }
+    starts[row] = at;
+    at += size;
+    ends[row] = at;
+  }
+  return at;
+}

@@ -1,0 +1,84 @@
+import type { Blocks } from '../../read/input.js';
+import type { Findings } from '../findings.js';
+import type { InspectionSpec } from '../inspect.js';
+import { detachBuffers } from './messages.js';
+import { type Ticket, WorkerHandle } from './worker-handle.js';
+
+/** A worker takes about as long to start as this many blocks take to inspect. */
+const BLOCKS_PER_WORKER = 32;
+const MOST_WAITING = 24;
+const SETTLED = Promise.resolve();
+
+export interface BlockWork {
+  readonly content: Blocks;
+  readonly spec: InspectionSpec;
+  readonly inspectHere: (block: Uint8Array) => Findings | Promise<Findings>;
+  readonly progress: () => number | undefined;
+}
+
+/** Shares blocks between workers and the main thread. Workers start only once there is enough for them to do. */
+export class WorkerPool {
+  private readonly workers: WorkerHandle[] = [];
+  private blocksSeen = 0;
+
+  constructor(private readonly mostWorkers: number) {}
+
+  /** The findings of each block, in input order. */
+  async *inspect(work: BlockWork): AsyncGenerator<Findings> {
+    const blocks = work.content.blocks[Symbol.asyncIterator]();
+    const waiting: Ticket[] = [];
+    try {
+      for (let count = 1; ; count++) {
+        const next = blocks.next();
+        // A slow source must not hold back findings that are ready.
+        const arrived =
+          waiting.length === 0
+            ? SETTLED
+            : next.then(
+                () => 'block' as const,
+                () => 'block' as const,
+              );
+        while (waiting[0] && (await Promise.race([arrived, waiting[0].settled])) !== 'block') yield taken(waiting);
+        const { done, value: block } = await next;
+        if (done) break;
+        this.grow(count, work.progress());
+        for (const worker of this.workers) worker.poll();
+        waiting.push(await this.assign(block, work, waiting.length > 0));
+        while (waiting[0] && (waiting[0].outcome || waiting.length > MOST_WAITING * this.workers.length)) {
+          await waiting[0].settled;
+          yield taken(waiting);
+        }
+      }
+      while (waiting[0]) {
+        await waiting[0].settled;
+        yield taken(waiting);
+      }
+    } finally {
+      blocks.return?.().catch(() => {});
+    }
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(this.workers.splice(0).map((worker) => worker.stop()));
+  }
+
+  private grow(blocksOfPart: number, progress: number | undefined): void {
+    const expected = Math.max(++this.blocksSeen, progress ? blocksOfPart / progress : 0);
+    const wanted = Math.min(this.mostWorkers, Math.floor(expected / BLOCKS_PER_WORKER));
+    while (this.workers.length < wanted) this.workers.push(new WorkerHandle());
+  }
+
+  private async assign(block: Uint8Array, work: BlockWork, mustWait: boolean): Promise<Ticket> {
+    const worker = this.workers.find(({ hasRoom }) => hasRoom);
+    if (worker) return worker.inspect(work.spec, work.content.decoder, block);
+    const findings = await work.inspectHere(block);
+    if (mustWait) detachBuffers(findings);
+    return { outcome: { findings }, settled: SETTLED };
+  }
+}
+
+function taken(waiting: Ticket[]): Findings {
+  const outcome = waiting.shift()!.outcome!;
+  if ('error' in outcome) throw outcome.error;
+  return outcome.findings;
+}

@@ -1,0 +1,34 @@
+import { type MessagePort, workerData } from 'node:worker_threads';
+import { messageOf, RowgateError } from '../../data/errors.js';
+import { createDecoder } from '../../read/create-decoder.js';
+import type { Decoder } from '../../read/input.js';
+import { buildCheck } from '../checks/build-check.js';
+import { type Inspector, inspectBatches, inspectorOf } from '../inspect.js';
+import { detachBuffers, type Reply, type Request } from './messages.js';
+
+const port = workerData as MessagePort;
+let inspect: Inspector;
+let decoder: Decoder;
+let queue = Promise.resolve();
+
+async function serve(request: Request): Promise<void> {
+  if (request.kind === 'table') {
+    const { spec } = request;
+    inspect = inspectorOf(
+      inspectBatches(spec, await Promise.all(spec.jobs.map(({ job }) => buildCheck(job, spec.plan)))),
+    );
+  } else if (request.kind === 'part') {
+    decoder = await createDecoder(request.decoder);
+  } else {
+    const findings = await inspect(decoder.decode(request.block));
+    port.postMessage({ findings } satisfies Reply, detachBuffers(findings));
+  }
+}
+
+port.on('message', (request: Request) => {
+  queue = queue
+    .then(() => serve(request))
+    .catch((error: unknown) => {
+      port.postMessage({ error: messageOf(error), expected: error instanceof RowgateError } satisfies Reply);
+    });
+});
