@@ -28,7 +28,7 @@ export function bind(expr: Expr, scope: Scope): Typed {
       return fold(bindCase(expr, scope), scope.clock);
     case 'call': {
       const { name, definition } = findFunction(expr.name, expr.args.length);
-      const args = expr.args.map((arg) => bind(arg, scope));
+      const args = bindArguments(expr.args, scope);
       return fold({ kind: 'call', name, ...definition.resolve(args, scope.clock, name) }, scope.clock);
     }
   }
@@ -50,6 +50,14 @@ function bindLiteral({ type, text }: Expr & { kind: 'literal' }): Typed {
   const number = parseDecimal(text);
   if (!number) throw new TestError(`${quoted(text)} is not a number that can be held exactly.`);
   return /[.e]/i.test(text) ? constant(number, DECIMAL) : constant(number.units, INTEGER);
+}
+
+function bindArguments(written: readonly Expr[], scope: Scope): Typed[] {
+  const args = written.map((arg) => bind(arg, scope));
+  if (args[0]?.type.kind !== 'untyped') return args;
+  return written.map((arg, index) =>
+    arg.kind === 'literal' && arg.unquoted ? bindLiteral({ ...arg, type: arg.unquoted }) : args[index]!,
+  );
 }
 
 function bindCase({ branches, otherwise }: Expr & { kind: 'case' }, scope: Scope): Typed {

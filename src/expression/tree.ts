@@ -6,7 +6,13 @@ export type AggregateName = 'count' | 'sum' | 'avg' | 'min' | 'max' | 'stddev_sa
 /** An expression as written. It is plain data, so it can cross threads and be stored. */
 export type Expr =
   /** A `string` takes the type of what it meets, as a quoted literal does in PostgreSQL. */
-  | { readonly kind: 'literal'; readonly type: 'null' | 'boolean' | 'number' | 'string'; readonly text: string }
+  | {
+      readonly kind: 'literal';
+      readonly type: 'null' | 'boolean' | 'number' | 'string';
+      readonly text: string;
+      /** What a string was before dbt quoted it. It is that again in a call on an untyped value. */
+      readonly unquoted?: 'boolean' | 'number' | undefined;
+    }
   | { readonly kind: 'column'; readonly name: string }
   /** A user's `column_name`: the column of that name if there is one, spaces and all, and otherwise an expression. */
   | { readonly kind: 'subject'; readonly text: string }

@@ -33,6 +33,8 @@ export interface RowShape {
   readonly distinct?: { readonly value: string; readonly count: string } | undefined;
   /** Columns of dbt's result that `fail_calc` can name, but that are not stored. */
   readonly scaffolding?: readonly NamedExpr[] | undefined;
+  /** The default `fail_calc`, where it is not `count(*)`. */
+  readonly failCalc?: string | undefined;
 }
 
 /** Every record of a repeated key fails. There is one result row for each such key. */
@@ -107,6 +109,8 @@ export interface QueryShape {
   readonly subject?: Expr | undefined;
   /** A result column. A row in which it is 0 is no failure: `fail_calc` sees it, but it is not exported or stored. */
   readonly excess?: string | undefined;
+  /** The default `fail_calc`, where it is not `count(*)`. */
+  readonly failCalc?: string | undefined;
   /** The explanation of each row, as a sentence. */
   readonly complaint: string;
 }
@@ -142,4 +146,8 @@ export interface BrokenShape {
   readonly reason: string;
   /** `--skip-unrunnable` skips these. */
   readonly needsMacro?: boolean;
+}
+
+export function defaultFailCalc(shape: Shape): string | undefined {
+  return 'failCalc' in shape ? shape.failCalc : undefined;
 }

@@ -1,7 +1,6 @@
 import { TestError } from '../../data/errors.js';
-import { stringLiteral } from '../../expression/build.js';
 import type { Expr } from '../../expression/tree.js';
-import type { Arguments } from '../rule.js';
+import { type Argument, type Arguments, NumberArgument } from '../rule.js';
 import { parseArgument } from './expressions.js';
 import { flagOf, listOf, pasted } from './plain.js';
 
@@ -21,15 +20,29 @@ export function undoubleQuotes(text: string): string {
 }
 
 /** The values are text, which takes the column's type; if the flag `quoteName` is false, they are SQL. */
-export function valueSetOf(args: Arguments, name: string, quoteName: string): ValueSet {
+export function valueSetOf(args: Arguments, name: string, quoteName: string, { forbidden = false } = {}): ValueSet {
   const quoted = flagOf(args, quoteName, true);
   // A NULL in the list would make `in` NULL for every bad value, and so pass them all.
   const listed = listOf(args, name).filter((value) => quoted || value !== null);
   if (listed.length === 0) throw new TestError(`${name} holds only null: list at least one value`);
   const written = listed.map((value) => pasted(value, name));
-  const values = written.map((text) => (quoted ? stringLiteral(undoubleQuotes(text)) : parseArgument(text, name)));
+  const unquoted = commonKind(listed, forbidden);
+  const values = written.map(
+    (text): Expr =>
+      quoted ? { kind: 'literal', type: 'string', text: undoubleQuotes(text), unquoted } : parseArgument(text, name),
+  );
   const texts = values.map((value, index) => (value.kind === 'literal' ? value.text : written[index]!));
-  return { values, texts, description: describeList(quoted ? texts.map((text) => `'${text}'`) : written) };
+  return { values, texts, description: describeList(quoted && !unquoted ? texts.map((text) => `'${text}'`) : written) };
+}
+
+/**
+ * What an undeclared column is read as, to be compared with the list: `[true]` must accept `true`, though dbt writes
+ * `'True'`. Forbidden integers stay text, since they may be codes among others that are no numbers.
+ */
+function commonKind(listed: readonly Argument[], forbidden: boolean): 'boolean' | 'number' | undefined {
+  if (listed.every((value) => typeof value === 'boolean')) return 'boolean';
+  if (!listed.every((value): value is NumberArgument => value instanceof NumberArgument)) return undefined;
+  return forbidden && listed.every(({ text }) => /^-?\d+$/.test(text)) ? undefined : 'number';
 }
 
 export function describeList(items: readonly string[]): string {

@@ -1,5 +1,6 @@
 import { TestError } from '../../data/errors.js';
 import { parseArgument } from '../arguments/expressions.js';
+import { defaultFailCalc } from '../shape.js';
 import { DEFAULT_THRESHOLDS, type Test } from '../suite.js';
 import { unknownName } from './dbt-test.js';
 import type { TestConfig, TestDefinition } from './test-definition.js';
@@ -39,7 +40,7 @@ export function buildTest(definition: TestDefinition, table: string): Test {
     const { what, holds } = DEMANDS[key as keyof TestConfig];
     if (value !== undefined && !holds(value)) throw new TestError(`${key} must be ${what}, not ${String(value)}`);
   }
-  const { name, alias, rule, shape, failCalc } = definition.build(table);
+  const { name, alias, rule, shape } = definition.build(table);
   return {
     name: config.name ?? name,
     alias: config.name ?? alias,
@@ -49,7 +50,7 @@ export function buildTest(definition: TestDefinition, table: string): Test {
     severity: config.severity ?? DEFAULT_THRESHOLDS.severity,
     warnIf: config.warnIf ?? DEFAULT_THRESHOLDS.warnIf,
     errorIf: config.errorIf ?? DEFAULT_THRESHOLDS.errorIf,
-    failCalc: config.failCalc ?? failCalc ?? DEFAULT_THRESHOLDS.failCalc,
+    failCalc: config.failCalc ?? defaultFailCalc(shape) ?? DEFAULT_THRESHOLDS.failCalc,
     limit: config.limit,
     where: config.where === undefined ? undefined : parseArgument(config.where, 'where'),
     tags: config.tags ?? [],

@@ -37,12 +37,12 @@ export function ruleTest(name: string, args: Arguments, config: TestConfig): Tes
       const stray = Object.keys(args).find((key) => !rule.arguments.includes(key));
       if (stray !== undefined) throw unknownName(`${name} argument`, stray, rule.arguments);
       const shape = rule.shape(args, table);
-      return { ...testName(name, table, args), rule: name.replace(/^.*\./, ''), shape, failCalc: rule.failCalc };
+      return { ...testName(name, table, args), rule: name.replace(/^.*\./, ''), shape };
     },
   };
 }
 
-export function toArgument(value: TestArgument): Argument {
+function toArgument(value: TestArgument): Argument {
   if (typeof value === 'number' || typeof value === 'bigint') return new NumberArgument(String(value));
   return Array.isArray(value) ? value.map(toArgument) : (value as Argument);
 }

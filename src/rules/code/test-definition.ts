@@ -26,5 +26,5 @@ export interface TestConfig {
 /** A test that has no table yet. `defineRules` gives it one; its members are not for callers. */
 export interface TestDefinition {
   readonly config: TestConfig;
-  build(table: string): Pick<Test, 'name' | 'alias' | 'rule' | 'shape'> & { readonly failCalc?: string | undefined };
+  build(table: string): Pick<Test, 'name' | 'alias' | 'rule' | 'shape'>;
 }

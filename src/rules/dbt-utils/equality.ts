@@ -5,11 +5,12 @@ import { joined, type Query, sql } from '../forms/query.js';
 import type { Arguments, Rule } from '../rule.js';
 import type { NamedExpr } from '../shape.js';
 
+/** dbt_utils adds the difference between the two sides' counts to the number of differing rows. */
+const FAIL_CALC = "count(*) + coalesce(abs(sum(case when which_diff = 'a_minus_b' then 1 else -1 end)), 0)";
+
 export const equality: Rule = {
   name: 'dbt_utils.equality',
   arguments: ['compare_model', 'compare_columns', 'exclude_columns', 'precision'],
-  // dbt_utils adds the difference between the two sides' counts to the number of differing rows.
-  failCalc: "count(*) + coalesce(abs(sum(case when which_diff = 'a_minus_b' then 1 else -1 end)), 0)",
   shape(args, table) {
     const other = tableOf(args, 'compare_model');
     const columns = comparedColumns(args, table);
@@ -20,7 +21,12 @@ export const equality: Rule = {
       select 'a_minus_b' as which_diff, only_a.* from (select * from a ${except} select * from b) as only_a
       union all
       select 'b_minus_a' as which_diff, only_b.* from (select * from b ${except} select * from a) as only_b`;
-    return { kind: 'query', parts, complaint: `The row is in only one of ${table} (a) and ${other} (b).` };
+    return {
+      kind: 'query',
+      parts,
+      failCalc: FAIL_CALC,
+      complaint: `The row is in only one of ${table} (a) and ${other} (b).`,
+    };
   },
 };
 

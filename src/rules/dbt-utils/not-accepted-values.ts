@@ -11,7 +11,7 @@ export const notAcceptedValues: Rule = {
     return {
       kind: 'row',
       subject: value,
-      check: call('not', call('in', value, ...valueSetOf(args, 'values', 'quote').values)),
+      check: call('not', call('in', value, ...valueSetOf(args, 'values', 'quote', { forbidden: true }).values)),
       complaint: 'is a forbidden value',
       distinct: { value: 'value_field', count: 'n_records' },
     };

@@ -17,7 +17,6 @@ export function rowCountRule(name: string, { counts: [ours, theirs], excess, com
   return {
     name: `dbt_utils.${name}`,
     arguments: ['compare_model', 'group_by_columns'],
-    failCalc: `coalesce(sum(${excess.name}), 0)`,
     shape(args, table) {
       const other = tableOf(args, 'compare_model');
       const groups = groupsOf(args, 'group_by_columns');
@@ -32,7 +31,8 @@ export function rowCountRule(name: string, { counts: [ours, theirs], excess, com
           from sides${groupByKeys(groups)}
         )
         select ${shownKeys(groups)}${ours}, ${theirs}, ${excess.sql} as ${excess.name} from counts`;
-      return { kind: 'query', parts, excess: excess.name, complaint: `${complaint} ${other}.` };
+      const failCalc = `coalesce(sum(${excess.name}), 0)`;
+      return { kind: 'query', parts, excess: excess.name, failCalc, complaint: `${complaint} ${other}.` };
     },
   };
 }

@@ -1,3 +1,4 @@
+import { namedSubject } from '../../arguments/columns.js';
 import { optionalWholeNumberOf, textOf } from '../../arguments/plain.js';
 import { columnsExpectation } from '../../forms/columns-expectation.js';
 
@@ -6,7 +7,7 @@ export const columnToExist = columnsExpectation(
   ['column_name', 'column_index', 'transform'],
   (args) => ({
     kind: 'position',
-    name: textOf(args, 'column_name'),
+    name: namedSubject(textOf(args, 'column_name')).name,
     position: optionalWholeNumberOf(args, 'column_index') || undefined,
   }),
 );
