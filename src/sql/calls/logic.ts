@@ -1,0 +1,68 @@
+import { type CallForm, type Fault, type Operand, sqlOf, type Target } from '../operand.js';
+import { comparable, convert } from '../render-cast.js';
+import { isFiniteFloat, spellValue } from '../spell-value.js';
+
+/** NaN and the infinities fail every range test, though the engines would sort them. */
+function notFinite(args: readonly Operand[], target: Target): Fault[] {
+  const present = args.filter(({ constant }) => constant === undefined);
+  return present
+    .filter(({ type }) => type.kind === 'float')
+    .map((float) => ({
+      when: `(NOT ${isFiniteFloat(float.sql, target)}${present.map(({ sql }) => ` AND ${sql} IS NOT NULL`).join('')})`,
+      reason: `(${spellValue(float, target)} || ' is not a finite number')`,
+    }));
+}
+
+function equality(operator: string): CallForm {
+  return (args, target) => `(${comparable(args, target).join(` ${operator} `)})`;
+}
+
+function ordering(operator: string): CallForm {
+  return (args, target) => {
+    const [left, right] = comparable(args, target) as [string, string];
+    const { kind } = args[0]!.type;
+    const asText = `(${target.dialect.inCodePointOrder(left)} ${operator} ${right})`;
+    if (kind === 'text') return asText;
+    if (kind !== 'untyped' || target.blind) {
+      return { sql: `(${left} ${operator} ${right})`, faults: notFinite(args, target) };
+    }
+    const [a, b] = [left, right].map((text) => target.dialect.tryCast(text, { kind: 'decimal' }));
+    const mixed = `((${a} IS NULL) <> (${b} IS NULL) AND ${asText} IS NOT NULL)`;
+    const faults = [{ when: mixed, reason: "'only one side is a number'" }];
+    return { sql: `COALESCE(${a} ${operator} ${b}, ${asText})`, faults };
+  };
+}
+
+function extreme(name: 'GREATEST' | 'LEAST'): CallForm {
+  return (args, target, type) => {
+    const { dialect } = target;
+    const values = args.map((arg) => convert(arg, type, target));
+    if (values.length === 1) return values[0]!;
+    const best = dialect.extreme(name, type.kind === 'text' ? values.map(dialect.inCodePointOrder) : values);
+    // NaN sorts last, so LEAST would hide it.
+    const nans = type.kind === 'float' ? values.map((value) => `WHEN ${dialect.isNaN(value)} THEN ${value} `) : [];
+    return nans.length === 0 ? best : `(CASE ${nans.join('')}ELSE ${best} END)`;
+  };
+}
+
+export const LOGIC_CALLS = {
+  and: (args) => `(${sqlOf(args).join(' AND ')})`,
+  or: (args) => `(${sqlOf(args).join(' OR ')})`,
+  not: (args) => `(NOT ${sqlOf(args)[0]})`,
+  is_null: (args) => `(${sqlOf(args)[0]} IS NULL)`,
+  '=': equality('='),
+  '<>': equality('<>'),
+  '<': ordering('<'),
+  '<=': ordering('<='),
+  '>': ordering('>'),
+  '>=': ordering('>='),
+  in(args, target) {
+    const [value, ...listed] = comparable(args, target);
+    return `(${value} IN (${listed.join(', ')}))`;
+  },
+  is_distinct: (args, target) => target.dialect.isDistinct(...(comparable(args, target) as [string, string])),
+  coalesce: (args, target, type) => `COALESCE(${args.map((arg) => convert(arg, type, target)).join(', ')}, NULL)`,
+  nullif: (args) => `NULLIF(${sqlOf(args).join(', ')})`,
+  greatest: extreme('GREATEST'),
+  least: extreme('LEAST'),
+} satisfies Record<string, CallForm>;

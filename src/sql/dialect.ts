@@ -1,0 +1,105 @@
+import type { DataType } from '../data/data-type.js';
+import type { Interval } from '../data/value.js';
+
+export const DIALECT_NAMES = [
+  'duckdb',
+  'postgres',
+  'spark',
+  'snowflake',
+  'bigquery',
+  'databricks',
+  'databricks-hive',
+  'iomete',
+] as const;
+
+export type DialectName = (typeof DIALECT_NAMES)[number];
+
+/** What a dialect can do, where that changes which statements are written. */
+export interface Capabilities {
+  readonly transactions: boolean;
+  readonly clustering: boolean;
+  /** Without it, the table is dropped and then created. */
+  readonly createOrReplaceTable: boolean;
+  /** False where only some table formats take DELETE. */
+  readonly deletes: boolean;
+  /** The engine cuts longer names. */
+  readonly maxIdentifierBytes?: number;
+  /** Arithmetic on decimals overflows past this many digits, unless an operand is widened. */
+  readonly narrowDigits?: number;
+}
+
+/**
+ * The few things that SQL engines spell differently. Each has PostgreSQL's meaning.
+ * A `string` is SQL unless it is called `name`, `value`, `pattern`, `flags`, `part` or `zone`; each result can be an operand.
+ */
+export interface Dialect {
+  readonly name: DialectName;
+  readonly can: Capabilities;
+  readonly except: string;
+  /** Statements that a session needs first. */
+  readonly preamble: readonly string[];
+  /** The instant at which the statement or its transaction began. */
+  readonly now: string;
+
+  quote(name: string): string;
+  text(value: string): string;
+  typeName(type: DataType): string;
+  /** A number, in plain digits. */
+  exactNumber(value: string): string;
+  interval(value: Interval): string;
+
+  /** Text as the type, or NULL if it does not spell one. */
+  tryCast(text: string, type: DataType): string;
+  /** Fails the statement with this message. */
+  raise(message: string): string;
+  isDistinct(left: string, right: string): string;
+  /** Equality under which NULL equals NULL, in a form that the engine can hash. */
+  joinsNullSafely(left: string, right: string): string;
+
+  divideIntegers(left: string, right: string): string;
+  divideDecimals(left: string, right: string): string;
+  remainder(left: string, right: string): string;
+  /** Halves go to the even neighbour. */
+  roundFloat(float: string): string;
+  truncate(decimal: string, places: string): string;
+  truncateFloat(float: string): string;
+  log10(float: string): string;
+  isNaN(float: string): string;
+  /** GREATEST or LEAST, skipping NULLs. */
+  extreme(name: 'GREATEST' | 'LEAST', args: readonly string[]): string;
+  every(name: 'bool_and' | 'bool_or', condition: string): string;
+
+  /** `like` has a backslash as its escape. */
+  like(text: string, like: string): string;
+  /** Whether the pattern matches anywhere. */
+  matches(text: string, pattern: string, flags: string): string;
+  inCodePointOrder(text: string): string;
+  trim(name: 'TRIM' | 'LTRIM' | 'RTRIM', text: string, characters: string): string;
+  position(text: string, sought: string): string;
+  /** Without the parts that are NULL. */
+  joinWith(separator: string, texts: readonly string[]): string;
+  splitPart(text: string, separator: string, index: string): string;
+  /** In lower-case hexadecimal. */
+  sha256(text: string): string;
+
+  addDays(date: string, days: string): string;
+  addMonths(timestamp: string, months: number): string;
+  addInterval(moment: string, interval: string): string;
+  daysBetween(later: string, earlier: string): string;
+  intervalBetween(later: string, earlier: string): string;
+  /** A whole field of a date or timestamp. */
+  extract(part: string, moment: string): string;
+  /** Microseconds since 1970. */
+  micros(timestamp: string): string;
+  intervalMicros(interval: string): string;
+  truncateTime(part: string, timestamp: string): string;
+  toLocal(instant: string, zone: string): string;
+  toInstant(timestamp: string, zone: string): string;
+
+  /** A finite float's shortest digits. */
+  floatText(float: string): string;
+  /** `yyyy-MM-dd HH:mm:ss`, with a fraction only if there is one. */
+  timestampText(timestamp: string): string;
+  /** Any value as JSON text. NULL gives NULL or `null`. */
+  json(anything: string): string;
+}

@@ -1,0 +1,32 @@
+import type { Dialect } from '../dialect.js';
+import { translatePattern } from '../translate-pattern.js';
+import { STANDARD_TYPES, standard, typeNamer } from './standard.js';
+
+export const duckdb: Dialect = {
+  ...standard,
+  name: 'duckdb',
+  can: { transactions: true, clustering: false, createOrReplaceTable: true, deletes: true, narrowDigits: 18 },
+
+  text(value) {
+    const pieces = value.split('\0').map(standard.text);
+    return pieces.length === 1 ? pieces[0]! : `(${pieces.join(' || CHR(0) || ')})`;
+  },
+  typeName: typeNamer({ ...STANDARD_TYPES, anyInteger: 'HUGEINT' }),
+  raise: (message) => `ERROR(${message})`,
+
+  divideIntegers: (left, right) => `(${left} // ${right})`,
+  // DuckDB divides decimals as doubles. Dropping the noise digits keeps a short quotient, such as 0.3 / 0.1, exact.
+  divideDecimals: (left, right) => `CAST(PRINTF('%.15g', ${left} / ${right}) AS DOUBLE)`,
+  remainder: (left, right) => `(${left} % ${right})`,
+
+  like: (text, like) => (/^'[^\\]*'$/.test(like) ? `(${text} LIKE ${like})` : `(${text} LIKE ${like} ESCAPE '\\')`),
+  matches(text, pattern, flags) {
+    return `REGEXP_MATCHES(${text}, ${this.text(translatePattern(pattern, flags, 're2'))})`;
+  },
+  sha256: (text) => `SHA256(${text})`,
+
+  micros: (timestamp) => `EPOCH_US(${timestamp})`,
+  intervalMicros: (interval) => `CAST(EPOCH(${interval}) * 1000000 AS BIGINT)`,
+  floatText: (float) => `REGEXP_REPLACE(CAST(${float} AS VARCHAR), '[.]0$', '')`,
+  json: (anything) => `CAST(TO_JSON(${anything}) AS VARCHAR)`,
+};

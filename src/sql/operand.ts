@@ -1,0 +1,76 @@
+import type { DataType } from '../data/data-type.js';
+import { TestError } from '../data/errors.js';
+import type { Value } from '../data/value.js';
+import type { Dialect } from './dialect.js';
+
+/** What SQL is written for. */
+export interface Target {
+  readonly dialect: Dialect;
+  readonly timezone: string;
+  /** An untyped column has a type in the database that is not known here, rather than being text. */
+  readonly blind?: boolean | undefined;
+}
+
+/** Why a row can't be computed. Both are SQL. */
+export interface Fault {
+  readonly when: string;
+  readonly reason: string;
+}
+
+export interface Fallible {
+  /** It gives NULL, and never stops the statement, on a row that has a fault. */
+  readonly sql: string;
+  /** In the order in which they would be met. */
+  readonly faults: readonly Fault[];
+}
+
+/** An expression in SQL. */
+export interface Operand extends Fallible {
+  readonly type: DataType;
+  readonly constant?: Value | undefined;
+}
+
+/** Writes a call. The faults that it returns are its own, not its arguments'. */
+export type CallForm = (args: readonly Operand[], target: Target, type: DataType) => string | Fallible;
+
+/** @param reasons For each reason, the condition under which it holds. */
+export function guarded(sql: string, { dialect }: Target, reasons: Readonly<Record<string, string>>): Fallible {
+  const faults = Object.entries(reasons).map(([reason, when]) => ({ when, reason: dialect.text(reason) }));
+  return { sql: `(CASE WHEN ${anyFault(faults)} THEN NULL ELSE ${sql} END)`, faults };
+}
+
+export function anyFault(faults: readonly Fault[]): string {
+  return `(${faults.map(({ when }) => when).join(' OR ')})`;
+}
+
+/** The reason for the row's first fault, or NULL. */
+export function firstReason(faults: readonly Fault[]): string {
+  return `(CASE ${faults.map(({ when, reason }) => `WHEN ${when} THEN ${reason}`).join(' ')} END)`;
+}
+
+/** The faults of something that is computed only where the conditions hold. */
+export function onlyWhere(conditions: readonly string[], faults: readonly Fault[]): Fault[] {
+  return faults.map(({ when, reason }) => ({ when: `(${[...conditions, when].join(' AND ')})`, reason }));
+}
+
+export function isTrue(condition: string): string {
+  return `COALESCE(${condition}, FALSE)`;
+}
+
+export function cast(sql: string, type: DataType, { dialect }: Target): string {
+  return `CAST(${sql} AS ${dialect.typeName(type)})`;
+}
+
+export function asInteger({ sql, constant }: Operand, target: Target): string {
+  return typeof constant === 'bigint' ? sql : cast(sql, { kind: 'integer', bits: 32 }, target);
+}
+
+/** @param what Names the argument, in case it is computed. */
+export function constantText(operand: Operand | undefined, what: string): string {
+  if (typeof operand?.constant === 'string') return operand.constant;
+  throw new TestError(`${what} must be a constant for the test to run in a database`);
+}
+
+export function sqlOf(operands: readonly Operand[]): string[] {
+  return operands.map(({ sql }) => sql);
+}

@@ -1,0 +1,122 @@
+import { type DataType, TEXT } from '../data/data-type.js';
+import type { FunctionName } from '../expression/functions/registry.js';
+import type { Typed } from '../expression/tree.js';
+import { DATABASE_CLOCK } from './bind-in-table.js';
+import { ARITHMETIC_CALLS } from './calls/arithmetic.js';
+import { DATE_CALLS } from './calls/dates.js';
+import { LOGIC_CALLS } from './calls/logic.js';
+import { MATH_CALLS } from './calls/math.js';
+import { TEXT_CALLS } from './calls/text.js';
+import {
+  anyFault,
+  type CallForm,
+  cast,
+  type Fallible,
+  firstReason,
+  isTrue,
+  type Operand,
+  onlyWhere,
+  type Target,
+} from './operand.js';
+import { convert, renderCast } from './render-cast.js';
+import { renderConstant } from './render-constant.js';
+
+/** The type makes sure that no function of the expression language is left out. */
+const CALLS: Readonly<Record<FunctionName, CallForm>> = {
+  ...LOGIC_CALLS,
+  ...ARITHMETIC_CALLS,
+  ...MATH_CALLS,
+  ...TEXT_CALLS,
+  ...DATE_CALLS,
+};
+
+/** For calls that stop at a decisive operand: the condition under which they go on past one. */
+const GOES_ON: Readonly<Record<string, (operand: string) => string>> = {
+  and: (operand) => `COALESCE(${operand}, TRUE)`,
+  or: (operand) => `NOT ${isTrue(operand)}`,
+  coalesce: (operand) => `${operand} IS NULL`,
+};
+
+/** SQL for the expression. A row on which it can't be computed stops the statement, with the reason. */
+export function renderExpression(typed: Typed, target: Target): string {
+  return orRaise(renderOperand(typed, target), target);
+}
+
+/** SQL for the expression, apart from the conditions under which a row can't be computed. */
+export function renderOperand(node: Typed, target: Target): Operand {
+  const { type } = node;
+  switch (node.kind) {
+    case 'constant':
+      return { sql: renderConstant(node.value, type, target), type, constant: node.value, faults: [] };
+    case 'column':
+      return { sql: renderColumn(node.name, type, target), type, faults: [] };
+    case 'cast': {
+      const arg = renderOperand(node.arg, target);
+      const alreadyTyped = target.blind && node.implicit && arg.type.kind === 'untyped' && type.kind !== 'text';
+      return operand(alreadyTyped ? arg.sql : renderCast(arg, type, target), type, arg.faults);
+    }
+    case 'case':
+      return renderCase(node, target);
+    case 'aggregate':
+      return { sql: renderAggregate(node, target), type, faults: [] };
+    case 'call':
+      return renderCall(node, target);
+  }
+}
+
+/** A UUID, an enum, or a type that is not known here is tested as its text. */
+export function renderColumn(name: string, type: DataType, target: Target): string {
+  const quoted = target.dialect.quote(name);
+  return type.kind === 'text' ? cast(quoted, TEXT, target) : quoted;
+}
+
+export function orRaise({ sql, faults }: Fallible, { dialect }: Target): string {
+  if (faults.length === 0) return sql;
+  const sound = `CASE WHEN ${anyFault(faults)} THEN ${dialect.raise(firstReason(faults))} IS NULL ELSE TRUE END`;
+  return `(CASE WHEN ${sound} THEN ${sql} END)`;
+}
+
+function operand(written: string | Fallible, type: DataType, inherited: Fallible['faults']): Operand {
+  if (typeof written === 'string') return { sql: written, type, faults: inherited };
+  return { sql: written.sql, type, faults: [...inherited, ...written.faults] };
+}
+
+function renderCall({ name, args: nodes, type }: Typed & { kind: 'call' }, target: Target): Operand {
+  if (name === DATABASE_CLOCK) return { sql: target.dialect.now, type, faults: [] };
+  const args = nodes.map((node) => renderOperand(node, target));
+  const goesOn = GOES_ON[name];
+  const inherited = args.flatMap(({ faults }, place) =>
+    goesOn && faults.length > 0
+      ? onlyWhere(
+          args.slice(0, place).map(({ sql }) => goesOn(sql)),
+          faults,
+        )
+      : faults,
+  );
+  return operand(CALLS[name as FunctionName](args, target, type), type, inherited);
+}
+
+function renderCase({ branches, otherwise, type }: Typed & { kind: 'case' }, target: Target): Operand {
+  const passed: string[] = [];
+  const faults: Fallible['faults'][] = [];
+  const arms = branches.map((branch) => {
+    const [when, result] = [renderOperand(branch.when, target), renderOperand(branch.result, target)];
+    faults.push(onlyWhere(passed, when.faults), onlyWhere([...passed, when.sql], result.faults));
+    passed.push(`NOT ${isTrue(when.sql)}`);
+    return `WHEN ${when.sql} THEN ${convert(result, type, target)}`;
+  });
+  const last = renderOperand(otherwise, target);
+  faults.push(onlyWhere(passed, last.faults));
+  return { sql: `(CASE ${arms.join(' ')} ELSE ${convert(last, type, target)} END)`, type, faults: faults.flat() };
+}
+
+function renderAggregate({ name, arg, distinct, type }: Typed & { kind: 'aggregate' }, target: Target): string {
+  if (arg === null) return 'COUNT(*)';
+  const { dialect } = target;
+  const value = renderExpression(arg, target);
+  if (name === 'bool_and' || name === 'bool_or') return dialect.every(name, value);
+  const ordered = name === 'min' || name === 'max';
+  if (ordered && type.kind === 'boolean') return dialect.every(name === 'min' ? 'bool_and' : 'bool_or', value);
+  const argument = ordered && type.kind === 'text' ? dialect.inCodePointOrder(value) : value;
+  return `${name.toUpperCase()}(${distinct ? 'DISTINCT ' : ''}${argument})`;
+}

@@ -1,0 +1,64 @@
+import { looseName, matchColumn } from '../data/column-names.js';
+import { INTEGER, type NamedType } from '../data/data-type.js';
+import { TestError } from '../data/errors.js';
+import { bind } from '../expression/bind.js';
+import { column } from '../expression/build.js';
+import { columnsOf } from '../expression/columns.js';
+import type { Typed } from '../expression/tree.js';
+import type { QueryPart, QueryShape } from '../rules/shape.js';
+import type { Test } from '../rules/suite.js';
+import { bindConditionInTable, bindInTable, type SqlTable } from './bind-in-table.js';
+import type { Dialect } from './dialect.js';
+import type { Target } from './operand.js';
+import { renderExpression } from './render-expression.js';
+
+export type { SqlTable };
+
+/** Throws a `TestError` for a table that is not there. */
+export type TableFinder = (name: string) => SqlTable;
+
+type ColumnsPart = Extract<QueryPart, { columnsOf: string }>;
+
+export function targetOf({ scope, blind }: SqlTable, dialect: Dialect): Target {
+  return { dialect, timezone: scope.clock.timezone, blind };
+}
+
+/** The query for a test's result rows, before `limit`. It can stand in brackets after FROM. */
+export function renderQuery(test: Test & { shape: QueryShape }, dialect: Dialect, tableOf: TableFinder): string {
+  const render = (part: QueryPart): string => {
+    if (typeof part === 'string') return part;
+    if ('identifier' in part) return dialect.quote(part.identifier);
+    if ('keyword' in part) return dialect.except;
+    if ('columnCountOf' in part) return `${knownColumns(tableOf(part.columnCountOf)).length}`;
+    if ('columnsOf' in part) return columnList(part, tableOf(part.columnsOf), dialect);
+    const table = tableOf('expr' in part ? part.over : part.table);
+    if ('expr' in part) return renderExpression(bindInTable(part.expr, table), targetOf(table, dialect));
+    if (!part.tested || !test.where) return table.sql;
+    const where = renderExpression(bindConditionInTable(test.where, table), targetOf(table, dialect));
+    return `(SELECT * FROM ${table.sql} WHERE ${where})`;
+  };
+  // The line break ends a trailing comment.
+  return `${test.shape.parts.map(render).join('').trim().replace(/;$/, '')}\n`;
+}
+
+export function knownColumns({ scope, blind }: SqlTable): readonly NamedType[] {
+  if (!blind || scope.columns.length > 0) return scope.columns;
+  throw new TestError(`the columns of ${scope.table} are not known: declare them, or run the test with --source`);
+}
+
+function columnList({ only, except = [], roundTo }: ColumnsPart, table: SqlTable, dialect: Dialect): string {
+  if (table.blind && !only?.length && except.length === 0 && roundTo === undefined) return '*';
+  const names = only?.length
+    ? only.flatMap((name) => columnsOf(bind(column(name), table.scope)))
+    : knownColumns(table).map(({ name }) => name);
+  const kept = names.filter((name) => matchColumn(looseName(name), except).length === 0);
+  if (kept.length === 0) throw new TestError(`no column of ${table.scope.table} is left to compare`);
+  const item = (name: string): string => {
+    const value = bind(column(name), table.scope);
+    const rounds = roundTo !== undefined && (value.type.kind === 'decimal' || value.type.kind === 'float');
+    const places: Typed = { kind: 'constant', type: INTEGER, value: BigInt(roundTo ?? 0) };
+    const shown: Typed = rounds ? { kind: 'call', name: 'round', args: [value, places], type: value.type } : value;
+    return `${renderExpression(shown, targetOf(table, dialect))} AS ${dialect.quote(name)}`;
+  };
+  return kept.map(item).join(', ');
+}

@@ -1,0 +1,80 @@
+import { TestError } from '../data/errors.js';
+import { POSTGRES } from '../expression/pattern/flavors.js';
+import { parseRegex } from '../expression/pattern/parse-regex.js';
+import { ANY_CHARACTER, type Anchor, type PatternNode } from '../expression/pattern/pattern-tree.js';
+
+type Library = 're2' | 'java';
+
+const RE2_ANCHORS: Readonly<Partial<Record<Anchor, string>>> = {
+  textStart: '^',
+  textEnd: '\\z',
+  lineStart: '(?m:^)',
+  lineEnd: '(?m:$)',
+  boundary: '\\b',
+  noBoundary: '\\B',
+};
+
+const ANCHORS: Readonly<Record<Library, typeof RE2_ANCHORS>> = {
+  re2: RE2_ANCHORS,
+  java: {
+    textStart: '^',
+    textEnd: '\\z',
+    lineStart: '(?<![^\\n])',
+    lineEnd: '(?![^\\n])',
+    boundary: '(?U:\\b)',
+    noBoundary: '(?U:\\B)',
+    wordStart: '(?U:\\b(?=\\w))',
+    wordEnd: '(?U:\\b(?<=\\w))',
+  },
+};
+
+/** RE2 knows general categories, but no derived properties. */
+const RE2_PROPERTIES: Readonly<Record<string, string>> = { Alphabetic: 'L', Lowercase: 'Ll', Uppercase: 'Lu' };
+
+/** Writes a PostgreSQL regular expression for another library, whose `$`, `.`, `\w` and classes mean other things. */
+export function translatePattern(pattern: string, flags: string, library: Library): string {
+  const lacks = (feature: string): never => {
+    throw new TestError(`the pattern '${pattern}' needs ${feature}, which this database's regular expressions lack`);
+  };
+
+  const characters = (source: string): string =>
+    source
+      .replaceAll(/\\u(?:\{([\da-f]+)\}|([\da-f]{4}))/g, (_, braced?: string, plain?: string) => {
+        const character = String.fromCodePoint(Number.parseInt(braced ?? plain!, 16));
+        return /[\w@]/.test(character) ? character : `\\x{${braced ?? plain}}`;
+      })
+      .replaceAll(/(?<=\\[pP]\{)(?:\w+=)?(\w+)/g, (_, name: string) =>
+        library === 'java' ? `Is${name}` : (RE2_PROPERTIES[name] ?? name),
+      );
+
+  const set = (source: string): string => {
+    if (source === ANY_CHARACTER) return '(?s:.)';
+    const excluded = /^\(\?!(.*)\)\[\^\]$/.exec(source)?.[1];
+    const members = (excluded ?? source).split('|').map(characters);
+    if (excluded === undefined && members.length === 1) return members[0]!;
+    if (!members.some((member) => member.startsWith('[^'))) {
+      return `[${excluded === undefined ? '' : '^'}${members.map((member) => member.replace(/^\[(.*)\]$/, '$1')).join('')}]`;
+    }
+    if (excluded === undefined) return `(?:${members.join('|')})`;
+    return library === 'java' ? `(?:(?!${members.join('|')})(?s:.))` : lacks('a negated class inside another');
+  };
+
+  const write = (node: PatternNode): string => {
+    switch (node.kind) {
+      case 'set':
+        return node.ignoreCase ? `(?${library === 'java' ? 'iu' : 'i'}:${set(node.source)})` : set(node.source);
+      case 'anchor':
+        return ANCHORS[library][node.anchor] ?? lacks('the start or end of a word');
+      case 'sequence':
+        return node.items.map(write).join('');
+      case 'choice':
+        return `(?:${node.items.map(write).join('|')})`;
+      case 'repeat':
+        return `${write(node.item)}{${node.min},${Number.isFinite(node.max) ? node.max : ''}}`;
+      case 'look':
+        if (library === 're2') lacks('looking ahead or behind');
+        return `(?:(?${node.ahead ? '' : '<'}${node.negated ? '!' : '='}${write(node.item)}))`;
+    }
+  };
+  return write(parseRegex(pattern, flags, POSTGRES));
+}
