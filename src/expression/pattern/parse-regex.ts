@@ -31,10 +31,9 @@ const FLAGS: Readonly<Record<string, Mode>> = {
 };
 
 function withFlags(mode: Mode, flags: string): Mode {
-  return [...flags].reduce((sum, flag) => {
-    if (!FLAGS[flag]) throw new TestError(`'${flag}' is no pattern flag. Use ${Object.keys(FLAGS).join(', ')}.`);
-    return Object.assign({}, sum, FLAGS[flag]);
-  }, mode);
+  const unknown = [...flags].find((flag) => !FLAGS[flag]);
+  if (unknown) throw new TestError(`'${unknown}' is no pattern flag. Use ${Object.keys(FLAGS).join(', ')}.`);
+  return Object.assign({}, mode, ...[...flags].map((flag) => FLAGS[flag]));
 }
 
 export function parseRegex(pattern: string, flags: string, flavor: Flavor): PatternNode {
