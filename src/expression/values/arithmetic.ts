@@ -35,6 +35,8 @@ export function calculate(operator: ArithmeticOperator, a: Numeric, b: Numeric):
   if (!Number.isFinite(result) && Number.isFinite(x) && Number.isFinite(y)) {
     throw new RowFault('the result is too large for a float');
   }
+  const underflows = result === 0 && x !== 0 && y !== 0 && Number.isFinite(y) && (operator === '*' || operator === '/');
+  if (underflows) throw new RowFault('the result is too small for a float');
   return result;
 }
 

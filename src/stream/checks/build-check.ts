@@ -53,6 +53,8 @@ async function testCheck(test: Test, plan: TablePlan): Promise<Check> {
       return rowCheck(shape, test, plan);
     case 'duplicate':
       return duplicateCheck(shape, test, plan);
+    case 'aggregate':
+      return (await import('./aggregate/aggregate-check.js')).aggregateCheck(shape, test, plan);
     case 'custom':
       return customCheck(shape, test, plan);
     default:
