@@ -22,8 +22,6 @@ export interface Rule {
   readonly name: string;
   /** Every argument that it takes, `column_name` included. Any other is a mistake. */
   readonly arguments: readonly string[];
-  /** The default, where it is not `count(*)`. */
-  readonly failCalc?: string;
   /** Throws a `TestError` when the arguments are wrong. */
   shape(args: Arguments, table: string): Shape;
 }

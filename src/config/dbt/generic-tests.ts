@@ -57,7 +57,6 @@ export function genericTests(tested: TestedTable, context: Context): GenericDraf
         ...{ name, alias, table, tags, location },
         rule: written.rule.replace(/^.*\./, ''),
         shape: rule ? shapeOf(rule, args, location, tested) : unknownTest(written.rule, location, tested),
-        failCalc: rule?.failCalc,
         layers: [...inherited, written.config],
       };
       const values = [...args.keys()].sort().map((key) => [key, pythonText(unrendered[key] ?? null)]);

@@ -1,6 +1,6 @@
 import { TestError } from '../../data/errors.js';
 import { parseExpression } from '../../expression/parse.js';
-import type { BrokenShape, Shape } from '../../rules/shape.js';
+import { type BrokenShape, defaultFailCalc, type Shape } from '../../rules/shape.js';
 import { DEFAULT_THRESHOLDS, type Test } from '../../rules/suite.js';
 import { JinjaError } from '../jinja/jinja-error.js';
 import { checkMeta, gatherMeta } from '../meta.js';
@@ -20,7 +20,6 @@ const STORE_KINDS = ['table', 'view', 'ephemeral'] as const;
 /** A test before its config is applied. */
 export interface Draft extends Pick<Test, 'name' | 'alias' | 'rule' | 'table' | 'shape' | 'tags'> {
   readonly location: Place;
-  readonly failCalc?: string | undefined;
   /** Its config, the weakest layer first. */
   readonly layers: readonly Fields[];
 }
@@ -56,7 +55,7 @@ export function configureTest({ layers, ...draft }: Draft, context: Context): Te
     severity: attempt('severity', (setting) => severityOf(setting, context)) ?? DEFAULT_THRESHOLDS.severity,
     warnIf: text('warn_if') ?? DEFAULT_THRESHOLDS.warnIf,
     errorIf: text('error_if') ?? DEFAULT_THRESHOLDS.errorIf,
-    failCalc: text('fail_calc') ?? draft.failCalc ?? DEFAULT_THRESHOLDS.failCalc,
+    failCalc: text('fail_calc') ?? defaultFailCalc(draft.shape) ?? DEFAULT_THRESHOLDS.failCalc,
     limit: attempt('limit', (setting) => limitOf(setting, context)),
     where: draft.rule === 'singular' ? undefined : attempt('where', parseWhere),
     tags: [...new Set([...draft.tags, ...tagsOf(layers, context)])],

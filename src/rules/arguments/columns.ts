@@ -6,7 +6,7 @@ import { pasted, textOf, textsOf } from './plain.js';
 
 /** A column or an expression, under the name that its author wrote. */
 export function namedSubject(text: string): NamedExpr {
-  return { name: /^"((?:[^"]|"")+)"$/.exec(text)?.[1]!.replaceAll('""', '"') ?? text, expr: subject(text) };
+  return { name: /^"((?:[^"]|"")+)"$/.exec(text)?.[1]?.replaceAll('""', '"') ?? text, expr: subject(text) };
 }
 
 export function columnOf(args: Arguments, name = 'column_name'): Expr {
