@@ -5,20 +5,22 @@ import { bind } from '../expression/bind.js';
 import { bindAggregate, hasAggregate } from '../expression/binding/aggregate-type.js';
 import { numberArgument } from '../expression/binding/coerce.js';
 import { parseExpression } from '../expression/parse.js';
-import type { Clock } from '../expression/tree.js';
+import type { Clock, Typed } from '../expression/tree.js';
 
 export interface FailCalc extends SplitAggregates {
+  /** The whole figure, as one expression over the result rows. */
+  readonly aggregated: Typed;
   /** It has no aggregate, so, as in dbt, it can only be read from a single result row. */
   readonly needsSingleRow: boolean;
 }
 
-export function bindFailCalc(text: string, columns: readonly NamedType[], clock: Clock): FailCalc {
+export function bindFailCalc(text: string, columns: readonly NamedType[], clock: Clock, open = false): FailCalc {
   try {
-    const scope = { table: "the test's result", columns, open: false, clock };
+    const scope = { table: "the test's result", columns, open, clock };
     const figure = numberArgument(bind(parseExpression(text), scope), 'The figure', clock);
     const needsSingleRow = !hasAggregate(figure);
     const aggregated = needsSingleRow ? bindAggregate('max', figure, false, clock) : figure;
-    return { ...splitAggregates([aggregated], clock), needsSingleRow };
+    return { ...splitAggregates([aggregated], clock), aggregated, needsSingleRow };
   } catch (error) {
     throw error instanceof TestError ? new TestError(`fail_calc "${text}": ${error.message}`) : error;
   }

@@ -4,7 +4,7 @@ import type { Value } from '../data/value.js';
 import { bindCondition } from '../expression/bind.js';
 import { compileEvaluator } from '../expression/evaluate.js';
 import { parseExpression } from '../expression/parse.js';
-import { type Evaluator, RowFault, type Scope } from '../expression/tree.js';
+import { type Evaluator, RowFault, type Scope, type Typed } from '../expression/tree.js';
 import type { Numeric } from '../expression/values/numbers.js';
 
 export interface Counts {
@@ -28,6 +28,8 @@ const SCOPE: Scope = {
 /** A `warn_if` or `error_if`: the rest of a comparison whose left side is the figure. */
 export class Threshold {
   readonly isPercentage: boolean;
+  /** Over `failures`, which for a percentage means the failed records, and `evaluated_records`. */
+  readonly condition: Typed;
   private readonly evaluate: Evaluator;
 
   constructor(
@@ -39,7 +41,8 @@ export class Threshold {
     this.isPercentage = comparison !== text;
     try {
       if (/^\s*$/.test(text)) throw new TestError('It is empty.');
-      this.evaluate = compileEvaluator(bindCondition(parseExpression(`failures ${comparison}`), SCOPE), SCOPE.clock);
+      this.condition = bindCondition(parseExpression(`failures ${comparison}`), SCOPE);
+      this.evaluate = compileEvaluator(this.condition, SCOPE.clock);
     } catch (error) {
       if (!(error instanceof TestError)) throw error;
       throw this.error(`is not a comparison such as "> 10", "between 5 and 10" or "> 0.5%". ${error.message}`);

@@ -56,9 +56,13 @@ export class ExportLayout {
     return this.columns.map(({ name }) => name);
   }
 
-  /** The table's own name for an export column, quoted. Undefined if it left the column out. */
+  /** The table's own column for one of the export's. Undefined if it left the column out. */
+  columnFor(name: ExportColumn['name']): CatalogColumn | undefined {
+    return this.columns[this.places.findIndex((place) => EXPORT_COLUMNS[place]!.name === name)];
+  }
+
   sqlColumn(name: ExportColumn['name']): string | undefined {
-    const column = this.columns[this.places.findIndex((place) => EXPORT_COLUMNS[place]!.name === name)];
+    const column = this.columnFor(name);
     return column && quoteName(column.name);
   }
 

@@ -1,28 +1,40 @@
+import type { ExportColumn } from '../../data/invalid-row.js';
 import { quoteText } from '../../database/quote.js';
 import type { ExportOptions } from '../destination.js';
 import type { ExportLayout } from './export-layout.js';
 
+export type PruneOptions = Pick<ExportOptions, 'configurationId' | 'tables' | 'rules' | 'strategy' | 'keep'>;
+
+/** How an engine writes the table's columns, and text. */
+export interface Quoting {
+  column(name: ExportColumn['name']): string | undefined;
+  text(value: string): string;
+}
+
 /** The deletions that `keep` and `replace` call for. They run before the new rows go in. */
 export function pruneStatements(table: string, layout: ExportLayout, options: ExportOptions): string[] {
-  const ours = `${layout.sqlColumn('CONFIGURATION_ID')} = ${quoteText(options.configurationId)}`;
+  const quoting: Quoting = { column: (name) => layout.sqlColumn(name), text: quoteText };
+  return pruneConditions(table, quoting, options).map((condition) => `delete from ${table} where ${condition}`);
+}
+
+/** @param earlier What follows FROM to give the rows of earlier runs. */
+export function pruneConditions(earlier: string, quoting: Quoting, options: PruneOptions): string[] {
+  const ours = `${quoting.column('CONFIGURATION_ID')} = ${quoting.text(options.configurationId)}`;
   const conditions: string[] = [];
   if (options.keep !== undefined) {
-    const id = layout.sqlColumn('PROCESSING_ID');
-    const newestFirst = `max(${layout.sqlColumn('PROCESSING_TIME')}) desc nulls last, ${id} desc`;
-    conditions.push(
-      `${id} in (select ${id} from ${table} where ${ours} group by ${id} order by ${newestFirst} offset ${options.keep - 1})`,
-    );
+    const id = quoting.column('PROCESSING_ID');
+    const age = `row_number() over (order by max(${quoting.column('PROCESSING_TIME')}) desc nulls last, ${id} desc)`;
+    const runs = `select ${id}, ${age} as age from ${earlier} where ${ours} group by ${id}`;
+    conditions.push(`${id} in (select ${id} from (${runs}) as runs where age >= ${options.keep})`);
   }
-  if (options.strategy === 'replace') conditions.push(isReplaced(layout, options));
-  return conditions.map((condition) => `delete from ${table} where ${ours} and (${condition})`);
+  if (options.strategy === 'replace') conditions.push(isReplaced(quoting, options));
+  return conditions.map((condition) => `${ours} and (${condition})`);
 }
 
-function isReplaced(layout: ExportLayout, { tables, rules }: ExportOptions): string {
-  const ranAgain = rules ? isOneOf(layout.sqlColumn('RULE_NAME')!, rules) : 'true';
-  const tableName = layout.sqlColumn('TABLE_NAME');
+function isReplaced(quoting: Quoting, { tables, rules }: PruneOptions): string {
+  const isOneOf = (column: string, names: readonly string[]): string =>
+    names.length === 0 ? 'false' : `${column} in (${names.map((name) => quoting.text(name)).join(', ')})`;
+  const ranAgain = rules ? isOneOf(quoting.column('RULE_NAME')!, rules) : 'true';
+  const tableName = quoting.column('TABLE_NAME');
   return tableName ? `${isOneOf(tableName, tables)} or (${tableName} is null and ${ranAgain})` : ranAgain;
-}
-
-function isOneOf(column: string, names: readonly string[]): string {
-  return names.length === 0 ? 'false' : `${column} in (${names.map(quoteText).join(', ')})`;
 }

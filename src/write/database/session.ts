@@ -8,7 +8,7 @@ const FIRST_DELAY_MS = 50;
 const LONGEST_DELAY_MS = 5000;
 const PATIENCE_MS = 15 * 60_000;
 /** "rowgate" in ASCII. */
-const ADVISORY_LOCK = 0x726f7767617465n;
+export const ADVISORY_LOCK = 0x726f7767617465n;
 
 /** A DuckDB file has one process at a time, so this is all that stands between its writers. */
 let duckdbTurn: Promise<unknown> = Promise.resolve();
