@@ -1,7 +1,6 @@
 import type { Relation } from '../../rules/suite.js';
 import { dbtFunctions } from '../jinja/functions.js';
 import { renderSql } from '../jinja/render-sql.js';
-import type { Place } from '../problems.js';
 import { type Fields, field, mappingOf, type Setting } from '../setting.js';
 import type { Context } from './context.js';
 import { foldersOfProperties, inheritedConfig, lastSet, type Section } from './project.js';
@@ -40,9 +39,13 @@ export function declarationsIn(document: Setting, context: Context): Declaration
 
 /** A table that a test refers to but no properties file describes. dbt_project.yml may still configure it. */
 export function undeclaredTable(name: string, context: Context): Declaration {
-  const { nodes, root } = context.project;
-  const place: Place = { file: nodes.get(name)?.path ?? root, line: 1 };
-  return declareNode(name, nodes.get(name)?.section ?? 'seeds', mappingOf(new Map(), place), context);
+  const { project } = context;
+  const file = project.nodes.get(name);
+  const entry = mappingOf(new Map(), { file: file?.path ?? project.root, line: 1 });
+  if (file !== undefined) return declareNode(name, file.section, entry, context);
+  // With no file it lies in no folder, so only config under its own name applies.
+  const layers = inheritedConfig(project, 'seeds', [name]).slice(-1);
+  return { name, entry, layers, sharedLayers: 0, enabled: isEnabled(layers, context) };
 }
 
 function declareNode(name: string, writtenIn: Section, entry: Setting, context: Context): Declaration {

@@ -13,7 +13,7 @@ export function mayBeProperties(text: string): boolean {
 export function isProperties(document: Setting, text: string): boolean {
   const hasNames = (section: string): boolean =>
     field(document, section)?.items?.some((entry) => field(entry, 'name')) ?? false;
-  return SECTIONS.some(hasNames) || /^\s+(?:- )?(?:data_tests|columns)\s*:/m.test(text);
+  return SECTIONS.some(hasNames) || /^[ \t]+(?:- )?(?:data_tests|columns)\s*:/m.test(text);
 }
 
 export function checkSections(document: Setting, read: SettingReader): void {

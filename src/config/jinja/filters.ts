@@ -3,7 +3,7 @@ import { type Argument, NumberArgument, TableArgument } from '../../rules/rule.j
 import { floatArgument } from '../yaml/scalars.js';
 import { JinjaError } from './jinja-error.js';
 
-/** `set` can double a string on every line, so what is rendered needs a bound of its own. */
+/** `set` can double a value on every line, so what is rendered needs a bound of its own. */
 const MAX_LENGTH = 10_000_000;
 
 /** What a value renders as among other text. */

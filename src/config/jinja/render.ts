@@ -1,3 +1,4 @@
+import { pythonText } from '../../rules/python-text.js';
 import { type Argument, TableArgument } from '../../rules/rule.js';
 import type { Place } from '../problems.js';
 import { listOf, mappingOf, type Setting, settingOf } from '../setting.js';
@@ -22,7 +23,9 @@ export function pieceRenderer(functions: JinjaFunctions): (piece: Piece) => Argu
         `{% ${keyword?.text ?? ''} %} is not supported in this form. The statements are {% set name = value %} and {% raw %}.`,
       );
     }
-    variables.set(name.text, evaluate(value, scope));
+    const assigned = evaluate(value, scope);
+    bounded(pythonText(assigned));
+    variables.set(name.text, assigned);
     return '';
   };
 }
