@@ -1,5 +1,12 @@
 // The scanner in assembly/ imports this file too, so it holds nothing but integer constants.
 
+/** Fixed places in the scanner's memory, each with room for the longest batch. The block's text comes last. */
+export const ROWS_AT = 0x1_0000;
+export const FIELDS_AT = 0x6_0000;
+export const SPANS_AT = 0xa_0000;
+export const NUMBERS_AT = 0x12_0000;
+export const TEXT_AT = 0x1b_0000;
+
 /** A field on the tape is four 32-bit words: its key, its value's start (-1 for null) and end, and its kind. */
 export const FIELD_WORDS = 4;
 export const KIND_STRING = 0;

@@ -1,7 +1,7 @@
 import type { Batch, Column, MalformedRecord } from '../../data/batch.js';
 import type { Limits } from '../../data/reading-options.js';
 import { CR, LF, OPEN_BRACE, SPACE, TAB } from './characters.js';
-import { FAULT_DEPTH, FAULT_REPEATED_KEY, FAULT_WIDTH } from './codes.js';
+import { FAULT_DEPTH, FAULT_REPEATED_KEY, FAULT_WIDTH, TEXT_AT } from './codes.js';
 import { nonObjectReason, repeatedKeyReason, syntaxReason, tooDeep, tooWide, trailingReason } from './faults.js';
 import { jsonColumn } from './json-column.js';
 import type { Scanner } from './scanner.js';
@@ -12,13 +12,12 @@ const HASH_SEED = Math.floor(Math.random() * 2 ** 32);
 
 /** One block of JSON, copied into the scanner's memory. Its reader adds the records in order. */
 export class JsonBatch implements Batch {
-  length = 0;
   lineCount = 0;
   skippedLines = 0;
   readonly malformed: MalformedRecord[] = [];
   readonly bytes: Buffer;
   /** Where the block lies in `bytes`. */
-  readonly start: number;
+  readonly start = TEXT_AT;
   readonly end: number;
   private readonly tape: Tape;
   private readonly lines: number[] = [];
@@ -35,9 +34,12 @@ export class JsonBatch implements Batch {
     scanner.prepare(block.length, HASH_SEED);
     this.tape = new Tape(scanner);
     this.bytes = this.tape.bytes;
-    this.start = scanner.textStart.value;
     this.end = this.start + block.length;
     this.bytes.set(block, this.start);
+  }
+
+  get length(): number {
+    return this.tape.length;
   }
 
   /** Scans the object at `at`, and gives the position after it and any spaces, or 0. `accept` or `reject` follows. */
@@ -49,10 +51,9 @@ export class JsonBatch implements Batch {
   }
 
   accept(start: number, end: number, line: number): void {
-    this.tape.rows.push(this.scanner.tapeEnd() >>> 2);
+    this.tape.endRow();
     this.bounds.push(start, end);
     this.lines.push(line);
-    this.length++;
   }
 
   /** `scanned` is what `scan(first)` gave. */
@@ -61,7 +62,7 @@ export class JsonBatch implements Batch {
     while (this.bytes[last - 1] === LF || this.bytes[last - 1] === CR) last--;
     const reason = this.reason(first, scanned, last, line);
     this.malformed.push({ row: this.length, text: this.bytes.toString('utf8', start, last), reason });
-    this.scanner.rewindTape(this.tape.rows.at(-1)! * 4);
+    this.tape.rewind();
     this.accept(start, end, line);
   }
 

@@ -1,24 +1,32 @@
-import type { Column, Spans } from '../../data/batch.js';
+import type { Column, NumberReading, Numbers, Spans } from '../../data/batch.js';
+import { decodeUnusual } from '../decode-numbers.js';
 import { ambiguousField } from '../objects/find-field.js';
 import { textColumn } from '../text-column.js';
-import { KIND_NESTED, KIND_STRING } from './codes.js';
+import { FIELDS_AT, KIND_NESTED, KIND_STRING, NUMBERS_AT, SPANS_AT } from './codes.js';
 import type { Tape } from './tape.js';
 
 /** Each record is matched on its own, so that where a block ends changes nothing. */
 export function jsonColumn(tape: Tape, name: string): Column | undefined {
-  const [best, ...others] = tape.match(name);
+  const [best, ...others] = tape.match(name).flatMap((match) => {
+    const fields = tape.fieldsOf(match.key);
+    return fields ? [{ ...match, fields }] : [];
+  });
   if (!best) return undefined;
-  const fields = tape.fieldsOf(best.key);
+  const { fields } = best;
   const chosen = others.length > 0 ? Array.from(fields, () => best) : [];
   for (const other of others) {
-    tape.fieldsOf(other.key).forEach((field, row) => {
+    other.fields.forEach((field, row) => {
       if (field === 0) return;
       if (fields[row] === 0) [fields[row], chosen[row]] = [field, other];
       else if (!chosen[row]!.exact) throw ambiguousField(name, chosen[row]!.path, other.path);
     });
   }
-  return fields.some((field) => field !== 0) ? new JsonColumn(tape, fields) : undefined;
+  return new JsonColumn(tape, fields);
 }
+
+const MOMENT_KINDS = ['date', 'timestamp', 'instant'];
+const FLOAT_SCALE = -1;
+const LARGEST_KERNEL_SCALE = 15;
 
 class JsonColumn implements Column {
   private found: Spans | undefined;
@@ -47,24 +55,28 @@ class JsonColumn implements Column {
     return this.found;
   }
 
-  /** Undefined if any value is nested, since that must be made compact. */
+  numbers(reading: NumberReading): Numbers | undefined {
+    const scale = reading.kind === 'scaled' ? reading.scale : FLOAT_SCALE;
+    if (reading.kind === 'boolean' || scale > LARGEST_KERNEL_SCALE) return undefined;
+    const { scanner, words, length } = this.tape;
+    const kind = MOMENT_KINDS.indexOf(reading.kind);
+    words.set(this.fields, FIELDS_AT / 4);
+    const unusualCount = kind < 0 ? scanner.readNumbers(length, scale) : scanner.readMoments(length, kind);
+    const values = new Float64Array(words.buffer, NUMBERS_AT, length).slice();
+    return unusualCount === 0 ? { values, unusualCount } : decodeUnusual(this.spans(), values, reading);
+  }
+
   private spansInPlace(): Spans | undefined {
-    const { fields } = this;
-    const { words, bytes } = this.tape;
-    const starts = new Int32Array(fields.length);
-    const ends = new Int32Array(fields.length);
-    for (let row = 0; row < fields.length; row++) {
-      const field = fields[row]!;
-      if (field !== 0 && words[field + 3] === KIND_NESTED) return undefined;
-      starts[row] = field === 0 ? -1 : words[field + 1]!;
-      ends[row] = field === 0 ? -1 : words[field + 2]!;
-    }
-    return { bytes, starts, ends };
+    const { scanner, words, bytes, length } = this.tape;
+    words.set(this.fields, FIELDS_AT / 4);
+    if (!scanner.writeSpans(length)) return undefined;
+    const both = words.slice(SPANS_AT / 4, SPANS_AT / 4 + length * 2);
+    return { bytes, starts: both.subarray(0, length), ends: both.subarray(length) };
   }
 }
 
 /** Drops the white space between the tokens of valid JSON, and keeps every token as it was written. */
-export function compactJson(json: string): string {
+function compactJson(json: string): string {
   let compact = '';
   let kept = 0;
   let inString = false;

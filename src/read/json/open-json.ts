@@ -6,7 +6,7 @@ import { lineBlocks } from './line-blocks.js';
 import { TextWindow } from './text-window.js';
 import { valueBatches } from './value-batches.js';
 
-const BLOCK_BYTES = 2 ** 20;
+const BLOCK_BYTES = 2 ** 19;
 
 export async function openJson(bytes: ByteSource, options: InputOptions, named: 'lines' | 'array'): Promise<Input> {
   const { name } = bytes;

@@ -7,7 +7,6 @@ interface Word {
 /** What assembly/index.ts exports. Every position is an address in `memory`. */
 export interface Scanner {
   readonly memory: WebAssembly.Memory;
-  readonly textStart: Word;
   readonly rootKey: Word;
   readonly keysEnd: Word;
   readonly key: Word;
@@ -20,6 +19,10 @@ export interface Scanner {
   scanRecord(at: number): number;
   tapeEnd(): number;
   rewindTape(to: number): void;
+  findFields(key: number, length: number): number;
+  writeSpans(length: number): number;
+  readNumbers(length: number, scale: number): number;
+  readMoments(length: number, kind: number): number;
   takeLines(start: number, end: number, most: number): number;
 }
 

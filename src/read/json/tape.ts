@@ -1,5 +1,5 @@
 import { looseName } from '../../data/column-names.js';
-import { FIELD_WORDS, KEY_BYTES } from './codes.js';
+import { FIELD_WORDS, FIELDS_AT, KEY_BYTES, ROWS_AT } from './codes.js';
 import type { Scanner } from './scanner.js';
 
 export interface KeyMatch {
@@ -14,18 +14,29 @@ interface Key {
   readonly loose: string;
 }
 
+/** From here, `words` holds the index of each record's first field, and then that of the tape's end. */
+const ROWS = ROWS_AT / 4;
+
 /** What the scanner found in one block: each record's fields, and the keys that name them. */
 export class Tape {
   readonly bytes: Buffer;
   readonly words: Int32Array;
-  /** The index in `words` of each record's first field, and then of the tape's end. */
-  readonly rows: number[];
+  length = 0;
   private children: Map<number, Key[]> | undefined;
 
-  constructor(private readonly scanner: Scanner) {
+  constructor(readonly scanner: Scanner) {
     this.bytes = Buffer.from(scanner.memory.buffer);
     this.words = new Int32Array(scanner.memory.buffer);
-    this.rows = [scanner.tapeEnd() >>> 2];
+    this.words[ROWS] = scanner.tapeEnd() >>> 2;
+  }
+
+  endRow(): void {
+    this.words[ROWS + ++this.length] = this.scanner.tapeEnd() >>> 2;
+  }
+
+  /** Forgets the fields since the last whole record. */
+  rewind(): void {
+    this.scanner.rewindTape(this.words[ROWS + this.length]! * 4);
   }
 
   keyName(key: number): string {
@@ -38,7 +49,8 @@ export class Tape {
     const keys = this.keysUnder(this.scanner.rootKey.value);
     if (!onlyTaped) return keys.map(({ name }) => name);
     const taped = new Set<number>();
-    for (let field = this.rows[0]!; field < this.rows.at(-1)!; field += FIELD_WORDS) taped.add(this.words[field]!);
+    const { words, length } = this;
+    for (let field = words[ROWS]!; field < words[ROWS + length]!; field += FIELD_WORDS) taped.add(words[field]!);
     return keys.filter(({ key }) => taped.has(key)).map(({ name }) => name);
   }
 
@@ -59,23 +71,10 @@ export class Tape {
     return matches.sort((a, b) => Number(b.exact) - Number(a.exact));
   }
 
-  /** Each record's field with this key, as an index in `words`, or 0. */
-  fieldsOf(key: number): Int32Array {
-    const { words, rows } = this;
-    const fields = new Int32Array(rows.length - 1);
-    let usualOffset = 0;
-    for (let row = 0; row < fields.length; row++) {
-      const first = rows[row]!;
-      const end = rows[row + 1]!;
-      let field = first + usualOffset;
-      if (field >= end || words[field] !== key) {
-        for (field = first; field < end && words[field] !== key; ) field += FIELD_WORDS;
-        if (field === end) continue;
-        usualOffset = field - first;
-      }
-      fields[row] = field;
-    }
-    return fields;
+  /** Each record's field with this key, as an index in `words`, or 0. Undefined if no record has it. */
+  fieldsOf(key: number): Int32Array | undefined {
+    const found = this.scanner.findFields(key, this.length);
+    return found === 0 ? undefined : this.words.slice(FIELDS_AT / 4, FIELDS_AT / 4 + this.length);
   }
 
   private keysUnder(parent: number): readonly Key[] {

@@ -1,13 +1,13 @@
 import { MAX_BATCH_LENGTH } from '../../data/batch.js';
 import type { ByteSource } from '../byte-source.js';
 import { CR } from './characters.js';
+import { TEXT_AT } from './codes.js';
 import { createScanner } from './scanner.js';
 
 /** The part of an input that has been read and not yet used. It lies in a scanner's memory, which counts its lines. */
 export class TextWindow {
   ended = false;
   private readonly scanner = createScanner();
-  private readonly origin = this.scanner.textStart.value;
   private room: Buffer = Buffer.alloc(0);
   private start = 0;
   private end = 0;
@@ -29,7 +29,7 @@ export class TextWindow {
     this.start = 0;
     const capacity = this.end + Math.max(this.readBytes, this.end);
     this.scanner.reserve(capacity);
-    this.room = Buffer.from(this.scanner.memory.buffer, this.origin, capacity + 1);
+    this.room = Buffer.from(this.scanner.memory.buffer, TEXT_AT, capacity + 1);
     const count = await this.source.read(this.room.subarray(0, capacity), this.end);
     this.end += count;
     this.room[this.end] = 0;
@@ -43,8 +43,8 @@ export class TextWindow {
   /** The whole lines that fit in a batch, given that none ends before `from`. A last CR may be half of a CRLF. */
   wholeLines(from: number): { length: number; lines: number } {
     const end = !this.ended && this.room[this.end - 1] === CR ? this.end - 1 : this.end;
-    const base = this.origin + this.start;
-    const length = this.scanner.takeLines(base + from, this.origin + end, MAX_BATCH_LENGTH) - base;
+    const base = TEXT_AT + this.start;
+    const length = this.scanner.takeLines(base + from, TEXT_AT + end, MAX_BATCH_LENGTH) - base;
     const lines = this.scanner.linesTaken.value;
     return { length: lines === 0 ? 0 : length, lines };
   }

@@ -1,4 +1,5 @@
 import type { Batch, Column, MalformedRecord } from '../../data/batch.js';
+import { fieldCopier } from './field-copier.js';
 import { ABSENT, type Fields, findField, hasFields } from './find-field.js';
 import { ObjectColumn } from './object-column.js';
 import { valueText } from './value-text.js';
@@ -63,20 +64,14 @@ class ObjectBatch implements Batch {
 }
 
 function cellsOf(records: readonly Fields[], name: string): unknown[] | undefined {
-  const inherited = name in Object.prototype;
   const cells: unknown[] = new Array(records.length);
+  if (!(name in Object.prototype) && fieldCopier(name)(records, cells)) return cells;
   let absent = 0;
   for (let row = 0; row < records.length; row++) {
-    const record = records[row]!;
-    let cell = inherited ? undefined : record[name];
-    if (cell === undefined || typeof cell === 'function') {
-      cell = findField(record, name);
-      if (cell === ABSENT) {
-        cell = null;
-        absent++;
-      }
-    }
-    cells[row] = cell;
+    if (cells[row] !== undefined && typeof cells[row] !== 'function') continue;
+    const cell = findField(records[row]!, name);
+    if (cell === ABSENT) absent++;
+    cells[row] = cell === ABSENT ? null : cell;
   }
   return absent === records.length ? undefined : cells;
 }

@@ -47,7 +47,8 @@ export function readStored(page: Uint8Array, encoding: string, count: number, el
 
 /** Each value follows its length. */
 function prefixedSpans(bytes: Uint8Array, count: number): Spans {
-  const view = viewOf(requireBytes(bytes, count * 4));
+  requireBytes(bytes, count * 4);
+  const view = viewOf(bytes);
   const starts = new Int32Array(count);
   const ends = new Int32Array(count);
   let at = 0;

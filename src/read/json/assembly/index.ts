@@ -11,17 +11,18 @@ import {
   KIND_NESTED,
   KIND_SCALAR,
   KIND_STRING,
+  TEXT_AT,
 } from '../codes';
 import { clearKeys, FIRST_CHILD, key, LAST_OBJECT, NEXT_SIBLING, resetKeys, rootKey, scanKey } from './keys';
 import { NULL_WORD, scanScalar } from './scalars';
 import { fail } from './state';
 import { resetArena, scanString, stringEnd, stringStart } from './strings';
 
+export { findFields, readMoments, readNumbers, writeSpans } from './columns';
 export { key, keysEnd, rootKey } from './keys';
 export { linesTaken, takeLines } from './lines';
 export { fault, faultAt } from './state';
 
-export const textStart: usize = 1024;
 /** Zeros after the text stop every scan, and leave room to load a whole vector. */
 const PADDING: usize = 64;
 /** Keeps the layout of the largest block within the address space. */
@@ -40,22 +41,22 @@ export function configure(maxDepth: u32, maxFields: u32, multiline: bool): void 
   lineEndsAreSpace = multiline;
 }
 
-/** Makes room for `length` bytes at `textStart`. */
+/** Makes room for `length` bytes at `TEXT_AT`. */
 export function reserve(length: usize): void {
-  const missing = i32((textStart + length + PADDING) >> 16) + 1 - memory.size();
+  const missing = i32((TEXT_AT + length + PADDING) >> 16) + 1 - memory.size();
   if (missing > 0) memory.grow(missing);
 }
 
 /** Forgets the last block and lays memory out for the next. No field takes under three bytes. */
 export function prepare(length: usize, hashSeed: u32): void {
   const capacity = min<u32>(u32(length) / 3 + 1, MOST_FIELDS);
-  const arena = (textStart + length + PADDING + 15) & ~15;
+  const arena = (TEXT_AT + length + PADDING + 15) & ~15;
   resetArena(arena);
   tape = resetKeys((arena + length + PADDING) & ~15, capacity, hashSeed);
   tapeLimit = tape + capacity * FIELD_WORDS * 4;
   reserve(tapeLimit);
   clearKeys();
-  memory.fill(textStart + length, 0, PADDING);
+  memory.fill(TEXT_AT + length, 0, PADDING);
   objectCount = 0;
 }
 
