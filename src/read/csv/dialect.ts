@@ -38,10 +38,8 @@ export function statedDialect(reading: ReadingOptions): Dialect {
   const delimiter = reading.delimiter === '\\t' || reading.delimiter === 'tab' ? '\t' : (reading.delimiter ?? ',');
   const dialect = { delimiter, quote, escape: reading.escape || quote, comment, padded: false, trim };
   for (const option of ['quote', 'escape'] as const) {
-    if (!/^[!-~]?$/.test(dialect[option])) {
-      throw new RowgateError(
-        `--${option} must be one visible ASCII character, not ${JSON.stringify(dialect[option])}.`,
-      );
+    if (!/^[!-/:-@[-`{-~]?$/.test(dialect[option])) {
+      throw new RowgateError(`--${option} must be one ASCII punctuation mark, not ${JSON.stringify(dialect[option])}.`);
     }
   }
   if (!/^[^\r\n]+$/.test(delimiter) || (quote !== '' && delimiter.includes(quote))) {

@@ -1,7 +1,7 @@
 import type { MalformedRecord } from '../../data/batch.js';
 import { type CsvSpec, fieldsPerRecord, firstByte, mostRecords } from './dialect.js';
 import { RecordWalker } from './record-walker.js';
-import { LINES, OVERRUN, RECORDS, TEXT_START, Workspace } from './workspace.js';
+import { type ColumnPlace, LINES, OVERRUN, RECORDS, TEXT_START, Workspace } from './workspace.js';
 
 /** A row's start, end and line. */
 const ROW_INTS = 3;
@@ -68,6 +68,13 @@ export class RecordTable {
   /** The byte after the field's last, plus one. */
   bound(row: number, column: number): number {
     return this.workspace.ints[this.bounds / 4 + row * this.stride + column]!;
+  }
+
+  placeOf(column: number): ColumnPlace {
+    const boundAt = this.bounds + column * 4;
+    const step = this.stride * 4;
+    if (column === 0) return [this.rows, ROW_INTS * 4, boundAt, step, 0, this.length];
+    return [boundAt - 4, step, boundAt, step, Number(this.spec.dialect.padded), this.length];
   }
 
   isQuoted(row: number, column: number): boolean {

@@ -1,7 +1,6 @@
 import type { Column, NumberReading, Numbers, Spans } from '../../data/batch.js';
 import { decodeNumbers, decodeUnusual } from '../decode-numbers.js';
 import type { Arena } from './arena.js';
-import { CR, LF } from './dialect.js';
 import type { RecordTable } from './record-table.js';
 import { markNulls, trimSpans } from './refine-spans.js';
 
@@ -45,8 +44,7 @@ export class ScannedColumn implements Column {
     const { bytes, kernels } = table.workspace;
     const { address } = arena;
     if (kernels && !spec.dialect.trim) {
-      const ends = address + length * 4;
-      table.scratch = kernels.spans(table.rows, table.bounds, this.index, length, address, ends, table.scratch);
+      table.scratch = kernels.spans(...table.placeOf(this.index), address, table.scratch);
     } else {
       this.writeSpans(address / 4);
     }
@@ -60,7 +58,7 @@ export class ScannedColumn implements Column {
 
   numbers(reading: NumberReading): Numbers {
     const { table, arena, index } = this;
-    const { rows, bounds, length } = table;
+    const { length } = table;
     const { kernels } = table.workspace;
     const scale = reading.kind === 'scaled' ? reading.scale : FLOAT_SCALE;
     const isBeyondKernels = reading.kind === 'boolean' || scale > LARGEST_KERNEL_SCALE;
@@ -68,8 +66,8 @@ export class ScannedColumn implements Column {
     const momentKind = MOMENT_KINDS.indexOf(reading.kind);
     const unusualCount =
       momentKind < 0
-        ? kernels.numbers(rows, bounds, index, length, arena.address, scale)
-        : kernels.moments(rows, bounds, index, length, arena.address, momentKind);
+        ? kernels.numbers(...table.placeOf(index), arena.address, scale)
+        : kernels.moments(...table.placeOf(index), arena.address, momentKind);
     const values = arena.take(Float64Array, length);
     return unusualCount === 0 ? { values, unusualCount } : decodeUnusual(this.spans(), values, reading);
   }
@@ -90,7 +88,6 @@ export class ScannedColumn implements Column {
     const { table, index } = this;
     const { bytes } = table.workspace;
     let end = table.bound(row, index) - 1;
-    if (bytes[end] === LF && bytes[end - 1] === CR) end--;
     const start = table.walker.passPadding(bytes, table.fieldStart(row, index), end, index === 0);
     if (end <= start) return false;
     this.isQuoted = bytes[start] === table.quote;

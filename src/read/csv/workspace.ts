@@ -1,14 +1,24 @@
 import { type CsvSpec, fieldsPerRecord, firstByte, isScannable } from './dialect.js';
 import { SCANNER_BASE64 } from './scanner.generated.js';
 
+/** Where a column's first field has its start and its bound noted, and the steps to the next row's. */
+export type ColumnPlace = [
+  startAt: number,
+  startStep: number,
+  boundAt: number,
+  boundStep: number,
+  isPadded: number,
+  length: number,
+];
+
 /** The functions of assembly/index.ts. Their arguments are addresses and counts. */
 export interface Kernels {
   configure(...settings: number[]): void;
   skim(from: number, to: number, mostRecords: number): number;
   scan(from: number, to: number, mostRecords: number, rows: number, bounds: number): number;
-  spans(rows: number, bounds: number, column: number, length: number, starts: number, ends: number, to: number): number;
-  numbers(rows: number, bounds: number, column: number, length: number, out: number, scale: number): number;
-  moments(rows: number, bounds: number, column: number, length: number, out: number, kind: number): number;
+  spans(...parameters: [...ColumnPlace, out: number, scratch: number]): number;
+  numbers(...parameters: [...ColumnPlace, out: number, scale: number]): number;
+  moments(...parameters: [...ColumnPlace, out: number, kind: number]): number;
 }
 
 /** The kernels' constants lie below this address. */
@@ -35,9 +45,9 @@ export class Workspace {
     this.memory = instance?.memory;
     this.bytes = Buffer.from(this.memory?.buffer ?? new ArrayBuffer(PAGE));
     this.ints = new Int32Array(this.bytes.buffer);
-    const { delimiter, quote, comment, padded } = spec.dialect;
+    const { delimiter, quote, comment } = spec.dialect;
     const marks = [delimiter, quote, comment].map(firstByte);
-    this.kernels?.configure(...marks, fieldsPerRecord(spec), spec.spareFields, +padded, +spec.keepQuotedEmpty);
+    this.kernels?.configure(...marks, fieldsPerRecord(spec), spec.spareFields, +spec.keepQuotedEmpty);
   }
 
   /** Keeps the content, but views taken before are no longer valid. */

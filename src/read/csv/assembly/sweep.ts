@@ -3,6 +3,8 @@ import { CR, comment, delimiter, LF, NO_BYTE, quote, spare, stride } from './set
 // The running counts, which the caller reads and writes too.
 const RECORDS: usize = 8;
 const LINES: usize = 12;
+/** V8 builds a literal vector anew on each turn of a loop, but keeps one that was loaded. */
+const LINE_END_BYTES = memory.data<u8>([LF, CR]);
 
 /** Counts the records from `from` on, and gives the start of the first that it leaves to the caller. */
 export function skim(from: u32, to: u32, mostRecords: u32): u32 {
@@ -19,8 +21,8 @@ export function scan(from: u32, to: u32, mostRecords: u32, rows: u32, bounds: u3
 function sweep(from: u32, to: u32, mostRecords: u32, rows: u32, bounds: u32, takesFields: bool): u32 {
   const delimiters = i8x16.splat(delimiter);
   const quotes = i8x16.splat(quote);
-  const lineFeeds = i8x16.splat(LF);
-  const returns = i8x16.splat(CR);
+  const lineFeeds = v128.load8_splat(LINE_END_BYTES);
+  const returns = v128.load8_splat(LINE_END_BYTES, 1);
   let records = load<u32>(RECORDS);
   let lines = load<u32>(LINES);
   let recordStart = from;
@@ -31,12 +33,17 @@ function sweep(from: u32, to: u32, mostRecords: u32, rows: u32, bounds: u32, tak
   let mayOpen: u64 = 1;
   let wasClose: u64 = 0;
   let wasEnd: u64 = 1;
+  let wasReturn: u64 = 0;
 
   for (let at = from; at < to; at += 64) {
-    const lineFeed = matches(at, lineFeeds);
-    const carriageReturn = matches(at, returns);
-    const separator = matches(at, delimiters);
-    const anyQuote = matches(at, quotes);
+    const a = v128.load(at);
+    const b = v128.load(at, 16);
+    const c = v128.load(at, 32);
+    const d = v128.load(at, 48);
+    const lineFeed = matches(a, b, c, d, lineFeeds);
+    const carriageReturn = rareMatches(a, b, c, d, returns);
+    const separator = matches(a, b, c, d, delimiters);
+    const anyQuote = matches(a, b, c, d, quotes);
     let lineEnd = lineFeed;
     if (carriageReturn) lineEnd |= carriageReturn & ~((lineFeed >> 1) | (u64(load<u8>(at, 64) === LF) << 63));
 
@@ -47,7 +54,7 @@ function sweep(from: u32, to: u32, mostRecords: u32, rows: u32, bounds: u32, tak
     irregular |= ((close << 1) | wasClose) & ~(boundary | anyQuote);
     let ends = lineEnd & ~inside;
     if (comment !== NO_BYTE) {
-      irregular |= matches(at, i8x16.splat(comment)) & ((ends << 1) | wasEnd);
+      irregular |= rareMatches(a, b, c, d, i8x16.splat(comment)) & ((ends << 1) | wasEnd);
       wasEnd = ends >> 63;
     }
     if (to - at < 64) irregular |= u64(1) << u64(to - at);
@@ -59,7 +66,8 @@ function sweep(from: u32, to: u32, mostRecords: u32, rows: u32, bounds: u32, tak
     if (records + count(ends) > mostRecords) break;
 
     if (takesFields) {
-      const stops = (separator & ~inside & regular) | ends;
+      const stops = (separator | carriageReturn | (lineFeed & ~((carriageReturn << 1) | wasReturn))) & ~inside & regular;
+      wasReturn = carriageReturn >> 63;
       writePositions(bounds + (fields << 2), stops, at + 1);
       for (; ends; ends &= ends - 1) {
         const upToEnd = ends ^ (ends - 1);
@@ -75,7 +83,7 @@ function sweep(from: u32, to: u32, mostRecords: u32, rows: u32, bounds: u32, tak
         recordLine = lines + count(lineEnd & upToEnd);
       }
       fields += count(stops);
-      if (ends || fields >= (records + 1) * stride) break;
+      if (ends || fields > (records + 1) * stride) break;
     } else {
       const after = clz(ends);
       records += count(ends);
@@ -91,15 +99,26 @@ function sweep(from: u32, to: u32, mostRecords: u32, rows: u32, bounds: u32, tak
 }
 
 @inline
-function matches(at: u32, wanted: v128): u64 {
-  const low = matchesOf16(at, wanted) | (matchesOf16(at + 16, wanted) << 16);
-  const high = matchesOf16(at + 32, wanted) | (matchesOf16(at + 48, wanted) << 16);
-  return u64(low) | (u64(high) << 32);
+function matches(a: v128, b: v128, c: v128, d: v128, wanted: v128): u64 {
+  return bitsOf(i8x16.eq(a, wanted), i8x16.eq(b, wanted), i8x16.eq(c, wanted), i8x16.eq(d, wanted));
+}
+
+/** Cheaper than `matches` for a byte that most files never hold. */
+@inline
+function rareMatches(a: v128, b: v128, c: v128, d: v128, wanted: v128): u64 {
+  a = i8x16.eq(a, wanted);
+  b = i8x16.eq(b, wanted);
+  c = i8x16.eq(c, wanted);
+  d = i8x16.eq(d, wanted);
+  if (!i8x16.bitmask(v128.or(v128.or(a, b), v128.or(c, d)))) return 0;
+  return bitsOf(a, b, c, d);
 }
 
 @inline
-function matchesOf16(at: u32, wanted: v128): u32 {
-  return i8x16.bitmask(i8x16.eq(v128.load(at), wanted));
+function bitsOf(a: v128, b: v128, c: v128, d: v128): u64 {
+  const low: u32 = i8x16.bitmask(a) | (i8x16.bitmask(b) << 16);
+  const high: u32 = i8x16.bitmask(c) | (i8x16.bitmask(d) << 16);
+  return u64(low) | (u64(high) << 32);
 }
 
 @inline
@@ -120,24 +139,25 @@ function runningParity(bits: u64): u64 {
 /** Writes more than there are, which is cheaper than a branch for each. The next step overwrites the surplus. */
 @inline
 function writePositions(out: u32, bits: u64, base: u32): void {
-  bits = writeFour(out, bits, base);
-  bits = writeFour(out + 16, bits, base);
-  bits = writeFour(out + 32, bits, base);
-  for (out += 48; bits; out += 16) bits = writeFour(out, bits, base);
+  do {
+    bits = writeTwo(out, bits, base);
+    bits = writeTwo(out + 8, bits, base);
+    bits = writeTwo(out + 16, bits, base);
+    bits = writeTwo(out + 24, bits, base);
+    bits = writeTwo(out + 32, bits, base);
+    out += 40;
+  } while (bits);
 }
 
 @inline
-function writeFour(out: u32, bits: u64, base: u32): u64 {
+function writeTwo(out: u32, bits: u64, base: u32): u64 {
   store<u32>(out, base + u32(ctz(bits)));
   bits &= bits - 1;
   store<u32>(out, base + u32(ctz(bits)), 4);
-  bits &= bits - 1;
-  store<u32>(out, base + u32(ctz(bits)), 8);
-  bits &= bits - 1;
-  store<u32>(out, base + u32(ctz(bits)), 12);
   return bits & (bits - 1);
 }
 
+@inline
 function endsInSpareFields(lineEnd: u32): bool {
   const end = lineEnd - u32(load<u8>(lineEnd - 1) === CR);
   for (let at = end - spare; at < end; at++) if (load<u8>(at) !== delimiter) return false;

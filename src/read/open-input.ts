@@ -1,0 +1,74 @@
+import type { ByteSource } from './byte-source.js';
+import { chunksOf } from './chunk-source.js';
+import { openCsv } from './csv/open-csv.js';
+import { toUtf8 } from './encoding.js';
+import { formatOfPath, sniffContainer, sniffText } from './formats.js';
+import type { Input, InputFormat, InputOptions, InputSource } from './input.js';
+import { Lookahead } from './lookahead.js';
+import { openRaw } from './raw-source.js';
+
+export { formatOfPath, stemOf } from './formats.js';
+
+type BinaryFormat = 'arrow' | 'parquet' | 'xlsx';
+
+const BINARY_READERS: Record<BinaryFormat, (source: InputSource, options: InputOptions) => Promise<Input>> = {
+  arrow: async (source, options) => (await import('./arrow/open-arrow.js')).openArrow(source, options),
+  parquet: async (source, options) => (await import('./parquet/open-parquet.js')).openParquet(source, options),
+  xlsx: async (source, options) => (await import('./xlsx/open-workbook.js')).openWorkbook(source, options),
+};
+
+/** The format is the one in `options`, else that of a binary signature, the extension, or the text itself. */
+export async function openInput(source: InputSource, options: InputOptions): Promise<Input> {
+  const raw = await openRaw(source);
+  let { bytes } = raw;
+  const sniff = async (): ReturnType<typeof sniffContainer> => {
+    const ahead = new Lookahead(bytes);
+    const found = await sniffContainer(ahead, bytes.name);
+    bytes = ahead.from(0);
+    return found;
+  };
+  try {
+    let container = await sniff();
+    const isZipped = container === 'gzip';
+    if (isZipped) {
+      bytes = (await import('./gunzip.js')).gunzip(bytes);
+      container = await sniff();
+    }
+    const format = options.format ?? (container === 'gzip' ? undefined : container) ?? formatOfPath(bytes.name);
+    if (!isBinary(format)) {
+      bytes = await toUtf8(bytes, options.reading.encoding);
+      return await openText(bytes, { ...options, format });
+    }
+    if (!raw.isFile || isZipped) return await openBinaryStream(bytes, format, options);
+    await bytes.close();
+    return await BINARY_READERS[format](source, options);
+  } catch (error) {
+    await bytes.close();
+    throw error;
+  }
+}
+
+function isBinary(format: InputFormat | undefined): format is BinaryFormat {
+  return format !== undefined && format in BINARY_READERS;
+}
+
+async function openText(source: ByteSource, options: InputOptions): Promise<Input> {
+  const ahead = new Lookahead(source);
+  const named = options.format;
+  const format = named === undefined || named === 'json' ? await sniffText(ahead, named === 'json') : named;
+  const text = ahead.from(0);
+  if (format === 'jsonl') return (await import('./json/open-json-lines.js')).openJsonLines(text, options);
+  if (format === 'json') return (await import('./json/open-json-array.js')).openJsonArray(text, options);
+  return openCsv(text, options);
+}
+
+async function openBinaryStream(bytes: ByteSource, format: BinaryFormat, options: InputOptions): Promise<Input> {
+  const input = await BINARY_READERS[format]({ stream: chunksOf(bytes), name: bytes.name }, options);
+  return {
+    ...input,
+    async close(): Promise<void> {
+      await bytes.close();
+      await input.close();
+    },
+  };
+}
