@@ -2,9 +2,11 @@ import { BOOLEAN, type DataType, FLOAT, UNTYPED } from '../../data/data-type.js'
 import { Decimal } from '../../data/decimal.js';
 import { formatValue } from '../../data/format-value.js';
 import { readSpelled } from '../../data/read-value.js';
-import { Moment, type Spelling } from '../../data/value.js';
+import { Moment, type Spelling, type Value } from '../../data/value.js';
 
 export const MAX_DIGITS = 38;
+/** Only an INTEGER can be added to a date, but the product of two must not overflow. */
+const INTEGER_DIGITS = 4;
 const BIGINT_DIGITS = 18;
 const FLOAT_DIGITS = 15;
 
@@ -49,10 +51,16 @@ export class ColumnProfile {
       this.widen(text.includes('.') ? 'decimal' : 'integer');
       return undefined;
     }
-    const standard = this.addSpelled(text);
-    return standard === text || (this.spelling.dateFormat === undefined && PLAIN_MOMENT.test(text))
-      ? undefined
-      : standard;
+    const value = readSpelled(text, this.spelling);
+    if (typeof value === 'string' || (isExact(value) && CODE.test(text))) {
+      this.kind = 'text';
+      return undefined;
+    }
+    this.widen(kindOf(value));
+    if (this.spelling.dateFormat === undefined && PLAIN_MOMENT.test(text)) return undefined;
+    const standard = formatValue(value, this.spelling.timezone)!;
+    if (isExact(value)) this.measure(standard);
+    return standard === text ? undefined : standard;
   }
 
   /** Undefined for a declared number that DuckDB can't hold. */
@@ -62,27 +70,14 @@ export class ColumnProfile {
     if (kind === 'integer' || kind === 'decimal') {
       if (this.digits > MAX_DIGITS) return undeclared ? UNTYPED : undefined;
       if (kind === 'integer' && 'bits' in this.declared) return this.declared;
-      if (kind === 'integer' && this.digits <= BIGINT_DIGITS) return { kind, bits: 64 };
+      if (kind === 'integer' && this.digits <= BIGINT_DIGITS)
+        return { kind, bits: this.digits <= INTEGER_DIGITS ? 32 : 64 };
       return kind === 'integer' ? { kind } : { kind, precision: MAX_DIGITS, scale: this.scale };
     }
     if (!undeclared) return this.declared;
     if (kind === 'float') return this.digits <= FLOAT_DIGITS ? FLOAT : UNTYPED;
     if (kind === 'date' || kind === 'timestamp' || kind === 'instant') return { kind };
     return kind === 'boolean' ? BOOLEAN : UNTYPED;
-  }
-
-  private addSpelled(text: string): string | undefined {
-    const value = readSpelled(text, this.spelling);
-    const standard = formatValue(value, this.spelling.timezone)!;
-    if (value instanceof Moment) this.widen(value.kind);
-    else if (typeof value === 'boolean') this.widen('boolean');
-    else if (typeof value === 'number') this.widen('float');
-    else if (typeof value === 'string' || CODE.test(text)) this.kind = 'text';
-    else {
-      this.measure(standard);
-      this.widen(value instanceof Decimal ? 'decimal' : 'integer');
-    }
-    return this.kind === 'text' ? undefined : standard;
   }
 
   private measure(numeral: string): void {
@@ -96,4 +91,14 @@ export class ColumnProfile {
     const family = known === kind ? [kind] : FAMILIES.find((kinds) => kinds.includes(kind) && kinds.includes(known));
     this.kind = family?.findLast((member) => member === kind || member === known) ?? 'text';
   }
+}
+
+function isExact(value: Value): boolean {
+  return typeof value === 'bigint' || value instanceof Decimal;
+}
+
+function kindOf(value: Value): string {
+  if (value instanceof Moment) return value.kind;
+  if (isExact(value)) return value instanceof Decimal ? 'decimal' : 'integer';
+  return typeof value === 'boolean' ? 'boolean' : 'float';
 }

@@ -100,10 +100,12 @@ export class QueryEngine {
   }
 }
 
-/** DuckDB's excerpt is left off: it is of SQL that the user did not write. */
+/** Leaves off DuckDB's list of every overload, and its excerpt, which is of SQL that the user did not write. */
 function asTestError(error: unknown): unknown {
   if (!(error instanceof DatabaseError)) return error;
-  return new TestError(error.message.replace(/\s*\nLINE \d+:.*/s, '').replaceAll(/\s*\n\s*/g, ' '));
+  return new TestError(
+    error.message.replace(/\s*\n\s*(?:LINE \d+|Candidate functions):.*/s, '').replaceAll(/\s*\n\s*/g, ' '),
+  );
 }
 
 async function* withTestErrors<Chunk>(chunks: AsyncIterable<Chunk>): AsyncGenerator<Chunk> {

@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { afterAll, describe, expect, it, vi } from 'vitest';
 import { UNTYPED } from '../../../src/data/data-type.js';
 import { TestError } from '../../../src/data/errors.js';
 import { parseDataType } from '../../../src/data/type-names.js';
@@ -10,11 +10,7 @@ import { openQueryEngine } from '../../../src/stream/query/query-engine.js';
 
 const options = { clock: { now: 0, timezone: 'Europe/Berlin' }, memoryBytes: 256 * 2 ** 20, threads: 2 };
 const folder = mkdtempSync(join(tmpdir(), 'query-test-'));
-let engine;
-
-beforeAll(async () => {
-  engine = await openQueryEngine(options);
-});
+const engine = await openQueryEngine(options);
 
 afterAll(async () => {
   await engine.close();
@@ -42,7 +38,7 @@ async function tableOf(values, type = UNTYPED, spelling = undefined) {
 
 describe('an undeclared column', () => {
   it.each([
-    [['10', '9', null], 'BIGINT', ['9', '10', null]],
+    [['10', '9', null], 'INTEGER', ['9', '10', null]],
     [['9007199254740993'], 'BIGINT', ['9007199254740993']],
     [['9'.repeat(30)], 'HUGEINT', ['9'.repeat(30)]],
     [['9'.repeat(39)], 'VARCHAR', ['9'.repeat(39)]],
