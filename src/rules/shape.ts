@@ -135,8 +135,10 @@ export interface JsonSchemaShape {
 }
 
 export interface JsonSchemaBundle {
+  /** The schema of one record: a document's key, perhaps with a pointer. */
   readonly root: string;
-  /** The schema and the local files that it refers to, by URL. */
+  readonly draft: 'draft-07' | '2019-09' | '2020-12';
+  /** The schema and the local files that it refers to, by the keys that their references use. */
   readonly documents: Readonly<Record<string, unknown>>;
 }
 

@@ -57,6 +57,8 @@ async function testCheck(test: Test, plan: TablePlan): Promise<Check> {
       return (await import('./aggregate/aggregate-check.js')).aggregateCheck(shape, test, plan);
     case 'custom':
       return customCheck(shape, test, plan);
+    case 'json-schema':
+      return (await import('./json-schema/json-schema-check.js')).jsonSchemaCheck(shape, test, plan);
     default:
       throw new TestError(`A test of the kind '${shape.kind}' does not run batch by batch.`);
   }

@@ -1,0 +1,67 @@
+import type { AnySchema, ErrorObject, ValidateFunction } from 'ajv';
+import type { JsonSchemaBundle } from '../../rules/shape.js';
+import { type Constraint, listConstraints, type PathStep } from './constraints.js';
+import { createRecordAjv } from './create-ajv.js';
+import { ExactNumbers, mapNumerals } from './exact-numbers.js';
+import { fromPointer } from './subschemas.js';
+
+const compiled = new WeakMap<JsonSchemaBundle, CompiledSchema>();
+const NO_ERRORS: ReadonlyMap<Constraint, ErrorObject[]> = new Map();
+
+export function compileSchema(bundle: JsonSchemaBundle): CompiledSchema {
+  if (!compiled.has(bundle)) compiled.set(bundle, new CompiledSchema(bundle));
+  return compiled.get(bundle)!;
+}
+
+/** A schema's validator, which tells the constraints that a record fails. */
+export class CompiledSchema {
+  readonly numbers = new ExactNumbers();
+  /** The bundle with its numbers as `numbers` gives them. */
+  readonly bundle: JsonSchemaBundle;
+  readonly constraints: readonly Constraint[];
+  readonly formats: readonly string[];
+  private readonly validate: ValidateFunction;
+  private readonly bySchema = new Map<unknown, Constraint[]>();
+
+  constructor(source: JsonSchemaBundle) {
+    const documents = mapNumerals(source.documents, (numeral) => this.numbers.toDouble(numeral));
+    this.numbers.keep();
+    this.bundle = { ...source, documents: documents as JsonSchemaBundle['documents'] };
+    const ajv = createRecordAjv(source.draft, this.numbers);
+    for (const [url, document] of Object.entries(this.bundle.documents)) ajv.addSchema(document as AnySchema, url);
+    this.validate = ajv.compile({ $ref: source.root });
+    this.formats = Object.keys(ajv.formats);
+    this.constraints = listConstraints(this.bundle, (keyword) => ajv.getKeyword(keyword) !== false);
+    for (const constraint of this.constraints) append(this.bySchema, constraint.schema, constraint);
+  }
+
+  /** Ajv's errors, by the constraint that each breaks. */
+  errorsOf(record: unknown): ReadonlyMap<Constraint, ErrorObject[]> {
+    if (this.validate(record)) return NO_ERRORS;
+    const errors = this.validate.errors!;
+    // An `if` error only repeats that a constraint under `then` or `else` failed.
+    const own = errors.filter(({ keyword }) => keyword !== 'if');
+    const byConstraint = new Map<Constraint, ErrorObject[]>();
+    for (const error of own.length > 0 ? own : errors) append(byConstraint, this.constraintOf(error), error);
+    return byConstraint;
+  }
+
+  /** Deep in a recursive schema no path fits. An error that fits nothing at all must still fail some test. */
+  private constraintOf({ parentSchema, keyword, params, instancePath }: ErrorObject): Constraint {
+    const siblings = this.bySchema.get(parentSchema) ?? [];
+    const candidates = siblings.filter(
+      (each) =>
+        each.keyword === keyword && each.property === params.missingProperty && each.trigger === params.property,
+    );
+    const steps = candidates.length > 1 ? fromPointer(instancePath) : [];
+    return candidates.find(({ path }) => fits(path, steps)) ?? candidates[0] ?? siblings[0] ?? this.constraints[0]!;
+  }
+}
+
+function fits(path: readonly PathStep[], steps: readonly string[]): boolean {
+  return path.length === steps.length && path.every((step, at) => typeof step !== 'string' || step === steps[at]);
+}
+
+function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+  if (!lists.get(key)?.push(item)) lists.set(key, [item]);
+}

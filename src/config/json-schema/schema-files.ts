@@ -1,0 +1,57 @@
+import { fileURLToPath } from 'node:url';
+import { messageOf, RowgateError } from '../../data/errors.js';
+import type { JsonSchemaBundle } from '../../rules/shape.js';
+import type { TextReader } from '../read-text.js';
+import { createMetaAjv } from './create-ajv.js';
+import { mapNumerals, parseJson, wrapNumeral } from './exact-numbers.js';
+import { isObject, subschemasOf } from './subschemas.js';
+
+type Draft = JsonSchemaBundle['draft'];
+
+export function schemaError(url: string, complaint: string): RowgateError {
+  const place = url.endsWith('?inline') ? 'The inline JSON Schema' : `The JSON Schema ${fileURLToPath(url)}`;
+  return new RowgateError(`${place} ${complaint}`);
+}
+
+export function readSchemaFile(url: string, files: TextReader): unknown {
+  const text = files.read(fileURLToPath(url)).replace(/^\ufeff/, '');
+  try {
+    JSON.parse(text);
+  } catch (error) {
+    const position = /position (\d+)/.exec(messageOf(error))?.[1];
+    const line = position === undefined ? '' : ` at line ${text.slice(0, Number(position)).split('\n').length}`;
+    throw schemaError(url, `is not valid JSON${line}: ${messageOf(error)}`);
+  }
+  return parseJson(text, (numeral) => JSON.stringify(wrapNumeral(numeral)));
+}
+
+function statedDraft(url: string, document: unknown): Draft | undefined {
+  const stated = isObject(document) ? document.$schema : undefined;
+  if (stated === undefined || /json-schema\.org\/schema#?$/.test(String(stated))) return undefined;
+  const draft = /json-schema\.org\/(?:draft\/)?(draft-0[67]|2019-09|2020-12)\//.exec(String(stated))?.[1];
+  if (draft !== undefined) return draft === 'draft-06' ? 'draft-07' : (draft as Draft);
+  throw schemaError(url, `has the $schema ${JSON.stringify(stated)}. Use draft-07, 2019-09 or 2020-12.`);
+}
+
+/** A schema that states no draft is of the latest, unless it lists `items` as the earlier ones did. */
+export function draftOf(url: string, document: unknown): Draft {
+  const listsItems = (schema: unknown): boolean =>
+    isObject(schema) && (Array.isArray(schema.items) || subschemasOf(schema).some(([, inner]) => listsItems(inner)));
+  return statedDraft(url, document) ?? (listsItems(document) ? '2019-09' : '2020-12');
+}
+
+/** Returns a function that refuses a document which is no schema of the draft, naming all its mistakes. */
+export function schemaChecker(draft: Draft): (url: string, document: unknown) => void {
+  const ajv = createMetaAjv(draft);
+  return (url, document) => {
+    if (!isObject(document) && typeof document !== 'boolean') throw schemaError(url, 'must be an object.');
+    const plain = mapNumerals(document, Number);
+    if (ajv.validateSchema(isObject(plain) ? { ...plain, $schema: undefined } : {})) return;
+    const mistakes = new Map<string, string>();
+    for (const { instancePath, message, params } of ajv.errors ?? []) {
+      const allowed = Array.isArray(params.allowedValues) ? `: ${params.allowedValues.join(', ')}` : '';
+      if (!mistakes.has(instancePath)) mistakes.set(instancePath, `\n  ${instancePath} ${message}${allowed}`);
+    }
+    throw schemaError(url, `is not a valid ${draft} schema:${[...mistakes.values()].join('')}`);
+  };
+}

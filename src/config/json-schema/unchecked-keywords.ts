@@ -1,0 +1,38 @@
+import { nearest } from '../../data/suggest.js';
+import type { CompiledSchema } from './compiled-schema.js';
+import { ASSERTIONS } from './constraints.js';
+import { isObject, reachableSchemas } from './subschemas.js';
+
+const KEYWORDS = [
+  ...ASSERTIONS,
+  ...['required', 'properties', 'patternProperties', 'additionalProperties', 'additionalItems', 'items', 'allOf'],
+  ...['minContains', 'maxContains', 'prefixItems', 'unevaluatedProperties', 'unevaluatedItems'],
+  ...['dependencies', 'dependentRequired', 'dependentSchemas'],
+];
+
+/** Shorter words, such as `note`, are near a keyword by chance. */
+const SHORTEST_MISSPELLING = 6;
+
+/** What a validator would pass over in silence, though its author meant it to be checked: ids, and why. */
+export function uncheckedKeywords({ bundle, formats }: CompiledSchema): Map<string, string> {
+  const reasons = new Map<string, string>();
+  for (const schema of reachableSchemas(bundle)) {
+    const { format, properties } = schema;
+    if (typeof format === 'string' && !formats.includes(format)) {
+      const meant = nearest(format, formats);
+      const remedy = meant === undefined ? 'Use a pattern instead.' : `Did you mean '${meant}'?`;
+      reasons.set(`unknown_format:${format}`, `The format '${format}' is not known, so it can't be checked. ${remedy}`);
+    }
+    if (isObject(properties) && Object.hasOwn(properties, '__proto__')) {
+      reasons.set('properties:__proto__', "A property named __proto__ can't be checked. Use patternProperties for it.");
+    }
+    for (const word of Object.keys(schema)) {
+      if (word.length < SHORTEST_MISSPELLING || /^(?:x-|\$)/.test(word) || KEYWORDS.includes(word)) continue;
+      const meant = nearest(word, KEYWORDS);
+      if (meant === undefined || Math.abs(meant.length - word.length) > 2) continue;
+      const remedy = `Did you mean '${meant}'? If it is a note of your own, name it 'x-${word}'.`;
+      reasons.set(`unknown_keyword:${word}`, `'${word}' is no JSON Schema keyword. ${remedy}`);
+    }
+  }
+  return reasons;
+}

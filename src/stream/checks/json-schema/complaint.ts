@@ -1,0 +1,74 @@
+import type { ErrorObject } from 'ajv';
+import type { ExactNumbers } from '../../../config/json-schema/exact-numbers.js';
+import { nearMiss } from '../../../data/near-miss.js';
+import { numeralHint } from '../../../data/spelling/numeral.js';
+import { trimSpaces } from '../../../data/spelling/trim-spaces.js';
+
+const LONGEST_LIST = 10;
+
+const counted = (count: string, one: string, many = `${one}s`): string => `${count} ${count === '1' ? one : many}`;
+
+/** By keyword, given the keyword's value as JSON. */
+const COMPLAINTS: Readonly<Record<string, (limit: string) => string>> = {
+  const: (value) => `is not ${value}`,
+  minimum: (limit) => `is less than ${limit}`,
+  maximum: (limit) => `is greater than ${limit}`,
+  exclusiveMinimum: (limit) => `is not greater than ${limit}`,
+  exclusiveMaximum: (limit) => `is not less than ${limit}`,
+  multipleOf: (step) => `is not a multiple of ${step}`,
+  minLength: (limit) => `is shorter than ${counted(limit, 'character')}`,
+  maxLength: (limit) => `is longer than ${counted(limit, 'character')}`,
+  minItems: (limit) => `has fewer than ${counted(limit, 'item')}`,
+  maxItems: (limit) => `has more than ${counted(limit, 'item')}`,
+  minProperties: (limit) => `has fewer than ${counted(limit, 'property', 'properties')}`,
+  maxProperties: (limit) => `has more than ${counted(limit, 'property', 'properties')}`,
+};
+
+/** What is wrong, to follow the pointer and the value. It tells only what the schema says. */
+export function complaintOf({ keyword, schema, params, message }: ErrorObject, numbers: ExactNumbers): string {
+  switch (keyword) {
+    case 'type':
+      return `is not of type ${[schema].flat().join(' or ')}`;
+    case 'enum': {
+      const values = (schema as unknown[]).slice(0, LONGEST_LIST).map((value) => numbers.stringify(value));
+      return `is not one of ${values.join(', ')}${(schema as unknown[]).length > LONGEST_LIST ? ', …' : ''}`;
+    }
+    case 'pattern':
+      return `does not match the pattern ${schema}`;
+    case 'format':
+      return `is not a valid ${schema}`;
+    case 'required':
+      return 'is required, but has no value';
+    case 'dependencies':
+    case 'dependentRequired':
+      return `is required when ${params.property} is present, but has no value`;
+    case 'uniqueItems':
+      return 'has a repeated item';
+    case 'anyOf':
+      return 'matches none of the alternatives of anyOf';
+    case 'oneOf':
+      return `matches ${params.passingSchemas ? 'more than one' : 'none'} of the alternatives of oneOf`;
+    case 'not':
+      return 'matches what the schema rules out with not';
+    case 'propertyNames':
+      return 'has a name that the schema does not allow';
+    case 'additionalProperties':
+    case 'unevaluatedProperties':
+    case 'false schema':
+      return 'is not allowed by the schema';
+    default:
+      return COMPLAINTS[keyword]?.(numbers.stringify(schema)) ?? message!.replace('NOT', 'not');
+  }
+}
+
+/** The likely cause, as a clause. It gives away what the value is like, so it is not for a masked one. */
+export function causeOf({ keyword, schema, data }: ErrorObject, isCell: boolean): string | undefined {
+  if (typeof data !== 'string') return undefined;
+  const listed = [schema].flat().filter((each) => typeof each === 'string');
+  if (keyword === 'enum' || keyword === 'const') {
+    const miss = nearMiss(data, listed);
+    return miss && `it ${miss}`;
+  }
+  if (keyword !== 'type' || !(listed.includes('number') || listed.includes('integer'))) return undefined;
+  return isCell ? numeralHint(trimSpaces(data)) : 'it is a string';
+}

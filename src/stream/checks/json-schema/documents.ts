@@ -1,0 +1,114 @@
+import type { CompiledSchema } from '../../../config/json-schema/compiled-schema.js';
+import { type ExactNumbers, parseJson } from '../../../config/json-schema/exact-numbers.js';
+import { matchColumn } from '../../../data/column-names.js';
+import { BOOLEAN } from '../../../data/data-type.js';
+import { readValue } from '../../../data/read-value.js';
+import { standardNumeral } from '../../../data/spelling/numeral.js';
+import { trimSpaces } from '../../../data/spelling/trim-spaces.js';
+import type { TablePlan } from '../../check.js';
+import type { Records } from '../../records/records.js';
+import type { TypedColumn } from '../../records/typed-column.js';
+import { cellTypes, propertyNames } from './cell-types.js';
+
+/** A column of a table with a header, as a property of its records. */
+export interface Field {
+  readonly column: string;
+  readonly property: string;
+  readonly types: ReadonlySet<string>;
+}
+
+const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
+const decoder = new TextDecoder();
+
+export function fieldsOf({ bundle }: CompiledSchema, { scope }: TablePlan): Field[] {
+  const names = propertyNames(bundle);
+  const header = scope.columns.map(({ name }) => name);
+  return header.map((column) => {
+    const meant = names[matchColumn(column, names)[0] ?? -1];
+    // Two columns must never become one property.
+    const property =
+      meant !== undefined && matchColumn(meant, header).length === 1 && !header.includes(meant) ? meant : column;
+    return { column, property, types: cellTypes(bundle, property) };
+  });
+}
+
+/** Gives each record of the batch as the JSON value that the schema judges. */
+export function documentReader(
+  records: Records,
+  fields: readonly Field[],
+  numbers: ExactNumbers,
+): (row: number) => unknown {
+  const { batch } = records;
+  if (batch.document && batch.raw) {
+    return (row) => {
+      const text = decoder.decode(batch.raw!(row));
+      return parseExactly(text.slice(text.indexOf('{')), numbers);
+    };
+  }
+  if (batch.document) return (row) => asJson(batch.document!(row), numbers);
+  // A part may lack a column that the others have.
+  const present = fields.filter(({ column }) => batch.column(column) !== undefined);
+  const columns = present.map(({ column }) => records.column(column));
+  return (row) => {
+    const document: Record<string, unknown> = {};
+    for (let place = 0; place < present.length; place++) {
+      const { property, types } = present[place]!;
+      const value = readCell(columns[place]!, row, types, numbers);
+      if (value !== null || types.has('null')) setOwn(document, property, value);
+    }
+    return document;
+  };
+}
+
+function setOwn(object: Record<string, unknown>, key: string, value: unknown): void {
+  if (key === '__proto__') Object.defineProperty(object, key, { value, enumerable: true });
+  else object[key] = value;
+}
+
+function parseExactly(text: string, numbers: ExactNumbers): unknown {
+  // JSON can't spell NaN, but it can spell an infinity, which is no more a number to Ajv.
+  return parseJson(text, (numeral) => String(numbers.toDouble(numeral)).replace('NaN', '1e999'));
+}
+
+/** Text that spells none of the types stays a string, for `type` to refuse. */
+function readCell(column: TypedColumn, row: number, types: ReadonlySet<string>, numbers: ExactNumbers): unknown {
+  const text = column.text(row);
+  if (text === null) return null;
+  const literal = column.source.isJsonLiteral?.(row) === true;
+  const guessed = literal && types.size === 0;
+  const strict = guessed || types.has('string');
+  if (guessed || types.has('number')) {
+    const numeral = strict
+      ? JSON_NUMBER.exec(text)?.[0]
+      : standardNumeral(trimSpaces(text), literal ? {} : column.layout.spelling);
+    if (numeral !== undefined) return numbers.toDouble(numeral);
+  }
+  if (guessed || types.has('boolean')) {
+    const value =
+      strict && text !== 'true' && text !== 'false' ? text : readValue(text, BOOLEAN, column.layout.spelling);
+    if (typeof value === 'boolean') return value;
+  }
+  const nested = (types.has('array') && text.startsWith('[')) || (types.has('object') && text.startsWith('{'));
+  if (!nested && !guessed) return text;
+  try {
+    JSON.parse(text);
+  } catch {
+    return text;
+  }
+  return parseExactly(text, numbers);
+}
+
+/** A copy of the caller's value as JSON would hold it, but with bigints, sets and maps. */
+function asJson(given: unknown, numbers: ExactNumbers): unknown {
+  if (Number.isSafeInteger(given)) return given;
+  if (typeof given === 'number' || typeof given === 'bigint') return numbers.toDouble(String(given));
+  if (typeof given !== 'object' || given === null) return given ?? null;
+  if (given instanceof Date) return given.toJSON() ?? String(given);
+  if ('toJSON' in given && typeof given.toJSON === 'function') return asJson(given.toJSON(), numbers);
+  if (Array.isArray(given) || given instanceof Set) return Array.from(given, (item) => asJson(item, numbers));
+  const object: Record<string, unknown> = {};
+  for (const [key, value] of given instanceof Map ? given : Object.entries(given)) {
+    if (value !== undefined && typeof value !== 'function') setOwn(object, String(key), asJson(value, numbers));
+  }
+  return object;
+}

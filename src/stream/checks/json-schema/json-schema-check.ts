@@ -1,0 +1,55 @@
+import { type CompiledSchema, compileSchema } from '../../../config/json-schema/compiled-schema.js';
+import { matchColumn } from '../../../data/column-names.js';
+import { TestError } from '../../../data/errors.js';
+import type { JsonSchemaShape } from '../../../rules/shape.js';
+import type { Test } from '../../../rules/suite.js';
+import type { Check, TablePlan } from '../../check.js';
+import { Witness } from '../../evidence/witness.js';
+import { RecordResults } from '../record-results.js';
+import { RowSelector, withFaults } from '../row-selector.js';
+import { ViolationFinder } from './violations.js';
+
+const finders = new WeakMap<TablePlan, Map<CompiledSchema, ViolationFinder>>();
+
+function sharedFinder(schema: CompiledSchema, plan: TablePlan): ViolationFinder {
+  const bySchema = finders.get(plan) ?? new Map<CompiledSchema, ViolationFinder>();
+  finders.set(plan, bySchema);
+  if (!bySchema.has(schema)) bySchema.set(schema, new ViolationFinder(schema, plan));
+  return bySchema.get(schema)!;
+}
+
+export function jsonSchemaCheck(shape: JsonSchemaShape, test: Test, plan: TablePlan): Check<void> {
+  const schema = compileSchema(shape.schema);
+  const constraint = schema.constraints.find(({ id }) => id === shape.constraint);
+  if (constraint === undefined) throw new TestError(`The JSON Schema has no constraint '${shape.constraint}'.`);
+  const finder = sharedFinder(schema, plan);
+
+  // Like any test, it leaves a value that is not of its declared type to the data_type check.
+  const typed = plan.scope.columns.filter(({ type }) => type.kind !== 'untyped').map(({ name }) => name);
+  const [top] = constraint.path;
+  const reads = typeof top === 'string' ? matchColumn(top, typed).map((place) => typed[place]!) : [];
+  const selector = new RowSelector([test.where], reads, plan);
+  const witness = new Witness(test, [], plan);
+  const results = new RecordResults(plan, selector.columns);
+
+  return {
+    columns: selector.columns,
+    readsEveryColumn: true,
+    resultColumns: results.columns,
+    hasOtherFields: results.hasOtherFields,
+    inspect(records, report) {
+      const { rows, count, faults } = selector.select(records);
+      report.evaluated(count + faults.length);
+      const violations = finder.violations(records, constraint).filter(({ row }) => rows?.[row] !== 0);
+      for (const { row, pointer, value, explanation, cause } of violations) {
+        if (cause) report.cause(cause);
+        report.fail(row, () => ({ ...witness.evidence(records, row, explanation), attribute: pointer, value }));
+      }
+      for (const { row, reason } of faults) report.fail(row, () => witness.fault(records, row, reason));
+      const failed = violations.map(({ row }) => row);
+      for (const row of withFaults(failed, faults)) {
+        report.result(report.wantsResultRows ? results.row(records, row) : undefined);
+      }
+    },
+  };
+}
