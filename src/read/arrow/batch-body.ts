@@ -47,6 +47,13 @@ export function emptyData(field: Field): FieldData {
   return { field, length: 0, nullCount: 0, buffers, children: (field.type.children ?? []).map(emptyData) };
 }
 
+export function maskNulls(picks: Int32Array, { nullCount, buffers }: FieldData): Int32Array {
+  if (nullCount === 0) return picks;
+  const valid = requireBytes(buffers[0]!(), Math.ceil(picks.length / 8));
+  for (let row = 0; row < picks.length; row++) if (((valid[row >> 3]! >> (row & 7)) & 1) === 0) picks[row] = -1;
+  return picks;
+}
+
 export function isView(type: DataType): boolean {
   return DataType.isUtf8View(type) || DataType.isBinaryView(type);
 }

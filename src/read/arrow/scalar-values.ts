@@ -13,7 +13,7 @@ import { type Integers, littleEndianIntegers } from '../columnar/integers.js';
 import { decimalType, exactValues, floatValues, integerType } from '../columnar/number-values.js';
 import { intervalValues, momentValues, UNITS } from '../columnar/time-values.js';
 import type { Values } from '../columnar/values.js';
-import { type FieldData, isView } from './batch-body.js';
+import { type FieldData, isView, maskNulls } from './batch-body.js';
 
 /** In the order of Arrow's `TimeUnit`. */
 const TIME_UNITS = [UNITS.second, UNITS.milli, UNITS.micro, UNITS.nano];
@@ -86,18 +86,20 @@ const VIEW_BYTES = 16;
 const LONGEST_INLINE = 12;
 
 /** A short value lies in its view, and a longer one in any of several buffers. Spans need them all in one. */
-function viewSpans({ buffers, length }: FieldData): Spans {
+function viewSpans(data: FieldData): Spans {
+  const { buffers, length } = data;
+  const picks = maskNulls(new Int32Array(length), data);
   const parts = buffers.slice(1).map((load) => load());
   const bases = [0];
   for (const part of parts) bases.push(bases.at(-1)! + part.length);
   const views = viewOf(requireBytes(parts[0]!, length * VIEW_BYTES));
   const [starts, ends] = [new Int32Array(length), new Int32Array(length)];
   for (let index = 0, at = 0; index < length; index++, at += VIEW_BYTES) {
+    if (picks[index]! < 0) continue;
     const size = views.getInt32(at, true);
     const inline = size <= LONGEST_INLINE;
     const start = inline ? at + 4 : bases[views.getInt32(at + 8, true) + 1]! + views.getInt32(at + 12, true);
-    // The view of a NULL may hold anything.
-    if (!(size >= 0 && start >= 0 && start + size <= bases.at(-1)!)) continue;
+    if (!(size >= 0 && start >= 0 && start + size <= bases.at(-1)!)) throw new Error('a view is out of range');
     starts[index] = start;
     ends[index] = start + size;
   }

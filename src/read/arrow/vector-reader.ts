@@ -5,7 +5,7 @@ import { littleEndianIntegers } from '../columnar/integers.js';
 import { listValues, mapValues, structValues } from '../columnar/nested-values.js';
 import { FALSE_AND_TRUE, unpackBits } from '../columnar/number-values.js';
 import { everyIndex, joinVectors, pickThrough, textAt, type Values, type Vector } from '../columnar/values.js';
-import { emptyData, type FieldData } from './batch-body.js';
+import { emptyData, type FieldData, maskNulls } from './batch-body.js';
 import { readOffsets, scalarValues } from './scalar-values.js';
 
 /** Turns the buffers of a batch into vectors, with the dictionaries that came before it. */
@@ -75,11 +75,4 @@ export class VectorReader {
     const picks = Int32Array.from(cells, (cell, row) => (cell === null ? -1 : row));
     return { values: { type: UNTYPED, text: (index) => cells[index]! }, picks };
   }
-}
-
-function maskNulls(picks: Int32Array, { nullCount, buffers }: FieldData): Int32Array {
-  if (nullCount === 0) return picks;
-  const valid = requireBytes(buffers[0]!(), Math.ceil(picks.length / 8));
-  for (let row = 0; row < picks.length; row++) if (((valid[row >> 3]! >> (row & 7)) & 1) === 0) picks[row] = -1;
-  return picks;
 }

@@ -3,6 +3,7 @@ import { matchColumn } from '../../data/column-names.js';
 import type { NamedType } from '../../data/data-type.js';
 import { RowgateError, TestError } from '../../data/errors.js';
 import type { InputOptions } from '../input.js';
+import { refineColumn } from './refine-column.js';
 import { SpanWriter } from './span-writer.js';
 import { isLiteral, jsonAt, textAt, type Vector } from './values.js';
 
@@ -27,8 +28,9 @@ export class ColumnarTable<Field extends TableField> {
   constructor(
     private readonly name: string,
     fields: readonly Field[],
-    { limits, neededColumns, blockBytes }: InputOptions,
+    private readonly options: InputOptions,
   ) {
+    const { limits, neededColumns, blockBytes } = options;
     const plain = ({ name, type }: Field): NamedType => ({ name, type });
     this.columns = fields.filter((field) => field.topLevel).map(plain);
     if (this.columns.length > limits.columns) {
@@ -58,7 +60,12 @@ export class ColumnarTable<Field extends TableField> {
   }
 
   private batch(vectors: readonly Vector[], length: number): Batch {
-    const columns = new Map(this.needed.map((field, index) => [field, vectorColumn(vectors[index]!)]));
+    const columns = new Map(
+      this.needed.map((field, index) => [
+        field,
+        refineColumn(vectorColumn(vectors[index]!), length, this.options.reading),
+      ]),
+    );
     const nests = vectors.some((vector) => vector.values.nested);
     return {
       length,

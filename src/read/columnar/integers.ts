@@ -9,9 +9,11 @@ export interface Integers {
   thousandths?(picks: Int32Array): Float64Array;
 }
 
+const WIDTHS = [1, 2, 4, 8, 16, 32];
 const WORD = 2 ** 32;
 
 export function littleEndianIntegers(bytes: Uint8Array, width: number, signed: boolean, count: number): Integers {
+  if (!WIDTHS.includes(width)) throw new Error('an integer has an impossible width');
   const view = viewOf(requireBytes(bytes, width * count));
   const exact = (index: number): bigint => {
     if (width < 8) return BigInt(narrowAt(view, index * width, width, signed));

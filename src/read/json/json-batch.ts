@@ -1,11 +1,18 @@
 import type { Batch, Column, MalformedRecord } from '../../data/batch.js';
 import type { Limits } from '../../data/reading-options.js';
+import { type Refinements, refineColumn } from '../columnar/refine-column.js';
 import { CR, LF, OPEN_BRACE, SPACE, TAB } from './characters.js';
 import { FAULT_DEPTH, FAULT_REPEATED_KEY, FAULT_WIDTH, TEXT_AT } from './codes.js';
 import { nonObjectReason, repeatedKeyReason, syntaxReason, tooDeep, tooWide, trailingReason } from './faults.js';
 import { jsonColumn } from './json-column.js';
 import type { Scanner } from './scanner.js';
 import { Tape } from './tape.js';
+
+export interface JsonSettings {
+  readonly name: string;
+  readonly limits: Limits;
+  readonly reading: Refinements;
+}
 
 /** Chosen anew by each process, so that no input can be built to crowd the table of keys. */
 const HASH_SEED = Math.floor(Math.random() * 2 ** 32);
@@ -28,7 +35,7 @@ export class JsonBatch implements Batch {
   constructor(
     private readonly scanner: Scanner,
     block: Uint8Array,
-    private readonly limits: Limits,
+    private readonly settings: JsonSettings,
     private readonly placeOfLine: (line: number) => string,
   ) {
     scanner.prepare(block.length, HASH_SEED);
@@ -71,7 +78,10 @@ export class JsonBatch implements Batch {
   }
 
   column(name: string): Column | undefined {
-    if (!this.columns.has(name)) this.columns.set(name, jsonColumn(this.tape, name));
+    if (!this.columns.has(name)) {
+      const column = jsonColumn(this.tape, name);
+      this.columns.set(name, column && refineColumn(column, this.length, this.settings.reading));
+    }
     return this.columns.get(name);
   }
 
@@ -97,8 +107,8 @@ export class JsonBatch implements Batch {
     if (this.bytes[first] !== OPEN_BRACE) return nonObjectReason(text(first, last));
     if (scanned !== 0) return trailingReason(text(scanned, last));
     const { fault, faultAt, key } = this.scanner;
-    if (fault.value === FAULT_DEPTH) throw tooDeep(this.placeOfLine(line), this.limits);
-    if (fault.value === FAULT_WIDTH) throw tooWide(this.placeOfLine(line), this.limits);
+    if (fault.value === FAULT_DEPTH) throw tooDeep(this.placeOfLine(line), this.settings.limits);
+    if (fault.value === FAULT_WIDTH) throw tooWide(this.placeOfLine(line), this.settings.limits);
     if (fault.value === FAULT_REPEATED_KEY) return repeatedKeyReason(this.tape.keyName(key.value));
     return syntaxReason(fault.value, text(first, faultAt.value), text(faultAt.value, last));
   }

@@ -1,23 +1,21 @@
-import type { Limits } from '../../data/reading-options.js';
 import type { Decoder, DecoderSpec } from '../input.js';
 import { CR, LF, OPEN_BRACE, SPACE, TAB } from './characters.js';
 import { tooLarge } from './faults.js';
-import { JsonBatch } from './json-batch.js';
+import { JsonBatch, type JsonSettings } from './json-batch.js';
 import { createScanner } from './scanner.js';
 
-export interface JsonLinesSpec extends DecoderSpec {
+export interface JsonLinesSpec extends DecoderSpec, JsonSettings {
   readonly format: 'jsonl';
-  readonly name: string;
-  readonly limits: Limits;
 }
 
 export function createJsonLinesDecoder(spec: DecoderSpec): Decoder {
-  const { name, limits } = spec as JsonLinesSpec;
+  const settings = spec as JsonLinesSpec;
+  const { name, limits } = settings;
   const scanner = createScanner();
   scanner.configure(limits.jsonDepth, limits.columns, false);
   return {
     decode(block) {
-      const batch = new JsonBatch(scanner, block, limits, () => name);
+      const batch = new JsonBatch(scanner, block, settings, () => name);
       for (let at = batch.start; at < batch.end; batch.lineCount++) {
         const next = readLine(batch, at);
         if (next - at > limits.recordBytes) throw tooLarge(name, limits);

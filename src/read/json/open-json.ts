@@ -10,10 +10,10 @@ const BLOCK_BYTES = 2 ** 19;
 
 export async function openJson(bytes: ByteSource, options: InputOptions, named: 'lines' | 'array'): Promise<Input> {
   const { name } = bytes;
-  const { limits } = options;
+  const { limits, reading } = options;
   const window = new TextWindow(bytes, options.blockBytes ?? BLOCK_BYTES);
   const layout = await detectLayout(window, named);
-  const decoder: JsonLinesSpec = { format: 'jsonl', name, limits };
+  const decoder: JsonLinesSpec = { format: 'jsonl', name, limits, reading };
   return {
     name,
     format: layout === 'array' ? 'json' : 'jsonl',
@@ -26,7 +26,7 @@ export async function openJson(bytes: ByteSource, options: InputOptions, named: 
     content:
       layout === 'lines'
         ? { decoder, blocks: lineBlocks(window, name, limits) }
-        : { batches: valueBatches(window, layout === 'array', name, limits) },
+        : { batches: valueBatches(window, layout === 'array', decoder) },
     close: () => bytes.close(),
   };
 }

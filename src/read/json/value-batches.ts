@@ -1,7 +1,6 @@
 import type { Batch } from '../../data/batch.js';
-import type { Limits } from '../../data/reading-options.js';
 import { requireUtf8 } from '../require-utf8.js';
-import { JsonBatch } from './json-batch.js';
+import { JsonBatch, type JsonSettings } from './json-batch.js';
 import { createScanner } from './scanner.js';
 import type { TextWindow } from './text-window.js';
 import { ValueSplitter } from './value-splitter.js';
@@ -10,9 +9,9 @@ import { ValueSplitter } from './value-splitter.js';
 export async function* valueBatches(
   window: TextWindow,
   isArray: boolean,
-  name: string,
-  limits: Limits,
+  settings: JsonSettings,
 ): AsyncGenerator<Batch> {
+  const { name, limits } = settings;
   const scanner = createScanner();
   scanner.configure(limits.jsonDepth, limits.columns, true);
   const splitter = new ValueSplitter(isArray, name, limits);
@@ -25,7 +24,7 @@ export async function* valueBatches(
       const block = bytes.subarray(0, used);
       const firstLine = linesCovered + 1;
       requireUtf8(block, name, lineOfBlock);
-      const batch = new JsonBatch(scanner, block, limits, (line) => `${name}, line ${firstLine + line}`);
+      const batch = new JsonBatch(scanner, block, settings, (line) => `${name}, line ${firstLine + line}`);
       for (const piece of pieces) {
         const [start, end] = [batch.start + piece.start, batch.start + piece.end];
         const scanned = batch.scan(start);
