@@ -4,7 +4,7 @@ import { Parser } from './syntax/parser.js';
 import { tokenize } from './syntax/tokens.js';
 import type { Expr } from './tree.js';
 
-/** Throws a `TestError` that quotes the place; past the depth limit, an `ExpressionTooDeep`. */
+/** Throws a `TestError` that quotes the place; past the depth limit, a `RowgateError`. */
 export function parseExpression(sql: string, maxDepth = DEFAULT_LIMITS.expressionDepth): Expr {
   try {
     const expr = new Parser(sql, tokenize(sql), maxDepth).whole();

@@ -8,9 +8,9 @@ import { compileEvaluator } from '../expression/evaluate.js';
 import { type Clock, type Evaluator, RowFault } from '../expression/tree.js';
 import { quoted } from '../expression/values/comparing.js';
 import { bindFailCalc, type FailCalc } from './fail-calc.js';
+import type { Judged } from './notices.js';
 import type { Counts } from './threshold.js';
 import { decide, notAFigure, readThresholds, undecided, type Verdict } from './thresholds.js';
-import type { Judged } from './traps.js';
 
 type Column = NamedType & { readonly masked?: boolean };
 

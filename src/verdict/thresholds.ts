@@ -3,9 +3,9 @@ import { formatValue } from '../data/format-value.js';
 import type { Value } from '../data/value.js';
 import { isNumeric, type Numeric, parseDecimal, toFloat } from '../expression/values/numbers.js';
 import type { Thresholds } from '../rules/suite.js';
+import { type Judged, slackNotices, trapNotices } from './notices.js';
 import type { Status } from './summary.js';
 import { type Counts, Threshold } from './threshold.js';
-import { type Judged, trapNotices } from './traps.js';
 
 export interface Verdict {
   readonly status: Status;
@@ -31,7 +31,10 @@ export function decide(test: Judged, figure: Value, counts: Counts, warnError: b
     const met = [errorIf, warnIf].find((threshold) => threshold?.holds(number, counts));
     const status = met === undefined ? 'pass' : met === errorIf || warnError ? 'fail' : 'warn';
     const message = met === undefined ? null : describe(met, number, counts, warnError);
-    return { status, failures: toFloat(number), message, notices: trapNotices(test, warnIf, errorIf, counts) };
+    const traps = trapNotices(test, warnIf, errorIf, counts);
+    const failures = toFloat(number);
+    // A trap can make the figure too low, and then it is nothing to calibrate to.
+    return { status, failures, message, notices: traps.length > 0 ? traps : slackNotices(errorIf, failures) };
   } catch (error) {
     if (error instanceof TestError) return undecided(error.message);
     throw error;

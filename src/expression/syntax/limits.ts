@@ -1,9 +1,9 @@
-import { TestError } from '../../data/errors.js';
+import { RowgateError } from '../../data/errors.js';
 import { childrenOf } from '../children.js';
 import type { Expr } from '../tree.js';
 
-/** An expression past `--max-expression-depth`. */
-export class ExpressionTooDeep extends TestError {
+/** Like every limit, `--max-expression-depth` stops the whole run. */
+export class ExpressionTooDeep extends RowgateError {
   constructor(sql: string, problem: string) {
     super(`The expression \`${sql.slice(0, 40)}…\` ${problem}. Simplify it, or raise --max-expression-depth.`);
   }

@@ -28,6 +28,15 @@ export function trapNotices(test: Judged, warnIf: Threshold, errorIf: Threshold 
   return notices;
 }
 
+/** A tolerance that is no longer used up would hide as many new failures as were repaired. */
+export function slackNotices(errorIf: Threshold | undefined, figure: number): string[] {
+  const [, orEqual, bound] = /^\s*>(=?)\s*(\d+(?:\.\d+)?)\s*$/.exec(errorIf?.text ?? '') ?? [];
+  const tolerated = Number(bound) - (orEqual ? 1 : 0);
+  return figure >= 0 && figure < tolerated
+    ? [`The figure, ${figure}, is below the tolerance of error_if "${errorIf?.text}". rowgate calibrate can lower it.`]
+    : [];
+}
+
 function isOutOfReach(threshold: Threshold, { limit, failCalc }: Thresholds, counts: Counts): boolean {
   const countsRows = failCalc.replaceAll(/\s/g, '').toLowerCase() === DEFAULT_THRESHOLDS.failCalc;
   if (limit === undefined || !countsRows || threshold.isPercentage) return false;
