@@ -46,7 +46,7 @@ export async function loadWrittenRules(
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
   const files = new TextReader(limits.rulesBytes, edited);
   if (!isFolder && extname(path).toLowerCase() === '.json')
-    return { suite: await schemaSuite(path, files), written: [], sources: files.sources };
+    return { suite: await schemaSuite(path, limits.rulesBytes), written: [], sources: files.sources };
 
   const problems = new Problems();
   const readYaml = (file: string): Setting | undefined =>
@@ -82,10 +82,14 @@ function isDirectory(path: string): boolean {
   }
 }
 
-async function schemaSuite(path: string, files: TextReader): Promise<Suite> {
-  // The schema's own loader does not know the size limit.
-  files.read(path);
+async function schemaSuite(path: string, maxBytes: number): Promise<Suite> {
   const { jsonSchemaTests } = await import('./json-schema/load-json-schema.js');
   const { name } = parse(path);
-  return { name, path, tables: [bareTable(name)], tests: await jsonSchemaTests({ path }, name, {}), notices: [] };
+  return {
+    name,
+    path,
+    tables: [bareTable(name)],
+    tests: await jsonSchemaTests({ path, maxBytes }, name, {}),
+    notices: [],
+  };
 }

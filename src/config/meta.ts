@@ -1,6 +1,9 @@
 import type { ErrorObject } from 'ajv';
+import { RowgateError } from '../data/errors.js';
+import { compileDateFormat } from '../data/spelling/date-format.js';
 import { isList, isMapping } from '../rules/python-text.js';
 import { type Argument, NumberArgument } from '../rules/rule.js';
+import { wrapNumeral } from './json-schema/exact-numbers.js';
 import { column, table, test } from './meta-validators.generated.js';
 import { didYouMean, type Problems } from './problems.js';
 import { type Fields, field, mappingOf, type Setting } from './setting.js';
@@ -75,11 +78,22 @@ export function checkMeta<Owner extends keyof Meta>(
   if (meta === undefined) return {};
   const validate = { table, column, test }[owner] as Validator;
   const json = toJson(meta.value);
+  checkDateFormat(field(meta, 'date_format'), problems);
   if (validate(json)) return json as Meta[Owner];
   for (const error of validate.errors ?? []) {
     if (error.keyword !== 'if') report(error, owner, meta, problems);
   }
   return {};
+}
+
+function checkDateFormat(format: Setting | undefined, problems: Problems): void {
+  if (typeof format?.value !== 'string') return;
+  try {
+    compileDateFormat(format.value);
+  } catch (error) {
+    if (!(error instanceof RowgateError)) throw error;
+    problems.mistake(format.place, error.message);
+  }
 }
 
 function report(error: ErrorObject, owner: string, meta: Setting, problems: Problems): void {
@@ -97,7 +111,8 @@ function report(error: ErrorObject, owner: string, meta: Setting, problems: Prob
 }
 
 function toJson(value: Argument): unknown {
-  if (value instanceof NumberArgument) return Number(value.text);
+  // Only an inline JSON Schema has a use for more digits than a double holds.
+  if (value instanceof NumberArgument) return value.text.length > 15 ? wrapNumeral(value.text) : Number(value.text);
   if (isList(value)) return value.map(toJson);
   if (!isMapping(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, toJson(item)]));

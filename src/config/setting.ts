@@ -1,4 +1,3 @@
-import type { ParsedNode } from 'yaml';
 import { isList, isMapping } from '../rules/python-text.js';
 import type { Argument } from '../rules/rule.js';
 import type { Place } from './problems.js';
@@ -11,8 +10,11 @@ export interface Setting {
   readonly items?: readonly Setting[] | undefined;
   /** A bare scalar's text, where YAML 1.1 read it as something else: `NO`, `010`. */
   readonly written?: string | undefined;
-  readonly syntax?: ParsedNode | undefined;
+  readonly route?: Route | undefined;
 }
+
+/** The way down to a YAML node: at each level, the position of an item or of a key. An alias has its anchor's. */
+export type Route = readonly number[];
 
 export type Fields = ReadonlyMap<string, Setting>;
 

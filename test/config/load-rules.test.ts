@@ -51,6 +51,13 @@ describe('a test', () => {
     expect(tests).toMatchObject([{ score: 5, explanation: '{c} is missing', nullFails: true }]);
   });
 
+  test("lets 'arguments' beat its column, and its column beat an inline key", async () => {
+    const { tests } = await loadYaml(
+      onColumn('unique: { arguments: { column_name: a } }', 'unique: { column_name: b }'),
+    );
+    expect(tests.map(({ name }) => name)).toEqual(['unique_t_a', 'unique_t_c']);
+  });
+
   test('on a quoted column is named as dbt names it', async () => {
     const { tests } = await loadYaml(table('columns: [{ name: Id, quote: true, tests: [unique] }]'));
     expect(tests[0].name).toBe('unique_t__Id_');
@@ -75,6 +82,33 @@ describe('a test', () => {
   });
 });
 
+describe('a JSON Schema', () => {
+  const schema = JSON.stringify({ properties: { n: { minimum: 1 } } });
+
+  test('can be the rules', async () => {
+    const suite = await loadRules(join(rulesFolder({ 'orders.json': schema }), 'orders.json'));
+    expect(suite).toMatchObject({ name: 'orders', tables: [{ name: 'orders' }], tests: [{ table: 'orders' }] });
+  });
+
+  test.each([
+    ['s.json', 'error'],
+    ['{ path: s.json, severity: warn }', 'warn'],
+    [schema, 'error'],
+  ])('can be attached as %s', async (written, severity) => {
+    const folder = rulesFolder({
+      'a/s.json': schema,
+      'a/s.yml': table(`meta: { rowgate: { json_schema: ${written} } }`),
+    });
+    expect((await loadRules(folder)).tests).toMatchObject([{ name: 'minimum_t_n', severity, errorIf: '!= 0' }]);
+  });
+
+  test('keeps every digit when it is inline', async () => {
+    const inline = '{ properties: { n: { maximum: 9007199254740993 } } }';
+    const { tests } = await loadYaml(table(`meta: { rowgate: { json_schema: ${inline} } }`));
+    expect(JSON.stringify(tests[0].shape)).toContain('9007199254740993');
+  });
+});
+
 describe('mistakes', () => {
   test.each([
     [onColumn('unique: { severity: warn, config: { severity: warn } }'), /:6: 'severity' is set both/],
@@ -91,6 +125,8 @@ describe('mistakes', () => {
     [table('meta: { rowgate: { null_values: [NULL] } }'), /null_values.0 must be text; put it in quotes/],
     [table('meta: { rowgate: { json_schema: { severity: warn } } }'), /json_schema must be a mapping with a path/],
     [table('columns: [{ name: c, rowgate: { mask: true } }]'), /belongs under 'meta'/],
+    [table('meta: { rowgate: { date_format: dd/MM } }'), /:3: .*must name the year/],
+    [table('meta: { rowgate: { json_schema: missing.json } }'), /:3: .*missing\.json/],
     ['models: [{ name: t }, { name: t }]', /already described/],
   ])('%s', (yaml, message) => expect(loadYaml(yaml)).rejects.toThrow(message));
 

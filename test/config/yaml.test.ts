@@ -58,7 +58,7 @@ describe('a file', () => {
     ['other bytes', Buffer.from(text, 'latin1'), /Save it as UTF-8/],
     ['aliases that explode', `a0: &a0 x\n${bomb}`, /aliases expand.*--max-rules-size/],
     ['an alias inside its anchor', 'a: &a [*a]', /:1: no anchor &a/],
-    ['deep nesting', `a: ${'['.repeat(200)}${']'.repeat(200)}`, /nested more than/],
+    ['deep nesting', `a: ${'['.repeat(200)}${']'.repeat(200)}`, /nesting exceeded/],
     ['very deep nesting', `a: ${'['.repeat(20_000)}${']'.repeat(20_000)}`, /schema\.yml:1: /],
     ['two documents', 'a: 1\n---\nb: 2', /several documents/],
     ['a list', '- a', /is a mapping/],

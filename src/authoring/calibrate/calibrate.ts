@@ -8,6 +8,7 @@ import type { Suite, Test } from '../../rules/suite.js';
 import type { Summary } from '../../verdict/summary.js';
 import { editSingularTest } from './edit-sql.js';
 import { editTestEntry, replaceThreshold } from './edit-yaml.js';
+import { type NodeFinder, nodeFinder } from './find-node.js';
 import { proposeThreshold } from './threshold.js';
 import { type Change, editedFiles, safeChanges } from './verify.js';
 
@@ -44,6 +45,7 @@ export async function calibrate(
   const results = summaries.flatMap((summary) => summary.results).filter(({ status }) => status !== 'skipped');
   const skipped: { test: string; reason: string }[] = [];
   const changes: Change[] = [];
+  const nodeAt = nodeFinder();
 
   for (const test of suite.tests) {
     const isSame = ({ name, table }: Pick<Test, 'name' | 'table'>): boolean =>
@@ -58,7 +60,7 @@ export async function calibrate(
     const outcome = hasNamesake
       ? "another test has the same name; give one a 'name' of its own"
       : 'to' in proposal
-        ? changeOf(origin, proposal.to, sources)
+        ? changeOf(origin, proposal.to, sources, nodeAt)
         : proposal.reason;
     if (typeof outcome === 'string') skipped.push({ test: test.name, reason: outcome });
     else changes.push(outcome);
@@ -77,20 +79,25 @@ export async function calibrate(
 }
 
 /** The change, or why there can be none. */
-function changeOf(origin: WrittenTest | undefined, to: string, sources: ReadonlyMap<string, string>): Change | string {
+function changeOf(
+  origin: WrittenTest | undefined,
+  to: string,
+  sources: ReadonlyMap<string, string>,
+  nodeAt: NodeFinder,
+): Change | string {
   if (origin === undefined) return 'the constraints of a JSON Schema share one threshold; set it under json_schema';
   const { test, entry, errorIf, place } = origin;
   const computed = 'its error_if is computed with Jinja; change the value where that comes from';
   if (typeof errorIf?.value === 'string' && hasJinja(errorIf.value)) return computed;
   // A singular test's threshold may stand in a properties file. One in dbt_project.yml is for many tests, and stays.
-  const patched = !entry && errorIf?.syntax && basename(errorIf.place.file) !== PROJECT_FILE ? errorIf : undefined;
+  const patched = !entry && errorIf?.route && basename(errorIf.place.file) !== PROJECT_FILE ? errorIf : undefined;
   const { file } = patched?.place ?? place;
   const source = sources.get(file)!;
-  const splice = entry
-    ? editTestEntry(source, entry.syntax!, to)
-    : patched
-      ? replaceThreshold(source, patched.syntax!, to)
-      : editSingularTest(source, to);
+  const route = (entry ?? patched)?.route;
+  const node = route && nodeAt(source, route);
+  const splice = route
+    ? node && (entry ? editTestEntry : replaceThreshold)(source, node, to)
+    : editSingularTest(source, to);
   if (splice !== undefined) return { test, to, file, source, splice };
-  return entry ? 'it is written in a form that has no place for a config' : computed;
+  return route ? 'it is written in a form that has no place for a config' : computed;
 }

@@ -40,13 +40,10 @@ export function genericTests(tested: TestedTable, context: Context): GenericDraf
 
   const testsOn = (owner: Setting, column: string | undefined, tags: readonly string[]): GenericDraft[] =>
     read.list(owner, testsKey(owner, read.problems)).flatMap((entry) => {
-      const written = readTestEntry(entry, read);
+      const written = readTestEntry(entry, column, read);
       if (written === undefined) return [];
       const location = entry.place;
-      const args =
-        column === undefined
-          ? written.args
-          : new Map(written.args).set('column_name', { value: column, place: location });
+      const { args } = written;
       const unrendered = mappingOf(args, location).value as Arguments;
       const given = written.name === undefined ? undefined : { name: written.name, alias: written.name };
       const { name, alias } = given ?? testName(written.rule, declaration.name, unrendered, declaration.source);

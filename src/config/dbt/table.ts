@@ -42,7 +42,8 @@ export async function readTable(
   if (meta.json_schema === undefined) return { table, tests: [] };
   const location = placeOf('json_schema');
   try {
-    return { table, tests: await schemaTests(meta.json_schema, name, { location, tags: tagsOf(layers, context) }) };
+    const config = { location, tags: tagsOf(layers, context) };
+    return { table, tests: await schemaTests(meta.json_schema, name, config, context.limits.rulesBytes) };
   } catch (error) {
     if (!(error instanceof RowgateError)) throw error;
     read.problems.mistake(location, error.message);
@@ -54,12 +55,16 @@ async function schemaTests(
   schema: NonNullable<Meta['table']['json_schema']>,
   table: string,
   config: { location: Place; tags: string[] },
+  maxBytes: number,
 ): Promise<Test[]> {
   const { jsonSchemaTests } = await import('../json-schema/load-json-schema.js');
   const directory = dirname(config.location.file);
   const given = typeof schema === 'string' ? { path: schema } : schema;
-  if (given.path === undefined) return jsonSchemaTests({ inline: given, directory }, table, config);
-  return jsonSchemaTests({ path: resolve(directory, given.path) }, table, { ...config, ...thresholdsOf(given) });
+  if (given.path === undefined) return jsonSchemaTests({ inline: given, directory, maxBytes }, table, config);
+  return jsonSchemaTests({ path: resolve(directory, given.path), maxBytes }, table, {
+    ...config,
+    ...thresholdsOf(given),
+  });
 }
 
 function thresholdsOf({ severity, warn_if, error_if }: ThresholdsMeta): BuiltInConfig {

@@ -1,4 +1,4 @@
-import { type Fields, field, type Setting } from '../setting.js';
+import { type Fields, field, mappingOf, type Setting } from '../setting.js';
 import type { SettingReader } from '../setting-reader.js';
 import { CONFIG_KEYS } from './test-config.js';
 
@@ -10,37 +10,40 @@ export interface TestEntry {
   readonly config: Fields;
 }
 
-const OWN_KEYS = ['test_name', 'name', 'description', 'arguments', 'config'];
+const NO_ARGUMENTS = ['test_name', 'name', 'description', 'arguments', 'config', ...CONFIG_KEYS];
 
 /** Reads every way of writing a test: a bare name, a name with settings, or `test_name` among its settings. */
-export function readTestEntry(entry: Setting, read: SettingReader): TestEntry | undefined {
-  if (typeof entry.value === 'string')
-    return { rule: entry.value, name: undefined, args: new Map(), config: new Map() };
-  const longForm = field(entry, 'test_name');
-  const [first, ...others] = entry.fields ?? [];
-  if (first === undefined || (longForm === undefined && others.length > 0)) {
-    const remedy = first
-      ? `Indent '${others[0]?.[0]}' further, so that it is under '${first[0]}'.`
-      : 'Write, say, "- not_null".';
-    read.problems.mistake(entry.place, `a test is a name, or one name with its settings under it. ${remedy}`);
-    return undefined;
-  }
-  const rule = longForm ? read.text(longForm, 'test_name') : first[0];
+export function readTestEntry(entry: Setting, column: string | undefined, read: SettingReader): TestEntry | undefined {
+  const [rule, body] = ruleAndBody(entry, read) ?? [];
   if (rule === undefined) return undefined;
-  const body = longForm ? entry : first[1];
-  const inline = [...read.mapping(body, rule)].filter(([key]) => !OWN_KEYS.includes(key));
-  const config = new Map([...read.mapping(field(body, 'config'), 'config')].filter(([, { value }]) => value !== null));
-  const args = new Map(read.mapping(field(body, 'arguments'), 'arguments'));
-  // dbt pours `arguments` in among the inline keys before it picks the config out.
-  const nestedConfig = [...args].filter(([key]) => CONFIG_KEYS.includes(key));
-  for (const [key] of nestedConfig) args.delete(key);
-  for (const [key, setting] of [...inline, ...nestedConfig]) {
-    const isConfig = CONFIG_KEYS.includes(key);
-    if (isConfig && setting.value === null) continue;
-    const [target, block] = isConfig ? [config, 'config'] : [args, 'arguments'];
-    if (target.has(key))
-      read.problems.mistake(setting.place, `'${key}' is set both here and under '${block}'. Keep one.`);
-    target.set(key, setting);
+  const keys = new Map(read.mapping(body, rule));
+  const nested = read.mapping(field(body, 'arguments'), 'arguments');
+  for (const [key, { place }] of keys) {
+    if (nested.has(key)) read.problems.notice(place, `'${key}' is ignored, as in dbt, since 'arguments' sets it too.`);
   }
-  return { rule, name: read.text(field(body, 'name'), 'name'), args, config };
+  // dbt lays the column's name over the inline keys, and `arguments` over both, before it picks the config out.
+  if (column !== undefined) keys.set('column_name', { value: column, place: entry.place });
+  const all = mappingOf(new Map([...keys, ...nested]), entry.place);
+  const config = new Map([...read.mapping(field(all, 'config'), 'config')].filter(([, { value }]) => value !== null));
+  for (const key of CONFIG_KEYS) {
+    const inline = field(all, key);
+    if (inline === undefined) continue;
+    if (config.has(key)) read.problems.mistake(inline.place, `'${key}' is set both here and under 'config'. Keep one.`);
+    config.set(key, inline);
+  }
+  const args = new Map([...all.fields!].filter(([key]) => !NO_ARGUMENTS.includes(key)));
+  return { rule, name: read.text(field(all, 'name'), 'name'), args, config };
+}
+
+function ruleAndBody(entry: Setting, read: SettingReader): [string | undefined, Setting?] | undefined {
+  if (typeof entry.value === 'string') return [entry.value];
+  const longForm = field(entry, 'test_name');
+  if (longForm) return [read.text(longForm, 'test_name'), entry];
+  const [first, second] = entry.fields ?? [];
+  if (second === undefined && first !== undefined) return first;
+  const remedy = first
+    ? `Indent '${second?.[0]}' further, so that it is under '${first[0]}'.`
+    : 'Write, say, "- not_null".';
+  read.problems.mistake(entry.place, `a test is a name, or one name with its settings under it. ${remedy}`);
+  return undefined;
 }
