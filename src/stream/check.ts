@@ -49,11 +49,17 @@ export interface Reporter {
   result(row: TextRow | undefined): void;
 }
 
+export interface Recalled {
+  readonly evidence: Evidence;
+  /** From 0 within the batch. */
+  readonly line: number | null;
+}
+
 /** Takes what one check can only tell after it has seen other batches. */
 export interface LateReporter {
   readonly wantsResultRows: boolean;
-  /** `recall` is called at once, or never. Its `line` counts from 0 within the batch. */
-  failRecord(batch: number, row: number, recall: () => { evidence: Evidence; line: number | null }): void;
+  /** `recall` is called at once, or never. */
+  failRecord(batch: number, row: number, recall: () => Recalled): void;
   failTable(evidence: Evidence): void;
   result(row: TextRow | undefined): void;
   /** Adds result rows by number, when nothing wants their values. */

@@ -35,7 +35,7 @@ export function snapshotter(names: readonly string[]): (records: Records, rows: 
 }
 
 function writeSize(size: number, out: DataView, at: number): number {
-  out.setUint8(at, size < LONG ? size : LONG);
+  out.setUint8(at, Math.min(size, LONG));
   if (size < LONG) return at + 1;
   out.setInt32(at + 1, size, true);
   return at + 5;

@@ -1,0 +1,92 @@
+import { type Command, Option } from 'commander';
+import type { Limits, ReadingOptions } from '../data/reading-options.js';
+import { INPUT_FORMATS } from '../read/input.js';
+import type { RunOptions } from '../run/options.js';
+import { interruption } from './interruption.js';
+import { byteSize, character, commaList, repeated, wholeNumber } from './option-values.js';
+import { standardInput } from './terminal.js';
+
+/** What commander makes of the flags below. */
+export interface CommonFlags extends Omit<RunOptions, 'reading' | 'limits'>, ReadingOptions {
+  readonly maxRecordSize?: number;
+  readonly maxColumns?: number;
+  readonly maxJsonDepth?: number;
+  readonly maxRulesSize?: number;
+  readonly maxExpressionDepth?: number;
+}
+
+export function withRuleOptions(command: Command): Command {
+  return command
+    .optionsGroup('Rules:')
+    .option(
+      '--rules <path>',
+      'a YAML file, a JSON Schema file or a directory (default: rowgate.yml, or the dbt project here)',
+    )
+    .option('--vars <yaml>', 'values for var()')
+    .option(
+      '-s, --select <tests>',
+      'test names, tables, tag:x or test_name:unique, with * as a wildcard; may be repeated',
+      repeated,
+    )
+    .option('--exclude <tests>', 'tests to leave out, named in the same ways', repeated)
+    .option('--skip-unrunnable', 'skip tests that need a custom macro or an absent parent table')
+    .option('--timezone <zone>', "for instants and the current date (default: the process's zone)");
+}
+
+export function withReadingOptions(command: Command): Command {
+  return command
+    .optionsGroup('Reading (found from the input unless set):')
+    .addOption(new Option('--input-format <format>', 'the format of every input').choices(INPUT_FORMATS))
+    .option('--delimiter <character>', 'between fields; "tab" for a tab', character)
+    .option('--quote <character>', 'around fields')
+    .option('--escape <character>', 'before a quote within quotes')
+    .option('--comment <character>', 'starts a line to ignore')
+    .option('--encoding <name>', 'such as windows-1252')
+    .option('--skip-rows <count>', 'lines above the header', wholeNumber(0))
+    .option('--no-header', 'the declared columns name the fields, in order')
+    .option('--null-values <a,b>', 'texts that mean NULL', commaList)
+    .option('--keep-quoted-empty', '"" is an empty string, and not NULL')
+    .option('--trim', 'remove spaces around values')
+    .option('--decimal <character>', 'the decimal mark')
+    .option('--thousands <character>', 'the thousands separator')
+    .option('--date-format <format>', 'such as dd/MM/yyyy')
+    .option('--sheet <name>', 'of a workbook (default: the first)')
+    .optionsGroup('Resources and limits:')
+    .option('--threads <count>', 'default: the cores', wholeNumber(1))
+    .option('--max-memory <size>', 'keys beyond it spill to TMPDIR (default: 512MB)', byteSize)
+    .option('--block-size <size>', 'how much input makes a batch; it changes no result', byteSize)
+    .option('--max-record-size <size>', 'default: 16MB', byteSize)
+    .option('--max-columns <count>', 'default: 16384', wholeNumber(1))
+    .option('--max-json-depth <depth>', 'default: 256', wholeNumber(1))
+    .option('--max-rules-size <size>', 'default: 10MB', byteSize)
+    .option('--max-expression-depth <depth>', 'default: 200', wholeNumber(1));
+}
+
+export function runOptionsOf(inputs: readonly string[], flags: CommonFlags): RunOptions {
+  const { delimiter, quote, comment, encoding, skipRows, nullValues, keepQuotedEmpty, trim } = flags;
+  const { decimal, thousands, dateFormat, sheet } = flags;
+  const reading: ReadingOptions = {
+    ...{ delimiter, quote, escape: flags.escape, comment, encoding, skipRows, nullValues, keepQuotedEmpty, trim },
+    ...{ decimal, thousands, dateFormat, sheet, header: flags.header === false ? false : undefined },
+  };
+  const limits: Partial<Limits> = {
+    recordBytes: flags.maxRecordSize,
+    columns: flags.maxColumns,
+    jsonDepth: flags.maxJsonDepth,
+    rulesBytes: flags.maxRulesSize,
+    expressionDepth: flags.maxExpressionDepth,
+  };
+  return {
+    ...flags,
+    inputs,
+    stdin: standardInput(inputs),
+    reading: onlyGiven(reading),
+    limits: onlyGiven(limits),
+    maskKey: process.env.ROWGATE_MASK_KEY || undefined,
+    signal: interruption(),
+  };
+}
+
+function onlyGiven<T extends object>(options: T): Partial<T> {
+  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)) as Partial<T>;
+}

@@ -1,0 +1,26 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { exitStatusOf } from './failure.js';
+import { showCommand } from './show-command.js';
+import { testCommand } from './test-command.js';
+
+const program = new Command('rowgate')
+  .description("Runs dbt's data tests on files and streams, and keeps every failing row.")
+  .version(manifest.version)
+  .exitOverride();
+
+for (const command of [testCommand(), showCommand()]) {
+  program.addCommand(command.exitOverride().showHelpAfterError(`See rowgate ${command.name()} --help.`));
+}
+
+// A write to a closed pipe fails through its callback too, which is where it is dealt with.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+program
+  .parseAsync()
+  .catch((error: unknown) => {
+    process.exitCode = exitStatusOf(error);
+  })
+  // An input that is still open, such as an idle pipe, must not keep a finished run alive.
+  .finally(() => process.stderr.write('', () => process.stdout.write('', () => process.exit())));

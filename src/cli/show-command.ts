@@ -1,0 +1,57 @@
+import { createReadStream } from 'node:fs';
+import { Command } from 'commander';
+import { RowgateError } from '../data/errors.js';
+import type { TextRow } from '../data/value.js';
+import { printable } from '../report/terminal-text.js';
+import { statOf } from '../run/find-files.js';
+import { computeView } from '../run/show-view.js';
+import { csvLine } from '../write/csv-text.js';
+import { VIEW_EXTENSION } from '../write/view-file.js';
+import { print } from './terminal.js';
+
+export function showCommand(): Command {
+  return new Command('show')
+    .description('Print stored failures as CSV. A view is computed from its input as it is now')
+    .argument('<path>', `a stored table (.csv) or view (${VIEW_EXTENSION})`)
+    .option(
+      '--no-escape-formulas',
+      "don't put a ' before a view's cells that a spreadsheet would run; a table is printed as stored",
+    )
+    .action((path: string, { escapeFormulas }: { escapeFormulas: boolean }) =>
+      path.endsWith(VIEW_EXTENSION) ? showView(path, escapeFormulas) : showTable(path),
+    );
+}
+
+/** In a pipe the text is data, and stays as it is. */
+function printData(text: string): Promise<void> {
+  return print(process.stdout, process.stdout.isTTY ? text.replaceAll(/[^\r\n\t]+/g, printable) : text);
+}
+
+async function showTable(path: string): Promise<void> {
+  if (!statOf(path).isFile() || !path.endsWith('.csv')) {
+    throw new RowgateError(`${path} is no stored table or view. Name a .csv or ${VIEW_EXTENSION} file in the store.`);
+  }
+  for await (const text of createReadStream(path, 'utf8')) await printData(text);
+}
+
+async function showView(path: string, escapeFormulas: boolean): Promise<void> {
+  let text = '';
+  const write = (rows: readonly TextRow[]): void => {
+    for (const row of rows) text += csvLine(row, escapeFormulas);
+  };
+  const flush = (): Promise<void> => {
+    const waiting = text;
+    text = '';
+    return printData(waiting);
+  };
+  const notices = await computeView(
+    path,
+    (columns) => {
+      write([columns.map(({ name }) => name)]);
+      return { location: { kind: 'view', schema: '', table: '', path }, write, discard() {} };
+    },
+    flush,
+  );
+  await flush();
+  for (const notice of notices) await print(process.stderr, `rowgate: ${printable(notice)}\n`);
+}

@@ -1,0 +1,79 @@
+import { Command, Option } from 'commander';
+import { jsonText } from '../report/json-summary.js';
+import { textSummary } from '../report/text-summary.js';
+import { runTests } from '../run/run-tests.js';
+import { AtomicFile } from '../write/atomic-file.js';
+import { type CommonFlags, runOptionsOf, withReadingOptions, withRuleOptions } from './common-options.js';
+import { commaList, wholeNumber } from './option-values.js';
+import { ProgressLine, print, wantsColor } from './terminal.js';
+
+interface TestFlags extends CommonFlags {
+  readonly format: 'text' | 'json';
+  readonly results?: string;
+}
+
+const NOTES = `
+Examples:
+  rowgate test orders.csv --rules schema.yml
+  cat orders.csv | rowgate test --rules schema.yml --export invalid.csv
+  rowgate test 'orders=parts/*.parquet' customers.csv --rules my_dbt_project --store-failures
+
+Memory: records stream through. Keys for unique, relationships and grouped tests take about 40 bytes
+each, up to --max-memory, and then spill to disk. SQL tests load their tables into DuckDB.
+
+Exit status: 0 when tests passed or warned, 1 when one failed or could not run, 2 when the run could
+not start or finish.`;
+
+export function testCommand(): Command {
+  const command = new Command('test')
+    .description('Run the tests on some files or on standard input')
+    .argument('[inputs...]', 'files, directories, TABLE=PATH (a glob too), or - for standard input');
+  withRuleOptions(command)
+    .option('--warn-error', 'a warning fails the run')
+    .optionsGroup('Output:')
+    .addOption(new Option('--format <format>', 'of the summary').choices(['text', 'json']).default('text'))
+    .option('--results <file>', 'also write the JSON summary')
+    .option(
+      '--export [destination]',
+      'every invalid row: a .csv, .jsonl, .arrow or .parquet file, -, a directory or a database URL',
+    )
+    .option('--export-name <name>', "follows ATA_INVALID_RECORDS_ (default: the rule set's name)")
+    .addOption(
+      new Option('--write-strategy <strategy>', 'default: a file is replaced, a table appended to').choices([
+        'append',
+        'replace',
+      ]),
+    )
+    .option('--keep <runs>', 'keep only the last runs in an export table', wholeNumber(1))
+    .option('--attributes <a,b>', 'columns to add to ADDITIONAL_ATTRIBUTES', commaList)
+    .option('--store-failures', "store the result rows of tests that don't say otherwise")
+    .option('--store [destination]', 'a directory or a database URL (default: target)')
+    .option('--schema <name>', 'failures are stored in NAME_dbt_test__audit (default: analytics)')
+    .option('--no-escape-formulas', "don't put a ' before CSV cells that a spreadsheet would run");
+  return withReadingOptions(command).addHelpText('after', NOTES).action(test);
+}
+
+async function test(inputs: string[], flags: TestFlags): Promise<void> {
+  const progress = new ProgressLine();
+  const results = flags.results === undefined ? undefined : new AtomicFile(flags.results);
+  try {
+    const otherOutputs = flags.results === undefined ? [] : [flags.results];
+    const { summary, samples } = await runTests({
+      ...runOptionsOf(inputs, flags),
+      otherOutputs,
+      onProgress: progress.show,
+    });
+    progress.clear();
+    results?.write(jsonText(summary));
+    await results?.commit();
+    const stream = flags.export === '-' || flags.export === '/dev/stdout' ? process.stderr : process.stdout;
+    await print(
+      stream,
+      flags.format === 'json' ? jsonText(summary) : textSummary(summary, samples, wantsColor(stream)),
+    );
+    process.exitCode = summary.status === 'pass' || summary.status === 'warn' ? 0 : 1;
+  } finally {
+    progress.clear();
+    results?.abort();
+  }
+}

@@ -1,0 +1,5 @@
+/** JSON leaves the 8-bit control characters as they are, and some terminals obey them. */
+export function jsonText(value: object): string {
+  const escaped = (character: string): string => `\\u00${character.charCodeAt(0).toString(16)}`;
+  return `${JSON.stringify(value, null, 2).replaceAll(/[\u007f-\u009f]/g, escaped)}\n`;
+}

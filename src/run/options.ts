@@ -1,0 +1,69 @@
+import type { InvalidRow } from '../data/invalid-row.js';
+import type { Limits, ReadingOptions } from '../data/reading-options.js';
+import type { InputFormat } from '../read/input.js';
+import type { Suite } from '../rules/suite.js';
+import type { Summary } from '../verdict/summary.js';
+import type { ExportDestination } from '../write/destination.js';
+
+/** The options of `rowgate test`, by the names of its flags. */
+export interface RunOptions {
+  /** A path, or loaded rules. Default: `rowgate.yml` or the dbt project in the current directory. */
+  readonly rules?: string | Suite | undefined;
+  /** Values for `var()`, as an object or as YAML text. */
+  readonly vars?: Readonly<Record<string, unknown>> | string | undefined;
+  /** Files, directories, `TABLE=GLOB`, and `-` for `stdin`. */
+  readonly inputs?: readonly string[] | undefined;
+  /** The bytes that `-` stands for. They are also read when no input is named. */
+  readonly stdin?: AsyncIterable<Uint8Array> | undefined;
+  readonly inputFormat?: InputFormat | undefined;
+  /** They override those in the rules. */
+  readonly reading?: ReadingOptions | undefined;
+  readonly limits?: Partial<Limits> | undefined;
+  /** A database URL: run the tests there. */
+  readonly source?: string | undefined;
+
+  /** `true`, with `source`, writes the export table in that database. */
+  readonly export?: ExportDestination | true | undefined;
+  readonly exportName?: string | undefined;
+  readonly writeStrategy?: 'append' | 'replace' | undefined;
+  readonly keep?: number | undefined;
+  readonly attributes?: readonly string[] | undefined;
+  readonly storeFailures?: boolean | undefined;
+  /** A directory or database URL; `true`, with `source`, is that database. Default: `target`. */
+  readonly store?: string | true | undefined;
+  readonly schema?: string | undefined;
+  /** Default: true. */
+  readonly escapeFormulas?: boolean | undefined;
+  /** Keys the hash that stands for a masked key column. Default: a new random key for each run. */
+  readonly maskKey?: string | undefined;
+
+  readonly select?: readonly string[] | undefined;
+  readonly exclude?: readonly string[] | undefined;
+  readonly skipUnrunnable?: boolean | undefined;
+  readonly warnError?: boolean | undefined;
+  readonly timezone?: string | undefined;
+
+  readonly threads?: number | undefined;
+  /** In bytes. */
+  readonly maxMemory?: number | undefined;
+  /** About how many bytes of input make a batch. It changes no result. */
+  readonly blockSize?: number | undefined;
+  /** Other files that the caller will write, so that none of them can be an input. */
+  readonly otherOutputs?: readonly string[] | undefined;
+  /** Ends the run, which then publishes nothing. */
+  readonly signal?: AbortSignal | undefined;
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+export interface Progress {
+  readonly table: string;
+  readonly records: number;
+  /** Of the current file, from 0 to 1, where its size is known. */
+  readonly share: number | undefined;
+}
+
+export interface RunOutcome {
+  readonly summary: Summary;
+  /** The first few invalid rows of each test, by its name. */
+  readonly samples: ReadonlyMap<string, readonly InvalidRow[]>;
+}

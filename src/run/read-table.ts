@@ -1,0 +1,63 @@
+import type { Observable } from 'rxjs';
+import type { InvalidRow } from '../data/invalid-row.js';
+import { createDecoder } from '../read/create-decoder.js';
+import type { Input } from '../read/input.js';
+import type { Findings } from '../stream/findings.js';
+import { inspectBatches, inspectorOf } from '../stream/inspect.js';
+import { pull, type Room } from '../stream/pull.js';
+import type { TableState } from '../stream/state/table-state.js';
+import type { WorkerPool } from '../stream/threads/worker-pool.js';
+import type { Validation } from '../stream/validation.js';
+import type { Progress } from './options.js';
+
+export interface Reading {
+  readonly validation: Validation;
+  readonly pool: WorkerPool;
+  readonly room: Room;
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+export type Parts = (neededColumns: readonly string[] | undefined) => AsyncIterable<Input>;
+
+/** Pulls a table's parts through its rule operators and its counter. */
+export function readTable(table: TableState, parts: Parts, reading: Reading): Observable<InvalidRow> {
+  const room = async (): Promise<void> => {
+    await table.room();
+    await reading.room();
+  };
+  return pull(findingsOf(table, parts, reading), room).pipe(table.tally());
+}
+
+async function* findingsOf(
+  table: TableState,
+  parts: Parts,
+  { validation, pool, onProgress }: Reading,
+): AsyncGenerator<Findings> {
+  const { spec, checks, neededColumns } = await validation.open(table);
+  const inspect = inspectorOf(inspectBatches(spec, checks));
+  // A function can't cross threads.
+  const shareable = !spec.jobs.some(({ job }) => job.kind === 'test' && job.test.shape.kind === 'custom');
+
+  async function* findingsOfPart(input: Input): AsyncGenerator<Findings> {
+    const { content } = input;
+    if ('batches' in content) {
+      for await (const batch of content.batches) yield inspect(batch);
+      return;
+    }
+    const decoder = await createDecoder(content.decoder);
+    const inspectHere = (block: Uint8Array): Findings | Promise<Findings> => inspect(decoder.decode(block));
+    if (shareable) yield* pool.inspect({ content, spec, inspectHere, progress: () => input.progress() });
+    else for await (const block of content.blocks) yield inspectHere(block);
+  }
+
+  for await (const input of parts(neededColumns)) {
+    const { name, columns, nestedColumns, firstLine } = input;
+    table.beginPart({ name, columns, nestedColumns, firstLine });
+    for await (const findings of findingsOfPart(input)) {
+      yield findings;
+      onProgress?.({ table: table.plan.table.name, records: table.records, share: input.progress() });
+    }
+    for (const notice of input.notices) validation.run.notices.add(notice);
+  }
+  table.close();
+}

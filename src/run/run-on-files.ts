@@ -1,0 +1,107 @@
+import { concatWith, defer, ignoreElements, identity as unchanged } from 'rxjs';
+import { RowgateError } from '../data/errors.js';
+import type { RunIdentity } from '../data/invalid-row.js';
+import { bareTable, type Suite, type Test, tablesReadBy } from '../rules/suite.js';
+import { TestState } from '../stream/state/test-state.js';
+import type { Summary } from '../verdict/summary.js';
+import type { ExportSink, Store } from '../write/destination.js';
+import { type Assignment, assignInputs } from './assign-inputs.js';
+import { settingsOf } from './defaults.js';
+import { refuseOverwrites } from './guard-inputs.js';
+import type { RunOptions, RunOutcome } from './options.js';
+import { pace } from './pace.js';
+import { StoredFailuresPlan, storageOf } from './stored-failures.js';
+import { StreamingRun } from './streaming-run.js';
+import { untilDone } from './until-done.js';
+
+const DEFAULT_STORE = 'target';
+
+/** Runs the tests in this process. Nothing is published unless the whole run completes. */
+export async function runOnFiles(
+  rules: Suite,
+  tests: readonly Test[],
+  options: RunOptions,
+  identity: RunIdentity,
+): Promise<RunOutcome> {
+  const suite = withReadingOptions(rules, options);
+  const assignment = await assignInputs(suite, tests, options.inputs ?? [], options.stdin !== undefined);
+  const outputs = [...(typeof options.export === 'string' ? [options.export] : []), ...(options.otherOutputs ?? [])];
+  refuseOverwrites([...[...assignment.parts.values()].flat(), ...(suite.path ? [suite.path] : [])], outputs);
+
+  const settings = settingsOf(options, identity);
+  const run = new StreamingRun(suite, assignment, options, settings);
+  let sink: ExportSink | undefined;
+  let store: Store | undefined;
+  try {
+    sink = await exportFor(suite, assignment, options);
+    store = await storeFor(assignment.tests, options);
+    const lasts = (table: string): boolean => run.inputs.get(table)?.lasting ?? false;
+    const stored = store && new StoredFailuresPlan(store, suite, { parts: assignment.parts, lasts }, options);
+    const validation = await run.start({ ...settings, storeFor: stored?.storeFor });
+
+    let summary!: Summary;
+    const conclude = defer(async () => {
+      summary = stored?.addViews(validation.summary()) ?? validation.summary();
+      await store?.commit();
+    });
+    const rows = run.invalidRows(validation, pace([sink, store], options.signal));
+    await untilDone(
+      rows.pipe(concatWith(conclude.pipe(ignoreElements())), sink?.operator ?? unchanged),
+      options.signal,
+    );
+    return { summary: withSkipped(summary, tests, assignment, identity), samples: validation.samples() };
+  } catch (error) {
+    await Promise.allSettled([sink?.abort(), store?.abort()]);
+    throw error;
+  } finally {
+    await run.release();
+  }
+}
+
+export function withReadingOptions(suite: Suite, { reading }: RunOptions): Suite {
+  const undeclared = new Set(suite.tests.flatMap(tablesReadBy));
+  for (const { name } of suite.tables) undeclared.delete(name);
+  const given = Object.fromEntries(Object.entries(reading ?? {}).filter(([, value]) => value !== undefined));
+  const tables = [...suite.tables, ...[...undeclared].map(bareTable)];
+  return { ...suite, tables: tables.map((table) => ({ ...table, reading: { ...table.reading, ...given } })) };
+}
+
+async function exportFor(
+  suite: Suite,
+  { tests, parts }: Assignment,
+  options: RunOptions,
+): Promise<ExportSink | undefined> {
+  if (options.export === undefined) return undefined;
+  if (options.export === true)
+    throw new RowgateError('--export needs a destination, such as invalid.csv, unless there is a --source.');
+  const { openExport } = await import('../write/open-export.js');
+  return openExport(options.export, {
+    name: options.exportName ?? suite.name,
+    configurationId: suite.name,
+    tables: [...parts.keys()],
+    rules: tests.map(({ name }) => name),
+    strategy: options.writeStrategy,
+    keep: options.keep,
+    schema: options.schema,
+    escapeFormulas: options.escapeFormulas ?? true,
+  });
+}
+
+async function storeFor(tests: readonly Test[], options: RunOptions): Promise<Store | undefined> {
+  if (!tests.some((test) => storageOf(test, options))) return undefined;
+  const { openStore } = await import('../write/open-store.js');
+  const destination = typeof options.store === 'string' ? options.store : DEFAULT_STORE;
+  return openStore(destination, { escapeFormulas: options.escapeFormulas ?? true });
+}
+
+function withSkipped(summary: Summary, tests: readonly Test[], assignment: Assignment, identity: RunIdentity): Summary {
+  const ran = new Set(assignment.tests);
+  const skipped = tests
+    .filter((test) => !ran.has(test))
+    .map((test) => {
+      const state = new TestState(test, identity);
+      state.stop('skipped', null);
+      return state.conclude(false).result;
+    });
+  return { ...summary, results: [...summary.results, ...skipped] };
+}

@@ -1,0 +1,34 @@
+import { defaultRulesPath, loadRules } from '../config/load-rules.js';
+import { selectTests } from '../config/select-tests.js';
+import { RowgateError } from '../data/errors.js';
+import type { Suite, Test } from '../rules/suite.js';
+import { newIdentity } from './defaults.js';
+import type { RunOptions, RunOutcome } from './options.js';
+import { runOnFiles } from './run-on-files.js';
+
+/**
+ * Does all that `rowgate test` does. A failing test is in the summary; the promise rejects, with a `RowgateError`,
+ * only when the run can't start or finish.
+ *
+ * @example
+ * const { summary } = await runTests({ rules: 'schema.yml', inputs: ['orders.csv'], export: 'invalid.csv' });
+ */
+export async function runTests(options: RunOptions): Promise<RunOutcome> {
+  const { suite, tests } = await selectedTests(options);
+  const outcome = await runOnFiles(suite, tests, options, newIdentity(suite));
+  if (outcome.summary.results.every(({ status }) => status === 'skipped')) {
+    throw new RowgateError('There is no test to run: every one was skipped. Check the inputs and the selection.');
+  }
+  return outcome;
+}
+
+export async function selectedTests(options: RunOptions): Promise<{ suite: Suite; tests: Test[] }> {
+  const { rules = defaultRulesPath('.'), limits, vars, source } = options;
+  const suite =
+    typeof rules === 'string' ? await loadRules(rules, { limits, vars, manifest: source !== undefined }) : rules;
+  const tests = selectTests(suite, options);
+  if (tests.length > 0) return { suite, tests };
+  const cause =
+    suite.tests.length > 0 ? '--select and --exclude leave none' : `${suite.path ?? suite.name} has no enabled tests`;
+  throw new RowgateError(`There is no test to run: ${cause}.`);
+}

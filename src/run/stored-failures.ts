@@ -1,0 +1,83 @@
+import { resolve } from 'node:path';
+import { auditSchema, type Suite, type Test, tablesReadBy } from '../rules/suite.js';
+import type { StoreOpener } from '../stream/state/settings.js';
+import type { Summary, TestResult } from '../verdict/summary.js';
+import type { Store, StoreTarget } from '../write/destination.js';
+import { DEFAULT_SCHEMA } from './defaults.js';
+import type { RunOptions } from './options.js';
+
+/** What a view holds: the test, and where its input is. */
+export interface ViewDefinition {
+  readonly test: Test;
+  readonly suite: Omit<Suite, 'tests' | 'notices'>;
+  /** `TABLE=PATH`, with absolute paths. */
+  readonly inputs: readonly string[];
+  readonly options: Pick<RunOptions, 'inputFormat' | 'limits' | 'timezone'>;
+}
+
+export interface StoredInputs {
+  readonly parts: ReadonlyMap<string, readonly string[]>;
+  /** Whether a table's input can be read again. */
+  readonly lasts: (table: string) => boolean;
+}
+
+export function storageOf(test: Test, { storeFailures }: RunOptions): 'table' | 'view' | undefined {
+  const storage = test.storeAs ?? (storeFailures ? 'table' : 'ephemeral');
+  return storage === 'ephemeral' ? undefined : storage;
+}
+
+/** Decides, test by test, whether failures are stored as a table or a view. */
+export class StoredFailuresPlan {
+  readonly notices: string[] = [];
+  private readonly views = new Map<string, Test>();
+
+  constructor(
+    private readonly store: Store,
+    private readonly suite: Suite,
+    private readonly inputs: StoredInputs,
+    private readonly options: RunOptions,
+  ) {}
+
+  readonly storeFor = (test: Test): StoreOpener | undefined => {
+    const storage = storageOf(test, this.options);
+    if (storage === undefined) return undefined;
+    const obstacle = storage === 'view' ? this.obstacleToView(test) : undefined;
+    if (storage === 'view' && obstacle === undefined) {
+      this.views.set(test.name, test);
+      return undefined;
+    }
+    if (obstacle) this.notices.push(`${test.name}: stored as a table and not a view, since ${obstacle}.`);
+    return (columns) => this.store.table(this.targetOf(test), columns);
+  };
+
+  /** Stores the views of the tests that ran. */
+  addViews(summary: Summary): Summary {
+    const results = summary.results.map((result): TestResult => {
+      const test = this.views.get(result.name);
+      if (test === undefined || result.status === 'error' || result.status === 'skipped') return result;
+      return { ...result, stored: this.store.view(this.targetOf(test), this.definitionOf(test)) };
+    });
+    return { ...summary, results, notices: [...summary.notices, ...this.notices] };
+  }
+
+  private obstacleToView(test: Test): string | undefined {
+    if (!this.store.holdsViews) return 'its input is not in that database';
+    if (test.shape.kind === 'custom') return "a predicate in code can't be stored";
+    return tablesReadBy(test).every(this.inputs.lasts) ? undefined : "a stream can't be read again";
+  }
+
+  private targetOf(test: Test): StoreTarget {
+    return { schema: auditSchema(test, this.options.schema ?? DEFAULT_SCHEMA), table: test.alias };
+  }
+
+  private definitionOf(test: Test): ViewDefinition {
+    const names = tablesReadBy(test);
+    const { inputFormat, limits, timezone } = this.options;
+    return {
+      test,
+      suite: { name: this.suite.name, tables: this.suite.tables.filter(({ name }) => names.includes(name)) },
+      inputs: names.flatMap((name) => this.inputs.parts.get(name)?.map((path) => `${name}=${resolve(path)}`) ?? []),
+      options: { inputFormat, limits, timezone },
+    };
+  }
+}

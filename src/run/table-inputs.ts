@@ -1,0 +1,73 @@
+import { RowgateError } from '../data/errors.js';
+import { DEFAULT_LIMITS } from '../data/reading-options.js';
+import type { Input, InputSource } from '../read/input.js';
+import { openInput } from '../read/open-input.js';
+import type { Table } from '../rules/suite.js';
+import type { Header } from '../stream/state/settings.js';
+import { STANDARD_INPUT } from './assign-inputs.js';
+import { statOf } from './find-files.js';
+import type { RunOptions } from './options.js';
+
+/** The parts of one table, opened one at a time. */
+export class TableInputs {
+  private current: Input | undefined;
+
+  constructor(
+    private readonly table: Table,
+    private readonly paths: readonly string[],
+    private readonly options: RunOptions,
+    private readonly timezone: string,
+  ) {}
+
+  /** Whether every part can be read again later. */
+  get lasting(): boolean {
+    return this.paths.every((path) => path !== STANDARD_INPUT && statOf(path).isFile());
+  }
+
+  /** Opens the first part. A file is closed again, so that a project with many tables holds none of them open. */
+  async header(): Promise<Header> {
+    const first = this.paths[0]!;
+    const input = await this.open(first, undefined);
+    if (first !== STANDARD_INPUT && statOf(first).isFile()) await this.close();
+    return this.describe(input, first);
+  }
+
+  /** Each part is closed when the next is asked for. */
+  async *parts(needed: readonly string[] | undefined): AsyncGenerator<Input> {
+    for (const path of this.paths) {
+      const input = this.current ?? (await this.open(path, needed));
+      yield Object.create(input, { name: { value: this.describe(input, path).name } });
+      await this.close();
+    }
+  }
+
+  async close(): Promise<void> {
+    const input = this.current;
+    this.current = undefined;
+    await input?.close();
+  }
+
+  private describe({ name, columns, nestedColumns }: Input, path: string): Header {
+    return { name: path === STANDARD_INPUT ? this.table.name : name, columns, nestedColumns };
+  }
+
+  private async open(path: string, needed: readonly string[] | undefined): Promise<Input> {
+    const { inputFormat, limits, blockSize } = this.options;
+    this.current = await openInput(this.sourceOf(path), {
+      format: inputFormat,
+      reading: this.table.reading,
+      limits: { ...DEFAULT_LIMITS, ...limits },
+      declaredColumns: this.table.columns.map(({ name }) => name),
+      neededColumns: needed && (() => needed),
+      blockBytes: blockSize,
+      timezone: this.timezone,
+    });
+    return this.current;
+  }
+
+  private sourceOf(path: string): InputSource {
+    if (path !== STANDARD_INPUT) return { path };
+    if (this.options.stdin === undefined) throw new RowgateError("The input '-' needs the option `stdin`.");
+    return { stream: this.options.stdin, name: 'standard input' };
+  }
+}

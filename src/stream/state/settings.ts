@@ -1,0 +1,36 @@
+import type { NamedType } from '../../data/data-type.js';
+import type { RunIdentity } from '../../data/invalid-row.js';
+import type { Clock } from '../../expression/tree.js';
+import type { Test } from '../../rules/suite.js';
+import type { StoredTable } from '../../write/destination.js';
+
+export type StoreOpener = (columns: readonly NamedType[]) => StoredTable;
+
+/** How one run behaves. */
+export interface ValidationSettings {
+  readonly identity: RunIdentity;
+  readonly clock: Clock;
+  readonly warnError: boolean;
+  readonly skipUnrunnable: boolean;
+  /** Tell a repeated key as soon as it is met, and not at the end. */
+  readonly eager: boolean;
+  /** Otherwise only the few invalid rows that the summary shows are made. */
+  readonly wantsInvalidRows: boolean;
+  /** Columns for ADDITIONAL_ATTRIBUTES, from the tables that have them. */
+  readonly attributes: readonly string[];
+  /** Bytes of keyed state to hold before spilling. */
+  readonly allowance: number;
+  readonly threads: number;
+  readonly maskKey: string;
+  /** Undefined for a test whose result rows are not stored. */
+  readonly storeFor?: ((test: Test) => StoreOpener | undefined) | undefined;
+}
+
+/** What is known of a table's first part before any record is read. */
+export interface Header {
+  /** The path, or the stream's name. */
+  readonly name: string;
+  /** Undefined for JSON and objects. */
+  readonly columns: readonly NamedType[] | undefined;
+  readonly nestedColumns?: readonly NamedType[] | undefined;
+}

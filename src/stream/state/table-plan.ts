@@ -1,0 +1,78 @@
+import { matchColumn } from '../../data/column-names.js';
+import { type DataType, type NamedType, UNTYPED } from '../../data/data-type.js';
+import { RowgateError } from '../../data/errors.js';
+import { nearest } from '../../data/suggest.js';
+import type { DeclaredColumn, Table } from '../../rules/suite.js';
+import type { TablePlan } from '../check.js';
+import type { Header, ValidationSettings } from './settings.js';
+
+/** Joins what the rules declare to what the input has. Declared names and types win. */
+export function planTable(table: Table, header: Header, settings: ValidationSettings): TablePlan {
+  const present = header.columns ? headerColumns(table, header) : [];
+  const absent = table.columns
+    .filter(({ name, optional }) => (optional || !header.columns) && !present.some((column) => column.name === name))
+    .map((column) => ({ name: column.name, type: declaredType(column) }));
+  const columns = [...present.map(({ name, type }) => ({ name, type })), ...absent];
+  const names = columns.map(({ name }) => name);
+  const resolve = (name: string): string | undefined =>
+    names[matchColumn(name, names)[0] ?? -1] ?? (header.columns ? undefined : name);
+  const own = table.additionalAttributes.map((name) => resolve(name) ?? refuseAttribute(name, header, names));
+  return {
+    table: {
+      ...table,
+      primaryKey: table.primaryKey.map((name) => resolve(name) ?? name),
+      additionalAttributes: [...new Set([...own, ...settings.attributes.flatMap((name) => resolve(name) ?? [])])],
+    },
+    scope: { table: table.name, columns, open: header.columns === undefined, clock: settings.clock },
+    nativeColumns: present.filter(({ native }) => native).map(({ name }) => name),
+    eager: settings.eager,
+    maskKey: settings.maskKey,
+  };
+}
+
+function headerColumns(table: Table, header: Header): (NamedType & { native: boolean })[] {
+  requireDistinctNames(table, header);
+  const all = [...(header.columns ?? []), ...(header.nestedColumns ?? [])];
+  const names = all.map(({ name }) => name);
+  const declared = new Map(table.columns.map((column) => [matchColumn(column.name, names)[0], column]));
+  return all.flatMap(({ name, type }, place) => {
+    // Unnamed columns can't be told apart.
+    if (names.indexOf(name) !== place) return [];
+    const declaration = declared.get(place);
+    const native = type.kind !== 'untyped' && type.kind !== 'text';
+    const own = declaration && !(native && declaration.type.kind === 'untyped') ? declaredType(declaration) : UNTYPED;
+    return [{ name: declaration?.name ?? name, type: own.kind === 'untyped' ? type : own, native }];
+  });
+}
+
+/** A `date_format` says that the column holds dates, even without a `data_type`. */
+function declaredType({ type, dateFormat }: DeclaredColumn): DataType {
+  if (type.kind !== 'untyped' || dateFormat === undefined) return type;
+  return { kind: /[HhIT]/.test(dateFormat) ? 'timestamp' : 'date' };
+}
+
+export function requireDistinctNames(table: Table, header: Header): void {
+  const names = header.columns?.map(({ name }) => name) ?? [];
+  const seen = new Set<string>();
+  const repeated =
+    names.find((name) => name.trim() !== '' && seen.size === seen.add(name).size) ??
+    table.columns.find(({ name }) => matchColumn(name, names).length > 1)?.name;
+  if (repeated === undefined) return;
+  const places = matchColumn(repeated, names).map((place) => place + 1);
+  throw new RowgateError(
+    `${header.name}: the header names '${repeated}' more than once (columns ${places.join(' and ')}), so a test can't tell which is meant. ` +
+      'Rename one, or read the file with --no-header --skip-rows 1 and declare its columns in order.',
+  );
+}
+
+export function refuseAttribute(name: string, { name: place }: Pick<Header, 'name'>, known: readonly string[]): never {
+  const meant = nearest(name, known);
+  throw new RowgateError(
+    `The additional attribute '${name}' is no column of ${place}. ${meant ? `Did you mean '${meant}'?` : 'Remove it, or correct its name.'}`,
+  );
+}
+
+export function hasColumn(header: Header, name: string): boolean {
+  const names = [...(header.columns ?? []), ...(header.nestedColumns ?? [])].map((column) => column.name);
+  return header.columns === undefined || matchColumn(name, names).length > 0;
+}

@@ -1,0 +1,126 @@
+import type { Batch } from '../../data/batch.js';
+import { matchColumn } from '../../data/column-names.js';
+import { UNTYPED } from '../../data/data-type.js';
+import type { TextRow } from '../../data/value.js';
+import type { QueryResult } from '../../database/database.js';
+import { textColumn } from '../../read/text-column.js';
+import { judgeColumns } from '../../rules/judge-columns.js';
+import type { ColumnsShape, QueryShape } from '../../rules/shape.js';
+import { bareTable } from '../../rules/suite.js';
+import type { TablePlan } from '../check.js';
+import { Witness } from '../evidence/witness.js';
+import { Records } from '../records/records.js';
+import { hasMask, TableLayout } from '../records/table-layout.js';
+import type { RunState } from './run-state.js';
+import type { TableState } from './table-state.js';
+import type { TestState } from './test-state.js';
+
+const ROWS_PER_BATCH = 2048;
+
+export function reportColumns(shape: ColumnsShape, state: TestState, table: TableState, run: RunState): void {
+  const { scope } = table.plan;
+  const declared = scope.columns.map(({ name }) => name);
+  const fields = [...table.fields].map(
+    (name) => scope.columns[matchColumn(name, declared)[0] ?? -1] ?? { name, type: UNTYPED },
+  );
+  const { columns, failures } = judgeColumns(shape, scope.open ? [...new Set(fields)] : scope.columns);
+  const results = run.openResults(state, { resultColumns: columns }, table.plan);
+  state.evaluated = table.records;
+  for (const { row, attribute, explanation } of failures) {
+    results.add(row);
+    const evidence = {
+      recordId: null,
+      attribute,
+      value: null,
+      explanation: state.test.explanation ?? explanation,
+      attributes: null,
+    };
+    run.emit(state, evidence, { path: table.path, record: null, line: null });
+  }
+}
+
+/** @param tables Those that the query read, the tested one first. */
+export async function reportQuery(
+  shape: QueryShape,
+  { columns, rows: chunks }: QueryResult,
+  state: TestState,
+  tables: readonly TableState[],
+  run: RunState,
+): Promise<void> {
+  // SQL can carry a masked value into any column, under any name.
+  const masked = tables.some(({ plan }) => hasMask(plan.table));
+  const names = columns.map(({ name }) => name);
+  const plan = resultPlan(columns, tables[0]?.plan, masked, run);
+  const layout = new TableLayout(plan);
+  const witness = new Witness(state.test, shownColumns(shape, names, plan.table.primaryKey), plan);
+  const excess = shape.excess === undefined ? -1 : names.indexOf(shape.excess);
+  const place = { path: tables[0]?.path ?? null, record: null, line: null };
+  state.evaluated = tables[0]?.records ?? 0;
+  let results: ReturnType<RunState['openResults']> | undefined;
+  const open = (): NonNullable<typeof results> =>
+    run.openResults(state, { resultColumns: columns.map((column) => ({ ...column, masked })) }, undefined);
+
+  for await (const chunk of chunks) {
+    results ??= open();
+    for (let start = 0; start < chunk.length; start += ROWS_PER_BATCH) {
+      const rows = chunk.slice(start, start + ROWS_PER_BATCH);
+      const records = new Records(batchOf(names, rows), layout);
+      for (const [index, row] of rows.entries()) {
+        if (excess >= 0 && Number(row[excess] ?? 1) === 0) {
+          results.judge.add(row);
+          continue;
+        }
+        results.add(row);
+        if (run.wantsEvidence(state)) run.emit(state, witness.evidence(records, index, shape.complaint), place);
+      }
+      await run.room();
+    }
+  }
+  results ??= open();
+}
+
+/** The result as a table of its own, keyed as the tested table is if it has those columns. */
+function resultPlan(
+  columns: QueryResult['columns'],
+  tested: TablePlan | undefined,
+  masked: boolean,
+  run: RunState,
+): TablePlan {
+  const names = columns.map(({ name }) => name);
+  const key = tested?.table.primaryKey ?? [];
+  const primaryKey = key.every((name) => matchColumn(name, names).length > 0) ? key : [];
+  const keyed = columns.map((column) => ({
+    ...column,
+    name: key.find((name) => matchColumn(name, [column.name]).length > 0) ?? column.name,
+  }));
+  const { clock, maskKey } = run.settings;
+  return {
+    table: { ...bareTable('result'), primaryKey, columns: keyed.map((column) => ({ ...column, mask: masked })) },
+    scope: { table: 'result', columns: keyed, open: false, clock },
+    nativeColumns: [],
+    eager: false,
+    maskKey,
+  };
+}
+
+/** The tested column if the result has it, and then the rest, but for those that RECORD_ID shows. */
+function shownColumns({ subject }: QueryShape, names: readonly string[], key: readonly string[]): string[] {
+  const tested = subject?.kind === 'subject' ? subject.text : subject?.kind === 'column' ? subject.name : undefined;
+  const first = tested === undefined ? [] : matchColumn(tested, names).map((place) => names[place]!);
+  const rest = names.filter((name) => matchColumn(name, key).length === 0);
+  return [...new Set([...first, ...(rest.length > 0 ? rest : names)])];
+}
+
+function batchOf(names: readonly string[], rows: readonly TextRow[]): Batch {
+  return {
+    length: rows.length,
+    malformed: [],
+    lineCount: 0,
+    skippedLines: 0,
+    columnNames: () => names,
+    column(name) {
+      const [place] = matchColumn(name, names);
+      return place === undefined ? undefined : textColumn(rows.map((row) => row[place] ?? null));
+    },
+  };
+}

@@ -1,0 +1,222 @@
+import { Observable } from 'rxjs';
+import { matchColumn } from '../data/column-names.js';
+import type { TestError } from '../data/errors.js';
+import type { InvalidRow } from '../data/invalid-row.js';
+import type { LookupShape } from '../rules/shape.js';
+import { bareTable, type Suite, type Test, tablesReadBy } from '../rules/suite.js';
+import { overallStatus } from '../verdict/summarize.js';
+import type { Summary } from '../verdict/summary.js';
+import type { Room } from './pull.js';
+import type { QueryEngine } from './query/query-engine.js';
+import { judgeParts, recordDuties } from './state/built-ins.js';
+import { ParentKeys } from './state/parent-keys.js';
+import { QueryFeed } from './state/query-feed.js';
+import { readingOrder } from './state/reading-order.js';
+import { RunState } from './state/run-state.js';
+import type { Header, ValidationSettings } from './state/settings.js';
+import { planTable, refuseAttribute } from './state/table-plan.js';
+import { type OpenTable, TableState } from './state/table-state.js';
+import type { TestState } from './state/test-state.js';
+import { reportColumns, reportQuery } from './state/whole-table.js';
+
+const LEAST_QUERY_MEMORY = 128 * 2 ** 20;
+
+/**
+ * One run of some tests over some tables. Open and read each of `tables` in turn, subscribe to `finish`,
+ * take the `summary`, and `release` it whatever happens.
+ */
+export class Validation {
+  /** Parents come before their children. */
+  readonly tables: readonly TableState[];
+  readonly run: RunState;
+  private readonly byName = new Map<string, TableState>();
+  private readonly given: readonly TestState[];
+  private engine: QueryEngine | undefined;
+  private feeding: Promise<void> | undefined;
+
+  /** @param headers By table, for those that have an input. A test on another table is `error`. */
+  constructor(
+    suite: Suite,
+    tests: readonly Test[],
+    headers: ReadonlyMap<string, Header>,
+    settings: ValidationSettings,
+  ) {
+    this.run = new RunState(settings);
+    for (const notice of suite.notices) this.run.notices.add(notice);
+    for (const [name, header] of headers) {
+      const table = suite.tables.find((declared) => declared.name === name) ?? bareTable(name);
+      this.byName.set(name, new TableState(planTable(table, header, settings), header.name, this.run));
+    }
+    this.tables = readingOrder([...headers.keys()], tests).map((name) => this.byName.get(name)!);
+    this.requireAttributes();
+    this.given = tests.map((test) => this.run.addTest(test));
+    for (const state of this.given) this.assign(state);
+  }
+
+  async open(table: TableState): Promise<OpenTable> {
+    this.feeding ??= this.feedQueries();
+    await this.feeding;
+    return table.open((read) => recordDuties(this.run, table, read));
+  }
+
+  /** The invalid rows that can only be known at the end, test by test. */
+  finish(room: Room): Observable<InvalidRow> {
+    return new Observable((subscriber) => {
+      const { run } = this;
+      run.room = async () => {
+        for (const row of run.takeRows()) subscriber.next(row);
+        if (!subscriber.closed) await room();
+        if (subscriber.closed) throw new Error('The run was cancelled.');
+      };
+      this.finishTests().then(
+        () => subscriber.complete(),
+        (error: unknown) => subscriber.closed || subscriber.error(error),
+      );
+    });
+  }
+
+  summary(): Summary {
+    const { settings, tests, notices } = this.run;
+    const results = [...tests.filter(({ builtIn }) => builtIn), ...this.given].flatMap((state) => {
+      const { result, notices: own } = state.conclude(settings.warnError);
+      if (state.builtIn && result.status === 'pass' && !result.failures) return [];
+      for (const notice of own) notices.add(`${result.name}: ${notice}`);
+      return [result];
+    });
+    return {
+      version: 1,
+      processing_id: settings.identity.processingId,
+      status: overallStatus(results),
+      tables: this.tables.map(({ plan, records, invalidRecords }) => ({
+        name: plan.table.name,
+        records,
+        invalid_records: invalidRecords,
+      })),
+      results,
+      notices: [...notices],
+    };
+  }
+
+  /** The first few invalid rows of each test. */
+  samples(): Map<string, readonly InvalidRow[]> {
+    return new Map(this.run.tests.map(({ test, samples }) => [test.name, samples]));
+  }
+
+  async release(): Promise<void> {
+    this.run.scratch.release();
+    await this.feeding?.catch(() => {});
+    await this.engine?.close();
+    this.engine = undefined;
+  }
+
+  private requireAttributes(): void {
+    const names = this.tables.flatMap(({ plan }) => plan.scope.columns.map(({ name }) => name));
+    for (const name of this.run.settings.attributes) {
+      const isFound = ({ plan }: TableState): boolean => matchColumn(name, plan.table.additionalAttributes).length > 0;
+      if (!this.tables.some(isFound)) refuseAttribute(name, { name: 'any input' }, names);
+    }
+  }
+
+  private assign(state: TestState): void {
+    const { test } = state;
+    const { shape } = test;
+    const { skipUnrunnable } = this.run.settings;
+    const missing = tablesReadBy(test).find((name) => !this.byName.has(name));
+    const table = this.byName.get(test.table ?? '');
+    if (shape.kind === 'broken') {
+      state.stop(skipUnrunnable && shape.needsMacro ? 'skipped' : 'error', shape.reason);
+    } else if (missing !== undefined) {
+      const skip = skipUnrunnable && (missing !== test.table || shape.kind === 'query');
+      state.stop(
+        skip ? 'skipped' : 'error',
+        `There is no input for the table '${missing}'. Name one, as in ${missing}=FILE.`,
+      );
+    } else if (shape.kind === 'query' || shape.kind === 'columns') {
+      state.wholeTable = true;
+    } else if (shape.kind === 'lookup') {
+      this.assignLookup(shape, state, table!, this.byName.get(shape.parent.table)!);
+    } else {
+      table!.assign({ job: () => ({ kind: 'test', test }), state, onError: (error) => state.stopOn(error) });
+    }
+  }
+
+  private assignLookup(shape: LookupShape, state: TestState, child: TableState, parent: TableState): void {
+    const keys = new ParentKeys(this.run.scratch);
+    parent.assign({
+      job: () => ({ kind: 'parent-keys', shape, child: child.plan.scope }),
+      links: { parentKeys: keys.log },
+      onError: (error) => {
+        keys.problem ??= error.message;
+      },
+    });
+    child.assign({
+      job: () => ({
+        kind: 'lookup',
+        test: state.test,
+        shape,
+        parent: { scope: parent.plan.scope, keys: parent.read ? keys.keySet() : undefined },
+      }),
+      links: { keysAtEnd: () => keys.keySet() },
+      state,
+      onError: (error) => state.stopOn(error),
+    });
+  }
+
+  /** Starts DuckDB, if any test needs it. */
+  private async feedQueries(): Promise<void> {
+    const queries = this.given.filter(({ test, running }) => running && test.shape.kind === 'query');
+    if (queries.length === 0) return;
+    try {
+      const { clock, allowance, threads } = this.run.settings;
+      const { openQueryEngine } = await import('./query/query-engine.js');
+      this.engine = await openQueryEngine({ clock, threads, memoryBytes: Math.max(allowance, LEAST_QUERY_MEMORY) });
+    } catch (error) {
+      for (const state of queries) state.stopOn(error);
+      return;
+    }
+    for (const [name, table] of this.byName) {
+      const readers = queries.filter(({ test }) => tablesReadBy(test).includes(name));
+      if (readers.length === 0) continue;
+      const onError = (error: TestError): void => {
+        for (const state of readers) state.stopOn(error);
+      };
+      table.assign({
+        job: () => ({ kind: 'feed' }),
+        links: { consumer: new QueryFeed(this.engine, table.plan) },
+        onError,
+      });
+    }
+  }
+
+  private async finishTests(): Promise<void> {
+    const { run } = this;
+    await (this.feeding ?? this.feedQueries());
+    for (const table of this.tables) {
+      await table.room();
+      judgeParts(
+        run,
+        table,
+        this.given.some(({ test }) => test.table === table.plan.table.name),
+      );
+    }
+    for (const state of this.given) {
+      try {
+        if (state.running) await this.finishTest(state);
+      } catch (error) {
+        state.stopOn(error);
+      }
+    }
+    await run.room();
+  }
+
+  private async finishTest(state: TestState): Promise<void> {
+    const { test } = state;
+    const tables = tablesReadBy(test).map((name) => this.byName.get(name)!);
+    if (test.shape.kind === 'query')
+      await reportQuery(test.shape, await this.engine!.run(test), state, tables, this.run);
+    else if (test.shape.kind === 'columns') reportColumns(test.shape, state, tables[0]!, this.run);
+    else await tables[0]!.finish(state);
+    await state.results?.finish(this.run.room);
+    await this.run.room();
+  }
+}
