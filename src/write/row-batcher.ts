@@ -2,7 +2,7 @@ import type { Table } from 'apache-arrow/table';
 import type { TableWriter } from './destination.js';
 import { type QueueOptions, TableQueue } from './table-queue.js';
 
-const BATCH_ROWS = 2048;
+const BATCH_ROWS = 1024;
 const BATCH_CHARACTERS = 2 ** 20;
 const LINGER_MS = 20;
 

@@ -44,6 +44,9 @@ function spellerOf(data: Data): (row: number) => string {
   if (DataType.isUtf8(data.type)) {
     const bytes = bytesOf(data);
     const offsets = data.valueOffsets as Int32Array;
+    const whole = bytes.toString();
+    // Only ASCII has as many characters as bytes, and slicing it is far cheaper than decoding each cell.
+    if (whole.length === bytes.length) return (row) => whole.slice(offsets[row], offsets[row + 1]);
     return (row) => bytes.toString('utf8', offsets[row], offsets[row + 1]);
   }
   const numbers = numbersOf(data);

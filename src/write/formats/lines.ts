@@ -14,8 +14,8 @@ export interface LineSyntax {
   readonly nullCell: string;
   /** The most bytes that one byte of text can become. */
   readonly growth: number;
-  /** Writes `bytes[start..end]` as a cell at `at`, and returns where it ends. */
-  writeText(out: Uint8Array, at: number, bytes: Buffer, start: number, end: number): number;
+  /** Writes `text[start..end]` as a cell at `at`, and returns where it ends. */
+  writeText(out: DataView, at: number, text: DataView, start: number, end: number): number;
 }
 
 /** A column whose cells differ within the table, and the bytes that come before each of them. */
@@ -24,6 +24,7 @@ interface Slot {
   readonly nullBitmap: Uint8Array | undefined;
   readonly numbers: Float64Array | undefined;
   readonly bytes: Buffer;
+  readonly text: DataView;
   readonly offsets: Int32Array;
 }
 
@@ -36,6 +37,7 @@ export class LineEncoder implements Encoder {
   readonly header: Uint8Array;
   private readonly nullCell: Uint8Array;
   private out = NOTHING;
+  private outView = viewOf(NOTHING);
 
   constructor(private readonly syntax: LineSyntax) {
     this.header = Buffer.from(syntax.header);
@@ -49,7 +51,10 @@ export class LineEncoder implements Encoder {
         sum + (slot.prefix.length + CELL_OVERHEAD) * table.numRows + slot.bytes.length * this.syntax.growth,
       suffix.length * table.numRows,
     );
-    if (size > this.out.length) this.out = Buffer.allocUnsafeSlow(Math.ceil(size * 1.25));
+    if (size > this.out.length) {
+      this.out = Buffer.allocUnsafeSlow(Math.ceil(size * 1.25));
+      this.outView = viewOf(this.out);
+    }
     let at = 0;
     for (let row = 0; row < table.numRows; row++) at = this.writeLine(this.out, at, slots, suffix, row);
     return this.out.subarray(0, at);
@@ -72,9 +77,9 @@ export class LineEncoder implements Encoder {
     return { slots, suffix: Buffer.concat([...constant, Buffer.from(this.syntax.lineEnd)]) };
   }
 
-  private firstCell({ bytes, offsets }: Slot): Uint8Array {
+  private firstCell({ text, offsets }: Slot): Uint8Array {
     const cell = Buffer.allocUnsafe(offsets[1]! * this.syntax.growth + CELL_OVERHEAD);
-    return cell.subarray(0, this.syntax.writeText(cell, 0, bytes, 0, offsets[1]!));
+    return cell.subarray(0, this.syntax.writeText(viewOf(cell), 0, text, 0, offsets[1]!));
   }
 
   private writeLine(out: Uint8Array, start: number, slots: readonly Slot[], suffix: Uint8Array, row: number): number {
@@ -84,7 +89,7 @@ export class LineEncoder implements Encoder {
       at = put(out, at, slot.prefix);
       if (!isPresent(slot.nullBitmap, row)) at = put(out, at, this.nullCell);
       else if (slot.numbers) at = putInteger(out, at, slot.numbers[row]!);
-      else at = this.syntax.writeText(out, at, slot.bytes, slot.offsets[row]!, slot.offsets[row + 1]!);
+      else at = this.syntax.writeText(this.outView, at, slot.text, slot.offsets[row]!, slot.offsets[row + 1]!);
     }
     return put(out, at, suffix);
   }
@@ -92,13 +97,19 @@ export class LineEncoder implements Encoder {
 
 function slotOf(data: Data): Slot {
   const text = DataType.isUtf8(data.type);
+  const bytes = text ? bytesOf(data) : NOTHING;
   return {
     prefix: NOTHING,
     nullBitmap: nullBitmapOf(data),
     numbers: text ? undefined : numbersOf(data),
-    bytes: text ? bytesOf(data) : NOTHING,
+    bytes,
+    text: viewOf(bytes),
     offsets: text ? (data.valueOffsets as Int32Array) : new Int32Array(),
   };
+}
+
+function viewOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }
 
 function isUniform({ nullBitmap, numbers, bytes, offsets }: Slot): boolean {

@@ -8,7 +8,7 @@ import type { Encoder } from './encoder.js';
 
 type SchemaElement = ParquetWriter['schema'][number];
 
-const ROW_GROUP_BYTES = 8 * 2 ** 20;
+const ROW_GROUP_BYTES = 4 * 2 ** 20;
 
 export class ParquetEncoder implements Encoder {
   private readonly bytes = new ByteWriter();
