@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { RowgateError } from '../data/errors.js';
 import type { ByteSource } from './byte-source.js';
 import { Lookahead } from './lookahead.js';
@@ -51,17 +52,26 @@ function mayBecomeMark(bytes: Buffer): boolean {
   return MARKS.some(({ hex }) => hex.length > start.length && hex.startsWith(start));
 }
 
-/** UTF-16 shows in the zero halves of its ASCII characters, the line end among them. */
+/** A first line of plain UTF-8 settles it. Otherwise UTF-16 shows in a line end, or in the zero halves of ASCII. */
 async function detectUtf16(ahead: Lookahead): Promise<string | undefined> {
-  const lineEndIn = (bytes: Buffer): number =>
-    bytes.subarray(0, LONGEST_SAMPLE).findIndex((byte) => byte === 0x0a || byte === 0x0d);
-  const lineEnd = lineEndIn(await ahead.readUntil((bytes) => bytes.length >= LONGEST_SAMPLE || lineEndIn(bytes) >= 0));
-  const size = lineEnd < 0 ? LONGEST_SAMPLE : Math.max(2, lineEnd + 1);
-  if (!ahead.bytes.subarray(0, size).includes(0)) return undefined;
-  const sample = (await ahead.readUntil((bytes) => bytes.length > size)).subarray(0, size + 1);
-  const zerosAt = (parity: number): number => sample.filter((byte, at) => byte === 0 && at % 2 === parity).length;
-  const [even, odd] = [zerosAt(0), zerosAt(1)];
-  const endsInUnit = lineEnd >= 0 && sample[lineEnd ^ 1] === 0;
-  if (even === odd || (!endsInUnit && Math.abs(even - odd) * 4 < sample.length)) return undefined;
-  return odd > even ? 'utf-16le' : 'utf-16be';
+  const sampleUntil = async (endIn: (bytes: Buffer) => number): Promise<{ sample: Buffer; end: number }> => {
+    const read = await ahead.readUntil((bytes) => bytes.length >= LONGEST_SAMPLE || endIn(bytes) >= 0);
+    const sample = read.subarray(0, LONGEST_SAMPLE);
+    return { sample, end: endIn(sample) };
+  };
+  const first = await sampleUntil((bytes) => bytes.findIndex(isLineEnd));
+  const line = first.sample.subarray(0, first.end < 0 ? undefined : Math.max(2, first.end));
+  if (isUtf8(line) && line.every((byte) => byte >= 0x09 && (byte <= 0x0d || byte >= 0x20))) return undefined;
+
+  const { sample, end } = await sampleUntil((bytes) =>
+    bytes.findIndex((byte, at) => isLineEnd(byte) && bytes[at ^ 1] === 0),
+  );
+  if (end >= 0) return end % 2 === 0 ? 'utf-16le' : 'utf-16be';
+  const oddLead = sample.reduce((lead, byte, at) => (byte === 0 ? lead + (at % 2 === 1 ? 1 : -1) : lead), 0);
+  if (Math.abs(oddLead) * 4 < sample.length) return undefined;
+  return oddLead > 0 ? 'utf-16le' : 'utf-16be';
+}
+
+function isLineEnd(byte: number): boolean {
+  return byte === 0x0a || byte === 0x0d;
 }

@@ -1,4 +1,5 @@
 import { looseName } from '../../data/column-names.js';
+import { RowgateError } from '../../data/errors.js';
 import type { Dialect } from './dialect.js';
 import type { Head, HeadRow, Place } from './head.js';
 
@@ -6,6 +7,7 @@ import type { Head, HeadRow, Place } from './head.js';
 const MOST_ROWS = 20;
 /** Blank lines and comments after a row, past which its next record is not waited for. */
 const MOST_GAP = 100;
+const MOST_EMPTY_LINES = 100_000;
 const NUMBER = /^[+-]?[\d.,]+$/;
 
 /** A row that may be the header, in the dialect that suits it best. */
@@ -77,6 +79,11 @@ function filled(row: HeadRow): number {
 
 function nextCandidate(head: Head, from: Place, search: HeaderSearch, declared: Set<string>): Candidate | undefined {
   for (let place = from; !head.isOver(place); ) {
+    if (place.line - from.line > MOST_EMPTY_LINES) {
+      throw new RowgateError(
+        `${head.name}, line ${from.line}: over ${MOST_EMPTY_LINES} lines hold no header. Remove them.`,
+      );
+    }
     const line = head.line(place);
     const { comment, quote } = search.dialect;
     if (line.text.trim() === '' || (comment !== '' && line.text.startsWith(comment))) {
@@ -84,7 +91,10 @@ function nextCandidate(head: Head, from: Place, search: HeaderSearch, declared: 
       continue;
     }
     const found = search.delimiter === undefined ? head.delimitersAt(place, quote) : [];
-    const candidates = (found.length > 0 ? found : [search.delimiter ?? search.dialect.delimiter]).map((delimiter) => {
+    const usual = search.delimiter ?? search.dialect.delimiter;
+    // In a file that is called TSV, a tab needs no further proof.
+    const isSettled = found.length === 0 || (usual === '\t' && found.includes(usual));
+    const candidates = (isSettled ? [usual] : found).map((delimiter) => {
       const row = readRow(head, place, { ...search.dialect, delimiter });
       const next = nextRecord(head, row);
       const matches = new Set(row.fields.map(looseName).filter((name) => declared.has(name))).size;

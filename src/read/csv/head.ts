@@ -22,7 +22,7 @@ export interface HeadRow {
   readonly fieldCount: number;
   readonly fault: QuoteFault | undefined;
   readonly isComment: boolean;
-  /** No field after the first starts with anything but a space. */
+  /** Each field after the first is empty, or starts with a space. */
   readonly isSpaced: boolean;
 }
 
@@ -47,7 +47,7 @@ export class Head {
     const end = nextLine(this.bytes, start.offset, this.limit);
     const last = this.bytes[end - 1];
     const isTerminated = end > start.offset && (last === LF || last === CR);
-    this.requireWhole(start, end - 2, isTerminated, false);
+    this.requireWhole(start, end - 2, isTerminated);
     return { text: this.bytes.toString('utf8', start.offset, end), end: { offset: end, line: start.line + 1 } };
   }
 
@@ -59,7 +59,7 @@ export class Head {
     const walker = new RecordWalker(dialect);
     const bounds = new Int32Array(Math.min(this.limits.columns, this.limit - start.offset) + 1);
     walker.walk(this.bytes, start.offset, this.limit, bounds, 0, bounds.length);
-    this.requireWhole(start, walker.textEnd, walker.isTerminated, walker.lines > 1);
+    this.requireWhole(start, walker.textEnd, walker.isTerminated);
     const gap = Buffer.byteLength(dialect.delimiter);
     const texts = Array.from(bounds.subarray(0, walker.fields), (bound, index) =>
       this.bytes.toString('utf8', index === 0 ? start.offset : bounds[index - 1]! - 1 + gap, bound - 1),
@@ -88,16 +88,16 @@ export class Head {
       if (byte === quoteByte && (inside || mayOpen)) inside = !inside;
       else if (inside) continue;
       else if (byte === LF || byte === CR) return DELIMITERS.filter((mark) => seen.has(firstByte(mark)));
-      else if (marks.has(byte)) mayOpen = Boolean(seen.add(byte));
-      else if (byte !== SPACE) mayOpen = false;
+      else if (byte !== SPACE) mayOpen = marks.has(byte);
+      if (mayOpen) seen.add(byte);
     }
-    this.requireWhole(start, this.limit, false, inside);
+    this.requireWhole(start, this.limit, false);
     return DELIMITERS.filter((mark) => seen.has(firstByte(mark)));
   }
 
-  private requireWhole(start: Place, end: number, isTerminated: boolean, spansLines: boolean): void {
+  private requireWhole(start: Place, end: number, isTerminated: boolean): void {
     const { recordBytes } = this.limits;
-    if (end - start.offset > recordBytes) throw recordTooLong(this.name, start.line, recordBytes, spansLines);
+    if (end - start.offset > recordBytes) throw recordTooLong(this.name, start.line, recordBytes);
     if (start.offset > Math.max(recordBytes, DEFAULT_LIMITS.recordBytes) * 2) {
       throw new RowgateError(
         `${this.name}: no table starts in the first ${start.line} lines. Remove them, or raise --max-record-size.`,

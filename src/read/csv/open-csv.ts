@@ -3,7 +3,6 @@ import type { ByteSource } from '../byte-source.js';
 import type { Input, InputOptions } from '../input.js';
 import { Lookahead } from '../lookahead.js';
 import { requireUtf8 } from '../require-utf8.js';
-import { fieldsPerRecord } from './dialect.js';
 import { Head, NeedsMoreInput } from './head.js';
 import { detectLayout, type Layout } from './layout.js';
 import { Splitter } from './splitter.js';
@@ -31,7 +30,7 @@ export async function openCsv(source: ByteSource, options: InputOptions): Promis
     encode: source.encode,
     notices,
     progress: () => source.progress(),
-    content: { decoder: spec, blocks: fieldsPerRecord(spec) > 1 ? settleFiller(blocks, spec, name) : blocks },
+    content: { decoder: spec, blocks: spec.names.length > 1 ? settleFiller(blocks, spec, name) : blocks },
     close: () => source.close(),
   };
 }

@@ -58,16 +58,19 @@ export class RecordTable {
   }
 
   raw(row: number): Buffer {
-    return this.workspace.bytes.subarray(this.rowStart(row), this.workspace.ints[this.rows / 4 + row * ROW_INTS + 1]);
+    return this.workspace.bytes.subarray(
+      this.rowStart(row),
+      this.workspace.ints[(this.rows >> 2) + row * ROW_INTS + 1],
+    );
   }
 
   line(row: number): number {
-    return this.workspace.ints[this.rows / 4 + row * ROW_INTS + 2]!;
+    return this.workspace.ints[(this.rows >> 2) + row * ROW_INTS + 2]!;
   }
 
   /** The byte after the field's last, plus one. */
   bound(row: number, column: number): number {
-    return this.workspace.ints[this.bounds / 4 + row * this.stride + column]!;
+    return this.workspace.ints[(this.bounds >> 2) + row * this.stride + column]!;
   }
 
   placeOf(column: number): ColumnPlace {
@@ -92,7 +95,7 @@ export class RecordTable {
   }
 
   private rowStart(row: number): number {
-    return this.workspace.ints[this.rows / 4 + row * ROW_INTS]!;
+    return this.workspace.ints[(this.rows >> 2) + row * ROW_INTS]!;
   }
 
   private walk(start: number, limit: number, capacity: number): number {
@@ -100,18 +103,18 @@ export class RecordTable {
     const { bytes, ints } = this.workspace;
     const row = ints[RECORDS]!;
     const line = ints[LINES]!;
-    const firstBound = this.bounds / 4 + row * stride;
+    const firstBound = (this.bounds >> 2) + row * stride;
     walker.walk(bytes, start, limit, ints, firstBound, stride);
     ints[LINES] = line + walker.lines;
     if (walker.isComment) return walker.end;
     const fits = walker.fault === undefined && this.fitsHeader(row);
-    const isFiller = !fits && stride > 1 && walker.fillerStart(bytes, start, walker.textEnd) === start;
+    const isFiller = !fits && this.spec.names.length > 1 && walker.fillerStart(bytes, start, walker.textEnd) === start;
     if (isFiller && walker.fields === 1) {
       this.skippedLines++;
       return walker.end;
     }
     if (row === capacity) throw new RangeError(`A block of this table may hold at most ${capacity} records.`);
-    const rowAt = this.rows / 4 + row * ROW_INTS;
+    const rowAt = (this.rows >> 2) + row * ROW_INTS;
     ints[rowAt] = start;
     ints[rowAt + 1] = walker.end;
     ints[rowAt + 2] = line;

@@ -1,6 +1,7 @@
 import type { Column, NumberReading, Numbers, Spans } from '../../data/batch.js';
 import { decodeNumbers, decodeUnusual } from '../decode-numbers.js';
 import type { Arena } from './arena.js';
+import { cellText } from './cell-text.js';
 import type { RecordTable } from './record-table.js';
 import { markNulls, trimSpans } from './refine-spans.js';
 
@@ -29,10 +30,10 @@ export class ScannedColumn implements Column {
     const { bytes } = this.table.workspace;
     if (this.cached || this.isRefined) {
       const { starts, ends } = this.spans();
-      return starts[row]! < 0 ? null : bytes.toString(undefined, starts[row], ends[row]);
+      return starts[row]! < 0 ? null : cellText(bytes, starts[row]!, ends[row]!);
     }
     if (!this.locate(row)) return null;
-    const text = bytes.toString(undefined, this.start, this.end);
+    const text = cellText(bytes, this.start, this.end);
     const { quote } = this.table.spec.dialect;
     return this.isQuoted && text.includes(quote) ? text.split(quote + quote).join(quote) : text;
   }

@@ -77,7 +77,7 @@ export class Splitter {
       walker.walk(bytes, at, limit);
       if (walker.textEnd - at > options.recordBytes) {
         if (at > start) break;
-        throw recordTooLong(this.source.name, this.line, options.recordBytes, walker.lines > 1);
+        throw recordTooLong(this.source.name, this.line, options.recordBytes);
       }
       if (!walker.isTerminated && !this.atEnd) break;
       at = walker.end;
@@ -88,9 +88,9 @@ export class Splitter {
   }
 }
 
-export function recordTooLong(name: string, line: number, limit: number, spansLines: boolean): RowgateError {
-  const cause = spansLines ? 'A quote that opens there may never be closed. Close it' : 'Check that this is CSV';
+export function recordTooLong(name: string, line: number, limit: number): RowgateError {
   return new RowgateError(
-    `${name}, line ${line}: the record is longer than the limit of ${limit} bytes. ${cause}, or raise --max-record-size.`,
+    `${name}, line ${line}: the record is longer than the limit of ${limit} bytes. ` +
+      'Look there for a quote that is never closed, or raise --max-record-size.',
   );
 }

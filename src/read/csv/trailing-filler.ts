@@ -1,6 +1,6 @@
 import { RowgateError } from '../../data/errors.js';
 import { type CsvSpec, LF, mostRecords } from './dialect.js';
-import { nextLine, RecordWalker } from './record-walker.js';
+import { holdsAt, nextLine, RecordWalker } from './record-walker.js';
 
 interface Run {
   readonly line: Buffer;
@@ -43,7 +43,7 @@ function hold(runs: Run[], block: Uint8Array, from: number): void {
   for (let start = from; start < block.length; ) {
     const end = nextLine(block, start, block.length);
     const last = runs.at(-1);
-    if (last?.line.compare(block, start, end) === 0) last.count++;
+    if (last?.line.length === end - start && holdsAt(block, start, end, last.line)) last.count++;
     else runs.push({ line: Buffer.from(block.subarray(start, end)), count: 1 });
     start = end;
   }
