@@ -181,3 +181,9 @@ it('keeps very long keys apart', async () => {
   const { rows } = await run(records, { groupBy: ['g'], measures: ['count(distinct u)'], size: 3 });
   expect(rows.map(([, count]) => count)).toEqual(['2', '1']);
 });
+
+it.each([1, 2, 9])('finds the extremes of undeclared dates in batches of %i', async (size) => {
+  const records = [null, '2024-03-01', '31 Jan 2024', '2024-03-01T23:30:00Z', '2024-03-02 00:15'].map((u) => ({ u }));
+  const { rows } = await run(records, { measures: ['min(u)', 'max(u)'], size });
+  expect(rows).toEqual([['2024-01-31', '2024-03-02 00:30:00+01:00']]);
+});

@@ -1,0 +1,73 @@
+import fc from 'fast-check';
+import pg from 'pg';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { clock, evaluate } from '../expression/evaluating.js';
+import { type PostgresServer, startPostgres } from './support/postgres.js';
+
+let server: PostgresServer;
+let client: pg.Client;
+
+beforeAll(async () => {
+  server = await startPostgres();
+  client = new pg.Client(server.url);
+  await client.connect();
+  await client.query(`set timezone = '${clock.timezone}'`);
+});
+
+afterAll(async () => {
+  await client?.end();
+  await server?.stop();
+});
+
+const oneOf = (...choices) => fc.constantFrom(...choices);
+const small = fc.integer({ min: -4, max: 4 });
+const units = fc.oneof(small, fc.integer(), fc.bigInt({ min: -(10n ** 30n), max: 10n ** 30n }));
+const HOLES = {
+  N: fc.tuple(units, fc.nat(12)).map(([digits, scale]) => `(${digits}e-${scale})`),
+  I: small.map((number) => `(${number})`),
+  F: fc.integer({ min: -99, max: 99 }).map((quarters) => `(${quarters / 4})::float`),
+  S: fc.string({ unit: oneOf('a', 'ß', '😀', ',', '%'), maxLength: 4 }).map((text) => `'${text}'::text`),
+  V: fc.tuple(small, small, small).map(([m, d, h]) => `interval '${m} months ${d} days ${h * 7} hours'`),
+  // Around both of the zone's clock changes.
+  T: fc
+    .tuple(oneOf('03-30', '03-31', '10-26', '10-27', '01-31'), fc.nat(3))
+    .map(([day, hour]) => `'2024-${day} 0${hour}:30:01.5'`),
+  P: oneOf('year', 'quarter', 'month', 'week', 'day', 'hour', 'second'),
+};
+
+// What DuckDB can't vouch for. `::text` compares the scale too.
+it.each([
+  '($N / $N)::text',
+  '($N % $N)::text',
+  '($N * $N / $I)::text',
+  'sqrt(abs($N))::text',
+  'round($N, $I)::text',
+  'trunc($N, $I)::text',
+  'round($F)::int + ($F)::int',
+  '$I / $I',
+  'substring($S, $I, $I)',
+  'split_part($S, $S, $I)',
+  'lpad($S, $I, $S)',
+  'extract(epoch from $T::timestamptz + $V)::numeric(20,6)',
+  'extract(epoch from $T::timestamptz - $T::timestamp)::numeric(20,6)',
+  "extract(epoch from date_trunc('$P', $T::timestamptz + interval '1 hour'))::numeric(20,6)",
+  "$T::timestamptz at time zone 'America/New_York'",
+  '$T::timestamp + $V * $F',
+  '$T::timestamp - $V / $I',
+  '$V < $V',
+  'extract($P from $T::timestamptz)::numeric(20,6)',
+])('agrees with PostgreSQL on %s', async (form) => {
+  const pieces = form.split(/\$([A-Z])/).map((piece, place) => (place % 2 ? HOLES[piece] : fc.constant(piece)));
+  await fc.assert(
+    fc.asyncProperty(fc.tuple(...pieces), async (filled) => {
+      const sql = filled.join('');
+      const theirs = await client.query(`select (${sql})::text as value`).then(
+        ({ rows }) => rows[0].value,
+        // Class 22 is an error in the data; any other is a mistake in this test.
+        (error) => (error.code?.startsWith('22') ? 'fault' : Promise.reject(error)),
+      );
+      expect(evaluate(sql)?.replace(/^fault.*/, 'fault')).toBe(theirs);
+    }),
+    { seed: 11, numRuns: 150 },
+  );
+});
