@@ -4,6 +4,7 @@ import { TestError } from '../data/errors.js';
 import { nearest } from '../data/suggest.js';
 import { describeType, parseDataType } from '../data/type-names.js';
 import type { TextRow } from '../data/value.js';
+import type { Scope } from '../expression/tree.js';
 import type { ColumnsShape } from './shape.js';
 
 interface ColumnFailure {
@@ -32,6 +33,18 @@ export function judgeColumns({ expects }: ColumnsShape, columns: readonly NamedT
     default:
       return judgeNames(header, expects.names, expects.kind);
   }
+}
+
+/** Whether it asks for the type of a column that has none declared, which only the values can tell. */
+export function needsValues({ expects }: ColumnsShape, { columns, open }: Scope): boolean {
+  if (expects.kind !== 'type') return false;
+  const type = typeOf(expects.name, columns);
+  return type === undefined ? open : type.kind === 'untyped';
+}
+
+function typeOf(name: string, columns: readonly NamedType[]): DataType | undefined {
+  const header = columns.map((column) => column.name);
+  return columns[matchColumn(name, header)[0] ?? -1]?.type;
 }
 
 function resultColumns(types: Record<string, DataType>): NamedType[] {
@@ -113,7 +126,7 @@ function judgeOrder(header: readonly string[], listed: readonly string[]): Colum
 /** Types are compared by kind, since a file has no warehouse whose spelling of them could be matched. */
 function judgeType(table: readonly NamedType[], name: string, wanted: readonly string[]): ColumnsVerdict {
   const header = table.map((column) => column.name);
-  const type = table[matchColumn(name, header)[0] ?? -1]?.type;
+  const type = typeOf(name, table);
   if (type === undefined) throw new TestError(describeAbsence(name, header));
   if (type.kind === 'untyped') throw new TestError(`the type of ${name} is unknown: declare its data_type`);
   const columns = resultColumns({ relation_column: TEXT, relation_column_type: TEXT });

@@ -79,7 +79,13 @@ export interface ColumnsShape {
     | { readonly kind: 'count'; readonly min?: number | undefined; readonly max?: number | undefined }
     | { readonly kind: 'contains' | 'excludes' | 'set' | 'list'; readonly names: readonly string[] }
     | { readonly kind: 'position'; readonly name: string; readonly position?: number | undefined }
-    | { readonly kind: 'type'; readonly name: string; readonly types: readonly string[] };
+    | TypeQuestion;
+}
+
+export interface TypeQuestion {
+  readonly kind: 'type';
+  readonly name: string;
+  readonly types: readonly string[];
 }
 
 /** A piece of a query. Strings are SQL that every dialect takes, or a singular test's own text. */

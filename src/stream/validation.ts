@@ -2,6 +2,7 @@ import { Observable } from 'rxjs';
 import { matchColumn } from '../data/column-names.js';
 import type { TestError } from '../data/errors.js';
 import type { InvalidRow } from '../data/invalid-row.js';
+import { needsValues } from '../rules/judge-columns.js';
 import type { LookupShape } from '../rules/shape.js';
 import { bareTable, type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import { overallStatus } from '../verdict/summarize.js';
@@ -131,7 +132,7 @@ export class Validation {
         skip ? 'skipped' : 'error',
         `There is no input for the table '${missing}'. Name one, as in ${missing}=FILE.`,
       );
-    } else if (shape.kind === 'query' || shape.kind === 'columns') {
+    } else if (shape.kind === 'query' || (shape.kind === 'columns' && !needsValues(shape, table!.plan.scope))) {
       state.wholeTable = true;
     } else if (shape.kind === 'lookup') {
       this.assignLookup(shape, state, table!, this.byName.get(shape.parent.table)!);
@@ -214,7 +215,8 @@ export class Validation {
     const tables = tablesReadBy(test).map((name) => this.byName.get(name)!);
     if (test.shape.kind === 'query')
       await reportQuery(test.shape, await this.engine!.run(test), state, tables, this.run);
-    else if (test.shape.kind === 'columns') reportColumns(test.shape, state, tables[0]!, this.run);
+    else if (test.shape.kind === 'columns' && !needsValues(test.shape, tables[0]!.plan.scope))
+      reportColumns(test.shape, state, tables[0]!, this.run);
     else await tables[0]!.finish(state);
     await state.results?.finish(this.run.room);
     await this.run.room();

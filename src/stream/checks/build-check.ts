@@ -12,6 +12,7 @@ import { feedCheck, type RowConsumer } from './feed-check.js';
 import { type LookupParent, lookupCheck } from './lookup-check.js';
 import { parentKeysCheck } from './lookup-keys.js';
 import { rowCheck } from './row-check.js';
+import { spelledTypeCheck } from './spelled-type-check.js';
 
 /** One thing to do with each batch of a table, as plain data. */
 export type Job =
@@ -48,6 +49,7 @@ export async function buildCheck(job: Job, plan: TablePlan, links: JobLinks = {}
 
 async function testCheck(test: Test, plan: TablePlan): Promise<Check> {
   const { shape } = test;
+  if (shape.kind === 'columns' && shape.expects.kind === 'type') return spelledTypeCheck(shape.expects, test, plan);
   switch (shape.kind) {
     case 'row':
       return rowCheck(shape, test, plan);

@@ -1,0 +1,76 @@
+import { spawnSync } from 'node:child_process';
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { RULES } from '../../src/rules/registry.js';
+import { CASES, TABLES, TYPES } from './behaviour-cases.js';
+
+const CONFORMANCE = 'test/conformance/cases';
+const scratch = mkdtempSync(join(tmpdir(), 'rules-'));
+afterAll(() => rmSync(scratch, { recursive: true }));
+
+function resultsOf(folder) {
+  const args = [
+    'test',
+    folder,
+    '--rules',
+    folder,
+    '--format',
+    'json',
+    '--store',
+    join(scratch, 'store'),
+    '--keep-quoted-empty',
+  ];
+  const { stdout, stderr } = spawnSync('node', ['dist/cli/rowgate.js', ...args], { encoding: 'utf8' });
+  expect(stdout, stderr).not.toBe('');
+  return JSON.parse(stdout).results;
+}
+
+const cases = Object.entries(CASES).flatMap(([rule, list]) =>
+  list.map(([args, failures], index) => ({ name: `${rule.replace('.', '_')}_${index}`, rule, args, failures })),
+);
+
+describe.each(['declared', 'undeclared'])('with types %s', (types) => {
+  let results = [];
+
+  beforeAll(() => {
+    const folder = join(scratch, types);
+    mkdirSync(folder);
+    const tests = cases.map(({ name, rule, args }) => ({
+      [rule.replace(/^expect/, 'dbt_expectations.$&')]: { name, ...args },
+    }));
+    const models = Object.entries(TABLES).map(([table, csv]) => {
+      writeFileSync(join(folder, `${table}.csv`), csv);
+      const columns = Object.entries(TYPES[table]).map(([name, data_type]) => ({ name, data_type }));
+      return { name: table, columns: types === 'declared' ? columns : [], data_tests: table === 'sales' ? tests : [] };
+    });
+    writeFileSync(join(folder, 'schema.yml'), JSON.stringify({ models }));
+    results = resultsOf(folder);
+  });
+
+  it.each(cases)('$name gives $failures', ({ name, failures }) => {
+    const result = results.find((candidate) => candidate.name === name);
+    expect(result, result?.message).toMatchObject({ status: failures > 0 ? 'fail' : 'pass', failures });
+  });
+});
+
+const packageProjects = readdirSync(CONFORMANCE).filter((name) => /^(utils|expectations|singular)-/.test(name));
+
+it.each(packageProjects)('%s gives the same figures with no data_type', (project) => {
+  const folder = join(scratch, project);
+  cpSync(join(CONFORMANCE, project), folder, { recursive: true });
+  const rules = join(folder, 'schema.yml');
+  writeFileSync(rules, readFileSync(rules, 'utf8').replaceAll(/^ *data_type:.*\n/gm, ''));
+  const figures = (path) => resultsOf(path).map(({ name, status, failures }) => `${name}: ${status} ${failures}`);
+  expect(figures(folder)).toEqual(figures(join(CONFORMANCE, project)));
+});
+
+it('has a case for each rule, here or in a conformance project', () => {
+  const yaml = [...packageProjects, 'core-builtins']
+    .map((name) => readFileSync(join(CONFORMANCE, name, 'schema.yml'), 'utf8'))
+    .join('');
+  const isCovered = ({ name }) =>
+    name.replace('dbt_expectations.', '') in CASES || new RegExp(`- ${name}\\b`).test(yaml);
+  expect(RULES.filter((rule) => !isCovered(rule)).map(({ name }) => name)).toEqual([]);
+});
