@@ -1,7 +1,6 @@
-import type { Schema } from 'apache-arrow';
-import { Footer } from 'apache-arrow/ipc/metadata/file';
-import { Message } from 'apache-arrow/ipc/metadata/message';
+import { Schema } from 'apache-arrow';
 import type { SeekableFile } from '../columnar/seekable-file.js';
+import { decodeFooter, decodeMessage, type Message } from './metadata.js';
 
 export const FILE_MAGIC = 'ARROW1';
 const CONTINUATION = -1;
@@ -10,7 +9,7 @@ const CONTINUATION = -1;
 export type Take = (length: number) => Promise<Buffer>;
 
 export interface Framed {
-  readonly message: Message;
+  readonly header: Message['header'];
   readonly body: Buffer;
 }
 
@@ -20,13 +19,13 @@ export interface Messages {
 }
 
 export async function streamMessages(take: Take): Promise<Messages> {
-  const first = (await readMessage(take))?.message;
-  if (!first?.isSchema()) throw new Error('it does not start with a schema');
+  const schema = (await readMessage(take))?.header;
+  if (!(schema instanceof Schema)) throw new Error('it does not start with a schema');
   async function* rest(): AsyncGenerator<Framed> {
     for (let framed = await readMessage(take); framed; framed = await readMessage(take)) yield framed;
     if ((await take(1)).length > 0) throw new Error('more data follows the end of the stream');
   }
-  return { schema: first.header(), rest: rest() };
+  return { schema, rest: rest() };
 }
 
 /** A file's dictionaries may lie anywhere, and its footer lists them. */
@@ -34,15 +33,15 @@ export async function fileMessages(file: SeekableFile, takeFrom: (offset: number
   const tailStart = file.size - 4 - FILE_MAGIC.length;
   const tail = await file.read(Math.max(tailStart, 0), file.size);
   if (tailStart < 8 || tail.toString('latin1', 4) !== FILE_MAGIC) throw new Error('it ends before its footer');
-  const footer = Footer.decode(await file.read(tailStart - tail.readInt32LE(), tail.readInt32LE()));
+  const { schema, offsets } = decodeFooter(await file.read(tailStart - tail.readInt32LE(), tail.readInt32LE()));
   async function* rest(): AsyncGenerator<Framed> {
-    for (const { offset } of [...footer.dictionaryBatches(), ...footer.recordBatches()]) {
+    for (const offset of offsets) {
       const framed = await readMessage(takeFrom(offset));
       if (!framed) throw new Error('a batch that the footer lists is missing');
       yield framed;
     }
   }
-  return { schema: footer.schema, rest: rest() };
+  return { schema, rest: rest() };
 }
 
 /** Undefined at the end-of-stream marker. Without that marker, a whole stream can't be told from a cut one. */
@@ -55,6 +54,6 @@ async function readMessage(take: Take): Promise<Framed | undefined> {
   let length = (await exactly(4)).readInt32LE();
   if (length === CONTINUATION) length = (await exactly(4)).readInt32LE();
   if (length === 0) return undefined;
-  const message = Message.decode(await exactly(length));
-  return { message, body: await exactly(message.bodyLength) };
+  const { header, bodyLength } = decodeMessage(await exactly(length));
+  return { header, body: await exactly(bodyLength) };
 }

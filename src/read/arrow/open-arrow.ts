@@ -1,4 +1,5 @@
 import { DataType, Field } from 'apache-arrow';
+import { DictionaryBatch, RecordBatch } from 'apache-arrow/ipc/metadata/message';
 import type { Batch } from '../../data/batch.js';
 import { ColumnarTable, type TableField } from '../columnar/columnar-table.js';
 import { asDamage, reportingDamage } from '../columnar/damage.js';
@@ -85,18 +86,17 @@ async function* readBatches(
   table: ColumnarTable<ArrowField>,
   reader: VectorReader,
 ): AsyncGenerator<Batch> {
-  for await (const { message, body } of rest) {
-    if (message.isDictionaryBatch()) {
-      const { id, data, isDelta } = message.header();
+  for await (const { header, body } of rest) {
+    if (header instanceof DictionaryBatch) {
+      const { id, data, isDelta } = header;
       const type = schema.dictionaries.get(id);
       if (!type) throw new Error('a dictionary belongs to no column');
       reader.addDictionary(id, layOut([new Field('', type)], data, body)[0]!, isDelta);
-    } else if (message.isRecordBatch()) {
-      const header = message.header();
+    } else if (header instanceof RecordBatch) {
       const columns = layOut(schema.fields, header, body);
       if (columns.some(({ length }) => length !== header.length)) throw new Error("a batch's columns differ in length");
       const vectors = table.needed.map(({ path }) => reader.read(columns[path[0]!]!, path.slice(1)));
       yield* table.batches(vectors, header.length);
-    } else throw new Error('a message is neither a batch nor a dictionary');
+    } else throw new Error('it has a second schema');
   }
 }

@@ -13,7 +13,7 @@ export function bufferOf(bytes: ArrayBufferView): Buffer {
 
 /** The first `length` bytes, which a sound file has. */
 export function requireBytes(bytes: Uint8Array, length: number): Uint8Array {
-  if (length < 0 || bytes.length < length) throw new Error('a buffer is shorter than its values');
+  if (!(length >= 0 && length <= bytes.length)) throw new Error('a buffer is shorter than its values');
   return bytes.subarray(0, length);
 }
 

@@ -9,10 +9,11 @@ export const UNITS = { day: 86_400e9, second: 1e9, milli: 1e6, micro: 1e3, nano:
 
 /** Dates, times and timestamps as counts of `unit`. Nanoseconds are kept in the text. */
 export function momentValues(kind: Moment['kind'], ticks: Integers, unit: number, timezone: string): Values {
+  const nanosPerTick = BigInt(unit);
   return {
     type: { kind },
     text(index) {
-      const nanos = ticks.exact(index) * BigInt(unit);
+      const nanos = ticks.exact(index) * nanosPerTick;
       const rest = ((nanos % 1000n) + 1000n) % 1000n;
       return withNanos(formatValue(new Moment(kind, (nanos - rest) / 1000n), timezone)!, rest);
     },

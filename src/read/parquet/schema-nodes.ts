@@ -14,6 +14,7 @@ export interface SchemaNode {
 export function schemaNodes(root: SchemaTree): SchemaNode[] {
   let leaves = 0;
   const visit = ({ element, children }: SchemaTree, parentDefinition: number, parentRepetition: number): SchemaNode => {
+    if (typeof element.name !== 'string') throw new Error('a column has no name');
     const definition = parentDefinition + Number(element.repetition_type !== 'REQUIRED');
     const repetition = parentRepetition + Number(element.repetition_type === 'REPEATED');
     const chunk = children.length === 0 ? leaves++ : leaves;

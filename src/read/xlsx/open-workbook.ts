@@ -34,7 +34,7 @@ async function openSheet(file: SeekableFile, options: InputOptions): Promise<Inp
       yield* collector.rows.splice(0);
     }
   }
-  const csv = chunkSource(reportingDamage(sheetCsv(rows()), name, FORMAT), {
+  const csv = chunkSource(reportingDamage(sheetCsv(rows(), reading.header !== false), name, FORMAT), {
     name,
     progress: () => bytesRead / (archive.sizeOf(sheet.part) || 1),
     close: () => file.close(),

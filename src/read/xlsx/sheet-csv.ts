@@ -4,8 +4,11 @@ import type { Row } from './sheet-rows.js';
 const HEAD_ROWS = 1000;
 const CHUNK_LENGTH = 2 ** 16;
 
-/** The CSV that a spreadsheet program would save: every row as wide as the table, and empty rows in place. */
-export async function* sheetCsv(rows: AsyncIterableIterator<Row>): AsyncGenerator<Buffer> {
+/**
+ * The CSV that a spreadsheet program would save: every row as wide as the table, and empty rows in place.
+ * With `dropsMargin`, empty columns to the left of the table are left out.
+ */
+export async function* sheetCsv(rows: AsyncIterableIterator<Row>, dropsMargin: boolean): AsyncGenerator<Buffer> {
   const head: Row[] = [];
   while (head.length < HEAD_ROWS) {
     const next = await rows.next();
@@ -13,12 +16,19 @@ export async function* sheetCsv(rows: AsyncIterableIterator<Row>): AsyncGenerato
     head.push(next.value);
   }
   const width = Math.max(0, ...head.map(({ cells }) => cells.length));
+  const margin = dropsMargin ? Math.min(width, ...head.map(({ cells }) => cells.findIndex(Boolean))) : 0;
+  // A value in the margin of a later row goes to its end, where it makes the row ragged.
+  const inTable = (cells: Row['cells']): Row['cells'] => {
+    const strays = cells.slice(0, margin).filter(Boolean);
+    const length = Math.max(width, cells.length) - margin;
+    return [...Array.from({ length }, (_, index) => cells[margin + index]), ...strays];
+  };
   let text = '';
   let written = 0;
   for (const source of [head, rows]) {
     for await (const { number, cells } of source) {
       for (; written < number; written++) {
-        text += csvLine(written + 1 === number ? cells : [], width);
+        text += csvLine(inTable(written + 1 === number ? cells : []));
         if (text.length < CHUNK_LENGTH) continue;
         yield Buffer.from(text);
         text = '';
@@ -28,9 +38,7 @@ export async function* sheetCsv(rows: AsyncIterableIterator<Row>): AsyncGenerato
   yield Buffer.from(text);
 }
 
-function csvLine(cells: Row['cells'], width: number): string {
-  const fields = Array.from(cells, (cell = '') =>
-    /[",\r\n]|^\s/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell,
-  );
-  return `${fields.join(',')}${','.repeat(Math.max(width - Math.max(cells.length, 1), 0))}\n`;
+function csvLine(cells: Row['cells']): string {
+  const fields = cells.map((cell = '') => (/[",\r\n]|^\s/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell));
+  return `${fields.join(',')}\n`;
 }

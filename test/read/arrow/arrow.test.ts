@@ -17,6 +17,13 @@ it('does not drop a second stream in silence', async () => {
   await expect(readTable(piped(Buffer.concat([stream, stream]), 'a.arrow'))).rejects.toThrow('more data follows');
 });
 
+it('refuses a damaged count in the metadata, and does not follow it', async () => {
+  const damaged = Buffer.from(stream);
+  const oneNodeOfTwoRows = Buffer.from('0100000002000000000000000000000000000000', 'hex');
+  damaged.writeInt32LE(2 ** 30, damaged.indexOf(oneNodeOfTwoRows));
+  await expect(readTable(piped(damaged, 'a.arrow'))).rejects.toThrow('points outside itself');
+});
+
 it('cuts a long record batch into batches', async () => {
   const lengths = [];
   const bytes = tableToIPC(tableFromArrays({ id: new Int32Array(150_000) }), 'file');

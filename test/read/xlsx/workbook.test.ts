@@ -66,6 +66,14 @@ it('passes title rows, and keeps gaps in place', async () => {
   expect(input.notices).toEqual([expect.stringContaining('line 3')]);
 });
 
+it('drops an empty margin, but no value that later stands in it', async () => {
+  const record = '<c/><c><v>1</v></c><c><v>2</v></c>';
+  const top = [`<c/>${inline('Report')}`, `<c/>${inline('id')}${inline('qty')}`];
+  const { cells, malformed } = await read({ rows: [...top, ...new Array(1000).fill(record), inline('stray')] });
+  expect(Object.keys(cells)).toEqual(['id', 'qty']);
+  expect(malformed).toMatchObject([{ row: 1000, text: ',,stray' }]);
+});
+
 it('reads the first visible sheet, or the named one', async () => {
   const sheet = (name, state) => ({ name, state, rows: [inline('a'), inline(name)] });
   const sheets = [sheet('Lists', 'hidden'), sheet('Orders'), sheet('Old Orders')];
