@@ -35,11 +35,16 @@ export function clockOf(text: ClockText): ClockFields | undefined {
   const minute = Number(text.minute ?? 0);
   const second = Number(text.second ?? 0);
   if (text.meridiem) hour = hour < 1 || hour > 12 ? Number.NaN : (hour % 12) + (/p/i.test(text.meridiem) ? 12 : 0);
-  const fraction = text.fraction ? Math.round(Number(`0.${text.fraction}`) * 1e6) : 0;
+  const fraction = text.fraction ? roundToEven(Number(`0.${text.fraction}`) * 1e6) : 0;
   const micros = ((hour * 60 + minute) * 60 + second) * 1e6 + fraction;
   // As in PostgreSQL, 24:00:00 and a leap second carry over.
   const exists = minute < 60 && second <= (minute === 59 ? 60 : 59) && micros <= 86_400e6;
   return { micros: exists ? micros : Number.NaN, offset };
+}
+
+/** How PostgreSQL drops the digits below a microsecond. */
+function roundToEven(value: number): number {
+  return value % 2 === 0.5 ? Math.floor(value) : Math.round(value);
 }
 
 const CLOCK = /^(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?(?:[ \u202f]?([ap])\.?m\.?)?(?: ?([zug+-][a-z\d:+-]*))?$/i;

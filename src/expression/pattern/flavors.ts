@@ -11,9 +11,9 @@ export interface Flavor {
 }
 
 const LETTER_OR_DIGIT = '\\p{Alphabetic}\\p{Nd}';
-const BLANK = ' \\t\\u1680\\u2000-\\u2006\\u2008-\\u200a\\u205f\\u3000';
-const SPACE = `${BLANK}\\n-\\r\\u2028\\u2029`;
-const VISIBLE = '\\p{L}\\p{M}\\p{N}\\p{P}\\p{S}\\p{Cf}\\u00a0\\u2007\\u202f';
+const NO_BREAK = '\\u00a0\\u2007\\u202f';
+const SPACE = ' \\t-\\r\\u2028\\u2029\\u1680\\u2000-\\u2006\\u2008-\\u200a\\u205f\\u3000';
+const VISIBLE = `\\p{L}\\p{M}\\p{N}\\p{P}\\p{S}\\p{Cf}${NO_BREAK}`;
 
 /** PostgreSQL in a UTF-8 locale: `é` is a letter, and a no-break space is no space. */
 export const POSTGRES: Flavor = {
@@ -41,7 +41,7 @@ export const POSTGRES: Flavor = {
     ['graph', VISIBLE],
     ['lower', '\\p{Lowercase}'],
     ['print', `${VISIBLE}\\p{Zs}`],
-    ['punct', '\\p{P}\\p{S}'],
+    ['punct', `\\p{P}\\p{S}${NO_BREAK}`],
     ['space', SPACE],
     ['upper', '\\p{Uppercase}'],
     ['word', `${LETTER_OR_DIGIT}_`],

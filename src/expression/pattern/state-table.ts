@@ -11,6 +11,9 @@ export const MATCHED = -2;
 export const END_COLUMN = 256;
 /** Stays `UNKNOWN`. It serves the letters that found no room. */
 const UNCACHED_COLUMN = 257;
+/** A pattern seldom tells more letters apart than it has sets. */
+const SPARE_LETTERS = 15;
+const MOST_LETTERS = 500;
 
 /** Bounds the table's cells plus the steps that its states remember: a few megabytes. */
 const CACHE_SIZE = 2 ** 20;
@@ -39,7 +42,7 @@ export class StateTable {
     private readonly nfa: Nfa,
     word: RegExp,
   ) {
-    this.width = UNCACHED_COLUMN + 15 + Math.min(nfa.sets.length, 2000);
+    this.width = UNCACHED_COLUMN + SPARE_LETTERS + Math.min(nfa.sets.length, MOST_LETTERS);
     this.start = this.width;
     this.cells = new Int32Array(8 * this.width);
     this.alphabet = new Alphabet(nfa, word);

@@ -138,7 +138,7 @@ describe('PostgreSQL regular expressions', () => {
   });
 
   it('stays right with more letters than the table has columns', () => {
-    const letters = Array.from({ length: 2100 }, (_, index) => String.fromCodePoint(0x4e00 + index));
+    const letters = Array.from({ length: 600 }, (_, index) => String.fromCodePoint(0x4e00 + index));
     expectSplit(
       compileRegex(`^${letters.join('')}$`, ''),
       [letters.join('')],
