@@ -1,8 +1,16 @@
-import { type Data, makeData } from 'apache-arrow/data';
-import { RecordBatch } from 'apache-arrow/recordbatch';
-import type { Schema } from 'apache-arrow/schema';
-import { Table } from 'apache-arrow/table';
-import { Int32, Int64, Struct, TimestampMillisecond, Utf8 } from 'apache-arrow/type';
+// From the package's root: Arrow's modules form a circle that breaks when a bundle enters it elsewhere.
+import type { Schema } from 'apache-arrow';
+import {
+  type Data,
+  Int32,
+  Int64,
+  makeData,
+  RecordBatch,
+  Struct,
+  Table,
+  TimestampMillisecond,
+  Utf8,
+} from 'apache-arrow';
 
 export const ARROW_TYPES = {
   text: new Utf8(),
