@@ -20,8 +20,9 @@ export class Subject extends RowExpression {
     return text !== null && this.masked ? MASKED : text;
   }
 
-  /** "status 'Shipped'" */
+  /** "status 'Shipped'", or "status (NULL)". */
   phrase(records: Records, row: number): string {
-    return `${this.label} ${quoted(this.shown(records, row))}`;
+    const text = this.shown(records, row);
+    return `${this.label} ${text === null ? '(NULL)' : quoted(text)}`;
   }
 }
