@@ -46,7 +46,7 @@ export async function loadWrittenRules(
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
   const files = new TextReader(limits.rulesBytes, edited);
   if (!isFolder && extname(path).toLowerCase() === '.json')
-    return { suite: await schemaSuite(path, limits.rulesBytes), written: [], sources: files.sources };
+    return { suite: await schemaSuite(path, files), written: [], sources: files.sources };
 
   const problems = new Problems();
   const readYaml = (file: string): Setting | undefined =>
@@ -60,7 +60,7 @@ export async function loadWrittenRules(
   const found = isFolder ? directoryProject(path, vars, readYaml, problems) : fileProject(path, vars);
   const project = options.manifest === false ? { ...found, manifest: undefined } : found;
   const documents = project.yamlFiles.flatMap((file) => (isFolder ? readIfProperties(file) : readYaml(file)) ?? []);
-  const read = new SettingReader(problems, dbtFunctions(project.vars));
+  const read = new SettingReader(problems, dbtFunctions(project.vars), dbtFunctions(vars));
   return readSuite(path, documents, { project, limits, files, read });
 }
 
@@ -82,14 +82,14 @@ function isDirectory(path: string): boolean {
   }
 }
 
-async function schemaSuite(path: string, maxBytes: number): Promise<Suite> {
+async function schemaSuite(path: string, files: TextReader): Promise<Suite> {
   const { jsonSchemaTests } = await import('./json-schema/load-json-schema.js');
   const { name } = parse(path);
   return {
     name,
     path,
     tables: [bareTable(name)],
-    tests: await jsonSchemaTests({ path, maxBytes }, name, {}),
+    tests: await jsonSchemaTests({ path, files }, name, {}),
     notices: [],
   };
 }

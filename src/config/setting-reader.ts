@@ -1,4 +1,6 @@
-import { type Argument, NumberArgument } from '../rules/rule.js';
+import { basename } from 'node:path';
+import { NumberArgument } from '../rules/rule.js';
+import { PROJECT_FILE } from './find-files.js';
 import { JinjaError } from './jinja/jinja-error.js';
 import { type JinjaFunctions, renderSetting, renderText } from './jinja/render.js';
 import { didYouMean, type Problems } from './problems.js';
@@ -11,11 +13,20 @@ export class SettingReader {
   constructor(
     readonly problems: Problems,
     private readonly functions: JinjaFunctions,
+    /** dbt renders dbt_project.yml before it knows that file's own variables, so there a default beats them. */
+    private readonly projectFileFunctions = functions,
   ) {}
 
   /** Throws a `JinjaError` that names the place. */
   render(setting: Setting): Setting {
-    return renderSetting(setting, (text): Argument => renderText(text, this.functions));
+    const renderWith = (functions: JinjaFunctions): Setting =>
+      renderSetting(setting, (text) => renderText(text, functions));
+    if (basename(setting.place.file) !== PROJECT_FILE) return renderWith(this.functions);
+    try {
+      return renderWith(this.projectFileFunctions);
+    } catch {
+      return renderWith(this.functions);
+    }
   }
 
   /** For a setting that a run can do without: Jinja that can't be rendered gives a notice. */

@@ -32,6 +32,7 @@ describe('a test in YAML', () => {
     ['unique  # why', under('unique:  # why', 'config:', '  error_if: "> 4"')],
     ['unique:', 'unique: { config: { error_if: "> 4" } }'],
     ['unique: # why', 'unique: { config: { error_if: "> 4" } } # why'],
+    ['unique: {\n  name: u,\ntags: [a]\n}', 'unique: {\n  name: u,\ntags: [a], config: { error_if: "> 4" }\n}'],
     ['unique: {}', 'unique: { config: { error_if: "> 4" } }'],
     ['unique: { name: u }', 'unique: { name: u, config: { error_if: "> 4" } }'],
     ['unique: {config: {tags: [a],}}', 'unique: {config: {tags: [a], error_if: "> 4",}}'],

@@ -46,6 +46,15 @@ test('dbt_project.yml gives the name, the paths and the variables', async () => 
   }
 });
 
+test("in dbt_project.yml, a default beats that file's own variable, as in dbt", async () => {
+  const files = {
+    'dbt_project.yml': `name: p\nvars: { n: 7 }\ndata_tests: { +error_if: "> {{ var('n', 3) }}", +warn_if: "> {{ var('n') }}" }`,
+    'models/s.yml': onColumn('unique'),
+  };
+  expect((await loadFolder(files)).tests).toMatchObject([{ errorIf: '> 3', warnIf: '> 7' }]);
+  expect((await loadFolder(files, { vars: { n: 9 } })).tests).toMatchObject([{ errorIf: '> 9', warnIf: '> 9' }]);
+});
+
 test('tags add up from the project, the tables, the column and the test', async () => {
   const { tests } = await loadFolder({
     'dbt_project.yml': 'name: p\nmodels: { p: { sub: { +tags: folder } } }\ntests: { +tags: [tree] }',
@@ -104,7 +113,7 @@ models: [{ name: orders, tests: [relationships: { column_name: id, to: "source('
 
 test('each version of a model is a table', async () => {
   const versions =
-    'versions: [{ v: 1 }, { v: 2, columns: [{ include: all, exclude: [id] }, { name: k, tests: [not_null] }] }]';
+    'versions: [{ v: 1, columns: [{ name: id }] }, { v: 2, columns: [{ include: all, exclude: [id] }, { name: k, tests: [not_null] }] }]';
   const { tests } = await loadFolder({
     's.yml': `models: [${model('m', versions)}]`,
     'tests/latest.sql': "select * from {{ ref('m') }}",

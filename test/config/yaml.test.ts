@@ -32,6 +32,16 @@ describe('scalars', () => {
     ],
   ])('%s', (written, value) => expect(parse(written)).toEqual(value));
 
+  test.each([
+    ["m:\n  - v: [\n      'a',\n    ]\n    x: y", { m: [{ v: ['a'], x: 'y' }] }],
+    ['m:\r\n    v: [a,\r\nb,\r\n  c d\r\n]', { m: { v: ['a', 'b', 'c d'] } }],
+    ['m:\n  v: {\n    a: b\n  }\n  w: |\n    ]', { m: { v: { a: 'b' }, w: ']\n' } }],
+    ['m:\n  v: "one\n  two\n\nthree"', { m: { v: 'one two\nthree' } }],
+    ["a: 'x'# c\nb: [y]#c", { a: 'x', b: ['y'] }],
+  ])('%j is read as dbt reads it, though strict YAML refuses it', (written, value) =>
+    expect(parse(written)).toEqual(value),
+  );
+
   test('a key named __proto__ is only a key', () => {
     expect(Object.keys(parse('__proto__: { a: b }'))).toEqual(['__proto__']);
   });
@@ -60,6 +70,7 @@ describe('a file', () => {
     ['an alias inside its anchor', 'a: &a [*a]', /:1: no anchor &a/],
     ['deep nesting', `a: ${'['.repeat(200)}${']'.repeat(200)}`, /nesting exceeded/],
     ['very deep nesting', `a: ${'['.repeat(20_000)}${']'.repeat(20_000)}`, /schema\.yml:1: /],
+    ['an unclosed quote', 'a: "b\nc: d\ne: f\n', /not valid YAML/],
     ['two documents', 'a: 1\n---\nb: 2', /several documents/],
     ['a list', '- a', /is a mapping/],
     ['a bare >', onColumn('unique:\n              error_if: >12'), /:7: .*Put quotes/],

@@ -8,9 +8,9 @@ import type { Suite, Test } from '../../rules/suite.js';
 import type { Summary } from '../../verdict/summary.js';
 import { editSingularTest } from './edit-sql.js';
 import { editTestEntry, replaceThreshold } from './edit-yaml.js';
-import { type NodeFinder, nodeFinder } from './find-node.js';
 import { proposeThreshold } from './threshold.js';
 import { type Change, editedFiles, safeChanges } from './verify.js';
+import { YamlEditor } from './yaml-editor.js';
 
 /** The load options must be those that the suite was loaded with. */
 export interface CalibrateOptions extends LoadOptions {
@@ -45,7 +45,7 @@ export async function calibrate(
   const results = summaries.flatMap((summary) => summary.results).filter(({ status }) => status !== 'skipped');
   const skipped: { test: string; reason: string }[] = [];
   const changes: Change[] = [];
-  const nodeAt = nodeFinder();
+  const editor = new YamlEditor();
 
   for (const test of suite.tests) {
     const isSame = ({ name, table }: Pick<Test, 'name' | 'table'>): boolean =>
@@ -60,7 +60,7 @@ export async function calibrate(
     const outcome = hasNamesake
       ? "another test has the same name; give one a 'name' of its own"
       : 'to' in proposal
-        ? changeOf(origin, proposal.to, sources, nodeAt)
+        ? changeOf(origin, proposal.to, sources, editor)
         : proposal.reason;
     if (typeof outcome === 'string') skipped.push({ test: test.name, reason: outcome });
     else changes.push(outcome);
@@ -83,7 +83,7 @@ function changeOf(
   origin: WrittenTest | undefined,
   to: string,
   sources: ReadonlyMap<string, string>,
-  nodeAt: NodeFinder,
+  editor: YamlEditor,
 ): Change | string {
   if (origin === undefined) return 'the constraints of a JSON Schema share one threshold; set it under json_schema';
   const { test, entry, errorIf, place } = origin;
@@ -94,9 +94,8 @@ function changeOf(
   const { file } = patched?.place ?? place;
   const source = sources.get(file)!;
   const route = (entry ?? patched)?.route;
-  const node = route && nodeAt(source, route);
   const splice = route
-    ? node && (entry ? editTestEntry : replaceThreshold)(source, node, to)
+    ? editor.splice(source, route, entry ? editTestEntry : replaceThreshold, to)
     : editSingularTest(source, to);
   if (splice !== undefined) return { test, to, file, source, splice };
   return route ? 'it is written in a form that has no place for a config' : computed;

@@ -48,7 +48,7 @@ export function primaryKeyOf({ entry }: Declaration, { read }: Context): string[
     read.list(owner, 'constraints').filter((constraint) => field(constraint, 'type')?.value === 'primary_key');
   const marked = read.named(entry, 'columns').filter((column) => keysOf(column.entry).length > 0);
   const [key, second] = keysOf(entry);
-  if (key === undefined) return marked.map(({ name }) => unquoted(name));
+  if (key === undefined) return [...new Set(marked.map(({ name }) => unquoted(name)))];
   if (second) read.problems.mistake(second.place, 'a table has one primary_key. List all its columns in the first.');
   const names = read.texts(read.renderOrRefuse(field(key, 'columns')), 'columns').map(unquoted);
   if (names.length === 0)

@@ -34,8 +34,7 @@ function columnsOf(model: Setting, version: Setting, read: SettingReader): Setti
   const own = entries.filter((entry) => entry !== choice);
   const include = field(choice, 'include');
   const included = include?.items ? read.texts(include, 'include') : undefined;
-  const replaced = own.flatMap((entry) => read.texts(field(entry, 'name'), 'name'));
-  const excluded = [...read.texts(field(choice, 'exclude'), 'exclude'), ...replaced];
+  const excluded = read.texts(field(choice, 'exclude'), 'exclude');
   const inherited = read
     .named(model, 'columns')
     .filter(({ name }) => (included?.includes(name) ?? true) && !excluded.includes(name));

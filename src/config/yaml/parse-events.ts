@@ -1,0 +1,46 @@
+// js-yaml reads here because it starts about four times as fast as the yaml package, which edits rules.
+import { type Event, parseEvents, YAMLException } from 'js-yaml';
+import { MAX_DEPTH, Refusal } from './composer.js';
+
+/** Each repair parses the text again. This bounds the characters parsed in all. */
+const MAX_WORK = 500_000_000;
+
+export interface ParsedEvents {
+  readonly events: readonly Event[];
+  /** The text that the events point into. It has the same lines as the original. */
+  readonly text: string;
+  /** Where spaces were added to it, in order. */
+  readonly padding: readonly { readonly at: number; readonly length: number }[];
+}
+
+/**
+ * dbt's reader lets the later lines of a bracketed list or a quoted text stand at any indentation, and a comment touch
+ * a closing quote. Projects rely on it, so the spaces that strict YAML asks for are added. They change no value.
+ */
+export function parseLeniently(original: string): ParsedEvents {
+  const padding: { at: number; length: number }[] = [];
+  let text = original;
+  let widest: number | undefined;
+  for (let work = 0; ; ) {
+    try {
+      return { events: parseEvents(text, { maxDepth: MAX_DEPTH }), text, padding };
+    } catch (error) {
+      if (!(error instanceof YAMLException)) throw error;
+      const { position: at = 0, line = 0 } = error.mark ?? {};
+      widest ??= widestIndentation(original);
+      const touches = /^['"\]}]#$/.test(text.slice(at - 1, at + 1));
+      const length = error.reason === 'deficient indentation' ? widest + 1 : touches ? 1 : 0;
+      const last = padding.at(-1);
+      work += at;
+      if (length === 0 || (last && at <= last.at + last.length) || work > MAX_WORK || text.length > MAX_WORK / 10) {
+        throw new Refusal(line + 1, `this is not valid YAML: ${error.reason}.`);
+      }
+      padding.push({ at, length });
+      text = text.slice(0, at) + ' '.repeat(length) + text.slice(at);
+    }
+  }
+}
+
+function widestIndentation(text: string): number {
+  return (text.match(/^[ -]+/gm) ?? []).reduce((widest, { length }) => Math.max(widest, length), 0);
+}
