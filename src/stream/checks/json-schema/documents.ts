@@ -5,7 +5,6 @@ import { BOOLEAN } from '../../../data/data-type.js';
 import { readValue } from '../../../data/read-value.js';
 import { standardNumeral } from '../../../data/spelling/numeral.js';
 import { trimSpaces } from '../../../data/spelling/trim-spaces.js';
-import type { TablePlan } from '../../check.js';
 import type { Records } from '../../records/records.js';
 import type { TypedColumn } from '../../records/typed-column.js';
 import { cellTypes, propertyNames } from './cell-types.js';
@@ -20,9 +19,8 @@ export interface Field {
 const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 const decoder = new TextDecoder();
 
-export function fieldsOf({ bundle }: CompiledSchema, { scope }: TablePlan): Field[] {
+export function fieldsOf({ bundle }: CompiledSchema, header: readonly string[]): Field[] {
   const names = propertyNames(bundle);
-  const header = scope.columns.map(({ name }) => name);
   return header.map((column) => {
     const meant = names[matchColumn(column, names)[0] ?? -1];
     // Two columns must never become one property.
@@ -46,13 +44,11 @@ export function documentReader(
     };
   }
   if (batch.document) return (row) => asJson(batch.document!(row), numbers);
-  // A part may lack a column that the others have.
-  const present = fields.filter(({ column }) => batch.column(column) !== undefined);
-  const columns = present.map(({ column }) => records.column(column));
+  const columns = fields.map(({ column }) => records.column(column));
   return (row) => {
     const document: Record<string, unknown> = {};
-    for (let place = 0; place < present.length; place++) {
-      const { property, types } = present[place]!;
+    for (let place = 0; place < fields.length; place++) {
+      const { property, types } = fields[place]!;
       const value = readCell(columns[place]!, row, types, numbers);
       if (value !== null || types.has('null')) setOwn(document, property, value);
     }

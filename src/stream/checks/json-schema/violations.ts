@@ -24,15 +24,13 @@ type Violations = ReadonlyMap<Constraint, readonly Violation[]>;
 
 /** Validates each batch once, for all the tests of a schema. */
 export class ViolationFinder {
-  private readonly fields: readonly Field[];
+  private fields: readonly Field[] = [];
   private readonly found = new WeakMap<Records, Violations>();
 
   constructor(
     private readonly schema: CompiledSchema,
     private readonly plan: TablePlan,
-  ) {
-    this.fields = plan.scope.open ? [] : fieldsOf(schema, plan);
-  }
+  ) {}
 
   /** In row order. */
   violations(records: Records, constraint: Constraint): readonly Violation[] {
@@ -44,6 +42,7 @@ export class ViolationFinder {
     const { schema } = this;
     const found = new Map(schema.constraints.map((constraint): [Constraint, Violation[]] => [constraint, []]));
     const malformed = new Set(records.batch.malformed.map(({ row }) => row));
+    this.followHeader(records.batch.document ? [] : records.batch.columnNames());
     const documentAt = documentReader(records, this.fields, schema.numbers);
     for (let row = 0; row < records.length; row++) {
       if (malformed.has(row)) continue;
@@ -64,6 +63,12 @@ export class ViolationFinder {
       for (const [constraint, own] of errors) found.get(constraint)!.push(this.describe(records, row, document, own));
     }
     return found;
+  }
+
+  /** Each part of a table has its own header, and a column that only one part has is a property all the same. */
+  private followHeader(header: readonly string[]): void {
+    const same = header.length === this.fields.length && this.fields.every(({ column }, at) => column === header[at]);
+    if (!same) this.fields = fieldsOf(this.schema, header);
   }
 
   private describe(records: Records, row: number, document: unknown, errors: readonly ErrorObject[]): Violation {

@@ -34,7 +34,13 @@ async function check(schema, data, settings = {}) {
   const input = Array.isArray(data)
     ? { content: { batches: [objectBatch(data, { timezone: 'UTC' })] } }
     : await openInput({ path: save(data.startsWith('{') ? 't.jsonl' : 't.csv', data) }, options);
-  const scope = { table: 't', columns: input.columns ?? [], open: !input.columns, clock: { now: 0, timezone: 'UTC' } };
+  // The scope holds only the first column, as when a later part brings the others.
+  const scope = {
+    table: 't',
+    columns: input.columns?.slice(0, 1) ?? [],
+    open: !input.columns,
+    clock: { now: 0, timezone: 'UTC' },
+  };
   const plan = { table, scope, nativeColumns: [], eager: false, maskKey: 'key' };
   const tests = JSON.parse(JSON.stringify(await jsonSchemaTests({ path: save('t.json', schema) }, 't', {})));
   const checks = await Promise.all(tests.map((test) => buildCheck({ kind: 'test', test }, plan)));
