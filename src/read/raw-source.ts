@@ -1,5 +1,6 @@
-import { createReadStream, open as openDescriptor } from 'node:fs';
+import { createReadStream, open as openDescriptor, readSync } from 'node:fs';
 import { open, stat } from 'node:fs/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { ByteSource } from './byte-source.js';
 import { cannotRead, chunkSource } from './chunk-source.js';
@@ -33,8 +34,10 @@ async function fileSource(path: string, size: number): Promise<ByteSource> {
   return {
     name: path,
     async read(into, offset): Promise<number> {
+      // Waking a pool thread costs more than the read when the cores are busy. The event loop gets its turn first.
+      await nextTurn();
       try {
-        const { bytesRead } = await file.read(into, offset, into.length - offset, position);
+        const bytesRead = readSync(file.fd, into, offset, into.length - offset, position);
         position += bytesRead;
         return bytesRead;
       } catch (error) {
