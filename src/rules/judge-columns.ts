@@ -61,7 +61,7 @@ function judgeCount(count: number, min: number | undefined, max: number | undefi
   const columns = ['number_actual_columns', ...Object.keys(bounds)].map((name) => ({ name, type: INTEGER }));
   const fault = count < (min ?? count) ? `fewer than ${min}` : count > (max ?? count) ? `more than ${max}` : undefined;
   const row = [count, ...Object.values(bounds)].map((figure) => figure?.toString() ?? null);
-  const explanation = `The number of columns, ${count}, is ${fault}.`;
+  const explanation = `The number of columns, ${count}, is ${min === max ? `not ${min}` : fault}.`;
   return { columns, failures: fault === undefined ? [] : [{ row, attribute: null, explanation }] };
 }
 

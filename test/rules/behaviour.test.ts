@@ -11,17 +11,7 @@ const scratch = mkdtempSync(join(tmpdir(), 'rules-'));
 afterAll(() => rmSync(scratch, { recursive: true }));
 
 function resultsOf(folder) {
-  const args = [
-    'test',
-    folder,
-    '--rules',
-    folder,
-    '--format',
-    'json',
-    '--store',
-    join(scratch, 'store'),
-    '--keep-quoted-empty',
-  ];
+  const args = ['test', folder, '--rules', folder, '--format', 'json', '--export', join(folder, 'invalid.jsonl')];
   const { stdout, stderr } = spawnSync('node', ['dist/cli/rowgate.js', ...args], { encoding: 'utf8' });
   expect(stdout, stderr).not.toBe('');
   return JSON.parse(stdout).results;
@@ -53,17 +43,30 @@ describe.each(['declared', 'undeclared'])('with types %s', (types) => {
     const result = results.find((candidate) => candidate.name === name);
     expect(result, result?.message).toMatchObject({ status: failures > 0 ? 'fail' : 'pass', failures });
   });
+
+  it.each([
+    ['expect_column_values_to_be_decreasing_0', 'qty', '-9'],
+    ['expect_column_distinct_values_to_contain_set_0', 'price', '3'],
+    ['expect_table_aggregation_to_equal_other_table_0', null, '110'],
+    ['expect_column_pair_values_to_be_in_set_0', 'shop', 'north'],
+  ])('%s exports the tested column and its value', (name, ATTRIBUTE, INVALID_VALUE) => {
+    const lines = readFileSync(join(scratch, types, 'invalid.jsonl'), 'utf8')
+      .trim()
+      .split('\n');
+    const row = lines.map((line) => JSON.parse(line)).find(({ RULE_NAME }) => RULE_NAME === name);
+    expect(row).toMatchObject({ ATTRIBUTE, INVALID_VALUE });
+  });
 });
 
 const packageProjects = readdirSync(CONFORMANCE).filter((name) => /^(utils|expectations|singular)-/.test(name));
 
-it.each(packageProjects)('%s gives the same figures with no data_type', (project) => {
+it.each(packageProjects)('%s agrees with dbt with no data_type', (project) => {
   const folder = join(scratch, project);
   cpSync(join(CONFORMANCE, project), folder, { recursive: true });
   const rules = join(folder, 'schema.yml');
   writeFileSync(rules, readFileSync(rules, 'utf8').replaceAll(/^ *data_type:.*\n/gm, ''));
-  const figures = (path) => resultsOf(path).map(({ name, status, failures }) => `${name}: ${status} ${failures}`);
-  expect(figures(folder)).toEqual(figures(join(CONFORMANCE, project)));
+  const { status, stdout } = spawnSync('node', ['test/conformance/check.mjs', folder], { encoding: 'utf8' });
+  expect(status, stdout).toBe(0);
 });
 
 it('has a case for each rule, here or in a conformance project', () => {

@@ -44,7 +44,12 @@ export function equalFigures(args: Arguments, table: string, ours: Expr, theirs:
     select ${shownKeys(source.groups)}expression, compare_expression, expression_difference, expression_difference_percent
     from shares
     where expression_difference${byShare ? '_percent' : ''} > ${constant(tolerance, table)}`;
-  return { kind: 'query', parts, complaint: `The ${noun} does not agree with that of ${other.table}.` };
+  return {
+    kind: 'query',
+    parts,
+    valueColumn: 'expression',
+    complaint: `The ${noun} does not agree with that of ${other.table}.`,
+  };
 }
 
 /** Whatever is not said of the other table is as for the tested one. */

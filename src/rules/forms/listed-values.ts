@@ -33,7 +33,7 @@ export function listedValuesExpectation(name: string, { exactly }: { exactly: bo
         select value_field from listed where place not in (select place from tested where place is not null)
         ${exactly ? 'union all select distinct value_field from tested where place is null' : ''}`;
       const complaint = `The values of ${textOf(args, 'column_name')} ${exactly ? 'are not exactly' : 'do not include all of'} ${description}.`;
-      return { kind: 'query', parts, subject: value, complaint };
+      return { kind: 'query', parts, subject: value, valueColumn: 'value_field', complaint };
     },
   };
 }

@@ -31,7 +31,13 @@ export function monotonicExpectation(name: string, direction: 'increasing' | 'de
         select sort_column, ${shownKeys(source.groups)}value_field, value_field_lag from paired
         where not (${high} ${strictly ? '>' : '>='} ${low}${step})`;
       const manner = `${strictly ? 'strictly ' : ''}${direction}${stepped ? ` by ${textOf(args, 'step')}` : ''}`;
-      return { kind: 'query', parts, subject: value, complaint: `${textOf(args, 'column_name')} is not ${manner}.` };
+      return {
+        kind: 'query',
+        parts,
+        subject: value,
+        valueColumn: 'value_field',
+        complaint: `${textOf(args, 'column_name')} is not ${manner}.`,
+      };
     },
   };
 }

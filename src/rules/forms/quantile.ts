@@ -39,5 +39,5 @@ export function quantileBetween(args: Arguments, table: string, fraction: Expr, 
     )
     select ${shownKeys(groups)}${name} from figures where not (${joined(within, ' and ')})`;
   const complaint = `The ${name} of ${textOf(args, 'column_name')} is not ${description}.`;
-  return { kind: 'query', parts, subject: value, complaint };
+  return { kind: 'query', parts, subject: value, valueColumn: name, complaint };
 }

@@ -32,7 +32,14 @@ export function rowCountRule(name: string, { counts: [ours, theirs], excess, com
         )
         select ${shownKeys(groups)}${ours}, ${theirs}, ${excess.sql} as ${excess.name} from counts`;
       const failCalc = `coalesce(sum(${excess.name}), 0)`;
-      return { kind: 'query', parts, excess: excess.name, failCalc, complaint: `${complaint} ${other}.` };
+      return {
+        kind: 'query',
+        parts,
+        valueColumn: ours,
+        excess: excess.name,
+        failCalc,
+        complaint: `${complaint} ${other}.`,
+      };
     },
   };
 }

@@ -3,6 +3,8 @@ import { matchColumn } from '../../data/column-names.js';
 import { UNTYPED } from '../../data/data-type.js';
 import type { TextRow } from '../../data/value.js';
 import type { QueryResult } from '../../database/database.js';
+import { bind } from '../../expression/bind.js';
+import { columnsOf } from '../../expression/columns.js';
 import { textColumn } from '../../read/text-column.js';
 import { judgeColumns } from '../../rules/judge-columns.js';
 import type { ColumnsShape, QueryShape } from '../../rules/shape.js';
@@ -53,6 +55,8 @@ export async function reportQuery(
   const plan = resultPlan(columns, tables[0]?.plan, masked, run);
   const layout = new TableLayout(plan);
   const witness = new Witness(state.test, shownColumns(shape, names, plan.table.primaryKey), plan);
+  const attribute =
+    shape.subject && tables[0] ? (columnsOf(bind(shape.subject, tables[0].plan.scope))[0] ?? null) : null;
   const excess = shape.excess === undefined ? -1 : names.indexOf(shape.excess);
   const place = { path: tables[0]?.path ?? null, record: null, line: null };
   state.evaluated = tables[0]?.records ?? 0;
@@ -71,7 +75,9 @@ export async function reportQuery(
           continue;
         }
         results.add(row);
-        if (run.wantsEvidence(state)) run.emit(state, witness.evidence(records, index, shape.complaint), place);
+        if (!run.wantsEvidence(state)) continue;
+        const evidence = witness.evidence(records, index, shape.complaint);
+        run.emit(state, shape.valueColumn ? { ...evidence, attribute } : evidence, place);
       }
       await run.room();
     }
@@ -104,8 +110,12 @@ function resultPlan(
 }
 
 /** The tested column if the result has it, and then the rest, but for those that RECORD_ID shows. */
-function shownColumns({ subject }: QueryShape, names: readonly string[], key: readonly string[]): string[] {
-  const tested = subject?.kind === 'subject' ? subject.text : subject?.kind === 'column' ? subject.name : undefined;
+function shownColumns(
+  { subject, valueColumn }: QueryShape,
+  names: readonly string[],
+  key: readonly string[],
+): string[] {
+  const tested = valueColumn ?? (subject?.kind === 'subject' ? subject.text : undefined);
   const first = tested === undefined ? [] : matchColumn(tested, names).map((place) => names[place]!);
   const rest = names.filter((name) => matchColumn(name, key).length === 0);
   return [...new Set([...first, ...(rest.length > 0 ? rest : names)])];

@@ -28,6 +28,6 @@ export const columnMostCommonValueToBeInSet: Rule = {
       )
       select value_field, n_records from placed where not listed${unlessTied}`;
     const complaint = `The value of ${textOf(args, 'column_name')} in place ${place} by frequency is not one of ${description}.`;
-    return { kind: 'query', parts, subject: value, complaint };
+    return { kind: 'query', parts, subject: value, valueColumn: 'value_field', complaint };
   },
 };

@@ -9,6 +9,7 @@ export const columnPairValuesAToBeGreaterThanB = recordExpectation(
   (args) => {
     const orEqual = flagOf(args, 'or_equal', false);
     return {
+      subject: columnOf(args, 'column_A'),
       check: call(orEqual ? '>=' : '>', columnOf(args, 'column_A'), columnOf(args, 'column_B')),
       complaint: `is ${orEqual ? 'less than' : 'not greater than'} ${textOf(args, 'column_B')}`,
     };

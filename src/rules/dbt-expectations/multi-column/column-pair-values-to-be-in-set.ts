@@ -15,6 +15,10 @@ export const columnPairValuesToBeInSet = recordExpectation(
       const values = pair.map((item) => parseArgument(pasted(item, 'value_pairs_set'), 'value_pairs_set'));
       return allOf(values.map((value, index) => call('=', columns[index]!, value)));
     });
-    return { check: anyOf(matches), complaint: `is not an accepted pair with this ${textOf(args, 'column_B')}` };
+    return {
+      subject: columns[0],
+      check: anyOf(matches),
+      complaint: `is not an accepted pair with this ${textOf(args, 'column_B')}`,
+    };
   },
 );

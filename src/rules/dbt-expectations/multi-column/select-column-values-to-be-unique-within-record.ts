@@ -16,7 +16,7 @@ export const selectColumnValuesToBeUniqueWithinRecord = recordExpectation(
     return {
       filter: unignoredRecords(args, values),
       check: allOf([...present, ...apart]),
-      complaint: `is in a record where ${describeList(names)} are not all present and different`,
+      complaint: `lacks or repeats a value among ${describeList(names)}`,
     };
   },
 );

@@ -23,6 +23,7 @@ export const groupedRowValuesToHaveRecentData: Rule = {
       kind: 'query',
       parts,
       subject: value,
+      valueColumn: 'latest_timestamp_column',
       complaint: `The latest ${textOf(args, 'timestamp_column')} ${complaint}.`,
     };
   },
