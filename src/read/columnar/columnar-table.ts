@@ -19,18 +19,18 @@ const TYPICAL_ROW_BYTES = 128;
 export class ColumnarTable<Field extends TableField> {
   readonly columns: readonly NamedType[];
   readonly nestedColumns: readonly NamedType[];
-  readonly needed: readonly Field[];
   private readonly fields: readonly Field[];
   private readonly names: readonly string[];
   private readonly matches = new Map<string, Field[]>();
   private readonly batchRows: number;
+  private chosen: readonly Field[] | undefined;
 
   constructor(
     private readonly name: string,
     fields: readonly Field[],
     private readonly options: InputOptions,
   ) {
-    const { limits, neededColumns, blockBytes } = options;
+    const { limits, blockBytes } = options;
     const plain = ({ name, type }: Field): NamedType => ({ name, type });
     this.columns = fields.filter((field) => field.topLevel).map(plain);
     if (this.columns.length > limits.columns) {
@@ -42,11 +42,17 @@ export class ColumnarTable<Field extends TableField> {
     this.fields = fields.filter((field) => field.topLevel || !header.has(field.name));
     this.names = this.fields.map((field) => field.name);
     this.nestedColumns = this.fields.filter((field) => !field.topLevel).map(plain);
-    const wanted = neededColumns?.([...this.columns, ...this.nestedColumns]);
-    const chosen = new Set(wanted?.flatMap((column) => this.match(column)) ?? this.fields);
-    this.needed = this.fields.filter((field) => chosen.has(field));
     const rows = blockBytes === undefined ? BATCH_ROWS : Math.ceil(blockBytes / TYPICAL_ROW_BYTES);
     this.batchRows = Math.min(rows, MAX_BATCH_LENGTH);
+  }
+
+  /** Asked for with the first batch, since a run learns what it needs from the header. */
+  get needed(): readonly Field[] {
+    if (this.chosen) return this.chosen;
+    const names = this.options.neededColumns?.([...this.columns, ...this.nestedColumns]);
+    const wanted = new Set(names?.flatMap((name) => this.match(name)) ?? this.fields);
+    this.chosen = this.fields.filter((field) => wanted.has(field));
+    return this.chosen;
   }
 
   /** `vectors` holds `length` rows of each needed field. */

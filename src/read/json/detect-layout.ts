@@ -1,3 +1,4 @@
+import { RowgateError } from '../../data/errors.js';
 import { CLOSE_BRACKET, CR, isSpace, LF, OPEN_BRACE, OPEN_BRACKET } from './characters.js';
 import type { TextWindow } from './text-window.js';
 import { ValueFinder } from './value-finder.js';
@@ -7,9 +8,10 @@ export type Layout = 'lines' | 'array' | 'sequence';
 
 /** The layout is decided by this much of the input, however it arrives. */
 const HEAD_BYTES = 2 ** 20;
+const REMARK_BYTES = 4096;
 
 /** File names often say `.json` for JSON Lines and the reverse, so the content decides. It uses up no bytes. */
-export async function detectLayout(window: TextWindow, named: 'lines' | 'array'): Promise<Layout> {
+export async function detectLayout(window: TextWindow, named: 'lines' | 'array', name: string): Promise<Layout> {
   const finder = new ValueFinder();
   let start = 0;
   let end = -1;
@@ -20,19 +22,31 @@ export async function detectLayout(window: TextWindow, named: 'lines' | 'array')
     while (isSpace(head[start])) start++;
     if (head[start] === OPEN_BRACE && end < 0) end = finder.findEnd(head, start);
     const layout =
-      head[start] === OPEN_BRACE ? layoutOfObjects(head, start, end, complete) : layoutOfOthers(head, start, named);
+      head[start] === OPEN_BRACE
+        ? layoutOfObjects(head, start, end, complete)
+        : layoutOfOthers(head, start, named, name);
     if (layout || complete) return layout ?? 'lines';
   }
 }
 
-function layoutOfOthers(head: Buffer, start: number, named: Layout): Layout | undefined {
+function layoutOfOthers(head: Buffer, start: number, named: Layout, name: string): Layout | undefined {
   if (start === head.length) return undefined;
-  if (head[start] !== OPEN_BRACKET) return 'lines';
+  if (head[start] !== OPEN_BRACKET)
+    return layoutAfterRemarks(head.toString('latin1', start, start + REMARK_BYTES), name);
   let next = start + 1;
   while (isSpace(head[next])) next++;
   if (named === 'array' || head[next] === OPEN_BRACE) return 'array';
   if (next === head.length) return undefined;
   return head[next] === CLOSE_BRACKET ? 'array' : 'lines';
+}
+
+/** Read as lines, an indented document under a comment would be nothing but malformed records. */
+function layoutAfterRemarks(text: string, name: string): Layout | undefined {
+  const rest = text.replace(/^(?:[/#`].*\s*)+/, '');
+  if (rest !== text && /^(\[|\{[\r\n])/.test(rest)) {
+    throw new RowgateError(`${name} starts with a comment or a Markdown fence, which JSON does not allow. Remove it.`);
+  }
+  return rest !== text && rest.length < 2 && text.length < REMARK_BYTES ? undefined : 'lines';
 }
 
 /** A broken first line must not turn JSON Lines into a sequence, so it takes a valid object or a lone brace. */

@@ -37,6 +37,7 @@ export function trailingReason(rest: string): string {
 }
 
 export function nonObjectReason(text: string): string {
+  if (/^(\/[/*]|#|```)/.test(text)) return 'The line is a comment or a Markdown fence, which JSON does not allow.';
   try {
     const value: unknown = JSON.parse(text);
     const kind = Array.isArray(value) ? 'array' : value === null ? 'null' : typeof value;

@@ -12,7 +12,7 @@ export async function openJson(bytes: ByteSource, options: InputOptions, named: 
   const { name } = bytes;
   const { limits, reading } = options;
   const window = new TextWindow(bytes, options.blockBytes ?? BLOCK_BYTES);
-  const layout = await detectLayout(window, named);
+  const layout = await detectLayout(window, named, name);
   const decoder: JsonLinesSpec = { format: 'jsonl', name, limits, reading };
   return {
     name,

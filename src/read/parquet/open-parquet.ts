@@ -41,15 +41,15 @@ async function readFooter(file: SeekableFile): Promise<FileMetaData> {
 function inputOf(file: SeekableFile, metadata: FileMetaData, options: InputOptions): Input {
   const fields = schemaNodes(parquetSchema(metadata)).flatMap((node) => describe(node, node.element.name, true));
   const table = new ColumnarTable(file.name, fields, options);
-  const variant = table.needed.find(({ node }) => holdsVariant(node));
-  if (variant) {
-    throw new RowgateError(
-      `${file.name}: the column "${variant.name}" holds a VARIANT, which can't be read. Write it as JSON text or as a struct.`,
-    );
-  }
-  const columns = table.needed.map(({ node }) => node);
   let rowsRead = 0;
   async function* batches(): AsyncGenerator<Batch> {
+    const variant = table.needed.find(({ node }) => holdsVariant(node));
+    if (variant) {
+      throw new RowgateError(
+        `${file.name}: the column "${variant.name}" holds a VARIANT, which can't be read. Write it as JSON text or as a struct.`,
+      );
+    }
+    const columns = table.needed.map(({ node }) => node);
     for (const group of metadata.row_groups) {
       if (group.num_rows === 0n) continue;
       for await (const { vectors, length } of readRowGroup(file, group, columns, options.timezone ?? 'UTC')) {

@@ -64,6 +64,7 @@ describe('JSON Lines', () => {
     ['{"a":1} x', 'more text follows'],
     ['[1]', 'a JSON array, not an object'],
     ['null', 'a JSON null, not an object'],
+    ['// exported', 'a comment'],
     ['id,name', 'not a JSON object'],
   ])('calls %s malformed, first or later, and goes on', async (line, reason) => {
     const table = await read(`${line}\n{"a":5}\n${line}\r\n{"a":6}`);
@@ -135,6 +136,7 @@ describe('other layouts', () => {
 
   it.each([
     ['[{"a":1}\n{"a":2}]', 'line 2: expected a comma'],
+    ['```json\n[\n{"a":1}]\n```', 'a Markdown fence'],
     ['[{"a":1}]\nx', 'line 2: more text follows'],
     ['{\n"a":1}\n{\n"a":', 'line 3: the record that starts here is never closed'],
   ])('refuses %j', async (text, message) => {
