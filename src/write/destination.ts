@@ -1,4 +1,4 @@
-import type { Table } from 'apache-arrow/table';
+import type { Table } from 'apache-arrow';
 import type { MonoTypeOperatorFunction } from 'rxjs';
 import type { NamedType } from '../data/data-type.js';
 import type { InvalidRow } from '../data/invalid-row.js';

@@ -1,4 +1,4 @@
-import type { Schema } from 'apache-arrow/schema';
+import type { Schema } from 'apache-arrow';
 import { RowgateError } from '../data/errors.js';
 import { isDatabaseUrl, withoutSecrets } from '../database/url.js';
 import type { TableWriter } from './destination.js';

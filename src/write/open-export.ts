@@ -2,12 +2,13 @@ import { RowgateError } from '../data/errors.js';
 import { EXPORT_SCHEMA } from './arrow/export-table.js';
 import type { ExportDestination, ExportOptions, ExportSink, TableWriter } from './destination.js';
 import { destinationKind } from './destination-kind.js';
+import { refuseBadExportOptions } from './export-options.js';
 import { BatchingSink } from './export-sink.js';
 import { openFileWriter } from './file-writer.js';
 import { formatOfExtension } from './formats/encoder.js';
 
 export async function openExport(destination: ExportDestination, options: ExportOptions): Promise<ExportSink> {
-  refuseBadOptions(options);
+  refuseBadExportOptions(options);
   if (typeof destination === 'function') return new BatchingSink({ write: destination }, options);
   if (typeof destination !== 'string') return new BatchingSink(destination, options);
   switch (destinationKind(destination)) {
@@ -25,18 +26,6 @@ export async function openExport(destination: ExportDestination, options: Export
     }
     case 'file':
       return new BatchingSink(await openSingleFile(destination, options, false), options);
-  }
-}
-
-function refuseBadOptions({ keep, strategy, endless }: ExportOptions): void {
-  if (keep !== undefined && !(Number.isSafeInteger(keep) && keep >= 1)) {
-    throw new RowgateError(`--keep takes a whole number of runs, 1 or more, not ${keep}.`);
-  }
-  if (strategy !== undefined && strategy !== 'append' && strategy !== 'replace') {
-    throw new RowgateError(`--write-strategy is append or replace, not ${strategy}.`);
-  }
-  if (endless && (strategy === 'replace' || keep !== undefined)) {
-    throw new RowgateError("An endless stream's export only appends. Leave out --write-strategy replace and --keep.");
   }
 }
 

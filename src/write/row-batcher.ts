@@ -1,4 +1,4 @@
-import type { Table } from 'apache-arrow/table';
+import type { Table } from 'apache-arrow';
 import type { TableWriter } from './destination.js';
 import { type QueueOptions, TableQueue } from './table-queue.js';
 

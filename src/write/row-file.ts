@@ -1,5 +1,5 @@
-import type { Data } from 'apache-arrow/data';
-import { Field, Schema } from 'apache-arrow/schema';
+import type { Data } from 'apache-arrow';
+import { Field, Schema } from 'apache-arrow';
 import type { NamedType } from '../data/data-type.js';
 import { RowgateError } from '../data/errors.js';
 import type { TextRow } from '../data/value.js';

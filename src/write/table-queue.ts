@@ -1,4 +1,4 @@
-import type { Table } from 'apache-arrow/table';
+import type { Table } from 'apache-arrow';
 import { RowgateError } from '../data/errors.js';
 import type { TableWriter } from './destination.js';
 

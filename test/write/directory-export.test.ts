@@ -103,3 +103,14 @@ test.each(['table', 'out.csv', 'out.jsonl'])('the history of %s counts rows by r
     { processingId: 'a', time: later, rule: 's', rows: 1 },
   ]);
 });
+
+test('replace keeps rows whole in a file that a spreadsheet has saved again', async () => {
+  const directory = scratchFolder();
+  await exportRows(directory, [...run('kept', { TABLE_NAME: 'customers' }), ...run('gone')]);
+  const folder = join(directory, 'ATA_INVALID_RECORDS_shop');
+  const path = join(folder, readdirSync(folder)[0]);
+  const lines = `\uFEFF${readFileSync(path, 'utf8')}`.split('\n');
+  writeFileSync(path, lines.join('\r\n'));
+  await exportRows(directory, [], { strategy: 'replace' });
+  expect(readFileSync(path, 'utf8')).toBe(`${lines[0]}\r\n${lines[1]}\r\n`);
+});

@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { spawnExporter } from './support/child.js';
@@ -22,4 +23,12 @@ test('a run that runs out of space leaves the earlier rows', async () => {
   expect(status).toBe(2);
   expect(stderr).toContain("Can't write ATA_INVALID_RECORDS_shop");
   expect(await recordNumbers(url)).toEqual([1, 2]);
+});
+
+test('a database that would live in memory only is refused', async () => {
+  const path = join(scratchFolder(), 'orders.csv');
+  writeFileSync(path, 'id\n1\n');
+  for (const url of ['duckdb::memory:', `duckdb:${path}`]) {
+    await expect(exportRows(url, invalidRows(1))).rejects.toThrow(/in memory only/);
+  }
 });

@@ -1,11 +1,11 @@
 // From the package's root: Arrow's modules form a circle that breaks when a bundle enters it elsewhere.
-import type { Schema } from 'apache-arrow';
 import {
   type Data,
   Int32,
   Int64,
   makeData,
   RecordBatch,
+  type Schema,
   Struct,
   Table,
   TimestampMillisecond,

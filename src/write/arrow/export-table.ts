@@ -1,6 +1,5 @@
-import type { Data } from 'apache-arrow/data';
-import { Field, Schema } from 'apache-arrow/schema';
-import type { Table } from 'apache-arrow/table';
+import type { Data, Table } from 'apache-arrow';
+import { Field, Schema } from 'apache-arrow';
 import { EXPORT_COLUMNS, type InvalidRow } from '../../data/invalid-row.js';
 import { ARROW_TYPES, int32Data, int64Data, tableOf, textData } from './build-columns.js';
 

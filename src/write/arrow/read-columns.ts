@@ -1,6 +1,5 @@
-import type { Data } from 'apache-arrow/data';
-import type { Table } from 'apache-arrow/table';
-import { DataType } from 'apache-arrow/type';
+import type { Data, Table } from 'apache-arrow';
+import { DataType } from 'apache-arrow';
 import type { TextRow } from '../../data/value.js';
 
 /** The columns of a table that `tableOf` made: one batch, never sliced. */

@@ -23,10 +23,18 @@ export interface CatalogColumn {
 
 export async function connectToWrite(url: string): Promise<LoadableDatabase> {
   const database = await connectLoadable(url);
-  if (database) return database;
-  throw new RowgateError(
-    `Can't write to ${withoutSecrets(url)}. Use duckdb:FILE or postgres://USER@HOST/DATABASE, a file or a directory.`,
-  );
+  if (database && !(await isInMemory(database))) return database;
+  await database?.close();
+  const remedy = database
+    ? 'DuckDB would hold the rows in memory only. Name a database file, as in duckdb:quality.duckdb'
+    : 'Use duckdb:FILE or postgres://USER@HOST/DATABASE, a file or a directory';
+  throw new RowgateError(`Can't write to ${withoutSecrets(url)}. ${remedy}.`);
+}
+
+/** Besides `:memory:`, DuckDB opens a CSV or Parquet file as a database in memory. */
+async function isInMemory(database: Database): Promise<boolean> {
+  const sql = 'select 1 from duckdb_databases() where database_name = current_database() and path is null';
+  return database.engine === 'duckdb' && (await allRows(database, sql)).length > 0;
 }
 
 /** Gives the engine's refusal its place. */

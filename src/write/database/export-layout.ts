@@ -1,4 +1,4 @@
-import type { Table } from 'apache-arrow/table';
+import type { Table } from 'apache-arrow';
 import { matchColumn } from '../../data/column-names.js';
 import { RowgateError } from '../../data/errors.js';
 import { EXPORT_COLUMNS, type ExportColumn } from '../../data/invalid-row.js';

@@ -1,4 +1,4 @@
-import type { Table } from 'apache-arrow/table';
+import type { Table } from 'apache-arrow';
 import { exportTableName } from '../../data/invalid-row.js';
 import { allRows } from '../../database/all-rows.js';
 import type { Database } from '../../database/database.js';

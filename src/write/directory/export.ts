@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Table } from 'apache-arrow/table';
+import type { Table } from 'apache-arrow';
 import { EXPORT_SCHEMA } from '../arrow/export-table.js';
 import { AtomicFile } from '../atomic-file.js';
 import type { ExportOptions, TableWriter } from '../destination.js';

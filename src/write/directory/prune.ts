@@ -1,15 +1,9 @@
 import { createReadStream } from 'node:fs';
-import { EXPORT_COLUMNS } from '../../data/invalid-row.js';
 import { AtomicFile, publishFiles } from '../atomic-file.js';
-import { csvLine } from '../csv-text.js';
 import type { ExportOptions } from '../destination.js';
+import { readAt } from '../files/appended-file.js';
 import { withLock } from '../files/lock.js';
 import { cellIsOneOf, type ExportRecord, listRuns, readExportCsv } from './run-files.js';
-
-const HEADER = csvLine(
-  EXPORT_COLUMNS.map(({ name }) => name),
-  false,
-);
 
 /** Byte offsets: from, and up to. */
 type Range = [number, number];
@@ -41,7 +35,7 @@ export function publishAndPrune(file: AtomicFile, folder: string, options: Expor
 async function survivingRanges(path: string, options: ExportOptions): Promise<{ kept: Range[]; removed: boolean }> {
   const kept: Range[] = [];
   let removed = false;
-  let start = HEADER.length;
+  let start = headerOf(path).length;
   for await (const { record, info } of readExportCsv(path)) {
     const last = kept.at(-1);
     if (isReplaced(record, options)) removed = true;
@@ -60,8 +54,14 @@ function isReplaced(record: ExportRecord['record'], { configurationId, tables, r
 
 /** The rows that stay are copied as bytes, so that none can change. */
 async function copyRanges(path: string, ranges: readonly Range[], into: AtomicFile): Promise<void> {
-  into.write(HEADER);
+  into.write(headerOf(path));
   for (const [start, end] of ranges) {
     for await (const bytes of createReadStream(path, { start, end: end - 1 })) into.write(bytes);
   }
+}
+
+/** As it stands in the file, which a spreadsheet may have saved with a BOM and other line breaks. */
+function headerOf(path: string): Uint8Array {
+  const start = readAt(path, 0, 4096);
+  return start.subarray(0, start.indexOf('\n') + 1);
 }

@@ -79,7 +79,7 @@ function sizeOf(path: string): number {
   return existsSync(path) ? statSync(path).size : 0;
 }
 
-function readAt(path: string, position: number, length: number): Buffer {
+export function readAt(path: string, position: number, length: number): Buffer {
   const descriptor = openSync(path, 'r');
   try {
     const bytes = Buffer.alloc(length);

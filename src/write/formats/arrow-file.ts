@@ -1,7 +1,5 @@
-import { AsyncByteQueue } from 'apache-arrow/io/stream';
-import { RecordBatchFileWriter } from 'apache-arrow/ipc/writer';
-import type { Schema } from 'apache-arrow/schema';
-import type { Table } from 'apache-arrow/table';
+import type { Schema, Table } from 'apache-arrow';
+import { AsyncByteQueue, RecordBatchFileWriter } from 'apache-arrow';
 import type { Encoder } from './encoder.js';
 
 /** Arrow's own queue hands its bytes over only asynchronously, or all at the end. */

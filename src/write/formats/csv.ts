@@ -1,4 +1,4 @@
-import type { Schema } from 'apache-arrow/schema';
+import type { Schema } from 'apache-arrow';
 import { csvLine, FORMULA_STARTS, isFormula } from '../csv-text.js';
 import type { Encoder } from './encoder.js';
 import { LineEncoder } from './lines.js';

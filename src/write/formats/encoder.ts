@@ -1,6 +1,5 @@
 import { extname } from 'node:path';
-import type { Schema } from 'apache-arrow/schema';
-import type { Table } from 'apache-arrow/table';
+import type { Schema, Table } from 'apache-arrow';
 
 /** Arrow tables to a file's bytes. What a call returns may be overwritten by the next. */
 export interface Encoder {

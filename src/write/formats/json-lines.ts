@@ -1,4 +1,4 @@
-import type { Schema } from 'apache-arrow/schema';
+import type { Schema } from 'apache-arrow';
 import type { Encoder } from './encoder.js';
 import { LineEncoder } from './lines.js';
 import { hasByte, hasByteBelow } from './words.js';

@@ -1,6 +1,5 @@
-import type { Data } from 'apache-arrow/data';
-import type { Table } from 'apache-arrow/table';
-import { DataType } from 'apache-arrow/type';
+import type { Data, Table } from 'apache-arrow';
+import { DataType } from 'apache-arrow';
 import { textData } from '../arrow/build-columns.js';
 import { bytesOf, columnsOf, isPresent, nullBitmapOf, numbersOf, textsOf } from '../arrow/read-columns.js';
 import type { Encoder } from './encoder.js';

@@ -1,7 +1,5 @@
-import type { Data } from 'apache-arrow/data';
-import type { Field, Schema } from 'apache-arrow/schema';
-import type { Table } from 'apache-arrow/table';
-import { DataType } from 'apache-arrow/type';
+import type { Data, Field, Schema, Table } from 'apache-arrow';
+import { DataType } from 'apache-arrow';
 import { ByteWriter, ParquetWriter } from 'hyparquet-writer';
 import { columnsOf, isPresent, nullBitmapOf, textsOf } from '../arrow/read-columns.js';
 import type { Encoder } from './encoder.js';
