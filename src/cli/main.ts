@@ -1,6 +1,8 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { compileCommand } from './compile-command.js';
+import { ddlCommand } from './ddl-command.js';
 import { exitStatusOf } from './failure.js';
 import { showCommand } from './show-command.js';
 import { testCommand } from './test-command.js';
@@ -10,7 +12,7 @@ const program = new Command('rowgate')
   .version(manifest.version)
   .exitOverride();
 
-for (const command of [testCommand(), showCommand()]) {
+for (const command of [testCommand(), showCommand(), compileCommand(), ddlCommand()]) {
   program.addCommand(command.exitOverride().showHelpAfterError(`See rowgate ${command.name()} --help.`));
 }
 

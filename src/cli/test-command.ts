@@ -29,6 +29,10 @@ export function testCommand(): Command {
     .description('Run the tests on some files or on standard input')
     .argument('[inputs...]', 'files, directories, TABLE=PATH (a glob too), or - for standard input');
   withRuleOptions(command)
+    .option(
+      '--source <url>',
+      'run the tests inside duckdb:FILE, postgres://… or sc://HOST:PORT; a bare --export or --store writes there',
+    )
     .option('--warn-error', 'a warning fails the run')
     .optionsGroup('Output:')
     .addOption(new Option('--format <format>', 'of the summary').choices(['text', 'json']).default('text'))
@@ -48,7 +52,10 @@ export function testCommand(): Command {
     .option('--attributes <a,b>', 'columns to add to ADDITIONAL_ATTRIBUTES', commaList)
     .option('--store-failures', "store the result rows of tests that don't say otherwise")
     .option('--store [destination]', 'a directory or a database URL (default: target)')
-    .option('--schema <name>', 'failures are stored in NAME_dbt_test__audit (default: analytics)')
+    .option(
+      '--schema <name>',
+      'holds the tables of a --source; failures are stored in NAME_dbt_test__audit (default: analytics)',
+    )
     .option('--no-escape-formulas', "don't put a ' before CSV cells that a spreadsheet would run");
   return withReadingOptions(command).addHelpText('after', NOTES).action(test);
 }

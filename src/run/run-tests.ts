@@ -15,7 +15,8 @@ import { runOnFiles } from './run-on-files.js';
  */
 export async function runTests(options: RunOptions): Promise<RunOutcome> {
   const { suite, tests } = await selectedTests(options);
-  const outcome = await runOnFiles(suite, tests, options, newIdentity(suite));
+  const run = options.source === undefined ? runOnFiles : (await import('./run-in-source.js')).runInSource;
+  const outcome = await run(suite, tests, options, newIdentity(suite));
   if (outcome.summary.results.every(({ status }) => status === 'skipped')) {
     throw new RowgateError('There is no test to run: every one was skipped. Check the inputs and the selection.');
   }

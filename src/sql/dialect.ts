@@ -16,14 +16,14 @@ export type DialectName = (typeof DIALECT_NAMES)[number];
 
 /** What a dialect can do, where that changes which statements are written. */
 export interface Capabilities {
-  readonly transactions: boolean;
-  readonly clustering: boolean;
+  /** With `rows`, a transaction can't create or drop anything. */
+  readonly transactions: 'all' | 'rows' | 'none';
   /** Without it, the table is dropped and then created. */
   readonly createOrReplaceTable: boolean;
   /** False where only some table formats take DELETE. */
   readonly deletes: boolean;
-  /** The engine cuts longer names. */
-  readonly maxIdentifierBytes?: number;
+  /** A session can keep a temporary table even where it may only read. */
+  readonly stages?: boolean;
   /** Arithmetic on decimals overflows past this many digits, unless an operand is widened. */
   readonly narrowDigits?: number;
 }
@@ -40,6 +40,11 @@ export interface Dialect {
   readonly preamble: readonly string[];
   /** The instant at which the statement or its transaction began. */
   readonly now: string;
+  /** Starts a transaction, which reads one snapshot if the engine has them. */
+  readonly begin: string;
+  readonly currentCatalog: string;
+  /** The clause of CREATE TABLE, where the engine clusters. */
+  readonly clusterBy?: ((columns: string) => string) | undefined;
 
   quote(name: string): string;
   text(value: string): string;
@@ -79,8 +84,10 @@ export interface Dialect {
   /** Without the parts that are NULL. */
   joinWith(separator: string, texts: readonly string[]): string;
   splitPart(text: string, separator: string, index: string): string;
+  utf8(text: string): string;
+  fromHex(text: string): string;
   /** In lower-case hexadecimal. */
-  sha256(text: string): string;
+  sha256(bytes: string): string;
 
   addDays(date: string, days: string): string;
   addMonths(timestamp: string, months: number): string;
@@ -102,4 +109,6 @@ export interface Dialect {
   timestampText(timestamp: string): string;
   /** Any value as JSON text. NULL gives NULL or `null`. */
   json(anything: string): string;
+  /** The whole row of the only relation after FROM, as JSON text. */
+  rowJson(alias: string): string;
 }

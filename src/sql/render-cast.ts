@@ -3,6 +3,7 @@ import { describeType } from '../data/type-names.js';
 import { wider } from '../expression/binding/types.js';
 import { cast, type Fallible, guarded, type Operand, type Target } from './operand.js';
 import { isFiniteFloat, localTime, type SqlValue, spellValue } from './spell-value.js';
+import { zoneOf } from './zone-name.js';
 
 const UUID = '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$';
 const ZONED = '[0-9]:[0-9]{2}(:[0-9.]+)?(Z|[+-][0-9:]+) *$';
@@ -12,7 +13,7 @@ export function convert(value: SqlValue, to: DataType, target: Target): string {
   const from = value.type.kind;
   // Engines make a decimal of an integer by themselves, and choose its size better.
   if (from === to.kind || from === 'untyped' || to.kind === 'decimal') return value.sql;
-  if (to.kind === 'instant') return target.dialect.toInstant(localTime(value, target), target.timezone);
+  if (to.kind === 'instant') return target.dialect.toInstant(localTime(value, target), zoneOf(target));
   if (to.kind === 'timestamp') return localTime(value, target);
   return cast(from === 'instant' ? localTime(value, target) : value.sql, to, target);
 }
@@ -75,7 +76,7 @@ function tryReading(text: string, to: DataType, target: Target): string {
   const { dialect } = target;
   if (to.kind === 'text') return `(CASE WHEN ${dialect.matches(text, UUID, 'i')} THEN LOWER(${text}) END)`;
   if (to.kind === 'instant') {
-    const local = dialect.toInstant(dialect.tryCast(text, { kind: 'timestamp' }), target.timezone);
+    const local = dialect.toInstant(dialect.tryCast(text, { kind: 'timestamp' }), zoneOf(target));
     return `(CASE WHEN ${dialect.matches(text, ZONED, '')} THEN ${dialect.tryCast(text, to)} ELSE ${local} END)`;
   }
   if (to.kind !== 'integer' && to.kind !== 'decimal') return dialect.tryCast(text, to);

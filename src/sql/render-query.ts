@@ -41,9 +41,10 @@ export function renderQuery(test: Test & { shape: QueryShape }, dialect: Dialect
   return `${test.shape.parts.map(render).join('').trim().replace(/;$/, '')}\n`;
 }
 
+/** The rules may declare only some columns, or ones that are gone, so a test that went by them could pass falsely. */
 export function knownColumns({ scope, blind }: SqlTable): readonly NamedType[] {
-  if (!blind || scope.columns.length > 0) return scope.columns;
-  throw new TestError(`the columns of ${scope.table} are not known: declare them, or run the test with --source`);
+  if (!blind) return scope.columns;
+  throw new TestError(`This test needs the catalog's list of the columns of ${scope.table}. Run it with --source.`);
 }
 
 function columnList({ only, except = [], roundTo }: ColumnsPart, table: SqlTable, dialect: Dialect): string {

@@ -1,6 +1,7 @@
 import { type DataType, FLOAT, TEXT } from '../data/data-type.js';
 import { TIMESTAMP } from '../expression/binding/types.js';
 import { cast, type Target } from './operand.js';
+import { zoneOf } from './zone-name.js';
 
 /** A value in SQL, and its type. */
 export interface SqlValue {
@@ -14,7 +15,7 @@ export function isFiniteFloat(float: string, target: Target): string {
 
 /** A date, timestamp or instant as a timestamp in the run's zone. */
 export function localTime({ sql, type }: SqlValue, target: Target): string {
-  if (type.kind === 'instant') return target.dialect.toLocal(sql, target.timezone);
+  if (type.kind === 'instant') return target.dialect.toLocal(sql, zoneOf(target));
   return type.kind === 'timestamp' ? sql : cast(sql, TIMESTAMP, target);
 }
 

@@ -18,7 +18,9 @@ const plainType = typeNamer({
 export const bigquery: Dialect = {
   ...standard,
   name: 'bigquery',
-  can: { transactions: true, clustering: true, createOrReplaceTable: true, deletes: true },
+  can: { transactions: 'rows', createOrReplaceTable: true, deletes: true },
+  currentCatalog: '@@project_id',
+  clusterBy: (columns) => `CLUSTER BY ${columns}`,
   except: 'EXCEPT DISTINCT',
 
   quote: (name) => `\`${backslashed(name, /[\\`\p{Cc}]/gu)}\``,
@@ -50,7 +52,9 @@ export const bigquery: Dialect = {
     const ordinal = `IF(${index} < 0, ARRAY_LENGTH(${parts}) + 1 + ${index}, ${index})`;
     return `COALESCE(${parts}[SAFE_ORDINAL(${ordinal})], LEFT(${text}, 0))`;
   },
-  sha256: (text) => `TO_HEX(SHA256(${text}))`,
+  utf8: (text) => `CAST(${text} AS BYTES)`,
+  fromHex: (text) => `FROM_HEX(${text})`,
+  sha256: (bytes) => `TO_HEX(SHA256(${bytes}))`,
 
   addDays: (date, days) => `DATE_ADD(${date}, INTERVAL ${days} DAY)`,
   addMonths: (timestamp, months) => `DATETIME_ADD(${timestamp}, INTERVAL ${months} MONTH)`,

@@ -5,7 +5,7 @@ import { STANDARD_TYPES, standard, typeNamer } from './standard.js';
 export const duckdb: Dialect = {
   ...standard,
   name: 'duckdb',
-  can: { transactions: true, clustering: false, createOrReplaceTable: true, deletes: true, narrowDigits: 18 },
+  can: { transactions: 'all', createOrReplaceTable: true, deletes: true, stages: true, narrowDigits: 18 },
 
   text(value) {
     const pieces = value.split('\0').map(standard.text);
@@ -23,7 +23,8 @@ export const duckdb: Dialect = {
   matches(text, pattern, flags) {
     return `REGEXP_MATCHES(${text}, ${this.text(translatePattern(pattern, flags, 're2'))})`;
   },
-  sha256: (text) => `SHA256(${text})`,
+  utf8: (text) => `ENCODE(${text})`,
+  sha256: (bytes) => `SHA256(${bytes})`,
 
   micros: (timestamp) => `EPOCH_US(${timestamp})`,
   intervalMicros: (interval) => `CAST(EPOCH(${interval}) * 1000000 AS BIGINT)`,

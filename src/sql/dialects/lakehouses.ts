@@ -8,10 +8,11 @@ const can = { ...spark.can, createOrReplaceTable: true, deletes: true };
 export const databricks: Dialect = {
   ...spark,
   name: 'databricks',
-  can: { ...can, clustering: true },
+  can,
+  clusterBy: (columns) => `CLUSTER BY (${columns})`,
   preamble: ['SET ANSI_MODE = true'],
 };
 
-export const databricksHive: Dialect = { ...databricks, name: 'databricks-hive', can };
+export const databricksHive: Dialect = { ...databricks, name: 'databricks-hive', clusterBy: undefined };
 
 export const iomete: Dialect = { ...spark, name: 'iomete', can };

@@ -23,7 +23,8 @@ const ESCAPES: Readonly<Record<string, string>> = { '\\b': '\\y', '\\B': '\\Y', 
 export const postgres: Dialect = {
   ...standard,
   name: 'postgres',
-  can: { transactions: true, clustering: false, createOrReplaceTable: false, deletes: true, maxIdentifierBytes: 63 },
+  can: { transactions: 'all', createOrReplaceTable: false, deletes: true },
+  begin: 'BEGIN ISOLATION LEVEL REPEATABLE READ',
 
   // The E form means the same whatever standard_conforming_strings is.
   text: (value) => (value.includes('\\') ? `E${standard.text(value.replaceAll('\\', '\\\\'))}` : standard.text(value)),
@@ -60,7 +61,9 @@ export const postgres: Dialect = {
   },
   inCodePointOrder: (text) => `(${text} COLLATE "C")`,
   trim: (name, text, characters) => `${name === 'TRIM' ? 'BTRIM' : name}(${text}, ${characters})`,
-  sha256: (text) => `ENCODE(SHA256(CONVERT_TO(${text}, 'UTF8')), 'hex')`,
+  utf8: (text) => `CONVERT_TO(${text}, 'UTF8')`,
+  fromHex: (text) => `DECODE(${text}, 'hex')`,
+  sha256: (bytes) => `ENCODE(SHA256(${bytes}), 'hex')`,
 
   micros: (timestamp) => `CAST(EXTRACT(EPOCH FROM ${timestamp}) * 1000000 AS BIGINT)`,
   intervalMicros(interval) {

@@ -14,7 +14,8 @@ const FIELDS: Readonly<Record<string, string>> = {
 export const snowflake: Dialect = {
   ...standard,
   name: 'snowflake',
-  can: { transactions: true, clustering: true, createOrReplaceTable: true, deletes: true },
+  can: { transactions: 'rows', createOrReplaceTable: true, deletes: true },
+  clusterBy: (columns) => `CLUSTER BY (${columns})`,
 
   // A plain lower-case name means what it would unquoted, which is how dbt creates it.
   quote: (name) => standard.quote(/^[a-z_][a-z0-9_$]*$/.test(name) ? name.toUpperCase() : name),
@@ -34,6 +35,8 @@ export const snowflake: Dialect = {
     return `(REGEXP_INSTR(${text}, ${this.text(pattern)}, 1, 1, 0, 's${flags}') > 0)`;
   },
   joinWith: (separator, texts) => `ARRAY_TO_STRING(ARRAY_CONSTRUCT_COMPACT(${texts.join(', ')}), ${separator})`,
+  utf8: (text) => `TO_BINARY(${text}, 'UTF-8')`,
+  fromHex: (text) => `TO_BINARY(${text}, 'HEX')`,
 
   addDays: (date, days) => `DATEADD(DAY, ${days}, ${date})`,
   addMonths: (timestamp, months) => `DATEADD(MONTH, ${months}, ${timestamp})`,
@@ -52,4 +55,5 @@ export const snowflake: Dialect = {
 
   timestampText: (timestamp) => `RTRIM(RTRIM(TO_CHAR(${timestamp}, 'YYYY-MM-DD HH24:MI:SS.FF6'), '0'), '.')`,
   json: (anything) => `TO_JSON(TO_VARIANT(${anything}))`,
+  rowJson: () => 'TO_JSON(OBJECT_CONSTRUCT_KEEP_NULL(*))',
 };

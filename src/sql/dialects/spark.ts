@@ -18,7 +18,8 @@ const sparkType = typeNamer({
 export const spark: Dialect = {
   ...standard,
   name: 'spark',
-  can: { transactions: false, clustering: false, createOrReplaceTable: false, deletes: false },
+  can: { transactions: 'none', createOrReplaceTable: false, deletes: false },
+  currentCatalog: 'CURRENT_CATALOG()',
   // Otherwise ${x} in a name is substituted, and an overflow wraps around.
   preamble: ['SET spark.sql.variable.substitute = false', 'SET spark.sql.ansi.enabled = true'],
 
@@ -65,4 +66,5 @@ export const spark: Dialect = {
     return `(CASE WHEN ABS(${float}) >= 1e-6 AND ABS(${float}) < 1e16 THEN ${plain} ELSE ${other} END)`;
   },
   json: (anything) => `REGEXP_EXTRACT(TO_JSON(ARRAY(${anything})), '(?s)^.(.*).$', 1)`,
+  rowJson: (alias) => `TO_JSON(STRUCT(${alias}.*), MAP('ignoreNullFields', 'false'))`,
 };

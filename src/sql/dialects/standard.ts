@@ -46,6 +46,8 @@ export const standard: Omit<Dialect, 'name' | 'can' | 'matches' | 'micros' | 'js
   except: 'EXCEPT',
   preamble: [],
   now: 'CURRENT_TIMESTAMP',
+  begin: 'BEGIN TRANSACTION',
+  currentCatalog: 'CURRENT_DATABASE()',
 
   quote: (name) => `"${name.replaceAll('"', '""')}"`,
   text: (value) => `'${value.replaceAll("'", "''")}'`,
@@ -81,7 +83,9 @@ export const standard: Omit<Dialect, 'name' | 'can' | 'matches' | 'micros' | 'js
   position: (text, sought) => `POSITION(${sought} IN ${text})`,
   joinWith: (separator, texts) => `CONCAT_WS(${[separator, ...texts].join(', ')})`,
   splitPart: (text, separator, index) => `SPLIT_PART(${text}, ${separator}, ${index})`,
-  sha256: (text) => `SHA2(${text}, 256)`,
+  utf8: (text) => `ENCODE(${text}, 'UTF-8')`,
+  fromHex: (text) => `UNHEX(${text})`,
+  sha256: (bytes) => `SHA2(${bytes}, 256)`,
 
   addDays: (date, days) => `(${date} + CAST(${days} AS INTEGER))`,
   addMonths: (timestamp, months) => `(${timestamp} + INTERVAL '${months}' MONTH)`,
@@ -105,5 +109,8 @@ export const standard: Omit<Dialect, 'name' | 'can' | 'matches' | 'micros' | 'js
   },
   timestampText(timestamp) {
     return `CAST(${timestamp} AS ${this.typeName({ kind: 'text' })})`;
+  },
+  rowJson(alias) {
+    return this.json(alias);
   },
 };

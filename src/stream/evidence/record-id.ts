@@ -5,7 +5,7 @@ import type { TablePlan } from '../check.js';
 import type { Records } from '../records/records.js';
 import type { TypedColumn } from '../records/typed-column.js';
 
-const HASH_DIGITS = 32;
+export const HASH_DIGITS = 32;
 
 /** Gives a record's RECORD_ID. */
 export function recordIdReader({ table, scope, maskKey }: TablePlan): (records: Records, row: number) => string | null {

@@ -110,7 +110,7 @@ function resultPlan(
 }
 
 /** The tested column if the result has it, and then the rest, but for those that RECORD_ID shows. */
-function shownColumns(
+export function shownColumns(
   { subject, valueColumn }: QueryShape,
   names: readonly string[],
   key: readonly string[],

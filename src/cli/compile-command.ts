@@ -1,0 +1,45 @@
+import { Command, Option } from 'commander';
+import { printable } from '../report/terminal-text.js';
+import { newIdentity } from '../run/defaults.js';
+import { selectedTests } from '../run/run-tests.js';
+import { sqlSettingsOf } from '../run/sql-settings.js';
+import { type CommonFlags, runOptionsOf, withRuleOptions } from './common-options.js';
+import { type DialectFlags, scriptText, withDialectOptions } from './dialect-options.js';
+import { commaList, wholeNumber } from './option-values.js';
+import { print } from './terminal.js';
+
+const NOTES = `
+The script stores failures, adds the invalid rows to the export table, and selects each test's verdict.
+It connects to nothing, so keys and types come from the rules.
+
+Exit status: 0, or 1 when some test can't be compiled. The script then reports that test as an error.`;
+
+export function compileCommand(): Command {
+  const command = new Command('compile').description("Print the tests as a script for a warehouse's own client");
+  return withDialectOptions(withRuleOptions(command).option('--warn-error', 'a warning counts as a failure'))
+    .addOption(new Option('--write-strategy <strategy>', 'default: append').choices(['append', 'replace']))
+    .option('--keep <runs>', 'keep only the last runs in the export table', wholeNumber(1))
+    .option('--attributes <a,b>', 'declared columns to add to ADDITIONAL_ATTRIBUTES', commaList)
+    .option('--store-failures', "store the result rows of tests that don't say otherwise")
+    .addHelpText('after', NOTES)
+    .action(compile);
+}
+
+async function compile(flags: CommonFlags & DialectFlags): Promise<void> {
+  const { compileScript } = await import('../pushdown/script.js');
+  const { dialectFor } = await import('../sql/dialect-for.js');
+  const options = runOptionsOf([], flags);
+  const { suite, tests } = await selectedTests(options, true);
+  const { statements, broken } = await compileScript(suite, tests, {
+    ...sqlSettingsOf(options, newIdentity(suite)),
+    dialect: dialectFor(flags.dialect),
+    catalog: flags.database,
+    exportName: flags.exportName ?? suite.name,
+    strategy: flags.writeStrategy,
+    keep: flags.keep,
+  });
+  await print(process.stdout, scriptText(statements));
+  for (const { test, message } of broken)
+    await print(process.stderr, `rowgate: ${printable(`${test.name}: ${message}`)}\n`);
+  process.exitCode = broken.length > 0 ? 1 : 0;
+}

@@ -1,0 +1,21 @@
+import { expr } from '../../expression/build.js';
+import type { Test } from '../../rules/suite.js';
+import { builtInTest } from '../../stream/checks/built-in-checks.js';
+import { findColumn, type SourceTable } from './source-table.js';
+
+/** Undefined when the check is switched off. */
+export function notEmptyTest({ rules }: SourceTable): Test | undefined {
+  const test = builtInTest('not_empty', rules);
+  const measures = [{ name: 'records', expr: expr`count(*)` }];
+  const complaint = 'means that the table is empty, so it meets every other test';
+  return test && { ...test, shape: { kind: 'aggregate', groupBy: [], measures, check: expr`records > 0`, complaint } };
+}
+
+/** Undefined unless the table lacks a declared column, and the check is on. */
+export function missingColumnsTest(table: SourceTable): Test | undefined {
+  const names = table.rules.columns
+    .filter(({ name, optional }) => !optional && !findColumn(table, name))
+    .map(({ name }) => name);
+  const test = names.length > 0 ? builtInTest('columns', table.rules) : undefined;
+  return test && { ...test, shape: { kind: 'columns', expects: { kind: 'contains', names } } };
+}

@@ -1,0 +1,57 @@
+import { type NamedType, TEXT } from '../../data/data-type.js';
+import type { TextRow } from '../../data/value.js';
+import { judgeColumns } from '../../rules/judge-columns.js';
+import type { ColumnsShape } from '../../rules/shape.js';
+import type { Test } from '../../rules/suite.js';
+import { cast } from '../../sql/operand.js';
+import { knownColumns } from '../../sql/render-query.js';
+import type { CompiledTest } from './compiled-test.js';
+import { ownExplanation, textOrNull } from './evidence.js';
+import { findCell, resultCells } from './result-evidence.js';
+import type { Compilation, SourceTable } from './source-table.js';
+
+const NOTES = ['rowgate_attribute', 'rowgate_explanation'];
+
+/** The answer is known before any SQL runs. It is written as SQL so that it is stored and exported like any other. */
+export function columnsTest(
+  shape: ColumnsShape,
+  test: Test,
+  table: SourceTable,
+  compilation: Compilation,
+): CompiledTest {
+  const { dialect } = compilation;
+  const verdict = judgeColumns(shape, knownColumns(table));
+  const all: NamedType[] = [...verdict.columns, ...NOTES.map((name) => ({ name, type: TEXT }))];
+  const select = (row: TextRow): string => {
+    const items = all.map(
+      ({ name, type }, place) =>
+        `${cast(textOrNull(row[place], compilation), type, compilation)} AS ${dialect.quote(name)}`,
+    );
+    return `SELECT ${items.join(', ')}`;
+  };
+  const rows = verdict.failures.map(({ row, attribute, explanation }) => select([...row, attribute, explanation]));
+  const columns = all.map((column) => ({
+    ...column,
+    sql: dialect.quote(column.name),
+    hidden: NOTES.includes(column.name),
+  }));
+  const cells = resultCells(columns, compilation);
+  const from =
+    rows.length > 0
+      ? `FROM (${rows.join(' UNION ALL ')}) AS rowgate_answer`
+      : `FROM (${select([])}) AS rowgate_answer WHERE FALSE`;
+  const [attribute, explanation] = NOTES.map((name) => dialect.quote(name)) as [string, string];
+  return {
+    test,
+    table,
+    results: { columns, from, order: [] },
+    evidence: {
+      recordId: textOrNull(null, compilation),
+      attribute,
+      value: textOrNull(null, compilation),
+      explanation: ownExplanation(test, (name) => findCell(cells, name), compilation) ?? explanation,
+      attributes: textOrNull(null, compilation),
+    },
+    scan: { evaluated: undefined },
+  };
+}

@@ -1,0 +1,47 @@
+import { TestError } from '../../data/errors.js';
+import type { Test } from '../../rules/suite.js';
+import { renderQuery } from '../../sql/render-query.js';
+import { aggregateTest } from './aggregate-test.js';
+import { columnsTest } from './columns-test.js';
+import type { CompiledTest } from './compiled-test.js';
+import { duplicateTest } from './duplicate-test.js';
+import { lookupTest } from './lookup-test.js';
+import { type DescribedQuery, queryTest } from './query-test.js';
+import { rowTest } from './row-test.js';
+import type { Compilation } from './source-table.js';
+
+/**
+ * Throws a `TestError` for a test that can't be written as SQL.
+ * @param number Unique among the tests that may share a scan.
+ * @param describe Asks the database for a query's columns.
+ */
+export async function compileTest(
+  test: Test,
+  number: number,
+  compilation: Compilation,
+  describe?: (sql: string) => Promise<DescribedQuery['columns']>,
+): Promise<CompiledTest> {
+  const { shape } = test;
+  if (shape.kind === 'broken') throw new TestError(shape.reason);
+  if (shape.kind === 'custom' || shape.kind === 'json-schema') {
+    const what = shape.kind === 'custom' ? 'A JavaScript predicate' : 'A JSON Schema';
+    throw new TestError(`${what} can't run inside a database. Run this test on a file or a stream, or exclude it.`);
+  }
+  if (shape.kind === 'query') {
+    const sql = renderQuery({ ...test, shape }, compilation.dialect, compilation.tableOf);
+    return queryTest(shape, test, { sql, columns: await describe?.(sql) }, compilation);
+  }
+  const table = compilation.tableOf(test.table!);
+  switch (shape.kind) {
+    case 'row':
+      return rowTest(shape, test, table, compilation);
+    case 'duplicate':
+      return duplicateTest(shape, test, table, compilation, `rowgate_${number}`);
+    case 'lookup':
+      return lookupTest(shape, test, table, compilation, `rowgate_${number}`);
+    case 'aggregate':
+      return aggregateTest(shape, test, table, compilation);
+    case 'columns':
+      return columnsTest(shape, test, table, compilation);
+  }
+}

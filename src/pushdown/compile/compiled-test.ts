@@ -1,0 +1,58 @@
+import type { NamedType } from '../../data/data-type.js';
+import type { Test } from '../../rules/suite.js';
+import type { SourceTable } from './source-table.js';
+
+/** A test as SQL. Every string here is SQL, unless it is a name. */
+export interface CompiledTest {
+  readonly test: Test;
+  readonly table: SourceTable | undefined;
+  readonly results: ResultRows;
+  /** Over a failing record, or, for a test about a whole table, over a result row. */
+  readonly evidence: Evidence;
+  /** How the test takes part in its table's one scan, if it has a table. */
+  readonly scan?: ScanPart | undefined;
+}
+
+export interface ScanPart {
+  /** Holds for a record that is left after the filters. Undefined if all are. */
+  readonly evaluated: string | undefined;
+  /** Undefined for a test about a whole table. */
+  readonly records?: RecordTest | undefined;
+}
+
+export interface RecordTest {
+  /** A LEFT JOIN that matches at most one row to a record, and the columns that it adds. */
+  readonly join?: { readonly sql: string; readonly columns: readonly string[] } | undefined;
+  readonly fails: string;
+  /** The table's columns that `evidence` and `countResults` read. */
+  readonly reads: readonly string[];
+  /** An aggregate that gives the number of result rows, where that is not the number of failing records. */
+  countResults?(failed: string): string;
+}
+
+export interface Evidence {
+  readonly recordId: string;
+  readonly attribute: string;
+  readonly value: string;
+  readonly explanation: string;
+  readonly attributes: string;
+}
+
+/** The rows that dbt would store, and that `fail_calc` reads. */
+export interface ResultRows {
+  readonly columns: readonly ResultColumn[];
+  /** Set where there may be more columns than those: whether they may be stored. */
+  readonly open?: 'shown' | 'withheld' | undefined;
+  /** FROM, and what follows it. */
+  readonly from: string;
+  /** Decides which rows a `limit` keeps. */
+  readonly order: readonly string[];
+  /** Over the columns' names. Where it does not hold, only `fail_calc` sees the row. */
+  readonly shownWhere?: string | undefined;
+}
+
+export interface ResultColumn extends NamedType {
+  readonly sql: string;
+  readonly hidden?: boolean | undefined;
+  readonly masked?: boolean | undefined;
+}

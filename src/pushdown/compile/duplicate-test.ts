@@ -1,0 +1,66 @@
+import { INTEGER } from '../../data/data-type.js';
+import type { DuplicateShape } from '../../rules/shape.js';
+import type { Test } from '../../rules/suite.js';
+import { anyFault } from '../../sql/operand.js';
+import type { CompiledTest, RecordTest, ResultRows } from './compiled-test.js';
+import { quoted, sentence } from './evidence.js';
+import { recordEvidence } from './record-evidence.js';
+import type { Compilation, SourceTable } from './source-table.js';
+import { allOf, evaluatedBy, faultsWithin, isSound, orFaulty, selectionOf, termOf, whereClause } from './term.js';
+
+/** @param prefix Starts the names that the test adds to its table's scan. */
+export function duplicateTest(
+  shape: DuplicateShape,
+  test: Test,
+  table: SourceTable,
+  compilation: Compilation,
+  prefix: string,
+): CompiledTest {
+  const { dialect } = compilation;
+  const keys = shape.keys.map(({ name, expr }, place) => {
+    return { ...termOf(expr, table, compilation), name, alias: `${prefix}_key_${place}` };
+  });
+  const selection = selectionOf([test.where, shape.filter], table, compilation);
+  const faults = faultsWithin(selection, keys);
+  const counted = allOf([selection.sql, ...isSound(keys.flatMap((key) => key.faults))]);
+  const present = shape.nulls === 'ignored' ? keys.map(({ sql }) => `${sql} IS NOT NULL`) : [];
+
+  const aliases = keys.map(({ alias }) => alias);
+  const keyed = `SELECT ${keys.map(({ sql, alias }) => `${sql} AS ${alias}`).join(', ')}`;
+  const repeated = (figure: string): string =>
+    `SELECT ${aliases.join(', ')}, ${figure} FROM (${keyed} FROM ${table.records}${whereClause(allOf([counted, ...present]))}) AS rowgate_keys GROUP BY ${aliases.join(', ')} HAVING COUNT(*) > 1`;
+  const matches = keys.map(({ sql, alias }) =>
+    shape.nulls === 'equal' ? dialect.joinsNullSafely(sql, alias) : `${sql} = ${alias}`,
+  );
+  const total = `${prefix}_repeated`;
+
+  const phrases = keys.flatMap((key, place) => [
+    `${place > 0 ? ' with ' : ''}${key.label} `,
+    { sql: quoted(key, compilation) },
+  ]);
+  const explanation = sentence([...phrases, ' is on more than one record.'], compilation);
+  const inputs = keys.flatMap(({ columns }) => columns);
+  const { evidence, reads } = recordEvidence(test, { inputs, explanation, faults }, table, compilation);
+
+  // A record whose key can't be computed is a result row of its own.
+  const faulty = faults.length > 0 ? anyFault(faults) : undefined;
+  const records: RecordTest = {
+    join: {
+      sql: `LEFT JOIN (${repeated(`COUNT(*) OVER () AS ${total}`)}) AS ${prefix} ON ${matches.join(' AND ')}`,
+      columns: [total],
+    },
+    fails: orFaulty(allOf([counted, `${total} IS NOT NULL`])!, faults),
+    reads: [...reads, ...selection.columns],
+    countResults: () => `COALESCE(MAX(${total}), 0)${faulty ? ` + COUNT(CASE WHEN ${faulty} THEN 1 END)` : ''}`,
+  };
+  const faultyRows = faulty ? ` UNION ALL ${keyed}, 1 FROM ${table.records} WHERE ${faulty}` : '';
+  const results: ResultRows = {
+    columns: [
+      ...keys.map(({ name, alias, type, masked }) => ({ name, sql: alias, type, masked })),
+      { name: shape.count.name, sql: 'rowgate_records', type: INTEGER, hidden: !shape.count.stored },
+    ],
+    from: `FROM (${repeated('COUNT(*) AS rowgate_records')}${faultyRows}) AS ${prefix}`,
+    order: aliases,
+  };
+  return { test, table, results, evidence, scan: { evaluated: evaluatedBy(selection), records } };
+}

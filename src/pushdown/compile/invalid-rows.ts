@@ -1,0 +1,69 @@
+import type { ExportColumn } from '../../data/invalid-row.js';
+import { cast, type Target } from '../../sql/operand.js';
+import { byTest, crossJoinTests } from './by-test.js';
+import type { CompiledTest } from './compiled-test.js';
+import { textOrNull } from './evidence.js';
+import { fromExportedRows } from './result-rows.js';
+import { pathText, type SourceTable } from './source-table.js';
+import type { TableScan } from './table-scan.js';
+
+/** Where some tests' invalid rows come from. */
+export interface RowSource {
+  readonly tests: readonly CompiledTest[];
+  /** FROM, and what follows it. With several tests, `rowgate_test` says which a row is of. */
+  readonly from: string;
+}
+
+/** The run's own columns, in SQL. */
+export interface SqlIdentity {
+  readonly processingId: string;
+  readonly startedAt: string;
+  readonly configurationId: string;
+}
+
+/** @param stage A table that already holds the scan's failing records. */
+export function recordRows(scan: TableScan, stage?: string): RowSource {
+  const tests = scan.recordTests;
+  const failing = stage ?? `(${scan.failingRecords()}) AS rowgate_failing`;
+  return {
+    tests,
+    from: `FROM ${failing}\n${crossJoinTests(tests.length)}\nWHERE ${byTest(tests.map((test) => scan.flag(test)))}`,
+  };
+}
+
+export function wholeTableRows(test: CompiledTest, { dialect }: Target): RowSource {
+  return { tests: [test], from: fromExportedRows(test, dialect) };
+}
+
+/** Each of the export's columns, over a source's rows. */
+export function exportValues(
+  { tests }: RowSource,
+  identity: SqlIdentity,
+  target: Target,
+): Record<ExportColumn['name'], string> {
+  const { dialect } = target;
+  const each = (value: (test: CompiledTest) => string): string => byTest(tests.map(value));
+  const noPlace = cast('NULL', { kind: 'integer', bits: 64 }, target);
+  return {
+    TABLE_PATH: each(({ table }) => tablePath(table, target)),
+    PROCESSING_TIME: identity.startedAt,
+    PROCESSING_ID: identity.processingId,
+    CONFIGURATION_ID: identity.configurationId,
+    RECORD_ID: each(({ evidence }) => evidence.recordId),
+    RULE_NAME: each(({ test }) => dialect.text(test.name)),
+    ATTRIBUTE: each(({ evidence }) => evidence.attribute),
+    INVALID_VALUE: each(({ evidence }) => evidence.value),
+    SCORE: each(({ test }) => cast(`${test.score ?? 'NULL'}`, { kind: 'integer', bits: 32 }, target)),
+    EXPLANATION: each(({ evidence }) => evidence.explanation),
+    ADDITIONAL_ATTRIBUTES: each(({ evidence }) => evidence.attributes),
+    TABLE_NAME: each(({ test }) => textOrNull(test.table, target)),
+    SEVERITY: each(({ test }) => dialect.text(test.severity)),
+    RECORD_NUMBER: noPlace,
+    LINE_NUMBER: noPlace,
+  };
+}
+
+function tablePath(table: SourceTable | undefined, target: Target): string {
+  if (!table || table.path.catalog !== undefined) return textOrNull(table && pathText(table.path), target);
+  return `(${target.dialect.currentCatalog} || ${target.dialect.text(`.${pathText(table.path)}`)})`;
+}

@@ -1,0 +1,58 @@
+import { unify } from '../../expression/bind.js';
+import type { LookupShape } from '../../rules/shape.js';
+import type { Test } from '../../rules/suite.js';
+import { bindInTable } from '../../sql/bind-in-table.js';
+import { comparable } from '../../sql/render-cast.js';
+import type { CompiledTest } from './compiled-test.js';
+import { quoted, sentence } from './evidence.js';
+import { keyOrder, recordEvidence } from './record-evidence.js';
+import type { Compilation, SourceTable } from './source-table.js';
+import {
+  allOf,
+  boundTerm,
+  evaluatedBy,
+  faultsWithin,
+  isSound,
+  orFaulty,
+  selectionOf,
+  termOf,
+  whereClause,
+} from './term.js';
+
+/** @param prefix Starts the names that the test adds to its table's scan. */
+export function lookupTest(
+  shape: LookupShape,
+  test: Test,
+  table: SourceTable,
+  compilation: Compilation,
+  prefix: string,
+): CompiledTest {
+  const parent = compilation.tableOf(shape.parent.table);
+  const subject = termOf(shape.key.expr, table, compilation);
+  const [ours, theirs] = unify(subject.typed, bindInTable(shape.parent.key, parent), compilation.clock);
+  const [key, parentKey] = [boundTerm(ours, table, compilation), boundTerm(theirs, parent, compilation)];
+  const [sought, offered] = comparable([key, parentKey], compilation);
+  const selection = selectionOf([test.where, shape.filter], table, compilation);
+  const faults = faultsWithin(selection, [key]);
+
+  const found = `${prefix}_key`;
+  const usable = allOf([selectionOf([shape.parent.filter], parent, compilation).sql, ...isSound(parentKey.faults)]);
+  const parentKeys = `SELECT DISTINCT ${offered} AS ${found} FROM ${parent.records}${whereClause(usable)}`;
+  const join = { sql: `LEFT JOIN (${parentKeys}) AS ${prefix} ON ${sought} = ${found}`, columns: [] };
+  const fails = orFaulty(allOf([selection.sql, `${sought} IS NOT NULL`, `${found} IS NULL`])!, faults);
+
+  const words = [`${subject.label} `, { sql: quoted(subject, compilation) }, ` has no match in ${shape.parent.table}.`];
+  const failure = { inputs: key.columns, explanation: sentence(words, compilation), faults };
+  const { evidence, reads } = recordEvidence(test, failure, table, compilation);
+  return {
+    test,
+    table,
+    results: {
+      columns: [{ ...subject, name: shape.key.name }],
+      from: `FROM ${table.records} ${join.sql} WHERE ${fails}`,
+      order: keyOrder(table, compilation),
+    },
+    evidence,
+    scan: { evaluated: evaluatedBy(selection), records: { join, fails, reads: [...reads, ...selection.columns] } },
+  };
+}

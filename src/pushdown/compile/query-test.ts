@@ -1,0 +1,70 @@
+import type { NamedType } from '../../data/data-type.js';
+import type { QueryShape } from '../../rules/shape.js';
+import { type Test, tablesReadBy } from '../../rules/suite.js';
+import { spellValue } from '../../sql/spell-value.js';
+import { hasMask } from '../../stream/records/table-layout.js';
+import { shownColumns } from '../../stream/state/whole-table.js';
+import { distinctNames } from '../../write/distinct-names.js';
+import type { CompiledTest, ResultRows } from './compiled-test.js';
+import { attributesOf, ownExplanation, recordIdOf, shown, textOrNull } from './evidence.js';
+import { findCell, resultCells, resultKey } from './result-evidence.js';
+import { RESULT } from './result-rows.js';
+import type { Compilation } from './source-table.js';
+
+/** A query's SQL, and its columns if a database could be asked for them. */
+export interface DescribedQuery {
+  readonly sql: string;
+  readonly columns: readonly NamedType[] | undefined;
+}
+
+export function queryTest(
+  shape: QueryShape,
+  test: Test,
+  query: DescribedQuery,
+  compilation: Compilation,
+): CompiledTest {
+  const { dialect } = compilation;
+  const table = test.table === null ? undefined : compilation.tableOf(test.table);
+  // No one can tell which of a query's columns come from a masked one.
+  const withheld = tablesReadBy(test).some((name) => hasMask(compilation.tableOf(name).rules));
+  const results = resultRows(shape, query, withheld, compilation);
+  const cells = resultCells(results.columns, compilation);
+  const key = resultKey(cells, table);
+  const names = shownColumns(
+    shape,
+    cells.map(({ name }) => name),
+    key.map(({ name }) => name),
+  );
+  const [tested, ...others] = names.map((name) => findCell(cells, name)!);
+  const wholeRow = query.columns === undefined && !withheld;
+  const evidence = {
+    recordId: recordIdOf(key, compilation),
+    attribute: textOrNull(tested?.name, compilation),
+    value: tested ? spellValue(shown(tested), compilation) : textOrNull(null, compilation),
+    explanation: ownExplanation(test, (name) => findCell(cells, name), compilation) ?? dialect.text(shape.complaint),
+    attributes: wholeRow ? dialect.rowJson(RESULT) : attributesOf(others, compilation),
+  };
+  return { test, table, results, evidence, scan: table && { evaluated: undefined } };
+}
+
+function resultRows(
+  { excess }: QueryShape,
+  { sql, columns }: DescribedQuery,
+  masked: boolean,
+  { dialect }: Compilation,
+): ResultRows {
+  const given = columns?.map(({ name }) => name) ?? [];
+  const names = distinctNames(given, (name) => name.toLowerCase());
+  const renaming = names.some((name, place) => name !== given[place])
+    ? ` (${names.map((name) => dialect.quote(name)).join(', ')})`
+    : '';
+  return {
+    columns:
+      columns?.map(({ type }, place) => ({ name: names[place]!, type, sql: dialect.quote(names[place]!), masked })) ??
+      [],
+    open: columns ? undefined : masked ? 'withheld' : 'shown',
+    from: `FROM (${sql}) AS rowgate_query${renaming}`,
+    order: [],
+    shownWhere: excess && `${dialect.quote(excess)} <> 0`,
+  };
+}

@@ -1,0 +1,53 @@
+import { matchColumn } from '../../data/column-names.js';
+import type { Dialect } from '../../sql/dialect.js';
+import { MASKED } from '../../stream/evidence/witness.js';
+import type { CompiledTest, ResultColumn, ResultRows } from './compiled-test.js';
+import { shown } from './evidence.js';
+import { keyedHash } from './keyed-hash.js';
+import type { Compilation } from './source-table.js';
+import { whereClause } from './term.js';
+
+/** What a query around a test's result rows calls them. */
+export const RESULT = 'rowgate_result';
+
+function select(
+  { open, from, order }: ResultRows,
+  columns: readonly ResultColumn[],
+  limit: number | undefined,
+  dialect: Dialect,
+): string {
+  const items = columns
+    .filter(({ hidden }) => !open || hidden)
+    .map(({ sql, name }) => `${sql} AS ${dialect.quote(name)}`);
+  const sorting = order.length > 0 ? ` ORDER BY ${order.join(', ')}` : '';
+  return `SELECT ${[...(open ? ['*'] : []), ...items].join(', ')} ${from}${limit === undefined ? '' : `${sorting} LIMIT ${limit}`}`;
+}
+
+/** FROM, over the rows that `fail_calc` sees. */
+export function fromJudgedRows({ results, test }: CompiledTest, dialect: Dialect): string {
+  return `FROM (${select(results, results.columns, test.limit, dialect)}) AS ${RESULT}`;
+}
+
+/** FROM, over the rows that are exported. No limit applies. */
+export function fromExportedRows({ results }: CompiledTest, dialect: Dialect): string {
+  return `FROM (${select(results, results.columns, undefined, dialect)}) AS ${RESULT}${whereClause(results.shownWhere)}`;
+}
+
+/** The query for a test's stored failures. */
+export function storedRows(
+  { results, test, table }: CompiledTest,
+  kind: 'table' | 'view',
+  compilation: Compilation,
+): string {
+  const { dialect } = compilation;
+  const columns = results.columns.filter(({ hidden }) => !hidden);
+  // A view's definition would give away the key of the hash.
+  const hashed = kind === 'table' && test.shape.kind !== 'query' ? (table?.primaryKey ?? []) : [];
+  const items = columns.map(({ name, type, masked }) => {
+    const value = { sql: dialect.quote(name), type, masked };
+    if (!masked) return value.sql;
+    return `${(matchColumn(name, hashed).length > 0 ? keyedHash(value, compilation) : shown(value)).sql} AS ${value.sql}`;
+  });
+  const list = { shown: '*', withheld: `'${MASKED}' AS withheld`, known: items.join(', ') }[results.open ?? 'known'];
+  return `SELECT ${list} FROM (${select(results, columns, test.limit, dialect)}) AS ${RESULT}${whereClause(results.shownWhere)}`;
+}

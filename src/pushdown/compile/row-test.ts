@@ -1,0 +1,89 @@
+import { INTEGER } from '../../data/data-type.js';
+import type { RowShape } from '../../rules/shape.js';
+import type { Test } from '../../rules/suite.js';
+import { isTrue, type Target } from '../../sql/operand.js';
+import { hasMask } from '../../stream/records/table-layout.js';
+import type { CompiledTest, ResultRows } from './compiled-test.js';
+import { quoted, sentence } from './evidence.js';
+import { columnCell, keyOrder, recordEvidence } from './record-evidence.js';
+import { type Compilation, findColumn, type SourceTable } from './source-table.js';
+import { allOf, conditionOf, evaluatedBy, faultsWithin, orFaulty, selectionOf, type Term, termOf } from './term.js';
+
+/** A longer list is not searched for near misses, since it would be written out twice more. */
+const LONGEST_LIST = 100;
+
+export function rowTest(shape: RowShape, test: Test, table: SourceTable, compilation: Compilation): CompiledTest {
+  const check = conditionOf(shape.check, table, compilation);
+  const subject = shape.subject && termOf(shape.subject, table, compilation);
+  const selection = selectionOf([test.where, shape.filter], table, compilation);
+  const faults = faultsWithin(selection, [check]);
+  const fails = orFaulty(allOf([selection.sql, `(NOT ${test.nullFails ? isTrue(check.sql) : check.sql})`])!, faults);
+
+  const nullNote = `CASE WHEN ${check.sql} IS NULL THEN '; the result is NULL, which this test counts as a failure' ELSE '' END`;
+  const explanation = sentence(
+    [
+      ...(subject ? [`${subject.label} `, { sql: quoted(subject, compilation) }] : ['The record']),
+      ` ${shape.complaint}`,
+      ...nearMissNote(shape, subject, compilation),
+      ...(test.nullFails ? [{ sql: nullNote }] : []),
+      '.',
+    ],
+    compilation,
+  );
+  const inputs = [...(subject?.columns ?? []), ...check.columns];
+  const { evidence, reads } = recordEvidence(test, { inputs, explanation, faults }, table, compilation);
+  const from = `FROM ${table.records} WHERE ${fails}`;
+  const distinct = shape.distinct && subject && distinctResults(shape.distinct, subject, from);
+  const records = { fails, reads: [...reads, ...selection.columns], countResults: distinct?.count };
+  const results = distinct?.rows ?? wholeRecords(shape, from, table, compilation);
+  return { test, table, results, evidence, scan: { evaluated: evaluatedBy(selection), records } };
+}
+
+function wholeRecords(
+  { scaffolding = [] }: RowShape,
+  from: string,
+  table: SourceTable,
+  compilation: Compilation,
+): ResultRows {
+  // A star would show the masked columns.
+  const open = table.blind && !hasMask(table.rules) ? 'shown' : undefined;
+  const own = table.scope.columns.map((column) => columnCell(column, table, compilation));
+  const hidden = scaffolding
+    .filter(({ name }) => !findColumn(table, name))
+    .map(({ name, expr }) => ({ ...termOf(expr, table, compilation), name, hidden: true }));
+  return { columns: [...own, ...hidden], open, from, order: keyOrder(table, compilation) };
+}
+
+function distinctResults(
+  names: NonNullable<RowShape['distinct']>,
+  { sql, type, masked }: Term,
+  from: string,
+): { rows: ResultRows; count(failed: string): string } {
+  return {
+    rows: {
+      columns: [
+        { name: names.value, sql: 'rowgate_value', type, masked },
+        { name: names.count, sql: 'COUNT(*)', type: INTEGER },
+      ],
+      from: `FROM (SELECT ${sql} AS rowgate_value ${from}) AS rowgate_values GROUP BY rowgate_value`,
+      order: ['rowgate_value'],
+    },
+    count: (failed) =>
+      `COUNT(DISTINCT CASE WHEN ${failed} THEN ${sql} END) + COUNT(DISTINCT CASE WHEN ${failed} AND ${sql} IS NULL THEN 1 END)`,
+  };
+}
+
+/** Of the near misses, SQL can tell letter case and surrounding spaces. */
+function nearMissNote({ accepted = [] }: RowShape, subject: Term | undefined, { dialect }: Target): { sql: string }[] {
+  const candidates = accepted.filter((value) => value === value.trim());
+  // Naming the value that was nearly met would give a masked one away.
+  if (subject?.type.kind !== 'text' || subject.masked) return [];
+  if (candidates.length === 0 || candidates.length > LONGEST_LIST) return [];
+  const trimmed = dialect.trim('TRIM', subject.sql, "' '");
+  const leads = candidates.map((value) => {
+    return `WHEN ${dialect.text(value.toLowerCase())} THEN ${dialect.text(`; it differs from '${value}' only in `)}`;
+  });
+  const onlySpaces = `WHEN ${trimmed} IN (${candidates.map((value) => dialect.text(value)).join(', ')}) THEN 'surrounding spaces'`;
+  const how = `CASE ${onlySpaces} WHEN ${trimmed} = ${subject.sql} THEN 'letter case' ELSE 'surrounding spaces and letter case' END`;
+  return [{ sql: `COALESCE(CASE LOWER(${trimmed}) ${leads.join(' ')} END || ${how}, '')` }];
+}

@@ -1,0 +1,76 @@
+import { matchColumn } from '../../data/column-names.js';
+import type { NamedType } from '../../data/data-type.js';
+import { TestError } from '../../data/errors.js';
+import type { Clock } from '../../expression/tree.js';
+import type { Table } from '../../rules/suite.js';
+import type { SqlTable } from '../../sql/bind-in-table.js';
+import type { Dialect } from '../../sql/dialect.js';
+import type { Target } from '../../sql/operand.js';
+
+/** Without a catalog, the connection's own is meant. */
+export interface Place {
+  readonly catalog?: string | undefined;
+  readonly schema: string;
+}
+
+/** What one set of tests is compiled with. */
+export interface Compilation extends Target {
+  readonly clock: Clock;
+  /** Keys the hash that stands for a masked key column. */
+  readonly maskKey: string;
+  /** Throws a `TestError` for a table that is not there. */
+  tableOf(name: string): SourceTable;
+}
+
+export interface SourceTable extends SqlTable {
+  readonly rules: Table;
+  /** What follows FROM to give every column of `scope`, including optional ones that the table lacks. */
+  readonly records: string;
+  /** Its TABLE_PATH, which in a script may lack the catalog. */
+  readonly path: Place & { readonly name: string };
+  readonly primaryKey: readonly string[];
+}
+
+export function qualifySchema({ catalog, schema }: Place, dialect: Dialect): string {
+  return `${catalog === undefined ? '' : `${dialect.quote(catalog)}.`}${dialect.quote(schema)}`;
+}
+
+export function qualify(place: Place, name: string, dialect: Dialect): string {
+  return `${qualifySchema(place, dialect)}.${dialect.quote(name)}`;
+}
+
+export function pathText({ catalog, schema, name }: SourceTable['path']): string {
+  return [...(catalog === undefined ? [] : [catalog]), schema, name].join('.');
+}
+
+/** Where the manifest or the source's declaration puts the table, or else in the run's schema. */
+export function pathOf({ name, relation }: Table, home: Place): SourceTable['path'] {
+  return {
+    catalog: relation?.database ?? home.catalog,
+    schema: relation?.schema ?? home.schema,
+    name: relation?.name ?? name,
+  };
+}
+
+/** The table's own spelling of a column that the rules name. */
+export function findColumn({ scope }: Pick<SqlTable, 'scope'>, name: string): NamedType | undefined {
+  const names = scope.columns.map((column) => column.name);
+  return scope.columns[matchColumn(name, names)[0] ?? -1];
+}
+
+/** @param role Why the column is wanted: "the primary key". */
+export function requireColumn(table: Pick<SqlTable, 'scope'>, name: string, role: string): NamedType {
+  const column = findColumn(table, name);
+  if (column) return column;
+  if (table.scope.open) return { name, type: { kind: 'untyped' } };
+  throw new TestError(`There is no column "${name}" in ${table.scope.table}, though ${role} names it.`);
+}
+
+/** Adds those of the run's attributes that the table has. */
+export function withAttributes(table: SourceTable, attributes: readonly string[]): SourceTable {
+  const additionalAttributes = [
+    ...table.rules.additionalAttributes,
+    ...attributes.filter((name) => findColumn(table, name)),
+  ];
+  return { ...table, rules: { ...table.rules, additionalAttributes } };
+}

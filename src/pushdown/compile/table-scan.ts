@@ -1,0 +1,112 @@
+import type { Dialect } from '../../sql/dialect.js';
+import type { CompiledTest } from './compiled-test.js';
+import type { SourceTable } from './source-table.js';
+
+/** An aggregate, and the name that it is selected as. */
+export type Count = readonly [name: string, sql: string];
+
+export const RECORDS = 'rowgate_records';
+export const INVALID_RECORDS = 'rowgate_invalid_records';
+
+/** The one pass over a table that all its record tests share. Each record gets a flag for each of them. */
+export class TableScan {
+  /** A test's place in this list numbers its flag. */
+  readonly recordTests: readonly CompiledTest[];
+
+  constructor(
+    readonly table: SourceTable,
+    readonly tests: readonly CompiledTest[],
+    private readonly dialect: Dialect,
+  ) {
+    this.recordTests = tests.filter(({ scan }) => scan?.records);
+  }
+
+  flag(test: CompiledTest): string {
+    return `rowgate_fails_${this.tests.indexOf(test)}`;
+  }
+
+  /** The names of a test's counts. Those that it does not have are undefined. */
+  countsOf(test: CompiledTest): { evaluated?: string; failed?: string; results?: string } {
+    const { scan } = test;
+    if (!scan) return {};
+    const named = (count: string): string => `rowgate_${count}_${this.tests.indexOf(test)}`;
+    const evaluated = scan.evaluated === undefined ? RECORDS : named('evaluated');
+    if (!scan.records) return { evaluated };
+    return { evaluated, failed: named('failed'), results: named(scan.records.countResults ? 'results' : 'failed') };
+  }
+
+  /** The records that fail some test, with their flags and the columns that their evidence needs. */
+  failingRecords(): string {
+    return `SELECT * FROM (${this.flagged([])}) AS rowgate_flagged WHERE ${this.anyFlag()}`;
+  }
+
+  /** One row, with all the counts. */
+  counts(): string {
+    const filtered = this.filteredTests();
+    const marks = filtered.map(([name, condition]) => `${condition} AS ${name}_record`);
+    const counts = [...this.tableCounts(filtered.map(([name]) => [name, `${name}_record`])), ...this.failureCounts()];
+    return `SELECT ${listOf(counts)} FROM (${this.flagged(marks)}) AS rowgate_flagged`;
+  }
+
+  /** The same, where `failingRecords` is held in a table, so that its joins need not be made again. */
+  countsFromStage(stage: string): string {
+    const ofTable = `SELECT ${listOf(this.tableCounts(this.filteredTests()))} FROM ${this.table.records}`;
+    return `SELECT * FROM (${ofTable}) AS rowgate_all CROSS JOIN (SELECT ${listOf(this.failureCounts())} FROM ${stage}) AS rowgate_failing`;
+  }
+
+  private flagged(marks: readonly string[]): string {
+    const parts = this.recordTests.map(({ scan }) => scan!.records!);
+    const items = [
+      ...new Set(parts.flatMap(({ reads }) => reads.map((name) => this.dialect.quote(name)))),
+      ...parts.flatMap(({ join }) => join?.columns ?? []),
+      ...this.recordTests.map((test, place) => `${parts[place]!.fails} AS ${this.flag(test)}`),
+      ...marks,
+    ];
+    const joins = parts.map(({ join }) => (join ? `\n${join.sql}` : ''));
+    return `\nSELECT ${items.join(',\n  ') || '1 AS rowgate_one'}\nFROM ${this.table.records}${joins.join('')}\n`;
+  }
+
+  private anyFlag(): string {
+    return this.recordTests.map((test) => this.flag(test)).join(' OR ') || 'FALSE';
+  }
+
+  private filteredTests(): Count[] {
+    return this.tests.flatMap((test) =>
+      test.scan?.evaluated ? [[this.countsOf(test).evaluated!, test.scan.evaluated]] : [],
+    );
+  }
+
+  private tableCounts(filters: readonly Count[]): Count[] {
+    return [[RECORDS, 'COUNT(*)'], ...filters.map(([name, condition]): Count => [name, countWhere(condition)])];
+  }
+
+  private failureCounts(): Count[] {
+    const counts = this.recordTests.flatMap((test): Count[] => {
+      const { failed, results } = this.countsOf(test);
+      const ofResults = test.scan!.records!.countResults?.(this.flag(test));
+      return [[failed!, countWhere(this.flag(test))], ...(ofResults ? [[results!, ofResults] as const] : [])];
+    });
+    return [[INVALID_RECORDS, countWhere(this.anyFlag())], ...counts];
+  }
+}
+
+/** One scan for each table that is tested. */
+export function scansOf(tests: readonly CompiledTest[], dialect: Dialect): TableScan[] {
+  const tables = [...new Set(tests.flatMap(({ table }) => table ?? []))];
+  return tables.map(
+    (table) =>
+      new TableScan(
+        table,
+        tests.filter((test) => test.table === table),
+        dialect,
+      ),
+  );
+}
+
+function countWhere(condition: string): string {
+  return `COUNT(CASE WHEN ${condition} THEN 1 END)`;
+}
+
+function listOf(counts: readonly Count[]): string {
+  return counts.map(([name, sql]) => `${sql} AS ${name}`).join(',\n  ');
+}

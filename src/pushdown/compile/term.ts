@@ -1,0 +1,92 @@
+import { childrenOf } from '../../expression/children.js';
+import { columnsOf } from '../../expression/columns.js';
+import type { Expr, Typed } from '../../expression/tree.js';
+import { bindConditionInTable, bindInTable } from '../../sql/bind-in-table.js';
+import { anyFault, type Fault, isTrue, type Operand, onlyWhere, type Target } from '../../sql/operand.js';
+import { renderOperand } from '../../sql/render-expression.js';
+import { isMasked } from '../../stream/records/table-layout.js';
+import type { SourceTable } from './source-table.js';
+
+/** An expression over a table's columns, in SQL. */
+export interface Term extends Operand {
+  readonly typed: Typed;
+  readonly columns: readonly string[];
+  readonly masked: boolean;
+  /** What an explanation calls it. */
+  readonly label: string;
+}
+
+/** The records that a test's filters leave. */
+export interface Selection {
+  /** Undefined for all of them. It never holds for a record with a fault. */
+  readonly sql: string | undefined;
+  readonly faults: readonly Fault[];
+  readonly columns: readonly string[];
+}
+
+export function termOf(expr: Expr, table: SourceTable, target: Target): Term {
+  const term = boundTerm(bindInTable(expr, table), table, target);
+  return term.typed.kind !== 'column' && expr.kind === 'subject' ? { ...term, label: expr.text } : term;
+}
+
+export function conditionOf(expr: Expr, table: SourceTable, target: Target): Term {
+  return boundTerm(bindConditionInTable(expr, table), table, target);
+}
+
+export function boundTerm(typed: Typed, table: SourceTable, target: Target): Term {
+  const operand = renderOperand(typed, target);
+  const masked = reveals(typed, table);
+  // A reason may quote the value.
+  const faults = operand.faults.map((fault) =>
+    masked ? { ...fault, reason: "'a masked value does not allow it'" } : fault,
+  );
+  const label = typed.kind === 'column' ? typed.name : 'The value';
+  return { ...operand, faults, typed, columns: columnsOf(typed), masked, label };
+}
+
+/** A count of masked values shows none of them. */
+function reveals(node: Typed, table: SourceTable): boolean {
+  if (node.kind === 'column') return isMasked(table.rules, node.name);
+  if (node.kind === 'aggregate' && node.name === 'count') return false;
+  return childrenOf<Typed>(node).some((child) => reveals(child, table));
+}
+
+/** Each filter applies to what the one before it left. */
+export function selectionOf(filters: readonly (Expr | undefined)[], table: SourceTable, target: Target): Selection {
+  const terms = filters.filter((filter) => filter !== undefined).map((filter) => conditionOf(filter, table, target));
+  const conditions: string[] = [];
+  const faults: Fault[] = [];
+  for (const term of terms) {
+    faults.push(...onlyWhere(conditions, term.faults));
+    conditions.push(term.sql, ...isSound(term.faults));
+  }
+  return { sql: allOf(conditions), faults, columns: terms.flatMap(({ columns }) => columns) };
+}
+
+/** The selection's faults, then those of what is computed for a selected record. */
+export function faultsWithin(selection: Selection, terms: readonly Term[]): Fault[] {
+  const own = terms.flatMap(({ faults }) => faults);
+  return [...selection.faults, ...onlyWhere(selection.sql === undefined ? [] : [selection.sql], own)];
+}
+
+/** No condition if there can be no fault, and else the one that there is none. */
+export function isSound(faults: readonly Fault[]): string[] {
+  return faults.length === 0 ? [] : [`NOT ${isTrue(anyFault(faults))}`];
+}
+
+export function allOf(conditions: readonly (string | undefined)[]): string | undefined {
+  const given = conditions.filter((condition) => condition !== undefined);
+  return given.length > 1 ? `(${given.join(' AND ')})` : given[0];
+}
+
+export function orFaulty(condition: string, faults: readonly Fault[]): string {
+  return faults.length === 0 ? condition : `(${condition} OR ${anyFault(faults)})`;
+}
+
+export function evaluatedBy({ sql, faults }: Selection): string | undefined {
+  return sql && orFaulty(sql, faults);
+}
+
+export function whereClause(condition: string | undefined): string {
+  return condition === undefined ? '' : ` WHERE ${condition}`;
+}

@@ -1,0 +1,100 @@
+import { spellValue } from '../sql/spell-value.js';
+import type { Counts } from '../verdict/threshold.js';
+import { notEmptyTest } from './compile/built-in-tests.js';
+import { fromJudgedRows } from './compile/result-rows.js';
+import { INVALID_RECORDS, RECORDS, scansOf, TableScan } from './compile/table-scan.js';
+import type { Plan, PlannedTest } from './plan.js';
+import { isRefusal, type Source } from './source.js';
+
+export interface TableMeasure {
+  readonly scan: TableScan;
+  readonly records: number;
+  readonly invalidRecords: number;
+  /** The temporary table that holds its failing records. */
+  readonly stage: string | undefined;
+}
+
+export interface TestMeasure extends Counts {
+  /** How many result rows `fail_calc` saw, and its figure. */
+  readonly rows: number;
+  readonly figure: string | null;
+}
+
+export interface Measures {
+  readonly tables: readonly TableMeasure[];
+  readonly tests: ReadonlyMap<PlannedTest, TestMeasure>;
+}
+
+type Figures = ReadonlyMap<string, string | null>;
+
+/**
+ * Counts everything in one transaction, which it leaves open so that what is written next sees the same snapshot.
+ * One test's refusal spoils the transaction, so the tests are then tried one by one, and the sound ones start again.
+ */
+export async function measureSoundTests(source: Source, plan: Plan, exporting: boolean): Promise<Measures> {
+  for (;;) {
+    await source.transaction('begin');
+    try {
+      return await measure(source, plan, exporting);
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      await source.transaction('ROLLBACK');
+      const known = plan.errors.size;
+      for (const test of plan.tests)
+        await tryAlone(source, plan, test).catch((refusal: unknown) => plan.refused(test.test, refusal));
+      if (plan.errors.size === known) throw error;
+    }
+  }
+}
+
+async function measure(source: Source, plan: Plan, exporting: boolean): Promise<Measures> {
+  const tables: TableMeasure[] = [];
+  const counted = new Map<unknown, Figures>();
+  const scans = scansOf(plan.tests, source.dialect);
+  for (const [number, scan] of scans.entries()) {
+    const stage =
+      exporting && source.dialect.can.stages && scan.recordTests.length > 0 ? `rowgate_failing_${number}` : undefined;
+    if (stage) await source.execute(`CREATE TEMPORARY TABLE ${stage} AS ${scan.failingRecords()}`);
+    const figures = await source.figures(stage ? scan.countsFromStage(stage) : scan.counts());
+    counted.set(scan.table, figures);
+    const [records, invalidRecords] = [Number(figures.get(RECORDS)), Number(figures.get(INVALID_RECORDS))];
+    tables.push({ scan, records, invalidRecords, stage });
+    const notEmpty =
+      records === 0 && !scan.tests.some(({ test }) => test.rule === 'not_empty') && notEmptyTest(scan.table);
+    if (notEmpty) await plan.add(notEmpty);
+  }
+  const tests = new Map<PlannedTest, TestMeasure>();
+  for (const test of plan.tests) {
+    const scan = scans.find(({ table }) => table === test.table);
+    tests.set(test, await measureTest(source, plan, test, scan, counted.get(test.table)));
+  }
+  return { tables, tests };
+}
+
+async function tryAlone(source: Source, plan: Plan, test: PlannedTest): Promise<void> {
+  const scan = test.scan && new TableScan(test.table!, [test], source.dialect);
+  await measureTest(source, plan, test, scan, scan && (await source.figures(scan.counts())));
+}
+
+async function measureTest(
+  source: Source,
+  plan: Plan,
+  test: PlannedTest,
+  scan: TableScan | undefined,
+  figures: Figures | undefined,
+): Promise<TestMeasure> {
+  const { evaluated, failed, results } = scan?.countsOf(test) ?? {};
+  const count = (name: string | undefined): number | null => (name === undefined ? null : Number(figures!.get(name)));
+  const counts = { evaluatedRecords: count(evaluated), failedRecords: count(failed) };
+  if (test.figure.isCount && results !== undefined) {
+    const rows = Math.min(count(results)!, test.test.limit ?? Number.POSITIVE_INFINITY);
+    return { ...counts, rows, figure: `${rows}` };
+  }
+  const { dialect } = source;
+  // A column that can't be computed is to be this test's error now, rather than the export's later.
+  const computed = test.scan?.records ? [] : test.results.columns.map(({ name }) => `COUNT(${dialect.quote(name)})`);
+  const items = ['COUNT(*)', spellValue(test.figure, plan.compilation), ...computed];
+  const list = items.map((item, place) => `${item} AS rowgate_${place}`).join(', ');
+  const [row] = await source.rows(`SELECT ${list} ${fromJudgedRows(test, dialect)}`);
+  return { ...counts, rows: Number(row![0]), figure: row![1]! };
+}

@@ -1,0 +1,96 @@
+import type { RunIdentity } from '../data/invalid-row.js';
+import type { Test } from '../rules/suite.js';
+import { overallStatus } from '../verdict/summarize.js';
+import type { Summary, TestResult } from '../verdict/summary.js';
+import { judgeMeasure } from './judge-measure.js';
+import type { Measures } from './measure.js';
+import type { StoreOutput } from './outputs/output.js';
+import type { Plan } from './plan.js';
+import { type SqlSettings, storeTargetOf } from './settings.js';
+
+type Outcome = Pick<TestResult, 'status' | 'failures' | 'failed_records' | 'evaluated_records' | 'message' | 'stored'>;
+
+const NOT_RUN = { failures: null, failed_records: null, evaluated_records: null };
+
+/** Gathers what became of each test. */
+export class Outcomes {
+  private readonly outcomes = new Map<Test, Outcome>();
+  private readonly notices: string[] = [];
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly selected: readonly Test[],
+    private readonly settings: SqlSettings,
+  ) {}
+
+  skip(test: Test): void {
+    this.outcomes.set(test, { ...NOT_RUN, status: 'skipped', message: null });
+  }
+
+  judge({ tests }: Measures): void {
+    for (const [test, error] of this.plan.errors) {
+      const message = test.location ? `${test.location.file}:${test.location.line}: ${error}` : error;
+      this.outcomes.set(test, { ...NOT_RUN, status: 'error', message });
+    }
+    for (const [planned, measure] of tests) {
+      const { test } = planned;
+      const { status, failures, message, notices } = judgeMeasure(planned, measure, this.settings.warnError);
+      const counts = { failed_records: measure.failedRecords, evaluated_records: measure.evaluatedRecords };
+      this.outcomes.set(test, {
+        status,
+        failures,
+        ...counts,
+        message: [message, remarkOn(test)].filter(Boolean).join('. ') || null,
+      });
+      this.notices.push(...notices.map((notice) => `${test.name}: ${notice}`));
+    }
+  }
+
+  /** A test that is `error` keeps its earlier table. */
+  async store(store: StoreOutput | undefined): Promise<void> {
+    let unstored = 0;
+    for (const planned of this.plan.tests) {
+      const { test } = planned;
+      const [target, outcome] = [storeTargetOf(test, this.settings), this.outcomes.get(test)!];
+      if (!target || outcome.status === 'error') continue;
+      if (store) this.outcomes.set(test, { ...outcome, stored: await store.write(planned, target) });
+      else unstored++;
+      if (store?.holdsViews === false && target.kind === 'view') {
+        this.notices.push(`${test.name}: stored as a table and not a view, since the store is outside the source.`);
+      }
+    }
+    if (unstored > 0) {
+      const tests = unstored === 1 ? 'One test asks' : `${unstored} tests ask`;
+      this.notices.push(`${tests} to store failures, but --source only reads. Add --store to store them.`);
+    }
+  }
+
+  summary({ tables }: Measures, { processingId }: RunIdentity): Summary {
+    const builtIn = [...this.outcomes].filter(
+      ([test, { status }]) => !this.selected.includes(test) && status !== 'pass',
+    );
+    const results = [...this.selected, ...builtIn.map(([test]) => test)].map((test): TestResult => {
+      const { name, alias, table, severity, warnIf, errorIf } = test;
+      return { name, alias, table, severity, warn_if: warnIf, error_if: errorIf, ...this.outcomes.get(test)! };
+    });
+    return {
+      version: 1,
+      processing_id: processingId,
+      status: overallStatus(results),
+      tables: tables.map(({ scan, records, invalidRecords }) => ({
+        name: scan.table.rules.name,
+        records,
+        invalid_records: invalidRecords,
+      })),
+      results,
+      notices: this.notices,
+    };
+  }
+}
+
+/** A built-in check has no rows to show, so its message says what is wrong. */
+function remarkOn({ rule, shape, table }: Test): string | undefined {
+  if (rule === 'not_empty') return `${table} has no records.`;
+  if (rule !== 'columns' || shape.kind !== 'columns' || !('names' in shape.expects)) return undefined;
+  return `${table} lacks what the rules declare: ${shape.expects.names.join(', ')}.`;
+}

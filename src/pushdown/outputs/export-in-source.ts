@@ -1,0 +1,91 @@
+import { exportTableName, type RunIdentity } from '../../data/invalid-row.js';
+import { describeType } from '../../data/type-names.js';
+import { Moment } from '../../data/value.js';
+import { renderConstant } from '../../sql/render-constant.js';
+import {
+  type CatalogColumn,
+  describeTable,
+  explained,
+  refuseBadName,
+  type TableName,
+} from '../../write/database/catalog.js';
+import { ExportLayout, STANDARD_COLUMNS } from '../../write/database/export-layout.js';
+import type { ExportOptions } from '../../write/destination.js';
+import type { Catalog } from '../catalog.js';
+import {
+  createExportTable,
+  deleteRows,
+  type ExportTable,
+  insertInvalidRows,
+  prunedRows,
+  rewriteWithout,
+} from '../compile/export-table.js';
+import type { RowSource } from '../compile/invalid-rows.js';
+import { qualify } from '../compile/source-table.js';
+import { isRefusal, type Source } from '../source.js';
+import type { ExportOutput } from './output.js';
+import { createSchema } from './relations.js';
+import { takeWritersTurn } from './writers-turn.js';
+
+/** The export table in the source's own schema. Its rows never leave the database. */
+export async function openExportInSource(
+  source: Source,
+  { home, compilation }: Catalog,
+  options: ExportOptions,
+  identity: RunIdentity,
+): Promise<ExportOutput> {
+  const { dialect } = source;
+  const name = exportTableName(options.name);
+  const place = `${home.schema}.${name} in ${source.label}`;
+  refuseBadName(source, name, 'Choose another --export-name.');
+  let existing = await describeExisting(source, { ...home, name });
+  if (existing.length === 0 || options.strategy === 'replace' || options.keep !== undefined) {
+    await takeWritersTurn(source);
+    if (source.engine === 'postgres') existing = await describeExisting(source, { ...home, name });
+  }
+  const table = {
+    place: home,
+    name,
+    layout: new ExportLayout(existing.length > 0 ? existing : STANDARD_COLUMNS, place),
+  };
+  const started = new Moment('instant', BigInt(identity.startedAt.getTime()) * 1000n);
+  const run = {
+    processingId: dialect.text(identity.processingId),
+    startedAt: renderConstant(started, { kind: 'instant' }, compilation),
+    configurationId: dialect.text(identity.configurationId),
+  };
+  const write = async (sources: readonly RowSource[]): Promise<void> => {
+    if (existing.length === 0) {
+      await createSchema(source, home);
+      await source.execute(createExportTable(home, name, dialect));
+    }
+    // The new rows go in first, so that without a transaction a failure leaves too many rows rather than too few.
+    if (sources.length > 0) await source.execute(insertInvalidRows(table, sources, run, compilation));
+    const pruned = existing.length > 0 && prunedRows(table, options, dialect, run.processingId);
+    if (pruned) await prune(source, table, pruned);
+  };
+  return { write: (sources) => write(sources).catch((error: unknown) => Promise.reject(explained(error, place))) };
+}
+
+/** None if there is no such table. */
+async function describeExisting(source: Source, table: TableName): Promise<CatalogColumn[]> {
+  if (source.engine !== 'spark') return describeTable(source, table);
+  try {
+    const columns = await source.columnsOf(qualify(table, table.name, source.dialect));
+    return columns.map(({ name, type }) => ({ name, sqlType: describeType(type), needsValue: false }));
+  } catch (error) {
+    if (isRefusal(error) && /(?:TABLE_OR_VIEW|SCHEMA)_NOT_FOUND/.test(error.message)) return [];
+    throw error;
+  }
+}
+
+async function prune(source: Source, table: ExportTable, condition: string): Promise<void> {
+  const { dialect } = source;
+  try {
+    await source.execute(deleteRows(table, condition, dialect));
+  } catch (error) {
+    if (dialect.can.deletes || !isRefusal(error) || !/not support|only supported|unsupported/i.test(error.message))
+      throw error;
+    for (const statement of rewriteWithout(table, condition, dialect)) await source.execute(statement);
+  }
+}

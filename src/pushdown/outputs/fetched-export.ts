@@ -1,0 +1,61 @@
+import { from, lastValueFrom, mergeAll } from 'rxjs';
+import type { InvalidRow, RunIdentity } from '../../data/invalid-row.js';
+import type { TextRow } from '../../data/value.js';
+import type { ExportSink } from '../../write/destination.js';
+import { byTest } from '../compile/by-test.js';
+import type { CompiledTest } from '../compile/compiled-test.js';
+import type { RowSource } from '../compile/invalid-rows.js';
+import { pathText } from '../compile/source-table.js';
+import type { Source } from '../source.js';
+import type { ExportOutput } from './output.js';
+
+const FETCHED = ['recordId', 'attribute', 'value', 'explanation', 'attributes'] as const;
+
+/** An export outside the source, whose rows are fetched on purpose. */
+export function fetchedExport(source: Source, sink: ExportSink, identity: RunIdentity): ExportOutput {
+  async function* chunks(sources: readonly RowSource[]): AsyncGenerator<InvalidRow[]> {
+    for (const rowSource of sources) {
+      const makers = rowSource.tests.map((test) => rowMaker(test, identity));
+      for await (const chunk of (await source.query(evidenceQuery(rowSource))).rows) {
+        yield chunk.map((row) => makers[Number(row[0])]!(row));
+        await sink.room();
+      }
+    }
+  }
+  return {
+    async write(sources) {
+      await lastValueFrom(from(chunks(sources)).pipe(mergeAll(), sink.operator), { defaultValue: undefined });
+    },
+    abort: () => sink.abort(),
+  };
+}
+
+/** A table has no order of its own, so the rows come by RECORD_ID, then by test, then by whatever else differs. */
+function evidenceQuery({ tests, from: rest }: RowSource): string {
+  const items = [
+    tests.length > 1 ? 'rowgate_test' : '0',
+    ...FETCHED.map((part) => byTest(tests.map(({ evidence }) => evidence[part]))),
+  ];
+  return `SELECT ${items.map((item, place) => `${item} AS rowgate_item_${place}`).join(', ')} ${rest} ORDER BY 2, 1, 4, 6`;
+}
+
+function rowMaker({ test, table }: CompiledTest, identity: RunIdentity): (row: TextRow) => InvalidRow {
+  const path = table ? pathText(table.path) : null;
+  return (row) => ({
+    TABLE_PATH: path,
+    PROCESSING_TIME: identity.startedAt,
+    PROCESSING_ID: identity.processingId,
+    CONFIGURATION_ID: identity.configurationId,
+    RECORD_ID: row[1] ?? null,
+    RULE_NAME: test.name,
+    ATTRIBUTE: row[2] ?? null,
+    INVALID_VALUE: row[3] ?? null,
+    SCORE: test.score ?? null,
+    EXPLANATION: row[4]!,
+    ADDITIONAL_ATTRIBUTES: row[5] ?? null,
+    TABLE_NAME: test.table,
+    SEVERITY: test.severity,
+    RECORD_NUMBER: null,
+    LINE_NUMBER: null,
+  });
+}

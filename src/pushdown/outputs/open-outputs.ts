@@ -1,0 +1,39 @@
+import type { RunIdentity } from '../../data/invalid-row.js';
+import type { ExportDestination, ExportOptions } from '../../write/destination.js';
+import type { Catalog } from '../catalog.js';
+import type { Source } from '../source.js';
+import { openExportInSource } from './export-in-source.js';
+import { fetchedExport } from './fetched-export.js';
+import { fetchedStore } from './fetched-store.js';
+import type { ExportOutput, StoreOutput } from './output.js';
+import { openStoreInSource } from './store-in-source.js';
+
+/** `true` is the source itself. */
+export interface Destinations {
+  readonly export: ExportDestination | true | undefined;
+  readonly exportOptions: ExportOptions;
+  readonly store: string | true | undefined;
+}
+
+export async function openExportOutput(
+  source: Source,
+  catalog: Catalog,
+  { export: destination, exportOptions }: Destinations,
+  identity: RunIdentity,
+): Promise<ExportOutput | undefined> {
+  if (destination === undefined) return undefined;
+  if (destination === true) return openExportInSource(source, catalog, exportOptions, identity);
+  const { openExport } = await import('../../write/open-export.js');
+  return fetchedExport(source, await openExport(destination, exportOptions), identity);
+}
+
+export async function openStoreOutput(
+  source: Source,
+  catalog: Catalog,
+  { store, exportOptions }: Destinations,
+): Promise<StoreOutput | undefined> {
+  if (store === undefined) return undefined;
+  if (store === true) return openStoreInSource(source, catalog);
+  const { openStore } = await import('../../write/open-store.js');
+  return fetchedStore(source, await openStore(store, exportOptions), catalog.compilation);
+}

@@ -1,0 +1,56 @@
+import type { NamedType } from '../data/data-type.js';
+import { RowgateError, TestError } from '../data/errors.js';
+import { type Test, tablesReadBy } from '../rules/suite.js';
+import { hasMask } from '../stream/records/table-layout.js';
+import { readThresholds } from '../verdict/thresholds.js';
+import { compileTest } from './compile/compile-test.js';
+import type { CompiledTest } from './compile/compiled-test.js';
+import { type Figure, figureOf } from './compile/figure.js';
+import type { Compilation } from './compile/source-table.js';
+import { briefly, isRefusal, type Source } from './source.js';
+
+export interface PlannedTest extends CompiledTest {
+  readonly figure: Figure;
+}
+
+/** The tests that are still to run, and why the others can't. */
+export class Plan {
+  readonly errors = new Map<Test, string>();
+  private readonly planned: PlannedTest[] = [];
+
+  constructor(
+    private readonly source: Source,
+    readonly compilation: Compilation,
+  ) {}
+
+  get tests(): PlannedTest[] {
+    return this.planned.filter(({ test }) => !this.errors.has(test));
+  }
+
+  /** @param check May refuse the test, by throwing a `RowgateError`. */
+  async add(test: Test, check?: () => void): Promise<PlannedTest | undefined> {
+    try {
+      const describe = (sql: string): Promise<readonly NamedType[]> => this.source.columnsOf(`(${sql})`);
+      const compiled = await compileTest(test, this.planned.length, this.compilation, describe);
+      readThresholds(test);
+      check?.();
+      this.planned.push({ ...compiled, figure: figureOf(compiled, this.compilation) });
+      return this.planned.at(-1);
+    } catch (error) {
+      if (error instanceof TestError || error instanceof RowgateError) this.errors.set(test, error.message);
+      else this.refused(test, error);
+      return undefined;
+    }
+  }
+
+  /** Makes the engine's refusal the test's error. Anything else ends the run. */
+  refused(test: Test, error: unknown): void {
+    if (!isRefusal(error)) throw error;
+    const withheld = `${this.source.label} refused the test. Its reason is withheld, since it could quote a masked value.`;
+    this.errors.set(test, this.readsMasked(test) ? withheld : briefly(error));
+  }
+
+  readsMasked(test: Test): boolean {
+    return tablesReadBy(test).some((name) => hasMask(this.compilation.tableOf(name).rules));
+  }
+}

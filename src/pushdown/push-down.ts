@@ -1,0 +1,72 @@
+import type { RunIdentity } from '../data/invalid-row.js';
+import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
+import type { Summary } from '../verdict/summary.js';
+import { readCatalog } from './catalog.js';
+import { missingColumnsTest } from './compile/built-in-tests.js';
+import { type RowSource, recordRows, wholeTableRows } from './compile/invalid-rows.js';
+import { type Measures, measureSoundTests } from './measure.js';
+import { Outcomes } from './outcomes.js';
+import { type Destinations, openExportOutput, openStoreOutput } from './outputs/open-outputs.js';
+import type { ExportOutput, StoreOutput } from './outputs/output.js';
+import { Plan } from './plan.js';
+import { isSkipped, type SqlSettings, storeTargetOf } from './settings.js';
+import { Source } from './source.js';
+
+export interface PushdownOptions extends SqlSettings, Destinations {
+  readonly url: string;
+  readonly identity: RunIdentity;
+  readonly signal: AbortSignal | undefined;
+}
+
+/** Runs the tests inside a database. Only counts come back, unless a destination lies outside it. */
+export async function pushDown(suite: Suite, tests: readonly Test[], options: PushdownOptions): Promise<Summary> {
+  const readOnly = options.export !== true && options.store !== true;
+  const source = await Source.open(options.url, { readOnly, timezone: options.clock.timezone }, options.signal);
+  let exported: ExportOutput | undefined;
+  let store: StoreOutput | undefined;
+  try {
+    const catalog = await readCatalog(source, suite, tests.flatMap(tablesReadBy), options);
+    exported = await openExportOutput(source, catalog, options, options.identity);
+    store = await openStoreOutput(source, catalog, options);
+
+    const plan = new Plan(source, catalog.compilation);
+    const outcomes = new Outcomes(plan, tests, options);
+    for (const test of tests) {
+      const target = storeTargetOf(test, options);
+      if (isSkipped(test, options) || (options.skipUnrunnable && lacksParent(test, catalog.missing)))
+        outcomes.skip(test);
+      else await plan.add(test, () => target && store?.check?.(target));
+    }
+    for (const name of new Set(tests.flatMap(({ table }) => table ?? []))) {
+      const lacking = !catalog.missing.has(name) && missingColumnsTest(catalog.compilation.tableOf(name));
+      if (lacking) await plan.add(lacking);
+    }
+
+    const measures = await measureSoundTests(source, plan, exported !== undefined);
+    outcomes.judge(measures);
+    await outcomes.store(store);
+    await exported?.write(rowSourcesOf(measures, plan));
+    await source.transaction('COMMIT');
+    await store?.commit?.();
+    return outcomes.summary(measures, options.identity);
+  } catch (error) {
+    await Promise.allSettled([exported?.abort?.(), store?.abort?.()]);
+    throw error;
+  } finally {
+    await source.close();
+  }
+}
+
+function lacksParent(test: Test, missing: ReadonlySet<string>): boolean {
+  const absent = tablesReadBy(test).find((name) => missing.has(name));
+  return absent !== undefined && (absent !== test.table || test.shape.kind === 'query');
+}
+
+/** What was counted to have no rows is not read again. */
+function rowSourcesOf({ tables, tests }: Measures, { compilation }: Plan): RowSource[] {
+  const ofRecords = tables
+    .filter(({ invalidRecords }) => invalidRecords > 0)
+    .map(({ scan, stage }) => recordRows(scan, stage));
+  const whole = [...tests].filter(([test, { rows }]) => !test.scan?.records && (rows > 0 || test.test.limit === 0));
+  return [...ofRecords, ...whole.map(([test]) => wholeTableRows(test, compilation))];
+}

@@ -1,0 +1,133 @@
+import { TestError } from '../data/errors.js';
+import { exportTableName } from '../data/invalid-row.js';
+import { bareTable, type Suite, type Test } from '../rules/suite.js';
+import type { Dialect } from '../sql/dialect.js';
+import { spellValue } from '../sql/spell-value.js';
+import { ExportLayout, STANDARD_COLUMNS } from '../write/database/export-layout.js';
+import type { PruneOptions } from '../write/database/prune.js';
+import { notEmptyTest } from './compile/built-in-tests.js';
+import { compileTest } from './compile/compile-test.js';
+import type { CompiledTest } from './compile/compiled-test.js';
+import {
+  createExportTable,
+  deleteRows,
+  insertInvalidRows,
+  prunedRows,
+  rewriteWithout,
+} from './compile/export-table.js';
+import { recordRows, type SqlIdentity, wholeTableRows } from './compile/invalid-rows.js';
+import { storedRows } from './compile/result-rows.js';
+import {
+  type Compilation,
+  pathOf,
+  qualify,
+  qualifySchema,
+  type SourceTable,
+  withAttributes,
+} from './compile/source-table.js';
+import { scansOf } from './compile/table-scan.js';
+import { checkJudgeable, type Uncompiled, verdictQuery } from './compile/verdict-query.js';
+import { isSkipped, type SqlSettings, storeTargetOf } from './settings.js';
+
+export interface ScriptOptions extends SqlSettings, Pick<PruneOptions, 'strategy' | 'keep'> {
+  readonly dialect: Dialect;
+  readonly catalog: string | undefined;
+  readonly exportName: string;
+}
+
+export interface Script {
+  readonly statements: readonly string[];
+  /** The script reports these as `error`. */
+  readonly broken: readonly Uncompiled[];
+}
+
+/** Statements that store failures, add to the export table, and end with each test's verdict. */
+export async function compileScript(suite: Suite, tests: readonly Test[], options: ScriptOptions): Promise<Script> {
+  const { dialect, catalog, schema } = options;
+  const place = { catalog, schema };
+  const compilation = blindCompilation(suite, options);
+  const tested = [...new Set(tests.flatMap(({ table }) => table ?? []))];
+  const builtIn = tested.flatMap((name) => notEmptyTest(compilation.tableOf(name)) ?? []);
+  const compiled: CompiledTest[] = [];
+  const broken: Uncompiled[] = [];
+  for (const [number, test] of [...tests.filter((each) => !isSkipped(each, options)), ...builtIn].entries()) {
+    try {
+      const one = await compileTest(test, number, compilation);
+      checkJudgeable(one, compilation);
+      compiled.push(one);
+    } catch (error) {
+      if (!(error instanceof TestError)) throw error;
+      broken.push({ test, message: error.message });
+    }
+  }
+
+  const name = exportTableName(options.exportName);
+  const table = { place, name, layout: new ExportLayout(STANDARD_COLUMNS, name) };
+  const rules = compiled.map(({ test }) => test.name);
+  const pruned = prunedRows(table, { ...options, configurationId: suite.name, tables: tested, rules }, dialect);
+  const pruning = !pruned
+    ? []
+    : dialect.can.deletes
+      ? [deleteRows(table, pruned, dialect)]
+      : rewriteWithout(table, pruned, dialect);
+  const sources = [
+    ...scansOf(compiled, dialect).flatMap((scan) => (scan.recordTests.length > 0 ? recordRows(scan) : [])),
+    ...compiled.flatMap((test) => (test.scan?.records ? [] : wholeTableRows(test, compilation))),
+  ];
+  const insert =
+    sources.length > 0 ? [insertInvalidRows(table, sources, identityOf(suite, compilation), compilation)] : [];
+
+  const creating = [createExportTable(place, name, dialect), ...storeStatements(compiled, options, compilation)];
+  const writing = [...pruning, ...insert];
+  const verdicts = verdictQuery(compiled, broken, options.warnError, compilation);
+  const statements = {
+    all: [dialect.begin, ...creating, ...writing, verdicts, 'COMMIT'],
+    rows: [...creating, dialect.begin, ...writing, 'COMMIT', verdicts],
+    none: [...creating, ...writing, verdicts],
+  }[dialect.can.transactions];
+  return { statements: [...dialect.preamble, ...statements], broken };
+}
+
+/** With no catalog to ask, tables are as the rules declare them, and may have other columns too. */
+function blindCompilation(suite: Suite, options: ScriptOptions): Compilation {
+  const { dialect, clock, maskKey } = options;
+  const tables = new Map<string, SourceTable>();
+  const declare = (name: string): SourceTable => {
+    const rules = suite.tables.find((table) => table.name === name) ?? bareTable(name);
+    const path = pathOf(rules, options);
+    const sql = qualify(path, path.name, dialect);
+    const scope = { table: name, columns: rules.columns, open: true, clock };
+    const table = { sql, records: sql, scope, blind: true, liveClock: true, rules, path, primaryKey: rules.primaryKey };
+    return withAttributes(table, options.attributes);
+  };
+  const tableOf = (name: string): SourceTable => tables.get(name) ?? tables.set(name, declare(name)).get(name)!;
+  return { dialect, timezone: clock.timezone, blind: true, clock, maskKey, tableOf };
+}
+
+/** A script is run many times, so the id comes from the time. An engine's own UUID would differ from row to row. */
+function identityOf(suite: Suite, compilation: Compilation): SqlIdentity {
+  const { dialect } = compilation;
+  const time = spellValue({ sql: dialect.now, type: { kind: 'instant' } }, { dialect, timezone: 'UTC' });
+  const configurationId = dialect.text(suite.name);
+  return {
+    configurationId,
+    startedAt: dialect.now,
+    processingId: `LEFT(${dialect.sha256(dialect.utf8(`(${configurationId} || ${time})`))}, 32)`,
+  };
+}
+
+function storeStatements(tests: readonly CompiledTest[], options: ScriptOptions, compilation: Compilation): string[] {
+  const { dialect, catalog } = options;
+  const schemas = new Set<string>();
+  const statements = tests.flatMap((compiled) => {
+    const target = storeTargetOf(compiled.test, options);
+    if (!target) return [];
+    const place = { catalog, schema: target.schema };
+    schemas.add(`CREATE SCHEMA IF NOT EXISTS ${qualifySchema(place, dialect)}`);
+    const [kind, name] = [target.kind.toUpperCase(), qualify(place, target.table, dialect)];
+    const definition = `${kind} ${name} AS\n${storedRows(compiled, target.kind, compilation)}`;
+    if (dialect.can.createOrReplaceTable) return [`CREATE OR REPLACE ${definition}`];
+    return [`DROP ${kind} IF EXISTS ${name}`, `CREATE ${definition}`];
+  });
+  return [...schemas, ...statements];
+}

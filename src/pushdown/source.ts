@@ -1,0 +1,119 @@
+import { RowgateError } from '../data/errors.js';
+import type { TextRow } from '../data/value.js';
+import { allRows } from '../database/all-rows.js';
+import { connect } from '../database/connect.js';
+import { type ConnectOptions, type Database, DatabaseError, type QueryResult } from '../database/database.js';
+import type { Dialect } from '../sql/dialect.js';
+import { dialectFor } from '../sql/dialect-for.js';
+
+/** An engine ignores a cancellation that arrives just before its statement does. */
+const CANCEL_AGAIN_MS = 250;
+
+/** The database under test. Once the signal is aborted, its running statement is cancelled and no other starts. */
+export class Source implements Database {
+  readonly engine: Database['engine'];
+  readonly label: string;
+  readonly dialect: Dialect;
+  private cancelling: NodeJS.Timeout | undefined;
+
+  private constructor(
+    private readonly database: Database,
+    private readonly signal: AbortSignal | undefined,
+  ) {
+    this.engine = database.engine;
+    this.label = database.label;
+    this.dialect = dialectFor(database.engine);
+    signal?.addEventListener('abort', this.onAbort);
+  }
+
+  static async open(url: string, options: ConnectOptions, signal: AbortSignal | undefined): Promise<Source> {
+    const database = await connect(url, options).catch((error: unknown) => {
+      throw error instanceof DatabaseError ? new RowgateError(error.message, { cause: error }) : error;
+    });
+    const source = new Source(database, signal);
+    // A managed service may forbid a setting, having fixed it already.
+    for (const setting of source.dialect.preamble) await database.execute(setting).catch(() => {});
+    return source;
+  }
+
+  execute(sql: string): Promise<void> {
+    return this.unlessAborted(() => this.database.execute(sql));
+  }
+
+  async query(sql: string): Promise<QueryResult> {
+    const { columns, rows } = await this.unlessAborted(() => this.database.query(sql));
+    return { columns, rows: this.chunks(rows) };
+  }
+
+  /** The only row of a result, by column name. */
+  async figures(sql: string): Promise<ReadonlyMap<string, string | null>> {
+    const { columns, rows } = await this.query(sql);
+    const found = new Map<string, string | null>();
+    for await (const chunk of rows)
+      for (const row of chunk) for (const [place, { name }] of columns.entries()) found.set(name, row[place]!);
+    return found;
+  }
+
+  async columnsOf(relation: string): Promise<QueryResult['columns']> {
+    const { columns, rows } = await this.query(`SELECT * FROM ${relation} AS rowgate_described LIMIT 0`);
+    for await (const _ of rows);
+    return columns;
+  }
+
+  rows(sql: string): Promise<TextRow[]> {
+    return allRows(this, sql);
+  }
+
+  async transaction(step: 'begin' | 'COMMIT' | 'ROLLBACK'): Promise<void> {
+    if (this.dialect.can.transactions !== 'none') await this.execute(step === 'begin' ? this.dialect.begin : step);
+  }
+
+  cancel(): Promise<void> {
+    return this.database.cancel();
+  }
+
+  /** An open transaction ends with the connection. */
+  close(): Promise<void> {
+    this.signal?.removeEventListener('abort', this.onAbort);
+    clearInterval(this.cancelling);
+    return this.database.close();
+  }
+
+  private readonly onAbort = (): void => {
+    const cancel = (): void => void this.cancel().catch(() => {});
+    cancel();
+    this.cancelling = setInterval(cancel, CANCEL_AGAIN_MS);
+  };
+
+  private async unlessAborted<T>(action: () => Promise<T>): Promise<T> {
+    this.signal?.throwIfAborted();
+    try {
+      return await action();
+    } catch (error) {
+      this.signal?.throwIfAborted();
+      throw error;
+    }
+  }
+
+  private async *chunks(rows: QueryResult['rows']): AsyncGenerator<readonly TextRow[]> {
+    try {
+      for await (const chunk of rows) {
+        this.signal?.throwIfAborted();
+        yield chunk;
+      }
+    } catch (error) {
+      this.signal?.throwIfAborted();
+      throw error;
+    }
+  }
+}
+
+/** The engine refused one statement, and can take another. */
+export function isRefusal(error: unknown): error is DatabaseError {
+  return error instanceof DatabaseError && !error.connectionLost;
+}
+
+/** Without the engine's excerpt, which is of SQL that the user did not write. */
+export function briefly({ message }: DatabaseError): string {
+  return message.replace(/\s*\nLINE \d+:.*/s, '').replaceAll(/\s*\n\s*/g, ' ');
+}

@@ -1,0 +1,56 @@
+import { existsSync } from 'node:fs';
+import { RowgateError } from '../data/errors.js';
+import type { RunIdentity } from '../data/invalid-row.js';
+import { pushDown } from '../pushdown/push-down.js';
+import type { Suite, Test } from '../rules/suite.js';
+import { refuseBadExportOptions } from '../write/export-options.js';
+import { refuseOverwrites } from './guard-inputs.js';
+import type { RunOptions, RunOutcome } from './options.js';
+import { sqlSettingsOf } from './sql-settings.js';
+
+/** Runs the tests in `options.source`. There are no samples, since no failing row comes back unasked. */
+export async function runInSource(
+  suite: Suite,
+  tests: readonly Test[],
+  options: RunOptions,
+  identity: RunIdentity,
+): Promise<RunOutcome> {
+  const url = options.source!;
+  if (options.inputs?.length) {
+    throw new RowgateError(
+      `--source tests the database's tables, so it takes no input such as ${options.inputs[0]}. Choose tables with --select.`,
+    );
+  }
+  const file = /^duckdb:(?:\/\/)?(.+)$/is.exec(url)?.[1];
+  // To write to it, DuckDB would create an empty database.
+  if (file !== undefined && !existsSync(file)) throw new RowgateError(`Can't open ${url}: there is no such file.`);
+  const outputs = [...(typeof options.export === 'string' ? [options.export] : []), ...(options.otherOutputs ?? [])];
+  refuseOverwrites(
+    [file, suite.path].filter((path) => path !== undefined),
+    outputs,
+  );
+
+  const settings = sqlSettingsOf(options, identity);
+  const exportOptions = {
+    name: options.exportName ?? suite.name,
+    configurationId: suite.name,
+    tables: [...new Set(tests.flatMap(({ table }) => table ?? []))],
+    rules: tests.map(({ name }) => name),
+    strategy: options.writeStrategy,
+    keep: options.keep,
+    schema: options.schema,
+    escapeFormulas: options.escapeFormulas ?? true,
+  };
+  refuseBadExportOptions(exportOptions);
+  const store = options.store ?? (options.storeFailures || undefined);
+  const summary = await pushDown(suite, tests, {
+    ...settings,
+    url,
+    identity,
+    signal: options.signal,
+    export: options.export === url || options.export,
+    exportOptions,
+    store: tests.some(settings.storageOf) ? store === url || store : undefined,
+  });
+  return { summary: { ...summary, notices: [...suite.notices, ...summary.notices] }, samples: new Map() };
+}
