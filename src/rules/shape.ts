@@ -113,6 +113,8 @@ export interface QueryShape {
   readonly kind: 'query';
   readonly parts: readonly QueryPart[];
   readonly subject?: Expr | undefined;
+  /** What the query sorts the tested table by. */
+  readonly sorts?: readonly Expr[] | undefined;
   /** The result column that holds the INVALID_VALUE, where it is not named after the subject. */
   readonly valueColumn?: string | undefined;
   /** A result column. A row in which it is 0 is no failure: `fail_calc` sees it, but it is not exported or stored. */

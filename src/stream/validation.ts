@@ -9,6 +9,7 @@ import { overallStatus } from '../verdict/summarize.js';
 import type { Summary } from '../verdict/summary.js';
 import type { Room } from './pull.js';
 import type { QueryEngine } from './query/query-engine.js';
+import { hasMask } from './records/table-layout.js';
 import { judgeParts, recordDuties } from './state/built-ins.js';
 import { ParentKeys } from './state/parent-keys.js';
 import { QueryFeed } from './state/query-feed.js';
@@ -213,8 +214,9 @@ export class Validation {
   private async finishTest(state: TestState): Promise<void> {
     const { test } = state;
     const tables = tablesReadBy(test).map((name) => this.byName.get(name)!);
+    const masked = tables.some(({ plan }) => hasMask(plan.table));
     if (test.shape.kind === 'query')
-      await reportQuery(test.shape, await this.engine!.run(test), state, tables, this.run);
+      await reportQuery(test.shape, await this.engine!.run(test, masked), state, tables, this.run);
     else if (test.shape.kind === 'columns' && !needsValues(test.shape, tables[0]!.plan.scope))
       reportColumns(test.shape, state, tables[0]!, this.run);
     else await tables[0]!.finish(state);

@@ -48,6 +48,7 @@ export const CASES = {
     [{ field: 'seen', ...days(3), group_by_columns: ['shop'], ignore_time_component: true }, 1],
     [{ field: 'seen', ...days(99), config: { where: 'id = 6' } }, 1],
   ],
+  'dbt_utils.sequential_values': [[{ column_name: 'qty', group_by_columns: ['shop'] }, 2]],
   'dbt_utils.equal_rowcount': [[{ ...ledger, group_by_columns: ['code'] }, 4]],
   'dbt_utils.fewer_rows_than': [[{ ...ledger, group_by_columns: ['code'] }, 5]],
   'dbt_utils.equality': [[{ ...ledger, compare_columns: ['shop', 'code'], precision: 1 }, 6]],

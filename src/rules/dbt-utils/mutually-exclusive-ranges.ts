@@ -38,6 +38,13 @@ export const mutuallyExclusiveRanges: Rule = {
       )
       select * from judged where not (${wellFormed} and ${wellSpaced})`;
     const complaint = `The range lacks a bound, does not end after its start, or ${gap.fault} the next one.`;
-    return { kind: 'query', parts, subject: bounds.lower_bound, valueColumn: 'lower_bound', complaint };
+    return {
+      kind: 'query',
+      parts,
+      subject: bounds.lower_bound,
+      valueColumn: 'lower_bound',
+      sorts: Object.values(bounds),
+      complaint,
+    };
   },
 };

@@ -3,7 +3,7 @@ import { groupsOf, namedSubject } from '../arguments/columns.js';
 import { expressionOf } from '../arguments/expressions.js';
 import { periodOf } from '../arguments/period.js';
 import { isGiven, textOf } from '../arguments/plain.js';
-import { partitionByKeys, selectFrom, shownKeys, sql } from '../forms/query.js';
+import { asNumber, partitionByKeys, selectFrom, shownKeys, sql } from '../forms/query.js';
 import type { Rule } from '../rule.js';
 
 export const sequentialValues: Rule = {
@@ -13,7 +13,7 @@ export const sequentialValues: Rule = {
     const { name, expr: value } = namedSubject(textOf(args, 'column_name'));
     const groups = groupsOf(args, 'group_by_columns');
     const dated = isGiven(args, 'datepart');
-    const place = dated ? expr`cast(${value} as timestamp)` : value;
+    const place = dated ? expr`cast(${value} as timestamp)` : asNumber(value);
     const { interval, description } = dated
       ? periodOf(args, 1)
       : { interval: expressionOf(args, 'interval', '1'), description: textOf(args, 'interval', '1') };

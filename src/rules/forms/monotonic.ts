@@ -36,6 +36,7 @@ export function monotonicExpectation(name: string, direction: 'increasing' | 'de
         parts,
         subject: value,
         valueColumn: 'value_field',
+        sorts: [order, value],
         complaint: `${textOf(args, 'column_name')} is not ${manner}.`,
       };
     },

@@ -6,6 +6,7 @@ import { betweenOf } from '../arguments/range.js';
 import type { Arguments } from '../rule.js';
 import type { QueryShape } from '../shape.js';
 import {
+  asNumber,
   constant,
   expectationSource,
   groupByKeys,
@@ -26,7 +27,7 @@ export function quantileBetween(args: Arguments, table: string, fraction: Expr, 
   const within = ends.map(({ operator, bound }) => sql`${name} ${operator} ${constant(bound, table)}`);
   const parts = sql`
     with tested as (
-      ${selectFrom(source, { measured: value })}
+      ${selectFrom(source, { measured: asNumber(value) })}
     ), ranked as (
       select tested.*, abs(
         row_number() over (${partitionByKeys(groups)}order by measured) - 1

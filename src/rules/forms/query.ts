@@ -1,3 +1,4 @@
+import { expr } from '../../expression/build.js';
 import type { Expr } from '../../expression/tree.js';
 import { groupsOf } from '../arguments/columns.js';
 import { conditionOf } from '../arguments/expressions.js';
@@ -73,4 +74,9 @@ export function shownKeys(groups: readonly NamedExpr[]): Query {
 /** A bound or a tolerance, which reads no column. */
 export function constant(value: Expr, table: string): Query {
   return sql`(${{ expr: value, over: table }})`;
+}
+
+/** Makes an undeclared column, which may be text in the database, a number. */
+export function asNumber(value: Expr): Expr {
+  return expr`${value} + 0`;
 }

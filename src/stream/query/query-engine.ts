@@ -10,8 +10,17 @@ import { type Test, tablesReadBy } from '../../rules/suite.js';
 import { duckdb } from '../../sql/dialects/duckdb.js';
 import { renderQuery, type SqlTable } from '../../sql/render-query.js';
 import { fixOrder } from './fix-order.js';
+import { requireOrder } from './require-order.js';
 import { openSandbox } from './sandbox.js';
 import { StagedTable } from './staged-table.js';
+
+const ERRORS_WITHOUT_VALUES = [
+  'Binder Error',
+  'Catalog Error',
+  'Parser Error',
+  'Permission Error',
+  'Out of Memory Error',
+];
 
 export interface QueryEngineOptions {
   readonly clock: Clock;
@@ -70,8 +79,11 @@ export class QueryEngine {
     }
   }
 
-  /** Gives every result row. `limit` is the caller's to apply: the rows that it keeps come first. */
-  async run(test: Test): Promise<QueryResult> {
+  /**
+   * Gives every result row. `limit` is the caller's to apply: the rows that it keeps come first.
+   * @param masked A table that it reads has a masked column, so no error may quote a value.
+   */
+  async run(test: Test, masked = false): Promise<QueryResult> {
     const { shape } = test;
     if (shape.kind !== 'query') throw new Error(`${test.name} is not a query`);
     try {
@@ -80,11 +92,12 @@ export class QueryEngine {
         const { relation, columns } = await this.table(name).publish();
         tables.set(name, { sql: relation, scope: { table: name, columns, open: false, clock: this.clock } });
       }
+      for (const sorted of shape.sorts ?? []) await requireOrder(this.database, sorted, tables.get(test.table!)!);
       const sql = renderQuery({ ...test, shape }, duckdb, (name) => tables.get(name)!);
       const { columns, rows } = await this.database.query(await fixOrder(this.database, sql, test.limit !== undefined));
-      return { columns, rows: withTestErrors(rows) };
+      return { columns, rows: withTestErrors(rows, masked) };
     } catch (error) {
-      throw asTestError(error);
+      throw asTestError(error, masked);
     }
   }
 
@@ -101,17 +114,21 @@ export class QueryEngine {
 }
 
 /** Leaves off DuckDB's list of every overload, and its excerpt, which is of SQL that the user did not write. */
-function asTestError(error: unknown): unknown {
+function asTestError(error: unknown, masked: boolean): unknown {
   if (!(error instanceof DatabaseError)) return error;
+  const kind = /^[A-Za-z ]+ Error/.exec(error.message)?.[0] ?? 'Error';
+  if (masked && !ERRORS_WITHOUT_VALUES.includes(kind)) {
+    return new TestError(`${kind} in DuckDB. Its message is withheld, since it may quote a masked value.`);
+  }
   return new TestError(
     error.message.replace(/\s*\n\s*(?:LINE \d+|Candidate functions):.*/s, '').replaceAll(/\s*\n\s*/g, ' '),
   );
 }
 
-async function* withTestErrors<Chunk>(chunks: AsyncIterable<Chunk>): AsyncGenerator<Chunk> {
+async function* withTestErrors<Chunk>(chunks: AsyncIterable<Chunk>, masked: boolean): AsyncGenerator<Chunk> {
   try {
     yield* chunks;
   } catch (error) {
-    throw asTestError(error);
+    throw asTestError(error, masked);
   }
 }

@@ -145,6 +145,29 @@ describe('a query', () => {
     expect(error.message).toMatch(message);
   });
 
+  it('quotes no value in an error when a column is masked', async () => {
+    const parts = ['select cast(x as int) from ', { table: (await tableOf(['secret'])).slice(1, -1) }];
+    const failure = (masked) => engine.run({ table: null, shape: { kind: 'query', parts } }, masked).catch(String);
+    expect(await failure(false)).toContain('secret');
+    expect(await failure(true)).toBe(
+      'TestError: Conversion Error in DuckDB. Its message is withheld, since it may quote a masked value.',
+    );
+  });
+
+  it.each([
+    [['9', '10', 'n/a'], false],
+    [['9', '010'], false],
+    [['2025-01-31', 'soon'], false],
+    [['009', '010'], true],
+    [['Nan', 'Oak 2'], true],
+    [[null], true],
+  ])('can sort an undeclared column of %j: %s', async (values, sortable) => {
+    const table = (await tableOf(values)).slice(1, -1);
+    const shape = { kind: 'query', parts: ['select 1'], sorts: [{ kind: 'column', name: 'x' }] };
+    const outcome = await run('', { table, shape }).catch(String);
+    expect(outcome).toEqual(sortable ? [['1']] : expect.stringContaining("x can't be sorted"));
+  });
+
   it('reads and writes no file', async () => {
     const [input, output] = [join(folder, 'in.csv'), join(folder, 'out.csv')];
     writeFileSync(input, 'a\n1\n');

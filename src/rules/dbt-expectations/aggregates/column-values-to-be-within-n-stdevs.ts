@@ -2,7 +2,7 @@ import { expr } from '../../../expression/build.js';
 import { namedSubject } from '../../arguments/columns.js';
 import { expressionOf } from '../../arguments/expressions.js';
 import { textOf } from '../../arguments/plain.js';
-import { constant, expectationSource, groupByKeys, selectFrom, shownKeys, sql } from '../../forms/query.js';
+import { asNumber, constant, expectationSource, groupByKeys, selectFrom, shownKeys, sql } from '../../forms/query.js';
 import type { Rule } from '../../rule.js';
 
 export const columnValuesToBeWithinNStdevs: Rule = {
@@ -11,7 +11,7 @@ export const columnValuesToBeWithinNStdevs: Rule = {
   shape(args, table) {
     const { name, expr: value } = namedSubject(textOf(args, 'column_name'));
     const source = expectationSource(args, table);
-    const metric = source.groups.length > 0 ? expr`sum(${value})` : value;
+    const metric = source.groups.length > 0 ? expr`sum(${value})` : asNumber(value);
     const parts = sql`
       with tested as (
         ${selectFrom(source, { metric })}${groupByKeys(source.groups)}
