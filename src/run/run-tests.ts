@@ -23,10 +23,12 @@ export async function runTests(options: RunOptions): Promise<RunOutcome> {
   return outcome;
 }
 
-export async function selectedTests(options: RunOptions): Promise<{ suite: Suite; tests: Test[] }> {
-  const { rules = defaultRulesPath('.'), limits, vars, source } = options;
-  const suite =
-    typeof rules === 'string' ? await loadRules(rules, { limits, vars, manifest: source !== undefined }) : rules;
+export async function selectedTests(
+  options: RunOptions,
+  manifest = options.source !== undefined,
+): Promise<{ suite: Suite; tests: Test[] }> {
+  const { rules = defaultRulesPath('.'), limits, vars } = options;
+  const suite = typeof rules === 'string' ? await loadRules(rules, { limits, vars, manifest }) : rules;
   const tests = selectTests(suite, options);
   if (tests.length > 0) return { suite, tests };
   const cause =

@@ -22,9 +22,11 @@ export async function openExportOutput(
   identity: RunIdentity,
 ): Promise<ExportOutput | undefined> {
   if (destination === undefined) return undefined;
-  if (destination === true) return openExportInSource(source, catalog, exportOptions, identity);
+  // A table that can't be read was not tested, so `replace` leaves its earlier rows.
+  const options = { ...exportOptions, tables: exportOptions.tables.filter((name) => !catalog.missing.has(name)) };
+  if (destination === true) return openExportInSource(source, catalog, options, identity);
   const { openExport } = await import('../../write/open-export.js');
-  return fetchedExport(source, await openExport(destination, exportOptions), identity);
+  return fetchedExport(source, await openExport(destination, options), identity);
 }
 
 export async function openStoreOutput(
