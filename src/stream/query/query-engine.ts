@@ -43,9 +43,10 @@ export async function openQueryEngine({ clock, memoryBytes, threads }: QueryEngi
   }
 }
 
-/** Runs query shapes on the records that it is given. Finish each call, and each result, before the next. */
+/** Runs query shapes on the records that it is given. Await each call before the next; a `run` ends the last result. */
 export class QueryEngine {
   private readonly tables = new Map<string, StagedTable>();
+  private lastResult: AsyncIterator<readonly TextRow[]> | undefined;
 
   constructor(
     private readonly database: LoadableDatabase,
@@ -87,6 +88,8 @@ export class QueryEngine {
     const { shape } = test;
     if (shape.kind !== 'query') throw new Error(`${test.name} is not a query`);
     try {
+      // A test that failed before it read its rows must not hold the connection against the others.
+      await this.lastResult?.return?.();
       const tables = new Map<string, SqlTable>();
       for (const name of tablesReadBy(test)) {
         const { relation, columns } = await this.table(name).publish();
@@ -95,7 +98,9 @@ export class QueryEngine {
       for (const sorted of shape.sorts ?? []) await requireOrder(this.database, sorted, tables.get(test.table!)!);
       const sql = renderQuery({ ...test, shape }, duckdb, (name) => tables.get(name)!);
       const { columns, rows } = await this.database.query(await fixOrder(this.database, sql, test.limit !== undefined));
-      return { columns, rows: withTestErrors(rows, masked) };
+      const chunks = rows[Symbol.asyncIterator]();
+      this.lastResult = chunks;
+      return { columns, rows: resume(await chunks.next(), chunks, masked) };
     } catch (error) {
       throw asTestError(error, masked);
     }
@@ -125,10 +130,16 @@ function asTestError(error: unknown, masked: boolean): unknown {
   );
 }
 
-async function* withTestErrors<Chunk>(chunks: AsyncIterable<Chunk>, masked: boolean): AsyncGenerator<Chunk> {
+async function* resume<Chunk>(
+  first: IteratorResult<Chunk>,
+  rest: AsyncIterator<Chunk>,
+  masked: boolean,
+): AsyncGenerator<Chunk> {
   try {
-    yield* chunks;
+    for (let next = first; !next.done; next = await rest.next()) yield next.value;
   } catch (error) {
     throw asTestError(error, masked);
+  } finally {
+    await rest.return?.();
   }
 }

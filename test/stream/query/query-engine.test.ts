@@ -168,6 +168,11 @@ describe('a query', () => {
     expect(outcome).toEqual(sortable ? [['1']] : expect.stringContaining("x can't be sorted"));
   });
 
+  it('runs after a result that nobody read', async () => {
+    await engine.run({ table: null, shape: { kind: 'query', parts: ['select * from range(100000)'] } });
+    expect(await run('select 1')).toEqual([['1']]);
+  });
+
   it('reads and writes no file', async () => {
     const [input, output] = [join(folder, 'in.csv'), join(folder, 'out.csv')];
     writeFileSync(input, 'a\n1\n');
