@@ -31,10 +31,11 @@ export function doubleFactor(reading: NumberReading): number | undefined {
 
 /** Reads a double as the decimal that it prints. */
 export function readDouble(value: number, factor: number): number {
-  if (factor === 0) return Number.isFinite(value) ? value + 0 : UNUSUAL;
-  if (factor === 1) return Number.isSafeInteger(value) ? value + 0 : UNUSUAL;
-  const units = Math.round(value * factor);
-  return units / factor === value && Math.abs(units) < FAITHFUL_UNITS ? units + 0 : UNUSUAL;
+  // Adding 0 turns -0 to 0. The unary plus shows V8 that every result is a double, which it then need not box.
+  if (factor === 0) return Number.isFinite(value) ? value + 0 : +UNUSUAL;
+  if (factor === 1) return Number.isSafeInteger(value) ? value + 0 : +UNUSUAL;
+  const units = Math.floor(value * factor + 0.5);
+  return units / factor === value && Math.abs(units) < FAITHFUL_UNITS ? units + 0 : +UNUSUAL;
 }
 
 /** The double nearest to the short decimal that a 32-bit float stands for: 0.1, and not 0.10000000149. */

@@ -23,7 +23,10 @@ export function littleEndianIntegers(bytes: Uint8Array, width: number, signed: b
   };
   return {
     exact,
-    doubles: (picks) => (width < 8 ? narrowDoubles : wideDoubles)(view, picks, width, signed),
+    doubles(picks) {
+      if (width === 8 && signed) return longDoubles(view, picks);
+      return (width < 8 ? narrowDoubles : wideDoubles)(view, picks, width, signed);
+    },
     ...(width === 8 && { thousandths: (picks) => thousandthsOfLongs(view, picks) }),
   };
 }
@@ -38,7 +41,18 @@ function narrowDoubles(view: DataView, picks: Int32Array, width: number, signed:
   const doubles = new Float64Array(picks.length);
   for (let row = 0; row < picks.length; row++) {
     const pick = picks[row]!;
-    doubles[row] = pick < 0 ? Number.NaN : narrowAt(view, pick * width, width, signed);
+    if (pick < 0) doubles[row] = Number.NaN;
+    else doubles[row] = narrowAt(view, pick * width, width, signed);
+  }
+  return doubles;
+}
+
+function longDoubles(view: DataView, picks: Int32Array): Float64Array {
+  const doubles = new Float64Array(picks.length);
+  for (let row = 0; row < picks.length; row++) {
+    const at = picks[row]! * 8;
+    if (at < 0) doubles[row] = Number.NaN;
+    else doubles[row] = view.getInt32(at + 4, true) * WORD + view.getUint32(at, true);
   }
   return doubles;
 }

@@ -1,10 +1,10 @@
-import { type Numbers, type Spans, UNUSUAL } from '../../data/batch.js';
+import { type Numbers, UNUSUAL } from '../../data/batch.js';
 import { BOOLEAN, type DataType, FLOAT } from '../../data/data-type.js';
 import { Decimal, powerOfTen } from '../../data/decimal.js';
 import { requireBytes, viewOf } from './byte-values.js';
 import { doubleFactor, doubleText, readDouble, tenToThe, widenSingle } from './doubles.js';
 import type { Integers } from './integers.js';
-import { SpanWriter } from './span-writer.js';
+import { numberSpans } from './span-writer.js';
 import type { Values } from './values.js';
 
 const LARGEST_EXACT_POWER = 22;
@@ -28,7 +28,7 @@ export function exactValues(type: DataType, units: Integers, scale: number): Val
   return {
     type,
     text,
-    ...(scale === 0 && { spans: (picks) => integerSpans(units.doubles(picks), (row) => text(picks[row]!)) }),
+    ...(scale === 0 && { spans: (picks) => numberSpans(units.doubles(picks), (row) => text(picks[row]!)) }),
     numbers(picks, reading) {
       if (reading.kind !== 'scaled' && reading.kind !== 'float') return undefined;
       const shift = (reading.kind === 'scaled' ? reading.scale : 0) - scale;
@@ -65,16 +65,6 @@ function divided(values: Float64Array, divisor: number, evenly: boolean): Number
   return { values, unusualCount };
 }
 
-function integerSpans(doubles: Float64Array, text: (row: number) => string): Spans {
-  const writer = new SpanWriter(doubles.length);
-  for (let row = 0; row < doubles.length; row++) {
-    const value = doubles[row]!;
-    if (Number.isSafeInteger(value)) writer.safeInteger(row, value);
-    else if (!Number.isNaN(value)) writer.text(row, text(row));
-  }
-  return writer.finish();
-}
-
 export function floatValues(bytes: Uint8Array, width: number, count: number): Values {
   const view = viewOf(requireBytes(bytes, width * count));
   return {
@@ -87,7 +77,8 @@ export function floatValues(bytes: Uint8Array, width: number, count: number): Va
       let unusualCount = 0;
       for (let row = 0; row < picks.length; row++) {
         const pick = picks[row]!;
-        values[row] = pick < 0 ? Number.NaN : readDouble(floatAt(view, pick, width), factor);
+        if (pick < 0) values[row] = Number.NaN;
+        else values[row] = readDouble(floatAt(view, pick, width), factor);
         if (values[row] === UNUSUAL) unusualCount++;
       }
       return { values, unusualCount };

@@ -2,6 +2,7 @@ import type { Spans } from '../../data/batch.js';
 
 const MINUS = 45;
 const ZERO = 48;
+const INT32_MAX = 2 ** 31 - 1;
 const LONGEST_SAFE_INTEGER = 17;
 /** From this length on, the native encoder repays the cost of calling it. */
 const LONG_TEXT = 48;
@@ -41,11 +42,9 @@ export class SpanWriter {
     let rest = Math.abs(value);
     let end = first + 1;
     for (let bound = 10; bound <= rest; bound *= 10) end++;
-    for (let at = end - 1; at >= first; at--) {
-      const tens = Math.floor(rest / 10);
-      bytes[at] = ZERO + (rest - tens * 10);
-      rest = tens;
-    }
+    let at = end;
+    for (; rest > INT32_MAX; rest = Math.floor(rest / 10)) bytes[--at] = ZERO + (rest - Math.floor(rest / 10) * 10);
+    for (let small = rest | 0; at > first; small = (small / 10) | 0) bytes[--at] = ZERO + (small % 10);
     this.close(row, end);
   }
 
@@ -67,4 +66,15 @@ export class SpanWriter {
     }
     return this.bytes;
   }
+}
+
+/** `NaN` is NULL, and `text` spells whatever is not a safe integer. */
+export function numberSpans(doubles: Float64Array, text: (row: number) => string): Spans {
+  const writer = new SpanWriter(doubles.length);
+  for (let row = 0; row < doubles.length; row++) {
+    const value = doubles[row]!;
+    if (Number.isSafeInteger(value)) writer.safeInteger(row, value);
+    else if (!Number.isNaN(value)) writer.text(row, text(row));
+  }
+  return writer.finish();
 }

@@ -1,24 +1,41 @@
 import type { Fields } from './find-field.js';
 
-/** Copies one property of each record, and says whether every record had a value for it. */
-type FieldCopier = (records: readonly Fields[], cells: unknown[]) => boolean;
+/** Copies one property of each record. */
+interface FieldCopier {
+  /** Whether every record had a value for it. */
+  cells(records: readonly Fields[], into: unknown[]): boolean;
+  /** NULL becomes `NaN`. It stops, and gives false, at anything but that or a finite number. */
+  doubles(records: readonly Fields[], into: Float64Array): boolean;
+}
 
 const copiers = new Map<string, FieldCopier>();
 const MOST_COPIERS = 16_384;
 
-/** V8 reads a property several times faster at a place that always names the same one, so each name gets its own loop. */
+/** V8 reads a property several times faster at a place that always names the same one, so each name gets its own loops. */
 export function fieldCopier(name: string): FieldCopier {
   let copier = copiers.get(name);
   if (copier === undefined) {
-    const body = `
-      let isComplete = true;
-      for (let row = 0; row < records.length; row++) {
-        const cell = records[row][${JSON.stringify(name)}];
-        if (cell === undefined || typeof cell === 'function') isComplete = false;
-        cells[row] = cell;
-      }
-      return isComplete;`;
-    copier = new Function('records', 'cells', body) as FieldCopier;
+    const property = `records[row][${JSON.stringify(name)}]`;
+    copier = new Function(`return {
+      cells(records, into) {
+        let isComplete = true;
+        for (let row = 0; row < records.length; row++) {
+          const cell = ${property};
+          if (cell === undefined || typeof cell === 'function') isComplete = false;
+          into[row] = cell;
+        }
+        return isComplete;
+      },
+      doubles(records, into) {
+        for (let row = 0; row < records.length; row++) {
+          const cell = ${property};
+          if (typeof cell === 'number' && cell - cell === 0) into[row] = cell;
+          else if (cell === null) into[row] = NaN;
+          else return false;
+        }
+        return true;
+      },
+    }`)() as FieldCopier;
     if (copiers.size === MOST_COPIERS) copiers.clear();
     copiers.set(name, copier);
   }

@@ -1,4 +1,5 @@
 import type { Batch, Column, MalformedRecord } from '../../data/batch.js';
+import { DoubleColumn } from './double-column.js';
 import { fieldCopier } from './field-copier.js';
 import { ABSENT, type Fields, findField, hasFields } from './find-field.js';
 import { ObjectColumn } from './object-column.js';
@@ -39,11 +40,18 @@ class ObjectBatch implements Batch {
 
   columnNames(): readonly string[] {
     const names = new Set<string>();
-    let previous: string[] = [];
+    // Records mostly repeat their keys in order, so only a key out of its usual place is looked at.
+    const usual: string[] = [];
     for (const record of this.objects) {
-      const keys = Object.keys(record);
-      for (let place = 0; place < keys.length; place++) if (keys[place] !== previous[place]) names.add(keys[place]!);
-      previous = keys;
+      let place = 0;
+      for (const key in record) {
+        if (place === usual.length || key !== usual[place]) {
+          if (!Object.hasOwn(record, key)) break;
+          names.add(key);
+          usual[place] = key;
+        }
+        place++;
+      }
     }
     return [...names];
   }
@@ -51,8 +59,7 @@ class ObjectBatch implements Batch {
   column(name: string): Column | undefined {
     let column = this.columns.get(name);
     if (column === undefined && !this.columns.has(name)) {
-      const cells = cellsOf(this.objects, name);
-      column = cells && new ObjectColumn(cells, this.timezone);
+      column = columnOf(this.objects, name, this.timezone);
       this.columns.set(name, column);
     }
     return column;
@@ -63,9 +70,20 @@ class ObjectBatch implements Batch {
   }
 }
 
-function cellsOf(records: readonly Fields[], name: string): unknown[] | undefined {
+function columnOf(records: readonly Fields[], name: string, timezone: string): Column | undefined {
+  const copier = name in Object.prototype ? undefined : fieldCopier(name);
+  const first = records[0]?.[name];
+  if (copier && (typeof first === 'number' || first === null)) {
+    const doubles = new Float64Array(records.length);
+    if (copier.doubles(records, doubles)) return new DoubleColumn(doubles);
+  }
   const cells: unknown[] = new Array(records.length);
-  if (!(name in Object.prototype) && fieldCopier(name)(records, cells)) return cells;
+  const isFound = copier?.cells(records, cells) || findTheRest(records, name, cells);
+  return isFound ? new ObjectColumn(cells, timezone) : undefined;
+}
+
+/** Fills the cells that no plain property gave. False if no record has the field. */
+function findTheRest(records: readonly Fields[], name: string, cells: unknown[]): boolean {
   let absent = 0;
   for (let row = 0; row < records.length; row++) {
     if (cells[row] !== undefined && typeof cells[row] !== 'function') continue;
@@ -73,7 +91,7 @@ function cellsOf(records: readonly Fields[], name: string): unknown[] | undefine
     if (cell === ABSENT) absent++;
     cells[row] = cell === ABSENT ? null : cell;
   }
-  return absent === records.length ? undefined : cells;
+  return absent < records.length;
 }
 
 function describe(value: unknown): string {

@@ -1,6 +1,6 @@
 import { type Column, type NumberReading, type Numbers, type Spans, UNUSUAL } from '../../data/batch.js';
 import { doubleFactor, readDouble } from '../columnar/doubles.js';
-import { SpanWriter } from '../columnar/span-writer.js';
+import { textColumn } from '../text-column.js';
 import { isLiteral, valueText } from './value-text.js';
 
 /** One field of the caller's records. */
@@ -21,19 +21,7 @@ export class ObjectColumn implements Column {
   }
 
   spans(): Spans {
-    if (this.spelled) return this.spelled;
-    const { cells } = this;
-    const writer = new SpanWriter(cells.length);
-    for (let row = 0; row < cells.length; row++) {
-      const cell = cells[row];
-      if (typeof cell === 'string') writer.text(row, cell);
-      else if (Number.isSafeInteger(cell)) writer.safeInteger(row, cell as number);
-      else {
-        const text = this.text(row);
-        if (text !== null) writer.text(row, text);
-      }
-    }
-    this.spelled = writer.finish();
+    this.spelled ??= textColumn(this.texts()).spans();
     return this.spelled;
   }
 
@@ -46,15 +34,19 @@ export class ObjectColumn implements Column {
     let unusualCount = 0;
     for (let row = 0; row < cells.length; row++) {
       const cell = cells[row];
-      let value: number;
-      if (typeof cell === 'number') value = factor === undefined ? UNUSUAL : readDouble(cell, factor);
-      else if (cell === null || cell === undefined) value = Number.NaN;
+      if (typeof cell === 'number' && factor !== undefined) values[row] = readDouble(cell, factor);
+      else if (cell === null || cell === undefined) values[row] = Number.NaN;
       else if (typeof cell === 'string') return undefined;
-      else value = readOther(cell, reading, factor);
-      if (value === UNUSUAL) unusualCount++;
-      values[row] = value;
+      else values[row] = readOther(cell, reading, factor);
+      if (values[row] === UNUSUAL) unusualCount++;
     }
     return { values, unusualCount };
+  }
+
+  private texts(): readonly (string | null)[] {
+    const { cells } = this;
+    if (cells.every((cell) => typeof cell === 'string' || cell === null)) return cells;
+    return cells.map((_, row) => this.text(row));
   }
 }
 

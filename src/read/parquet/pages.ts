@@ -72,12 +72,12 @@ function splitPage(
 ): Pick<Page, 'definitions' | 'repetitions'> & { data: Uint8Array } {
   const { data_page_header: first, data_page_header_v2: second, uncompressed_page_size: size } = header;
   let rest = second ? body : decompress(body, size);
-  const levels = (highest: number, stated: number | undefined, encoding = 'RLE'): Int32Array | undefined => {
-    if (highest > 0 && encoding !== 'RLE') throw new Error(`levels encoded as ${encoding} are not supported`);
-    const [start, bytes] = second || highest === 0 ? [0, stated ?? 0] : [4, viewOf(rest).getUint32(0, true)];
+  const levels = (most: number, stated: number | undefined, encoding = 'RLE'): Int32Array | undefined => {
+    if (most > 0 && encoding !== 'RLE') throw new Error(`levels encoded as ${encoding} are not supported`);
+    const [start, bytes] = second || most === 0 ? [0, stated ?? 0] : [4, viewOf(rest).getUint32(0, true)];
     const runs = rest.subarray(start, start + bytes);
     rest = rest.subarray(start + bytes);
-    return highest === 0 ? undefined : readHybridRuns(runs, 32 - Math.clz32(highest), length);
+    return most === 0 ? undefined : readHybridRuns(runs, 32 - Math.clz32(most), length);
   };
   const repetitions = levels(leaf.repetition, second?.repetition_levels_byte_length, first?.repetition_level_encoding);
   const definitions = levels(leaf.definition, second?.definition_levels_byte_length, first?.definition_level_encoding);
@@ -93,10 +93,14 @@ function booleans(data: Uint8Array, encoding: string, count: number): Vector {
 function lookUp(data: Uint8Array, dictionary: Dictionary | undefined, count: number): Vector {
   if (!dictionary) throw new Error('a page has no dictionary');
   const picks = readHybridRuns(data.subarray(1), viewOf(data).getUint8(0), count);
-  for (let index = 0; index < count; index++) {
-    if (picks[index]! >>> 0 >= dictionary.count) throw new Error('a dictionary index is out of range');
-  }
+  if (highest(picks) >= dictionary.count) throw new Error('a dictionary index is out of range');
   return { values: dictionary.values, picks };
+}
+
+function highest(indexes: Int32Array): number {
+  let found = 0;
+  for (let at = 0; at < indexes.length; at++) if (indexes[at]! >>> 0 > found) found = indexes[at]! >>> 0;
+  return found;
 }
 
 function countEqual(levels: Int32Array, level: number): number {

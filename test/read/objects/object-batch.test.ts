@@ -47,7 +47,7 @@ it('gives the same through its shortcuts as through its text', () => {
     fc.constant(null),
   );
   const agree = (values) => void expect(cellsOf(columnOf(values), 'value')).toHaveLength(values.length);
-  fc.assert(fc.property(fc.array(value), agree), { seed: 1, numRuns: 300 });
+  fc.assert(fc.property(fc.oneof(fc.array(value), fc.array(fc.option(cents))), agree), { seed: 1, numRuns: 300 });
 });
 
 it('finds fields by path and by loose name, record by record', () => {

@@ -1,0 +1,36 @@
+import { type Column, type NumberReading, type Numbers, type Spans, UNUSUAL } from '../../data/batch.js';
+import { doubleFactor, doubleText, readDouble } from '../columnar/doubles.js';
+import { numberSpans } from '../columnar/span-writer.js';
+
+/** A field that holds only finite numbers and NULL, which is `NaN`. Among other values, each would be boxed. */
+export class DoubleColumn implements Column {
+  private spelled: Spans | undefined;
+
+  constructor(private readonly doubles: Float64Array) {}
+
+  text(row: number): string | null {
+    return this.isJsonLiteral(row) ? doubleText(this.doubles[row]!) : null;
+  }
+
+  isJsonLiteral(row: number): boolean {
+    return !Number.isNaN(this.doubles[row]);
+  }
+
+  spans(): Spans {
+    this.spelled ??= numberSpans(this.doubles, (row) => this.text(row)!);
+    return this.spelled;
+  }
+
+  numbers(reading: NumberReading): Numbers | undefined {
+    const factor = doubleFactor(reading);
+    if (factor === undefined) return undefined;
+    const values = this.doubles.slice();
+    let unusualCount = 0;
+    for (let row = 0; row < values.length; row++) {
+      if (Number.isNaN(values[row])) continue;
+      values[row] = readDouble(values[row]!, factor);
+      if (values[row] === UNUSUAL) unusualCount++;
+    }
+    return { values, unusualCount };
+  }
+}
