@@ -1,0 +1,112 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { converted, DATA, generated, workload } from './datasets.js';
+
+const ROWS = 2_000_000;
+/** Twelve tests that each fail this share of the records leave half of them valid. */
+const HALF_FAILING_RATE = 0.058;
+const RULES = 'bench/workload/schema.yml';
+const OUT = join(DATA, 'invalid.csv');
+
+const peer = (name, args, options) => ({ name, args, counts: (stdout) => JSON.parse(stdout), ...options });
+const duckdb = (directory, cores, format = 'csv') =>
+  peer('DuckDB', ['bench/workload/duckdb-peer.mjs', directory, OUT, cores, format]);
+
+function rowgate(inputs, rules, cores, { flags = ['--export', OUT], ...options } = {}) {
+  return {
+    name: 'rowgate',
+    args: [
+      'dist/cli/rowgate.js',
+      'test',
+      ...inputs,
+      '--rules',
+      rules,
+      '--threads',
+      cores,
+      '--format',
+      'json',
+      ...flags,
+    ],
+    counts: (stdout) =>
+      Object.fromEntries(JSON.parse(stdout).results.map((result) => [result.name, result.failed_records])),
+    before: () => rmSync(OUT, { force: true }),
+    ...options,
+  };
+}
+
+const onWorkload = (load, format) => async (cores) => {
+  const { directory, expected } = await load();
+  return { expected, contenders: [duckdb(directory, cores, format), rowgate([directory], RULES, cores)] };
+};
+
+const onJob = (name) => async (cores) => {
+  const { directory, expected } = await generated(name, (await import(`./jobs/${name}.js`)).default);
+  const contenders = [
+    peer('DuckDB', ['bench/peers/duckdb.js', name, directory, OUT, cores]),
+    rowgate([directory], `bench/jobs/${name}.yml`, cores),
+  ];
+  return { expected, contenders };
+};
+
+/** Each case's first contender is the one that the others are compared with. */
+export const CASES = [
+  {
+    name: 'workload',
+    cores: [1, 2],
+    async prepare(cores) {
+      const { directory, expected } = await workload(ROWS);
+      const piped = { name: 'rowgate, from a pipe', feeder: ['cat', join(directory, 'order_lines.csv')] };
+      const contenders = [
+        duckdb(directory, cores),
+        rowgate([directory], RULES, cores),
+        rowgate(['-', join(directory, 'customers.csv')], RULES, cores, piped),
+        peer('Polars', ['bench/peers/polars.js', directory, OUT]),
+        ...(cores === 1
+          ? [peer('csv-parse + Ajv', ['bench/peers/csv-parse-ajv.js', directory, OUT], { runs: 1 })]
+          : []),
+      ];
+      return { expected, contenders };
+    },
+  },
+  { name: 'half-failing', cores: [1, 2], prepare: onWorkload(() => workload(ROWS, HALF_FAILING_RATE)) },
+  ...['wide', 'text', 'uuid'].map((name) => ({ name, cores: [1, 2], prepare: onJob(name) })),
+  ...['jsonl', 'parquet'].map((name) => ({ name, cores: [2], prepare: onWorkload(() => converted(ROWS, name), name) })),
+  {
+    name: 'small',
+    cores: [2],
+    runs: 21,
+    async prepare(cores) {
+      const { directory, expected } = await workload(100, 0.02);
+      const node = { name: 'node -e 0', args: ['-e', '0'] };
+      return { expected, contenders: [node, rowgate([directory], RULES, cores)] };
+    },
+  },
+  {
+    name: 'spill',
+    cores: [2],
+    runs: 3,
+    async prepare(cores) {
+      const contenders = [];
+      for (const rows of [ROWS, ROWS * 10]) {
+        const { directory, expected } = await workload(rows);
+        const flags = ['--export', OUT, '--max-memory', '256MB'];
+        contenders.push(
+          rowgate([directory], RULES, cores, { name: `rowgate, ${rows / 1e6}M records`, flags, expected }),
+        );
+      }
+      return { contenders };
+    },
+  },
+  {
+    name: 'many-keys',
+    cores: [2],
+    runs: 1,
+    onRequest: true,
+    async prepare(cores) {
+      const records = 200_000_000;
+      const feeder = [process.execPath, 'bench/jobs/print-keys.js', records];
+      const contender = rowgate(['-'], 'bench/jobs/keys.yml', cores, { feeder, flags: ['--export', '/dev/null'] });
+      return { expected: { id_unique: records / 2 }, contenders: [contender] };
+    },
+  },
+];

@@ -1,0 +1,17 @@
+import { DuckDBInstance } from '@duckdb/node-api';
+
+/** Runs the `load` statements, which make the table `o`, writes every failing row to `out`, and prints the counts. */
+export async function runJob({ load, recordId, tests, out, threads }) {
+  const instance = await DuckDBInstance.create(':memory:', { threads, autoinstall_known_extensions: 'false' });
+  const db = await instance.connect();
+  const failingRows = tests.map(
+    ([name, column, filter]) => `select ${recordId} as record_id,
+      '${name}' as rule_name, '${column}' as "attribute", ${column}::varchar as invalid_value from o ${filter}`,
+  );
+  await db.run('set preserve_insertion_order = false');
+  for (const statement of load) await db.run(statement);
+  await db.run(`create table invalid as ${failingRows.join(' union all ')}`);
+  await db.run(`copy invalid to '${out}'`);
+  const counts = await db.runAndReadAll('select rule_name, count(*)::integer from invalid group by 1 order by 1');
+  console.log(JSON.stringify(Object.fromEntries(counts.getRows())));
+}
