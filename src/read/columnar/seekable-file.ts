@@ -2,6 +2,7 @@ import { type FileHandle, mkdtemp, open, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf, RowgateError } from '../../data/errors.js';
+import { cannotRead } from '../chunk-source.js';
 import type { InputSource } from '../input.js';
 
 export function nameOf(source: InputSource): string {
@@ -46,7 +47,7 @@ export class SeekableFile {
 
 async function openPath(path: string): Promise<FileHandle> {
   const handle = await open(path).catch((error) => {
-    throw new RowgateError(`Can't read ${path}: ${messageOf(error)}. Check the path and its permissions.`);
+    throw cannotRead(path, error);
   });
   return (await handle.stat()).isFile() ? handle : spool(handle.createReadStream(), path);
 }

@@ -5,6 +5,13 @@ import { createScanner } from './scanner.js';
 import type { TextWindow } from './text-window.js';
 import { ValueSplitter } from './value-splitter.js';
 
+/** Its records have no line end of their own, and a copy of them needs one. */
+class PieceBatch extends JsonBatch {
+  override raw(row: number): Uint8Array {
+    return Buffer.concat([super.raw(row), Buffer.from('\n')]);
+  }
+}
+
 /** Reads records that line ends do not separate. Only a walk from the start can find them, so one thread does it. */
 export async function* valueBatches(
   window: TextWindow,
@@ -24,7 +31,7 @@ export async function* valueBatches(
       const block = bytes.subarray(0, used);
       const firstLine = linesCovered + 1;
       requireUtf8(block, name, lineOfBlock);
-      const batch = new JsonBatch(scanner, block, settings, (line) => `${name}, line ${firstLine + line}`);
+      const batch = new PieceBatch(scanner, block, settings, (line) => `${name}, line ${firstLine + line}`);
       for (const piece of pieces) {
         const [start, end] = [batch.start + piece.start, batch.start + piece.end];
         const scanned = batch.scan(start);

@@ -118,6 +118,7 @@ describe('other layouts', () => {
         blockBytes: size,
       });
       expect(table).toMatchObject({ cells: { a: [']', '"'] }, lines, malformed: [] });
+      expect(table.raw[0]).toMatch(/^\{\s*"a":\s*"\]"\s*\}\n$/);
     }
   });
 
