@@ -8,7 +8,7 @@ import { commaList, wholeNumber } from './option-values.js';
 import { ProgressLine, print, wantsColor } from './terminal.js';
 
 interface TestFlags extends CommonFlags {
-  readonly format: 'text' | 'json';
+  readonly format: 'text' | 'json' | 'junit';
   readonly results?: string;
 }
 
@@ -35,7 +35,7 @@ export function testCommand(): Command {
     )
     .option('--warn-error', 'a warning fails the run')
     .optionsGroup('Output:')
-    .addOption(new Option('--format <format>', 'of the summary').choices(['text', 'json']).default('text'))
+    .addOption(new Option('--format <format>', 'of the summary').choices(['text', 'json', 'junit']).default('text'))
     .option('--results <file>', 'also write the JSON summary')
     .option(
       '--export [destination]',
@@ -74,10 +74,9 @@ async function test(inputs: string[], flags: TestFlags): Promise<void> {
     results?.write(jsonText(summary));
     await results?.commit();
     const stream = flags.export === '-' || flags.export === '/dev/stdout' ? process.stderr : process.stdout;
-    await print(
-      stream,
-      flags.format === 'json' ? jsonText(summary) : textSummary(summary, samples, wantsColor(stream)),
-    );
+    if (flags.format === 'junit') await print(stream, (await import('../report/junit.js')).junitText(summary, samples));
+    else if (flags.format === 'json') await print(stream, jsonText(summary));
+    else await print(stream, textSummary(summary, samples, wantsColor(stream)));
     process.exitCode = summary.status === 'pass' || summary.status === 'warn' ? 0 : 1;
   } finally {
     progress.clear();

@@ -1,8 +1,7 @@
-import type { InvalidRow } from '../data/invalid-row.js';
 import type { Limits, ReadingOptions } from '../data/reading-options.js';
 import type { InputFormat } from '../read/input.js';
 import type { Suite } from '../rules/suite.js';
-import type { Summary } from '../verdict/summary.js';
+import type { Samples, Summary } from '../verdict/summary.js';
 import type { ExportDestination } from '../write/destination.js';
 
 /** The options of `rowgate test`, by the names of its flags. */
@@ -64,6 +63,6 @@ export interface Progress {
 
 export interface RunOutcome {
   readonly summary: Summary;
-  /** The first few invalid rows of each test, by its name. */
-  readonly samples: ReadonlyMap<string, readonly InvalidRow[]>;
+  /** The first few invalid rows of each test, at its place in `summary.results`. New failures come first. */
+  readonly samples: Samples;
 }

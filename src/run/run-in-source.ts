@@ -7,6 +7,7 @@ import { refuseBadExportOptions } from '../write/export-options.js';
 import { refuseOverwrites } from './guard-inputs.js';
 import type { RunOptions, RunOutcome } from './options.js';
 import { sqlSettingsOf } from './sql-settings.js';
+import { refuseSharedAliases } from './stored-failures.js';
 
 /** Runs the tests in `options.source`. There are no samples, since no failing row comes back unasked. */
 export async function runInSource(
@@ -43,6 +44,7 @@ export async function runInSource(
   };
   refuseBadExportOptions(exportOptions);
   const store = options.store ?? (options.storeFailures || undefined);
+  if (store) refuseSharedAliases(tests, options);
   const summary = await pushDown(suite, tests, {
     ...settings,
     url,
@@ -52,5 +54,8 @@ export async function runInSource(
     exportOptions,
     store: tests.some(settings.storageOf) ? store === url || store : undefined,
   });
-  return { summary: { ...summary, notices: [...suite.notices, ...summary.notices] }, samples: new Map() };
+  return {
+    summary: { ...summary, notices: [...suite.notices, ...summary.notices] },
+    samples: summary.results.map(() => []),
+  };
 }

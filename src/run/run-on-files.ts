@@ -10,7 +10,7 @@ import { settingsOf } from './defaults.js';
 import { refuseOverwrites } from './guard-inputs.js';
 import type { RunOptions, RunOutcome } from './options.js';
 import { pace } from './pace.js';
-import { StoredFailuresPlan, storageOf } from './stored-failures.js';
+import { refuseSharedAliases, StoredFailuresPlan, storageOf } from './stored-failures.js';
 import { StreamingRun } from './streaming-run.js';
 import { untilDone } from './until-done.js';
 
@@ -41,7 +41,7 @@ export async function runOnFiles(
 
     let summary!: Summary;
     const conclude = defer(async () => {
-      summary = stored?.addViews(validation.summary()) ?? validation.summary();
+      summary = stored?.addViews(validation.summary(), validation.reported()) ?? validation.summary();
       await store?.commit();
     });
     const rows = run.invalidRows(validation, pace([sink, store], options.signal));
@@ -49,7 +49,9 @@ export async function runOnFiles(
       rows.pipe(concatWith(conclude.pipe(ignoreElements())), sink?.operator ?? unchanged),
       options.signal,
     );
-    return { summary: withSkipped(summary, tests, assignment, identity), samples: validation.samples() };
+    const whole = withSkipped(summary, tests, assignment, identity);
+    const reported = validation.reported();
+    return { summary: whole, samples: whole.results.map((_, place) => reported[place]?.samples ?? []) };
   } catch (error) {
     await Promise.allSettled([sink?.abort(), store?.abort()]);
     throw error;
@@ -89,6 +91,7 @@ async function exportFor(
 
 async function storeFor(tests: readonly Test[], options: RunOptions): Promise<Store | undefined> {
   if (!tests.some((test) => storageOf(test, options))) return undefined;
+  refuseSharedAliases(tests, options);
   const { openStore } = await import('../write/open-store.js');
   const destination = typeof options.store === 'string' ? options.store : DEFAULT_STORE;
   return openStore(destination, { escapeFormulas: options.escapeFormulas ?? true });

@@ -1,4 +1,6 @@
 import { resolve } from 'node:path';
+import { describePlace } from '../config/problems.js';
+import { RowgateError } from '../data/errors.js';
 import { auditSchema, type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import type { StoreOpener } from '../stream/state/settings.js';
 import type { Summary, TestResult } from '../verdict/summary.js';
@@ -26,10 +28,26 @@ export function storageOf(test: Test, { storeFailures }: RunOptions): 'table' | 
   return storage === 'ephemeral' ? undefined : storage;
 }
 
+/** Loading finds this only among tests that ask to be stored, and `--store-failures` stores the others too. */
+export function refuseSharedAliases(tests: readonly Test[], options: RunOptions): void {
+  const describe = ({ name, location }: Test): string => (location ? `${name} (${describePlace(location)})` : name);
+  const owners = new Map<string, Test>();
+  for (const test of tests.filter((each) => storageOf(each, options))) {
+    const target = JSON.stringify([auditSchema(test, ''), test.alias]);
+    const rival = owners.get(target);
+    if (rival) {
+      throw new RowgateError(
+        `The tests ${describe(rival)} and ${describe(test)} would both store their failures as ${test.alias}. Give one another 'alias'.`,
+      );
+    }
+    owners.set(target, test);
+  }
+}
+
 /** Decides, test by test, whether failures are stored as a table or a view. */
 export class StoredFailuresPlan {
   readonly notices: string[] = [];
-  private readonly views = new Map<string, Test>();
+  private readonly views = new Set<Test>();
 
   constructor(
     private readonly store: Store,
@@ -43,18 +61,18 @@ export class StoredFailuresPlan {
     if (storage === undefined) return undefined;
     const obstacle = storage === 'view' ? this.obstacleToView(test) : undefined;
     if (storage === 'view' && obstacle === undefined) {
-      this.views.set(test.name, test);
+      this.views.add(test);
       return undefined;
     }
     if (obstacle) this.notices.push(`${test.name}: stored as a table and not a view, since ${obstacle}.`);
     return (columns) => this.store.table(this.targetOf(test), columns);
   };
 
-  /** Stores the views of the tests that ran. */
-  addViews(summary: Summary): Summary {
-    const results = summary.results.map((result): TestResult => {
-      const test = this.views.get(result.name);
-      if (test === undefined || result.status === 'error' || result.status === 'skipped') return result;
+  /** Stores the views of the tests that ran. `reported` is in the order of the results. */
+  addViews(summary: Summary, reported: readonly { readonly test: Test }[]): Summary {
+    const results = summary.results.map((result, place): TestResult => {
+      const { test } = reported[place]!;
+      if (!this.views.has(test) || result.status === 'error' || result.status === 'skipped') return result;
       return { ...result, stored: this.store.view(this.targetOf(test), this.definitionOf(test)) };
     });
     return { ...summary, results, notices: [...summary.notices, ...this.notices] };

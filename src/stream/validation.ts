@@ -7,6 +7,7 @@ import type { LookupShape } from '../rules/shape.js';
 import { bareTable, type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import { overallStatus } from '../verdict/summarize.js';
 import type { Summary } from '../verdict/summary.js';
+import { loadBuilder } from './checks/build-check.js';
 import type { Room } from './pull.js';
 import type { QueryEngine } from './query/query-engine.js';
 import { hasMask } from './records/table-layout.js';
@@ -56,9 +57,30 @@ export class Validation {
   }
 
   async open(table: TableState): Promise<OpenTable> {
+    await this.prepare();
+    return this.openNow(table);
+  }
+
+  /** Loads the checks that the tests need, and DuckDB. */
+  async prepare(): Promise<void> {
     this.feeding ??= this.feedQueries();
     await this.feeding;
+    for (const { test } of this.given) await loadBuilder(test);
+  }
+
+  /** For a run that is prepared, or has nothing to load. */
+  openNow(table: TableState): OpenTable {
     return table.open((read) => recordDuties(this.run, table, read));
+  }
+
+  /** Stands for `finish` if no test has work left, and says whether it did. Any rows wait in `run`. */
+  finishNow(): boolean {
+    const isDone = ({ test, results }: TestState): boolean =>
+      test.shape.kind !== 'query' && (test.shape.kind !== 'columns' || results !== undefined);
+    if (this.run.settings.storeFor || !this.given.every(isDone) || !this.tables.every(({ prompt }) => prompt))
+      return false;
+    for (const table of this.tables) this.judgeParts(table);
+    return true;
   }
 
   /** The invalid rows that can only be known at the end, test by test. */
@@ -78,12 +100,11 @@ export class Validation {
   }
 
   summary(): Summary {
-    const { settings, tests, notices } = this.run;
-    const results = [...tests.filter(({ builtIn }) => builtIn), ...this.given].flatMap((state) => {
+    const { settings, notices } = this.run;
+    const results = this.reported().map((state) => {
       const { result, notices: own } = state.conclude(settings.warnError);
-      if (state.builtIn && result.status === 'pass' && !result.failures) return [];
       for (const notice of own) notices.add(`${result.name}: ${notice}`);
-      return [result];
+      return result;
     });
     return {
       version: 1,
@@ -99,9 +120,13 @@ export class Validation {
     };
   }
 
-  /** The first few invalid rows of each test. */
-  samples(): Map<string, readonly InvalidRow[]> {
-    return new Map(this.run.tests.map(({ test, samples }) => [test.name, samples]));
+  /** The tests in the summary, in its order. */
+  reported(): TestState[] {
+    const hasNews = (state: TestState): boolean => {
+      const { status, failures, fixed } = state.conclude(this.run.settings.warnError).result;
+      return status !== 'pass' || Boolean(failures || fixed);
+    };
+    return [...this.run.tests.filter((state) => state.builtIn && hasNews(state)), ...this.given];
   }
 
   async release(): Promise<void> {
@@ -123,7 +148,8 @@ export class Validation {
     const { test } = state;
     const { shape } = test;
     const { skipUnrunnable } = this.run.settings;
-    const missing = tablesReadBy(test).find((name) => !this.byName.has(name));
+    const outside = this.run.settings.outsideParent?.(test);
+    const missing = outside ? undefined : tablesReadBy(test).find((name) => !this.byName.has(name));
     const table = this.byName.get(test.table ?? '');
     if (shape.kind === 'broken') {
       state.stop(skipUnrunnable && shape.needsMacro ? 'skipped' : 'error', shape.reason);
@@ -135,6 +161,13 @@ export class Validation {
       );
     } else if (shape.kind === 'query' || (shape.kind === 'columns' && !needsValues(shape, table!.plan.scope))) {
       state.wholeTable = true;
+    } else if (shape.kind === 'lookup' && outside) {
+      table!.assign({
+        job: () => ({ kind: 'lookup', test, shape, parent: { scope: outside.scope, keys: undefined } }),
+        links: { findKeys: outside.findKeys },
+        state,
+        onError: (error) => state.stopOn(error),
+      });
     } else if (shape.kind === 'lookup') {
       this.assignLookup(shape, state, table!, this.byName.get(shape.parent.table)!);
     } else {
@@ -195,11 +228,7 @@ export class Validation {
     await (this.feeding ?? this.feedQueries());
     for (const table of this.tables) {
       await table.room();
-      judgeParts(
-        run,
-        table,
-        this.given.some(({ test }) => test.table === table.plan.table.name),
-      );
+      this.judgeParts(table);
     }
     for (const state of this.given) {
       try {
@@ -209,6 +238,14 @@ export class Validation {
       }
     }
     await run.room();
+  }
+
+  private judgeParts(table: TableState): void {
+    judgeParts(
+      this.run,
+      table,
+      this.given.some(({ test }) => test.table === table.plan.table.name),
+    );
   }
 
   private async finishTest(state: TestState): Promise<void> {

@@ -1,4 +1,4 @@
-import type { Severity } from '../data/invalid-row.js';
+import type { InvalidRow, Severity } from '../data/invalid-row.js';
 
 export type Status = 'pass' | 'warn' | 'fail' | 'error';
 
@@ -19,7 +19,18 @@ export interface TableSummary {
   readonly invalid_records: number | null;
 }
 
-export interface TestResult {
+/** The first few invalid rows of each test, in the order of `results`, since two tests may share a name. */
+export type Samples = readonly (readonly InvalidRow[])[];
+
+/** How a test's failures compare with a baseline. Only a test that ran against one has these. */
+export interface BaselineCounts {
+  readonly known: number;
+  readonly new: number;
+  /** In the baseline, and no longer failing. */
+  readonly fixed: number;
+}
+
+export interface TestResult extends Partial<BaselineCounts> {
   readonly name: string;
   readonly alias: string;
   readonly table: string | null;
