@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { RULES } from '../../src/rules/registry.js';
-import { CASES, TABLES, TYPES } from './behaviour-cases.js';
+import { CASES } from './behaviour-cases.js';
+import { cases, writeProject } from './behaviour-project.js';
 
 const CONFORMANCE = 'test/conformance/cases';
 const scratch = mkdtempSync(join(tmpdir(), 'rules-'));
@@ -17,25 +18,12 @@ function resultsOf(folder) {
   return JSON.parse(stdout).results;
 }
 
-const cases = Object.entries(CASES).flatMap(([rule, list]) =>
-  list.map(([args, failures], index) => ({ name: `${rule.replace('.', '_')}_${index}`, rule, args, failures })),
-);
-
 describe.each(['declared', 'undeclared'])('with types %s', (types) => {
   let results = [];
 
   beforeAll(() => {
     const folder = join(scratch, types);
-    mkdirSync(folder);
-    const tests = cases.map(({ name, rule, args }) => ({
-      [rule.replace(/^expect/, 'dbt_expectations.$&')]: { name, ...args },
-    }));
-    const models = Object.entries(TABLES).map(([table, csv]) => {
-      writeFileSync(join(folder, `${table}.csv`), csv);
-      const columns = Object.entries(TYPES[table]).map(([name, data_type]) => ({ name, data_type }));
-      return { name: table, columns: types === 'declared' ? columns : [], data_tests: table === 'sales' ? tests : [] };
-    });
-    writeFileSync(join(folder, 'schema.yml'), JSON.stringify({ models }));
+    writeProject(folder, types);
     results = resultsOf(folder);
   });
 
