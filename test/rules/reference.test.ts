@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { RULES } from '../../src/rules/registry.js';
 
-const rows = [...readFileSync('docs/rules.md', 'utf8').matchAll(/^\| `(\w+)` \|(.*?)\|.*\|.*\| (\w+) \|$/gm)];
+const rows = [...readFileSync('docs/rules.md', 'utf8').matchAll(/^\| `(\w+)` +\|(.*?)\|.*\|.*\| \w+ +\|$/gm)];
 const shortName = (rule) => rule.name.replace(/^.*\./, '');
 
 it('lists each rule once, and no other', () => {

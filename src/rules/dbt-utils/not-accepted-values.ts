@@ -1,5 +1,5 @@
+import { expr } from '../../expression/build.js';
 import { columnOf } from '../arguments/columns.js';
-import { call } from '../arguments/expressions.js';
 import { valueSetOf } from '../arguments/value-set.js';
 import type { Rule } from '../rule.js';
 
@@ -11,7 +11,7 @@ export const notAcceptedValues: Rule = {
     return {
       kind: 'row',
       subject: value,
-      check: call('not', call('in', value, ...valueSetOf(args, 'values', 'quote', { forbidden: true }).values)),
+      check: expr`${value} not in (${valueSetOf(args, 'values', 'quote', { forbidden: true }).values})`,
       complaint: 'is a forbidden value',
       distinct: { value: 'value_field', count: 'n_records' },
     };

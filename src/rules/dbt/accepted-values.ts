@@ -1,5 +1,5 @@
+import { expr } from '../../expression/build.js';
 import { columnOf } from '../arguments/columns.js';
-import { call } from '../arguments/expressions.js';
 import { valueSetOf } from '../arguments/value-set.js';
 import type { Rule } from '../rule.js';
 
@@ -12,7 +12,7 @@ export const acceptedValues: Rule = {
     return {
       kind: 'row',
       subject: value,
-      check: call('in', value, ...values),
+      check: expr`${value} in (${values})`,
       complaint: `is not one of ${description}`,
       accepted: texts,
       distinct: { value: 'value_field', count: 'n_records' },

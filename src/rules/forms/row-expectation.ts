@@ -1,7 +1,7 @@
 import { expr } from '../../expression/build.js';
 import type { Expr } from '../../expression/tree.js';
 import { columnOf } from '../arguments/columns.js';
-import { call, conditionOf } from '../arguments/expressions.js';
+import { conditionOf } from '../arguments/expressions.js';
 import { valueSetOf } from '../arguments/value-set.js';
 import type { Arguments, Rule } from '../rule.js';
 import type { NamedExpr, RowShape } from '../shape.js';
@@ -39,7 +39,7 @@ export function valueExpectation(
 export function membership(value: Expr, args: Arguments): RowDemand {
   const { values, texts, description } = valueSetOf(args, 'value_set', 'quote_values');
   return {
-    check: expr`${value} is not null and ${call('in', value, ...values)}`,
+    check: expr`${value} is not null and ${value} in (${values})`,
     complaint: `is not one of ${description}`,
     accepted: texts,
   };

@@ -1,6 +1,6 @@
 import { TestError } from '../../../data/errors.js';
+import { expr } from '../../../expression/build.js';
 import { columnOf } from '../../arguments/columns.js';
-import { call } from '../../arguments/expressions.js';
 import { flagOf, textOf, wholeNumberOf } from '../../arguments/plain.js';
 import { valueSetOf } from '../../arguments/value-set.js';
 import { expectationSource, selectFrom, sql } from '../../forms/query.js';
@@ -17,7 +17,7 @@ export const columnMostCommonValueToBeInSet: Rule = {
     const unlessTied = flagOf(args, 'ties_okay', false) ? ' and not exists (select 1 from placed where listed)' : '';
     const parts = sql`
       with tested as (
-        ${selectFrom(expectationSource(args, table), { value_field: value, listed: call('in', value, ...values) })}
+        ${selectFrom(expectationSource(args, table), { value_field: value, listed: expr`${value} in (${values})` })}
       ), counted as (
         select value_field, listed, count(*) as n_records from tested group by 1, 2
       ), ranked as (

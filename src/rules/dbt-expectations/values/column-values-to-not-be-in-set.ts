@@ -9,7 +9,7 @@ export const columnValuesToNotBeInSet = valueExpectation(
   ['value_set', 'quote_values'],
   (value, args) => {
     const { values, texts } = valueSetOf(args, 'value_set', 'quote_values', { forbidden: true });
-    const demand = { check: call('not', call('in', value, ...values)), complaint: 'is a forbidden value' };
+    const demand = { check: expr`${value} not in (${values})`, complaint: 'is a forbidden value' };
     const valueField = { name: 'value_field', expr: value };
     if (new Set(texts).size === texts.length) return { ...demand, scaffolding: [valueField] };
     // dbt_expectations joins with the list, so a record counts once for each time that its value is listed.
