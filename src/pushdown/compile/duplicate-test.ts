@@ -3,7 +3,7 @@ import type { DuplicateShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import { anyFault } from '../../sql/operand.js';
 import type { CompiledTest, RecordTest, ResultRows } from './compiled-test.js';
-import { quoted, sentence } from './evidence.js';
+import { phrase, sentence } from './evidence.js';
 import { recordEvidence } from './record-evidence.js';
 import type { Compilation, SourceTable } from './source-table.js';
 import { allOf, evaluatedBy, faultsWithin, isSound, orFaulty, selectionOf, termOf, whereClause } from './term.js';
@@ -34,10 +34,7 @@ export function duplicateTest(
   );
   const total = `${prefix}_repeated`;
 
-  const phrases = keys.flatMap((key, place) => [
-    `${place > 0 ? ' with ' : ''}${key.label} `,
-    { sql: quoted(key, compilation) },
-  ]);
+  const phrases = keys.flatMap((key, place) => [...(place > 0 ? [' with '] : []), ...phrase(key, compilation)]);
   const explanation = sentence([...phrases, ' is on more than one record.'], compilation);
   const inputs = keys.flatMap(({ columns }) => columns);
   const { evidence, reads } = recordEvidence(test, { inputs, explanation, faults }, table, compilation);

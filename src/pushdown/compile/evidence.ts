@@ -5,8 +5,12 @@ import { asKey, joinTexts, jsonObject, type SqlValue, spellValue } from '../../s
 import { MASKED } from '../../stream/evidence/witness.js';
 import { keyedHash } from './keyed-hash.js';
 import type { Compilation } from './source-table.js';
+import type { Term } from './term.js';
 
 const LONGEST_QUOTE = 80;
+
+/** Words, or SQL that is never NULL. */
+type Piece = string | { readonly sql: string };
 
 /** A named value that the evidence may show. */
 export interface Cell extends SqlValue {
@@ -24,16 +28,20 @@ export function shown(value: SqlValue & { masked?: boolean | undefined }): SqlVa
 }
 
 /** A value within a sentence: `'Shipped'`, or `NULL`. */
-export function quoted(value: SqlValue & { masked?: boolean | undefined }, target: Target): string {
+export function quoted(value: SqlValue & { masked?: boolean | undefined }, target: Target, forNull = 'NULL'): string {
   const text = spellValue(shown(value), target);
   const mark = target.dialect.text("'");
   const cut = `CASE WHEN LENGTH(${text}) > ${LONGEST_QUOTE} THEN LEFT(${text}, ${LONGEST_QUOTE - 1}) || '…' ELSE ${text} END`;
   const canBeLong = value.type.kind === 'text' || value.type.kind === 'untyped';
-  return `COALESCE(${mark} || ${canBeLong ? cut : text} || ${mark}, 'NULL')`;
+  return `COALESCE(${mark} || ${canBeLong ? cut : text} || ${mark}, '${forNull}')`;
 }
 
-/** Words, with SQL that is never NULL in `{ sql }`. */
-export function sentence(pieces: readonly (string | { readonly sql: string })[], { dialect }: Target): string {
+/** The pieces of "status 'Shipped'", or "status (NULL)". */
+export function phrase(subject: Term, target: Target): Piece[] {
+  return [`${subject.label} `, { sql: quoted(subject, target, '(NULL)') }];
+}
+
+export function sentence(pieces: readonly Piece[], { dialect }: Target): string {
   return joinTexts(pieces.map((piece) => (typeof piece === 'string' ? dialect.text(piece) : piece.sql)));
 }
 

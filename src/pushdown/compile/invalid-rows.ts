@@ -27,7 +27,7 @@ export function recordRows(scan: TableScan, stage?: string): RowSource {
   const failing = stage ?? `(${scan.failingRecords()}) AS rowgate_failing`;
   return {
     tests,
-    from: `FROM ${failing}\n${crossJoinTests(tests.length)}\nWHERE ${byTest(tests.map((test) => scan.flag(test)))}`,
+    from: `FROM ${failing}\n${crossJoinTests(tests.length)}\nWHERE ${byTest(tests.map((test) => scan.flag(test)))} = 1`,
   };
 }
 

@@ -4,7 +4,7 @@ import type { Test } from '../../rules/suite.js';
 import { bindInTable } from '../../sql/bind-in-table.js';
 import { comparable } from '../../sql/render-cast.js';
 import type { CompiledTest } from './compiled-test.js';
-import { quoted, sentence } from './evidence.js';
+import { phrase, sentence } from './evidence.js';
 import { keyOrder, recordEvidence } from './record-evidence.js';
 import type { Compilation, SourceTable } from './source-table.js';
 import {
@@ -41,7 +41,7 @@ export function lookupTest(
   const join = { sql: `LEFT JOIN (${parentKeys}) AS ${prefix} ON ${sought} = ${found}`, columns: [] };
   const fails = orFaulty(allOf([selection.sql, `${sought} IS NOT NULL`, `${found} IS NULL`])!, faults);
 
-  const words = [`${subject.label} `, { sql: quoted(subject, compilation) }, ` has no match in ${shape.parent.table}.`];
+  const words = [...phrase(subject, compilation), ` has no match in ${shape.parent.table}.`];
   const failure = { inputs: key.columns, explanation: sentence(words, compilation), faults };
   const { evidence, reads } = recordEvidence(test, failure, table, compilation);
   return {

@@ -10,6 +10,7 @@ import { attributesOf, ownExplanation, recordIdOf, shown, textOrNull } from './e
 import { findCell, resultCells, resultKey } from './result-evidence.js';
 import { RESULT } from './result-rows.js';
 import type { Compilation } from './source-table.js';
+import { termOf } from './term.js';
 
 /** A query's SQL, and its columns if a database could be asked for them. */
 export interface DescribedQuery {
@@ -36,10 +37,11 @@ export function queryTest(
     key.map(({ name }) => name),
   );
   const [tested, ...others] = names.map((name) => findCell(cells, name)!);
+  const subject = shape.subject && table && termOf(shape.subject, table, compilation);
   const wholeRow = query.columns === undefined && !withheld;
   const evidence = {
     recordId: recordIdOf(key, compilation),
-    attribute: textOrNull(tested?.name, compilation),
+    attribute: textOrNull(shape.valueColumn ? subject?.columns[0] : tested?.name, compilation),
     value: tested ? spellValue(shown(tested), compilation) : textOrNull(null, compilation),
     explanation: ownExplanation(test, (name) => findCell(cells, name), compilation) ?? dialect.text(shape.complaint),
     attributes: wholeRow ? dialect.rowJson(RESULT) : attributesOf(others, compilation),

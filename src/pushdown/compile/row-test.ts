@@ -4,7 +4,7 @@ import type { Test } from '../../rules/suite.js';
 import { isTrue, type Target } from '../../sql/operand.js';
 import { hasMask } from '../../stream/records/table-layout.js';
 import type { CompiledTest, ResultRows } from './compiled-test.js';
-import { quoted, sentence } from './evidence.js';
+import { phrase, sentence } from './evidence.js';
 import { columnCell, keyOrder, recordEvidence } from './record-evidence.js';
 import { type Compilation, findColumn, type SourceTable } from './source-table.js';
 import { allOf, conditionOf, evaluatedBy, faultsWithin, orFaulty, selectionOf, type Term, termOf } from './term.js';
@@ -22,7 +22,7 @@ export function rowTest(shape: RowShape, test: Test, table: SourceTable, compila
   const nullNote = `CASE WHEN ${check.sql} IS NULL THEN '; the result is NULL, which this test counts as a failure' ELSE '' END`;
   const explanation = sentence(
     [
-      ...(subject ? [`${subject.label} `, { sql: quoted(subject, compilation) }] : ['The record']),
+      ...(subject ? phrase(subject, compilation) : ['The record']),
       ` ${shape.complaint}`,
       ...nearMissNote(shape, subject, compilation),
       ...(test.nullFails ? [{ sql: nullNote }] : []),

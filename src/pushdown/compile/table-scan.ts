@@ -21,6 +21,7 @@ export class TableScan {
     this.recordTests = tests.filter(({ scan }) => scan?.records);
   }
 
+  /** The name of a column that is 1 for a record that fails the test, and otherwise 0. */
   flag(test: CompiledTest): string {
     return `rowgate_fails_${this.tests.indexOf(test)}`;
   }
@@ -37,7 +38,8 @@ export class TableScan {
 
   /** The records that fail some test, with their flags and the columns that their evidence needs. */
   failingRecords(): string {
-    return `SELECT * FROM (${this.flagged([])}) AS rowgate_flagged WHERE ${this.anyFlag()}`;
+    // It repeats the conditions. Over the flags' names, Spark's planning time would double with each test.
+    return `${this.flagged([])}WHERE ${this.recordTests.map(({ scan }) => scan!.records!.fails).join('\n  OR ')}`;
   }
 
   /** One row, with all the counts. */
@@ -59,7 +61,9 @@ export class TableScan {
     const items = [
       ...new Set(parts.flatMap(({ reads }) => reads.map((name) => this.dialect.quote(name)))),
       ...parts.flatMap(({ join }) => join?.columns ?? []),
-      ...this.recordTests.map((test, place) => `${parts[place]!.fails} AS ${this.flag(test)}`),
+      ...this.recordTests.map(
+        (test, place) => `CASE WHEN ${parts[place]!.fails} THEN 1 ELSE 0 END AS ${this.flag(test)}`,
+      ),
       ...marks,
     ];
     const joins = parts.map(({ join }) => (join ? `\n${join.sql}` : ''));
@@ -67,7 +71,7 @@ export class TableScan {
   }
 
   private anyFlag(): string {
-    return this.recordTests.map((test) => this.flag(test)).join(' OR ') || 'FALSE';
+    return this.recordTests.map((test) => `${this.flag(test)} = 1`).join(' OR ') || 'FALSE';
   }
 
   private filteredTests(): Count[] {
@@ -83,8 +87,9 @@ export class TableScan {
   private failureCounts(): Count[] {
     const counts = this.recordTests.flatMap((test): Count[] => {
       const { failed, results } = this.countsOf(test);
-      const ofResults = test.scan!.records!.countResults?.(this.flag(test));
-      return [[failed!, countWhere(this.flag(test))], ...(ofResults ? [[results!, ofResults] as const] : [])];
+      const fails = `${this.flag(test)} = 1`;
+      const ofResults = test.scan!.records!.countResults?.(fails);
+      return [[failed!, countWhere(fails)], ...(ofResults ? [[results!, ofResults] as const] : [])];
     });
     return [[INVALID_RECORDS, countWhere(this.anyFlag())], ...counts];
   }
