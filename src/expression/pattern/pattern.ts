@@ -1,5 +1,6 @@
 import { DfaMatcher } from './dfa-matcher.js';
 import { type Flavor, JAVASCRIPT, POSTGRES } from './flavors.js';
+import { withLiteralSearch } from './literal-search.js';
 import { LookAroundMatcher, lookAroundsOf } from './look-around-matcher.js';
 import type { Matcher } from './matcher.js';
 import { Nfa } from './nfa.js';
@@ -28,5 +29,7 @@ export function compileLike(pattern: string, escapeCharacter: string, ignoreCase
 function matcherOf(tree: PatternNode, flavor: Flavor): Matcher {
   const nfa = new Nfa(tree);
   const word = new RegExp(`[${flavor.shorthands.w}]`, 'u');
-  return lookAroundsOf(nfa).length > 0 ? new LookAroundMatcher(nfa, word) : new DfaMatcher(new StateTable(nfa, word));
+  const matcher =
+    lookAroundsOf(nfa).length > 0 ? new LookAroundMatcher(nfa, word) : new DfaMatcher(new StateTable(nfa, word));
+  return withLiteralSearch(matcher, tree);
 }

@@ -8,6 +8,7 @@ import { Subject } from '../evidence/subject.js';
 import { Witness } from '../evidence/witness.js';
 import { FALSE, NULL, TRUE, UNSURE } from '../kernels/kernel.js';
 import { compileTruth, truthOf } from '../kernels/truth-kernel.js';
+import { rowsNotTrue } from '../kernels/truth-loops.js';
 import type { Records } from '../records/records.js';
 import { DistinctResults, type KeyedPartial } from './distinct-results.js';
 import { RecordResults } from './record-results.js';
@@ -79,12 +80,7 @@ export function rowCheck(shape: RowShape, test: Test, plan: TablePlan): Check<Ke
 
 /** The selected rows whose truth is neither TRUE nor `alsoPasses`. */
 function suspects(truths: Uint8Array, rows: Uint8Array | undefined, length: number, alsoPasses: number): number[] {
-  const found: number[] = [];
-  for (let row = 0; row < length; row++) {
-    const truth = truths[row]!;
-    if (truth !== TRUE && truth !== alsoPasses && (rows === undefined || rows[row] === 1)) found.push(row);
-  }
-  return found;
+  return rowsNotTrue(truths, length).filter((row) => truths[row] !== alsoPasses && rows?.[row] !== 0);
 }
 
 function nearMissFinder(

@@ -1,8 +1,9 @@
 import { bindCondition } from '../../expression/bind.js';
 import { type Expr, RowFault } from '../../expression/tree.js';
 import type { TablePlan } from '../check.js';
-import { FALSE, reusableBytes, TRUE, type TruthKernel, UNSURE } from '../kernels/kernel.js';
+import { type TruthKernel, UNSURE } from '../kernels/kernel.js';
 import { compileTruth } from '../kernels/truth-kernel.js';
+import { reusableTruths, rowsNotTrue } from '../kernels/truth-loops.js';
 import type { Records } from '../records/records.js';
 import { RowExpression } from './row-expression.js';
 
@@ -30,7 +31,7 @@ export class RowSelector {
   /** `reads`, then the filters' columns. */
   readonly columns: readonly string[];
   private readonly filters: readonly Filter[];
-  private readonly output = reusableBytes();
+  private readonly output = reusableTruths();
 
   constructor(filters: readonly (Expr | undefined)[], reads: readonly string[], plan: TablePlan) {
     this.filters = filters
@@ -52,7 +53,7 @@ export class RowSelector {
     for (const { row } of malformed) rows[row] = 0;
     for (const column of unreadable) for (const row of column.keys()) rows[row] = 0;
     for (const filter of this.filters) narrow(filter, records, rows, faults);
-    return { rows, count: countOnes(rows, length), faults: faults.sort((a, b) => a.row - b.row) };
+    return { rows, count: length - rowsNotTrue(rows, length).length, faults: faults.sort((a, b) => a.row - b.row) };
   }
 }
 
@@ -63,19 +64,9 @@ export function withFaults(rows: number[], faults: readonly FaultyRow[]): number
 
 function narrow({ exact, kernel }: Filter, records: Records, rows: Uint8Array, faults: FaultyRow[]): void {
   const truths = kernel(records);
-  for (let row = 0, length = records.length; row < length; row++) {
-    let truth = truths[row]!;
-    if (truth === UNSURE && rows[row] === 1) {
-      const value = exact.value(records, row);
-      if (value instanceof RowFault) faults.push({ row, reason: value.reason });
-      truth = value === true ? TRUE : FALSE;
-    }
-    rows[row]! &= +(truth === TRUE);
+  for (const row of rowsNotTrue(truths, records.length)) {
+    const value = truths[row] === UNSURE && rows[row] === 1 ? exact.value(records, row) : false;
+    if (value instanceof RowFault) faults.push({ row, reason: value.reason });
+    if (value !== true) rows[row] = 0;
   }
-}
-
-function countOnes(flags: Uint8Array, length: number): number {
-  let count = 0;
-  for (let row = 0; row < length; row++) count += flags[row]!;
-  return count;
 }

@@ -5,11 +5,12 @@ import type { Typed } from '../../expression/tree.js';
 import { toNumber } from '../records/number-reading.js';
 import type { Records } from '../records/records.js';
 import { ByteSet } from './byte-set.js';
-import { allOf, FALSE, NULL, NULL_TEXT, reusableBytes, TRUE, type TruthKernel, UNSURE, UNSURE_TEXT } from './kernel.js';
+import { allOf, FALSE, NULL, TRUE, type TruthKernel, UNSURE, UNSURE_TEXT } from './kernel.js';
 import { compileComparable, compileNumber } from './number-kernel.js';
-import { compareNumbers, type Outcomes } from './number-loops.js';
+import { compareNumbers, markNullNumbers, type Outcomes } from './number-loops.js';
 import { compileText, isText } from './text-kernel.js';
-import { compareTexts } from './text-loops.js';
+import { compareTexts, markNullTexts } from './text-loops.js';
+import { reusableTruths } from './truth-loops.js';
 
 const OUTCOMES: Readonly<Record<string, Outcomes>> = {
   '=': [FALSE, TRUE, FALSE],
@@ -34,7 +35,7 @@ export function compileComparison(name: string, args: readonly Typed[]): TruthKe
 }
 
 export function writing(write: (records: Records, out: Uint8Array) => void): TruthKernel {
-  const output = reusableBytes();
+  const output = reusableTruths();
   return (records) => {
     const out = output(records.length);
     write(records, out);
@@ -63,20 +64,9 @@ function comparison(args: readonly Typed[], outcomes: Outcomes): TruthKernel | u
 
 function isNull(value: Typed): TruthKernel | undefined {
   const text = compileText(value);
-  if (text) {
-    return writing((records, out) => {
-      const { starts } = text(records);
-      for (let row = 0; row < records.length; row++)
-        out[row] = starts[row] === UNSURE_TEXT ? UNSURE : +(starts[row] === NULL_TEXT);
-    });
-  }
+  if (text) return writing((records, out) => markNullTexts(text(records).starts, out, records.length));
   const numbers = compileNumber(value);
-  if (numbers === undefined) return undefined;
-  return writing((records, out) => {
-    const { values } = numbers(records);
-    for (let row = 0; row < records.length; row++)
-      out[row] = values[row] === UNUSUAL ? UNSURE : +Number.isNaN(values[row]);
-  });
+  return numbers && writing((records, out) => markNullNumbers(numbers(records).values, out, records.length));
 }
 
 function inTexts(value: Typed, list: readonly Value[]): TruthKernel | undefined {

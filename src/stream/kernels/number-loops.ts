@@ -1,5 +1,5 @@
 import { UNUSUAL } from '../../data/batch.js';
-import { NULL, UNSURE } from './kernel.js';
+import { FALSE, NULL, TRUE, UNSURE } from './kernel.js';
 
 const SAFE = Number.MAX_SAFE_INTEGER;
 
@@ -16,12 +16,18 @@ export function compareNumbers(
   out: Uint8Array,
   length: number,
 ): void {
-  const packed = equal | (less << 2) | (greater << 4);
   for (let row = 0; row < length; row++) {
-    const a = left[row]! * leftFactor;
-    const b = right[row]! * rightFactor;
-    if (a < UNUSUAL && b < UNUSUAL) out[row] = (packed >> ((+(a < b) << 1) | (+(a > b) << 2))) & 3;
-    else out[row] = a === UNUSUAL || b === UNUSUAL ? UNSURE : NULL;
+    // NULL and UNUSUAL leave no finite difference.
+    const difference = left[row]! * leftFactor - right[row]! * rightFactor;
+    if (Math.abs(difference) < UNUSUAL) out[row] = difference < 0 ? less : difference > 0 ? greater : equal;
+    else out[row] = Number.isNaN(leftOver(left[row]!, right[row]!)) ? NULL : UNSURE;
+  }
+}
+
+export function markNullNumbers(values: Float64Array, out: Uint8Array, length: number): void {
+  for (let row = 0; row < length; row++) {
+    const value = values[row]!;
+    out[row] = value < UNUSUAL ? FALSE : value === UNUSUAL ? UNSURE : TRUE;
   }
 }
 

@@ -1,7 +1,6 @@
 import type { Spans } from '../../data/batch.js';
 import type { DataType } from '../../data/data-type.js';
 import type { Typed } from '../../expression/tree.js';
-import { rowsThatMayNotFit } from '../records/text-constraints.js';
 import { allOf, NULL_TEXT, reusable, reusableBytes, reusableWords, type TextKernel, UNSURE_TEXT } from './kernel.js';
 import { changeCase, joinTexts, totalBytes, trimSpaces } from './text-loops.js';
 
@@ -19,7 +18,7 @@ export function compileText(node: Typed): TextKernel | undefined {
   const plain = node.type.kind !== 'text' || (node.type.maxLength === undefined && !node.type.uuid);
   switch (node.kind) {
     case 'column':
-      return plain ? (records) => records.column(node.name).spans() : constrained(node.name, node.type);
+      return plain ? (records) => records.column(node.name).spans() : constrained(node.name);
     case 'constant':
       return constant(typeof node.value === 'string' ? Buffer.from(node.value) : undefined);
     case 'cast':
@@ -34,10 +33,10 @@ export function compileText(node: Typed): TextKernel | undefined {
 }
 
 /** The value of such a column may differ from its text, as a UUID in capitals does. */
-function constrained(name: string, type: DataType): TextKernel {
+function constrained(name: string): TextKernel {
   return (records) => {
     const column = records.column(name);
-    const doubtful = rowsThatMayNotFit(type, column.source, records.length);
+    const doubtful = column.doubtfulRows();
     if (doubtful.length === 0) return column.spans();
     const { bytes, ends } = column.spans();
     const starts = column.spans().starts.slice();

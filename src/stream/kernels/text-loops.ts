@@ -1,5 +1,5 @@
 import { type Spans, UNUSUAL } from '../../data/batch.js';
-import { NULL, NULL_TEXT, UNSURE, UNSURE_TEXT } from './kernel.js';
+import { FALSE, NULL, NULL_TEXT, TRUE, UNSURE, UNSURE_TEXT, viewOf } from './kernel.js';
 
 const SPACE = 0x20;
 
@@ -8,15 +8,28 @@ export function truthWithoutText(start: number): number {
   return start === NULL_TEXT ? NULL : UNSURE;
 }
 
+export function markNullTexts(starts: Int32Array, out: Uint8Array, length: number): void {
+  for (let row = 0; row < length; row++)
+    out[row] = starts[row]! >= 0 ? FALSE : starts[row] === NULL_TEXT ? TRUE : UNSURE;
+}
+
+/** Every byte starts a character, but for those of the form 10xxxxxx. */
 export function countCharacters({ bytes, starts, ends }: Spans, out: Float64Array, length: number): void {
+  const view = viewOf(bytes);
   for (let row = 0; row < length; row++) {
     const start = starts[row]!;
     if (start < 0) {
       out[row] = start === NULL_TEXT ? Number.NaN : UNUSUAL;
       continue;
     }
-    let count = 0;
-    for (let at = start, end = ends[row]!; at < end; at++) count += +((bytes[at]! & 0xc0) !== 0x80);
+    const end = ends[row]!;
+    let count = end - start;
+    let at = start;
+    for (; at + 4 <= end; at += 4) {
+      const word = view.getInt32(at, true);
+      count -= Math.imul(((word & ~(word << 1)) >>> 7) & 0x01010101, 0x01010101) >>> 24;
+    }
+    for (; at < end; at++) count -= +((bytes[at]! & 0xc0) === 0x80);
     out[row] = count;
   }
 }

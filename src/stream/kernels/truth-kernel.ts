@@ -2,8 +2,9 @@ import { UNUSUAL } from '../../data/batch.js';
 import type { Value } from '../../data/value.js';
 import type { Typed } from '../../expression/tree.js';
 import { compileComparison, writing } from './comparison-kernel.js';
-import { FALSE, NULL, reusable, TRUE, type TruthKernel, UNSURE } from './kernel.js';
+import { FALSE, NULL, TRUE, type TruthKernel, UNSURE } from './kernel.js';
 import { compileNumber } from './number-kernel.js';
+import { combineTruths, reusableTruths } from './truth-loops.js';
 
 type Logic = (a: number, b: number) => number;
 
@@ -52,13 +53,13 @@ function kernelOf(node: Typed): TruthKernel | undefined {
   if (node.kind !== 'call') return flags(node);
   const logical = node.args.every(({ type }) => type.kind === 'boolean');
   const [unary, binary] = [UNARY[node.name], BINARY[node.name]];
-  if (logical && unary) return translated(compileTruth(node.args[0]!), Uint8Array.from(unary));
+  if (logical && unary) return translated(compileTruth(node.args[0]!), unary);
   if (logical && binary) return folded(node.args.map(compileTruth), binary);
   return compileComparison(node.name, node.args);
 }
 
 function filled(truth: number): TruthKernel {
-  const output = reusable((length) => new Uint8Array(length).fill(truth));
+  const output = reusableTruths(truth);
   return (records) => output(records.length);
 }
 
@@ -73,21 +74,22 @@ function flags(node: Typed): TruthKernel | undefined {
   });
 }
 
-function translated(kernel: TruthKernel, table: Uint8Array): TruthKernel {
+function translated(kernel: TruthKernel, outcomes: readonly number[]): TruthKernel {
+  const table = Uint8Array.from({ length: 16 }, (_, pair) => outcomes[pair & 3]!);
   return writing((records, out) => {
     const truths = kernel(records);
-    for (let row = 0, length = records.length; row < length; row++) out[row] = table[truths[row]!]!;
+    combineTruths(truths, truths, table, out, records.length);
   });
 }
 
 function folded([first, ...rest]: readonly TruthKernel[], logic: Logic): TruthKernel {
+  if (rest.length === 0) return first!;
   const table = Uint8Array.from({ length: 16 }, (_, pair) => logic(pair >> 2, pair & 3));
   return writing((records, out) => {
-    const { length } = records;
-    out.set(first!(records).subarray(0, length));
+    let left = first!(records);
     for (const kernel of rest) {
-      const next = kernel(records);
-      for (let row = 0; row < length; row++) out[row] = table[(out[row]! << 2) | next[row]!]!;
+      combineTruths(left, kernel(records), table, out, records.length);
+      left = out;
     }
   });
 }

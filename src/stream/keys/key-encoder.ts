@@ -10,12 +10,14 @@ import { compileNumber } from '../kernels/number-kernel.js';
 import { compileText, isText } from '../kernels/text-kernel.js';
 import { toNumber } from '../records/number-reading.js';
 import type { Records } from '../records/records.js';
+import { packUuid, UUID_WORDS } from '../records/uuid.js';
 import { KEY, sealEntry } from './key-entry.js';
 
-// A number is the two words of its double, high first. Text is its length and then its bytes. These two high words
+// A number is the two words of its double, high first. Text is its length and then its bytes. The first words below
 // belong to no finite double and are no length.
 const NULL_WORD = -1;
 const SPELT_OUT = -2;
+const PACKED_UUID = -3;
 /** Decimals of up to 15 digits each have a double of their own. */
 const DISTINCT_UNITS = 1e15;
 const MAX_EXACT_POWER = 22;
@@ -140,6 +142,10 @@ export class KeyEncoder {
 
   private writeBytes(view: DataView, start: number, size: number, from: number): number {
     const words = this.reserve(from + 2 + (size >> 2));
+    if (packUuid(view, start, size, words, from + 1)) {
+      words[from] = PACKED_UUID;
+      return from + 1 + UUID_WORDS;
+    }
     let at = from;
     words[at++] = size;
     let done = 0;
@@ -160,6 +166,13 @@ export class KeyEncoder {
     }
     return this.words;
   }
+}
+
+/** The number that a key of two words at `at` spells. Any other such key gives no whole number. */
+export function numberAt(words: Int32Array, at: number): number {
+  halves[1] = words[at]!;
+  halves[0] = words[at + 1]!;
+  return double[0]!;
 }
 
 /** The double that stands for this value and no other, or UNUSUAL. */

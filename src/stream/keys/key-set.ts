@@ -1,4 +1,5 @@
 import type { Scratch } from '../spill/scratch.js';
+import { type DenseKeys, denseKeysOf } from './dense-keys.js';
 import { entryLength, HASH, partitionOf, rowOf } from './key-entry.js';
 import { type KeyLog, passOf, TABLE_OVERHEAD } from './key-log.js';
 import { findInRun, type KeyRun, writeRun } from './key-run.js';
@@ -6,14 +7,14 @@ import { ABSENT, findKey } from './key-table.js';
 
 /** A parent table's keys. It is plain data over shared memory or an open file, so threads need no copy. */
 export type KeySet =
-  | { readonly slots: Int32Array; readonly arena: Int32Array }
+  | { readonly slots: Int32Array; readonly arena: Int32Array; readonly dense?: DenseKeys | undefined }
   /** By partition, then by pass. */
   | { readonly runs: readonly (readonly KeyRun[] | undefined)[] };
 
 export function toKeySet(log: KeyLog, scratch: Scratch): KeySet {
   if (scratch.reserve(log.byteLength * TABLE_OVERHEAD)) {
-    const { slots, arena } = log.toTable();
-    return { slots: shared(slots), arena: shared(arena) };
+    const table = log.toTable();
+    return { slots: shared(table.slots), arena: shared(table.arena), dense: denseKeysOf(table) };
   }
   const file = scratch.createFile();
   const runs: KeyRun[][] = [];

@@ -29,6 +29,7 @@ const MAX_FOUND_SCALE = 9;
 export class TypedColumn {
   private own: NumberVector | undefined;
   private readAs: Map<string, NumberVector> | undefined;
+  private doubtful: readonly number[] | undefined;
   private faults: Map<number, Unreadable> | undefined;
 
   constructor(
@@ -66,10 +67,16 @@ export class TypedColumn {
     return vector;
   }
 
+  /** In a column that has no numbers, the rows whose value may differ from their text. */
+  doubtfulRows(): readonly number[] {
+    this.doubtful ??= rowsThatMayNotFit(this.layout.type, this.source, this.length);
+    return this.doubtful;
+  }
+
   /** The rows that don't spell the declared type, in order. */
   unreadable(): ReadonlyMap<number, Unreadable> {
     if (this.faults === undefined && this.numbers() === undefined) {
-      for (const row of rowsThatMayNotFit(this.layout.type, this.source, this.length)) {
+      for (const row of this.doubtfulRows()) {
         const value = this.read(row, this.layout.type);
         if (value instanceof Unreadable) this.addFault(row, value);
       }

@@ -1,4 +1,5 @@
 import type { TablePlan } from '../check.js';
+import { reusableWords } from '../kernels/kernel.js';
 import { Records } from '../records/records.js';
 import { TableLayout } from '../records/table-layout.js';
 import { ByteLog } from './byte-log.js';
@@ -11,6 +12,7 @@ const NOTHING = new Uint8Array(0);
 export class SnapshotLog {
   private readonly log: ByteLog;
   private readonly layout: TableLayout;
+  private readonly offsets = reusableWords();
   private last: { readonly batch: number; readonly records: Records } | undefined;
 
   constructor(
@@ -35,7 +37,10 @@ export class SnapshotLog {
   /** Valid until the next call on this log. */
   records(batch: number): Records {
     if (this.last?.batch !== batch) {
-      this.last = { batch, records: new Records(restoreSnapshot(this.log.read(batch), this.columns), this.layout) };
+      this.last = {
+        batch,
+        records: new Records(restoreSnapshot(this.log.read(batch), this.columns, this.offsets), this.layout),
+      };
     }
     return this.last.records;
   }

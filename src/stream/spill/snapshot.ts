@@ -1,30 +1,37 @@
 import type { Batch, Column, Spans } from '../../data/batch.js';
+import { identityColumns } from '../evidence/failure-identity.js';
 import { reusableBytes, viewOf } from '../kernels/kernel.js';
 import { totalBytes } from '../kernels/text-loops.js';
 import type { Records } from '../records/records.js';
 
 // A snapshot holds some columns of a batch, for evidence that is needed after the batch is gone.
-// It is the row count and flags; the line of each row, as a step from the last; then each column's cells.
+// It is the row count and flags; for a baseline, the names of the whole record's columns; the line of each row, as a
+// step from the last; then each column's cells.
 // A size is one byte, or LONG and four more.
 const LONG = 254;
 const NULL_CELL = 255;
 const HEADER_BYTES = 5;
 const HAS_LINES = 1;
 const HAS_LINE_STEPS = 2;
+const HAS_NAMES = 4;
 
 /** Returns a function that snapshots the selected rows; the others become NULL. It reuses its buffer. */
 export function snapshotter(names: readonly string[]): (records: Records, rows: Uint8Array | undefined) => Uint8Array {
   const output = reusableBytes();
   return (records, rows) => {
     const { batch, length } = records;
-    const columns = names.map((name) => records.column(name).source);
+    const whole = records.layout.plan.identifies ? identityColumns(records) : [];
+    const listing = whole.length > 0 ? Buffer.from(`${JSON.stringify(whole)}\n`) : undefined;
+    const start = HEADER_BYTES + (listing?.length ?? 0);
+    const columns = [...new Set([...names, ...whole])].map((name) => records.column(name).source);
     const cellBytes = columns.reduce((sum, column) => sum + totalBytes(column.spans(), length) + 1, 0);
-    const out = output(HEADER_BYTES + cellBytes + length * 6 * (columns.length + 1));
+    const out = output(start + cellBytes + length * 6 * (columns.length + 1));
     const view = viewOf(out);
     const stepped = batch.line !== undefined && length > 0 && batch.line(length - 1) !== length - 1;
     view.setInt32(0, length, true);
-    out[4] = (batch.line ? HAS_LINES : 0) | (stepped ? HAS_LINE_STEPS : 0);
-    let at = stepped ? writeLines(batch, view, HEADER_BYTES) : HEADER_BYTES;
+    out[4] = (batch.line ? HAS_LINES : 0) | (stepped ? HAS_LINE_STEPS : 0) | (listing ? HAS_NAMES : 0);
+    if (listing) out.set(listing, HEADER_BYTES);
+    let at = stepped ? writeLines(batch, view, start) : start;
     for (const column of columns) {
       at = writeCells(column.spans(), rows, length, view, at);
       out[at++] = column.isJsonLiteral ? 1 : 0;
@@ -72,16 +79,25 @@ function writeCells(spans: Spans, rows: Uint8Array | undefined, length: number, 
   return at;
 }
 
-/** The batch shares the snapshot's bytes. */
-export function restoreSnapshot(snapshot: Uint8Array, names: readonly string[]): Batch {
+/** The batch shares the snapshot's bytes, and keeps its offsets in the array that `room` gives. */
+export function restoreSnapshot(
+  snapshot: Uint8Array,
+  names: readonly string[],
+  room = (length: number): Int32Array => new Int32Array(length),
+): Batch {
   const bytes = Buffer.from(snapshot.buffer, snapshot.byteOffset, snapshot.length);
   const length = bytes.readInt32LE(0);
   const flags = bytes[4]!;
-  const lines = flags & HAS_LINE_STEPS ? new Int32Array(length) : undefined;
-  let at = lines ? readLines(bytes, HEADER_BYTES, lines) : HEADER_BYTES;
+  const offsets = room(length * (1 + 2 * names.length));
+  let taken = 0;
+  const take = (): Int32Array => offsets.subarray(taken * length, ++taken * length);
+  const lines = flags & HAS_LINE_STEPS ? take() : undefined;
+  const start = flags & HAS_NAMES ? bytes.indexOf('\n', HEADER_BYTES) + 1 : HEADER_BYTES;
+  const whole: readonly string[] = flags & HAS_NAMES ? JSON.parse(bytes.toString('utf8', HEADER_BYTES, start)) : names;
+  let at = lines ? readLines(bytes, start, lines) : start;
   const columns = new Map<string, Column>();
-  for (const name of names) {
-    const spans = { bytes, starts: new Int32Array(length), ends: new Int32Array(length) };
+  for (const name of new Set([...names, ...whole])) {
+    const spans = { bytes, starts: take(), ends: take() };
     at = readCells(spans, at);
     const literals = bytes[at++] === 1 ? bytes.subarray(at, at + length) : undefined;
     at += literals?.length ?? 0;
@@ -96,7 +112,7 @@ export function restoreSnapshot(snapshot: Uint8Array, names: readonly string[]):
     malformed: [],
     lineCount: 0,
     skippedLines: 0,
-    columnNames: () => names,
+    columnNames: () => whole,
     column: (name) => columns.get(name),
     ...(flags & HAS_LINES && { line: (row: number) => lines?.[row] ?? row }),
   };
