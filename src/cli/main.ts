@@ -1,6 +1,8 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { baselineCommand } from './baseline-command.js';
+import { calibrateCommand } from './calibrate-command.js';
 import { compileCommand } from './compile-command.js';
 import { ddlCommand } from './ddl-command.js';
 import { exitStatusOf } from './failure.js';
@@ -12,7 +14,14 @@ const program = new Command('rowgate')
   .version(manifest.version)
   .exitOverride();
 
-for (const command of [testCommand(), showCommand(), compileCommand(), ddlCommand()]) {
+for (const command of [
+  testCommand(),
+  showCommand(),
+  baselineCommand(),
+  calibrateCommand(),
+  compileCommand(),
+  ddlCommand(),
+]) {
   program.addCommand(command.exitOverride().showHelpAfterError(`See rowgate ${command.name()} --help.`));
 }
 

@@ -18,6 +18,11 @@ export function print(stream: NodeJS.WriteStream, text: string | Uint8Array): Pr
   });
 }
 
+/** The lines may quote names and values, which stay text. */
+export function printLines(stream: NodeJS.WriteStream, lines: readonly string[]): Promise<void> {
+  return print(stream, lines.map((line) => `${printable(line)}\n`).join(''));
+}
+
 export function wantsColor(stream: NodeJS.WriteStream): boolean {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
   return !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== '0' : stream.isTTY === true && TERM !== 'dumb');

@@ -34,9 +34,12 @@ export function testCommand(): Command {
       'run the tests inside duckdb:FILE, postgres://… or sc://HOST:PORT; a bare --export or --store writes there',
     )
     .option('--warn-error', 'a warning fails the run')
+    .option('--baseline <file>', 'the failures that it lists only warn, and any other fails its test')
+    .option('--prune', 'drop the fixed failures from the baseline')
     .optionsGroup('Output:')
     .addOption(new Option('--format <format>', 'of the summary').choices(['text', 'json', 'junit']).default('text'))
     .option('--results <file>', 'also write the JSON summary')
+    .option('--report <file>', 'also write a report, as one HTML page')
     .option(
       '--export [destination]',
       'every invalid row: a .csv, .jsonl, .arrow or .parquet file, -, a directory or a database URL',

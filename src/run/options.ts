@@ -33,13 +33,20 @@ export interface RunOptions {
   readonly schema?: string | undefined;
   /** Default: true. */
   readonly escapeFormulas?: boolean | undefined;
-  /** Keys the hash that stands for a masked key column. Default: a new random key for each run. */
+  /** Keys the hash that stands for a masked key column, and those in a baseline. Default: a new random key for each run. */
   readonly maskKey?: string | undefined;
+
+  /** Where to write the HTML report. */
+  readonly report?: string | undefined;
 
   readonly select?: readonly string[] | undefined;
   readonly exclude?: readonly string[] | undefined;
   readonly skipUnrunnable?: boolean | undefined;
   readonly warnError?: boolean | undefined;
+  /** A file made by `rowgate baseline`. The failures that it lists only warn, and any other fails its test. */
+  readonly baseline?: string | undefined;
+  /** Drops the fixed failures from `baseline`. */
+  readonly prune?: boolean | undefined;
   readonly timezone?: string | undefined;
 
   readonly threads?: number | undefined;

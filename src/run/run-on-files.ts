@@ -2,6 +2,7 @@ import { concatWith, defer, ignoreElements, identity as unchanged } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
 import type { RunIdentity } from '../data/invalid-row.js';
 import { bareTable, type Suite, type Test, tablesReadBy } from '../rules/suite.js';
+import type { ValidationSettings } from '../stream/state/settings.js';
 import { TestState } from '../stream/state/test-state.js';
 import type { Summary } from '../verdict/summary.js';
 import type { ExportSink, Store } from '../write/destination.js';
@@ -20,7 +21,7 @@ const DEFAULT_STORE = 'target';
 export async function runOnFiles(
   rules: Suite,
   tests: readonly Test[],
-  options: RunOptions,
+  options: RunOptions & Pick<ValidationSettings, 'track'>,
   identity: RunIdentity,
 ): Promise<RunOutcome> {
   const suite = withReadingOptions(rules, options);
@@ -37,7 +38,7 @@ export async function runOnFiles(
     store = await storeFor(assignment.tests, options);
     const lasts = (table: string): boolean => run.inputs.get(table)?.lasting ?? false;
     const stored = store && new StoredFailuresPlan(store, suite, { parts: assignment.parts, lasts }, options);
-    const validation = await run.start({ ...settings, storeFor: stored?.storeFor });
+    const validation = await run.start({ ...settings, storeFor: stored?.storeFor, track: options.track });
 
     let summary!: Summary;
     const conclude = defer(async () => {

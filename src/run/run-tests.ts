@@ -4,6 +4,7 @@ import { RowgateError } from '../data/errors.js';
 import type { Suite, Test } from '../rules/suite.js';
 import { newIdentity } from './defaults.js';
 import type { RunOptions, RunOutcome } from './options.js';
+import { refuseAllSkipped } from './refuse-all-skipped.js';
 import { runOnFiles } from './run-on-files.js';
 
 /**
@@ -15,12 +16,15 @@ import { runOnFiles } from './run-on-files.js';
  */
 export async function runTests(options: RunOptions): Promise<RunOutcome> {
   const { suite, tests } = await selectedTests(options);
-  const run = options.source === undefined ? runOnFiles : (await import('./run-in-source.js')).runInSource;
+  const run = await runnerFor(options);
   const outcome = await run(suite, tests, options, newIdentity(suite));
-  if (outcome.summary.results.every(({ status }) => status === 'skipped')) {
-    throw new RowgateError('There is no test to run: every one was skipped. Check the inputs and the selection.');
-  }
+  refuseAllSkipped(outcome.summary);
   return outcome;
+}
+
+async function runnerFor({ baseline, prune, source }: RunOptions): Promise<typeof runOnFiles> {
+  if (baseline !== undefined || prune) return (await import('./run-on-baseline.js')).runOnBaseline;
+  return source === undefined ? runOnFiles : (await import('./run-in-source.js')).runInSource;
 }
 
 export async function selectedTests(

@@ -28,6 +28,11 @@ export function storageOf(test: Test, { storeFailures }: RunOptions): 'table' | 
   return storage === 'ephemeral' ? undefined : storage;
 }
 
+/** For a run that only measures, and must leave the stored failures of the last real one alone. */
+export function withoutStorage(suite: Suite): Suite {
+  return { ...suite, tests: suite.tests.map((test) => ({ ...test, storeAs: 'ephemeral' })) };
+}
+
 /** Loading finds this only among tests that ask to be stored, and `--store-failures` stores the others too. */
 export function refuseSharedAliases(tests: readonly Test[], options: RunOptions): void {
   const describe = ({ name, location }: Test): string => (location ? `${name} (${describePlace(location)})` : name);

@@ -1,5 +1,6 @@
 import { type BuiltInCheck, DEFAULT_THRESHOLDS, type Table, type Test } from '../../rules/suite.js';
 import type { Check, TablePlan } from '../check.js';
+import { malformedIdentity } from '../evidence/failure-identity.js';
 import { MASKED, quoted, shown, Witness } from '../evidence/witness.js';
 import { hasMask } from '../records/table-layout.js';
 
@@ -38,6 +39,7 @@ export function wellFormedCheck(plan: TablePlan): Check<void> {
             ? 'The record is malformed. Its text is withheld, since the table has a masked column.'
             : reason,
           attributes: null,
+          identity: plan.identifies ? malformedIdentity(text, plan) : undefined,
         }));
         report.result([]);
       }

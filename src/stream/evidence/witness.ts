@@ -2,6 +2,7 @@ import { matchColumn } from '../../data/column-names.js';
 import type { Test } from '../../rules/suite.js';
 import type { Evidence, TablePlan } from '../check.js';
 import type { Records } from '../records/records.js';
+import { recordIdentity } from './failure-identity.js';
 import { recordIdReader } from './record-id.js';
 
 /** Stands for a masked value. */
@@ -49,6 +50,7 @@ export class Witness {
       value: this.attribute === null ? null : shown(records, this.attribute, row),
       explanation: own?.join('') ?? explanation,
       attributes: attributes === '' ? null : `${attributes}}`,
+      identity: records.layout.plan.identifies ? recordIdentity(records, row) : undefined,
     };
   }
 

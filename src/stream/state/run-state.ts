@@ -6,6 +6,12 @@ import { type ResultLayout, ResultRows } from './result-rows.js';
 import type { ValidationSettings } from './settings.js';
 import { type RowPlace, TestState } from './test-state.js';
 
+/** Hears of each failure as it is counted. */
+export interface FailureListener {
+  recordFailed(state: TestState, batch: number, row: number): void;
+  rowFound(state: TestState, row: InvalidRow): void;
+}
+
 /** What the tables of one run share. */
 export class RunState {
   readonly scratch: Scratch;
@@ -13,14 +19,19 @@ export class RunState {
   readonly notices = new Set<string>();
   /** Passes on the invalid rows found so far, and resolves when the sinks have room for more. */
   room: () => Promise<void> = async () => {};
+  listener: FailureListener | undefined;
   private outbox: InvalidRow[] = [];
 
   constructor(readonly settings: ValidationSettings) {
     this.scratch = new Scratch(settings.allowance);
   }
 
+  get wantsAllEvidence(): boolean {
+    return this.settings.wantsInvalidRows || this.settings.track !== undefined;
+  }
+
   addTest(test: Test): TestState {
-    const state = new TestState(test, this.settings.identity);
+    const state = new TestState(test, this.settings.identity, this.settings.track?.(test));
     this.tests.push(state);
     return state;
   }
@@ -38,12 +49,13 @@ export class RunState {
   }
 
   wantsEvidence(state: TestState): boolean {
-    return this.settings.wantsInvalidRows || state.wantsSample;
+    return this.wantsAllEvidence || state.wantsSample;
   }
 
   emit(state: TestState, evidence: Evidence, place: RowPlace): void {
     if (!this.wantsEvidence(state)) return;
     const row = state.invalidRow(evidence, place);
+    this.listener?.rowFound(state, row);
     if (this.settings.wantsInvalidRows) this.outbox.push(row);
   }
 

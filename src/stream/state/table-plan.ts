@@ -27,6 +27,7 @@ export function planTable(table: Table, header: Header, settings: ValidationSett
     nativeColumns: present.filter(({ native }) => native).map(({ name }) => name),
     eager: settings.eager,
     maskKey: settings.maskKey,
+    identifies: settings.track !== undefined,
   };
 }
 

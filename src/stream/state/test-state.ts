@@ -1,3 +1,5 @@
+import { keyIdentity } from '../../baseline/identity.js';
+import type { KnownFailures } from '../../baseline/known-failures.js';
 import { TestError } from '../../data/errors.js';
 import type { InvalidRow, RunIdentity } from '../../data/invalid-row.js';
 import type { Test } from '../../rules/suite.js';
@@ -25,11 +27,13 @@ export class TestState {
   results: ResultRows | undefined;
   readonly samples: InvalidRow[] = [];
   private stopped: { readonly status: 'error' | 'skipped'; readonly message: string | null } | undefined;
+  private newSamples = 0;
   private readonly causes = new Map<string, number>();
 
   constructor(
     readonly test: Test,
     private readonly identity: RunIdentity,
+    private readonly known?: KnownFailures,
   ) {}
 
   get running(): boolean {
@@ -83,7 +87,11 @@ export class TestState {
       RECORD_NUMBER: record,
       LINE_NUMBER: line,
     };
-    if (this.wantsSample) this.samples.push(row);
+    const isNew = this.known?.meet(evidence.identity ?? keyIdentity([['column', evidence.attribute]]));
+    if (isNew && this.newSamples < SAMPLE_SIZE) {
+      this.samples.splice(this.newSamples++, 0, row);
+      this.samples.splice(SAMPLE_SIZE);
+    } else if (this.wantsSample) this.samples.push(row);
     return row;
   }
 
@@ -97,7 +105,9 @@ export class TestState {
     }
     const failedRecords = this.wholeTable ? null : this.failed;
     const counts = { failedRecords, evaluatedRecords: this.evaluated };
-    const { status, failures, message, notices } = this.results.judge.decide(counts, warnError);
+    const verdict = this.results.judge.decide(counts, warnError);
+    const judged = this.known?.judge(verdict, severity, warnError);
+    const { status, failures, message, notices } = judged ?? verdict;
     if (status === 'error') this.results.stored?.discard();
     const stored = status === 'error' ? undefined : this.results.stored?.location;
     const result: TestResult = {
@@ -106,6 +116,7 @@ export class TestState {
       failures,
       failed_records: failedRecords,
       evaluated_records: this.evaluated,
+      ...judged?.counts,
       message:
         [message, this.sharedCause(), this.builtIn && this.wholeTable ? this.samples[0]?.EXPLANATION : undefined]
           .filter(Boolean)

@@ -10,6 +10,7 @@ import { judgeColumns } from '../../rules/judge-columns.js';
 import type { ColumnsShape, QueryShape } from '../../rules/shape.js';
 import { bareTable } from '../../rules/suite.js';
 import type { TablePlan } from '../check.js';
+import { resultIdentity } from '../evidence/failure-identity.js';
 import { Witness } from '../evidence/witness.js';
 import { Records } from '../records/records.js';
 import { hasMask, TableLayout } from '../records/table-layout.js';
@@ -36,6 +37,7 @@ export function reportColumns(shape: ColumnsShape, state: TestState, table: Tabl
       value: null,
       explanation: state.test.explanation ?? explanation,
       attributes: null,
+      identity: resultIdentity(columns, row, table.plan.maskKey),
     };
     run.emit(state, evidence, { path: table.path, record: null, line: null });
   }
@@ -99,13 +101,14 @@ function resultPlan(
     ...column,
     name: key.find((name) => matchColumn(name, [column.name]).length > 0) ?? column.name,
   }));
-  const { clock, maskKey } = run.settings;
+  const { clock, maskKey, track } = run.settings;
   return {
     table: { ...bareTable('result'), primaryKey, columns: keyed.map((column) => ({ ...column, mask: masked })) },
     scope: { table: 'result', columns: keyed, open: false, clock },
     nativeColumns: [],
     eager: false,
     maskKey,
+    identifies: track !== undefined,
   };
 }
 

@@ -8,6 +8,7 @@ import { type Evaluator, RowFault } from '../../../expression/tree.js';
 import type { AggregateShape } from '../../../rules/shape.js';
 import type { Test } from '../../../rules/suite.js';
 import type { Evidence, ResultColumn, TablePlan } from '../../check.js';
+import { resultIdentity } from '../../evidence/failure-identity.js';
 import { MASKED, quoted } from '../../evidence/witness.js';
 import type { AggregatePlan } from './aggregate-plan.js';
 import { MASKED_REASON } from './batch-aggregator.js';
@@ -102,6 +103,7 @@ export class GroupJudge {
           ? (own ?? `${measure.name} ${quoted(measure.text)}${where} ${this.shape.complaint}.`)
           : `The test can't be computed ${fault}.`,
       attributes: others.length > 0 ? `{${others.join(',')}}` : null,
+      identity: this.plan.identifies ? resultIdentity(this.shownColumns, row, this.plan.maskKey) : undefined,
     };
   }
 }

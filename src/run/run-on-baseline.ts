@@ -1,0 +1,88 @@
+import { type Baseline, baselineText, readBaseline } from '../baseline/baseline-file.js';
+import { Ledger } from '../baseline/ledger.js';
+import { maskCheckFor } from '../baseline/mask-check.js';
+import { selectTests } from '../config/select-tests.js';
+import { RowgateError } from '../data/errors.js';
+import type { RunIdentity } from '../data/invalid-row.js';
+import type { Suite, Test } from '../rules/suite.js';
+import type { Summary } from '../verdict/summary.js';
+import { AtomicFile } from '../write/atomic-file.js';
+import { newIdentity } from './defaults.js';
+import { refuseOverwrites } from './guard-inputs.js';
+import type { RunOptions, RunOutcome } from './options.js';
+import { refuseAllSkipped } from './refuse-all-skipped.js';
+import { runOnFiles } from './run-on-files.js';
+import { withoutStorage } from './stored-failures.js';
+
+/** Runs the tests against `options.baseline`, and prunes it if asked. */
+export async function runOnBaseline(
+  suite: Suite,
+  tests: readonly Test[],
+  options: RunOptions,
+  identity: RunIdentity,
+): Promise<RunOutcome> {
+  const { baseline: path, prune, otherOutputs = [] } = options;
+  if (path === undefined)
+    throw new RowgateError('--prune drops the fixed failures from a baseline. Name it with --baseline.');
+  refuseSource(options);
+  refuseOverwrites([path], [...(typeof options.export === 'string' ? [options.export] : []), ...otherOutputs]);
+  const baseline = readBaseline(path);
+  const ledger = new Ledger(suite.tests, baseline, options.maskKey);
+  const file = prune ? new AtomicFile(path) : undefined;
+  try {
+    const outcome = await runOnFiles(suite, tests, { ...options, track: ledger.track }, identity);
+    const { summary } = outcome;
+    const fixed = summary.results.reduce((sum, result) => sum + (result.fixed ?? 0), 0);
+    const notices = [...summary.notices, ...strayNotices(ledger, summary, path)];
+    if (fixed > 0) {
+      if (file) await publish(file, { ...baseline, tests: ledger.remaining() });
+      const failures = `${fixed} fixed failure${fixed === 1 ? '' : 's'}`;
+      notices.push(
+        file
+          ? `Dropped ${failures} from ${path}.`
+          : `${path} still lists ${failures}, which could return unnoticed. --prune drops the fixed.`,
+      );
+    }
+    return { ...outcome, summary: { ...summary, notices } };
+  } finally {
+    file?.abort();
+  }
+}
+
+/** Records the run's failures in `path`, unless a test can't run: its failures would be unknown, and not absent. */
+export async function recordBaseline(rules: Suite, options: RunOptions, path: string): Promise<Summary> {
+  refuseSource(options);
+  const suite = withoutStorage(rules);
+  const tests = selectTests(suite, options);
+  const ledger = new Ledger(suite.tests);
+  const file = new AtomicFile(path);
+  try {
+    const recording = { ...options, otherOutputs: [path], track: ledger.track };
+    const { summary } = await runOnFiles(suite, tests, recording, newIdentity(suite));
+    refuseAllSkipped(summary);
+    if (summary.status === 'error') return summary;
+    const failures = ledger.remaining();
+    await publish(file, { tests: failures, maskCheck: maskCheckFor(failures, options.maskKey) });
+    return summary;
+  } finally {
+    file.abort();
+  }
+}
+
+function refuseSource({ source }: RunOptions): void {
+  if (source === undefined) return;
+  throw new RowgateError(
+    "A baseline can't be used with --source: it needs every failing row, and those stay in the database. Test an extract of the table instead.",
+  );
+}
+
+function strayNotices(ledger: Ledger, { tables }: Summary, path: string): string[] {
+  return ledger
+    .strays(tables.map(({ name }) => name))
+    .map((name) => `${path} lists failures of ${name}, which is no test now. Rename or remove those lines.`);
+}
+
+async function publish(file: AtomicFile, baseline: Baseline): Promise<void> {
+  for (const text of baselineText(baseline)) file.write(text);
+  await file.commit();
+}
