@@ -1,3 +1,4 @@
+import { TestError } from '../data/errors.js';
 import { DEFAULT_LIMITS } from '../data/reading-options.js';
 import { checkExtent, ExpressionTooDeep } from './syntax/limits.js';
 import { Parser } from './syntax/parser.js';
@@ -14,4 +15,18 @@ export function parseExpression(sql: string, maxDepth = DEFAULT_LIMITS.expressio
     // The limit can be raised past what the stack holds.
     throw error instanceof RangeError ? new ExpressionTooDeep(sql, 'is nested too deep for the stack') : error;
   }
+}
+
+/** For SQL that is parsed again when its test runs. Its other faults are left until then. */
+export function refuseTooDeep(sql: string, maxDepth?: number): void {
+  try {
+    if (!/^\w*$/.test(sql)) parseExpression(sql, maxDepth);
+  } catch (error) {
+    if (!(error instanceof TestError)) throw error;
+  }
+}
+
+/** For SQL that `refuseTooDeep` saw when the rules were loaded, under whatever limit was set then. */
+export function parseAdmitted(sql: string): Expr {
+  return parseExpression(sql, Number.POSITIVE_INFINITY);
 }

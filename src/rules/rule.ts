@@ -1,7 +1,10 @@
 import type { Shape } from './shape.js';
 
+/** Beside a test's arguments, how deep an expression among them may nest, if not the default. */
+export const MAX_DEPTH = Symbol('maxDepth');
+
 /** A test's arguments as YAML gave them, with `column_name` and with Jinja rendered. */
-export type Arguments = Readonly<Record<string, Argument>>;
+export type Arguments = Readonly<Record<string, Argument>> & { readonly [MAX_DEPTH]?: number };
 
 export type Argument =
   null | boolean | string | NumberArgument | TableArgument | readonly Argument[] | { readonly [key: string]: Argument };

@@ -1,6 +1,7 @@
 import { defaultRulesPath, loadRules } from '../config/load-rules.js';
 import { selectTests } from '../config/select-tests.js';
 import { RowgateError } from '../data/errors.js';
+import { compileDateFormat } from '../data/spelling/date-format.js';
 import type { Suite, Test } from '../rules/suite.js';
 import { newIdentity } from './defaults.js';
 import type { RunOptions, RunOutcome } from './options.js';
@@ -31,6 +32,8 @@ export async function selectedTests(
   options: RunOptions,
   manifest = options.source !== undefined,
 ): Promise<{ suite: Suite; tests: Test[] }> {
+  // Otherwise a bad format would show only at the first date, or never.
+  if (options.reading?.dateFormat !== undefined) compileDateFormat(options.reading.dateFormat);
   const { rules = defaultRulesPath('.'), limits, vars } = options;
   const suite = typeof rules === 'string' ? await loadRules(rules, { limits, vars, manifest }) : rules;
   const tests = selectTests(suite, options);

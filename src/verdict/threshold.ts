@@ -3,7 +3,7 @@ import { TestError } from '../data/errors.js';
 import type { Value } from '../data/value.js';
 import { bindCondition } from '../expression/bind.js';
 import { compileEvaluator } from '../expression/evaluate.js';
-import { parseExpression } from '../expression/parse.js';
+import { parseAdmitted } from '../expression/parse.js';
 import { type Evaluator, RowFault, type Scope, type Typed } from '../expression/tree.js';
 import type { Numeric } from '../expression/values/numbers.js';
 
@@ -25,6 +25,11 @@ const SCOPE: Scope = {
   clock: { now: 0, timezone: 'UTC' },
 };
 
+/** Multiplying out keeps a percentage exact, which dividing would not. */
+export function thresholdSql(text: string): string {
+  return `failures ${text.replaceAll(PERCENTAGE, '($1 * 0.01 * evaluated_records)')}`;
+}
+
 /** A `warn_if` or `error_if`: the rest of a comparison whose left side is the figure. */
 export class Threshold {
   readonly isPercentage: boolean;
@@ -36,12 +41,11 @@ export class Threshold {
     readonly key: 'warn_if' | 'error_if',
     readonly text: string,
   ) {
-    // Multiplying out keeps a percentage exact, which dividing would not.
-    const comparison = text.replaceAll(PERCENTAGE, '($1 * 0.01 * evaluated_records)');
-    this.isPercentage = comparison !== text;
+    const sql = thresholdSql(text);
+    this.isPercentage = text.search(PERCENTAGE) >= 0;
     try {
       if (/^\s*$/.test(text)) throw new TestError('It is empty.');
-      this.condition = bindCondition(parseExpression(`failures ${comparison}`), SCOPE);
+      this.condition = bindCondition(parseAdmitted(sql), SCOPE);
       this.evaluate = compileEvaluator(this.condition, SCOPE.clock);
     } catch (error) {
       if (!(error instanceof TestError)) throw error;

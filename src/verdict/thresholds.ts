@@ -1,11 +1,12 @@
 import { TestError } from '../data/errors.js';
 import { formatValue } from '../data/format-value.js';
 import type { Value } from '../data/value.js';
+import { refuseTooDeep } from '../expression/parse.js';
 import { isNumeric, type Numeric, parseDecimal, toFloat } from '../expression/values/numbers.js';
-import type { Thresholds } from '../rules/suite.js';
+import { DEFAULT_THRESHOLDS, type Thresholds } from '../rules/suite.js';
 import { type Judged, slackNotices, trapNotices } from './notices.js';
 import type { Status } from './summary.js';
-import { type Counts, Threshold } from './threshold.js';
+import { type Counts, Threshold, thresholdSql } from './threshold.js';
 
 export interface Verdict {
   readonly status: Status;
@@ -21,6 +22,13 @@ export function readThresholds(thresholds: Thresholds): { warnIf: Threshold; err
     warnIf: new Threshold('warn_if', thresholds.warnIf),
     errorIf: thresholds.severity === 'error' ? errorIf : undefined,
   };
+}
+
+/** Whatever loads rules must call this, since a run parses these without a limit. */
+export function refuseDeepThresholds({ warnIf, errorIf, failCalc }: Partial<Thresholds>, maxDepth?: number): void {
+  if (warnIf && warnIf !== DEFAULT_THRESHOLDS.warnIf) refuseTooDeep(thresholdSql(warnIf), maxDepth);
+  if (errorIf && errorIf !== DEFAULT_THRESHOLDS.errorIf) refuseTooDeep(thresholdSql(errorIf), maxDepth);
+  if (failCalc && failCalc !== DEFAULT_THRESHOLDS.failCalc) refuseTooDeep(failCalc, maxDepth);
 }
 
 /** Gives the verdict on `fail_calc`'s figure. Whatever keeps it from deciding makes the status `error`. */

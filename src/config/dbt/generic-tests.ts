@@ -1,7 +1,8 @@
 import { TestError } from '../../data/errors.js';
+import { refuseDeepSubjects } from '../../rules/arguments/depth.js';
 import { pythonText } from '../../rules/python-text.js';
 import { findRule, RULES } from '../../rules/registry.js';
-import type { Argument, Arguments, Rule } from '../../rules/rule.js';
+import { type Argument, type Arguments, MAX_DEPTH, type Rule } from '../../rules/rule.js';
 import type { Shape } from '../../rules/shape.js';
 import { testName } from '../../rules/test-name.js';
 import { type JinjaFunctions, renderSetting, renderText } from '../jinja/render.js';
@@ -53,7 +54,7 @@ export function genericTests(tested: TestedTable, context: Context): GenericDraf
       const draft: Draft = {
         ...{ name, alias, table, tags, location },
         rule: written.rule.replace(/^.*\./, ''),
-        shape: rule ? shapeOf(rule, args, location, tested) : unknownTest(written.rule, location, tested),
+        shape: rule ? shapeOf(rule, args, location, tested, context) : unknownTest(written.rule, location, tested),
         layers: [...inherited, written.config],
       };
       const values = [...args.keys()].sort().map((key) => [key, pythonText(unrendered[key] ?? null)]);
@@ -71,7 +72,13 @@ export function genericTests(tested: TestedTable, context: Context): GenericDraf
   return columnsComeFirst ? [...onColumns, ...onTable] : [...onTable, ...onColumns];
 }
 
-function shapeOf(rule: Rule, args: Fields, place: Place, { table, functions }: TestedTable): Shape {
+function shapeOf(
+  rule: Rule,
+  args: Fields,
+  place: Place,
+  { table, functions }: TestedTable,
+  { limits }: Context,
+): Shape {
   // Jinja drops one final line break, which a YAML block leaves.
   const render = (text: string): Argument =>
     renderText(BARE_CALL.test(text) ? `{{ ${text} }}` : text.replace(/\n$/, ''), functions);
@@ -87,7 +94,9 @@ function shapeOf(rule: Rule, args: Fields, place: Place, { table, functions }: T
       key,
       (key === 'column_name' ? setting : renderSetting(setting, render)).value,
     ]);
-    return rule.shape(Object.fromEntries(rendered), table);
+    const shape = rule.shape({ ...Object.fromEntries(rendered), [MAX_DEPTH]: limits.expressionDepth }, table);
+    refuseDeepSubjects(shape, limits.expressionDepth);
+    return shape;
   } catch (error) {
     return brokenBy(error, place);
   }

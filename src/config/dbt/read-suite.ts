@@ -11,7 +11,7 @@ import { lastSet } from './project.js';
 import { checkSections } from './properties.js';
 import { singularTests } from './singular-tests.js';
 import { readTable } from './table.js';
-import { configureTest, type Draft } from './test-config.js';
+import { configureTest, type Draft, requireShallow } from './test-config.js';
 
 /** A suite, with where each of its tests is written. */
 export interface WrittenSuite {
@@ -38,6 +38,9 @@ export async function readSuite(path: string, documents: readonly Setting[], con
   for (const [name, declaration] of catalog.tables) {
     if (!declaration.enabled) continue;
     const { table, tests: schemaTests } = await readTable(name, declaration, context);
+    for (const thresholds of [...Object.values(table.builtInChecks), ...schemaTests]) {
+      requireShallow(thresholds, declaration.entry.place, context);
+    }
     tables.push({ ...table, relation: relationOf(declaration) ?? table.relation });
     tests.push(...schemaTests);
   }

@@ -1,7 +1,9 @@
-import { TestError } from '../../data/errors.js';
+import { RowgateError, TestError } from '../../data/errors.js';
 import { parseExpression } from '../../expression/parse.js';
+import { ExpressionTooDeep } from '../../expression/syntax/limits.js';
 import { type BrokenShape, defaultFailCalc, type Shape } from '../../rules/shape.js';
-import { DEFAULT_THRESHOLDS, type Test } from '../../rules/suite.js';
+import { DEFAULT_THRESHOLDS, type Test, type Thresholds } from '../../rules/suite.js';
+import { refuseDeepThresholds } from '../../verdict/thresholds.js';
 import { JinjaError } from '../jinja/jinja-error.js';
 import { checkMeta, gatherMeta } from '../meta.js';
 import { didYouMean, located, type Place } from '../problems.js';
@@ -65,13 +67,26 @@ export function configureTest({ layers, ...draft }: Draft, context: Context): Te
     explanation: meta.explanation,
     nullFails: meta.null_fails,
   };
+  requireShallow(configured, draft.location, context);
   const shape: Shape = draft.shape.kind === 'broken' ? draft.shape : (broken ?? draft.shape);
   return { ...draft, ...configured, shape };
 }
 
+export function requireShallow(thresholds: Partial<Thresholds>, place: Place, { limits }: Context): void {
+  try {
+    refuseDeepThresholds(thresholds, limits.expressionDepth);
+  } catch (error) {
+    throw withPlace(error, place);
+  }
+}
+
+function withPlace(error: unknown, place: Place): unknown {
+  return error instanceof ExpressionTooDeep ? new RowgateError(located(place, error.message)) : error;
+}
+
 /** Rethrows anything but a `TestError`. */
 export function brokenBy(error: unknown, place: Place): BrokenShape {
-  if (!(error instanceof TestError)) throw error;
+  if (!(error instanceof TestError)) throw withPlace(error, place);
   if (!(error instanceof JinjaError)) return { kind: 'broken', reason: located(place, error.message) };
   return { kind: 'broken', reason: located(error.place ?? place, error.reason), needsMacro: error.needsMacro };
 }

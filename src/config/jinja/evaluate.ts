@@ -145,6 +145,7 @@ class ExpressionReader {
     if (token === undefined) return new JinjaError('the Jinja expression ends too early.');
     return new JinjaError(
       `'${token.text}' is not supported here in Jinja. Write the value out, or take it from var().`,
+      token.text === 'if',
     );
   }
 }

@@ -20,7 +20,8 @@ export function pieceRenderer(functions: JinjaFunctions): (piece: Piece) => Argu
     const [keyword, name, equals, ...value] = piece.tokens;
     if (keyword?.text !== 'set' || name?.kind !== 'name' || equals?.text !== '=') {
       throw new JinjaError(
-        `{% ${keyword?.text ?? ''} %} is not supported in this form. The statements are {% set name = value %} and {% raw %}.`,
+        `{% ${keyword?.text ?? ''} %} is not supported in this form. The statements are {% set name = value %} and {% raw %}. Write out what it gives, or pass --skip-unrunnable.`,
+        true,
       );
     }
     const assigned = evaluate(value, scope);

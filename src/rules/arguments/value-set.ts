@@ -29,7 +29,9 @@ export function valueSetOf(args: Arguments, name: string, quoteName: string, { f
   const unquoted = commonKind(listed, forbidden);
   const values = written.map(
     (text): Expr =>
-      quoted ? { kind: 'literal', type: 'string', text: undoubleQuotes(text), unquoted } : parseArgument(text, name),
+      quoted
+        ? { kind: 'literal', type: 'string', text: undoubleQuotes(text), unquoted }
+        : parseArgument(text, name, args),
   );
   const texts = values.map((value, index) => (value.kind === 'literal' ? value.text : written[index]!));
   return { values, texts, description: describeList(quoted && !unquoted ? texts.map((text) => `'${text}'`) : written) };

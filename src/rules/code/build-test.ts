@@ -1,4 +1,6 @@
 import { TestError } from '../../data/errors.js';
+import { refuseDeepThresholds } from '../../verdict/thresholds.js';
+import { refuseDeepSubjects } from '../arguments/depth.js';
 import { parseArgument } from '../arguments/expressions.js';
 import { defaultFailCalc } from '../shape.js';
 import { DEFAULT_THRESHOLDS, type Test } from '../suite.js';
@@ -41,6 +43,8 @@ export function buildTest(definition: TestDefinition, table: string): Test {
     if (value !== undefined && !holds(value)) throw new TestError(`${key} must be ${what}, not ${String(value)}`);
   }
   const { name, alias, rule, shape } = definition.build(table);
+  refuseDeepSubjects(shape);
+  refuseDeepThresholds(config);
   return {
     name: config.name ?? name,
     alias: config.name ?? alias,

@@ -1,5 +1,6 @@
 import { UNTYPED } from '../../data/data-type.js';
 import { RowgateError, TestError } from '../../data/errors.js';
+import { compileDateFormat } from '../../data/spelling/date-format.js';
 import { parseDataType } from '../../data/type-names.js';
 import { bareTable, type DeclaredColumn, type Suite, type Table, type Test } from '../suite.js';
 import { buildTest } from './build-test.js';
@@ -87,6 +88,7 @@ function buildTable(definition: TableRules, attempt: Attempt): Table {
 function buildColumn(name: string, column: string | ColumnDefinition): DeclaredColumn {
   const { type: typeName, ...settings } = typeof column === 'string' ? { type: column } : column;
   refuseStrayKeys(settings, ['type', 'dateFormat', 'optional', 'mask']);
+  if (settings.dateFormat !== undefined) compileDateFormat(settings.dateFormat);
   const type = typeName === undefined ? UNTYPED : parseDataType(typeName);
   if (type !== undefined) return { name, type, ...settings };
   throw unknownName('type', typeName!, [

@@ -12,7 +12,7 @@ export const columnPairValuesToBeInSet = recordExpectation(
     const matches = listOf(args, 'value_pairs_set').map((pair) => {
       if (!Array.isArray(pair) || pair.length !== 2)
         throw new TestError('value_pairs_set must be a list of pairs, such as [[0, 1], [1, 0]]');
-      const values = pair.map((item) => parseArgument(pasted(item, 'value_pairs_set'), 'value_pairs_set'));
+      const values = pair.map((item) => parseArgument(pasted(item, 'value_pairs_set'), 'value_pairs_set', args));
       return allOf(values.map((value, index) => call('=', columns[index]!, value)));
     });
     return {
