@@ -39,6 +39,19 @@ export interface RunOptions {
   /** Where to write the HTML report. */
   readonly report?: string | undefined;
 
+  /** Where the records that failed no error-severity rule go: a file, a directory or `-`. */
+  readonly valid?: string | undefined;
+  /** Where the others go, with the rules that they failed. */
+  readonly invalid?: string | undefined;
+  /** Publish `valid` even when a test fails. */
+  readonly allowPartial?: boolean | undefined;
+  /** Treats the input as endless: each so many records, or each duration such as `30s`, is a run. */
+  readonly window?: number | string | undefined;
+  /** How far back a unique test looks, in the same units. Default: to the start of the window. */
+  readonly horizon?: number | string | undefined;
+  /** Gets each window's outcome, once its invalid rows are durable. */
+  readonly onWindow?: ((outcome: RunOutcome) => unknown) | undefined;
+
   readonly select?: readonly string[] | undefined;
   readonly exclude?: readonly string[] | undefined;
   readonly skipUnrunnable?: boolean | undefined;

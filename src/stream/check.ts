@@ -1,7 +1,9 @@
+import type { Identity } from '../baseline/identity.js';
 import type { NamedType } from '../data/data-type.js';
 import type { TextRow } from '../data/value.js';
 import type { Scope } from '../expression/tree.js';
 import type { Table, Test } from '../rules/suite.js';
+import type { RepeatFinder } from './keys/key-index.js';
 import type { Records } from './records/records.js';
 import type { Scratch } from './spill/scratch.js';
 
@@ -15,6 +17,8 @@ export interface TablePlan {
   readonly eager: boolean;
   /** Keys the hash that stands for a masked key column. */
   readonly maskKey: string;
+  /** Evidence carries its `identity`, for a baseline. */
+  readonly identifies?: boolean | undefined;
 }
 
 /** What the export says of one failed rule, before the run's own columns are added. */
@@ -24,6 +28,8 @@ export interface Evidence {
   readonly value: string | null;
   readonly explanation: string;
   readonly attributes: string | null;
+  /** Where the plan `identifies`. Without it, a failure is told by its attribute. */
+  readonly identity?: Identity | undefined;
 }
 
 /** Where a batch lies in its table. */
@@ -58,6 +64,10 @@ export interface Recalled {
 /** Takes what one check can only tell after it has seen other batches. */
 export interface LateReporter {
   readonly wantsResultRows: boolean;
+  /** On an endless stream: the test's keys, which outlast this run. */
+  readonly recentKeys?: RepeatFinder | undefined;
+  /** For a gate, which must hear of each repeat of a key while its batch is being absorbed. */
+  readonly holdBack?: ((row: number, evidence: Evidence) => void) | undefined;
   /** `recall` is called at once, or never. */
   failRecord(batch: number, row: number, recall: () => Recalled): void;
   failTable(evidence: Evidence): void;
@@ -99,6 +109,8 @@ export interface Tally<Partial> {
   absorb(partial: Partial, place: BatchPlace): void;
   /** Undefined when it is ready for the next batch. */
   room?(): Promise<void> | undefined;
+  /** It tells everything as it absorbs, so `finish` only frees memory. */
+  readonly prompt?: boolean;
   finish(): Promise<void>;
 }
 

@@ -13,6 +13,8 @@ export interface InspectionSpec {
   readonly jobs: readonly { readonly job: Job; readonly wantsResultRows: boolean }[];
   /** Otherwise only enough for the summary is made. */
   readonly wantsAllEvidence: boolean;
+  /** Nothing asks which fields the records have, so they are listed only to help with one that is missing. */
+  readonly skipsFieldNames?: boolean;
 }
 
 /** A batch on its way through the rule operators. */
@@ -51,9 +53,13 @@ function applyCheck(check: Check, job: number, needs: ReportingNeeds): MonoTypeO
 export function inspectBatches(spec: InspectionSpec, checks: readonly Check[]): OperatorFunction<Batch, Findings> {
   const layout = new TableLayout(spec.plan);
   const read = [...new Set(checks.flatMap((check) => check.columns))];
+  const fieldsOf = (batch: Batch): string[] => {
+    const present = read.filter((name) => batch.column(name));
+    return spec.skipsFieldNames && present.length === read.length ? present : [...batch.columnNames(), ...present];
+  };
   const begin = (batch: Batch): Inspection => {
     const { length, lineCount, skippedLines } = batch;
-    const fields = spec.plan.scope.open ? [...batch.columnNames(), ...read.filter((name) => batch.column(name))] : [];
+    const fields = spec.plan.scope.open ? fieldsOf(batch) : [];
     return {
       records: new Records(batch, layout),
       findings: { length, lineCount, skippedLines, failures: [], jobs: [], fields },

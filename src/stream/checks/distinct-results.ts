@@ -3,6 +3,8 @@ import type { RowShape } from '../../rules/shape.js';
 import type { LateReporter, Reporter, ResultColumn, TablePlan, Tally } from '../check.js';
 import { reusableBytes } from '../kernels/kernel.js';
 import { KeyEncoder } from '../keys/key-encoder.js';
+import { countEntries } from '../keys/key-entry.js';
+import { KeyIndex } from '../keys/key-index.js';
 import { KeyLog } from '../keys/key-log.js';
 import type { Records } from '../records/records.js';
 import type { Scratch } from '../spill/scratch.js';
@@ -44,6 +46,7 @@ export class DistinctResults {
   }
 
   tally(scratch: Scratch, report: LateReporter): Tally<KeyedPartial | undefined> {
+    if (this.plan.eager && !report.wantsResultRows) return promptCount(new KeyIndex(scratch), report);
     const keys = new KeyLog(scratch);
     const snapshots = new SnapshotLog(this.subject.columns, this.plan, scratch);
     return {
@@ -57,4 +60,14 @@ export class DistinctResults {
       },
     };
   }
+}
+
+function promptCount(seen: KeyIndex, report: LateReporter): Tally<KeyedPartial | undefined> {
+  return {
+    prompt: true,
+    absorb(partial, { index }) {
+      if (partial) report.results(countEntries(partial.entries) - seen.add(partial.entries, index).length);
+    },
+    finish: async () => seen.release(),
+  };
 }

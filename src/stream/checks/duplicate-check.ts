@@ -1,11 +1,11 @@
 import { INTEGER } from '../../data/data-type.js';
 import type { DuplicateShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
-import type { Check, LateReporter, TablePlan, Tally } from '../check.js';
+import type { Check, LateReporter, Recalled, TablePlan, Tally } from '../check.js';
 import { Subject } from '../evidence/subject.js';
 import { Witness } from '../evidence/witness.js';
 import { KeyEncoder } from '../keys/key-encoder.js';
-import { KeyIndex } from '../keys/key-index.js';
+import { KeyIndex, type Repeat, type RepeatFinder } from '../keys/key-index.js';
 import { KeyLog } from '../keys/key-log.js';
 import { RecordMarks } from '../records/record-marks.js';
 import type { Scratch } from '../spill/scratch.js';
@@ -44,11 +44,15 @@ export function duplicateCheck(shape: DuplicateShape, test: Test, plan: TablePla
 }
 
 class DuplicateTally implements Tally<KeyedPartial> {
+  readonly prompt: boolean;
+  private readonly eager: boolean;
   private readonly repeated = new RecordMarks();
   private readonly snapshots: SnapshotLog;
-  private readonly index: KeyIndex | undefined;
+  private readonly index: RepeatFinder | undefined;
   /** The index alone can count repeated keys, but not list them. */
   private readonly keys: KeyLog | undefined;
+  /** In its place within a horizon, where equal keys need not be repeats: the records of each key, by its first. */
+  private readonly counts: Map<string, { readonly first: Repeat; records: number }> | undefined;
 
   constructor(
     private readonly parts: readonly Subject[],
@@ -58,8 +62,11 @@ class DuplicateTally implements Tally<KeyedPartial> {
     private readonly report: LateReporter,
   ) {
     this.snapshots = new SnapshotLog(witness.columns, plan, scratch);
-    this.index = plan.eager ? new KeyIndex(scratch) : undefined;
-    this.keys = plan.eager && !report.wantsResultRows ? undefined : new KeyLog(scratch);
+    this.eager = plan.eager;
+    this.prompt = plan.eager && !report.wantsResultRows;
+    this.index = report.recentKeys ?? (plan.eager || report.holdBack ? new KeyIndex(scratch) : undefined);
+    this.counts = report.recentKeys && !this.prompt ? new Map() : undefined;
+    this.keys = this.prompt || this.counts ? undefined : new KeyLog(scratch);
   }
 
   absorb({ entries, snapshot }: KeyedPartial, place: { index: number; length: number }): void {
@@ -67,19 +74,33 @@ class DuplicateTally implements Tally<KeyedPartial> {
     this.snapshots.append(snapshot);
     this.keys?.append(entries, place.index);
     const repeats = this.index?.add(entries, place.index) ?? [];
+    for (const { row } of repeats) this.report.holdBack?.(row, this.recall(place.index, row).evidence);
+    if (!this.eager) return;
     const firsts = repeats.filter(({ firstBatch, firstRow }) => this.repeated.mark(firstBatch, firstRow));
-    if (this.keys === undefined) this.report.results(firsts.length);
+    if (this.prompt) this.report.results(firsts.length);
     firsts.sort((a, b) => a.firstBatch - b.firstBatch || a.firstRow - b.firstRow);
     for (const { firstBatch, firstRow } of firsts) this.fail(firstBatch, firstRow);
-    for (const { row } of repeats) this.fail(place.index, row);
+    for (const repeat of repeats) {
+      // The repeat of a key from an earlier window is its own first.
+      const isOwnFirst = repeat.firstBatch === place.index && repeat.firstRow === repeat.row;
+      if (!isOwnFirst) this.fail(place.index, repeat.row);
+      const name = this.counts && `${repeat.firstBatch}:${repeat.firstRow}`;
+      if (name) this.counts?.set(name, { first: repeat, records: (this.counts.get(name)?.records ?? 1) + 1 });
+    }
   }
 
   async finish(): Promise<void> {
-    const { parts, keys, snapshots, scratch, repeated, report, index } = this;
-    index?.release();
-    const onRepeated = index ? undefined : (batch: number, row: number): void => void repeated.mark(batch, row);
+    const { parts, keys, snapshots, scratch, repeated, report, eager } = this;
+    this.index?.release?.();
+    const onRepeated = eager ? undefined : (batch: number, row: number): void => void repeated.mark(batch, row);
     if (keys) await reportKeys({ parts, keys, snapshots, scratch }, 2, report, onRepeated);
-    for (let batch = 0; !index && batch < repeated.batches; batch++) {
+    for (const { first, records } of this.counts?.values() ?? []) {
+      report.result([
+        ...parts.map((part) => part.text(snapshots.records(first.firstBatch), first.firstRow)),
+        `${records}`,
+      ]);
+    }
+    for (let batch = 0; !eager && batch < repeated.batches; batch++) {
       const rows = repeated.rows(batch);
       for (const row of rows) this.fail(batch, row);
       if (rows.length > 0) await report.room();
@@ -88,11 +109,13 @@ class DuplicateTally implements Tally<KeyedPartial> {
   }
 
   private fail(batch: number, row: number): void {
-    this.report.failRecord(batch, row, () => {
-      const records = this.snapshots.records(batch);
-      const key = this.parts.map((part) => part.phrase(records, row)).join(' with ');
-      const evidence = this.witness.evidence(records, row, `${key} is on more than one record.`);
-      return { evidence, line: records.batch.line?.(row) ?? null };
-    });
+    this.report.failRecord(batch, row, () => this.recall(batch, row));
+  }
+
+  private recall(batch: number, row: number): Recalled {
+    const records = this.snapshots.records(batch);
+    const key = this.parts.map((part) => part.phrase(records, row)).join(' with ');
+    const evidence = this.witness.evidence(records, row, `${key} is on more than one record.`);
+    return { evidence, line: records.batch.line?.(row) ?? null };
   }
 }

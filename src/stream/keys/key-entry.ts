@@ -19,6 +19,12 @@ export function rowOf(words: Int32Array, at: number): number {
   return words[at + ROW_AND_LENGTH]! & 0xffff;
 }
 
+export function countEntries(words: Int32Array): number {
+  let count = 0;
+  for (let at = 0; at < words.length; at += entryLength(words, at)) count++;
+  return count;
+}
+
 /** By the hash's top bits; tables use its low ones. */
 export function partitionOf(hash: number): number {
   return hash >>> 24;

@@ -12,8 +12,14 @@ export interface Repeat {
   readonly firstRow: number;
 }
 
+export interface RepeatFinder {
+  /** Adds a batch's entries, and returns those whose key was met before. */
+  add(entries: Int32Array, batch: number): Repeat[];
+  release?(): void;
+}
+
 /** The keys met so far, for telling a repeat at once. */
-export class KeyIndex implements Spillable {
+export class KeyIndex implements RepeatFinder, Spillable {
   private table = new KeyTable();
   private readonly runs: KeyRun[] = [];
   private file: ScratchFile | undefined;
@@ -27,7 +33,6 @@ export class KeyIndex implements Spillable {
     return this.table.byteLength < LEAST_SPILL_BYTES ? 0 : this.table.byteLength * 2;
   }
 
-  /** Adds a batch's entries, and returns those whose key was met before. */
   add(entries: Int32Array, batch: number): Repeat[] {
     const repeats: Repeat[] = [];
     for (let at = 0; at < entries.length; at += entryLength(entries, at)) {

@@ -1,10 +1,18 @@
+import type { KnownFailures } from '../../baseline/known-failures.js';
 import type { NamedType } from '../../data/data-type.js';
 import type { RunIdentity } from '../../data/invalid-row.js';
-import type { Clock } from '../../expression/tree.js';
+import type { Clock, Scope } from '../../expression/tree.js';
 import type { Test } from '../../rules/suite.js';
 import type { StoredTable } from '../../write/destination.js';
+import type { KeyFinder } from '../checks/lookup-check.js';
+import type { RepeatFinder } from '../keys/key-index.js';
 
 export type StoreOpener = (columns: readonly NamedType[]) => StoredTable;
+
+export interface OutsideParent {
+  readonly scope: Scope;
+  readonly findKeys: KeyFinder;
+}
 
 /** How one run behaves. */
 export interface ValidationSettings {
@@ -22,8 +30,14 @@ export interface ValidationSettings {
   readonly allowance: number;
   readonly threads: number;
   readonly maskKey: string;
+  /** With a baseline, gives what follows a test's failures. */
+  readonly track?: ((test: Test) => KnownFailures) | undefined;
   /** Undefined for a test whose result rows are not stored. */
   readonly storeFor?: ((test: Test) => StoreOpener | undefined) | undefined;
+  /** For a lookup whose parent is no table of the run. */
+  readonly outsideParent?: ((test: Test) => OutsideParent | undefined) | undefined;
+  /** On an endless stream: a duplicate test's keys, which outlast the run. */
+  readonly recentKeys?: ((test: Test) => RepeatFinder) | undefined;
 }
 
 /** What is known of a table's first part before any record is read. */

@@ -2,8 +2,9 @@ import { concatMap, type OperatorFunction } from 'rxjs';
 import { matchColumn } from '../../data/column-names.js';
 import { TestError } from '../../data/errors.js';
 import type { InvalidRow } from '../../data/invalid-row.js';
-import type { BatchPlace, Check, LateReporter, Recalled, TablePlan, Tally } from '../check.js';
-import { buildCheck, type Job, type JobLinks } from '../checks/build-check.js';
+import type { Test } from '../../rules/suite.js';
+import type { BatchPlace, Check, Evidence, LateReporter, Recalled, TablePlan, Tally } from '../check.js';
+import { buildLoadedCheck, type Job, type JobLinks } from '../checks/build-check.js';
 import type { Findings, JobFindings } from '../findings.js';
 import type { InspectionSpec } from '../inspect.js';
 import { RecordMarks } from '../records/record-marks.js';
@@ -40,6 +41,16 @@ export interface OpenTable {
 
 export interface Part extends Header {
   readonly firstLine: number;
+  /** For a window, which starts in the middle of its stream. */
+  readonly recordsBefore?: number;
+}
+
+/** Hears, while a batch is being absorbed, of all that a gate must know of its records. */
+export interface RecordWatcher {
+  /** Of a repeated key, only the repeats are told. */
+  failed(test: Test, row: number, evidence: Evidence): void;
+  /** The test could not be applied to this batch. */
+  broke(test: Test, message: string): void;
 }
 
 /** The running totals of one table. It takes each batch's findings in input order. */
@@ -47,8 +58,10 @@ export class TableState {
   records = 0;
   /** Every top-level field that a record had, where there is no header. */
   readonly fields = new Set<string>();
-  readonly parts: { readonly header: Header; records: number; skippedLines: number }[] = [];
+  readonly parts: { readonly header: Part; records: number; skippedLines: number }[] = [];
   read = false;
+  /** Set it before the table is opened. */
+  watcher: RecordWatcher | undefined;
   private readonly duties: Duty[] = [];
   private readonly active: ActiveDuty[] = [];
   private readonly places: BatchPlace[] = [];
@@ -65,6 +78,16 @@ export class TableState {
     return this.invalid.count;
   }
 
+  /** Whether no test has anything left to tell at the end. */
+  get prompt(): boolean {
+    return this.active.every(({ tally }) => tally === undefined || tally.prompt);
+  }
+
+  /** Once it is open: the test that each job counts for. */
+  tests(): (Test | undefined)[] {
+    return this.active.map(({ state }) => state?.test);
+  }
+
   assign(duty: Duty): void {
     this.duties.push(duty);
   }
@@ -73,16 +96,20 @@ export class TableState {
    * Builds the checks. One that can't be built stops its own test only.
    * @param builtIns Given the columns that the other checks read, the duties that come before theirs.
    */
-  async open(builtIns: (read: ReadonlySet<string>) => Duty[]): Promise<OpenTable> {
-    const own = await this.activateAll(this.duties);
+  open(builtIns: (read: ReadonlySet<string>) => Duty[]): OpenTable {
+    const own = this.activateAll(this.duties);
     const { scope, table } = this.plan;
     const everything = own.some(({ check }) => check.readsEveryColumn);
     const read = everything ? scope.columns.map(({ name }) => name) : own.flatMap(({ check }) => check.columns);
-    this.active.push(...(await this.activateAll(builtIns(new Set(read)))), ...own);
+    this.active.push(...this.activateAll(builtIns(new Set(read))), ...own);
     const jobs = this.active.map(({ job, state }) => ({ job, wantsResultRows: state?.results?.wanted ?? false }));
-    const spec = { plan: this.plan, jobs, wantsAllEvidence: this.run.settings.wantsInvalidRows };
+    const spec = { plan: this.plan, jobs, wantsAllEvidence: this.run.wantsAllEvidence || this.watcher !== undefined };
     const checks = this.active.map(({ check }) => check);
-    const showsRecords = own.some(({ state }) => state?.results?.wanted || state?.test.explanation !== undefined);
+    const showsRecords =
+      this.plan.identifies ||
+      own.some(
+        ({ job, state }) => job.kind === 'capture' || state?.results?.wanted || state?.test.explanation !== undefined,
+      );
     const needed = [...checks.flatMap(({ columns }) => columns), ...table.primaryKey, ...table.additionalAttributes];
     return { spec, checks, neededColumns: everything || showsRecords ? undefined : [...new Set(needed)] };
   }
@@ -127,16 +154,20 @@ export class TableState {
     }
   }
 
+  columnsReadBy(state: TestState): readonly string[] {
+    return this.active.find((duty) => duty.state === state)?.check.columns ?? [];
+  }
+
   /** Lets a test tell what it could only know at the end. */
   async finish(state: TestState): Promise<void> {
     await this.active.find((duty) => duty.state === state)?.tally?.finish();
   }
 
-  private async activateAll(duties: readonly Duty[]): Promise<ActiveDuty[]> {
+  private activateAll(duties: readonly Duty[]): ActiveDuty[] {
     const active: ActiveDuty[] = [];
     for (const duty of duties) {
       try {
-        if (duty.state?.running !== false) active.push(await this.activate(duty));
+        if (duty.state?.running !== false) active.push(this.activate(duty));
       } catch (error) {
         if (!(error instanceof TestError)) throw error;
         duty.onError(error);
@@ -145,9 +176,9 @@ export class TableState {
     return active;
   }
 
-  private async activate({ job: makeJob, links, state, onError }: Duty): Promise<ActiveDuty> {
+  private activate({ job: makeJob, links, state, onError }: Duty): ActiveDuty {
     const job = makeJob();
-    const check = await buildCheck(job, this.plan, links);
+    const check = buildLoadedCheck(job, this.plan, links);
     if (state) {
       state.wholeTable = check.wholeTable ?? false;
       this.run.openResults(state, check, this.plan);
@@ -167,14 +198,14 @@ export class TableState {
     duty.onError(new TestError(message));
   }
 
-  private absorb(findings: Findings): void {
+  absorb(findings: Findings): void {
     const part = this.parts.at(-1)!;
     const { length } = findings;
     const place = {
       index: this.places.length,
       length,
       path: part.header.name,
-      firstRecord: part.records + 1,
+      firstRecord: (part.header.recordsBefore ?? 0) + part.records + 1,
       firstLine: this.nextLine,
     };
     this.places.push(place);
@@ -185,14 +216,23 @@ export class TableState {
     this.nextLine += findings.lineCount;
     for (const field of findings.fields) this.fields.add(field);
     findings.jobs.forEach(({ error }, job) => {
-      if (error !== undefined) this.fail(this.active[job]!, error);
+      if (error === undefined) return;
+      const duty = this.active[job]!;
+      this.fail(duty, error);
+      if (duty.state && !duty.state.wholeTable) this.watcher?.broke(duty.state.test, error);
     });
     for (const { row, job, line, evidence } of findings.failures) {
       const { state, failed } = this.active[job]!;
-      if (state && !failed) this.failRecord(state, place, row, evidence && { evidence, line });
+      // A live stream goes on after a lookup has failed once, and what it finds later is still evidence.
+      if (state === undefined || (this.plan.eager ? findings.jobs[job]!.error !== undefined : failed)) continue;
+      this.failRecord(state, place, row, evidence && { evidence, line });
+      if (!state.wholeTable) this.watcher?.failed(state.test, row, evidence!);
     }
     this.active.forEach((duty, job) => {
       if (!duty.failed) this.feed(duty, findings.jobs[job]!, place);
+      // Having missed some keys, it can no longer tell a repeat.
+      if (duty.failed && duty.state?.test.shape.kind === 'duplicate')
+        this.watcher?.broke(duty.state.test, duty.state.problem!);
     });
     this.run.scratch.rebalance();
   }
@@ -209,6 +249,7 @@ export class TableState {
 
   private failRecord(state: TestState, place: BatchPlace, row: number, found?: Recalled): void {
     state.failed++;
+    this.run.listener?.recordFailed(state, place.index, row);
     if (!state.wholeTable) this.invalid.mark(place.index, row);
     if (found === undefined) return;
     const line = found.line === null ? null : place.firstLine + found.line;
@@ -216,9 +257,11 @@ export class TableState {
   }
 
   private lateReporter(state: TestState | undefined): LateReporter {
-    const { run } = this;
+    const { run, watcher } = this;
     return {
       wantsResultRows: state?.results?.wanted ?? false,
+      recentKeys: state?.test.shape.kind === 'duplicate' ? run.settings.recentKeys?.(state.test) : undefined,
+      holdBack: state && watcher && ((row, evidence) => watcher.failed(state.test, row, evidence)),
       failRecord: (batch, row, recall) =>
         state && this.failRecord(state, this.places[batch]!, row, run.wantsEvidence(state) ? recall() : undefined),
       failTable: (evidence) => state && run.emit(state, evidence, { path: this.path, record: null, line: null }),

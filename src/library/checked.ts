@@ -1,0 +1,30 @@
+import type { FailedRule, Sifted } from '../stream/gate/sieve.js';
+import { isHeld } from '../stream/gate/sieve.js';
+
+/** A record, and the gate's answer. */
+export interface Checked<T> {
+  readonly record: T;
+  /** It failed no error-severity rule, and every such rule could be applied to it. */
+  readonly valid: boolean;
+  /** The rules that it failed, warnings too. */
+  readonly failures: readonly FailedRule[];
+  /** Why an error-severity rule could not be applied, as when a lookup is down. That is not the record's fault. */
+  readonly errors: readonly string[];
+}
+
+const NONE: readonly never[] = Object.freeze([]);
+
+export function checkedOf<T>(records: readonly T[], { failures, errors }: Sifted): Checked<T>[] {
+  const reasons =
+    errors.size === 0
+      ? NONE
+      : [...errors].filter(([test]) => test.severity === 'error').map(([test, message]) => `${test.name}: ${message}`);
+  return records.map((record, row) => {
+    const failed = failures.size === 0 ? undefined : failures.get(row);
+    return { record, valid: reasons.length === 0 && !isHeld(failed), failures: failed ?? NONE, errors: reasons };
+  });
+}
+
+export function withLateFailures<T>(checked: Checked<T>, late: readonly FailedRule[] | undefined): Checked<T> {
+  return late ? { ...checked, valid: false, failures: [...checked.failures, ...late] } : checked;
+}

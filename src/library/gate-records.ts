@@ -1,0 +1,76 @@
+import type { Suite } from '../rules/suite.js';
+import type { Wait } from '../run/live/turns.js';
+import { pace } from '../run/pace.js';
+import { pull } from '../stream/pull.js';
+import type { Checked } from './checked.js';
+import type { Counting, RecordOperator } from './intake-operator.js';
+import { intakeOperator } from './intake-operator.js';
+import type { StreamOptions } from './options.js';
+import { planStream } from './stream-plan.js';
+
+/**
+ * The gate as an async iterable. It reads only a few batches ahead of the loop, and leaving the loop releases everything.
+ *
+ * @example
+ * for await (const { record, valid } of gateRecords(rules, cursor)) if (valid) await load(record);
+ */
+export function gateRecords<T>(
+  rules: Suite,
+  records: Iterable<T> | AsyncIterable<T>,
+  options: StreamOptions<T> = {},
+): AsyncGenerator<Checked<T>, void> & Counting {
+  const operator = intakeOperator<T, readonly Checked<T>[]>(
+    planStream(rules, options, true),
+    options,
+    (subscriber) => ({
+      onChecked: (checked) => subscriber.next(checked),
+    }),
+  );
+  return Object.assign(answers(records, operator), { counters: operator.counters });
+}
+
+async function* answers<T>(
+  records: Iterable<T> | AsyncIterable<T>,
+  operator: RecordOperator<T, readonly Checked<T>[]>,
+): AsyncGenerator<Checked<T>, void> {
+  const batches: (readonly Checked<T>[])[] = [];
+  let ending: { readonly error?: unknown } | undefined;
+  let wakeReader: (() => void) | undefined;
+  let wakeSource: (() => void) | undefined;
+  const room = (): Wait =>
+    batches.length === 0
+      ? undefined
+      : new Promise((resolve) => {
+          wakeSource = resolve;
+        });
+  const end = (how: typeof ending): void => {
+    ending = how;
+    wakeReader?.();
+  };
+  const subscription = pull(records, pace([operator, { room }], undefined))
+    .pipe(operator)
+    .subscribe({
+      next(batch) {
+        batches.push(batch);
+        wakeReader?.();
+      },
+      error: (error) => end({ error }),
+      complete: () => end({}),
+    });
+  try {
+    while (batches.length > 0 || ending === undefined) {
+      const batch = batches.shift();
+      if (batches.length === 0) wakeSource?.();
+      if (batch) yield* batch;
+      else
+        await new Promise<void>((resolve) => {
+          wakeReader = resolve;
+        });
+    }
+    if ('error' in ending) throw ending.error;
+  } finally {
+    subscription.unsubscribe();
+    batches.length = 0;
+    wakeSource?.();
+  }
+}

@@ -1,0 +1,216 @@
+import type { Batch } from '../data/batch.js';
+import { RowgateError } from '../data/errors.js';
+import type { InvalidRow } from '../data/invalid-row.js';
+import { objectBatch } from '../read/objects/object-batch.js';
+import type { Counters } from '../run/live/counters.js';
+import { LiveRun } from '../run/live/live-run.js';
+import { after, Turns, type Wait } from '../run/live/turns.js';
+import type { Sifted } from '../stream/gate/sieve.js';
+import { type Checked, checkedOf, withLateFailures } from './checked.js';
+import { ExportFeed } from './export-feed.js';
+import { exportOptionsOf } from './export-to.js';
+import type { StreamOptions } from './options.js';
+import type { StreamPlan } from './stream-plan.js';
+
+const BATCH_RECORDS = 2048;
+/** A batch's rows come out together, so it holds only a few rounds of an asynchronous predicate. */
+const ASYNC_ROUNDS = 16;
+const DEFAULT_BUFFER = 500_000;
+
+export interface IntakeListener<T> {
+  onRow?(row: InvalidRow): void;
+  /** In order, and with a window, only once the records' invalid rows are durable. */
+  onChecked?(checked: readonly Checked<T>[]): void;
+  /** One of these two is called, after everything is released, unless the intake is cancelled. */
+  onEnd(): void;
+  onError(error: unknown): void;
+}
+
+/** Takes the caller's records one at a time, and puts them through a live run in batches. */
+export class Intake<T> {
+  private readonly run: LiveRun;
+  private readonly feed: ExportFeed | undefined;
+  /** Answers that wait for the export. */
+  private readonly outbox = new Turns((error) => this.fail(error));
+  private readonly batchSize: number;
+  private records: T[] = [];
+  private immediate: NodeJS.Immediate | undefined;
+  /** Records that have left `records`, and are yet to be checked or answered. */
+  private waiting = 0;
+  private mostWaiting = Number.POSITIVE_INFINITY;
+  private readonly undecided: Checked<T>[][] = [];
+  private hasNewRows = false;
+  private closed = false;
+
+  constructor(
+    private readonly plan: StreamPlan,
+    private readonly options: StreamOptions<T>,
+    private readonly listener: IntakeListener<T>,
+  ) {
+    const rounds = plan.tests.flatMap(({ shape }) =>
+      shape.kind === 'custom' && shape.concurrency ? [shape.concurrency * ASYNC_ROUNDS] : [],
+    );
+    this.batchSize = Math.min(BATCH_RECORDS, ...rounds);
+    this.feed = this.openExport();
+    this.run = new LiveRun(
+      { ...plan, parents: plan.openParents((change) => this.inTurn(() => void change())) },
+      {
+        onRow: (row) => this.tell(row),
+        room: () => this.feed?.room(),
+        onSifted: (batch, sifted, { pending }) => this.answer(batch, sifted, pending),
+        onSettled: (late) =>
+          listener.onChecked?.(this.undecided.flat().map((each, at) => withLateFailures(each, late.get(at)))),
+        onOutcome: ({ summary }) => this.onceDurable(0, () => options.onResult?.(summary)),
+        onError: (error) => this.fail(error),
+      },
+    );
+  }
+
+  start(): void {
+    const { signal, bufferSize = DEFAULT_BUFFER } = this.options;
+    signal?.addEventListener('abort', this.abort);
+    if (signal?.aborted) this.abort();
+    this.run.turns.add(() => this.run.start({ ...this.plan.header, firstLine: 1 }));
+    // A synchronous source can't be paused, so what it gives before anything else has had a turn does not count.
+    queueMicrotask(() => {
+      this.mostWaiting = this.waiting + bufferSize;
+    });
+  }
+
+  add(record: T): void {
+    if (this.closed) return;
+    if (this.records.push(record) >= this.batchSize) this.flush();
+    else this.immediate ??= setImmediate(this.flushLate);
+  }
+
+  end(): void {
+    this.inTurn(() =>
+      after(this.run.end(), () => after(this.outbox.idle(), () => void (this.feed ? this.feed.end() : this.finish()))),
+    );
+  }
+
+  /** The source has failed. What it gave before is still checked, but an unfinished run has no summary. */
+  endWith(error: unknown): void {
+    const durable = (): Wait => (this.plan.window ? this.feed?.durable() : undefined);
+    this.inTurn(() => after(durable(), () => after(this.outbox.idle(), () => void this.fail(error))));
+  }
+
+  room(): Wait {
+    const half = Math.min(2 * this.batchSize, (this.options.bufferSize ?? DEFAULT_BUFFER) / 2);
+    return this.waiting < half || this.closed ? undefined : after(this.run.turns.idle(), () => this.outbox.idle());
+  }
+
+  counters(): Counters {
+    return this.run.counters();
+  }
+
+  /** Releases everything, and tells the listener nothing more. */
+  cancel(): Promise<unknown> {
+    this.closed = true;
+    this.records = [];
+    clearImmediate(this.immediate);
+    this.options.signal?.removeEventListener('abort', this.abort);
+    this.outbox.stop();
+    return Promise.allSettled([this.run.release(), this.feed?.abort()]);
+  }
+
+  private readonly abort = (): void => this.fail(this.options.signal?.reason);
+
+  private readonly flushLate = (): void => {
+    this.immediate = undefined;
+    this.flush();
+  };
+
+  private inTurn(task: () => Wait): void {
+    this.flush();
+    this.run.turns.add(task);
+  }
+
+  private flush(): void {
+    const { records } = this;
+    if (records.length === 0) return;
+    this.records = [];
+    this.waiting += records.length;
+    const cut = (from: number, to: number): Batch =>
+      objectBatch(to - from === records.length ? records : records.slice(from, to), this.plan.settings.clock);
+    this.run.turns.add(() =>
+      after(this.run.push(records.length, cut), () => {
+        this.waiting -= records.length;
+        return undefined;
+      }),
+    );
+    if (this.waiting - records.length > this.mostWaiting)
+      this.fail(overflow(this.options.bufferSize ?? DEFAULT_BUFFER));
+  }
+
+  private tell(row: InvalidRow): void {
+    if (this.closed) return;
+    this.hasNewRows = true;
+    this.feed?.add(row);
+    this.listener.onRow?.(row);
+  }
+
+  private answer(batch: Batch, sifted: Sifted, pending: boolean): undefined {
+    const checked = checkedOf(
+      Array.from({ length: batch.length }, (_, row) => batch.document!(row) as T),
+      sifted,
+    );
+    if (pending) this.undecided.push(checked);
+    else this.onceDurable(checked.length, () => this.listener.onChecked?.(checked));
+  }
+
+  private onceDurable(records: number, deliver: () => void): undefined {
+    const durable = this.plan.window && this.hasNewRows ? this.feed?.durable() : undefined;
+    // It is awaited only when its turn comes.
+    durable?.catch(() => {});
+    this.hasNewRows = false;
+    this.waiting += records;
+    this.outbox.add(() =>
+      after(durable, () => {
+        this.waiting -= records;
+        if (!this.closed) deliver();
+        return undefined;
+      }),
+    );
+  }
+
+  private openExport(): ExportFeed | undefined {
+    const { export: destination, exportName: name } = this.options;
+    if (destination === undefined) return undefined;
+    const { suite: rules, table, window } = this.plan;
+    const exportOptions = exportOptionsOf(destination, {
+      ...this.options,
+      rules,
+      table,
+      name,
+      endless: window !== undefined,
+    });
+    return new ExportFeed(destination, exportOptions, {
+      next: () => {},
+      error: (error) => this.fail(error),
+      complete: () => this.finish(),
+    });
+  }
+
+  private finish(): void {
+    this.close(() => this.listener.onEnd());
+  }
+
+  private fail(error: unknown): void {
+    this.close(() => this.listener.onError(error));
+  }
+
+  private close(tell: () => void): void {
+    if (this.closed) return;
+    const released = this.cancel();
+    const holdsMore = this.feed !== undefined || this.plan.tests.some(({ shape }) => shape.kind === 'query');
+    if (holdsMore) void released.then(tell);
+    else tell();
+  }
+}
+
+function overflow(bufferSize: number): RowgateError {
+  return new RowgateError(
+    `Records arrive faster than they can be checked: more than ${bufferSize} are waiting for an asynchronous rule, a reference or the export. Feed them through pull(), gateStream() or gateRecords(), which pause their source, or raise bufferSize.`,
+  );
+}

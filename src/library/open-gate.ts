@@ -1,0 +1,79 @@
+import { RowgateError } from '../data/errors.js';
+import type { Suite } from '../rules/suite.js';
+import type { Checked } from './checked.js';
+import { Intake } from './intake.js';
+import type { Counting } from './intake-operator.js';
+import type { StreamOptions } from './options.js';
+import { planStream } from './stream-plan.js';
+
+export interface OpenGate<T> extends Counting {
+  /** Resolves, in the order given, once the records' invalid rows are durable. It rejects if the gate has failed. */
+  check(records: Iterable<T>): Promise<Checked<T>[]>;
+  /** Ends the last window, and resolves once everything is written and released. */
+  close(): Promise<void>;
+}
+
+interface Request<T> {
+  readonly size: number;
+  readonly answers: Checked<T>[];
+  resolve(answers: Checked<T>[]): void;
+  reject(error: unknown): void;
+}
+
+/**
+ * One endless stream that many requests share, so that they have windows, unique keys and an export in common.
+ *
+ * @example
+ * const orders = openGate(rules, { window: '1m', horizon: '1h', export: 'invalid/' });
+ * const rejected = (await orders.check(request.body)).filter(({ valid }) => !valid);
+ */
+export function openGate<T = unknown>(
+  rules: Suite,
+  options: StreamOptions<T> & { readonly window: number | string },
+): OpenGate<T> {
+  if (options?.window === undefined) throw new RowgateError("openGate needs a window, such as { window: '1m' }.");
+  const requests: Request<T>[] = [];
+  let stopped: { readonly error: unknown } | undefined;
+  let intake!: Intake<T>;
+  const plan = planStream(rules, options, true);
+  const ended = new Promise<void>((onEnd, reject) => {
+    intake = new Intake(plan, options, {
+      onChecked(checked): void {
+        for (const each of checked) {
+          const { answers, size, resolve } = requests[0]!;
+          if (answers.push(each) < size) continue;
+          requests.shift();
+          resolve(answers);
+        }
+      },
+      onEnd,
+      onError(error): void {
+        stopped = { error };
+        for (const request of requests.splice(0)) request.reject(error);
+        reject(error);
+      },
+    });
+  });
+  // The caller hears of a failure from `check` and `close`.
+  ended.catch(() => {});
+  intake.start();
+  return {
+    async check(given) {
+      const records = [...given];
+      if (stopped) throw stopped.error;
+      if (records.length === 0) return [];
+      return new Promise((resolve, reject) => {
+        requests.push({ size: records.length, answers: [], resolve, reject });
+        for (const record of records) intake.add(record);
+      });
+    },
+    counters: () => intake.counters(),
+    close() {
+      if (stopped === undefined) {
+        stopped = { error: new RowgateError('The gate has been closed.') };
+        intake.end();
+      }
+      return ended;
+    },
+  };
+}

@@ -1,0 +1,94 @@
+import { isObservable } from 'rxjs';
+import { RowgateError } from '../data/errors.js';
+import { objectBatch } from '../read/objects/object-batch.js';
+import type { Suite, Test } from '../rules/suite.js';
+import { loadParents, outsideParents } from '../run/live/parent.js';
+import { objectionToEndless, refuseTests } from '../run/live/stream-tests.js';
+import type { Findings } from '../stream/findings.js';
+import { isRecordTest, requireRecordTests, Sieve } from '../stream/gate/sieve.js';
+import { inspectBatches, inspectorOf } from '../stream/inspect.js';
+import { Validation } from '../stream/validation.js';
+import { type Checked, checkedOf } from './checked.js';
+import type { RecordOptions } from './options.js';
+import { isIterable } from './snapshots.js';
+import { planStream, type StreamPlan } from './stream-plan.js';
+
+/** Rules hold `current_timestamp` as a constant, so they are bound again when it is this old. */
+const CLOCK_MS = 1000;
+
+export interface CheckerOptions extends RecordOptions {
+  /** Unsubscribes from the references that are Observables. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+/**
+ * Gives a synchronous check of one record, for a request handler. It keeps nothing from call to call, so it refuses
+ * rules that need other records or must wait: leave those out with `exclude`.
+ *
+ * @example
+ * const check = recordChecker(rules, { exclude: 'test_name:unique' });
+ * const { valid, failures } = check(request.body);
+ */
+export function recordChecker(rules: Suite, options: CheckerOptions = {}): <T>(record: T) => Checked<T> {
+  const plan = planStream(rules, options, false);
+  const endless = objectionToEndless([...plan.references.keys()], options.skipUnrunnable ?? false);
+  refuseTests('A check of one record', plan.tests, (test) => objectionToOneRecord(test, plan) ?? endless(test));
+  const parents = plan.openParents((change) => change());
+  const refused = new AbortController();
+  options.signal?.addEventListener('abort', () => refused.abort(), { once: true });
+  const settings = { ...plan.settings, outsideParent: outsideParents(parents) };
+  let bound: Bound;
+  try {
+    if (loadParents({ ...plan, parents }, refused.signal)) {
+      throw new RowgateError(
+        'A check of one record needs its references at once. Use a BehaviorSubject, or await the first snapshot.',
+      );
+    }
+    bound = bindRules({ ...plan, settings });
+  } catch (error) {
+    refused.abort();
+    throw error;
+  }
+  return (record) => {
+    if (Math.abs(Date.now() - bound.at) > CLOCK_MS) bound = bindRules({ ...plan, settings });
+    return bound.check(record);
+  };
+}
+
+function objectionToOneRecord(test: Test, { references }: StreamPlan): string | undefined {
+  const { shape } = test;
+  if (shape.kind === 'duplicate') return 'it compares records with each other';
+  if (shape.kind === 'custom' && shape.concurrency !== undefined) return 'it is asynchronous';
+  if (!isRecordTest(test)) return 'it is about the whole table';
+  const source = shape.kind === 'lookup' ? references.get(shape.parent.table) : undefined;
+  return source === undefined || isIterable(source) || isObservable(source)
+    ? undefined
+    : 'its reference must be an iterable or an Observable';
+}
+
+interface Bound {
+  readonly at: number;
+  check<T>(record: T): Checked<T>;
+}
+
+function bindRules({ suite, table, header, tests, settings }: StreamPlan): Bound {
+  const clock = { ...settings.clock, now: Date.now() };
+  const validation = new Validation(suite, tests, new Map([[table, header]]), { ...settings, clock });
+  const state = validation.tables[0]!;
+  const { spec, checks } = validation.openNow(state);
+  requireRecordTests(validation.run.tests);
+  const inspect = inspectorOf(inspectBatches({ ...spec, skipsFieldNames: true }, checks));
+  const testOf = state.tests();
+  const sieve = new Sieve();
+  return {
+    at: clock.now,
+    check(record) {
+      const { failures, jobs } = inspect(objectBatch([record], clock)) as Findings;
+      jobs.forEach(({ error }, job) => {
+        if (error !== undefined) sieve.broke(testOf[job]!, error);
+      });
+      for (const { job, evidence } of failures) sieve.failed(testOf[job]!, 0, evidence!);
+      return checkedOf([record], sieve.take())[0]!;
+    },
+  };
+}

@@ -1,0 +1,151 @@
+import { isObservable, type Observable } from 'rxjs';
+import { messageOf, RowgateError, TestError } from '../data/errors.js';
+import type { Scope } from '../expression/tree.js';
+import type { LookupShape } from '../rules/shape.js';
+import type { Table } from '../rules/suite.js';
+import { type Contents, FileParent, type Parent, type ParentContext, type ParentSnapshot } from '../run/live/parent.js';
+import type { Wait } from '../run/live/turns.js';
+import { TableInputs } from '../run/table-inputs.js';
+import type { KeySet } from '../stream/keys/key-set.js';
+import type { OutsideParent } from '../stream/state/settings.js';
+import type { KeyLookup, Reference } from './options.js';
+import { batchesOf, collect, fieldOf, headerOf, isIterable, listOf, snapshotOf } from './snapshots.js';
+
+export interface ReferenceHost {
+  readonly timezone: string;
+  /** The stream's table has a masked column, which the caller's own messages might quote. */
+  readonly masked: boolean;
+  /** Makes a change after the records that have come so far are checked. */
+  inTurn(change: () => void): void;
+}
+
+/** Gives a new parent for each subscription. An iterable is read only once, since it may be a generator. */
+export function parentFactory(table: Table, reference: Reference): (host: ReferenceHost) => Parent {
+  if (typeof reference === 'string')
+    return ({ timezone }) => new FileParent(new TableInputs(table, [reference], {}, timezone));
+  if (typeof reference === 'function') return (host) => new AskedParent(reference, host);
+  if (isObservable(reference)) return (host) => new ChangingParent(reference, host);
+  if (!isIterable(reference) && !(Symbol.asyncIterator in Object(reference))) {
+    throw new RowgateError(
+      `references.${table.name} must be a path, an iterable, an Observable of iterables or a function.`,
+    );
+  }
+  let items: unknown[] | Promise<unknown[]> | undefined;
+  const read = (): NonNullable<typeof items> =>
+    (items ??= isIterable(reference) ? listOf(reference) : collect(reference));
+  return () => new FixedParent(read);
+}
+
+function failure(what: string, error: unknown, { masked }: ReferenceHost): TestError {
+  return new TestError(masked ? `${what}.` : `${what}: ${messageOf(error)}`);
+}
+
+class FixedParent implements Parent {
+  private context!: ParentContext;
+  private items!: readonly unknown[];
+  private snapshot!: ParentSnapshot;
+
+  constructor(private readonly read: () => unknown[] | Promise<unknown[]>) {}
+
+  load(context: ParentContext): Wait {
+    const take = (items: unknown[]): undefined => {
+      this.context = context;
+      this.items = items;
+      this.snapshot = snapshotOf(items, context);
+    };
+    const items = this.read();
+    return items instanceof Promise ? items.then(take) : take(items);
+  }
+
+  lookUp(shape: LookupShape): OutsideParent {
+    return { scope: this.snapshot.scope, findKeys: () => this.snapshot.keysOf(shape) };
+  }
+
+  contents(): Contents {
+    return { header: headerOf(this.context), batches: batchesOf(this.items, this.context) };
+  }
+}
+
+class ChangingParent implements Parent {
+  private scope!: Scope;
+  private state: ParentSnapshot | TestError | undefined;
+
+  constructor(
+    private readonly snapshots: Observable<unknown>,
+    private readonly host: ReferenceHost,
+  ) {}
+
+  load(context: ParentContext): Wait {
+    const { name } = context.table;
+    this.scope = snapshotOf([], context).scope;
+    let wake: (() => void) | undefined;
+    const swap = (state: ParentSnapshot | TestError): void => {
+      const change = (): void => {
+        this.state = state;
+      };
+      if (this.state === undefined) change();
+      else this.host.inTurn(change);
+      wake?.();
+    };
+    const fail = (error: unknown): void => swap(failure(`The snapshots of ${name} failed`, error, this.host));
+    const subscription = this.snapshots.subscribe({
+      next(items) {
+        try {
+          swap(snapshotOf(listOf(items), context));
+        } catch (error) {
+          fail(error);
+        }
+      },
+      error: fail,
+      complete: () => this.state ?? swap(new TestError(`The snapshots of ${name} ended before the first.`)),
+    });
+    context.signal.addEventListener('abort', () => subscription.unsubscribe());
+    if (this.state !== undefined) return undefined;
+    return new Promise((resolve) => {
+      wake = resolve;
+    });
+  }
+
+  lookUp(shape: LookupShape): OutsideParent {
+    const findKeys = (): KeySet => {
+      if (this.state instanceof TestError) throw this.state;
+      return this.state!.keysOf(shape);
+    };
+    return { scope: this.scope, findKeys };
+  }
+}
+
+class AskedParent implements Parent {
+  private context!: ParentContext;
+  private empty!: ParentSnapshot;
+
+  constructor(
+    private readonly ask: KeyLookup,
+    private readonly host: ReferenceHost,
+  ) {}
+
+  load(context: ParentContext): undefined {
+    this.context = context;
+    this.empty = snapshotOf([], context);
+  }
+
+  lookUp(shape: LookupShape): OutsideParent {
+    const { ask, context, empty, host } = this;
+    const answer = async (keys: unknown[]): Promise<KeySet> => {
+      let items: unknown[];
+      try {
+        items = listOf(await ask(keys, { field: fieldOf(shape), signal: context.signal }));
+      } catch (error) {
+        throw failure(`The lookup in ${context.table.name} failed`, error, host);
+      }
+      return snapshotOf(items, { ...context, lookups: [shape] }).keysOf(shape);
+    };
+    return {
+      scope: empty.scope,
+      findKeys(wanted) {
+        const keys = wanted();
+        return keys.length === 0 ? empty.keysOf(shape) : answer(keys);
+      },
+    };
+  }
+}

@@ -1,0 +1,49 @@
+import type { Batch } from '../data/batch.js';
+import { hasFields } from '../read/objects/find-field.js';
+import { objectBatch } from '../read/objects/object-batch.js';
+import type { LookupShape } from '../rules/shape.js';
+import { type ParentContext, ParentSnapshot } from '../run/live/parent.js';
+import type { Header } from '../stream/state/settings.js';
+
+const BATCH_RECORDS = 4096;
+
+export function isIterable(value: unknown): value is Iterable<unknown> {
+  return typeof value === 'object' && value !== null && Symbol.iterator in value;
+}
+
+/** A Map stands for its keys. */
+export function listOf(items: unknown): unknown[] {
+  if (!isIterable(items)) throw new TypeError('it must give an array, or another iterable, of records or keys');
+  return Array.isArray(items) ? items : [...(items instanceof Map ? items.keys() : items)];
+}
+
+export async function collect(items: AsyncIterable<unknown>): Promise<unknown[]> {
+  const all: unknown[] = [];
+  for await (const item of items) all.push(item);
+  return all;
+}
+
+export function headerOf({ table }: ParentContext): Header {
+  return { name: table.name, columns: undefined };
+}
+
+/** The parent's field that a lookup reads, or an empty name where it reads an expression. */
+export function fieldOf({ parent: { key } }: LookupShape): string {
+  return key.kind === 'subject' ? key.text : key.kind === 'column' ? key.name : '';
+}
+
+export function* batchesOf(items: readonly unknown[], { settings }: ParentContext): Generator<Batch> {
+  for (let from = 0; from < items.length; from += BATCH_RECORDS)
+    yield objectBatch(items.slice(from, from + BATCH_RECORDS), settings.clock);
+}
+
+/** @param items Records, or bare keys. */
+export function snapshotOf(items: readonly unknown[], context: ParentContext): ParentSnapshot {
+  const snapshot = new ParentSnapshot(context, headerOf(context));
+  for (const [shape, keys] of snapshot.gatherers) {
+    const field = fieldOf(shape);
+    const records = items.map((item) => (hasFields(item) ? item : { [field]: item }));
+    for (const batch of batchesOf(records, context)) keys.add(batch);
+  }
+  return snapshot;
+}

@@ -1,0 +1,124 @@
+import { isObservable } from 'rxjs';
+import { selectTests } from '../config/select-tests.js';
+import { RowgateError } from '../data/errors.js';
+import { nearest } from '../data/suggest.js';
+import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
+import { newIdentity, settingsOf } from '../run/defaults.js';
+import type { LiveSpec } from '../run/live/live-run.js';
+import { windowsOf } from '../run/live/span.js';
+import {
+  knownTable,
+  objectionToEndless,
+  objectionToRunning,
+  refuseTests,
+  tableNamed,
+  testedTables,
+} from '../run/live/stream-tests.js';
+import { aggregateCheck } from '../stream/checks/aggregate/aggregate-check.js';
+import { lazyBuilders } from '../stream/checks/build-check.js';
+import { jsonSchemaCheck } from '../stream/checks/json-schema/json-schema-check.js';
+import { isRecordTest } from '../stream/gate/sieve.js';
+import { hasMask } from '../stream/records/table-layout.js';
+import type { Reference, StreamOptions } from './options.js';
+import { parentFactory, type ReferenceHost } from './references.js';
+
+// A stream starts without waiting, so that a synchronous source needs no buffer.
+lazyBuilders.aggregate = aggregateCheck;
+lazyBuilders.jsonSchema = jsonSchemaCheck;
+
+/** A misspelt option would quietly change a verdict. */
+const OPTIONS: readonly (keyof StreamOptions)[] = [
+  ...(['table', 'select', 'exclude', 'references', 'skipUnrunnable', 'timezone', 'attributes', 'warnError'] as const),
+  ...(['maskKey', 'maxMemory', 'window', 'horizon', 'position', 'onResult', 'bufferSize', 'signal'] as const),
+  ...(['export', 'exportName', 'writeStrategy', 'keep', 'schema', 'escapeFormulas'] as const),
+];
+
+/** What is settled when an operator is made, before any subscription. */
+export interface StreamPlan extends Omit<LiveSpec, 'parents'> {
+  readonly references: ReadonlyMap<string, Reference>;
+  openParents(inTurn: ReferenceHost['inTurn']): LiveSpec['parents'];
+}
+
+/** Throws for whatever can be refused without a record. */
+export function planStream<T>(suite: Suite, options: StreamOptions<T>, gated: boolean): StreamPlan {
+  refuseBadArguments(suite, options);
+  const selected = selectTests(suite, options);
+  const table = options.table === undefined ? onlyTable(selected) : knownTable(suite, options.table);
+  const own = selected.filter((test) => test.table === table);
+  if (own.length === 0)
+    throw new RowgateError(`There is no test to run: none of the selected tests is about ${table}.`);
+  const given = Object.entries(options.references ?? {}).map(
+    ([name, source]) => [knownTable(suite, name), source] as const,
+  );
+  const isRead = (name: string): boolean => own.some((test) => parentsOf(test).includes(name));
+  const references = new Map(given.filter(([name]) => isRead(name)));
+  const { skipUnrunnable = false, position } = options;
+  const { window, horizon } = windowsOf(options);
+  const names = [...references.keys()];
+  if (position && !window) throw new RowgateError('`position` is for an endless stream. Give it a `window`.');
+  if (window) refuseTests('An endless stream', own, objectionToEndless(names, skipUnrunnable));
+  if (gated)
+    refuseTests('The gate', own.filter(isRecordTest), (test) => objectionToRunning(test, names, skipUnrunnable));
+
+  const { attributes, warnError, maskKey, maxMemory, timezone } = options;
+  const base = settingsOf(
+    { attributes, warnError, maskKey, maxMemory, timezone, skipUnrunnable, threads: 1 },
+    newIdentity(suite),
+  );
+  const factories = [...references].map(
+    ([name, source]) => [name, parentFactory(tableNamed(suite, name), source)] as const,
+  );
+  const host = { timezone: base.clock.timezone, masked: hasMask(tableNamed(suite, table)) };
+  return {
+    ...{ suite, table, gated, window, horizon, references },
+    header: { name: table, columns: undefined },
+    tests: skipUnrunnable ? own : own.map((test) => brokenIfUnread(test, references)),
+    skipped: selected.filter((test) => test.table !== table),
+    settings: { ...base, wantsInvalidRows: !gated || options.export !== undefined },
+    positionOf: position && ((batch, row) => comparable(position(batch.document!(row) as T))),
+    openParents: (inTurn) => new Map(factories.map(([name, open]) => [name, open({ ...host, inTurn })])),
+  };
+}
+
+function refuseBadArguments(suite: Suite, options: object): void {
+  if (!Array.isArray(suite?.tests))
+    throw new RowgateError('The first argument must be rules: `await loadRules(path)`, or `defineRules(...)`.');
+  const stray = Object.keys(options).find((key) => !OPTIONS.some((known) => known === key));
+  if (stray === undefined) return;
+  const meant = nearest(stray, OPTIONS);
+  throw new RowgateError(`There is no option '${stray}'.${meant ? ` Did you mean '${meant}'?` : ''}`);
+}
+
+function onlyTable(tests: readonly Test[]): string {
+  const [table, ...others] = testedTables(tests);
+  if (table === undefined) throw new RowgateError('There is no test to run. Check the rules and the selection.');
+  if (others.length === 0) return table;
+  throw new RowgateError(
+    `Say which table the records are, as in { table: '${table}' }. The rules also test ${others.join(', ')}.`,
+  );
+}
+
+function parentsOf(test: Test): string[] {
+  return test.shape.kind === 'lookup' ? [test.shape.parent.table] : tablesReadBy(test).slice(1);
+}
+
+function brokenIfUnread(test: Test, references: ReadonlyMap<string, Reference>): Test {
+  for (const name of tablesReadBy(test).slice(1)) {
+    const source = references.get(name);
+    const isWhole = typeof source !== 'function' && !isObservable(source);
+    if (source !== undefined && (isWhole || test.shape.kind === 'lookup')) continue;
+    const reason = source
+      ? `It runs as SQL, so references.${name} must be a file or an iterable.`
+      : `There is no input for the table '${name}'. Give it as references.${name}.`;
+    return { ...test, shape: { kind: 'broken', reason } };
+  }
+  return test;
+}
+
+/** Two objects that say the same are one position. */
+function comparable(position: unknown): unknown {
+  if (typeof position !== 'object') return position;
+  return position === null
+    ? undefined
+    : JSON.stringify(position, (_, value) => (typeof value === 'bigint' ? `${value}` : value));
+}

@@ -1,0 +1,19 @@
+import type { InvalidRow } from '../data/invalid-row.js';
+import type { Suite } from '../rules/suite.js';
+import { intakeOperator, type RecordOperator } from './intake-operator.js';
+import type { StreamOptions } from './options.js';
+import { planStream } from './stream-plan.js';
+
+/**
+ * An RxJS operator from records to invalid rows: one for each rule that a record fails, as soon as it is known.
+ *
+ * @example
+ * from(records)
+ *   .pipe(validate(rules, { table: 'orders', onResult: (summary) => console.log(summary.status) }))
+ *   .subscribe((row) => console.log(row.RECORD_ID, row.RULE_NAME));
+ */
+export function validate<T = unknown>(rules: Suite, options: StreamOptions<T> = {}): RecordOperator<T, InvalidRow> {
+  return intakeOperator(planStream(rules, options, false), options, (subscriber) => ({
+    onRow: (row) => subscriber.next(row),
+  }));
+}

@@ -1,0 +1,34 @@
+import type { Batch, Column } from '../../data/batch.js';
+
+/** Some rows of a batch, for a window that ends inside it. Lines still count from the batch's start. */
+export function sliceBatch(batch: Batch, from: number, to: number): Batch {
+  if (from === 0 && to === batch.length) return batch;
+  const isLast = to === batch.length;
+  return {
+    length: to - from,
+    malformed: batch.malformed
+      .filter(({ row }) => row >= from && row < to)
+      .map((record) => ({ ...record, row: record.row - from })),
+    lineCount: isLast ? batch.lineCount : 0,
+    skippedLines: isLast ? batch.skippedLines : 0,
+    columnNames: () => batch.columnNames(),
+    column(name) {
+      const column = batch.column(name);
+      return column && sliceColumn(column, from, to);
+    },
+    ...(batch.line && { line: (row) => batch.line!(from + row) }),
+    ...(batch.raw && { raw: (row) => batch.raw!(from + row) }),
+    ...(batch.document && { document: (row) => batch.document!(from + row) }),
+  };
+}
+
+function sliceColumn(column: Column, from: number, to: number): Column {
+  return {
+    text: (row) => column.text(from + row),
+    spans() {
+      const { bytes, starts, ends } = column.spans();
+      return { bytes, starts: starts.subarray(from, to), ends: ends.subarray(from, to) };
+    },
+    ...(column.isJsonLiteral && { isJsonLiteral: (row) => column.isJsonLiteral!(from + row) }),
+  };
+}
