@@ -28,7 +28,7 @@ export class KnownFailures {
     return false;
   }
 
-  /** Overrules the thresholds: a new failure is never tolerated, and known ones do no more than warn. */
+  /** Overrules the thresholds, and the notices about them: a new failure is never tolerated, and known ones do no more than warn. */
   judge(verdict: Verdict, severity: Severity, warnError: boolean): Verdict & { counts?: BaselineCounts } {
     if (verdict.status === 'error') return verdict;
     this.complete = true;
@@ -38,10 +38,10 @@ export class KnownFailures {
     const judged = { ...verdict, counts: { known, new: fresh, fixed: recorded - known } };
     if (fresh > 0) {
       const message = `${fresh} ${fresh === 1 ? 'failure is' : 'failures are'} not in the baseline.`;
-      return { ...judged, status: severity === 'error' || warnError ? 'fail' : 'warn', message };
+      return { ...judged, status: severity === 'error' || warnError ? 'fail' : 'warn', message, notices: [] };
     }
     if (known === 0 || verdict.status === 'pass') return judged;
     const message = `Every failure is in the baseline${warnError ? ', but warnings count as failures' : ''}.`;
-    return { ...judged, status: warnError ? 'fail' : 'warn', message };
+    return { ...judged, status: warnError ? 'fail' : 'warn', message, notices: [] };
   }
 }

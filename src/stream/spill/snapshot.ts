@@ -88,15 +88,16 @@ export function restoreSnapshot(
   const bytes = Buffer.from(snapshot.buffer, snapshot.byteOffset, snapshot.length);
   const length = bytes.readInt32LE(0);
   const flags = bytes[4]!;
-  const offsets = room(length * (1 + 2 * names.length));
+  const start = flags & HAS_NAMES ? bytes.indexOf('\n', HEADER_BYTES) + 1 : HEADER_BYTES;
+  const whole: readonly string[] = flags & HAS_NAMES ? JSON.parse(bytes.toString('utf8', HEADER_BYTES, start)) : names;
+  const held = new Set([...names, ...whole]);
+  const offsets = room(length * (1 + 2 * held.size));
   let taken = 0;
   const take = (): Int32Array => offsets.subarray(taken * length, ++taken * length);
   const lines = flags & HAS_LINE_STEPS ? take() : undefined;
-  const start = flags & HAS_NAMES ? bytes.indexOf('\n', HEADER_BYTES) + 1 : HEADER_BYTES;
-  const whole: readonly string[] = flags & HAS_NAMES ? JSON.parse(bytes.toString('utf8', HEADER_BYTES, start)) : names;
   let at = lines ? readLines(bytes, start, lines) : start;
   const columns = new Map<string, Column>();
-  for (const name of new Set([...names, ...whole])) {
+  for (const name of held) {
     const spans = { bytes, starts: take(), ends: take() };
     at = readCells(spans, at);
     const literals = bytes[at++] === 1 ? bytes.subarray(at, at + length) : undefined;
