@@ -28,7 +28,7 @@ export class KnownFailures {
     return false;
   }
 
-  /** Overrules the thresholds, and the notices about them: a new failure is never tolerated, and known ones do no more than warn. */
+  /** Overrules the thresholds and their notices: a new failure is never tolerated, and known ones only warn. */
   judge(verdict: Verdict, severity: Severity, warnError: boolean): Verdict & { counts?: BaselineCounts } {
     if (verdict.status === 'error') return verdict;
     this.complete = true;

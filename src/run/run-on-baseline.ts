@@ -25,6 +25,11 @@ export async function runOnBaseline(
   if (path === undefined)
     throw new RowgateError('--prune drops the fixed failures from a baseline. Name it with --baseline.');
   refuseSource(options);
+  if (options.window !== undefined) {
+    throw new RowgateError(
+      "A baseline can't be used with --window: each window would take the failures of the others for fixed. Leave one out.",
+    );
+  }
   refuseOverwrites([path], [...(typeof options.export === 'string' ? [options.export] : []), ...otherOutputs]);
   const baseline = readBaseline(path);
   const ledger = new Ledger(suite.tests, baseline, options.maskKey);

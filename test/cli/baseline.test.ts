@@ -59,6 +59,12 @@ describe('test --baseline', () => {
     expect(box.against(lacking([1])).summary.notices).toEqual([expect.stringContaining(`${NAME}, which is no test`)]);
   });
 
+  it('refuses a window', async () => {
+    const box = scratch({ 'rowgate.yml': rulesOf(notNull()), 't.csv': lacking([1]) });
+    const options = { rules: box.path('rowgate.yml'), inputs: [box.path('t.csv')], baseline: 'known.jsonl', window: 5 };
+    await expect(runTests(options)).rejects.toThrow(/--window/);
+  });
+
   it.each([
     [['test', '--baseline', 'known.jsonl', '--source', 'duckdb:x.db'], "can't be used with --source"],
     [['baseline', '--output', 'known.jsonl', '--source', 'duckdb:x.db'], "can't be used with --source"],
