@@ -38,10 +38,7 @@ function extreme(name: 'GREATEST' | 'LEAST'): CallForm {
     const { dialect } = target;
     const values = args.map((arg) => convert(arg, type, target));
     if (values.length === 1) return values[0]!;
-    const best = dialect.extreme(name, type.kind === 'text' ? values.map(dialect.inCodePointOrder) : values);
-    // NaN sorts last, so LEAST would hide it.
-    const nans = type.kind === 'float' ? values.map((value) => `WHEN ${dialect.isNaN(value)} THEN ${value} `) : [];
-    return nans.length === 0 ? best : `(CASE ${nans.join('')}ELSE ${best} END)`;
+    return dialect.extreme(name, type.kind === 'text' ? values.map(dialect.inCodePointOrder) : values);
   };
 }
 

@@ -1,3 +1,5 @@
+import { formatValue } from '../../data/format-value.js';
+import { Interval } from '../../data/value.js';
 import type { Dialect } from '../dialect.js';
 import { translatePattern } from '../translate-pattern.js';
 import { backslashed, STANDARD_TYPES, standard, typeNamer } from './standard.js';
@@ -29,8 +31,11 @@ export const bigquery: Dialect = {
   typeName: (type) => (type.kind === 'decimal' ? 'BIGNUMERIC' : plainType(type)),
   // A bare literal with a point would be a float.
   exactNumber: (value) => (/^-?\d{1,18}$/.test(value) ? standard.exactNumber(value) : `BIGNUMERIC '${value}'`),
-  interval: ({ months, days, micros }) =>
-    `(MAKE_INTERVAL(month => ${months}, day => ${days}) + INTERVAL ${micros} MICROSECOND)`,
+  interval({ months, days, micros }) {
+    const clock = formatValue(new Interval(0, 0, micros), 'UTC');
+    const years = `${months < 0 ? '-' : ''}${Math.trunc(Math.abs(months) / 12)}-${Math.abs(months) % 12}`;
+    return `(INTERVAL '${years} ${days} ${clock}' YEAR TO SECOND)`;
+  },
 
   tryCast(text, type) {
     return `SAFE_CAST(${text} AS ${this.typeName(type)})`;

@@ -23,6 +23,9 @@ export const duckdb: Dialect = {
   matches(text, pattern, flags) {
     return `REGEXP_MATCHES(${text}, ${this.text(translatePattern(pattern, flags, 're2'))})`;
   },
+  // An empty separator would split the text into its characters.
+  splitPart: (text, separator, index) =>
+    `(CASE WHEN ${separator} = '' THEN REPEAT(${text}, CAST(ABS(${index}) = 1 AS INTEGER)) ELSE ${standard.splitPart(text, separator, index)} END)`,
   utf8: (text) => `ENCODE(${text})`,
   sha256: (bytes) => `SHA256(${bytes})`,
 

@@ -1,0 +1,104 @@
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { runTests } from '../../src/run/run-tests.js';
+import { CASE_NAMES } from '../pushdown/support/compare.js';
+import { agreesWithStreaming } from '../pushdown/support/conformance-suite.js';
+import { behavesAsASource } from '../pushdown/support/engine-suite.js';
+import { SHOP_TABLES, writeShop } from '../pushdown/support/shop.js';
+import { connected, createTables, run, scratchFolder } from '../pushdown/support/source.js';
+import { holds } from '../support/rules.js';
+import { startPostgres } from './support/postgres.js';
+import { keepsRowsInside } from './support/rows-stay-suite.js';
+
+const scratch = scratchFolder();
+let server: Awaited<ReturnType<typeof startPostgres>>;
+beforeAll(async () => {
+  server = await startPostgres();
+});
+afterAll(() => server?.stop());
+
+behavesAsASource('postgres', () => server.url);
+agreesWithStreaming(CASE_NAMES, () => server.url);
+keepsRowsInside(() => server.url);
+
+async function shop(schema, project) {
+  await createTables(server.url, schema, SHOP_TABLES);
+  return { rules: writeShop(join(scratch, schema), project), source: server.url, schema };
+}
+
+it('exports the rows that it counted while the table is being written to', async () => {
+  const options = await shop('busy', { tests: [holds('positive', 'volume > 0')] });
+  let writing = true;
+  const writer = connected(server.url, async (database) => {
+    for (let seq = 100; writing; seq++) await database.execute(`insert into busy.trades values ('w', ${seq}, -1)`);
+  });
+  const counted = [];
+  for (let turn = 0; turn < 4; turn++) {
+    const { summary } = await runTests({ ...options, export: true });
+    counted.push([summary.processing_id, `${summary.results[0].failed_records}`]);
+  }
+  writing = false;
+  await writer;
+  const rows = 'select "PROCESSING_ID", count(*) from busy."ATA_INVALID_RECORDS_shop" group by 1 order by 2';
+  expect(await run(server.url, rows)).toEqual(counted);
+  expect(new Set(counted.map(([, count]) => count)).size).toBe(4);
+});
+
+it('needs only the right to read, and lets no singular test write', async () => {
+  const options = await shop('guarded', {
+    tests: [holds('positive', 'volume > 0')],
+    singular: { writes: "select nextval('guarded.counter') as n" },
+  });
+  await run(
+    server.url,
+    'create sequence guarded.counter',
+    "create role reader login password 'reading'",
+    'grant pg_read_all_data to reader',
+    'grant all on guarded.counter to reader',
+  );
+  const source = server.url.replace(`postgres:${server.password}`, 'reader:reading');
+  const { summary } = await runTests({ ...options, source, export: join(scratch, 'guarded.csv') });
+  expect(summary.results).toMatchObject([
+    { status: 'fail' },
+    { status: 'error', message: expect.stringContaining('read-only') },
+  ]);
+  await expect(runTests({ ...options, source, export: true })).rejects.toThrow(
+    /Can't write guarded.ATA.*permission denied/,
+  );
+});
+
+it('takes the key from the catalog, tests its own types as text, and fills a jsonb column', async () => {
+  await run(
+    server.url,
+    'create schema native',
+    "create type native.mood as enum ('glad', 'sad')",
+    'create table native.trades (id uuid primary key, mood native.mood, tags int[], doc json)',
+    `insert into native.trades values ('00000000-0000-4000-8000-00000000000a', 'sad', '{1}', '{}')`,
+  );
+  const tests = [
+    { accepted_values: { column_name: 'mood', values: ['glad', 'cross'] } },
+    { unique: { column_name: 'doc' } },
+  ];
+  const options = {
+    rules: writeShop(join(scratch, 'native'), { tests }),
+    source: server.url,
+    schema: 'native',
+    export: true,
+  };
+  await runTests(options);
+  const table = 'native."ATA_INVALID_RECORDS_shop"';
+  await run(server.url, `alter table ${table} alter "ADDITIONAL_ATTRIBUTES" type jsonb using null`);
+  await runTests({ ...options, writeStrategy: 'replace', attributes: ['tags'] });
+  expect(
+    await run(server.url, `select "RECORD_ID", "TABLE_PATH", "ADDITIONAL_ATTRIBUTES" ->> 'tags' from ${table}`),
+  ).toEqual([['00000000-0000-4000-8000-00000000000a', 'postgres.native.trades', '{1}']]);
+});
+
+it('makes a test whose stored name would be cut an error', async () => {
+  const options = await shop('lengthy', { tests: [holds('n'.repeat(64), 'volume > 0'), holds('short', 'volume > 0')] });
+  const { summary } = await runTests({ ...options, storeFailures: true });
+  expect(summary.results).toMatchObject([
+    { status: 'error', message: expect.stringContaining('too long') },
+    { stored: { table: 'short' } },
+  ]);
+});

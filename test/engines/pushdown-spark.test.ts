@@ -1,0 +1,47 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, it, vi } from 'vitest';
+import { outcomeOf, verdictsOf } from '../pushdown/support/compare.js';
+import { agreesWithStreaming } from '../pushdown/support/conformance-suite.js';
+import { behavesAsASource } from '../pushdown/support/engine-suite.js';
+import { run, scratchFolder } from '../pushdown/support/source.js';
+import { keepsRowsInside } from './support/rows-stay-suite.js';
+import { startSpark } from './support/spark.js';
+
+vi.setConfig({ testTimeout: 400_000 });
+
+const scratch = scratchFolder();
+let server: Awaited<ReturnType<typeof startSpark>>;
+beforeAll(async () => {
+  server = await startSpark();
+});
+afterAll(() => server?.stop());
+
+behavesAsASource('spark', () => server.url);
+keepsRowsInside(() => server.url);
+
+it('gives the streaming verdicts and failing records on the workload', async () => {
+  execFileSync(process.execPath, ['bench/workload/generate.mjs', scratch, '5000', '0.005']);
+  const columns = `order_id bigint, line_no int, customer_id int, email string, country string, status string, quantity int,
+    unit_price decimal(10,2), line_total decimal(12,2), refund decimal(12,2), ordered_at timestamp_ntz, note string`;
+  const csv = (name) =>
+    `using csv options (path '${join(scratch, `${name}.csv`)}', header true, multiLine true, escape '"')`;
+  await run(
+    server.url,
+    'create schema analytics',
+    `create table analytics.order_lines (${columns}) ${csv('order_lines')}`,
+    `create table analytics.customers (customer_id int) ${csv('customers')}`,
+  );
+  const rules = 'bench/workload/schema.yml';
+  const pushed = verdictsOf(await outcomeOf({ rules, source: server.url }));
+  expect(pushed).toEqual(verdictsOf(await outcomeOf({ rules, inputs: [scratch] })));
+  expect(pushed.email_format.failed_records).toBe(
+    JSON.parse(readFileSync(join(scratch, 'planted.json'), 'utf8')).email_format,
+  );
+});
+
+agreesWithStreaming(
+  ['utils-rows', 'utils-compare', 'expectations-values', 'expectations-aggregates'],
+  () => server.url,
+);
