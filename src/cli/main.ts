@@ -5,7 +5,9 @@ import { baselineCommand } from './baseline-command.js';
 import { calibrateCommand } from './calibrate-command.js';
 import { compileCommand } from './compile-command.js';
 import { ddlCommand } from './ddl-command.js';
+import { explainCommand } from './explain-command.js';
 import { exitStatusOf } from './failure.js';
+import { initCommand } from './init-command.js';
 import { showCommand } from './show-command.js';
 import { testCommand } from './test-command.js';
 
@@ -17,6 +19,8 @@ const program = new Command('rowgate')
 for (const command of [
   testCommand(),
   showCommand(),
+  explainCommand(),
+  initCommand(),
   baselineCommand(),
   calibrateCommand(),
   compileCommand(),

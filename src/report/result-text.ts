@@ -51,7 +51,7 @@ export function detailLines(result: TestResult, samples: readonly InvalidRow[], 
 }
 
 /** The message, without the sentence that only repeats the figure and the threshold. */
-function remarkOf({ message, warn_if: warnIf, error_if: errorIf }: TestResult): string {
+export function remarkOf({ message, warn_if: warnIf, error_if: errorIf }: TestResult): string {
   const met = THRESHOLD_MET.exec(message ?? '');
   if (message === null || met === null) return message ?? '';
   const rest = message.slice(met[0].length + (met[1] === 'fail' ? errorIf : warnIf).length);

@@ -7,8 +7,14 @@ import { counted, grouped, printable } from './terminal-text.js';
 type Colors = ReturnType<typeof picocolors.createColors>;
 
 const COLORS = { pass: 'green', warn: 'yellow', fail: 'red', error: 'magenta', skipped: 'dim' } as const;
-const WORDS = { pass: 'passed', warn: 'warned', fail: 'failed', error: 'could not run', skipped: 'skipped' } as const;
-const INDENT = ' '.repeat(7);
+export const WORDS = {
+  pass: 'passed',
+  warn: 'warned',
+  fail: 'failed',
+  error: 'could not run',
+  skipped: 'skipped',
+} as const;
+export const INDENT = ' '.repeat(7);
 
 export function textSummary(summary: Summary, samples: Samples, color: boolean): string {
   const colors = picocolors.createColors(color);
@@ -34,9 +40,13 @@ export function textSummary(summary: Summary, samples: Samples, color: boolean):
     .join('\n\n')}\n`;
 }
 
+export function statusLabel(status: TestResult['status'], colors: Colors): string {
+  return colors[COLORS[status]]((status === 'skipped' ? 'SKIP' : status.toUpperCase()).padEnd(INDENT.length));
+}
+
 function resultLines(result: TestResult, samples: readonly InvalidRow[], colors: Colors): string[] {
   const { status, name } = result;
-  const label = colors[COLORS[status]]((status === 'skipped' ? 'SKIP' : status.toUpperCase()).padEnd(INDENT.length));
+  const label = statusLabel(status, colors);
   const limits = thresholds(result);
   const heading = [label + printable(name), figures(result), baselineFigures(result), limits && colors.dim(limits)];
   return [heading.filter(Boolean).join('  '), ...detailLines(result, samples, colors.dim).map((line) => INDENT + line)];

@@ -8,6 +8,9 @@ import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import { dataFilesIn, expandGlobs, isGlob, statOf } from './find-files.js';
 
 export const STANDARD_INPUT = '-';
+/** `TABLE=PATH` */
+export const NAMED_INPUT = /^([^=/\\]+)=(.+)$/s;
+export const NO_INPUT = 'There is no input. Name a file or a directory, or pipe the data in.';
 
 export interface Assignment {
   /** Each table's parts, in order. */
@@ -28,7 +31,7 @@ export async function assignInputs(
   const hasGlobs = [...tables.globbed.values()].some((paths) => paths.length > 0);
   const givens = inputs.length > 0 || !hasStdin ? inputs : [STANDARD_INPUT];
   if (givens.length === 0 && !hasGlobs) {
-    throw new RowgateError('There is no input. Name a file or a directory, or pipe the data in.');
+    throw new RowgateError(NO_INPUT);
   }
   let everyTable = givens.length === 0;
   for (const given of givens) {
@@ -53,7 +56,7 @@ export async function assignInputs(
   return { parts: new Map(ordered.map((name) => [name, parts.get(name)!])), tests: running };
 }
 
-async function filesOf(path: string): Promise<string[]> {
+export async function filesOf(path: string): Promise<string[]> {
   if (path === STANDARD_INPUT) return [path];
   const found = isGlob(path) ? await expandGlobs([path]) : statOf(path).isDirectory() ? dataFilesIn(path) : [path];
   if (found.length === 0) throw new RowgateError(`No data file matches ${path}. Check the path.`);
@@ -86,7 +89,7 @@ class Tables {
 
   /** `TABLE=PATH`, unless a file has that very name. */
   splitName(given: string): { table: string; path: string } | undefined {
-    const [, name, path] = /^([^=/\\]+)=(.+)$/s.exec(given) ?? [];
+    const [, name, path] = NAMED_INPUT.exec(given) ?? [];
     if (name === undefined || path === undefined || existsSync(given)) return undefined;
     const table = this.named(name);
     if (table) return { table, path };

@@ -11,6 +11,7 @@ import { settingsOf } from './defaults.js';
 import { refuseOverwrites } from './guard-inputs.js';
 import type { RunOptions, RunOutcome } from './options.js';
 import { pace } from './pace.js';
+import type { WatchedOptions } from './run-watcher.js';
 import { refuseSharedAliases, StoredFailuresPlan, storageOf } from './stored-failures.js';
 import { StreamingRun } from './streaming-run.js';
 import { untilDone } from './until-done.js';
@@ -21,7 +22,7 @@ const DEFAULT_STORE = 'target';
 export async function runOnFiles(
   rules: Suite,
   tests: readonly Test[],
-  options: RunOptions & Pick<ValidationSettings, 'track'>,
+  options: WatchedOptions & Pick<ValidationSettings, 'track'>,
   identity: RunIdentity,
 ): Promise<RunOutcome> {
   const suite = withReadingOptions(rules, options);
@@ -38,10 +39,18 @@ export async function runOnFiles(
     store = await storeFor(assignment.tests, options);
     const lasts = (table: string): boolean => run.inputs.get(table)?.lasting ?? false;
     const stored = store && new StoredFailuresPlan(store, suite, { parts: assignment.parts, lasts }, options);
-    const validation = await run.start({ ...settings, storeFor: stored?.storeFor, track: options.track });
+    const wantsInvalidRows = settings.wantsInvalidRows || options.watcher?.wantsInvalidRows === true;
+    const validation = await run.start({
+      ...settings,
+      wantsInvalidRows,
+      storeFor: stored?.storeFor,
+      track: options.track,
+    });
+    options.watcher?.watch(validation);
 
     let summary!: Summary;
     const conclude = defer(async () => {
+      await options.watcher?.finish(validation, pace([], options.signal));
       summary = stored?.addViews(validation.summary(), validation.reported()) ?? validation.summary();
       await store?.commit();
     });

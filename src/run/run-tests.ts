@@ -17,10 +17,14 @@ import { runOnFiles } from './run-on-files.js';
  */
 export async function runTests(options: RunOptions): Promise<RunOutcome> {
   const { suite, tests } = await selectedTests(options);
-  const run = await runnerFor(options);
-  const outcome = await run(suite, tests, options, newIdentity(suite));
-  refuseAllSkipped(outcome.summary);
-  return outcome;
+  const identity = newIdentity(suite);
+  const run = async (given: RunOptions): Promise<RunOutcome> => {
+    const outcome = await (await runnerFor(given))(suite, tests, given, identity);
+    refuseAllSkipped(outcome.summary);
+    return outcome;
+  };
+  if (options.report === undefined) return run(options);
+  return (await import('./with-report.js')).withReport(options.report, options, identity, run);
 }
 
 async function runnerFor({ baseline, prune, source }: RunOptions): Promise<typeof runOnFiles> {

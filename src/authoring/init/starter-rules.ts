@@ -1,0 +1,49 @@
+import { bareTable } from '../../rules/suite.js';
+import { newIdentity, settingsOf } from '../../run/defaults.js';
+import type { RunOptions } from '../../run/options.js';
+import { pace } from '../../run/pace.js';
+import { TableInputs } from '../../run/table-inputs.js';
+import { BatchLog } from '../../stream/spill/batch-log.js';
+import { Scratch } from '../../stream/spill/scratch.js';
+import { draftColumn } from './draft-column.js';
+import { findKey } from './find-key.js';
+import { nameTables } from './name-tables.js';
+import { rulesText, type TableDraft } from './rules-text.js';
+import { TableProfile } from './table-profile.js';
+
+/** Reads all of the inputs, and gives the YAML of rules that they pass. */
+export async function starterRules(options: RunOptions): Promise<string> {
+  const drafts: TableDraft[] = [];
+  for (const [name, paths] of await nameTables(options.inputs ?? [], options.stdin !== undefined)) {
+    drafts.push(await draftTable(name, paths, options));
+  }
+  return rulesText(drafts);
+}
+
+async function draftTable(name: string, paths: readonly string[], options: RunOptions): Promise<TableDraft> {
+  const identity = newIdentity({ name, tables: [], tests: [], notices: [] });
+  const { clock, allowance } = settingsOf({ ...options, threads: 1 }, identity);
+  const table = { ...bareTable(name), reading: options.reading ?? {} };
+  const inputs = new TableInputs(table, paths, options, clock.timezone);
+  const scratch = new Scratch(allowance);
+  const batches = new BatchLog(scratch);
+  const profile = new TableProfile(table, clock);
+  const room = pace([], options.signal);
+  try {
+    for await (const input of inputs.parts(undefined)) {
+      for await (const captured of profile.read(input)) {
+        batches.append(captured);
+        scratch.rebalance();
+        options.onProgress?.({ table: name, records: profile.records, share: input.progress() });
+        await room();
+      }
+    }
+    const columns = profile.columns().map((column) => draftColumn(column, profile));
+    const key = await findKey(columns, { table, clock, batches, scratch, room, records: profile.wellFormed });
+    const { records, malformed, notes } = profile;
+    return { name, paths, reading: table.reading, records, malformed, notes, columns, key };
+  } finally {
+    scratch.release();
+    await inputs.close();
+  }
+}

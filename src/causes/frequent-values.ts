@@ -1,0 +1,23 @@
+const COUNTERS = 40;
+
+/** Misra and Gries' summary: in fixed memory, it undercounts no value by more than one in `COUNTERS` of all. */
+export class FrequentValues {
+  private readonly counts = new Map<string, number>();
+
+  add(value: string): void {
+    const { counts } = this;
+    const count = counts.get(value);
+    if (count !== undefined || counts.size < COUNTERS) {
+      counts.set(value, (count ?? 0) + 1);
+      return;
+    }
+    for (const [other, own] of counts) {
+      if (own === 1) counts.delete(other);
+      else counts.set(other, own - 1);
+    }
+  }
+
+  countedAtLeast(least: number): string[] {
+    return [...this.counts].filter(([, count]) => count >= least).map(([value]) => value);
+  }
+}

@@ -1,0 +1,48 @@
+import picocolors from 'picocolors';
+import type { Explanation, Overlap } from '../causes/cause.js';
+import { percent, runPhrase, traitPhrase, withoutCause } from '../causes/wording.js';
+import type { TestResult } from '../verdict/summary.js';
+import { counted, grouped, printable } from './terminal-text.js';
+import { INDENT, statusLabel } from './text-summary.js';
+
+export interface ExplainedResult extends Explanation {
+  readonly result: TestResult;
+}
+
+export function explanationsJson(explained: readonly ExplainedResult[], notices: readonly string[]): string {
+  const results = explained.map(
+    ({ result: { name, table, status, failed_records, message }, causes, files, runs }) => ({
+      ...{ name, table, status, failed_records, message },
+      ...{ causes, files, runs },
+    }),
+  );
+  return `${JSON.stringify({ version: 1, results, notices }, null, 2)}\n`;
+}
+
+export function explanationsText(
+  explained: readonly ExplainedResult[],
+  notices: readonly string[],
+  color: boolean,
+): string {
+  const colors = picocolors.createColors(color);
+  const sections = explained.map((each) => {
+    const { status, name, failed_records: failed } = each.result;
+    const heading = `${statusLabel(status, colors)}${printable(name)}${failed ? `  ${counted(failed, 'failing record')}` : ''}`;
+    return [heading, ...sentences(each).map((sentence) => INDENT + printable(sentence))].join('\n');
+  });
+  if (sections.length === 0) sections.push('No test has a failure to explain.');
+  const notes = notices.map((notice) => `${colors.cyan('note')}   ${printable(notice)}`).join('\n');
+  return `${[...sections, notes].filter(Boolean).join('\n\n')}\n`;
+}
+
+function sentences({ result, causes, files, runs }: ExplainedResult): string[] {
+  if (result.status === 'error') return result.message?.split('\n') ?? [];
+  const some = (records: number): string => `${grouped(records)} of ${grouped(result.failed_records ?? 0)}`;
+  const all = ({ base_share }: Overlap): string => `${percent(base_share)} of all records`;
+  const found = [
+    ...causes.map((cause) => `${some(cause.records)} have ${traitPhrase(cause)}; ${all(cause)} do`),
+    ...files.map((file) => `${some(file.records)} are in ${file.path}; ${all(file)} are`),
+    ...runs.map((run) => `${some(run.records)} are adjacent: ${runPhrase(run)}`),
+  ];
+  return found.length > 0 ? found : [withoutCause(result)];
+}

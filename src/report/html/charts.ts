@@ -1,0 +1,64 @@
+import type { Overlap, Spread } from '../../causes/cause.js';
+import { percent } from '../../causes/wording.js';
+import { counted, grouped } from '../terminal-text.js';
+import { along, html, type Markup } from './markup.js';
+import { utcText } from './report.js';
+import type { TrendPoint } from './trend.js';
+
+const HEIGHT = 56;
+/** So that a single failure beside thousands can still be seen. */
+const LEAST_BAR = 2;
+const MOST_DIVIDERS = 40;
+/** Of the chart's width. */
+const WIDEST_BAR = 0.05;
+
+function barHeight(count: number, peak: number): number {
+  return Math.max(LEAST_BAR, Math.round((count / (peak || 1)) * HEIGHT));
+}
+
+/** Failures along the table, from its first record to its last, with a line between its files. */
+export function spreadChart({ counts, parts }: Spread): Markup {
+  const peak = Math.max(...counts);
+  const records = parts.reduce((sum, part) => sum + part.records, 0);
+  const bars = counts.map((count, place) => {
+    return count === 0 ? '' : `M${place}.1 ${HEIGHT}v-${barHeight(count, peak)}h.8V${HEIGHT}z`;
+  });
+  let before = 0;
+  const dividers = (parts.length > MOST_DIVIDERS ? [] : parts.slice(0, -1)).map((part) => {
+    before += part.records;
+    return `M${((before / records) * counts.length).toFixed(2)} 0V${HEIGHT}`;
+  });
+  const size = Math.ceil(records / counts.length);
+  const scale = size === 1 ? 'A bar is a record' : `Tallest bar: ${grouped(peak)} of about ${grouped(size)} records`;
+  const [first, last] = [parts[0]!, parts.at(-1)!];
+  const ends = parts.length === 1 ? ['record 1', grouped(records)] : [first.path, last.path];
+  const touched = counts.filter(Boolean).length;
+  return html`<figure>
+    <h4>Where in ${parts.length === 1 ? first.path : counted(parts.length, 'file')}</h4>
+    <svg class="chart" role="img" aria-label="Failures lie in ${touched} of ${counts.length} equal stretches" viewBox="0 0 ${counts.length} ${HEIGHT}" preserveAspectRatio="none"><path class="divider" d="${dividers.join('')}"/><path class="bar" d="${bars.join('')}"/></svg>
+    <figcaption><span>${ends[0]}</span><span>${scale}</span><span>${ends[1]}</span></figcaption>
+  </figure>`;
+}
+
+/** The last point is this run. */
+export function trendChart(points: readonly TrendPoint[], isShared: boolean): Markup {
+  const peak = Math.max(...points.map(({ rows }) => rows));
+  const width = Math.min(0.8, points.length * WIDEST_BAR);
+  const bars = points.map(({ time, rows }, place) => {
+    const [x, height] = [(place + (1 - width) / 2).toFixed(2), rows === 0 ? 0 : barHeight(rows, peak)];
+    return html`<path class="${place === points.length - 1 ? 'bar' : 'earlier'}" d="M${x} ${HEIGHT}v-${height}h${width.toFixed(2)}V${HEIGHT}z"><title>${utcText(time)}: ${grouped(rows)}</title></path>`;
+  });
+  const [previous, current] = points.slice(-2).map(({ rows }) => grouped(rows));
+  return html`<figure>
+    <h4>Invalid rows by run${isShared && ', for all tests of this name'}</h4>
+    <svg class="chart" role="img" aria-label="Oldest first: ${points.map(({ rows }) => rows).join(', ')}" viewBox="0 0 ${points.length} ${HEIGHT}" preserveAspectRatio="none">${bars}</svg>
+    <figcaption><span>${counted(points.length, 'run')} since ${utcText(points[0]!.time)}</span><span>${previous} before, ${current} now</span></figcaption>
+  </figure>`;
+}
+
+/** A share of the failures, above the same share of all records. */
+export function shareBars({ share, base_share }: Overlap): Markup {
+  const bar = (kind: string, part: number, whole: string): Markup =>
+    html`<svg aria-hidden="true"><rect class="${kind}" width="${along(Math.max(part, 0.005))}" height="100%"/></svg><span><b>${percent(part)}</b> of ${whole}</span>`;
+  return html`<div class="shares">${bar('bar', share, 'failures')}${bar('earlier', base_share, 'all records')}</div>`;
+}

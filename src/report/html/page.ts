@@ -1,0 +1,77 @@
+import { createHash } from 'node:crypto';
+import { counted } from '../terminal-text.js';
+import { trendChart } from './charts.js';
+import { html, Markup } from './markup.js';
+import type { Report, ReportedTest } from './report.js';
+import { sampleSection } from './sample-section.js';
+import { SCRIPT } from './script.js';
+import { STYLES } from './styles.js';
+import { testSection } from './test-section.js';
+import { trendsOf } from './trend.js';
+import { headline, overview, verdicts, WORST_FIRST } from './verdicts.js';
+
+const SECTION_BYTES = 600_000;
+const IN_SOURCE =
+  'The tests ran inside a database, and no record left it. So this report has no places, causes or sample of rows.';
+
+/** One page that needs nothing else. Its policy lets only its own style and script run, and lets them fetch nothing. */
+export function reportPage(report: Report): string {
+  const { summary, identity, inSource } = report;
+  const rank = ({ result }: ReportedTest): number => WORST_FIRST.indexOf(result.status);
+  const tests = report.tests.toSorted((a, b) => rank(a) - rank(b));
+  const { sections, anchors, leftOut } = sectionsOf(tests, report);
+  const notices = [...(inSource ? [IN_SOURCE] : []), ...summary.notices];
+  const allowed = (source: string): string => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
+  const policy = `default-src 'none'; style-src ${allowed(STYLES)}; script-src ${allowed(SCRIPT)}; base-uri 'none'; form-action 'none'`;
+  return html`<!doctype html>
+    <html lang="en">
+    <head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="${new Markup(policy)}">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <title>${headline(summary.status, summary.results)} · ${identity.configurationId} · rowgate</title>
+    <style>${new Markup(STYLES)}</style>
+    </head>
+    <body>
+    ${overview(report)}
+    <main>
+    ${verdicts(tests, anchors)}
+    ${sections.length > 0 && html`<section><h2>Test by test</h2>${sections}</section>`}
+    ${leftOut > 0 && html`<p class="quiet">To keep the page small, ${counted(leftOut, 'more test')} went without a section. Use --select to see them.</p>`}
+    ${notices.length > 0 && html`<section><h2>Notes</h2><ul class="card notes">${notices.map((notice) => html`<li>${notice}</li>`)}</ul></section>`}
+    ${sampleSection(tests)}
+    </main>
+    <footer class="quiet">Run ${identity.processingId}</footer>
+    <script>${new Markup(SCRIPT)}</script>
+    </body>
+    </html>
+  `.source;
+}
+
+interface Sections {
+  readonly sections: Markup[];
+  readonly anchors: Map<ReportedTest, string>;
+  leftOut: number;
+}
+
+function sectionsOf(tests: readonly ReportedTest[], report: Report): Sections {
+  const trends = trendsOf(report);
+  const found: Sections = { sections: [], anchors: new Map(), leftOut: 0 };
+  let room = SECTION_BYTES;
+  for (const test of tests) {
+    const { name, status, failures } = test.result;
+    const points = failures === null ? undefined : trends.get(name);
+    if (!test.finding && !points && (status === 'pass' || status === 'skipped')) continue;
+    if (room <= 0) {
+      found.leftOut++;
+      continue;
+    }
+    const anchor = `test-${found.sections.length + 1}`;
+    const isShared = tests.some((other) => other !== test && other.result.name === name);
+    const section = testSection(test, anchor, points && trendChart(points, isShared));
+    found.sections.push(section);
+    found.anchors.set(test, anchor);
+    room -= section.bytes;
+  }
+  return found;
+}

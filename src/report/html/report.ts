@@ -1,0 +1,27 @@
+import type { Finding } from '../../causes/find-causes.js';
+import type { RunIdentity } from '../../data/invalid-row.js';
+import type { Summary, TestResult } from '../../verdict/summary.js';
+import type { RuleCount } from '../../write/rule-count.js';
+import type { RowSample } from './row-sample.js';
+
+export interface ReportedTest {
+  readonly result: TestResult;
+  readonly finding: Finding | undefined;
+  readonly sample: RowSample | undefined;
+}
+
+/** All that a report shows. */
+export interface Report {
+  readonly identity: RunIdentity;
+  readonly summary: Summary;
+  /** In the summary's order. */
+  readonly tests: readonly ReportedTest[];
+  /** The earlier runs in the export table, oldest first. */
+  readonly history: readonly RuleCount[];
+  /** The tests ran in a database, and no record came back. */
+  readonly inSource: boolean;
+}
+
+export function utcText(time: Date): string {
+  return `${time.toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+}

@@ -1,0 +1,30 @@
+import type { InvalidRow } from '../../data/invalid-row.js';
+
+const MOST_ROWS = 200;
+const LONGEST_CELL = 240;
+
+/** Some of a test's invalid rows, evenly spaced among all of them, with long cells cut. */
+export class RowSample {
+  rows: InvalidRow[] = [];
+  total = 0;
+  private step = 1;
+
+  add(row: InvalidRow): void {
+    if (this.total++ % this.step !== 0) return;
+    this.rows.push({
+      ...row,
+      RECORD_ID: row.RECORD_ID && clipped(row.RECORD_ID),
+      INVALID_VALUE: row.INVALID_VALUE && clipped(row.INVALID_VALUE),
+      EXPLANATION: clipped(row.EXPLANATION),
+      ADDITIONAL_ATTRIBUTES: row.ADDITIONAL_ATTRIBUTES && clipped(row.ADDITIONAL_ATTRIBUTES),
+    });
+    if (this.rows.length <= MOST_ROWS) return;
+    this.rows = this.rows.filter((_, place) => place % 2 === 0);
+    this.step *= 2;
+  }
+}
+
+/** The copy lets go of the long text, which a slice would keep in memory. */
+function clipped(text: string): string {
+  return text.length <= LONGEST_CELL ? text : `${[...text.slice(0, LONGEST_CELL)].slice(0, -1).join('')}…`;
+}

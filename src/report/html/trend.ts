@@ -1,0 +1,37 @@
+import type { Report, ReportedTest } from './report.js';
+
+const MOST_RUNS = 30;
+
+export interface TrendPoint {
+  readonly time: Date;
+  readonly rows: number;
+}
+
+/**
+ * By a test's name, which is all that the export knows it by: its invalid rows in the latest runs, and then in this one.
+ * A test has no trend unless there are earlier runs, and it has rows in some run.
+ */
+export function trendsOf({ history, tests, identity }: Report): Map<string, TrendPoint[]> {
+  const runs = new Map<string, { time: Date; rows: Map<string, number> }>();
+  for (const { processingId, time, rule, rows } of history) {
+    if (Number.isNaN(time.getTime())) continue;
+    if (!runs.has(processingId)) runs.set(processingId, { time, rows: new Map() });
+    runs.get(processingId)!.rows.set(rule, rows);
+  }
+  if (runs.size === 0) return new Map();
+  const now = new Map<string, number>();
+  for (const test of tests.filter(({ result }) => result.failures !== null)) {
+    now.set(test.result.name, (now.get(test.result.name) ?? 0) + rowsOf(test));
+  }
+  const shown = [...runs.values(), { time: identity.startedAt, rows: now }].slice(-MOST_RUNS);
+  const trends = [...now.keys()].map((name): [string, TrendPoint[]] => [
+    name,
+    shown.map(({ time, rows }) => ({ time, rows: rows.get(name) ?? 0 })),
+  ]);
+  return new Map(trends.filter(([, points]) => points.some(({ rows }) => rows > 0)));
+}
+
+/** The invalid rows of a test in this run. Where it ran in a database, its counts stand in for them. */
+function rowsOf({ result, sample }: ReportedTest): number {
+  return sample?.total ?? result.failed_records ?? result.failures ?? 0;
+}

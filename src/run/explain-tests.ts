@@ -1,0 +1,27 @@
+import type { ExplainedResult } from '../report/explanations.js';
+import { newIdentity } from './defaults.js';
+import type { RunOptions } from './options.js';
+import { refuseAllSkipped } from './refuse-all-skipped.js';
+import { runOnFiles } from './run-on-files.js';
+import { selectedTests } from './run-tests.js';
+import { Survey } from './survey.js';
+
+export interface Explanations {
+  /** The tests that did not pass, or that tolerate some failing records. */
+  readonly results: readonly ExplainedResult[];
+  readonly notices: readonly string[];
+}
+
+/** Runs the tests without storing anything, and finds what the failing records of each have in common. */
+export async function explainTests(options: RunOptions): Promise<Explanations> {
+  const { suite, tests } = await selectedTests(options);
+  const unstored = tests.map((test) => ({ ...test, storeAs: 'ephemeral' as const }));
+  const survey = new Survey(false);
+  const { summary } = await runOnFiles(suite, unstored, { ...options, watcher: survey }, newIdentity(suite));
+  refuseAllSkipped(summary);
+  const results = survey
+    .join(summary.results)
+    .filter(({ result: { status, failed_records } }) => failed_records || (status !== 'pass' && status !== 'skipped'))
+    .map(({ result, finding }) => ({ causes: [], files: [], runs: [], ...finding, result }));
+  return { results, notices: summary.notices };
+}

@@ -1,0 +1,16 @@
+import type { Room } from '../stream/pull.js';
+import type { Validation } from '../stream/validation.js';
+import type { RunOptions } from './options.js';
+
+/** Follows a run on files, and changes none of its results. */
+export interface RunWatcher {
+  readonly wantsInvalidRows: boolean;
+  /** Called before the first record is read. */
+  watch(validation: Validation): void;
+  /** Called once the tests are done, before anything is published. */
+  finish(validation: Validation, room: Room): Promise<void>;
+}
+
+export interface WatchedOptions extends RunOptions {
+  readonly watcher?: RunWatcher | undefined;
+}

@@ -1,0 +1,49 @@
+import { messageOf, RowgateError } from '../data/errors.js';
+import type { RunIdentity } from '../data/invalid-row.js';
+import { DatabaseError } from '../database/database.js';
+import { reportPage } from '../report/html/page.js';
+import { AtomicFile } from '../write/atomic-file.js';
+import { readExportHistory } from '../write/export-history.js';
+import type { RuleCount } from '../write/rule-count.js';
+import type { RunOptions, RunOutcome } from './options.js';
+import type { WatchedOptions } from './run-watcher.js';
+import { Survey } from './survey.js';
+
+/** Does a run, and writes its report to `path`. A path that can't be written is refused before the run starts. */
+export async function withReport(
+  path: string,
+  options: RunOptions,
+  identity: RunIdentity,
+  run: (options: WatchedOptions) => Promise<RunOutcome>,
+): Promise<RunOutcome> {
+  if (path === '-' || path === '') throw new RowgateError('--report needs a file, such as report.html.');
+  const file = new AtomicFile(path);
+  try {
+    const { history, notices } = await earlierRuns(options, identity);
+    const watcher = new Survey(true);
+    const outcome = await run({ ...options, watcher, otherOutputs: [...(options.otherOutputs ?? []), path] });
+    const summary = { ...outcome.summary, notices: [...outcome.summary.notices, ...notices] };
+    const inSource = options.source !== undefined;
+    file.write(reportPage({ identity, summary, tests: watcher.join(summary.results), history, inSource }));
+    await file.commit();
+    return outcome;
+  } finally {
+    file.abort();
+  }
+}
+
+/** Read before this run replaces or prunes them. A report is still of use without its trend. */
+async function earlierRuns(
+  options: RunOptions,
+  { configurationId }: RunIdentity,
+): Promise<{ history: RuleCount[]; notices: string[] }> {
+  const destination = options.export === true ? options.source : options.export;
+  if (typeof destination !== 'string') return { history: [], notices: [] };
+  const { exportName: name = configurationId, schema } = options;
+  try {
+    return { history: await readExportHistory(destination, { name, configurationId, schema }), notices: [] };
+  } catch (error) {
+    if (!(error instanceof RowgateError || error instanceof DatabaseError)) throw error;
+    return { history: [], notices: [`There is no trend, since the earlier runs can't be read. ${messageOf(error)}`] };
+  }
+}
