@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DuckDBInstance } from '@duckdb/node-api';
 import { messageOf } from '../data/errors.js';
-import { importDriver } from './import-driver.js';
+import { loadDuckdb } from './duckdb-driver.js';
 
 export const IN_MEMORY = ':memory:';
 const LOCK_WAIT_MS = 15_000;
@@ -60,7 +60,7 @@ function locate(path: string, readOnly: boolean): string {
 }
 
 async function createInstance(path: string, { readOnly, settings }: InstanceOptions): Promise<DuckDBInstance> {
-  const driver = await importDriver('DuckDB', '@duckdb/node-api', () => import('@duckdb/node-api'));
+  const driver = await loadDuckdb();
   const access = { access_mode: readOnly ? 'READ_ONLY' : 'READ_WRITE' };
   const config = { autoinstall_known_extensions: 'false', ...access, ...settings };
   const deadline = Date.now() + LOCK_WAIT_MS;

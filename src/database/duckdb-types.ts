@@ -2,8 +2,7 @@ import type { DuckDBType, DuckDBValue } from '@duckdb/node-api';
 import { BOOLEAN, type DataType, FLOAT, INTEGER, TEXT } from '../data/data-type.js';
 import { formatValue } from '../data/format-value.js';
 import { Interval, MICROS_PER_DAY, Moment, type Value } from '../data/value.js';
-
-type Driver = typeof import('@duckdb/node-api');
+import type { Driver } from './duckdb-driver.js';
 
 export interface DuckdbColumn {
   readonly type: DataType;

@@ -2,6 +2,7 @@ import type { DuckDBConnection, DuckDBResult } from '@duckdb/node-api';
 import { messageOf, RowgateError } from '../data/errors.js';
 import type { TextRow } from '../data/value.js';
 import { type ConnectOptions, DatabaseError, type LoadableDatabase, type QueryResult } from './database.js';
+import { loadDuckdb } from './duckdb-driver.js';
 import { type InstanceLease, type InstanceOptions, leaseInstance } from './duckdb-instances.js';
 import { type DuckdbColumn, duckdbColumn } from './duckdb-types.js';
 import { withoutSecrets } from './url.js';
@@ -41,7 +42,7 @@ class Duckdb implements LoadableDatabase {
 
   query(sql: string): Promise<QueryResult> {
     return this.call(async () => {
-      const driver = await import('@duckdb/node-api');
+      const driver = await loadDuckdb();
       const result = await this.connection.stream(sql);
       this.results.add(result);
       const readers = result.columnTypes().map((type) => duckdbColumn(driver, type, this.timezone));
