@@ -59,6 +59,5 @@ function acceptedValues({ categories, values }: ColumnProfile): string[] | undef
 function rangeOf({ name, least, most }: ColumnProfile): Range | undefined {
   const limit = COORDINATES.find((coordinate) => coordinate.name.test(wordsOf(name)))?.limit;
   if (limit !== undefined) return -limit < least && most < limit ? { min: -limit, max: limit } : undefined;
-  // A negative number that is too small for a double becomes -0.
-  return least >= 0 && !Object.is(least, -0) && Number.isFinite(most) ? { min: 0 } : undefined;
+  return least >= 0 && Number.isFinite(most) ? { min: 0 } : undefined;
 }

@@ -1,30 +1,11 @@
-import type { ReadingOptions } from '../../data/reading-options.js';
 import { counted, grouped } from '../../report/terminal-text.js';
 import { STANDARD_INPUT } from '../../run/assign-inputs.js';
 import { wordsOf } from './column-type.js';
 import type { ColumnDraft } from './draft-column.js';
-import { block, comment, indented, item, list, scalar } from './yaml-text.js';
-
-/** Words that some database reserves, and that a column is likely to be called. */
-const RESERVED = new Set(
-  `all and any array as asc between both by case cast check collate column constraint create cross current current_date
-  current_time current_timestamp current_user default desc distinct do else end except exists false fetch for foreign from
-  full grant group having in index inner intersect interval into is join key leading left like limit natural not null offset
-  on only or order outer over partition primary range references right row rows select set some start table then to
-  trailing true union unique user using values when where window with`.split(/\s+/),
-);
-
-export interface TableDraft {
-  readonly name: string;
-  readonly paths: readonly string[];
-  readonly reading: ReadingOptions;
-  readonly records: number;
-  readonly malformed: number;
-  readonly notes: ReadonlySet<string>;
-  readonly columns: readonly ColumnDraft[];
-  /** Empty when none was found. */
-  readonly key: readonly ColumnDraft[];
-}
+import { sqlName } from './sql-name.js';
+import type { TableDraft } from './table-draft.js';
+import { columnTests, tableTests } from './test-lines.js';
+import { block, comment, item, list, scalar } from './yaml-text.js';
 
 export function rulesText(tables: readonly TableDraft[]): string {
   const models = tables.flatMap((table, place) => [...(place > 0 ? [''] : []), ...modelLines(table)]);
@@ -64,7 +45,7 @@ function modelLines(table: TableDraft): string[] {
 function keyNotes(key: readonly ColumnDraft[]): string[] {
   if (key.length === 0) return ['No key was found: no likely columns tell all the records apart.'];
   const nullable = key.find(({ nulls }) => nulls > 0);
-  return nullable ? [`There is no primary key, since ${nullable.name} has NULLs, but no two records repeat.`] : [];
+  return nullable ? [`There is no primary key, since ${nullable.name} has NULLs. Its uniqueness is still tested.`] : [];
 }
 
 function settings(lines: readonly string[]): string[] {
@@ -81,18 +62,6 @@ function tableSettings({ reading, malformed }: TableDraft): string[] {
   if (malformed === 0) return options;
   const remark = `${counted(malformed, 'record')} could not be read, and will warn. Remove this once they are repaired.`;
   return [...options, comment(remark), `well_formed: { error_if: "> ${malformed}" }`];
-}
-
-function tableTests({ name, key, columns }: TableDraft): string[] {
-  if (key.length > 1) {
-    const args = list('combination_of_columns', key.map(sqlName));
-    return test('dbt_utils.unique_combination_of_columns', `unique_${wordsOf(name)}`, args);
-  }
-  // A table with no test at all can't be run.
-  const isTested = key.length > 0 || columns.some(({ nulls, accepted, range }) => nulls === 0 || accepted || range);
-  return isTested
-    ? []
-    : test('dbt_expectations.expect_table_row_count_to_be_between', `has_records_${wordsOf(name)}`, ['min_value: 1']);
 }
 
 function columnLines(column: ColumnDraft, table: TableDraft): string[] {
@@ -112,32 +81,4 @@ function columnLines(column: ColumnDraft, table: TableDraft): string[] {
       ...columnTests(column, table),
     ]),
   ];
-}
-
-function columnTests(column: ColumnDraft, table: TableDraft): string[] {
-  const { nulls, accepted, range } = column;
-  const { key, columns } = table;
-  const plain = [...(key.length === 1 && key[0] === column ? ['unique'] : []), ...(nulls === 0 ? ['not_null'] : [])];
-  const isNameShared = columns.some((other) => other !== column && wordsOf(other.name) === wordsOf(column.name));
-  const label = wordsOf(`${table.name}_${column.name}${isNameShared ? `_${columns.indexOf(column) + 1}` : ''}`).replace(
-    /_$/,
-    '',
-  );
-  // dbt pastes each value between quotes as it is.
-  const values = accepted?.map((value) => value.replaceAll("'", "''"));
-  const bounds = range && [`min_value: ${range.min}`, ...(range.max === undefined ? [] : [`max_value: ${range.max}`])];
-  const others = [
-    ...(values ? test('accepted_values', `accepted_values_${label}`, list('values', values)) : []),
-    ...(bounds && !key.includes(column) ? test('dbt_utils.accepted_range', `accepted_range_${label}`, bounds) : []),
-  ];
-  if (others.length === 0) return plain.length === 0 ? [] : list('data_tests', plain);
-  return block('data_tests', [...plain.map((rule) => `- ${rule}`), ...others]);
-}
-
-function test(rule: string, name: string, args: readonly string[]): string[] {
-  return item([`${rule}:`, ...indented([`name: ${scalar(name)}`, ...block('arguments', args)])]);
-}
-
-function sqlName({ name }: ColumnDraft): string {
-  return /^[a-z_][a-z\d_]*$/.test(name) && !RESERVED.has(name) ? name : `"${name.replaceAll('"', '""')}"`;
 }

@@ -6,10 +6,12 @@ import { TableInputs } from '../../run/table-inputs.js';
 import { BatchLog } from '../../stream/spill/batch-log.js';
 import { Scratch } from '../../stream/spill/scratch.js';
 import { draftColumn } from './draft-column.js';
-import { findKey } from './find-key.js';
+import { countCopies, findKey } from './find-key.js';
 import { nameTables } from './name-tables.js';
-import { rulesText, type TableDraft } from './rules-text.js';
+import { rulesText } from './rules-text.js';
+import type { TableDraft } from './table-draft.js';
 import { TableProfile } from './table-profile.js';
+import { TypedTable } from './typed-table.js';
 
 /** Reads all of the inputs, and gives the YAML of rules that they pass. */
 export async function starterRules(options: RunOptions): Promise<string> {
@@ -39,9 +41,11 @@ async function draftTable(name: string, paths: readonly string[], options: RunOp
       }
     }
     const columns = profile.columns().map((column) => draftColumn(column, profile));
-    const key = await findKey(columns, { table, clock, batches, scratch, room, records: profile.wellFormed });
+    const typed = new TypedTable(columns, profile.wellFormed, { table, clock, batches, scratch, room });
+    const key = await findKey(typed);
+    const copies = key.length === 0 ? await countCopies(typed) : undefined;
     const { records, malformed, notes } = profile;
-    return { name, paths, reading: table.reading, records, malformed, notes, columns, key };
+    return { name, paths, reading: table.reading, records, malformed, notes, columns, key, copies };
   } finally {
     scratch.release();
     await inputs.close();

@@ -1,3 +1,4 @@
+import { DECIMAL, FLOAT } from '../../data/data-type.js';
 import { readValue } from '../../data/read-value.js';
 import { standardNumeral } from '../../data/spelling/numeral.js';
 import { readMoment, readTime } from '../../data/spelling/read-moment.js';
@@ -22,6 +23,7 @@ export type ValueKind =
 /** One digit short of what 32 bits hold, so that a column has room to grow. */
 const INTEGER_DIGITS = 8;
 const BIGINT_DIGITS = 18;
+const LONGEST_NUMBER = 100;
 const PLAIN_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/;
 const CODE = /^(?:\+\d+$|[+-]?0\d)/;
 const NOT_FINITE = /^(?:NaN|-?Infinity)$/;
@@ -44,12 +46,14 @@ export function kindOf(cell: string, spelling: Spelling): ValueKind {
 }
 
 function numberKind(numeral: string): ValueKind {
+  if (numeral.length > LONGEST_NUMBER) return 'code';
   if (!PLAIN_NUMBER.test(numeral)) {
-    if (CODE.test(numeral)) return 'code';
     // `12E4` is likelier a part number than 120000.
-    const isNumber =
-      /[.+-]/.test(numeral) && !(readValue(numeral, { kind: 'decimal' }, { timezone: 'UTC' }) instanceof Unreadable);
-    return isNumber ? 'decimal' : 'code';
+    if (CODE.test(numeral) || !/[.+-]/.test(numeral)) return 'code';
+    const isRead = [DECIMAL, FLOAT].every(
+      (type) => !(readValue(numeral, type, { timezone: 'UTC' }) instanceof Unreadable),
+    );
+    return isRead ? 'decimal' : 'code';
   }
   if (numeral.includes('.')) return 'decimal';
   const digits = numeral.length - Number(numeral.startsWith('-'));
