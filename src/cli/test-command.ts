@@ -1,8 +1,12 @@
 import { Command, Option } from 'commander';
+import { RowgateError } from '../data/errors.js';
 import { jsonText } from '../report/json-summary.js';
+import { printable } from '../report/terminal-text.js';
 import { textSummary } from '../report/text-summary.js';
+import type { RunOutcome } from '../run/options.js';
 import { runTests } from '../run/run-tests.js';
 import { AtomicFile } from '../write/atomic-file.js';
+import { isStandardOutput } from '../write/files/output.js';
 import { type CommonFlags, runOptionsOf, withReadingOptions, withRuleOptions } from './common-options.js';
 import { commaList, wholeNumber } from './option-values.js';
 import { ProgressLine, print, wantsColor } from './terminal.js';
@@ -16,13 +20,14 @@ const NOTES = `
 Examples:
   rowgate test orders.csv --rules schema.yml
   cat orders.csv | rowgate test --rules schema.yml --export invalid.csv
+  producer | rowgate test --valid - --invalid rejected.csv | loader
   rowgate test 'orders=parts/*.parquet' customers.csv --rules my_dbt_project --store-failures
 
 Memory: records stream through. Keys for unique, relationships and grouped tests take about 40 bytes
 each, up to --max-memory, and then spill to disk. SQL tests load their tables into DuckDB.
 
 Exit status: 0 when tests passed or warned, 1 when one failed or could not run, 2 when the run could
-not start or finish.`;
+not start or finish. With --window, it is that of the worst window.`;
 
 export function testCommand(): Command {
   const command = new Command('test')
@@ -60,29 +65,53 @@ export function testCommand(): Command {
       'holds the tables of a --source; failures are stored in NAME_dbt_test__audit (default: analytics)',
     )
     .option('--no-escape-formulas', "don't put a ' before CSV cells that a spreadsheet would run");
+  command
+    .optionsGroup('Gate and endless streams:')
+    .option(
+      '--valid <destination>',
+      "the records that fail no error rule, in the input's format: a file, a directory or -",
+    )
+    .option('--invalid <destination>', 'the other records, with the rules that they failed')
+    .option('--allow-partial', 'write a --valid file even when a test fails')
+    .option('--window <size|duration>', 'treat the input as endless: each 10000 records, or each 30s, is a run')
+    .option('--horizon <size|duration>', 'how far back unique tests look (default: to the start of the window)');
   return withReadingOptions(command).addHelpText('after', NOTES).action(test);
 }
 
 async function test(inputs: string[], flags: TestFlags): Promise<void> {
+  const isEndless = flags.window !== undefined;
+  if (isEndless && flags.format === 'junit')
+    throw new RowgateError("A JUnit file describes one run, so it can't go with --window. Use --format json.");
   const progress = new ProgressLine();
   const results = flags.results === undefined ? undefined : new AtomicFile(flags.results);
   try {
     const otherOutputs = flags.results === undefined ? [] : [flags.results];
-    const { summary, samples } = await runTests({
+    const outcome = await runTests({
       ...runOptionsOf(inputs, flags),
       otherOutputs,
       onProgress: progress.show,
+      onWindow: (each) => show(each, flags),
     });
+    const { summary } = outcome;
     progress.clear();
     results?.write(jsonText(summary));
     await results?.commit();
-    const stream = flags.export === '-' || flags.export === '/dev/stdout' ? process.stderr : process.stdout;
-    if (flags.format === 'junit') await print(stream, (await import('../report/junit.js')).junitText(summary, samples));
-    else if (flags.format === 'json') await print(stream, jsonText(summary));
-    else await print(stream, textSummary(summary, samples, wantsColor(stream)));
+    if (!isEndless) await show(outcome, flags);
+    else for (const notice of outcome.lateNotices ?? []) await print(process.stderr, `rowgate: ${printable(notice)}\n`);
     process.exitCode = summary.status === 'pass' || summary.status === 'warn' ? 0 : 1;
   } finally {
     progress.clear();
     results?.abort();
   }
+}
+
+/** The summary makes way for data on standard output. */
+async function show({ summary, samples }: RunOutcome, flags: TestFlags): Promise<void> {
+  const isTaken = [flags.export, flags.valid, flags.invalid].some(
+    (path) => typeof path === 'string' && isStandardOutput(path),
+  );
+  const stream = isTaken ? process.stderr : process.stdout;
+  if (flags.format === 'junit') await print(stream, (await import('../report/junit.js')).junitText(summary, samples));
+  else if (flags.format === 'json') await print(stream, jsonText(summary, flags.window === undefined ? 2 : 0));
+  else await print(stream, textSummary(summary, samples, wantsColor(stream)));
 }

@@ -2,6 +2,11 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { RowgateError } from '../data/errors.js';
 
+export interface Paths {
+  readonly inputs: readonly string[];
+  readonly outputs: readonly string[];
+}
+
 /** Links give one file several names, so a file that exists is told by its inode. */
 function identityOf(path: string): string | undefined {
   try {

@@ -85,4 +85,6 @@ export interface RunOutcome {
   readonly summary: Summary;
   /** The first few invalid rows of each test, at its place in `summary.results`. New failures come first. */
   readonly samples: Samples;
+  /** With a window: what was noticed after the last one, such as a valid file that was not written. */
+  readonly lateNotices?: readonly string[];
 }

@@ -1,4 +1,5 @@
 import type { Observable } from 'rxjs';
+import type { Batch } from '../data/batch.js';
 import type { InvalidRow } from '../data/invalid-row.js';
 import { createDecoder } from '../read/create-decoder.js';
 import type { Input } from '../read/input.js';
@@ -8,9 +9,18 @@ import { pull, type Room } from '../stream/pull.js';
 import type { TableState } from '../stream/state/table-state.js';
 import type { WorkerPool } from '../stream/threads/worker-pool.js';
 import type { Validation } from '../stream/validation.js';
+import { batchesOf } from './batches-of.js';
 import type { Progress } from './options.js';
 
+/** Sees all of a table's records, which are therefore read on this thread. */
+export interface TableTap {
+  part(input: Input): Promise<void>;
+  /** Called once the batch's findings have been counted. */
+  batch(batch: Batch): Promise<void>;
+}
+
 export interface Reading {
+  readonly tapOf?: ((table: TableState) => TableTap | undefined) | undefined;
   readonly validation: Validation;
   readonly pool: WorkerPool;
   readonly room: Room;
@@ -31,17 +41,22 @@ export function readTable(table: TableState, parts: Parts, reading: Reading): Ob
 async function* findingsOf(
   table: TableState,
   parts: Parts,
-  { validation, pool, onProgress }: Reading,
+  { validation, pool, onProgress, tapOf }: Reading,
 ): AsyncGenerator<Findings> {
   const { spec, checks, neededColumns } = await validation.open(table);
   const inspect = inspectorOf(inspectBatches(spec, checks));
+  const tap = tapOf?.(table);
   // A function can't cross threads.
   const shareable = !spec.jobs.some(({ job }) => job.kind === 'test' && job.test.shape.kind === 'custom');
 
   async function* findingsOfPart(input: Input): AsyncGenerator<Findings> {
     const { content } = input;
-    if ('batches' in content) {
-      for await (const batch of content.batches) yield inspect(batch);
+    if (tap || 'batches' in content) {
+      await tap?.part(input);
+      for await (const batch of batchesOf(input)) {
+        yield inspect(batch);
+        await tap?.batch(batch);
+      }
       return;
     }
     const decoder = await createDecoder(content.decoder);
@@ -50,7 +65,7 @@ async function* findingsOf(
     else for await (const block of content.blocks) yield inspectHere(block);
   }
 
-  for await (const input of parts(neededColumns)) {
+  for await (const input of parts(tap ? undefined : neededColumns)) {
     const { name, columns, nestedColumns, firstLine } = input;
     table.beginPart({ name, columns, nestedColumns, firstLine });
     for await (const findings of findingsOfPart(input)) {

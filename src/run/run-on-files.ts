@@ -3,13 +3,13 @@ import { RowgateError } from '../data/errors.js';
 import type { RunIdentity } from '../data/invalid-row.js';
 import { bareTable, type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import type { ValidationSettings } from '../stream/state/settings.js';
-import { TestState } from '../stream/state/test-state.js';
 import type { Summary } from '../verdict/summary.js';
 import type { ExportSink, Store } from '../write/destination.js';
 import { type Assignment, assignInputs } from './assign-inputs.js';
 import { settingsOf } from './defaults.js';
-import { refuseOverwrites } from './guard-inputs.js';
+import { type Paths, refuseOverwrites } from './guard-inputs.js';
 import type { RunOptions, RunOutcome } from './options.js';
+import { outcomeOf } from './outcome.js';
 import { pace } from './pace.js';
 import type { WatchedOptions } from './run-watcher.js';
 import { refuseSharedAliases, StoredFailuresPlan, storageOf } from './stored-failures.js';
@@ -27,10 +27,12 @@ export async function runOnFiles(
 ): Promise<RunOutcome> {
   const suite = withReadingOptions(rules, options);
   const assignment = await assignInputs(suite, tests, options.inputs ?? [], options.stdin !== undefined);
-  const outputs = [...(typeof options.export === 'string' ? [options.export] : []), ...(options.otherOutputs ?? [])];
-  refuseOverwrites([...[...assignment.parts.values()].flat(), ...(suite.path ? [suite.path] : [])], outputs);
+  const paths = pathsOf(suite, assignment, options);
+  refuseOverwrites(paths.inputs, paths.outputs);
 
   const settings = settingsOf(options, identity);
+  const gates = (options.valid ?? options.invalid) === undefined ? undefined : await import('./gate/index.js');
+  const outputs = gates && new gates.GateOutputs(options, paths, settings.clock.timezone);
   const run = new StreamingRun(suite, assignment, options, settings);
   let sink: ExportSink | undefined;
   let store: Store | undefined;
@@ -47,27 +49,43 @@ export async function runOnFiles(
       track: options.track,
     });
     options.watcher?.watch(validation);
+    const gate = outputs && new gates.FileGate(outputs, validation, assignment.tests);
 
     let summary!: Summary;
     const conclude = defer(async () => {
+      await gate?.finish(pace([], options.signal));
       await options.watcher?.finish(validation, pace([], options.signal));
       summary = stored?.addViews(validation.summary(), validation.reported()) ?? validation.summary();
       await store?.commit();
     });
-    const rows = run.invalidRows(validation, pace([sink, store], options.signal));
+    const rows = run.invalidRows(validation, pace([sink, store], options.signal), gate?.tapOf);
     await untilDone(
       rows.pipe(concatWith(conclude.pipe(ignoreElements())), sink?.operator ?? unchanged),
       options.signal,
     );
-    const whole = withSkipped(summary, tests, assignment, identity);
-    const reported = validation.reported();
-    return { summary: whole, samples: whole.results.map((_, place) => reported[place]?.samples ?? []) };
+    await outputs?.publish(summary);
+    const ran = new Set(assignment.tests);
+    const notices = [...summary.notices, ...(outputs?.notices ?? [])];
+    return outcomeOf(
+      validation,
+      { ...summary, notices },
+      tests.filter((test) => !ran.has(test)),
+    );
   } catch (error) {
     await Promise.allSettled([sink?.abort(), store?.abort()]);
     throw error;
   } finally {
+    await outputs?.release();
     await run.release();
   }
+}
+
+/** The files that a run reads, and those that it writes besides the gate's. */
+export function pathsOf({ path }: Suite, { parts }: Assignment, options: RunOptions): Paths {
+  return {
+    inputs: [...[...parts.values()].flat(), ...[path, options.baseline].filter((file) => file !== undefined)],
+    outputs: [...(typeof options.export === 'string' ? [options.export] : []), ...(options.otherOutputs ?? [])],
+  };
 }
 
 export function withReadingOptions(suite: Suite, { reading }: RunOptions): Suite {
@@ -78,7 +96,7 @@ export function withReadingOptions(suite: Suite, { reading }: RunOptions): Suite
   return { ...suite, tables: tables.map((table) => ({ ...table, reading: { ...table.reading, ...given } })) };
 }
 
-async function exportFor(
+export async function exportFor(
   suite: Suite,
   { tests, parts }: Assignment,
   options: RunOptions,
@@ -94,6 +112,7 @@ async function exportFor(
     rules: tests.map(({ name }) => name),
     strategy: options.writeStrategy,
     keep: options.keep,
+    endless: options.window !== undefined,
     schema: options.schema,
     escapeFormulas: options.escapeFormulas ?? true,
   });
@@ -105,16 +124,4 @@ async function storeFor(tests: readonly Test[], options: RunOptions): Promise<St
   const { openStore } = await import('../write/open-store.js');
   const destination = typeof options.store === 'string' ? options.store : DEFAULT_STORE;
   return openStore(destination, { escapeFormulas: options.escapeFormulas ?? true });
-}
-
-function withSkipped(summary: Summary, tests: readonly Test[], assignment: Assignment, identity: RunIdentity): Summary {
-  const ran = new Set(assignment.tests);
-  const skipped = tests
-    .filter((test) => !ran.has(test))
-    .map((test) => {
-      const state = new TestState(test, identity);
-      state.stop('skipped', null);
-      return state.conclude(false).result;
-    });
-  return { ...summary, results: [...summary.results, ...skipped] };
 }

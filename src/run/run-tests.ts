@@ -27,7 +27,16 @@ export async function runTests(options: RunOptions): Promise<RunOutcome> {
   return (await import('./with-report.js')).withReport(options.report, options, identity, run);
 }
 
-async function runnerFor({ baseline, prune, source }: RunOptions): Promise<typeof runOnFiles> {
+async function runnerFor(options: RunOptions): Promise<typeof runOnFiles> {
+  const { baseline, prune, source, window, horizon, valid, invalid } = options;
+  if (options.allowPartial && valid === undefined)
+    throw new RowgateError('--allow-partial is about --valid. Name that file too.');
+  if (source !== undefined && (valid ?? invalid) !== undefined) {
+    throw new RowgateError(
+      "--valid and --invalid split files and streams, so they can't go with --source. Use --export.",
+    );
+  }
+  if ((window ?? horizon) !== undefined) return (await import('./run-on-windows.js')).runOnWindows;
   if (baseline !== undefined || prune) return (await import('./run-on-baseline.js')).runOnBaseline;
   return source === undefined ? runOnFiles : (await import('./run-in-source.js')).runInSource;
 }

@@ -8,7 +8,7 @@ import { WorkerPool } from '../stream/threads/worker-pool.js';
 import { Validation } from '../stream/validation.js';
 import type { Assignment } from './assign-inputs.js';
 import type { RunOptions } from './options.js';
-import { readTable } from './read-table.js';
+import { type Reading, readTable } from './read-table.js';
 import { TableInputs } from './table-inputs.js';
 
 /** Some files on their way through the streaming engine. It must be released, whatever happens. */
@@ -42,8 +42,8 @@ export class StreamingRun {
   }
 
   /** Every invalid row, in the export's order. */
-  invalidRows(validation: Validation, room: Room): Observable<InvalidRow> {
-    const reading = { validation, pool: this.pool, room, onProgress: this.options.onProgress };
+  invalidRows(validation: Validation, room: Room, tapOf?: Reading['tapOf']): Observable<InvalidRow> {
+    const reading = { validation, pool: this.pool, room, tapOf, onProgress: this.options.onProgress };
     const tables = validation.tables.map((table) =>
       readTable(table, (needed) => this.inputs.get(table.plan.table.name)!.parts(needed), reading),
     );

@@ -41,13 +41,17 @@ export function isRecordTest({ shape, rule }: Test): boolean {
   return !['aggregate', 'columns', 'query'].includes(shape.kind) && rule !== 'singular';
 }
 
-/** A gate that let records through without one of their tests would pass them falsely. */
 export function requireRecordTests(states: readonly TestState[]): void {
   const broken = states.filter(
     ({ test, problem, wholeTable }) => problem !== undefined && !wholeTable && isRecordTest(test),
   );
-  if (broken.length === 0) return;
-  const lines = broken.map(({ test, problem }) => `\n  ${test.name}: ${problem}`).join('');
+  refuseBrokenTests(new Map(broken.map(({ test, problem }) => [test, problem!])));
+}
+
+/** A gate that let records through without one of their tests would pass them falsely. */
+export function refuseBrokenTests(errors: Sifted['errors']): void {
+  if (errors.size === 0) return;
+  const lines = [...errors].map(([test, problem]) => `\n  ${test.name}: ${problem}`).join('');
   throw new RowgateError(
     `The gate can't tell valid records from invalid ones, since a test can't run. Correct or exclude it:${lines}`,
   );

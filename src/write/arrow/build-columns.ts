@@ -82,7 +82,7 @@ export function int64Data(cells: readonly (number | null)[], kind: 'bigint' | 'i
     : makeData({ type: ARROW_TYPES.instant, ...parts });
 }
 
-function validityOf(cells: readonly unknown[]): { nullCount: number; nullBitmap?: Uint8Array } {
+export function validityOf(cells: readonly unknown[]): { nullCount: number; nullBitmap?: Uint8Array } {
   if (!cells.includes(null)) return { nullCount: 0 };
   const nullBitmap = new Uint8Array((cells.length + 7) >> 3);
   let nullCount = 0;

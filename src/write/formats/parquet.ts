@@ -1,5 +1,5 @@
 import type { Data, Field, Schema, Table } from 'apache-arrow';
-import { DataType } from 'apache-arrow';
+import { DataType, TimeUnit } from 'apache-arrow';
 import { ByteWriter, ParquetWriter } from 'hyparquet-writer';
 import { columnsOf, isPresent, nullBitmapOf, textsOf } from '../arrow/read-columns.js';
 import type { Encoder } from './encoder.js';
@@ -56,13 +56,47 @@ export class ParquetEncoder implements Encoder {
 function cellsOf(data: Data): unknown[] {
   if (DataType.isUtf8(data.type)) return textsOf(data);
   const nullBitmap = nullBitmapOf(data);
-  return Array.from({ length: data.length }, (_, row) => (isPresent(nullBitmap, row) ? data.values[row] : null));
+  const read = readerOf(data);
+  return Array.from({ length: data.length }, (_, row) => (isPresent(nullBitmap, row) ? read(row) : null));
+}
+
+/** A decimal is given as its unscaled units, which the writer takes as they are. */
+function readerOf({ type, values }: Data): (row: number) => unknown {
+  if (DataType.isBool(type)) return (row) => isPresent(values, row);
+  if (!DataType.isDecimal(type)) return (row) => values[row];
+  const width = type.bitWidth / 32;
+  return (row) => {
+    const words: Uint32Array = values.subarray(row * width, (row + 1) * width);
+    return BigInt.asIntN(
+      type.bitWidth,
+      words.reduceRight((units, word) => (units << 32n) | BigInt(word), 0n),
+    );
+  };
 }
 
 function elementOf({ name, type }: Field): SchemaElement {
   const column = { name, repetition_type: 'OPTIONAL' } as const;
   if (DataType.isUtf8(type)) return { ...column, type: 'BYTE_ARRAY', converted_type: 'UTF8' };
-  if (DataType.isInt(type)) return { ...column, type: type.bitWidth === 32 ? 'INT32' : 'INT64' };
+  if (DataType.isInt(type)) return { ...column, type: type.bitWidth <= 32 ? 'INT32' : 'INT64' };
+  if (DataType.isBool(type)) return { ...column, type: 'BOOLEAN' };
+  if (DataType.isFloat(type)) return { ...column, type: 'DOUBLE' };
+  if (DataType.isDate(type)) return { ...column, type: 'INT32', converted_type: 'DATE' };
+  if (DataType.isDecimal(type)) {
+    const { precision, scale, bitWidth } = type;
+    return {
+      ...column,
+      type: 'FIXED_LEN_BYTE_ARRAY',
+      type_length: bitWidth / 8,
+      converted_type: 'DECIMAL',
+      precision,
+      scale,
+    };
+  }
+  if (type.unit !== TimeUnit.MILLISECOND) {
+    const unit = type.unit === TimeUnit.NANOSECOND ? 'NANOS' : 'MICROS';
+    const kind = DataType.isTime(type) ? 'TIME' : 'TIMESTAMP';
+    return { ...column, type: 'INT64', logical_type: { type: kind, isAdjustedToUTC: Boolean(type.timezone), unit } };
+  }
   const logical_type = { type: 'TIMESTAMP', isAdjustedToUTC: true, unit: 'MILLIS' } as const;
   return { ...column, type: 'INT64', converted_type: 'TIMESTAMP_MILLIS', logical_type };
 }

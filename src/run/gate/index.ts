@@ -1,0 +1,2 @@
+export { FileGate } from './file-gate.js';
+export { GateOutputs } from './gate-outputs.js';

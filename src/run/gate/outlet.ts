@@ -1,0 +1,90 @@
+import { join } from 'node:path';
+import type { Batch } from '../../data/batch.js';
+import { RowgateError } from '../../data/errors.js';
+import type { Input } from '../../read/input.js';
+import type { Table } from '../../rules/suite.js';
+import { isHeld, type Sifted } from '../../stream/gate/sieve.js';
+import type { Scratch } from '../../stream/spill/scratch.js';
+import { destinationKind } from '../../write/destination-kind.js';
+import { openOutput } from '../../write/files/output.js';
+import { safeName } from '../../write/files/safe-name.js';
+import { formatOfExtension } from '../../write/formats/encoder.js';
+import type { RunOptions } from '../options.js';
+import { InvalidLines } from './invalid-lines.js';
+import { type HeldRecord, InvalidTable, type InvalidWriter } from './invalid-writer.js';
+import { copiedFormat, type Notify, ValidWriter } from './valid-writer.js';
+
+export interface OutletContext {
+  readonly options: RunOptions;
+  readonly timezone: string;
+  readonly scratch: Scratch;
+  readonly notify: Notify;
+  /** Throws if the path is an input or another output. */
+  claim(path: string): void;
+}
+
+/** The two outputs of one table. Each record goes to exactly one. */
+export class Outlet {
+  valid: ValidWriter | undefined;
+  invalid: InvalidWriter | undefined;
+  private opened = false;
+
+  constructor(
+    private readonly table: Table,
+    private readonly context: OutletContext,
+  ) {}
+
+  async begin(input: Input): Promise<void> {
+    if (!this.opened) await this.open(input);
+    await this.invalid?.begin(input);
+    await this.valid?.begin(input);
+  }
+
+  async write(batch: Batch, failures: Sifted['failures'], firstLine: number): Promise<void> {
+    const malformed = new Map(batch.malformed.map(({ row, text }) => [row, text]));
+    const passing: number[] = [];
+    const held: HeldRecord[] = [];
+    for (let row = 0; row < batch.length; row++) {
+      const failed = failures.get(row);
+      if (!isHeld(failed)) passing.push(row);
+      else
+        held.push({
+          row,
+          line: batch.line ? firstLine + batch.line(row) : null,
+          failures: failed!,
+          raw: malformed.get(row) ?? null,
+        });
+    }
+    await this.invalid?.write(batch, held);
+    await this.valid?.write(batch, passing);
+  }
+
+  private async open(first: Input): Promise<void> {
+    const { options, timezone, notify } = this.context;
+    this.opened = true;
+    if (options.invalid !== undefined)
+      this.invalid = await this.openInvalid(this.pathIn(options.invalid, 'csv'), first);
+    if (options.valid !== undefined)
+      this.valid = await ValidWriter.open(this.pathIn(options.valid, copiedFormat(first)), first, timezone, notify);
+  }
+
+  private async openInvalid(path: string, first: Input): Promise<InvalidWriter> {
+    const { options, scratch } = this.context;
+    if (first.columns === undefined && formatOfExtension(path) === 'jsonl') {
+      return new InvalidLines(await openOutput(path), ({ name }) => {
+        throw new RowgateError(
+          `${name} is not JSON as ${first.name} is, so they can't share ${path}. Name a .csv file for --invalid.`,
+        );
+      });
+    }
+    const declaredColumns = this.table.columns.map(({ name }) => name);
+    return new InvalidTable(path, { escapeFormulas: options.escapeFormulas ?? true, scratch, declaredColumns });
+  }
+
+  private pathIn(destination: string, extension: string): string {
+    if (destinationKind(destination) !== 'directory') return destination;
+    const path = join(destination, `${safeName(this.table.name)}.${extension}`);
+    this.context.claim(path);
+    return path;
+  }
+}
