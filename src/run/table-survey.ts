@@ -13,6 +13,7 @@ import type { TestState } from '../stream/state/test-state.js';
 
 const BATCHES_PER_PARTITION = 16;
 const MOST_COLUMNS = 1000;
+const FAILURES_SHARE = 0.125;
 
 /** Keeps a table's records and which of them failed, in memory or on disk, until their causes can be sought. */
 export class TableSurvey {
@@ -25,7 +26,7 @@ export class TableSurvey {
 
   constructor(
     private readonly table: TableState,
-    scratch: Scratch,
+    private readonly scratch: Scratch,
   ) {
     this.batches = new BatchLog(scratch);
     this.failures = new PartitionedLog(0, scratch);
@@ -41,6 +42,8 @@ export class TableSurvey {
   fail(state: TestState, batch: number, row: number): void {
     if (!this.tests.has(state)) this.tests.set(state, this.tests.size);
     this.failures.add(Math.floor(batch / BATCHES_PER_PARTITION), [this.tests.get(state)!, batch, row]);
+    // The engine rebalances after each batch, but not among the failures that it tells at the end.
+    if (this.failures.heldBytes > this.scratch.allowance * FAILURES_SHARE) this.failures.spill();
   }
 
   async findings(room: Room): Promise<Map<TestState, Finding>> {

@@ -83,8 +83,9 @@ test('a key is composite if need be, and holds to the last record, on disk too',
   }));
   records.at(-1).line_no = 0;
   records.at(-1).order_id = 99_999;
-  const { model } = await init({ 'a.csv': csvOf(records) }, { maxMemory: 2 ** 20, blockSize: 16_384 });
+  const { model, text } = await init({ 'a.csv': csvOf(records) }, { maxMemory: 2 ** 20, blockSize: 16_384 });
   expect(keyOf(model)).toHaveLength(2);
+  expect(text).toContain('(row_id) would be a key, but for 2 records that share one.');
   const { model: without } = await init({ 'a.csv': csvOf(records.map(({ row_id, ...rest }) => rest)) });
   expect(keyOf(without)).toEqual(['order_id', 'line_no']);
 });
@@ -211,9 +212,14 @@ test('any table passes its own rules', async () => {
 });
 
 test('a format that has types keeps them', async () => {
-  const columns = { code: ['1', '2'], ratio: new Float64Array([1, 2]), count: new Int32Array([1, 2]) };
+  const columns = {
+    code: ['1', '2'],
+    ratio: new Float64Array([1, 2]),
+    count: new Int32Array([1, 2]),
+    id: new BigInt64Array([1n, 2n]),
+  };
   const arrow = await init({ 'a.arrow': tableToIPC(tableFromArrays(columns), 'file') });
-  expect(typesOf(arrow.model)).toEqual({ code: 'text', ratio: 'double precision', count: 'integer' });
+  expect(typesOf(arrow.model)).toEqual({ code: 'text', ratio: 'double precision', count: 'integer', id: 'bigint' });
   const json = await init(
     { 'a.jsonl': '{"code":"1","n":1}\n{"code":"2","n":2,"late":"2025-01-31"}\n' },
     { blockSize: 8 },

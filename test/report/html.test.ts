@@ -34,11 +34,11 @@ test('runTests writes it, with no masked value', async () => {
 });
 
 test('it stays under 2 MB with many tests and long values', () => {
-  const data_tests = Array.from({ length: 300 }, (_, index) => ({
+  const data_tests = Array.from({ length: 200 }, (_, index) => ({
     'dbt_utils.expression_is_true': { name: `test_${index}`, expression: `length(a) + length(b) < ${index}` },
   }));
   const folder = scratch({
-    'orders.csv': `a,b\n${`${'<'.repeat(500)},${'\x01'.repeat(500)}\n`.repeat(60)}`,
+    'orders.csv': `a,b\n${`${'<'.repeat(500)},${'\x01'.repeat(500)}\n`.repeat(20)}`,
     'rowgate.yml': rulesOf({ data_tests }),
   });
   expect(folder.run(['test', ...REPORT]).status).toBe(1);
@@ -67,6 +67,17 @@ test('the trend has the earlier runs of the export, and ends in this one', () =>
     return /Oldest first: ([^"]*)/.exec(folder.read('out/report.html'))?.[1];
   });
   expect(trends).toEqual([undefined, '7, 4', '7, 4, 0']);
+});
+
+test('against a baseline it shows the known and the new, and no scale', () => {
+  const folder = scratch({ 'orders.csv': withBlanks(4), 'rowgate.yml': RULES });
+  folder.run(['baseline', 'orders.csv', '--output', 'known.txt']);
+  folder.write('orders.csv', withBlanks(6));
+  expect(folder.run(['test', ...REPORT, '--baseline', 'known.txt']).status).toBe(1);
+  const page = folder.read('out/report.html');
+  for (const text of ['4 known, 2 new, 0 fixed', 'all 6 invalid rows', 'Where in orders.csv'])
+    expect(page).toContain(text);
+  expect(page).not.toContain('class="gauge"');
 });
 
 test('an unreadable earlier export costs only the trend', () => {

@@ -27,6 +27,8 @@ export class ColumnProfile {
   categories: Map<string, Category> | undefined = new Map();
   /** The types that the format itself gave it. */
   readonly nativeKinds = new Set<TypeKind>();
+  /** The format gave it integers of over 32 bits, however small these are. */
+  hasWideIntegers = false;
   /** Once a date has its year last: the formats that fit every date so far. */
   dateOrders: readonly string[] | undefined;
   firstText: string | undefined;
@@ -47,8 +49,10 @@ export class ColumnProfile {
   }
 
   /** @param type What the format says of this part's column. */
-  add(column: Column, length: number, { kind: native }: DataType): void {
+  add(column: Column, length: number, type: DataType): void {
+    const native = type.kind;
     this.nativeKinds.add(native);
+    this.hasWideIntegers ||= type.kind === 'integer' && (type.bits ?? 64) === 64;
     const { starts } = column.spans();
     for (let row = 0; row < length; row++) {
       if (starts[row]! < 0) continue;

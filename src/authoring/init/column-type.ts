@@ -45,6 +45,7 @@ export function chooseType(profile: ColumnProfile): ChosenType {
   if (/int/.test(sql) && CODE_NAME.test(wordsOf(name))) return text('its name is that of a code');
   if (nativeKinds.has('float') && /int|numeric/.test(sql)) return { sql: 'double precision' };
   if (nativeKinds.has('decimal') && /int/.test(sql)) return { sql: 'numeric' };
+  if (sql === 'integer' && profile.hasWideIntegers) return { sql: 'bigint' };
   if (dateOrders === undefined) return { sql };
   if (dateOrders.length === 0 || hasOtherDates) return text('its dates are written in several ways');
   if (dateOrders.length === 1) return { sql, dateFormat: dateOrders[0] };

@@ -6,7 +6,7 @@ import { TableInputs } from '../../run/table-inputs.js';
 import { BatchLog } from '../../stream/spill/batch-log.js';
 import { Scratch } from '../../stream/spill/scratch.js';
 import { draftColumn } from './draft-column.js';
-import { countCopies, findKey } from './find-key.js';
+import { countCopies, findKey, nearKeyNote } from './find-key.js';
 import { nameTables } from './name-tables.js';
 import { rulesText } from './rules-text.js';
 import type { TableDraft } from './table-draft.js';
@@ -45,6 +45,8 @@ async function draftTable(name: string, paths: readonly string[], options: RunOp
     const key = await findKey(typed);
     const copies = key.length === 0 ? await countCopies(typed) : undefined;
     const { records, malformed, notes } = profile;
+    const nearKey = await nearKeyNote(typed, key);
+    if (nearKey) notes.add(nearKey);
     return { name, paths, reading: table.reading, records, malformed, notes, columns, key, copies };
   } finally {
     scratch.release();

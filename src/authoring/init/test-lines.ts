@@ -17,7 +17,7 @@ export function tableTests({ name, key, columns, copies }: TableDraft): string[]
   if (key.length > 1) return unique(key, []);
   if (copies === 0) return [comment('No whole record is repeated.'), ...unique(columns, [])];
   if (copies !== undefined) {
-    const remark = comment(`No more whole records may be repeated than the ${counted(copies, 'record')} today.`);
+    const remark = comment(`${counted(copies, 'whole record')} had a copy. That many are tolerated, and no more.`);
     return [remark, ...unique(columns, [`warn_if: "> ${copies}"`, `error_if: "> ${copies}"`])];
   }
   // A table with no test at all can't be run.

@@ -56,8 +56,8 @@ export class TypedTable {
   }
 
   /** The keys that are on more than one record, and those records. */
-  async countRepeats(key: readonly ColumnDraft[]): Promise<{ keys: number; records: number }> {
-    const keys = await this.keysOf(key, this.records);
+  async countRepeats(key: readonly ColumnDraft[], limit = this.records): Promise<{ keys: number; records: number }> {
+    const keys = await this.keysOf(key, limit);
     const repeats = { keys: 0, records: 0 };
     for (const { table } of keys.slices()) {
       table.forEach((entry) => {

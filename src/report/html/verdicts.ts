@@ -64,8 +64,10 @@ function verdictTable(rows: readonly Markup[]): Markup {
 function verdictRow(result: TestResult, anchor: string | undefined, isDrawn: boolean): Markup {
   const { status, name, failures, severity, warn_if, error_if } = result;
   const limits = severity === 'warn' ? `warn_if ${warn_if}` : `warn_if ${warn_if} · error_if ${error_if}`;
-  const remark = failures === null ? anchor === undefined && result.message : limits;
+  const isByBaseline = Boolean(result.known || result.new);
+  const judge = isByBaseline ? 'Judged by the baseline' : limits;
+  const remark = failures === null ? anchor === undefined && result.message : judge;
   return html`<tr><td>${badge(status)}</td><td>${anchor ? html`<a href="#${anchor}">${name}</a>` : name}<small>${remark}</small></td><td>${
     figures(result) || (failures === 0 && html`<span class="quiet">No failures</span>`)
-  }<small>${baselineFigures(result)}</small></td><td>${isDrawn && gauges(result)}</td></tr>`;
+  }<small>${baselineFigures(result)}</small></td><td>${isDrawn && !isByBaseline && gauges(result)}</td></tr>`;
 }
