@@ -1,20 +1,11 @@
 // Compiles the CSV scanner from AssemblyScript, and embeds it in a module.
-import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
+import { compileAssembly, isStale } from '../compile-assembly.js';
 
 const folder = 'src/read/csv/assembly';
 const output = 'src/read/csv/scanner.generated.ts';
-const sources = [...readdirSync(folder).map((name) => `${folder}/${name}`), 'scripts/generate/scanner.js'];
-const changedAt = (path) => statSync(path).mtimeMs;
 
-if (!existsSync(output) || sources.some((source) => changedAt(source) > changedAt(output))) {
-  const { default: asc } = await import('assemblyscript/asc');
-  const flags = '-O3 --enable simd --runtime stub --noAssert --importMemory --memoryBase 64 --outFile scanner.wasm';
-  let binary;
-  const { error, stderr } = await asc.main([`${folder}/index.ts`, ...flags.split(' ')], {
-    writeFile: (_name, contents) => {
-      binary = Buffer.from(contents);
-    },
-  });
-  if (error) throw new Error(`${error.message}\n${stderr}`);
+if (isStale(output, [folder])) {
+  const binary = await compileAssembly(folder, '--enable simd --importMemory --memoryBase 64');
   writeFileSync(output, `export const SCANNER_BASE64: string = '${binary.toString('base64')}';\n`);
 }

@@ -16,8 +16,9 @@ function workload(rows) {
   return folder;
 }
 
-test('threads, memory and block size change no byte of the output', () => {
+test('threads, memory, block size and WebAssembly change no byte of the output', () => {
   const folder = workload(60_000);
+  const environment = { TMPDIR: folder.path('spill') };
   const outputOf = (...flags) => {
     const args = [
       'test',
@@ -31,7 +32,7 @@ test('threads, memory and block size change no byte of the output', () => {
       '--store-failures',
       ...flags,
     ];
-    const { stdout } = folder.run(args, { env: { TMPDIR: folder.path('spill') } });
+    const { stdout } = folder.run(args, { env: environment });
     const audit = 'target/analytics_dbt_test__audit';
     const stored = readdirSync(folder.path(audit)).map((name) => folder.read(`${audit}/${name}`));
     return [stdout, folder.read('out.csv'), ...stored].map(withoutRun);
@@ -43,6 +44,9 @@ test('threads, memory and block size change no byte of the output', () => {
   expect(outputOf('--threads', '3', '--block-size', '4k')).toEqual(plain);
   expect(outputOf('--threads', '1', '--max-memory', '64k', '--block-size', '20k')).toEqual(plain);
   expect(outputOf('--threads', '2', '--max-memory', '1MB', '--block-size', '9k')).toEqual(plain);
+  folder.write('plain.cjs', 'delete globalThis.WebAssembly;');
+  environment.NODE_OPTIONS = '--require ./plain.cjs';
+  expect(outputOf('--threads', '1')).toEqual(plain);
   expect(readdirSync(folder.path('spill'))).toEqual(['.keep']);
 });
 

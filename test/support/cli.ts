@@ -24,7 +24,7 @@ export function scratch(files = {}) {
       encoding: 'utf8',
       maxBuffer: 1 << 28,
       stdio: [options.input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
-      env: { ...process.env, FORCE_COLOR: '', ...env },
+      env: { ...process.env, FORCE_COLOR: undefined, ...env },
       ...options,
     });
   const read = (name) => readFileSync(path(name), 'utf8');

@@ -1,8 +1,11 @@
 import type { Spans } from '../../data/batch.js';
+import { workbench } from '../../loops/workbench.js';
 import type { Matcher } from './matcher.js';
-import { END_COLUMN, MATCHED, type StateTable, UNKNOWN } from './state-table.js';
+import { MATCHED, type StateTable, UNKNOWN } from './state-table.js';
 
 const UNDECIDED = 3;
+/** For fewer, copying the table costs more than the quick loop saves. */
+const FEW_ROWS = 8;
 
 /** One table look-up for each character. */
 export class DfaMatcher implements Matcher {
@@ -20,29 +23,23 @@ export class DfaMatcher implements Matcher {
     return table.matchesAtEnd(state);
   }
 
-  /** Each look-up waits for the one before it, so two rows go side by side for as long as both last. */
+  /** The quick loop follows only steps that the table already holds, and leaves the other rows undecided. */
   testSpans(spans: Spans, length: number, out: Uint8Array): void {
     const { bytes, starts, ends } = spans;
-    const first = this.table.start;
-    for (let left = 0; left < length; left += 2) {
-      const { cells } = this.table;
-      const right = Math.min(left + 1, length - 1);
-      let leftAt = starts[left]!;
-      let rightAt = starts[right]!;
-      let leftState = first;
-      let rightState = first;
-      let shared = (leftAt | rightAt) < 0 ? 0 : Math.min(ends[left]! - leftAt, ends[right]! - rightAt);
-      for (; shared > 0; shared--, leftAt++, rightAt++) {
-        const leftNext = cells[(leftState + bytes[leftAt]!) | 0]!;
-        const rightNext = cells[(rightState + bytes[rightAt]!) | 0]!;
-        if (leftNext <= 0 || rightNext <= 0) break;
-        leftState = leftNext;
-        rightState = rightNext;
-      }
-      const leftOutcome = finish(cells, leftState, bytes, leftAt, ends[left]!);
-      const rightOutcome = finish(cells, rightState, bytes, rightAt, ends[right]!);
-      out[left] = leftOutcome === UNDECIDED ? +this.testBytes(bytes, starts[left]!, ends[left]!) : leftOutcome;
-      out[right] = rightOutcome === UNDECIDED ? +this.testBytes(bytes, starts[right]!, ends[right]!) : rightOutcome;
+    if (length < FEW_ROWS) out.fill(UNDECIDED, 0, length);
+    else {
+      const bench = workbench();
+      const outcomes = bench.reserve(length);
+      bench.loops.matchSpans(
+        ...bench.placeSpans(spans, length),
+        bench.place(this.table.cells),
+        this.table.start,
+        outcomes,
+      );
+      out.set(bench.view(outcomes, length));
+    }
+    for (let row = out.indexOf(UNDECIDED); row >= 0 && row < length; row = out.indexOf(UNDECIDED, row + 1)) {
+      out[row] = starts[row]! < 0 ? 2 : +this.testBytes(bytes, starts[row]!, ends[row]!);
     }
   }
 
@@ -70,13 +67,4 @@ export class DfaMatcher implements Matcher {
     }
     return table.matchesAtEnd(state);
   }
-}
-
-/** A row's outcome as `testSpans` writes it, if the table already holds every step to it. */
-function finish(cells: Int32Array, from: number, bytes: Uint8Array, start: number, end: number): number {
-  if (start < 0) return 2;
-  let state = from;
-  for (let at = start; at < end && state > 0; at++) state = cells[(state + bytes[at]!) | 0]!;
-  if (state > 0) state = cells[state + END_COLUMN]!;
-  return state === UNKNOWN ? UNDECIDED : +(state === MATCHED);
 }

@@ -8,7 +8,7 @@ export const FAILED = -1;
 export const MATCHED = -2;
 
 /** A row has a column for each byte (known only for ASCII), these two, and one for each letter beyond ASCII. */
-export const END_COLUMN = 256;
+const END_COLUMN = 256;
 /** Stays `UNKNOWN`. It serves the letters that found no room. */
 const UNCACHED_COLUMN = 257;
 /** A pattern seldom tells more letters apart than it has sets. */

@@ -24,11 +24,34 @@ export function compareNumbers(
   }
 }
 
-export function markNullNumbers(values: Float64Array, out: Uint8Array, length: number): void {
+/** As `compareNumbers`, against one number on the same scale. Most rows have one outcome, so only others are written. */
+export function compareWithConstant(
+  values: Float64Array,
+  constant: number,
+  [less, equal, greater]: Outcomes,
+  out: Uint8Array,
+  length: number,
+): void {
+  const first = values[0]!;
+  const usual = first < constant ? less : first > constant ? greater : equal;
+  const below = usual === less && (first < constant || usual === equal);
+  const above = usual === greater && (first > constant || usual === equal);
+  // An open interval of numbers that all have the usual outcome.
+  const low = below ? Number.NEGATIVE_INFINITY : constant;
+  const high = above ? UNUSUAL : constant;
+  out.fill(usual);
   for (let row = 0; row < length; row++) {
     const value = values[row]!;
-    out[row] = value < UNUSUAL ? FALSE : value === UNUSUAL ? UNSURE : TRUE;
+    if (value > low && value < high) continue;
+    if (value < UNUSUAL) out[row] = value < constant ? less : value > constant ? greater : equal;
+    else out[row] = value === UNUSUAL ? UNSURE : NULL;
   }
+}
+
+export function markNullNumbers(values: Float64Array, out: Uint8Array, length: number): void {
+  out.fill(FALSE);
+  for (let row = 0; row < length; row++)
+    if (!(values[row]! < UNUSUAL)) out[row] = values[row] === UNUSUAL ? UNSURE : TRUE;
 }
 
 /** What a result that is out of bounds or not a number stands for. */

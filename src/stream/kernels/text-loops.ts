@@ -4,13 +4,13 @@ import { FALSE, NULL, NULL_TEXT, TRUE, UNSURE, UNSURE_TEXT, viewOf } from './ker
 const SPACE = 0x20;
 
 /** The truth of a test on a cell that has no text. */
-export function truthWithoutText(start: number): number {
+function truthWithoutText(start: number): number {
   return start === NULL_TEXT ? NULL : UNSURE;
 }
 
 export function markNullTexts(starts: Int32Array, out: Uint8Array, length: number): void {
-  for (let row = 0; row < length; row++)
-    out[row] = starts[row]! >= 0 ? FALSE : starts[row] === NULL_TEXT ? TRUE : UNSURE;
+  out.fill(FALSE);
+  for (let row = 0; row < length; row++) if (starts[row]! < 0) out[row] = starts[row] === NULL_TEXT ? TRUE : UNSURE;
 }
 
 /** Every byte starts a character, but for those of the form 10xxxxxx. */

@@ -12,6 +12,7 @@ import { toNumber } from '../records/number-reading.js';
 import type { Records } from '../records/records.js';
 import { packUuid, UUID_WORDS } from '../records/uuid.js';
 import { KEY, sealEntry } from './key-entry.js';
+import { sealEntries, spreadNumbers } from './key-loops.js';
 
 // A number is the two words of its double, high first. Text is its length and then its bytes. The first words below
 // belong to no finite double and are no length.
@@ -76,14 +77,26 @@ export class KeyEncoder {
       };
     });
     this.faults = [];
-    const end = this.writeEntries(vectors, records, rows);
+    const plainEnd = rows === undefined ? this.writePlainNumbers(vectors, records.length) : undefined;
+    const end = plainEnd ?? this.writeEntries(vectors, records, rows);
     return { entries: this.words.subarray(0, end), faults: this.faults };
+  }
+
+  /** The common case, a column at a time: every key is of whole numbers, none of them NULL. */
+  private writePlainNumbers(vectors: readonly PartVector[], length: number): number | undefined {
+    if (!vectors.every(({ values, divisor }) => values !== undefined && divisor === 1)) return undefined;
+    const stride = KEY + 2 * vectors.length;
+    const words = this.reserve(stride * length);
+    if (!vectors.every(({ values }, part) => spreadNumbers(values!, part, stride, words, length))) return undefined;
+    sealEntries(words, stride, length);
+    return stride * length;
   }
 
   private writeEntries(vectors: readonly PartVector[], records: Records, rows: Uint8Array | undefined): number {
     let at = 0;
     for (let row = 0, length = records.length; row < length; row++) {
-      if (rows !== undefined && rows[row] === 0) continue;
+      if (rows !== undefined && rows[row] === 0) row = rows.indexOf(1, row);
+      if (row < 0 || row >= length) break;
       let end = at + KEY;
       for (let part = 0; part < vectors.length && end !== SKIPPED; part++)
         end = this.writePart(vectors[part]!, records, row, end);

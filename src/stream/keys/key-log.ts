@@ -1,11 +1,16 @@
+import { workbench } from '../../loops/workbench.js';
+import { reusableWords } from '../kernels/kernel.js';
 import { type Partition, PartitionedLog } from '../spill/partitioned-log.js';
 import type { Scratch } from '../spill/scratch.js';
-import { BATCH, entryLength, HASH, PARTITIONS, partitionOf, rowOf } from './key-entry.js';
+import { BATCH, entryLength, HASH, PARTITIONS, rowOf } from './key-entry.js';
+import { countHashes, nextSharedHash } from './key-loops.js';
 import { KeyTable } from './key-table.js';
 
 /** A table takes up to this many times the bytes of its entries. */
 export const TABLE_OVERHEAD = 3;
 const SMALLEST_TABLE_BYTES = 1 << 16;
+/** Within a partition, 24 bits of a hash vary, and a word holds 16 counts. */
+const MOST_COUNT_WORDS = 1 << 20;
 
 /** Some of a partition's keys. Its slices come in the order of `passOf`. */
 export interface KeySlice {
@@ -30,40 +35,51 @@ export class KeyLog {
   }
 
   append(entries: Int32Array, batch: number): void {
-    const { log } = this;
-    const { partitions } = log;
-    for (let at = 0; at < entries.length; ) {
-      const length = entryLength(entries, at);
-      const partition = partitions[partitionOf(entries[at + HASH]!)]!;
-      if (partition.used + length > partition.page.length) log.turnPage(partition, length);
-      const { page, used } = partition;
-      for (let word = 0; word < length; word++) page[used + word] = entries[at + word]!;
-      page[used + BATCH] = batch;
-      partition.used = used + length;
-      at += length;
+    // Writing each entry straight to its partition would miss the cache nearly every time, so they are sorted first.
+    const bench = workbench();
+    const [from, to, counters] = [
+      bench.place(entries),
+      bench.reserve(entries.byteLength),
+      bench.reserve(PARTITIONS * 4),
+    ];
+    bench.loops.sortByPartition(from, from + entries.byteLength, batch, counters, to);
+    const ends = bench.words(counters, PARTITIONS);
+    for (let partition = 0, start = 0; start < entries.byteLength; start = ends[partition++]!) {
+      if (ends[partition]! > start) this.log.add(partition, bench.words(to + start, (ends[partition]! - start) >> 2));
     }
   }
 
   /** Puts all the keys in one table. */
   toTable(): KeyTable {
     const table = new KeyTable();
-    for (const partition of this.log.partitions) for (const words of this.log.read(partition)) fill(table, words, 0, 1);
+    for (const partition of this.log.partitions)
+      for (const words of this.log.read(partition)) fill(table, words, { pass: 0, passes: 1 });
     return table;
   }
 
-  /** Gives the distinct keys slice by slice, in one table that it reuses, and tells of each record of a repeated key at least once. */
-  *slices(onRepeated?: (batch: number, row: number) => void): Generator<KeySlice> {
+  /**
+   * Gives the distinct keys slice by slice, in one table that it reuses.
+   * @param onRepeated Hears of each record of a repeated key, at least once. Other keys may then be left out.
+   */
+  *slices(onRepeated?: OnRepeated): Generator<KeySlice> {
+    const countWords = reusableWords();
+    let counts: Int32Array | undefined;
     const table = new KeyTable();
     const room = Math.max(SMALLEST_TABLE_BYTES, this.scratch.allowance / 4);
     const fits = (partition: Partition, pass: number, passes: number): boolean => {
       table.clear();
       for (const words of this.log.read(partition)) {
         if (passes === 1 && table.entryBytes * TABLE_OVERHEAD > room) return false;
-        fill(table, words, pass, passes, onRepeated);
+        fill(table, words, { pass, passes, counts, onRepeated });
       }
       return true;
     };
     for (const [index, partition] of this.log.partitions.entries()) {
+      if (onRepeated) {
+        const size = Math.min(MOST_COUNT_WORDS, 2 ** Math.ceil(Math.log2(partition.words / 4 + 1)));
+        counts = countWords(size).subarray(0, size).fill(0);
+        for (const words of this.log.read(partition)) countHashes(words, counts);
+      }
       // A large partition may hold few distinct keys, so one pass is tried first.
       const passes = fits(partition, 0, 1) ? 1 : Math.max(2, Math.ceil((partition.words * 4 * TABLE_OVERHEAD) / room));
       for (let pass = 0; pass < passes; pass++) {
@@ -78,14 +94,20 @@ export class KeyLog {
   }
 }
 
-function fill(
-  table: KeyTable,
-  words: Int32Array,
-  pass: number,
-  passes: number,
-  onRepeated?: (batch: number, row: number) => void,
-): void {
+type OnRepeated = (batch: number, row: number) => void;
+
+interface Filling {
+  readonly pass: number;
+  readonly passes: number;
+  /** With these, a key whose hash no other shares is left out. */
+  readonly counts?: Int32Array | undefined;
+  readonly onRepeated?: OnRepeated | undefined;
+}
+
+function fill(table: KeyTable, words: Int32Array, { pass, passes, counts, onRepeated }: Filling): void {
   for (let at = 0; at < words.length; at += entryLength(words, at)) {
+    if (counts) at = nextSharedHash(words, at, counts);
+    if (at === words.length) return;
     if (passes > 1 && passOf(words[at + HASH]!, passes) !== pass) continue;
     const first = table.add(words, at);
     const count = table.countOf(first);

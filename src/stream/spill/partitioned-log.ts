@@ -39,15 +39,17 @@ export class PartitionedLog implements Spillable {
     scratch.track(this);
   }
 
-  add(index: number, entry: readonly number[]): void {
+  /** @param entries Whole entries. */
+  add(index: number, entries: ArrayLike<number>): void {
     while (this.partitions.length <= index) this.partitions.push(new Partition());
     const partition = this.partitions[index]!;
-    if (partition.used + entry.length > partition.page.length) this.turnPage(partition, entry.length);
-    for (const word of entry) partition.page[partition.used++] = word;
+    if (partition.used + entries.length > partition.page.length) this.turnPage(partition, entries.length);
+    partition.page.set(entries, partition.used);
+    partition.used += entries.length;
   }
 
   /** Starts a page with room for at least `words`. */
-  turnPage(partition: Partition, words: number): void {
+  private turnPage(partition: Partition, words: number): void {
     if (partition.used > 0) {
       partition.full.push({ page: partition.page, used: partition.used });
       partition.settled += partition.used;

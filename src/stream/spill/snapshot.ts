@@ -1,7 +1,7 @@
 import type { Batch, Column, Spans } from '../../data/batch.js';
+import { workbench } from '../../loops/workbench.js';
 import { identityColumns } from '../evidence/failure-identity.js';
 import { reusableBytes, viewOf } from '../kernels/kernel.js';
-import { totalBytes } from '../kernels/text-loops.js';
 import type { Records } from '../records/records.js';
 
 // A snapshot holds some columns of a batch, for evidence that is needed after the batch is gone.
@@ -24,8 +24,7 @@ export function snapshotter(names: readonly string[]): (records: Records, rows: 
     const listing = whole.length > 0 ? Buffer.from(`${JSON.stringify(whole)}\n`) : undefined;
     const start = HEADER_BYTES + (listing?.length ?? 0);
     const columns = [...new Set([...names, ...whole])].map((name) => records.column(name).source);
-    const cellBytes = columns.reduce((sum, column) => sum + totalBytes(column.spans(), length) + 1, 0);
-    const out = output(start + cellBytes + length * 6 * (columns.length + 1));
+    let out = output(HEADER_BYTES + length * 5);
     const view = viewOf(out);
     const stepped = batch.line !== undefined && length > 0 && batch.line(length - 1) !== length - 1;
     view.setInt32(0, length, true);
@@ -33,7 +32,12 @@ export function snapshotter(names: readonly string[]): (records: Records, rows: 
     if (listing) out.set(listing, HEADER_BYTES);
     let at = stepped ? writeLines(batch, view, start) : start;
     for (const column of columns) {
-      at = writeCells(column.spans(), rows, length, view, at);
+      const cells = packedCells(column.spans(), rows, length);
+      const written = out.subarray(0, at);
+      out = output(at + cells.length + 1 + length);
+      if (out.buffer !== written.buffer) out.set(written);
+      out.set(cells, at);
+      at += cells.length;
       out[at++] = column.isJsonLiteral ? 1 : 0;
       if (column.isJsonLiteral) for (let row = 0; row < length; row++) out[at++] = +column.isJsonLiteral(row);
     }
@@ -58,25 +62,12 @@ function writeLines(batch: Batch, out: DataView, from: number): number {
   return at;
 }
 
-function writeCells(spans: Spans, rows: Uint8Array | undefined, length: number, out: DataView, from: number): number {
-  const { starts, ends } = spans;
-  const source = viewOf(spans.bytes);
-  const lastWord = spans.bytes.length - 4;
-  let at = from;
-  for (let row = 0; row < length; row++) {
-    const start = starts[row]!;
-    if (start < 0 || (rows !== undefined && rows[row] === 0)) {
-      out.setUint8(at++, NULL_CELL);
-      continue;
-    }
-    const size = ends[row]! - start;
-    at = writeSize(size, out, at);
-    if (start + size <= lastWord)
-      for (let i = 0; i < size; i += 4) out.setInt32(at + i, source.getInt32(start + i, true), true);
-    else for (let i = 0; i < size; i++) out.setUint8(at + i, source.getUint8(start + i));
-    at += size;
-  }
-  return at;
+function packedCells(spans: Spans, rows: Uint8Array | undefined, length: number): Uint8Array {
+  const bench = workbench();
+  const placed = bench.placeSpans(spans, length);
+  const flags = rows ? bench.place(rows, length) : 0;
+  const out = bench.reserve(bench.cellBytes + length * 5);
+  return bench.view(out, bench.loops.packCells(...placed, flags, out) - out);
 }
 
 /** The batch shares the snapshot's bytes, and keeps its offsets in the array that `room` gives. */

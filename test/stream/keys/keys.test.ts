@@ -44,7 +44,8 @@ test.each(SETTINGS)('colliding hashes and very long keys are told apart %s', (_,
   }
   const repeated = new Set();
   let distinct = 0;
-  for (const { table } of log.slices((batch, row) => repeated.add(`${batch}:${row}`))) distinct += table.size;
+  for (const _ of log.slices((batch, row) => repeated.add(`${batch}:${row}`)));
+  for (const { table } of log.slices()) distinct += table.size;
   expect([...repeated].sort()).toEqual(['0:17', '0:9001', '1:1', '1:2', '1:3']);
   expect(distinct).toBe(9003);
 
