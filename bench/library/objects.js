@@ -2,6 +2,7 @@
 // usage: node bench/library/objects.js [RECORDS=1000000] [ROUNDS=5]
 import assert from 'node:assert/strict';
 import Ajv from 'ajv';
+import addFormats from 'ajv-formats';
 import { from } from 'rxjs';
 import { z } from 'zod';
 import { recordChecker, validate } from '../../dist/library/index.js';
@@ -15,28 +16,58 @@ const planted = {};
 const records = Array.from(orderLines(count, planted), (line) => JSON.parse(JSON.stringify(line)));
 const options = { table: 'order_lines', select: SINGLE_COLUMN_TESTS };
 
-const zodSchema = z.object({
-  customer_id: z.int(),
+const zodTests = {
+  customer_id: z.int32(),
   email: z.string().regex(EMAIL),
-  country: z.enum(COUNTRIES),
-  status: z.enum(STATUSES),
-  quantity: z.int().min(1).max(100),
-  unit_price: z.number().min(0).max(1000),
+  country: z.enum(COUNTRIES).nullish(),
+  status: z.enum(STATUSES).nullish(),
+  quantity: z.int().min(1).max(100).nullish(),
+  unit_price: z.number().min(0).max(1000).nullish(),
   ordered_at: z.string(),
-});
-const ajvCheck = new Ajv({ allErrors: true }).compile({
-  type: 'object',
-  required: ['customer_id', 'email', 'ordered_at'],
-  properties: {
-    customer_id: { type: 'integer' },
-    email: { type: 'string', pattern: EMAIL.source },
-    country: { enum: COUNTRIES },
-    status: { enum: STATUSES },
-    quantity: { type: 'integer', minimum: 1, maximum: 100 },
-    unit_price: { type: 'number', minimum: 0, maximum: 1000 },
-    ordered_at: { type: 'string' },
-  },
-});
+};
+const ajvTests = {
+  customer_id: { type: 'integer' },
+  email: { type: 'string', pattern: EMAIL.source },
+  country: { enum: [...COUNTRIES, null] },
+  status: { enum: [...STATUSES, null] },
+  quantity: { type: 'integer', minimum: 1, maximum: 100, nullable: true },
+  unit_price: { type: 'number', minimum: 0, maximum: 1000, nullable: true },
+  ordered_at: { type: 'string' },
+};
+// rowgate also checks the declared type of every column, the timestamp's included. The peers run with that and without.
+const zodTypes = {
+  order_id: z.int().nullish(),
+  line_no: z.int32().nullish(),
+  line_total: z.number().nullish(),
+  refund: z.number().nullish(),
+  ordered_at: z.iso.datetime({ local: true }),
+};
+const ajvTypes = {
+  order_id: { type: 'integer', nullable: true },
+  line_no: { type: 'integer', nullable: true },
+  line_total: { type: 'number', nullable: true },
+  refund: { type: 'number', nullable: true },
+  ordered_at: { type: 'string', format: 'iso-date-time' },
+};
+
+function zodLoop(shape) {
+  const schema = z.object(shape);
+  return () => {
+    let found = 0;
+    for (const record of records) found += schema.safeParse(record).error?.issues.length ?? 0;
+    return found;
+  };
+}
+
+function ajvLoop(properties) {
+  const schema = { type: 'object', required: ['customer_id', 'email', 'ordered_at'], properties };
+  const passes = addFormats(new Ajv({ allErrors: true })).compile(schema);
+  return () => {
+    let found = 0;
+    for (const record of records) if (!passes(record)) found += passes.errors.length;
+    return found;
+  };
+}
 
 /** Each gives the number of failures that it found. */
 const contenders = {
@@ -50,16 +81,10 @@ const contenders = {
     assert.deepEqual(found, planted);
     return total(found);
   },
-  zod() {
-    let found = 0;
-    for (const record of records) found += zodSchema.safeParse(record).error?.issues.length ?? 0;
-    return found;
-  },
-  ajv() {
-    let found = 0;
-    for (const record of records) if (!ajvCheck(record)) found += ajvCheck.errors.length;
-    return found;
-  },
+  zod: zodLoop({ ...zodTests, ...zodTypes }),
+  ajv: ajvLoop({ ...ajvTests, ...ajvTypes }),
+  zod_without_types: zodLoop(zodTests),
+  ajv_without_types: ajvLoop(ajvTests),
 };
 
 async function cpuSeconds(work) {
@@ -69,7 +94,7 @@ async function cpuSeconds(work) {
   return (user + system) / 1e6;
 }
 
-const rates = { rowgate: [], zod: [], ajv: [] };
+const rates = Object.fromEntries(Object.keys(contenders).map((name) => [name, []]));
 for (let round = 0; round < rounds; round++) {
   for (const [name, run] of Object.entries(contenders)) {
     rates[name].push(count / (await cpuSeconds(async () => assert.equal(await run(), total(planted), name))));
@@ -77,20 +102,16 @@ for (let round = 0; round < rounds; round++) {
 }
 
 const check = recordChecker(rules, options);
-const some = records.slice(0, SINGLE_CALLS);
-const countInvalid = () => some.filter((record) => !check(record).valid).length;
-assert.equal(countInvalid(), some.filter((record) => !ajvCheck(record)).length);
-const singleSeconds = await cpuSeconds(countInvalid);
+const plantedInSome = {};
+const some = [...orderLines(SINGLE_CALLS, plantedInSome)];
+const checkEach = () => assert.equal(some.filter((record) => !check(record).valid).length, total(plantedInSome));
+checkEach();
+const singleSeconds = await cpuSeconds(checkEach);
 
-const ratio = (peer) => rounded(median(rates.rowgate.map((rate, round) => rate / rates[peer][round])));
-console.log(
-  JSON.stringify({
-    records: count,
-    rowgate_per_second: rounded(median(rates.rowgate)),
-    zod_per_second: rounded(median(rates.zod)),
-    ajv_per_second: rounded(median(rates.ajv)),
-    speed_over_zod: ratio('zod'),
-    speed_over_ajv: ratio('ajv'),
-    one_record_microseconds: rounded((singleSeconds / some.length) * 1e6),
-  }),
-);
+const figures = { records: count };
+for (const [name, own] of Object.entries(rates)) {
+  figures[`${name}_per_second`] = rounded(median(own));
+  if (name !== 'rowgate')
+    figures[`speed_over_${name}`] = rounded(median(own.map((rate, round) => rates.rowgate[round] / rate)));
+}
+console.log(JSON.stringify({ ...figures, one_record_microseconds: rounded((singleSeconds / some.length) * 1e6) }));

@@ -48,7 +48,7 @@ export function* orderLines(count, planted) {
       unit_price: cents / 100,
       line_total: (quantity * cents) / 100,
       refund: 0,
-      ordered_at: `2025-${twoDigits(12)}-${twoDigits(28)} ${twoDigits(23)}:${twoDigits(59)}:${twoDigits(59)}`,
+      ordered_at: `2025-${twoDigits(12)}-${twoDigits(28)}T${twoDigits(23)}:${twoDigits(59)}:${twoDigits(59)}`,
       note: null,
     };
     const [test, defect] = DEFECTS[Math.floor(random() / DEFECT_RATE)] ?? [];

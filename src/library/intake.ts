@@ -12,7 +12,7 @@ import { exportOptionsOf } from './export-to.js';
 import type { StreamOptions } from './options.js';
 import type { StreamPlan } from './stream-plan.js';
 
-const BATCH_RECORDS = 2048;
+const BATCH_RECORDS = 1024;
 /** A batch's rows come out together, so it holds only a few rounds of an asynchronous predicate. */
 const ASYNC_ROUNDS = 16;
 const DEFAULT_BUFFER = 500_000;
@@ -28,6 +28,7 @@ export interface IntakeListener<T> {
 
 /** Takes the caller's records one at a time, and puts them through a live run in batches. */
 export class Intake<T> {
+  closed = false;
   private readonly run: LiveRun;
   private readonly feed: ExportFeed | undefined;
   /** Answers that wait for the export. */
@@ -40,7 +41,6 @@ export class Intake<T> {
   private mostWaiting = Number.POSITIVE_INFINITY;
   private readonly undecided: Checked<T>[][] = [];
   private hasNewRows = false;
-  private closed = false;
 
   constructor(
     private readonly plan: StreamPlan,
@@ -98,6 +98,12 @@ export class Intake<T> {
   room(): Wait {
     const half = Math.min(2 * this.batchSize, (this.options.bufferSize ?? DEFAULT_BUFFER) / 2);
     return this.waiting < half || this.closed ? undefined : after(this.run.turns.idle(), () => this.outbox.idle());
+  }
+
+  /** Resolves once all that was asked of it so far has been done, or has failed. */
+  async settled(): Promise<void> {
+    await this.feed?.room();
+    await this.run.turns.idle();
   }
 
   counters(): Counters {

@@ -7,6 +7,8 @@ import type { StreamOptions } from './options.js';
 import { planStream } from './stream-plan.js';
 
 export interface OpenGate<T> extends Counting {
+  /** Resolves once the references are read and the export is open, so that a service can refuse to start. */
+  ready(): Promise<void>;
   /** Resolves, in the order given, once the records' invalid rows are durable. It rejects if the gate has failed. */
   check(records: Iterable<T>): Promise<Checked<T>[]>;
   /** Ends the last window, and resolves once everything is written and released. */
@@ -58,6 +60,10 @@ export function openGate<T = unknown>(
   ended.catch(() => {});
   intake.start();
   return {
+    async ready() {
+      await intake.settled();
+      if (intake.closed) await ended;
+    },
     async check(given) {
       const records = [...given];
       if (stopped) throw stopped.error;

@@ -102,7 +102,7 @@ models:
       throwError(() => new Error('broken')),
     );
     await expect(
-      source.pipe(validate(rulesOf(notNull('email')), { onResult })).forEach((row) => rows.push(row)),
+      source.pipe(validate(rulesOf(notNull('email')), { onResult })).forEach((row) => void rows.push(row)),
     ).rejects.toThrow('broken');
     expect([ids(rows), onResult.mock.calls]).toEqual([['1'], []]);
   });

@@ -1,0 +1,69 @@
+import { fileURLToPath } from 'node:url';
+import Fastify from 'fastify';
+import { loadRules, openGate } from 'rowgate';
+
+const RULES = fileURLToPath(new URL('schema.yml', import.meta.url));
+const BODY_BYTES = 8 * 2 ** 20;
+
+/**
+ * @param destination Of the export: a directory, or a PostgreSQL URL.
+ * @param load Gets each request's valid lines, as they were sent.
+ */
+export async function createService({ destination, load, logger = false }) {
+  const app = Fastify({ logger, bodyLimit: BODY_BYTES });
+  const positions = new WeakMap();
+  const orders = openGate(await loadRules(RULES), {
+    window: '1m',
+    horizon: '1h',
+    position: (order) => positions.get(order),
+    export: destination,
+    exportName: 'orders',
+    onResult: ({ processing_id, status, tables }) => app.log.info({ processing_id, status, tables }, 'window ended'),
+  });
+  app.addHook('onClose', () => orders.close());
+  await orders.ready();
+
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser(
+    ['application/jsonl', 'application/x-ndjson'],
+    { parseAs: 'string' },
+    async (_, body) => body,
+  );
+
+  app.post('/orders', async (request, reply) => {
+    const lines = (request.body ?? '')
+      .split('\n')
+      .map((text, at) => ({ text, line: at + 1 }))
+      .filter(({ text }) => text.trim() !== '');
+    // A client that retries under the same key is not sending duplicates.
+    const key = request.headers['idempotency-key'];
+    const records = lines.map(({ text, line }) => {
+      const record = parse(text);
+      if (key !== undefined && typeof record === 'object') positions.set(record, `${key}:${line}`);
+      return record;
+    });
+
+    const checked = await orders.check(records);
+    const undecided = checked.find(({ errors }) => errors.length > 0);
+    if (undecided) return reply.code(503).send({ errors: undecided.errors });
+    const accepted = lines.filter((_, at) => checked[at].valid);
+    await load(accepted.map(({ text }) => text));
+    const rejections = checked.flatMap(({ valid, failures }, at) =>
+      valid ? [] : [{ line: lines[at].line, reasons: failures.map(({ EXPLANATION }) => EXPLANATION) }],
+    );
+    return { accepted: accepted.length, rejected: rejections.length, rejections };
+  });
+
+  app.get('/metrics', async () => orders.counters());
+  return app;
+}
+
+/** A line that is no JSON object stays text, which the gate rejects and exports as it is. */
+function parse(text) {
+  try {
+    const value = JSON.parse(text);
+    return typeof value === 'object' && value !== null ? value : text;
+  } catch {
+    return text;
+  }
+}
