@@ -50,7 +50,7 @@ export class Plan {
     this.errors.set(test, this.readsMasked(test) ? withheld : briefly(error));
   }
 
-  readsMasked(test: Test): boolean {
+  private readsMasked(test: Test): boolean {
     return tablesReadBy(test).some((name) => hasMask(this.compilation.tableOf(name).rules));
   }
 }

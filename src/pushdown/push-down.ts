@@ -1,6 +1,8 @@
+import { RowgateError } from '../data/errors.js';
 import type { RunIdentity } from '../data/invalid-row.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import type { Summary } from '../verdict/summary.js';
+import { isInMemory } from '../write/database/catalog.js';
 import { readCatalog } from './catalog.js';
 import { missingColumnsTest } from './compile/built-in-tests.js';
 import { type RowSource, recordRows, wholeTableRows } from './compile/invalid-rows.js';
@@ -25,6 +27,11 @@ export async function pushDown(suite: Suite, tests: readonly Test[], options: Pu
   let exported: ExportOutput | undefined;
   let store: StoreOutput | undefined;
   try {
+    if (!readOnly && (await isInMemory(source))) {
+      throw new RowgateError(
+        `Can't write to ${source.label}: it is no database file, so the rows would be held in memory only.`,
+      );
+    }
     const catalog = await readCatalog(source, suite, tests.flatMap(tablesReadBy), options);
     exported = await openExportOutput(source, catalog, options, options.identity);
     store = await openStoreOutput(source, catalog, options);

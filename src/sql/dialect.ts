@@ -24,6 +24,8 @@ export interface Capabilities {
   readonly deletes: boolean;
   /** A session can keep a temporary table even where it may only read. */
   readonly stages?: boolean;
+  /** A decimal can be NaN or infinite. */
+  readonly decimalNaN?: boolean;
   /** Arithmetic on decimals overflows past this many digits, unless an operand is widened. */
   readonly narrowDigits?: number;
 }

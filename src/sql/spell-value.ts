@@ -72,8 +72,9 @@ function jsonValue(value: SqlValue, target: Target): string {
   switch (value.type.kind) {
     case 'boolean':
     case 'integer':
-    case 'decimal':
       return text;
+    case 'decimal':
+      return dialect.can.decimalNaN ? dialect.json(value.sql) : text;
     case 'float':
       return `(CASE WHEN ${isFiniteFloat(value.sql, target)} THEN ${dialect.floatText(value.sql)} ELSE ${dialect.json(text)} END)`;
     default:

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { runTests } from '../../src/run/run-tests.js';
-import { CASE_NAMES } from '../pushdown/support/compare.js';
+import { CASE_NAMES, outcomeOf } from '../pushdown/support/compare.js';
 import { agreesWithStreaming } from '../pushdown/support/conformance-suite.js';
 import { behavesAsASource } from '../pushdown/support/engine-suite.js';
 import { SHOP_TABLES, writeShop } from '../pushdown/support/shop.js';
@@ -100,5 +100,14 @@ it('makes a test whose stored name would be cut an error', async () => {
   expect(summary.results).toMatchObject([
     { status: 'error', message: expect.stringContaining('too long') },
     { stored: { table: 'short' } },
+  ]);
+});
+
+it('fails a numeric NaN on a range, and keeps its JSON valid', async () => {
+  const options = await shop('not_a_number', { tests: [holds('positive', 'volume > 0')] });
+  await run(server.url, "update not_a_number.trades set volume = 'NaN' where seq = 11");
+  const { rows } = await outcomeOf({ ...options, attributes: ['volume'] });
+  expect(rows).toMatchObject([
+    { ADDITIONAL_ATTRIBUTES: '{"volume":"NaN"}', EXPLANATION: expect.stringContaining('not a finite') },
   ]);
 });

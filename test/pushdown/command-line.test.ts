@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, renameSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { loadRules } from '../../src/config/load-rules.js';
 import { runTests } from '../../src/run/run-tests.js';
@@ -39,6 +39,10 @@ it('refuses what it cannot do before it reads or creates anything', async () => 
   await expect(runTests({ ...options, attributes: ['volum'] })).rejects.toThrow("Did you mean 'volume'?");
   await expect(runTests({ ...options, source: `duckdb:${path('typo.duckdb')}`, export: true })).rejects.toThrow(
     'no such file',
+  );
+  writeFileSync(path('trades.csv'), 'volume\n-1\n');
+  await expect(runTests({ ...options, source: `duckdb:${path('trades.csv')}`, export: true })).rejects.toThrow(
+    'in memory only',
   );
   expect(existsSync(path('typo.duckdb'))).toBe(false);
 });

@@ -3,7 +3,7 @@ import type { CompiledTest } from './compiled-test.js';
 import type { SourceTable } from './source-table.js';
 
 /** An aggregate, and the name that it is selected as. */
-export type Count = readonly [name: string, sql: string];
+type Count = readonly [name: string, sql: string];
 
 export const RECORDS = 'rowgate_records';
 export const INVALID_RECORDS = 'rowgate_invalid_records';

@@ -16,7 +16,7 @@ export function fetchedExport(source: Source, sink: ExportSink, identity: RunIde
   async function* chunks(sources: readonly RowSource[]): AsyncGenerator<InvalidRow[]> {
     for (const rowSource of sources) {
       const makers = rowSource.tests.map((test) => rowMaker(test, identity));
-      for await (const chunk of (await source.query(evidenceQuery(rowSource))).rows) {
+      for await (const chunk of evidenceRows(source, rowSource)) {
         yield chunk.map((row) => makers[Number(row[0])]!(row));
         await sink.room();
       }
@@ -30,13 +30,18 @@ export function fetchedExport(source: Source, sink: ExportSink, identity: RunIde
   };
 }
 
-/** A table has no order of its own, so the rows come by RECORD_ID, then by test, then by whatever else differs. */
-function evidenceQuery({ tests, from: rest }: RowSource): string {
-  const items = [
-    tests.length > 1 ? 'rowgate_test' : '0',
-    ...FETCHED.map((part) => byTest(tests.map(({ evidence }) => evidence[part]))),
-  ];
-  return `SELECT ${items.map((item, place) => `${item} AS rowgate_item_${place}`).join(', ')} ${rest} ORDER BY 2, 1, 4, 6`;
+/** Each row is its test's number, then `FETCHED`. A table has no order of its own, so they come by RECORD_ID. */
+async function* evidenceRows(source: Source, { tests, from: rest }: RowSource): AsyncGenerator<readonly TextRow[]> {
+  const parts = FETCHED.map((part) => byTest(tests.map(({ evidence }) => evidence[part])));
+  const items = [tests.length > 1 ? 'rowgate_test' : '0', ...parts].map(
+    (item, place) => `${item} AS rowgate_item_${place}`,
+  );
+  const names = items.map((_, place) => `rowgate_item_${place}`);
+  const ordered = `FROM (SELECT ${items.join(', ')} ${rest}) AS rowgate_evidence ORDER BY ${[1, 0, 3, 5].map((place) => names[place])}`;
+  if (source.engine !== 'duckdb') return yield* (await source.query(`SELECT * ${ordered}`)).rows;
+  // DuckDB's driver makes a native call for each string, so a row comes as one.
+  const packed = await source.query(`SELECT CAST(JSON_ARRAY(${names.join(', ')}) AS VARCHAR) ${ordered}`);
+  for await (const chunk of packed.rows) yield JSON.parse(`[${chunk.map(([row]) => row).join()}]`);
 }
 
 function rowMaker({ test, table }: CompiledTest, identity: RunIdentity): (row: TextRow) => InvalidRow {

@@ -1,16 +1,22 @@
-import { type CallForm, type Fault, type Operand, sqlOf, type Target } from '../operand.js';
+import { DECIMAL } from '../../data/data-type.js';
+import { type CallForm, cast, type Fault, type Operand, sqlOf, type Target } from '../operand.js';
 import { comparable, convert } from '../render-cast.js';
 import { isFiniteFloat, spellValue } from '../spell-value.js';
 
 /** NaN and the infinities fail every range test, though the engines would sort them. */
 function notFinite(args: readonly Operand[], target: Target): Fault[] {
   const present = args.filter(({ constant }) => constant === undefined);
-  return present
-    .filter(({ type }) => type.kind === 'float')
-    .map((float) => ({
-      when: `(NOT ${isFiniteFloat(float.sql, target)}${present.map(({ sql }) => ` AND ${sql} IS NOT NULL`).join('')})`,
-      reason: `(${spellValue(float, target)} || ' is not a finite number')`,
-    }));
+  const compared = present.map(({ sql }) => ` AND ${sql} IS NOT NULL`).join('');
+  return present.flatMap((number) => {
+    const fault = (when: string): Fault[] => [
+      { when: `(${when}${compared})`, reason: `(${spellValue(number, target)} || ' is not a finite number')` },
+    ];
+    if (number.type.kind === 'float') return fault(`NOT ${isFiniteFloat(number.sql, target)}`);
+    if (number.type.kind !== 'decimal' || !target.dialect.can.decimalNaN) return [];
+    return fault(
+      `${number.sql} IN (${['NaN', 'Infinity', '-Infinity'].map((name) => cast(`'${name}'`, DECIMAL, target))})`,
+    );
+  });
 }
 
 function equality(operator: string): CallForm {

@@ -23,7 +23,7 @@ const ESCAPES: Readonly<Record<string, string>> = { '\\b': '\\y', '\\B': '\\Y', 
 export const postgres: Dialect = {
   ...standard,
   name: 'postgres',
-  can: { transactions: 'all', createOrReplaceTable: false, deletes: true },
+  can: { transactions: 'all', createOrReplaceTable: false, deletes: true, decimalNaN: true },
   begin: 'BEGIN ISOLATION LEVEL REPEATABLE READ',
 
   // The E form means the same whatever standard_conforming_strings is.

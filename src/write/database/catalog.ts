@@ -32,7 +32,7 @@ export async function connectToWrite(url: string): Promise<LoadableDatabase> {
 }
 
 /** Besides `:memory:`, DuckDB opens a CSV or Parquet file as a database in memory. */
-async function isInMemory(database: Database): Promise<boolean> {
+export async function isInMemory(database: Database): Promise<boolean> {
   const sql = 'select 1 from duckdb_databases() where database_name = current_database() and path is null';
   return database.engine === 'duckdb' && (await allRows(database, sql)).length > 0;
 }

@@ -50,7 +50,7 @@ export async function loadCase(name, url, scratch) {
 export async function outcomeOf(options) {
   const rows = [];
   const collect = (table) => void rows.push(...table.toArray().map((row) => row.toJSON()));
-  const { summary } = await runTests({ timezone: 'UTC', ...options, export: collect });
+  const { summary } = await runTests({ timezone: 'UTC', threads: 1, ...options, export: collect });
   return { summary, rows };
 }
 
