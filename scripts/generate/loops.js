@@ -6,7 +6,10 @@ const folder = 'src/loops/assembly';
 const output = 'src/loops/loops.generated.js';
 
 if (isStale(output, [folder])) {
-  const binary = await compileAssembly(folder, '--initialMemory 1 --disable bulk-memory,sign-extension');
+  const binary = await compileAssembly(
+    folder,
+    '--initialMemory 1 --disable bulk-memory,sign-extension,nontrapping-f2i',
+  );
   const { default: binaryen } = await import('assemblyscript/binaryen');
   const [fallback] = /^function asmFunc\(.*?^}/ms.exec(binaryen.readBinary(binary).emitAsmjs());
   // As TypeScript, its comparisons would read as type arguments.

@@ -3,7 +3,10 @@ import { instantiateInJavaScript, LOOPS_BASE64 } from './loops.generated.js';
 
 /** The functions of ./assembly. Every argument is a 32-bit integer. */
 type Loop = (...args: number[]) => number;
-type Loops = Record<'addMember' | 'findMembers' | 'matchSpans' | 'packCells' | 'sortByPartition' | 'spanRange', Loop>;
+type Loops = Record<
+  'addMember' | 'findMembers' | 'matchSpans' | 'packCells' | 'sortByPartition' | 'spanRange' | 'writeLines',
+  Loop
+>;
 type Exports = Loops & { readonly memory: { readonly buffer: ArrayBuffer; grow(pages: number): unknown } };
 
 const PAGE_BYTES = 65_536;
@@ -17,7 +20,7 @@ export type PlacedSpans = readonly [number, number, number, number];
  * The memory of the hottest loops, which WebAssembly runs two to four times as fast as JavaScript does.
  * A batch's arrays are copied in and out, which costs far less than one pass over them.
  */
-class Workbench {
+export class Workbench {
   readonly loops: Exports =
     typeof WebAssembly === 'undefined'
       ? (instantiateInJavaScript() as Exports)

@@ -14,7 +14,7 @@ export function csvLine(row: TextRow, escapeFormulas: boolean): string {
   return `${row.map((cell) => csvField(cell, escapeFormulas)).join(',')}\n`;
 }
 
-function csvField(cell: string | null, escapeFormulas: boolean): string {
+export function csvField(cell: string | null, escapeFormulas: boolean): string {
   if (cell === null) return '';
   const text = escapeFormulas && isFormula(cell) ? `'${cell}` : cell;
   return text === '' || /[",\n\r]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;

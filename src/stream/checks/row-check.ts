@@ -1,9 +1,9 @@
-import { nearMiss } from '../../data/near-miss.js';
 import { bind, bindCondition } from '../../expression/bind.js';
 import { RowFault } from '../../expression/tree.js';
 import type { RowShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
-import type { Check, Evidence, Reporter, TablePlan } from '../check.js';
+import type { Check, Reporter, TablePlan } from '../check.js';
+import { explainer, nearMissFinder } from '../evidence/row-explanation.js';
 import { Subject } from '../evidence/subject.js';
 import { Witness } from '../evidence/witness.js';
 import { FALSE, NULL, TRUE, UNSURE } from '../kernels/kernel.js';
@@ -15,7 +15,7 @@ import { RecordResults } from './record-results.js';
 import { RowExpression } from './row-expression.js';
 import { RowSelector, withFaults } from './row-selector.js';
 
-const REMEMBERED_MISSES = 1024;
+const NULL_NOTE = '; the result is NULL, which this test counts as a failure';
 
 export function rowCheck(shape: RowShape, test: Test, plan: TablePlan): Check<KeyedPartial | undefined> {
   const condition = new RowExpression(bindCondition(shape.check, plan.scope), plan);
@@ -32,15 +32,7 @@ export function rowCheck(shape: RowShape, test: Test, plan: TablePlan): Check<Ke
   }));
   const whole = new RecordResults(plan, selector.columns, scaffolding);
 
-  const explain = (records: Records, row: number, truth: number, miss: string | undefined): Evidence => {
-    const phrase = subject?.phrase(records, row) ?? 'The record';
-    const note = miss
-      ? `; it ${miss}`
-      : truth === NULL
-        ? '; the result is NULL, which this test counts as a failure'
-        : '';
-    return witness.evidence(records, row, `${phrase} ${shape.complaint}${note}.`);
-  };
+  const explain = explainer(shape, subject);
 
   const fails = (records: Records, row: number, guess: number, report: Reporter): boolean => {
     const value = guess === UNSURE ? condition.value(records, row) : undefined;
@@ -52,8 +44,9 @@ export function rowCheck(shape: RowShape, test: Test, plan: TablePlan): Check<Ke
     const truth = value === undefined ? guess : truthOf(value);
     if (truth !== FALSE && !(truth === NULL && test.nullFails)) return false;
     const miss = missOf(records, row);
-    if (miss) report.cause(`the value differs from an accepted one ${miss.slice(miss.lastIndexOf('only in'))}`);
-    report.fail(row, () => explain(records, row, truth, miss));
+    if (miss) report.cause(miss.cause);
+    const note = miss?.note ?? (truth === NULL ? NULL_NOTE : '');
+    report.fail(row, () => witness.evidence(records, row, explain(records, row, note)));
     return true;
   };
 
@@ -81,20 +74,4 @@ export function rowCheck(shape: RowShape, test: Test, plan: TablePlan): Check<Ke
 /** The selected rows whose truth is neither TRUE nor `alsoPasses`. */
 function suspects(truths: Uint8Array, rows: Uint8Array | undefined, length: number, alsoPasses: number): number[] {
   return rowsNotTrue(truths, length).filter((row) => truths[row] !== alsoPasses && rows?.[row] !== 0);
-}
-
-function nearMissFinder(
-  { accepted }: RowShape,
-  subject?: Subject,
-): (records: Records, row: number) => string | undefined {
-  // Naming the value that was nearly met would give a masked one away.
-  if (accepted === undefined || subject === undefined || subject.masked) return () => undefined;
-  const misses = new Map<string, string | undefined>();
-  return (records, row) => {
-    const text = subject.shown(records, row);
-    if (text === null) return undefined;
-    if (misses.size >= REMEMBERED_MISSES) misses.clear();
-    if (!misses.has(text)) misses.set(text, nearMiss(text, accepted));
-    return misses.get(text);
-  };
 }

@@ -6,6 +6,8 @@ import type { Records } from '../records/records.js';
 import type { TypedColumn } from '../records/typed-column.js';
 
 export const HASH_DIGITS = 32;
+const ZERO = 0x30;
+const SURE_DIGITS = { 8: 2, 16: 4, 32: 9, 64: 18 };
 
 /** Gives a record's RECORD_ID. */
 export function recordIdReader({ table, scope, maskKey }: TablePlan): (records: Records, row: number) => string | null {
@@ -13,6 +15,8 @@ export function recordIdReader({ table, scope, maskKey }: TablePlan): (records: 
   const { timezone } = scope.clock;
 
   const asText = (column: TypedColumn, row: number): string | null => {
+    const plain = plainInteger(column, row);
+    if (plain !== undefined) return plain;
     const value = column.value(row);
     if (value === null) return null;
     const text = value instanceof Unreadable ? column.text(row) : recordIdText(value, timezone);
@@ -20,6 +24,8 @@ export function recordIdReader({ table, scope, maskKey }: TablePlan): (records: 
   };
 
   const asJson = (column: TypedColumn, row: number): string => {
+    const plain = plainInteger(column, row);
+    if (plain !== undefined) return plain;
     const value = column.value(row);
     if (value instanceof Unreadable || column.layout.masked) return JSON.stringify(asText(column, row));
     const literal =
@@ -37,6 +43,18 @@ export function recordIdReader({ table, scope, maskKey }: TablePlan): (records: 
     }
     return `${json}}`;
   };
+}
+
+/** The text of an integer that is in its standard spelling and surely in range, which spares making its value. */
+function plainInteger(column: TypedColumn, row: number): string | undefined {
+  const { type, masked } = column.layout;
+  const text = type.kind === 'integer' && !masked ? column.text(row) : null;
+  if (type.kind !== 'integer' || !text || text.length > SURE_DIGITS[type.bits ?? 64]) return undefined;
+  for (let place = 0; place < text.length; place++) {
+    const digit = text.charCodeAt(place) - ZERO;
+    if (digit < (place === 0 ? 1 : 0) || digit > 9) return undefined;
+  }
+  return text;
 }
 
 export function keyedHash(text: string, key: string): string {

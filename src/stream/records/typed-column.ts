@@ -29,6 +29,8 @@ const MAX_FOUND_SCALE = 9;
 export class TypedColumn {
   private own: NumberVector | undefined;
   private readAs: Map<string, NumberVector> | undefined;
+  private lastRow = -1;
+  private lastText: string | null = null;
   private doubtful: readonly number[] | undefined;
   private faults: Map<number, Unreadable> | undefined;
 
@@ -40,7 +42,10 @@ export class TypedColumn {
 
   /** The cell as it stood in the input. */
   text(row: number): string | null {
-    return this.source.text(row);
+    // A failing row's evidence asks for the same cell several times.
+    if (row !== this.lastRow) this.lastText = this.source.text(row);
+    this.lastRow = row;
+    return this.lastText;
   }
 
   spans(): Spans {

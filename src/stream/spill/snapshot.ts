@@ -1,5 +1,6 @@
 import type { Batch, Column, Spans } from '../../data/batch.js';
 import { workbench } from '../../loops/workbench.js';
+import { cellText } from '../../read/csv/cell-text.js';
 import { identityColumns } from '../evidence/failure-identity.js';
 import { reusableBytes, viewOf } from '../kernels/kernel.js';
 import type { Records } from '../records/records.js';
@@ -94,7 +95,7 @@ export function restoreSnapshot(
     const literals = bytes[at++] === 1 ? bytes.subarray(at, at + length) : undefined;
     at += literals?.length ?? 0;
     columns.set(name, {
-      text: (row) => (spans.starts[row]! < 0 ? null : bytes.toString('utf8', spans.starts[row], spans.ends[row])),
+      text: (row) => (spans.starts[row]! < 0 ? null : cellText(bytes, spans.starts[row]!, spans.ends[row]!)),
       spans: () => spans,
       ...(literals && { isJsonLiteral: (row: number) => literals[row] === 1 }),
     });
