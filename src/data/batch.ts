@@ -29,6 +29,8 @@ export interface Column {
   /** The cell as it stood in the input. Typed formats give its standard spelling, and nested values compact JSON. */
   text(row: number): string | null;
   spans(): Spans;
+  /** A shortcut past `spans`, where every cell's `text` is at hand already. */
+  strings?(): readonly (string | null)[];
   /**
    * A shortcut past `text`, for standard spellings only. It may call any cell `UNUSUAL`, but never gives a number
    * that the exact reader would not. Without it, the numbers are decoded from `spans`. The caller may overwrite them.

@@ -25,12 +25,18 @@ export class DoubleColumn implements Column {
     const factor = doubleFactor(reading);
     if (factor === undefined) return undefined;
     const values = this.doubles.slice();
-    let unusualCount = 0;
-    for (let row = 0; row < values.length; row++) {
-      if (Number.isNaN(values[row])) continue;
-      values[row] = readDouble(values[row]!, factor);
-      if (values[row] === UNUSUAL) unusualCount++;
-    }
-    return { values, unusualCount };
+    return { values, unusualCount: readInPlace(values, factor) };
   }
+}
+
+function readInPlace(values: Float64Array, factor: number): number {
+  let unusualCount = 0;
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row]!;
+    if (Number.isNaN(value)) continue;
+    const read = readDouble(value, factor);
+    values[row] = read;
+    if (read === UNUSUAL) unusualCount++;
+  }
+  return unusualCount;
 }

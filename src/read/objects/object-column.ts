@@ -5,6 +5,7 @@ import { isLiteral, valueText } from './value-text.js';
 
 /** One field of the caller's records. */
 export class ObjectColumn implements Column {
+  private texts: readonly (string | null)[] | undefined;
   private spelled: Spans | undefined;
 
   constructor(
@@ -21,7 +22,7 @@ export class ObjectColumn implements Column {
   }
 
   spans(): Spans {
-    this.spelled ??= textColumn(this.texts()).spans();
+    this.spelled ??= textColumn(this.strings()).spans();
     return this.spelled;
   }
 
@@ -43,11 +44,16 @@ export class ObjectColumn implements Column {
     return { values, unusualCount };
   }
 
-  private texts(): readonly (string | null)[] {
+  strings(): readonly (string | null)[] {
     const { cells } = this;
-    if (cells.every((cell) => typeof cell === 'string' || cell === null)) return cells;
-    return cells.map((_, row) => this.text(row));
+    this.texts ??= areTexts(cells) ? cells : cells.map((_, row) => this.text(row));
+    return this.texts;
   }
+}
+
+function areTexts(cells: readonly unknown[]): cells is readonly (string | null)[] {
+  for (let row = 0; row < cells.length; row++) if (typeof cells[row] !== 'string' && cells[row] !== null) return false;
+  return true;
 }
 
 function readOther(cell: unknown, reading: NumberReading, factor: number | undefined): number {

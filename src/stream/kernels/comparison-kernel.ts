@@ -7,8 +7,8 @@ import type { Records } from '../records/records.js';
 import { ByteSet } from './byte-set.js';
 import { allOf, FALSE, NULL, TRUE, type TruthKernel, UNSURE, UNSURE_TEXT } from './kernel.js';
 import { compileComparable, compileNumber } from './number-kernel.js';
-import { compareNumbers, markNullNumbers, type Outcomes } from './number-loops.js';
-import { compileText, isText } from './text-kernel.js';
+import { compareNumbers, compareWithConstant, markNullNumbers, type Outcomes } from './number-loops.js';
+import { compileText, isPlainText, isText } from './text-kernel.js';
 import { compareTexts, markNullTexts } from './text-loops.js';
 import { reusableTruths } from './truth-loops.js';
 
@@ -58,13 +58,29 @@ function comparison(args: readonly Typed[], outcomes: Outcomes): TruthKernel | u
   return writing((records, out) => {
     const [a, b] = [left(records), right(records)];
     const scale = Math.max(a.scale, b.scale);
+    const isFixed = args[1]?.kind === 'constant' && a.scale === scale;
+    const constant = isFixed ? b.values[0]! * 10 ** (scale - b.scale) : UNUSUAL;
+    if (constant < UNUSUAL) return compareWithConstant(a.values, constant, outcomes, out, records.length);
     compareNumbers(a.values, 10 ** (scale - a.scale), b.values, 10 ** (scale - b.scale), outcomes, out, records.length);
   });
 }
 
+/** The caller's own strings, where they are the values, so that they need not be encoded. */
+function stringsOf(node: Typed, records: Records): readonly (string | null)[] | undefined {
+  if (!isPlainText(node.type)) return undefined;
+  if (node.kind === 'cast') return stringsOf(node.arg, records);
+  return node.kind === 'column' ? records.column(node.name).source.strings?.() : undefined;
+}
+
 function isNull(value: Typed): TruthKernel | undefined {
   const text = compileText(value);
-  if (text) return writing((records, out) => markNullTexts(text(records).starts, out, records.length));
+  if (text) {
+    return writing((records, out) => {
+      const strings = stringsOf(value, records);
+      if (strings) for (let row = 0; row < strings.length; row++) out[row] = strings[row] === null ? TRUE : FALSE;
+      else markNullTexts(text(records).starts, out, records.length);
+    });
+  }
   const numbers = compileNumber(value);
   return numbers && writing((records, out) => markNullNumbers(numbers(records).values, out, records.length));
 }
@@ -74,7 +90,15 @@ function inTexts(value: Typed, list: readonly Value[]): TruthKernel | undefined 
   if (text === undefined || !list.every((item) => item === null || typeof item === 'string')) return undefined;
   const set = new ByteSet(list.filter((item) => item !== null));
   const absent = list.includes(null) ? NULL : FALSE;
-  return writing((records, out) => set.test(text(records), absent, out, records.length));
+  const members = new Set(list);
+  return writing((records, out) => {
+    const strings = stringsOf(value, records);
+    if (strings === undefined) return set.test(text(records), absent, out, records.length);
+    for (let row = 0; row < strings.length; row++) {
+      const cell = strings[row] as string | null;
+      out[row] = cell === null ? NULL : members.has(cell) ? TRUE : absent;
+    }
+  });
 }
 
 function inNumbers(args: readonly Typed[], list: readonly Value[]): TruthKernel | undefined {

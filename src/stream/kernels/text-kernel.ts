@@ -6,6 +6,10 @@ import { changeCase, joinTexts, totalBytes, trimSpaces } from './text-loops.js';
 
 export const isText = ({ kind }: DataType): boolean => kind === 'text' || kind === 'untyped';
 
+/** Text whose value is always what it spells. */
+export const isPlainText = (type: DataType): boolean =>
+  type.kind === 'untyped' || (type.kind === 'text' && type.maxLength === undefined && !type.uuid);
+
 const TRIMMED_SIDE: Readonly<Record<string, 'left' | 'right' | 'both'>> = {
   ltrim: 'left',
   rtrim: 'right',
@@ -15,7 +19,7 @@ const TRIMMED_SIDE: Readonly<Record<string, 'left' | 'right' | 'both'>> = {
 /** Undefined when the expression has no kernel. */
 export function compileText(node: Typed): TextKernel | undefined {
   if (!isText(node.type)) return undefined;
-  const plain = node.type.kind !== 'text' || (node.type.maxLength === undefined && !node.type.uuid);
+  const plain = isPlainText(node.type);
   switch (node.kind) {
     case 'column':
       return plain ? (records) => records.column(node.name).spans() : constrained(node.name);
