@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { converted, DATA, generated, workload } from './datasets.js';
+import { converted, DATA, generated, small, workload } from './datasets.js';
 
 const ROWS = 2_000_000;
 /** Twelve tests that each fail this share of the records leave half of them valid. */
@@ -68,7 +68,15 @@ export const CASES = [
       return { expected, contenders };
     },
   },
-  { name: 'half-failing', cores: [1, 2], prepare: onWorkload(() => workload(ROWS, HALF_FAILING_RATE)) },
+  {
+    name: 'half-failing',
+    cores: [1, 2],
+    async prepare(cores) {
+      const { directory, expected } = await workload(ROWS, HALF_FAILING_RATE);
+      const full = peer('DuckDB, every column', ['bench/peers/duckdb-full-export.js', directory, OUT, cores]);
+      return { expected, contenders: [full, duckdb(directory, cores), rowgate([directory], RULES, cores)] };
+    },
+  },
   ...['wide', 'text', 'uuid'].map((name) => ({ name, cores: [1, 2], prepare: onJob(name) })),
   ...['jsonl', 'parquet'].map((name) => ({ name, cores: [2], prepare: onWorkload(() => converted(ROWS, name), name) })),
   {
@@ -76,7 +84,7 @@ export const CASES = [
     cores: [2],
     runs: 21,
     async prepare(cores) {
-      const { directory, expected } = await workload(100, 0.02);
+      const { directory, expected } = await small();
       const node = { name: 'node -e 0', args: ['-e', '0'] };
       return { expected, contenders: [node, rowgate([directory], RULES, cores)] };
     },

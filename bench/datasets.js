@@ -27,6 +27,22 @@ export async function workload(rows, defectRate = 0.002) {
   return { directory, expected: { ...planted, key_unique: planted.key_unique * 2 } };
 }
 
+/** A hundred records, with only the customers that they name. */
+export async function small() {
+  const source = await workload(100, 0.02);
+  const { directory, planted } = await dataset('small', (folder) => {
+    const [orders, customers] = ['order_lines', 'customers'].map((name) =>
+      readFileSync(`${source.directory}/${name}.csv`, 'utf8'),
+    );
+    const named = new Set(orders.split('\n').map((line) => line.split(',')[2]));
+    const lines = customers.split('\n').filter((line) => line && named.has(line.split(',')[0]));
+    writeFileSync(join(folder, 'order_lines.csv'), orders);
+    writeFileSync(join(folder, 'customers.csv'), `${lines.join('\n')}\n`);
+    return source.expected;
+  });
+  return { directory, expected: planted };
+}
+
 const CONVERSIONS = {
   jsonl: (folder) => `copy order_lines to '${folder}/order_lines.jsonl' (format json)`,
   parquet: (folder) => `copy order_lines to '${folder}/order_lines.parquet'`,
