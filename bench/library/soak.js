@@ -14,26 +14,35 @@ const collectGarbage = runInNewContext('gc');
 
 const planted = {};
 const readings = [];
-let [windows, exported] = [0, 0];
+const windowSize = Math.ceil(count / WINDOWS);
+let exported = 0;
 const check = validate(rules, {
   table: 'order_lines',
   select: [...SINGLE_COLUMN_TESTS, 'key_unique'],
-  window: Math.ceil(count / WINDOWS),
-  horizon: Math.ceil(count / WINDOWS),
+  window: windowSize,
+  horizon: windowSize,
   export: (table) => {
     exported += table.numRows;
   },
-  onResult() {
-    if (++windows % WINDOWS_PER_READING > 0) return;
-    collectGarbage();
-    readings.push(process.memoryUsage().heapUsed / 2 ** 20);
-  },
 });
-await pull(orderLines(count, planted), check)
+
+/** Keys are forgotten a horizon at a time, so each reading is taken at the same point of a window. */
+function* measured(lines) {
+  let given = 0;
+  for (const line of lines) {
+    if (given++ % (windowSize * WINDOWS_PER_READING) === Math.floor(windowSize * 2.5)) {
+      collectGarbage();
+      readings.push(process.memoryUsage().heapUsed / 2 ** 20);
+    }
+    yield line;
+  }
+}
+
+await pull(measured(orderLines(count, planted)), check)
   .pipe(check)
   .forEach(() => {});
 
-const { records, tests } = check.counters();
+const { records, windows, tests } = check.counters();
 const failed = tests.filter((test) => test.failed_records > 0).map((test) => [test.name, test.failed_records]);
 assert.deepEqual([records, exported, Object.fromEntries(failed)], [count, total(planted), planted]);
 

@@ -1,11 +1,10 @@
 import type { Suite } from '../rules/suite.js';
 import type { Wait } from '../run/live/turns.js';
-import { pace } from '../run/pace.js';
-import { pull } from '../stream/pull.js';
 import type { Checked } from './checked.js';
 import type { Counting, RecordOperator } from './intake-operator.js';
 import { intakeOperator } from './intake-operator.js';
 import type { StreamOptions } from './options.js';
+import { pull } from './pull.js';
 import { planStream } from './stream-plan.js';
 
 /**
@@ -47,7 +46,7 @@ async function* answers<T>(
     ending = how;
     wakeReader?.();
   };
-  const subscription = pull(records, pace([operator, { room }], undefined))
+  const subscription = pull(records, operator, { room })
     .pipe(operator)
     .subscribe({
       next(batch) {

@@ -1,6 +1,8 @@
-import type { Observable } from 'rxjs';
+import { Observable } from 'rxjs';
 import { pace } from '../run/pace.js';
-import { pull as pullWhen } from '../stream/pull.js';
+
+/** Reading the clock for each record would cost more than checking it. */
+const ITEMS_PER_TURN = 256;
 
 /** An operator that can ask its source to wait. */
 export interface Paced {
@@ -17,5 +19,31 @@ export interface Paced {
  * pull(cursor, check, sink).pipe(check, sink).subscribe();
  */
 export function pull<T>(items: Iterable<T> | AsyncIterable<T>, ...operators: readonly Paced[]): Observable<T> {
-  return pullWhen(items, pace(operators, undefined));
+  return new Observable((subscriber) => {
+    const allRoom = pace(operators, undefined);
+    let taken = 0;
+    const give = (item: T): Promise<void> | undefined => {
+      subscriber.next(item);
+      if (subscriber.closed) return undefined;
+      const isFull = operators.some((operator) => operator.room() !== undefined);
+      return isFull || ++taken % ITEMS_PER_TURN === 0 ? allRoom() : undefined;
+    };
+    const drain = async (): Promise<void> => {
+      if (Symbol.asyncIterator in items) {
+        for await (const item of items) {
+          const wait = give(item);
+          if (wait) await wait;
+          if (subscriber.closed) return;
+        }
+      } else {
+        for (const item of items) {
+          const wait = give(item);
+          if (wait) await wait;
+          if (subscriber.closed) return;
+        }
+      }
+      subscriber.complete();
+    };
+    drain().catch((error: unknown) => subscriber.error(error));
+  });
 }

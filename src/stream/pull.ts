@@ -4,7 +4,7 @@ import { Observable } from 'rxjs';
 export type Room = () => Promise<void> | undefined;
 
 /** RxJS has no backpressure, so this asks for each item only when there is room for what it will bring. */
-export function pull<T>(items: Iterable<T> | AsyncIterable<T>, room: Room): Observable<T> {
+export function pull<T>(items: AsyncIterable<T>, room: Room): Observable<T> {
   return new Observable((subscriber) => {
     const drain = async (): Promise<void> => {
       for await (const item of items) {

@@ -160,7 +160,8 @@ models:
       'customers.csv': 'id,name\n7,a\n8,\n',
     });
     const inputs = ['orders.csv', 'customers.csv'];
-    await split(dir, inputs, { valid: 'good/', invalid: 'bad/' });
+    const { notices } = await split(dir, inputs, { valid: 'good/', invalid: 'bad/' });
+    expect(notices).toEqual(['Records that failed no test, but were held back with a parent: 1.']);
     expect([dir.read('good/orders.csv'), dir.read('good/customers.csv')]).toEqual([
       'id,customer\n1,7\n',
       'id,name\n7,a\n',

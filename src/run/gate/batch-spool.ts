@@ -1,18 +1,18 @@
 import { deserialize, serialize } from 'node:v8';
-import type { Batch, MalformedRecord } from '../../data/batch.js';
+import type { Batch, Column, MalformedRecord, Spans } from '../../data/batch.js';
 import { matchColumn } from '../../data/column-names.js';
-import { textColumn } from '../../read/text-column.js';
 import type { Sifted } from '../../stream/gate/sieve.js';
+import { totalBytes } from '../../stream/kernels/text-loops.js';
 import { ByteLog } from '../../stream/spill/byte-log.js';
 import type { Scratch } from '../../stream/spill/scratch.js';
 
 interface Spooled {
   readonly length: number;
   readonly names: readonly string[];
-  readonly cells: readonly (readonly (string | null)[])[];
+  readonly cells: readonly (Spans | undefined)[];
   readonly malformed: readonly MalformedRecord[];
-  readonly lines: readonly number[] | undefined;
-  readonly raw: { readonly bytes: Uint8Array; readonly ends: readonly number[] } | undefined;
+  readonly lines: Int32Array | undefined;
+  readonly raw: { readonly bytes: Uint8Array; readonly ends: Int32Array } | undefined;
   readonly nests: boolean;
   readonly failures: Sifted['failures'];
 }
@@ -30,11 +30,14 @@ export class BatchSpool {
     const { length, malformed } = batch;
     const each = <T>(read: (row: number) => T): T[] => Array.from({ length }, (_, row) => read(row));
     const names = [...batch.columnNames()];
-    const cells = names.map((name) => batch.column(name)).map((column) => each((row) => column?.text(row) ?? null));
+    const cells = names.map((name) => batch.column(name)).map((column) => column && packed(column.spans(), length));
     const pieces = batch.raw && each((row) => batch.raw!(row));
     let end = 0;
-    const raw = pieces && { bytes: Buffer.concat(pieces), ends: pieces.map((piece) => (end += piece.length)) };
-    const lines = batch.line && each((row) => batch.line!(row));
+    const raw = pieces && {
+      bytes: Buffer.concat(pieces),
+      ends: Int32Array.from(pieces, (piece) => (end += piece.length)),
+    };
+    const lines = batch.line && new Int32Array(each((row) => batch.line!(row)));
     const index = this.log.length;
     this.log.append(
       serialize({ length, names, cells, malformed, lines, raw, nests: !!batch.document, failures } satisfies Spooled),
@@ -45,15 +48,37 @@ export class BatchSpool {
 
   private read(index: number): { batch: Batch; failures: Sifted['failures'] } {
     const { length, names, cells, malformed, lines, raw, nests, failures }: Spooled = deserialize(this.log.read(index));
-    const columns = cells.map(textColumn);
+    const columns = cells.map((spans) => spans && columnOf(spans));
     const batch: Batch = {
       ...{ length, malformed, lineCount: 0, skippedLines: 0 },
       columnNames: () => names,
       column: (name) => columns[matchColumn(name, names)[0] ?? -1],
       ...(lines && { line: (row) => lines[row]! }),
       ...(raw && { raw: (row) => raw.bytes.subarray(raw.ends[row - 1] ?? 0, raw.ends[row]) }),
-      ...(nests && { document: (row) => Object.fromEntries(names.map((name, at) => [name, cells[at]![row]])) }),
+      ...(nests && { document: (row) => Object.fromEntries(names.map((name, at) => [name, columns[at]?.text(row)])) }),
     };
     return { batch, failures };
   }
+}
+
+/** A copy of just these cells, out of bytes that may hold the whole batch. */
+function packed(from: Spans, length: number): Spans {
+  const [starts, ends] = [new Int32Array(length).fill(-1), new Int32Array(length)];
+  const bytes = new Uint8Array(totalBytes(from, length));
+  for (let row = 0, end = 0; row < length; row++) {
+    if (from.starts[row]! < 0) continue;
+    starts[row] = end;
+    for (let at = from.starts[row]!; at < from.ends[row]!; at++) bytes[end++] = from.bytes[at]!;
+    ends[row] = end;
+  }
+  return { bytes, starts, ends };
+}
+
+function columnOf(spans: Spans): Column {
+  const { bytes, starts, ends } = spans;
+  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  return {
+    text: (row) => (starts[row]! < 0 ? null : buffer.toString('utf8', starts[row], ends[row])),
+    spans: () => spans,
+  };
 }

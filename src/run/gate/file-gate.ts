@@ -49,8 +49,10 @@ export class FileGate {
 
   /** Writes what was spooled. Call it once every table has been read. */
   async finish(room: Room): Promise<void> {
-    if (this.spool === undefined) return;
-    const late = this.kinship.settle();
+    const late = this.spool ? this.kinship.settle() : new Map();
+    const { followers } = this.kinship;
+    if (followers > 0)
+      this.outputs.notices.add(`Records that failed no test, but were held back with a parent: ${followers}.`);
     for (const write of this.postponed) {
       await write(late);
       await room();
