@@ -2,6 +2,7 @@ import { isObservable } from 'rxjs';
 import { selectTests } from '../config/select-tests.js';
 import { RowgateError } from '../data/errors.js';
 import { nearest } from '../data/suggest.js';
+import { hasMask } from '../rules/masking.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import { newIdentity, settingsOf } from '../run/defaults.js';
 import type { LiveSpec } from '../run/live/live-run.js';
@@ -18,7 +19,6 @@ import { aggregateCheck } from '../stream/checks/aggregate/aggregate-check.js';
 import { lazyBuilders } from '../stream/checks/build-check.js';
 import { jsonSchemaCheck } from '../stream/checks/json-schema/json-schema-check.js';
 import { isRecordTest } from '../stream/gate/sieve.js';
-import { hasMask } from '../stream/records/table-layout.js';
 import type { Reference, StreamOptions } from './options.js';
 import { parentFactory, type ReferenceHost } from './references.js';
 

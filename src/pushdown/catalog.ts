@@ -1,8 +1,8 @@
 import { TestError } from '../data/errors.js';
 import type { Clock } from '../expression/tree.js';
+import { refuseAttribute } from '../rules/refuse-attribute.js';
 import { bareTable, type Suite, type Table } from '../rules/suite.js';
 import { cast } from '../sql/operand.js';
-import { refuseAttribute } from '../stream/state/table-plan.js';
 import {
   type Compilation,
   findColumn,
@@ -45,7 +45,7 @@ export async function readCatalog(
   if (unknown !== undefined) {
     refuseAttribute(
       unknown,
-      { name: 'any table' },
+      'any table',
       found.flatMap(({ scope }) => scope.columns.map(({ name }) => name)),
     );
   }

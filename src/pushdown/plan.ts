@@ -1,7 +1,7 @@
 import type { NamedType } from '../data/data-type.js';
 import { RowgateError, TestError } from '../data/errors.js';
+import { hasMask } from '../rules/masking.js';
 import { type Test, tablesReadBy } from '../rules/suite.js';
-import { hasMask } from '../stream/records/table-layout.js';
 import { readThresholds } from '../verdict/thresholds.js';
 import { compileTest } from './compile/compile-test.js';
 import type { CompiledTest } from './compile/compiled-test.js';

@@ -3,6 +3,8 @@ import { matchColumn } from '../data/column-names.js';
 import type { TestError } from '../data/errors.js';
 import type { InvalidRow } from '../data/invalid-row.js';
 import { needsValues } from '../rules/judge-columns.js';
+import { hasMask } from '../rules/masking.js';
+import { refuseAttribute } from '../rules/refuse-attribute.js';
 import type { LookupShape } from '../rules/shape.js';
 import { bareTable, type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import { overallStatus } from '../verdict/summarize.js';
@@ -10,14 +12,13 @@ import type { Summary } from '../verdict/summary.js';
 import { loadBuilder } from './checks/build-check.js';
 import type { Room } from './pull.js';
 import type { QueryEngine } from './query/query-engine.js';
-import { hasMask } from './records/table-layout.js';
 import { judgeParts, recordDuties } from './state/built-ins.js';
 import { ParentKeys } from './state/parent-keys.js';
 import { QueryFeed } from './state/query-feed.js';
 import { readingOrder } from './state/reading-order.js';
 import { RunState } from './state/run-state.js';
 import type { Header, ValidationSettings } from './state/settings.js';
-import { planTable, refuseAttribute } from './state/table-plan.js';
+import { planTable } from './state/table-plan.js';
 import { type OpenTable, TableState } from './state/table-state.js';
 import type { TestState } from './state/test-state.js';
 import { reportColumns, reportQuery } from './state/whole-table.js';
@@ -140,7 +141,7 @@ export class Validation {
     const names = this.tables.flatMap(({ plan }) => plan.scope.columns.map(({ name }) => name));
     for (const name of this.run.settings.attributes) {
       const isFound = ({ plan }: TableState): boolean => matchColumn(name, plan.table.additionalAttributes).length > 0;
-      if (!this.tables.some(isFound)) refuseAttribute(name, { name: 'any input' }, names);
+      if (!this.tables.some(isFound)) refuseAttribute(name, 'any input', names);
     }
   }
 

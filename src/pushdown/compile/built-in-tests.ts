@@ -1,6 +1,6 @@
 import { expr } from '../../expression/build.js';
+import { builtInTest } from '../../rules/built-in-test.js';
 import type { Test } from '../../rules/suite.js';
-import { builtInTest } from '../../stream/checks/built-in-checks.js';
 import { findColumn, type SourceTable } from './source-table.js';
 
 /** Undefined when the check is switched off. */

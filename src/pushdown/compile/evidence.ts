@@ -1,8 +1,8 @@
 import { TEXT } from '../../data/data-type.js';
+import { MASKED } from '../../rules/masking.js';
 import type { Test } from '../../rules/suite.js';
 import { cast, type Fault, firstReason, type Target } from '../../sql/operand.js';
 import { asKey, joinTexts, jsonObject, type SqlValue, spellValue } from '../../sql/spell-value.js';
-import { MASKED } from '../../stream/evidence/witness.js';
 import { keyedHash } from './keyed-hash.js';
 import type { Compilation } from './source-table.js';
 import type { Term } from './term.js';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { TEXT } from '../../data/data-type.js';
+import { HASH_DIGITS } from '../../rules/masking.js';
 import { type SqlValue, spellValue } from '../../sql/spell-value.js';
-import { HASH_DIGITS } from '../../stream/evidence/record-id.js';
 import type { Compilation } from './source-table.js';
 
 const BLOCK_BYTES = 64;

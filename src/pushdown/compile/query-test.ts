@@ -1,9 +1,9 @@
 import type { NamedType } from '../../data/data-type.js';
+import { hasMask } from '../../rules/masking.js';
 import type { QueryShape } from '../../rules/shape.js';
+import { shownColumns } from '../../rules/shown-columns.js';
 import { type Test, tablesReadBy } from '../../rules/suite.js';
 import { spellValue } from '../../sql/spell-value.js';
-import { hasMask } from '../../stream/records/table-layout.js';
-import { shownColumns } from '../../stream/state/whole-table.js';
 import { distinctNames } from '../../write/distinct-names.js';
 import type { CompiledTest, ResultRows } from './compiled-test.js';
 import { attributesOf, ownExplanation, recordIdOf, shown, textOrNull } from './evidence.js';

@@ -1,8 +1,8 @@
 import type { NamedType } from '../../data/data-type.js';
+import { isMasked } from '../../rules/masking.js';
 import type { Test } from '../../rules/suite.js';
 import type { Fault } from '../../sql/operand.js';
 import { spellValue } from '../../sql/spell-value.js';
-import { isMasked } from '../../stream/records/table-layout.js';
 import type { Evidence } from './compiled-test.js';
 import { attributesOf, type Cell, ownExplanation, recordIdOf, shown, textOrNull, unlessFaulty } from './evidence.js';
 import { type Compilation, findColumn, requireColumn, type SourceTable } from './source-table.js';

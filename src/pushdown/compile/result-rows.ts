@@ -1,6 +1,6 @@
 import { matchColumn } from '../../data/column-names.js';
+import { MASKED } from '../../rules/masking.js';
 import type { Dialect } from '../../sql/dialect.js';
-import { MASKED } from '../../stream/evidence/witness.js';
 import type { CompiledTest, ResultColumn, ResultRows } from './compiled-test.js';
 import { shown } from './evidence.js';
 import { keyedHash } from './keyed-hash.js';

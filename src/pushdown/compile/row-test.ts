@@ -1,8 +1,8 @@
 import { INTEGER } from '../../data/data-type.js';
+import { hasMask } from '../../rules/masking.js';
 import type { RowShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import { isTrue, type Target } from '../../sql/operand.js';
-import { hasMask } from '../../stream/records/table-layout.js';
 import type { CompiledTest, ResultRows } from './compiled-test.js';
 import { phrase, sentence } from './evidence.js';
 import { columnCell, keyOrder, recordEvidence } from './record-evidence.js';

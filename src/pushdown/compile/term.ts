@@ -1,10 +1,10 @@
 import { childrenOf } from '../../expression/children.js';
 import { columnsOf } from '../../expression/columns.js';
 import type { Expr, Typed } from '../../expression/tree.js';
+import { isMasked } from '../../rules/masking.js';
 import { bindConditionInTable, bindInTable } from '../../sql/bind-in-table.js';
 import { anyFault, type Fault, isTrue, type Operand, onlyWhere, type Target } from '../../sql/operand.js';
 import { renderOperand } from '../../sql/render-expression.js';
-import { isMasked } from '../../stream/records/table-layout.js';
 import type { SourceTable } from './source-table.js';
 
 /** An expression over a table's columns, in SQL. */

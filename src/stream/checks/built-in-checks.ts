@@ -1,27 +1,8 @@
-import { type BuiltInCheck, DEFAULT_THRESHOLDS, type Table, type Test } from '../../rules/suite.js';
+import { hasMask, MASKED } from '../../rules/masking.js';
+import type { Test } from '../../rules/suite.js';
 import type { Check, TablePlan } from '../check.js';
 import { malformedIdentity } from '../evidence/failure-identity.js';
-import { MASKED, quoted, shown, Witness } from '../evidence/witness.js';
-import { hasMask } from '../records/table-layout.js';
-
-/** The test that stands for a built-in check in the results. Undefined when it is switched off. */
-export function builtInTest(check: BuiltInCheck, table: Table, column?: string): Test | undefined {
-  const { enabled = true, ...thresholds } = table.builtInChecks[check] ?? {};
-  if (!enabled) return undefined;
-  const name = [check, table.name, ...(column === undefined ? [] : [column])].join('_');
-  return {
-    ...DEFAULT_THRESHOLDS,
-    severity: check === 'not_empty' ? 'warn' : 'error',
-    ...thresholds,
-    name,
-    alias: name,
-    rule: check,
-    table: table.name,
-    shape: { kind: 'broken', reason: 'A built-in check has no shape.' },
-    tags: [],
-    storeAs: 'ephemeral',
-  };
-}
+import { quoted, shown, Witness } from '../evidence/witness.js';
 
 export function wellFormedCheck(plan: TablePlan): Check<void> {
   const withheld = hasMask(plan.table);

@@ -1,6 +1,6 @@
 import { looseName } from '../../data/column-names.js';
+import { isMasked } from '../../rules/masking.js';
 import type { BatchPlace, Check, TablePlan } from '../check.js';
-import { isMasked } from '../records/table-layout.js';
 import { batchCapturer, type CapturedBatch } from '../spill/batch-log.js';
 
 export type BatchKeeper = (batch: CapturedBatch, place: BatchPlace) => void;

@@ -1,12 +1,12 @@
 import { from, lastValueFrom, mergeMap } from 'rxjs';
 import { messageOf, TestError } from '../../data/errors.js';
+import { hasMask } from '../../rules/masking.js';
 import type { CustomOutcome, CustomShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import type { Check, Reporter, TablePlan } from '../check.js';
 import { Subject } from '../evidence/subject.js';
 import { Witness } from '../evidence/witness.js';
 import type { Records } from '../records/records.js';
-import { hasMask } from '../records/table-layout.js';
 import { RecordResults } from './record-results.js';
 import { RowSelector, type Selection } from './row-selector.js';
 

@@ -1,10 +1,10 @@
 import { looseName } from '../../data/column-names.js';
 import { UNTYPED } from '../../data/data-type.js';
 import type { TextRow } from '../../data/value.js';
+import { isMasked } from '../../rules/masking.js';
 import type { ResultColumn, TablePlan } from '../check.js';
 import { shown } from '../evidence/witness.js';
 import type { Records } from '../records/records.js';
-import { isMasked } from '../records/table-layout.js';
 import type { RowExpression } from './row-expression.js';
 
 export interface NamedExpression {

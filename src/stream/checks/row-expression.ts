@@ -3,9 +3,10 @@ import type { Value } from '../../data/value.js';
 import { columnsOf } from '../../expression/columns.js';
 import { compileEvaluator } from '../../expression/evaluate.js';
 import { type Evaluator, RowFault, type Typed } from '../../expression/tree.js';
+import { isMasked } from '../../rules/masking.js';
 import type { TablePlan } from '../check.js';
 import type { Records } from '../records/records.js';
-import { isMasked, spellingOf } from '../records/table-layout.js';
+import { spellingOf } from '../records/table-layout.js';
 
 /** A bound expression, evaluated exactly, one row at a time. */
 export class RowExpression {

@@ -5,9 +5,9 @@ import type { DataType } from '../../data/data-type.js';
 import { formatValue } from '../../data/format-value.js';
 import { readValue } from '../../data/read-value.js';
 import { Moment, type Spelling, type TextRow, Unreadable } from '../../data/value.js';
+import { hasMask } from '../../rules/masking.js';
 import type { ResultColumn, TablePlan } from '../check.js';
 import type { Records } from '../records/records.js';
-import { hasMask } from '../records/table-layout.js';
 
 const IN_UTC: Spelling = { timezone: 'UTC' };
 

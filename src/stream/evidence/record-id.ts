@@ -1,11 +1,11 @@
 import { createHmac } from 'node:crypto';
 import { recordIdJson, recordIdText } from '../../data/format-value.js';
 import { Unreadable } from '../../data/value.js';
+import { HASH_DIGITS } from '../../rules/masking.js';
 import type { TablePlan } from '../check.js';
 import type { Records } from '../records/records.js';
 import type { TypedColumn } from '../records/typed-column.js';
 
-export const HASH_DIGITS = 32;
 const ZERO = 0x30;
 const SURE_DIGITS = { 8: 2, 16: 4, 32: 9, 64: 18 };
 

@@ -1,9 +1,10 @@
 import { bind } from '../../expression/bind.js';
 import type { Expr } from '../../expression/tree.js';
+import { MASKED } from '../../rules/masking.js';
 import type { TablePlan } from '../check.js';
 import { RowExpression } from '../checks/row-expression.js';
 import type { Records } from '../records/records.js';
-import { MASKED, quoted, shown } from './witness.js';
+import { quoted, shown } from './witness.js';
 
 /** What a test is about: a column, or an expression in its place. */
 export class Subject extends RowExpression {

@@ -1,12 +1,10 @@
 import { matchColumn } from '../../data/column-names.js';
+import { MASKED } from '../../rules/masking.js';
 import type { Test } from '../../rules/suite.js';
 import type { Evidence, TablePlan } from '../check.js';
 import type { Records } from '../records/records.js';
 import { recordIdentity } from './failure-identity.js';
 import { recordIdReader } from './record-id.js';
-
-/** Stands for a masked value. */
-export const MASKED = '***';
 
 const LONGEST_QUOTE = 80;
 

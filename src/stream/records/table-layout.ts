@@ -1,6 +1,7 @@
 import { matchColumn } from '../../data/column-names.js';
 import { UNTYPED } from '../../data/data-type.js';
 import type { Spelling } from '../../data/value.js';
+import { isMasked } from '../../rules/masking.js';
 import type { DeclaredColumn, Table } from '../../rules/suite.js';
 import type { TablePlan } from '../check.js';
 import type { ColumnLayout } from './typed-column.js';
@@ -14,18 +15,6 @@ export function declarationOf(table: Table, name: string): DeclaredColumn | unde
   const names = table.columns.map((column) => column.name);
   const [place] = matchColumn(name, names);
   return place === undefined ? undefined : table.columns[place];
-}
-
-/** A masked column hides the fields nested in it, and the objects that hold it. */
-export function isMasked(table: Table, name: string): boolean {
-  const path = (text: string): string => `${text.trim().toLowerCase().replaceAll(/\s/g, '_')}.`;
-  return table.columns.some(
-    (column) => column.mask && (path(name).startsWith(path(column.name)) || path(column.name).startsWith(path(name))),
-  );
-}
-
-export function hasMask(table: Table): boolean {
-  return table.columns.some((column) => column.mask);
 }
 
 /** What each of a table's columns means. */

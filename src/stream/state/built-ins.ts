@@ -1,6 +1,6 @@
+import { builtInTest } from '../../rules/built-in-test.js';
 import type { BuiltInCheck, Table } from '../../rules/suite.js';
 import type { Job } from '../checks/build-check.js';
-import { builtInTest } from '../checks/built-in-checks.js';
 import { canBeUnreadable } from '../records/text-constraints.js';
 import type { RunState } from './run-state.js';
 import { hasColumn } from './table-plan.js';

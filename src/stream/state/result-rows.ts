@@ -1,12 +1,12 @@
 import { type NamedType, TEXT, UNTYPED } from '../../data/data-type.js';
 import type { TextRow } from '../../data/value.js';
 import type { Clock } from '../../expression/tree.js';
+import { MASKED } from '../../rules/masking.js';
 import type { Test } from '../../rules/suite.js';
 import { Judge } from '../../verdict/judge.js';
 import type { StoredTable } from '../../write/destination.js';
 import type { Check, ResultColumn, TablePlan } from '../check.js';
 import { keyedHash } from '../evidence/record-id.js';
-import { MASKED } from '../evidence/witness.js';
 import { ByteLog } from '../spill/byte-log.js';
 import type { Scratch } from '../spill/scratch.js';
 import type { StoreOpener } from './settings.js';

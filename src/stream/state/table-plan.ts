@@ -1,7 +1,7 @@
 import { matchColumn } from '../../data/column-names.js';
 import { type DataType, type NamedType, UNTYPED } from '../../data/data-type.js';
 import { RowgateError } from '../../data/errors.js';
-import { nearest } from '../../data/suggest.js';
+import { refuseAttribute } from '../../rules/refuse-attribute.js';
 import type { DeclaredColumn, Table } from '../../rules/suite.js';
 import type { TablePlan } from '../check.js';
 import type { Header, ValidationSettings } from './settings.js';
@@ -16,7 +16,7 @@ export function planTable(table: Table, header: Header, settings: ValidationSett
   const names = columns.map(({ name }) => name);
   const resolve = (name: string): string | undefined =>
     names[matchColumn(name, names)[0] ?? -1] ?? (header.columns ? undefined : name);
-  const own = table.additionalAttributes.map((name) => resolve(name) ?? refuseAttribute(name, header, names));
+  const own = table.additionalAttributes.map((name) => resolve(name) ?? refuseAttribute(name, header.name, names));
   return {
     table: {
       ...table,
@@ -63,13 +63,6 @@ export function requireDistinctNames(table: Table, header: Header): void {
   throw new RowgateError(
     `${header.name}: the header names '${repeated}' more than once (columns ${places.join(' and ')}), so a test can't tell which is meant. ` +
       'Rename one, or read the file with --no-header --skip-rows 1 and declare its columns in order.',
-  );
-}
-
-export function refuseAttribute(name: string, { name: place }: Pick<Header, 'name'>, known: readonly string[]): never {
-  const meant = nearest(name, known);
-  throw new RowgateError(
-    `The additional attribute '${name}' is no column of ${place}. ${meant ? `Did you mean '${meant}'?` : 'Remove it, or correct its name.'}`,
   );
 }
 

@@ -7,13 +7,15 @@ import { bind } from '../../expression/bind.js';
 import { columnsOf } from '../../expression/columns.js';
 import { textColumn } from '../../read/text-column.js';
 import { judgeColumns } from '../../rules/judge-columns.js';
+import { hasMask } from '../../rules/masking.js';
 import type { ColumnsShape, QueryShape } from '../../rules/shape.js';
+import { shownColumns } from '../../rules/shown-columns.js';
 import { bareTable } from '../../rules/suite.js';
 import type { TablePlan } from '../check.js';
 import { resultIdentity } from '../evidence/failure-identity.js';
 import { Witness } from '../evidence/witness.js';
 import { Records } from '../records/records.js';
-import { hasMask, TableLayout } from '../records/table-layout.js';
+import { TableLayout } from '../records/table-layout.js';
 import type { RunState } from './run-state.js';
 import type { TableState } from './table-state.js';
 import type { TestState } from './test-state.js';
@@ -110,18 +112,6 @@ function resultPlan(
     maskKey,
     identifies: track !== undefined,
   };
-}
-
-/** The tested column if the result has it, and then the rest, but for those that RECORD_ID shows. */
-export function shownColumns(
-  { subject, valueColumn }: QueryShape,
-  names: readonly string[],
-  key: readonly string[],
-): string[] {
-  const tested = valueColumn ?? (subject?.kind === 'subject' ? subject.text : undefined);
-  const first = tested === undefined ? [] : matchColumn(tested, names).map((place) => names[place]!);
-  const rest = names.filter((name) => matchColumn(name, key).length === 0);
-  return [...new Set([...first, ...(rest.length > 0 ? rest : names)])];
 }
 
 function batchOf(names: readonly string[], rows: readonly TextRow[]): Batch {

@@ -5,9 +5,10 @@ import { bind } from '../../../expression/bind.js';
 import { childrenOf } from '../../../expression/children.js';
 import { columnsOf } from '../../../expression/columns.js';
 import type { Typed } from '../../../expression/tree.js';
+import { isMasked } from '../../../rules/masking.js';
 import type { AggregateShape } from '../../../rules/shape.js';
 import type { ResultColumn, TablePlan } from '../../check.js';
-import { isMasked, spellingOf } from '../../records/table-layout.js';
+import { spellingOf } from '../../records/table-layout.js';
 import { RowExpression } from '../row-expression.js';
 
 export interface Gathered {

@@ -3,10 +3,10 @@ import type { CompiledSchema } from '../../../config/json-schema/compiled-schema
 import type { Constraint } from '../../../config/json-schema/constraints.js';
 import { fromPointer, toPointer, valueAt } from '../../../config/json-schema/subschemas.js';
 import { TestError } from '../../../data/errors.js';
+import { hasMask, isMasked, MASKED } from '../../../rules/masking.js';
 import type { TablePlan } from '../../check.js';
-import { MASKED, quoted } from '../../evidence/witness.js';
+import { quoted } from '../../evidence/witness.js';
 import type { Records } from '../../records/records.js';
-import { hasMask, isMasked } from '../../records/table-layout.js';
 import { causeOf, complaintOf } from './complaint.js';
 import { documentReader, type Field, fieldsOf } from './documents.js';
 
