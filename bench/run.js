@@ -1,5 +1,6 @@
 // usage: npm run bench -- [CASE...] [--runs N]
 import { deepStrictEqual } from 'node:assert';
+import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
@@ -8,9 +9,11 @@ import { DATA } from './datasets.js';
 import { canPin, measure, median } from './measure.js';
 
 const { values, positionals: named } = parseArgs({ options: { runs: { type: 'string' } }, allowPositionals: true });
-const unknown = named.find((name) => !CASES.some((each) => each.name === name));
-if (unknown)
-  throw new Error(`There is no case '${unknown}'. The cases are ${CASES.map(({ name }) => name).join(', ')}.`);
+/** Scripts in bench/library, which measure within one process and print their own figures. */
+const LIBRARY = ['objects', 'latency', 'soak'];
+const names = [...CASES.map(({ name }) => name), ...LIBRARY];
+const unknown = named.find((name) => !names.includes(name));
+if (unknown) throw new Error(`There is no case '${unknown}'. The cases are ${names.join(', ')}.`);
 
 const withoutZeros = (counts) => Object.fromEntries(Object.entries(counts).filter(([, count]) => count !== 0));
 
@@ -46,4 +49,9 @@ for (const each of CASES.filter(({ name, onRequest }) => (named.length > 0 ? nam
     const rows = await race(await each.prepare(cores), cores, Number(values.runs ?? each.runs ?? 5));
     for (const row of rows) console.log(`| ${[each.name, cores, ...row].join(' | ')} |`);
   }
+}
+for (const name of LIBRARY.filter((each) => named.length === 0 || named.includes(each))) {
+  console.log(
+    `\n${name}: ${execFileSync(process.execPath, [`bench/library/${name}.js`], { encoding: 'utf8' }).trim()}`,
+  );
 }
