@@ -12,6 +12,9 @@ type Dim = (text: string) => string;
 /** "2 failures on 5 records of 1,000", or nothing. */
 export function figures({ failures, failed_records: records, evaluated_records: evaluated }: TestResult): string {
   if (failures === null || (failures === 0 && !records)) return '';
+  // Only a fail_calc gives such a figure, which counts nothing.
+  if (!Number.isInteger(failures) || failures < 0)
+    return `figure ${grouped(failures)}${records === null ? '' : ` from ${counted(records, 'failing record')}`}`;
   const both = records === null || records === failures ? '' : ` on ${counted(records, 'record')}`;
   return `${counted(failures, 'failure')}${both}${records === null || evaluated === null ? '' : ` of ${grouped(evaluated)}`}`;
 }

@@ -1,7 +1,6 @@
 import type { ExplainedResult } from '../report/explanations.js';
 import { newIdentity } from './defaults.js';
 import type { RunOptions } from './options.js';
-import { refuseAllSkipped } from './refuse-all-skipped.js';
 import { runOnFiles } from './run-on-files.js';
 import { selectedTests } from './run-tests.js';
 import { Survey } from './survey.js';
@@ -18,7 +17,6 @@ export async function explainTests(options: RunOptions): Promise<Explanations> {
   const unstored = tests.map((test) => ({ ...test, storeAs: 'ephemeral' as const }));
   const survey = new Survey(false);
   const { summary } = await runOnFiles(suite, unstored, { ...options, watcher: survey }, newIdentity(suite));
-  refuseAllSkipped(summary);
   const results = survey
     .join(summary.results)
     .filter(({ result: { status, failed_records } }) => failed_records || (status !== 'pass' && status !== 'skipped'))

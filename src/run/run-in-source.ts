@@ -6,6 +6,7 @@ import type { Suite, Test } from '../rules/suite.js';
 import { refuseBadExportOptions } from '../write/export-options.js';
 import { refuseOverwrites } from './guard-inputs.js';
 import type { RunOptions, RunOutcome } from './options.js';
+import { replacedRows } from './replaced-rows.js';
 import { sqlSettingsOf } from './sql-settings.js';
 import { refuseSharedAliases } from './stored-failures.js';
 
@@ -35,8 +36,7 @@ export async function runInSource(
   const exportOptions = {
     name: options.exportName ?? suite.name,
     configurationId: suite.name,
-    tables: [...new Set(tests.flatMap(({ table }) => table ?? []))],
-    rules: tests.map(({ name }) => name),
+    ...replacedRows(suite, tests, () => true),
     strategy: options.writeStrategy,
     keep: options.keep,
     schema: options.schema,

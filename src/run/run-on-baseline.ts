@@ -10,7 +10,6 @@ import { AtomicFile } from '../write/atomic-file.js';
 import { newIdentity } from './defaults.js';
 import { refuseOverwrites } from './guard-inputs.js';
 import type { RunOptions, RunOutcome } from './options.js';
-import { refuseAllSkipped } from './refuse-all-skipped.js';
 import { runOnFiles } from './run-on-files.js';
 import { withoutStorage } from './stored-failures.js';
 
@@ -64,7 +63,6 @@ export async function recordBaseline(rules: Suite, options: RunOptions, path: st
   try {
     const recording = { ...options, otherOutputs: [path], track: ledger.track };
     const { summary } = await runOnFiles(suite, tests, recording, newIdentity(suite));
-    refuseAllSkipped(summary);
     if (summary.status === 'error') return summary;
     const failures = ledger.remaining();
     await publish(file, { tests: failures, maskCheck: maskCheckFor(failures, options.maskKey) });

@@ -11,6 +11,8 @@ import { type Paths, refuseOverwrites } from './guard-inputs.js';
 import type { RunOptions, RunOutcome } from './options.js';
 import { outcomeOf } from './outcome.js';
 import { pace } from './pace.js';
+import { refuseAllSkipped } from './refuse-all-skipped.js';
+import { replacedRows } from './replaced-rows.js';
 import type { WatchedOptions } from './run-watcher.js';
 import { refuseSharedAliases, StoredFailuresPlan, storageOf } from './stored-failures.js';
 import { StreamingRun } from './streaming-run.js';
@@ -56,13 +58,17 @@ export async function runOnFiles(
       await gate?.finish(pace([], options.signal));
       await options.watcher?.finish(validation, pace([], options.signal));
       summary = stored?.addViews(validation.summary(), validation.reported()) ?? validation.summary();
-      await store?.commit();
+      refuseAllSkipped(summary);
+      // What is likeliest to fail is published first: a database's transaction, the export, and then mere renames.
+      if (store?.prepare) store.prepare();
+      else await store?.commit();
     });
     const rows = run.invalidRows(validation, pace([sink, store], options.signal), gate?.tapOf);
     await untilDone(
       rows.pipe(concatWith(conclude.pipe(ignoreElements())), sink?.operator ?? unchanged),
       options.signal,
     );
+    if (store?.prepare) await store.commit();
     await outputs?.publish(summary);
     const ran = new Set(assignment.tests);
     const notices = [...summary.notices, ...(outputs?.notices ?? [])];
@@ -108,8 +114,7 @@ export async function exportFor(
   return openExport(options.export, {
     name: options.exportName ?? suite.name,
     configurationId: suite.name,
-    tables: [...parts.keys()],
-    rules: tests.map(({ name }) => name),
+    ...replacedRows(suite, tests, (table) => parts.has(table)),
     strategy: options.writeStrategy,
     keep: options.keep,
     endless: options.window !== undefined,

@@ -1,3 +1,4 @@
+import { from } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
 import { DEFAULT_LIMITS } from '../data/reading-options.js';
 import type { Input, InputSource } from '../read/input.js';
@@ -7,6 +8,7 @@ import type { Header } from '../stream/state/settings.js';
 import { STANDARD_INPUT } from './assign-inputs.js';
 import { statOf } from './find-files.js';
 import type { RunOptions } from './options.js';
+import { untilDone } from './until-done.js';
 
 /** The parts of one table, opened one at a time. */
 export class TableInputs {
@@ -52,8 +54,9 @@ export class TableInputs {
   }
 
   private async open(path: string, needed: readonly string[] | undefined): Promise<Input> {
-    const { inputFormat, limits, blockSize } = this.options;
-    this.current = await openInput(this.sourceOf(path), {
+    const { inputFormat, limits, blockSize, signal } = this.options;
+    signal?.throwIfAborted();
+    const opening = openInput(this.sourceOf(path), {
       format: inputFormat,
       reading: this.table.reading,
       limits: { ...DEFAULT_LIMITS, ...limits },
@@ -62,6 +65,14 @@ export class TableInputs {
       blockBytes: blockSize,
       timezone: this.timezone,
     });
+    // An idle pipe may never send its header.
+    this.current = await untilDone(from(opening), signal).then(
+      () => opening,
+      (error: unknown) => {
+        opening.then((input) => input.close()).catch(() => {});
+        throw error;
+      },
+    );
     return this.current;
   }
 

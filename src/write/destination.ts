@@ -11,6 +11,8 @@ export interface ExportOptions {
   readonly configurationId: string;
   /** The tables under test, whose earlier rows `replace` removes. */
   readonly tables: readonly string[];
+  /** Tables that are read but not tested. Of their earlier rows, `replace` removes only those of `rules`. */
+  readonly parents?: readonly string[] | undefined;
   /**
    * The tests being run. `replace` goes by them for rows that have no TABLE_NAME; without them, it removes all of those.
    */
@@ -67,6 +69,8 @@ export interface Store {
   /** @param definition JSON from which `rowgate show` computes the rows. */
   view(target: StoreTarget, definition: unknown): StoredFailures;
   room(): Promise<void> | undefined;
+  /** Does all that can run out of space, so that `commit` only renames. A database has no such step. */
+  prepare?(): void;
   commit(): Promise<void>;
   abort(): Promise<void>;
 }

@@ -1,5 +1,6 @@
 import { keyIdentity } from '../../baseline/identity.js';
 import type { KnownFailures } from '../../baseline/known-failures.js';
+import { located } from '../../config/problems.js';
 import { TestError } from '../../data/errors.js';
 import type { InvalidRow, RunIdentity } from '../../data/invalid-row.js';
 import type { Test } from '../../rules/suite.js';
@@ -58,7 +59,7 @@ export class TestState {
   stopOn(error: unknown): void {
     if (!(error instanceof TestError)) throw error;
     const { location } = this.test;
-    this.stop('error', location ? `${location.file}:${location.line}: ${error.message}` : error.message);
+    this.stop('error', location ? located(location, error.message) : error.message);
   }
 
   absorb({ evaluated, resultCount, resultRows, causes }: JobFindings): void {

@@ -3,7 +3,10 @@ import { quoteText } from '../../database/quote.js';
 import type { ExportOptions } from '../destination.js';
 import type { ExportLayout } from './export-layout.js';
 
-export type PruneOptions = Pick<ExportOptions, 'configurationId' | 'tables' | 'rules' | 'strategy' | 'keep'>;
+export type PruneOptions = Pick<
+  ExportOptions,
+  'configurationId' | 'tables' | 'parents' | 'rules' | 'strategy' | 'keep'
+>;
 
 /** How an engine writes the table's columns, and text. */
 export interface Quoting {
@@ -31,10 +34,13 @@ export function pruneConditions(earlier: string, quoting: Quoting, options: Prun
   return conditions.map((condition) => `${ours} and (${condition})`);
 }
 
-function isReplaced(quoting: Quoting, { tables, rules }: PruneOptions): string {
+function isReplaced(quoting: Quoting, { tables, parents = [], rules }: PruneOptions): string {
   const isOneOf = (column: string, names: readonly string[]): string =>
     names.length === 0 ? 'false' : `${column} in (${names.map((name) => quoting.text(name)).join(', ')})`;
   const ranAgain = rules ? isOneOf(quoting.column('RULE_NAME')!, rules) : 'true';
   const tableName = quoting.column('TABLE_NAME');
-  return tableName ? `${isOneOf(tableName, tables)} or (${tableName} is null and ${ranAgain})` : ranAgain;
+  if (!tableName) return ranAgain;
+  const byRule =
+    parents.length > 0 ? `(${tableName} is null or ${isOneOf(tableName, parents)})` : `${tableName} is null`;
+  return `${isOneOf(tableName, tables)} or (${byRule} and ${ranAgain})`;
 }

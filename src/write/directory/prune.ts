@@ -46,9 +46,10 @@ async function survivingRanges(path: string, options: ExportOptions): Promise<{ 
   return { kept, removed };
 }
 
-function isReplaced(record: ExportRecord['record'], { configurationId, tables, rules }: ExportOptions): boolean {
+function isReplaced(record: ExportRecord['record'], options: ExportOptions): boolean {
+  const { configurationId, tables, parents = [], rules } = options;
   if (!cellIsOneOf(record.CONFIGURATION_ID, [configurationId])) return false;
-  if (record.TABLE_NAME) return cellIsOneOf(record.TABLE_NAME, tables);
+  if (record.TABLE_NAME && !cellIsOneOf(record.TABLE_NAME, parents)) return cellIsOneOf(record.TABLE_NAME, tables);
   return rules === undefined || cellIsOneOf(record.RULE_NAME, rules);
 }
 

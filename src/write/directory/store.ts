@@ -62,6 +62,10 @@ export class DirectoryStore implements Store {
     return undefined;
   }
 
+  prepare(): void {
+    this.flush();
+  }
+
   async commit(): Promise<void> {
     try {
       this.flush();
