@@ -39,7 +39,8 @@ async function outcome(chunks, options) {
     return await drain(await openCsv(sourceOf(chunks), optionsOf(options)));
   } catch (error) {
     if (!(error instanceof RowgateError)) throw error;
-    return { refusal: error.message };
+    // When the limit cuts the head short, the dialect is a guess, and so is the line on which the long record starts.
+    return { refusal: error.message.replace(/line \d+(?=: the record is longer)/, 'a line') };
   }
 }
 
