@@ -1,3 +1,4 @@
+export * from './config/code/index.js';
 export { type LoadOptions, loadRules } from './config/load-rules.js';
 export { RowgateError } from './data/errors.js';
 export type { InvalidRow } from './data/invalid-row.js';
@@ -20,7 +21,6 @@ export {
   type ShapeOptions,
 } from './library/shape-operators.js';
 export { validate } from './library/validate.js';
-export * from './rules/code/index.js';
 export type { Suite } from './rules/suite.js';
 export type { Counters } from './run/live/counters.js';
 export type { RunOptions, RunOutcome } from './run/options.js';

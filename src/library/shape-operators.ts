@@ -1,8 +1,8 @@
+import { expressionIsTrue, relationships, unique, uniqueCombination } from '../config/code/common-tests.js';
+import { defineRules, type TableRules } from '../config/code/define-rules.js';
+import type { TestConfig, TestDefinition } from '../config/code/test-definition.js';
 import type { InvalidRow } from '../data/invalid-row.js';
 import { parseArgument } from '../rules/arguments/expressions.js';
-import { expressionIsTrue, relationships, unique, uniqueCombination } from '../rules/code/common-tests.js';
-import { defineRules, type TableRules } from '../rules/code/define-rules.js';
-import type { TestConfig, TestDefinition } from '../rules/code/test-definition.js';
 import type { QueryPart, Shape } from '../rules/shape.js';
 import type { RecordOperator } from './intake-operator.js';
 import type { Reference, StreamOptions } from './options.js';

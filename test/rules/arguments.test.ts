@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
+import { dbtTest } from '../../src/config/code/index.js';
 import { TestError } from '../../src/data/errors.js';
-import { dbtTest } from '../../src/rules/code/index.js';
 import { RULES } from '../../src/rules/registry.js';
 
 const shapeOf = (name, args) => dbtTest(name, args).build('orders').shape;

@@ -2,10 +2,6 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { loadRules } from '../../src/config/load-rules.js';
-import { UNTYPED } from '../../src/data/data-type.js';
-import { bindCondition } from '../../src/expression/bind.js';
-import { compileEvaluator } from '../../src/expression/evaluate.js';
 import {
   acceptedRange,
   acceptedValues,
@@ -18,7 +14,11 @@ import {
   relationships,
   unique,
   uniqueCombination,
-} from '../../src/rules/code/index.js';
+} from '../../src/config/code/index.js';
+import { loadRules } from '../../src/config/load-rules.js';
+import { UNTYPED } from '../../src/data/data-type.js';
+import { bindCondition } from '../../src/expression/bind.js';
+import { compileEvaluator } from '../../src/expression/evaluate.js';
 
 const YAML = `
 models:

@@ -1,4 +1,4 @@
-import { TableArgument } from '../rule.js';
+import { TableArgument } from '../../rules/rule.js';
 import { dbtTest, ruleTest, type TestArgument } from './dbt-test.js';
 import { asPostgresPattern } from './postgres-pattern.js';
 import type { TestConfig, TestDefinition } from './test-definition.js';

@@ -1,5 +1,5 @@
 import type { Severity } from '../../data/invalid-row.js';
-import type { Test } from '../suite.js';
+import type { Test } from '../../rules/suite.js';
 
 /** A test's config. Each key means what its snake_case twin does in a dbt file. */
 export interface TestConfig {

@@ -1,9 +1,9 @@
 import { TestError } from '../../data/errors.js';
+import { refuseDeepSubjects } from '../../rules/arguments/depth.js';
+import { parseArgument } from '../../rules/arguments/expressions.js';
+import { defaultFailCalc } from '../../rules/shape.js';
+import { DEFAULT_THRESHOLDS, type Test } from '../../rules/suite.js';
 import { refuseDeepThresholds } from '../../verdict/thresholds.js';
-import { refuseDeepSubjects } from '../arguments/depth.js';
-import { parseArgument } from '../arguments/expressions.js';
-import { defaultFailCalc } from '../shape.js';
-import { DEFAULT_THRESHOLDS, type Test } from '../suite.js';
 import { unknownName } from './dbt-test.js';
 import type { TestConfig, TestDefinition } from './test-definition.js';
 

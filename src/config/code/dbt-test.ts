@@ -1,8 +1,8 @@
 import { TestError } from '../../data/errors.js';
 import { nearest } from '../../data/suggest.js';
-import { findRule, RULES } from '../registry.js';
-import { type Argument, type Arguments, NumberArgument } from '../rule.js';
-import { testName } from '../test-name.js';
+import { findRule, RULES } from '../../rules/registry.js';
+import { type Argument, type Arguments, NumberArgument } from '../../rules/rule.js';
+import { testName } from '../../rules/test-name.js';
 import type { TestConfig, TestDefinition } from './test-definition.js';
 
 /** An argument as it would stand in YAML. A table is given by its name. */

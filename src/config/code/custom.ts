@@ -1,5 +1,5 @@
 import { TestError } from '../../data/errors.js';
-import type { CustomOutcome, CustomShape } from '../shape.js';
+import type { CustomOutcome, CustomShape } from '../../rules/shape.js';
 import type { TestConfig, TestDefinition } from './test-definition.js';
 
 export interface CustomConfig extends Omit<TestConfig, 'name'> {
