@@ -6,6 +6,8 @@ export interface Spans {
   readonly bytes: Uint8Array;
   readonly starts: Int32Array;
   readonly ends: Int32Array;
+  /** Spans with the same `loan` share their bytes, which no longer change up to the last end. One copy serves them all. */
+  readonly loan?: object;
 }
 
 /**
@@ -38,6 +40,8 @@ export interface Column {
   numbers?(reading: NumberReading): Numbers | undefined;
   /** Whether the input held a number, boolean, array or object here and not a string. Absent for CSV. */
   isJsonLiteral?(row: number): boolean;
+  /** Whether the format carries a type other than text, so that the options on spelling don't apply. */
+  readonly isTyped?: boolean | undefined;
 }
 
 export interface MalformedRecord {

@@ -29,6 +29,10 @@ export class Workbench {
   /** The total size of the cells last placed. */
   cellBytes = 0;
   used = SLACK;
+  /** The memory starts with a mirror of one reader's bytes, at the same offsets, which a batch's columns share. */
+  private mirrorBytes = 0;
+  private wantedMirrorBytes = 0;
+  private mirrored: { readonly loan?: object; from: number; to: number } = { from: 0, to: 0 };
   private bytes = new Uint8Array(this.loops.memory.buffer);
 
   reserve(size: number): number {
@@ -47,14 +51,32 @@ export class Workbench {
     return at;
   }
 
-  placeSpans({ bytes, starts, ends }: Spans, length: number): PlacedSpans {
+  placeSpans({ bytes, starts, ends, loan }: Spans, length: number): PlacedSpans {
     const placed = [this.place(starts, length * 4), this.place(ends, length * 4), length] as const;
     const range = this.reserve(12);
     this.loops.spanRange(...placed, range);
     const found = this.words(range, 3);
     const [least, most] = [found[0]!, found[1]!];
     this.cellBytes = found[2]!;
-    return [this.place(bytes.subarray(least, most)) - least, ...placed];
+    if (loan === undefined || most > this.mirrorBytes) {
+      if (loan) this.wantedMirrorBytes = most * 2;
+      return [this.place(bytes.subarray(least, most)) - least, ...placed];
+    }
+    if (loan !== this.mirrored.loan) this.mirrored = { loan, from: least, to: least };
+    const { mirrored } = this;
+    if (least < mirrored.from) this.bytes.set(bytes.subarray(least, mirrored.from), SLACK + least);
+    if (most > mirrored.to) this.bytes.set(bytes.subarray(mirrored.to, most), SLACK + mirrored.to);
+    mirrored.from = Math.min(mirrored.from, least);
+    mirrored.to = Math.max(mirrored.to, most);
+    return [SLACK, ...placed];
+  }
+
+  /** Frees everything but the mirror. */
+  clear(): this {
+    this.mirrorBytes = this.wantedMirrorBytes;
+    this.used = SLACK;
+    this.reserve(this.mirrorBytes);
+    return this;
   }
 
   /** Valid until more is reserved. */
@@ -72,6 +94,5 @@ let shared: Workbench | undefined;
 /** This thread's workbench, cleared. Use it within one synchronous step. */
 export function workbench(): Workbench {
   shared ??= new Workbench();
-  shared.used = SLACK;
-  return shared;
+  return shared.clear();
 }

@@ -50,7 +50,7 @@ export class ScannedColumn implements Column {
       this.writeSpans(address / 4);
     }
     const both = arena.take(Int32Array, length * 2);
-    this.cached = { bytes, starts: both.subarray(0, length), ends: both.subarray(length) };
+    this.cached = { bytes, starts: both.subarray(0, length), ends: both.subarray(length), loan: arena };
     if (spec.dialect.trim)
       trimSpans(bytes, this.cached, (row) => spec.keepQuotedEmpty && table.isQuoted(row, this.index));
     for (const nullValue of spec.nullValues) markNulls(this.cached, Buffer.from(nullValue));
