@@ -80,6 +80,8 @@ export interface Dialect {
   like(text: string, like: string): string;
   /** Whether the pattern matches anywhere. */
   matches(text: string, pattern: string, flags: string): string;
+  /** Replaces the first match, or with the flag `g` every one. */
+  replaceMatches?(text: string, pattern: string, replacement: string, flags: string): string;
   inCodePointOrder(text: string): string;
   trim(name: 'TRIM' | 'LTRIM' | 'RTRIM', text: string, characters: string): string;
   position(text: string, sought: string): string;
@@ -90,6 +92,7 @@ export interface Dialect {
   fromHex(text: string): string;
   /** In lower-case hexadecimal. */
   sha256(bytes: string): string;
+  md5(text: string): string;
 
   addDays(date: string, days: string): string;
   addMonths(timestamp: string, months: number): string;

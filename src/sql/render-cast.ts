@@ -1,4 +1,4 @@
-import { type DataType, DECIMAL } from '../data/data-type.js';
+import { type DataType, DECIMAL, integerRange } from '../data/data-type.js';
 import { describeType } from '../data/type-names.js';
 import { wider } from '../expression/binding/types.js';
 import { cast, type Fallible, guarded, type Operand, type Target } from './operand.js';
@@ -58,10 +58,8 @@ function toExact(arg: SqlValue, to: DataType & { kind: 'integer' | 'decimal' }, 
 
 function outOfRange(number: string, to: DataType, { dialect }: Target): string | undefined {
   const literal = (value: bigint): string => dialect.exactNumber(`${value}`);
-  if (to.kind === 'integer' && to.bits !== undefined) {
-    const half = 1n << BigInt(to.bits - 1);
-    return `${number} NOT BETWEEN ${literal(-half)} AND ${literal(half - 1n)}`;
-  }
+  const range = to.kind === 'integer' ? integerRange(to) : undefined;
+  if (range) return `${number} NOT BETWEEN ${literal(range[0])} AND ${literal(range[1])}`;
   if (to.kind !== 'decimal' || to.precision === undefined) return undefined;
   return `ABS(${number}) > ${dialect.exactNumber(`${'9'.repeat(to.precision - (to.scale ?? 0)) || 0}.${'9'.repeat(to.scale ?? 0) || 0}`)}`;
 }

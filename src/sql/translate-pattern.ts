@@ -2,6 +2,8 @@ import { TestError } from '../data/errors.js';
 import { POSTGRES } from '../expression/pattern/flavors.js';
 import { parseRegex } from '../expression/pattern/parse-regex.js';
 import { ANY_CHARACTER, type Anchor, type PatternNode } from '../expression/pattern/pattern-tree.js';
+import { codePointRanges } from './code-points.js';
+import { withoutOuterBoundaries } from './outer-boundaries.js';
 
 type Library = 're2' | 'java';
 
@@ -31,6 +33,12 @@ const ANCHORS: Readonly<Record<Library, typeof RE2_ANCHORS>> = {
 /** RE2 knows general categories, but no derived properties. */
 const RE2_PROPERTIES: Readonly<Record<string, string>> = { Alphabetic: 'L', Lowercase: 'Ll', Uppercase: 'Lu' };
 
+/** The inside of brackets: the nearest category, and what the property has beyond it, such as vowel signs. */
+function re2Members(property: string): string {
+  const category = RE2_PROPERTIES[property];
+  return `\\p{${category}}${codePointRanges(`(?!\\p{${category}})\\p{${property}}`)}`;
+}
+
 /** Writes a PostgreSQL regular expression for another library, whose `$`, `.`, `\w` and classes mean other things. */
 export function translatePattern(pattern: string, flags: string, library: Library): string {
   const lacks = (feature: string): never => {
@@ -43,9 +51,12 @@ export function translatePattern(pattern: string, flags: string, library: Librar
         const character = String.fromCodePoint(Number.parseInt(braced ?? plain!, 16));
         return /[\w@]/.test(character) ? character : `\\x{${braced ?? plain}}`;
       })
-      .replaceAll(/(?<=\\[pP]\{)(?:\w+=)?(\w+)/g, (_, name: string) =>
-        library === 'java' ? `Is${name}` : (RE2_PROPERTIES[name] ?? name),
-      );
+      .replaceAll(/\\([pP])\{(?:\w+=)?(\w+)\}/g, (_, sign: string, name: string) => {
+        if (library === 'java') return `\\${sign}{Is${name}}`;
+        if (!RE2_PROPERTIES[name]) return `\\${sign}{${name}}`;
+        const members = sign === 'p' ? re2Members(name) : codePointRanges(`\\P{${name}}`);
+        return source.startsWith('[') ? members : `[${members}]`;
+      });
 
   const set = (source: string): string => {
     if (source === ANY_CHARACTER) return '(?s:.)';
@@ -56,7 +67,8 @@ export function translatePattern(pattern: string, flags: string, library: Librar
       return `[${excluded === undefined ? '' : '^'}${members.map((member) => member.replace(/^\[(.*)\]$/, '$1')).join('')}]`;
     }
     if (excluded === undefined) return `(?:${members.join('|')})`;
-    return library === 'java' ? `(?:(?!${members.join('|')})(?s:.))` : lacks('a negated class inside another');
+    if (library === 'java') return `(?:(?!${members.join('|')})(?s:.))`;
+    return `[${codePointRanges(source) || '^\\x{0}-\\x{10ffff}'}]`;
   };
 
   const write = (node: PatternNode): string => {
@@ -76,5 +88,6 @@ export function translatePattern(pattern: string, flags: string, library: Librar
         return `(?:(?${node.ahead ? '' : '<'}${node.negated ? '!' : '='}${write(node.item)}))`;
     }
   };
-  return write(parseRegex(pattern, flags, POSTGRES));
+  const tree = parseRegex(pattern, flags, POSTGRES);
+  return write(library === 're2' ? withoutOuterBoundaries(tree) : tree);
 }

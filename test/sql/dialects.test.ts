@@ -20,6 +20,8 @@ it.each(DIALECT_NAMES)('%s writes every case, or says that it lacks a pattern fl
   for (const { text, typed } of BOUND) {
     if (name === 'snowflake' && text.startsWith('regexp_like'))
       expect(() => renderExpression(typed, target)).toThrow('only c and i');
+    else if (text.startsWith('regexp_replace') && !target.dialect.replaceMatches)
+      expect(() => renderExpression(typed, target)).toThrow('singular test');
     else expect(renderExpression(typed, target), text).not.toMatch(/undefined|\[object/);
   }
 });
@@ -54,7 +56,7 @@ it.each([
 
 it('refuses a pattern that RE2 would misread', () => {
   expect(() => translatePattern('a(?=b)', '', 're2')).toThrow('looking ahead');
-  expect(() => translatePattern('[^\\W\\d]', '', 're2')).toThrow('negated class');
+  expect(() => translatePattern('a.\\mb', '', 're2')).toThrow('the start or end of a word');
 });
 
 it('names a zone that is given as an offset', () => {

@@ -83,6 +83,15 @@ export const TEXT_CALLS = {
   right: end('RIGHT'),
   reverse: plain('REVERSE'),
   replace: plain('REPLACE'),
+  regexp_replace([text, pattern, replacement, flags], { dialect }) {
+    if (!dialect.replaceMatches)
+      throw new TestError(`regexp_replace() can't run in ${dialect.name}: write a singular test`);
+    const options = flags ? constantText(flags, 'its flags') : '';
+    return dialect.replaceMatches(text!.sql, constantText(pattern, 'a regular expression'), replacement!.sql, options);
+  },
+  translate: plain('TRANSLATE'),
+  repeat: ([text, count], target) => `REPEAT(${text!.sql}, ${atLeast(0, asInteger(count!, target))})`,
+  md5: ([text], { dialect }) => dialect.md5(text!.sql),
   strpos: ([text, sought], { dialect }) => dialect.position(text!.sql, sought!.sql),
   split_part([text, separator, given], target) {
     const place = asInteger(given!, target);

@@ -59,6 +59,7 @@ export const bigquery: Dialect = {
   },
   utf8: (text) => `CAST(${text} AS BYTES)`,
   fromHex: (text) => `FROM_HEX(${text})`,
+  md5: (text) => `TO_HEX(MD5(${text}))`,
   sha256: (bytes) => `TO_HEX(SHA256(${bytes}))`,
 
   addDays: (date, days) => `DATE_ADD(${date}, INTERVAL ${days} DAY)`,

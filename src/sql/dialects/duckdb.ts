@@ -23,6 +23,10 @@ export const duckdb: Dialect = {
   matches(text, pattern, flags) {
     return `REGEXP_MATCHES(${text}, ${this.text(translatePattern(pattern, flags, 're2'))})`;
   },
+  replaceMatches(text, pattern, replacement, flags) {
+    const translated = this.text(translatePattern(pattern, flags, 're2'));
+    return `REGEXP_REPLACE(${text}, ${translated}, ${replacement}${flags.includes('g') ? ", 'g'" : ''})`;
+  },
   // An empty separator would split the text into its characters.
   splitPart: (text, separator, index) =>
     `(CASE WHEN ${separator} = '' THEN REPEAT(${text}, CAST(ABS(${index}) = 1 AS INTEGER)) ELSE ${standard.splitPart(text, separator, index)} END)`,

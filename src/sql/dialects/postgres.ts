@@ -19,6 +19,19 @@ const SPELLINGS: Partial<Record<DataType['kind'], string>> = {
 };
 
 const ESCAPES: Readonly<Record<string, string>> = { '\\b': '\\y', '\\B': '\\Y', '\\z': '\\Z' };
+/** An escape, a whole bracket expression, in which `\b` stays a backspace, or the start of a named group. */
+const PATTERN_TOKEN = /\\.|\[\^?\]?(?:\\.|\[:\w+:\]|[^\]\\])*\]|\(\?<\w+>/gs;
+
+function respell(pattern: string): string {
+  return pattern.replaceAll(PATTERN_TOKEN, (token) => (token.startsWith('(') ? '(' : (ESCAPES[token] ?? token)));
+}
+
+function withFlags(pattern: string, flags: string): string {
+  const [, own = '', rest = pattern] = (!flags.includes('q') && /^\(\?([a-z]+)\)(.*)$/s.exec(pattern)) || [];
+  const options = `${flags}${own}`.replaceAll(/[eg]/g, '');
+  const respelt = options.includes('q') ? rest : respell(rest);
+  return options === '' ? respelt : `(?${options})${respelt}`;
+}
 
 export const postgres: Dialect = {
   ...standard,
@@ -54,10 +67,11 @@ export const postgres: Dialect = {
   roundFloat: (float) => `ROUND(${float})`,
 
   matches(text, pattern, flags) {
-    const [, own = '', rest = pattern] = (!flags.includes('q') && /^\(\?([a-z]+)\)(.*)$/s.exec(pattern)) || [];
-    const options = `${flags}${own}`.replaceAll(/[eg]/g, '');
-    const respelt = options.includes('q') ? rest : rest.replaceAll(/\\./gs, (token) => ESCAPES[token] ?? token);
-    return `(${text} ~ ${this.text(options === '' ? respelt : `(?${options})${respelt}`)})`;
+    return `(${text} ~ ${this.text(withFlags(pattern, flags))})`;
+  },
+  replaceMatches(text, pattern, replacement, flags) {
+    const flagged = this.text(withFlags(pattern, flags));
+    return `REGEXP_REPLACE(${text}, ${flagged}, ${replacement}${flags.includes('g') ? ", 'g'" : ''})`;
   },
   inCodePointOrder: (text) => `(${text} COLLATE "C")`,
   trim: (name, text, characters) => `${name === 'TRIM' ? 'BTRIM' : name}(${text}, ${characters})`,

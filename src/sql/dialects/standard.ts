@@ -60,6 +60,7 @@ export const standard: Omit<Dialect, 'name' | 'can' | 'matches' | 'micros' | 'js
   },
   // The engine's complaint about the cast quotes the message.
   raise: (message) => `CAST(${message} AS INTEGER)`,
+  md5: (text) => `MD5(${text})`,
   isDistinct: (left, right) => `(${left} IS DISTINCT FROM ${right})`,
   joinsNullSafely: (left, right) => `(${left} IS NOT DISTINCT FROM ${right})`,
 
