@@ -1,6 +1,6 @@
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { converted, DATA, generated, small, workload } from './datasets.js';
+import { converted, DATA, generated, loaded, small, workload } from './datasets.js';
 
 const ROWS = 2_000_000;
 /** Twelve tests that each fail this share of the records leave half of them valid. */
@@ -79,6 +79,22 @@ export const CASES = [
   },
   ...['wide', 'text', 'uuid'].map((name) => ({ name, cores: [1, 2], prepare: onJob(name) })),
   ...['jsonl', 'parquet'].map((name) => ({ name, cores: [2], prepare: onWorkload(() => converted(ROWS, name), name) })),
+  {
+    name: 'pushdown',
+    cores: [2],
+    runs: 11,
+    async prepare(cores) {
+      const { database, expected } = await loaded(ROWS);
+      // The export stays in the database, so each run gets a fresh copy. It is synced, or the commit would pay for that.
+      const copy = join(DATA, 'pushdown.duckdb');
+      const before = () => writeFileSync(copy, readFileSync(database), { flush: true });
+      const contenders = [
+        peer('DuckDB', ['bench/peers/duckdb-loaded.js', copy, OUT, cores], { before }),
+        rowgate([], RULES, cores, { flags: ['--source', `duckdb:${copy}`, '--export'], before }),
+      ];
+      return { expected, contenders };
+    },
+  },
   {
     name: 'small',
     cores: [2],

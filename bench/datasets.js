@@ -46,7 +46,6 @@ export async function small() {
 const CONVERSIONS = {
   jsonl: (folder) => `copy order_lines to '${folder}/order_lines.jsonl' (format json)`,
   parquet: (folder) => `copy order_lines to '${folder}/order_lines.parquet'`,
-  duckdb: (folder) => `attach '${folder}/orders.duckdb' as saved; copy from database memory to saved; detach saved`,
 };
 
 /** The workload in another format, as DuckDB writes it. */
@@ -66,6 +65,17 @@ export async function converted(rows, format) {
     return source.expected;
   });
   return { directory, expected: planted };
+}
+
+/** The workload in a DuckDB file. */
+export async function loaded(rows) {
+  const source = await workload(rows);
+  const fileIn = (folder) => join(folder, 'orders.duckdb');
+  const { directory, planted } = await dataset(`orders-${rows}-duckdb`, (folder) => {
+    execFileSync(process.execPath, ['bench/peers/load-duckdb.js', source.directory, fileIn(folder)]);
+    return source.expected;
+  });
+  return { database: fileIn(directory), expected: planted };
 }
 
 /** A job's own table. `job.record` gets a row's number and a `plant(test)` that says whether to break that test. */

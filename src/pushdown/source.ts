@@ -33,6 +33,9 @@ export class Source implements Database {
     const source = new Source(database, signal);
     // A managed service may forbid a setting, having fixed it already.
     for (const setting of source.dialect.preamble) await database.execute(setting).catch(() => {});
+    // Closing would checkpoint anyway. Doing it at the commit spares writing the rows to the log first.
+    if (database.engine === 'duckdb' && !options.readOnly)
+      await database.execute("SET checkpoint_threshold = '1KB'").catch(() => {});
     return source;
   }
 

@@ -76,6 +76,6 @@ export function aggregateTest(
       explanation: unlessFaulty(explanation, faults, "The test can't be computed from the values: ", compilation),
       attributes: attributesOf([...keys, ...measures.slice(1)], compilation),
     },
-    scan: { evaluated: evaluatedBy(selection) },
+    scan: evaluatedBy(selection),
   };
 }

@@ -16,6 +16,8 @@ export interface CompiledTest {
 export interface ScanPart {
   /** Holds for a record that is left after the filters. Undefined if all are. */
   readonly evaluated: string | undefined;
+  /** Set if the filters leave out just the records in which this column is NULL. */
+  readonly skipsNullsOf?: string | undefined;
   /** Undefined for a test about a whole table. */
   readonly records?: RecordTest | undefined;
 }
@@ -24,6 +26,8 @@ export interface RecordTest {
   /** A LEFT JOIN that matches at most one row to a record, and the columns that it adds. */
   readonly join?: { readonly sql: string; readonly columns: readonly string[] } | undefined;
   readonly fails: string;
+  /** Set if the test fails just the records in which this column is NULL. */
+  readonly failsNullsOf?: string | undefined;
   /** The table's columns that `evidence` and `countResults` read. */
   readonly reads: readonly string[];
   /** An aggregate that gives the number of result rows, where that is not the number of failing records. */

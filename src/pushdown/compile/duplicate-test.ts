@@ -59,5 +59,5 @@ export function duplicateTest(
     from: `FROM (${repeated('COUNT(*) AS rowgate_records')}${faultyRows}) AS ${prefix}`,
     order: aliases,
   };
-  return { test, table, results, evidence, scan: { evaluated: evaluatedBy(selection), records } };
+  return { test, table, results, evidence, scan: { ...evaluatedBy(selection), records } };
 }

@@ -41,11 +41,15 @@ export function insertInvalidRows(
 ): string {
   const { dialect } = target;
   const written = EXPORT_COLUMNS.filter((column) => layout.columnFor(column.name));
-  const selects = sources.map((source) => {
-    const values = exportValues(source, identity, target);
-    const items = written.map((column) => fitted(values[column.name], column, layout.columnFor(column.name)!, target));
-    return `SELECT\n  ${items.join(',\n  ')}\n${source.from}`;
-  });
+  const selects = sources
+    .flatMap((source) => source.apart ?? source)
+    .map((source) => {
+      const values = exportValues(source, identity, target);
+      const items = written.map((column) =>
+        fitted(values[column.name], column, layout.columnFor(column.name)!, target),
+      );
+      return `SELECT\n  ${items.join(',\n  ')}\n${source.from}`;
+    });
   const columns = layout.names.map((column) => dialect.quote(column)).join(', ');
   return `INSERT INTO ${qualify(place, name, dialect)} (${columns})\n${selects.join('\nUNION ALL\n')}`;
 }

@@ -12,6 +12,8 @@ export interface RowSource {
   readonly tests: readonly CompiledTest[];
   /** FROM, and what follows it. With several tests, `rowgate_test` says which a row is of. */
   readonly from: string;
+  /** The same rows a test at a time, where reading them once for each test costs less than telling them apart. */
+  readonly apart?: readonly RowSource[] | undefined;
 }
 
 /** The run's own columns, in SQL. */
@@ -28,6 +30,9 @@ export function recordRows(scan: TableScan, stage?: string): RowSource {
   return {
     tests,
     from: `FROM ${failing}\n${crossJoinTests(tests.length)}\nWHERE ${byTest(tests.map((test) => scan.flag(test)))} = 1`,
+    apart: stage
+      ? tests.map((test) => ({ tests: [test], from: `FROM ${stage} WHERE ${scan.flag(test)} = 1` }))
+      : undefined,
   };
 }
 

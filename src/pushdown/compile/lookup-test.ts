@@ -53,6 +53,6 @@ export function lookupTest(
       order: keyOrder(table, compilation),
     },
     evidence,
-    scan: { evaluated: evaluatedBy(selection), records: { join, fails, reads: [...reads, ...selection.columns] } },
+    scan: { ...evaluatedBy(selection), records: { join, fails, reads: [...reads, ...selection.columns] } },
   };
 }

@@ -7,7 +7,17 @@ import type { CompiledTest, ResultRows } from './compiled-test.js';
 import { phrase, sentence } from './evidence.js';
 import { columnCell, keyOrder, recordEvidence } from './record-evidence.js';
 import { type Compilation, findColumn, type SourceTable } from './source-table.js';
-import { allOf, conditionOf, evaluatedBy, faultsWithin, orFaulty, selectionOf, type Term, termOf } from './term.js';
+import {
+  allOf,
+  conditionOf,
+  evaluatedBy,
+  faultsWithin,
+  orFaulty,
+  requiredColumn,
+  selectionOf,
+  type Term,
+  termOf,
+} from './term.js';
 
 /** A longer list is not searched for near misses, since it would be written out twice more. */
 const LONGEST_LIST = 100;
@@ -34,9 +44,10 @@ export function rowTest(shape: RowShape, test: Test, table: SourceTable, compila
   const { evidence, reads } = recordEvidence(test, { inputs, explanation, faults }, table, compilation);
   const from = `FROM ${table.records} WHERE ${fails}`;
   const distinct = shape.distinct && subject && distinctResults(shape.distinct, subject, from);
-  const records = { fails, reads: [...reads, ...selection.columns], countResults: distinct?.count };
+  const failsNullsOf = selection.sql === undefined ? requiredColumn(check) : undefined;
+  const records = { fails, failsNullsOf, reads: [...reads, ...selection.columns], countResults: distinct?.count };
   const results = distinct?.rows ?? wholeRecords(shape, from, table, compilation);
-  return { test, table, results, evidence, scan: { evaluated: evaluatedBy(selection), records } };
+  return { test, table, results, evidence, scan: { ...evaluatedBy(selection), records } };
 }
 
 function wholeRecords(

@@ -44,7 +44,7 @@ export class TableScan {
 
   /** One row, with all the counts. */
   counts(): string {
-    const filtered = this.filteredTests();
+    const filtered = this.filtersOf(this.tests);
     const marks = filtered.map(([name, condition]) => `${condition} AS ${name}_record`);
     const counts = [...this.tableCounts(filtered.map(([name]) => [name, `${name}_record`])), ...this.failureCounts()];
     return `SELECT ${listOf(counts)} FROM (${this.flagged(marks)}) AS rowgate_flagged`;
@@ -52,8 +52,17 @@ export class TableScan {
 
   /** The same, where `failingRecords` is held in a table, so that its joins need not be made again. */
   countsFromStage(stage: string): string {
-    const ofTable = `SELECT ${listOf(this.tableCounts(this.filteredTests()))} FROM ${this.table.records}`;
-    return `SELECT * FROM (${ofTable}) AS rowgate_all CROSS JOIN (SELECT ${listOf(this.failureCounts())} FROM ${stage}) AS rowgate_failing`;
+    const derived = this.tests.flatMap((test) => this.derivedCount(test) ?? []);
+    const filters = this.filtersOf(this.tests.filter((test) => !this.derivedCount(test)));
+    const ofTable = `SELECT ${listOf(this.tableCounts(filters))} FROM ${this.table.records}`;
+    return `SELECT ${['*', ...derived].join(', ')} FROM (${ofTable}) AS rowgate_all CROSS JOIN (SELECT ${listOf(this.failureCounts())} FROM ${stage}) AS rowgate_failing`;
+  }
+
+  /** Where another test has counted the NULLs that a filter leaves out, the column need not be read again. */
+  private derivedCount(test: CompiledTest): string | undefined {
+    const column = test.scan?.skipsNullsOf;
+    const counter = column && this.recordTests.find(({ scan }) => scan!.records!.failsNullsOf === column);
+    return counter ? `${RECORDS} - ${this.countsOf(counter).failed} AS ${this.countsOf(test).evaluated}` : undefined;
   }
 
   private flagged(marks: readonly string[]): string {
@@ -74,8 +83,8 @@ export class TableScan {
     return this.recordTests.map((test) => `${this.flag(test)} = 1`).join(' OR ') || 'FALSE';
   }
 
-  private filteredTests(): Count[] {
-    return this.tests.flatMap((test) =>
+  private filtersOf(tests: readonly CompiledTest[]): Count[] {
+    return tests.flatMap((test) =>
       test.scan?.evaluated ? [[this.countsOf(test).evaluated!, test.scan.evaluated]] : [],
     );
   }

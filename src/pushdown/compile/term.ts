@@ -5,6 +5,7 @@ import { isMasked } from '../../rules/masking.js';
 import { bindConditionInTable, bindInTable } from '../../sql/bind-in-table.js';
 import { anyFault, type Fault, isTrue, type Operand, onlyWhere, type Target } from '../../sql/operand.js';
 import { renderOperand } from '../../sql/render-expression.js';
+import type { ScanPart } from './compiled-test.js';
 import type { SourceTable } from './source-table.js';
 
 /** An expression over a table's columns, in SQL. */
@@ -22,6 +23,7 @@ export interface Selection {
   readonly sql: string | undefined;
   readonly faults: readonly Fault[];
   readonly columns: readonly string[];
+  readonly skipsNullsOf: string | undefined;
 }
 
 export function termOf(expr: Expr, table: SourceTable, target: Target): Term {
@@ -60,7 +62,16 @@ export function selectionOf(filters: readonly (Expr | undefined)[], table: Sourc
     faults.push(...onlyWhere(conditions, term.faults));
     conditions.push(term.sql, ...isSound(term.faults));
   }
-  return { sql: allOf(conditions), faults, columns: terms.flatMap(({ columns }) => columns) };
+  const skipsNullsOf = terms.length === 1 ? requiredColumn(terms[0]!) : undefined;
+  return { sql: allOf(conditions), faults, columns: terms.flatMap(({ columns }) => columns), skipsNullsOf };
+}
+
+/** The column, if the condition is `column is not null`. */
+export function requiredColumn({ typed }: Term): string | undefined {
+  const operand = (node: Typed | undefined, name: string): Typed | undefined =>
+    node?.kind === 'call' && node.name === name ? node.args[0] : undefined;
+  const column = operand(operand(typed, 'not'), 'is_null');
+  return column?.kind === 'column' ? column.name : undefined;
 }
 
 /** The selection's faults, then those of what is computed for a selected record. */
@@ -83,8 +94,8 @@ export function orFaulty(condition: string, faults: readonly Fault[]): string {
   return faults.length === 0 ? condition : `(${condition} OR ${anyFault(faults)})`;
 }
 
-export function evaluatedBy({ sql, faults }: Selection): string | undefined {
-  return sql && orFaulty(sql, faults);
+export function evaluatedBy({ sql, faults, skipsNullsOf }: Selection): Omit<ScanPart, 'records'> {
+  return { evaluated: sql && orFaulty(sql, faults), skipsNullsOf };
 }
 
 export function whereClause(condition: string | undefined): string {

@@ -92,6 +92,21 @@ export function behavesAsASource(engine, url) {
     ]);
   });
 
+  it('counts the records that a filter leaves, beside tests of the same column for NULL', async () => {
+    const notNull = (name, column_name, config) => ({ not_null: { name, column_name, config } });
+    const test = await shop('filtered', {
+      tests: [
+        notNull('some_lots', 'lots', { where: "venue = 'abc'" }),
+        notNull('noted', 'note'),
+        holds('with_note', 'seq > 10', { where: 'note is not null' }),
+        holds('without_note', 'seq > 10', { where: 'note is null' }),
+        holds('with_lots', 'seq > 10', { where: 'lots is not null' }),
+      ],
+    });
+    const { summary } = await test({ export: true });
+    expect(summary.results.map(({ evaluated_records }) => evaluated_records)).toEqual([2, 3, 2, 1, 2]);
+  });
+
   it('carries awkward names and values through the export and the store', async () => {
     const rules = join(scratch, 'awkward');
     const { table, values } = writeAwkwardProject(rules);
