@@ -4,6 +4,8 @@ import { runTests } from '../../src/run/run-tests.js';
 import { CASE_NAMES, outcomeOf } from '../pushdown/support/compare.js';
 import { agreesWithStreaming } from '../pushdown/support/conformance-suite.js';
 import { behavesAsASource } from '../pushdown/support/engine-suite.js';
+import { matchesPatternsAsStreaming } from '../pushdown/support/patterns-suite.js';
+import { givesEachRuleItsFigure } from '../pushdown/support/rules-suite.js';
 import { SHOP_TABLES, writeShop } from '../pushdown/support/shop.js';
 import { connected, createTables, run, scratchFolder } from '../pushdown/support/source.js';
 import { holds } from '../support/rules.js';
@@ -19,6 +21,8 @@ afterAll(() => server?.stop());
 
 behavesAsASource('postgres', () => server.url);
 agreesWithStreaming(CASE_NAMES, () => server.url);
+givesEachRuleItsFigure(() => server.url);
+matchesPatternsAsStreaming(() => server.url);
 keepsRowsInside(() => server.url);
 
 async function shop(schema, project) {

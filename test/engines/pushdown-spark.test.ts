@@ -2,9 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
+import { RULES } from '../../src/rules/registry.js';
 import { outcomeOf, verdictsOf } from '../pushdown/support/compare.js';
 import { agreesWithStreaming } from '../pushdown/support/conformance-suite.js';
 import { behavesAsASource } from '../pushdown/support/engine-suite.js';
+import { givesEachRuleItsFigure } from '../pushdown/support/rules-suite.js';
 import { run, scratchFolder } from '../pushdown/support/source.js';
 import { keepsRowsInside } from './support/rows-stay-suite.js';
 import { startSpark } from './support/spark.js';
@@ -41,7 +43,17 @@ it('gives the streaming verdicts and failing records on the workload', async () 
   );
 });
 
+// Each statement costs Spark a job, so it gets one test of each rule, where the other engines get them all.
+const tried = new Set();
+const untried = (suite) => ({ ...suite, tests: suite.tests.filter(({ rule }) => !tried.has(rule) && tried.add(rule)) });
+
 agreesWithStreaming(
-  ['utils-rows', 'utils-compare', 'expectations-values', 'expectations-aggregates'],
+  ['core-builtins', 'utils-rows', 'utils-compare', 'expectations-values', 'expectations-aggregates'],
   () => server.url,
+  untried,
 );
+givesEachRuleItsFigure(() => server.url, untried);
+
+it('has tried every rule', () => {
+  expect(RULES.map(({ name }) => name.replace(/^\w+\./, '')).filter((name) => !tried.has(name))).toEqual([]);
+});

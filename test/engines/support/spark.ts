@@ -35,6 +35,9 @@ export async function startSpark() {
     'spark.sql.warehouse.dir': join(folder, 'warehouse'),
     'spark.local.dir': folder,
     'spark.sql.shuffle.partitions': 2,
+    'spark.sql.adaptive.enabled': false,
+    // Isolated sessions share no compiled code, and each run is a session.
+    'spark.sql.artifact.isolation.enabled': false,
     // The tables are tiny, so compiling is most of the work.
     'spark.sql.codegen.wholeStage': false,
     'spark.driver.extraJavaOptions': '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC',
