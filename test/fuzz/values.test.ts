@@ -108,3 +108,9 @@ it('finishes on very long text', () => {
     for (const type of TYPES) expect(readValue(text, type, UTC)).toBeInstanceOf(Unreadable);
   }
 });
+
+it('seconds since 1970 never lead to before the year 1', () => {
+  const read = (text) => readValue(text, { kind: 'timestamp' }, { ...UTC, dateFormat: '%s' });
+  expect(read('-89999998603')).toBeInstanceOf(Unreadable);
+  expect(formatValue(read('-86400'), 'UTC')).toBe('1969-12-31 00:00:00');
+});

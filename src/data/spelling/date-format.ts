@@ -13,7 +13,8 @@ const PATTERNS = {
   fraction: '\\d{1,9}',
   meridiem: '[ap]m',
   zone: 'z|utc|gmt|[+-]\\d\\d(?::?\\d\\d)?',
-  epoch: '-?\\d{1,11}',
+  // Eleven digits backwards could lead to before the year 1.
+  epoch: '-\\d{1,10}|\\d{1,11}',
 };
 const DATE_FIELDS = new Set(['year', 'shortYear', 'month', 'monthName', 'day']);
 
