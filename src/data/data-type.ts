@@ -4,13 +4,33 @@ export type DataType =
   /** A UUID is checked for its shape, and its value is in lower case. */
   | { readonly kind: 'text'; readonly maxLength?: number; readonly uuid?: boolean }
   | { readonly kind: 'boolean' }
-  /** Without `bits`, any size. */
-  | { readonly kind: 'integer'; readonly bits?: 8 | 16 | 32 | 64 }
+  | IntegerType
   /** Without `scale`, each value keeps its own. */
   | { readonly kind: 'decimal'; readonly precision?: number; readonly scale?: number }
   | { readonly kind: 'float' }
   | { readonly kind: 'date' | 'time' | 'timestamp' | 'instant' }
   | { readonly kind: 'interval' };
+
+export interface IntegerType {
+  readonly kind: 'integer';
+  /** The signed size that holds it. Without it, any size. */
+  readonly bits?: 8 | 16 | 32 | 64;
+  /** It runs from 0 to below 2 to this power. */
+  readonly unsignedBits?: 8 | 16 | 32 | 64 | 128;
+}
+
+/** The least and the greatest value, where the type has them. */
+export function integerRange({ bits, unsignedBits }: IntegerType): readonly [bigint, bigint] | undefined {
+  if (unsignedBits !== undefined) return [0n, (1n << BigInt(unsignedBits)) - 1n];
+  if (bits === undefined) return undefined;
+  const half = 1n << BigInt(bits - 1);
+  return [-half, half - 1n];
+}
+
+export function fitsInteger(value: bigint, { bits, unsignedBits }: IntegerType): boolean {
+  if (unsignedBits !== undefined) return BigInt.asUintN(unsignedBits, value) === value;
+  return bits === undefined || BigInt.asIntN(bits, value) === value;
+}
 
 export type TypeKind = DataType['kind'];
 

@@ -23,7 +23,7 @@ export function readValue(text: string, type: DataType, spelling: Spelling): Val
     case 'boolean':
       return BOOLEANS.get(trimmed.toLowerCase()) ?? notA('a boolean', trimmed);
     case 'integer':
-      return readInteger(trimmed, spelling, type.bits);
+      return readInteger(trimmed, spelling, type);
     case 'decimal':
       return readDecimal(trimmed, spelling, type);
     case 'float':

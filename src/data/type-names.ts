@@ -7,10 +7,15 @@ const NAMES: readonly (readonly [DataType, string])[] = [
   [{ kind: 'text', uuid: true }, 'uuid,uniqueidentifier'],
   [BOOLEAN, 'boolean,bool,logical'],
   [{ kind: 'integer', bits: 8 }, 'tinyint,int1,byte,byteint'],
-  [{ kind: 'integer', bits: 16 }, 'smallint,int2,int16,short,smallserial,serial2,utinyint,uint8'],
-  [{ kind: 'integer', bits: 32 }, 'integer,int,int4,int32,mediumint,serial,serial4,usmallint,uint16'],
-  [{ kind: 'integer', bits: 64 }, 'bigint,int8,int64,long,bigserial,serial8,uinteger,uint32'],
-  [INTEGER, 'hugeint,int128,ubigint,uint64,uhugeint,varint,bignum'],
+  [{ kind: 'integer', bits: 16 }, 'smallint,int2,int16,short,smallserial,serial2'],
+  [{ kind: 'integer', bits: 32 }, 'integer,int,int4,int32,mediumint,serial,serial4'],
+  [{ kind: 'integer', bits: 64 }, 'bigint,int8,int64,long,bigserial,serial8'],
+  [INTEGER, 'hugeint,int128,varint,bignum'],
+  [{ kind: 'integer', bits: 16, unsignedBits: 8 }, 'utinyint,uint8,tinyint unsigned'],
+  [{ kind: 'integer', bits: 32, unsignedBits: 16 }, 'usmallint,uint16,smallint unsigned'],
+  [{ kind: 'integer', bits: 64, unsignedBits: 32 }, 'uinteger,uint32,int unsigned,integer unsigned'],
+  [{ kind: 'integer', unsignedBits: 64 }, 'ubigint,uint64,bigint unsigned'],
+  [{ kind: 'integer', unsignedBits: 128 }, 'uhugeint,uint128'],
   [DECIMAL, 'numeric,decimal,dec,number,bignumeric,bigdecimal,money'],
   [FLOAT, 'double precision,double,float,float4,float8,float32,float64,real'],
   [{ kind: 'date' }, 'date'],
@@ -46,7 +51,7 @@ function sizedDecimal(precision: number, scale: number): DataType | undefined {
   return precision >= 1 && precision <= 1000 && scale <= 1000 ? { kind: 'decimal', precision, scale } : undefined;
 }
 
-const INTEGER_NAMES = { 8: 'tinyint', 16: 'smallint', 32: 'integer', 64: 'bigint' };
+const INTEGER_NAMES = { 8: 'tinyint', 16: 'smallint', 32: 'integer', 64: 'bigint', 128: 'hugeint' };
 
 /** The type's name in messages: PostgreSQL's, where it has one. */
 export function describeType(type: DataType): string {
@@ -55,7 +60,7 @@ export function describeType(type: DataType): string {
       if (type.uuid) return 'uuid';
       return type.maxLength === undefined ? 'text' : `varchar(${type.maxLength})`;
     case 'integer':
-      return INTEGER_NAMES[type.bits ?? 32];
+      return type.unsignedBits ? `u${INTEGER_NAMES[type.unsignedBits]}` : INTEGER_NAMES[type.bits ?? 32];
     case 'decimal':
       return type.precision === undefined ? 'numeric' : `numeric(${type.precision},${type.scale ?? 0})`;
     case 'float':

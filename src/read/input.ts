@@ -14,8 +14,8 @@ export interface InputOptions {
   readonly limits: Limits;
   /** The table's declared columns, in order. They help to find the header and the delimiter. */
   readonly declaredColumns: readonly string[];
-  /** Given the header, the columns that will be asked for. A columnar format reads no others. */
-  readonly neededColumns?: ((columns: readonly NamedType[]) => readonly string[]) | undefined;
+  /** Called at the first batch: the columns that will be asked for, or undefined for all. A columnar format reads no others. */
+  readonly neededColumns?: (() => readonly string[] | undefined) | undefined;
   /** The zone in which a typed format spells its instants. Default: UTC. */
   readonly timezone?: string | undefined;
   /** About how much input makes a batch. It changes no result. */
@@ -52,6 +52,8 @@ export interface Input {
 export interface Blocks {
   readonly decoder: DecoderSpec;
   readonly blocks: AsyncIterable<Uint8Array>;
+  /** The line on which the latest block starts, for a decoder that may have to refuse a record. */
+  line?(): number;
 }
 
 export interface Batches {
@@ -64,5 +66,5 @@ export interface DecoderSpec {
 }
 
 export interface Decoder {
-  decode(block: Uint8Array): Batch;
+  decode(block: Uint8Array, firstLine?: number): Batch;
 }

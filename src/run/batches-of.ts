@@ -6,5 +6,5 @@ import type { Input } from '../read/input.js';
 export async function* batchesOf({ content }: Input): AsyncGenerator<Batch> {
   if ('batches' in content) return yield* content.batches;
   const decoder = await createDecoder(content.decoder);
-  for await (const block of content.blocks) yield decoder.decode(block);
+  for await (const block of content.blocks) yield decoder.decode(block, content.line?.());
 }

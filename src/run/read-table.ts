@@ -60,7 +60,8 @@ async function* findingsOf(
       return;
     }
     const decoder = await createDecoder(content.decoder);
-    const inspectHere = (block: Uint8Array): Findings | Promise<Findings> => inspect(decoder.decode(block));
+    const inspectHere = (block: Uint8Array): Findings | Promise<Findings> =>
+      inspect(decoder.decode(block, content.line?.()));
     if (shareable) yield* pool.inspect({ content, spec, inspectHere, progress: () => input.progress() });
     else for await (const block of content.blocks) yield inspectHere(block);
   }

@@ -7,12 +7,15 @@ import type { Table } from '../rules/suite.js';
 import type { Header } from '../stream/state/settings.js';
 import { STANDARD_INPUT } from './assign-inputs.js';
 import { statOf } from './find-files.js';
+import { carriesTypes, widenedFor } from './joint-header.js';
 import type { RunOptions } from './options.js';
 import { untilDone } from './until-done.js';
 
 /** The parts of one table, opened one at a time. */
 export class TableInputs {
   private current: Input | undefined;
+  /** A pipe is opened for its header, before this is known. */
+  private needed: readonly string[] | undefined;
 
   constructor(
     private readonly table: Table,
@@ -23,21 +26,29 @@ export class TableInputs {
 
   /** Whether every part can be read again later. */
   get lasting(): boolean {
-    return this.paths.every((path) => path !== STANDARD_INPUT && statOf(path).isFile());
+    return this.paths.every(isFile);
   }
 
-  /** Opens the first part. A file is closed again, so that a project with many tables holds none of them open. */
+  /** The first part's, with types that hold every part's values. A file is closed again, so that a project with many tables holds none of them open. */
   async header(): Promise<Header> {
-    const first = this.paths[0]!;
-    const input = await this.open(first, undefined);
-    if (first !== STANDARD_INPUT && statOf(first).isFile()) await this.close();
-    return this.describe(input, first);
+    const [first, ...others] = this.paths as [string, ...string[]];
+    this.current = await this.open(first);
+    let header = this.describe(this.current, first);
+    if (isFile(first)) await this.close();
+    for (const path of carriesTypes(header) ? others : []) {
+      const part = isFile(path) ? await this.open(path) : undefined;
+      await part?.close();
+      header = widenedFor(header, part);
+    }
+    return header;
   }
 
   /** Each part is closed when the next is asked for. */
   async *parts(needed: readonly string[] | undefined): AsyncGenerator<Input> {
+    this.needed = needed;
     for (const path of this.paths) {
-      const input = this.current ?? (await this.open(path, needed));
+      this.current ??= await this.open(path);
+      const input = this.current;
       yield Object.create(input, { name: { value: this.describe(input, path).name } });
       await this.close();
     }
@@ -53,7 +64,7 @@ export class TableInputs {
     return { name: path === STANDARD_INPUT ? this.table.name : name, columns, nestedColumns };
   }
 
-  private async open(path: string, needed: readonly string[] | undefined): Promise<Input> {
+  private async open(path: string): Promise<Input> {
     const { inputFormat, limits, blockSize, signal } = this.options;
     signal?.throwIfAborted();
     const opening = openInput(this.sourceOf(path), {
@@ -61,19 +72,18 @@ export class TableInputs {
       reading: this.table.reading,
       limits: { ...DEFAULT_LIMITS, ...limits },
       declaredColumns: this.table.columns.map(({ name }) => name),
-      neededColumns: needed && (() => needed),
+      neededColumns: () => this.needed,
       blockBytes: blockSize,
       timezone: this.timezone,
     });
     // An idle pipe may never send its header.
-    this.current = await untilDone(from(opening), signal).then(
+    return untilDone(from(opening), signal).then(
       () => opening,
       (error: unknown) => {
         opening.then((input) => input.close()).catch(() => {});
         throw error;
       },
     );
-    return this.current;
   }
 
   private sourceOf(path: string): InputSource {
@@ -81,4 +91,8 @@ export class TableInputs {
     if (this.options.stdin === undefined) throw new RowgateError("The input '-' needs the option `stdin`.");
     return { stream: this.options.stdin, name: 'standard input' };
   }
+}
+
+function isFile(path: string): boolean {
+  return path !== STANDARD_INPUT && statOf(path).isFile();
 }

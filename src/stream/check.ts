@@ -11,8 +11,6 @@ import type { Scratch } from './spill/scratch.js';
 export interface TablePlan {
   readonly table: Table;
   readonly scope: Scope;
-  /** Columns whose type the format itself carries, so that options on spelling don't apply. */
-  readonly nativeColumns: readonly string[];
   /** Tell a repeated key as soon as it is met, and not at the end. */
   readonly eager: boolean;
   /** Keys the hash that stands for a masked key column. */

@@ -175,3 +175,76 @@ test('a field that no JSON record has is an error, unless it is optional', () =>
     run('{"state":"a"}\n', rulesFor({ status: { data_tests: tests, meta: { rowgate: { optional: true } } } })).status,
   ).toBe(0);
 });
+
+test('a late bad value and a broken line in JSON Lines', () => {
+  const { rows } = run(
+    `${'{"qty":1}\r\n'.repeat(25_000)}{"qty":2.6}\r\n{"qty":1,"qty":-4}\r\n{"qty"\r\n`,
+    rulesFor({ qty: { data_type: 'integer', data_tests: ['not_null'] } }),
+  );
+  expect(rows.map((row) => [row.RULE_NAME, row.LINE_NUMBER, row.INVALID_VALUE])).toEqual([
+    ['data_type_t_qty', 25_001, '2.6'],
+    ['well_formed_t', 25_002, '{"qty":1,"qty":-4}'],
+    ['well_formed_t', 25_003, '{"qty"'],
+  ]);
+});
+
+test.each([
+  ['--max-json-depth', '2', '{"id":[[[1]]]}'],
+  ['--max-columns', '2', '{"id":1,"b":2,"c":3}'],
+  ['--max-record-size', '20', '{"id":"a rather long value"}'],
+])('a JSON line past %s is refused by its number', (flag, limit, record) => {
+  const input = `${'{"id":1}\n'.repeat(3000)}${record}\n`;
+  const { status, stderr } = run(input, everyRow('id'), [flag, limit, '--block-size', '200', '--threads', '2']);
+  expect(status).toBe(2);
+  expect(stderr).toMatch(new RegExp(`line 3001: .*${flag}`));
+});
+
+test.each([
+  ['{"count":2,"data":[{"id":1},{"id":2}]}\n\n', 1],
+  ['{\n  "data": [\n    {"id": 1}\n  ]\n}', 1],
+  ['{"items":[{"id":1}]}\n{"items":[]}', 0],
+])('an object that may wrap the records: %j', (input, notices) => {
+  const { summary } = run(input, everyRow('id'));
+  expect(summary.notices.filter((notice) => notice.includes('read as one record'))).toHaveLength(notices);
+});
+
+test('an integer says what it may have been meant as', () => {
+  const { rows } = run('n\n1.500\n2.5\n１２\n', rulesFor({ n: { data_type: 'integer', data_tests: ['not_null'] } }));
+  expect(rows.map((row) => row.EXPLANATION.split('; ')[1])).toEqual([
+    'it has a fraction: set --thousands . if the point groups thousands.',
+    'it has a fraction.',
+    'it has full-width digits.',
+  ]);
+});
+
+test('an unsigned integer has its own range', () => {
+  const { rows } = run(
+    'a,b\n0,0\n255,18446744073709551615\n-1,-1\n256,18446744073709551616\n',
+    rulesFor({ a: 'utinyint', b: 'bigint unsigned' }, { data_tests: [holds('difference', 'a - 300 < 0')] }),
+  );
+  expect(values(rows)).toEqual(['-1', '-1', '256', '18446744073709551616']);
+});
+
+test.each(['1,secret,x\n2,b,y\n', '1,secret,secret\n'])('a record is not quoted as a header beside a mask', (input) => {
+  const rules = rulesFor({ ssn: { data_tests: ['not_null'], meta: { rowgate: { mask: true } } } });
+  const { status, stderr } = run(input, rules);
+  expect(status).toBe(2);
+  expect(stderr).toContain('--no-header');
+  expect(stderr).not.toContain('secret');
+});
+
+test('a baseline of a few records with long column names and no key', () => {
+  const folder = scratch({
+    'rowgate.yml': rulesFor({ id: unique }),
+    't.csv': `id,${'n'.repeat(100_000)}\n1,a\n1,b\n`,
+  });
+  expect(folder.run(['baseline', 't.csv', '-o', 'known.jsonl']).status).toBe(0);
+  expect(folder.test(['t.csv', '--baseline', 'known.jsonl']).status).toBe(0);
+});
+
+test.each([
+  ['{\n"type": "object",\n"minimum": NaN\n}', "line 3: Unexpected token 'N'.\n"],
+  ['{\n"type": "object",\n}', 'line 3: Expected double-quoted property name.\n'],
+])('a JSON Schema that is not JSON is refused by its line', (schema, complaint) => {
+  expect(scratch({ 't.json': schema }).test(['--rules', 't.json'], { input: 'id\n1\n' }).stderr).toContain(complaint);
+});

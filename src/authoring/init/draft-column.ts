@@ -25,8 +25,6 @@ export interface ColumnDraft extends ChosenType {
   readonly nulls: number;
   /** Some part lacks it. */
   readonly optional: boolean;
-  /** The format spells its values, and not the reading options. */
-  readonly native: boolean;
   readonly accepted: readonly string[] | undefined;
   readonly range: Range | undefined;
 }
@@ -39,7 +37,6 @@ export function draftColumn(profile: ColumnProfile, table: TableProfile): Column
     name: profile.name,
     nulls: table.wellFormed - profile.values,
     optional: profile.parts < table.parts,
-    native: [...profile.nativeKinds].some((kind) => kind !== 'untyped' && kind !== 'text'),
     accepted: isEnough && type.sql === 'text' ? acceptedValues(profile) : undefined,
     range: isEnough && /int|numeric|double/.test(type.sql ?? '') ? rangeOf(profile) : undefined,
   };

@@ -3,27 +3,22 @@ import { looseName, matchColumn } from '../../data/column-names.js';
 import { type NamedType, UNTYPED } from '../../data/data-type.js';
 import { RowgateError } from '../../data/errors.js';
 import type { Clock } from '../../expression/tree.js';
-import { createDecoder } from '../../read/create-decoder.js';
 import type { Input } from '../../read/input.js';
 import type { Table } from '../../rules/suite.js';
+import { batchesOf } from '../../run/batches-of.js';
 import type { TablePlan } from '../../stream/check.js';
 import { Records } from '../../stream/records/records.js';
 import { spellingOf, TableLayout } from '../../stream/records/table-layout.js';
 import { batchCapturer, type CapturedBatch } from '../../stream/spill/batch-log.js';
-import { requireDistinctNames } from '../../stream/state/table-plan.js';
+import { requireUsableHeader } from '../../stream/state/table-plan.js';
 import { ColumnProfile } from './column-profile.js';
 
 const MOST_FIELDS = 1000;
 /** Blank, or such that dbt would read it as Jinja or as a name in quotes. */
 const UNDECLARABLE = /^\s*$|\{[{%#]|^".+"$|^`.+`$|[\r\n]$/s;
 
-export function planOf(
-  table: Table,
-  columns: readonly NamedType[],
-  clock: Clock,
-  nativeColumns: string[] = [],
-): TablePlan {
-  return { table, scope: { table: table.name, columns, open: false, clock }, nativeColumns, eager: false, maskKey: '' };
+export function planOf(table: Table, columns: readonly NamedType[], clock: Clock): TablePlan {
+  return { table, scope: { table: table.name, columns, open: false, clock }, eager: false, maskKey: '' };
 }
 
 /** The profiles of a table's columns, over all its parts. */
@@ -55,7 +50,7 @@ export class TableProfile {
 
   /** Profiles a part, and gives a copy of each batch, with its columns named as their profiles are. */
   async *read(input: Input): AsyncGenerator<CapturedBatch> {
-    requireDistinctNames(this.layout.plan.table, input);
+    requireUsableHeader(this.layout.plan.table, input);
     const header = input.columns && this.meetHeader(input.columns);
     const before = this.records;
     for await (const batch of batchesOf(input)) {
@@ -119,10 +114,4 @@ export class TableProfile {
     this.leftOut.add(name);
     this.notes.add(`The column '${name}' is left out, since ${reason}.`);
   }
-}
-
-async function* batchesOf({ content }: Input): AsyncGenerator<Batch> {
-  if ('batches' in content) return yield* content.batches;
-  const decoder = await createDecoder(content.decoder);
-  for await (const block of content.blocks) yield decoder.decode(block);
 }

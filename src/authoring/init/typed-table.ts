@@ -35,8 +35,7 @@ export class TypedTable {
       dateFormat,
       type: parseDataType(sql ?? '') ?? UNTYPED,
     }));
-    const native = columns.filter((column) => column.native).map(({ name }) => name);
-    this.layout = new TableLayout(planOf({ ...kept.table, columns: declared }, declared, kept.clock, native));
+    this.layout = new TableLayout(planOf({ ...kept.table, columns: declared }, declared, kept.clock));
   }
 
   /** Looks among about the first `limit` records for two with one key, and gives all the columns on which they agree. */

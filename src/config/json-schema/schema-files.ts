@@ -1,10 +1,11 @@
 import { fileURLToPath } from 'node:url';
-import { messageOf, RowgateError } from '../../data/errors.js';
+import { RowgateError } from '../../data/errors.js';
 import type { JsonSchemaBundle } from '../../rules/shape.js';
 import type { TextReader } from '../read-text.js';
 import { createMetaAjv } from './create-ajv.js';
 import { mapNumerals, parseJson, wrapNumeral } from './exact-numbers.js';
 import { isObject, subschemasOf } from './subschemas.js';
+import { syntaxFault } from './syntax-fault.js';
 
 type Draft = JsonSchemaBundle['draft'];
 
@@ -15,13 +16,8 @@ export function schemaError(url: string, complaint: string): RowgateError {
 
 export function readSchemaFile(url: string, files: TextReader): unknown {
   const text = files.read(fileURLToPath(url)).replace(/^\ufeff/, '');
-  try {
-    JSON.parse(text);
-  } catch (error) {
-    const position = /position (\d+)/.exec(messageOf(error))?.[1];
-    const line = position === undefined ? '' : ` at line ${text.slice(0, Number(position)).split('\n').length}`;
-    throw schemaError(url, `is not valid JSON${line}: ${messageOf(error)}`);
-  }
+  const fault = syntaxFault(text);
+  if (fault) throw schemaError(url, `is not valid JSON at line ${fault.line}: ${fault.problem}.`);
   return parseJson(text, (numeral) => JSON.stringify(wrapNumeral(numeral)));
 }
 

@@ -48,6 +48,7 @@ const OTHER_SPELLINGS: readonly (readonly [Separators, string])[] = [
 
 /** Why text that is no number may have been meant as one. */
 export function numeralHint(text: string): string | undefined {
+  if (/[\uff10-\uff19]/.test(text)) return 'it has full-width digits';
   if (!/\d/.test(text)) return undefined;
   if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(text)) {
     return 'it looks like a thousands separator or a decimal comma: set --thousands , or --decimal ,';

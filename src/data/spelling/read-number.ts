@@ -1,3 +1,4 @@
+import { fitsInteger, type IntegerType } from '../data-type.js';
 import { Decimal, powerOfTen } from '../decimal.js';
 import { Unreadable } from '../value.js';
 import { notA } from './hint.js';
@@ -27,21 +28,30 @@ function readExact(text: string, separators: Separators, expected: string): Deci
   return notA(expected, text, NOT_FINITE.test(text) ? 'only a double can be NaN or infinite' : numeralHint(text));
 }
 
-const INTEGER_BOUNDS = { 8: 2n ** 7n, 16: 2n ** 15n, 32: 2n ** 31n, 64: 2n ** 63n };
-
-export function readInteger(text: string, separators: Separators, bits?: 8 | 16 | 32 | 64): bigint | Unreadable {
+export function readInteger(text: string, separators: Separators, type: IntegerType): bigint | Unreadable {
   const exact = readExact(text, separators, 'an integer');
   if (exact instanceof Unreadable) return exact;
   let value = exact.units;
   if (exact.scale > 0) {
     const one = powerOfTen(exact.scale);
-    if (value % one !== 0n) return new Unreadable('is not an integer; it has a fraction');
+    if (value % one !== 0n) return notA('an integer', text, fractionHint(text, separators));
     value /= one;
   }
-  if (bits === undefined) return value;
-  const bound = INTEGER_BOUNDS[bits];
-  if (value >= -bound && value < bound) return value;
-  return new Unreadable(`is out of range for a ${bits}-bit integer: declare ${bits === 64 ? 'numeric' : 'bigint'}`);
+  if (fitsInteger(value, type)) return value;
+  const { bits, unsignedBits } = type;
+  if (unsignedBits === undefined) {
+    return new Unreadable(`is out of range for a ${bits}-bit integer: declare ${bits === 64 ? 'numeric' : 'bigint'}`);
+  }
+  return new Unreadable(
+    value < 0n
+      ? 'is negative, but the type is unsigned'
+      : `is out of range for an unsigned ${unsignedBits}-bit integer`,
+  );
+}
+
+function fractionHint(text: string, { decimal, thousands }: Separators): string {
+  const mayBeGrouped = !decimal && !thousands && standardNumeral(text, { thousands: '.' }) !== undefined;
+  return mayBeGrouped ? 'it has a fraction: set --thousands . if the point groups thousands' : 'it has a fraction';
 }
 
 export function readDecimal(

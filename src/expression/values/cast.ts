@@ -1,4 +1,4 @@
-import type { DataType } from '../../data/data-type.js';
+import { type DataType, fitsInteger } from '../../data/data-type.js';
 import { Decimal, powerOfTen } from '../../data/decimal.js';
 import { formatValue } from '../../data/format-value.js';
 import { readSpelled, readValue } from '../../data/read-value.js';
@@ -52,7 +52,7 @@ function toInteger(value: Numeric | boolean, to: DataType & { kind: 'integer' })
     value instanceof Decimal
       ? value.withScale(0).units
       : BigInt(typeof value === 'number' ? roundHalfEven(finite(value)) : value);
-  if (to.bits !== undefined && BigInt.asIntN(to.bits, integer) !== integer) throw outOfRange(integer, to);
+  if (!fitsInteger(integer, to)) throw outOfRange(integer, to);
   return integer;
 }
 

@@ -49,7 +49,7 @@ export class ColumnarTable<Field extends TableField> {
   /** Asked for with the first batch, since a run learns what it needs from the header. */
   get needed(): readonly Field[] {
     if (this.chosen) return this.chosen;
-    const names = this.options.neededColumns?.([...this.columns, ...this.nestedColumns]);
+    const names = this.options.neededColumns?.();
     const wanted = new Set(names?.flatMap((name) => this.match(name)) ?? this.fields);
     this.chosen = this.fields.filter((field) => wanted.has(field));
     return this.chosen;
@@ -117,6 +117,7 @@ function vectorColumn(vector: Vector): Column {
     spans: () => (spans ??= values.spans?.(picks) ?? spell(vector)),
     numbers: (reading) => values.numbers?.(picks, reading),
     isJsonLiteral: (row) => picks[row]! >= 0 && isLiteral(values),
+    isTyped: values.type.kind !== 'untyped' && values.type.kind !== 'text',
   };
 }
 

@@ -11,5 +11,9 @@ export function refineColumn(column: Column, length: number, { trim, nullValues 
     const text = trim ? column.text(row)?.trim() : column.text(row);
     return text === undefined || text === null || nullValues.includes(text) ? null : text;
   });
-  return { ...textColumn(cells), isJsonLiteral: (row) => cells[row] !== null && column.isJsonLiteral?.(row) === true };
+  return {
+    ...textColumn(cells),
+    isTyped: column.isTyped,
+    isJsonLiteral: (row) => cells[row] !== null && column.isJsonLiteral?.(row) === true,
+  };
 }

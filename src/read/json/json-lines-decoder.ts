@@ -14,11 +14,12 @@ export function createJsonLinesDecoder(spec: DecoderSpec): Decoder {
   const scanner = createScanner();
   scanner.configure(limits.jsonDepth, limits.columns, false);
   return {
-    decode(block) {
-      const batch = new JsonBatch(scanner, block, settings, () => name);
+    decode(block, firstLine = 1) {
+      const placeOf = (line: number): string => `${name}, line ${firstLine + line}`;
+      const batch = new JsonBatch(scanner, block, settings, placeOf);
       for (let at = batch.start; at < batch.end; batch.lineCount++) {
         const next = readLine(batch, at);
-        if (next - at > limits.recordBytes) throw tooLarge(name, limits);
+        if (next - at > limits.recordBytes) throw tooLarge(placeOf(batch.lineCount), limits);
         at = next;
       }
       return batch;

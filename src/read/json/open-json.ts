@@ -5,6 +5,7 @@ import type { JsonLinesSpec } from './json-lines-decoder.js';
 import { lineBlocks } from './line-blocks.js';
 import { TextWindow } from './text-window.js';
 import { valueBatches } from './value-batches.js';
+import { looksLikeWrapper, whenOneRecord, wrapperNotice } from './wrapper.js';
 
 const BLOCK_BYTES = 2 ** 19;
 
@@ -14,6 +15,10 @@ export async function openJson(bytes: ByteSource, options: InputOptions, named: 
   const window = new TextWindow(bytes, options.blockBytes ?? BLOCK_BYTES);
   const layout = await detectLayout(window, named, name);
   const decoder: JsonLinesSpec = { format: 'jsonl', name, limits, reading };
+  const content =
+    layout === 'lines' ? lineBlocks(window, decoder) : { batches: valueBatches(window, layout === 'array', decoder) };
+  const mayWrap = layout !== 'array' && looksLikeWrapper(window.bytes, options.declaredColumns);
+  const notices: string[] = [];
   return {
     name,
     format: layout === 'array' ? 'json' : 'jsonl',
@@ -21,12 +26,9 @@ export async function openJson(bytes: ByteSource, options: InputOptions, named: 
     firstLine: 1,
     preamble: bytes.hasBom ? Buffer.from('\uFEFF') : undefined,
     encode: bytes.encode,
-    notices: [],
+    notices,
     progress: () => bytes.progress(),
-    content:
-      layout === 'lines'
-        ? { decoder, blocks: lineBlocks(window, name, limits) }
-        : { batches: valueBatches(window, layout === 'array', decoder) },
+    content: mayWrap ? whenOneRecord(content, () => notices.push(wrapperNotice(name))) : content,
     close: () => bytes.close(),
   };
 }

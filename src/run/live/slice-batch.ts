@@ -29,6 +29,7 @@ function sliceColumn(column: Column, from: number, to: number): Column {
       const { bytes, starts, ends } = column.spans();
       return { bytes, starts: starts.subarray(from, to), ends: ends.subarray(from, to) };
     },
+    isTyped: column.isTyped,
     ...(column.isJsonLiteral && { isJsonLiteral: (row) => column.isJsonLiteral!(from + row) }),
   };
 }

@@ -65,10 +65,12 @@ export function toValue(number: number, type: DataType): Value | undefined {
 /** Leaves values that may overflow their type to the exact reader, and counts them. */
 export function markOutOfRange(values: Float64Array, length: number, type: DataType): number {
   const bound = boundOf(type);
-  if (bound > Number.MAX_SAFE_INTEGER) return 0;
+  const floor = type.kind === 'integer' && type.unsignedBits !== undefined ? -1 : -bound;
+  if (floor < Number.MIN_SAFE_INTEGER) return 0;
   let marked = 0;
   for (let row = 0; row < length; row++) {
-    if (Math.abs(values[row]!) >= bound && values[row] !== UNUSUAL) {
+    const value = values[row]!;
+    if ((value >= bound || value <= floor) && value !== UNUSUAL) {
       values[row] = UNUSUAL;
       marked++;
     }
@@ -77,6 +79,7 @@ export function markOutOfRange(values: Float64Array, length: number, type: DataT
 }
 
 function boundOf(type: DataType): number {
+  if (type.kind === 'integer' && type.unsignedBits !== undefined) return 2 ** type.unsignedBits;
   if (type.kind === 'integer' && type.bits !== undefined) return 2 ** (type.bits - 1);
   if (type.kind !== 'decimal' || type.precision === undefined) return Number.POSITIVE_INFINITY;
   return 10 ** (type.precision - Math.max(0, (type.scale ?? 0) - MAX_VECTOR_SCALE));

@@ -22,7 +22,8 @@ export class Records {
   column(name: string): TypedColumn {
     let column = this.columns.get(name);
     if (column === undefined) {
-      column = new TypedColumn(this.layout.column(name), this.batch.column(name) ?? nulls(this.length), this.length);
+      const source = this.batch.column(name) ?? nulls(this.length);
+      column = new TypedColumn(this.layout.column(name, source.isTyped), source, this.length);
       this.columns.set(name, column);
     }
     return column;

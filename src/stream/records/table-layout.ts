@@ -1,4 +1,4 @@
-import { matchColumn } from '../../data/column-names.js';
+import { looseName, matchColumn } from '../../data/column-names.js';
 import { UNTYPED } from '../../data/data-type.js';
 import type { Spelling } from '../../data/value.js';
 import { isMasked } from '../../rules/masking.js';
@@ -20,25 +20,28 @@ export function declarationOf(table: Table, name: string): DeclaredColumn | unde
 /** What each of a table's columns means. */
 export class TableLayout {
   private readonly columns = new Map<string, ColumnLayout>();
+  private readonly typedColumns = new Map<string, ColumnLayout>();
 
   constructor(readonly plan: TablePlan) {}
 
-  column(name: string): ColumnLayout {
-    let layout = this.columns.get(name);
+  /** @param isTyped Whether the part's format carries the column's type. Another part may spell it as text. */
+  column(name: string, isTyped = false): ColumnLayout {
+    const known = isTyped ? this.typedColumns : this.columns;
+    let layout = known.get(name);
     if (layout === undefined) {
-      layout = this.describe(name);
-      this.columns.set(name, layout);
+      layout = this.describe(name, isTyped);
+      known.set(name, layout);
     }
     return layout;
   }
 
-  private describe(name: string): ColumnLayout {
-    const { table, scope, nativeColumns } = this.plan;
+  private describe(name: string, isTyped: boolean): ColumnLayout {
+    const { table, scope } = this.plan;
     const spelling = spellingOf(this.plan);
     return {
       name,
       type: scope.columns.find((column) => column.name === name)?.type ?? UNTYPED,
-      spelling: nativeColumns.includes(name)
+      spelling: isTyped
         ? { timezone: spelling.timezone }
         : { ...spelling, dateFormat: declarationOf(table, name)?.dateFormat ?? spelling.dateFormat },
       masked: isMasked(table, name),

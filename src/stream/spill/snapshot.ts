@@ -15,6 +15,8 @@ const HEADER_BYTES = 5;
 const HAS_LINES = 1;
 const HAS_LINE_STEPS = 2;
 const HAS_NAMES = 4;
+const HAS_LITERALS = 1;
+const IS_TYPED = 2;
 
 /** Returns a function that snapshots the selected rows; the others become NULL. It reuses its buffer. */
 export function snapshotter(names: readonly string[]): (records: Records, rows: Uint8Array | undefined) => Uint8Array {
@@ -25,7 +27,7 @@ export function snapshotter(names: readonly string[]): (records: Records, rows: 
     const listing = whole.length > 0 ? Buffer.from(`${JSON.stringify(whole)}\n`) : undefined;
     const start = HEADER_BYTES + (listing?.length ?? 0);
     const columns = [...new Set([...names, ...whole])].map((name) => records.column(name).source);
-    let out = output(HEADER_BYTES + length * 5);
+    let out = output(start + length * 5);
     const view = viewOf(out);
     const stepped = batch.line !== undefined && length > 0 && batch.line(length - 1) !== length - 1;
     view.setInt32(0, length, true);
@@ -39,7 +41,7 @@ export function snapshotter(names: readonly string[]): (records: Records, rows: 
       if (out.buffer !== written.buffer) out.set(written);
       out.set(cells, at);
       at += cells.length;
-      out[at++] = column.isJsonLiteral ? 1 : 0;
+      out[at++] = (column.isJsonLiteral ? HAS_LITERALS : 0) | (column.isTyped ? IS_TYPED : 0);
       if (column.isJsonLiteral) for (let row = 0; row < length; row++) out[at++] = +column.isJsonLiteral(row);
     }
     return out.subarray(0, at);
@@ -92,11 +94,13 @@ export function restoreSnapshot(
   for (const name of held) {
     const spans = { bytes, starts: take(), ends: take() };
     at = readCells(spans, at);
-    const literals = bytes[at++] === 1 ? bytes.subarray(at, at + length) : undefined;
+    const traits = bytes[at++]!;
+    const literals = traits & HAS_LITERALS ? bytes.subarray(at, at + length) : undefined;
     at += literals?.length ?? 0;
     columns.set(name, {
       text: (row) => (spans.starts[row]! < 0 ? null : cellText(bytes, spans.starts[row]!, spans.ends[row]!)),
       spans: () => spans,
+      isTyped: (traits & IS_TYPED) !== 0,
       ...(literals && { isJsonLiteral: (row: number) => literals[row] === 1 }),
     });
   }

@@ -1,6 +1,7 @@
 import { matchColumn } from '../../data/column-names.js';
 import { type DataType, type NamedType, UNTYPED } from '../../data/data-type.js';
 import { RowgateError } from '../../data/errors.js';
+import { hasMask } from '../../rules/masking.js';
 import { refuseAttribute } from '../../rules/refuse-attribute.js';
 import type { DeclaredColumn, Table } from '../../rules/suite.js';
 import type { TablePlan } from '../check.js';
@@ -12,7 +13,7 @@ export function planTable(table: Table, header: Header, settings: ValidationSett
   const absent = table.columns
     .filter(({ name, optional }) => (optional || !header.columns) && !present.some((column) => column.name === name))
     .map((column) => ({ name: column.name, type: declaredType(column) }));
-  const columns = [...present.map(({ name, type }) => ({ name, type })), ...absent];
+  const columns = [...present, ...absent];
   const names = columns.map(({ name }) => name);
   const resolve = (name: string): string | undefined =>
     names[matchColumn(name, names)[0] ?? -1] ?? (header.columns ? undefined : name);
@@ -24,15 +25,14 @@ export function planTable(table: Table, header: Header, settings: ValidationSett
       additionalAttributes: [...new Set([...own, ...settings.attributes.flatMap((name) => resolve(name) ?? [])])],
     },
     scope: { table: table.name, columns, open: header.columns === undefined, clock: settings.clock },
-    nativeColumns: present.filter(({ native }) => native).map(({ name }) => name),
     eager: settings.eager,
     maskKey: settings.maskKey,
     identifies: settings.track !== undefined,
   };
 }
 
-function headerColumns(table: Table, header: Header): (NamedType & { native: boolean })[] {
-  requireDistinctNames(table, header);
+function headerColumns(table: Table, header: Header): NamedType[] {
+  requireUsableHeader(table, header);
   const all = [...(header.columns ?? []), ...(header.nestedColumns ?? [])];
   const names = all.map(({ name }) => name);
   const declared = new Map(table.columns.map((column) => [matchColumn(column.name, names)[0], column]));
@@ -42,7 +42,7 @@ function headerColumns(table: Table, header: Header): (NamedType & { native: boo
     const declaration = declared.get(place);
     const native = type.kind !== 'untyped' && type.kind !== 'text';
     const own = declaration && !(native && declaration.type.kind === 'untyped') ? declaredType(declaration) : UNTYPED;
-    return [{ name: declaration?.name ?? name, type: own.kind === 'untyped' ? type : own, native }];
+    return [{ name: declaration?.name ?? name, type: own.kind === 'untyped' ? type : own }];
   });
 }
 
@@ -52,7 +52,23 @@ function declaredType({ type, dateFormat }: DeclaredColumn): DataType {
   return { kind: /[HhIT]/.test(dateFormat) ? 'timestamp' : 'date' };
 }
 
-export function requireDistinctNames(table: Table, header: Header): void {
+export function requireUsableHeader(table: Table, header: Header): void {
+  if (hasMask(table)) refuseRecordAsHeader(table, header);
+  requireDistinctNames(table, header);
+}
+
+/** Messages quote a header's names, which are values where the file has no header. */
+function refuseRecordAsHeader({ columns }: Table, header: Header): void {
+  const isText = header.columns?.every(({ type }) => type.kind === 'untyped');
+  if (!isText || columns.every(({ optional }) => optional) || columns.some(({ name }) => hasColumn(header, name)))
+    return;
+  throw new RowgateError(
+    `${header.name}: the first row names none of the declared columns. It is not shown, since it may hold masked values. ` +
+      'Correct the header or --delimiter. If the file has no header, set --no-header and declare its columns in order.',
+  );
+}
+
+function requireDistinctNames(table: Table, header: Header): void {
   const names = header.columns?.map(({ name }) => name) ?? [];
   const seen = new Set<string>();
   const repeated =

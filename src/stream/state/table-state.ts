@@ -12,7 +12,7 @@ import { declarationOf } from '../records/table-layout.js';
 import { absentField } from './absent-field.js';
 import type { RunState } from './run-state.js';
 import type { Header } from './settings.js';
-import { hasColumn, requireDistinctNames } from './table-plan.js';
+import { hasColumn, requireUsableHeader } from './table-plan.js';
 import type { TestState } from './test-state.js';
 
 /** A job, and who hears of it. */
@@ -116,7 +116,7 @@ export class TableState {
 
   beginPart(part: Part): void {
     const { table } = this.plan;
-    requireDistinctNames(table, part);
+    requireUsableHeader(table, part);
     this.parts.push({ header: part, records: 0, skippedLines: 0 });
     this.nextLine = part.firstLine;
     for (const duty of this.active) {

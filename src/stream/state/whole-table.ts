@@ -107,7 +107,6 @@ function resultPlan(
   return {
     table: { ...bareTable('result'), primaryKey, columns: keyed.map((column) => ({ ...column, mask: masked })) },
     scope: { table: 'result', columns: keyed, open: false, clock },
-    nativeColumns: [],
     eager: false,
     maskKey,
     identifies: track !== undefined,

@@ -6,7 +6,7 @@ export type Request =
   | { readonly kind: 'table'; readonly spec: InspectionSpec }
   | { readonly kind: 'part'; readonly decoder: DecoderSpec }
   /** The bytes are shared memory, and stay as they are until the reply. */
-  | { readonly kind: 'block'; readonly block: Uint8Array };
+  | { readonly kind: 'block'; readonly block: Uint8Array; readonly line: number | undefined };
 
 /** One for each block, in order. */
 export type Reply = { readonly findings: Findings } | { readonly error: string; readonly expected: boolean };

@@ -55,7 +55,7 @@ export class WorkerHandle {
       this.receive(got.message);
   }
 
-  inspect(spec: InspectionSpec, decoder: DecoderSpec, block: Uint8Array): Ticket {
+  inspect(spec: InspectionSpec, decoder: DecoderSpec, block: Uint8Array, line: number | undefined): Ticket {
     if (spec !== this.spec) this.send({ kind: 'table', spec });
     if (decoder !== this.decoder) this.send({ kind: 'part', decoder });
     [this.spec, this.decoder] = [spec, decoder];
@@ -63,7 +63,7 @@ export class WorkerHandle {
     const buffer =
       spare && spare.length >= block.length ? spare : new Uint8Array(new SharedArrayBuffer(block.length * 2));
     buffer.set(block);
-    this.send({ kind: 'block', block: buffer.subarray(0, block.length) });
+    this.send({ kind: 'block', block: buffer.subarray(0, block.length), line });
     const ticket: Ticket = {
       outcome: undefined,
       settled: new Promise((resolve) => {

@@ -70,7 +70,7 @@ export class WorkerPool {
 
   private async assign(block: Uint8Array, work: BlockWork, mustWait: boolean): Promise<Ticket> {
     const worker = this.workers.find(({ hasRoom }) => hasRoom);
-    if (worker) return worker.inspect(work.spec, work.content.decoder, block);
+    if (worker) return worker.inspect(work.spec, work.content.decoder, block, work.content.line?.());
     const findings = await work.inspectHere(block);
     if (mustWait) detachBuffers(findings);
     return { outcome: { findings }, settled: SETTLED };

@@ -20,7 +20,7 @@ async function serve(request: Request): Promise<void> {
   } else if (request.kind === 'part') {
     decoder = await createDecoder(request.decoder);
   } else {
-    const findings = await inspect(decoder.decode(request.block));
+    const findings = await inspect(decoder.decode(request.block, request.line));
     port.postMessage({ findings } satisfies Reply, detachBuffers(findings));
   }
 }

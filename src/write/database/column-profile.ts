@@ -35,6 +35,8 @@ export class ColumnProfile {
     if (type.kind === 'integer' && type.bits === undefined) {
       return this.wholeDigits <= BIGINT_DIGITS ? 'bigint' : this.exactNumber(engine, 0);
     }
+    // PostgreSQL has no unsigned types.
+    if (type.kind === 'integer' && type.bits !== undefined) return describeType({ kind: 'integer', bits: type.bits });
     const fixed =
       type.kind !== 'decimal' ||
       (type.precision !== undefined && (engine === 'postgres' || type.precision <= DUCKDB_DIGITS));

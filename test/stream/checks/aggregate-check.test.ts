@@ -23,7 +23,7 @@ async function run(
     check: parseExpression(check),
     complaint: 'is too much',
   };
-  const plan = { table: { ...bareTable('orders'), ...table }, scope, nativeColumns: [], eager: false, maskKey: 'key' };
+  const plan = { table: { ...bareTable('orders'), ...table }, scope, eager: false, maskKey: 'key' };
   const built = aggregateCheck(shape, { ...DEFAULT_THRESHOLDS, ...test, where: where && parseExpression(where) }, plan);
   const found = { rows: [], evidence: [], evaluated: 0 };
   const scratch = new Scratch(allowance);

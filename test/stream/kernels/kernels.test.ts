@@ -39,7 +39,6 @@ const columns = Object.entries(COLUMNS).map(([name, [type]]) => ({
 const plan = {
   table: bareTable('t'),
   scope: { table: 't', columns, open: false, clock: { now: 0, timezone: 'UTC' } },
-  nativeColumns: [],
 };
 
 const pick = (...options) => fc.constantFrom(...options);

@@ -41,7 +41,7 @@ async function check(schema, data, settings = {}) {
     open: !input.columns,
     clock: { now: 0, timezone: 'UTC' },
   };
-  const plan = { table, scope, nativeColumns: [], eager: false, maskKey: 'key' };
+  const plan = { table, scope, eager: false, maskKey: 'key' };
   const tests = JSON.parse(JSON.stringify(await jsonSchemaTests({ path: save('t.json', schema) }, 't', {})));
   const checks = await Promise.all(tests.map((test) => buildCheck({ kind: 'test', test }, plan)));
   const found = [];
