@@ -1,5 +1,8 @@
+import { createHash } from 'node:crypto';
 import { BOOLEAN, INTEGER, TEXT } from '../../data/data-type.js';
+import { TestError } from '../../data/errors.js';
 import { asText } from '../binding/coerce.js';
+import { compileSplitter } from '../pattern/replace-matches.js';
 import { RowFault } from '../tree.js';
 import { type Definition, MANY, signature, strict } from './definition.js';
 
@@ -116,6 +119,43 @@ export const TEXT_FUNCTIONS = {
       checkLength((pieces.length - 1) * (to.length - from.length));
       return pieces.join(to);
     }),
+  },
+  regexp_replace: {
+    ...signature([TEXT, TEXT, TEXT, TEXT], TEXT, 1),
+    compile(call, context) {
+      const [pattern, replacement, flags = ''] = call.args.slice(1).map((arg) => {
+        if (arg.kind === 'constant' && typeof arg.value === 'string') return arg.value;
+        throw new TestError('regexp_replace() takes quoted text as its pattern, replacement and flags.');
+      }) as [string, string, string?];
+      if (replacement.includes('\\'))
+        throw new TestError("regexp_replace() takes no \\ in its replacement. A singular test's SQL may.");
+      const split = compileSplitter(pattern, flags);
+      return strict(([text]: [string]) => {
+        const pieces = split(text);
+        checkLength((pieces.length - 1) * replacement.length);
+        return pieces.join(replacement);
+      })(call, context);
+    },
+  },
+  translate: {
+    ...signature([TEXT, TEXT, TEXT], TEXT),
+    compile: strict(([text, from, to]: [string, string, string]) => {
+      const targets = [...to];
+      // Reversed, so that the first of a repeated character counts.
+      const changes = new Map(Array.from(from, (character, at) => [character, targets[at] ?? ''] as const).reverse());
+      return Array.from(text, (character) => changes.get(character) ?? character).join('');
+    }),
+  },
+  repeat: {
+    ...signature([TEXT, INTEGER], TEXT),
+    compile: strict(([text, count]: [string, bigint]) => {
+      checkLength(text.length * Number(count));
+      return text === '' || count < 0n ? '' : text.repeat(Number(count));
+    }),
+  },
+  md5: {
+    ...signature([TEXT], TEXT),
+    compile: strict(([text]: [string]) => createHash('md5').update(text).digest('hex')),
   },
   strpos: {
     ...signature([TEXT, TEXT], INTEGER),

@@ -39,8 +39,17 @@ export class Nfa {
 
   /** Follows every path that consumes nothing, from these steps and from the start, since a match begins anywhere. */
   reach(from: readonly number[], holds: (condition: Condition) => boolean): Reach {
+    return this.follow([this.start, ...from], holds, ++this.round);
+  }
+
+  /** The same for each group of steps in turn, and last for the start. A step goes to the first that reaches it. */
+  reachApart(groups: readonly (readonly number[])[], holds: (condition: Condition) => boolean): Reach[] {
     const round = ++this.round;
-    const pending = [this.start, ...from];
+    return [...groups, [this.start]].map((steps) => this.follow([...steps], holds, round));
+  }
+
+  private follow(pending: number[], holds: (condition: Condition) => boolean, round: number): Reach {
+    const matchedBefore = this.visitedIn[0] === round;
     const waiting: number[] = [];
     for (let at = pending.pop(); at !== undefined; at = pending.pop()) {
       if (this.visitedIn[at] === round) continue;
@@ -50,7 +59,7 @@ export class Nfa {
       else if (step.kind === 'fork') for (const next of step.next) pending.push(next);
       else if (step.kind === 'require' && holds(step.condition)) pending.push(step.next);
     }
-    return { waiting, matched: this.visitedIn[0] === round };
+    return { waiting, matched: !matchedBefore && this.visitedIn[0] === round };
   }
 
   /** The steps that follow a character, given which of `sets` hold it. */

@@ -42,6 +42,13 @@ export const spark: Dialect = {
   matches(text, pattern, flags) {
     return `(${text} RLIKE ${this.text(translatePattern(pattern, flags, 'java'))})`;
   },
+  // Spark replaces every match, and reads $ as the start of a group's number.
+  replaceMatches(text, pattern, replacement, flags) {
+    const translated = translatePattern(pattern, flags, 'java');
+    const plain = `REPLACE(${replacement}, '$', ${this.text('\\$')})`;
+    if (flags.includes('g')) return `REGEXP_REPLACE(${text}, ${this.text(translated)}, ${plain})`;
+    return `REGEXP_REPLACE(${text}, ${this.text(`\\A((?s:.*?))${translated}`)}, '$1' || ${plain})`;
+  },
   trim: (name, text, characters) =>
     `TRIM(${{ TRIM: 'BOTH', LTRIM: 'LEADING', RTRIM: 'TRAILING' }[name]} ${characters} FROM ${text})`,
 
