@@ -39,8 +39,8 @@ function asBoolean(value: Argument): boolean {
   throw new JinjaError(`'${text}' is neither True nor False.`);
 }
 
-function join(value: Argument, separator: Argument = ''): string {
-  if (!isList(value)) throw new JinjaError('the Jinja filter join takes a list.');
+export function joined(value: Argument, separator: Argument = ''): string {
+  if (!isList(value)) throw new JinjaError('only a list can be joined in Jinja.');
   return value
     .map(textOf)
     .reduce((all, item, index) => (index === 0 ? item : bounded(all + textOf(separator) + item)), '');
@@ -51,7 +51,7 @@ export const FILTERS = new Map<string, (value: Argument, ...options: Argument[])
   ['as_number', asNumber],
   ['as_text', textOf],
   ['int', asInteger],
-  ['join', join],
+  ['join', joined],
   ['lower', (value) => textOf(value).toLowerCase()],
   ['string', textOf],
   ['trim', (value) => textOf(value).trim()],

@@ -3,6 +3,7 @@ import { didYouMean } from '../problems.js';
 import type { JinjaFunction } from './evaluate.js';
 import { textOf } from './filters.js';
 import { JinjaError } from './jinja-error.js';
+import { clockMacros, portableMacros } from './portable-macros.js';
 import { type JinjaFunctions, renderText } from './render.js';
 
 export interface TableResolver {
@@ -10,9 +11,9 @@ export interface TableResolver {
   source(source: string, name: string): TableArgument;
 }
 
-/** `var()` and `env_var()`; with `tables`, also `ref()` and `source()`. */
+/** `var()`, `env_var()` and dbt's own macros; with `tables`, also `ref()` and `source()`. */
 export function dbtFunctions(vars: ReadonlyMap<string, Argument>, tables?: TableResolver): JinjaFunctions {
-  const functions = new Map<string, JinjaFunction>();
+  const functions = new Map<string, JinjaFunction>(portableMacros());
   const rendering = new Set<string>();
 
   functions.set('var', ([first = '', fallback], named) => {
@@ -31,6 +32,8 @@ export function dbtFunctions(vars: ReadonlyMap<string, Argument>, tables?: Table
       rendering.delete(name);
     }
   });
+
+  for (const [name, macro] of clockMacros(functions.get('var')!)) functions.set(name, macro);
 
   functions.set('env_var', ([first = '', fallback], named) => {
     const name = textOf(first);
