@@ -1,5 +1,6 @@
 import { DBT_RULES } from './dbt/index.js';
 import { AGGREGATE_RULES } from './dbt-expectations/aggregates/index.js';
+import { GENERAL_RULES } from './dbt-expectations/general/index.js';
 import { MULTI_COLUMN_RULES } from './dbt-expectations/multi-column/index.js';
 import { STRING_RULES } from './dbt-expectations/strings/index.js';
 import { TABLE_RULES } from './dbt-expectations/table/index.js';
@@ -15,6 +16,7 @@ export const RULES: readonly Rule[] = [
   ...MULTI_COLUMN_RULES,
   ...AGGREGATE_RULES,
   ...TABLE_RULES,
+  ...GENERAL_RULES,
 ];
 
 /** @param name With its package: `dbt_utils.accepted_range`. */

@@ -35,6 +35,8 @@ const ledger = { compare_model: "ref('ledger')" };
 const days = (interval) => ({ datepart: 'day', interval });
 
 /** By rule: its arguments on `sales`, and the `failures` that they give. */
+const daily = { column_name: 'qty', date_column_name: 'current_date - 7 + cast(id as integer)' };
+
 export const CASES = {
   accepted_values: [
     [{ column_name: 'gift', values: [true] }, 1],
@@ -154,6 +156,37 @@ export const CASES = {
     [{ ...ledger, expression: 'sum(qty)', tolerance_percent: 0.09 }, 0],
     [{ ...ledger, expression: 'sum(qty)', tolerance_percent: 0.08 }, 1],
     [{ ...ledger, expression: 'max(qty)', compare_expression: 'sum(qty) - 3', row_condition: "shop = 'north'" }, 0],
+  ],
+  'dbt_expectations.expression_is_true': [
+    [{ expression: 'qty > 1' }, 1],
+    [{ expression: 'count(*) = 6' }, 0],
+    [{ expression: 'sum(qty)', test_condition: '< 100', group_by_columns: ['shop'] }, 1],
+  ],
+  'dbt_expectations.expression_between': [
+    [{ expression: 'qty * 2', min_value: 4, max_value: 20 }, 2],
+    [{ expression: 'max(qty) - min(qty)', max_value: 8, strictly: true, group_by_columns: ['shop'] }, 2],
+  ],
+  'dbt_expectations.equal_expression': [[{ ...ledger, expression: 'sum(qty)', group_by: ['shop'] }, 1]],
+  expect_row_values_to_have_data_for_every_n_datepart: [
+    [{ date_col: "date '2024-01-29' + cast(qty as integer)" }, 95],
+    [{ date_col: "date '2024-01-29' + cast(qty as integer)", date_part: 'month' }, 2],
+    [{ date_col: "date '2024-01-29' + cast(qty as integer)", date_part: 'week' }, 12],
+    [{ date_col: "date '2024-01-29' + cast(qty as integer)", interval: 5, row_condition: 'qty < 99' }, 0],
+    [
+      {
+        date_col: "date '2024-01-10' + cast(id as integer)",
+        test_start_date: '2024-01-09',
+        test_end_date: '2024-01-20',
+      },
+      5,
+    ],
+    [{ date_col: 'seen', row_condition: 'id = 6' }, 1],
+  ],
+  expect_column_values_to_be_within_n_moving_stdevs: [
+    [{ ...daily, take_diffs: false, take_logs: false }, 2],
+    [{ ...daily, take_diffs: false, take_logs: false, sigma_threshold_upper: 11 }, 1],
+    [{ ...daily, take_diffs: false, take_logs: false, test_periods: 2, group_by: ['shop'] }, 1],
+    [{ ...daily, sigma_threshold: 2 }, 3],
   ],
   expect_row_values_to_have_recent_data: [
     [{ column_name: 'seen', ...days(2) }, 0],

@@ -62,6 +62,6 @@ it('has a case for each rule, here or in a conformance project', () => {
     .map((name) => readFileSync(join(CONFORMANCE, name, 'schema.yml'), 'utf8'))
     .join('');
   const isCovered = ({ name }) =>
-    name.replace('dbt_expectations.', '') in CASES || new RegExp(`- ${name}\\b`).test(yaml);
+    name.replace(/^dbt_expectations\.(?=expect)/, '') in CASES || new RegExp(`- ${name}\\b`).test(yaml);
   expect(RULES.filter((rule) => !isCovered(rule)).map(({ name }) => name)).toEqual([]);
 });

@@ -10,7 +10,9 @@ it('lists each rule once, and no other', () => {
 });
 
 it.each(RULES)('lists the arguments of $name', (rule) => {
-  const [, , cell] = rows.find(([, name]) => name === shortName(rule));
+  // Both packages have an expression_is_true, and dbt_expectations is listed last.
+  const namesakes = rows.filter(([, name]) => name === shortName(rule));
+  const [, , cell] = namesakes.at(rule.name.startsWith('dbt_expectations') ? -1 : 0);
   const listed = [...cell.replaceAll(/= `\w+`|\(.*?\)/g, '').matchAll(/`(\w+)`/g)].map(([, name]) => name);
   expect(listed.sort()).toEqual(rule.arguments.filter((name) => name !== 'column_name').sort());
 });

@@ -25,6 +25,12 @@ export function conditionOf(args: Arguments, name = 'row_condition'): Expr | und
   return textOf(args, name, '') === '' ? undefined : expressionOf(args, name);
 }
 
+/** A condition of which the user wrote only the rest: `>= 1`. */
+export function continued(value: Expr, rest: string): Expr {
+  const strings = ['', ` ${rest}`];
+  return expr(Object.assign(strings, { raw: strings }), value);
+}
+
 export function call(name: string, ...args: Expr[]): Expr {
   return { kind: 'call', name, args };
 }

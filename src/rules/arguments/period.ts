@@ -3,7 +3,7 @@ import type { Expr } from '../../expression/tree.js';
 import type { Arguments } from '../rule.js';
 import { choiceOf, wholeNumberOf } from './plain.js';
 
-const DATE_PARTS = ['second', 'minute', 'hour', 'day', 'week', 'month', 'quarter', 'year'];
+export const DATE_PARTS = ['second', 'minute', 'hour', 'day', 'week', 'month', 'quarter', 'year'];
 
 export interface Period {
   readonly interval: Expr;
@@ -16,7 +16,11 @@ export function periodOf(args: Arguments, defaultCount?: number): Period {
   const count = wholeNumberOf(args, 'interval', defaultCount);
   const part = choiceOf(args, 'datepart', DATE_PARTS);
   return {
-    interval: parseExpression(part === 'quarter' ? `interval '${count * 3} month'` : `interval '${count} ${part}'`),
+    interval: intervalOf(count, part),
     description: `${count} ${part}${count === 1 ? '' : 's'}`,
   };
+}
+
+export function intervalOf(count: number, part: string): Expr {
+  return parseExpression(part === 'quarter' ? `interval '${count * 3} month'` : `interval '${count} ${part}'`);
 }

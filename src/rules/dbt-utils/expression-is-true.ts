@@ -1,6 +1,5 @@
-import { expr } from '../../expression/build.js';
 import { columnOf } from '../arguments/columns.js';
-import { expressionOf } from '../arguments/expressions.js';
+import { continued, expressionOf } from '../arguments/expressions.js';
 import { isGiven, textOf } from '../arguments/plain.js';
 import type { Rule } from '../rule.js';
 
@@ -11,9 +10,7 @@ export const expressionIsTrue: Rule = {
     const text = textOf(args, 'expression');
     const complaint = `does not satisfy ${text.trim().replaceAll(/\s*\n\s*/g, ' ')}`;
     if (!isGiven(args, 'column_name')) return { kind: 'row', check: expressionOf(args, 'expression'), complaint };
-    // On a column, the expression is only the rest of a condition: `>= 1`.
     const value = columnOf(args);
-    const strings = ['', ` ${text}`];
-    return { kind: 'row', subject: value, check: expr(Object.assign(strings, { raw: strings }), value), complaint };
+    return { kind: 'row', subject: value, check: continued(value, text), complaint };
   },
 };

@@ -16,6 +16,7 @@ import { columnQuantileValuesToBeBetween } from './column-quantile-values-to-be-
 import { columnStdevToBeBetween } from './column-stdev-to-be-between.js';
 import { columnSumToBeBetween } from './column-sum-to-be-between.js';
 import { columnUniqueValueCountToBeBetween } from './column-unique-value-count-to-be-between.js';
+import { columnValuesToBeWithinNMovingStdevs } from './column-values-to-be-within-n-moving-stdevs.js';
 import { columnValuesToBeWithinNStdevs } from './column-values-to-be-within-n-stdevs.js';
 
 export const AGGREGATE_RULES: readonly Rule[] = [
@@ -36,5 +37,6 @@ export const AGGREGATE_RULES: readonly Rule[] = [
   columnStdevToBeBetween,
   columnSumToBeBetween,
   columnUniqueValueCountToBeBetween,
+  columnValuesToBeWithinNMovingStdevs,
   columnValuesToBeWithinNStdevs,
 ];

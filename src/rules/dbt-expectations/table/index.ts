@@ -1,6 +1,7 @@
 import type { Rule } from '../../rule.js';
 import { columnToExist } from './column-to-exist.js';
 import { groupedRowValuesToHaveRecentData } from './grouped-row-values-to-have-recent-data.js';
+import { rowValuesToHaveDataForEveryNDatepart } from './row-values-to-have-data-for-every-n-datepart.js';
 import { rowValuesToHaveRecentData } from './row-values-to-have-recent-data.js';
 import { tableAggregationToEqualOtherTable } from './table-aggregation-to-equal-other-table.js';
 import { tableColumnCountToBeBetween } from './table-column-count-to-be-between.js';
@@ -18,6 +19,7 @@ import { tableRowCountToEqualOtherTableTimesFactor } from './table-row-count-to-
 export const TABLE_RULES: readonly Rule[] = [
   columnToExist,
   groupedRowValuesToHaveRecentData,
+  rowValuesToHaveDataForEveryNDatepart,
   rowValuesToHaveRecentData,
   tableAggregationToEqualOtherTable,
   tableColumnCountToBeBetween,
