@@ -13,6 +13,7 @@ import { fixOrder } from './fix-order.js';
 import { requireOrder } from './require-order.js';
 import { openSandbox } from './sandbox.js';
 import { StagedTable } from './staged-table.js';
+import { widenNumerics } from './widen-numerics.js';
 
 const ERRORS_WITHOUT_VALUES = [
   'Binder Error',
@@ -96,7 +97,7 @@ export class QueryEngine {
         tables.set(name, { sql: relation, scope: { table: name, columns, open: false, clock: this.clock } });
       }
       for (const sorted of shape.sorts ?? []) await requireOrder(this.database, sorted, tables.get(test.table!)!);
-      const sql = renderQuery({ ...test, shape }, duckdb, (name) => tables.get(name)!);
+      const sql = widenNumerics(renderQuery({ ...test, shape }, duckdb, (name) => tables.get(name)!));
       const { columns, rows } = await this.database.query(await fixOrder(this.database, sql, test.limit !== undefined));
       const chunks = rows[Symbol.asyncIterator]();
       this.lastResult = chunks;

@@ -1,0 +1,11 @@
+const QUOTED = /(?<!\w)e'(?:[^'\\]|\\.|'')*'|'[^']*'|"[^"]*"|(?<!\w)(\$(?:[a-z_]\w*)?\$).*?\1/;
+const BARE_TYPE = /(?<bare>::\s*(?:numeric|decimal)\b(?!\s*\()|\bas\s+(?:numeric|decimal)(?=\s*\)))/;
+const QUOTED_OR_BARE_TYPE = new RegExp(`${QUOTED.source}|${BARE_TYPE.source}`, 'gis');
+
+/**
+ * A cast to a bare `numeric` loses nothing in PostgreSQL, but in DuckDB it keeps three decimals, so that a small
+ * difference would pass as 0. Nine leave room for a product of three.
+ */
+export function widenNumerics(sql: string): string {
+  return sql.replaceAll(QUOTED_OR_BARE_TYPE, (found, _dollars, bare?: string) => (bare ? `${bare}(38,9)` : found));
+}
