@@ -26,6 +26,7 @@ it.each([
   ["regexp_replace('abab', 'a|ab', '-') || regexp_replace('abc', 'b*', '-', 'g')", '-ab-a--c-'],
   ["length(regexp_replace(repeat('a', 20000), 'a*b|a', 'xy', 'g'))::text", '40000'],
   ["translate('1,234.5', '.,', ',') || repeat('ab', 2) || repeat('x', -1)", '1234,5abab'],
+  [String.raw`E'a\tb\\d\'''\x41\101\u00e9'`, "a\tb\\d''AAé"],
   ["md5('a')", '0cc175b9c0f1b6a831c399e269772661'],
   ["split_part('a,b,c', ',', -1) || lpad('😀', 3, 'xy') || rpad('abc', 2)", 'cxy😀ab'],
   ["substr('abc', 0, 2) || right('abc', -1) || left('abc', -1) || strpos('😀b', 'b')", 'abcab2'],

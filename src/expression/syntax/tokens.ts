@@ -16,6 +16,8 @@ const PLAIN_TOKENS = [
   ['word', /[\p{L}_][\p{L}\p{M}\p{N}_$]*/uy],
   ['symbol', /!~\*|::|<=|>=|<>|!=|==|\|\||!~|~\*|[-+*/%^=<>~(),.[\]]/y],
 ] as const;
+const ESCAPE_STRING = /e'(?:[^'\\]|\\.|'')*'/isy;
+const ESCAPES: Readonly<Record<string, string>> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
 const SNIPPET_REACH = 40;
 
 export function syntaxError(sql: string, at: number, problem: string): TestError {
@@ -57,6 +59,8 @@ function skipSpace(sql: string, start: number): number {
 }
 
 function plainToken(sql: string, start: number): [Token, number] {
+  const escaped = matchAt(ESCAPE_STRING, sql, start);
+  if (escaped !== undefined) return [escapeString(escaped, sql, start), start + escaped.length];
   for (const [kind, pattern] of PLAIN_TOKENS) {
     const text = matchAt(pattern, sql, start);
     if (text !== undefined) return [{ kind, text, start }, start + text.length];
@@ -67,6 +71,20 @@ function plainToken(sql: string, start: number): [Token, number] {
     start,
     `${character} has no meaning here; put a column's name in double quotes if it holds one`,
   );
+}
+
+/** `E'a\tb'`. An escape that stands for a byte is refused beyond ASCII, where it would be part of a character. */
+function escapeString(written: string, sql: string, start: number): Token {
+  const escapes = /''|\\(?:([0-7]{1,3})|x([\da-fA-F]{1,2})|u([\da-fA-F]{4})|U([\da-fA-F]{8})|(.))/gs;
+  const text = written.slice(2, -1).replaceAll(escapes, (found, ...groups: (string | undefined)[]) => {
+    const [octal, byte, short, long = '', other] = groups;
+    if (found === "''") return "'";
+    if (other !== undefined) return ESCAPES[other] ?? other;
+    const code = octal ? Number.parseInt(octal, 8) : Number.parseInt(byte ?? short ?? long, 16);
+    if (code <= (octal || byte ? 0x7f : 0x10ffff)) return String.fromCodePoint(code);
+    throw syntaxError(sql, start, `${found} is not a whole character; write the character itself`);
+  });
+  return { kind: 'string', text, start };
 }
 
 function quotedToken(sql: string, start: number): [Token, number] {
