@@ -73,4 +73,6 @@ export interface Batch {
   raw?(row: number): Uint8Array;
   /** The record as the caller gave it or as its JSON parses, for formats that nest. */
   document?(row: number): unknown;
+  /** A typed table's `document` is only put together from its columns, which are more exact. */
+  readonly isColumnar?: boolean | undefined;
 }

@@ -1,3 +1,4 @@
+import { looseName } from '../data/column-names.js';
 import type { Table } from './suite.js';
 
 /** Stands for a masked value. */
@@ -8,7 +9,7 @@ export const HASH_DIGITS = 32;
 
 /** A masked column hides the fields nested in it, and the objects that hold it. */
 export function isMasked(table: Table, name: string): boolean {
-  const path = (text: string): string => `${text.trim().toLowerCase().replaceAll(/\s/g, '_')}.`;
+  const path = (text: string): string => `${looseName(text)}.`;
   return table.columns.some(
     (column) => column.mask && (path(name).startsWith(path(column.name)) || path(column.name).startsWith(path(name))),
   );

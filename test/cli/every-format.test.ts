@@ -133,3 +133,17 @@ test('piped Parquet decodes only the columns that the run needs', async () => {
   ]);
   expect(folder.test(['--attributes', 'code'], { input }).status).toBe(2);
 });
+
+test('a JSON Schema reads Parquet as exactly beside a struct as without one', async () => {
+  const long = { maximum: 9007199254740992 };
+  const properties = { id: long, unit_price: { maximum: 5 }, a: { properties: { n: long, gap: { type: 'string' } } } };
+  const folder = scratch({ 't.json': JSON.stringify({ type: 'object', properties }) });
+  const columns = { id: 'bigint', 'Unit Price': 'numeric(9,3)', a: 'struct(n bigint, gap text)' };
+  await saveTable(folder, 't.parquet', Object.entries(columns), [[FIRST, '19.990', `{n: ${FIRST}, gap: NULL}`]]);
+  const { rows } = folder.test(['t.parquet', '--rules', 't.json']);
+  expect(rows.map((row) => [row.ATTRIBUTE, row.INVALID_VALUE])).toEqual([
+    ['/id', FIRST],
+    ['/unit_price', '19.990'],
+    ['/a/n', FIRST],
+  ]);
+});

@@ -248,3 +248,13 @@ test.each([
 ])('a JSON Schema that is not JSON is refused by its line', (schema, complaint) => {
   expect(scratch({ 't.json': schema }).test(['--rules', 't.json'], { input: 'id\n1\n' }).stderr).toContain(complaint);
 });
+
+test('a mask holds for a field whose accent is a character of its own', () => {
+  const column = { meta: { rowgate: { mask: true } } };
+  const schema = { additionalProperties: { maxLength: 1 } };
+  const { rows } = run(
+    '{"cle\u0301":"secret"}\n',
+    rulesFor({ 'cl\u00e9': column }, { meta: { rowgate: { json_schema: schema } } }),
+  );
+  expect(values(rows)).toEqual(['***']);
+});

@@ -78,6 +78,7 @@ export class ColumnarTable<Field extends TableField> {
       malformed: [],
       lineCount: 0,
       skippedLines: 0,
+      isColumnar: true,
       columnNames: () => this.columns.map((column) => column.name),
       column: (name) => {
         const [field, repeat] = this.match(name);

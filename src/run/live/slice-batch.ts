@@ -11,6 +11,7 @@ export function sliceBatch(batch: Batch, from: number, to: number): Batch {
       .map((record) => ({ ...record, row: record.row - from })),
     lineCount: isLast ? batch.lineCount : 0,
     skippedLines: isLast ? batch.skippedLines : 0,
+    isColumnar: batch.isColumnar,
     columnNames: () => batch.columnNames(),
     column(name) {
       const column = batch.column(name);
@@ -18,6 +19,7 @@ export function sliceBatch(batch: Batch, from: number, to: number): Batch {
     },
     ...(batch.line && { line: (row) => batch.line!(from + row) }),
     ...(batch.raw && { raw: (row) => batch.raw!(from + row) }),
+    ...(batch.stored && { stored: (name, row) => batch.stored!(name, from + row) }),
     ...(batch.document && { document: (row) => batch.document!(from + row) }),
   };
 }

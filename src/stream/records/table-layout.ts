@@ -1,4 +1,4 @@
-import { looseName, matchColumn } from '../../data/column-names.js';
+import { matchColumn } from '../../data/column-names.js';
 import { UNTYPED } from '../../data/data-type.js';
 import type { Spelling } from '../../data/value.js';
 import { isMasked } from '../../rules/masking.js';

@@ -1,5 +1,6 @@
 import type { CompiledSchema } from '../../../config/json-schema/compiled-schema.js';
 import { type ExactNumbers, parseJson } from '../../../config/json-schema/exact-numbers.js';
+import type { Batch } from '../../../data/batch.js';
 import { matchColumn } from '../../../data/column-names.js';
 import { BOOLEAN } from '../../../data/data-type.js';
 import { readValue } from '../../../data/read-value.js';
@@ -30,6 +31,11 @@ export function fieldsOf({ bundle }: CompiledSchema, header: readonly string[]):
   });
 }
 
+/** Otherwise its records are rows of cells, read by the schema's types. */
+export function holdsDocuments({ document, isColumnar }: Batch): boolean {
+  return document !== undefined && !isColumnar;
+}
+
 /** Gives each record of the batch as the JSON value that the schema judges. */
 export function documentReader(
   records: Records,
@@ -43,7 +49,7 @@ export function documentReader(
       return parseExactly(text.slice(text.indexOf('{')), numbers);
     };
   }
-  if (batch.document) return (row) => asJson(batch.document!(row), numbers);
+  if (holdsDocuments(batch)) return (row) => asJson(batch.document!(row), numbers);
   const columns = fields.map(({ column }) => records.column(column));
   return (row) => {
     const document: Record<string, unknown> = {};
@@ -71,6 +77,7 @@ function readCell(column: TypedColumn, row: number, types: ReadonlySet<string>, 
   const text = column.text(row);
   if (text === null) return null;
   const literal = column.source.isJsonLiteral?.(row) === true;
+  if (literal && /^[[{]/.test(text)) return withoutNullFields(parseExactly(text, numbers));
   const guessed = literal && types.size === 0;
   const strict = guessed || types.has('string');
   if (guessed || types.has('number')) {
@@ -92,6 +99,14 @@ function readCell(column: TypedColumn, row: number, types: ReadonlySet<string>, 
     return text;
   }
   return parseExactly(text, numbers);
+}
+
+/** A struct can't leave a field out, so NULL stands for that. */
+function withoutNullFields(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutNullFields);
+  if (typeof value !== 'object' || value === null) return value;
+  const present = Object.entries(value).filter(([, member]) => member !== null);
+  return Object.fromEntries(present.map(([key, member]) => [key, withoutNullFields(member)]));
 }
 
 /** A copy of the caller's value as JSON would hold it, but with bigints, sets and maps. */

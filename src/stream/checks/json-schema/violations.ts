@@ -8,7 +8,7 @@ import type { TablePlan } from '../../check.js';
 import { quoted } from '../../evidence/witness.js';
 import type { Records } from '../../records/records.js';
 import { causeOf, complaintOf } from './complaint.js';
-import { documentReader, type Field, fieldsOf } from './documents.js';
+import { documentReader, type Field, fieldsOf, holdsDocuments } from './documents.js';
 
 /** How one record breaks one constraint. */
 export interface Violation {
@@ -42,7 +42,7 @@ export class ViolationFinder {
     const { schema } = this;
     const found = new Map(schema.constraints.map((constraint): [Constraint, Violation[]] => [constraint, []]));
     const malformed = new Set(records.batch.malformed.map(({ row }) => row));
-    this.followHeader(records.batch.document ? [] : records.batch.columnNames());
+    this.followHeader(holdsDocuments(records.batch) ? [] : records.batch.columnNames());
     const documentAt = documentReader(records, this.fields, schema.numbers);
     for (let row = 0; row < records.length; row++) {
       if (malformed.has(row)) continue;
@@ -85,7 +85,7 @@ export class ViolationFinder {
     const masked = this.isMasked(steps);
     const pointer = toPointer(masked ? this.visiblePart(steps) : steps);
     const value = masked && text !== null ? MASKED : text;
-    const cause = masked ? undefined : causeOf(error, !records.batch.document && steps.length === 1);
+    const cause = masked ? undefined : causeOf(error, !holdsDocuments(records.batch) && steps.length === 1);
     const subject = missingProperty === undefined ? `${pointer} ${quoted(value)}` : pointer;
     return { row, pointer, value, cause, explanation: `${subject} ${complaint}${cause ? `; ${cause}` : ''}${others}.` };
   }
