@@ -1,29 +1,26 @@
 import { Observable } from 'rxjs';
 import { matchColumn } from '../data/column-names.js';
-import type { TestError } from '../data/errors.js';
 import type { InvalidRow } from '../data/invalid-row.js';
 import { needsValues } from '../rules/judge-columns.js';
 import { hasMask } from '../rules/masking.js';
 import { refuseAttribute } from '../rules/refuse-attribute.js';
-import type { LookupShape } from '../rules/shape.js';
 import { bareTable, type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import { overallStatus } from '../verdict/summarize.js';
 import type { Summary } from '../verdict/summary.js';
 import { loadBuilder } from './checks/build-check.js';
 import type { Room } from './pull.js';
 import type { QueryEngine } from './query/query-engine.js';
+import { assignTest } from './state/assign-test.js';
 import { judgeParts, recordDuties } from './state/built-ins.js';
-import { ParentKeys } from './state/parent-keys.js';
-import { QueryFeed } from './state/query-feed.js';
+import type { OpenTable } from './state/duty.js';
 import { readingOrder } from './state/reading-order.js';
 import { RunState } from './state/run-state.js';
 import type { Header, ValidationSettings } from './state/settings.js';
+import { startQueries } from './state/start-queries.js';
 import { planTable } from './state/table-plan.js';
-import { type OpenTable, TableState } from './state/table-state.js';
+import { TableState } from './state/table-state.js';
 import type { TestState } from './state/test-state.js';
 import { reportColumns, reportQuery } from './state/whole-table.js';
-
-const LEAST_QUERY_MEMORY = 128 * 2 ** 20;
 
 /**
  * One run of some tests over some tables. Open and read each of `tables` in turn, subscribe to `finish`,
@@ -54,7 +51,7 @@ export class Validation {
     this.tables = readingOrder([...headers.keys()], tests).map((name) => this.byName.get(name)!);
     this.requireAttributes();
     this.given = tests.map((test) => this.run.addTest(test));
-    for (const state of this.given) this.assign(state);
+    for (const state of this.given) assignTest(state, this.byName, this.run);
   }
 
   async open(table: TableState): Promise<OpenTable> {
@@ -145,83 +142,8 @@ export class Validation {
     }
   }
 
-  private assign(state: TestState): void {
-    const { test } = state;
-    const { shape } = test;
-    const { skipUnrunnable } = this.run.settings;
-    const outside = this.run.settings.outsideParent?.(test);
-    const missing = outside ? undefined : tablesReadBy(test).find((name) => !this.byName.has(name));
-    const table = this.byName.get(test.table ?? '');
-    if (shape.kind === 'broken') {
-      state.stop(skipUnrunnable && shape.needsMacro ? 'skipped' : 'error', shape.reason);
-    } else if (missing !== undefined) {
-      const skip = skipUnrunnable && (missing !== test.table || shape.kind === 'query');
-      state.stop(
-        skip ? 'skipped' : 'error',
-        `There is no input for the table '${missing}'. Name one, as in ${missing}=FILE.`,
-      );
-    } else if (shape.kind === 'query' || (shape.kind === 'columns' && !needsValues(shape, table!.plan.scope))) {
-      state.wholeTable = true;
-    } else if (shape.kind === 'lookup' && outside) {
-      table!.assign({
-        job: () => ({ kind: 'lookup', test, shape, parent: { scope: outside.scope, keys: undefined } }),
-        links: { findKeys: outside.findKeys },
-        state,
-        onError: (error) => state.stopOn(error),
-      });
-    } else if (shape.kind === 'lookup') {
-      this.assignLookup(shape, state, table!, this.byName.get(shape.parent.table)!);
-    } else {
-      table!.assign({ job: () => ({ kind: 'test', test }), state, onError: (error) => state.stopOn(error) });
-    }
-  }
-
-  private assignLookup(shape: LookupShape, state: TestState, child: TableState, parent: TableState): void {
-    const keys = new ParentKeys(this.run.scratch);
-    parent.assign({
-      job: () => ({ kind: 'parent-keys', shape, child: child.plan.scope }),
-      links: { parentKeys: keys.log },
-      onError: (error) => {
-        keys.problem ??= error.message;
-      },
-    });
-    child.assign({
-      job: () => ({
-        kind: 'lookup',
-        test: state.test,
-        shape,
-        parent: { scope: parent.plan.scope, keys: parent.read ? keys.keySet() : undefined },
-      }),
-      links: { keysAtEnd: () => keys.keySet() },
-      state,
-      onError: (error) => state.stopOn(error),
-    });
-  }
-
-  /** Starts DuckDB, if any test needs it. */
   private async feedQueries(): Promise<void> {
-    const queries = this.given.filter(({ test, running }) => running && test.shape.kind === 'query');
-    if (queries.length === 0) return;
-    try {
-      const { clock, allowance, threads } = this.run.settings;
-      const { openQueryEngine } = await import('./query/query-engine.js');
-      this.engine = await openQueryEngine({ clock, threads, memoryBytes: Math.max(allowance, LEAST_QUERY_MEMORY) });
-    } catch (error) {
-      for (const state of queries) state.stopOn(error);
-      return;
-    }
-    for (const [name, table] of this.byName) {
-      const readers = queries.filter(({ test }) => tablesReadBy(test).includes(name));
-      if (readers.length === 0) continue;
-      const onError = (error: TestError): void => {
-        for (const state of readers) state.stopOn(error);
-      };
-      table.assign({
-        job: () => ({ kind: 'feed' }),
-        links: { consumer: new QueryFeed(this.engine, table.plan) },
-        onError,
-      });
-    }
+    this.engine = await startQueries(this.given, this.byName, this.run.settings);
   }
 
   private async finishTests(): Promise<void> {

@@ -2,9 +2,10 @@ import { builtInTest } from '../../rules/built-in-test.js';
 import type { BuiltInCheck, Table } from '../../rules/suite.js';
 import type { Job } from '../checks/build-check.js';
 import { canBeUnreadable } from '../records/text-constraints.js';
+import type { Duty } from './duty.js';
 import type { RunState } from './run-state.js';
 import { hasColumn } from './table-plan.js';
-import type { Duty, TableState } from './table-state.js';
+import type { TableState } from './table-state.js';
 import type { TestState } from './test-state.js';
 
 function addBuiltIn(run: RunState, table: Table, check: BuiltInCheck, column?: string): TestState | undefined {

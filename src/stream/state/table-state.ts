@@ -3,41 +3,16 @@ import { matchColumn } from '../../data/column-names.js';
 import { TestError } from '../../data/errors.js';
 import type { InvalidRow } from '../../data/invalid-row.js';
 import type { Test } from '../../rules/suite.js';
-import type { BatchPlace, Check, Evidence, LateReporter, Recalled, TablePlan, Tally } from '../check.js';
-import { buildLoadedCheck, type Job, type JobLinks } from '../checks/build-check.js';
+import type { BatchPlace, Evidence, LateReporter, Recalled, TablePlan } from '../check.js';
 import type { Findings, JobFindings } from '../findings.js';
-import type { InspectionSpec } from '../inspect.js';
 import { RecordMarks } from '../records/record-marks.js';
 import { declarationOf } from '../records/table-layout.js';
 import { absentField } from './absent-field.js';
+import { type ActiveDuty, activateDuties, columnsRead, type Duty, neededColumns, type OpenTable } from './duty.js';
 import type { RunState } from './run-state.js';
 import type { Header } from './settings.js';
 import { hasColumn, requireUsableHeader } from './table-plan.js';
 import type { TestState } from './test-state.js';
-
-/** A job, and who hears of it. */
-export interface Duty {
-  /** Called when the table is opened, by which time its parents have been read. */
-  readonly job: () => Job;
-  readonly links?: JobLinks;
-  /** The test that it counts for. A job that serves other tests has none. */
-  readonly state?: TestState;
-  readonly onError: (error: TestError) => void;
-}
-
-interface ActiveDuty extends Pick<Duty, 'state' | 'onError'> {
-  readonly job: Job;
-  readonly check: Check;
-  readonly tally: Tally<unknown> | undefined;
-  failed: boolean;
-}
-
-export interface OpenTable {
-  readonly spec: InspectionSpec;
-  readonly checks: readonly Check[];
-  /** Undefined when any column may be asked for. */
-  readonly neededColumns: readonly string[] | undefined;
-}
 
 export interface Part extends Header {
   readonly firstLine: number;
@@ -97,21 +72,17 @@ export class TableState {
    * @param builtIns Given the columns that the other checks read, the duties that come before theirs.
    */
   open(builtIns: (read: ReadonlySet<string>) => Duty[]): OpenTable {
-    const own = this.activateAll(this.duties);
-    const { scope, table } = this.plan;
-    const everything = own.some(({ check }) => check.readsEveryColumn);
-    const read = everything ? scope.columns.map(({ name }) => name) : own.flatMap(({ check }) => check.columns);
-    this.active.push(...this.activateAll(builtIns(new Set(read))), ...own);
+    const activate = (duties: readonly Duty[]): ActiveDuty[] =>
+      activateDuties(duties, this.plan, this.run, (state) => this.lateReporter(state));
+    const own = activate(this.duties);
+    this.active.push(...activate(builtIns(columnsRead(own, this.plan))), ...own);
     const jobs = this.active.map(({ job, state }) => ({ job, wantsResultRows: state?.results?.wanted ?? false }));
     const spec = { plan: this.plan, jobs, wantsAllEvidence: this.run.wantsAllEvidence || this.watcher !== undefined };
-    const checks = this.active.map(({ check }) => check);
-    const showsRecords =
-      this.plan.identifies ||
-      own.some(
-        ({ job, state }) => job.kind === 'capture' || state?.results?.wanted || state?.test.explanation !== undefined,
-      );
-    const needed = [...checks.flatMap(({ columns }) => columns), ...table.primaryKey, ...table.additionalAttributes];
-    return { spec, checks, neededColumns: everything || showsRecords ? undefined : [...new Set(needed)] };
+    return {
+      spec,
+      checks: this.active.map(({ check }) => check),
+      neededColumns: neededColumns(this.active, this.plan),
+    };
   }
 
   beginPart(part: Part): void {
@@ -161,36 +132,6 @@ export class TableState {
   /** Lets a test tell what it could only know at the end. */
   async finish(state: TestState): Promise<void> {
     await this.active.find((duty) => duty.state === state)?.tally?.finish();
-  }
-
-  private activateAll(duties: readonly Duty[]): ActiveDuty[] {
-    const active: ActiveDuty[] = [];
-    for (const duty of duties) {
-      try {
-        if (duty.state?.running !== false) active.push(this.activate(duty));
-      } catch (error) {
-        if (!(error instanceof TestError)) throw error;
-        duty.onError(error);
-      }
-    }
-    return active;
-  }
-
-  private activate({ job: makeJob, links, state, onError }: Duty): ActiveDuty {
-    const job = makeJob();
-    const check = buildLoadedCheck(job, this.plan, links);
-    if (state) {
-      state.wholeTable = check.wholeTable ?? false;
-      this.run.openResults(state, check, this.plan);
-    }
-    return {
-      job,
-      check,
-      state,
-      onError,
-      failed: false,
-      tally: check.tally?.(this.run.scratch, this.lateReporter(state)),
-    };
   }
 
   private fail(duty: ActiveDuty, message: string): void {
