@@ -91,6 +91,11 @@ async function primaryKey(source: Source, path: SourceTable['path'], sql: string
     const lines = await source.rows(`DESCRIBE TABLE EXTENDED ${sql}`);
     return keyInDefinitions(lines.map(([, definition]) => definition ?? ''));
   }
+  // DuckDB's catalog functions first load every built-in view, which takes ten times as long as this.
+  if (source.engine === 'duckdb') {
+    const keyed = await source.rows(`SELECT 1 FROM (DESCRIBE ${sql}) WHERE "key" IS NOT NULL`);
+    if (keyed.length === 0) return [];
+  }
   const same = (column: string, name: string): string => `lower(${column}) = lower(${dialect.text(name)})`;
   const rows = await source.rows(
     source.engine === 'postgres'

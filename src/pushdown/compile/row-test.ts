@@ -80,7 +80,7 @@ function distinctResults(
       order: ['rowgate_value'],
     },
     count: (failed) =>
-      `COUNT(DISTINCT CASE WHEN ${failed} THEN ${sql} END) + COUNT(DISTINCT CASE WHEN ${failed} AND ${sql} IS NULL THEN 1 END)`,
+      `COUNT(DISTINCT CASE WHEN ${failed} THEN ${sql} END) + COALESCE(MAX(CASE WHEN ${failed} AND ${sql} IS NULL THEN 1 END), 0)`,
   };
 }
 

@@ -27,6 +27,8 @@ import type { ExportOutput } from './output.js';
 import { createSchema } from './relations.js';
 import { takeWritersTurn } from './writers-turn.js';
 
+const NOT_FOUND = /(?:TABLE_OR_VIEW|SCHEMA)_NOT_FOUND|^Catalog Error: .* does not exist/s;
+
 /** The export table in the source's own schema. Its rows never leave the database. */
 export async function openExportInSource(
   source: Source,
@@ -69,12 +71,20 @@ export async function openExportInSource(
 
 /** None if there is no such table. */
 async function describeExisting(source: Source, table: TableName): Promise<CatalogColumn[]> {
-  if (source.engine !== 'spark') return describeTable(source, table);
+  if (source.engine === 'postgres') return describeTable(source, table);
   try {
-    const columns = await source.columnsOf(qualify(table, table.name, source.dialect));
+    const sql = qualify(table, table.name, source.dialect);
+    if (source.engine === 'duckdb') {
+      // The information schema would first load every built-in view.
+      const rows = await source.rows(
+        `SELECT column_name, column_type, "null" = 'NO' AND "default" IS NULL FROM (DESCRIBE ${sql})`,
+      );
+      return rows.map(([name, sqlType, needed]) => ({ name: name!, sqlType: sqlType!, needsValue: needed === 'true' }));
+    }
+    const columns = await source.columnsOf(sql);
     return columns.map(({ name, type }) => ({ name, sqlType: describeType(type), needsValue: false }));
   } catch (error) {
-    if (isRefusal(error) && /(?:TABLE_OR_VIEW|SCHEMA)_NOT_FOUND/.test(error.message)) return [];
+    if (isRefusal(error) && NOT_FOUND.test(error.message)) return [];
     throw error;
   }
 }
