@@ -4,7 +4,7 @@ import { shownPath } from '../config/problems.js';
 import { RowgateError } from '../data/errors.js';
 import { counted } from '../report/terminal-text.js';
 import type { RunOptions } from '../run/options.js';
-import { runTests, selectedTests } from '../run/run-tests.js';
+import { runCommand, selectedTests } from '../run/run-tests.js';
 import { withoutStorage } from '../run/stored-failures.js';
 import type { Summary } from '../verdict/summary.js';
 import { type CommonFlags, runOptionsOf, withReadingOptions, withRuleOptions } from './common-options.js';
@@ -74,7 +74,7 @@ async function calibrate(inputs: string[], flags: CalibrateFlags): Promise<void>
 
 async function measure(options: RunOptions): Promise<Summary> {
   const progress = new ProgressLine();
-  const { summary } = await runTests({ ...options, onProgress: progress.show }).finally(() => progress.clear());
+  const { summary } = await runCommand({ ...options, onProgress: progress.show }).finally(() => progress.clear());
   return summary;
 }
 

@@ -4,7 +4,7 @@ import { jsonText } from '../report/json-summary.js';
 import { printable } from '../report/terminal-text.js';
 import { textSummary } from '../report/text-summary.js';
 import type { RunOutcome } from '../run/options.js';
-import { runTests } from '../run/run-tests.js';
+import { runCommand } from '../run/run-tests.js';
 import { AtomicFile } from '../write/atomic-file.js';
 import { isStandardOutput } from '../write/files/output.js';
 import { type CommonFlags, runOptionsOf, withReadingOptions, withRuleOptions } from './common-options.js';
@@ -86,7 +86,7 @@ async function test(inputs: string[], flags: TestFlags): Promise<void> {
   const results = flags.results === undefined ? undefined : new AtomicFile(flags.results);
   try {
     const otherOutputs = flags.results === undefined ? [] : [flags.results];
-    const outcome = await runTests({
+    const outcome = await runCommand({
       ...runOptionsOf(inputs, flags),
       otherOutputs,
       onProgress: progress.show,

@@ -71,6 +71,8 @@ export interface Batch {
   line?(row: number): number;
   /** The record's own bytes with its line end, for CSV and JSON Lines. */
   raw?(row: number): Uint8Array;
+  /** For Arrow and Parquet, a column's cells as the file holds them: before `trim` and `null_values`, and bytes in hex. */
+  stored?(name: string, row: number): string | null;
   /** The record as the caller gave it or as its JSON parses, for formats that nest. */
   document?(row: number): unknown;
   /** A typed table's `document` is only put together from its columns, which are more exact. */

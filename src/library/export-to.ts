@@ -3,12 +3,16 @@ import { RowgateError } from '../data/errors.js';
 import type { InvalidRow } from '../data/invalid-row.js';
 import type { Suite } from '../rules/suite.js';
 import { knownTable, testedTables } from '../run/live/stream-tests.js';
+import { refuseStrayOptions } from '../run/refuse-options.js';
 import type { ExportDestination, ExportOptions } from '../write/destination.js';
 import { destinationKind } from '../write/destination-kind.js';
 import { ExportFeed } from './export-feed.js';
 import type { Paced } from './pull.js';
+import { windowed } from './windowed.js';
 
-export interface SinkOptions extends Pick<ExportOptions, 'keep' | 'schema' | 'endless' | 'bufferBytes'> {
+export interface SinkOptions extends Pick<ExportOptions, 'keep' | 'schema' | 'bufferBytes'> {
+  /** Commit batch by batch. Default: whether the operator just before it has a window. */
+  readonly endless?: boolean | undefined;
   /** The rules that the rows come from. They name the table, and say which earlier rows are theirs. */
   readonly rules?: Suite | undefined;
   /** The table whose earlier rows `replace` removes. Default: the one that the rules test. */
@@ -19,6 +23,18 @@ export interface SinkOptions extends Pick<ExportOptions, 'keep' | 'schema' | 'en
   /** Default: true. */
   readonly escapeFormulas?: boolean | undefined;
 }
+
+const OPTIONS: readonly (keyof SinkOptions)[] = [
+  'rules',
+  'table',
+  'name',
+  'writeStrategy',
+  'keep',
+  'schema',
+  'escapeFormulas',
+  'endless',
+  'bufferBytes',
+];
 
 export interface SinkOperator extends MonoTypeOperatorFunction<InvalidRow>, Paced {
   /** Resolves once every row that has reached it is committed, and rejects if that will never be. */
@@ -33,29 +49,45 @@ export interface SinkOperator extends MonoTypeOperatorFunction<InvalidRow>, Pace
  * from(orders).pipe(validate(rules), exportTo('invalid.parquet')).subscribe();
  */
 export function exportTo(destination: ExportDestination, options: SinkOptions = {}): SinkOperator {
+  refuseStrayOptions(options, OPTIONS);
   const exportOptions = exportOptionsOf(destination, options);
   let latest: ExportFeed | undefined;
   const operator = (source: Observable<InvalidRow>): Observable<InvalidRow> =>
     new Observable((subscriber) => {
-      const feed = new ExportFeed(destination, exportOptions, {
-        next: (row) => subscriber.next(row),
-        error: (error) => subscriber.error(error),
-        complete: () => subscriber.complete(),
-      });
+      const endless = options.endless ?? windowed.has(source);
+      const feed = new ExportFeed(
+        destination,
+        { ...exportOptions, endless },
+        {
+          next: (row) => subscriber.next(row),
+          error: (error) => subscriber.error(error),
+          complete: () => subscriber.complete(),
+        },
+      );
       latest = feed;
       const fail = async (error: unknown): Promise<void> => {
         // What an endless stream found before its source failed is still evidence.
-        if (options.endless) await feed.durable().catch(() => {});
+        if (endless) await feed.durable().catch(() => {});
         await feed.abort();
         subscriber.error(error);
       };
+      const next = (row: InvalidRow): void => {
+        if (endless || options.endless === false || !windowed.has(row.PROCESSING_TIME)) feed.add(row);
+        else subscriber.error(unsureOfEnd());
+      };
       subscriber.add(() => void feed.abort());
-      return source.subscribe({ next: (row) => feed.add(row), error: fail, complete: () => feed.end() });
+      return source.subscribe({ next, error: fail, complete: () => feed.end() });
     });
   return Object.assign(operator, {
     room: () => latest?.room(),
     durable: () => latest?.durable() ?? Promise.reject(new RowgateError('The export has not been subscribed to.')),
   });
+}
+
+function unsureOfEnd(): RowgateError {
+  return new RowgateError(
+    'These rows come from a stream with a window, and the export would publish nothing until it ends. Give exportTo { endless: true } to commit batch by batch, or { endless: false } if the stream does end.',
+  );
 }
 
 export function exportOptionsOf(destination: ExportDestination, options: SinkOptions): ExportOptions {

@@ -4,6 +4,7 @@ import { Intake, type IntakeListener } from './intake.js';
 import type { StreamOptions } from './options.js';
 import type { Paced } from './pull.js';
 import type { StreamPlan } from './stream-plan.js';
+import { windowed } from './windowed.js';
 
 export interface Counting {
   /** Live totals, for a metrics endpoint. */
@@ -19,27 +20,33 @@ export function intakeOperator<T, Output>(
   outputsTo: (subscriber: Subscriber<Output>) => Pick<IntakeListener<T>, 'onRow' | 'onChecked'>,
 ): RecordOperator<T, Output> {
   let latest: Intake<T> | undefined;
+  const marked = (output: Observable<Output>): Observable<Output> => {
+    if (plan.window) windowed.add(output);
+    return output;
+  };
   const operator = (source: Observable<T>): Observable<Output> =>
-    new Observable((subscriber) => {
-      const intake = new Intake(plan, options, {
-        ...outputsTo(subscriber),
-        onEnd: () => subscriber.complete(),
-        onError: (error) => subscriber.error(error),
-      });
-      latest = intake;
-      // It stops even a synchronous source, which is still inside `subscribe`.
-      const stop = new Subject<void>();
-      subscriber.add(() => {
-        void intake.cancel();
-        stop.next();
-      });
-      intake.start();
-      if (subscriber.closed) return;
-      source.pipe(takeUntil(stop)).subscribe({
-        next: (record) => intake.add(record),
-        error: (error) => intake.endWith(error),
-        complete: () => intake.end(),
-      });
-    });
+    marked(
+      new Observable((subscriber) => {
+        const intake = new Intake(plan, options, {
+          ...outputsTo(subscriber),
+          onEnd: () => subscriber.complete(),
+          onError: (error) => subscriber.error(error),
+        });
+        latest = intake;
+        // It stops even a synchronous source, which is still inside `subscribe`.
+        const stop = new Subject<void>();
+        subscriber.add(() => {
+          void intake.cancel();
+          stop.next();
+        });
+        intake.start();
+        if (subscriber.closed) return;
+        source.pipe(takeUntil(stop)).subscribe({
+          next: (record) => intake.add(record),
+          error: (error) => intake.endWith(error),
+          complete: () => intake.end(),
+        });
+      }),
+    );
   return Object.assign(operator, { room: () => latest?.room(), counters: () => latest?.counters() ?? NO_COUNTERS });
 }

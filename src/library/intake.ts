@@ -1,16 +1,18 @@
 import type { Batch } from '../data/batch.js';
 import { RowgateError } from '../data/errors.js';
 import type { InvalidRow } from '../data/invalid-row.js';
-import { objectBatch } from '../read/objects/object-batch.js';
 import type { Counters } from '../run/live/counters.js';
 import { LiveRun } from '../run/live/live-run.js';
 import { after, Turns, type Wait } from '../run/live/turns.js';
 import type { Sifted } from '../stream/gate/sieve.js';
+import type { Summary } from '../verdict/summary.js';
+import { Arrivals } from './arrivals.js';
 import { type Checked, checkedOf, withLateFailures } from './checked.js';
 import { ExportFeed } from './export-feed.js';
 import { exportOptionsOf } from './export-to.js';
 import type { StreamOptions } from './options.js';
 import type { StreamPlan } from './stream-plan.js';
+import { windowed } from './windowed.js';
 
 const BATCH_RECORDS = 1024;
 /** A batch's rows come out together, so it holds only a few rounds of an asynchronous predicate. */
@@ -34,9 +36,11 @@ export class Intake<T> {
   /** Answers that wait for the export. */
   private readonly outbox = new Turns((error) => this.fail(error));
   private readonly batchSize: number;
-  private records: T[] = [];
+  private arrivals: Arrivals<T>;
+  /** Where the batch that is being checked was cut from. */
+  private current!: { readonly arrivals: Arrivals<T>; readonly from: number };
   private immediate: NodeJS.Immediate | undefined;
-  /** Records that have left `records`, and are yet to be checked or answered. */
+  /** Records that have left `arrivals`, and are yet to be checked or answered. */
   private waiting = 0;
   private mostWaiting = Number.POSITIVE_INFINITY;
   private readonly undecided: Checked<T>[][] = [];
@@ -51,16 +55,21 @@ export class Intake<T> {
       shape.kind === 'custom' && shape.concurrency ? [shape.concurrency * ASYNC_ROUNDS] : [],
     );
     this.batchSize = Math.min(BATCH_RECORDS, ...rounds);
+    this.arrivals = new Arrivals(options.position);
     this.feed = this.openExport();
     this.run = new LiveRun(
-      { ...plan, parents: plan.openParents((change) => this.inTurn(() => void change())) },
+      {
+        ...plan,
+        parents: plan.openParents((change) => this.inTurn(() => void change())),
+        positionOf: (row) => this.current.arrivals.positions[this.current.from + row],
+      },
       {
         onRow: (row) => this.tell(row),
         room: () => this.feed?.room(),
         onSifted: (batch, sifted, { pending }) => this.answer(batch, sifted, pending),
         onSettled: (late) =>
           listener.onChecked?.(this.undecided.flat().map((each, at) => withLateFailures(each, late.get(at)))),
-        onOutcome: ({ summary }) => this.onceDurable(0, () => options.onResult?.(summary)),
+        onOutcome: ({ summary }) => this.onceDurable(0, () => this.report(summary)),
         onError: (error) => this.fail(error),
       },
     );
@@ -79,8 +88,12 @@ export class Intake<T> {
 
   add(record: T): void {
     if (this.closed) return;
-    if (this.records.push(record) >= this.batchSize) this.flush();
-    else this.immediate ??= setImmediate(this.flushLate);
+    try {
+      if (this.arrivals.add(record) >= this.batchSize) this.flush();
+      else this.immediate ??= setImmediate(this.flushLate);
+    } catch (error) {
+      this.fail(error);
+    }
   }
 
   end(): void {
@@ -113,7 +126,7 @@ export class Intake<T> {
   /** Releases everything, and tells the listener nothing more. */
   cancel(): Promise<unknown> {
     this.closed = true;
-    this.records = [];
+    this.arrivals = new Arrivals(undefined);
     clearImmediate(this.immediate);
     this.options.signal?.removeEventListener('abort', this.abort);
     this.outbox.stop();
@@ -133,12 +146,15 @@ export class Intake<T> {
   }
 
   private flush(): void {
-    const { records } = this;
+    const { arrivals } = this;
+    const { records } = arrivals;
     if (records.length === 0) return;
-    this.records = [];
+    this.arrivals = new Arrivals(this.options.position);
     this.waiting += records.length;
-    const cut = (from: number, to: number): Batch =>
-      objectBatch(to - from === records.length ? records : records.slice(from, to), this.plan.settings.clock);
+    const cut = (from: number, to: number): Batch => {
+      this.current = { arrivals, from };
+      return arrivals.cut(from, to, this.plan.settings.clock);
+    };
     this.run.turns.add(() =>
       after(this.run.push(records.length, cut), () => {
         this.waiting -= records.length;
@@ -152,20 +168,31 @@ export class Intake<T> {
   private tell(row: InvalidRow): void {
     if (this.closed) return;
     this.hasNewRows = true;
+    if (this.plan.window) windowed.add(row.PROCESSING_TIME);
     this.feed?.add(row);
     this.listener.onRow?.(row);
   }
 
   private answer(batch: Batch, sifted: Sifted, pending: boolean): undefined {
-    const checked = checkedOf(
-      Array.from({ length: batch.length }, (_, row) => batch.document!(row) as T),
-      sifted,
-    );
+    const { arrivals, from } = this.current;
+    const checked = checkedOf(arrivals.records.slice(from, from + batch.length), sifted);
     if (pending) this.undecided.push(checked);
-    else this.onceDurable(checked.length, () => this.listener.onChecked?.(checked));
+    else this.onceDurable(checked.length, () => void this.listener.onChecked?.(checked));
   }
 
-  private onceDurable(records: number, deliver: () => void): undefined {
+  private report(summary: Summary): Wait {
+    const result = this.options.onResult?.(summary);
+    if (!(result instanceof Promise)) return undefined;
+    if (!this.plan.window) return result;
+    // An endless stream goes on meanwhile, since the caller may be waiting for it to answer or to close.
+    result.catch((error: unknown) => {
+      if (this.closed) throw error;
+      this.fail(error);
+    });
+    return undefined;
+  }
+
+  private onceDurable(records: number, deliver: () => Wait): undefined {
     const durable = this.plan.window && this.hasNewRows ? this.feed?.durable() : undefined;
     // It is awaited only when its turn comes.
     durable?.catch(() => {});
@@ -174,8 +201,7 @@ export class Intake<T> {
     this.outbox.add(() =>
       after(durable, () => {
         this.waiting -= records;
-        if (!this.closed) deliver();
-        return undefined;
+        return this.closed ? undefined : deliver();
       }),
     );
   }

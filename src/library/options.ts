@@ -17,11 +17,9 @@ export type KeyLookup = Lookups['find'];
 /** A parent table: a file, its records or keys, snapshots of those that each replace the last, or a lookup. */
 export type Reference = string | Iterable<unknown> | AsyncIterable<unknown> | Observable<Iterable<unknown>> | KeyLookup;
 
-export interface RecordOptions extends Pick<RunOptions, 'skipUnrunnable' | 'timezone'> {
+export interface RecordOptions extends Pick<RunOptions, 'select' | 'exclude' | 'skipUnrunnable' | 'timezone'> {
   /** The table that the records belong to. Default: the one that has tests. */
   readonly table?: string | undefined;
-  readonly select?: string | readonly string[] | undefined;
-  readonly exclude?: string | readonly string[] | undefined;
   /** Parent tables, by name. */
   readonly references?: Readonly<Record<string, Reference>> | undefined;
 }
@@ -30,8 +28,8 @@ export interface StreamOptions<T = unknown>
   extends RecordOptions,
     Pick<RunOptions, 'attributes' | 'warnError' | 'maskKey' | 'maxMemory' | 'window' | 'horizon'>,
     Pick<RunOptions, 'exportName' | 'writeStrategy' | 'keep' | 'schema' | 'escapeFormulas'> {
-  /** Gets the summary when the source completes, or that of each window. */
-  readonly onResult?: ((summary: Summary) => void) | undefined;
+  /** Gets the summary when the source completes, or that of each window. Its failure fails the stream. */
+  readonly onResult?: ((summary: Summary) => unknown) | undefined;
   /** With a window: where a record came from, such as its partition and offset. A second delivery is no duplicate. */
   readonly position?: ((record: T) => unknown) | undefined;
   /** Where the invalid rows are written. */

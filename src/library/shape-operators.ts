@@ -14,15 +14,13 @@ export interface ShapeOptions<T = unknown>
     Partial<Pick<TableRules, 'table' | 'columns' | 'primaryKey'>>,
     Pick<StreamOptions<T>, 'onResult' | 'attributes' | 'timezone' | 'window' | 'horizon' | 'position' | 'signal'> {}
 
-type ShapeOperator<T> = RecordOperator<T, InvalidRow>;
-
 /**
  * Fails each record for which a SQL condition is false.
  *
  * @example
  * from(orders).pipe(checkRows('refund <= total', { primaryKey: 'id' }))
  */
-export function checkRows<T = unknown>(condition: string, options?: ShapeOptions<T>): ShapeOperator<T> {
+export function checkRows<T = unknown>(condition: string, options?: ShapeOptions<T>): RecordOperator<T, InvalidRow> {
   return operatorOf((config) => expressionIsTrue(condition, config), options);
 }
 
@@ -32,7 +30,10 @@ export function checkRows<T = unknown>(condition: string, options?: ShapeOptions
  * @example
  * from(lines).pipe(checkUnique(['order_id', 'line_no']))
  */
-export function checkUnique<T = unknown>(key: string | readonly string[], options?: ShapeOptions<T>): ShapeOperator<T> {
+export function checkUnique<T = unknown>(
+  key: string | readonly string[],
+  options?: ShapeOptions<T>,
+): RecordOperator<T, InvalidRow> {
   return operatorOf(
     (config) => (typeof key === 'string' ? unique(key, config) : uniqueCombination(key, config)),
     options,
@@ -48,7 +49,7 @@ export function checkUnique<T = unknown>(key: string | readonly string[], option
 export function checkLookup<T = unknown>(
   column: string,
   { to, field, ...options }: { readonly to: Reference; readonly field: string } & ShapeOptions<T>,
-): ShapeOperator<T> {
+): RecordOperator<T, InvalidRow> {
   return operatorOf((config) => relationships(column, { ...config, to: 'reference', field }), options, {
     reference: to,
   });
@@ -64,7 +65,7 @@ export function checkAggregate<T = unknown>(
   figure: string,
   comparison: string,
   { groupBy = [], ...options }: { readonly groupBy?: readonly string[] } & ShapeOptions<T> = {},
-): ShapeOperator<T> {
+): RecordOperator<T, InvalidRow> {
   const shape = (): Shape => ({
     kind: 'aggregate',
     groupBy: groupBy.map((text) => ({ name: text, expr: { kind: 'subject', text } })),
@@ -81,7 +82,7 @@ export function checkAggregate<T = unknown>(
  * @example
  * from(orders).pipe(checkQuery('select customer_id from {{ model }} group by 1 having count(*) > 100'))
  */
-export function checkQuery<T = unknown>(sql: string, options?: ShapeOptions<T>): ShapeOperator<T> {
+export function checkQuery<T = unknown>(sql: string, options?: ShapeOptions<T>): RecordOperator<T, InvalidRow> {
   const shape = (table: string): Shape => ({
     kind: 'query',
     parts: sql
@@ -103,7 +104,7 @@ function operatorOf<T>(
   define: (config: TestConfig) => TestDefinition,
   options: ShapeOptions<T> = {},
   references?: Record<string, Reference>,
-): ShapeOperator<T> {
+): RecordOperator<T, InvalidRow> {
   const { table = 'records', columns, primaryKey, ...rest } = options;
   const { onResult, attributes, timezone, window, horizon, position, signal, ...config } = rest;
   const rules = defineRules({ table, columns, primaryKey, tests: [define(config)] });

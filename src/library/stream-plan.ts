@@ -1,7 +1,6 @@
 import { isObservable } from 'rxjs';
 import { selectTests } from '../config/select-tests.js';
 import { RowgateError } from '../data/errors.js';
-import { nearest } from '../data/suggest.js';
 import { hasMask } from '../rules/masking.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import { newIdentity, settingsOf } from '../run/defaults.js';
@@ -15,6 +14,7 @@ import {
   tableNamed,
   testedTables,
 } from '../run/live/stream-tests.js';
+import { refuseIdleOptions, refuseStrayOptions } from '../run/refuse-options.js';
 import { aggregateCheck } from '../stream/checks/aggregate/aggregate-check.js';
 import { lazyBuilders } from '../stream/checks/build-check.js';
 import { jsonSchemaCheck } from '../stream/checks/json-schema/json-schema-check.js';
@@ -26,7 +26,6 @@ import { parentFactory, type ReferenceHost } from './references.js';
 lazyBuilders.aggregate = aggregateCheck;
 lazyBuilders.jsonSchema = jsonSchemaCheck;
 
-/** A misspelt option would quietly change a verdict. */
 const OPTIONS: readonly (keyof StreamOptions)[] = [
   ...(['table', 'select', 'exclude', 'references', 'skipUnrunnable', 'timezone', 'attributes', 'warnError'] as const),
   ...(['maskKey', 'maxMemory', 'window', 'horizon', 'position', 'onResult', 'bufferSize', 'signal'] as const),
@@ -34,7 +33,7 @@ const OPTIONS: readonly (keyof StreamOptions)[] = [
 ];
 
 /** What is settled when an operator is made, before any subscription. */
-export interface StreamPlan extends Omit<LiveSpec, 'parents'> {
+export interface StreamPlan extends Omit<LiveSpec, 'parents' | 'positionOf'> {
   readonly references: ReadonlyMap<string, Reference>;
   openParents(inTurn: ReferenceHost['inTurn']): LiveSpec['parents'];
 }
@@ -75,7 +74,6 @@ export function planStream<T>(suite: Suite, options: StreamOptions<T>, gated: bo
     tests: skipUnrunnable ? own : own.map((test) => brokenIfUnread(test, references)),
     skipped: selected.filter((test) => test.table !== table),
     settings: { ...base, wantsInvalidRows: !gated || options.export !== undefined },
-    positionOf: position && ((batch, row) => comparable(position(batch.document!(row) as T))),
     openParents: (inTurn) => new Map(factories.map(([name, open]) => [name, open({ ...host, inTurn })])),
   };
 }
@@ -83,10 +81,8 @@ export function planStream<T>(suite: Suite, options: StreamOptions<T>, gated: bo
 function refuseBadArguments(suite: Suite, options: object): void {
   if (!Array.isArray(suite?.tests))
     throw new RowgateError('The first argument must be rules: `await loadRules(path)`, or `defineRules(...)`.');
-  const stray = Object.keys(options).find((key) => !OPTIONS.some((known) => known === key));
-  if (stray === undefined) return;
-  const meant = nearest(stray, OPTIONS);
-  throw new RowgateError(`There is no option '${stray}'.${meant ? ` Did you mean '${meant}'?` : ''}`);
+  refuseStrayOptions(options, OPTIONS);
+  refuseIdleOptions(options);
 }
 
 function onlyTable(tests: readonly Test[]): string {
@@ -113,12 +109,4 @@ function brokenIfUnread(test: Test, references: ReadonlyMap<string, Reference>):
     return { ...test, shape: { kind: 'broken', reason } };
   }
   return test;
-}
-
-/** Two objects that say the same are one position. */
-function comparable(position: unknown): unknown {
-  if (typeof position !== 'object') return position;
-  return position === null
-    ? undefined
-    : JSON.stringify(position, (_, value) => (typeof value === 'bigint' ? `${value}` : value));
 }

@@ -22,6 +22,9 @@ export interface InputOptions {
   readonly blockBytes?: number | undefined;
 }
 
+/** How a typed format holds a column, where its `DataType` does not say. */
+export type Storage = 'binary' | 'float32' | 'nested';
+
 /** One opened file or stream. Its faults are `RowgateError`s. */
 export interface Input {
   /** The path, or the stream's name. */
@@ -31,6 +34,8 @@ export interface Input {
   readonly columns: readonly NamedType[] | undefined;
   /** The fields inside struct columns, by dotted path. They can be read like columns, but are not in the header. */
   readonly nestedColumns?: readonly NamedType[] | undefined;
+  /** For each of `columns`. */
+  readonly storages?: readonly (Storage | undefined)[] | undefined;
   /** The line on which the first batch starts, from 1. */
   readonly firstLine: number;
   /** The bytes before the first record, so that a copy of some records is a file of the same kind. */

@@ -52,8 +52,8 @@ export interface RunOptions {
   /** Gets each window's outcome, once its invalid rows are durable. */
   readonly onWindow?: ((outcome: RunOutcome) => unknown) | undefined;
 
-  readonly select?: readonly string[] | undefined;
-  readonly exclude?: readonly string[] | undefined;
+  readonly select?: string | readonly string[] | undefined;
+  readonly exclude?: string | readonly string[] | undefined;
   readonly skipUnrunnable?: boolean | undefined;
   readonly warnError?: boolean | undefined;
   /** A file made by `rowgate baseline`. The failures that it lists only warn, and any other fails its test. */
@@ -67,12 +67,24 @@ export interface RunOptions {
   readonly maxMemory?: number | undefined;
   /** About how many bytes of input make a batch. It changes no result. */
   readonly blockSize?: number | undefined;
-  /** Other files that the caller will write, so that none of them can be an input. */
-  readonly otherOutputs?: readonly string[] | undefined;
   /** Ends the run, which then publishes nothing. */
   readonly signal?: AbortSignal | undefined;
   readonly onProgress?: ((progress: Progress) => void) | undefined;
 }
+
+/** What a command adds, and the library does not promise. */
+export interface CommandOptions extends RunOptions {
+  /** Other files that will be written, so that none of them can be an input. */
+  readonly otherOutputs?: readonly string[] | undefined;
+}
+
+export const RUN_OPTIONS: readonly (keyof RunOptions)[] = [
+  ...(['rules', 'vars', 'inputs', 'stdin', 'inputFormat', 'reading', 'limits', 'source', 'report'] as const),
+  ...(['export', 'exportName', 'writeStrategy', 'keep', 'attributes', 'storeFailures', 'store', 'schema'] as const),
+  ...(['escapeFormulas', 'maskKey', 'valid', 'invalid', 'allowPartial', 'window', 'horizon', 'onWindow'] as const),
+  ...(['select', 'exclude', 'skipUnrunnable', 'warnError', 'baseline', 'prune', 'timezone', 'threads'] as const),
+  ...(['maxMemory', 'blockSize', 'signal', 'onProgress'] as const),
+];
 
 export interface Progress {
   readonly table: string;

@@ -5,7 +5,7 @@ import { pushDown } from '../pushdown/push-down.js';
 import type { Suite, Test } from '../rules/suite.js';
 import { refuseBadExportOptions } from '../write/export-options.js';
 import { refuseOverwrites } from './guard-inputs.js';
-import type { RunOptions, RunOutcome } from './options.js';
+import type { CommandOptions, RunOutcome } from './options.js';
 import { replacedRows } from './replaced-rows.js';
 import { sqlSettingsOf } from './sql-settings.js';
 import { refuseSharedAliases } from './stored-failures.js';
@@ -14,7 +14,7 @@ import { refuseSharedAliases } from './stored-failures.js';
 export async function runInSource(
   suite: Suite,
   tests: readonly Test[],
-  options: RunOptions,
+  options: CommandOptions,
   identity: RunIdentity,
 ): Promise<RunOutcome> {
   const url = options.source!;

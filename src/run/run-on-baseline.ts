@@ -9,7 +9,7 @@ import type { Summary } from '../verdict/summary.js';
 import { AtomicFile } from '../write/atomic-file.js';
 import { newIdentity } from './defaults.js';
 import { refuseOverwrites } from './guard-inputs.js';
-import type { RunOptions, RunOutcome } from './options.js';
+import type { CommandOptions, RunOptions, RunOutcome } from './options.js';
 import { runOnFiles } from './run-on-files.js';
 import { withoutStorage } from './stored-failures.js';
 
@@ -17,18 +17,13 @@ import { withoutStorage } from './stored-failures.js';
 export async function runOnBaseline(
   suite: Suite,
   tests: readonly Test[],
-  options: RunOptions,
+  options: CommandOptions,
   identity: RunIdentity,
 ): Promise<RunOutcome> {
   const { baseline: path, prune, otherOutputs = [] } = options;
   if (path === undefined)
     throw new RowgateError('--prune drops the fixed failures from a baseline. Name it with --baseline.');
   refuseSource(options);
-  if (options.window !== undefined) {
-    throw new RowgateError(
-      "A baseline can't be used with --window: each window would take the failures of the others for fixed. Leave one out.",
-    );
-  }
   refuseOverwrites([path], [...(typeof options.export === 'string' ? [options.export] : []), ...otherOutputs]);
   const baseline = readBaseline(path);
   const ledger = new Ledger(suite.tests, baseline, options.maskKey);

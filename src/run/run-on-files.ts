@@ -8,7 +8,7 @@ import type { ExportSink, Store } from '../write/destination.js';
 import { type Assignment, assignInputs } from './assign-inputs.js';
 import { settingsOf } from './defaults.js';
 import { type Paths, refuseOverwrites } from './guard-inputs.js';
-import type { RunOptions, RunOutcome } from './options.js';
+import type { CommandOptions, RunOptions, RunOutcome } from './options.js';
 import { outcomeOf } from './outcome.js';
 import { pace } from './pace.js';
 import { refuseAllSkipped } from './refuse-all-skipped.js';
@@ -87,7 +87,7 @@ export async function runOnFiles(
 }
 
 /** The files that a run reads, and those that it writes besides the gate's. */
-export function pathsOf({ path }: Suite, { parts }: Assignment, options: RunOptions): Paths {
+export function pathsOf({ path }: Suite, { parts }: Assignment, options: CommandOptions): Paths {
   return {
     inputs: [...[...parts.values()].flat(), ...[path, options.baseline].filter((file) => file !== undefined)],
     outputs: [...(typeof options.export === 'string' ? [options.export] : []), ...(options.otherOutputs ?? [])],

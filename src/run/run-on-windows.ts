@@ -43,12 +43,9 @@ export async function runOnWindows(
   const sink = await exportFor(suite, assignment, options);
   const stream = new WindowedInput(inputs, sink, outputs?.outlet(tableNamed(suite, table)), options);
   try {
-    const unstored = tests.some(({ storeAs }) => storeAs === 'table' || storeAs === 'view');
     const outcome = await stream.run({
       ...{ table, tests, settings, ...windows },
-      suite: unstored
-        ? { ...suite, notices: [...suite.notices, 'An endless stream stores no failures. Use --export.'] }
-        : suite,
+      suite: { ...suite, notices: [...suite.notices, ...idleSettings(tests, options)] },
       skipped: selected.filter((test) => !tests.includes(test)),
       parents: new Map(parentNames.map((name) => [name, new FileParent(inputsOf(name))])),
       gated: outputs !== undefined,
@@ -60,10 +57,11 @@ export async function runOnWindows(
   }
 }
 
-function refuseBoundedOptions({ source, baseline, report, store, storeFailures }: RunOptions): void {
+function refuseBoundedOptions({ source, baseline, prune, report, store, storeFailures }: RunOptions): void {
   const flags = {
     '--source': source,
     '--baseline': baseline,
+    '--prune': prune,
     '--report': report,
     '--store': store,
     '--store-failures': storeFailures,
@@ -71,6 +69,14 @@ function refuseBoundedOptions({ source, baseline, report, store, storeFailures }
   const [flag] = Object.entries(flags).find(([, value]) => value) ?? [];
   if (flag)
     throw new RowgateError(`${flag} is for a run that ends, so it can't go with --window. Leave one of them out.`);
+}
+
+function idleSettings(tests: readonly Test[], { threads = 1 }: RunOptions): string[] {
+  const stores = tests.some(({ storeAs }) => storeAs === 'table' || storeAs === 'view');
+  return [
+    ...(stores ? ['An endless stream stores no failures. Use --export.'] : []),
+    ...(threads > 1 ? ['An endless stream is read on one thread, whatever --threads says.'] : []),
+  ];
 }
 
 /** The one on standard input, or else the one that has tests. */

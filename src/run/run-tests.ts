@@ -4,8 +4,9 @@ import { RowgateError } from '../data/errors.js';
 import { compileDateFormat } from '../data/spelling/date-format.js';
 import type { Suite, Test } from '../rules/suite.js';
 import { newIdentity } from './defaults.js';
-import type { RunOptions, RunOutcome } from './options.js';
+import { type CommandOptions, RUN_OPTIONS, type RunOptions, type RunOutcome } from './options.js';
 import { refuseAllSkipped } from './refuse-all-skipped.js';
+import { refuseIdleOptions, refuseStrayOptions } from './refuse-options.js';
 import { runOnFiles } from './run-on-files.js';
 
 /**
@@ -16,9 +17,16 @@ import { runOnFiles } from './run-on-files.js';
  * const { summary } = await runTests({ rules: 'schema.yml', inputs: ['orders.csv'], export: 'invalid.csv' });
  */
 export async function runTests(options: RunOptions): Promise<RunOutcome> {
+  refuseStrayOptions(options, RUN_OPTIONS);
+  return runCommand(options);
+}
+
+/** As `runTests`, for options that a command has parsed, among flags of its own. */
+export async function runCommand(options: CommandOptions): Promise<RunOutcome> {
+  refuseIdleOptions(options);
   const { suite, tests } = await selectedTests(options);
   const identity = newIdentity(suite);
-  const run = async (given: RunOptions): Promise<RunOutcome> => {
+  const run = async (given: CommandOptions): Promise<RunOutcome> => {
     const outcome = await (await runnerFor(given))(suite, tests, given, identity);
     refuseAllSkipped(outcome.summary);
     return outcome;
@@ -29,8 +37,6 @@ export async function runTests(options: RunOptions): Promise<RunOutcome> {
 
 async function runnerFor(options: RunOptions): Promise<typeof runOnFiles> {
   const { baseline, prune, source, window, horizon, valid, invalid } = options;
-  if (options.allowPartial && valid === undefined)
-    throw new RowgateError('--allow-partial is about --valid. Name that file too.');
   if (source !== undefined && (valid ?? invalid) !== undefined) {
     throw new RowgateError(
       "--valid and --invalid split files and streams, so they can't go with --source. Use --export.",

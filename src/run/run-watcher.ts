@@ -1,6 +1,6 @@
 import type { Room } from '../stream/pull.js';
 import type { Validation } from '../stream/validation.js';
-import type { RunOptions } from './options.js';
+import type { CommandOptions } from './options.js';
 
 /** Follows a run on files, and changes none of its results. */
 export interface RunWatcher {
@@ -11,6 +11,6 @@ export interface RunWatcher {
   finish(validation: Validation, room: Room): Promise<void>;
 }
 
-export interface WatchedOptions extends RunOptions {
+export interface WatchedOptions extends CommandOptions {
   readonly watcher?: RunWatcher | undefined;
 }

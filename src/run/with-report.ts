@@ -5,14 +5,14 @@ import { reportPage } from '../report/html/page.js';
 import { AtomicFile } from '../write/atomic-file.js';
 import { readExportHistory } from '../write/export-history.js';
 import type { RuleCount } from '../write/rule-count.js';
-import type { RunOptions, RunOutcome } from './options.js';
+import type { CommandOptions, RunOptions, RunOutcome } from './options.js';
 import type { WatchedOptions } from './run-watcher.js';
 import { Survey } from './survey.js';
 
 /** Does a run, and writes its report to `path`. A path that can't be written is refused before the run starts. */
 export async function withReport(
   path: string,
-  options: RunOptions,
+  options: CommandOptions,
   identity: RunIdentity,
   run: (options: WatchedOptions) => Promise<RunOutcome>,
 ): Promise<RunOutcome> {

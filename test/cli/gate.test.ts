@@ -150,6 +150,61 @@ describe('the gate', () => {
     ]);
   });
 
+  const SELF = `${RULES}      - { name: boss, tests: [{ relationships: { to: "ref('orders')", field: id } }] }`;
+
+  it.each([
+    ['as they come', RULES, {}],
+    ['from the spool', SELF, {}],
+    ['in windows', RULES, { window: 2 }],
+  ])('keeps bytes, UUIDs, narrow numbers and untrimmed text %s', async (_, rules, options) => {
+    const dir = folderWith({ 'rowgate.yml': rules });
+    const duckdb = await (await DuckDBInstance.create()).connect();
+    onTestFinished(() => duckdb.closeSync());
+    await duckdb.run(`copy (select i::int id, if(i = 1, null, 'a') email, 'new' status, 0 boss, ' NA ' note,
+      [from_hex('00ff'), null, encode('\\x00ff'), ''::blob, null][i + 1] bytes, (i / 10)::float single, i::tinyint tiny,
+      if(i = 2, null, '123e4567-e89b-12d3-a456-42661417400' || i)::uuid tag from range(5) t(i)) to '${dir.path('orders.parquet')}'`);
+    const reading = { trim: true, nullValues: ['NA'] };
+    await split(dir, ['orders.parquet'], { valid: 'good.parquet', reading, ...options });
+    const rows = async (sql) => (await duckdb.runAndReadAll(sql)).getRowsJson();
+    const [input, good] = ['orders', 'good'].map((name) => `from '${dir.path(`${name}.parquet`)}'`);
+    expect(await rows(good)).toEqual(await rows(`${input} where id <> 1`));
+    expect(await rows(`describe ${good}`)).toEqual(await rows(`describe ${input}`));
+  });
+
+  it('keeps the bytes of Arrow, and refuses a nested column', async () => {
+    const columns = { id: Int32Array.of(1, 2), email: [null, 'b'], status: ['new', 'new'] };
+    const ipc = (name, vector) =>
+      arrow.tableToIPC(arrow.tableFromArrays(columns).assign(new arrow.Table({ [name]: vector })), 'file');
+    const dir = folderWith({});
+    dir.write(
+      'orders.arrow',
+      ipc('bytes', arrow.vectorFromArray([Uint8Array.of(1), Uint8Array.of(255, 0)], new arrow.Binary())),
+    );
+    await split(dir, ['orders.arrow'], { valid: 'good.arrow' });
+    expect(
+      [...arrow.tableFromIPC(readFileSync(dir.path('good.arrow'))).getChild('bytes')].map((bytes) => [...bytes]),
+    ).toEqual([[255, 0]]);
+
+    dir.write('orders.arrow', ipc('tags', arrow.vectorFromArray([[1], [2, 3]])));
+    await expect(split(dir, ['orders.arrow'], { valid: 'no.arrow' })).rejects.toThrow(
+      'nested or interval column (tags)',
+    );
+    expect(existsSync(dir.path('no.arrow'))).toBe(false);
+    await split(dir, ['orders.arrow'], { invalid: 'bad.csv' });
+    expect(readFileSync(dir.path('bad.csv'), 'utf8')).toContain('1,,new,[1],');
+  });
+
+  it('ignores no option in silence', async () => {
+    const dir = folderWith({ 'orders.csv': ORDERS });
+    const run = (options) => split(dir, ['orders.csv'], options);
+    await expect(run({ window: 2, prune: true })).rejects.toThrow('--prune is for a run that ends');
+    await expect(run({ keep: 2 })).rejects.toThrow('--keep is about --export');
+    await expect(run({ warnErrors: true })).rejects.toThrow("Did you mean 'warnError'");
+    await expect(run({ attributes: 'id' })).rejects.toThrow("'attributes' must be an array");
+    for (const options of [{ valid: 'good.csv' }, { window: 9 }])
+      expect((await run({ ...options, threads: 2 })).notices).toContainEqual(expect.stringContaining('one thread'));
+  });
+
   it('splits several tables into a directory, and holds back the children of a held parent', async () => {
     const dir = scratch({
       'rowgate.yml': `
@@ -161,7 +216,10 @@ models:
     });
     const inputs = ['orders.csv', 'customers.csv'];
     const { notices } = await split(dir, inputs, { valid: 'good/', invalid: 'bad/' });
-    expect(notices).toEqual(['Records that failed no test, but were held back with a parent: 1.']);
+    expect(notices).toEqual([
+      'Records of orders that failed no test, but were held back with their parent by relationships_orders_customer__id__ref_customers_: 1.',
+    ]);
+    expect((await split(dir, inputs, { valid: 'only/' })).notices).toEqual([expect.stringContaining('add --invalid')]);
     expect([dir.read('good/orders.csv'), dir.read('good/customers.csv')]).toEqual([
       'id,customer\n1,7\n',
       'id,name\n7,a\n',

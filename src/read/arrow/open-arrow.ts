@@ -62,8 +62,12 @@ function isFileFormat(head: Buffer): boolean {
 
 function inputOf(messages: Messages, handle: Handle, options: InputOptions): Input {
   const reader = new VectorReader(options.timezone ?? 'UTC');
+  const kindOf = (field: Field): Pick<ArrowField, 'type' | 'storage'> => {
+    const { type, storage } = reader.read(emptyData(field)).values;
+    return { type, storage };
+  };
   const describe = (field: Field, name: string, path: number[]): ArrowField[] => [
-    { name, path, type: reader.read(emptyData(field)).values.type, topLevel: path.length === 1 },
+    { name, path, ...kindOf(field), topLevel: path.length === 1 },
     ...(DataType.isStruct(field.type) ? field.type.children : []).flatMap((child, place) =>
       describe(child, `${name}.${child.name}`, [...path, place]),
     ),
@@ -75,6 +79,7 @@ function inputOf(messages: Messages, handle: Handle, options: InputOptions): Inp
     format: 'arrow',
     columns: table.columns,
     nestedColumns: table.nestedColumns,
+    storages: table.storages,
     firstLine: 1,
     notices: [],
     content: { batches: reportingDamage(readBatches(messages, table, reader), handle.name, 'Arrow') },

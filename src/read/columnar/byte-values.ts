@@ -51,6 +51,8 @@ export function binaryValues({ bytes, starts, ends }: Spans): Values {
   const buffer = bufferOf(bytes);
   return {
     type: TEXT,
+    storage: 'binary',
+    stored: (index) => buffer.toString('hex', starts[index], ends[index]),
     text(index) {
       const value = buffer.subarray(starts[index], ends[index]);
       return isUtf8(value) ? value.toString() : `\\x${value.toString('hex')}`;

@@ -2,14 +2,15 @@ import { type Batch, type Column, MAX_BATCH_LENGTH, type Spans } from '../../dat
 import { matchColumn } from '../../data/column-names.js';
 import type { NamedType } from '../../data/data-type.js';
 import { RowgateError, TestError } from '../../data/errors.js';
-import type { InputOptions } from '../input.js';
+import type { InputOptions, Storage } from '../input.js';
 import { refineColumn } from './refine-column.js';
 import { SpanWriter } from './span-writer.js';
-import { isLiteral, jsonAt, textAt, type Vector } from './values.js';
+import { isLiteral, jsonAt, storedAt, textAt, type Vector } from './values.js';
 
 /** A column, or a field inside a struct column under its dotted path. */
 export interface TableField extends NamedType {
   readonly topLevel: boolean;
+  readonly storage: Storage | undefined;
 }
 
 const BATCH_ROWS = 8192;
@@ -19,6 +20,7 @@ const TYPICAL_ROW_BYTES = 128;
 export class ColumnarTable<Field extends TableField> {
   readonly columns: readonly NamedType[];
   readonly nestedColumns: readonly NamedType[];
+  readonly storages: readonly (Storage | undefined)[];
   private readonly fields: readonly Field[];
   private readonly names: readonly string[];
   private readonly matches = new Map<string, Field[]>();
@@ -33,6 +35,7 @@ export class ColumnarTable<Field extends TableField> {
     const { limits, blockBytes } = options;
     const plain = ({ name, type }: Field): NamedType => ({ name, type });
     this.columns = fields.filter((field) => field.topLevel).map(plain);
+    this.storages = fields.filter((field) => field.topLevel).map((field) => field.storage);
     if (this.columns.length > limits.columns) {
       throw new RowgateError(
         `${name} has ${this.columns.length} columns, and the limit is ${limits.columns}. If that is intended, raise --max-columns.`,
@@ -72,6 +75,7 @@ export class ColumnarTable<Field extends TableField> {
         refineColumn(vectorColumn(vectors[index]!), length, this.options.reading),
       ]),
     );
+    const vectorOf = new Map(this.needed.map((field, index) => [field.name, vectors[index]!]));
     const nests = vectors.some((vector) => vector.values.nested);
     return {
       length,
@@ -86,6 +90,7 @@ export class ColumnarTable<Field extends TableField> {
         if (field && !columns.has(field)) throw new Error(`The column "${name}" was not among those asked for.`);
         return field && columns.get(field);
       },
+      stored: (name, row) => storedAt(vectorOf.get(name)!, row),
       ...(nests && { document: (row) => this.document(vectors, row) }),
     };
   }

@@ -17,7 +17,7 @@ export function mapValues(offsets: Int32Array, keys: Vector, items: Vector): Val
 }
 
 function nestedValues(text: (index: number) => string): Values {
-  return { type: TEXT, nested: true, text };
+  return { type: TEXT, nested: true, storage: 'nested', text };
 }
 
 function joinRange(offsets: Int32Array, index: number, json: (item: number) => string): string {

@@ -70,6 +70,7 @@ export function floatValues(bytes: Uint8Array, width: number, count: number): Va
   return {
     type: FLOAT,
     text: (index) => doubleText(floatAt(view, index, width)),
+    ...(width === 4 && { storage: 'float32', stored: (index) => doubleText(view.getFloat32(index * 4, true)) }),
     numbers(picks, reading) {
       const factor = doubleFactor(reading);
       if (factor === undefined) return undefined;

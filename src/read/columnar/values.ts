@@ -1,5 +1,6 @@
 import type { NumberReading, Numbers, Spans } from '../../data/batch.js';
 import { type DataType, UNTYPED } from '../../data/data-type.js';
+import type { Storage } from '../input.js';
 
 /** Typed values as a file stores them. None is NULL. */
 export interface Values {
@@ -8,6 +9,10 @@ export interface Values {
   text(index: number): string;
   /** For arrays and objects, whose text is JSON. */
   readonly nested?: boolean;
+  /** Where `type` does not say how they are stored. */
+  readonly storage?: Storage;
+  /** A spelling from which the stored value can be had again, where `text` is not one. */
+  stored?(index: number): string;
   spans?(picks: Int32Array): Spans;
   numbers?(picks: Int32Array, reading: NumberReading): Numbers | undefined;
 }
@@ -43,6 +48,11 @@ export function textAt({ values, picks }: Vector, row: number): string | null {
   return pick < 0 ? null : values.text(pick);
 }
 
+export function storedAt({ values, picks }: Vector, row: number): string | null {
+  const pick = picks[row] ?? -1;
+  return pick < 0 ? null : (values.stored?.(pick) ?? values.text(pick));
+}
+
 export function jsonAt(vector: Vector, row: number): string {
   const text = textAt(vector, row);
   const bare = text !== null && isLiteral(vector.values) && !/^(NaN|-?Infinity)$/.test(text);
@@ -62,10 +72,12 @@ export function joinVectors(parts: readonly Vector[]): Vector {
       row++;
     }
   }
-  const text = (index: number): string => {
-    const part = starts.findLastIndex((start) => start <= index);
-    return textAt(parts[part]!, index - starts[part]!)!;
-  };
+  const through =
+    (spell: typeof textAt) =>
+    (index: number): string => {
+      const part = starts.findLastIndex((start) => start <= index);
+      return spell(parts[part]!, index - starts[part]!)!;
+    };
   const { type = UNTYPED, nested = false } = parts[0]?.values ?? {};
-  return { values: { type, nested, text }, picks };
+  return { values: { type, nested, text: through(textAt), stored: through(storedAt) }, picks };
 }

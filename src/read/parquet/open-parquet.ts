@@ -63,6 +63,7 @@ function inputOf(file: SeekableFile, metadata: FileMetaData, options: InputOptio
     format: 'parquet',
     columns: table.columns,
     nestedColumns: table.nestedColumns,
+    storages: table.storages,
     firstLine: 1,
     notices: [],
     progress: () => Math.min(rowsRead / Math.max(Number(metadata.num_rows), 1), 1),
@@ -73,12 +74,16 @@ function inputOf(file: SeekableFile, metadata: FileMetaData, options: InputOptio
 
 function describe(node: SchemaNode, name: string, topLevel: boolean): ParquetField[] {
   if (isFlat(node)) {
-    const { type } = logicalValues(readStored(new Uint8Array(0), 'PLAIN', 0, node.element), node.element, 'UTC');
-    return [{ name, type, topLevel, node }];
+    const { type, storage } = logicalValues(
+      readStored(new Uint8Array(0), 'PLAIN', 0, node.element),
+      node.element,
+      'UTC',
+    );
+    return [{ name, type, storage, topLevel, node }];
   }
   const members = isRepeated(node) || collectionKind(node) || isVariant(node) ? [] : node.children;
   return [
-    { name, type: TEXT, topLevel, node },
+    { name, type: TEXT, storage: 'nested', topLevel, node },
     ...members.flatMap((child) => describe(child, `${name}.${child.element.name}`, false)),
   ];
 }

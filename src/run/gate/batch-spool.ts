@@ -13,7 +13,7 @@ interface Spooled {
   readonly malformed: readonly MalformedRecord[];
   readonly lines: Int32Array | undefined;
   readonly raw: { readonly bytes: Uint8Array; readonly ends: Int32Array } | undefined;
-  readonly nests: boolean;
+  readonly stored: ReadonlyMap<string, readonly (string | null)[]> | undefined;
   readonly failures: Sifted['failures'];
 }
 
@@ -38,16 +38,17 @@ export class BatchSpool {
       ends: Int32Array.from(pieces, (piece) => (end += piece.length)),
     };
     const lines = batch.line && new Int32Array(each((row) => batch.line!(row)));
+    const stored = batch.stored && new Map(names.map((name) => [name, each((row) => batch.stored!(name, row))]));
     const index = this.log.length;
-    this.log.append(
-      serialize({ length, names, cells, malformed, lines, raw, nests: !!batch.document, failures } satisfies Spooled),
-    );
+    this.log.append(serialize({ length, names, cells, malformed, lines, raw, stored, failures } satisfies Spooled));
     this.scratch.rebalance();
     return () => this.read(index);
   }
 
   private read(index: number): { batch: Batch; failures: Sifted['failures'] } {
-    const { length, names, cells, malformed, lines, raw, nests, failures }: Spooled = deserialize(this.log.read(index));
+    const { length, names, cells, malformed, lines, raw, stored, failures }: Spooled = deserialize(
+      this.log.read(index),
+    );
     const columns = cells.map((spans) => spans && columnOf(spans));
     const batch: Batch = {
       ...{ length, malformed, lineCount: 0, skippedLines: 0 },
@@ -55,7 +56,7 @@ export class BatchSpool {
       column: (name) => columns[matchColumn(name, names)[0] ?? -1],
       ...(lines && { line: (row) => lines[row]! }),
       ...(raw && { raw: (row) => raw.bytes.subarray(raw.ends[row - 1] ?? 0, raw.ends[row]) }),
-      ...(nests && { document: (row) => Object.fromEntries(names.map((name, at) => [name, columns[at]?.text(row)])) }),
+      ...(stored && { stored: (name, row) => stored.get(name)?.[row] ?? null }),
     };
     return { batch, failures };
   }

@@ -50,9 +50,7 @@ export class FileGate {
   /** Writes what was spooled. Call it once every table has been read. */
   async finish(room: Room): Promise<void> {
     const late = this.spool ? this.kinship.settle() : new Map();
-    const { followers } = this.kinship;
-    if (followers > 0)
-      this.outputs.notices.add(`Records that failed no test, but were held back with a parent: ${followers}.`);
+    this.outputs.noteFollowers(this.kinship.followers);
     for (const write of this.postponed) {
       await write(late);
       await room();
@@ -69,8 +67,9 @@ export class FileGate {
       part: async (input: Input) => {
         requireRecordTests(tests);
         nextLine = input.firstLine;
-        if (this.spool) this.postponed.push(() => outlet.begin(input));
-        else await outlet.begin(input);
+        if (this.spool === undefined) return outlet.begin(input);
+        outlet.refuseAlterations(input);
+        this.postponed.push(() => outlet.begin(input));
       },
       batch: async (batch: Batch) => {
         const sifted = sieve.take();

@@ -1,5 +1,5 @@
 import { RowgateError } from '../../data/errors.js';
-import type { Table } from '../../rules/suite.js';
+import type { Table, Test } from '../../rules/suite.js';
 import { Scratch } from '../../stream/spill/scratch.js';
 import type { Summary } from '../../verdict/summary.js';
 import { destinationKind } from '../../write/destination-kind.js';
@@ -32,9 +32,21 @@ export class GateOutputs {
     }
     const files = given.filter((destination) => destinationKind(destination) !== 'directory');
     if (options.invalid !== undefined && files.includes(options.invalid)) refuseInvalidPath(options.invalid);
+    if ((options.threads ?? 1) > 1 && options.window === undefined)
+      this.notices.add('A table that passes through the gate is read on one thread, whatever --threads says.');
     this.takesSeveral = files.length === 0;
     this.claimed = [...paths.outputs];
     for (const path of files) this.claim(path);
+  }
+
+  /** Such records have no row in the export, so only `--invalid` can show them. */
+  noteFollowers(followers: ReadonlyMap<Test, number>): void {
+    const remedy = this.options.invalid === undefined ? ' They are in no output: add --invalid to get them.' : '';
+    for (const [{ name, table }, count] of followers) {
+      this.notices.add(
+        `Records of ${table} that failed no test, but were held back with their parent by ${name}: ${count}.${remedy}`,
+      );
+    }
   }
 
   outlet(table: Table): Outlet {

@@ -35,9 +35,20 @@ export class Outlet {
   ) {}
 
   async begin(input: Input): Promise<void> {
+    this.refuseAlterations(input);
     if (!this.opened) await this.open(input);
     await this.invalid?.begin(input);
     await this.valid?.begin(input);
+  }
+
+  /** The valid side is the data itself, so a column that can't be written again as it is must stop the gate. */
+  refuseAlterations({ name, columns = [], storages }: Input): void {
+    if (this.context.options.valid === undefined || storages === undefined) return;
+    const lost = columns.filter(({ type }, at) => storages[at] === 'nested' || type.kind === 'interval');
+    if (lost.length === 0) return;
+    throw new RowgateError(
+      `${name}: --valid can't keep the type of a nested or interval column (${lost.map((column) => column.name).join(', ')}). Use --invalid or --export alone, or convert the input to JSON Lines, which is copied byte for byte.`,
+    );
   }
 
   async write(batch: Batch, failures: Sifted['failures'], firstLine: number): Promise<void> {

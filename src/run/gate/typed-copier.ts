@@ -1,5 +1,6 @@
 import { Field, Schema } from 'apache-arrow';
 import type { Batch } from '../../data/batch.js';
+import { matchColumn } from '../../data/column-names.js';
 import { RowgateError } from '../../data/errors.js';
 import type { Input } from '../../read/input.js';
 import { tableOf } from '../../write/arrow/build-columns.js';
@@ -8,7 +9,7 @@ import { ArrowFileEncoder } from '../../write/formats/arrow-file.js';
 import type { Encoder } from '../../write/formats/encoder.js';
 import { ParquetEncoder } from '../../write/formats/parquet.js';
 import { requireColumns } from './text-copier.js';
-import type { Copier, Notify } from './valid-writer.js';
+import type { Copier } from './valid-writer.js';
 
 interface Target {
   readonly builders: readonly TypedColumnBuilder[];
@@ -20,11 +21,12 @@ interface Target {
 export class TypedCopier implements Copier {
   private target: Target | undefined;
   private part: Input;
+  /** What the current part calls each column of the first. */
+  private names: readonly (string | undefined)[] = [];
 
   constructor(
     private readonly first: Input,
     private readonly timezone: string,
-    private readonly notify: Notify,
   ) {
     this.part = first;
   }
@@ -32,16 +34,23 @@ export class TypedCopier implements Copier {
   begin(input: Input): Uint8Array {
     requireColumns(input, this.first);
     this.part = input;
+    const names = input.columns!.map(({ name }) => name);
+    this.names = this.first.columns!.map(({ name }, at) => {
+      const [place, repeat] = matchColumn(name, names);
+      if (repeat !== undefined)
+        throw new RowgateError(`${input.name} has more than one column named '${name}'. Rename one of them.`);
+      if (place === undefined) return undefined;
+      if ((input.storages?.[place] === 'binary') === (this.first.storages?.[at] === 'binary')) return names[place];
+      throw new RowgateError(
+        `'${name}' is binary in only one of ${this.first.name} and ${input.name}, so their valid records can't share a file. Put each through the gate on its own.`,
+      );
+    });
     return new Uint8Array(0);
   }
 
   copy(batch: Batch, rows: readonly number[]): Uint8Array {
     if (rows.length === 0) return new Uint8Array(0);
-    if (batch.document) this.notify(`${this.first.name}: the valid records hold their nested columns as JSON text.`);
-    const columns = this.first.columns!.map(({ name }) => {
-      const column = batch.column(name);
-      return rows.map((row) => column?.text(row) ?? null);
-    });
+    const columns = this.names.map((name) => rows.map((row) => (name === undefined ? null : batch.stored!(name, row))));
     this.target ??= this.targetFor(columns);
     const { builders, schema, encoder } = this.target;
     const data = builders.map((builder, at) => builder.build(columns[at]!) ?? this.refuse(schema.fields[at]!));
@@ -54,8 +63,12 @@ export class TypedCopier implements Copier {
 
   private targetFor(samples: readonly (readonly (string | null)[])[]): Target {
     const columns = this.first.columns!;
-    const builders = columns.map(({ type }, at) => typedColumnBuilder(type, samples[at] ?? [], this.timezone));
-    const schema = new Schema(columns.map(({ name }, at) => new Field(name, builders[at]!.type, true)));
+    const builders = columns.map(({ type }, at) =>
+      typedColumnBuilder(type, this.first.storages?.[at], samples[at] ?? [], this.timezone),
+    );
+    const schema = new Schema(
+      columns.map(({ name }, at) => new Field(name, builders[at]!.type, true, builders[at]!.metadata)),
+    );
     return {
       builders,
       schema,

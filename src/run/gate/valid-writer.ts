@@ -39,7 +39,7 @@ export class ValidWriter {
     }
     const copier =
       format === 'arrow' || format === 'parquet'
-        ? new (await import('./typed-copier.js')).TypedCopier(first, timezone, notify)
+        ? new (await import('./typed-copier.js')).TypedCopier(first, timezone)
         : new TextCopier(first, notify);
     return new ValidWriter(path, first, copier, await openOutput(path));
   }

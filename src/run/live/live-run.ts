@@ -24,8 +24,8 @@ export interface LiveSpec extends StreamSpec {
   readonly settings: ValidationSettings;
   readonly window: Span | undefined;
   readonly horizon: Span | undefined;
-  /** Where a record came from upstream. */
-  readonly positionOf?: ((batch: Batch, row: number) => unknown) | undefined;
+  /** Where a record of the current batch came from upstream. */
+  readonly positionOf?: ((row: number) => unknown) | undefined;
 }
 
 export interface LiveListener extends RowListener {
@@ -113,7 +113,7 @@ export class LiveRun {
     this.released.signal.throwIfAborted();
     const [run, part] = [this.run!, this.part!];
     const { positionOf } = this.spec;
-    this.horizon.advance(this.ended.windows, this.ended.records + run.table.records, (row) => positionOf?.(batch, row));
+    this.horizon.advance(this.ended.windows, this.ended.records + run.table.records, (row) => positionOf?.(row));
     this.part = {
       ...part,
       firstLine: part.firstLine + batch.lineCount,

@@ -8,8 +8,8 @@ import { addFailure, type FailedRule, isHeld, type Sifted } from './sieve.js';
 export class Kinship {
   /** Lookups whose parent is not read before its child. With any, no record is decided until the end. */
   readonly circular: readonly Test[];
-  /** Records that failed no test, and are held back with their parent. */
-  followers = 0;
+  /** Records that failed no test, and are held back with their parent, by the lookup that first tied them to it. */
+  readonly followers = new Map<Test, number>();
   private readonly links: readonly KeyLink[];
   private readonly held: number[] = [];
   private records = 0;
@@ -37,7 +37,7 @@ export class Kinship {
     }
     for (const link of this.links.filter(({ child }) => child === table)) {
       for (const row of link.unmatched()) {
-        if (!isHeld(failures.get(row))) this.followers++;
+        if (!isHeld(failures.get(row))) this.countFollower(link);
         if (!failures.get(row)?.some(({ RULE_NAME }) => RULE_NAME === link.test.name))
           addFailure(failures, row, link.failure(true));
       }
@@ -58,22 +58,27 @@ export class Kinship {
         if (this.circular.includes(link.test)) addFailure(late, record, orphaned);
         waiting.push(record);
       }
-      return { family, bereft };
+      return { link, family, bereft };
     });
-    const failedTheirOwn = new Uint8Array(this.records);
-    for (const record of waiting) failedTheirOwn[record] = 1;
+    const isKnown = new Uint8Array(this.records);
+    for (const record of waiting) isKnown[record] = 1;
     for (let record = waiting.pop(); record !== undefined; record = waiting.pop()) {
       if (fallen[record]) continue;
       fallen[record] = 1;
-      if (!failedTheirOwn[record]) this.followers++;
-      for (const { family, bereft } of families) {
+      for (const { link, family, bereft } of families) {
         for (const child of family.withdraw(record)) {
           if (child !== record) addFailure(late, child, bereft);
+          if (!isKnown[child]) this.countFollower(link);
+          isKnown[child] = 1;
           waiting.push(child);
         }
       }
     }
     return late;
+  }
+
+  private countFollower({ test }: KeyLink): void {
+    this.followers.set(test, (this.followers.get(test) ?? 0) + 1);
   }
 }
 

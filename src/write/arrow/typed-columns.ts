@@ -3,12 +3,14 @@ import type { DataType } from '../../data/data-type.js';
 import { Decimal } from '../../data/decimal.js';
 import { readValue } from '../../data/read-value.js';
 import { MICROS_PER_DAY, Moment, type Unreadable, type Value } from '../../data/value.js';
+import type { Storage } from '../../read/input.js';
 import { ARROW_TYPES, textData, validityOf } from './build-columns.js';
 
 type Cells = readonly (string | null)[];
 
 export interface TypedColumnBuilder {
   readonly type: arrow.DataType;
+  readonly metadata?: Map<string, string>;
   /** Undefined if a cell can't be held exactly. */
   build(cells: Cells): arrow.Data | undefined;
 }
@@ -18,13 +20,21 @@ const WIDEST_128 = 38;
 const NANOS = /(?<=:\d\d\.\d{6})\d{1,3}/;
 
 /** Builds a column from its values' standard spellings. `sample` shows whether its times need nanoseconds. */
-export function typedColumnBuilder(type: DataType, sample: Cells, timezone: string): TypedColumnBuilder {
+export function typedColumnBuilder(
+  type: DataType,
+  storage: Storage | undefined,
+  sample: Cells,
+  timezone: string,
+): TypedColumnBuilder {
   const read = (text: string, kind = type.kind): Value | Unreadable => readValue(text, { kind }, { timezone });
   switch (type.kind) {
     case 'boolean':
       return booleans(read);
     case 'float':
-      return floats(read);
+      return floats(read, storage === 'float32');
+    case 'text':
+      if (type.uuid) return UUIDS;
+      return storage === 'binary' ? BINARIES : TEXTS;
     case 'integer':
       if (type.bits === undefined) return decimals(20, 0, read);
       return whole(INTEGERS[type.bits], type.bits, (text) => unitsOf(read(text, 'decimal'), 0));
@@ -51,9 +61,35 @@ export function typedColumnBuilder(type: DataType, sample: Cells, timezone: stri
       });
     }
     default:
-      return { type: ARROW_TYPES.text, build: textData };
+      return TEXTS;
   }
 }
+
+const TEXTS: TypedColumnBuilder = { type: ARROW_TYPES.text, build: textData };
+
+/** Its cells are in hex. */
+const BINARIES: TypedColumnBuilder = {
+  type: new arrow.Binary(),
+  build(cells) {
+    const valueOffsets = new Int32Array(cells.length + 1);
+    for (const [row, hex] of cells.entries()) valueOffsets[row + 1] = valueOffsets[row]! + (hex?.length ?? 0) / 2;
+    const data = Buffer.from(cells.join(''), 'hex');
+    return arrow.makeData({ type: new arrow.Binary(), length: cells.length, valueOffsets, data, ...validityOf(cells) });
+  },
+};
+
+const UUIDS: TypedColumnBuilder = {
+  type: new arrow.FixedSizeBinary(16),
+  metadata: new Map([
+    ['ARROW:extension:name', 'arrow.uuid'],
+    ['ARROW:extension:metadata', ''],
+  ]),
+  build(cells) {
+    const digits = cells.map((text) => text?.replaceAll('-', '') ?? '0'.repeat(32));
+    if (!digits.every((hex) => /^[0-9a-f]{32}$/.test(hex))) return undefined;
+    return dataOf(UUIDS.type, cells, Buffer.from(digits.join(''), 'hex'));
+  },
+};
 
 type Read = (text: string, kind?: DataType['kind']) => Value | Unreadable;
 
@@ -88,15 +124,15 @@ function whole(type: arrow.DataType, bits: number, toUnits: (text: string) => bi
   };
 }
 
-function floats(read: Read): TypedColumnBuilder {
-  const type = new arrow.Float64();
+function floats(read: Read, isSingle: boolean): TypedColumnBuilder {
+  const type = isSingle ? new arrow.Float32() : new arrow.Float64();
   return {
     type,
     build(cells) {
       const values = cells.map((text) => (text === null ? 0 : read(text)));
-      return values.every((value) => typeof value === 'number')
-        ? dataOf(type, cells, Float64Array.from(values))
-        : undefined;
+      if (!values.every((value) => typeof value === 'number')) return undefined;
+      const stored = isSingle ? Float32Array.from(values) : Float64Array.from(values);
+      return values.every((value, row) => Object.is(value, stored[row])) ? dataOf(type, cells, stored) : undefined;
     },
   };
 }

@@ -1,5 +1,5 @@
 import type { Data, Field, Schema, Table } from 'apache-arrow';
-import { DataType, TimeUnit } from 'apache-arrow';
+import { DataType, Precision, TimeUnit } from 'apache-arrow';
 import { ByteWriter, ParquetWriter } from 'hyparquet-writer';
 import { columnsOf, isPresent, nullBitmapOf, textsOf } from '../arrow/read-columns.js';
 import type { Encoder } from './encoder.js';
@@ -61,7 +61,10 @@ function cellsOf(data: Data): unknown[] {
 }
 
 /** A decimal is given as its unscaled units, which the writer takes as they are. */
-function readerOf({ type, values }: Data): (row: number) => unknown {
+function readerOf({ type, values, valueOffsets }: Data): (row: number) => unknown {
+  if (DataType.isBinary(type)) return (row) => values.subarray(valueOffsets[row], valueOffsets[row + 1]);
+  if (DataType.isFixedSizeBinary(type))
+    return (row) => values.subarray(row * type.byteWidth, (row + 1) * type.byteWidth);
   if (DataType.isBool(type)) return (row) => isPresent(values, row);
   if (!DataType.isDecimal(type)) return (row) => values[row];
   const width = type.bitWidth / 32;
@@ -77,9 +80,15 @@ function readerOf({ type, values }: Data): (row: number) => unknown {
 function elementOf({ name, type }: Field): SchemaElement {
   const column = { name, repetition_type: 'OPTIONAL' } as const;
   if (DataType.isUtf8(type)) return { ...column, type: 'BYTE_ARRAY', converted_type: 'UTF8' };
+  if (DataType.isBinary(type)) return { ...column, type: 'BYTE_ARRAY' };
+  // The only bytes of a fixed size that are ever written.
+  if (DataType.isFixedSizeBinary(type))
+    return { ...column, type: 'FIXED_LEN_BYTE_ARRAY', type_length: 16, logical_type: { type: 'UUID' } };
+  if (DataType.isInt(type) && type.bitWidth < 32)
+    return { ...column, type: 'INT32', converted_type: type.bitWidth === 8 ? 'INT_8' : 'INT_16' };
   if (DataType.isInt(type)) return { ...column, type: type.bitWidth <= 32 ? 'INT32' : 'INT64' };
   if (DataType.isBool(type)) return { ...column, type: 'BOOLEAN' };
-  if (DataType.isFloat(type)) return { ...column, type: 'DOUBLE' };
+  if (DataType.isFloat(type)) return { ...column, type: type.precision === Precision.SINGLE ? 'FLOAT' : 'DOUBLE' };
   if (DataType.isDate(type)) return { ...column, type: 'INT32', converted_type: 'DATE' };
   if (DataType.isDecimal(type)) {
     const { precision, scale, bitWidth } = type;
