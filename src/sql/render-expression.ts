@@ -65,7 +65,7 @@ export function renderOperand(node: Typed, target: Target): Operand {
 }
 
 /** A UUID, an enum, or a type that is not known here is tested as its text. */
-export function renderColumn(name: string, type: DataType, target: Target): string {
+function renderColumn(name: string, type: DataType, target: Target): string {
   const quoted = target.dialect.quote(name);
   return type.kind === 'text' ? cast(quoted, TEXT, target) : quoted;
 }

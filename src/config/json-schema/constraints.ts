@@ -17,7 +17,7 @@ export interface Constraint {
   readonly path: readonly PathStep[];
 }
 
-export const FALSE_SCHEMA = 'false schema';
+const FALSE_SCHEMA = 'false schema';
 
 export const ASSERTIONS = [
   ...['type', 'enum', 'const', 'format', 'pattern', 'minLength', 'maxLength', 'anyOf', 'oneOf', 'not'],

@@ -4,7 +4,7 @@ import { ANCHORS, type Anchor, type Side } from './pattern-tree.js';
 
 /** In the table, anything above these is a state: the offset of its row. */
 export const UNKNOWN = 0;
-export const FAILED = -1;
+const FAILED = -1;
 export const MATCHED = -2;
 
 /** A row has a column for each byte (known only for ASCII), these two, and one for each letter beyond ASCII. */

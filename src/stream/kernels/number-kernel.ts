@@ -59,7 +59,7 @@ function cast(arg: Typed, to: DataType, implicit: boolean): NumberKernel | undef
   return widens ? compileNumber(arg) : undefined;
 }
 
-export function asFloat(node: Typed): NumberKernel | undefined {
+function asFloat(node: Typed): NumberKernel | undefined {
   if (node.type.kind === 'float') return compileNumber(node);
   const exact = isExact(node.type) ? compileNumber(node) : undefined;
   return (

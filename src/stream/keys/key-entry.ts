@@ -2,7 +2,7 @@
 // its hash, its batch, and its row with the entry's length. Entries lie end to end.
 export const HASH = 0;
 export const BATCH = 1;
-export const ROW_AND_LENGTH = 2;
+const ROW_AND_LENGTH = 2;
 export const KEY = 3;
 
 /** In place of a length that needs more than 16 bits, which is then the key's first word. */
