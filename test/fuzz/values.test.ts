@@ -114,3 +114,7 @@ it('seconds since 1970 never lead to before the year 1', () => {
   expect(read('-89999998603')).toBeInstanceOf(Unreadable);
   expect(formatValue(read('-86400'), 'UTC')).toBe('1969-12-31 00:00:00');
 });
+
+it('an interval beyond 64 bits of microseconds is unreadable, as in PostgreSQL', () => {
+  expect(readValue('89992025260472', { kind: 'interval' }, UTC).reason).toContain('too long');
+});

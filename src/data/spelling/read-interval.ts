@@ -37,7 +37,8 @@ export function readInterval(text: string): Interval | Unreadable {
   const length = sumTerms(words.replace(/^@ ?| ago$/g, ''));
   if (length === undefined) return notA('an interval', text);
   const { months, days, micros } = length;
-  if (Math.max(Math.abs(months), Math.abs(days)) >= 2 ** 31) return notA('an interval', text, 'it is too long');
+  const isTooLong = Math.max(Math.abs(months), Math.abs(days)) >= 2 ** 31 || Math.abs(Number(micros)) >= 2 ** 63;
+  if (isTooLong) return notA('an interval', text, 'it is too long');
   return words.endsWith(' ago') ? new Interval(0 - months, 0 - days, -micros) : new Interval(months, days, micros);
 }
 
