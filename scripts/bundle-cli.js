@@ -26,7 +26,12 @@ export async function bundleCli(external) {
     alias: { rxjs: './node_modules/rxjs/dist/esm/index.js' },
     minifySyntax: true,
     supported: { 'dynamic-import': false },
-    define: { 'import.meta.url': 'bundleUrl' },
+    // As literals, the constants that hot loops compare with are inlined.
+    define: {
+      'import.meta.url': 'bundleUrl',
+      'Number.POSITIVE_INFINITY': 'Infinity',
+      'Number.MAX_SAFE_INTEGER': `${Number.MAX_SAFE_INTEGER}`,
+    },
     banner: {
       js: "(function (require, bundlePath) { 'use strict'; const bundleUrl = require('node:url').pathToFileURL(bundlePath);",
     },

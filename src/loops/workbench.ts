@@ -12,6 +12,8 @@ type Exports = Loops & { readonly memory: { readonly buffer: ArrayBuffer; grow(p
 const PAGE_BYTES = 65_536;
 /** Loops read and write a little past the end of what they are given. */
 const SLACK = 16;
+/** Half a page in: some processors copy many times more slowly between addresses that end almost alike. */
+const MIRROR = 2048;
 
 /** Where spans lie on the workbench, as the first arguments of a loop: bytes, starts, ends, length. */
 export type PlacedSpans = readonly [number, number, number, number];
@@ -28,7 +30,7 @@ export class Workbench {
           .exports as unknown as Exports);
   /** The total size of the cells last placed. */
   cellBytes = 0;
-  used = SLACK;
+  used = MIRROR;
   /** The memory starts with a mirror of one reader's bytes, at the same offsets, which a batch's columns share. */
   private mirrorBytes = 0;
   private wantedMirrorBytes = 0;
@@ -64,17 +66,17 @@ export class Workbench {
     }
     if (loan !== this.mirrored.loan) this.mirrored = { loan, from: least, to: least };
     const { mirrored } = this;
-    if (least < mirrored.from) this.bytes.set(bytes.subarray(least, mirrored.from), SLACK + least);
-    if (most > mirrored.to) this.bytes.set(bytes.subarray(mirrored.to, most), SLACK + mirrored.to);
+    if (least < mirrored.from) this.bytes.set(bytes.subarray(least, mirrored.from), MIRROR + least);
+    if (most > mirrored.to) this.bytes.set(bytes.subarray(mirrored.to, most), MIRROR + mirrored.to);
     mirrored.from = Math.min(mirrored.from, least);
     mirrored.to = Math.max(mirrored.to, most);
-    return [SLACK, ...placed];
+    return [MIRROR, ...placed];
   }
 
   /** Frees everything but the mirror. */
   clear(): this {
     this.mirrorBytes = this.wantedMirrorBytes;
-    this.used = SLACK;
+    this.used = MIRROR;
     this.reserve(this.mirrorBytes);
     return this;
   }

@@ -8,7 +8,7 @@ import { detectLayout, type Layout } from './layout.js';
 import { Splitter } from './splitter.js';
 import { settleFiller } from './trailing-filler.js';
 
-const BLOCK_BYTES = 512 * 1024;
+const BLOCK_BYTES = 1024 * 1024;
 
 export async function openCsv(source: ByteSource, options: InputOptions): Promise<Input> {
   const { name } = source;

@@ -7,7 +7,7 @@ import { TextWindow } from './text-window.js';
 import { valueBatches } from './value-batches.js';
 import { looksLikeWrapper, whenOneRecord, wrapperNotice } from './wrapper.js';
 
-const BLOCK_BYTES = 2 ** 19;
+const BLOCK_BYTES = 2 ** 20;
 
 export async function openJson(bytes: ByteSource, options: InputOptions, named: 'lines' | 'array'): Promise<Input> {
   const { name } = bytes;

@@ -1,8 +1,6 @@
 import { UNUSUAL } from '../../data/batch.js';
 import { FALSE, NULL, TRUE, UNSURE } from './kernel.js';
 
-const SAFE = Number.MAX_SAFE_INTEGER;
-
 /** The outcome for less, equal and greater. */
 export type Outcomes = readonly [number, number, number];
 
@@ -71,14 +69,14 @@ export function addNumbers(
   for (let row = 0; row < length; row++) {
     const a = left[row]! * leftFactor;
     const b = right[row]! * rightFactor;
-    out[row] = Math.abs(a) + Math.abs(b) <= SAFE ? a + b : leftOver(left[row]!, right[row]!);
+    out[row] = Math.abs(a) + Math.abs(b) <= Number.MAX_SAFE_INTEGER ? a + b : leftOver(left[row]!, right[row]!);
   }
 }
 
 export function multiplyNumbers(left: Float64Array, right: Float64Array, out: Float64Array, length: number): void {
   for (let row = 0; row < length; row++) {
     const product = left[row]! * right[row]!;
-    out[row] = Math.abs(product) <= SAFE ? product : leftOver(left[row]!, right[row]!);
+    out[row] = Math.abs(product) <= Number.MAX_SAFE_INTEGER ? product : leftOver(left[row]!, right[row]!);
   }
 }
 
@@ -93,7 +91,7 @@ export function combineNumbers(
     const a = left[row]!;
     const b = right[row]!;
     const result = combine(a, b);
-    out[row] = Math.abs(result) <= SAFE && a < UNUSUAL && b < UNUSUAL ? result : leftOver(a, b);
+    out[row] = Math.abs(result) <= Number.MAX_SAFE_INTEGER && a < UNUSUAL && b < UNUSUAL ? result : leftOver(a, b);
   }
 }
 
@@ -102,6 +100,6 @@ export function fillNulls(values: Float64Array, factor: number, out: Float64Arra
   for (let row = 0; row < length; row++) {
     if (!Number.isNaN(out[row])) continue;
     const value = values[row]! * factor;
-    out[row] = Math.abs(value) > SAFE ? UNUSUAL : value;
+    out[row] = Math.abs(value) > Number.MAX_SAFE_INTEGER ? UNUSUAL : value;
   }
 }

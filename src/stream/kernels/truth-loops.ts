@@ -25,7 +25,7 @@ export function combineTruths(
   const words = wordsOf(out, length);
   let lastPairs = -1;
   let outcome = 0;
-  for (let word = 0; word < words.length; word++) {
+  for (let word = 0, count = words.length; word < count; word++) {
     const pairs = (a[word]! << 2) | b[word]!;
     if (pairs !== lastPairs) {
       lastPairs = pairs;
@@ -43,7 +43,7 @@ export function combineTruths(
 export function rowsNotTrue(truths: Uint8Array, length: number): number[] {
   const words = wordsOf(truths, length);
   const rows: number[] = [];
-  for (let word = 0; word < words.length; word++) {
+  for (let word = 0, count = words.length; word < count; word++) {
     if (words[word] === TRUE * EACH_BYTE) continue;
     for (let row = word * 4; row < word * 4 + 4 && row < length; row++) if (truths[row] !== TRUE) rows.push(row);
   }

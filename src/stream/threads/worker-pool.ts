@@ -5,8 +5,8 @@ import { detachBuffers } from './messages.js';
 import { type Ticket, WorkerHandle } from './worker-handle.js';
 
 /** A worker takes about as long to start as this many blocks take to inspect. */
-const BLOCKS_PER_WORKER = 32;
-const MOST_WAITING = 24;
+const BLOCKS_PER_WORKER = 24;
+const MOST_WAITING = 16;
 const SETTLED = Promise.resolve();
 
 export interface BlockWork {
