@@ -3,10 +3,9 @@ import { instantiateInJavaScript, LOOPS_BASE64 } from './loops.generated.js';
 
 /** The functions of ./assembly. Every argument is a 32-bit integer. */
 type Loop = (...args: number[]) => number;
-type Loops = Record<
-  'addMember' | 'findMembers' | 'matchSpans' | 'packCells' | 'sortByPartition' | 'spanRange' | 'writeLines',
-  Loop
->;
+type CellLoop = 'packCells' | 'spanRange' | 'sumSteps' | 'unpackCells' | 'writeLines';
+type TestLoop = 'addMember' | 'findMembers' | 'matchSpans';
+type Loops = Record<CellLoop | TestLoop | 'numberEntries' | 'sortByPartition', Loop>;
 type Exports = Loops & { readonly memory: { readonly buffer: ArrayBuffer; grow(pages: number): unknown } };
 
 const PAGE_BYTES = 65_536;

@@ -42,3 +42,38 @@ export function packCells(bytes: u32, starts: u32, ends: u32, length: u32, rows:
   }
   return out;
 }
+
+/** Reads what `packCells` wrote at `at`, as offsets from `base`, and gives its end. */
+export function unpackCells(base: u32, at: u32, length: u32, starts: u32, ends: u32): u32 {
+  for (const last = starts + (length << 2); starts < last; starts += 4, ends += 4) {
+    let size = i32(load<u8>(base + at++));
+    let start = i32(at);
+    if (size === NULL_CELL) {
+      start = -1;
+      size = 0;
+    } else if (size === LONG) {
+      size = load<i32>(base + at, 0, 1);
+      at += 4;
+      start += 4;
+    }
+    at += size;
+    store<i32>(starts, start);
+    store<u32>(ends, at);
+  }
+  return at;
+}
+
+/** Adds up steps, each spelt as a size is, and gives their end. */
+export function sumSteps(base: u32, at: u32, length: u32, sums: u32): u32 {
+  let sum = 0;
+  for (const last = sums + (length << 2); sums < last; sums += 4) {
+    let step = i32(load<u8>(base + at++));
+    if (step === LONG) {
+      step = load<i32>(base + at, 0, 1);
+      at += 4;
+    }
+    sum += step;
+    store<i32>(sums, sum);
+  }
+  return at;
+}

@@ -4,6 +4,7 @@ import type { Typed } from '../../expression/tree.js';
 import { compileComparison, writing } from './comparison-kernel.js';
 import { FALSE, NULL, TRUE, type TruthKernel, UNSURE } from './kernel.js';
 import { compileNumber } from './number-kernel.js';
+import { compileRange } from './range-kernel.js';
 import { combineTruths, reusableTruths } from './truth-loops.js';
 
 type Logic = (a: number, b: number) => number;
@@ -54,6 +55,8 @@ function kernelOf(node: Typed): TruthKernel | undefined {
   const logical = node.args.every(({ type }) => type.kind === 'boolean');
   const [unary, binary] = [UNARY[node.name], BINARY[node.name]];
   if (logical && unary) return translated(compileTruth(node.args[0]!), unary);
+  const range = node.name === 'and' ? compileRange(node.args) : undefined;
+  if (range) return range;
   if (logical && binary) return folded(node.args.map(compileTruth), binary);
   return compileComparison(node.name, node.args);
 }

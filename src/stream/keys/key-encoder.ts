@@ -3,6 +3,7 @@ import { valueKey } from '../../data/compare-values.js';
 import { Decimal } from '../../data/decimal.js';
 import type { Value } from '../../data/value.js';
 import { RowFault } from '../../expression/tree.js';
+import { workbench } from '../../loops/workbench.js';
 import type { RowExpression } from '../checks/row-expression.js';
 import type { FaultyRow } from '../checks/row-selector.js';
 import { NULL_TEXT, type NumberKernel, type TextKernel, viewOf } from '../kernels/kernel.js';
@@ -12,7 +13,6 @@ import { toNumber } from '../records/number-reading.js';
 import type { Records } from '../records/records.js';
 import { packUuid, UUID_WORDS } from '../records/uuid.js';
 import { KEY, sealEntry } from './key-entry.js';
-import { sealEntries, spreadNumbers } from './key-loops.js';
 
 // A number is the two words of its double, high first. Text is its length and then its bytes. The first words below
 // belong to no finite double and are no length.
@@ -82,14 +82,17 @@ export class KeyEncoder {
     return { entries: this.words.subarray(0, end), faults: this.faults };
   }
 
-  /** The common case, a column at a time: every key is of whole numbers, none of them NULL. */
+  /** The common case: every key is of whole numbers, none of them NULL. */
   private writePlainNumbers(vectors: readonly PartVector[], length: number): number | undefined {
-    if (!vectors.every(({ values, divisor }) => values !== undefined && divisor === 1)) return undefined;
-    const stride = KEY + 2 * vectors.length;
-    const words = this.reserve(stride * length);
-    if (!vectors.every(({ values }, part) => spreadNumbers(values!, part, stride, words, length))) return undefined;
-    sealEntries(words, stride, length);
-    return stride * length;
+    if (vectors.length === 0 || !vectors.every(({ values, divisor }) => values !== undefined && divisor === 1))
+      return undefined;
+    const size = (KEY + 2 * vectors.length) * length;
+    const bench = workbench();
+    const [first, second = 0] = vectors.map(({ values }) => bench.place(values!, length * 8));
+    const out = bench.reserve(size * 4);
+    if (!bench.loops.numberEntries(first!, second - first!, vectors.length, length, out)) return undefined;
+    this.reserve(size).set(bench.words(out, size));
+    return size;
   }
 
   private writeEntries(vectors: readonly PartVector[], records: Records, rows: Uint8Array | undefined): number {

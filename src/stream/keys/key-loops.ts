@@ -1,5 +1,4 @@
-import { UNUSUAL } from '../../data/batch.js';
-import { entryLength, HASH, KEY, sealEntry } from './key-entry.js';
+import { entryLength, HASH } from './key-entry.js';
 
 /** Counts hashes by their low bits, up to 2, in two bits each. */
 export function countHashes(entries: Int32Array, counts: Int32Array): void {
@@ -21,27 +20,4 @@ export function nextSharedHash(entries: Int32Array, from: number, counts: Int32A
     if (counts[(hash >>> 4) & mask]! & (2 << (hash << 1))) break;
   }
   return at;
-}
-
-/** Writes one number of each key into entries of one `stride`. Returns false if one is NULL or unusual. */
-export function spreadNumbers(
-  values: Float64Array,
-  part: number,
-  stride: number,
-  out: Int32Array,
-  length: number,
-): boolean {
-  const halves = new Int32Array(values.buffer, values.byteOffset, length * 2);
-  for (let row = 0, at = KEY + part * 2; row < length; row++, at += stride) {
-    const value = values[row]!;
-    if (!(value < UNUSUAL)) return false;
-    // -0 has a bit of its own.
-    out[at] = value === 0 ? 0 : halves[row * 2 + 1]!;
-    out[at + 1] = halves[row * 2]!;
-  }
-  return true;
-}
-
-export function sealEntries(words: Int32Array, stride: number, length: number): void {
-  for (let row = 0, at = 0; row < length; row++, at += stride) sealEntry(words, at, at + stride, row);
 }

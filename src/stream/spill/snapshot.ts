@@ -8,9 +8,8 @@ import type { Records } from '../records/records.js';
 // A snapshot holds some columns of a batch, for evidence that is needed after the batch is gone.
 // It is the row count and flags; for a baseline, the names of the whole record's columns; the line of each row, as a
 // step from the last; then each column's cells.
-// A size is one byte, or LONG and four more.
+// A size is one byte, or LONG and four more; the cells are as loops/assembly/cells.ts packs them.
 const LONG = 254;
-const NULL_CELL = 255;
 const HEADER_BYTES = 5;
 const HAS_LINES = 1;
 const HAS_LINE_STEPS = 2;
@@ -85,15 +84,18 @@ export function restoreSnapshot(
   const start = flags & HAS_NAMES ? bytes.indexOf('\n', HEADER_BYTES) + 1 : HEADER_BYTES;
   const whole: readonly string[] = flags & HAS_NAMES ? JSON.parse(bytes.toString('utf8', HEADER_BYTES, start)) : names;
   const held = new Set([...names, ...whole]);
-  const offsets = room(length * (1 + 2 * held.size));
-  let taken = 0;
-  const take = (): Int32Array => offsets.subarray(taken * length, ++taken * length);
-  const lines = flags & HAS_LINE_STEPS ? take() : undefined;
-  let at = lines ? readLines(bytes, start, lines) : start;
+  const offsetCount = length * (1 + 2 * held.size);
+  const offsets = room(offsetCount);
+  const bench = workbench();
+  const [base, placed] = [bench.place(bytes), bench.reserve(offsetCount * 4)];
+  const part = (index: number): Int32Array => offsets.subarray(index * length, (index + 1) * length);
+  const lines = flags & HAS_LINE_STEPS ? part(0) : undefined;
+  let at = lines ? bench.loops.sumSteps(base, start, length, placed) : start;
   const columns = new Map<string, Column>();
   for (const name of held) {
-    const spans = { bytes, starts: take(), ends: take() };
-    at = readCells(spans, at);
+    const index = 1 + 2 * columns.size;
+    const spans = { bytes, starts: part(index), ends: part(index + 1) };
+    at = bench.loops.unpackCells(base, at, length, placed + index * length * 4, placed + (index + 1) * length * 4);
     const traits = bytes[at++]!;
     const literals = traits & HAS_LITERALS ? bytes.subarray(at, at + length) : undefined;
     at += literals?.length ?? 0;
@@ -104,6 +106,7 @@ export function restoreSnapshot(
       ...(literals && { isJsonLiteral: (row: number) => literals[row] === 1 }),
     });
   }
+  offsets.set(bench.words(placed, offsetCount));
   return {
     length,
     malformed: [],
@@ -113,34 +116,4 @@ export function restoreSnapshot(
     column: (name) => columns.get(name),
     ...(flags & HAS_LINES && { line: (row: number) => lines?.[row] ?? row }),
   };
-}
-
-function readLines(bytes: Buffer, from: number, lines: Int32Array): number {
-  let at = from;
-  for (let row = 0, line = 0; row < lines.length; row++) {
-    const step = bytes[at++]!;
-    line += step === LONG ? bytes.readInt32LE(at) : step;
-    if (step === LONG) at += 4;
-    lines[row] = line;
-  }
-  return at;
-}
-
-function readCells({ bytes, starts, ends }: Spans & { bytes: Buffer }, from: number): number {
-  let at = from;
-  for (let row = 0; row < starts.length; row++) {
-    let size = bytes[at++]!;
-    if (size === NULL_CELL) {
-      starts[row] = -1;
-      continue;
-    }
-    if (size === LONG) {
-      size = bytes.readInt32LE(at);
-      at += 4;
-    }
-    starts[row] = at;
-    at += size;
-    ends[row] = at;
-  }
-  return at;
 }

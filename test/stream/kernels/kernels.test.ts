@@ -68,6 +68,7 @@ const { condition } = fc.letrec((tie) => {
       fc.oneof(
         pick('b', 'true', 'null'),
         sql`${number} ${comparison} ${number}`,
+        sql`${pick('i', 'd', 'n', 'f', 'u')} between ${pick('0', '0.1', '1.005', 'null')} and ${pick('7', '0.30', '9007199254740993')}`,
         sql`${text} ${comparison} ${text}`,
         sql`${moment} ${comparison} ${moment}`,
         sql`${fc.oneof(number, text, moment)} is null`,

@@ -38,3 +38,36 @@ export function sortByPartition(entries: u32, end: u32, batch: u32, ends: u32, o
     entry += size;
   }
 }
+
+/**
+ * Makes entries of keys that are `parts` doubles each, from columns that lie `columnBytes` apart, with the hash that
+ * `sealEntry` gives. Returns false if one is not finite.
+ */
+export function numberEntries(columns: u32, columnBytes: u32, parts: u32, length: u32, out: u32): bool {
+  const header = (3 + 2 * parts) << 16;
+  for (let row: u32 = 0; row < length; row++, columns += 8) {
+    let hash: u32 = 0x2545f491;
+    let at = out + 12;
+    for (let value = columns, left = parts; left > 0; left--, value += columnBytes, at += 8) {
+      const low = load<u32>(value);
+      let high = load<u32>(value, 4);
+      if (high << 1 >= 0xffe00000) return false;
+      // -0 has a bit of its own.
+      if (((high << 1) | low) === 0) high = 0;
+      store<u32>(at, high);
+      store<u32>(at, low, 4);
+      hash = mix(mix(hash, high), low);
+    }
+    hash *= 0x85ebca6b;
+    store<u32>(out, hash ^ (hash >> 16));
+    store<u32>(out, header | row, 8);
+    out = at;
+  }
+  return true;
+}
+
+@inline
+function mix(hash: u32, word: u32): u32 {
+  hash = (hash ^ word) * 0x9e3779b1;
+  return hash ^ (hash >> 15);
+}
