@@ -34,6 +34,9 @@ export function fitsInteger(value: bigint, { bits, unsignedBits }: IntegerType):
 
 export type TypeKind = DataType['kind'];
 
+/** How a typed format holds a column, where its `DataType` does not say. */
+export type Storage = 'binary' | 'float32' | 'nested';
+
 export interface NamedType {
   readonly name: string;
   readonly type: DataType;

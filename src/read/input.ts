@@ -1,5 +1,5 @@
 import type { Batch } from '../data/batch.js';
-import type { NamedType } from '../data/data-type.js';
+import type { NamedType, Storage } from '../data/data-type.js';
 import type { Limits, ReadingOptions } from '../data/reading-options.js';
 
 export const INPUT_FORMATS = ['csv', 'tsv', 'jsonl', 'json', 'arrow', 'parquet', 'xlsx'] as const;
@@ -21,9 +21,6 @@ export interface InputOptions {
   /** About how much input makes a batch. It changes no result. */
   readonly blockBytes?: number | undefined;
 }
-
-/** How a typed format holds a column, where its `DataType` does not say. */
-export type Storage = 'binary' | 'float32' | 'nested';
 
 /** One opened file or stream. Its faults are `RowgateError`s. */
 export interface Input {

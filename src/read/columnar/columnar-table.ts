@@ -1,8 +1,8 @@
 import { type Batch, type Column, MAX_BATCH_LENGTH, type Spans } from '../../data/batch.js';
 import { matchColumn } from '../../data/column-names.js';
-import type { NamedType } from '../../data/data-type.js';
+import type { NamedType, Storage } from '../../data/data-type.js';
 import { RowgateError, TestError } from '../../data/errors.js';
-import type { InputOptions, Storage } from '../input.js';
+import type { InputOptions } from '../input.js';
 import { refineColumn } from './refine-column.js';
 import { SpanWriter } from './span-writer.js';
 import { isLiteral, jsonAt, storedAt, textAt, type Vector } from './values.js';

@@ -1,6 +1,6 @@
 import type { NumberReading, Numbers, Spans } from '../../data/batch.js';
+import type { Storage } from '../../data/data-type.js';
 import { type DataType, UNTYPED } from '../../data/data-type.js';
-import type { Storage } from '../input.js';
 
 /** Typed values as a file stores them. None is NULL. */
 export interface Values {

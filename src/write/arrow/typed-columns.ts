@@ -1,9 +1,8 @@
 import * as arrow from 'apache-arrow';
-import type { DataType } from '../../data/data-type.js';
+import type { DataType, Storage } from '../../data/data-type.js';
 import { Decimal } from '../../data/decimal.js';
 import { readValue } from '../../data/read-value.js';
 import { MICROS_PER_DAY, Moment, type Unreadable, type Value } from '../../data/value.js';
-import type { Storage } from '../../read/input.js';
 import { ARROW_TYPES, textData, validityOf } from './build-columns.js';
 
 type Cells = readonly (string | null)[];
