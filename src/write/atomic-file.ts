@@ -15,6 +15,8 @@ import { dirname, join, resolve } from 'node:path';
 import { prepareFolder, workingName } from './files/working-files.js';
 import { writing, writingAsync } from './files/write-error.js';
 
+const EARLY_FLUSH_BYTES = 2 ** 23;
+
 /**
  * A file that appears whole or not at all: it is written beside its place, flushed to disk, and renamed.
  * It holds no descriptor between writes, so any number can be open; give it large pieces.
@@ -23,6 +25,8 @@ export class AtomicFile {
   /** Where it will appear, with a symbolic link followed so that the link stays one. */
   readonly target: string;
   readonly temporary: string;
+  private unflushed = 0;
+  private flushing: Promise<void> = Promise.resolve();
 
   /** @param prepared The caller has already called `prepareFolder`. */
   constructor(
@@ -52,6 +56,16 @@ export class AtomicFile {
         closeSync(descriptor);
       }
     });
+    this.unflushed += data.length;
+    if (this.unflushed < EARLY_FLUSH_BYTES) return;
+    // The disk works meanwhile, so that little is left to wait for at the end. A failure is reported by `flush`.
+    this.unflushed = 0;
+    this.flushing = this.flush();
+    this.flushing.catch(() => {});
+  }
+
+  flush(): Promise<void> {
+    return this.flushing.then(() => writingAsync(this.path, () => flush(this.temporary, 'r+')));
   }
 
   commit(): Promise<void> {
@@ -76,7 +90,7 @@ export async function publishFiles(
   { obsolete = [], confirm }: Publication = {},
 ): Promise<void> {
   try {
-    for (const file of files) await writingAsync(file.path, () => flush(file.temporary, 'r+'));
+    for (const file of files) await file.flush();
     confirm?.();
     for (const file of files) writing(file.path, () => renameSync(file.temporary, file.target));
     for (const path of obsolete) writing(path, () => rmSync(path, { force: true }));

@@ -50,6 +50,21 @@ test('threads, memory, block size and WebAssembly change no byte of the output',
   expect(readdirSync(folder.path('spill'))).toEqual(['.keep']);
 });
 
+test('grouped and distinct aggregates are the same on any number of threads', () => {
+  const folder = workload(30_000);
+  const expectation = (name, args) => ({ [`dbt_expectations.expect_column_${name}`]: args });
+  const tests = [
+    expectation('sum_to_be_between', { max_value: 900, group_by: ['order_id'] }),
+    expectation('mean_to_be_between', { max_value: 1, group_by: ['country'] }),
+    expectation('distinct_count_to_equal', { value: 1, group_by: ['status'] }),
+  ];
+  folder.write('rowgate.yml', rulesFor({ unit_price: { data_type: 'numeric(10,2)', data_tests: tests } }));
+  const rowsOf = (...flags) => withoutRun(JSON.stringify(folder.test(['data/order_lines.csv', ...flags]).rows));
+  const plain = rowsOf('--threads', '1');
+  expect(JSON.parse(plain).length).toBeGreaterThan(1000);
+  expect(rowsOf('--threads', '3', '--block-size', '2k', '--max-memory', '1MB')).toBe(plain);
+});
+
 test('workers start for many blocks, from a pipe too, and not for a few', () => {
   const folder = workload(5000);
   folder.write('spy.cjs', "process.on('worker', () => console.error('worker'));");

@@ -1,6 +1,7 @@
 import type { DecoderSpec } from '../../read/input.js';
 import type { Findings } from '../findings.js';
 import type { InspectionSpec } from '../inspect.js';
+import type { PackedFailures } from './packed-failures.js';
 
 export type Request =
   | { readonly kind: 'table'; readonly spec: InspectionSpec }
@@ -8,8 +9,10 @@ export type Request =
   /** The bytes are shared memory, and stay as they are until the reply. */
   | { readonly kind: 'block'; readonly block: Uint8Array; readonly line: number | undefined };
 
-/** One for each block, in order. */
-export type Reply = { readonly findings: Findings } | { readonly error: string; readonly expected: boolean };
+/** One for each block, in order. The failures travel beside the findings. */
+export type Reply =
+  | { readonly findings: Findings; readonly failures: PackedFailures }
+  | { readonly error: string; readonly expected: boolean };
 
 /** Checks reuse their buffers, so findings that wait for their turn, or cross threads, need their own. */
 export function detachBuffers(findings: Findings): ArrayBuffer[] {

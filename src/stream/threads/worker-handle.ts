@@ -4,13 +4,14 @@ import type { DecoderSpec } from '../../read/input.js';
 import type { Findings } from '../findings.js';
 import type { InspectionSpec } from '../inspect.js';
 import type { Reply, Request } from './messages.js';
+import { unpackFailures } from './packed-failures.js';
 
 /** Enough that a worker is not left idle while the main thread is busy with a block of its own. */
 const BLOCKS_AHEAD = 4;
 
 /** One block's findings, which may be still to come. */
 export interface Ticket {
-  outcome: { readonly findings: Findings } | { readonly error: Error } | undefined;
+  outcome: { take(): Findings } | { readonly error: Error } | undefined;
   readonly settled: Promise<void>;
 }
 
@@ -91,6 +92,7 @@ export class WorkerHandle {
     if (pending === undefined) return;
     this.warm = true;
     this.spareBuffers.push(pending.buffer);
-    pending.settle('findings' in reply ? reply : { error: new (reply.expected ? RowgateError : Error)(reply.error) });
+    if ('error' in reply) pending.settle({ error: new (reply.expected ? RowgateError : Error)(reply.error) });
+    else pending.settle({ take: () => ({ ...reply.findings, failures: unpackFailures(reply.failures) }) });
   }
 }

@@ -73,12 +73,12 @@ export class WorkerPool {
     if (worker) return worker.inspect(work.spec, work.content.decoder, block, work.content.line?.());
     const findings = await work.inspectHere(block);
     if (mustWait) detachBuffers(findings);
-    return { outcome: { findings }, settled: SETTLED };
+    return { outcome: { take: () => findings }, settled: SETTLED };
   }
 }
 
 function taken(waiting: Ticket[]): Findings {
   const outcome = waiting.shift()!.outcome!;
   if ('error' in outcome) throw outcome.error;
-  return outcome.findings;
+  return outcome.take();
 }

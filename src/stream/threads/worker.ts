@@ -5,6 +5,7 @@ import type { Decoder } from '../../read/input.js';
 import { buildCheck } from '../checks/build-check.js';
 import { type Inspector, inspectBatches, inspectorOf } from '../inspect.js';
 import { detachBuffers, type Reply, type Request } from './messages.js';
+import { packFailures } from './packed-failures.js';
 
 const port = workerData as MessagePort;
 let inspect: Inspector;
@@ -21,7 +22,8 @@ async function serve(request: Request): Promise<void> {
     decoder = await createDecoder(request.decoder);
   } else {
     const findings = await inspect(decoder.decode(request.block, request.line));
-    port.postMessage({ findings } satisfies Reply, detachBuffers(findings));
+    const failures = packFailures(findings.failures.splice(0));
+    port.postMessage({ findings, failures } satisfies Reply, detachBuffers(findings));
   }
 }
 
