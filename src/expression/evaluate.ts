@@ -7,13 +7,18 @@ import type { Clock, Evaluator, Typed } from './tree.js';
 import { castValue } from './values/cast.js';
 
 /** The exact meaning of an expression, one row at a time. A row that can't be computed throws a `RowFault`. */
-export function compileEvaluator(typed: Typed, clock: Clock, spelling?: Spelling): Evaluator {
+export function compileEvaluator(typed: Typed, clock: Clock, spelling?: Spelling, toParse = false): Evaluator {
   const context: Context = {
     clock,
     spelling: spelling ?? { timezone: clock.timezone },
     compile: (node) => compileNode(node, context),
+    compileToParse(node) {
+      if (node.type.kind !== 'untyped') return context.compile(node);
+      if (node.kind === 'column') return (read) => read(node.name, true);
+      return compileNode(node, { ...context, compile: context.compileToParse });
+    },
   };
-  return compileNode(typed, context);
+  return toParse ? context.compileToParse(typed) : context.compile(typed);
 }
 
 function compileNode(node: Typed, context: Context): Evaluator {
@@ -25,7 +30,7 @@ function compileNode(node: Typed, context: Context): Evaluator {
     case 'call':
       return findFunction(node.name, node.args.length).definition.compile(node, context);
     case 'cast': {
-      const arg = context.compile(node.arg);
+      const arg = node.type.kind === 'text' ? context.compile(node.arg) : context.compileToParse(node.arg);
       return (read) => castValue(arg(read), node.type, context.spelling);
     }
     case 'case': {

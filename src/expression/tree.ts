@@ -63,8 +63,8 @@ export interface Clock {
   readonly timezone: string;
 }
 
-/** Gives the current row's value of a column. */
-export type RowReader = (column: string) => Value;
+/** Gives the current row's value of a column. With `toParse`, untyped text is in the table's own spelling. */
+export type RowReader = (column: string, toParse?: boolean) => Value;
 
 export type Evaluator = (read: RowReader) => Value;
 

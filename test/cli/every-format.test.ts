@@ -112,6 +112,31 @@ test.each([
   ]);
 });
 
+test.each(['--thousands=.', '--decimal=,'])('%s leaves undeclared JSON numbers as they are', (option) => {
+  const expressions = [
+    'round(a) <= 2',
+    'power(coalesce(a, b), 1) < 2',
+    'round(a + b) < 5',
+    'not (a > b or length(a) > 5)',
+    'least(a, b) = a and round(greatest(a, b)) < 4',
+    "id <> 1 or a || '' = '1.125'",
+  ];
+  const largest = { 'dbt_expectations.expect_column_max_to_be_between': { name: 'largest', max_value: 1.5 } };
+  const folder = scratch({
+    'dbt_project.yml': 'name: spelled',
+    'models/schema.yml': rulesFor(
+      { a: { data_tests: [largest] } },
+      { data_tests: expressions.map((expression, place) => holds(`holds_${place}`, expression)) },
+    ),
+    'tests/total.sql': "select 1 as wrong from {{ ref('t') }} having sum(a) <> 3.875",
+    't.jsonl': '{"id":1,"a":1.125,"b":"2,5"}\n{"id":2,"a":"1,25","b":2.500}\n{"id":3,"a":1.5,"b":2}\n',
+  });
+  const { status, rows, summary } = folder.test(['t.jsonl', '--rules', '.', option]);
+  expect(rows).toEqual([]);
+  expect(summary.results.map((result) => result.status)).toEqual(Array(8).fill('pass'));
+  expect(status).toBe(0);
+});
+
 test.each(['b.parquet', 'b.csv'])("the first part's scale rounds no value of %s", async (second) => {
   const folder = scratch({ 'rowgate.yml': rulesFor({}, { data_tests: [holds('cheap', 'price <= 100')] }) });
   await saveTable(folder, 'a.parquet', [['price', 'numeric(9,2)']], [['12.50']]);

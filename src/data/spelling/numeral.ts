@@ -5,9 +5,14 @@ export type Separators = Pick<Spelling, 'decimal' | 'thousands'>;
 const STANDARD = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$/;
 const SPACES = /[\u00a0\u202f\u2009]/g;
 
+export function decimalMark({ decimal, thousands }: Separators): string {
+  return decimal ?? (thousands === '.' ? ',' : '.');
+}
+
 /** The number with a decimal point and no thousands separators, or undefined if the text spells none. */
-export function standardNumeral(text: string, { decimal, thousands }: Separators): string | undefined {
-  const point = decimal ?? (thousands === '.' ? ',' : '.');
+export function standardNumeral(text: string, separators: Separators): string | undefined {
+  const { thousands } = separators;
+  const point = decimalMark(separators);
   if (point === '.' && !thousands) return STANDARD.test(text) ? text : undefined;
   const at = text.indexOf(point);
   const grouped = at < 0 ? text : text.slice(0, at);

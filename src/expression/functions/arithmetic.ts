@@ -59,23 +59,26 @@ function sum(operator: '+' | '-'): Definition {
   return {
     arity: [2, 2],
     resolve: resolveSum,
-    compile: strict(([a, b]: [Present, Present], { clock, spelling }, { type }) => {
-      if (typeof a !== 'string' || typeof b !== 'string') return addValues(operator, a, b, clock.timezone);
-      const result = addValues(operator, spelledValue(a, spelling), spelledValue(b, spelling), clock.timezone);
-      if (type.kind === 'interval' && typeof result === 'bigint' && spelledValue(a, spelling) instanceof Moment) {
-        return new Interval(0, Number(result), 0n);
-      }
-      const fits = isNumeric(result)
-        ? isNumber(type)
-        : result instanceof Moment
-          ? isDateLike(type)
-          : type.kind === 'interval';
-      if (!fits)
-        throw new RowFault(
-          `the result is ${familyOf(result)}, not ${describeType(type)}; declare the columns' data_type`,
-        );
-      return castValue(result, type, spelling);
-    }),
+    compile: strict(
+      ([a, b]: [Present, Present], { clock, spelling }, { type }) => {
+        if (typeof a !== 'string' || typeof b !== 'string') return addValues(operator, a, b, clock.timezone);
+        const result = addValues(operator, spelledValue(a, spelling), spelledValue(b, spelling), clock.timezone);
+        if (type.kind === 'interval' && typeof result === 'bigint' && spelledValue(a, spelling) instanceof Moment) {
+          return new Interval(0, Number(result), 0n);
+        }
+        const fits = isNumeric(result)
+          ? isNumber(type)
+          : result instanceof Moment
+            ? isDateLike(type)
+            : type.kind === 'interval';
+        if (!fits)
+          throw new RowFault(
+            `the result is ${familyOf(result)}, not ${describeType(type)}; declare the columns' data_type`,
+          );
+        return castValue(result, type, spelling);
+      },
+      { parses: true },
+    ),
   };
 }
 

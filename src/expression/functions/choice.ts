@@ -21,16 +21,22 @@ function extreme(direction: 1 | -1): Definition {
     arity: [1, MANY],
     resolve: meetInOrder,
     compile(call, context) {
-      const args = call.args.map(widening(call.type, context));
+      const isUntyped = call.type.kind === 'untyped';
+      const args = call.args.map(isUntyped ? context.compileToParse : widening(call.type, context));
       const pick = (best: Value, value: Value): Value => {
         if (best === null || value === null) return best ?? value;
-        const spelled = call.type.kind === 'untyped';
-        const order = spelled
+        const order = isUntyped
           ? compareSpelled(value as string, best as string, context.spelling)
           : compareValues(value, best);
         return order * direction > 0 ? value : best;
       };
-      return (read) => args.map((arg) => arg(read)).reduce(pick);
+      // A column that wins is given as it stands, and not as it was spelled for the comparison.
+      const columns = call.args.map((arg) => (isUntyped && arg.kind === 'column' ? context.compile(arg) : undefined));
+      return (read) => {
+        const values = args.map((arg) => arg(read));
+        const best = values.reduce(pick);
+        return columns[values.indexOf(best)]?.(read) ?? best;
+      };
     },
   };
 }

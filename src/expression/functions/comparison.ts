@@ -21,13 +21,16 @@ function equality(holds: (order: number) => boolean): Definition {
 }
 
 function ordering(holds: (order: number) => boolean): Definition {
-  const compile = strict(([a, b]: [Present, Present], { spelling }, { args }) => {
-    if (args[0]!.type.kind === 'untyped') return holds(compareSpelled(a as string, b as string, spelling));
-    // A fault, unlike false, still fails under NOT. A constant bound may be infinite.
-    if (typeof a === 'number' && args[0]!.kind !== 'constant') finite(a);
-    if (typeof b === 'number' && args[1]!.kind !== 'constant') finite(b);
-    return holds(compareValues(a, b));
-  });
+  const compile = strict(
+    ([a, b]: [Present, Present], { spelling }, { args }) => {
+      if (args[0]!.type.kind === 'untyped') return holds(compareSpelled(a as string, b as string, spelling));
+      // A fault, unlike false, still fails under NOT. A constant bound may be infinite.
+      if (typeof a === 'number' && args[0]!.kind !== 'constant') finite(a);
+      if (typeof b === 'number' && args[1]!.kind !== 'constant') finite(b);
+      return holds(compareValues(a, b));
+    },
+    { parses: true },
+  );
   return {
     arity: [2, 2],
     resolve: (args, clock) => ({ args: meetInOrder(args, clock).args, type: BOOLEAN }),

@@ -9,6 +9,8 @@ export interface Context {
   readonly clock: Clock;
   readonly spelling: Spelling;
   compile(node: Typed): Evaluator;
+  /** For an operand that, if untyped, is about to be read with `spelling`. */
+  compileToParse(node: Typed): Evaluator;
 }
 
 export interface Resolution {
@@ -30,9 +32,10 @@ export const MANY = Number.POSITIVE_INFINITY;
 /** The usual way with NULL: any NULL argument makes the result NULL. `resolve` vouches for the arguments' types. */
 export function strict<Args extends unknown[]>(
   compute: (args: Args, context: Context, call: Call) => Value,
+  { parses = false } = {},
 ): Definition['compile'] {
   return (call, context) => {
-    const args = call.args.map(context.compile);
+    const args = call.args.map(parses ? context.compileToParse : context.compile);
     return (read) => {
       const values = args.map((arg) => arg(read));
       return values.includes(null) ? null : compute(values as Args, context, call);

@@ -46,7 +46,7 @@ function compileSpelled(node: Typed, context: Context): Evaluator {
   }
   const source = node.kind === 'cast' && node.implicit ? node.arg : node;
   if (source.type.kind !== 'untyped') return context.compile(node);
-  const text = context.compile(source);
+  const text = context.compileToParse(source);
   return (read) => {
     const value = text(read);
     const spelled = value === null ? null : spelledValue(value as string, context.spelling);

@@ -24,9 +24,13 @@ export function feedCheck({ scope }: TablePlan, consumer?: RowConsumer): Check<F
       const others = scope.open ? records.batch.columnNames().filter((name) => !known.has(looseName(name))) : [];
       const names = [...declared, ...others];
       const malformed = new Set(records.batch.malformed.map(({ row }) => row));
+      const cell = (name: string, row: number): string | null => {
+        const column = records.column(name);
+        return column.layout.type.kind === 'untyped' ? column.textToParse(row) : records.standardText(name, row, null);
+      };
       const rows: TextRow[] = [];
       for (let row = 0; row < records.length; row++) {
-        if (!malformed.has(row)) rows.push(names.map((name) => records.standardText(name, row, null)));
+        if (!malformed.has(row)) rows.push(names.map((name) => cell(name, row)));
       }
       return { names, rows };
     },

@@ -14,13 +14,15 @@ export class RowExpression {
   readonly masked: boolean;
   private readonly evaluate: Evaluator;
 
+  /** @param toParse Whether an untyped result is then read in the table's spelling. */
   constructor(
     readonly typed: Typed,
     private readonly plan: TablePlan,
+    toParse = false,
   ) {
     this.columns = columnsOf(typed);
     this.masked = this.columns.some((name) => isMasked(plan.table, name));
-    this.evaluate = compileEvaluator(typed, plan.scope.clock, spellingOf(plan));
+    this.evaluate = compileEvaluator(typed, plan.scope.clock, spellingOf(plan), toParse);
   }
 
   value(records: Records, row: number): Value | RowFault {

@@ -41,8 +41,10 @@ export class Records {
     return value instanceof Unreadable ? ifUnreadable : formatValue(value, this.layout.plan.scope.clock.timezone);
   }
 
-  private readonly read = (name: string): Value => {
-    const value = this.column(name).value(this.row);
+  private readonly read = (name: string, toParse = false): Value => {
+    const column = this.column(name);
+    if (toParse) return column.textToParse(this.row);
+    const value = column.value(this.row);
     return value instanceof Unreadable ? null : value;
   };
 }

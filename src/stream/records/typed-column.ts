@@ -11,6 +11,8 @@ export interface ColumnLayout {
   readonly name: string;
   readonly type: DataType;
   readonly spelling: Spelling;
+  /** Whether the table's text has one, even if this part's format does not. */
+  readonly hasDecimalComma: boolean;
   readonly masked: boolean;
   /** For numbers with no declared scale: the most fraction digits met so far. It only affects speed. */
   scale: number;
@@ -46,6 +48,14 @@ export class TypedColumn {
     if (row !== this.lastRow) this.lastText = this.source.text(row);
     this.lastRow = row;
     return this.lastText;
+  }
+
+  /** The text of an untyped cell in the table's spelling. JSON's 1.125 must not be taken for a thousand and more. */
+  textToParse(row: number): string | null {
+    const text = this.text(row);
+    if (text === null || !this.layout.hasDecimalComma) return text;
+    const isNumber = (this.source.isTyped || this.source.isJsonLiteral?.(row)) && /^-?\d+\./.test(text);
+    return isNumber ? text.replace('.', ',') : text;
   }
 
   spans(): Spans {

@@ -46,7 +46,7 @@ export function planAggregates({ groupBy, measures }: AggregateShape, plan: Tabl
       );
       return {
         aggregate,
-        argument: aggregate.arg ? new RowExpression(aggregate.arg, plan) : undefined,
+        argument: aggregate.arg ? new RowExpression(aggregate.arg, plan, aggregate.name !== 'count') : undefined,
         accumulator,
         countsDistinct,
       };
