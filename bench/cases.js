@@ -87,9 +87,13 @@ export const CASES = [
       const { database, expected } = await loaded(ROWS);
       // The export stays in the database, so each run gets a fresh copy. It is synced, or the commit would pay for that.
       const copy = join(DATA, 'pushdown.duckdb');
-      const before = () => writeFileSync(copy, readFileSync(database), { flush: true });
+      const before = () => {
+        rmSync(`${copy}.wal`, { force: true });
+        writeFileSync(copy, readFileSync(database), { flush: true });
+      };
       const contenders = [
         peer('DuckDB', ['bench/peers/duckdb-loaded.js', copy, OUT, cores], { before }),
+        peer('DuckDB, every column to a table', ['bench/peers/duckdb-loaded-table.js', copy, cores], { before }),
         rowgate([], RULES, cores, { flags: ['--source', `duckdb:${copy}`, '--export'], before }),
       ];
       return { expected, contenders };

@@ -61,6 +61,8 @@ export async function openExportInSource(
       await createSchema(source, home);
       await source.execute(createExportTable(home, name, dialect));
     }
+    // A table has no order, and DuckDB inserts on one thread to keep one.
+    if (source.engine === 'duckdb') await source.execute('SET preserve_insertion_order = false');
     // The new rows go in first, so that without a transaction a failure leaves too many rows rather than too few.
     if (sources.length > 0) await source.execute(insertInvalidRows(table, sources, run, compilation));
     const pruned = existing.length > 0 && prunedRows(table, options, dialect, run.processingId);
