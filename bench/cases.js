@@ -53,6 +53,7 @@ export const CASES = [
   {
     name: 'workload',
     cores: [1, 2],
+    runs: 11,
     async prepare(cores) {
       const { directory, expected } = await workload(ROWS);
       const piped = { name: 'rowgate, from a pipe', feeder: ['cat', join(directory, 'order_lines.csv')] };
@@ -78,11 +79,16 @@ export const CASES = [
     },
   },
   ...['wide', 'text', 'uuid'].map((name) => ({ name, cores: [1, 2], prepare: onJob(name) })),
-  ...['jsonl', 'parquet'].map((name) => ({ name, cores: [2], prepare: onWorkload(() => converted(ROWS, name), name) })),
+  ...['jsonl', 'parquet'].map((name) => ({
+    name,
+    cores: [2],
+    runs: 11,
+    prepare: onWorkload(() => converted(ROWS, name), name),
+  })),
   {
     name: 'pushdown',
     cores: [2],
-    runs: 11,
+    runs: 21,
     async prepare(cores) {
       const { database, expected } = await loaded(ROWS);
       // The export stays in the database, so each run gets a fresh copy. It is synced, or the commit would pay for that.

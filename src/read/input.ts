@@ -56,6 +56,8 @@ export interface Blocks {
   readonly blocks: AsyncIterable<Uint8Array>;
   /** The line on which the latest block starts, for a decoder that may have to refuse a record. */
   line?(): number;
+  /** Asks that the coming blocks hold at most this many records. */
+  limitRecords?(records: number): void;
 }
 
 export interface Batches {

@@ -12,6 +12,10 @@ import type { Validation } from '../stream/validation.js';
 import { batchesOf } from './batches-of.js';
 import type { Progress } from './options.js';
 
+/** A batch's evidence is all alive at once. With more than this, the garbage collector spends its time copying it. */
+const FAILURES_PER_BLOCK = 1024;
+const FEWEST_RECORDS = 256;
+
 /** Sees all of a table's records, which are therefore read on this thread. */
 export interface TableTap {
   part(input: Input): Promise<void>;
@@ -70,10 +74,16 @@ async function* findingsOf(
     const { name, columns, nestedColumns, firstLine } = input;
     table.beginPart({ name, columns, nestedColumns, firstLine });
     for await (const findings of findingsOfPart(input)) {
+      if ('blocks' in input.content) input.content.limitRecords?.(recordsPerBlock(findings));
       yield findings;
       onProgress?.({ table: table.plan.table.name, records: table.records, share: input.progress() });
     }
     for (const notice of input.notices) validation.run.notices.add(notice);
   }
   table.close();
+}
+
+function recordsPerBlock({ length, failures }: Findings): number {
+  if (failures.length === 0) return Number.POSITIVE_INFINITY;
+  return Math.max(FEWEST_RECORDS, Math.ceil((length * FAILURES_PER_BLOCK) / failures.length));
 }

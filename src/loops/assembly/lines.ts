@@ -13,7 +13,7 @@ const LINE_FEED = 0x0a;
 const RETURN = 0x0d;
 const NULL_WORD = 0x6c6c756e;
 
-/** Writes a line for each row, and gives the end. It overruns by 8 bytes. */
+/** Writes a line for each row, and gives the end. It overruns by 16 bytes. */
 export function writeLines(slots: u32, slotCount: u32, rows: u32, spellsNull: bool, out: u32): u32 {
   for (let row: u32 = 0; row < rows; row++) {
     for (let slot = slots; slot < slots + slotCount * SLOT_BYTES; slot += SLOT_BYTES) {
@@ -41,9 +41,11 @@ export function writeLines(slots: u32, slotCount: u32, rows: u32, spellsNull: bo
 
 @inline
 function copy(from: u32, size: u32, out: u32): u32 {
-  for (let done: u32 = 0; done < size; done += 8) {
+  for (let done: u32 = 0; done < size; done += 16) {
     store<u32>(out + done, load<u32>(from + done, 0, 1), 0, 1);
     store<u32>(out + done, load<u32>(from + done, 4, 1), 4, 1);
+    store<u32>(out + done, load<u32>(from + done, 8, 1), 8, 1);
+    store<u32>(out + done, load<u32>(from + done, 12, 1), 12, 1);
   }
   return out + size;
 }

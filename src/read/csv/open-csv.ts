@@ -16,11 +16,12 @@ export async function openCsv(source: ByteSource, options: InputOptions): Promis
   const { spec, firstRecord, notices } = await readLayout(name, ahead, options);
   const top = ahead.bytes.subarray(0, firstRecord.offset);
   requireUtf8(top, name, 1);
-  const blocks = new Splitter(ahead.from(firstRecord.offset), spec, {
+  const splitter = new Splitter(ahead.from(firstRecord.offset), spec, {
     firstLine: firstRecord.line,
     blockBytes: Math.max(1, options.blockBytes ?? BLOCK_BYTES),
     recordBytes: options.limits.recordBytes,
-  }).blocks();
+  });
+  const blocks = splitter.blocks();
   return {
     name,
     format: options.format === 'tsv' ? 'tsv' : 'csv',
@@ -30,7 +31,11 @@ export async function openCsv(source: ByteSource, options: InputOptions): Promis
     encode: source.encode,
     notices,
     progress: () => source.progress(),
-    content: { decoder: spec, blocks: spec.names.length > 1 ? settleFiller(blocks, spec, name) : blocks },
+    content: {
+      decoder: spec,
+      blocks: spec.names.length > 1 ? settleFiller(blocks, spec, name) : blocks,
+      limitRecords: (records) => splitter.limitRecords(records),
+    },
     close: () => source.close(),
   };
 }

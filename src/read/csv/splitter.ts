@@ -17,7 +17,8 @@ export interface SplitOptions {
 export class Splitter {
   private readonly workspace: Workspace;
   private readonly walker: RecordWalker;
-  private readonly mostRecords: number;
+  private readonly capacity: number;
+  private mostRecords: number;
   private start = TEXT_START;
   private filled = TEXT_START;
   private atEnd = false;
@@ -30,8 +31,12 @@ export class Splitter {
   ) {
     this.workspace = new Workspace(spec);
     this.walker = new RecordWalker(spec.dialect);
-    this.mostRecords = mostRecords(spec);
+    this.capacity = this.mostRecords = mostRecords(spec);
     this.line = options.firstLine;
+  }
+
+  limitRecords(records: number): void {
+    this.mostRecords = Math.min(this.capacity, records);
   }
 
   async *blocks(): AsyncGenerator<Uint8Array> {
