@@ -4,7 +4,7 @@ import { INPUT_FORMATS } from '../read/input.js';
 import type { RunOptions } from '../run/options.js';
 import { interruption } from './interruption.js';
 import { byteSize, character, commaList, repeated, wholeNumber } from './option-values.js';
-import { standardInput } from './terminal.js';
+import { standardInput } from './standard-input.js';
 
 /** What commander makes of the flags below. */
 export interface CommonFlags extends Omit<RunOptions, 'reading' | 'limits'>, ReadingOptions {

@@ -1,4 +1,3 @@
-import { fstatSync } from 'node:fs';
 import { RowgateError } from '../data/errors.js';
 import { counted, printable } from '../report/terminal-text.js';
 import type { Progress } from '../run/options.js';
@@ -26,13 +25,6 @@ export function printLines(stream: NodeJS.WriteStream, lines: readonly string[])
 export function wantsColor(stream: NodeJS.WriteStream): boolean {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
   return !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== '0' : stream.isTTY === true && TERM !== 'dumb');
-}
-
-/** Standard input, if it is asked for by name or something is piped in. It is not touched until it is read. */
-export function standardInput(inputs: readonly string[]): AsyncIterable<Uint8Array> | undefined {
-  const named = inputs.some((input) => input === '-' || input.endsWith('=-'));
-  if (!named && (inputs.length > 0 || fstatSync(0).isCharacterDevice())) return undefined;
-  return { [Symbol.asyncIterator]: () => process.stdin[Symbol.asyncIterator]() };
 }
 
 /** One line on standard error, for a long run on a terminal. */

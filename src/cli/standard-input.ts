@@ -1,0 +1,42 @@
+import { fstatSync } from 'node:fs';
+
+const CHUNK_BYTES = 262_144;
+
+/** Standard input, if it is asked for by name or something is piped in. It is not touched until it is read. */
+export function standardInput(inputs: readonly string[]): AsyncIterable<Uint8Array> | undefined {
+  const named = inputs.some((input) => input === '-' || input.endsWith('=-'));
+  if (!named && (inputs.length > 0 || fstatSync(0).isCharacterDevice())) return undefined;
+  return {
+    [Symbol.asyncIterator](): AsyncIterator<Uint8Array> {
+      const status = fstatSync(0);
+      return status.isFIFO() || status.isSocket() ? pipedChunks() : process.stdin[Symbol.asyncIterator]();
+    },
+  };
+}
+
+/** Each chunk is on loan until the next is asked for. `process.stdin` allocates every one, and takes half as long again. */
+async function* pipedChunks(): AsyncGenerator<Uint8Array> {
+  const { Socket } = await import('node:net');
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+  let settle: (size: number) => void;
+  let fail: (error: Error) => void;
+  const callback = (size: number): boolean => {
+    settle(size);
+    // The socket pauses, so nothing happens on it until it is resumed.
+    return false;
+  };
+  const options = { fd: 0, readable: true, writable: false, onread: { buffer, callback } };
+  const socket = new Socket(options).on('end', () => settle(0)).on('error', (error) => fail(error));
+  try {
+    for (;;) {
+      const size = await new Promise<number>((resolve, reject) => {
+        [settle, fail] = [resolve, reject];
+        socket.resume();
+      });
+      if (size === 0) return;
+      yield buffer.subarray(0, size);
+    }
+  } finally {
+    socket.destroy();
+  }
+}
