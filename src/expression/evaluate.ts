@@ -1,7 +1,7 @@
 import { TestError } from '../data/errors.js';
 import type { Spelling } from '../data/value.js';
 import { widening } from './functions/choice.js';
-import type { Context } from './functions/definition.js';
+import { type Context, compileToParse } from './functions/definition.js';
 import { findFunction } from './functions/registry.js';
 import type { Clock, Evaluator, Typed } from './tree.js';
 import { castValue } from './values/cast.js';
@@ -12,13 +12,8 @@ export function compileEvaluator(typed: Typed, clock: Clock, spelling?: Spelling
     clock,
     spelling: spelling ?? { timezone: clock.timezone },
     compile: (node) => compileNode(node, context),
-    compileToParse(node) {
-      if (node.type.kind !== 'untyped') return context.compile(node);
-      if (node.kind === 'column') return (read) => read(node.name, true);
-      return compileNode(node, { ...context, compile: context.compileToParse });
-    },
   };
-  return toParse ? context.compileToParse(typed) : context.compile(typed);
+  return toParse ? compileToParse(typed, context) : compileNode(typed, context);
 }
 
 function compileNode(node: Typed, context: Context): Evaluator {
@@ -30,7 +25,7 @@ function compileNode(node: Typed, context: Context): Evaluator {
     case 'call':
       return findFunction(node.name, node.args.length).definition.compile(node, context);
     case 'cast': {
-      const arg = node.type.kind === 'text' ? context.compile(node.arg) : context.compileToParse(node.arg);
+      const arg = node.type.kind === 'text' ? context.compile(node.arg) : compileToParse(node.arg, context);
       return (read) => castValue(arg(read), node.type, context.spelling);
     }
     case 'case': {

@@ -63,8 +63,12 @@ export interface Clock {
   readonly timezone: string;
 }
 
-/** Gives the current row's value of a column. With `toParse`, untyped text is in the table's own spelling. */
-export type RowReader = (column: string, toParse?: boolean) => Value;
+/** Gives the current row's value of a column. */
+export interface RowReader {
+  (column: string): Value;
+  /** Whether the input held a number there, and not text. */
+  isNumber?(column: string): boolean;
+}
 
 export type Evaluator = (read: RowReader) => Value;
 

@@ -120,6 +120,8 @@ test.each(['--thousands=.', '--decimal=,'])('%s leaves undeclared JSON numbers a
     'not (a > b or length(a) > 5)',
     'least(a, b) = a and round(greatest(a, b)) < 4',
     "id <> 1 or a || '' = '1.125'",
+    "id <> 1 or round(coalesce(nullif(a, '1.125'), '7')) = 7",
+    'least(coalesce(a, b), b) = a and greatest(least(a, b), a) = a',
   ];
   const largest = { 'dbt_expectations.expect_column_max_to_be_between': { name: 'largest', max_value: 1.5 } };
   const folder = scratch({
@@ -133,8 +135,18 @@ test.each(['--thousands=.', '--decimal=,'])('%s leaves undeclared JSON numbers a
   });
   const { status, rows, summary } = folder.test(['t.jsonl', '--rules', '.', option]);
   expect(rows).toEqual([]);
-  expect(summary.results.map((result) => result.status)).toEqual(Array(8).fill('pass'));
+  expect(summary.results.map((result) => result.status)).toEqual(Array(10).fill('pass'));
   expect(status).toBe(0);
+});
+
+test('a SQL test tells the number 1.125 from the text, and alters neither', () => {
+  const folder = scratch({
+    'dbt_project.yml': 'name: spelled',
+    'models/schema.yml': rulesFor({}),
+    'tests/wrong.sql': "select 1 from {{ ref('t') }} having sum(a) = 2626.125 and min(b) = '250.5'",
+    't.jsonl': '{"a":1.125,"b":250.5}\n{"a":"1.125","b":"n/a"}\n{"a":1.5e3}\n',
+  });
+  expect(folder.test(['t.jsonl', '--rules', '.', '--thousands=.']).results.wrong.failures).toBe(1);
 });
 
 test.each(['b.parquet', 'b.csv'])("the first part's scale rounds no value of %s", async (second) => {

@@ -2,6 +2,7 @@ import { compareValues } from '../../data/compare-values.js';
 import type { DataType } from '../../data/data-type.js';
 import type { Value } from '../../data/value.js';
 import { meet, meetInOrder } from '../binding/coerce.js';
+import { respeller } from '../respell.js';
 import type { Evaluator, Typed } from '../tree.js';
 import { castValue } from '../values/cast.js';
 import { compareSpelled } from '../values/comparing.js';
@@ -21,21 +22,21 @@ function extreme(direction: 1 | -1): Definition {
     arity: [1, MANY],
     resolve: meetInOrder,
     compile(call, context) {
-      const isUntyped = call.type.kind === 'untyped';
-      const args = call.args.map(isUntyped ? context.compileToParse : widening(call.type, context));
+      const args = call.args.map(widening(call.type, context));
       const pick = (best: Value, value: Value): Value => {
         if (best === null || value === null) return best ?? value;
-        const order = isUntyped
+        const spelled = call.type.kind === 'untyped';
+        const order = spelled
           ? compareSpelled(value as string, best as string, context.spelling)
           : compareValues(value, best);
         return order * direction > 0 ? value : best;
       };
-      // A column that wins is given as it stands, and not as it was spelled for the comparison.
-      const columns = call.args.map((arg) => (isUntyped && arg.kind === 'column' ? context.compile(arg) : undefined));
+      const respellers = call.args.map((arg) => respeller(arg, context.spelling));
       return (read) => {
         const values = args.map((arg) => arg(read));
-        const best = values.reduce(pick);
-        return columns[values.indexOf(best)]?.(read) ?? best;
+        if (call.type.kind !== 'untyped') return values.reduce(pick);
+        const compared = values.map((value, place) => respellers[place]?.(value, read) ?? value);
+        return values[compared.indexOf(compared.reduce(pick))]!;
       };
     },
   };

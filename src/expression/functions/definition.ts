@@ -1,6 +1,7 @@
 import type { DataType } from '../../data/data-type.js';
 import type { Spelling, Value } from '../../data/value.js';
 import { argument } from '../binding/coerce.js';
+import { respeller } from '../respell.js';
 import type { Clock, Evaluator, Typed } from '../tree.js';
 
 export type Call = Typed & { readonly kind: 'call' };
@@ -9,8 +10,6 @@ export interface Context {
   readonly clock: Clock;
   readonly spelling: Spelling;
   compile(node: Typed): Evaluator;
-  /** For an operand that, if untyped, is about to be read with `spelling`. */
-  compileToParse(node: Typed): Evaluator;
 }
 
 export interface Resolution {
@@ -29,13 +28,20 @@ export interface Definition {
 
 export const MANY = Number.POSITIVE_INFINITY;
 
+/** For an operand that, if untyped, is about to be read with the context's spelling. */
+export function compileToParse(node: Typed, context: Context): Evaluator {
+  const evaluate = context.compile(node);
+  const respell = respeller(node, context.spelling);
+  return respell ? (read) => respell(evaluate(read), read) : evaluate;
+}
+
 /** The usual way with NULL: any NULL argument makes the result NULL. `resolve` vouches for the arguments' types. */
 export function strict<Args extends unknown[]>(
   compute: (args: Args, context: Context, call: Call) => Value,
   { parses = false } = {},
 ): Definition['compile'] {
   return (call, context) => {
-    const args = call.args.map(parses ? context.compileToParse : context.compile);
+    const args = call.args.map((arg) => (parses ? compileToParse(arg, context) : context.compile(arg)));
     return (read) => {
       const values = args.map((arg) => arg(read));
       return values.includes(null) ? null : compute(values as Args, context, call);

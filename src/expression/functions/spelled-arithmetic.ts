@@ -1,7 +1,7 @@
 import { type Evaluator, RowFault, type Typed } from '../tree.js';
 import { addValues } from '../values/adding.js';
 import { compareAcrossZones, familyOf, spelledValue } from '../values/comparing.js';
-import type { Call, Context, Definition } from './definition.js';
+import { type Call, type Context, compileToParse, type Definition } from './definition.js';
 
 /**
  * `ordered + 1 <= shipped` is bound as decimals when neither column is declared, since that is the common case.
@@ -46,7 +46,7 @@ function compileSpelled(node: Typed, context: Context): Evaluator {
   }
   const source = node.kind === 'cast' && node.implicit ? node.arg : node;
   if (source.type.kind !== 'untyped') return context.compile(node);
-  const text = context.compileToParse(source);
+  const text = compileToParse(source, context);
   return (read) => {
     const value = text(read);
     const spelled = value === null ? null : spelledValue(value as string, context.spelling);

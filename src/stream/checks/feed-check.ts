@@ -1,10 +1,14 @@
 import { looseName } from '../../data/column-names.js';
+import { decimalMark } from '../../data/spelling/numeral.js';
 import type { TextRow } from '../../data/value.js';
 import type { Check, TablePlan } from '../check.js';
+import { spellingOf } from '../records/table-layout.js';
 
 export interface FedRows {
   readonly names: readonly string[];
   readonly rows: readonly TextRow[];
+  /** Where text has a decimal comma: for each row, which of its cells were numbers in the input. */
+  readonly numbers: readonly (readonly boolean[])[];
 }
 
 export interface RowConsumer {
@@ -13,7 +17,9 @@ export interface RowConsumer {
 }
 
 /** Hands on the records as they were read, so that SQL sees the same data as every other test. */
-export function feedCheck({ scope }: TablePlan, consumer?: RowConsumer): Check<FedRows> {
+export function feedCheck(plan: TablePlan, consumer?: RowConsumer): Check<FedRows> {
+  const { scope } = plan;
+  const marksNumbers = decimalMark(spellingOf(plan)) === ',';
   const declared = scope.columns.map(({ name }) => name);
   const known = new Set(declared.map(looseName));
   return {
@@ -24,15 +30,14 @@ export function feedCheck({ scope }: TablePlan, consumer?: RowConsumer): Check<F
       const others = scope.open ? records.batch.columnNames().filter((name) => !known.has(looseName(name))) : [];
       const names = [...declared, ...others];
       const malformed = new Set(records.batch.malformed.map(({ row }) => row));
-      const cell = (name: string, row: number): string | null => {
-        const column = records.column(name);
-        return column.layout.type.kind === 'untyped' ? column.textToParse(row) : records.standardText(name, row, null);
-      };
       const rows: TextRow[] = [];
+      const numbers: boolean[][] = [];
       for (let row = 0; row < records.length; row++) {
-        if (!malformed.has(row)) rows.push(names.map((name) => cell(name, row)));
+        if (malformed.has(row)) continue;
+        rows.push(names.map((name) => records.standardText(name, row, null)));
+        if (marksNumbers) numbers.push(names.map((name) => records.column(name).isNumber(row)));
       }
-      return { names, rows };
+      return { names, rows, numbers };
     },
     tally: () => ({ absorb: (rows) => consumer?.take(rows), room: () => consumer?.room(), finish: async () => {} }),
   };

@@ -42,16 +42,16 @@ export class ColumnProfile {
   }
 
   /** Returns the value's standard spelling, if DuckDB would need that to read it. */
-  add(text: string): string | undefined {
+  add(text: string, isNumber = false): string | undefined {
     const { kind } = this.declared;
     if (kind === 'integer' || kind === 'decimal') this.measure(text);
     if (kind !== 'untyped' || this.kind === 'text') return undefined;
-    if (this.plainNumbers && PLAIN_NUMBER.test(text)) {
+    if ((this.plainNumbers || isNumber) && PLAIN_NUMBER.test(text)) {
       this.measure(text);
       this.widen(text.includes('.') ? 'decimal' : 'integer');
       return undefined;
     }
-    const value = readSpelled(text, this.spelling);
+    const value = readSpelled(text, isNumber ? { timezone: this.spelling.timezone } : this.spelling);
     if (typeof value === 'string' || (isExact(value) && CODE.test(text))) {
       this.kind = 'text';
       return undefined;

@@ -70,10 +70,10 @@ export class QueryEngine {
     this.table(name).addColumns(columns);
   }
 
-  /** Declared columns come in their standard spelling, and the others as they stood. */
-  async append(name: string, rows: readonly TextRow[]): Promise<void> {
+  /** Declared columns come in their standard spelling, and the others as they stood. `numbers` marks cells that were no text. */
+  async append(name: string, rows: readonly TextRow[], numbers: readonly (readonly boolean[])[] = []): Promise<void> {
     try {
-      await this.table(name).append(rows);
+      await this.table(name).append(rows, numbers);
     } catch (error) {
       if (!(error instanceof DatabaseError)) throw error;
       const remedy = `Check the free space in ${tmpdir()}, or raise --max-memory.`;

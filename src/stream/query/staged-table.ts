@@ -34,20 +34,25 @@ export class StagedTable {
     }
   }
 
-  async append(rows: readonly TextRow[]): Promise<void> {
+  async append(rows: readonly TextRow[], numbers: readonly (readonly boolean[])[]): Promise<void> {
     await this.store();
     const respellings: TextRow[] = [];
     this.columns.forEach((column, index) => {
-      for (const row of rows) {
+      for (const [place, row] of rows.entries()) {
         const text = row[index] ?? null;
-        const standard = text === null ? undefined : column.profile.add(text);
+        const isNumber = numbers[place]?.[index] ?? false;
+        const standard = text === null ? undefined : column.profile.add(text, isNumber);
         if (standard === undefined) continue;
         column.respelled = true;
-        respellings.push([text, standard]);
+        respellings.push([`${+isNumber}${text}`, standard]);
       }
     });
     const cells = this.columns.map((_, index) => `c${index}`);
-    await this.database.load({ schema: this.staging, name: 'records' }, cells, rows);
+    // The number 1.125 and the text "1.125" may differ, so a digit for each cell says which it was.
+    const marked =
+      numbers.length === 0 ? rows : rows.map((row, place) => [...row, numbers[place]!.map(Number).join('')]);
+    if (numbers.length > 0) cells.push('numbers');
+    await this.database.load({ schema: this.staging, name: 'records' }, cells, marked);
     if (respellings.length === 0) return;
     await this.database.load({ schema: this.staging, name: 'respellings' }, ['written', 'standard'], respellings);
   }
@@ -57,7 +62,7 @@ export class StagedTable {
     await this.store();
     const relation = quoteName(this.schema, this.name);
     const items = this.columns.map(
-      (column, index) => `${this.typed(column, `c${index}`)} AS ${quoteName(column.declared.name)}`,
+      (column, index) => `${this.typed(column, index)} AS ${quoteName(column.declared.name)}`,
     );
     await this.database.execute(
       `CREATE OR REPLACE VIEW ${relation} AS SELECT ${items.join(', ') || 'nothing'} FROM ${this.staging}.records`,
@@ -74,7 +79,8 @@ export class StagedTable {
   }
 
   /** A column that DuckDB can't hold raises an error, so that only the tests that read it are lost. */
-  private typed({ declared, profile, respelled }: StagedColumn, cell: string): string {
+  private typed({ declared, profile, respelled }: StagedColumn, index: number): string {
+    const cell = `c${index}`;
     const type = profile.type();
     if (type === undefined) {
       const reason = `${this.name}.${declared.name} needs ${profile.digits} digits, and SQL tests hold at most ${MAX_DIGITS}: declare it as text or as double precision`;
@@ -82,7 +88,8 @@ export class StagedTable {
     }
     if (profile.isBlank) return 'NULL';
     if (type.kind === 'untyped') return cell;
-    const standard = `(SELECT any_value(standard) FROM ${this.staging}.respellings WHERE written = ${cell})`;
+    const written = `COALESCE(substr(numbers, ${index + 1}, 1), '0') || ${cell}`;
+    const standard = `(SELECT any_value(standard) FROM ${this.staging}.respellings WHERE written = ${written})`;
     const typeName = type.kind === 'integer' && type.bits === undefined ? 'HUGEINT' : duckdb.typeName(type);
     return `CAST(${respelled ? `COALESCE(${standard}, ${cell})` : cell} AS ${typeName})`;
   }
@@ -95,7 +102,7 @@ export class StagedTable {
         ? [
             `CREATE SCHEMA ${this.schema}`,
             `CREATE SCHEMA ${this.staging}`,
-            `CREATE TABLE ${this.staging}.records (${['nothing BOOLEAN', ...added].join(', ')})`,
+            `CREATE TABLE ${this.staging}.records (${['nothing BOOLEAN', 'numbers VARCHAR', ...added].join(', ')})`,
             `CREATE TABLE ${this.staging}.respellings (written VARCHAR, standard VARCHAR)`,
           ]
         : added.map((column) => `ALTER TABLE ${this.staging}.records ADD COLUMN ${column}`);

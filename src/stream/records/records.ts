@@ -41,12 +41,13 @@ export class Records {
     return value instanceof Unreadable ? ifUnreadable : formatValue(value, this.layout.plan.scope.clock.timezone);
   }
 
-  private readonly read = (name: string, toParse = false): Value => {
-    const column = this.column(name);
-    if (toParse) return column.textToParse(this.row);
-    const value = column.value(this.row);
-    return value instanceof Unreadable ? null : value;
-  };
+  private readonly read: RowReader = Object.assign(
+    (name: string): Value => {
+      const value = this.column(name).value(this.row);
+      return value instanceof Unreadable ? null : value;
+    },
+    { isNumber: (name: string): boolean => this.column(name).isNumber(this.row) },
+  );
 }
 
 function nulls(length: number): Column {

@@ -1,6 +1,5 @@
 import { matchColumn } from '../../data/column-names.js';
 import { UNTYPED } from '../../data/data-type.js';
-import { decimalMark } from '../../data/spelling/numeral.js';
 import type { Spelling } from '../../data/value.js';
 import { isMasked } from '../../rules/masking.js';
 import type { DeclaredColumn, Table } from '../../rules/suite.js';
@@ -45,7 +44,6 @@ export class TableLayout {
       spelling: isTyped
         ? { timezone: spelling.timezone }
         : { ...spelling, dateFormat: declarationOf(table, name)?.dateFormat ?? spelling.dateFormat },
-      hasDecimalComma: decimalMark(spelling) === ',',
       masked: isMasked(table, name),
       scale: 0,
     };

@@ -1,6 +1,7 @@
 import { type Column, type NumberReading, type Numbers, type Spans, UNUSUAL } from '../../data/batch.js';
 import type { DataType } from '../../data/data-type.js';
 import { readValue } from '../../data/read-value.js';
+import { standardNumeral } from '../../data/spelling/numeral.js';
 import { type Spelling, Unreadable, type Value } from '../../data/value.js';
 import { decodeNumbers } from '../../read/decode-numbers.js';
 import { fractionDigits, markOutOfRange, readingOf, toNumber, toValue } from './number-reading.js';
@@ -11,8 +12,6 @@ export interface ColumnLayout {
   readonly name: string;
   readonly type: DataType;
   readonly spelling: Spelling;
-  /** Whether the table's text has one, even if this part's format does not. */
-  readonly hasDecimalComma: boolean;
   readonly masked: boolean;
   /** For numbers with no declared scale: the most fraction digits met so far. It only affects speed. */
   scale: number;
@@ -50,12 +49,10 @@ export class TypedColumn {
     return this.lastText;
   }
 
-  /** The text of an untyped cell in the table's spelling. JSON's 1.125 must not be taken for a thousand and more. */
-  textToParse(row: number): string | null {
-    const text = this.text(row);
-    if (text === null || !this.layout.hasDecimalComma) return text;
-    const isNumber = (this.source.isTyped || this.source.isJsonLiteral?.(row)) && /^-?\d+\./.test(text);
-    return isNumber ? text.replace('.', ',') : text;
+  /** Whether the input held a number here, to which the options on spelling don't apply. */
+  isNumber(row: number): boolean {
+    const isLiteral = this.source.isTyped === true || this.source.isJsonLiteral?.(row) === true;
+    return isLiteral && standardNumeral(this.text(row) ?? '', {}) !== undefined;
   }
 
   spans(): Spans {

@@ -27,9 +27,9 @@ export class QueryFeed implements RowConsumer {
     return this.pending;
   }
 
-  private append({ names, rows }: FedRows): Promise<void> {
+  private append({ names, rows, numbers }: FedRows): Promise<void> {
     const { table, scope } = this.plan;
-    if (!scope.open) return this.engine.append(table.name, rows);
+    if (!scope.open) return this.engine.append(table.name, rows, numbers);
     const added = names.filter((name) => !this.names.includes(name));
     this.names.push(...added);
     this.engine.addColumns(
@@ -40,6 +40,7 @@ export class QueryFeed implements RowConsumer {
     return this.engine.append(
       table.name,
       rows.map((row) => places.map((place) => row[place] ?? null)),
+      numbers.map((row) => places.map((place) => row[place] ?? false)),
     );
   }
 }
