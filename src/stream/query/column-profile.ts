@@ -2,6 +2,7 @@ import { BOOLEAN, type DataType, FLOAT, UNTYPED } from '../../data/data-type.js'
 import { Decimal } from '../../data/decimal.js';
 import { formatValue } from '../../data/format-value.js';
 import { readSpelled } from '../../data/read-value.js';
+import { decimalMark } from '../../data/spelling/numeral.js';
 import { Moment, type Spelling, type Value } from '../../data/value.js';
 
 export const MAX_DIGITS = 38;
@@ -29,7 +30,7 @@ export class ColumnProfile {
     private readonly declared: DataType,
     private readonly spelling: Spelling,
   ) {
-    this.plainNumbers = (spelling.decimal ?? '.') === '.' && spelling.thousands !== '.';
+    this.plainNumbers = decimalMark(spelling) === '.';
   }
 
   /** An undeclared column with no value fits any type. */

@@ -38,8 +38,8 @@ export class StagedTable {
     await this.store();
     const respellings: TextRow[] = [];
     this.columns.forEach((column, index) => {
-      for (const [place, row] of rows.entries()) {
-        const text = row[index] ?? null;
+      for (let place = 0; place < rows.length; place++) {
+        const text = rows[place]![index] ?? null;
         const isNumber = numbers[place]?.[index] ?? false;
         const standard = text === null ? undefined : column.profile.add(text, isNumber);
         if (standard === undefined) continue;

@@ -1,7 +1,7 @@
 import { type Column, type NumberReading, type Numbers, type Spans, UNUSUAL } from '../../data/batch.js';
 import type { DataType } from '../../data/data-type.js';
 import { readValue } from '../../data/read-value.js';
-import { standardNumeral } from '../../data/spelling/numeral.js';
+import { decimalMark, standardNumeral } from '../../data/spelling/numeral.js';
 import { type Spelling, Unreadable, type Value } from '../../data/value.js';
 import { decodeNumbers } from '../../read/decode-numbers.js';
 import { fractionDigits, markOutOfRange, readingOf, toNumber, toValue } from './number-reading.js';
@@ -139,9 +139,9 @@ export class TypedColumn {
 
   /** With `--thousands .`, "1.234" must not take the shortcut for standard spellings. */
   private hasOwnSpelling({ kind }: NumberReading): boolean {
-    const { decimal = '.', thousands, dateFormat } = this.layout.spelling;
-    if (kind === 'scaled' || kind === 'float') return decimal !== '.' || thousands === '.';
-    return kind !== 'boolean' && dateFormat !== undefined;
+    const { spelling } = this.layout;
+    if (kind === 'scaled' || kind === 'float') return decimalMark(spelling) !== '.';
+    return kind !== 'boolean' && spelling.dateFormat !== undefined;
   }
 
   private widenScale({ values }: Numbers): boolean {
