@@ -6,7 +6,7 @@ import { loadParents, outsideParents } from '../run/live/parent.js';
 import { objectionToEndless, refuseTests } from '../run/live/stream-tests.js';
 import type { Findings } from '../stream/findings.js';
 import { isRecordTest, requireRecordTests, Sieve } from '../stream/gate/sieve.js';
-import { inspectBatches, inspectorOf } from '../stream/inspect.js';
+import { inspectorOf } from '../stream/inspect.js';
 import { Validation } from '../stream/validation.js';
 import { type Checked, checkedOf } from './checked.js';
 import type { RecordOptions } from './options.js';
@@ -77,7 +77,7 @@ function bindRules({ suite, table, header, tests, settings }: StreamPlan): Bound
   const state = validation.tables[0]!;
   const { spec, checks } = validation.openNow(state);
   requireRecordTests(validation.run.tests);
-  const inspect = inspectorOf(inspectBatches({ ...spec, skipsFieldNames: true }, checks));
+  const inspect = inspectorOf({ ...spec, skipsFieldNames: true }, checks);
   const testOf = state.tests();
   const sieve = new Sieve();
   return {

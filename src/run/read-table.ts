@@ -4,7 +4,7 @@ import type { InvalidRow } from '../data/invalid-row.js';
 import { createDecoder } from '../read/create-decoder.js';
 import type { Input } from '../read/input.js';
 import type { Findings } from '../stream/findings.js';
-import { inspectBatches, inspectorOf } from '../stream/inspect.js';
+import { inspectorOf } from '../stream/inspect.js';
 import { pull, type Room } from '../stream/pull.js';
 import type { TableState } from '../stream/state/table-state.js';
 import type { WorkerPool } from '../stream/threads/worker-pool.js';
@@ -48,7 +48,7 @@ async function* findingsOf(
   { validation, pool, onProgress, tapOf }: Reading,
 ): AsyncGenerator<Findings> {
   const { spec, checks, neededColumns } = await validation.open(table);
-  const inspect = inspectorOf(inspectBatches(spec, checks));
+  const inspect = inspectorOf(spec, checks);
   const tap = tapOf?.(table);
   // A function can't cross threads.
   const shareable = !spec.jobs.some(({ job }) => job.kind === 'test' && job.test.shape.kind === 'custom');

@@ -1,4 +1,3 @@
-import { concatMap, type MonoTypeOperatorFunction, map, type OperatorFunction, pipe, Subject } from 'rxjs';
 import type { Batch } from '../data/batch.js';
 import { TestError } from '../data/errors.js';
 import type { Check, TablePlan } from './check.js';
@@ -17,91 +16,57 @@ export interface InspectionSpec {
   readonly skipsFieldNames?: boolean;
 }
 
-/** A batch on its way through the rule operators. */
-interface Inspection {
-  readonly records: Records;
-  readonly findings: Findings;
-}
+export type Inspector = (batch: Batch) => Findings | Promise<Findings>;
 
-/** The operator of one rule: it adds what its check finds, and hands the batch on. */
-function applyCheck(check: Check, job: number, needs: ReportingNeeds): MonoTypeOperatorFunction<Inspection> {
-  return concatMap((inspection) => {
-    const { records, findings } = inspection;
+/** Adds what one check finds in a batch. It gives a promise only when the check is asynchronous. */
+type Step = (records: Records, findings: Findings) => Promise<void> | undefined;
+
+function stepOf(check: Check, job: number, needs: ReportingNeeds): Step {
+  return (records, findings) => {
     const failedBefore = findings.failures.length;
     const report = new JobReporter(job, needs, findings.failures, (row) => records.batch.line?.(row) ?? null);
     findings.jobs.push(report.found);
-    const succeed = (partial: unknown): Inspection => {
+    const succeed = (partial: unknown): undefined => {
       report.found.partial = partial;
       needs.evidenceLeft -= findings.failures.length - failedBefore;
-      return inspection;
     };
-    const giveUp = (error: unknown): Inspection => {
+    const giveUp = (error: unknown): undefined => {
       if (!(error instanceof TestError)) throw error;
       report.found.error = error.message;
-      return inspection;
     };
     try {
       const partial = check.inspect(records, report);
-      return partial instanceof Promise ? partial.then(succeed, giveUp) : [succeed(partial)];
+      return partial instanceof Promise ? partial.then(succeed, giveUp) : succeed(partial);
     } catch (error) {
-      return [giveUp(error)];
+      return giveUp(error);
     }
-  });
+  };
 }
 
 /** Runs a table's checks on each batch. The next batch must wait for this one's findings, since batches are on loan. */
-export function inspectBatches(spec: InspectionSpec, checks: readonly Check[]): OperatorFunction<Batch, Findings> {
+export function inspectorOf(spec: InspectionSpec, checks: readonly Check[]): Inspector {
   const layout = new TableLayout(spec.plan);
   const read = [...new Set(checks.flatMap((check) => check.columns))];
   const fieldsOf = (batch: Batch): string[] => {
     const present = read.filter((name) => batch.column(name));
     return spec.skipsFieldNames && present.length === read.length ? present : [...batch.columnNames(), ...present];
   };
-  const begin = (batch: Batch): Inspection => {
+  const evidenceLeft = spec.wantsAllEvidence ? Number.POSITIVE_INFINITY : SAMPLE_SIZE;
+  const steps = checks.map((check, job) =>
+    stepOf(check, job, { wantsResultRows: spec.jobs[job]!.wantsResultRows, evidenceLeft }),
+  );
+  // A loop, so that the depth of the stack does not grow with the number of checks.
+  const runFrom = (first: number, records: Records, findings: Findings): Findings | Promise<Findings> => {
+    for (let job = first; job < steps.length; job++) {
+      const pending = steps[job]!(records, findings);
+      if (pending) return pending.then(() => runFrom(job + 1, records, findings));
+    }
+    findings.failures.sort((a, b) => a.row - b.row || a.job - b.job);
+    return findings;
+  };
+  return (batch) => {
     const { length, lineCount, skippedLines } = batch;
     const fields = spec.plan.scope.open ? fieldsOf(batch) : [];
-    return {
-      records: new Records(batch, layout),
-      findings: { length, lineCount, skippedLines, failures: [], jobs: [], fields },
-    };
-  };
-  const evidenceLeft = spec.wantsAllEvidence ? Number.POSITIVE_INFINITY : SAMPLE_SIZE;
-  const rules = checks.map((check, job) =>
-    applyCheck(check, job, { wantsResultRows: spec.jobs[job]!.wantsResultRows, evidenceLeft }),
-  );
-  return pipe(
-    map(begin),
-    (inspections) => rules.reduce((piped, rule) => piped.pipe(rule), inspections),
-    map(({ findings }) => {
-      findings.failures.sort((a, b) => a.row - b.row || a.job - b.job);
-      return findings;
-    }),
-  );
-}
-
-export type Inspector = (batch: Batch) => Findings | Promise<Findings>;
-
-/** Drives the operators one batch at a time. It gives a promise only when a check is asynchronous. */
-export function inspectorOf(operator: OperatorFunction<Batch, Findings>): Inspector {
-  const batches = new Subject<Batch>();
-  let outcome: { findings: Findings } | { error: unknown } | undefined;
-  let wake: (() => void) | undefined;
-  const settle = (settled: typeof outcome): void => {
-    outcome = settled;
-    wake?.();
-  };
-  const take = (): Findings => {
-    const taken = outcome!;
-    if ('error' in taken) throw taken.error;
-    outcome = wake = undefined;
-    return taken.findings;
-  };
-  batches.pipe(operator).subscribe({ next: (findings) => settle({ findings }), error: (error) => settle({ error }) });
-  return (batch) => {
-    batches.next(batch);
-    if (outcome) return take();
-    return new Promise<void>((resolve) => {
-      wake = resolve;
-    }).then(take);
+    return runFrom(0, new Records(batch, layout), { length, lineCount, skippedLines, failures: [], jobs: [], fields });
   };
 }

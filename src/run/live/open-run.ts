@@ -5,7 +5,7 @@ import type { Suite, Test } from '../../rules/suite.js';
 import type { Findings } from '../../stream/findings.js';
 import { Kinship } from '../../stream/gate/kinship.js';
 import { requireRecordTests, Sieve, type Sifted } from '../../stream/gate/sieve.js';
-import { type Inspector, inspectBatches, inspectorOf } from '../../stream/inspect.js';
+import { type Inspector, inspectorOf } from '../../stream/inspect.js';
 import type { Header, ValidationSettings } from '../../stream/state/settings.js';
 import type { Part, TableState } from '../../stream/state/table-state.js';
 import { Validation } from '../../stream/validation.js';
@@ -90,7 +90,7 @@ export class OpenRun {
   private open(table: TableState): Inspector {
     const { spec, checks } = this.validation.openNow(table);
     const skipsFieldNames = !this.spec.tests.some(({ shape }) => shape.kind === 'columns');
-    return inspectorOf(inspectBatches({ ...spec, skipsFieldNames }, checks));
+    return inspectorOf({ ...spec, skipsFieldNames }, checks);
   }
 
   private async readOthers(): Promise<void> {

@@ -5,7 +5,7 @@ import type { LookupShape } from '../../rules/shape.js';
 import type { TablePlan } from '../check.js';
 import { parentKeysCheck } from '../checks/lookup-keys.js';
 import type { Findings } from '../findings.js';
-import { type Inspector, inspectBatches, inspectorOf } from '../inspect.js';
+import { type Inspector, inspectorOf } from '../inspect.js';
 import { declarationOf } from '../records/table-layout.js';
 import { absentField } from '../state/absent-field.js';
 import { entryLength } from './key-entry.js';
@@ -30,9 +30,7 @@ export class KeyGatherer {
       const check = parentKeysCheck(shape, child, plan);
       const jobs = [{ job: { kind: 'parent-keys', shape, child }, wantsResultRows: false }] as const;
       this.columns = check.columns;
-      this.inspect = inspectorOf(
-        inspectBatches({ plan, jobs, wantsAllEvidence: false, skipsFieldNames: true }, [check]),
-      );
+      this.inspect = inspectorOf({ plan, jobs, wantsAllEvidence: false, skipsFieldNames: true }, [check]);
     } catch (error) {
       if (!(error instanceof TestError)) throw error;
       this.problem = error.message;

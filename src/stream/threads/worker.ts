@@ -3,7 +3,7 @@ import { messageOf, RowgateError } from '../../data/errors.js';
 import { createDecoder } from '../../read/create-decoder.js';
 import type { Decoder } from '../../read/input.js';
 import { buildCheck } from '../checks/build-check.js';
-import { type Inspector, inspectBatches, inspectorOf } from '../inspect.js';
+import { type Inspector, inspectorOf } from '../inspect.js';
 import { detachBuffers, type Reply, type Request } from './messages.js';
 import { packFailures } from './packed-failures.js';
 
@@ -15,9 +15,7 @@ let queue = Promise.resolve();
 async function serve(request: Request): Promise<void> {
   if (request.kind === 'table') {
     const { spec } = request;
-    inspect = inspectorOf(
-      inspectBatches(spec, await Promise.all(spec.jobs.map(({ job }) => buildCheck(job, spec.plan)))),
-    );
+    inspect = inspectorOf(spec, await Promise.all(spec.jobs.map(({ job }) => buildCheck(job, spec.plan))));
   } else if (request.kind === 'part') {
     decoder = await createDecoder(request.decoder);
   } else {
