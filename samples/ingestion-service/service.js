@@ -44,7 +44,8 @@ export async function createService({ destination, load, logger = false }) {
     });
 
     const checked = await orders.check(records);
-    const undecided = checked.find(({ errors }) => errors.length > 0);
+    // A record that is held back without a failure has no row in the export, so the client must send it again.
+    const undecided = checked.find(({ valid, failures }) => !valid && !failures.some(isError));
     if (undecided) return reply.code(503).send({ errors: undecided.errors });
     const accepted = lines.filter((_, at) => checked[at].valid);
     await load(accepted.map(({ text }) => text));
@@ -56,6 +57,10 @@ export async function createService({ destination, load, logger = false }) {
 
   app.get('/metrics', async () => orders.counters());
   return app;
+}
+
+function isError({ SEVERITY }) {
+  return SEVERITY === 'error';
 }
 
 /** A line that is no JSON object stays text, which the gate rejects and exports as it is. */

@@ -8,21 +8,24 @@ export interface Checked<T> {
   readonly valid: boolean;
   /** The rules that it failed, warnings too. */
   readonly failures: readonly FailedRule[];
-  /** Why an error-severity rule could not be applied, as when a lookup is down. That is not the record's fault. */
+  /** Why an error-severity rule could not be applied, as when a lookup is down or a predicate throws. */
   readonly errors: readonly string[];
 }
 
 const NONE: readonly never[] = Object.freeze([]);
 
-export function checkedOf<T>(records: readonly T[], { failures, errors }: Sifted): Checked<T>[] {
-  const reasons =
-    errors.size === 0
-      ? NONE
-      : [...errors].filter(([test]) => test.severity === 'error').map(([test, message]) => `${test.name}: ${message}`);
+export function checkedOf<T>(records: readonly T[], { failures, errors, recordErrors }: Sifted): Checked<T>[] {
+  const shared = errors.size === 0 ? NONE : reasonsOf(errors);
   return records.map((record, row) => {
     const failed = failures.size === 0 ? undefined : failures.get(row);
+    const own = recordErrors.size === 0 ? undefined : recordErrors.get(row);
+    const reasons = own ? [...shared, ...reasonsOf(own)] : shared;
     return { record, valid: reasons.length === 0 && !isHeld(failed), failures: failed ?? NONE, errors: reasons };
   });
+}
+
+function reasonsOf(errors: Sifted['errors']): string[] {
+  return [...errors].filter(([test]) => test.severity === 'error').map(([test, message]) => `${test.name}: ${message}`);
 }
 
 export function withLateFailures<T>(checked: Checked<T>, late: readonly FailedRule[] | undefined): Checked<T> {

@@ -2,13 +2,13 @@ import { type MonoTypeOperatorFunction, Observable } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
 import type { InvalidRow } from '../data/invalid-row.js';
 import type { Suite } from '../rules/suite.js';
+import { isWindowId } from '../run/live/span.js';
 import { knownTable, testedTables } from '../run/live/stream-tests.js';
 import { refuseStrayOptions } from '../run/refuse-options.js';
 import type { ExportDestination, ExportOptions } from '../write/destination.js';
 import { destinationKind } from '../write/destination-kind.js';
 import { ExportFeed } from './export-feed.js';
 import type { Paced } from './pull.js';
-import { windowed } from './windowed.js';
 
 export interface SinkOptions extends Pick<ExportOptions, 'keep' | 'schema' | 'bufferBytes'> {
   /** Commit batch by batch. Default: whether the operator just before it has a window. */
@@ -36,6 +36,9 @@ const OPTIONS: readonly (keyof SinkOptions)[] = [
   'bufferBytes',
 ];
 
+/** The output of an operator that has a window. An export directly after it commits batch by batch. */
+export class WindowedObservable<T> extends Observable<T> {}
+
 export interface SinkOperator extends MonoTypeOperatorFunction<InvalidRow>, Paced {
   /** Resolves once every row that has reached it is committed, and rejects if that will never be. */
   durable(): Promise<void>;
@@ -54,7 +57,7 @@ export function exportTo(destination: ExportDestination, options: SinkOptions = 
   let latest: ExportFeed | undefined;
   const operator = (source: Observable<InvalidRow>): Observable<InvalidRow> =>
     new Observable((subscriber) => {
-      const endless = options.endless ?? windowed.has(source);
+      const endless = options.endless ?? source instanceof WindowedObservable;
       const feed = new ExportFeed(
         destination,
         { ...exportOptions, endless },
@@ -72,8 +75,13 @@ export function exportTo(destination: ExportDestination, options: SinkOptions = 
         subscriber.error(error);
       };
       const next = (row: InvalidRow): void => {
-        if (endless || options.endless === false || !windowed.has(row.PROCESSING_TIME)) feed.add(row);
-        else subscriber.error(unsureOfEnd());
+        // The row waits for its batch, so it is copied. One that has been through JSON has its time as text.
+        const copy = { ...row, PROCESSING_TIME: new Date(row?.PROCESSING_TIME ?? Number.NaN) };
+        if (Number.isNaN(copy.PROCESSING_TIME.getTime()) || typeof copy.PROCESSING_ID !== 'string')
+          subscriber.error(notARow());
+        else if (!endless && options.endless === undefined && isWindowId(copy.PROCESSING_ID))
+          subscriber.error(unsureOfEnd());
+        else feed.add(copy);
       };
       subscriber.add(() => void feed.abort());
       return source.subscribe({ next, error: fail, complete: () => feed.end() });
@@ -82,6 +90,12 @@ export function exportTo(destination: ExportDestination, options: SinkOptions = 
     room: () => latest?.room(),
     durable: () => latest?.durable() ?? Promise.reject(new RowgateError('The export has not been subscribed to.')),
   });
+}
+
+function notARow(): RowgateError {
+  return new RowgateError(
+    'exportTo was given something that is not an invalid row: it lacks a PROCESSING_TIME or a PROCESSING_ID. Give it the objects that validate emits, with all their columns.',
+  );
 }
 
 function unsureOfEnd(): RowgateError {

@@ -6,13 +6,13 @@ import { LiveRun } from '../run/live/live-run.js';
 import { after, Turns, type Wait } from '../run/live/turns.js';
 import type { Sifted } from '../stream/gate/sieve.js';
 import type { Summary } from '../verdict/summary.js';
-import { Arrivals } from './arrivals.js';
+import { Arrivals, copyOf, Originals } from './arrivals.js';
 import { type Checked, checkedOf, withLateFailures } from './checked.js';
 import { ExportFeed } from './export-feed.js';
 import { exportOptionsOf } from './export-to.js';
 import type { StreamOptions } from './options.js';
 import type { StreamPlan } from './stream-plan.js';
-import { windowed } from './windowed.js';
+import { UnseenFields } from './unseen-fields.js';
 
 const BATCH_RECORDS = 1024;
 /** A batch's rows come out together, so it holds only a few rounds of an asynchronous predicate. */
@@ -43,13 +43,15 @@ export class Intake<T> {
   /** Records that have left `arrivals`, and are yet to be checked or answered. */
   private waiting = 0;
   private mostWaiting = Number.POSITIVE_INFINITY;
-  private readonly undecided: Checked<T>[][] = [];
+  private readonly undecided: (() => Checked<T>[])[] = [];
+  private unseen: UnseenFields | undefined;
   private hasNewRows = false;
 
   constructor(
     private readonly plan: StreamPlan,
     private readonly options: StreamOptions<T>,
     private readonly listener: IntakeListener<T>,
+    private readonly originals = new Originals<T>(true),
   ) {
     const rounds = plan.tests.flatMap(({ shape }) =>
       shape.kind === 'custom' && shape.concurrency ? [shape.concurrency * ASYNC_ROUNDS] : [],
@@ -68,7 +70,9 @@ export class Intake<T> {
         room: () => this.feed?.room(),
         onSifted: (batch, sifted, { pending }) => this.answer(batch, sifted, pending),
         onSettled: (late) =>
-          listener.onChecked?.(this.undecided.flat().map((each, at) => withLateFailures(each, late.get(at)))),
+          listener.onChecked?.(
+            this.undecided.flatMap((answers) => answers()).map((each, at) => withLateFailures(each, late.get(at))),
+          ),
         onOutcome: ({ summary }) => this.onceDurable(0, () => this.report(summary)),
         onError: (error) => this.fail(error),
       },
@@ -86,10 +90,11 @@ export class Intake<T> {
     });
   }
 
-  add(record: T): void {
+  add(record: T, copy = copyOf(record)): void {
     if (this.closed) return;
     try {
-      if (this.arrivals.add(record) >= this.batchSize) this.flush();
+      this.originals.note(record, copy);
+      if (this.arrivals.add(record, copy) >= this.batchSize) this.flush();
       else this.immediate ??= setImmediate(this.flushLate);
     } catch (error) {
       this.fail(error);
@@ -97,6 +102,7 @@ export class Intake<T> {
   }
 
   end(): void {
+    this.originals.end();
     this.inTurn(() =>
       after(this.run.end(), () => after(this.outbox.idle(), () => void (this.feed ? this.feed.end() : this.finish()))),
     );
@@ -168,16 +174,19 @@ export class Intake<T> {
   private tell(row: InvalidRow): void {
     if (this.closed) return;
     this.hasNewRows = true;
-    if (this.plan.window) windowed.add(row.PROCESSING_TIME);
     this.feed?.add(row);
     this.listener.onRow?.(row);
   }
 
   private answer(batch: Batch, sifted: Sifted, pending: boolean): undefined {
     const { arrivals, from } = this.current;
-    const checked = checkedOf(arrivals.records.slice(from, from + batch.length), sifted);
-    if (pending) this.undecided.push(checked);
-    else this.onceDurable(checked.length, () => void this.listener.onChecked?.(checked));
+    const to = from + batch.length;
+    this.unseen ??= new UnseenFields(this.run.table!);
+    this.unseen.note(batch, sifted);
+    const answers = (): Checked<T>[] =>
+      checkedOf(this.originals.choose(arrivals.records.slice(from, to), arrivals.copies.slice(from, to)), sifted);
+    if (pending) this.undecided.push(answers);
+    else this.onceDurable(batch.length, () => void this.listener.onChecked?.(answers()));
   }
 
   private report(summary: Summary): Wait {

@@ -1,7 +1,8 @@
 import { RowgateError } from '../data/errors.js';
 import type { Suite } from '../rules/suite.js';
+import { copyOf, Originals } from './arrivals.js';
 import type { Checked } from './checked.js';
-import { Intake } from './intake.js';
+import { Intake, type IntakeListener } from './intake.js';
 import type { Counting } from './intake-operator.js';
 import type { StreamOptions } from './options.js';
 import { planStream } from './stream-plan.js';
@@ -39,7 +40,7 @@ export function openGate<T = unknown>(
   let intake!: Intake<T>;
   const plan = planStream(rules, options, true);
   const ended = new Promise<void>((onEnd, reject) => {
-    intake = new Intake(plan, options, {
+    const listener: IntakeListener<T> = {
       onChecked(checked): void {
         for (const each of checked) {
           const { answers, size, resolve } = requests[0]!;
@@ -54,7 +55,8 @@ export function openGate<T = unknown>(
         for (const request of requests.splice(0)) request.reject(error);
         reject(error);
       },
-    });
+    };
+    intake = new Intake(plan, options, listener, new Originals<T>(false));
   });
   // The caller hears of a failure from `check` and `close`.
   ended.catch(() => {});
@@ -65,12 +67,12 @@ export function openGate<T = unknown>(
       if (intake.closed) await ended;
     },
     async check(given) {
-      const records = [...given];
+      const records = Array.from(given, (record) => [record, copyOf(record)] as const);
       if (stopped) throw stopped.error;
       if (records.length === 0) return [];
       return new Promise((resolve, reject) => {
         requests.push({ size: records.length, answers: [], resolve, reject });
-        for (const record of records) intake.add(record);
+        for (const [record, copy] of records) intake.add(record, copy);
       });
     },
     counters: () => intake.counters(),

@@ -12,6 +12,7 @@ import { type Checked, checkedOf } from './checked.js';
 import type { RecordOptions } from './options.js';
 import { isIterable } from './snapshots.js';
 import { planStream, type StreamPlan } from './stream-plan.js';
+import { UnseenFields } from './unseen-fields.js';
 
 /** Rules hold `current_timestamp` as a constant, so they are bound again when it is this old. */
 const CLOCK_MS = 1000;
@@ -22,7 +23,7 @@ export interface CheckerOptions extends RecordOptions {
 }
 
 /**
- * Gives a synchronous check of one record, for a request handler. It keeps nothing from call to call, so it refuses
+ * Gives a synchronous check of one record, for a request handler. It keeps no record from call to call, so it refuses
  * rules that need other records or must wait: leave those out with `exclude`.
  *
  * @example
@@ -50,7 +51,7 @@ export function recordChecker(rules: Suite, options: CheckerOptions = {}): <T>(r
     throw error;
   }
   return (record) => {
-    if (Math.abs(Date.now() - bound.at) > CLOCK_MS) bound = bindRules({ ...plan, settings });
+    if (Math.abs(Date.now() - bound.at) > CLOCK_MS) bound = bindRules({ ...plan, settings }, bound.unseen);
     return bound.check(record);
   };
 }
@@ -68,10 +69,11 @@ function objectionToOneRecord(test: Test, { references }: StreamPlan): string | 
 
 interface Bound {
   readonly at: number;
+  readonly unseen: UnseenFields;
   check<T>(record: T): Checked<T>;
 }
 
-function bindRules({ suite, table, header, tests, settings }: StreamPlan): Bound {
+function bindRules({ suite, table, header, tests, settings }: StreamPlan, earlier?: UnseenFields): Bound {
   const clock = { ...settings.clock, now: Date.now() };
   const validation = new Validation(suite, tests, new Map([[table, header]]), { ...settings, clock });
   const state = validation.tables[0]!;
@@ -80,15 +82,21 @@ function bindRules({ suite, table, header, tests, settings }: StreamPlan): Bound
   const inspect = inspectorOf({ ...spec, skipsFieldNames: true }, checks);
   const testOf = state.tests();
   const sieve = new Sieve();
+  const unseen = earlier ?? new UnseenFields(state);
   return {
     at: clock.now,
+    unseen,
     check(record) {
-      const { failures, jobs } = inspect(objectBatch([record], clock)) as Findings;
-      jobs.forEach(({ error }, job) => {
+      const batch = objectBatch([record], clock);
+      const { failures, jobs } = inspect(batch) as Findings;
+      jobs.forEach(({ error, recordErrors }, job) => {
+        for (const [row, message] of recordErrors ?? []) sieve.recordError(testOf[job]!, row, message);
         if (error !== undefined) sieve.broke(testOf[job]!, error);
       });
       for (const { job, evidence } of failures) sieve.failed(testOf[job]!, 0, evidence!);
-      return checkedOf([record], sieve.take())[0]!;
+      const sifted = sieve.take();
+      unseen.note(batch, sifted);
+      return checkedOf([record], sifted)[0]!;
     },
   };
 }

@@ -4,6 +4,7 @@ import { objectBatch } from '../read/objects/object-batch.js';
 import type { LookupShape } from '../rules/shape.js';
 import { type ParentContext, ParentSnapshot } from '../run/live/parent.js';
 import type { Header } from '../stream/state/settings.js';
+import { asItCame, copyOf } from './arrivals.js';
 
 const BATCH_RECORDS = 4096;
 
@@ -14,13 +15,16 @@ export function isIterable(value: unknown): value is Iterable<unknown> {
 /** A Map stands for its keys. */
 export function listOf(items: unknown): unknown[] {
   if (!isIterable(items)) throw new TypeError('it must give an array, or another iterable, of records or keys');
-  return Array.isArray(items) ? items : [...(items instanceof Map ? items.keys() : items)];
+  if (Array.isArray(items)) return items;
+  if (items instanceof Map || items instanceof Set) return [...items.keys()];
+  // A generator may reuse one object.
+  return Array.from(items, (item) => [item, copyOf(item)]).map(([item, copy]) => asItCame(item, copy));
 }
 
 export async function collect(items: AsyncIterable<unknown>): Promise<unknown[]> {
-  const all: unknown[] = [];
-  for await (const item of items) all.push(item);
-  return all;
+  const all: unknown[][] = [];
+  for await (const item of items) all.push([item, copyOf(item)]);
+  return all.map(([item, copy]) => asItCame(item, copy));
 }
 
 export function headerOf({ table }: ParentContext): Header {

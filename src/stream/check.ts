@@ -47,6 +47,8 @@ export interface Reporter {
   evaluated(records: number): void;
   /** `evidence` is called at once, or never if nobody will read it. */
   fail(row: number, evidence: () => Evidence): void;
+  /** The test could not be applied to this record. Report it with `fail` too. The test goes on, and ends as `error`. */
+  recordError(row: number, message: string): void;
   /** Counts a reason for a failure, so that the summary can name one that most failures share. */
   cause(reason: string): void;
   /** Adds a result row, which may be undefined unless `wantsResultRows`. */

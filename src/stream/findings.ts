@@ -20,6 +20,8 @@ export interface JobFindings {
   causes: Map<string, number> | undefined;
   partial: unknown;
   error: string | undefined;
+  /** By row: why the job could not be applied to that one record. */
+  recordErrors?: Map<number, string>;
 }
 
 /** All that was found in one batch, as plain data. */
@@ -73,6 +75,11 @@ export class JobReporter implements Reporter {
       line: wanted ? this.lineOf(row) : null,
       evidence: wanted ? evidence() : undefined,
     });
+  }
+
+  recordError(row: number, message: string): void {
+    this.found.recordErrors ??= new Map();
+    this.found.recordErrors.set(row, message);
   }
 
   cause(reason: string): void {

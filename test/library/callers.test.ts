@@ -18,12 +18,12 @@ describe("a caller's object", () => {
     expect(await all(records, validate(rules))).toMatchObject([{ RECORD_ID: '1', RULE_NAME: 'not_null_orders_email' }]);
   });
 
-  it('has the position that it had then, and comes back itself', async () => {
+  it('has the position that it had then, and comes back as it was', async () => {
     const object = { id: 1, email: 'a' };
     const records = reusing(object, [{ offset: 1 }, { offset: 1 }, { offset: 1 }, { offset: 2 }]);
     const checked = await all(records, gate(rules, { window: 3, horizon: 9, position: ({ offset }) => offset }));
     expect(checked.map(({ valid }) => valid)).toEqual([true, true, true, false]);
-    expect(checked.every(({ record }) => record === object)).toBe(true);
+    expect(checked.map(({ record }) => record.offset)).toEqual([1, 1, 1, 2]);
   });
 });
 

@@ -33,13 +33,13 @@ export function withRun(before: Counters, { table, validation }: OpenRun, ended:
     failed_records: 0,
     errors: 0,
   });
-  for (const { test, evaluated, failed, problem } of validation.run.tests) {
+  for (const { test, evaluated, failed, problem, recordError } of validation.run.tests) {
     const known = tests.get(test.name) ?? blank(test);
     tests.set(test.name, {
       ...known,
       evaluated_records: known.evaluated_records + evaluated,
       failed_records: known.failed_records + failed,
-      errors: known.errors + Number(problem !== undefined),
+      errors: known.errors + Number((problem ?? recordError) !== undefined),
     });
   }
   return {

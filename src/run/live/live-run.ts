@@ -2,7 +2,7 @@ import type { Batch } from '../../data/batch.js';
 import { type Test, tablesReadBy } from '../../rules/suite.js';
 import type { FailedRule, Sifted } from '../../stream/gate/sieve.js';
 import type { ValidationSettings } from '../../stream/state/settings.js';
-import type { Part } from '../../stream/state/table-state.js';
+import type { Part, TableState } from '../../stream/state/table-state.js';
 import { newIdentity } from '../defaults.js';
 import type { RunOutcome } from '../options.js';
 import { outcomeOf } from '../outcome.js';
@@ -11,7 +11,7 @@ import { Horizon } from './horizon.js';
 import { OpenRun, type RowListener, type StreamSpec } from './open-run.js';
 import { type Contents, loadParents, outsideParents, type Parent } from './parent.js';
 import { sliceBatch } from './slice-batch.js';
-import type { Span } from './span.js';
+import { newWindowId, type Span } from './span.js';
 import { after, Turns, type Wait } from './turns.js';
 
 const LONGEST_TIMEOUT = 2 ** 31 - 1;
@@ -58,6 +58,11 @@ export class LiveRun {
 
   counters(): Counters {
     return this.run ? withRun(this.ended, this.run, false) : this.ended;
+  }
+
+  /** The table's state in the open window. */
+  get table(): TableState | undefined {
+    return this.run?.table;
   }
 
   start(part: Part): Wait {
@@ -127,7 +132,7 @@ export class LiveRun {
   private openWindow(): Wait {
     this.released.signal.throwIfAborted();
     const { suite, window, parents, tests } = this.spec;
-    const identity = newIdentity(suite);
+    const identity = window ? { ...newIdentity(suite), processingId: newWindowId() } : newIdentity(suite);
     const settings: ValidationSettings = {
       ...this.spec.settings,
       identity,

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { RowgateError } from '../../data/errors.js';
 import type { RunOptions } from '../options.js';
 
@@ -29,4 +30,17 @@ export function windowsOf({
     window: window === undefined ? undefined : parseSpan(window, 'window'),
     horizon: horizon === undefined ? undefined : parseSpan(horizon, 'horizon'),
   };
+}
+
+/**
+ * The PROCESSING_ID of a window is a UUID of version 8, and that of a bounded run is of version 4. So a row itself
+ * says that its stream may never end, however it has been copied or serialised.
+ */
+export function newWindowId(): string {
+  const id = randomUUID();
+  return `${id.slice(0, 14)}8${id.slice(15)}`;
+}
+
+export function isWindowId(id: string): boolean {
+  return /^[\da-f]{8}-[\da-f]{4}-8[\da-f]{3}-/.test(id);
 }

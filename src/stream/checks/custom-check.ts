@@ -1,7 +1,7 @@
 import { from, lastValueFrom, mergeMap } from 'rxjs';
 import { messageOf, TestError } from '../../data/errors.js';
 import { hasMask } from '../../rules/masking.js';
-import type { CustomOutcome, CustomShape } from '../../rules/shape.js';
+import type { CustomShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import type { Check, Reporter, TablePlan } from '../check.js';
 import { Subject } from '../evidence/subject.js';
@@ -27,9 +27,12 @@ export function customCheck(shape: CustomShape, test: Test, plan: TablePlan): Ch
     for (let row = 0; row < records.length; row++) {
       const [outcome, reason] = [outcomes[row], reasons.get(row)];
       if (reason === undefined && (selection.rows?.[row] === 0 || outcome === true)) continue;
-      if (reason === undefined) requireOutcome(outcome);
+      const error = reason === undefined ? errorOf(outcome) : undefined;
+      if (error !== undefined) report.recordError(row, error);
       report.fail(row, () => {
         if (reason !== undefined) return witness.fault(records, row, reason);
+        // The test's own explanation would hide the error.
+        if (error !== undefined) return { ...witness.evidence(records, row, ''), explanation: error };
         const plain = `${subject?.phrase(records, row) ?? 'The record'} fails ${test.name}.`;
         return witness.evidence(records, row, typeof outcome === 'string' && outcome && !withheld ? outcome : plain);
       });
@@ -46,35 +49,36 @@ export function customCheck(shape: CustomShape, test: Test, plan: TablePlan): Ch
       const selection = selector.select(records);
       const rows = Array.from({ length: records.length }, (_, row) => row).filter((row) => selection.rows?.[row] !== 0);
       const outcomes: unknown[] = [];
-      const ask = (row: number): CustomOutcome | Promise<CustomOutcome> => shape.predicate(recordAt(records, row));
-      if (shape.concurrency === undefined) {
+      const ask = (row: number): unknown => {
         try {
-          for (const row of rows) outcomes[row] = ask(row);
+          return shape.predicate(recordAt(records, row));
         } catch (error) {
-          throw broke(error);
+          return broke(error);
         }
+      };
+      if (shape.concurrency === undefined) {
+        for (const row of rows) outcomes[row] = ask(row);
+        // Nothing awaits these, and an unhandled rejection would end the process.
+        for (const outcome of outcomes) if (outcome instanceof Promise) outcome.catch(() => {});
         return conclude(records, selection, outcomes, report);
       }
       const note = async (row: number): Promise<void> => {
-        outcomes[row] = await ask(row);
+        outcomes[row] = await Promise.resolve(ask(row)).catch(broke);
       };
-      return lastValueFrom(from(rows).pipe(mergeMap(note, shape.concurrency)), { defaultValue: undefined }).then(
-        () => conclude(records, selection, outcomes, report),
-        (error: unknown) => Promise.reject(broke(error)),
+      return lastValueFrom(from(rows).pipe(mergeMap(note, shape.concurrency)), { defaultValue: undefined }).then(() =>
+        conclude(records, selection, outcomes, report),
       );
     },
   };
 }
 
-function requireOutcome(outcome: unknown): void {
-  if (outcome === false || typeof outcome === 'string') return;
-  if (!(outcome instanceof Promise)) {
-    throw new TestError(
-      `The predicate returned ${outcome === null ? 'null' : typeof outcome}. Return true, false or an explanation.`,
-    );
-  }
-  outcome.catch(() => {});
-  throw new TestError('The predicate returned a promise. Give the rule a `concurrency`, so that it is awaited.');
+/** Why an outcome other than `true` is no verdict on its record, if it is none. */
+function errorOf(outcome: unknown): string | undefined {
+  if (outcome === false || typeof outcome === 'string') return undefined;
+  if (outcome instanceof TestError) return outcome.message;
+  if (outcome instanceof Promise)
+    return 'The predicate returned a promise. Give the rule a `concurrency`, so that it is awaited.';
+  return `The predicate returned ${outcome === null ? 'null' : typeof outcome}. Return true, false or an explanation.`;
 }
 
 /** The caller's own object, or else the record's cells as text. */

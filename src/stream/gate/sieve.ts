@@ -14,6 +14,8 @@ export interface Sifted {
   readonly failures: Map<number, FailedRule[]>;
   /** The tests that could not be applied to it, and why. */
   readonly errors: Map<Test, string>;
+  /** By row: the tests that could not be applied to that one record, and why. */
+  readonly recordErrors: Map<number, Map<Test, string>>;
 }
 
 export function failedRule(test: Test, evidence: Pick<Evidence, 'attribute' | 'value' | 'explanation'>): FailedRule {
@@ -30,6 +32,10 @@ export function addFailure(failures: Map<number, FailedRule[]>, row: number, fai
   const known = failures.get(row);
   if (known) known.push(failure);
   else failures.set(row, [failure]);
+}
+
+export function addRecordError({ recordErrors }: Sifted, test: Test, row: number, message: string): void {
+  recordErrors.set(row, (recordErrors.get(row) ?? new Map()).set(test, message));
 }
 
 export function isHeld(failures: readonly FailedRule[] | undefined): boolean {
@@ -59,7 +65,7 @@ export function refuseBrokenTests(errors: Sifted['errors']): void {
 
 /** Gathers, batch by batch, the rules that each record of a table failed. */
 export class Sieve implements RecordWatcher {
-  private sifted: Sifted = { failures: new Map(), errors: new Map() };
+  private sifted: Sifted = { failures: new Map(), errors: new Map(), recordErrors: new Map() };
 
   failed(test: Test, row: number, evidence: Evidence): void {
     addFailure(this.sifted.failures, row, failedRule(test, evidence));
@@ -69,10 +75,14 @@ export class Sieve implements RecordWatcher {
     this.sifted.errors.set(test, message);
   }
 
+  recordError(test: Test, row: number, message: string): void {
+    addRecordError(this.sifted, test, row, message);
+  }
+
   /** Call it after each batch has been absorbed. */
   take(): Sifted {
     const { sifted } = this;
-    this.sifted = { failures: new Map(), errors: new Map() };
+    this.sifted = { failures: new Map(), errors: new Map(), recordErrors: new Map() };
     return sifted;
   }
 }

@@ -26,6 +26,8 @@ export interface RecordWatcher {
   failed(test: Test, row: number, evidence: Evidence): void;
   /** The test could not be applied to this batch. */
   broke(test: Test, message: string): void;
+  /** The test could not be applied to this one record. */
+  recordError(test: Test, row: number, message: string): void;
 }
 
 /** The running totals of one table. It takes each batch's findings in input order. */
@@ -61,6 +63,12 @@ export class TableState {
   /** Once it is open: the test that each job counts for. */
   tests(): (Test | undefined)[] {
     return this.active.map(({ state }) => state?.test);
+  }
+
+  /** Once it is open: the columns that each of the user's tests on single records reads. */
+  testedColumns(): Map<Test, readonly string[]> {
+    const own = this.active.filter(({ state }) => state && !state.builtIn && !state.wholeTable);
+    return new Map(own.map(({ state, check }) => [state!.test, check.columns]));
   }
 
   assign(duty: Duty): void {
@@ -115,6 +123,7 @@ export class TableState {
   /** After the last part. A field that no record had must not pass as NULL. */
   close(): void {
     this.read = true;
+    for (const duty of this.active) if (duty.state?.recordError !== undefined) this.fail(duty, duty.state.recordError);
     if (this.records === 0 || this.parts.some(({ header }) => header.columns)) return;
     const seen = [...this.fields];
     const isAbsent = (name: string): boolean =>
@@ -156,9 +165,10 @@ export class TableState {
     part.skippedLines += findings.skippedLines;
     this.nextLine += findings.lineCount;
     for (const field of findings.fields) this.fields.add(field);
-    findings.jobs.forEach(({ error }, job) => {
-      if (error === undefined) return;
+    findings.jobs.forEach(({ error, recordErrors }, job) => {
       const duty = this.active[job]!;
+      for (const [row, message] of recordErrors ?? []) this.watcher?.recordError(duty.state!.test, row, message);
+      if (error === undefined) return;
       this.fail(duty, error);
       if (duty.state && !duty.state.wholeTable) this.watcher?.broke(duty.state.test, error);
     });

@@ -26,6 +26,8 @@ export class TestState {
   /** A built-in check shows in the results only when it does not pass. */
   builtIn = false;
   results: ResultRows | undefined;
+  /** The first error on a single record. It stops the test only once the other records have been checked. */
+  recordError: string | undefined;
   readonly samples: InvalidRow[] = [];
   private stopped: { readonly status: 'error' | 'skipped'; readonly message: string | null } | undefined;
   private newSamples = 0;
@@ -62,7 +64,8 @@ export class TestState {
     this.stop('error', location ? located(location, error.message) : error.message);
   }
 
-  absorb({ evaluated, resultCount, resultRows, causes }: JobFindings): void {
+  absorb({ evaluated, resultCount, resultRows, causes, recordErrors }: JobFindings): void {
+    this.recordError ??= recordErrors?.values().next().value;
     this.evaluated += evaluated;
     this.results?.judge.addCount(resultCount);
     for (const row of resultRows) this.results?.add(row);

@@ -1,0 +1,89 @@
+import type { Batch } from '../data/batch.js';
+import { TestError } from '../data/errors.js';
+import { nearest } from '../data/suggest.js';
+import { ABSENT, type Fields, findField, hasFields } from '../read/objects/find-field.js';
+import type { Table, Test } from '../rules/suite.js';
+import { addRecordError, type Sifted } from '../stream/gate/sieve.js';
+import { declarationOf } from '../stream/records/table-layout.js';
+import type { TableState } from '../stream/state/table-state.js';
+
+/**
+ * The tested fields that no record has had yet. An absent field is NULL, which passes most tests, so a rule with a
+ * misspelt name would let every record through. A gate can't wait for the end of its input to find that out.
+ */
+export class UnseenFields {
+  private readonly table: Table;
+  private readonly tests = new Map<string, Test[]>();
+  /** By name: the last search for a near miss. Records mostly repeat their keys, and a search is slow. */
+  private readonly searches = new Map<string, { readonly keys: string; readonly found: string | undefined }>();
+
+  constructor(state: TableState) {
+    this.table = state.plan.table;
+    for (const [test, names] of state.testedColumns()) {
+      for (const name of test.severity === 'error' ? names : []) {
+        const known = this.tests.get(name);
+        if (known) known.push(test);
+        else this.tests.set(name, [test]);
+      }
+    }
+  }
+
+  /** Adds an error for each record that seems to hold an unseen field where its tests can't read it. */
+  note(batch: Batch, sifted: Sifted): void {
+    for (const [name, tests] of this.tests) {
+      for (let row = 0; row < batch.length; row++) {
+        const record = batch.document!(row);
+        if (!hasFields(record)) continue;
+        if (fieldValue(record, name) !== ABSENT) {
+          this.tests.delete(name);
+          break;
+        }
+        const reason = this.whyMissed(record, name, '');
+        if (reason === undefined) continue;
+        const message = `No record of ${this.table.name} has had the field '${name}'. ${reason}`;
+        for (const test of tests) addRecordError(sifted, test, row, message);
+      }
+    }
+  }
+
+  /** @param prefix The part of the name that led to `fields`, with its last dot. */
+  private whyMissed(fields: Fields, name: string, prefix: string): string | undefined {
+    const rest = name.slice(prefix.length);
+    const heads = [...rest.matchAll(/\./g)].map(({ index }) => rest.slice(0, index));
+    for (const head of heads) {
+      const parent = fieldValue(fields, head);
+      if (Array.isArray(parent) || parent instanceof Set)
+        return `'${prefix}${head}' is an array, and no path leads into one. Test its items with a custom rule or a JSON Schema.`;
+      if (parent !== ABSENT) return hasFields(parent) ? this.whyMissed(parent, name, `${prefix}${head}.`) : undefined;
+    }
+    const keys = Object.keys(fields);
+    const joined = JSON.stringify([prefix, keys]);
+    if (this.searches.get(name)?.keys !== joined)
+      this.searches.set(name, { keys: joined, found: this.nearMiss(name, prefix, [rest, ...heads], keys) });
+    const meant = this.searches.get(name)!.found;
+    return meant && `Did you mean '${meant}'? If it may be absent, declare its column with \`optional: true\`.`;
+  }
+
+  /** The name with one of `parts` spelled as in `keys`, unless the rules show that the name is meant as it is. */
+  private nearMiss(name: string, prefix: string, parts: readonly string[], keys: string[]): string | undefined {
+    const declared = declarationOf(this.table, name);
+    if (declared && (declared.optional || declared.type.kind !== 'untyped')) return undefined;
+    for (const part of parts) {
+      const key = nearest(part, keys);
+      if (key === undefined) continue;
+      const meant = prefix + key + name.slice(prefix.length + part.length);
+      if (!(declared && declarationOf(this.table, meant))) return meant;
+    }
+    return undefined;
+  }
+}
+
+function fieldValue(record: Fields, name: string): unknown {
+  try {
+    return findField(record, name);
+  } catch (error) {
+    // The record has it in two spellings, which its tests report.
+    if (error instanceof TestError) return null;
+    throw error;
+  }
+}
