@@ -8,12 +8,14 @@ import { ddlCommand } from './ddl-command.js';
 import { explainCommand } from './explain-command.js';
 import { exitStatusOf } from './failure.js';
 import { initCommand } from './init-command.js';
+import { outputError } from './option-values.js';
 import { showCommand } from './show-command.js';
 import { testCommand } from './test-command.js';
 
 const program = new Command('rowgate')
   .description("Runs dbt's data tests on files and streams, and keeps every failing row.")
   .version(manifest.version)
+  .configureOutput({ outputError })
   .exitOverride();
 
 for (const command of [
@@ -26,7 +28,9 @@ for (const command of [
   compileCommand(),
   ddlCommand(),
 ]) {
-  program.addCommand(command.exitOverride().showHelpAfterError(`See rowgate ${command.name()} --help.`));
+  program.addCommand(
+    command.configureOutput({ outputError }).exitOverride().showHelpAfterError(`See rowgate ${command.name()} --help.`),
+  );
 }
 
 // A write to a closed pipe fails through its callback too, which is where it is dealt with.

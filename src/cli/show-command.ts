@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs';
 import { Command } from 'commander';
 import { RowgateError } from '../data/errors.js';
 import type { TextRow } from '../data/value.js';
+import { refuseUrlAsPath } from '../database/url.js';
 import { printable } from '../report/terminal-text.js';
 import { statOf } from '../run/find-files.js';
 import { computeView } from '../run/show-view.js';
@@ -17,9 +18,10 @@ export function showCommand(): Command {
       '--no-escape-formulas',
       "don't put a ' before a view's cells that a spreadsheet would run; a table is printed as stored",
     )
-    .action((path: string, { escapeFormulas }: { escapeFormulas: boolean }) =>
-      path.endsWith(VIEW_EXTENSION) ? showView(path, escapeFormulas) : showTable(path),
-    );
+    .action((path: string, { escapeFormulas }: { escapeFormulas: boolean }) => {
+      refuseUrlAsPath(path, "Failures that are stored in a database are read with that database's own client.");
+      return path.endsWith(VIEW_EXTENSION) ? showView(path, escapeFormulas) : showTable(path);
+    });
 }
 
 /** In a pipe the text is data, and stays as it is. */

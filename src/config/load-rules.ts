@@ -2,6 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, extname, join, parse, resolve } from 'node:path';
 import { RowgateError } from '../data/errors.js';
 import { DEFAULT_LIMITS, type Limits } from '../data/reading-options.js';
+import { refuseUrlAsPath } from '../database/url.js';
 import { bareTable, type Suite } from '../rules/suite.js';
 import { directoryProject, fileProject } from './dbt/project.js';
 import { isProperties, mayBeProperties } from './dbt/properties.js';
@@ -40,6 +41,7 @@ export async function loadWrittenRules(
   options: LoadOptions,
   edited?: ReadonlyMap<string, string>,
 ): Promise<WrittenSuite> {
+  refuseUrlAsPath(given, 'Name the file or the directory that holds the rules.');
   const named = resolve(given);
   const isFolder = isDirectory(named) || basename(named) === PROJECT_FILE;
   const path = basename(named) === PROJECT_FILE ? dirname(named) : named;

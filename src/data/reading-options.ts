@@ -37,3 +37,14 @@ export const DEFAULT_LIMITS: Limits = {
   rulesBytes: 10_000_000,
   expressionDepth: 200,
 };
+
+/** The readers count and address in 32 bits, so a higher setting means the most that they can do. */
+export function inputLimits(given: Partial<Limits> | undefined): Limits {
+  const capped = (key: keyof Limits): number => Math.min(given?.[key] ?? DEFAULT_LIMITS[key], 2 ** 30);
+  return {
+    ...DEFAULT_LIMITS,
+    recordBytes: capped('recordBytes'),
+    columns: capped('columns'),
+    jsonDepth: capped('jsonDepth'),
+  };
+}

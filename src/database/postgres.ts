@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
 import type { Client, QueryConfig } from 'pg';
 import type { NamedType } from '../data/data-type.js';
 import { messageOf } from '../data/errors.js';
@@ -12,8 +14,10 @@ import { withoutSecrets } from './url.js';
 type Driver = typeof import('pg');
 
 const PACKAGES = 'pg pg-copy-streams';
-const SESSION = `set datestyle = 'ISO'; set intervalstyle = 'postgres'; set extra_float_digits = 3;
-  set standard_conforming_strings = on; set client_encoding = 'UTF8'`;
+const SETTINGS = `set local datestyle = 'ISO'; set local intervalstyle = 'postgres'; set local extra_float_digits = 3;
+  set local standard_conforming_strings = on`;
+const CANCEL_REQUEST = 80_877_102;
+const CANCEL_TIMEOUT_MS = 15_000;
 /** Connection exceptions, a server going down or coming up, too many connections, and the socket's own errors. */
 const TRANSIENT_CODE = /^(?:08(?!P01)...|57P0[1235]|53300|E(?:CONN|HOST|NET|PIPE|TIMEDOUT|AI_AGAIN|NOENT|NOTFOUND).*)$/;
 const TRANSIENT_MESSAGE = /^(?:Connection terminated|timeout expired|Client has encountered a connection error)/;
@@ -30,15 +34,7 @@ const COPY_ESCAPES: Readonly<Record<string, string>> = {
 
 export async function openPostgres(url: string, options: ConnectOptions = {}): Promise<LoadableDatabase> {
   const driver = await importDriver('PostgreSQL', PACKAGES, () => import('pg'));
-  const client = await openClient(driver, url);
-  const database = new Postgres(driver, url, client, options.timezone ?? 'UTC');
-  try {
-    await database.prepare(options.readOnly ?? false);
-  } catch (error) {
-    await database.close();
-    throw error;
-  }
-  return database;
+  return new Postgres(driver, await openClient(driver, url), withoutSecrets(url), options);
 }
 
 async function openClient(driver: Driver, url: string): Promise<Client> {
@@ -80,41 +76,53 @@ function copyField(cell: string | null): string {
   return cell === null ? '\\N' : cell.replace(/[\\\t\n\r\0]/g, (character) => COPY_ESCAPES[character]!);
 }
 
+/**
+ * A pooler hands the server's connection to another client after each transaction, so nothing is set for the session.
+ * Each transaction gets the settings anew, and a statement outside one gets a transaction of its own.
+ */
 class Postgres implements LoadableDatabase {
   readonly engine = 'postgres';
-  readonly label: string;
-  private backend = '';
+  private readonly settings: string;
+  private readonly timezone: string;
+  /** Whether the caller has begun a transaction. */
+  private inTransaction = false;
   private closing: Promise<void> | undefined;
 
   constructor(
     private readonly driver: Driver,
-    private readonly url: string,
     private readonly client: Client,
-    private readonly timezone: string,
+    readonly label: string,
+    { readOnly, timezone = 'UTC' }: ConnectOptions,
   ) {
-    this.label = withoutSecrets(url);
-  }
-
-  async prepare(readOnly: boolean): Promise<void> {
-    await this.execute(readOnly ? `${SESSION}; set default_transaction_read_only = on` : SESSION);
-    this.backend = (await this.client.query('select pg_backend_pid() as pid').catch(refuse)).rows[0].pid;
+    this.settings = readOnly ? `${SETTINGS}; set transaction read only` : SETTINGS;
+    this.timezone = timezone;
   }
 
   async execute(sql: string): Promise<void> {
-    await this.client.query(sql).catch(refuse);
+    if (/^begin\b/i.test(sql)) {
+      this.inTransaction = true;
+      return this.send(`${sql}; ${this.settings}`);
+    }
+    if (/^(?:commit|rollback)$/i.test(sql)) {
+      this.inTransaction = false;
+      return this.send(sql);
+    }
+    const end = await this.ensureTransaction();
+    await this.send(sql).finally(end);
   }
 
   async query(sql: string): Promise<QueryResult> {
+    const end = await this.ensureTransaction();
     // The extended protocol takes one statement only, so a query can't smuggle in a second.
     const query = new this.driver.Query({ text: sql, rowMode: 'array', queryMode: 'extended' } as QueryConfig);
     const source = new PostgresRows(query, this.client.connection.stream);
     this.client.query(query);
-    const first = await source.next().catch(refuse);
+    const first = await source.next().catch((error: unknown) => end().then(() => refuse(error)));
     const columns = source.fields.map(({ name, dataTypeID, dataTypeModifier }) => ({
       name,
       type: postgresType(dataTypeID, dataTypeModifier),
     }));
-    return { columns, rows: this.chunks(source, first, columns) };
+    return { columns, rows: this.chunks(source, first, columns, end) };
   }
 
   async load(
@@ -125,21 +133,28 @@ class Postgres implements LoadableDatabase {
     const { from } = await importDriver('PostgreSQL', PACKAGES, () => import('pg-copy-streams'));
     const names = columns.map((column) => quoteName(column)).join(', ');
     const data = Buffer.from(rows.map((row) => `${row.map(copyField).join('\t')}\n`).join(''));
+    const end = await this.ensureTransaction();
     await new Promise((resolve, reject) => {
       const copy = from(`copy ${quoteName(table.schema, table.name)} (${names}) from stdin`);
       copy.on('finish', resolve).on('error', reject);
       // The stream's own handler forgets the connection, and then throws if the socket drains after an error.
       Object.assign(copy, { handleError: reject });
       this.client.query(copy).end(data);
-    }).catch(refuse);
+    })
+      .catch(refuse)
+      .finally(end);
   }
 
+  /** By the protocol's own request. Behind a pooler, `pg_cancel_backend` could stop another client's statement. */
   async cancel(): Promise<void> {
-    const other = await openClient(this.driver, this.url);
-    await other
-      .query('select pg_cancel_backend($1)', [this.backend])
-      .catch(refuse)
-      .finally(() => other.end());
+    const { host, port, processID, secretKey } = this.client as Client & Record<'processID' | 'secretKey', number>;
+    const request = Buffer.alloc(16);
+    for (const [place, word] of [request.length, CANCEL_REQUEST, processID, secretKey].entries())
+      request.writeInt32BE(word, place * 4);
+    const socket = connect(host.startsWith('/') ? { path: `${host}/.s.PGSQL.${port}` } : { host, port });
+    socket.setTimeout(CANCEL_TIMEOUT_MS, () => socket.destroy());
+    socket.resume().write(request);
+    await once(socket, 'close').catch(refuse);
   }
 
   close(): Promise<void> {
@@ -153,10 +168,22 @@ class Postgres implements LoadableDatabase {
     return this.closing;
   }
 
+  private async send(sql: string): Promise<void> {
+    await this.client.query(sql).catch(refuse);
+  }
+
+  /** Begins a transaction unless the caller has, and returns what ends it. After an error, `end` rolls back. */
+  private async ensureTransaction(): Promise<() => Promise<void>> {
+    if (this.inTransaction) return async () => {};
+    await this.send(`begin; ${this.settings}`);
+    return () => this.send('end');
+  }
+
   private async *chunks(
     source: PostgresRows,
     first: TextRow[] | undefined,
     columns: readonly NamedType[],
+    end: () => Promise<void>,
   ): AsyncGenerator<TextRow[]> {
     const respellers = columns.map(({ type }) => respeller(type, this.timezone));
     try {
@@ -165,6 +192,7 @@ class Postgres implements LoadableDatabase {
       }
     } finally {
       await source.skipRest();
+      await end();
     }
   }
 }

@@ -1,17 +1,45 @@
+import { existsSync } from 'node:fs';
+import { RowgateError } from '../data/errors.js';
+
 const SECRET = '(?:ssl)?pass(?:word|wd)?|pwd|\\w*token|\\w*secret';
 const QUERY_SECRET = new RegExp(`(?<=[?&])(?:${SECRET})=[^&]*&?`, 'gi');
 const PARAMETER_SECRET = new RegExp(`;(?:${SECRET})=[^;]*`, 'gi');
+const URL_START = /^\s*(?:duckdb:|postgres(?:ql)?:|jdbc:|[a-z][a-z\d+.-]+:\/\/)/i;
+const KEYWORD = 'host|hostaddr|port|dbname|user|service|sslmode|server|data source|database|driver|dsn|uid|user id';
+/** The other ways to name a database. A folder such as `host=web1/day=3` is none of them. */
+const CONNECTION_STRINGS = [
+  // libpq's `host=db user=ann`, and ODBC's `Server=db;Uid=ann`.
+  new RegExp(`^\\s*(?:${KEYWORD})\\s*=.*[\\s;]\\w[\\w ]*=`, 'is'),
+  new RegExp(`^\\s*(?:dbname|${SECRET})\\s*=|\\s(?:${SECRET})\\s*=`, 'i'),
+  new RegExp(`^[^:]*[;?&](?:${SECRET})\\s*=`, 'i'),
+  // A URL that lacks its scheme: `ann:secret@db/shop`.
+  /^(?!duckdb:)[\w.%-]{2,}:(?![/\\])[^@]*@/i,
+  // A URL inside another, or behind a variable's name: `DATABASE_URL=postgres://ann:secret@db`.
+  /[=:'"][a-z][a-z\d+.-]+:\/\/[^/]*:.*@/is,
+];
 
-/** Whether the text names a database rather than a path. An unknown scheme counts, so that it never becomes a folder. */
+function isConnectionString(text: string): boolean {
+  return CONNECTION_STRINGS.some((pattern) => pattern.test(text));
+}
+
+/** Whether the text names a database rather than a path. A form that rowgate can't use counts, so that it never becomes a folder. */
 export function isDatabaseUrl(text: string): boolean {
-  return /^(?:duckdb:|postgres(?:ql)?:|(?:jdbc:)?[a-z][a-z\d+.-]+:\/\/)/i.test(text);
+  return URL_START.test(text) || isConnectionString(text);
+}
+
+/** For a place that takes only a path. Any later message would show the text whole. */
+export function refuseUrlAsPath(path: string, remedy: string): void {
+  if (isDatabaseUrl(path) && !existsSync(path))
+    throw new RowgateError(`A path is needed here, and not ${withoutSecrets(path)}. ${remedy}`);
 }
 
 /** The URL as it may be shown. It goes by text, since a URL that does not parse still holds its password. */
 export function withoutSecrets(url: string): string {
+  // Each driver has its own rules for quoting a password, so no part of such a string is safe to show.
+  if (isConnectionString(url) || /^\s*jdbc:/i.test(url)) return 'a connection string';
   return url
     .replace(QUERY_SECRET, '')
     .replace(PARAMETER_SECRET, '')
     .replace(/[?&]$/, '')
-    .replace(/^((?:jdbc:)?[^:/]+:\/*[^:/?]*):.*@/s, '$1@');
+    .replace(/^([^:/]+:\/*[^:/?]*):.*@/s, '$1@');
 }

@@ -4,7 +4,7 @@ import type { InvalidRow } from '../data/invalid-row.js';
 import type { Suite } from '../rules/suite.js';
 import { isWindowId } from '../run/live/span.js';
 import { knownTable, testedTables } from '../run/live/stream-tests.js';
-import { refuseStrayOptions } from '../run/refuse-options.js';
+import { refuseBadNumbers, refuseStrayOptions } from '../run/refuse-options.js';
 import type { ExportDestination, ExportOptions } from '../write/destination.js';
 import { destinationKind } from '../write/destination-kind.js';
 import { ExportFeed } from './export-feed.js';
@@ -53,6 +53,7 @@ export interface SinkOperator extends MonoTypeOperatorFunction<InvalidRow>, Pace
  */
 export function exportTo(destination: ExportDestination, options: SinkOptions = {}): SinkOperator {
   refuseStrayOptions(options, OPTIONS);
+  refuseBadNumbers(options, ['bufferBytes']);
   const exportOptions = exportOptionsOf(destination, options);
   let latest: ExportFeed | undefined;
   const operator = (source: Observable<InvalidRow>): Observable<InvalidRow> =>

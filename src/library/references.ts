@@ -1,5 +1,6 @@
 import { isObservable, type Observable } from 'rxjs';
 import { messageOf, RowgateError, TestError } from '../data/errors.js';
+import { refuseUrlAsPath } from '../database/url.js';
 import type { Scope } from '../expression/tree.js';
 import type { LookupShape } from '../rules/shape.js';
 import type { Table } from '../rules/suite.js';
@@ -21,8 +22,10 @@ export interface ReferenceHost {
 
 /** Gives a new parent for each subscription. An iterable is read only once, since it may be a generator. */
 export function parentFactory(table: Table, reference: Reference): (host: ReferenceHost) => Parent {
-  if (typeof reference === 'string')
+  if (typeof reference === 'string') {
+    refuseUrlAsPath(reference, `To look keys up in a database, make references.${table.name} a function.`);
     return ({ timezone }) => new FileParent(new TableInputs(table, [reference], {}, timezone));
+  }
   if (typeof reference === 'function') return (host) => new AskedParent(reference, host);
   if (isObservable(reference)) return (host) => new ChangingParent(reference, host);
   if (!isIterable(reference) && !(Symbol.asyncIterator in Object(reference))) {

@@ -14,7 +14,7 @@ import {
   tableNamed,
   testedTables,
 } from '../run/live/stream-tests.js';
-import { refuseIdleOptions, refuseStrayOptions } from '../run/refuse-options.js';
+import { refuseBadNumbers, refuseIdleOptions, refuseStrayOptions } from '../run/refuse-options.js';
 import { aggregateCheck } from '../stream/checks/aggregate/aggregate-check.js';
 import { lazyBuilders } from '../stream/checks/build-check.js';
 import { jsonSchemaCheck } from '../stream/checks/json-schema/json-schema-check.js';
@@ -82,6 +82,7 @@ function refuseBadArguments(suite: Suite, options: object): void {
   if (!Array.isArray(suite?.tests))
     throw new RowgateError('The first argument must be rules: `await loadRules(path)`, or `defineRules(...)`.');
   refuseStrayOptions(options, OPTIONS);
+  refuseBadNumbers(options, ['maxMemory', 'bufferSize']);
   refuseIdleOptions(options);
 }
 

@@ -5,6 +5,7 @@ import { connect } from '../database/connect.js';
 import { type ConnectOptions, type Database, DatabaseError, type QueryResult } from '../database/database.js';
 import type { Dialect } from '../sql/dialect.js';
 import { dialectFor } from '../sql/dialect-for.js';
+import { ADVISORY_LOCK } from '../write/database/session.js';
 
 /** An engine ignores a cancellation that arrives just before its statement does. */
 const CANCEL_AGAIN_MS = 250;
@@ -14,6 +15,7 @@ export class Source implements Database {
   readonly engine: Database['engine'];
   readonly label: string;
   readonly dialect: Dialect;
+  private exclusive = false;
   private cancelling: NodeJS.Timeout | undefined;
 
   private constructor(
@@ -68,7 +70,14 @@ export class Source implements Database {
   }
 
   async transaction(step: 'begin' | 'COMMIT' | 'ROLLBACK'): Promise<void> {
-    if (this.dialect.can.transactions !== 'none') await this.execute(step === 'begin' ? this.dialect.begin : step);
+    if (this.dialect.can.transactions === 'none') return;
+    const { begin } = this.dialect;
+    await this.execute(step !== 'begin' ? step : this.exclusive ? afterOtherWriters(begin) : begin);
+  }
+
+  /** In PostgreSQL, the transaction will wait until no other run is creating, dropping or deleting, and keep them waiting. */
+  excludeOtherWriters(): void {
+    this.exclusive = this.engine === 'postgres';
   }
 
   cancel(): Promise<void> {
@@ -109,6 +118,15 @@ export class Source implements Database {
       throw error;
     }
   }
+}
+
+/**
+ * The wait must come before the snapshot, which would otherwise miss what the others wrote. So the session takes the lock
+ * and hands it to the transaction, all in one message, during which a pooler can't give the session to another client.
+ */
+function afterOtherWriters(begin: string): string {
+  return `BEGIN; SELECT pg_advisory_lock(${ADVISORY_LOCK}); COMMIT;
+    ${begin}; SELECT pg_advisory_xact_lock(${ADVISORY_LOCK}), pg_advisory_unlock(${ADVISORY_LOCK})`;
 }
 
 /** The engine refused one statement, and can take another. */

@@ -1,8 +1,11 @@
+import { existsSync } from 'node:fs';
 import { RowgateError } from '../data/errors.js';
+import { DEFAULT_LIMITS } from '../data/reading-options.js';
 import { nearest } from '../data/suggest.js';
+import { refuseUrlAsPath } from '../database/url.js';
 import type { RunOptions } from './options.js';
 
-const LISTS = ['inputs', 'attributes'];
+const LISTS = ['inputs', 'attributes', 'nullValues'];
 
 /** A misspelt option would quietly change a verdict. */
 export function refuseStrayOptions(options: object, known: readonly string[]): void {
@@ -29,4 +32,38 @@ export function refuseIdleOptions(options: Partial<Record<keyof RunOptions, unkn
     if (options[option] && options[needed] === undefined)
       throw new RowgateError(`${flag} is about --${needed}. Name that destination too.`);
   }
+}
+
+/** Refuses a database where a file belongs, before any message can quote its password. */
+export function refuseUrlsAsFiles({ inputs = [], baseline }: RunOptions): void {
+  for (const input of inputs.filter((each) => !existsSync(each))) {
+    const remedy = "To test a database's tables, use --source. Pipe in a file that is elsewhere.";
+    // `secret=secret.csv` is a table and its file.
+    if (!/^\w+=[^=]*$/.test(input)) refuseUrlAsPath(input, remedy);
+    refuseUrlAsPath(input.replace(/^[^=/\\]+=/, ''), remedy);
+  }
+  if (baseline !== undefined) refuseUrlAsPath(baseline, 'Name the file that rowgate baseline wrote.');
+}
+
+/** A size such as `'1GB'` is NaN in arithmetic, and a limit of NaN is never reached. */
+export function refuseBadNumbers(options: object, names: readonly string[]): void {
+  for (const [name, value] of Object.entries(options)) {
+    if (names.includes(name) && value !== undefined && value !== null && !(Number(value) >= 0))
+      throw new RowgateError(`The option '${name}' must be a number, 0 or more. A size is in bytes.`);
+  }
+}
+
+const READING_OPTIONS = [
+  ...['delimiter', 'quote', 'escape', 'comment', 'encoding', 'skipRows', 'header', 'nullValues', 'keepQuotedEmpty'],
+  ...['keepEmptyRows', 'trim', 'decimal', 'thousands', 'dateFormat', 'sheet'],
+];
+
+/** What the command line's parser would have refused. */
+export function refuseBadSettings(options: RunOptions): void {
+  const [reading, limits] = [options.reading ?? {}, options.limits ?? {}];
+  refuseStrayOptions(reading, READING_OPTIONS);
+  refuseStrayOptions(limits, Object.keys(DEFAULT_LIMITS));
+  refuseBadNumbers(options, ['threads', 'maxMemory', 'blockSize']);
+  refuseBadNumbers(reading, ['skipRows']);
+  refuseBadNumbers(limits, Object.keys(DEFAULT_LIMITS));
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { RowgateError } from '../data/errors.js';
 import type { RunIdentity } from '../data/invalid-row.js';
+import { withoutSecrets } from '../database/url.js';
 import { pushDown } from '../pushdown/push-down.js';
 import type { Suite, Test } from '../rules/suite.js';
 import { refuseBadExportOptions } from '../write/export-options.js';
@@ -20,12 +21,13 @@ export async function runInSource(
   const url = options.source!;
   if (options.inputs?.length) {
     throw new RowgateError(
-      `--source tests the database's tables, so it takes no input such as ${options.inputs[0]}. Choose tables with --select.`,
+      `--source tests the database's tables, so it takes no input such as ${withoutSecrets(options.inputs[0]!)}. Choose tables with --select.`,
     );
   }
   const file = /^duckdb:(?:\/\/)?(.+)$/is.exec(url)?.[1];
   // To write to it, DuckDB would create an empty database.
-  if (file !== undefined && !existsSync(file)) throw new RowgateError(`Can't open ${url}: there is no such file.`);
+  if (file !== undefined && !existsSync(file))
+    throw new RowgateError(`Can't open ${withoutSecrets(url)}: there is no such file.`);
   const outputs = [...(typeof options.export === 'string' ? [options.export] : []), ...(options.otherOutputs ?? [])];
   refuseOverwrites(
     [file, suite.path].filter((path) => path !== undefined),

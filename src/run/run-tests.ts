@@ -6,7 +6,7 @@ import type { Suite, Test } from '../rules/suite.js';
 import { newIdentity } from './defaults.js';
 import { type CommandOptions, RUN_OPTIONS, type RunOptions, type RunOutcome } from './options.js';
 import { refuseAllSkipped } from './refuse-all-skipped.js';
-import { refuseIdleOptions, refuseStrayOptions } from './refuse-options.js';
+import { refuseBadSettings, refuseIdleOptions, refuseStrayOptions, refuseUrlsAsFiles } from './refuse-options.js';
 import { runOnFiles } from './run-on-files.js';
 
 /**
@@ -18,6 +18,7 @@ import { runOnFiles } from './run-on-files.js';
  */
 export async function runTests(options: RunOptions): Promise<RunOutcome> {
   refuseStrayOptions(options, RUN_OPTIONS);
+  refuseBadSettings(options);
   return runCommand(options);
 }
 
@@ -51,6 +52,7 @@ export async function selectedTests(
   options: RunOptions,
   manifest = options.source !== undefined,
 ): Promise<{ suite: Suite; tests: Test[] }> {
+  refuseUrlsAsFiles(options);
   // Otherwise a bad format would show only at the first date, or never.
   if (options.reading?.dateFormat !== undefined) compileDateFormat(options.reading.dateFormat);
   const { rules = defaultRulesPath('.'), limits, vars } = options;

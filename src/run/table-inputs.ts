@@ -1,6 +1,6 @@
 import { from } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
-import { DEFAULT_LIMITS } from '../data/reading-options.js';
+import { inputLimits } from '../data/reading-options.js';
 import type { Input, InputSource } from '../read/input.js';
 import { openInput } from '../read/open-input.js';
 import type { Table } from '../rules/suite.js';
@@ -10,6 +10,9 @@ import { statOf } from './find-files.js';
 import { carriesTypes, widenedFor } from './joint-header.js';
 import type { RunOptions } from './options.js';
 import { untilDone } from './until-done.js';
+
+/** A larger block is no faster, and the scanners' memory would not hold it. */
+const LARGEST_BLOCK = 32 * 2 ** 20;
 
 /** The parts of one table, opened one at a time. */
 export class TableInputs {
@@ -70,10 +73,10 @@ export class TableInputs {
     const opening = openInput(this.sourceOf(path), {
       format: inputFormat,
       reading: this.table.reading,
-      limits: { ...DEFAULT_LIMITS, ...limits },
+      limits: inputLimits(limits),
       declaredColumns: this.table.columns.map(({ name }) => name),
       neededColumns: () => this.needed,
-      blockBytes: blockSize,
+      blockBytes: blockSize ? Math.min(Math.ceil(blockSize), LARGEST_BLOCK) : undefined,
       timezone: this.timezone,
     });
     // An idle pipe may never send its header.

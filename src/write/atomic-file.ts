@@ -12,6 +12,7 @@ import {
 } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { refuseUrlAsPath } from '../database/url.js';
 import { prepareFolder, workingName } from './files/working-files.js';
 import { writing, writingAsync } from './files/write-error.js';
 
@@ -33,6 +34,7 @@ export class AtomicFile {
     readonly path: string,
     { prepared = false } = {},
   ) {
+    refuseUrlAsPath(path, 'Name a file to write.');
     this.target = writing(path, () => (existsSync(path) ? realpathSync(path) : resolve(path)));
     this.temporary = join(dirname(this.target), workingName('tmp'));
     writing(path, () => {

@@ -4,6 +4,7 @@ import { runTests } from '../../src/run/run-tests.js';
 import { CASE_NAMES, outcomeOf } from '../pushdown/support/compare.js';
 import { agreesWithStreaming } from '../pushdown/support/conformance-suite.js';
 import { behavesAsASource } from '../pushdown/support/engine-suite.js';
+import { keepsEachRecordOnce, ROUNDED_KEYS } from '../pushdown/support/lookup-suite.js';
 import { matchesPatternsAsStreaming } from '../pushdown/support/patterns-suite.js';
 import { givesEachRuleItsFigure } from '../pushdown/support/rules-suite.js';
 import { SHOP_TABLES, writeShop } from '../pushdown/support/shop.js';
@@ -24,6 +25,11 @@ agreesWithStreaming(CASE_NAMES, () => server.url);
 givesEachRuleItsFigure(() => server.url);
 matchesPatternsAsStreaming(() => server.url);
 keepsRowsInside(() => server.url);
+keepsEachRecordOnce(ROUNDED_KEYS, async (_, sql) => {
+  const url = await server.createDatabase();
+  await server.query(sql, url);
+  return url;
+});
 
 async function shop(schema, project) {
   await createTables(server.url, schema, SHOP_TABLES);

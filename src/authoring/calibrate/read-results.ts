@@ -1,11 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { messageOf, RowgateError } from '../../data/errors.js';
+import { refuseUrlAsPath } from '../../database/url.js';
 import type { Summary, TestResult } from '../../verdict/summary.js';
 
 const VERSION: Summary['version'] = 1;
 
 /** Reads what `rowgate test --results` wrote. Only what calibration uses is checked. */
 export function readResults(path: string): Summary {
+  refuseUrlAsPath(path, 'Name a file that rowgate test --results wrote.');
   const summary = parsed(path);
   if (typeof summary?.version === 'number' && summary.version > VERSION) {
     throw new RowgateError(

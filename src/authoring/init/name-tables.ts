@@ -4,12 +4,14 @@ import { matchColumn } from '../../data/column-names.js';
 import { RowgateError } from '../../data/errors.js';
 import { stemOf } from '../../read/formats.js';
 import { filesOf, NAMED_INPUT, NO_INPUT, STANDARD_INPUT } from '../../run/assign-inputs.js';
+import { refuseUrlsAsFiles } from '../../run/refuse-options.js';
 
 const UNNAMED = 'input';
 
 /** Each table's files. A file is the table that its stem names, unless it is given as `TABLE=PATH`. */
 export async function nameTables(inputs: readonly string[], hasStdin: boolean): Promise<Map<string, string[]>> {
   if (inputs.length === 0 && !hasStdin) throw new RowgateError(NO_INPUT);
+  refuseUrlsAsFiles({ inputs });
   const tables = new Map<string, string[]>();
   let stdinIsTaken = false;
   for (const given of inputs.length > 0 ? inputs : [STANDARD_INPUT]) {

@@ -1,3 +1,4 @@
+import { type DataType, integerRange } from '../../data/data-type.js';
 import { unify } from '../../expression/bind.js';
 import type { LookupShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
@@ -37,8 +38,14 @@ export function lookupTest(
 
   const found = `${prefix}_key`;
   const usable = allOf([selectionOf([shape.parent.filter], parent, compilation).sql, ...isSound(parentKey.faults)]);
-  const parentKeys = `SELECT DISTINCT ${offered} AS ${found} FROM ${parent.records}${whereClause(usable)}`;
-  const join = { sql: `LEFT JOIN (${parentKeys}) AS ${prefix} ON ${sought} = ${found}`, columns: [] };
+  const parentKeys = (name: string): string =>
+    `SELECT DISTINCT ${offered} AS ${name} FROM ${parent.records}${whereClause(usable)}`;
+  // The table's other tests share this join, so a record must match one row at most. Two distinct parent keys can both
+  // equal it: long integers beside a double, or 'a' and 'A' under its collation. Two of its table's own keys can't.
+  const matched = [key, parentKey].every(({ type }) => comparesExactly(type))
+    ? parentKeys(found)
+    : `SELECT DISTINCT ${sought} AS ${found} FROM ${table.records} JOIN (${parentKeys(`${prefix}_parent_key`)}) AS ${prefix}_parent ON ${sought} = ${prefix}_parent_key`;
+  const join = { sql: `LEFT JOIN (${matched}) AS ${prefix} ON ${sought} = ${found}`, columns: [] };
   const fails = orFaulty(allOf([selection.sql, `${sought} IS NOT NULL`, `${found} IS NULL`])!, faults);
 
   const words = [...phrase(subject, compilation), ` has no match in ${shape.parent.table}.`];
@@ -55,4 +62,9 @@ export function lookupTest(
     evidence,
     scan: { ...evaluatedBy(selection), records: { join, fails, reads: [...reads, ...selection.columns] } },
   };
+}
+
+/** No engine rounds such a value, or applies a collation, to compare it with another. */
+function comparesExactly(type: DataType): boolean {
+  return type.kind === 'date' || (type.kind === 'integer' && integerRange(type) !== undefined);
 }

@@ -25,7 +25,6 @@ import { qualify } from '../compile/source-table.js';
 import { isRefusal, type Source } from '../source.js';
 import type { ExportOutput } from './output.js';
 import { createSchema } from './relations.js';
-import { takeWritersTurn } from './writers-turn.js';
 
 const NOT_FOUND = /(?:TABLE_OR_VIEW|SCHEMA)_NOT_FOUND|^Catalog Error: .* does not exist/s;
 
@@ -41,15 +40,14 @@ export async function openExportInSource(
   const place = `${home.schema}.${name} in ${source.label}`;
   refuseBadName(source, name, 'Choose another --export-name.');
   let existing = await describeExisting(source, { ...home, name });
-  if (existing.length === 0 || options.strategy === 'replace' || options.keep !== undefined) {
-    await takeWritersTurn(source);
-    if (source.engine === 'postgres') existing = await describeExisting(source, { ...home, name });
-  }
-  const table = {
+  if (existing.length === 0 || options.strategy === 'replace' || options.keep !== undefined)
+    source.excludeOtherWriters();
+  const tableOf = (columns: readonly CatalogColumn[]): ExportTable => ({
     place: home,
     name,
-    layout: new ExportLayout(existing.length > 0 ? existing : STANDARD_COLUMNS, place),
-  };
+    layout: new ExportLayout(columns.length > 0 ? columns : STANDARD_COLUMNS, place),
+  });
+  let table = tableOf(existing);
   const started = new Moment('instant', BigInt(identity.startedAt.getTime()) * 1000n);
   const run = {
     processingId: dialect.text(identity.processingId),
@@ -57,6 +55,11 @@ export async function openExportInSource(
     configurationId: dialect.text(identity.configurationId),
   };
   const write = async (sources: readonly RowSource[]): Promise<void> => {
+    // Another run may have created it while this one waited.
+    if (existing.length === 0 && source.engine === 'postgres') {
+      existing = await describeExisting(source, { ...home, name });
+      table = tableOf(existing);
+    }
     if (existing.length === 0) {
       await createSchema(source, home);
       await source.execute(createExportTable(home, name, dialect));

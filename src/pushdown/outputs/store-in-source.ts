@@ -5,13 +5,12 @@ import { qualify } from '../compile/source-table.js';
 import type { Source } from '../source.js';
 import type { StoreOutput } from './output.js';
 import { createSchema, drop } from './relations.js';
-import { takeWritersTurn } from './writers-turn.js';
 
 /** Stored failures as the source's own tables and views. */
-export async function openStoreInSource(source: Source, { home, compilation }: Catalog): Promise<StoreOutput> {
+export function openStoreInSource(source: Source, { home, compilation }: Catalog): StoreOutput {
   const { dialect } = source;
   const schemas = new Set<string>();
-  await takeWritersTurn(source);
+  source.excludeOtherWriters();
   return {
     holdsViews: true,
     check({ schema, table }) {

@@ -19,8 +19,6 @@ import { columnDefinitions, ExportLayout, STANDARD_COLUMNS } from './export-layo
 import { pruneStatements } from './prune.js';
 import { isLoss, Session } from './session.js';
 
-const STAGE = { schema: 'pg_temp', name: 'rowgate_export' };
-
 interface Target {
   readonly session: Session;
   readonly table: TableName;
@@ -74,18 +72,19 @@ interface Writer {
 
 /** The rows wait in a temporary table, so the one transaction that publishes them is short and blocks no one for long. */
 async function openBounded({ session, table, layout }: Target, options: ExportOptions): Promise<Writer> {
+  const stage = { schema: 'pg_temp', name: session.newStage() };
   const columns = sqlList(layout.names);
-  const insert = `insert into ${sqlName(table)} (${columns}) select ${columns} from ${STAGE.name}`;
+  const insert = `insert into ${sqlName(table)} (${columns}) select ${columns} from ${stage.name}`;
   const prunes = pruneStatements(sqlName(table), layout, options);
   const publish = async (suffix: string): Promise<void> => {
     await ensureTable(session.database, table);
     for (const prune of prunes) await session.database.execute(prune + suffix);
     await session.database.execute(insert);
   };
-  await session.database.execute(`create temporary table ${STAGE.name} (${columnDefinitions(layout.columns)})`);
+  await session.database.execute(`create temporary table ${stage.name} (${columnDefinitions(layout.columns)})`);
   await session.rehearse(() => publish(' and false'));
   return {
-    write: (rows) => session.database.load(STAGE, layout.names, layout.rowsOf(rows)),
+    write: (rows) => session.database.load(stage, layout.names, layout.rowsOf(rows)),
     commit: () => session.transact({ run: () => publish(''), exclusive: true, repeatable: false }),
   };
 }

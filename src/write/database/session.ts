@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TextRow } from '../../data/value.js';
 import { allRows } from '../../database/all-rows.js';
@@ -27,6 +28,7 @@ export interface Transaction {
 export class Session {
   private readonly closing = new AbortController();
   private lost = false;
+  private readonly stages: string[] = [];
 
   private constructor(
     private readonly url: string,
@@ -35,6 +37,15 @@ export class Session {
 
   static async open(url: string): Promise<Session> {
     return new Session(url, await connectToWrite(url));
+  }
+
+  /**
+   * Names a temporary table, which the next transaction drops. A pooler may give that transaction another connection.
+   * The name is unique so that the run then fails, and does not publish the rows of some other run.
+   */
+  newStage(): string {
+    this.stages.push(`rowgate_stage_${randomBytes(8).toString('hex')}`);
+    return this.stages.at(-1)!;
   }
 
   transact(transaction: Transaction): Promise<void> {
@@ -81,6 +92,7 @@ export class Session {
         if (loss && !transaction.repeatable) break;
         await this.beginInPostgres(transaction.exclusive);
         await transaction.run(this.database);
+        for (const stage of this.stages) await this.database.execute(`drop table pg_temp.${stage}`);
         [inDoubt] = await allRows(this.database, 'select txid_current(), pg_backend_pid()');
         return await this.database.execute('commit');
       } catch (error) {

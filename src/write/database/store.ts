@@ -43,7 +43,6 @@ export async function openDatabaseStore(url: string): Promise<Store> {
 class DatabaseStore implements Store {
   readonly holdsViews = false;
   private readonly entries = new Set<Entry>();
-  private stages = 0;
   private buffered = 0;
   private work: Promise<void> = Promise.resolve();
   private waiting = 0;
@@ -67,7 +66,7 @@ class DatabaseStore implements Store {
       refuseBadName(database, column, `Rename that column of ${name}, or store it in a directory.`);
     const entry: Entry = {
       table: { catalog: this.catalog, schema, name },
-      stage: `rowgate_store_${++this.stages}`,
+      stage: this.session.newStage(),
       columns: names,
       profiles: columns.map(({ type }) => new ColumnProfile(type)),
       unwritten: [],
