@@ -1,4 +1,5 @@
 import type { Column, Spans } from '../data/batch.js';
+import { writeWtf8 } from '../data/wtf8.js';
 
 /** A column over strings that are already decoded. */
 export function textColumn(cells: readonly (string | null)[]): Column {
@@ -20,7 +21,7 @@ function encodeCells(cells: readonly (string | null)[]): Spans {
   for (let row = 0; row < cells.length; row++) {
     const cell = cells[row] ?? null;
     starts[row] = cell === null ? -1 : end;
-    if (cell !== null) end += isAscii ? cell.length : bytes.write(cell, end);
+    if (cell !== null) end += isAscii ? cell.length : writeWtf8(cell, bytes, end);
     ends[row] = cell === null ? -1 : end;
   }
   return { bytes, starts, ends };

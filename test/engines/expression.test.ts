@@ -48,6 +48,7 @@ it.each([
   'substring($S, $I, $I)',
   'split_part($S, $S, $I)',
   'lpad($S, $I, $S)',
+  'concat($I > 0, $S) || concat_ws($S, $I > 0, null::boolean, $I) || ($I > 0)',
   'extract(epoch from $T::timestamptz + $V)::numeric(20,6)',
   'extract(epoch from $T::timestamptz - $T::timestamp)::numeric(20,6)',
   "extract(epoch from date_trunc('$P', $T::timestamptz + interval '1 hour'))::numeric(20,6)",

@@ -31,7 +31,7 @@ it.each([
   ["split_part('a,b,c', ',', -1) || lpad('😀', 3, 'xy') || rpad('abc', 2)", 'cxy😀ab'],
   ["substr('abc', 0, 2) || right('abc', -1) || left('abc', -1) || strpos('😀b', 'b')", 'abcab2'],
   ["upper('straße') || lower('ΟΔΟΣ')", 'STRAßEοδοσ'],
-  ["concat_ws('-', 1, null, true, date '2024-01-02')", '1-true-2024-01-02'],
+  ["concat_ws('-', 1, null, true, date '2024-01-02')", '1-t-2024-01-02'],
   ["'abc' ~* '^A' and 'abc' !~ 'd' and starts_with('abc', 'ab')", 'true'],
   ['current_date', '2024-03-31'],
   ["now() + interval '1 day'", '2024-04-01 00:30:00+02:00'],

@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import { BOOLEAN, INTEGER, TEXT } from '../../data/data-type.js';
 import { TestError } from '../../data/errors.js';
 import { asText } from '../binding/coerce.js';
+import { constant } from '../binding/types.js';
 import { compileSplitter } from '../pattern/replace-matches.js';
-import { RowFault } from '../tree.js';
+import { RowFault, type Typed } from '../tree.js';
 import { type Definition, MANY, signature, strict } from './definition.js';
 
 const MAX_BUILT_LENGTH = 2 ** 24;
@@ -66,11 +67,21 @@ function padding(join: (text: string, pad: string) => string): Definition {
 
 const joinsText: Definition['resolve'] = (args, clock) => ({ args: args.map((arg) => asText(arg, clock)), type: TEXT });
 
+/** PostgreSQL's `concat` writes a boolean as `t` or `f`, where `||` and a cast write the whole word. */
+const concatenates: Definition['resolve'] = (args, clock) => ({
+  args: args.map((arg): Typed => {
+    const text = asText(arg, clock);
+    if (arg.type.kind !== 'boolean') return text;
+    return { kind: 'call', name: 'left', args: [text, constant(1n, INTEGER)], type: TEXT };
+  }),
+  type: TEXT,
+});
+
 export const TEXT_FUNCTIONS = {
   '||': { arity: [2, 2], resolve: joinsText, compile: strict(([a, b]: [string, string]) => a + b) },
   concat: {
     arity: [1, MANY],
-    resolve: joinsText,
+    resolve: concatenates,
     compile(call, context) {
       const args = call.args.map(context.compile);
       return (read) => args.map((arg) => arg(read) ?? '').join('');
@@ -78,7 +89,7 @@ export const TEXT_FUNCTIONS = {
   },
   concat_ws: {
     arity: [2, MANY],
-    resolve: joinsText,
+    resolve: concatenates,
     compile(call, context) {
       const args = call.args.map(context.compile);
       return (read) => {

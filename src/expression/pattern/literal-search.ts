@@ -1,4 +1,5 @@
 import type { Spans } from '../../data/batch.js';
+import { toWtf8 } from '../../data/wtf8.js';
 import type { Matcher } from './matcher.js';
 import { ANY_CHARACTER, type PatternNode } from './pattern-tree.js';
 
@@ -8,7 +9,7 @@ const SAMPLED_ROWS = 16;
 
 /** Lets a long value that lacks some text that every match must hold be passed over at the speed of a byte search. */
 export function withLiteralSearch(matcher: Matcher, tree: PatternNode): Matcher {
-  const literal = Buffer.from(requiredLiteral(itemsOf(tree)));
+  const literal = toWtf8(requiredLiteral(itemsOf(tree)));
   if (literal.length === 0) return matcher;
   return {
     test: (text) => matcher.test(text),

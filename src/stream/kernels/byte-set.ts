@@ -1,4 +1,5 @@
 import type { Spans } from '../../data/batch.js';
+import { toWtf8 } from '../../data/wtf8.js';
 import { workbench } from '../../loops/workbench.js';
 
 const SLOT_BYTES = 32;
@@ -10,7 +11,7 @@ export class ByteSet {
   private readonly shift: number;
 
   constructor(texts: readonly string[]) {
-    const members = texts.map((text) => Buffer.from(text));
+    const members = texts.map(toWtf8);
     // A small set gets sparse slots, so that a probe seldom meets another member.
     const bits = Math.max(7, Math.ceil(Math.log2(members.length + 1)) + 1);
     this.shift = 32 - bits;

@@ -1,5 +1,6 @@
 import type { Spans } from '../../data/batch.js';
 import type { DataType } from '../../data/data-type.js';
+import { toWtf8 } from '../../data/wtf8.js';
 import type { Typed } from '../../expression/tree.js';
 import { allOf, NULL_TEXT, reusable, reusableBytes, reusableWords, type TextKernel, UNSURE_TEXT } from './kernel.js';
 import { changeCase, joinTexts, totalBytes, trimSpaces } from './text-loops.js';
@@ -24,7 +25,7 @@ export function compileText(node: Typed): TextKernel | undefined {
     case 'column':
       return plain ? (records) => records.column(node.name).spans() : constrained(node.name);
     case 'constant':
-      return constant(typeof node.value === 'string' ? Buffer.from(node.value) : undefined);
+      return constant(typeof node.value === 'string' ? toWtf8(node.value) : undefined);
     case 'cast':
       return plain ? compileText(node.arg) : undefined;
     case 'call': {

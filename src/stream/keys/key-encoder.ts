@@ -2,6 +2,7 @@ import { type Spans, UNUSUAL } from '../../data/batch.js';
 import { valueKey } from '../../data/compare-values.js';
 import { Decimal } from '../../data/decimal.js';
 import type { Value } from '../../data/value.js';
+import { toWtf8 } from '../../data/wtf8.js';
 import { RowFault } from '../../expression/tree.js';
 import { workbench } from '../../loops/workbench.js';
 import type { RowExpression } from '../checks/row-expression.js';
@@ -136,7 +137,7 @@ export class KeyEncoder {
     if (value === null) return this.writeNull(at);
     const number = typeof value === 'string' ? UNUSUAL : ownDouble(value);
     if (number !== UNUSUAL) return this.writeNumber(number, at);
-    const bytes = Buffer.from(typeof value === 'string' ? value : valueKey(value));
+    const bytes = toWtf8(typeof value === 'string' ? value : valueKey(value));
     if (typeof value === 'string') return this.writeBytes(viewOf(bytes), 0, bytes.length, at);
     this.reserve(at + 1)[at] = SPELT_OUT;
     return this.writeBytes(viewOf(bytes), 0, bytes.length, at + 1);

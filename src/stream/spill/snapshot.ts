@@ -1,4 +1,5 @@
 import type { Batch, Column, Spans } from '../../data/batch.js';
+import { fromWtf8 } from '../../data/wtf8.js';
 import { workbench } from '../../loops/workbench.js';
 import { cellText } from '../../read/csv/cell-text.js';
 import { identityColumns } from '../evidence/failure-identity.js';
@@ -72,6 +73,12 @@ function packedCells(spans: Spans, rows: Uint8Array | undefined, length: number)
   return bench.view(out, bench.loops.packCells(...placed, flags, out) - out);
 }
 
+/** Only a cell that is no UTF-8 can hold half of a surrogate pair, which a key must keep. */
+function textAt(bytes: Buffer, start: number, end: number): string {
+  const text = cellText(bytes, start, end);
+  return text.includes('\ufffd') ? fromWtf8(bytes.subarray(start, end)) : text;
+}
+
 /** The batch shares the snapshot's bytes, and keeps its offsets in the array that `room` gives. */
 export function restoreSnapshot(
   snapshot: Uint8Array,
@@ -100,7 +107,7 @@ export function restoreSnapshot(
     const literals = traits & HAS_LITERALS ? bytes.subarray(at, at + length) : undefined;
     at += literals?.length ?? 0;
     columns.set(name, {
-      text: (row) => (spans.starts[row]! < 0 ? null : cellText(bytes, spans.starts[row]!, spans.ends[row]!)),
+      text: (row) => (spans.starts[row]! < 0 ? null : textAt(bytes, spans.starts[row]!, spans.ends[row]!)),
       spans: () => spans,
       isTyped: (traits & IS_TYPED) !== 0,
       ...(literals && { isJsonLiteral: (row: number) => literals[row] === 1 }),
