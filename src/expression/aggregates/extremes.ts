@@ -2,7 +2,7 @@ import type { DataType } from '../../data/data-type.js';
 import { formatValue } from '../../data/format-value.js';
 import type { Spelling } from '../../data/value.js';
 import { RowFault } from '../tree.js';
-import { compareAcrossZones, familyOf, type Present, quoted, spelledValue } from '../values/comparing.js';
+import { compareAcrossZones, familyOf, orderedValue, type Present, quoted } from '../values/comparing.js';
 import type { Accumulator } from './accumulator.js';
 import { revive } from './revive.js';
 
@@ -20,7 +20,7 @@ export function extremeAccumulator(direction: 1 | -1, type: DataType, spelling: 
   const text = (value: Present): string => formatValue(value, spelling.timezone)!;
   return {
     empty: () => [],
-    add: (best, value) => offer(best, type.kind === 'untyped' ? spelledValue(value as string, spelling) : value),
+    add: (best, value) => offer(best, type.kind === 'untyped' ? orderedValue(value as string, spelling) : value),
     merge: (earlier, later) => later.map(revive).reduce(offer, earlier),
     finish(state) {
       const best = state.map(revive);

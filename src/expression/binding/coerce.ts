@@ -1,6 +1,7 @@
 import { type DataType, DECIMAL, TEXT, UNTYPED } from '../../data/data-type.js';
 import { TestError } from '../../data/errors.js';
 import { formatValue } from '../../data/format-value.js';
+import { readOrdered } from '../../data/read-ordered.js';
 import { readSpelled } from '../../data/read-value.js';
 import { describeType } from '../../data/type-names.js';
 import { Moment } from '../../data/value.js';
@@ -81,6 +82,8 @@ export function meetInOrder(nodes: readonly Typed[], clock: Clock): Meeting {
     if (node.kind !== 'constant' || typeof node.value !== 'string') return node;
     const value = allLiterals ? node.value : readSpelled(node.value, clock);
     if (value instanceof Moment) return constant(value, { kind: value.kind });
+    // A time, an amount or `05/06/2024` stays untyped, and is read as the column's values are.
+    if (!allLiterals && typeof value === 'string' && readOrdered(value, clock) !== value) return node;
     return cast(node, isNumeric(value) ? DECIMAL : TEXT, clock, true);
   });
   return meet(spelled, clock);

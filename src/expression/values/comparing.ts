@@ -1,6 +1,7 @@
 import { compareValues } from '../../data/compare-values.js';
+import { readOrdered, splitAmount } from '../../data/read-ordered.js';
 import { readSpelled } from '../../data/read-value.js';
-import { Interval, Moment, type Spelling, type Value } from '../../data/value.js';
+import { Interval, Moment, type Spelling, Unreadable, type Value } from '../../data/value.js';
 import { RowFault } from '../tree.js';
 import { convertMoment } from './moments.js';
 import { isNumeric } from './numbers.js';
@@ -18,9 +19,19 @@ export function familyOf(value: Present): string {
   return value instanceof Interval ? 'an interval' : typeof value === 'string' ? 'text' : 'a boolean';
 }
 
-/** What an undeclared value is in ordering and arithmetic. Booleans stay text, so that 'f' comes before 'g'. */
+/** What an undeclared value is in arithmetic. */
 export function spelledValue(text: string, spelling: Spelling): Present {
-  const value = readSpelled(text, spelling);
+  return usable(readSpelled(text, spelling), text);
+}
+
+/** What an undeclared value is in ordering. */
+export function orderedValue(text: string, spelling: Spelling): Present {
+  return usable(readOrdered(text, spelling), text);
+}
+
+/** Booleans stay text, so that 'f' comes before 'g'. */
+function usable(value: Value | Unreadable, text: string): Present {
+  if (value instanceof Unreadable) throw new RowFault(`${quoted(text)} ${value.reason}`);
   if (value === null || typeof value === 'boolean') return text;
   if (typeof value === 'number' && !Number.isFinite(value))
     throw new RowFault(`${quoted(text)} is not a finite number`);
@@ -29,11 +40,27 @@ export function spelledValue(text: string, spelling: Spelling): Present {
 
 /** Orders two undeclared values by what they spell. */
 export function compareSpelled(a: string, b: string, spelling: Spelling): number {
-  const [x, y] = [spelledValue(a, spelling), spelledValue(b, spelling)];
+  const [x, y] = amountsInOneUnit(a, b, spelling) ?? [orderedValue(a, spelling), orderedValue(b, spelling)];
   if (familyOf(x) !== familyOf(y)) {
     throw new RowFault(`${quoted(a)} is ${familyOf(x)}, but ${quoted(b)} is ${familyOf(y)}`);
   }
   return compareAcrossZones(x, y, spelling.timezone);
+}
+
+/** `$9.00` and `$10.00` are ordered as their numbers are. */
+function amountsInOneUnit(a: string, b: string, spelling: Spelling): [Present, Present] | undefined {
+  const first = splitAmount(a);
+  const second = first && splitAmount(b);
+  if (!first || first.unit !== second?.unit) return undefined;
+  const read = (number: string, text: string): Present => {
+    // In `€1.500`, the point is as likely to group thousands.
+    const isOpen = !spelling.decimal && !spelling.thousands && /^[+-]?[1-9]\d{0,2}\.\d{3}$/.test(number);
+    if (isOpen) throw new RowFault(`${quoted(text)} has two readings: set --thousands . or --decimal .`);
+    const value = usable(readOrdered(number, spelling), text);
+    if (!isNumeric(value)) throw new RowFault(`${quoted(text)} is not an amount: check --decimal and --thousands`);
+    return value;
+  };
+  return [read(first.number, a), read(second.number, b)];
 }
 
 /** Like `compareValues`, where a local time may meet an instant. */

@@ -3,6 +3,8 @@ import { type CallForm, cast, type Fault, type Operand, sqlOf, type Target } fro
 import { comparable, convert } from '../render-cast.js';
 import { isFiniteFloat, spellValue } from '../spell-value.js';
 
+const STARTS_WITH_DATE = '^[0-9]{4}-[0-9]{2}-[0-9]{2}($|[ T])';
+
 /** NaN and the infinities fail every range test, though the engines would sort them. */
 function notFinite(args: readonly Operand[], target: Target): Fault[] {
   const present = args.filter(({ constant }) => constant === undefined);
@@ -34,7 +36,11 @@ function ordering(operator: string): CallForm {
     }
     const [a, b] = [left, right].map((text) => target.dialect.tryCast(text, { kind: 'decimal' }));
     const mixed = `((${a} IS NULL) <> (${b} IS NULL) AND ${asText} IS NOT NULL)`;
-    const faults = [{ when: mixed, reason: "'only one side is a number'" }];
+    const [isDate, isOtherDate] = [left, right].map((text) => target.dialect.matches(text, STARTS_WITH_DATE, ''));
+    const faults = [
+      { when: mixed, reason: "'only one side is a number'" },
+      { when: `(${isDate} <> ${isOtherDate})`, reason: "'only one side is a date'" },
+    ];
     return { sql: `COALESCE(${a} ${operator} ${b}, ${asText})`, faults };
   };
 }

@@ -1,9 +1,12 @@
 import { BOOLEAN, type DataType, FLOAT, UNTYPED } from '../../data/data-type.js';
 import { Decimal } from '../../data/decimal.js';
 import { formatValue } from '../../data/format-value.js';
+import { readOrdered } from '../../data/read-ordered.js';
 import { readSpelled } from '../../data/read-value.js';
 import { decimalMark } from '../../data/spelling/numeral.js';
-import { Moment, type Spelling, type Value } from '../../data/value.js';
+import { trimSpaces } from '../../data/spelling/trim-spaces.js';
+import { Moment, type Spelling, Unreadable, type Value } from '../../data/value.js';
+import { hasLoneSurrogate } from '../../data/wtf8.js';
 
 export const MAX_DIGITS = 38;
 /** Only an INTEGER can be added to a date, but the product of two must not overflow. */
@@ -13,15 +16,24 @@ const FLOAT_DIGITS = 15;
 
 const PLAIN_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/;
 const PLAIN_MOMENT = /^\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d:\d\d(?:\.\d{1,6})?(?:Z|[+-]\d\d:\d\d)?)?$/;
+const PLAIN_TIME = /^(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d)?$/;
 /** `007` and `+4420` are codes, which a number would alter. */
 const CODE = /^\s*(?:\+|-?0\d)/;
 
 /** Within a family, a later kind holds every earlier one. */
-const FAMILIES = [['integer', 'decimal', 'float'], ['date', 'timestamp', 'instant'], ['boolean']];
+const FAMILIES = [['integer', 'decimal', 'float'], ['date', 'timestamp', 'instant'], ['time'], ['boolean']];
+
+/** What a query does with a column: puts its values in order, needs them as they were written, or anything else. */
+export type ColumnUse = 'order' | 'text' | 'other';
 
 /** Finds, from all of a column's values, a type of DuckDB's that alters none of them. */
 export class ColumnProfile {
+  hasLoneSurrogate = false;
+  /** A value has outer spaces, which a type would drop. */
+  isPadded = false;
   private kind: string | undefined;
+  /** A value is a time or has thousands separators, which only ordering reads. */
+  private onlyInOrder = false;
   private wholeDigits = 1;
   private scale = 0;
   private readonly plainNumbers: boolean;
@@ -46,18 +58,24 @@ export class ColumnProfile {
   add(text: string, isNumber = false): string | undefined {
     const { kind } = this.declared;
     if (kind === 'integer' || kind === 'decimal') this.measure(text);
+    if (kind === 'text' || kind === 'untyped') this.hasLoneSurrogate ||= hasLoneSurrogate(text);
     if (kind !== 'untyped' || this.kind === 'text') return undefined;
     if ((this.plainNumbers || isNumber) && PLAIN_NUMBER.test(text)) {
       this.measure(text);
       this.widen(text.includes('.') ? 'decimal' : 'integer');
       return undefined;
     }
-    const value = readSpelled(text, isNumber ? { timezone: this.spelling.timezone } : this.spelling);
-    if (typeof value === 'string' || (isExact(value) && CODE.test(text))) {
+    const spelling = isNumber ? { timezone: this.spelling.timezone } : this.spelling;
+    const spelled = readSpelled(text, spelling);
+    const value = typeof spelled === 'string' ? readOrdered(text, spelling) : spelled;
+    if (value instanceof Unreadable || typeof value === 'string' || (isExact(value) && CODE.test(text))) {
       this.kind = 'text';
       return undefined;
     }
     this.widen(kindOf(value));
+    this.onlyInOrder ||= typeof spelled === 'string';
+    this.isPadded ||= trimSpaces(text) !== text;
+    if (PLAIN_TIME.test(text)) return undefined;
     if (this.spelling.dateFormat === undefined && PLAIN_MOMENT.test(text)) return undefined;
     const standard = formatValue(value, this.spelling.timezone)!;
     if (isExact(value)) this.measure(standard);
@@ -65,8 +83,9 @@ export class ColumnProfile {
   }
 
   /** Undefined for a declared number that DuckDB can't hold. */
-  type(): DataType | undefined {
+  type(use: ColumnUse): DataType | undefined {
     const undeclared = this.declared.kind === 'untyped';
+    if (undeclared && (use === 'text' || (this.onlyInOrder && use !== 'order'))) return UNTYPED;
     const kind = undeclared ? this.kind : this.declared.kind;
     if (kind === 'integer' || kind === 'decimal') {
       if (this.digits > MAX_DIGITS) return undeclared ? UNTYPED : undefined;
@@ -77,7 +96,7 @@ export class ColumnProfile {
     }
     if (!undeclared) return this.declared;
     if (kind === 'float') return this.digits <= FLOAT_DIGITS ? FLOAT : UNTYPED;
-    if (kind === 'date' || kind === 'timestamp' || kind === 'instant') return { kind };
+    if (kind === 'date' || kind === 'time' || kind === 'timestamp' || kind === 'instant') return { kind };
     return kind === 'boolean' ? BOOLEAN : UNTYPED;
   }
 

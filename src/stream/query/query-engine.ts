@@ -1,14 +1,20 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { looseName } from '../../data/column-names.js';
 import type { NamedType } from '../../data/data-type.js';
 import { messageOf, RowgateError, TestError } from '../../data/errors.js';
 import type { Spelling, TextRow } from '../../data/value.js';
 import { DatabaseError, type LoadableDatabase, type QueryResult } from '../../database/database.js';
+import { bind } from '../../expression/bind.js';
+import { columnsOf } from '../../expression/columns.js';
 import type { Clock } from '../../expression/tree.js';
+import type { QueryShape } from '../../rules/shape.js';
 import { type Test, tablesReadBy } from '../../rules/suite.js';
 import { duckdb } from '../../sql/dialects/duckdb.js';
 import { renderQuery, type SqlTable } from '../../sql/render-query.js';
+import type { ColumnUse } from './column-profile.js';
+import { keyColumns, orderedColumns, spelledBooleans } from './column-uses.js';
 import { fixOrder } from './fix-order.js';
 import { requireOrder } from './require-order.js';
 import { openSandbox } from './sandbox.js';
@@ -91,13 +97,7 @@ export class QueryEngine {
     try {
       // A test that failed before it read its rows must not hold the connection against the others.
       await this.lastResult?.return?.();
-      const tables = new Map<string, SqlTable>();
-      for (const name of tablesReadBy(test)) {
-        const { relation, columns } = await this.table(name).publish();
-        tables.set(name, { sql: relation, scope: { table: name, columns, open: false, clock: this.clock } });
-      }
-      for (const sorted of shape.sorts ?? []) await requireOrder(this.database, sorted, tables.get(test.table!)!);
-      const sql = widenNumerics(renderQuery({ ...test, shape }, duckdb, (name) => tables.get(name)!));
+      const sql = widenNumerics(await this.prepare({ ...test, shape }));
       const { columns, rows } = await this.database.query(await fixOrder(this.database, sql, test.limit !== undefined));
       const chunks = rows[Symbol.asyncIterator]();
       this.lastResult = chunks;
@@ -110,6 +110,43 @@ export class QueryEngine {
   /** Stops a running query too. */
   async close(): Promise<void> {
     await this.database.close().finally(this.removeSpills);
+  }
+
+  /** Gives the test's SQL. An undeclared column's type depends on what that SQL does with it, so it is written twice. */
+  private async prepare(test: Test & { shape: QueryShape }): Promise<string> {
+    const { shape } = test;
+    const tables = new Map<string, SqlTable>();
+    const publish = async (name: string, useOf: (column: string) => ColumnUse): Promise<SqlTable> => {
+      const { relation, columns } = await this.table(name).publish(useOf);
+      tables.set(name, { sql: relation, scope: { table: name, columns, open: false, clock: this.clock } });
+      return tables.get(name)!;
+    };
+    const render = (): string => renderQuery(test, duckdb, (name) => tables.get(name)!);
+    for (const name of tablesReadBy(test)) await publish(name, () => 'other');
+    const isUsers = shape.parts.every((part) => typeof part === 'string' || 'table' in part);
+    const ordered = await orderedColumns(this.database, render(), isUsers);
+    const sorts = (shape.sorts ?? []).map((sort) => bind(sort, tables.get(test.table!)!.scope));
+    const sorted = sorts.filter(({ type }) => type.kind === 'untyped').flatMap(columnsOf);
+    const keys = keyColumns(shape, tables);
+    for (const column of sorts.flatMap(columnsOf)) keys.delete(looseName(column));
+    // A key that is text in one table must be text in the other, or the values that agree would be spelled apart.
+    const padded = [...tables.keys()].flatMap((name) => this.table(name).paddedColumns().map(looseName));
+    const texts = new Set([...padded.filter((column) => keys.has(column)), ...spelledBooleans(test, tables)]);
+
+    for (const name of tablesReadBy(test)) {
+      const isSorted = (column: string): boolean => name === test.table && sorted.includes(column);
+      const useOf = (column: string): ColumnUse => {
+        if (isSorted(column) || ordered.all.has(column.toLowerCase())) return 'order';
+        return texts.has(looseName(column)) ? 'text' : 'other';
+      };
+      const { sql: relation, scope } = await publish(name, useOf);
+      for (const { name: column, type } of scope.columns) {
+        if (type.kind !== 'untyped' || useOf(column) !== 'order') continue;
+        const isGuarded = !isSorted(column) && !ordered.unguarded.has(column.toLowerCase());
+        await requireOrder(this.database, { name: column, relation, spelling: this.table(name).spelling }, isGuarded);
+      }
+    }
+    return render();
   }
 
   private table(name: string): StagedTable {

@@ -1,29 +1,45 @@
 import { TestError } from '../../data/errors.js';
-import { allRows } from '../../database/all-rows.js';
+import { readOrdered } from '../../data/read-ordered.js';
+import { type Spelling, Unreadable } from '../../data/value.js';
 import type { Database } from '../../database/database.js';
 import { quoteName } from '../../database/quote.js';
-import { bind } from '../../expression/bind.js';
-import { columnsOf } from '../../expression/columns.js';
-import type { Expr } from '../../expression/tree.js';
-import type { SqlTable } from '../../sql/render-query.js';
+
+const PLAIN = /^(?:[+-]?\d+(?:\.\d+)?|\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d:\d\d(?:\.\d+)?Z?)?)$/;
+
+export interface TextColumn {
+  readonly name: string;
+  readonly relation: string;
+  readonly spelling: Spelling;
+}
 
 /**
  * An undeclared column that took no type is sorted as text, which puts 10 before 9. That is right for words, and for
- * codes of one width. Any other such column is refused, since a wrong order could pass a test.
+ * codes of one width. Any other such column is refused, since a wrong order could pass a test. No message quotes a
+ * value, which may be masked.
+ * @param readsPlainValues The query compares plain numbers and ISO dates rightly by itself.
  */
-export async function requireOrder(database: Database, sorted: Expr, { sql, scope }: SqlTable): Promise<void> {
-  const typed = bind(sorted, scope);
-  if (typed.type.kind !== 'untyped') return;
-  for (const name of columnsOf(typed)) {
-    const [row] = await allRows(
-      database,
-      `SELECT bool_or(regexp_matches(cell, '[0-9]') AND (TRY_CAST(cell AS DOUBLE) IS NOT NULL OR TRY_CAST(cell AS TIMESTAMP) IS NOT NULL))
-         AND NOT (bool_and(regexp_full_match(cell, '[0-9]+')) AND min(length(cell)) = max(length(cell)))
-       FROM (SELECT CAST(${quoteName(name)} AS VARCHAR) AS cell FROM ${sql})`,
-    );
-    if (row![0] !== 'true') continue;
-    throw new TestError(
-      `${name} can't be sorted: only some of its values are plain numbers or dates. Declare its data_type.`,
-    );
+export async function requireOrder(
+  database: Database,
+  { name, relation, spelling }: TextColumn,
+  readsPlainValues: boolean,
+): Promise<void> {
+  const { rows } = await database.query(
+    `SELECT cell FROM (SELECT CAST(${quoteName(name)} AS VARCHAR) AS cell FROM ${relation} GROUP BY 1), (
+       SELECT bool_and(regexp_full_match(cell, '[0-9]+')) AND min(length(cell)) = max(length(cell)) AS are_codes
+       FROM (SELECT CAST(${quoteName(name)} AS VARCHAR) AS cell FROM ${relation})
+     ) WHERE NOT are_codes AND regexp_matches(cell, '\\p{Nd}') ORDER BY cell`,
+  );
+  let isMixed = false;
+  for await (const chunk of rows) {
+    for (const [cell] of chunk) {
+      const value = readOrdered(cell!, spelling);
+      if (value instanceof Unreadable)
+        throw new TestError(`${name} can't be sorted: one of its values ${value.reason}.`);
+      isMixed ||= typeof value !== 'string' && !(readsPlainValues && PLAIN.test(cell!));
+    }
   }
+  if (!isMixed) return;
+  throw new TestError(
+    `${name} can't be sorted: only some of its values are plain numbers or dates. Declare its data_type.`,
+  );
 }

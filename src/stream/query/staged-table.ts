@@ -3,7 +3,7 @@ import type { Spelling, TextRow } from '../../data/value.js';
 import type { LoadableDatabase } from '../../database/database.js';
 import { quoteName, quoteText } from '../../database/quote.js';
 import { duckdb } from '../../sql/dialects/duckdb.js';
-import { ColumnProfile, MAX_DIGITS } from './column-profile.js';
+import { ColumnProfile, type ColumnUse, MAX_DIGITS } from './column-profile.js';
 
 interface StagedColumn {
   readonly declared: NamedType;
@@ -25,7 +25,7 @@ export class StagedTable {
     private readonly database: LoadableDatabase,
     private readonly schema: string,
     private readonly name: string,
-    private readonly spelling: Spelling,
+    readonly spelling: Spelling,
   ) {}
 
   addColumns(columns: readonly NamedType[]): void {
@@ -57,21 +57,27 @@ export class StagedTable {
     await this.database.load({ schema: this.staging, name: 'respellings' }, ['written', 'standard'], respellings);
   }
 
-  /** Makes the typed view of the records appended so far. */
-  async publish(): Promise<{ relation: string; columns: NamedType[] }> {
+  /** Makes the typed view of the records appended so far, for a query that uses the columns in these ways. */
+  async publish(useOf: (name: string) => ColumnUse): Promise<{ relation: string; columns: NamedType[] }> {
     await this.store();
     const relation = quoteName(this.schema, this.name);
     const items = this.columns.map(
-      (column, index) => `${this.typed(column, index)} AS ${quoteName(column.declared.name)}`,
+      (column, index) =>
+        `${this.typed(column, index, useOf(column.declared.name))} AS ${quoteName(column.declared.name)}`,
     );
     await this.database.execute(
       `CREATE OR REPLACE VIEW ${relation} AS SELECT ${items.join(', ') || 'nothing'} FROM ${this.staging}.records`,
     );
     const columns = this.columns.map(({ declared, profile }) => ({
       name: declared.name,
-      type: profile.type() ?? declared.type,
+      type: profile.type(useOf(declared.name)) ?? declared.type,
     }));
     return { relation, columns };
+  }
+
+  /** The undeclared columns in which a value has outer spaces that a type would drop. */
+  paddedColumns(): string[] {
+    return this.columns.filter(({ profile }) => profile.isPadded).map(({ declared }) => declared.name);
   }
 
   private get staging(): string {
@@ -79,12 +85,16 @@ export class StagedTable {
   }
 
   /** A column that DuckDB can't hold raises an error, so that only the tests that read it are lost. */
-  private typed({ declared, profile, respelled }: StagedColumn, index: number): string {
+  private typed({ declared, profile, respelled }: StagedColumn, index: number, use: ColumnUse): string {
     const cell = `c${index}`;
-    const type = profile.type();
+    const type = profile.type(use);
     if (type === undefined) {
       const reason = `${this.name}.${declared.name} needs ${profile.digits} digits, and SQL tests hold at most ${MAX_DIGITS}: declare it as text or as double precision`;
       return `CAST(CASE WHEN ${cell} IS NOT NULL THEN ERROR(${quoteText(reason)}) END AS DOUBLE)`;
+    }
+    if (profile.hasLoneSurrogate) {
+      const reason = `a value of ${this.name}.${declared.name} has half of a surrogate pair, which SQL tests can't hold: correct the value`;
+      return `CASE WHEN contains(${cell}, chr(65533)) THEN ERROR(${quoteText(reason)}) ELSE ${cell} END`;
     }
     if (profile.isBlank) return 'NULL';
     if (type.kind === 'untyped') return cell;
