@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
+import { decodeFile } from '../data/encoding.js';
 import { messageOf, RowgateError } from '../data/errors.js';
 import { shownPath } from './problems.js';
 
@@ -34,17 +35,14 @@ export class TextReader {
         `${shownPath(path)}: the rules are larger than ${this.limit} bytes. Raise --max-rules-size if that is intended.`,
       );
     }
-    try {
-      return new TextDecoder(encodingOf(bytes), { fatal: true, ignoreBOM: true }).decode(bytes);
-    } catch {
-      throw new RowgateError(`${shownPath(path)}: the file is neither UTF-8 nor UTF-16. Save it as UTF-8.`);
-    }
+    const { text, isValid } = decodeFile(bytes);
+    if (isValid) return text;
+    throw new RowgateError(`${shownPath(path)}: the file is neither UTF-8 nor UTF-16. Save it as UTF-8.`);
   }
 
   /** A lenient look at the start of a file that may be no part of the rules. It does not count towards the limit. */
   peek(path: string): string {
-    const bytes = readUpTo(path, this.limit);
-    return new TextDecoder(encodingOf(bytes)).decode(bytes);
+    return decodeFile(readUpTo(path, this.limit)).text.replace(/^\ufeff/, '');
   }
 }
 
@@ -73,9 +71,4 @@ export function unreadable(path: string, error: unknown): RowgateError {
   const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';
   const cause = isMissing ? 'there is no such file or directory. Check the path.' : messageOf(error);
   return new RowgateError(`Can't read the rules at ${shownPath(path)}: ${cause}`);
-}
-
-function encodingOf([first, second]: Uint8Array): string {
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'utf-16le';
-  return (first === 0xfe && second === 0xff) || (first === 0 && second) ? 'utf-16be' : 'utf-8';
 }

@@ -69,8 +69,10 @@ export interface Batch {
   column(name: string): Column | undefined;
   /** The line on which the record starts, from 0 within the batch. Absent where the format has no lines. */
   line?(row: number): number;
-  /** The record's own bytes with its line end, for CSV and JSON Lines. */
+  /** The record as UTF-8 with its line end, for CSV and JSON Lines. */
   raw?(row: number): Uint8Array;
+  /** What `raw` gives, as the input spelled it, where that is not UTF-8 and the reader was asked to keep it. */
+  original?(row: number): Uint8Array;
   /** For Arrow and Parquet, a column's cells as the file holds them: before `trim` and `null_values`, and bytes in hex. */
   stored?(name: string, row: number): string | null;
   /** The record as the caller gave it or as its JSON parses, for formats that nest. */

@@ -9,8 +9,6 @@ export interface ByteSource {
   read(into: Uint8Array, offset: number): Promise<number>;
   /** The share read so far, from 0 to 1, where the size is known. */
   progress(): number | undefined;
-  /** Turns text back into the input's encoding, where that is not UTF-8. */
-  readonly encode?: ((utf8: Uint8Array) => Uint8Array) | undefined;
   /** The input began with a byte order mark, so a copy should start with U+FEFF. */
   readonly hasBom?: boolean | undefined;
   close(): Promise<void>;

@@ -1,77 +1,68 @@
-import { isUtf8 } from 'node:buffer';
+import { type Encoding, encodingName, encodingOf, showsEncoding } from '../data/encoding.js';
 import { RowgateError } from '../data/errors.js';
 import type { ByteSource } from './byte-source.js';
+import { chunkSource, chunksOf } from './chunk-source.js';
+import type { InputOptions } from './input.js';
 import { Lookahead } from './lookahead.js';
+import { OriginalBytes } from './original-bytes.js';
 
-const LONGEST_SAMPLE = 4096;
-/** The longer marks come first, since UTF-32's starts like UTF-16's. */
-const MARKS = [
-  { hex: 'fffe0000', encoding: 'utf-32' },
-  { hex: '0000feff', encoding: 'utf-32' },
-  { hex: 'efbbbf', encoding: 'utf-8' },
-  { hex: 'fffe', encoding: 'utf-16le' },
-  { hex: 'feff', encoding: 'utf-16be' },
-];
-const ALIASES: Record<string, string> = {
-  'utf-8-sig': 'utf-8',
-  'latin-1': 'latin1',
-  utf16: 'utf-16',
-  utf16le: 'utf-16le',
-  utf16be: 'utf-16be',
-  cp932: 'shift_jis',
-  cp936: 'gbk',
-  cp949: 'euc-kr',
-};
+export interface Text {
+  readonly source: ByteSource;
+  /** Where the input is not UTF-8, and `keepsOriginal` is set. */
+  readonly original?: OriginalBytes | undefined;
+}
 
-/** Gives text as UTF-8. A byte order mark settles the encoding; failing that `stated` does, and then the first line. */
-export async function toUtf8(raw: ByteSource, stated: string | undefined): Promise<ByteSource> {
-  const named = stated === undefined ? undefined : standardName(stated);
+/** Gives text as UTF-8. A byte order mark settles the encoding; failing that `--encoding` does, and then the first line. */
+export async function toUtf8(raw: ByteSource, { reading, limits, keepsOriginal }: InputOptions): Promise<Text> {
+  const named = reading.encoding === undefined ? undefined : encodingName(reading.encoding);
   const ahead = new Lookahead(raw);
-  const start = await ahead.readUntil((bytes) => bytes.length >= 2 && !mayBecomeMark(bytes));
-  const mark = MARKS.find(({ hex }) => start.toString('hex', 0, 4).startsWith(hex));
-  const isOpen = named === undefined || /^utf-?16$/i.test(stated ?? '');
-  const encoding = mark?.encoding ?? (isOpen ? await detectUtf16(ahead) : undefined) ?? named ?? 'utf-8';
-  if (encoding === 'utf-32') throw new RowgateError(`${raw.name} is in UTF-32, which is not read. Save it as UTF-8.`);
-  const text = { ...ahead.from((mark?.hex.length ?? 0) / 2), hasBom: mark !== undefined };
-  return encoding === 'utf-8' ? text : (await import('./transcode.js')).transcode(text, encoding);
+  const head = await ahead.readUntil((bytes) => showsEncoding(bytes, named));
+  const mark = /^(efbbbf|fffe0000|0000feff|fffe|feff)?/.exec(head.toString('hex', 0, 4))![0].length / 2;
+  if (mark === 4) throw new RowgateError(`${raw.name} is in UTF-32, which is not read. Save it as UTF-8.`);
+  const source = { ...ahead.from(mark), hasBom: mark > 0 };
+  const encoding = encodingOf(head, named);
+  if (encoding === undefined) return { source };
+  const original = keepsOriginal ? new OriginalBytes(encoding, head.subarray(0, mark)) : undefined;
+  const { name, hasBom, progress, close } = source;
+  const chunks = transcode(source, encoding, limits.recordBytes, original);
+  return { source: chunkSource(chunks, { name, hasBom, progress, close }), original };
 }
 
-function standardName(stated: string): string {
-  const label = stated.toLowerCase();
-  try {
-    return new TextDecoder(Object.hasOwn(ALIASES, label) ? ALIASES[label] : label).encoding;
-  } catch {
-    throw new RowgateError(
-      `--encoding ${JSON.stringify(stated)} is not known. Use a name such as utf-8, utf-16le, windows-1252 or shift_jis.`,
-    );
-  }
-}
-
-function mayBecomeMark(bytes: Buffer): boolean {
-  const start = bytes.toString('hex', 0, 4);
-  return MARKS.some(({ hex }) => hex.length > start.length && hex.startsWith(start));
-}
-
-/** A first line of plain UTF-8 settles it. Otherwise UTF-16 shows in a line end, or in the zero halves of ASCII. */
-async function detectUtf16(ahead: Lookahead): Promise<string | undefined> {
-  const sampleUntil = async (endIn: (bytes: Buffer) => number): Promise<{ sample: Buffer; end: number }> => {
-    const read = await ahead.readUntil((bytes) => bytes.length >= LONGEST_SAMPLE || endIn(bytes) >= 0);
-    const sample = read.subarray(0, LONGEST_SAMPLE);
-    return { sample, end: endIn(sample) };
+async function* transcode(
+  source: ByteSource,
+  encoding: Encoding,
+  recordBytes: number,
+  original: OriginalBytes | undefined,
+): AsyncGenerator<Uint8Array> {
+  const { width } = encoding;
+  let line = 1;
+  const convert = (bytes: Buffer): Buffer => {
+    const { text, isValid } = encoding.decode(bytes);
+    for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) line++;
+    if (!isValid) {
+      throw new RowgateError(
+        `${source.name}, near line ${line}: the text is not ${encoding.name}, or is cut short. Name its encoding with --encoding.`,
+      );
+    }
+    const utf8 = Buffer.from(text);
+    original?.add(bytes, utf8);
+    return utf8;
   };
-  const first = await sampleUntil((bytes) => bytes.findIndex(isLineEnd));
-  const line = first.sample.subarray(0, first.end < 0 ? undefined : Math.max(2, first.end));
-  if (isUtf8(line) && line.every((byte) => byte >= 0x09 && (byte <= 0x0d || byte >= 0x20))) return undefined;
 
-  const { sample, end } = await sampleUntil((bytes) =>
-    bytes.findIndex((byte, at) => isLineEnd(byte) && bytes[at ^ 1] === 0),
-  );
-  if (end >= 0) return end % 2 === 0 ? 'utf-16le' : 'utf-16be';
-  const oddLead = sample.reduce((lead, byte, at) => (byte === 0 ? lead + (at % 2 === 1 ? 1 : -1) : lead), 0);
-  if (Math.abs(oddLead) * 4 < sample.length) return undefined;
-  return oddLead > 0 ? 'utf-16le' : 'utf-16be';
-}
-
-function isLineEnd(byte: number): boolean {
-  return byte === 0x0a || byte === 0x0d;
+  let rest = Buffer.alloc(0);
+  for await (const chunk of chunksOf(source)) {
+    const bytes = Buffer.concat([rest, chunk]);
+    let end = bytes.length - (bytes.length % width);
+    while (end > rest.length && !encoding.isBreakAt(bytes, end - width)) end -= width;
+    if (end <= rest.length) end = 0;
+    rest = bytes.subarray(end);
+    if (end > 0) yield convert(bytes.subarray(0, end));
+    // No encoding takes over twice the bytes of UTF-8.
+    if (rest.length > recordBytes * 2) {
+      throw new RowgateError(
+        `${source.name}, line ${line}: the record is longer than the limit of ${recordBytes} bytes. Check --encoding, or raise --max-record-size.`,
+      );
+    }
+  }
+  yield convert(rest);
 }

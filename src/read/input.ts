@@ -1,5 +1,6 @@
 import type { Batch } from '../data/batch.js';
 import type { NamedType, Storage } from '../data/data-type.js';
+import type { Encoding } from '../data/encoding.js';
 import type { Limits, ReadingOptions } from '../data/reading-options.js';
 
 export const INPUT_FORMATS = ['csv', 'tsv', 'jsonl', 'json', 'arrow', 'parquet', 'xlsx'] as const;
@@ -20,6 +21,8 @@ export interface InputOptions {
   readonly timezone?: string | undefined;
   /** About how much input makes a batch. It changes no result. */
   readonly blockBytes?: number | undefined;
+  /** Records will be copied, so text that is not UTF-8 comes as batches that have `original`. */
+  readonly keepsOriginal?: boolean | undefined;
 }
 
 /** One opened file or stream. Its faults are `RowgateError`s. */
@@ -37,8 +40,8 @@ export interface Input {
   readonly firstLine: number;
   /** The bytes before the first record, so that a copy of some records is a file of the same kind. */
   readonly preamble?: Uint8Array | undefined;
-  /** Turns the preamble or raw records back into the input's encoding, where that is not UTF-8. */
-  readonly encode?: ((utf8: Uint8Array) => Uint8Array) | undefined;
+  /** With `keepsOriginal`, where the input is not UTF-8: its encoding, and the preamble in its own bytes. */
+  readonly original?: { readonly encoding: Encoding; readonly preamble: Uint8Array } | undefined;
   /** It may grow until the input ends. */
   readonly notices: readonly string[];
   /** The share read so far, from 0 to 1, where the size is known. */

@@ -33,7 +33,6 @@ export class Lookahead {
     let unread = this.bytes.subarray(start);
     return {
       name: source.name,
-      encode: source.encode,
       hasBom: source.hasBom,
       progress: () => source.progress(),
       close: () => source.close(),

@@ -36,8 +36,10 @@ export async function openInput(source: InputSource, options: InputOptions): Pro
     }
     const format = options.format ?? (container === 'gzip' ? undefined : container) ?? formatOfPath(bytes.name);
     if (!isBinary(format)) {
-      bytes = await toUtf8(bytes, options.reading.encoding);
-      return await openText(bytes, { ...options, format });
+      const { source: text, original } = await toUtf8(bytes, options);
+      bytes = text;
+      const input = await openText(bytes, { ...options, format });
+      return original?.attachTo(input) ?? input;
     }
     if (!raw.isFile || isZipped) return await openBinaryStream(bytes, format, options);
     await bytes.close();

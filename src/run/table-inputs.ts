@@ -77,6 +77,7 @@ export class TableInputs {
       declaredColumns: this.table.columns.map(({ name }) => name),
       neededColumns: () => this.needed,
       blockBytes: blockSize ? Math.min(Math.ceil(blockSize), LARGEST_BLOCK) : undefined,
+      keepsOriginal: this.options.valid !== undefined,
       timezone: this.timezone,
     });
     // An idle pipe may never send its header.

@@ -137,15 +137,13 @@ describe('encodings', () => {
     ['UTF-16LE', utf16(TEXT), undefined, TABLE],
     ['UTF-16BE', utf16(TEXT).swap16(), 'utf-16', TABLE],
     ['UTF-16 with little ASCII', utf16('氏名,年齢\n表,1\n'), undefined, { rows: [['表', '1']] }],
+    ['UTF-16 whose zero bytes mislead', utf16('一一一\n上\n'), undefined, { rows: [['上']] }],
     ['windows-1252', Buffer.from('a\ncaf\xe9 \x80\x93\n', 'latin1'), 'windows-1252', { rows: [['café €“']] }],
     ['Shift JIS', Buffer.from('a\n\x95\x5c\n', 'latin1'), 'cp932', { rows: [['表']] }],
-  ])('reads %s at every cut, and writes it back', async (_name, bytes, encoding, table) => {
+  ])('reads %s at every cut', async (_name, bytes, encoding, table) => {
     for (let at = 0; at < bytes.length; at++) {
-      const input = await openCsv(await toUtf8(sourceOf(cutAt(bytes, [at])), encoding), optionsOf());
-      const read = await drain(input);
-      expect(read).toMatchObject(table);
-      const copy = Buffer.concat([input.preamble, Buffer.from(read.raws.join(''))]);
-      if (at === 0) expect(input.encode?.(copy) ?? copy).toEqual(bytes);
+      const { source } = await toUtf8(sourceOf(cutAt(bytes, [at])), optionsOf({ encoding }));
+      expect(await drain(await openCsv(source, optionsOf()))).toMatchObject(table);
     }
   });
 

@@ -28,7 +28,6 @@ export async function openCsv(source: ByteSource, options: InputOptions): Promis
     columns: spec.names.map((columnName) => ({ name: columnName, type: UNTYPED })),
     firstLine: firstRecord.line,
     preamble: Buffer.concat([Buffer.from(source.hasBom ? '\ufeff' : ''), top]),
-    encode: source.encode,
     notices,
     progress: () => source.progress(),
     content: {

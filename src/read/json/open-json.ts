@@ -25,7 +25,6 @@ export async function openJson(bytes: ByteSource, options: InputOptions, named: 
     columns: undefined,
     firstLine: 1,
     preamble: bytes.hasBom ? Buffer.from('\uFEFF') : undefined,
-    encode: bytes.encode,
     notices,
     progress: () => bytes.progress(),
     content: mayWrap ? whenOneRecord(content, () => notices.push(wrapperNotice(name))) : content,

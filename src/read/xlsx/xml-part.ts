@@ -1,4 +1,5 @@
 import { SaxesParser } from 'saxes';
+import { encodingOf } from '../../data/encoding.js';
 import { RowgateError } from '../../data/errors.js';
 import type { Archive } from './archive.js';
 
@@ -34,9 +35,7 @@ export async function* streamXml(archive: Archive, part: string, visitor: XmlVis
 
   let decoder: TextDecoder | undefined;
   for await (const chunk of archive.read(part)) {
-    decoder ??= new TextDecoder(chunk[0] === 0xff ? 'utf-16le' : chunk[0] === 0xfe ? 'utf-16be' : 'utf-8', {
-      fatal: true,
-    });
+    decoder ??= new TextDecoder(encodingOf(Buffer.from(chunk))?.name, { fatal: true });
     if (sinceLastTag > archive.limits.recordBytes) throw cellTooLarge(archive);
     sinceLastTag += chunk.length;
     parser.write(decoder.decode(chunk, { stream: true }));

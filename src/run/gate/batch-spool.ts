@@ -13,6 +13,7 @@ interface Spooled {
   readonly malformed: readonly MalformedRecord[];
   readonly lines: Int32Array | undefined;
   readonly raw: { readonly bytes: Uint8Array; readonly ends: Int32Array } | undefined;
+  readonly original: Spooled['raw'];
   readonly stored: ReadonlyMap<string, readonly (string | null)[]> | undefined;
   readonly failures: Sifted['failures'];
 }
@@ -31,22 +32,20 @@ export class BatchSpool {
     const each = <T>(read: (row: number) => T): T[] => Array.from({ length }, (_, row) => read(row));
     const names = [...batch.columnNames()];
     const cells = names.map((name) => batch.column(name)).map((column) => column && packed(column.spans(), length));
-    const pieces = batch.raw && each((row) => batch.raw!(row));
-    let end = 0;
-    const raw = pieces && {
-      bytes: Buffer.concat(pieces),
-      ends: Int32Array.from(pieces, (piece) => (end += piece.length)),
-    };
+    const raw = batch.raw && joined(each((row) => batch.raw!(row)));
+    const original = batch.original && joined(each((row) => batch.original!(row)));
     const lines = batch.line && new Int32Array(each((row) => batch.line!(row)));
     const stored = batch.stored && new Map(names.map((name) => [name, each((row) => batch.stored!(name, row))]));
     const index = this.log.length;
-    this.log.append(serialize({ length, names, cells, malformed, lines, raw, stored, failures } satisfies Spooled));
+    this.log.append(
+      serialize({ length, names, cells, malformed, lines, raw, original, stored, failures } satisfies Spooled),
+    );
     this.scratch.rebalance();
     return () => this.read(index);
   }
 
   private read(index: number): { batch: Batch; failures: Sifted['failures'] } {
-    const { length, names, cells, malformed, lines, raw, stored, failures }: Spooled = deserialize(
+    const { length, names, cells, malformed, lines, raw, original, stored, failures }: Spooled = deserialize(
       this.log.read(index),
     );
     const columns = cells.map((spans) => spans && columnOf(spans));
@@ -56,10 +55,16 @@ export class BatchSpool {
       column: (name) => columns[matchColumn(name, names)[0] ?? -1],
       ...(lines && { line: (row) => lines[row]! }),
       ...(raw && { raw: (row) => raw.bytes.subarray(raw.ends[row - 1] ?? 0, raw.ends[row]) }),
+      ...(original && { original: (row) => original.bytes.subarray(original.ends[row - 1] ?? 0, original.ends[row]) }),
       ...(stored && { stored: (name, row) => stored.get(name)?.[row] ?? null }),
     };
     return { batch, failures };
   }
+}
+
+function joined(pieces: readonly Uint8Array[]): Spooled['raw'] {
+  let end = 0;
+  return { bytes: Buffer.concat(pieces), ends: Int32Array.from(pieces, (piece) => (end += piece.length)) };
 }
 
 /** A copy of just these cells, out of bytes that may hold the whole batch. */

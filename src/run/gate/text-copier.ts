@@ -5,57 +5,81 @@ import { CR, type CsvSpec, type Dialect, LF } from '../../read/csv/dialect.js';
 import type { Input } from '../../read/input.js';
 import type { Copier, Notify } from './valid-writer.js';
 
-const NEW_LINE = Buffer.from('\n');
-const COMMA = Buffer.from(',\n');
-
-/** Copies records of CSV and JSON as they stood. */
+/** Copies records of CSV and JSON as they stood, in the input's own bytes. */
 export class TextCopier implements Copier {
   private readonly isArray: boolean;
+  private readonly newLine: Uint8Array;
+  private readonly comma: Uint8Array;
   /** What the next record must follow. */
   private separator: Uint8Array | undefined;
   /** Set while a part is laid out unlike the first. */
   private layout: CsvSpec | undefined;
+  /** The part being copied. */
+  private part: Input;
 
   constructor(
     private readonly first: Input,
     private readonly notify: Notify,
   ) {
+    this.part = first;
     this.isArray = first.format === 'json';
+    this.newLine = this.encode('\n');
+    this.comma = this.encode(',\n');
   }
 
   begin(input: Input): Uint8Array {
-    const [ours, theirs] = [csvSpecOf(this.first), csvSpecOf(input)];
+    const { first } = this;
+    const [ours, theirs] = [csvSpecOf(first), csvSpecOf(input)];
+    this.part = input;
     this.layout = ours && theirs && layoutOf(ours) !== layoutOf(theirs) ? ours : undefined;
     if (this.layout) {
-      requireColumns(input, this.first);
-      this.notify(`${input.name} is laid out unlike ${this.first.name}, so its valid records are rewritten to match.`);
+      requireColumns(input, first);
+      this.notify(`${input.name} is laid out unlike ${first.name}, so its valid records are rewritten to match.`);
     }
-    if (input !== this.first) return new Uint8Array(0);
+    if (nameOfEncoding(input) !== nameOfEncoding(first)) {
+      this.notify(
+        `${input.name} is in ${nameOfEncoding(input)} and ${first.name} in ${nameOfEncoding(first)}, so its valid records are converted to match.`,
+      );
+    }
+    if (input !== first) return new Uint8Array(0);
     const preamble = input.preamble ?? new Uint8Array(0);
-    if (this.isArray) return this.encode([preamble, Buffer.from('[\n')]);
+    const own = input.original?.preamble ?? preamble;
+    if (this.isArray) return Buffer.concat([own, this.encode('[\n')]);
     // A header may end without a line break, but a lone byte order mark needs none.
-    if (ours && preamble.length > Number(preamble[0] === 0xef) * 3) this.separator = breakAfter(preamble);
-    return this.encode([preamble]);
+    if (ours && preamble.length > Number(preamble[0] === 0xef) * 3) this.separator = this.breakAfter(preamble);
+    return own;
   }
 
   copy(batch: Batch, rows: readonly number[]): Uint8Array {
+    const isAlike = this.layout === undefined && nameOfEncoding(this.part) === nameOfEncoding(this.first);
     const pieces: Uint8Array[] = [];
     for (const row of rows) {
-      const record = this.layout ? rewritten(batch, row, this.layout) : batch.raw!(row);
+      const text = this.layout ? rewritten(batch, row, this.layout) : batch.raw!(row);
+      const record = isAlike ? (batch.original?.(row) ?? text) : this.encode(Buffer.from(text).toString());
       if (this.separator) pieces.push(this.separator);
-      pieces.push(this.isArray && record.at(-1) === LF ? record.subarray(0, -1) : record);
-      this.separator = this.isArray ? COMMA : breakAfter(record);
+      pieces.push(this.isArray && text.at(-1) === LF ? record.subarray(0, -this.newLine.length) : record);
+      this.separator = this.isArray ? this.comma : this.breakAfter(text);
     }
-    return this.encode(pieces);
+    return Buffer.concat(pieces);
   }
 
   finish(): Uint8Array {
-    return this.encode(this.isArray ? [Buffer.from('\n]\n')] : []);
+    return this.encode(this.isArray ? '\n]\n' : '');
   }
 
-  private encode(pieces: readonly Uint8Array[]): Uint8Array {
-    const bytes = Buffer.concat(pieces);
-    return this.first.encode?.(bytes) ?? bytes;
+  private breakAfter(text: Uint8Array): Uint8Array | undefined {
+    const last = text[text.length - 1];
+    return last === LF || last === CR ? undefined : this.newLine;
+  }
+
+  /** Only for what has no bytes of its own in the first part's encoding: punctuation, and the records of unlike parts. */
+  private encode(text: string): Uint8Array {
+    const { original, name } = this.first;
+    const bytes = original ? original.encoding.encode(text) : Buffer.from(text);
+    if (bytes) return bytes;
+    throw new RowgateError(
+      `${this.part.name} has a record that can't be written in ${nameOfEncoding(this.first)}, the encoding of ${name}. Put each through the gate on its own.`,
+    );
   }
 }
 
@@ -69,9 +93,8 @@ export function requireColumns(input: Input, first: Input): void {
   );
 }
 
-function breakAfter(bytes: Uint8Array): Uint8Array | undefined {
-  const last = bytes[bytes.length - 1];
-  return last === LF || last === CR ? undefined : NEW_LINE;
+function nameOfEncoding({ original }: Input): string {
+  return original?.encoding.name ?? 'utf-8';
 }
 
 function csvSpecOf({ content }: Input): CsvSpec | undefined {

@@ -19,6 +19,7 @@ export function sliceBatch(batch: Batch, from: number, to: number): Batch {
     },
     ...(batch.line && { line: (row) => batch.line!(from + row) }),
     ...(batch.raw && { raw: (row) => batch.raw!(from + row) }),
+    ...(batch.original && { original: (row) => batch.original!(from + row) }),
     ...(batch.stored && { stored: (name, row) => batch.stored!(name, from + row) }),
     ...(batch.document && { document: (row) => batch.document!(from + row) }),
   };
