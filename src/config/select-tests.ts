@@ -1,5 +1,6 @@
 import { RowgateError } from '../data/errors.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
+import { typeCheckStandIns } from '../rules/type-checks.js';
 import { didYouMean } from './problems.js';
 
 export interface Selection {
@@ -17,16 +18,17 @@ const METHODS = new Map<string, (test: Test) => readonly string[]>([
 
 /** Selects as dbt does: a table stands for every test that reads it. A selector that finds nothing is an error. */
 export function selectTests(suite: Suite, { select = [], exclude = [] }: Selection): Test[] {
-  const [wanted = [], unwanted = []] = [select, exclude].map((given) => alternativesOf(given, suite));
+  const tests = [...suite.tests, ...typeCheckStandIns(suite)];
+  const [wanted = [], unwanted = []] = [select, exclude].map((given) => alternativesOf(given, tests));
   for (const criterion of wanted.flat()) {
     // A slip of the pen must not pass for a clean run of fewer tests.
-    if (suite.tests.some(criterion.matches)) continue;
-    const known = suite.tests.flatMap((test) => criterion.wordsOf(test).map((word) => criterion.prefix + word));
+    if (tests.some(criterion.matches)) continue;
+    const known = tests.flatMap((test) => criterion.wordsOf(test).map((word) => criterion.prefix + word));
     throw new RowgateError(`--select ${criterion.text} matches no test.${didYouMean(criterion.text, new Set(known))}`);
   }
   const meets = (test: Test, alternatives: readonly Criterion[][]): boolean =>
     alternatives.some((criteria) => criteria.every(({ matches }) => matches(test)));
-  return suite.tests.filter((test) => (wanted.length === 0 || meets(test, wanted)) && !meets(test, unwanted));
+  return tests.filter((test) => (wanted.length === 0 || meets(test, wanted)) && !meets(test, unwanted));
 }
 
 interface Criterion {
@@ -36,9 +38,9 @@ interface Criterion {
   readonly matches: (test: Test) => boolean;
 }
 
-function alternativesOf(given: string | readonly string[], suite: Suite): Criterion[][] {
+function alternativesOf(given: string | readonly string[], tests: readonly Test[]): Criterion[][] {
   // A name of the suite's own is taken whole, even with a space, comma or colon in it.
-  const names = new Set(suite.tests.flatMap(namesOf));
+  const names = new Set(tests.flatMap(namesOf));
   const split = (text: string, separator: RegExp): string[] =>
     names.has(text) ? [text] : text.split(separator).filter(Boolean);
   return [given]

@@ -5,6 +5,7 @@ import { RowgateError } from '../data/errors.js';
 import { nearest } from '../data/suggest.js';
 import { stemOf } from '../read/formats.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
+import { isStandIn, preferTests } from '../rules/type-checks.js';
 import { dataFilesIn, expandGlobs, isGlob, statOf } from './find-files.js';
 
 export const STANDARD_INPUT = '-';
@@ -26,7 +27,7 @@ export async function assignInputs(
   inputs: readonly string[],
   hasStdin: boolean,
 ): Promise<Assignment> {
-  const tables = new Tables(suite, tests);
+  const tables = new Tables(suite, preferTests(tests));
   await tables.expandFiles();
   const hasGlobs = [...tables.globbed.values()].some((paths) => paths.length > 0);
   const givens = inputs.length > 0 || !hasStdin ? inputs : [STANDARD_INPUT];
@@ -48,8 +49,15 @@ export async function assignInputs(
   if (givens.includes(STANDARD_INPUT)) tables.addStandardInput();
 
   const { parts } = tables;
-  const running = tests.filter(({ table }) => everyTable || table === null || parts.has(table));
+  const running = preferTests(tests).filter(({ table }) => everyTable || table === null || parts.has(table));
   const needed = new Set(running.flatMap(tablesReadBy));
+  // Beside tables with tests, one that only declares types is checked if it has an input, and is not missed otherwise.
+  for (const standIn of tests.filter(isStandIn)) {
+    const table = standIn.table!;
+    if (needed.has(table) || !(parts.has(table) || (everyTable && tables.globbed.get(table)?.length))) continue;
+    running.push(standIn);
+    needed.add(table);
+  }
   // A parent that was not named may say where its files are.
   for (const name of needed) if (!parts.has(name)) tables.add(name, tables.globbed.get(name) ?? []);
   const ordered = tables.names.filter((name) => needed.has(name) && parts.has(name));

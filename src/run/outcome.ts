@@ -1,4 +1,5 @@
 import type { Test } from '../rules/suite.js';
+import { isStandIn } from '../rules/type-checks.js';
 import { TestState } from '../stream/state/test-state.js';
 import type { Validation } from '../stream/validation.js';
 import type { Summary } from '../verdict/summary.js';
@@ -6,11 +7,13 @@ import type { RunOutcome } from './options.js';
 
 /** @param skipped Selected tests that are about tables with no input. */
 export function outcomeOf(validation: Validation, summary: Summary, skipped: readonly Test[]): RunOutcome {
-  const others = skipped.map((test) => {
-    const state = new TestState(test, validation.run.settings.identity);
-    state.stop('skipped', null);
-    return state.conclude(false).result;
-  });
+  const others = skipped
+    .filter((test) => !isStandIn(test))
+    .map((test) => {
+      const state = new TestState(test, validation.run.settings.identity);
+      state.stop('skipped', null);
+      return state.conclude(false).result;
+    });
   const results = [...summary.results, ...others];
   const reported = validation.reported();
   return { summary: { ...summary, results }, samples: results.map((_, place) => reported[place]?.samples ?? []) };

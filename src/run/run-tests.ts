@@ -3,6 +3,7 @@ import { selectTests } from '../config/select-tests.js';
 import { RowgateError } from '../data/errors.js';
 import { compileDateFormat } from '../data/spelling/date-format.js';
 import type { Suite, Test } from '../rules/suite.js';
+import { isStandIn } from '../rules/type-checks.js';
 import { newIdentity } from './defaults.js';
 import { type CommandOptions, RUN_OPTIONS, type RunOptions, type RunOutcome } from './options.js';
 import { refuseAllSkipped } from './refuse-all-skipped.js';
@@ -50,16 +51,23 @@ async function runnerFor(options: RunOptions): Promise<typeof runOnFiles> {
 
 export async function selectedTests(
   options: RunOptions,
-  manifest = options.source !== undefined,
+  inDatabase = options.source !== undefined,
 ): Promise<{ suite: Suite; tests: Test[] }> {
   refuseUrlsAsFiles(options);
   // Otherwise a bad format would show only at the first date, or never.
   if (options.reading?.dateFormat !== undefined) compileDateFormat(options.reading.dateFormat);
   const { rules = defaultRulesPath('.'), limits, vars } = options;
-  const suite = typeof rules === 'string' ? await loadRules(rules, { limits, vars, manifest }) : rules;
-  const tests = selectTests(suite, options);
+  const suite = typeof rules === 'string' ? await loadRules(rules, { limits, vars, manifest: inDatabase }) : rules;
+  const selected = selectTests(suite, options);
+  const tests = inDatabase ? selected.filter((test) => !isStandIn(test)) : selected;
   if (tests.length > 0) return { suite, tests };
+  if (selected.length > 0)
+    throw new RowgateError(
+      "There is no test to run: a database's columns have their types, so data_type is not checked.",
+    );
   const cause =
-    suite.tests.length > 0 ? '--select and --exclude leave none' : `${suite.path ?? suite.name} has no enabled tests`;
+    selectTests(suite, {}).length > 0
+      ? '--select and --exclude leave none'
+      : `${suite.path ?? suite.name} has no enabled tests`;
   throw new RowgateError(`There is no test to run: ${cause}.`);
 }

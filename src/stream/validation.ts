@@ -5,6 +5,7 @@ import { needsValues } from '../rules/judge-columns.js';
 import { hasMask } from '../rules/masking.js';
 import { refuseAttribute } from '../rules/refuse-attribute.js';
 import { bareTable, type Suite, type Test, tablesReadBy } from '../rules/suite.js';
+import { isStandIn } from '../rules/type-checks.js';
 import { overallStatus } from '../verdict/summarize.js';
 import type { Summary } from '../verdict/summary.js';
 import { loadBuilder } from './checks/build-check.js';
@@ -32,6 +33,7 @@ export class Validation {
   readonly run: RunState;
   private readonly byName = new Map<string, TableState>();
   private readonly given: readonly TestState[];
+  private readonly tested: ReadonlySet<string | null>;
   private engine: QueryEngine | undefined;
   private feeding: Promise<void> | undefined;
 
@@ -50,7 +52,10 @@ export class Validation {
     }
     this.tables = readingOrder([...headers.keys()], tests).map((name) => this.byName.get(name)!);
     this.requireAttributes();
-    this.given = tests.map((test) => this.run.addTest(test));
+    // A stand-in stays only to report that its table has no input.
+    const isIdle = (test: Test): boolean => isStandIn(test) && headers.has(test.table!);
+    this.tested = new Set(tests.map(({ table }) => table));
+    this.given = tests.filter((test) => !isIdle(test)).map((test) => this.run.addTest(test));
     for (const state of this.given) assignTest(state, this.byName, this.run);
   }
 
@@ -118,13 +123,14 @@ export class Validation {
     };
   }
 
-  /** The tests in the summary, in its order. */
+  /** The tests in the summary, in its order. A built-in check that passed is left out, unless there is no other test. */
   reported(): TestState[] {
     const hasNews = (state: TestState): boolean => {
       const { status, failures, fixed } = state.conclude(this.run.settings.warnError).result;
       return status !== 'pass' || Boolean(failures || fixed);
     };
-    return [...this.run.tests.filter((state) => state.builtIn && hasNews(state)), ...this.given];
+    const isShown = (state: TestState): boolean => state.builtIn && (this.given.length === 0 || hasNews(state));
+    return [...this.run.tests.filter(isShown), ...this.given];
   }
 
   async release(): Promise<void> {
@@ -164,11 +170,7 @@ export class Validation {
   }
 
   private judgeParts(table: TableState): void {
-    judgeParts(
-      this.run,
-      table,
-      this.given.some(({ test }) => test.table === table.plan.table.name),
-    );
+    judgeParts(this.run, table, this.tested.has(table.plan.table.name));
   }
 
   private async finishTest(state: TestState): Promise<void> {

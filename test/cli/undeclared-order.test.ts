@@ -1,6 +1,6 @@
-import { execFileSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
 import { scratch } from '../support/cli.js';
+import { loadDuckdb } from '../support/duckdb-file.js';
 import { holds, rulesFor } from '../support/rules.js';
 
 const csv = (header, rows) => `${[header, ...rows.map((row) => row.map((cell) => `"${cell}"`))].join('\n')}\n`;
@@ -151,15 +151,9 @@ describe('every engine', () => {
     expect(verdicts(box, 't.csv', '--threads', '2')).toEqual(EXPECTED);
   });
 
-  it('gives the answer that a database gives on the same times', () => {
+  it('gives the answer that a database gives on the same times', async () => {
     const box = project(['8:40', '9:15', '10:05', '13:00', '14:00']);
-    const load = `const { DuckDBInstance } = require('@duckdb/node-api');
-      DuckDBInstance.create(process.argv[1]).then(async (instance) => {
-        const connection = await instance.connect();
-        await connection.run("create table t as from read_csv(?, types = ['int', 'time', 'time'])", [process.argv[2]]);
-        instance.closeSync();
-      });`;
-    execFileSync(process.execPath, ['-e', load, box.path('db.duckdb'), box.path('t.csv')]);
+    await loadDuckdb(box, { t: "['int', 'time', 'time']" });
     expect(verdicts(box, 't.csv')).toEqual(verdicts(box, '--source', 'duckdb:db.duckdb', '--schema', 'main'));
   });
 

@@ -57,6 +57,10 @@ export async function calibrate(
     const proposal = proposeThreshold(test, measured, { isSet, raise: options.raise ?? false });
     if (proposal === undefined) continue;
     const hasNamesake = suite.tests.filter(isSame).length > 1;
+    if (test.rule === 'constraint' && origin === undefined) {
+      skipped.push({ test: test.name, reason: 'a constraint has no threshold; write it under data_tests instead' });
+      continue;
+    }
     const outcome = hasNamesake
       ? "another test has the same name; give one a 'name' of its own"
       : 'to' in proposal

@@ -20,7 +20,7 @@ export function tableTests({ name, key, columns, copies }: TableDraft): string[]
     const remark = comment(`${counted(copies, 'whole record')} had a copy. That many are tolerated, and no more.`);
     return [remark, ...unique(columns, [`warn_if: "> ${copies}"`, `error_if: "> ${copies}"`])];
   }
-  // A table with no test at all can't be run.
+  // Without a test, nothing would notice that the table's file is missing.
   if (key.length > 0 || columns.some(({ nulls, accepted, range }) => nulls === 0 || accepted || range)) return [];
   return test('dbt_expectations.expect_table_row_count_to_be_between', `has_records_${wordsOf(name)}`, [
     'min_value: 1',

@@ -3,6 +3,7 @@ import { dbtFunctions } from '../jinja/functions.js';
 import type { Setting } from '../setting.js';
 import { Catalog } from './catalog.js';
 import { checkConflicts, type WrittenTest } from './conflicts.js';
+import { constraintTests } from './constraints.js';
 import type { Context } from './context.js';
 import { declarationsIn, tagsOf } from './declarations.js';
 import { genericTests } from './generic-tests.js';
@@ -35,6 +36,7 @@ export async function readSuite(path: string, documents: readonly Setting[], con
   const relationOf = manifestRelations(context);
   const tables: Table[] = [];
   const tests: Test[] = written.map(({ test }) => test);
+  const byName = new Map(tests.map((test) => [test.name, test]));
   for (const [name, declaration] of catalog.tables) {
     if (!declaration.enabled) continue;
     const { table, tests: schemaTests } = await readTable(name, declaration, context);
@@ -42,7 +44,7 @@ export async function readSuite(path: string, documents: readonly Setting[], con
       requireShallow(thresholds, declaration.entry.place, context);
     }
     tables.push({ ...table, relation: relationOf(declaration) ?? table.relation });
-    tests.push(...schemaTests);
+    for (const test of [...constraintTests(table, catalog, byName, context), ...schemaTests]) tests.push(test);
   }
   read.problems.throwIfAny(tests.flatMap(({ shape }) => (shape.kind === 'broken' ? [shape.reason] : [])));
   return {

@@ -2,6 +2,7 @@ import { matchColumn } from '../../data/column-names.js';
 import { RowgateError } from '../../data/errors.js';
 import { nearest } from '../../data/suggest.js';
 import { bareTable, type Suite, type Table, type Test, tablesReadBy } from '../../rules/suite.js';
+import { preferTests } from '../../rules/type-checks.js';
 
 export function tableNamed(suite: Suite, name: string): Table {
   return suite.tables.find((table) => table.name === name) ?? bareTable(name);
@@ -20,8 +21,9 @@ export function knownTable(suite: Suite, given: string): string {
 
 /** The tables that have tests of their own. A singular test only reads its tables, so it counts last. */
 export function testedTables(tests: readonly Test[]): string[] {
-  const generic = tests.filter(({ rule }) => rule !== 'singular');
-  return [...new Set((generic.length > 0 ? generic : tests).flatMap(({ table }) => table ?? []))];
+  const own = preferTests(tests);
+  const generic = own.filter(({ rule }) => rule !== 'singular');
+  return [...new Set((generic.length > 0 ? generic : own).flatMap(({ table }) => table ?? []))];
 }
 
 /** Says why a test can't be decided, if it can't. */

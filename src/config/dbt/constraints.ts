@@ -1,0 +1,230 @@
+import { TestError } from '../../data/errors.js';
+import { expr } from '../../expression/build.js';
+import type { Expr } from '../../expression/tree.js';
+import { namedSubject } from '../../rules/arguments/columns.js';
+import { tableOf } from '../../rules/arguments/plain.js';
+import { notNull } from '../../rules/dbt/not-null.js';
+import { unique } from '../../rules/dbt/unique.js';
+import { expressionIsTrue } from '../../rules/dbt-utils/expression-is-true.js';
+import { MAX_DEPTH } from '../../rules/rule.js';
+import type { Shape } from '../../rules/shape.js';
+import { DEFAULT_THRESHOLDS, type Table, type Test } from '../../rules/suite.js';
+import { testName } from '../../rules/test-name.js';
+import { dbtFunctions } from '../jinja/functions.js';
+import { renderText } from '../jinja/render.js';
+import { didYouMean } from '../problems.js';
+import { field, type Setting } from '../setting.js';
+import type { Catalog } from './catalog.js';
+import { primaryKeyOf } from './columns.js';
+import type { Context } from './context.js';
+import { type Declaration, ownLayers, tagsOf } from './declarations.js';
+import { brokenBy } from './test-config.js';
+
+const TESTED_TYPES = ['not_null', 'unique', 'primary_key', 'foreign_key', 'check'];
+/** A foreign key's `expression`: `analytics.customers (id)`, where any part of the name may be Jinja. */
+const REFERENCE = /^\s*((?:\{\{.*?\}\}|"[^"]*"|[^\s("])+)\s*(?:\(([^)]*)\))?/s;
+const TABLE_CALL = /^(?:\{\{-?)?\s*((?:ref|source)\s*\(.+\))\s*(?:-?\}\})?$/s;
+
+interface Constraint {
+  readonly type: string;
+  readonly entry: Setting;
+  /** The column that it stands under, or those that it lists. */
+  readonly columns: readonly string[];
+  readonly tags: readonly string[];
+}
+
+/** One test of a constraint. */
+interface Demand {
+  readonly type: string;
+  /** What tells it from the table's other demands of its type. */
+  readonly words: readonly string[];
+  readonly name?: string | undefined;
+  readonly shape: () => Shape;
+}
+
+/**
+ * The tests of a table's constraints. dbt applies those only under an enforced contract, and there a violation stops
+ * the build, so no config of tests softens them.
+ * @param written The project's own tests. One that is as strict as a constraint stands for it.
+ */
+export function constraintTests(
+  table: Table,
+  catalog: Catalog,
+  written: ReadonlyMap<string, Test>,
+  context: Context,
+): Test[] {
+  const { problems } = context.read;
+  const declaration = catalog.tables.get(table.name)!;
+  const constraints = constraintsOf(declaration, context);
+  if (constraints.length === 0) return [];
+  if (!isEnforced(declaration, context)) {
+    // A primary key still has its use, as the RECORD_ID.
+    const untested = constraints.filter(({ type }) => type !== 'primary_key');
+    const types = [...new Set(untested.map(({ type }) => type))].join(', ');
+    const remedy = 'Set contract: {enforced: true} in its config, or write them as data_tests.';
+    if (untested[0])
+      problems.notice(
+        untested[0].entry.place,
+        `the constraints of ${table.name} (${types}) were not tested. ${remedy}`,
+      );
+    return [];
+  }
+
+  const tests: Test[] = [];
+  const identities = new Set<string>();
+  const names = new Set<string>();
+  const tableTags = tagsOf(declaration.layers, context);
+  for (const constraint of constraints) {
+    const location = constraint.entry.place;
+    for (const { type, words, name: given, shape } of demandsOf(constraint, table, catalog, context)) {
+      const identity = JSON.stringify([type, words]);
+      const twin = written.get(testName(type, declaration.name, { words }, declaration.source).name);
+      if (identities.has(identity) || (words.length === 1 && twin?.table === table.name && isStrict(twin))) continue;
+      identities.add(identity);
+      const nameWith = (...suffix: string[]): Pick<Test, 'name' | 'alias'> =>
+        given === undefined
+          ? testName(`${type}_constraint`, declaration.name, { words: [...words, ...suffix] }, declaration.source)
+          : { name: [given, ...suffix].join('__'), alias: [given, ...suffix].join('__') };
+      // `a > 0` and `a < 0` make one name.
+      let naming = nameWith();
+      for (let count = 2; names.has(naming.name); count++) naming = nameWith(`${count}`);
+      names.add(naming.name);
+      const tags = [...new Set([...constraint.tags, ...tableTags])];
+      const test = { ...DEFAULT_THRESHOLDS, ...naming, rule: 'constraint', table: table.name, tags, location };
+      try {
+        tests.push({ ...test, shape: shape() });
+      } catch (error) {
+        tests.push({ ...test, shape: brokenBy(error, location) });
+      }
+    }
+  }
+  return tests;
+}
+
+function constraintsOf({ entry: table }: Declaration, context: Context): Constraint[] {
+  const { read } = context;
+  const under = (owner: Setting, column?: string): Constraint[] =>
+    read.list(owner, 'constraints').map((entry) => ({
+      entry,
+      type: read.text(field(entry, 'type'), 'type') ?? 'no type',
+      columns:
+        column === undefined
+          ? read.texts(read.renderIfPossible(field(entry, 'columns'), 'columns'), 'columns')
+          : [column],
+      tags: column === undefined ? [] : tagsOf(ownLayers(owner, context), context),
+    }));
+  return [...read.named(table, 'columns').flatMap(({ name, entry }) => under(entry, name)), ...under(table)];
+}
+
+function isEnforced({ entry, layers }: Declaration, { read }: Context): boolean {
+  const contracts = [...layers.map((layer) => layer.get('contract')), field(entry, 'contract')];
+  const enforced = contracts.map((contract) => field(contract, 'enforced')).findLast(Boolean);
+  return read.flag(read.renderIfPossible(enforced, 'enforced'), 'enforced') ?? false;
+}
+
+function isStrict(test: Test): boolean {
+  const { severity, errorIf, failCalc } = DEFAULT_THRESHOLDS;
+  const isWhole = test.where === undefined && test.limit === undefined && test.shape.kind !== 'broken';
+  return isWhole && test.severity === severity && test.errorIf === errorIf && test.failCalc === failCalc;
+}
+
+function demandsOf(constraint: Constraint, table: Table, catalog: Catalog, context: Context): Demand[] {
+  const { type, entry, columns } = constraint;
+  const { read, limits } = context;
+  const text = (key: string): string | undefined => read.text(field(entry, key), key);
+  const name = text('name');
+  const present = (column: string): Demand => ({
+    ...{ type: 'not_null', words: [column], name: type === 'not_null' ? name : undefined },
+    shape: () => notNull.shape({ column_name: column }, table.name),
+  });
+  const distinct = (key: readonly string[]): Demand => ({
+    type: 'unique',
+    words: key,
+    name,
+    shape: () => uniqueKey(key, table),
+  });
+  const lacking = (key: string): Demand[] => {
+    const shape = (): never => {
+      throw new TestError(`this ${type} constraint needs its '${key}'.`);
+    };
+    return [{ type, words: columns, name, shape }];
+  };
+
+  if (!TESTED_TYPES.includes(type)) {
+    const remedy = didYouMean(type, TESTED_TYPES) || ' Write it as a check, or under data_tests.';
+    read.problems.notice(entry.place, `a constraint of ${table.name} (${type}) was not tested.${remedy}`);
+    return [];
+  }
+  if (type === 'check') {
+    const written = text('expression');
+    if (written === undefined) return lacking('expression');
+    const shape = (): Shape => {
+      const expression = read.render(field(entry, 'expression')!).value;
+      return expressionIsTrue.shape({ expression, [MAX_DEPTH]: limits.expressionDepth }, table.name);
+    };
+    return [{ type, words: [written.trim()], name, shape }];
+  }
+  if (columns.length === 0) return lacking('columns');
+  if (type === 'not_null') return columns.map(present);
+  if (type === 'unique') return [distinct(columns)];
+  if (type === 'primary_key') {
+    // Where several columns are each marked, the key is all of them together.
+    const key = table.primaryKey.length > columns.length ? table.primaryKey : columns;
+    return [...columns.map(present), distinct(key)];
+  }
+  const [, target = text('to'), listed] = (text('to') ? null : REFERENCE.exec(text('expression') ?? '')) ?? [];
+  if (target === undefined) return lacking('to');
+  const fields =
+    listed?.split(',').map((column) => column.trim()) ?? read.texts(field(entry, 'to_columns'), 'to_columns');
+  const shape = (): Shape => {
+    const parent = parentOf(target, catalog, context);
+    const declared = catalog.tables.get(parent);
+    const key = fields.length > 0 || !declared ? fields : primaryKeyOf(declared, context);
+    return foreignKey(table, columns, parent, key);
+  };
+  return [{ type, words: [...columns, target, ...fields], name, shape }];
+}
+
+/** As in SQL, a key that has a NULL repeats no other. */
+function uniqueKey(columns: readonly string[], table: Table): Shape {
+  if (columns.length === 1) return unique.shape({ column_name: columns[0]! }, table.name);
+  const count = { name: 'n_records', stored: true };
+  return { kind: 'duplicate', keys: columns.map(namedSubject), nulls: 'ignored', count };
+}
+
+/** A name in the database stands for the table that its last part names. */
+function parentOf(target: string, catalog: Catalog, { project }: Context): string {
+  const call = TABLE_CALL.exec(target.trim())?.[1];
+  const functions = dbtFunctions(project.vars, catalog);
+  if (call !== undefined) return tableOf({ to: renderText(`{{ ${call} }}`, functions) }, 'to');
+  const name = /(?:^|\.)["`]?([^."`{}]+)["`]?$/.exec(target)?.[1];
+  if (name === undefined) throw new TestError(`${target} names no table. Write to: ref('customers').`);
+  return catalog.ref(name, undefined).table;
+}
+
+function foreignKey(table: Table, columns: readonly string[], parent: string, fields: readonly string[]): Shape {
+  if (fields.length !== columns.length) {
+    throw new TestError(`this foreign_key needs 'to_columns', with one column of ${parent} for each of its own.`);
+  }
+  const isDecimal = columns.map(
+    (name) => table.columns.find((column) => column.name === name)?.type.kind === 'decimal',
+  );
+  const keyOf = (names: readonly string[]): Expr => {
+    const parts = names.map((name) => namedSubject(name).expr);
+    if (parts.length === 1) return parts[0]!;
+    // A lookup has one key, so the parts are joined as text. A NULL in any makes the key NULL, which SQL lets pass.
+    return parts.map((part, place) => keyPart(part, isDecimal[place]!)).reduce((a, b) => expr`${a} || ', ' || ${b}`);
+  };
+  return {
+    kind: 'lookup',
+    key: { name: 'from_field', expr: keyOf(columns) },
+    parent: { table: parent, key: keyOf(fields) },
+  };
+}
+
+/** Equal values get equal text: 1.50 is 1.5. A comma is doubled, so that the parts can't run into each other. */
+function keyPart(value: Expr, isDecimal: boolean): Expr {
+  const text = expr`cast(${value} as text)`;
+  if (!isDecimal) return expr`replace(${text}, ',', ',,')`;
+  return expr`case when strpos(${text}, '.') > 0 then rtrim(rtrim(${text}, '0'), '.') else ${text} end`;
+}
