@@ -46,6 +46,7 @@ export function withReadingOptions(command: Command): Command {
     .option('--no-header', 'the declared columns name the fields, in order')
     .option('--null-values <a,b>', 'texts that mean NULL', commaList)
     .option('--keep-quoted-empty', '"" is an empty string, and not NULL')
+    .option('--keep-empty-rows', 'rows of bare separators at the end are records of NULLs')
     .option('--trim', 'remove spaces around values')
     .option('--decimal <character>', 'the decimal mark')
     .option('--thousands <character>', 'the thousands separator')
@@ -64,10 +65,10 @@ export function withReadingOptions(command: Command): Command {
 
 export function runOptionsOf(inputs: readonly string[], flags: CommonFlags): RunOptions {
   const { delimiter, quote, comment, encoding, skipRows, nullValues, keepQuotedEmpty, trim } = flags;
-  const { decimal, thousands, dateFormat, sheet } = flags;
+  const { decimal, thousands, dateFormat, sheet, keepEmptyRows } = flags;
   const reading: ReadingOptions = {
     ...{ delimiter, quote, escape: flags.escape, comment, encoding, skipRows, nullValues, keepQuotedEmpty, trim },
-    ...{ decimal, thousands, dateFormat, sheet, header: flags.header === false ? false : undefined },
+    ...{ decimal, thousands, dateFormat, sheet, keepEmptyRows, header: flags.header === false ? false : undefined },
   };
   const limits: Partial<Limits> = {
     recordBytes: flags.maxRecordSize,

@@ -37,6 +37,7 @@ export interface Meta {
     readonly header?: boolean;
     readonly null_values?: string | string[];
     readonly keep_quoted_empty?: boolean;
+    readonly keep_empty_rows?: boolean;
     readonly trim?: boolean;
     readonly decimal?: string;
     readonly thousands?: string;

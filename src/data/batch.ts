@@ -51,6 +51,14 @@ export interface MalformedRecord {
   readonly reason: string;
 }
 
+export type SuspicionKind = 'swallowed-records' | 'repeated-header' | 'single-quotes';
+
+/** A record that is well formed, but was probably not meant as it was read. */
+export interface Suspicion {
+  readonly kind: SuspicionKind;
+  readonly row: number;
+}
+
 /**
  * Some thousand records, as columns that are decoded when first asked for.
  * A batch is on loan: its memory is reused as soon as its reader is asked for the next one.
@@ -69,6 +77,8 @@ export interface Batch {
   column(name: string): Column | undefined;
   /** The line on which the record starts, from 0 within the batch. Absent where the format has no lines. */
   line?(row: number): number;
+  /** For CSV, the first of each kind among the rows from `from` up to `to`. */
+  suspicions?(from: number, to: number): readonly Suspicion[];
   /** The record as UTF-8 with its line end, for CSV and JSON Lines. */
   raw?(row: number): Uint8Array;
   /** What `raw` gives, as the input spelled it, where that is not UTF-8 and the reader was asked to keep it. */

@@ -10,6 +10,8 @@ export interface ReadingOptions {
   readonly header?: boolean;
   readonly nullValues?: readonly string[];
   readonly keepQuotedEmpty?: boolean;
+  /** Rows of bare delimiters at the end of a CSV file are records of NULLs. */
+  readonly keepEmptyRows?: boolean;
   readonly trim?: boolean;
   readonly decimal?: string;
   readonly thousands?: string;

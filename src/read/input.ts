@@ -15,6 +15,8 @@ export interface InputOptions {
   readonly limits: Limits;
   /** The table's declared columns, in order. They help to find the header and the delimiter. */
   readonly declaredColumns: readonly string[];
+  /** A dbt seed, whose CSV is read as dbt loads it. */
+  readonly isSeed?: boolean | undefined;
   /** Called at the first batch: the columns that will be asked for, or undefined for all. A columnar format reads no others. */
   readonly neededColumns?: (() => readonly string[] | undefined) | undefined;
   /** The zone in which a typed format spells its instants. Default: UTC. */

@@ -24,6 +24,8 @@ export interface Table {
   readonly files: readonly string[];
   readonly additionalAttributes: readonly string[];
   readonly reading: ReadingOptions;
+  /** A dbt seed, whose CSV is read as dbt loads it. */
+  readonly isSeed?: boolean | undefined;
   readonly builtInChecks: Readonly<Partial<Record<BuiltInCheck, BuiltInConfig>>>;
   /** Where a dbt manifest or source puts it in a database. */
   readonly relation?: Relation | undefined;

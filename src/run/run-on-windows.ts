@@ -51,7 +51,7 @@ export async function runOnWindows(
       gated: outputs !== undefined,
     });
     await outputs?.publish(outcome.summary);
-    return { ...outcome, lateNotices: [...(outputs?.notices ?? [])] };
+    return { ...outcome, lateNotices: [...stream.lateNotices, ...(outputs?.notices ?? [])] };
   } finally {
     await Promise.allSettled([sink?.abort(), outputs?.release(), inputs.close()]);
   }

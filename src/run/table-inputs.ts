@@ -73,6 +73,7 @@ export class TableInputs {
     const opening = openInput(this.sourceOf(path), {
       format: inputFormat,
       reading: this.table.reading,
+      isSeed: this.table.isSeed,
       limits: inputLimits(limits),
       declaredColumns: this.table.columns.map(({ name }) => name),
       neededColumns: () => this.needed,

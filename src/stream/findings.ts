@@ -1,5 +1,7 @@
+import type { Suspicion } from '../data/batch.js';
 import type { TextRow } from '../data/value.js';
 import type { Evidence, Reporter } from './check.js';
+import type { OrderedDate } from './date-orders.js';
 
 /** How many of a test's failures the summary shows. */
 export const SAMPLE_SIZE = 5;
@@ -24,11 +26,15 @@ export interface JobFindings {
   recordErrors?: Map<number, string>;
 }
 
+/** A row that may earn its table a notice. Its line counts from 0 within the batch. */
+export type Sighting = (Suspicion | OrderedDate) & { readonly line: number | null };
+
 /** All that was found in one batch, as plain data. */
 export interface Findings {
   readonly length: number;
   readonly lineCount: number;
   readonly skippedLines: number;
+  readonly sightings: readonly Sighting[];
   /** By record, then by job. */
   readonly failures: Failure[];
   readonly jobs: JobFindings[];

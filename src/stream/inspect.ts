@@ -2,6 +2,7 @@ import type { Batch } from '../data/batch.js';
 import { TestError } from '../data/errors.js';
 import type { Check, TablePlan } from './check.js';
 import type { Job } from './checks/build-check.js';
+import { dateOrderFinder } from './date-orders.js';
 import { type Findings, JobReporter, type ReportingNeeds, SAMPLE_SIZE } from './findings.js';
 import { Records } from './records/records.js';
 import { TableLayout } from './records/table-layout.js';
@@ -51,6 +52,11 @@ export function inspectorOf(spec: InspectionSpec, checks: readonly Check[]): Ins
     const present = read.filter((name) => batch.column(name));
     return spec.skipsFieldNames && present.length === read.length ? present : [...batch.columnNames(), ...present];
   };
+  const dateOrdersIn = dateOrderFinder(
+    spec.jobs.map(({ job }) => job),
+    checks,
+    spec.plan.scope,
+  );
   const evidenceLeft = spec.wantsAllEvidence ? Number.POSITIVE_INFINITY : SAMPLE_SIZE;
   const steps = checks.map((check, job) =>
     stepOf(check, job, { wantsResultRows: spec.jobs[job]!.wantsResultRows, evidenceLeft }),
@@ -67,6 +73,11 @@ export function inspectorOf(spec: InspectionSpec, checks: readonly Check[]): Ins
   return (batch) => {
     const { length, lineCount, skippedLines } = batch;
     const fields = spec.plan.scope.open ? fieldsOf(batch) : [];
-    return runFrom(0, new Records(batch, layout), { length, lineCount, skippedLines, failures: [], jobs: [], fields });
+    const records = new Records(batch, layout);
+    const sightings = [...(batch.suspicions?.(0, length) ?? []), ...dateOrdersIn(records)].map((seen) => ({
+      ...seen,
+      line: batch.line?.(seen.row) ?? null,
+    }));
+    return runFrom(0, records, { length, lineCount, skippedLines, sightings, failures: [], jobs: [], fields });
   };
 }

@@ -20,6 +20,7 @@ export interface Declaration {
   /** How many of the first layers belong to folders, and so to other tables as well. */
   readonly sharedLayers: number;
   readonly enabled: boolean;
+  readonly isSeed?: boolean | undefined;
   readonly quoteColumns?: boolean | undefined;
   readonly relation?: Relation | undefined;
 }
@@ -52,14 +53,16 @@ function declareNode(name: string, writtenIn: Section, entry: Setting, context: 
   const { project, read, files } = context;
   const file = project.nodes.get(name);
   const folders = file?.folders ?? foldersOfProperties(project, entry.place.file);
-  const inherited = inheritedConfig(project, file?.section ?? writtenIn, [...folders, name]);
+  const section = file?.section ?? writtenIn;
+  const inherited = inheritedConfig(project, section, [...folders, name]);
   const inSql = file?.path.endsWith('.sql')
     ? renderSql(files.peek(file.path), file.path, dbtFunctions(project.vars)).configs
     : [];
   const layers = [...inherited, ...ownLayers(entry, context), ...inSql];
   const alias = read.text(read.renderIfPossible(lastSet(layers, 'alias'), 'alias'), 'alias');
   const relation = alias === undefined ? undefined : { name: alias };
-  return { name, entry, layers, sharedLayers: inherited.length - 1, enabled: isEnabled(layers, context), relation };
+  const enabled = isEnabled(layers, context);
+  return { name, entry, layers, sharedLayers: inherited.length - 1, enabled, isSeed: section === 'seeds', relation };
 }
 
 function sourceTables(source: { name: string; entry: Setting }, context: Context): Declaration[] {

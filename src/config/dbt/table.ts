@@ -35,6 +35,7 @@ export async function readTable(
     files: [meta.files ?? []].flat().map((glob) => resolve(dirname(placeOf('files').file), glob)),
     additionalAttributes: [meta.additional_attributes ?? []].flat(),
     reading: readingOf(meta, seedDelimiter),
+    ...(declaration.isSeed && { isSeed: true }),
     builtInChecks: Object.fromEntries(
       checks.map((check) => [check, defined({ ...thresholdsOf(meta[check]!), enabled: meta[check]!.enabled })]),
     ),
@@ -85,6 +86,7 @@ function readingOf(meta: Meta['table'], seedDelimiter: string | undefined): Read
     skipRows: meta.skip_rows,
     nullValues: meta.null_values === undefined ? undefined : [meta.null_values].flat(),
     keepQuotedEmpty: meta.keep_quoted_empty,
+    keepEmptyRows: meta.keep_empty_rows,
     dateFormat: meta.date_format,
     sheet: meta.sheet?.toString(),
   });

@@ -5,10 +5,12 @@ import { Arena } from './arena.js';
 import { type CsvSpec, isScannable } from './dialect.js';
 import { RecordTable } from './record-table.js';
 import { ScannedColumn } from './scanned-column.js';
+import { suspicionFinder } from './suspicions.js';
 
 export async function createCsvDecoder(spec: CsvSpec): Promise<Decoder> {
   const readColumns = isScannable(spec.dialect) ? scanColumns : (await import('./general-reader.js')).readWithCsvParse;
   const table = new RecordTable(spec);
+  const suspicions = suspicionFinder(table);
   const places = new Map<string, number | undefined>(spec.names.map((name, index) => [name, index]));
   const placeOf = (name: string): number | undefined => {
     if (!places.has(name)) places.set(name, matchColumn(name, spec.names)[0]);
@@ -31,6 +33,7 @@ export async function createCsvDecoder(spec: CsvSpec): Promise<Decoder> {
           if (!columns.has(place)) columns.set(place, columnAt(place));
           return columns.get(place);
         },
+        suspicions,
         line: (row) => table.line(row),
         raw: (row) => table.raw(row),
       };

@@ -1,4 +1,4 @@
-import { MAX_BATCH_LENGTH } from '../../data/batch.js';
+import { MAX_BATCH_LENGTH, type SuspicionKind } from '../../data/batch.js';
 import { RowgateError } from '../../data/errors.js';
 import type { ReadingOptions } from '../../data/reading-options.js';
 import type { DecoderSpec } from '../input.js';
@@ -30,6 +30,11 @@ export interface CsvSpec extends DecoderSpec {
   readonly spareFields: number;
   readonly nullValues: readonly string[];
   readonly keepQuotedEmpty: boolean;
+  readonly isSeed?: boolean | undefined;
+  /** The header's fields as written, where there is a header. */
+  readonly header?: readonly string[] | undefined;
+  /** The signs of a misreading that are looked for. */
+  readonly suspicions?: readonly SuspicionKind[];
 }
 
 /** The dialect that the options state, with a comma where they name no delimiter. */
@@ -67,4 +72,18 @@ export function fieldsPerRecord(spec: CsvSpec): number {
 /** A ragged record takes as many cells as any other, so a wide table's blocks hold fewer records. */
 export function mostRecords(spec: CsvSpec): number {
   return Math.min(MAX_BATCH_LENGTH, Math.ceil(MOST_CELLS / fieldsPerRecord(spec)));
+}
+
+/** Whether dbt loads a seed's field as NULL. */
+export function isSeedNull(text: string): boolean {
+  return /^(null)?$/i.test(text.trim());
+}
+
+/** The header's letters and digits, by which the scanner knows it again. */
+export function headerLetters({ header = [], dialect }: CsvSpec): Buffer {
+  return Buffer.from(lowerAscii(header.join(dialect.delimiter)).replace(/[^\da-z\u0080-\uffff]/g, ''));
+}
+
+export function lowerAscii(text: string): string {
+  return text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
 }

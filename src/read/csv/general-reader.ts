@@ -1,11 +1,12 @@
 import { type Options, parse } from 'csv-parse/sync';
 import type { Column } from '../../data/batch.js';
 import { textColumn } from '../text-column.js';
+import { isSeedNull } from './dialect.js';
 import type { RecordTable } from './record-table.js';
 
 /** Reads the well-formed records of a table's block with csv-parse, and gives its columns by place. */
 export function readWithCsvParse(table: RecordTable): (index: number) => Column {
-  const { dialect, nullValues, keepQuotedEmpty } = table.spec;
+  const { dialect, nullValues, keepQuotedEmpty, isSeed } = table.spec;
   const rows = Array.from({ length: table.length }, (_, row) => row).filter((row) => table.hasFields(row));
   const lines = rows.map((row) => withoutLineEnd(table.raw(row).toString()));
   const options: Options = {
@@ -30,7 +31,7 @@ export function readWithCsvParse(table: RecordTable): (index: number) => Column 
   const cell = (row: number, index: number): string | null => {
     const field = records[row]?.[index];
     const text = dialect.trim ? field?.trim() : field;
-    if (text === undefined || nullValues.includes(text)) return null;
+    if (text === undefined || nullValues.includes(text) || (isSeed && text !== '' && isSeedNull(text))) return null;
     return text !== '' || (keepQuotedEmpty && table.isQuoted(row, index)) ? text : null;
   };
   return (index) => textColumn(Array.from({ length: table.length }, (_, row) => cell(row, index)));

@@ -1,3 +1,4 @@
+import type { SuspicionKind } from '../../data/batch.js';
 import { RowgateError } from '../../data/errors.js';
 import type { InputOptions } from '../input.js';
 import { type CsvSpec, statedDialect } from './dialect.js';
@@ -40,10 +41,22 @@ export function detectLayout(head: Head, options: InputOptions): Layout {
   }
   const { nullValues = [], keepQuotedEmpty = false } = reading;
   return {
-    spec: { format: 'csv', dialect: { ...row.dialect, padded }, names, spareFields, nullValues, keepQuotedEmpty },
+    spec: {
+      ...{ format: 'csv', dialect: { ...row.dialect, padded }, names, spareFields, nullValues, keepQuotedEmpty },
+      isSeed: options.isSeed,
+      header: hasHeader ? row.fields.slice(0, names.length) : undefined,
+      suspicions: suspicionsFor(options),
+    },
     firstRecord: hasHeader ? row.end : start,
     notices,
   };
+}
+
+function suspicionsFor({ format, reading }: InputOptions): SuspicionKind[] {
+  const kinds: SuspicionKind[] = reading.header === false ? [] : ['repeated-header'];
+  // A workbook's cells have no quotes to misread.
+  if (format === 'xlsx') return kinds;
+  return [...kinds, 'swallowed-records', ...(reading.quote === undefined ? (['single-quotes'] as const) : [])];
 }
 
 /** Passes `skip_rows` lines, and the line by which a spreadsheet is told the delimiter. */

@@ -22,6 +22,7 @@ export async function openCsv(source: ByteSource, options: InputOptions): Promis
     recordBytes: options.limits.recordBytes,
   });
   const blocks = splitter.blocks();
+  const keepsEmptyRows = spec.names.length === 1 || options.reading.keepEmptyRows || options.isSeed;
   return {
     name,
     format: options.format === 'tsv' ? 'tsv' : 'csv',
@@ -32,7 +33,7 @@ export async function openCsv(source: ByteSource, options: InputOptions): Promis
     progress: () => source.progress(),
     content: {
       decoder: spec,
-      blocks: spec.names.length > 1 ? settleFiller(blocks, spec, name) : blocks,
+      blocks: keepsEmptyRows ? blocks : settleFiller(blocks, spec, name, notices),
       limitRecords: (records) => splitter.limitRecords(records),
     },
     close: () => source.close(),

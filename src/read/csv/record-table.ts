@@ -1,5 +1,5 @@
 import type { MalformedRecord } from '../../data/batch.js';
-import { type CsvSpec, fieldsPerRecord, firstByte, mostRecords } from './dialect.js';
+import { type CsvSpec, fieldsPerRecord, firstByte, headerLetters, mostRecords } from './dialect.js';
 import { RecordWalker } from './record-walker.js';
 import { type ColumnPlace, LINES, OVERRUN, RECORDS, TEXT_START, Workspace } from './workspace.js';
 
@@ -10,7 +10,8 @@ const NULL_BOUND = 2;
 
 /**
  * One block, with the place of each record and field. The SIMD scanner takes the regular records, and the walker each
- * one that it stops at. The workspace holds, in order: the text, room to unescape it, the rows, the bounds.
+ * one that it stops at. The workspace holds, in order: the text, the header's letters, room to unescape
+ * the text, the rows, the bounds.
  */
 export class RecordTable {
   readonly workspace: Workspace;
@@ -21,12 +22,14 @@ export class RecordTable {
   skippedLines = 0;
   malformed: MalformedRecord[] = [];
   // Addresses in the workspace.
+  letters = 0;
   scratch = 0;
   rows = 0;
   bounds = 0;
   end = 0;
   private readonly stride: number;
   private readonly delimiterSize: number;
+  private readonly headerLetters: Buffer;
 
   constructor(readonly spec: CsvSpec) {
     this.workspace = new Workspace(spec);
@@ -34,18 +37,21 @@ export class RecordTable {
     this.stride = fieldsPerRecord(spec);
     this.quote = firstByte(spec.dialect.quote);
     this.delimiterSize = Buffer.byteLength(spec.dialect.delimiter);
+    this.headerLetters = headerLetters(spec);
   }
 
   load(block: Uint8Array): void {
     const capacity = Math.min(mostRecords(this.spec), block.length);
     const limit = TEXT_START + block.length;
-    this.scratch = limit + OVERRUN;
+    this.letters = limit + OVERRUN;
+    this.scratch = this.letters + this.headerLetters.length;
     this.rows = aligned(this.scratch + block.length + OVERRUN);
     this.bounds = this.rows + capacity * ROW_INTS * 4;
     this.workspace.reserve(this.bounds + (capacity + 1) * this.stride * 4 + OVERRUN);
     const { bytes, ints, kernels } = this.workspace;
     bytes.set(block, TEXT_START);
     bytes[limit] = 0;
+    bytes.set(this.headerLetters, this.letters);
     ints[RECORDS] = ints[LINES] = this.skippedLines = 0;
     this.malformed = [];
     for (let at = TEXT_START; at < limit; ) {
@@ -57,10 +63,10 @@ export class RecordTable {
     this.end = aligned(this.bounds + this.length * this.stride * 4);
   }
 
-  raw(row: number): Buffer {
+  raw(row: number, lastRow = row): Buffer {
     return this.workspace.bytes.subarray(
       this.rowStart(row),
-      this.workspace.ints[(this.rows >> 2) + row * ROW_INTS + 1],
+      this.workspace.ints[(this.rows >> 2) + lastRow * ROW_INTS + 1],
     );
   }
 
@@ -109,7 +115,8 @@ export class RecordTable {
     if (walker.isComment) return walker.end;
     const fits = walker.fault === undefined && this.fitsHeader(row);
     const isFiller = !fits && this.spec.names.length > 1 && walker.fillerStart(bytes, start, walker.textEnd) === start;
-    if (isFiller && walker.fields === 1) {
+    // dbt loads a seed's blank line as a record of NULLs.
+    if (isFiller && walker.fields === 1 && !this.spec.isSeed) {
       this.skippedLines++;
       return walker.end;
     }

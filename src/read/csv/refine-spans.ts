@@ -1,6 +1,8 @@
 import type { Spans } from '../../data/batch.js';
-import { SPACE } from './dialect.js';
+import { isSeedNull, SPACE } from './dialect.js';
 import { holdsAt } from './record-walker.js';
+
+const SMALL_N = 0x6e;
 
 /** Drops what `String.prototype.trim` would. A cell that is left empty is NULL, unless it is kept. */
 export function trimSpans(bytes: Buffer, { starts, ends }: Spans, isKeptEmpty: (row: number) => boolean): void {
@@ -25,6 +27,16 @@ export function markNulls({ bytes, starts, ends }: Spans, nullValue: Uint8Array)
     const start = starts[row]!;
     const end = ends[row]!;
     if (end - start === nullValue.length && holdsAt(bytes, start, end, nullValue)) starts[row] = ends[row] = -1;
+  }
+}
+
+/** A cell that is still empty here was kept by `keep_quoted_empty`, and stays. */
+export function markSeedNulls(bytes: Buffer, { starts, ends }: Spans): void {
+  for (let row = 0; row < starts.length; row++) {
+    const start = starts[row]!;
+    const end = ends[row]!;
+    if (start === end || (isVisibleAscii(bytes[start]!) && (bytes[start]! | 0x20) !== SMALL_N)) continue;
+    if (isSeedNull(bytes.toString('utf8', start, end))) starts[row] = ends[row] = -1;
   }
 }
 

@@ -3,7 +3,7 @@ import { decodeNumbers, decodeUnusual } from '../decode-numbers.js';
 import type { Arena } from './arena.js';
 import { cellText } from './cell-text.js';
 import type { RecordTable } from './record-table.js';
-import { markNulls, trimSpans } from './refine-spans.js';
+import { markNulls, markSeedNulls, trimSpans } from './refine-spans.js';
 
 const MOMENT_KINDS = ['date', 'timestamp', 'instant'];
 const FLOAT_SCALE = -1;
@@ -23,7 +23,7 @@ export class ScannedColumn implements Column {
     private readonly arena: Arena,
     private readonly index: number,
   ) {
-    this.isRefined = table.spec.dialect.trim || table.spec.nullValues.length > 0;
+    this.isRefined = table.spec.dialect.trim || table.spec.nullValues.length > 0 || table.spec.isSeed === true;
   }
 
   text(row: number): string | null {
@@ -54,6 +54,7 @@ export class ScannedColumn implements Column {
     if (spec.dialect.trim)
       trimSpans(bytes, this.cached, (row) => spec.keepQuotedEmpty && table.isQuoted(row, this.index));
     for (const nullValue of spec.nullValues) markNulls(this.cached, Buffer.from(nullValue));
+    if (spec.isSeed) markSeedNulls(bytes, this.cached);
     return this.cached;
   }
 

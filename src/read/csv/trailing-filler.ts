@@ -18,6 +18,7 @@ export async function* settleFiller(
   blocks: AsyncIterable<Uint8Array>,
   spec: CsvSpec,
   name: string,
+  notices: string[],
 ): AsyncGenerator<Uint8Array> {
   const walker = new RecordWalker(spec.dialect);
   const mostLines = mostRecords(spec);
@@ -35,8 +36,18 @@ export async function* settleFiller(
       throw new RowgateError(`${name} has over ${MOST_RUNS} unlike empty rows in succession. Remove them.`);
     }
   }
-  const count = runs.reduce((total, run) => total + run.count, 0);
-  yield* replay([{ line: Buffer.of(LF), count }], mostLines);
+  const rows = linesIn(runs.filter(({ line }) => line.includes(spec.dialect.delimiter)));
+  if (rows > 0) {
+    notices.push(
+      `${name} ends in ${rows === 1 ? 'a row' : `${rows} rows`} of bare separators, which no test saw. ` +
+        'If such a row is a record of NULLs, as in an export from PostgreSQL, set --keep-empty-rows.',
+    );
+  }
+  yield* replay([{ line: Buffer.of(LF), count: linesIn(runs) }], mostLines);
+}
+
+function linesIn(runs: readonly Run[]): number {
+  return runs.reduce((total, run) => total + run.count, 0);
 }
 
 function hold(runs: Run[], block: Uint8Array, from: number): void {

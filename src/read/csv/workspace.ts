@@ -19,6 +19,9 @@ export interface Kernels {
   spans(...parameters: [...ColumnPlace, out: number, scratch: number]): number;
   numbers(...parameters: [...ColumnPlace, out: number, scale: number]): number;
   moments(...parameters: [...ColumnPlace, out: number, kind: number]): number;
+  nextSwallower(row: number, to: number, rows: number, bounds: number, least: number, excuse: number): number;
+  nextHeader(row: number, to: number, rows: number, letters: number, size: number): number;
+  nextSingleQuoted(row: number, to: number, rows: number, bounds: number): number;
 }
 
 /** The kernels' constants lie below this address. */

@@ -41,10 +41,16 @@ async function openSheet(file: SeekableFile, options: InputOptions): Promise<Inp
   });
   const input = await openCsv(csv, {
     ...options,
-    format: 'csv',
+    format: 'xlsx',
     reading: { ...reading, delimiter: ',', quote: '"', escape: '"' },
   });
   const isChoice = reading.sheet === undefined && workbook.sheets.filter(({ hidden }) => !hidden).length > 1;
   const choice = `${name}: only the sheet ${JSON.stringify(sheet.name)} was read. Choose another with --sheet.`;
-  return { ...input, format: 'xlsx', notices: isChoice ? [choice, ...input.notices] : input.notices };
+  return {
+    ...input,
+    format: 'xlsx',
+    get notices() {
+      return isChoice ? [choice, ...input.notices] : input.notices;
+    },
+  };
 }

@@ -18,6 +18,10 @@ export function sliceBatch(batch: Batch, from: number, to: number): Batch {
       return column && sliceColumn(column, from, to);
     },
     ...(batch.line && { line: (row) => batch.line!(from + row) }),
+    ...(batch.suspicions && {
+      suspicions: (start, end) =>
+        batch.suspicions!(from + start, from + end).map(({ kind, row }) => ({ kind, row: row - from })),
+    }),
     ...(batch.raw && { raw: (row) => batch.raw!(from + row) }),
     ...(batch.original && { original: (row) => batch.original!(from + row) }),
     ...(batch.stored && { stored: (name, row) => batch.stored!(name, from + row) }),

@@ -15,6 +15,8 @@ const STATUSES: readonly Status[] = ['pass', 'warn', 'fail', 'error'];
 
 /** Pulls a table's files, or standard input, through a live run. */
 export class WindowedInput {
+  /** What an input could only tell at its end, when the last window may have closed. */
+  readonly lateNotices: string[] = [];
   private readonly rows = new Subject<InvalidRow>();
   private live: LiveRun | undefined;
   private worst: RunOutcome | undefined;
@@ -71,8 +73,10 @@ export class WindowedInput {
       await inTurn(() => (isFirst ? live.start(part) : live.beginPart(part)));
       isFirst = false;
       await inTurn(() => outlet?.begin(input));
-      for (const notice of input.notices) live.notice(notice);
+      const early = [...input.notices];
+      for (const notice of early) live.notice(notice);
       for await (const batch of batchesOf(input)) await inTurn(() => live.pushBatch(batch));
+      this.lateNotices.push(...input.notices.filter((notice) => !early.includes(notice)));
     }
     await inTurn(() => live.end());
   }

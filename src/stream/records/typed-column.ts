@@ -30,6 +30,7 @@ const MAX_FOUND_SCALE = 9;
 export class TypedColumn {
   private own: NumberVector | undefined;
   private readAs: Map<string, NumberVector> | undefined;
+  private isStandard = false;
   private lastRow = -1;
   private lastText: string | null = null;
   private doubtful: readonly number[] | undefined;
@@ -69,6 +70,11 @@ export class TypedColumn {
   numbers(): NumberVector | undefined {
     this.own ??= this.decode(this.layout.type, (row, fault) => this.addFault(row, fault));
     return this.own;
+  }
+
+  /** Whether the type has numbers, and the shortcut for standard spellings read every cell. */
+  isAllStandard(): boolean {
+    return this.numbers() !== undefined && this.isStandard;
   }
 
   /** The values of an untyped column where they spell `type`; the others are `UNUSUAL`. */
@@ -118,6 +124,7 @@ export class TypedColumn {
       numbers = this.decodeStandard(reading);
     }
     const { values } = numbers;
+    this.isStandard = numbers.unusualCount === 0;
     const scale = reading.kind === 'scaled' ? reading.scale : 0;
     let unsettled = numbers.unusualCount + markOutOfRange(values, this.length, type);
     for (let row = 0; unsettled > 0 && row < this.length; row++) {

@@ -74,6 +74,7 @@ export function judgeParts(run: RunState, table: TableState, tested: boolean): v
       );
     }
   }
+  for (const notice of table.readingNotices.list()) run.notices.add(notice);
   for (const { header, skippedLines } of table.parts) {
     if (skippedLines > 0)
       run.notices.add(

@@ -9,6 +9,7 @@ import { RecordMarks } from '../records/record-marks.js';
 import { declarationOf } from '../records/table-layout.js';
 import { absentField } from './absent-field.js';
 import { type ActiveDuty, activateDuties, columnsRead, type Duty, neededColumns, type OpenTable } from './duty.js';
+import { ReadingNotices } from './reading-notices.js';
 import type { RunState } from './run-state.js';
 import type { Header } from './settings.js';
 import { hasColumn, requireUsableHeader } from './table-plan.js';
@@ -36,6 +37,7 @@ export class TableState {
   /** Every top-level field that a record had, where there is no header. */
   readonly fields = new Set<string>();
   readonly parts: { readonly header: Part; records: number; skippedLines: number }[] = [];
+  readonly readingNotices = new ReadingNotices();
   read = false;
   /** Set it before the table is opened. */
   watcher: RecordWatcher | undefined;
@@ -163,6 +165,7 @@ export class TableState {
     this.records += length;
     part.records += length;
     part.skippedLines += findings.skippedLines;
+    this.readingNotices.absorb(findings.sightings, place);
     this.nextLine += findings.lineCount;
     for (const field of findings.fields) this.fields.add(field);
     findings.jobs.forEach(({ error, recordErrors }, job) => {
