@@ -45,8 +45,11 @@ export function nextHeader(row: u32, to: u32, rows: u32, letters: u32, size: u32
 
 /** A record with a field that starts and ends with an apostrophe. */
 export function nextSingleQuoted(row: u32, to: u32, rows: u32, bounds: u32): u32 {
-  for (; row < to; row++) {
+  const limit = load<i32>(rows + (to - 1) * 12, 4);
+  for (let apostrophe = 0; row < to; row++) {
     let start = load<i32>(rows + row * 12);
+    if (apostrophe < start) apostrophe = nextApostrophe(start, limit);
+    if (apostrophe >= load<i32>(rows + row * 12, 4)) continue;
     for (let field = row * stride, last = field + stride - spare; field < last; field++) {
       const bound = load<i32>(bounds + (field << 2));
       if (bound <= start) break;
@@ -60,6 +63,15 @@ export function nextSingleQuoted(row: u32, to: u32, rows: u32, bounds: u32): u32
     }
   }
   return to;
+}
+
+function nextApostrophe(at: i32, limit: i32): i32 {
+  const apostrophes = i8x16.splat(APOSTROPHE);
+  for (; at < limit; at += 16) {
+    const found = i8x16.bitmask(i8x16.eq(v128.load(at), apostrophes));
+    if (found) return at + ctz(found);
+  }
+  return limit;
 }
 
 function countDelimiters(at: i32, end: i32, excuse: u8): u32 {
