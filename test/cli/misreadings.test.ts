@@ -178,3 +178,11 @@ describe('a dbt seed', () => {
     ]);
   });
 });
+
+it.each([
+  ['a no-break space', `version:\u00a02\n${RULES}`, /Line 1 has a no-break space/],
+  ['a Markdown fence', `\`\`\`yaml\n${RULES}\n\`\`\`\n`, /Remove the Markdown fence/],
+])('rules that were pasted with %s are refused with the cause', (_, rules, message) => {
+  const { status, stderr } = scratch({ 'rowgate.yml': rules, 't.csv': 'id\n1\n' }).run(['test', 't.csv']);
+  expect([status, stderr]).toEqual([2, expect.stringMatching(message)]);
+});

@@ -33,12 +33,20 @@ export function parseLeniently(original: string): ParsedEvents {
       const last = padding.at(-1);
       work += at;
       if (length === 0 || (last && at <= last.at + last.length) || work > MAX_WORK || text.length > MAX_WORK / 10) {
-        throw new Refusal(line + 1, `this is not valid YAML: ${error.reason}.`);
+        throw new Refusal(line + 1, `this is not valid YAML: ${error.reason}.${pastingHint(original, line)}`);
       }
       padding.push({ at, length });
       text = text.slice(0, at) + ' '.repeat(length) + text.slice(at);
     }
   }
+}
+
+/** What a paste from a web page leaves. The parser may stumble only on the line after it. */
+function pastingHint(text: string, line: number): string {
+  const lines = text.split(/\r\n?|\n/, line + 1);
+  if (lines.some((each) => /^\ufeff?```/.test(each))) return ' Remove the Markdown fence.';
+  const spaced = lines.findLastIndex((each) => /(^ *|[:-])\u00a0/.test(each));
+  return spaced < 0 ? '' : ` Line ${spaced + 1} has a no-break space: replace it with a plain one.`;
 }
 
 function widestIndentation(text: string): number {
