@@ -4,10 +4,19 @@ import { unreadable } from './read-text.js';
 
 export const PROJECT_FILE = 'dbt_project.yml';
 
-const NOT_OURS = new Set(['target', 'dbt_packages', 'dbt_modules', 'node_modules']);
+const PACKAGES = new Set(['dbt_packages', 'dbt_modules', 'node_modules']);
+
+interface Walk {
+  readonly deep?: boolean;
+  /** Where the project's build output is. Without it, any folder named `target` is taken for that. */
+  readonly target?: string;
+  /** Gets the dbt_project.yml of each nested project. */
+  readonly onProject?: (file: string) => void;
+}
 
 /** The files under a folder, sorted. Hidden entries, build output, packages and nested dbt projects are left out. */
-export function findFiles(folder: string, { deep = true } = {}, seen = new Set<string>()): string[] {
+export function findFiles(folder: string, walk: Walk = {}, seen = new Set<string>()): string[] {
+  const { deep = true, target = join(folder, 'target'), onProject } = walk;
   if (!statOf(folder)?.isDirectory()) return [];
   // A symbolic link may lead back up.
   const real = realpathSync(folder);
@@ -17,8 +26,10 @@ export function findFiles(folder: string, { deep = true } = {}, seen = new Set<s
     const path = join(folder, entry.name);
     const kind = entry.isSymbolicLink() ? statOf(path) : entry;
     if (!kind?.isDirectory()) return kind?.isFile() ? [path] : [];
-    const descends = deep && !NOT_OURS.has(entry.name) && !existsSync(join(path, PROJECT_FILE));
-    return descends ? findFiles(path, { deep }, seen) : [];
+    if (!deep || path === target || PACKAGES.has(entry.name)) return [];
+    if (!existsSync(join(path, PROJECT_FILE))) return findFiles(path, walk, seen);
+    onProject?.(join(path, PROJECT_FILE));
+    return [];
   });
 }
 

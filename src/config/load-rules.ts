@@ -10,7 +10,7 @@ import { readSuite, type WrittenSuite } from './dbt/read-suite.js';
 import { PROJECT_FILE } from './find-files.js';
 import { dbtFunctions } from './jinja/functions.js';
 import { givenVars } from './jinja/given-vars.js';
-import { Problems } from './problems.js';
+import { Problems, shownPath } from './problems.js';
 import { TextReader, unreadable } from './read-text.js';
 import type { Setting } from './setting.js';
 import { SettingReader } from './setting-reader.js';
@@ -87,11 +87,13 @@ function isDirectory(path: string): boolean {
 async function schemaSuite(path: string, files: TextReader): Promise<Suite> {
   const { jsonSchemaTests } = await import('./json-schema/load-json-schema.js');
   const { name } = parse(path);
+  const notices: string[] = [];
+  const onNotice = (notice: string): void => void notices.push(`${shownPath(path)}: ${notice}`);
   return {
     name,
     path,
     tables: [bareTable(name)],
-    tests: await jsonSchemaTests({ path, files }, name, {}),
-    notices: [],
+    tests: await jsonSchemaTests({ path, files, onNotice }, name, {}),
+    notices,
   };
 }

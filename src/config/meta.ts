@@ -50,6 +50,9 @@ export interface Meta {
 
 type Validator = ((data: unknown) => boolean) & { errors?: ErrorObject[] | null };
 
+/** The keys of `meta.rowgate` whose loss would let something through, rather than fail it. */
+export const GUARDING_KEYS = ['json_schema', 'null_fails', 'null_values', 'mask'];
+
 /** The `meta.rowgate` keys of all the layers. A later layer wins, key by key. */
 export function gatherMeta(layers: readonly Fields[], problems: Problems): Setting | undefined {
   const found = layers.flatMap((layer) => {
@@ -59,6 +62,10 @@ export function gatherMeta(layers: readonly Fields[], problems: Problems): Setti
       if (key !== 'rowgate' && didYouMean(key, ['rowgate'])) {
         problems.notice(place, `meta.${key} is ignored. Did you mean 'rowgate'?`);
       }
+    }
+    for (const key of GUARDING_KEYS) {
+      const misplaced = layer.get(key) ?? field(meta, key);
+      if (misplaced) problems.notice(misplaced.place, `'${key}' is ignored here. Move it under meta.rowgate.`);
     }
     const stray = layer.get('rowgate');
     if (stray) problems.mistake(stray.place, "'rowgate' belongs under 'meta'. Move it there.");

@@ -5,6 +5,7 @@ import type { Counters } from '../run/live/counters.js';
 import { LiveRun } from '../run/live/live-run.js';
 import { after, Turns, type Wait } from '../run/live/turns.js';
 import type { Sifted } from '../stream/gate/sieve.js';
+import { isPlainAbsence } from '../stream/state/absent-field.js';
 import type { Summary } from '../verdict/summary.js';
 import { Arrivals, copyOf, Originals } from './arrivals.js';
 import { type Checked, checkedOf, withLateFailures } from './checked.js';
@@ -46,6 +47,9 @@ export class Intake<T> {
   private readonly undecided: (() => Checked<T>[])[] = [];
   private unseen: UnseenFields | undefined;
   private hasNewRows = false;
+  private readonly testsWithRows = new Set<string | null>();
+  /** What the stream ends with, once its export is complete. */
+  private lastError: RowgateError | undefined;
 
   constructor(
     private readonly plan: StreamPlan,
@@ -174,6 +178,7 @@ export class Intake<T> {
   private tell(row: InvalidRow): void {
     if (this.closed) return;
     this.hasNewRows = true;
+    this.testsWithRows.add(row.RULE_NAME);
     this.feed?.add(row);
     this.listener.onRow?.(row);
   }
@@ -190,6 +195,8 @@ export class Intake<T> {
   }
 
   private report(summary: Summary): Wait {
+    const { gated, window } = this.plan;
+    if (!this.options.onResult && !gated && !window) this.lastError = unheardErrors(summary, this.testsWithRows);
     const result = this.options.onResult?.(summary);
     if (!(result instanceof Promise)) return undefined;
     if (!this.plan.window) return result;
@@ -234,7 +241,7 @@ export class Intake<T> {
   }
 
   private finish(): void {
-    this.close(() => this.listener.onEnd());
+    this.close(() => (this.lastError ? this.listener.onError(this.lastError) : this.listener.onEnd()));
   }
 
   private fail(error: unknown): void {
@@ -248,6 +255,19 @@ export class Intake<T> {
     if (holdsMore) void released.then(tell);
     else tell();
   }
+}
+
+/** To a caller who sees only rows, a test that could not run looks the same as one that passed. */
+function unheardErrors({ results }: Summary, testsWithRows: ReadonlySet<string | null>): RowgateError | undefined {
+  const lines = results
+    .filter(
+      ({ name, status, message }) => status === 'error' && !testsWithRows.has(name) && !isPlainAbsence(message ?? ''),
+    )
+    .map(({ name, message }) => `\n  ${name}: ${message}`);
+  if (lines.length === 0) return undefined;
+  return new RowgateError(
+    `These tests could not run. Correct them, or take the summary with onResult:${lines.join('')}`,
+  );
 }
 
 function overflow(bufferSize: number): RowgateError {

@@ -21,8 +21,8 @@ export interface Catalog {
   readonly compilation: Compilation;
   /** The run's schema, in the connection's catalog. */
   readonly home: Place & { readonly catalog: string };
-  /** Tables that can't be read. */
-  readonly missing: ReadonlySet<string>;
+  /** Tables that can't be read, and why. */
+  readonly missing: ReadonlyMap<string, string>;
 }
 
 export async function readCatalog(
@@ -54,7 +54,9 @@ export async function readCatalog(
     if (table instanceof TestError) throw table;
     return table;
   };
-  const missing = new Set(names.filter((name) => tables.get(name) instanceof TestError));
+  const missing = new Map(
+    [...tables].flatMap(([name, table]) => (table instanceof TestError ? [[name, table.message]] : [])),
+  );
   return { home, missing, compilation: { dialect: source.dialect, timezone: clock.timezone, clock, maskKey, tableOf } };
 }
 

@@ -7,6 +7,7 @@ import type { Measures } from './measure.js';
 import type { StoreOutput } from './outputs/output.js';
 import type { Plan } from './plan.js';
 import { type SqlSettings, storeTargetOf } from './settings.js';
+import { uncheckedTypesNotice } from './unchecked-types.js';
 
 type Outcome = Pick<TestResult, 'status' | 'failures' | 'failed_records' | 'evaluated_records' | 'message' | 'stored'>;
 
@@ -23,8 +24,9 @@ export class Outcomes {
     private readonly settings: SqlSettings,
   ) {}
 
-  skip(test: Test): void {
+  skip(test: Test, reason: string): void {
     this.outcomes.set(test, { ...NOT_RUN, status: 'skipped', message: null });
+    this.notices.push(`${test.name} was skipped: ${reason}`);
   }
 
   judge({ tests }: Measures): void {
@@ -83,7 +85,7 @@ export class Outcomes {
         invalid_records: invalidRecords,
       })),
       results,
-      notices: this.notices,
+      notices: [...tables.flatMap(({ scan }) => uncheckedTypesNotice(scan.table) ?? []), ...this.notices],
     };
   }
 }

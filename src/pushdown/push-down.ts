@@ -3,7 +3,7 @@ import type { RunIdentity } from '../data/invalid-row.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import type { Summary } from '../verdict/summary.js';
 import { isInMemory } from '../write/database/catalog.js';
-import { readCatalog } from './catalog.js';
+import { type Catalog, readCatalog } from './catalog.js';
 import { missingColumnsTest } from './compile/built-in-tests.js';
 import { type RowSource, recordRows, wholeTableRows } from './compile/invalid-rows.js';
 import { type Measures, measureSoundTests } from './measure.js';
@@ -11,7 +11,7 @@ import { Outcomes } from './outcomes.js';
 import { type Destinations, openExportOutput, openStoreOutput } from './outputs/open-outputs.js';
 import type { ExportOutput, StoreOutput } from './outputs/output.js';
 import { Plan } from './plan.js';
-import { isSkipped, type SqlSettings, storeTargetOf } from './settings.js';
+import { type SqlSettings, storeTargetOf } from './settings.js';
 import { Source } from './source.js';
 
 export interface PushdownOptions extends SqlSettings, Destinations {
@@ -40,8 +40,8 @@ export async function pushDown(suite: Suite, tests: readonly Test[], options: Pu
     const outcomes = new Outcomes(plan, tests, options);
     for (const test of tests) {
       const target = storeTargetOf(test, options);
-      if (isSkipped(test, options) || (options.skipUnrunnable && lacksParent(test, catalog.missing)))
-        outcomes.skip(test);
+      const reason = options.skipUnrunnable ? whyUnrunnable(test, catalog.missing) : undefined;
+      if (reason !== undefined) outcomes.skip(test, reason);
       else await plan.add(test, () => target && store?.check?.(target));
     }
     for (const name of new Set(tests.flatMap(({ table }) => table ?? []))) {
@@ -64,9 +64,13 @@ export async function pushDown(suite: Suite, tests: readonly Test[], options: Pu
   }
 }
 
-function lacksParent(test: Test, missing: ReadonlySet<string>): boolean {
+/** Only the causes that `skipUnrunnable` excuses: a macro, or an absent parent. */
+function whyUnrunnable(test: Test, missing: Catalog['missing']): string | undefined {
+  if (test.shape.kind === 'broken' && test.shape.needsMacro) return test.shape.reason;
   const absent = tablesReadBy(test).find((name) => missing.has(name));
-  return absent !== undefined && (absent !== test.table || test.shape.kind === 'query');
+  return absent !== undefined && (absent !== test.table || test.shape.kind === 'query')
+    ? missing.get(absent)
+    : undefined;
 }
 
 /** What was counted to have no rows is not read again. */

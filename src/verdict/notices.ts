@@ -1,8 +1,10 @@
+import { TestError } from '../data/errors.js';
+import type { Numeric } from '../expression/values/numbers.js';
 import { DEFAULT_THRESHOLDS, type Test, type Thresholds } from '../rules/suite.js';
-import type { Counts, Threshold } from './threshold.js';
+import { type Counts, Threshold } from './threshold.js';
 
-/** A test's thresholds, and its filter if it has one. */
-export type Judged = Thresholds & Pick<Test, 'where'>;
+/** A test's thresholds, and its filters if it has any. */
+export type Judged = Thresholds & Partial<Pick<Test, 'where' | 'shape'>>;
 
 /** Figures up to this are tried one by one, to see whether a threshold can be met under a limit. */
 const FIGURES_TRIED = 1000;
@@ -22,10 +24,27 @@ export function trapNotices(test: Judged, warnIf: Threshold, errorIf: Threshold 
       `limit: ${test.limit} caps the figure, so ${deciding.key} "${deciding.text}" can never hold. Raise the limit, or remove it.`,
     );
   }
-  if (test.where !== undefined && counts.evaluatedRecords === 0) {
-    notices.push('where leaves no records, so nothing was tested. Check the filter.');
+  const hasCondition = test.shape !== undefined && 'filter' in test.shape && test.shape.filter !== undefined;
+  if ((test.where !== undefined || hasCondition) && counts.evaluatedRecords === 0) {
+    notices.push(
+      `${test.where ? 'where' : 'its condition'} leaves no records, so nothing was tested. Check the filter.`,
+    );
   }
   return notices;
+}
+
+/** An `error_if` of the author's own that would have failed the test. */
+export function skippedErrorNotices(test: Judged, figure: Numeric, counts: Counts): string[] {
+  if (test.severity !== 'warn' || test.errorIf === DEFAULT_THRESHOLDS.errorIf) return [];
+  try {
+    if (!new Threshold('error_if', test.errorIf).holds(figure, counts)) return [];
+  } catch (error) {
+    if (error instanceof TestError) return [];
+    throw error;
+  }
+  return [
+    `error_if "${test.errorIf}" holds, but severity: warn skips it. For it to fail the test, set severity: error.`,
+  ];
 }
 
 /** A tolerance that is no longer used up would hide as many new failures as were repaired. */

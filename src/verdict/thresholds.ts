@@ -4,7 +4,7 @@ import type { Value } from '../data/value.js';
 import { refuseTooDeep } from '../expression/parse.js';
 import { isNumeric, type Numeric, parseDecimal, toFloat } from '../expression/values/numbers.js';
 import { DEFAULT_THRESHOLDS, type Thresholds } from '../rules/suite.js';
-import { type Judged, slackNotices, trapNotices } from './notices.js';
+import { type Judged, skippedErrorNotices, slackNotices, trapNotices } from './notices.js';
 import type { Status } from './summary.js';
 import { type Counts, Threshold, thresholdSql } from './threshold.js';
 
@@ -39,7 +39,7 @@ export function decide(test: Judged, figure: Value, counts: Counts, warnError: b
     const met = [errorIf, warnIf].find((threshold) => threshold?.holds(number, counts));
     const status = met === undefined ? 'pass' : met === errorIf || warnError ? 'fail' : 'warn';
     const message = met === undefined ? null : describe(met, number, counts, warnError);
-    const traps = trapNotices(test, warnIf, errorIf, counts);
+    const traps = [...trapNotices(test, warnIf, errorIf, counts), ...skippedErrorNotices(test, number, counts)];
     const failures = toFloat(number);
     // A trap can make the figure too low, and then it is nothing to calibrate to.
     return { status, failures, message, notices: traps.length > 0 ? traps : slackNotices(errorIf, failures) };

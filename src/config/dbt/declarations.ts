@@ -1,10 +1,14 @@
 import type { Relation } from '../../rules/suite.js';
 import { dbtFunctions } from '../jinja/functions.js';
 import { renderSql } from '../jinja/render-sql.js';
+import { GUARDING_KEYS } from '../meta.js';
 import { type Fields, field, mappingOf, type Setting } from '../setting.js';
 import type { Context } from './context.js';
 import { foldersOfProperties, inheritedConfig, lastSet, type Section } from './project.js';
 import { versionsOf } from './versions.js';
+
+/** rowgate's own keys don't belong there, and are taken so that they can be reported. */
+const BESIDE_CONFIG = ['meta', 'tags', 'rowgate', ...GUARDING_KEYS];
 
 /** A model, one version of a model, a seed, a snapshot or a source's table. */
 export interface Declaration {
@@ -95,7 +99,7 @@ function sourceTables(source: { name: string; entry: Setting }, context: Context
 
 /** `meta` and `tags` may stand beside `config`, as well as in it. */
 export function ownLayers(entry: Setting, { read }: Context): Fields[] {
-  const beside = [...(entry.fields ?? [])].filter(([key]) => ['meta', 'tags', 'rowgate'].includes(key));
+  const beside = [...(entry.fields ?? [])].filter(([key]) => BESIDE_CONFIG.includes(key));
   return [new Map(beside), read.mapping(field(entry, 'config'), 'config')];
 }
 

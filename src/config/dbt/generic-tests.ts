@@ -51,6 +51,10 @@ export function genericTests(tested: TestedTable, context: Context): GenericDraf
       const inherited = inheritedConfig(project, 'data_tests', [...foldersOfProperties(project, location.file), name]);
       const rule = tested.customTests.has(written.rule) ? undefined : findRule(written.rule.replace(/^dbt\./, ''));
       for (const argument of args.values()) noticeSurprises(argument, read.problems);
+      for (const [key, { place }] of written.config) {
+        if (rule?.arguments.includes(key) && !CONFIG_KEYS.includes(key))
+          read.problems.notice(place, `'${key}' is ignored under 'config', as in dbt. Move it under 'arguments'.`);
+      }
       const draft: Draft = {
         ...{ name, alias, table, tags, location },
         rule: written.rule.replace(/^.*\./, ''),

@@ -47,6 +47,15 @@ export function directoryProject(
   const settings = isDbt ? readYaml(join(root, PROJECT_FILE)) : undefined;
   const read = new SettingReader(problems, dbtFunctions(givenVars));
   const setting = (key: string): Setting | undefined => read.renderOrRefuse(field(settings, key));
+  const target = resolve(root, read.text(setting('target-path'), 'target-path') ?? 'target');
+  const onProject = (file: string): void =>
+    problems.notice({ file, line: 1 }, "this nested project's tests are not run. Give its folder as the rules.");
+  const filesUnder = (folder: string): ProjectFile[] =>
+    findFiles(folder, { target, onProject }).map((path) => ({
+      path,
+      name: parse(path).name,
+      folders: foldersBetween(folder, path),
+    }));
   const filesOf = (key: string, standard: string): ProjectFile[] =>
     (field(settings, key) ? read.texts(setting(key), key) : [standard]).flatMap((path) =>
       filesUnder(resolve(root, path)),
@@ -60,10 +69,10 @@ export function directoryProject(
   );
   const candidates = isDbt
     ? [...findFiles(root, { deep: false }), ...[...sections, ...tests, ...macros].map(({ path }) => path)]
-    : findFiles(root);
+    : findFiles(root, { onProject });
   const isSql = ({ path }: ProjectFile): boolean => /\.sql$/i.test(path);
   const isGeneric = ({ folders }: ProjectFile): boolean => folders[0] === 'generic';
-  const manifest = resolve(root, read.text(setting('target-path'), 'target-path') ?? 'target', 'manifest.json');
+  const manifest = join(target, 'manifest.json');
   if (field(settings, 'tests') && field(settings, 'data_tests')) {
     problems.mistake(field(settings, 'tests')!.place, "'tests' and 'data_tests' are both set. Keep 'data_tests'.");
   }
@@ -80,10 +89,6 @@ export function directoryProject(
     macroFiles: [...macros, ...tests.filter(isGeneric)].filter(isSql).map(({ path }) => path),
     manifest: isDbt && existsSync(manifest) ? manifest : undefined,
   };
-}
-
-function filesUnder(folder: string): ProjectFile[] {
-  return findFiles(folder).map((path) => ({ path, name: parse(path).name, folders: foldersBetween(folder, path) }));
 }
 
 function foldersBetween(folder: string, file: string): string[] {

@@ -6,14 +6,16 @@ const SECTIONS = ['models', 'seeds', 'snapshots', 'sources', 'data_tests', 'test
 
 /** A cheap test, which spares parsing the unrelated YAML in a directory, valid or not. */
 export function mayBeProperties(text: string): boolean {
-  return /(?:^|[{,]\s*)["']?(?:models|seeds|snapshots|sources|tests)["']?\s*:|\bdata_tests["']?\s*:/m.test(text);
+  return /(?:^|[{,]\s*)["']?(?:models|seeds|snapshots|sources|tests)["']?\s*:|\b(?:data|unit)_tests["']?\s*:/m.test(
+    text,
+  );
 }
 
 /** Other tools have a `models` or `sources` key too, but not with named entries or tests. */
 export function isProperties(document: Setting, text: string): boolean {
   const hasNames = (section: string): boolean =>
     field(document, section)?.items?.some((entry) => field(entry, 'name')) ?? false;
-  return SECTIONS.some(hasNames) || /^[ \t]+(?:- )?(?:data_tests|columns)\s*:/m.test(text);
+  return [...SECTIONS, 'unit_tests'].some(hasNames) || /^[ \t]+(?:- )?(?:data_tests|columns)\s*:/m.test(text);
 }
 
 export function checkSections(document: Setting, read: SettingReader): void {

@@ -13,6 +13,7 @@ import { checkSections } from './properties.js';
 import { singularTests } from './singular-tests.js';
 import { readTable } from './table.js';
 import { configureTest, type Draft, requireShallow } from './test-config.js';
+import { noticeUnreadTests } from './unread-tests.js';
 
 /** A suite, with where each of its tests is written. */
 export interface WrittenSuite {
@@ -32,6 +33,7 @@ export async function readSuite(path: string, documents: readonly Setting[], con
   );
   const written = writtenTests(documents, catalog, context);
   checkConflicts(written, read.problems);
+  noticeUnreadTests(documents, context);
 
   const relationOf = manifestRelations(context);
   const tables: Table[] = [];
@@ -67,7 +69,10 @@ function writtenTests(documents: readonly Setting[], catalog: Catalog, context: 
     if (test === undefined) return [];
     // As in dbt, a test goes with any table that it reads: it is disabled with it, and selected by its tags.
     const tables = tablesReadBy(test).flatMap((name) => catalog.tables.get(name) ?? []);
-    if (tables.some(({ enabled }) => !enabled)) return [];
+    const disabled = tables.find(({ enabled }) => !enabled);
+    if (disabled && tables.some(({ enabled }) => enabled))
+      context.read.problems.notice(draft.location, `${test.name} is not run, since '${disabled.name}' is disabled.`);
+    if (disabled) return [];
     const tags = [...new Set([...test.tags, ...tables.flatMap(({ layers }) => tagsOf(layers, context))])];
     return [
       { test: { ...test, tags }, place: draft.location, identity, entry, errorIf: lastSet(draft.layers, 'error_if') },

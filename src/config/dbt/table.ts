@@ -4,7 +4,6 @@ import type { ReadingOptions } from '../../data/reading-options.js';
 import type { BuiltInConfig, Table, Test } from '../../rules/suite.js';
 import { checkMeta, gatherMeta, type Meta, type ThresholdsMeta } from '../meta.js';
 import type { Place } from '../problems.js';
-import type { TextReader } from '../read-text.js';
 import { field } from '../setting.js';
 import { columnsOf, primaryKeyOf } from './columns.js';
 import type { Context } from './context.js';
@@ -45,7 +44,7 @@ export async function readTable(
   const location = placeOf('json_schema');
   try {
     const config = { location, tags: tagsOf(layers, context) };
-    return { table, tests: await schemaTests(meta.json_schema, name, config, context.files) };
+    return { table, tests: await schemaTests(meta.json_schema, name, config, context) };
   } catch (error) {
     if (!(error instanceof RowgateError)) throw error;
     read.problems.mistake(location, error.message);
@@ -57,13 +56,14 @@ async function schemaTests(
   schema: NonNullable<Meta['table']['json_schema']>,
   table: string,
   config: { location: Place; tags: string[] },
-  files: TextReader,
+  { files, read }: Context,
 ): Promise<Test[]> {
   const { jsonSchemaTests } = await import('../json-schema/load-json-schema.js');
   const directory = dirname(config.location.file);
   const given = typeof schema === 'string' ? { path: schema } : schema;
-  if (given.path === undefined) return jsonSchemaTests({ inline: given, directory, files }, table, config);
-  return jsonSchemaTests({ path: resolve(directory, given.path), files }, table, {
+  const onNotice = (notice: string): void => read.problems.notice(config.location, notice);
+  if (given.path === undefined) return jsonSchemaTests({ inline: given, directory, files, onNotice }, table, config);
+  return jsonSchemaTests({ path: resolve(directory, given.path), files, onNotice }, table, {
     ...config,
     ...thresholdsOf(given),
   });

@@ -20,6 +20,8 @@ export class CompiledSchema {
   readonly bundle: JsonSchemaBundle;
   readonly constraints: readonly Constraint[];
   readonly formats: readonly string[];
+  /** Those of the schema's draft, annotations included. */
+  readonly keywords: ReadonlySet<string>;
   private readonly validate: ValidateFunction;
   private readonly bySchema = new Map<unknown, Constraint[]>();
 
@@ -30,6 +32,7 @@ export class CompiledSchema {
     const ajv = createRecordAjv(source.draft, this.numbers);
     for (const [url, document] of Object.entries(this.bundle.documents)) ajv.addSchema(document as AnySchema, url);
     this.validate = ajv.compile({ $ref: source.root });
+    this.keywords = new Set(Object.keys(ajv.RULES.keywords));
     this.formats = Object.keys(ajv.formats);
     this.constraints = listConstraints(this.bundle, (keyword) => ajv.getKeyword(keyword) !== false);
     for (const constraint of this.constraints) append(this.bySchema, constraint.schema, constraint);

@@ -11,11 +11,12 @@ import { ASSERTIONS } from './constraints.js';
 import { mapNumerals, wrapNumeral } from './exact-numbers.js';
 import { readSchemaFile, schemaError } from './schema-files.js';
 import { follow, isObject } from './subschemas.js';
-import { uncheckedKeywords } from './unchecked-keywords.js';
+import { idleKeys, uncheckedKeywords } from './unchecked-keywords.js';
 
 export type SchemaSource = ({ readonly path: string } | { readonly inline: unknown; readonly directory: string }) & {
   /** The rule set's reader, so that the schema's files count towards its size limit. */
   readonly files?: TextReader;
+  readonly onNotice?: (notice: string) => void;
 };
 
 /** One test for each constraint of a schema, named like `minimum_orders_amount`. */
@@ -25,8 +26,15 @@ export async function jsonSchemaTests(source: SchemaSource, table: string, confi
   const files = source.files ?? new TextReader(DEFAULT_LIMITS.rulesBytes);
   try {
     const document = 'path' in source ? readSchemaFile(url, files) : mapNumerals(source.inline, wrapNumeral);
-    const shapes = shapesOf(ofOneRecord(url, bundleSchema(url, document, files)));
+    const schema = ofOneRecord(url, bundleSchema(url, document, files));
+    const shapes = shapesOf(schema);
     if (shapes.length === 0) throw schemaError(url, 'has no constraint to test. Add `properties` or `required`.');
+    const idle = idleKeys(compileSchema(schema)).map((word) => `'${word}'`);
+    if (idle.length > 0) {
+      source.onNotice?.(
+        `under JSON Schema ${schema.draft}, these keys check nothing where they stand: ${idle.join(', ')}. Correct them or $schema, or start a note of your own with 'x-'.`,
+      );
+    }
     return shapes.map(([id, shape]) => {
       const [keyword, ...where] = id.split(':');
       const name = [keyword, table, ...where].filter(Boolean).join('_');

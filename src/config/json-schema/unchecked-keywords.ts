@@ -10,6 +10,8 @@ const KEYWORDS = [
   ...['dependencies', 'dependentRequired', 'dependentSchemas'],
 ];
 
+const NOTE = /^(?:x-|\$|(?:id|example)$)/;
+
 /** Shorter words, such as `note`, are near a keyword by chance. */
 const SHORTEST_MISSPELLING = 6;
 
@@ -27,12 +29,28 @@ export function uncheckedKeywords({ bundle, formats }: CompiledSchema): Map<stri
       reasons.set('properties:__proto__', "A property named __proto__ can't be checked. Use patternProperties for it.");
     }
     for (const word of Object.keys(schema)) {
-      if (word.length < SHORTEST_MISSPELLING || /^(?:x-|\$)/.test(word) || KEYWORDS.includes(word)) continue;
-      const meant = nearest(word, KEYWORDS);
-      if (meant === undefined || Math.abs(meant.length - word.length) > 2) continue;
+      const meant = misspelled(word);
+      if (meant === undefined) continue;
       const remedy = `Did you mean '${meant}'? If it is a note of your own, name it 'x-${word}'.`;
       reasons.set(`unknown_keyword:${word}`, `'${word}' is no JSON Schema keyword. ${remedy}`);
     }
   }
   return reasons;
+}
+
+/** The other keys that check nothing. They may be notes, or another draft's or another validator's keywords. */
+export function idleKeys({ bundle, keywords }: CompiledSchema): string[] {
+  const idle = [...reachableSchemas(bundle)].flatMap((schema) =>
+    Object.keys(schema).filter((word) =>
+      /^(?:then|else)$/.test(word) ? !('if' in schema) : !keywords.has(word) && !NOTE.test(word),
+    ),
+  );
+  return [...new Set(idle)].filter((word) => misspelled(word) === undefined);
+}
+
+/** The keyword that this word is a slip for. */
+function misspelled(word: string): string | undefined {
+  if (word.length < SHORTEST_MISSPELLING || NOTE.test(word) || KEYWORDS.includes(word)) return undefined;
+  const meant = nearest(word, KEYWORDS);
+  return meant !== undefined && Math.abs(meant.length - word.length) <= 2 ? meant : undefined;
 }

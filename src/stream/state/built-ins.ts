@@ -19,17 +19,22 @@ function addBuiltIn(run: RunState, table: Table, check: BuiltInCheck, column?: s
  * The built-in checks that look at each record. A type that the format carries is checked only in the columns that tests read: a later
  * part may hold other values there, and a skipped value must not go unreported.
  */
-export function recordDuties(run: RunState, { plan }: TableState, read: ReadonlySet<string>): Duty[] {
+export function recordDuties(run: RunState, { plan, passedOver }: TableState, read: ReadonlySet<string>): Duty[] {
   const { scope, table } = plan;
   const isDeclared = (name: string): boolean =>
     table.columns.some((column) => column.name === name && (column.type.kind !== 'untyped' || column.dateFormat));
   const typed = scope.columns.filter(({ name, type }) => canBeUnreadable(type) && (isDeclared(name) || read.has(name)));
   return [undefined, ...typed.map(({ name }) => name)].flatMap((column): Duty[] => {
-    const state = addBuiltIn(run, table, column === undefined ? 'well_formed' : 'data_type', column);
-    if (state === undefined) return [];
-    const job = (): Job =>
-      column === undefined ? { kind: 'well-formed' } : { kind: 'data-type', test: state.test, column };
-    return [{ job, state, onError: (error) => state.stopOn(error) }];
+    const check = column === undefined ? 'well_formed' : 'data_type';
+    const state = addBuiltIn(run, table, check, column);
+    const test = state?.test ?? builtInTest(check, { ...table, builtInChecks: {} }, column)!;
+    const job = (): Job => (column === undefined ? { kind: 'well-formed' } : { kind: 'data-type', test, column });
+    if (state) return [{ job, state, onError: (error) => state.stopOn(error) }];
+    // A check that is switched off still counts the records that the tests have to skip.
+    if (column !== undefined && !read.has(column)) return [];
+    passedOver.set(test.name, 0);
+    const onResults = (count: number): void => void passedOver.set(test.name, passedOver.get(test.name)! + count);
+    return [{ job, onResults, onError: () => {} }];
   });
 }
 
@@ -75,6 +80,12 @@ export function judgeParts(run: RunState, table: TableState, tested: boolean): v
     }
   }
   for (const notice of table.readingNotices.list()) run.notices.add(notice);
+  for (const [name, count] of table.passedOver) {
+    if (count > 0)
+      run.notices.add(
+        `${name} is switched off, and tests skipped ${count} record${count === 1 ? '' : 's'} that it would fail. To see them, give it severity: warn instead.`,
+      );
+  }
   for (const { header, skippedLines } of table.parts) {
     if (skippedLines > 0)
       run.notices.add(

@@ -13,9 +13,11 @@ export interface Duty {
   /** The test that it counts for. A job that serves other tests has none. */
   readonly state?: TestState;
   readonly onError: (error: TestError) => void;
+  /** For a job with no test: gets the number of its result rows in each batch. */
+  readonly onResults?: ((count: number) => void) | undefined;
 }
 
-export interface ActiveDuty extends Pick<Duty, 'state' | 'onError'> {
+export interface ActiveDuty extends Pick<Duty, 'state' | 'onError' | 'onResults'> {
   readonly job: Job;
   readonly check: Check;
   readonly tally: Tally<unknown> | undefined;
@@ -36,7 +38,7 @@ export function activateDuties(
   run: RunState,
   reporterFor: (state: TestState | undefined) => LateReporter,
 ): ActiveDuty[] {
-  return duties.flatMap(({ job: makeJob, links, state, onError }) => {
+  return duties.flatMap(({ job: makeJob, links, state, onError, onResults }) => {
     if (state?.running === false) return [];
     try {
       const job = makeJob();
@@ -45,7 +47,9 @@ export function activateDuties(
         state.wholeTable = check.wholeTable ?? false;
         run.openResults(state, check, plan);
       }
-      return [{ job, check, state, onError, failed: false, tally: check.tally?.(run.scratch, reporterFor(state)) }];
+      return [
+        { job, check, state, onError, onResults, failed: false, tally: check.tally?.(run.scratch, reporterFor(state)) },
+      ];
     } catch (error) {
       if (!(error instanceof TestError)) throw error;
       onError(error);

@@ -7,7 +7,7 @@ import type { BatchPlace, Evidence, LateReporter, Recalled, TablePlan } from '..
 import type { Findings, JobFindings } from '../findings.js';
 import { RecordMarks } from '../records/record-marks.js';
 import { declarationOf } from '../records/table-layout.js';
-import { absentField } from './absent-field.js';
+import { absentField, absentTypedFields } from './absent-field.js';
 import { type ActiveDuty, activateDuties, columnsRead, type Duty, neededColumns, type OpenTable } from './duty.js';
 import { ReadingNotices } from './reading-notices.js';
 import type { RunState } from './run-state.js';
@@ -38,6 +38,8 @@ export class TableState {
   readonly fields = new Set<string>();
   readonly parts: { readonly header: Part; records: number; skippedLines: number }[] = [];
   readonly readingNotices = new ReadingNotices();
+  /** By built-in check that is switched off: how many records the tests skipped that it would have failed. */
+  readonly passedOver = new Map<string, number>();
   read = false;
   /** Set it before the table is opened. */
   watcher: RecordWatcher | undefined;
@@ -134,6 +136,9 @@ export class TableState {
       const absent = duty.job.kind === 'data-type' ? undefined : duty.check.columns.find(isAbsent);
       if (absent !== undefined) this.fail(duty, absentField(absent, this.plan.table.name, seen));
     }
+    const typed = this.active.flatMap(({ job, state }) => (state && job.kind === 'data-type' ? job.column : []));
+    const unchecked = typed.filter(isAbsent);
+    if (unchecked.length > 0) this.run.notices.add(absentTypedFields(unchecked, this.plan.table.name, seen));
   }
 
   columnsReadBy(state: TestState): readonly string[] {
@@ -194,6 +199,7 @@ export class TableState {
   private feed(duty: ActiveDuty, found: JobFindings, place: BatchPlace): void {
     try {
       duty.state?.absorb(found);
+      duty.onResults?.(found.resultCount);
       duty.tally?.absorb(found.partial, place);
     } catch (error) {
       if (!(error instanceof TestError)) throw error;

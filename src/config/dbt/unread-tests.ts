@@ -1,0 +1,109 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join, relative, resolve, sep } from 'node:path';
+import { findRule } from '../../rules/registry.js';
+import { findFiles, PROJECT_FILE } from '../find-files.js';
+import { didYouMean, type Problems } from '../problems.js';
+import { field, type Setting } from '../setting.js';
+import type { Context } from './context.js';
+
+const TEST_KEYS = ['data_tests', 'tests'];
+/** What these hold is no data test, whatever it looks like. */
+const FREE_KEYS = ['meta', 'tags', 'constraints', 'unit_tests'];
+
+type Owner = 'file' | 'source' | 'table' | 'column';
+
+/** The keys under which each kind of entry has other entries. */
+const CHILDREN: Readonly<Record<Owner, ReadonlyMap<string, Owner>>> = {
+  file: new Map(Object.entries({ models: 'table', seeds: 'table', snapshots: 'table', sources: 'source' } as const)),
+  source: new Map([['tables', 'table']]),
+  table: new Map(Object.entries({ columns: 'column', versions: 'table' } as const)),
+  column: new Map(),
+};
+
+/** Gives a notice for whatever the rules ask to be checked, and rowgate will not check. */
+export function noticeUnreadTests(documents: readonly Setting[], context: Context): void {
+  const { problems } = context.read;
+  const entries = documents.map((document) => entriesUnder(document, 'file'));
+  for (const ofFile of entries) noticeMisplacedTests(ofFile, problems);
+
+  const unitTest = documents.flatMap((document) => field(document, 'unit_tests')?.items ?? [])[0];
+  if (unitTest) problems.notice(unitTest.place, 'unit tests are not run, since rowgate builds no models. Use dbt.');
+  const [freshness] = entries
+    .flat()
+    .filter(({ owner }) => owner === 'source' || owner === 'table')
+    .flatMap(({ entry }) => field(entry, 'freshness') ?? field(field(entry, 'config'), 'freshness') ?? [])
+    .filter((setting) => field(setting, 'warn_after') ?? field(setting, 'error_after'));
+  if (freshness) problems.notice(freshness.place, 'source freshness is not checked. Add a dbt_utils.recency test.');
+  for (const folder of packagesWithTests(context)) {
+    const place = { file: join(folder, PROJECT_FILE), line: 1 };
+    problems.notice(place, "this package's own tests are not run. To run them, give its folder as the rules.");
+  }
+}
+
+interface Entry {
+  readonly entry: Setting;
+  readonly owner: Owner;
+}
+
+function entriesUnder(entry: Setting, owner: Owner): Entry[] {
+  const below = [...CHILDREN[owner]].flatMap(([key, kind]) =>
+    (field(entry, key)?.items ?? []).flatMap((item) => entriesUnder(item, kind)),
+  );
+  return [{ entry, owner }, ...below];
+}
+
+/** A wrong indent, or another tool's word for `data_tests`, would otherwise drop tests without a trace. */
+function noticeMisplacedTests(entries: readonly Entry[], problems: Problems): void {
+  const testKeysOf = (owner: Owner): readonly string[] => (owner === 'source' ? [] : TEST_KEYS);
+  // An anchor may stand anywhere. Its alias has the same route.
+  const read = new Set(
+    entries
+      .flatMap(({ entry, owner }) => testKeysOf(owner).flatMap((key) => field(entry, key)?.items ?? []))
+      .map(({ route }) => String(route)),
+  );
+  const isUnread = ({ route }: Setting): boolean => !read.has(String(route));
+  for (const { entry, owner } of entries) {
+    const known = [...CHILDREN[owner].keys(), ...testKeysOf(owner)];
+    for (const [key, setting] of entry.fields ?? []) {
+      if (known.includes(key) || FREE_KEYS.includes(key)) continue;
+      const stray = findRule(key) && setting.value ? setting : testsWithin(key, setting).find(isUnread);
+      // A near miss has a notice of its own.
+      if (stray === undefined || didYouMean(key, known)) continue;
+      problems.notice(
+        stray.place,
+        `'${key}' is ignored, so this test is not run. List it under the 'data_tests' of a table or a column.`,
+      );
+    }
+  }
+}
+
+function testsWithin(key: string, { fields, items }: Setting): readonly Setting[] {
+  if (FREE_KEYS.includes(key)) return [];
+  if (items === undefined) return [...(fields ?? [])].flatMap(([inner, setting]) => testsWithin(inner, setting));
+  if (TEST_KEYS.includes(key)) return items;
+  const namesRule = ({ value, fields: own }: Setting): boolean => {
+    const name = own?.size === 1 ? [...own.keys()][0] : value;
+    return typeof name === 'string' && findRule(name) !== undefined;
+  };
+  return items.flatMap((item) => (namesRule(item) ? [item] : testsWithin(key, item)));
+}
+
+/** Most packages have only macros. */
+function packagesWithTests({ project, files }: Context): string[] {
+  const installed = resolve(
+    project.root,
+    String(field(project.settings, 'packages-install-path')?.value ?? 'dbt_packages'),
+  );
+  if (project.settings === undefined || !existsSync(installed)) return [];
+  const hasTests = (folder: string): boolean =>
+    findFiles(join(folder, 'tests')).some(
+      (path) => path.endsWith('.sql') && !relative(folder, path).split(sep).includes('generic'),
+    ) ||
+    ['models', 'seeds', 'snapshots']
+      .flatMap((section) => findFiles(join(folder, section)))
+      .some((path) => /\.ya?ml$/i.test(path) && /\b(?:data_)?tests\s*:/.test(files.peek(path)));
+  return readdirSync(installed)
+    .sort()
+    .map((name) => join(installed, name))
+    .filter((folder) => existsSync(join(folder, PROJECT_FILE)) && hasTests(folder));
+}
