@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { scratch } from '../support/cli.js';
-import { inDuckdb } from '../support/duckdb.js';
+import { inDuckdb } from '../support/duckdb-file.js';
 
 const CSV = 'id,total\n1,5\n2,7\n';
 const PROJECT = { 'dbt_project.yml': 'name: shop' };
