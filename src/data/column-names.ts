@@ -3,11 +3,44 @@ export function looseName(name: string): string {
   return name.trim().normalize('NFC').toLowerCase().replaceAll(/\s/g, '_');
 }
 
-/** The places in `header` that `name` could mean: the exact matches if there are any, else the loose ones. */
-export function matchColumn(name: string, header: readonly string[]): number[] {
-  const placesWhere = (matches: (candidate: string) => boolean): number[] =>
-    header.flatMap((candidate, index) => (matches(candidate) ? [index] : []));
-  const exact = placesWhere((candidate) => candidate === name);
-  const loose = looseName(name);
-  return exact.length > 0 ? exact : placesWhere((candidate) => looseName(candidate) === loose);
+/** Names, or columns that have them. The list may grow, but what is in it must not change. */
+type Header = readonly (string | { readonly name: string })[];
+
+interface HeaderIndex {
+  readonly length: number;
+  readonly exact: ReadonlyMap<string, readonly number[]>;
+  loose?: ReadonlyMap<string, readonly number[]>;
+}
+
+const indexes = new WeakMap<Header, HeaderIndex>();
+
+/**
+ * The places in `header` that `name` could mean: the exact matches if there are any, else the loose ones.
+ * A header is indexed when it is first searched, so pass the same array each time and not a copy.
+ */
+export function matchColumn(name: string, header: Header): readonly number[] {
+  let index = indexes.get(header);
+  if (index?.length !== header.length) {
+    index = { length: header.length, exact: placesBy(header, (each) => each) };
+    indexes.set(header, index);
+  }
+  const exact = index.exact.get(name);
+  if (exact) return exact;
+  index.loose ??= placesBy(header, looseName);
+  return index.loose.get(looseName(name)) ?? [];
+}
+
+/** The first column that has exactly this name. */
+export function columnNamed<T extends { readonly name: string }>(name: string, columns: readonly T[]): T | undefined {
+  const column = columns[matchColumn(name, columns)[0] ?? -1];
+  return column?.name === name ? column : undefined;
+}
+
+function placesBy(header: Header, keyOf: (name: string) => string): Map<string, number[]> {
+  const places = new Map<string, number[]>();
+  for (const [place, column] of header.entries()) {
+    const key = keyOf(typeof column === 'string' ? column : column.name);
+    if (!places.get(key)?.push(place)) places.set(key, [place]);
+  }
+  return places;
 }

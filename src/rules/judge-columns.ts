@@ -20,18 +20,17 @@ interface ColumnsVerdict {
 
 /** Answers a question about a table's columns, with the result rows that dbt_expectations gives. */
 export function judgeColumns({ expects }: ColumnsShape, columns: readonly NamedType[]): ColumnsVerdict {
-  const header = columns.map(({ name }) => name);
   switch (expects.kind) {
     case 'count':
-      return judgeCount(header.length, expects.min, expects.max);
+      return judgeCount(columns.length, expects.min, expects.max);
     case 'position':
-      return judgePosition(header, expects.name, expects.position);
+      return judgePosition(columns, expects.name, expects.position);
     case 'type':
       return judgeType(columns, expects.name, expects.types);
     case 'list':
-      return judgeOrder(header, expects.names);
+      return judgeOrder(namesOf(columns), expects.names);
     default:
-      return judgeNames(header, expects.names, expects.kind);
+      return judgeNames(namesOf(columns), expects.names, expects.kind);
   }
 }
 
@@ -43,8 +42,11 @@ export function needsValues({ expects }: ColumnsShape, { columns, open }: Scope)
 }
 
 function typeOf(name: string, columns: readonly NamedType[]): DataType | undefined {
-  const header = columns.map((column) => column.name);
-  return columns[matchColumn(name, header)[0] ?? -1]?.type;
+  return columns[matchColumn(name, columns)[0] ?? -1]?.type;
+}
+
+function namesOf(columns: readonly NamedType[]): string[] {
+  return columns.map(({ name }) => name);
 }
 
 function resultColumns(types: Record<string, DataType>): NamedType[] {
@@ -65,12 +67,13 @@ function judgeCount(count: number, min: number | undefined, max: number | undefi
   return { columns, failures: fault === undefined ? [] : [{ row, attribute: null, explanation }] };
 }
 
-function judgePosition(header: readonly string[], name: string, position: number | undefined): ColumnsVerdict {
+function judgePosition(table: readonly NamedType[], name: string, position: number | undefined): ColumnsVerdict {
   const columns = resultColumns({ column_name: TEXT, matching_column_index: INTEGER, column_index_matches: BOOLEAN });
-  const index = matchColumn(name, header)[0] ?? -1;
+  const index = matchColumn(name, table)[0] ?? -1;
   const inPlace = position === undefined || position === index + 1;
   if (index >= 0 && inPlace) return { columns, failures: [] };
-  const explanation = index < 0 ? describeAbsence(name, header) : `${name} is column ${index + 1}, not ${position}.`;
+  const explanation =
+    index < 0 ? describeAbsence(name, namesOf(table)) : `${name} is column ${index + 1}, not ${position}.`;
   return { columns, failures: [{ row: [name, `${index}`, `${inPlace}`], attribute: name, explanation }] };
 }
 
@@ -125,9 +128,8 @@ function judgeOrder(header: readonly string[], listed: readonly string[]): Colum
 
 /** Types are compared by kind, since a file has no warehouse whose spelling of them could be matched. */
 function judgeType(table: readonly NamedType[], name: string, wanted: readonly string[]): ColumnsVerdict {
-  const header = table.map((column) => column.name);
   const type = typeOf(name, table);
-  if (type === undefined) throw new TestError(describeAbsence(name, header));
+  if (type === undefined) throw new TestError(describeAbsence(name, namesOf(table)));
   if (type.kind === 'untyped') throw new TestError(`the type of ${name} is unknown: declare its data_type`);
   const columns = resultColumns({ relation_column: TEXT, relation_column_type: TEXT });
   if (wanted.some((text) => parseDataType(text)?.kind === type.kind)) return { columns, failures: [] };

@@ -109,6 +109,7 @@ function refuseStrayKeys(given: object, known: readonly string[]): void {
 }
 
 function repeatedNames(items: readonly (Table | Test)[]): string[] {
-  const names = items.map(({ name }) => name);
-  return [...new Set(names.filter((name, index) => names.indexOf(name) !== index))];
+  const [seen, repeated] = [new Set<string>(), new Set<string>()];
+  for (const { name } of items) (seen.has(name) ? repeated : seen).add(name);
+  return [...repeated];
 }

@@ -19,6 +19,7 @@ export class CompiledSchema {
   /** The bundle with its numbers as `numbers` gives them. */
   readonly bundle: JsonSchemaBundle;
   readonly constraints: readonly Constraint[];
+  readonly byId: ReadonlyMap<string, Constraint>;
   readonly formats: readonly string[];
   /** Those of the schema's draft, annotations included. */
   readonly keywords: ReadonlySet<string>;
@@ -35,6 +36,7 @@ export class CompiledSchema {
     this.keywords = new Set(Object.keys(ajv.RULES.keywords));
     this.formats = Object.keys(ajv.formats);
     this.constraints = listConstraints(this.bundle, (keyword) => ajv.getKeyword(keyword) !== false);
+    this.byId = new Map(this.constraints.map((constraint) => [constraint.id, constraint]));
     for (const constraint of this.constraints) append(this.bySchema, constraint.schema, constraint);
   }
 

@@ -63,23 +63,34 @@ function addFormats(ajv: Ajv, numbers: ExactNumbers): void {
   ajv.addFormat('int64', { type: 'number', validate: isInt64 });
 }
 
+/** Ajv's `compile` makes a function for each use of a keyword, at a cost that grows with the square of their number. */
+function validatorOf<Setting, Value>(
+  compile: (setting: Setting) => (value: Value) => boolean,
+): (setting: Setting, value: Value) => boolean {
+  const compiled = new Map<Setting, (value: Value) => boolean>();
+  return (setting, value) => (compiled.get(setting) ?? compiled.set(setting, compile(setting)).get(setting)!)(value);
+}
+
 function useExactNumbers(ajv: Ajv, numbers: ExactNumbers): void {
-  const replace = (keyword: string, compile: (limit: number) => (value: number) => boolean): void => {
-    ajv.removeKeyword(keyword).addKeyword({ keyword, type: 'number', schemaType: 'number', errors: false, compile });
+  const replace = (keyword: string, validate: (limit: number, value: number) => boolean): void => {
+    ajv.removeKeyword(keyword).addKeyword({ keyword, type: 'number', schemaType: 'number', errors: false, validate });
   };
   const compare = (a: number, b: number): number =>
     isStandIn(a) || isStandIn(b) ? compareValues(numbers.exact(a), numbers.exact(b)) : a - b;
   for (const [keyword, holds] of Object.entries(BOUNDS)) {
-    replace(keyword, (limit) => (value) => holds(compare(value, limit)));
+    replace(keyword, (limit, value) => holds(compare(value, limit)));
   }
-  replace('multipleOf', (limit) => {
-    const step = numbers.exact(limit);
-    return (value) => {
-      const exact = numbers.exact(value);
-      const scale = Math.max(exact.scale, step.scale);
-      return exact.withScale(scale).units % step.withScale(scale).units === 0n;
-    };
-  });
+  replace(
+    'multipleOf',
+    validatorOf((limit) => {
+      const step = numbers.exact(limit);
+      return (value) => {
+        const exact = numbers.exact(value);
+        const scale = Math.max(exact.scale, step.scale);
+        return exact.withScale(scale).units % step.withScale(scale).units === 0n;
+      };
+    }),
+  );
 }
 
 /** Ajv's own comparison takes quadratic time in `uniqueItems`, and throws on a property named `valueOf`. */
@@ -88,8 +99,10 @@ function useEqualityKeys(ajv: Ajv): void {
     const keys = new Set(values.map(equalityKey));
     return (value) => keys.has(equalityKey(value));
   };
-  ajv.removeKeyword('enum').addKeyword({ keyword: 'enum', errors: false, compile: oneOf });
-  ajv.removeKeyword('const').addKeyword({ keyword: 'const', errors: false, compile: (value) => oneOf([value]) });
+  ajv.removeKeyword('enum').addKeyword({ keyword: 'enum', errors: false, validate: validatorOf(oneOf) });
+  ajv
+    .removeKeyword('const')
+    .addKeyword({ keyword: 'const', errors: false, validate: validatorOf((value) => oneOf([value])) });
   ajv.removeKeyword('uniqueItems').addKeyword({
     keyword: 'uniqueItems',
     type: 'array',

@@ -31,10 +31,7 @@ export function resolveSubject(text: string, scope: Scope): Expr {
 }
 
 function findColumn(name: string, { table, columns }: Scope): Typed | undefined {
-  const matches = matchColumn(
-    name,
-    columns.map((each) => each.name),
-  ).map((place) => columns[place]!);
+  const matches = matchColumn(name, columns).map((place) => columns[place]!);
   if (matches.length > 1) {
     const names = matches.map((match) => `"${match.name}"`).join(' or ');
     throw new TestError(`In ${table}, "${name}" could mean ${names}. Write it exactly, or rename one.`);

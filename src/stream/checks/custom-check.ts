@@ -43,7 +43,9 @@ export function customCheck(shape: CustomShape, test: Test, plan: TablePlan): Ch
   return {
     columns: selector.columns,
     readsEveryColumn: true,
-    resultColumns: results.columns,
+    get resultColumns() {
+      return results.columns;
+    },
     hasOtherFields: results.hasOtherFields,
     inspect(records, report) {
       const selection = selector.select(records);

@@ -23,6 +23,7 @@ export async function reportKeys(
 ): Promise<void> {
   const groups = new KeyGroups(scratch);
   for (const { table } of keys.slices(onRepeated)) {
+    if (table.size === 0) continue;
     if (report.wantsResultRows) groups.addFrom(table, leastRecords);
     else report.results(leastRecords === 1 ? table.size : table.repeated);
     await report.room();

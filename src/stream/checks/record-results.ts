@@ -1,4 +1,4 @@
-import { looseName } from '../../data/column-names.js';
+import { columnNamed, looseName } from '../../data/column-names.js';
 import { UNTYPED } from '../../data/data-type.js';
 import type { TextRow } from '../../data/value.js';
 import { isMasked } from '../../rules/masking.js';
@@ -16,35 +16,50 @@ export function resultColumn({ name, expression }: NamedExpression): ResultColum
   return { name, type: expression.typed.type, masked: expression.masked };
 }
 
+interface RecordLayout {
+  readonly names: readonly string[];
+  readonly known: ReadonlySet<string>;
+  readonly columns: readonly ResultColumn[];
+}
+
 /** Result rows that are the failing records themselves. */
 export class RecordResults {
-  readonly columns: readonly ResultColumn[];
   readonly hasOtherFields: boolean;
-  private readonly names: readonly string[];
-  private readonly known: ReadonlySet<string>;
+  private laidOut: RecordLayout | undefined;
 
   constructor(
-    plan: TablePlan,
-    reads: readonly string[],
+    private readonly plan: TablePlan,
+    private readonly reads: readonly string[],
     private readonly scaffolding: readonly NamedExpression[] = [],
   ) {
-    const { columns, open } = plan.scope;
-    const undeclared = reads.filter((name) => !columns.some((column) => column.name === name));
-    const shownColumns = [...columns, ...undeclared.map((name) => ({ name, type: UNTYPED }))];
-    this.names = shownColumns.map(({ name }) => name);
-    this.known = new Set(this.names.map(looseName));
-    this.hasOtherFields = open;
-    this.columns = [
-      ...shownColumns.map((column) => ({ ...column, masked: isMasked(plan.table, column.name) })),
-      ...scaffolding.map((extra) => ({ ...resultColumn(extra), hidden: true })),
+    this.hasOtherFields = plan.scope.open;
+  }
+
+  get columns(): readonly ResultColumn[] {
+    return this.layout.columns;
+  }
+
+  /** It is as wide as the table, so only a test whose result rows are read makes one. */
+  private get layout(): RecordLayout {
+    if (this.laidOut) return this.laidOut;
+    const { table, scope } = this.plan;
+    const undeclared = this.reads.filter((name) => !columnNamed(name, scope.columns));
+    const shownColumns = [...scope.columns, ...undeclared.map((name) => ({ name, type: UNTYPED }))];
+    const names = shownColumns.map(({ name }) => name);
+    const columns = [
+      ...shownColumns.map((column) => ({ ...column, masked: isMasked(table, column.name) })),
+      ...this.scaffolding.map((extra) => ({ ...resultColumn(extra), hidden: true })),
     ];
+    this.laidOut = { names, known: new Set(scope.open ? names.map(looseName) : []), columns };
+    return this.laidOut;
   }
 
   row(records: Records, row: number): TextRow {
-    const cells = this.names.map((name) => records.standardText(name, row, records.column(name).text(row)));
+    const { names, known } = this.layout;
+    const cells = names.map((name) => records.standardText(name, row, records.column(name).text(row)));
     for (const { expression } of this.scaffolding) cells.push(expression.text(records, row));
     if (this.hasOtherFields) {
-      const others = records.batch.columnNames().filter((name) => !this.known.has(looseName(name)));
+      const others = records.batch.columnNames().filter((name) => !known.has(looseName(name)));
       cells.push(
         JSON.stringify(others.map((name) => [name, shown(records, name, row)]).filter(([, text]) => text !== null)),
       );

@@ -52,7 +52,9 @@ export function rowCheck(shape: RowShape, test: Test, plan: TablePlan): Check<Ke
 
   return {
     columns: selector.columns,
-    resultColumns: (distinct ?? whole).columns,
+    get resultColumns() {
+      return (distinct ?? whole).columns;
+    },
     hasOtherFields: !distinct && whole.hasOtherFields,
     inspect(records, report) {
       const { rows, count, faults } = selector.select(records);

@@ -70,10 +70,9 @@ export function shown(records: Records, name: string, row: number): string | nul
 
 /** Braces around anything but a column's name stay as they are. */
 function parseTemplate(explanation: string, { scope }: TablePlan): string[] {
-  const names = scope.columns.map((column) => column.name);
   const parts = [''];
   explanation.split(/\{([^{}]+)\}/).forEach((piece, place) => {
-    const name = names[matchColumn(piece, names)[0] ?? -1] ?? (scope.open ? piece : undefined);
+    const name = scope.columns[matchColumn(piece, scope.columns)[0] ?? -1]?.name ?? (scope.open ? piece : undefined);
     if (place % 2 === 1 && name !== undefined) parts.push(name, '');
     else parts[parts.length - 1] += place % 2 === 1 ? `{${piece}}` : piece;
   });

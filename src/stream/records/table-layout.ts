@@ -1,4 +1,4 @@
-import { matchColumn } from '../../data/column-names.js';
+import { columnNamed, matchColumn } from '../../data/column-names.js';
 import { UNTYPED } from '../../data/data-type.js';
 import type { Spelling } from '../../data/value.js';
 import { isMasked } from '../../rules/masking.js';
@@ -12,8 +12,7 @@ export function spellingOf({ table, scope }: TablePlan): Spelling {
 }
 
 export function declarationOf(table: Table, name: string): DeclaredColumn | undefined {
-  const names = table.columns.map((column) => column.name);
-  const [place] = matchColumn(name, names);
+  const [place] = matchColumn(name, table.columns);
   return place === undefined ? undefined : table.columns[place];
 }
 
@@ -40,7 +39,7 @@ export class TableLayout {
     const spelling = spellingOf(this.plan);
     return {
       name,
-      type: scope.columns.find((column) => column.name === name)?.type ?? UNTYPED,
+      type: columnNamed(name, scope.columns)?.type ?? UNTYPED,
       spelling: isTyped
         ? { timezone: spelling.timezone }
         : { ...spelling, dateFormat: declarationOf(table, name)?.dateFormat ?? spelling.dateFormat },

@@ -21,6 +21,9 @@ export class Partition {
   }
 }
 
+/** Stands for each partition until it has an entry, since a table may have thousands of logs that stay nearly empty. */
+const EMPTY = new Partition();
+
 /** Many append-only partitions, which move to one file when memory is short. */
 export class PartitionedLog implements Spillable {
   heldBytes = 0;
@@ -34,14 +37,15 @@ export class PartitionedLog implements Spillable {
     count: number,
     private readonly scratch: Scratch,
   ) {
-    this.partitions = Array.from({ length: count }, () => new Partition());
+    this.partitions = new Array<Partition>(count).fill(EMPTY);
     this.sparePages = scratch.sparePages;
     scratch.track(this);
   }
 
   /** @param entries Whole entries. */
   add(index: number, entries: ArrayLike<number>): void {
-    while (this.partitions.length <= index) this.partitions.push(new Partition());
+    while (this.partitions.length <= index) this.partitions.push(EMPTY);
+    if (this.partitions[index] === EMPTY) this.partitions[index] = new Partition();
     const partition = this.partitions[index]!;
     if (partition.used + entries.length > partition.page.length) this.turnPage(partition, entries.length);
     partition.page.set(entries, partition.used);

@@ -1,3 +1,4 @@
+import { columnNamed } from '../../data/column-names.js';
 import { builtInTest } from '../../rules/built-in-test.js';
 import type { BuiltInCheck, Table } from '../../rules/suite.js';
 import type { Job } from '../checks/build-check.js';
@@ -21,8 +22,8 @@ function addBuiltIn(run: RunState, table: Table, check: BuiltInCheck, column?: s
  */
 export function recordDuties(run: RunState, { plan, passedOver }: TableState, read: ReadonlySet<string>): Duty[] {
   const { scope, table } = plan;
-  const isDeclared = (name: string): boolean =>
-    table.columns.some((column) => column.name === name && (column.type.kind !== 'untyped' || column.dateFormat));
+  const declared = table.columns.filter(({ type, dateFormat }) => type.kind !== 'untyped' || dateFormat);
+  const isDeclared = (name: string): boolean => columnNamed(name, declared) !== undefined;
   const typed = scope.columns.filter(({ name, type }) => canBeUnreadable(type) && (isDeclared(name) || read.has(name)));
   return [undefined, ...typed.map(({ name }) => name)].flatMap((column): Duty[] => {
     const check = column === undefined ? 'well_formed' : 'data_type';
@@ -41,9 +42,9 @@ export function recordDuties(run: RunState, { plan, passedOver }: TableState, re
 /** The built-in checks that look at each part, once the table has been read. */
 export function judgeParts(run: RunState, table: TableState, tested: boolean): void {
   const { columns, primaryKey } = table.plan.table;
-  const optional = columns.filter((column) => column.optional).map(({ name }) => name);
+  const optional = new Set(columns.filter((column) => column.optional).map(({ name }) => name));
   const required = [...new Set([...columns.map(({ name }) => name), ...primaryKey])].filter(
-    (name) => !optional.includes(name),
+    (name) => !optional.has(name),
   );
   const lacking = table.parts.flatMap(({ header }) =>
     required

@@ -30,13 +30,15 @@ export class QueryFeed implements RowConsumer {
   private append({ names, rows, numbers }: FedRows): Promise<void> {
     const { table, scope } = this.plan;
     if (!scope.open) return this.engine.append(table.name, rows, numbers);
-    const added = names.filter((name) => !this.names.includes(name));
+    const known = new Set(this.names);
+    const added = names.filter((name) => !known.has(name));
     this.names.push(...added);
     this.engine.addColumns(
       table.name,
       added.map((name) => ({ name, type: UNTYPED })),
     );
-    const places = this.names.map((name) => names.indexOf(name));
+    const placeOf = new Map(names.map((name, place) => [name, place]));
+    const places = this.names.map((name) => placeOf.get(name) ?? -1);
     return this.engine.append(
       table.name,
       rows.map((row) => places.map((place) => row[place] ?? null)),

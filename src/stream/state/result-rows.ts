@@ -2,7 +2,7 @@ import { type NamedType, TEXT, UNTYPED } from '../../data/data-type.js';
 import type { TextRow } from '../../data/value.js';
 import type { Clock } from '../../expression/tree.js';
 import { MASKED } from '../../rules/masking.js';
-import type { Test } from '../../rules/suite.js';
+import { DEFAULT_THRESHOLDS, type Test } from '../../rules/suite.js';
 import { Judge } from '../../verdict/judge.js';
 import type { StoredTable } from '../../write/destination.js';
 import type { Check, ResultColumn, TablePlan } from '../check.js';
@@ -35,13 +35,16 @@ export class ResultRows {
 
   constructor(
     test: Test,
-    { resultColumns, hasOtherFields }: ResultLayout,
+    layout: ResultLayout,
     private readonly context: ResultContext,
   ) {
+    // A wide table's columns are not listed for each of its tests, unless the test reads or stores them.
+    const onlyCounts = test.failCalc === DEFAULT_THRESHOLDS.failCalc && context.store === undefined;
+    const resultColumns = onlyCounts ? [] : layout.resultColumns;
     this.judge = new Judge(test, resultColumns, context.clock);
     this.wanted = this.judge.needsRows || context.store !== undefined;
     this.shown = resultColumns.filter(({ hidden }) => !hidden);
-    this.spool = context.store && hasOtherFields ? new ByteLog(context.scratch) : undefined;
+    this.spool = context.store && layout.hasOtherFields ? new ByteLog(context.scratch) : undefined;
   }
 
   add(row: TextRow | undefined): void {

@@ -1,4 +1,4 @@
-import { matchColumn } from '../../data/column-names.js';
+import { columnNamed, matchColumn } from '../../data/column-names.js';
 import { type DataType, type NamedType, UNTYPED } from '../../data/data-type.js';
 import { RowgateError } from '../../data/errors.js';
 import { hasMask } from '../../rules/masking.js';
@@ -11,7 +11,7 @@ import type { Header, ValidationSettings } from './settings.js';
 export function planTable(table: Table, header: Header, settings: ValidationSettings): TablePlan {
   const present = header.columns ? headerColumns(table, header) : [];
   const absent = table.columns
-    .filter(({ name, optional }) => (optional || !header.columns) && !present.some((column) => column.name === name))
+    .filter(({ name, optional }) => (optional || !header.columns) && !columnNamed(name, present))
     .map((column) => ({ name: column.name, type: declaredType(column) }));
   const columns = [...present, ...absent];
   const names = columns.map(({ name }) => name);
@@ -38,7 +38,7 @@ function headerColumns(table: Table, header: Header): NamedType[] {
   const declared = new Map(table.columns.map((column) => [matchColumn(column.name, names)[0], column]));
   return all.flatMap(({ name, type }, place) => {
     // Unnamed columns can't be told apart.
-    if (names.indexOf(name) !== place) return [];
+    if (matchColumn(name, names)[0] !== place) return [];
     const declaration = declared.get(place);
     const native = type.kind !== 'untyped' && type.kind !== 'text';
     const own = declaration && !(native && declaration.type.kind === 'untyped') ? declaredType(declaration) : UNTYPED;
@@ -82,7 +82,6 @@ function requireDistinctNames(table: Table, header: Header): void {
   );
 }
 
-export function hasColumn(header: Header, name: string): boolean {
-  const names = [...(header.columns ?? []), ...(header.nestedColumns ?? [])].map((column) => column.name);
-  return header.columns === undefined || matchColumn(name, names).length > 0;
+export function hasColumn({ columns, nestedColumns = [] }: Header, name: string): boolean {
+  return columns === undefined || [columns, nestedColumns].some((each) => matchColumn(name, each).length > 0);
 }

@@ -1,5 +1,6 @@
 import { concatMap, type OperatorFunction } from 'rxjs';
 import { matchColumn } from '../../data/column-names.js';
+import { type NamedType, UNTYPED } from '../../data/data-type.js';
 import { TestError } from '../../data/errors.js';
 import type { InvalidRow } from '../../data/invalid-row.js';
 import type { Test } from '../../rules/suite.js';
@@ -45,9 +46,11 @@ export class TableState {
   watcher: RecordWatcher | undefined;
   private readonly duties: Duty[] = [];
   private readonly active: ActiveDuty[] = [];
+  private readonly dutyOf = new Map<TestState | undefined, ActiveDuty>();
   private readonly places: BatchPlace[] = [];
   private readonly invalid = new RecordMarks();
   private nextLine = 1;
+  private columnsFound: readonly NamedType[] | undefined;
 
   constructor(
     readonly plan: TablePlan,
@@ -87,7 +90,10 @@ export class TableState {
     const activate = (duties: readonly Duty[]): ActiveDuty[] =>
       activateDuties(duties, this.plan, this.run, (state) => this.lateReporter(state));
     const own = activate(this.duties);
-    this.active.push(...activate(builtIns(columnsRead(own, this.plan))), ...own);
+    for (const duty of [...activate(builtIns(columnsRead(own, this.plan))), ...own]) {
+      this.active.push(duty);
+      this.dutyOf.set(duty.state, duty);
+    }
     const jobs = this.active.map(({ job, state }) => ({ job, wantsResultRows: state?.results?.wanted ?? false }));
     const spec = { plan: this.plan, jobs, wantsAllEvidence: this.run.wantsAllEvidence || this.watcher !== undefined };
     return {
@@ -141,13 +147,23 @@ export class TableState {
     if (unchecked.length > 0) this.run.notices.add(absentTypedFields(unchecked, this.plan.table.name, seen));
   }
 
+  /** Once it has been read: the header's columns, or without one, the fields that its records had. */
+  columns(): readonly NamedType[] {
+    const { columns, open } = this.plan.scope;
+    if (!open) return columns;
+    const columnOf = (name: string): NamedType =>
+      columns[matchColumn(name, columns)[0] ?? -1] ?? { name, type: UNTYPED };
+    this.columnsFound ??= [...new Set([...this.fields].map(columnOf))];
+    return this.columnsFound;
+  }
+
   columnsReadBy(state: TestState): readonly string[] {
-    return this.active.find((duty) => duty.state === state)?.check.columns ?? [];
+    return this.dutyOf.get(state)?.check.columns ?? [];
   }
 
   /** Lets a test tell what it could only know at the end. */
   async finish(state: TestState): Promise<void> {
-    await this.active.find((duty) => duty.state === state)?.tally?.finish();
+    await this.dutyOf.get(state)?.tally?.finish();
   }
 
   private fail(duty: ActiveDuty, message: string): void {

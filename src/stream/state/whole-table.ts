@@ -1,6 +1,5 @@
 import type { Batch } from '../../data/batch.js';
 import { matchColumn } from '../../data/column-names.js';
-import { UNTYPED } from '../../data/data-type.js';
 import type { TextRow } from '../../data/value.js';
 import type { QueryResult } from '../../database/database.js';
 import { bind } from '../../expression/bind.js';
@@ -23,12 +22,7 @@ import type { TestState } from './test-state.js';
 const ROWS_PER_BATCH = 2048;
 
 export function reportColumns(shape: ColumnsShape, state: TestState, table: TableState, run: RunState): void {
-  const { scope } = table.plan;
-  const declared = scope.columns.map(({ name }) => name);
-  const fields = [...table.fields].map(
-    (name) => scope.columns[matchColumn(name, declared)[0] ?? -1] ?? { name, type: UNTYPED },
-  );
-  const { columns, failures } = judgeColumns(shape, scope.open ? [...new Set(fields)] : scope.columns);
+  const { columns, failures } = judgeColumns(shape, table.columns());
   const results = run.openResults(state, { resultColumns: columns }, table.plan);
   state.evaluated = table.records;
   for (const { row, attribute, explanation } of failures) {

@@ -1,4 +1,4 @@
-import { entriesOf, follow, isObject, type SchemaObject } from '../../../config/json-schema/subschemas.js';
+import { entriesOf, follow, isObject, type SchemaObject, valueAt } from '../../../config/json-schema/subschemas.js';
 import { compileJavaScriptRegex } from '../../../expression/pattern/pattern.js';
 import type { JsonSchemaBundle } from '../../../rules/shape.js';
 
@@ -48,10 +48,12 @@ export function cellTypes(bundle: JsonSchemaBundle, property: string): ReadonlyS
 
 function propertySchemas(holder: SchemaObject, property: string): unknown[] {
   const named = [
-    ...entriesOf(holder.properties).filter(([name]) => name === property),
-    ...entriesOf(holder.patternProperties).filter(([pattern]) => compileJavaScriptRegex(pattern).test(property)),
-  ];
-  return named.length > 0 ? named.map(([, schema]) => schema) : [holder.additionalProperties].filter(isObject);
+    valueAt(holder.properties, [property]),
+    ...entriesOf(holder.patternProperties).map(([pattern, schema]) =>
+      compileJavaScriptRegex(pattern).test(property) ? schema : undefined,
+    ),
+  ].filter((schema) => schema !== undefined);
+  return named.length > 0 ? named : [holder.additionalProperties].filter(isObject);
 }
 
 function statedTypes(schema: SchemaObject): string[] {

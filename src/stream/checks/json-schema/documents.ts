@@ -25,8 +25,8 @@ export function fieldsOf({ bundle }: CompiledSchema, header: readonly string[]):
   return header.map((column) => {
     const meant = names[matchColumn(column, names)[0] ?? -1];
     // Two columns must never become one property.
-    const property =
-      meant !== undefined && matchColumn(meant, header).length === 1 && !header.includes(meant) ? meant : column;
+    const places = meant === undefined ? [] : matchColumn(meant, header);
+    const property = places.length === 1 && header[places[0]!] !== meant ? meant! : column;
     return { column, property, types: cellTypes(bundle, property) };
   });
 }

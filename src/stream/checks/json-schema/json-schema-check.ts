@@ -20,14 +20,15 @@ function sharedFinder(schema: CompiledSchema, plan: TablePlan): ViolationFinder 
 
 export function jsonSchemaCheck(shape: JsonSchemaShape, test: Test, plan: TablePlan): Check<void> {
   const schema = compileSchema(shape.schema);
-  const constraint = schema.constraints.find(({ id }) => id === shape.constraint);
+  const constraint = schema.byId.get(shape.constraint);
   if (constraint === undefined) throw new TestError(`The JSON Schema has no constraint '${shape.constraint}'.`);
   const finder = sharedFinder(schema, plan);
 
   // Like any test, it leaves a value that is not of its declared type to the data_type check.
-  const typed = plan.scope.columns.filter(({ type }) => type.kind !== 'untyped').map(({ name }) => name);
+  const { columns } = plan.scope;
   const [top] = constraint.path;
-  const reads = typeof top === 'string' ? matchColumn(top, typed).map((place) => typed[place]!) : [];
+  const named = typeof top === 'string' ? matchColumn(top, columns).map((place) => columns[place]!) : [];
+  const reads = named.filter(({ type }) => type.kind !== 'untyped').map(({ name }) => name);
   const selector = new RowSelector([test.where], reads, plan);
   const witness = new Witness(test, [], plan);
   const results = new RecordResults(plan, selector.columns);
@@ -35,7 +36,9 @@ export function jsonSchemaCheck(shape: JsonSchemaShape, test: Test, plan: TableP
   return {
     columns: selector.columns,
     readsEveryColumn: true,
-    resultColumns: results.columns,
+    get resultColumns() {
+      return results.columns;
+    },
     hasOtherFields: results.hasOtherFields,
     inspect(records, report) {
       const { rows, count, faults } = selector.select(records);

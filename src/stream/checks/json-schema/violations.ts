@@ -25,6 +25,7 @@ type Violations = ReadonlyMap<Constraint, readonly Violation[]>;
 /** Validates each batch once, for all the tests of a schema. */
 export class ViolationFinder {
   private fields: readonly Field[] = [];
+  private columnOf = new Map<string, string>();
   private readonly found = new WeakMap<Records, Violations>();
 
   constructor(
@@ -68,7 +69,9 @@ export class ViolationFinder {
   /** Each part of a table has its own header, and a column that only one part has is a property all the same. */
   private followHeader(header: readonly string[]): void {
     const same = header.length === this.fields.length && this.fields.every(({ column }, at) => column === header[at]);
-    if (!same) this.fields = fieldsOf(this.schema, header);
+    if (same) return;
+    this.fields = fieldsOf(this.schema, header);
+    this.columnOf = new Map(this.fields.toReversed().map(({ property, column }) => [property, column]));
   }
 
   private describe(records: Records, row: number, document: unknown, errors: readonly ErrorObject[]): Violation {
@@ -100,7 +103,7 @@ export class ViolationFinder {
   }
 
   private columnPath([first, ...rest]: readonly string[]): string[] {
-    return [this.fields.find(({ property }) => property === first)?.column ?? first!, ...rest];
+    return [this.columnOf.get(first!) ?? first!, ...rest];
   }
 
   /** A mask on `contacts.email` covers that field in every item of `contacts`. */
