@@ -1,6 +1,6 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { converted, DATA, generated, loaded, small, workload } from './datasets.js';
+import { converted, DATA, generated, loaded, small, testedColumns, workload } from './datasets.js';
 
 const ROWS = 2_000_000;
 /** Twelve tests that each fail this share of the records leave half of them valid. */
@@ -113,6 +113,19 @@ export const CASES = [
       const { directory, expected } = await small();
       const node = { name: 'node -e 0', args: ['-e', '0'] };
       return { expected, contenders: [node, rowgate([directory], RULES, cores)] };
+    },
+  },
+  {
+    name: 'columns',
+    cores: [2],
+    async prepare(cores) {
+      const contenders = [];
+      for (const count of [300, 3000]) {
+        const { directory, expected } = await testedColumns(count, 20_000);
+        const options = { name: `rowgate, ${count} columns`, expected };
+        contenders.push(rowgate([directory], join(directory, 'rules.yml'), cores, options));
+      }
+      return { contenders };
     },
   },
   {

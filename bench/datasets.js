@@ -43,6 +43,20 @@ export async function small() {
   return { directory, expected: planted };
 }
 
+/** A table of integers with a `not_null` test on every column. Each tenth column has one NULL. */
+export async function testedColumns(count, records) {
+  const { directory, planted } = await dataset(`columns-${count}-${records}`, (folder) => {
+    const names = Array.from({ length: count }, (_, place) => `c${place}`);
+    const cell = (row, place) => (place % 10 === 0 && row === place % records ? '' : (row * 7 + place) % 1000);
+    const rows = Array.from({ length: records }, (_, row) => names.map((_, place) => cell(row, place)));
+    writeFileSync(join(folder, 'wide.csv'), [names, ...rows].map((row) => `${row.join()}\n`).join(''));
+    const columns = names.map((name) => `      - { name: ${name}, data_type: integer, tests: [not_null] }\n`);
+    writeFileSync(join(folder, 'rules.yml'), `models:\n  - name: wide\n    columns:\n${columns.join('')}`);
+    return Object.fromEntries(names.map((name, place) => [`not_null_wide_${name}`, Number(place % 10 === 0)]));
+  });
+  return { directory, expected: planted };
+}
+
 const CONVERSIONS = {
   jsonl: (folder) => `copy order_lines to '${folder}/order_lines.jsonl' (format json)`,
   parquet: (folder) => `copy order_lines to '${folder}/order_lines.parquet'`,

@@ -2,6 +2,7 @@ import { Command, Option } from 'commander';
 import { counted } from '../report/terminal-text.js';
 import { selectedTests } from '../run/run-tests.js';
 import type { Summary } from '../verdict/summary.js';
+import { Publication } from '../write/publication.js';
 import { type CommonFlags, runOptionsOf, withReadingOptions, withRuleOptions } from './common-options.js';
 import { ProgressLine, printLines } from './terminal.js';
 
@@ -36,8 +37,14 @@ async function baseline(inputs: string[], flags: BaselineFlags): Promise<void> {
   const progress = new ProgressLine();
   const options = { ...runOptionsOf(inputs, flags), onProgress: progress.show };
   const { suite } = await selectedTests(options);
-  const summary = await recordBaseline(suite, options, flags.output).finally(() => progress.clear());
-  if (summary.status !== 'error') return printLines(process.stdout, recordedLines(summary, flags.output));
+  const summary = await Publication.after(async (publication) => {
+    const recorded = await recordBaseline(suite, { ...options, publication }, flags.output).finally(() =>
+      progress.clear(),
+    );
+    if (recorded.status !== 'error') await printLines(process.stdout, recordedLines(recorded, flags.output));
+    return recorded;
+  }, options.signal);
+  if (summary.status !== 'error') return;
   await printLines(process.stderr, [
     ...summary.results.flatMap(({ status, name, message }) => (status === 'error' ? [`${name}: ${message}`] : [])),
     `${flags.output} was not written, since the failures of these tests are unknown. Mend them, or leave them out with --exclude.`,

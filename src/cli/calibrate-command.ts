@@ -7,6 +7,7 @@ import type { RunOptions } from '../run/options.js';
 import { runCommand, selectedTests } from '../run/run-tests.js';
 import { withoutStorage } from '../run/stored-failures.js';
 import type { Summary } from '../verdict/summary.js';
+import { Publication } from '../write/publication.js';
 import { type CommonFlags, runOptionsOf, withReadingOptions, withRuleOptions } from './common-options.js';
 import { ProgressLine, printLines } from './terminal.js';
 
@@ -74,7 +75,10 @@ async function calibrate(inputs: string[], flags: CalibrateFlags): Promise<void>
 
 async function measure(options: RunOptions): Promise<Summary> {
   const progress = new ProgressLine();
-  const { summary } = await runCommand({ ...options, onProgress: progress.show }).finally(() => progress.clear());
+  const { summary } = await Publication.after(
+    (publication) => runCommand({ ...options, publication, onProgress: progress.show }),
+    options.signal,
+  ).finally(() => progress.clear());
   return summary;
 }
 

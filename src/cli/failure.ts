@@ -1,22 +1,24 @@
 import { CommanderError } from 'commander';
-import { messageOf, RowgateError } from '../data/errors.js';
+import { messageOf, PartlyPublished, RowgateError } from '../data/errors.js';
 import { DatabaseError } from '../database/database.js';
 import { printableLines } from '../report/terminal-text.js';
 import { Interruption } from './interruption.js';
 
 const COULD_NOT_RUN = 2;
+const PARTLY_PUBLISHED = 3;
 
 /** Says what went wrong, and gives the exit status. */
 export function exitStatusOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : COULD_NOT_RUN;
   if (error instanceof Interruption) return error.exitStatus;
-  if (isClosedPipe(error)) return COULD_NOT_RUN;
+  const status = error instanceof PartlyPublished ? PARTLY_PUBLISHED : COULD_NOT_RUN;
+  if (status === COULD_NOT_RUN && isClosedPipe(error)) return status;
   const expected = error instanceof RowgateError || error instanceof DatabaseError;
   const text = expected ? error.message : `Internal error: ${messageOf(error)}\nSet ROWGATE_DEBUG=1 to see where.`;
   process.stderr.write(`rowgate: ${printableLines(text)}\n`);
   if (process.env.ROWGATE_DEBUG && error instanceof Error)
     process.stderr.write(`${printableLines(error.stack ?? '')}\n`);
-  return COULD_NOT_RUN;
+  return status;
 }
 
 function isClosedPipe(error: unknown): boolean {

@@ -12,7 +12,10 @@ export class Interruption extends Error {
   }
 }
 
-/** Aborts on the first signal, so that the run can clean up. A second one ends the process as usual. */
+/**
+ * Aborts on the first signal, so that the run can clean up. A second one ends the process as usual.
+ * It also aborts on an error that nothing caught.
+ */
 export function interruption(): AbortSignal {
   const controller = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
@@ -21,5 +24,9 @@ export function interruption(): AbortSignal {
       setTimeout(() => process.kill(process.pid, signal), GRACE_MS);
     });
   }
+  process.on('uncaughtException', (error) => {
+    controller.abort(error);
+    setTimeout(() => process.exit(), GRACE_MS);
+  });
   return controller.signal;
 }

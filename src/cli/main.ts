@@ -36,10 +36,19 @@ for (const command of [
 // A write to a closed pipe fails through its callback too, which is where it is dealt with.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
+// Node exits 0 when it has nothing left to wait for, and 1 on an uncaught error. Both would pass for a verdict.
+let hasEnded = false;
+process.on('exit', () => {
+  if (!hasEnded) process.exitCode = exitStatusOf(new Error('The command stopped before its end.'));
+});
+
 program
   .parseAsync()
   .catch((error: unknown) => {
     process.exitCode = exitStatusOf(error);
   })
-  // An input that is still open, such as an idle pipe, must not keep a finished run alive.
-  .finally(() => process.stderr.write('', () => process.stdout.write('', () => process.exit())));
+  .finally(() => {
+    hasEnded = true;
+    // An input that is still open, such as an idle pipe, must not keep a finished run alive.
+    process.stderr.write('', () => process.stdout.write('', () => process.exit()));
+  });

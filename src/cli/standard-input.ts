@@ -1,4 +1,5 @@
 import { fstatSync } from 'node:fs';
+import { changedWhileRead, versionOf } from '../run/find-files.js';
 
 const CHUNK_BYTES = 262_144;
 
@@ -9,9 +10,15 @@ export function standardInput(inputs: readonly string[]): AsyncIterable<Uint8Arr
   return {
     [Symbol.asyncIterator](): AsyncIterator<Uint8Array> {
       const status = fstatSync(0);
-      return status.isFIFO() || status.isSocket() ? pipedChunks() : process.stdin[Symbol.asyncIterator]();
+      return status.isFIFO() || status.isSocket() ? pipedChunks() : redirectedChunks();
     },
   };
+}
+
+async function* redirectedChunks(): AsyncGenerator<Uint8Array> {
+  const version = versionOf(0);
+  yield* process.stdin;
+  if (versionOf(0) !== version) throw changedWhileRead('The file on standard input');
 }
 
 /** Each chunk is on loan until the next is asked for. `process.stdin` allocates every one, and takes half as long again. */

@@ -1,12 +1,14 @@
 import { Command, Option } from 'commander';
+import { from } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
 import { jsonText } from '../report/json-summary.js';
 import { printable } from '../report/terminal-text.js';
 import { textSummary } from '../report/text-summary.js';
 import type { RunOutcome } from '../run/options.js';
 import { runCommand } from '../run/run-tests.js';
-import { AtomicFile } from '../write/atomic-file.js';
+import { untilDone } from '../run/until-done.js';
 import { isStandardOutput } from '../write/files/output.js';
+import { Publication } from '../write/publication.js';
 import { type CommonFlags, runOptionsOf, withReadingOptions, withRuleOptions } from './common-options.js';
 import { commaList, wholeNumber } from './option-values.js';
 import { ProgressLine, print, wantsColor } from './terminal.js';
@@ -27,7 +29,8 @@ Memory: records stream through. Keys for unique, relationships and grouped tests
 each, up to --max-memory, and then spill to disk. SQL tests load their tables into DuckDB.
 
 Exit status: 0 when tests passed or warned, 1 when one failed or could not run, 2 when the run could
-not start or finish. With --window, it is that of the worst window.`;
+not start or finish and published nothing, 3 when it published only some of its outputs. With
+--window, it is that of the worst window.`;
 
 export function testCommand(): Command {
   const command = new Command('test')
@@ -83,26 +86,27 @@ async function test(inputs: string[], flags: TestFlags): Promise<void> {
   if (isEndless && flags.format === 'junit')
     throw new RowgateError("A JUnit file describes one run, so it can't go with --window. Use --format json.");
   const progress = new ProgressLine();
-  const results = flags.results === undefined ? undefined : new AtomicFile(flags.results);
-  try {
-    const otherOutputs = flags.results === undefined ? [] : [flags.results];
+  const options = runOptionsOf(inputs, flags);
+  // The summary is printed before anything is published, so that a run which can't print it publishes nothing.
+  const { status } = await Publication.after(async (publication) => {
+    const results = flags.results === undefined ? undefined : publication.openFile(flags.results);
     const outcome = await runCommand({
-      ...runOptionsOf(inputs, flags),
-      otherOutputs,
+      ...options,
+      publication,
+      otherOutputs: flags.results === undefined ? [] : [flags.results],
       onProgress: progress.show,
       onWindow: (each) => show(each, flags),
-    });
-    const { summary } = outcome;
-    progress.clear();
-    results?.write(jsonText(summary));
+    }).finally(() => progress.clear());
+    results?.write(jsonText(outcome.summary));
     await results?.commit();
-    if (!isEndless) await show(outcome, flags);
-    else for (const notice of outcome.lateNotices ?? []) await print(process.stderr, `rowgate: ${printable(notice)}\n`);
-    process.exitCode = summary.status === 'pass' || summary.status === 'warn' ? 0 : 1;
-  } finally {
-    progress.clear();
-    results?.abort();
-  }
+    await untilDone(from(isEndless ? showLateNotices(outcome) : show(outcome, flags)), options.signal);
+    return outcome.summary;
+  }, options.signal);
+  process.exitCode = status === 'pass' || status === 'warn' ? 0 : 1;
+}
+
+async function showLateNotices({ lateNotices = [] }: RunOutcome): Promise<void> {
+  for (const notice of lateNotices) await print(process.stderr, `rowgate: ${printable(notice)}\n`);
 }
 
 /** The summary makes way for data on standard output. */

@@ -1,4 +1,4 @@
-import { type MonoTypeOperatorFunction, Observable } from 'rxjs';
+import { type MonoTypeOperatorFunction, Observable, tap } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
 import type { InvalidRow } from '../data/invalid-row.js';
 import type { Suite } from '../rules/suite.js';
@@ -75,7 +75,7 @@ export function exportTo(destination: ExportDestination, options: SinkOptions = 
         await feed.abort();
         subscriber.error(error);
       };
-      const next = (row: InvalidRow): void => {
+      const take = (row: InvalidRow): void => {
         // The row waits for its batch, so it is copied. One that has been through JSON has its time as text.
         const copy = { ...row, PROCESSING_TIME: new Date(row?.PROCESSING_TIME ?? Number.NaN) };
         if (Number.isNaN(copy.PROCESSING_TIME.getTime()) || typeof copy.PROCESSING_ID !== 'string')
@@ -85,7 +85,7 @@ export function exportTo(destination: ExportDestination, options: SinkOptions = 
         else feed.add(copy);
       };
       subscriber.add(() => void feed.abort());
-      return source.subscribe({ next, error: fail, complete: () => feed.end() });
+      return source.pipe(tap(take)).subscribe({ error: fail, complete: () => feed.end() });
     });
   return Object.assign(operator, {
     room: () => latest?.room(),

@@ -3,6 +3,7 @@ import type { RunIdentity } from '../data/invalid-row.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import type { Summary } from '../verdict/summary.js';
 import { isInMemory } from '../write/database/catalog.js';
+import type { Publication } from '../write/publication.js';
 import { type Catalog, readCatalog } from './catalog.js';
 import { missingColumnsTest } from './compile/built-in-tests.js';
 import { type RowSource, recordRows, wholeTableRows } from './compile/invalid-rows.js';
@@ -16,12 +17,14 @@ import { Source } from './source.js';
 
 export interface PushdownOptions extends SqlSettings, Destinations {
   readonly url: string;
+  readonly publication: Publication;
   readonly identity: RunIdentity;
   readonly signal: AbortSignal | undefined;
 }
 
 /** Runs the tests inside a database. Only counts come back, unless a destination lies outside it. */
 export async function pushDown(suite: Suite, tests: readonly Test[], options: PushdownOptions): Promise<Summary> {
+  const { publication } = options;
   const readOnly = options.export !== true && options.store !== true;
   const source = await Source.open(options.url, { readOnly, timezone: options.clock.timezone }, options.signal);
   let exported: ExportOutput | undefined;
@@ -52,15 +55,24 @@ export async function pushDown(suite: Suite, tests: readonly Test[], options: Pu
     const measures = await measureSoundTests(source, plan, exported !== undefined);
     outcomes.judge(measures);
     await outcomes.store(store);
+    await store?.commit?.(publication);
+    const canWait = source.dialect.can.transactions !== 'none';
+    if (!canWait && options.store === true) publication.notePublished('the stored failures');
     await exported?.write(rowSourcesOf(measures, plan));
-    await source.transaction('COMMIT');
-    await store?.commit?.();
-    return outcomes.summary(measures, options.identity);
+    if (!canWait && options.export === true) publication.notePublished('the export');
+    const summary = outcomes.summary(measures, options.identity);
+    const commit = async (): Promise<void> => {
+      await source.transaction('COMMIT');
+      // What is committed stands, even if closing fails.
+      await source.close().catch(() => {});
+    };
+    if (readOnly || !canWait) await commit();
+    else publication.add({ name: `the rows in ${source.label}`, commit, abort: () => source.close() });
+    return summary;
   } catch (error) {
     await Promise.allSettled([exported?.abort?.(), store?.abort?.()]);
-    throw error;
-  } finally {
     await source.close();
+    throw error;
   }
 }
 

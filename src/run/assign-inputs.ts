@@ -1,16 +1,18 @@
 import { existsSync } from 'node:fs';
-import { dirname, relative, resolve, sep } from 'node:path';
+import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { matchColumn } from '../data/column-names.js';
 import { RowgateError } from '../data/errors.js';
 import { nearest } from '../data/suggest.js';
-import { stemOf } from '../read/formats.js';
+import { formatOfPath, stemOf } from '../read/formats.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import { isStandIn, preferTests } from '../rules/type-checks.js';
-import { dataFilesIn, expandGlobs, isGlob, statOf } from './find-files.js';
+import { entriesIn, expandGlobs, isGlob, statOf } from './find-files.js';
+import { holdsData } from './holds-data.js';
 
 export const STANDARD_INPUT = '-';
 /** `TABLE=PATH` */
 export const NAMED_INPUT = /^([^=/\\]+)=(.+)$/s;
+const MOST_LISTED = 12;
 export const NO_INPUT = 'There is no input. Name a file or a directory, or pipe the data in.';
 
 export interface Assignment {
@@ -18,6 +20,9 @@ export interface Assignment {
   readonly parts: ReadonlyMap<string, readonly string[]>;
   /** The tests to run. The others are about tables for which no file was named. */
   readonly tests: readonly Test[];
+  /** By table: why its tests can't run. Some of its data would go untested, so none of it is read. */
+  readonly problems: ReadonlyMap<string, string>;
+  readonly notices: readonly string[];
 }
 
 /** Decides which table each input belongs to. */
@@ -37,10 +42,10 @@ export async function assignInputs(
   let everyTable = givens.length === 0;
   for (const given of givens) {
     const named = tables.splitName(given);
-    if (named) tables.add(named.table, await filesOf(named.path));
+    if (named && isDirectory(named.path)) tables.addFolder(named.table, named.path);
+    else if (named) tables.add(named.table, await filesOf(named.path));
     else if (given === STANDARD_INPUT) continue;
-    else if (isGlob(given) || !statOf(given).isDirectory())
-      for (const path of await filesOf(given)) tables.addFile(path);
+    else if (!isDirectory(given)) for (const path of await filesOf(given)) tables.addFile(path);
     else {
       tables.addDirectory(given);
       everyTable = true;
@@ -49,25 +54,48 @@ export async function assignInputs(
   if (givens.includes(STANDARD_INPUT)) tables.addStandardInput();
 
   const { parts } = tables;
-  const running = preferTests(tests).filter(({ table }) => everyTable || table === null || parts.has(table));
+  const hasInput = (table: string): boolean => parts.has(table) || tables.others.has(table);
+  const running = preferTests(tests).filter(({ table }) => everyTable || table === null || hasInput(table));
   const needed = new Set(running.flatMap(tablesReadBy));
   // Beside tables with tests, one that only declares types is checked if it has an input, and is not missed otherwise.
   for (const standIn of tests.filter(isStandIn)) {
     const table = standIn.table!;
-    if (needed.has(table) || !(parts.has(table) || (everyTable && tables.globbed.get(table)?.length))) continue;
+    if (needed.has(table) || !(hasInput(table) || (everyTable && tables.globbed.get(table)?.length))) continue;
     running.push(standIn);
     needed.add(table);
   }
   // A parent that was not named may say where its files are.
   for (const name of needed) if (!parts.has(name)) tables.add(name, tables.globbed.get(name) ?? []);
-  const ordered = tables.names.filter((name) => needed.has(name) && parts.has(name));
-  return { parts: new Map(ordered.map((name) => [name, parts.get(name)!])), tests: running };
+  const { problems, notices } = tables.unread(needed);
+  const ordered = tables.names.filter((name) => needed.has(name) && parts.has(name) && !problems.has(name));
+  return { parts: new Map(ordered.map((name) => [name, parts.get(name)!])), tests: running, problems, notices };
+}
+
+function isDirectory(path: string): boolean {
+  return path !== STANDARD_INPUT && !isGlob(path) && statOf(path).isDirectory();
+}
+
+function identityOf(table: string, path: string): string {
+  return path === STANDARD_INPUT ? path : `${table}\0${resolve(path)}`;
+}
+
+function noDataIn(path: string): RowgateError {
+  return new RowgateError(`No data file matches ${path}. Check the path.`);
+}
+
+function listed(paths: readonly string[]): string {
+  const more = paths.length - MOST_LISTED;
+  return paths.slice(0, MOST_LISTED).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }
 
 export async function filesOf(path: string): Promise<string[]> {
   if (path === STANDARD_INPUT) return [path];
-  const found = isGlob(path) ? await expandGlobs([path]) : statOf(path).isDirectory() ? dataFilesIn(path) : [path];
-  if (found.length === 0) throw new RowgateError(`No data file matches ${path}. Check the path.`);
+  const found = isGlob(path)
+    ? await expandGlobs([path])
+    : isDirectory(path)
+      ? entriesIn(path).filter(formatOfPath)
+      : [path];
+  if (found.length === 0) throw noDataIn(path);
   return found;
 }
 
@@ -75,6 +103,10 @@ class Tables {
   readonly names: readonly string[];
   readonly parts = new Map<string, string[]>();
   readonly globbed = new Map<string, readonly string[]>();
+  /** What lies among a table's files, and is of no known format. */
+  readonly others = new Map<string, Set<string>>();
+  /** Files that look like a table's parts, but lie outside its folder. */
+  private readonly strays: { readonly table: string; readonly path: string }[] = [];
   private readonly tested: readonly string[];
   private readonly owners = new Map<string, string>();
   private readonly taken = new Set<string>();
@@ -107,7 +139,7 @@ class Tables {
 
   add(table: string, paths: readonly string[]): void {
     for (const path of paths) {
-      const identity = path === STANDARD_INPUT ? path : `${table}\0${resolve(path)}`;
+      const identity = identityOf(table, path);
       if (path === STANDARD_INPUT && this.taken.has(identity))
         throw new RowgateError('Standard input can be read only once. Name it once.');
       if (this.taken.has(identity)) continue;
@@ -127,15 +159,50 @@ class Tables {
     this.add(table, [path]);
   }
 
+  addFolder(table: string, folder: string): void {
+    if (!this.addEntries(table, entriesIn(folder))) throw noDataIn(folder);
+  }
+
   /** A folder that is named for a table holds its parts. */
   addDirectory(directory: string): void {
-    const files = dataFilesIn(directory).map((path) => ({ path, owner: this.ownerOf(path) }));
-    const top = files.some(({ owner }) => owner) ? resolve(directory) : dirname(resolve(directory));
-    for (const { path, owner } of files) {
+    const entries = entriesIn(directory).map((path) => ({
+      path,
+      owner: this.isPart(path) ? this.ownerOf(path) : undefined,
+    }));
+    const top = entries.some(({ owner }) => owner) ? resolve(directory) : dirname(resolve(directory));
+    const inFolders = new Map<string, string[]>();
+    for (const { path, owner } of entries) {
       const folders = relative(top, dirname(resolve(path))).split(sep);
-      const table = owner ?? folders.map((name) => this.named(name)).findLast(Boolean);
-      if (table) this.add(table, [path]);
+      const folder = folders.map((name) => this.named(name)).findLast(Boolean);
+      const table = owner ?? folder;
+      if (table && this.isPart(path)) this.add(table, [path]);
+      if (table && table === folder && !inFolders.get(table)?.push(path)) inFolders.set(table, [path]);
+      const namesake = this.named(basename(path).split('.')[0]!) ?? this.named(basename(resolve(directory)));
+      if (!table && namesake && (this.isPart(path) || holdsData(path))) this.strays.push({ table: namesake, path });
     }
+    for (const [table, paths] of inFolders) this.addEntries(table, paths);
+  }
+
+  /** What to say of the files of these tables that no input has taken. */
+  unread(tables: ReadonlySet<string>): Pick<Assignment, 'problems' | 'notices'> {
+    const problems = new Map<string, string>();
+    const notices: string[] = [];
+    for (const table of tables) {
+      const isUnread = (path: string): boolean => !this.taken.has(identityOf(table, path));
+      const paths = [...(this.others.get(table) ?? [])].filter(isUnread);
+      const data = paths.filter(holdsData);
+      if (data.length > 0) {
+        problems.set(
+          table,
+          `${table} has data that is not named as a format that rowgate reads: ${listed(data)}. Unpack or convert it, add an extension such as .csv, or choose the files with a glob, as in '${table}=${dirname(data[0]!)}/*.csv'.`,
+        );
+      }
+      const strays = this.strays.filter((stray) => stray.table === table).map(({ path }) => path);
+      const rest = [...paths.filter((path) => !holdsData(path)), ...strays.filter(isUnread)];
+      if (rest.length > 0)
+        notices.push(`Not read as parts of ${table}: ${listed(rest)}. Name any that is one, as in ${table}=FILE.`);
+    }
+    return { problems, notices };
   }
 
   addStandardInput(): void {
@@ -146,6 +213,19 @@ class Tables {
       );
     }
     this.add(open[0]!, [STANDARD_INPUT]);
+  }
+
+  /** False if none of them is data. */
+  private addEntries(table: string, paths: readonly string[]): boolean {
+    const [parts, others] = [paths.filter((path) => this.isPart(path)), paths.filter((path) => !this.isPart(path))];
+    if (parts.length === 0 && !others.some(holdsData)) return false;
+    this.add(table, parts);
+    this.others.set(table, new Set([...(this.others.get(table) ?? []), ...others]));
+    return true;
+  }
+
+  private isPart(path: string): boolean {
+    return formatOfPath(path) !== undefined || this.owners.has(resolve(path));
   }
 
   private ownerOf(path: string): string | undefined {

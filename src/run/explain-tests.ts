@@ -1,4 +1,5 @@
 import type { ExplainedResult } from '../report/explanations.js';
+import { Publication } from '../write/publication.js';
 import { newIdentity } from './defaults.js';
 import type { RunOptions } from './options.js';
 import { runOnFiles } from './run-on-files.js';
@@ -16,7 +17,10 @@ export async function explainTests(options: RunOptions): Promise<Explanations> {
   const { suite, tests } = await selectedTests(options);
   const unstored = tests.map((test) => ({ ...test, storeAs: 'ephemeral' as const }));
   const survey = new Survey(false);
-  const { summary } = await runOnFiles(suite, unstored, { ...options, watcher: survey }, newIdentity(suite));
+  const { summary } = await Publication.after(
+    (publication) => runOnFiles(suite, unstored, { ...options, publication, watcher: survey }, newIdentity(suite)),
+    options.signal,
+  );
   const results = survey
     .join(summary.results)
     .filter(({ result: { status, failed_records } }) => failed_records || (status !== 'pass' && status !== 'skipped'))

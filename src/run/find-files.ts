@@ -1,7 +1,6 @@
-import { type Dirent, existsSync, readdirSync, type Stats, statSync } from 'node:fs';
-import { isAbsolute, join, relative } from 'node:path';
+import { type Dirent, existsSync, fstatSync, readdirSync, type Stats, statSync } from 'node:fs';
+import { isAbsolute, join, relative, sep } from 'node:path';
 import { messageOf, RowgateError } from '../data/errors.js';
-import { formatOfPath } from '../read/formats.js';
 
 const NEVER_ENTERED = new Set(['node_modules', 'target', 'dbt_packages', 'logs']);
 const byNumberAndName = (a: string, b: string): number => {
@@ -20,8 +19,24 @@ export function statOf(path: string): Stats {
   }
 }
 
-/** The files of a known format in and below a directory. `part-2` comes before `part-10`. */
-export function dataFilesIn(directory: string): string[] {
+/** Differs after any write to the file, even one that keeps its size and its date. Undefined for what is no file. */
+export function versionOf(file: string | number): string | undefined {
+  if (typeof file === 'string' && !existsSync(file)) return undefined;
+  const stats = typeof file === 'string' ? statSync(file, { bigint: true }) : fstatSync(file, { bigint: true });
+  return stats.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeNs} ${stats.ctimeNs}` : undefined;
+}
+
+export function changedWhileRead(name: string): RowgateError {
+  return new RowgateError(
+    `${name} changed while it was read, so a verdict would not be about what it holds now. Run again once it is complete, or test a copy.`,
+  );
+}
+
+/**
+ * What is in and below a directory, apart from hidden files and markers. A folder that is never entered ends with a
+ * separator. `part-2` comes before `part-10`.
+ */
+export function entriesIn(directory: string): string[] {
   let entries: Dirent[];
   try {
     entries = readdirSync(directory, { withFileTypes: true });
@@ -29,11 +44,11 @@ export function dataFilesIn(directory: string): string[] {
     throw new RowgateError(`Can't list ${directory}: ${messageOf(error)}.`);
   }
   return entries
-    .filter(({ name }) => !name.startsWith('.') && !name.startsWith('~$'))
+    .filter(({ name }) => !name.startsWith('.') && !name.startsWith('~$') && name !== '_SUCCESS')
     .flatMap((entry) => {
       const path = join(directory, entry.name);
-      if (entry.isDirectory()) return NEVER_ENTERED.has(entry.name) ? [] : dataFilesIn(path);
-      return formatOfPath(path) ? [path] : [];
+      if (!entry.isDirectory()) return [path];
+      return NEVER_ENTERED.has(entry.name) ? [path + sep] : entriesIn(path);
     })
     .sort(byNumberAndName);
 }

@@ -3,6 +3,7 @@ import type { InputFormat } from '../read/input.js';
 import type { Suite } from '../rules/suite.js';
 import type { Samples, Summary } from '../verdict/summary.js';
 import type { ExportDestination } from '../write/destination.js';
+import type { Publication } from '../write/publication.js';
 
 /** The options of `rowgate test`, by the names of its flags. */
 export interface RunOptions {
@@ -74,6 +75,8 @@ export interface RunOptions {
 
 /** What a command adds, and the library does not promise. */
 export interface CommandOptions extends RunOptions {
+  /** Where the outputs wait once they are complete. */
+  readonly publication: Publication;
   /** Other files that will be written, so that none of them can be an input. */
   readonly otherOutputs?: readonly string[] | undefined;
 }

@@ -43,6 +43,7 @@ export async function runInSource(
     keep: options.keep,
     schema: options.schema,
     escapeFormulas: options.escapeFormulas ?? true,
+    publication: options.publication,
   };
   refuseBadExportOptions(exportOptions);
   const store = options.store ?? (options.storeFailures || undefined);
@@ -52,6 +53,7 @@ export async function runInSource(
     url,
     identity,
     signal: options.signal,
+    publication: options.publication,
     export: options.export === url || options.export,
     exportOptions,
     store: tests.some(settings.storageOf) ? store === url || store : undefined,

@@ -6,7 +6,7 @@ import { RowgateError } from '../data/errors.js';
 import type { RunIdentity } from '../data/invalid-row.js';
 import type { Suite, Test } from '../rules/suite.js';
 import type { Summary } from '../verdict/summary.js';
-import { AtomicFile } from '../write/atomic-file.js';
+import type { WaitingFile } from '../write/publication.js';
 import { newIdentity } from './defaults.js';
 import { refuseOverwrites } from './guard-inputs.js';
 import type { CommandOptions, RunOptions, RunOutcome } from './options.js';
@@ -27,44 +27,36 @@ export async function runOnBaseline(
   refuseOverwrites([path], [...(typeof options.export === 'string' ? [options.export] : []), ...otherOutputs]);
   const baseline = readBaseline(path);
   const ledger = new Ledger(suite.tests, baseline, options.maskKey);
-  const file = prune ? new AtomicFile(path) : undefined;
-  try {
-    const outcome = await runOnFiles(suite, tests, { ...options, track: ledger.track }, identity);
-    const { summary } = outcome;
-    const fixed = summary.results.reduce((sum, result) => sum + (result.fixed ?? 0), 0);
-    const notices = [...summary.notices, ...strayNotices(ledger, summary, path)];
-    if (fixed > 0) {
-      if (file) await publish(file, { ...baseline, tests: ledger.remaining() });
-      const failures = `${fixed} fixed failure${fixed === 1 ? '' : 's'}`;
-      notices.push(
-        file
-          ? `Dropped ${failures} from ${path}.`
-          : `${path} still lists ${failures}, which could return unnoticed. --prune drops the fixed.`,
-      );
-    }
-    return { ...outcome, summary: { ...summary, notices } };
-  } finally {
-    file?.abort();
+  const file = prune ? options.publication.openFile(path) : undefined;
+  const outcome = await runOnFiles(suite, tests, { ...options, track: ledger.track }, identity);
+  const { summary } = outcome;
+  const fixed = summary.results.reduce((sum, result) => sum + (result.fixed ?? 0), 0);
+  const notices = [...summary.notices, ...strayNotices(ledger, summary, path)];
+  if (fixed > 0) {
+    if (file) await write(file, { ...baseline, tests: ledger.remaining() });
+    const failures = `${fixed} fixed failure${fixed === 1 ? '' : 's'}`;
+    notices.push(
+      file
+        ? `Dropped ${failures} from ${path}.`
+        : `${path} still lists ${failures}, which could return unnoticed. --prune drops the fixed.`,
+    );
   }
+  return { ...outcome, summary: { ...summary, notices } };
 }
 
 /** Records the run's failures in `path`, unless a test can't run: its failures would be unknown, and not absent. */
-export async function recordBaseline(rules: Suite, options: RunOptions, path: string): Promise<Summary> {
+export async function recordBaseline(rules: Suite, options: CommandOptions, path: string): Promise<Summary> {
   refuseSource(options);
   const suite = withoutStorage(rules);
   const tests = selectTests(suite, options);
   const ledger = new Ledger(suite.tests);
-  const file = new AtomicFile(path);
-  try {
-    const recording = { ...options, otherOutputs: [path], track: ledger.track };
-    const { summary } = await runOnFiles(suite, tests, recording, newIdentity(suite));
-    if (summary.status === 'error') return summary;
-    const failures = ledger.remaining();
-    await publish(file, { tests: failures, maskCheck: maskCheckFor(failures, options.maskKey) });
-    return summary;
-  } finally {
-    file.abort();
-  }
+  const file = options.publication.openFile(path);
+  const recording = { ...options, otherOutputs: [path], track: ledger.track };
+  const { summary } = await runOnFiles(suite, tests, recording, newIdentity(suite));
+  if (summary.status === 'error') return summary;
+  const failures = ledger.remaining();
+  await write(file, { tests: failures, maskCheck: maskCheckFor(failures, options.maskKey) });
+  return summary;
 }
 
 function refuseSource({ source }: RunOptions): void {
@@ -80,7 +72,7 @@ function strayNotices(ledger: Ledger, { tables }: Summary, path: string): string
     .map((name) => `${path} lists failures of ${name}, which is no test now. Rename or remove those lines.`);
 }
 
-async function publish(file: AtomicFile, baseline: Baseline): Promise<void> {
+async function write(file: WaitingFile, baseline: Baseline): Promise<void> {
   for (const text of baselineText(baseline)) file.write(text);
   await file.commit();
 }

@@ -20,7 +20,7 @@ import { untilDone } from './until-done.js';
 
 const DEFAULT_STORE = 'target';
 
-/** Runs the tests in this process. Nothing is published unless the whole run completes. */
+/** Runs the tests in this process. Its outputs are left waiting in `options.publication`. */
 export async function runOnFiles(
   rules: Suite,
   tests: readonly Test[],
@@ -59,17 +59,15 @@ export async function runOnFiles(
       await options.watcher?.finish(validation, pace([], options.signal));
       summary = stored?.addViews(validation.summary(), validation.reported()) ?? validation.summary();
       refuseAllSkipped(summary);
-      // What is likeliest to fail is published first: a database's transaction, the export, and then mere renames.
-      if (store?.prepare) store.prepare();
-      else await store?.commit();
+      // Before the export, since stored failures are replaced: if only they are published, a retry doubles nothing.
+      await store?.commit(options.publication);
     });
     const rows = run.invalidRows(validation, pace([sink, store], options.signal), gate?.tapOf);
     await untilDone(
       rows.pipe(concatWith(conclude.pipe(ignoreElements())), sink?.operator ?? unchanged),
       options.signal,
     );
-    if (store?.prepare) await store.commit();
-    await outputs?.publish(summary);
+    await outputs?.commit(summary);
     const ran = new Set(assignment.tests);
     const notices = [...summary.notices, ...(outputs?.notices ?? [])];
     return outcomeOf(
@@ -105,7 +103,7 @@ export function withReadingOptions(suite: Suite, { reading }: RunOptions): Suite
 export async function exportFor(
   suite: Suite,
   { tests, parts }: Assignment,
-  options: RunOptions,
+  options: CommandOptions,
 ): Promise<ExportSink | undefined> {
   if (options.export === undefined) return undefined;
   if (options.export === true)
@@ -118,6 +116,7 @@ export async function exportFor(
     strategy: options.writeStrategy,
     keep: options.keep,
     endless: options.window !== undefined,
+    publication: options.window === undefined ? options.publication : undefined,
     schema: options.schema,
     escapeFormulas: options.escapeFormulas ?? true,
   });

@@ -9,7 +9,7 @@ import { FileParent } from './live/parent.js';
 import { windowsOf } from './live/span.js';
 import { objectionToEndless, refuseTests, tableNamed, testedTables } from './live/stream-tests.js';
 import { WindowedInput } from './live/windowed-input.js';
-import type { RunOptions, RunOutcome } from './options.js';
+import type { CommandOptions, RunOptions, RunOutcome } from './options.js';
 import { exportFor, pathsOf, withReadingOptions } from './run-on-files.js';
 import { TableInputs } from './table-inputs.js';
 
@@ -17,13 +17,14 @@ import { TableInputs } from './table-inputs.js';
 export async function runOnWindows(
   rules: Suite,
   selected: readonly Test[],
-  options: RunOptions,
+  options: CommandOptions,
   identity: RunIdentity,
 ): Promise<RunOutcome> {
   refuseBoundedOptions(options);
   const windows = windowsOf(options);
   const suite = withReadingOptions(rules, options);
   const assignment = await assignInputs(suite, selected, options.inputs ?? [], options.stdin !== undefined);
+  for (const problem of assignment.problems.values()) throw new RowgateError(problem);
   const table = streamedTable(assignment);
   const tests = assignment.tests.filter((test) => test.table === table);
   const parentNames = [...assignment.parts.keys()].filter(
@@ -45,12 +46,12 @@ export async function runOnWindows(
   try {
     const outcome = await stream.run({
       ...{ table, tests, settings, ...windows },
-      suite: { ...suite, notices: [...suite.notices, ...idleSettings(tests, options)] },
+      suite: { ...suite, notices: [...suite.notices, ...assignment.notices, ...idleSettings(tests, options)] },
       skipped: selected.filter((test) => !tests.includes(test)),
       parents: new Map(parentNames.map((name) => [name, new FileParent(inputsOf(name))])),
       gated: outputs !== undefined,
     });
-    await outputs?.publish(outcome.summary);
+    await outputs?.commit(outcome.summary);
     return { ...outcome, lateNotices: [...stream.lateNotices, ...(outputs?.notices ?? [])] };
   } finally {
     await Promise.allSettled([sink?.abort(), outputs?.release(), inputs.close()]);

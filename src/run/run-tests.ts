@@ -4,6 +4,7 @@ import { RowgateError } from '../data/errors.js';
 import { compileDateFormat } from '../data/spelling/date-format.js';
 import type { Suite, Test } from '../rules/suite.js';
 import { isStandIn } from '../rules/type-checks.js';
+import { Publication } from '../write/publication.js';
 import { newIdentity } from './defaults.js';
 import { type CommandOptions, RUN_OPTIONS, type RunOptions, type RunOutcome } from './options.js';
 import { refuseAllSkipped } from './refuse-all-skipped.js';
@@ -20,7 +21,7 @@ import { runOnFiles } from './run-on-files.js';
 export async function runTests(options: RunOptions): Promise<RunOutcome> {
   refuseStrayOptions(options, RUN_OPTIONS);
   refuseBadSettings(options);
-  return runCommand(options);
+  return Publication.after((publication) => runCommand({ ...options, publication }), options.signal);
 }
 
 /** As `runTests`, for options that a command has parsed, among flags of its own. */

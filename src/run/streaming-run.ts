@@ -37,7 +37,9 @@ export class StreamingRun {
   async start(settings: ValidationSettings): Promise<Validation> {
     const headers = new Map<string, Header>();
     for (const [name, inputs] of this.inputs) headers.set(name, await inputs.header());
-    this.validation = new Validation(this.suite, this.assignment.tests, headers, settings);
+    const { tests, problems, notices } = this.assignment;
+    this.validation = new Validation(this.suite, tests, headers, { ...settings, inputProblems: problems });
+    for (const notice of notices) this.validation.run.notices.add(notice);
     return this.validation;
   }
 

@@ -6,7 +6,7 @@ import { openInput } from '../read/open-input.js';
 import type { Table } from '../rules/suite.js';
 import type { Header } from '../stream/state/settings.js';
 import { STANDARD_INPUT } from './assign-inputs.js';
-import { statOf } from './find-files.js';
+import { changedWhileRead, statOf, versionOf } from './find-files.js';
 import { carriesTypes, widenedFor } from './joint-header.js';
 import type { RunOptions } from './options.js';
 import { untilDone } from './until-done.js';
@@ -19,6 +19,8 @@ export class TableInputs {
   private current: Input | undefined;
   /** A pipe is opened for its header, before this is known. */
   private needed: readonly string[] | undefined;
+  /** Of each file, from when it is first opened until it has been read. */
+  private readonly versions = new Map<string, string | undefined>();
 
   constructor(
     private readonly table: Table,
@@ -46,7 +48,7 @@ export class TableInputs {
     return header;
   }
 
-  /** Each part is closed when the next is asked for. */
+  /** Each part is closed when the next is asked for. A file that has changed since it was first opened is an error. */
   async *parts(needed: readonly string[] | undefined): AsyncGenerator<Input> {
     this.needed = needed;
     for (const path of this.paths) {
@@ -54,6 +56,8 @@ export class TableInputs {
       const input = this.current;
       yield Object.create(input, { name: { value: this.describe(input, path).name } });
       await this.close();
+      if (path !== STANDARD_INPUT && versionOf(path) !== this.versions.get(path)) throw changedWhileRead(path);
+      this.versions.delete(path);
     }
   }
 
@@ -70,6 +74,7 @@ export class TableInputs {
   private async open(path: string): Promise<Input> {
     const { inputFormat, limits, blockSize, signal } = this.options;
     signal?.throwIfAborted();
+    if (path !== STANDARD_INPUT && !this.versions.has(path)) this.versions.set(path, versionOf(path));
     const opening = openInput(this.sourceOf(path), {
       format: inputFormat,
       reading: this.table.reading,

@@ -2,7 +2,6 @@ import { messageOf, RowgateError } from '../data/errors.js';
 import type { RunIdentity } from '../data/invalid-row.js';
 import { DatabaseError } from '../database/database.js';
 import { reportPage } from '../report/html/page.js';
-import { AtomicFile } from '../write/atomic-file.js';
 import { readExportHistory } from '../write/export-history.js';
 import type { RuleCount } from '../write/rule-count.js';
 import type { CommandOptions, RunOptions, RunOutcome } from './options.js';
@@ -17,19 +16,15 @@ export async function withReport(
   run: (options: WatchedOptions) => Promise<RunOutcome>,
 ): Promise<RunOutcome> {
   if (path === '-' || path === '') throw new RowgateError('--report needs a file, such as report.html.');
-  const file = new AtomicFile(path);
-  try {
-    const { history, notices } = await earlierRuns(options, identity);
-    const watcher = new Survey(true);
-    const outcome = await run({ ...options, watcher, otherOutputs: [...(options.otherOutputs ?? []), path] });
-    const summary = { ...outcome.summary, notices: [...outcome.summary.notices, ...notices] };
-    const inSource = options.source !== undefined;
-    file.write(reportPage({ identity, summary, tests: watcher.join(summary.results), history, inSource }));
-    await file.commit();
-    return outcome;
-  } finally {
-    file.abort();
-  }
+  const file = options.publication.openFile(path);
+  const { history, notices } = await earlierRuns(options, identity);
+  const watcher = new Survey(true);
+  const outcome = await run({ ...options, watcher, otherOutputs: [...(options.otherOutputs ?? []), path] });
+  const summary = { ...outcome.summary, notices: [...outcome.summary.notices, ...notices] };
+  const inSource = options.source !== undefined;
+  file.write(reportPage({ identity, summary, tests: watcher.join(summary.results), history, inSource }));
+  await file.commit();
+  return outcome;
 }
 
 /** Read before this run replaces or prunes them. A report is still of use without its trend. */

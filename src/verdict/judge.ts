@@ -46,7 +46,7 @@ export class Judge {
       return { evaluate: compileEvaluator(aggregate.arg, clock), accumulator, state: accumulator.empty() };
     });
     this.needsRows = this.gatherings.some((gathering) => gathering !== undefined);
-    this.places = new Map(columns.map(({ name }, place) => [name, place]));
+    this.places = new Map(this.needsRows ? columns.map(({ name }, place) => [name, place]) : []);
     this.readsMasked = this.failCalc.aggregates
       .flatMap(columnsOf)
       .some((name) => columns[this.places.get(name)!]!.masked);

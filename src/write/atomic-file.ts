@@ -3,6 +3,7 @@ import {
   closeSync,
   constants,
   existsSync,
+  linkSync,
   openSync,
   realpathSync,
   renameSync,
@@ -12,8 +13,9 @@ import {
 } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { PartlyPublished } from '../data/errors.js';
 import { refuseUrlAsPath } from '../database/url.js';
-import { prepareFolder, workingName } from './files/working-files.js';
+import { prepareFolder, removeWorkingFile, workingName } from './files/working-files.js';
 import { writing, writingAsync } from './files/write-error.js';
 
 const EARLY_FLUSH_BYTES = 2 ** 23;
@@ -75,33 +77,83 @@ export class AtomicFile {
   }
 
   abort(): void {
-    rmSync(this.temporary, { force: true });
+    removeWorkingFile(this.temporary);
   }
 }
 
-interface Publication {
+interface PublishOptions {
   /** Deleted once the files are in place. */
   readonly obsolete?: readonly string[];
   /** The last chance to call it off, by throwing. */
-  readonly confirm?: () => void;
+  readonly confirm?: () => unknown;
 }
 
-/** Whatever can run out of space is done for all the files before the first one is renamed. */
+/** Publishes all the files or none. Whatever can run out of space is done before the first one is renamed. */
 export async function publishFiles(
   files: readonly AtomicFile[],
-  { obsolete = [], confirm }: Publication = {},
+  { obsolete = [], confirm }: PublishOptions = {},
 ): Promise<void> {
   try {
     for (const file of files) await file.flush();
-    confirm?.();
-    for (const file of files) writing(file.path, () => renameSync(file.temporary, file.target));
-    for (const path of obsolete) writing(path, () => rmSync(path, { force: true }));
+    await confirm?.();
+    applyAll([...files, ...obsolete.filter((path) => existsSync(path)).map((path) => ({ path, target: path }))]);
   } catch (error) {
     for (const file of files) file.abort();
     throw error;
   }
   // Not every system can flush a folder.
   for (const folder of new Set(files.map(({ target }) => dirname(target)))) await flush(folder, 'r').catch(() => {});
+}
+
+/** `temporary` takes the place of `target`. Without one, `target` is deleted. */
+interface Change {
+  readonly path: string;
+  readonly target: string;
+  readonly temporary?: string;
+}
+
+/** If one change fails, those before it are taken back. */
+function applyAll(changes: readonly Change[]): void {
+  const backups = changes.map(({ target }, place) => (place < changes.length - 1 ? backUp(target) : undefined));
+  let applied = 0;
+  try {
+    for (const { path, target, temporary } of changes) {
+      writing(path, () => (temporary ? renameSync(temporary, target) : rmSync(target, { force: true })));
+      applied++;
+    }
+  } catch (error) {
+    const left = changes.slice(0, applied).filter(({ target }, place) => !restore(target, backups[place]));
+    throw left.length === 0
+      ? error
+      : new PartlyPublished(
+          left.map(({ path }) => path),
+          error,
+        );
+  } finally {
+    for (const backup of backups) if (backup) removeWorkingFile(backup);
+  }
+}
+
+/** A second name for the file's present content, if there is such a file. */
+function backUp(target: string): string | undefined {
+  if (!existsSync(target)) return undefined;
+  const backup = join(dirname(target), workingName('old'));
+  try {
+    linkSync(target, backup);
+  } catch {
+    // Not every file system has links. That matters only if a later change fails, and `restore` then says so.
+  }
+  return backup;
+}
+
+function restore(target: string, backup: string | undefined): boolean {
+  try {
+    if (backup) renameSync(backup, target);
+    else rmSync(target);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 async function flush(path: string, flags: string): Promise<void> {

@@ -4,6 +4,7 @@ import type { NamedType } from '../data/data-type.js';
 import type { InvalidRow } from '../data/invalid-row.js';
 import type { TextRow } from '../data/value.js';
 import type { StoredFailures } from '../verdict/summary.js';
+import type { Publication } from './publication.js';
 
 export interface ExportOptions {
   /** Follows `ATA_INVALID_RECORDS_` in a directory or database. */
@@ -26,6 +27,8 @@ export interface ExportOptions {
   readonly endless?: boolean | undefined;
   /** How many bytes of rows may wait for a slow destination before the run fails. Default: 128 MiB. */
   readonly bufferBytes?: number | undefined;
+  /** With one, the complete export waits there for the run's other outputs. */
+  readonly publication?: Publication | undefined;
 }
 
 /** Receives the export as Arrow tables, one at a time: a promise from `write` holds back the next. */
@@ -69,9 +72,8 @@ export interface Store {
   /** @param definition JSON from which `rowgate show` computes the rows. */
   view(target: StoreTarget, definition: unknown): StoredFailures;
   room(): Promise<void> | undefined;
-  /** Does all that can run out of space, so that `commit` only renames. A database has no such step. */
-  prepare?(): void;
-  commit(): Promise<void>;
+  /** With a publication, the tables wait there for the run's other outputs. */
+  commit(publication?: Publication): Promise<void>;
   abort(): Promise<void>;
 }
 

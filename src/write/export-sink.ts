@@ -1,4 +1,4 @@
-import { Observable, Subject, takeUntil } from 'rxjs';
+import { Observable, Subject, takeUntil, tap } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
 import type { InvalidRow } from '../data/invalid-row.js';
 import { exportTable, weightOf } from './arrow/export-table.js';
@@ -42,14 +42,17 @@ export class BatchingSink implements ExportSink {
       // The error waits until everything is released, as the process may end as soon as it arrives.
       const fail = (error: unknown): void => void this.abort().then(() => subscriber.error(error));
       subscriber.add(() => void this.abort());
-      source.pipe(takeUntil(this.stop)).subscribe({
-        next: (row) => {
-          this.add(row);
-          subscriber.next(row);
-        },
-        error: fail,
-        complete: () => this.publish().then(() => subscriber.complete(), fail),
-      });
+      // What an operator throws becomes the stream's error. RxJS would only report what a subscriber throws, and go on.
+      source
+        .pipe(
+          takeUntil(this.stop),
+          tap((row) => this.add(row)),
+        )
+        .subscribe({
+          next: (row) => subscriber.next(row),
+          error: fail,
+          complete: () => this.publish().then(() => subscriber.complete(), fail),
+        });
     });
 
   room(): Promise<void> | undefined {

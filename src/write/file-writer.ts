@@ -4,10 +4,12 @@ import { isDatabaseUrl, withoutSecrets } from '../database/url.js';
 import type { TableWriter } from './destination.js';
 import { isStream, type Output, openOutput } from './files/output.js';
 import { createEncoder, type Encoder, formatOfExtension } from './formats/encoder.js';
+import type { Publication } from './publication.js';
 
 interface FileOptions {
   readonly escapeFormulas: boolean;
   readonly append?: boolean;
+  readonly publication?: Publication | undefined;
 }
 
 /** Writes tables to one file, in the format of its extension. A stream that has none gets CSV. */
@@ -19,12 +21,13 @@ export async function openFileWriter(path: string, schema: Schema, options: File
     );
   }
   const encoder = await createEncoder(format, schema, options.escapeFormulas);
-  if (!options.append || isStream(path)) return encodingWriter(encoder, await openOutput(path), encoder.header);
+  if (!options.append || isStream(path))
+    return encodingWriter(encoder, await openOutput(path, options.publication), encoder.header);
   if (!encoder.header) {
     throw new RowgateError(`Can't append to ${path}. Use a .csv or .jsonl file, a directory or a database.`);
   }
   const { AppendedFile } = await import('./files/appended-file.js');
-  return encodingWriter(encoder, new AppendedFile(path, encoder.header), undefined);
+  return encodingWriter(encoder, new AppendedFile(path, encoder.header, options.publication), undefined);
 }
 
 /** The header waits for the first rows, so that a run which can't start prints nothing. */

@@ -10,11 +10,11 @@ import { formatOfExtension } from './formats/encoder.js';
 export async function openExport(destination: ExportDestination, options: ExportOptions): Promise<ExportSink> {
   refuseBadExportOptions(options);
   if (typeof destination === 'function') return new BatchingSink({ write: destination }, options);
-  if (typeof destination !== 'string') return new BatchingSink(destination, options);
+  if (typeof destination !== 'string') return new BatchingSink(inTransaction(destination, options), options);
   switch (destinationKind(destination)) {
     case 'database': {
       const { openDatabaseExport } = await import('./database/export.js');
-      return new BatchingSink(await openDatabaseExport(destination, options), options);
+      return new BatchingSink(inTransaction(await openDatabaseExport(destination, options), options), options);
     }
     case 'directory': {
       const { openDirectoryExport } = await import('./directory/export.js');
@@ -29,6 +29,16 @@ export async function openExport(destination: ExportDestination, options: Export
   }
 }
 
+function inTransaction(writer: TableWriter, { publication }: ExportOptions): TableWriter {
+  if (publication === undefined) return writer;
+  const abort = (): unknown => writer.abort?.();
+  return {
+    write: (table) => writer.write(table),
+    commit: () => publication.add({ name: 'the export', commit: () => writer.commit?.(), abort }),
+    abort,
+  };
+}
+
 /** @param flowing Its reader gets each row as it is written. */
 function openSingleFile(path: string, options: ExportOptions, flowing: boolean): Promise<TableWriter> {
   if (options.keep !== undefined) {
@@ -41,6 +51,6 @@ function openSingleFile(path: string, options: ExportOptions, flowing: boolean):
       `An endless stream can't export to ${path}, since a file is published only at the end. Export to a directory, a database or -.`,
     );
   }
-  const { escapeFormulas, strategy } = options;
-  return openFileWriter(path, EXPORT_SCHEMA, { escapeFormulas, append: strategy === 'append' });
+  const { escapeFormulas, strategy, publication } = options;
+  return openFileWriter(path, EXPORT_SCHEMA, { escapeFormulas, append: strategy === 'append', publication });
 }

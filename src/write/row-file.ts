@@ -8,6 +8,7 @@ import { distinctNames } from './distinct-names.js';
 import { openFileWriter } from './file-writer.js';
 import { isStream } from './files/output.js';
 import { formatOfExtension } from './formats/encoder.js';
+import type { Publication } from './publication.js';
 import { RowBatcher } from './row-batcher.js';
 
 export interface RowFile {
@@ -25,7 +26,7 @@ export interface RowFile {
 export async function openRowFile(
   destination: string,
   columns: readonly NamedType[],
-  options: { readonly escapeFormulas: boolean },
+  options: { readonly escapeFormulas: boolean; readonly publication?: Publication },
 ): Promise<RowFile> {
   const format = formatOfExtension(destination) ?? 'csv';
   const given = columns.map(({ name }) => name);

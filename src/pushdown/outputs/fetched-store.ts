@@ -17,7 +17,7 @@ export function fetchedStore(source: Source, store: Store, compilation: Compilat
       }
       return table.location;
     },
-    commit: () => store.commit(),
+    commit: (publication) => store.commit(publication),
     abort: () => store.abort(),
   };
 }

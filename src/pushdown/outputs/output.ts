@@ -1,4 +1,5 @@
 import type { StoredFailures } from '../../verdict/summary.js';
+import type { Publication } from '../../write/publication.js';
 import type { CompiledTest } from '../compile/compiled-test.js';
 import type { RowSource } from '../compile/invalid-rows.js';
 
@@ -15,6 +16,6 @@ export interface StoreOutput {
   /** Throws a `RowgateError` for a name that can't be used. */
   check?(target: StoredFailures): void;
   write(test: CompiledTest, target: StoredFailures): Promise<StoredFailures>;
-  commit?(): Promise<void>;
+  commit?(publication: Publication): Promise<void>;
   abort?(): Promise<void>;
 }

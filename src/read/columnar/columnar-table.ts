@@ -14,6 +14,8 @@ export interface TableField extends NamedType {
 }
 
 const BATCH_ROWS = 8192;
+/** Bounds the memory of a batch of a very wide table. */
+const BATCH_CELLS = 2 ** 21;
 const TYPICAL_ROW_BYTES = 128;
 
 /** What Arrow and Parquet share: a typed header, the fields that a run needs, and vectors cut into batches. */
@@ -60,7 +62,8 @@ export class ColumnarTable<Field extends TableField> {
 
   /** `vectors` holds `length` rows of each needed field. */
   *batches(vectors: readonly Vector[], length: number): Generator<Batch> {
-    const rows = Math.ceil(length / Math.ceil(length / this.batchRows));
+    const mostRows = Math.min(this.batchRows, Math.ceil(BATCH_CELLS / vectors.length));
+    const rows = Math.ceil(length / Math.ceil(length / mostRows));
     for (let start = 0; start < length; start += rows) {
       const end = Math.min(start + rows, length);
       const slices = vectors.map(({ values, picks }) => ({ values, picks: picks.subarray(start, end) }));

@@ -9,6 +9,8 @@ import { Splitter } from './splitter.js';
 import { settleFiller } from './trailing-filler.js';
 
 const BLOCK_BYTES = 1024 * 1024;
+/** Each column costs a fixed time in each block, so the blocks of a very wide table must still hold many records. */
+const BLOCK_BYTES_PER_COLUMN = 1024;
 
 export async function openCsv(source: ByteSource, options: InputOptions): Promise<Input> {
   const { name } = source;
@@ -18,7 +20,7 @@ export async function openCsv(source: ByteSource, options: InputOptions): Promis
   requireUtf8(top, name, 1);
   const splitter = new Splitter(ahead.from(firstRecord.offset), spec, {
     firstLine: firstRecord.line,
-    blockBytes: Math.max(1, options.blockBytes ?? BLOCK_BYTES),
+    blockBytes: Math.max(1, options.blockBytes ?? Math.max(BLOCK_BYTES, spec.names.length * BLOCK_BYTES_PER_COLUMN)),
     recordBytes: options.limits.recordBytes,
   });
   const blocks = splitter.blocks();

@@ -8,11 +8,14 @@ import { valueBatches } from './value-batches.js';
 import { looksLikeWrapper, whenOneRecord, wrapperNotice } from './wrapper.js';
 
 const BLOCK_BYTES = 2 ** 20;
+/** As in CSV, with room for the keys. */
+const BLOCK_BYTES_PER_COLUMN = 2048;
 
 export async function openJson(bytes: ByteSource, options: InputOptions, named: 'lines' | 'array'): Promise<Input> {
   const { name } = bytes;
   const { limits, reading } = options;
-  const window = new TextWindow(bytes, options.blockBytes ?? BLOCK_BYTES);
+  const usualBytes = Math.max(BLOCK_BYTES, options.declaredColumns.length * BLOCK_BYTES_PER_COLUMN);
+  const window = new TextWindow(bytes, options.blockBytes ?? usualBytes);
   const layout = await detectLayout(window, named, name);
   const decoder: JsonLinesSpec = { format: 'jsonl', name, limits, reading };
   const content =

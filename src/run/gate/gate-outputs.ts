@@ -5,7 +5,7 @@ import type { Summary } from '../../verdict/summary.js';
 import { destinationKind } from '../../write/destination-kind.js';
 import { isStream } from '../../write/files/output.js';
 import { type Paths, refuseOverwrites } from '../guard-inputs.js';
-import type { RunOptions } from '../options.js';
+import type { CommandOptions } from '../options.js';
 import { refuseInvalidPath } from './invalid-writer.js';
 import { Outlet } from './outlet.js';
 
@@ -22,7 +22,7 @@ export class GateOutputs {
   private readonly claimed: string[];
 
   constructor(
-    private readonly options: RunOptions,
+    private readonly options: CommandOptions,
     private readonly paths: Paths,
     private readonly timezone: string,
   ) {
@@ -63,7 +63,7 @@ export class GateOutputs {
   }
 
   /** So that a failed load can't be picked up by mistake, its valid files stay unpublished. */
-  async publish({ status, results }: Summary): Promise<void> {
+  async commit({ status, results }: Summary): Promise<void> {
     const hasPassed = (status === 'pass' || status === 'warn') && results.some((result) => result.status !== 'skipped');
     for (const { invalid } of this.outlets) await invalid?.commit();
     for (const { valid } of this.outlets) {

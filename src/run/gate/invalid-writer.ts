@@ -12,6 +12,7 @@ import { AtomicFile } from '../../write/atomic-file.js';
 import { distinctNames } from '../../write/distinct-names.js';
 import { isStream } from '../../write/files/output.js';
 import { formatOfExtension } from '../../write/formats/encoder.js';
+import type { Publication } from '../../write/publication.js';
 import { openRowFile, type RowFile } from '../../write/row-file.js';
 
 /** They follow the record's own columns. */
@@ -35,6 +36,7 @@ export interface InvalidWriter {
 export interface InvalidOptions {
   readonly escapeFormulas: boolean;
   readonly scratch: Scratch;
+  readonly publication: Publication;
   readonly declaredColumns: readonly string[];
 }
 

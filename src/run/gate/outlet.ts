@@ -9,13 +9,13 @@ import { destinationKind } from '../../write/destination-kind.js';
 import { openOutput } from '../../write/files/output.js';
 import { safeName } from '../../write/files/safe-name.js';
 import { formatOfExtension } from '../../write/formats/encoder.js';
-import type { RunOptions } from '../options.js';
+import type { CommandOptions } from '../options.js';
 import { InvalidLines } from './invalid-lines.js';
 import { type HeldRecord, InvalidTable, type InvalidWriter } from './invalid-writer.js';
 import { copiedFormat, type Notify, ValidWriter } from './valid-writer.js';
 
 export interface OutletContext {
-  readonly options: RunOptions;
+  readonly options: CommandOptions;
   readonly timezone: string;
   readonly scratch: Scratch;
   readonly notify: Notify;
@@ -76,20 +76,31 @@ export class Outlet {
     if (options.invalid !== undefined)
       this.invalid = await this.openInvalid(this.pathIn(options.invalid, 'csv'), first);
     if (options.valid !== undefined)
-      this.valid = await ValidWriter.open(this.pathIn(options.valid, copiedFormat(first)), first, timezone, notify);
+      this.valid = await ValidWriter.open(
+        this.pathIn(options.valid, copiedFormat(first)),
+        first,
+        timezone,
+        notify,
+        options.publication,
+      );
   }
 
   private async openInvalid(path: string, first: Input): Promise<InvalidWriter> {
     const { options, scratch } = this.context;
     if (first.columns === undefined && formatOfExtension(path) === 'jsonl') {
-      return new InvalidLines(await openOutput(path), ({ name }) => {
+      return new InvalidLines(await openOutput(path, options.publication), ({ name }) => {
         throw new RowgateError(
           `${name} is not JSON as ${first.name} is, so they can't share ${path}. Name a .csv file for --invalid.`,
         );
       });
     }
     const declaredColumns = this.table.columns.map(({ name }) => name);
-    return new InvalidTable(path, { escapeFormulas: options.escapeFormulas ?? true, scratch, declaredColumns });
+    return new InvalidTable(path, {
+      escapeFormulas: options.escapeFormulas ?? true,
+      scratch,
+      declaredColumns,
+      publication: options.publication,
+    });
   }
 
   private pathIn(destination: string, extension: string): string {

@@ -4,6 +4,7 @@ import { RowgateError } from '../../data/errors.js';
 import { formatOfPath } from '../../read/formats.js';
 import type { Input, InputFormat } from '../../read/input.js';
 import { type Output, openOutput } from '../../write/files/output.js';
+import type { Publication } from '../../write/publication.js';
 import { TextCopier } from './text-copier.js';
 
 /** Turns some records of a table's parts back into one file's bytes. */
@@ -32,7 +33,13 @@ export class ValidWriter {
     private readonly output: Output,
   ) {}
 
-  static async open(path: string, first: Input, timezone: string, notify: Notify): Promise<ValidWriter> {
+  static async open(
+    path: string,
+    first: Input,
+    timezone: string,
+    notify: Notify,
+    publication: Publication,
+  ): Promise<ValidWriter> {
     const format = copiedFormat(first);
     if (familyOf(formatOfPath(path) ?? format) !== familyOf(format)) {
       notify(`${path} is written as ${format}, whatever its name says, since valid records keep the input's format.`);
@@ -41,7 +48,7 @@ export class ValidWriter {
       format === 'arrow' || format === 'parquet'
         ? new (await import('./typed-copier.js')).TypedCopier(first, timezone)
         : new TextCopier(first, notify);
-    return new ValidWriter(path, first, copier, await openOutput(path));
+    return new ValidWriter(path, first, copier, await openOutput(path, publication));
   }
 
   begin(input: Input): Promise<void> | undefined {

@@ -22,6 +22,15 @@ interface RecordLayout {
   readonly columns: readonly ResultColumn[];
 }
 
+const tableLayouts = new WeakMap<TablePlan, RecordLayout>();
+
+function layoutOf({ table, scope }: TablePlan, undeclared: readonly string[]): RecordLayout {
+  const all = [...scope.columns, ...undeclared.map((name) => ({ name, type: UNTYPED }))];
+  const names = all.map(({ name }) => name);
+  const columns = all.map((column) => ({ ...column, masked: isMasked(table, column.name) }));
+  return { names, known: new Set(names.map(looseName)), columns };
+}
+
 /** Result rows that are the failing records themselves. */
 export class RecordResults {
   readonly hasOtherFields: boolean;
@@ -39,18 +48,15 @@ export class RecordResults {
     return this.layout.columns;
   }
 
-  /** It is as wide as the table, so only a test whose result rows are read makes one. */
+  /** It is as wide as the table, so it is made only when it is needed, and shared unless the test adds a column. */
   private get layout(): RecordLayout {
     if (this.laidOut) return this.laidOut;
-    const { table, scope } = this.plan;
-    const undeclared = this.reads.filter((name) => !columnNamed(name, scope.columns));
-    const shownColumns = [...scope.columns, ...undeclared.map((name) => ({ name, type: UNTYPED }))];
-    const names = shownColumns.map(({ name }) => name);
-    const columns = [
-      ...shownColumns.map((column) => ({ ...column, masked: isMasked(table, column.name) })),
-      ...this.scaffolding.map((extra) => ({ ...resultColumn(extra), hidden: true })),
-    ];
-    this.laidOut = { names, known: new Set(scope.open ? names.map(looseName) : []), columns };
+    const { plan, scaffolding } = this;
+    const undeclared = this.reads.filter((name) => !columnNamed(name, plan.scope.columns));
+    const shown = undeclared.length > 0 ? layoutOf(plan, undeclared) : (tableLayouts.get(plan) ?? layoutOf(plan, []));
+    if (undeclared.length === 0) tableLayouts.set(plan, shown);
+    const hidden = scaffolding.map((extra) => ({ ...resultColumn(extra), hidden: true }));
+    this.laidOut = hidden.length > 0 ? { ...shown, columns: [...shown.columns, ...hidden] } : shown;
     return this.laidOut;
   }
 

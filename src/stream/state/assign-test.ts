@@ -10,12 +10,17 @@ import type { TestState } from './test-state.js';
 export function assignTest(state: TestState, tables: ReadonlyMap<string, TableState>, run: RunState): void {
   const { test } = state;
   const { shape } = test;
-  const { skipUnrunnable } = run.settings;
+  const { skipUnrunnable, inputProblems } = run.settings;
   const outside = run.settings.outsideParent?.(test);
   const missing = outside ? undefined : tablesReadBy(test).find((name) => !tables.has(name));
   const table = tables.get(test.table ?? '');
+  const problem = tablesReadBy(test)
+    .map((name) => inputProblems?.get(name))
+    .find(Boolean);
   if (shape.kind === 'broken') {
     state.stop(skipUnrunnable && shape.needsMacro ? 'skipped' : 'error', shape.reason);
+  } else if (problem !== undefined) {
+    state.stop('error', problem);
   } else if (missing !== undefined) {
     const skip = skipUnrunnable && (missing !== test.table || shape.kind === 'query');
     state.stop(

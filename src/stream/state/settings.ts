@@ -30,6 +30,8 @@ export interface ValidationSettings {
   readonly allowance: number;
   readonly threads: number;
   readonly maskKey: string;
+  /** By table: why its input can't be read, which is the error of every test that needs it. */
+  readonly inputProblems?: ReadonlyMap<string, string> | undefined;
   /** With a baseline, gives what follows a test's failures. */
   readonly track?: ((test: Test) => KnownFailures) | undefined;
   /** Undefined for a test whose result rows are not stored. */

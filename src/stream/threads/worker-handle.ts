@@ -39,10 +39,9 @@ export class WorkerHandle {
       transferList: [port2],
       execArgv: [],
     });
-    this.worker.on('error', (error) => {
-      this.lost = true;
-      for (const { settle } of this.pending.splice(0)) settle({ error });
-    });
+    this.port.on('messageerror', (error) => this.lose(error));
+    this.worker.on('error', (error) => this.lose(error));
+    this.worker.on('exit', () => this.lose(new Error('A worker thread ended before its work was done.')));
   }
 
   /** Until its first reply it gets one block, so that little waits for it to start. */
@@ -81,6 +80,11 @@ export class WorkerHandle {
   async stop(): Promise<void> {
     this.port.close();
     await this.worker.terminate();
+  }
+
+  private lose(error: Error): void {
+    this.lost = true;
+    for (const { settle } of this.pending.splice(0)) settle({ error });
   }
 
   private send(request: Request): void {

@@ -6,6 +6,8 @@ import { type Ticket, WorkerHandle } from './worker-handle.js';
 
 /** A worker takes about as long to start as this many blocks take to inspect. */
 const BLOCKS_PER_WORKER = 24;
+/** Each worker builds every check for itself, and this many take about as much memory as the worker does. */
+const CHECKS_PER_WORKER = 1000;
 const MOST_WAITING = 16;
 const SETTLED = Promise.resolve();
 
@@ -27,6 +29,9 @@ export class WorkerPool {
   async *inspect(work: BlockWork): AsyncGenerator<Findings> {
     const blocks = work.content.blocks[Symbol.asyncIterator]();
     const waiting: Ticket[] = [];
+    const mostWorkers = Math.floor(
+      this.mostWorkers / Math.max(1, Math.ceil(work.spec.jobs.length / CHECKS_PER_WORKER)),
+    );
     try {
       for (let count = 1; ; count++) {
         const next = blocks.next();
@@ -41,9 +46,9 @@ export class WorkerPool {
         while (waiting[0] && (await Promise.race([arrived, waiting[0].settled])) !== 'block') yield taken(waiting);
         const { done, value: block } = await next;
         if (done) break;
-        this.grow(count, work.progress());
+        this.grow(mostWorkers, count, work.progress());
         for (const worker of this.workers) worker.poll();
-        waiting.push(await this.assign(block, work, waiting.length > 0));
+        waiting.push(await this.assign(block, work, mostWorkers, waiting.length > 0));
         while (waiting[0] && (waiting[0].outcome || waiting.length > MOST_WAITING * this.workers.length)) {
           await waiting[0].settled;
           yield taken(waiting);
@@ -62,14 +67,14 @@ export class WorkerPool {
     await Promise.all(this.workers.splice(0).map((worker) => worker.stop()));
   }
 
-  private grow(blocksOfPart: number, progress: number | undefined): void {
+  private grow(mostWorkers: number, blocksOfPart: number, progress: number | undefined): void {
     const expected = Math.max(++this.blocksSeen, progress ? blocksOfPart / progress : 0);
-    const wanted = Math.min(this.mostWorkers, Math.floor(expected / BLOCKS_PER_WORKER));
+    const wanted = Math.min(mostWorkers, Math.floor(expected / BLOCKS_PER_WORKER));
     while (this.workers.length < wanted) this.workers.push(new WorkerHandle());
   }
 
-  private async assign(block: Uint8Array, work: BlockWork, mustWait: boolean): Promise<Ticket> {
-    const worker = this.workers.find(({ hasRoom }) => hasRoom);
+  private async assign(block: Uint8Array, work: BlockWork, mostWorkers: number, mustWait: boolean): Promise<Ticket> {
+    const worker = this.workers.find(({ hasRoom }, place) => hasRoom && place < mostWorkers);
     if (worker) return worker.inspect(work.spec, work.content.decoder, block, work.content.line?.());
     const findings = await work.inspectHere(block);
     if (mustWait) detachBuffers(findings);

@@ -61,10 +61,10 @@ export class Session {
     await this.database.execute('rollback');
   }
 
-  /** An open transaction ends with the connection. */
+  /** An open transaction ends with the connection. A committed one stands, even if closing fails. */
   close(): Promise<void> {
     this.closing.abort();
-    return this.database.close();
+    return this.database.close().catch(() => {});
   }
 
   private inDuckdbTurn(work: () => Promise<void>, ending: 'commit' | 'rollback'): Promise<void> {

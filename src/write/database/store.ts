@@ -5,6 +5,7 @@ import type { Database } from '../../database/database.js';
 import { quoteName } from '../../database/quote.js';
 import type { Store, StoredTable, StoreTarget } from '../destination.js';
 import { distinctNames } from '../distinct-names.js';
+import { type Publication, publish } from '../publication.js';
 import {
   currentPlace,
   dropRelation,
@@ -91,8 +92,15 @@ class DatabaseStore implements Store {
     return this.waiting > 0 ? this.work : undefined;
   }
 
-  async commit(): Promise<void> {
+  commit(publication?: Publication): Promise<void> {
     this.flush();
+    return publish(
+      { name: 'the stored failures', commit: () => this.replaceTables(), abort: () => this.abort() },
+      publication,
+    );
+  }
+
+  private async replaceTables(): Promise<void> {
     const run = async (database: Database): Promise<void> => {
       for (const entry of this.entries) await replaceTable(database, entry);
     };

@@ -7,7 +7,8 @@ import { encodingWriter } from '../file-writer.js';
 import { continuedFile } from '../files/appended-file.js';
 import { csvEncoder } from '../formats/csv.js';
 import type { Encoder } from '../formats/encoder.js';
-import { publishAndPrune } from './prune.js';
+import { publish } from '../publication.js';
+import { withPruning } from './prune.js';
 import { newRunStem, tableFolder } from './run-files.js';
 
 /** Each commit of an endless stream copies the file that it adds to, which is cheap only while that is small. */
@@ -24,9 +25,10 @@ export function openDirectoryExport(directory: string, options: ExportOptions): 
     return new EndlessDirectory(folder, encoder, options.configurationId);
   }
   const prunes = options.strategy === 'replace' || options.keep !== undefined;
+  const alone = { changes: () => ({ files: [file] }), abort: () => file.abort() };
   const output = {
     write: (bytes: Uint8Array) => file.write(bytes),
-    commit: () => (prunes ? publishAndPrune(file, folder, options) : file.commit()),
+    commit: () => publish(prunes ? withPruning(file, folder, options) : alone, options.publication),
     abort: () => file.abort(),
   };
   return encodingWriter(encoder, output, encoder.header);

@@ -1,35 +1,35 @@
 import { createReadStream } from 'node:fs';
-import { AtomicFile, publishFiles } from '../atomic-file.js';
+import { AtomicFile } from '../atomic-file.js';
 import type { ExportOptions } from '../destination.js';
 import { readAt } from '../files/appended-file.js';
-import { withLock } from '../files/lock.js';
+import type { FileChanges, WaitingFiles } from '../publication.js';
 import { cellIsOneOf, type ExportRecord, listRuns, readExportCsv } from './run-files.js';
 
 /** Byte offsets: from, and up to. */
 type Range = [number, number];
 
-/** Publishes a run's file, and removes what `replace` and `keep` call for. The new rows land before any old ones go. */
-export function publishAndPrune(file: AtomicFile, folder: string, options: ExportOptions): Promise<void> {
-  return withLock(`${folder}/runs`, async (confirm) => {
+/** A run's file, with the removals that `replace` and `keep` call for. The new rows land before any old ones go. */
+export function withPruning(file: AtomicFile, folder: string, options: ExportOptions): WaitingFiles {
+  const files = [file];
+  const changes = async (): Promise<FileChanges> => {
     const runs = listRuns(folder, options.configurationId);
     const expired = Math.max(0, runs.length + 1 - (options.keep ?? Number.POSITIVE_INFINITY));
     const obsolete = runs.slice(0, expired).flat();
-    const files = [file];
-    try {
-      for (const path of options.strategy === 'replace' ? runs.slice(expired).flat() : []) {
-        const { kept, removed } = await survivingRanges(path, options);
-        if (kept.length === 0) obsolete.push(path);
-        else if (removed) {
-          const rewritten = new AtomicFile(path, { prepared: true });
-          files.push(rewritten);
-          await copyRanges(path, kept, rewritten);
-        }
+    for (const path of options.strategy === 'replace' ? runs.slice(expired).flat() : []) {
+      const { kept, removed } = await survivingRanges(path, options);
+      if (kept.length === 0) obsolete.push(path);
+      else if (removed) {
+        const rewritten = new AtomicFile(path, { prepared: true });
+        files.push(rewritten);
+        await copyRanges(path, kept, rewritten);
       }
-      await publishFiles(files, { obsolete, confirm });
-    } finally {
-      for (const each of files) each.abort();
     }
-  });
+    return { files, obsolete };
+  };
+  const abort = (): void => {
+    for (const each of files) each.abort();
+  };
+  return { lock: `${folder}/runs`, changes, abort };
 }
 
 async function survivingRanges(path: string, options: ExportOptions): Promise<{ kept: Range[]; removed: boolean }> {

@@ -4,12 +4,13 @@ import type { NamedType } from '../../data/data-type.js';
 import { RowgateError } from '../../data/errors.js';
 import type { TextRow } from '../../data/value.js';
 import type { StoredFailures } from '../../verdict/summary.js';
-import { AtomicFile, publishFiles } from '../atomic-file.js';
+import { AtomicFile } from '../atomic-file.js';
 import { csvLine } from '../csv-text.js';
 import type { Store, StoredTable, StoreTarget } from '../destination.js';
 import { safeName } from '../files/safe-name.js';
 import { prepareFolder } from '../files/working-files.js';
 import { writing } from '../files/write-error.js';
+import { type FileChanges, type Publication, publish } from '../publication.js';
 import { VIEW_EXTENSION, viewText } from '../view-file.js';
 
 /** Shared by all the tables, so that their number does not matter. */
@@ -62,21 +63,13 @@ export class DirectoryStore implements Store {
     return undefined;
   }
 
-  prepare(): void {
-    this.flush();
-  }
-
-  async commit(): Promise<void> {
-    try {
+  async commit(publication?: Publication): Promise<void> {
+    const changes = (): FileChanges => {
       this.flush();
       const entries = [...this.entries];
-      await publishFiles(
-        entries.map(({ file }) => file),
-        { obsolete: entries.map(({ counterpart }) => counterpart) },
-      );
-    } finally {
-      await this.abort();
-    }
+      return { files: entries.map(({ file }) => file), obsolete: entries.map(({ counterpart }) => counterpart) };
+    };
+    await publish({ changes, abort: () => this.abort() }, publication);
   }
 
   async abort(): Promise<void> {

@@ -1,8 +1,8 @@
 import { closeSync, createReadStream, existsSync, openSync, readSync, statSync } from 'node:fs';
 import { copyFile } from 'node:fs/promises';
 import { RowgateError } from '../../data/errors.js';
-import { AtomicFile, publishFiles } from '../atomic-file.js';
-import { withLock } from './lock.js';
+import { AtomicFile } from '../atomic-file.js';
+import { type FileChanges, type Publication, publish } from '../publication.js';
 import type { Output } from './output.js';
 import { writing, writingAsync } from './write-error.js';
 
@@ -11,10 +11,12 @@ const NEWLINE = 0x0a;
 /** Adds lines to a text file, all or none. They wait in a file of their own, so the lock is held only for the copy. */
 export class AppendedFile implements Output {
   private readonly lines: AtomicFile;
+  private continued: AtomicFile | undefined;
 
   constructor(
     private readonly path: string,
     private readonly header: Uint8Array,
+    private readonly publication: Publication | undefined,
   ) {
     refuseOtherContent(path, header);
     this.lines = new AtomicFile(path);
@@ -25,15 +27,19 @@ export class AppendedFile implements Output {
   }
 
   commit(): Promise<void> {
-    return withLock(this.lines.target, async (confirm) => {
+    const changes = async (): Promise<FileChanges> => {
       refuseOtherContent(this.path, this.header);
       const file = await continuedFile(this.path, this.header, this.waitingLines());
-      await publishFiles([file], { confirm });
-    }).finally(() => this.abort());
+      this.lines.abort();
+      this.continued = file;
+      return { files: [file] };
+    };
+    return publish({ lock: this.lines.target, changes, abort: () => this.abort() }, this.publication);
   }
 
   abort(): void {
     this.lines.abort();
+    this.continued?.abort();
   }
 
   private async *waitingLines(): AsyncGenerator<Uint8Array> {

@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { RowgateError } from '../../data/errors.js';
 import { shortHash } from './short-hash.js';
-import { idleMilliseconds, isOrphan, workingName } from './working-files.js';
+import { idleMilliseconds, isOrphan, removeWorkingFile, workingName } from './working-files.js';
 import { writing } from './write-error.js';
 
 const HEARTBEAT_MS = 2000;
@@ -25,7 +25,7 @@ export async function withLock(path: string, action: (confirm: () => void) => Pr
     });
   } finally {
     clearInterval(heartbeat);
-    rmSync(ticket, { force: true });
+    removeWorkingFile(ticket);
   }
 }
 

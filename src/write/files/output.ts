@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { AtomicFile } from '../atomic-file.js';
+import type { Publication } from '../publication.js';
 import { writeError, writingAsync } from './write-error.js';
 
 /** Where a file's bytes go. They must stay unchanged until a returned promise settles. */
@@ -22,9 +23,9 @@ export function isStream(path: string): boolean {
 }
 
 /** Opens `-`, a device or a named pipe in place, and anything else as a file that is published whole. */
-export async function openOutput(path: string): Promise<Output> {
+export async function openOutput(path: string, publication?: Publication): Promise<Output> {
   if (isStandardOutput(path)) return standardOutput();
-  if (!isStream(path)) return new AtomicFile(path);
+  if (!isStream(path)) return publication?.openFile(path) ?? new AtomicFile(path);
   const handle = await writingAsync(path, () => open(path, 'a'));
   const close = (): Promise<void> => writingAsync(path, () => handle.close());
   return {

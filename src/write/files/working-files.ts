@@ -22,6 +22,13 @@ export function workingName(extension: string): string {
   return `.rowgate-${machine()}-${process.pid}-${randomTag()}.${extension}`;
 }
 
+/** One that can't be removed must not fail a run that has published. A later run clears it up. */
+export function removeWorkingFile(path: string): void {
+  try {
+    rmSync(path, { force: true });
+  } catch {}
+}
+
 /** Whether the owner of a working file is known to have ended. */
 export function isOrphan(name: string): boolean {
   const [, owner, pid] = WORKING_FILE.exec(name) ?? [];
