@@ -67,6 +67,9 @@ export async function assignInputs(
   // A parent that was not named may say where its files are.
   for (const name of needed) if (!parts.has(name)) tables.add(name, tables.globbed.get(name) ?? []);
   const { problems, notices } = tables.unread(needed);
+  const everRead = new Set(suite.tests.flatMap(tablesReadBy));
+  const untested = everyTable ? [] : [...parts].flatMap(([table, paths]) => (everRead.has(table) ? [] : paths));
+  if (untested.length > 0) notices.push(`Not read, since the rules have no test of its table: ${listed(untested)}.`);
   const ordered = tables.names.filter((name) => needed.has(name) && parts.has(name) && !problems.has(name));
   return { parts: new Map(ordered.map((name) => [name, parts.get(name)!])), tests: running, problems, notices };
 }
@@ -177,14 +180,14 @@ class Tables {
       const table = owner ?? folder;
       if (table && this.isPart(path)) this.add(table, [path]);
       if (table && table === folder && !inFolders.get(table)?.push(path)) inFolders.set(table, [path]);
-      const namesake = this.named(basename(path).split('.')[0]!) ?? this.named(basename(resolve(directory)));
+      const namesake = this.namedAtStart(basename(path)) ?? this.named(basename(resolve(directory)));
       if (!table && namesake && (this.isPart(path) || holdsData(path))) this.strays.push({ table: namesake, path });
     }
     for (const [table, paths] of inFolders) this.addEntries(table, paths);
   }
 
   /** What to say of the files of these tables that no input has taken. */
-  unread(tables: ReadonlySet<string>): Pick<Assignment, 'problems' | 'notices'> {
+  unread(tables: ReadonlySet<string>): { problems: Map<string, string>; notices: string[] } {
     const problems = new Map<string, string>();
     const notices: string[] = [];
     for (const table of tables) {
@@ -230,6 +233,11 @@ class Tables {
 
   private ownerOf(path: string): string | undefined {
     return this.owners.get(resolve(path)) ?? this.named(stemOf(path));
+  }
+
+  /** The longest name that a file's starts with, as `orders` in `orders_2.csv` or `orders (1).csv.zst`. */
+  private namedAtStart(file: string): string | undefined {
+    return [...file.matchAll(/[-_. ]|$/g)].map(({ index }) => this.named(file.slice(0, index))).findLast(Boolean);
   }
 
   private named(name: string): string | undefined {

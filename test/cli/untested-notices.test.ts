@@ -142,6 +142,24 @@ describe('records and fields that no check looked at', () => {
   });
 });
 
+describe('files that are not read', () => {
+  it('one in a directory whose name starts with a table', () => {
+    const files = {
+      'rowgate.yml': model(),
+      'in/t.csv': CSV,
+      'in/t_2.csv': CSV,
+      'in/t (1).csv': CSV,
+      'in/tax.csv': CSV,
+    };
+    expect(noticesOf(files, ['in'])).toEqual(only(/^Not read as parts of t: in.t \(1\).csv, in.t_2.csv\. /));
+  });
+
+  it('one that is named, for a table with no tests', () => {
+    const files = { 'rowgate.yml': `${model()}seeds: [{ name: u }]`, 'u.csv': CSV };
+    expect(noticesOf(files, ['t.csv', 'u.csv'])).toEqual(only(/no test of its table: u.csv/));
+  });
+});
+
 describe('inside a database', () => {
   async function testInSource(rules, flags = []) {
     const { test, path } = scratch({ 'rowgate.yml': rules });
