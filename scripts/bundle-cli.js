@@ -9,7 +9,7 @@ import { build } from 'esbuild';
 const FOLDER = 'dist/cli';
 const ENTRY = `
   import { isMainThread } from 'node:worker_threads';
-  isMainThread ? import('./src/cli/main.ts') : import('./src/stream/threads/worker.ts');`;
+  isMainThread ? import('./src/cli/main.ts') : import('./src/engine/threads/worker.ts');`;
 
 export async function bundleCli(external) {
   const { outputFiles } = await build({

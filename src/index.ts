@@ -3,7 +3,11 @@ export { type LoadOptions, loadRules } from './config/load-rules.js';
 export { RowgateError } from './data/errors.js';
 export type { InvalidRow, Severity } from './data/invalid-row.js';
 export type { Limits, ReadingOptions } from './data/reading-options.js';
+export type { ExportDestination, TableWriter } from './export/destination.js';
+export type { InputFormat } from './formats/input.js';
+export type { FailedRule } from './gate/verdicts.js';
 export type { Checked } from './library/checked.js';
+export type { Counters, TestCounters } from './library/counters.js';
 export { exportTo, type SinkOperator, type SinkOptions } from './library/export-to.js';
 export { gate } from './library/gate.js';
 export { gateRecords } from './library/gate-records.js';
@@ -22,11 +26,7 @@ export {
   type ShapeOptions,
 } from './library/shape-operators.js';
 export { validate } from './library/validate.js';
-export type { InputFormat } from './read/input.js';
 export type { Suite } from './rules/suite.js';
-export type { Counters, TestCounters } from './run/live/counters.js';
 export type { Progress, RunOptions, RunOutcome } from './run/options.js';
 export { runTests } from './run/run-tests.js';
-export type { FailedRule } from './stream/gate/sieve.js';
 export type { Samples, Status, StoredFailures, Summary, TableSummary, TestResult } from './verdict/summary.js';
-export type { ExportDestination, TableWriter } from './write/destination.js';

@@ -2,10 +2,10 @@
 import { writeFileSync } from 'node:fs';
 import { compileAssembly, isStale } from '../compile-assembly.js';
 
-const folder = 'src/read/json/assembly';
-const output = 'src/read/json/scanner.generated.ts';
+const folder = 'src/wasm/assembly/json';
+const output = 'src/formats/json/scanner.generated.ts';
 
-if (isStale(output, [folder, 'src/read/json', 'src/read/csv/assembly'])) {
+if (isStale(output, [folder, 'src/formats/json', 'src/wasm/assembly/csv'])) {
   const binary = await compileAssembly(folder, '--enable simd --use abort=');
   writeFileSync(output, `export const JSON_SCANNER_WASM: string = '${binary.toString('base64')}';\n`);
 }

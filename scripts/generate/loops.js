@@ -2,8 +2,8 @@
 import { writeFileSync } from 'node:fs';
 import { compileAssembly, isStale } from '../compile-assembly.js';
 
-const folder = 'src/loops/assembly';
-const output = 'src/loops/loops.generated.js';
+const folder = 'src/wasm/assembly';
+const output = 'src/wasm/loops.generated.js';
 
 if (isStale(output, [folder])) {
   const binary = await compileAssembly(

@@ -2,8 +2,8 @@
 import { writeFileSync } from 'node:fs';
 import { compileAssembly, isStale } from '../compile-assembly.js';
 
-const folder = 'src/read/csv/assembly';
-const output = 'src/read/csv/scanner.generated.ts';
+const folder = 'src/wasm/assembly/csv';
+const output = 'src/formats/csv/scanner.generated.ts';
 
 if (isStale(output, [folder])) {
   const binary = await compileAssembly(folder, '--enable simd --importMemory --memoryBase 64');

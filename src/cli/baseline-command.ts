@@ -1,8 +1,8 @@
 import { Command, Option } from 'commander';
+import { Publication } from '../export/publication.js';
 import { counted } from '../report/terminal-text.js';
 import { selectedTests } from '../run/run-tests.js';
 import type { Summary } from '../verdict/summary.js';
-import { Publication } from '../write/publication.js';
 import { type CommonFlags, runOptionsOf, withReadingOptions, withRuleOptions } from './common-options.js';
 import { ProgressLine, printLines } from './terminal.js';
 

@@ -2,12 +2,12 @@ import { Command } from 'commander';
 import type { Calibration } from '../authoring/calibrate/calibrate.js';
 import { shownPath } from '../config/problems.js';
 import { RowgateError } from '../data/errors.js';
+import { Publication } from '../export/publication.js';
 import { counted } from '../report/terminal-text.js';
 import type { RunOptions } from '../run/options.js';
 import { runCommand, selectedTests } from '../run/run-tests.js';
 import { withoutStorage } from '../run/stored-failures.js';
 import type { Summary } from '../verdict/summary.js';
-import { Publication } from '../write/publication.js';
 import { type CommonFlags, runOptionsOf, withReadingOptions, withRuleOptions } from './common-options.js';
 import { ProgressLine, printLines } from './terminal.js';
 

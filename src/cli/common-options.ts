@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Limits, ReadingOptions } from '../data/reading-options.js';
-import { INPUT_FORMATS } from '../read/input.js';
+import { INPUT_FORMATS } from '../formats/input.js';
 import type { RunOptions } from '../run/options.js';
 import { interruption } from './interruption.js';
 import { byteSize, character, commaList, repeated, wholeNumber } from './option-values.js';

@@ -3,11 +3,11 @@ import { Command } from 'commander';
 import { RowgateError } from '../data/errors.js';
 import type { TextRow } from '../data/value.js';
 import { refuseUrlAsPath } from '../database/url.js';
+import { VIEW_EXTENSION } from '../export/view-file.js';
+import { csvLine } from '../formats/csv/csv-text.js';
 import { printable } from '../report/terminal-text.js';
-import { statOf } from '../run/find-files.js';
+import { statOf } from '../run/inputs/find-files.js';
 import { computeView } from '../run/show-view.js';
-import { csvLine } from '../write/csv-text.js';
-import { VIEW_EXTENSION } from '../write/view-file.js';
 import { print } from './terminal.js';
 
 export function showCommand(): Command {

@@ -1,5 +1,5 @@
 import { fstatSync } from 'node:fs';
-import { changedWhileRead, versionOf } from '../run/find-files.js';
+import { changedWhileRead, versionOf } from '../run/inputs/find-files.js';
 
 const CHUNK_BYTES = 262_144;
 

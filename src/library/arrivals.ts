@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Batch } from '../data/batch.js';
-import { hasFields } from '../read/objects/find-field.js';
-import { objectBatch } from '../read/objects/object-batch.js';
+import { hasFields } from '../formats/objects/find-field.js';
+import { objectBatch } from '../formats/objects/object-batch.js';
 
 type Members = Record<string, unknown>;
 

@@ -1,5 +1,5 @@
-import type { FailedRule, Sifted } from '../stream/gate/sieve.js';
-import { isHeld } from '../stream/gate/sieve.js';
+import type { FailedRule, Sifted } from '../gate/verdicts.js';
+import { isHeld } from '../gate/verdicts.js';
 
 /** A record, and the gate's answer. */
 export interface Checked<T> {

@@ -1,8 +1,8 @@
 import { type Observer, Subject } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
 import type { InvalidRow } from '../data/invalid-row.js';
+import type { ExportDestination, ExportOptions, ExportSink } from '../export/destination.js';
 import type { Wait } from '../run/live/turns.js';
-import type { ExportDestination, ExportOptions, ExportSink } from '../write/destination.js';
 
 const MOST_EARLY_ROWS = 500_000;
 
@@ -66,7 +66,7 @@ export class ExportFeed {
     await undefined;
     const early = this.early!;
     this.mostEarly = early.length + MOST_EARLY_ROWS;
-    const { openExport } = await import('../write/open-export.js');
+    const { openExport } = await import('../export/open-export.js');
     const sink = await openExport(destination, options);
     this.sink = sink;
     if (this.aborted) return sink;

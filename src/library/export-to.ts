@@ -1,12 +1,12 @@
 import { type MonoTypeOperatorFunction, Observable, tap } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
 import type { InvalidRow } from '../data/invalid-row.js';
+import { isWindowId } from '../engine/windows/span.js';
+import type { ExportDestination, ExportOptions } from '../export/destination.js';
+import { destinationKind } from '../export/destination-kind.js';
 import type { Suite } from '../rules/suite.js';
-import { isWindowId } from '../run/live/span.js';
-import { knownTable, testedTables } from '../run/live/stream-tests.js';
 import { refuseBadNumbers, refuseStrayOptions } from '../run/refuse-options.js';
-import type { ExportDestination, ExportOptions } from '../write/destination.js';
-import { destinationKind } from '../write/destination-kind.js';
+import { knownTable, testedTables } from '../run/stream-tests.js';
 import { ExportFeed } from './export-feed.js';
 import type { Paced } from './pull.js';
 

@@ -1,7 +1,7 @@
 import { Transform, type TransformCallback } from 'node:stream';
 import type { Suite } from '../rules/suite.js';
-import type { Counters } from '../run/live/counters.js';
 import { after, type Wait } from '../run/live/turns.js';
+import type { Counters } from './counters.js';
 import { Intake } from './intake.js';
 import type { Counting } from './intake-operator.js';
 import type { StreamOptions } from './options.js';

@@ -1,5 +1,5 @@
 import { Observable, type OperatorFunction, Subject, type Subscriber, takeUntil } from 'rxjs';
-import { type Counters, NO_COUNTERS } from '../run/live/counters.js';
+import { type Counters, NO_COUNTERS } from './counters.js';
 import { WindowedObservable } from './export-to.js';
 import { Intake, type IntakeListener } from './intake.js';
 import type { StreamOptions } from './options.js';

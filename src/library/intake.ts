@@ -1,14 +1,14 @@
 import type { Batch } from '../data/batch.js';
 import { RowgateError } from '../data/errors.js';
 import type { InvalidRow } from '../data/invalid-row.js';
-import type { Counters } from '../run/live/counters.js';
+import { isPlainAbsence } from '../engine/state/absent-field.js';
+import type { Sifted } from '../gate/verdicts.js';
 import { LiveRun } from '../run/live/live-run.js';
 import { after, Turns, type Wait } from '../run/live/turns.js';
-import type { Sifted } from '../stream/gate/sieve.js';
-import { isPlainAbsence } from '../stream/state/absent-field.js';
 import type { Summary } from '../verdict/summary.js';
 import { Arrivals, copyOf, Originals } from './arrivals.js';
 import { type Checked, checkedOf, withLateFailures } from './checked.js';
+import type { Counters } from './counters.js';
 import { ExportFeed } from './export-feed.js';
 import { exportOptionsOf } from './export-to.js';
 import type { StreamOptions } from './options.js';

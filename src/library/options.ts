@@ -1,7 +1,7 @@
 import type { Observable } from 'rxjs';
+import type { ExportDestination } from '../export/destination.js';
 import type { RunOptions } from '../run/options.js';
 import type { Summary } from '../verdict/summary.js';
-import type { ExportDestination } from '../write/destination.js';
 
 interface Lookups {
   // As a method, so that a caller may narrow the type of its keys.

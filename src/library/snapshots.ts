@@ -1,9 +1,9 @@
 import type { Batch } from '../data/batch.js';
-import { hasFields } from '../read/objects/find-field.js';
-import { objectBatch } from '../read/objects/object-batch.js';
+import type { Header } from '../engine/state/settings.js';
+import { hasFields } from '../formats/objects/find-field.js';
+import { objectBatch } from '../formats/objects/object-batch.js';
 import type { LookupShape } from '../rules/shape.js';
-import { type ParentContext, ParentSnapshot } from '../run/live/parent.js';
-import type { Header } from '../stream/state/settings.js';
+import { type ParentContext, ParentSnapshot } from '../run/references.js';
 import { asItCame, copyOf } from './arrivals.js';
 
 const BATCH_RECORDS = 4096;

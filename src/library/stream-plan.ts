@@ -1,11 +1,16 @@
 import { isObservable } from 'rxjs';
 import { selectTests } from '../config/select-tests.js';
 import { RowgateError } from '../data/errors.js';
+import { aggregateCheck } from '../engine/checks/aggregate/aggregate-check.js';
+import { lazyBuilders } from '../engine/checks/build-check.js';
+import { jsonSchemaCheck } from '../engine/checks/json-schema/json-schema-check.js';
+import { windowsOf } from '../engine/windows/span.js';
+import { isRecordTest } from '../gate/verdicts.js';
 import { hasMask } from '../rules/masking.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import { newIdentity, settingsOf } from '../run/defaults.js';
 import type { LiveSpec } from '../run/live/live-run.js';
-import { windowsOf } from '../run/live/span.js';
+import { refuseBadNumbers, refuseIdleOptions, refuseStrayOptions } from '../run/refuse-options.js';
 import {
   knownTable,
   objectionToEndless,
@@ -13,12 +18,7 @@ import {
   refuseTests,
   tableNamed,
   testedTables,
-} from '../run/live/stream-tests.js';
-import { refuseBadNumbers, refuseIdleOptions, refuseStrayOptions } from '../run/refuse-options.js';
-import { aggregateCheck } from '../stream/checks/aggregate/aggregate-check.js';
-import { lazyBuilders } from '../stream/checks/build-check.js';
-import { jsonSchemaCheck } from '../stream/checks/json-schema/json-schema-check.js';
-import { isRecordTest } from '../stream/gate/sieve.js';
+} from '../run/stream-tests.js';
 import type { Reference, StreamOptions } from './options.js';
 import { parentFactory, type ReferenceHost } from './references.js';
 

@@ -1,11 +1,11 @@
 import type { Batch } from '../data/batch.js';
 import { TestError } from '../data/errors.js';
 import { nearest } from '../data/suggest.js';
-import { ABSENT, type Fields, findField, hasFields } from '../read/objects/find-field.js';
+import { declarationOf } from '../engine/records/table-layout.js';
+import type { TableState } from '../engine/state/table-state.js';
+import { ABSENT, type Fields, findField, hasFields } from '../formats/objects/find-field.js';
+import { addRecordError, type Sifted } from '../gate/verdicts.js';
 import type { Table, Test } from '../rules/suite.js';
-import { addRecordError, type Sifted } from '../stream/gate/sieve.js';
-import { declarationOf } from '../stream/records/table-layout.js';
-import type { TableState } from '../stream/state/table-state.js';
 
 /**
  * The tested fields that no record has had yet. An absent field is NULL, which passes most tests, so a rule with a

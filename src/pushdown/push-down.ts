@@ -1,9 +1,9 @@
 import { RowgateError } from '../data/errors.js';
 import type { RunIdentity } from '../data/invalid-row.js';
+import { isInMemory } from '../export/database/catalog.js';
+import type { Publication } from '../export/publication.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import type { Summary } from '../verdict/summary.js';
-import { isInMemory } from '../write/database/catalog.js';
-import type { Publication } from '../write/publication.js';
 import { type Catalog, readCatalog } from './catalog.js';
 import { missingColumnsTest } from './compile/built-in-tests.js';
 import { type RowSource, recordRows, wholeTableRows } from './compile/invalid-rows.js';

@@ -1,10 +1,10 @@
 import { TestError } from '../data/errors.js';
 import { exportTableName } from '../data/invalid-row.js';
+import { ExportLayout, STANDARD_COLUMNS } from '../export/database/export-layout.js';
+import type { PruneOptions } from '../export/database/prune.js';
 import { bareTable, type Suite, type Test } from '../rules/suite.js';
 import type { Dialect } from '../sql/dialect.js';
 import { spellValue } from '../sql/spell-value.js';
-import { ExportLayout, STANDARD_COLUMNS } from '../write/database/export-layout.js';
-import type { PruneOptions } from '../write/database/prune.js';
 import { notEmptyTest } from './compile/built-in-tests.js';
 import { compileTest } from './compile/compile-test.js';
 import type { CompiledTest } from './compile/compiled-test.js';

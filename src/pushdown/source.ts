@@ -3,9 +3,9 @@ import type { TextRow } from '../data/value.js';
 import { allRows } from '../database/all-rows.js';
 import { connect } from '../database/connect.js';
 import { type ConnectOptions, type Database, DatabaseError, type QueryResult } from '../database/database.js';
+import { ADVISORY_LOCK } from '../export/database/session.js';
 import type { Dialect } from '../sql/dialect.js';
 import { dialectFor } from '../sql/dialect-for.js';
-import { ADVISORY_LOCK } from '../write/database/session.js';
 
 /** An engine ignores a cancellation that arrives just before its statement does. */
 const CANCEL_AGAIN_MS = 250;

@@ -1,6 +1,6 @@
 import type { Batch } from '../data/batch.js';
-import { createDecoder } from '../read/create-decoder.js';
-import type { Input } from '../read/input.js';
+import { createDecoder } from '../formats/create-decoder.js';
+import type { Input } from '../formats/input.js';
 
 /** Decodes an input on this thread, for a caller that needs the batches themselves. */
 export async function* batchesOf({ content }: Input): AsyncGenerator<Batch> {

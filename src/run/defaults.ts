@@ -3,9 +3,9 @@ import { availableParallelism } from 'node:os';
 import { RowgateError } from '../data/errors.js';
 import type { RunIdentity } from '../data/invalid-row.js';
 import { parseOffset } from '../data/time-zone.js';
+import type { ValidationSettings } from '../engine/state/settings.js';
 import type { Clock } from '../expression/tree.js';
 import type { Suite } from '../rules/suite.js';
-import type { ValidationSettings } from '../stream/state/settings.js';
 import type { RunOptions } from './options.js';
 
 export const DEFAULT_SCHEMA = 'analytics';

@@ -1,10 +1,10 @@
+import { Publication } from '../export/publication.js';
 import type { ExplainedResult } from '../report/explanations.js';
-import { Publication } from '../write/publication.js';
+import { Survey } from '../report/failure-analysis.js';
 import { newIdentity } from './defaults.js';
 import type { RunOptions } from './options.js';
 import { runOnFiles } from './run-on-files.js';
 import { selectedTests } from './run-tests.js';
-import { Survey } from './survey.js';
 
 export interface Explanations {
   /** The tests that did not pass, or that tolerate some failing records. */

@@ -1,9 +1,9 @@
 import type { Limits, ReadingOptions } from '../data/reading-options.js';
-import type { InputFormat } from '../read/input.js';
+import type { ExportDestination } from '../export/destination.js';
+import type { Publication } from '../export/publication.js';
+import type { InputFormat } from '../formats/input.js';
 import type { Suite } from '../rules/suite.js';
 import type { Samples, Summary } from '../verdict/summary.js';
-import type { ExportDestination } from '../write/destination.js';
-import type { Publication } from '../write/publication.js';
 
 /** The options of `rowgate test`, by the names of its flags. */
 export interface RunOptions {

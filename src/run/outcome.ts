@@ -1,7 +1,7 @@
+import type { Validation } from '../engine/state/run.js';
+import { TestState } from '../engine/state/test-state.js';
 import type { Test } from '../rules/suite.js';
 import { isStandIn } from '../rules/type-checks.js';
-import { TestState } from '../stream/state/test-state.js';
-import type { Validation } from '../stream/validation.js';
 import type { Summary } from '../verdict/summary.js';
 import type { RunOutcome } from './options.js';
 

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Room } from '../stream/pull.js';
+import type { Room } from '../engine/pull.js';
 
 const LONGEST_TURN_MS = 20;
 

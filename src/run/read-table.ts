@@ -1,14 +1,14 @@
 import type { Observable } from 'rxjs';
 import type { Batch } from '../data/batch.js';
 import type { InvalidRow } from '../data/invalid-row.js';
-import { createDecoder } from '../read/create-decoder.js';
-import type { Input } from '../read/input.js';
-import type { Findings } from '../stream/findings.js';
-import { inspectorOf } from '../stream/inspect.js';
-import { pull, type Room } from '../stream/pull.js';
-import type { TableState } from '../stream/state/table-state.js';
-import type { WorkerPool } from '../stream/threads/worker-pool.js';
-import type { Validation } from '../stream/validation.js';
+import type { Findings } from '../engine/batch-result.js';
+import { inspectorOf } from '../engine/evaluate-batch.js';
+import { pull, type Room } from '../engine/pull.js';
+import type { Validation } from '../engine/state/run.js';
+import type { TableState } from '../engine/state/table-state.js';
+import type { WorkerPool } from '../engine/threads/worker-pool.js';
+import { createDecoder } from '../formats/create-decoder.js';
+import type { Input } from '../formats/input.js';
 import { batchesOf } from './batches-of.js';
 import type { Progress } from './options.js';
 

@@ -1,6 +1,6 @@
+import type { ExportOptions } from '../export/destination.js';
 import { builtInTest } from '../rules/built-in-test.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
-import type { ExportOptions } from '../write/destination.js';
 
 /**
  * Whose earlier rows `replace` removes. A table counts as tested only if one of its own tests can start,

@@ -1,13 +1,13 @@
 import { concatWith, defer, ignoreElements, identity as unchanged } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
 import type { RunIdentity } from '../data/invalid-row.js';
+import type { ValidationSettings } from '../engine/state/settings.js';
+import type { ExportSink, Store } from '../export/destination.js';
+import { type Paths, refuseOverwrites } from '../export/files/refuse-overwrites.js';
 import { bareTable, type Suite, type Test, tablesReadBy } from '../rules/suite.js';
-import type { ValidationSettings } from '../stream/state/settings.js';
 import type { Summary } from '../verdict/summary.js';
-import type { ExportSink, Store } from '../write/destination.js';
-import { type Assignment, assignInputs } from './assign-inputs.js';
 import { settingsOf } from './defaults.js';
-import { type Paths, refuseOverwrites } from './guard-inputs.js';
+import { type Assignment, assignInputs } from './inputs/assign-inputs.js';
 import type { CommandOptions, RunOptions, RunOutcome } from './options.js';
 import { outcomeOf } from './outcome.js';
 import { pace } from './pace.js';
@@ -33,7 +33,7 @@ export async function runOnFiles(
   refuseOverwrites(paths.inputs, paths.outputs);
 
   const settings = settingsOf(options, identity);
-  const gates = (options.valid ?? options.invalid) === undefined ? undefined : await import('./gate/index.js');
+  const gates = (options.valid ?? options.invalid) === undefined ? undefined : await import('../gate/index.js');
   const outputs = gates && new gates.GateOutputs(options, paths, settings.clock.timezone);
   const run = new StreamingRun(suite, assignment, options, settings);
   let sink: ExportSink | undefined;
@@ -108,7 +108,7 @@ export async function exportFor(
   if (options.export === undefined) return undefined;
   if (options.export === true)
     throw new RowgateError('--export needs a destination, such as invalid.csv, unless there is a --source.');
-  const { openExport } = await import('../write/open-export.js');
+  const { openExport } = await import('../export/open-export.js');
   return openExport(options.export, {
     name: options.exportName ?? suite.name,
     configurationId: suite.name,
@@ -125,7 +125,7 @@ export async function exportFor(
 async function storeFor(tests: readonly Test[], options: RunOptions): Promise<Store | undefined> {
   if (!tests.some((test) => storageOf(test, options))) return undefined;
   refuseSharedAliases(tests, options);
-  const { openStore } = await import('../write/open-store.js');
+  const { openStore } = await import('../export/open-store.js');
   const destination = typeof options.store === 'string' ? options.store : DEFAULT_STORE;
   return openStore(destination, { escapeFormulas: options.escapeFormulas ?? true });
 }

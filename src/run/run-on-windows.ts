@@ -1,17 +1,17 @@
 import { RowgateError } from '../data/errors.js';
 import type { RunIdentity } from '../data/invalid-row.js';
+import { windowsOf } from '../engine/windows/span.js';
+import { refuseOverwrites } from '../export/files/refuse-overwrites.js';
+import { GateOutputs } from '../gate/gate-outputs.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
-import { type Assignment, assignInputs, STANDARD_INPUT } from './assign-inputs.js';
 import { settingsOf } from './defaults.js';
-import { GateOutputs } from './gate/gate-outputs.js';
-import { refuseOverwrites } from './guard-inputs.js';
-import { FileParent } from './live/parent.js';
-import { windowsOf } from './live/span.js';
-import { objectionToEndless, refuseTests, tableNamed, testedTables } from './live/stream-tests.js';
+import { type Assignment, assignInputs, STANDARD_INPUT } from './inputs/assign-inputs.js';
+import { TableInputs } from './inputs/table-inputs.js';
 import { WindowedInput } from './live/windowed-input.js';
 import type { CommandOptions, RunOptions, RunOutcome } from './options.js';
+import { FileParent } from './references.js';
 import { exportFor, pathsOf, withReadingOptions } from './run-on-files.js';
-import { TableInputs } from './table-inputs.js';
+import { objectionToEndless, refuseTests, tableNamed, testedTables } from './stream-tests.js';
 
 /** Runs the tests on an endless input, a window at a time. The outcome is that of the first of the worst windows. */
 export async function runOnWindows(

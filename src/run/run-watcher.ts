@@ -1,5 +1,5 @@
-import type { Room } from '../stream/pull.js';
-import type { Validation } from '../stream/validation.js';
+import type { Room } from '../engine/pull.js';
+import type { Validation } from '../engine/state/run.js';
 import type { CommandOptions } from './options.js';
 
 /** Follows a run on files, and changes none of its results. */

@@ -1,9 +1,9 @@
 import { RowgateError } from '../data/errors.js';
-import type { Room } from '../stream/pull.js';
-import type { StoreOpener } from '../stream/state/settings.js';
-import { readView } from '../write/view-file.js';
-import { assignInputs } from './assign-inputs.js';
+import type { Room } from '../engine/pull.js';
+import type { StoreOpener } from '../engine/state/settings.js';
+import { readView } from '../export/view-file.js';
 import { newIdentity, settingsOf } from './defaults.js';
+import { assignInputs } from './inputs/assign-inputs.js';
 import type { ViewDefinition } from './stored-failures.js';
 import { StreamingRun } from './streaming-run.js';
 import { untilDone } from './until-done.js';

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { describePlace } from '../config/problems.js';
 import { RowgateError } from '../data/errors.js';
+import type { StoreOpener } from '../engine/state/settings.js';
+import type { Store, StoreTarget } from '../export/destination.js';
 import { auditSchema, type Suite, type Test, tablesReadBy } from '../rules/suite.js';
-import type { StoreOpener } from '../stream/state/settings.js';
 import type { Summary, TestResult } from '../verdict/summary.js';
-import type { Store, StoreTarget } from '../write/destination.js';
 import { DEFAULT_SCHEMA } from './defaults.js';
 import type { RunOptions } from './options.js';
 

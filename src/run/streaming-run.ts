@@ -1,15 +1,15 @@
 import { concat, defer, type Observable } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
 import type { InvalidRow } from '../data/invalid-row.js';
+import type { Room } from '../engine/pull.js';
+import { Validation } from '../engine/state/run.js';
+import type { Header, ValidationSettings } from '../engine/state/settings.js';
+import { WorkerPool } from '../engine/threads/worker-pool.js';
 import { bareTable, type Suite } from '../rules/suite.js';
-import type { Room } from '../stream/pull.js';
-import type { Header, ValidationSettings } from '../stream/state/settings.js';
-import { WorkerPool } from '../stream/threads/worker-pool.js';
-import { Validation } from '../stream/validation.js';
-import type { Assignment } from './assign-inputs.js';
+import type { Assignment } from './inputs/assign-inputs.js';
+import { TableInputs } from './inputs/table-inputs.js';
 import type { RunOptions } from './options.js';
 import { type Reading, readTable } from './read-table.js';
-import { TableInputs } from './table-inputs.js';
 
 /** Some files on their way through the streaming engine. It must be released, whatever happens. */
 export class StreamingRun {

@@ -1,12 +1,12 @@
 import { messageOf, RowgateError } from '../data/errors.js';
 import type { RunIdentity } from '../data/invalid-row.js';
 import { DatabaseError } from '../database/database.js';
+import { readExportHistory } from '../export/export-history.js';
+import type { RuleCount } from '../export/rule-count.js';
+import { Survey } from '../report/failure-analysis.js';
 import { reportPage } from '../report/html/page.js';
-import { readExportHistory } from '../write/export-history.js';
-import type { RuleCount } from '../write/rule-count.js';
 import type { CommandOptions, RunOptions, RunOutcome } from './options.js';
 import type { WatchedOptions } from './run-watcher.js';
-import { Survey } from './survey.js';
 
 /** Does a run, and writes its report to `path`. A path that can't be written is refused before the run starts. */
 export async function withReport(

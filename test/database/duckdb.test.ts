@@ -5,7 +5,7 @@ import { allRows } from '../../src/database/all-rows.js';
 import { connect } from '../../src/database/connect.js';
 import { openDuckdb } from '../../src/database/duckdb.js';
 import { importDriver } from '../../src/database/import-driver.js';
-import { scratchFolder } from '../write/support/rows.js';
+import { scratchFolder } from '../export/support/rows.js';
 import { testDriver } from './support/driver-behaviour.js';
 
 testDriver(async () => `duckdb:${join(scratchFolder(), 'test.duckdb')}`);

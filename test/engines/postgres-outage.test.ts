@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { recordNumbers, TABLE } from '../write/support/database-behaviour.js';
-import { exportRows, invalidRows, sequence, startExport } from '../write/support/rows.js';
+import { recordNumbers, TABLE } from '../export/support/database-behaviour.js';
+import { exportRows, invalidRows, sequence, startExport } from '../export/support/rows.js';
 import { startCommitCutter } from './support/commit-cutter.js';
 import { type PostgresServer, startPostgres } from './support/postgres.js';
 

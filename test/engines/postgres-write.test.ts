@@ -1,16 +1,16 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { TEXT } from '../../src/data/data-type.js';
 import { connect } from '../../src/database/connect.js';
-import { openExport } from '../../src/write/open-export.js';
-import { openStore } from '../../src/write/open-store.js';
+import { openExport } from '../../src/export/open-export.js';
+import { openStore } from '../../src/export/open-store.js';
 import { testDriver } from '../database/support/driver-behaviour.js';
 import {
   describeDatabaseExport,
   describeDatabaseStore,
   recordNumbers,
   TABLE,
-} from '../write/support/database-behaviour.js';
-import { exportRows, invalidRows, OPTIONS } from '../write/support/rows.js';
+} from '../export/support/database-behaviour.js';
+import { exportRows, invalidRows, OPTIONS } from '../export/support/rows.js';
 import { type PostgresServer, startPostgres } from './support/postgres.js';
 
 let server: PostgresServer;

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { RowgateError } from '../../src/data/errors.js';
-import { openCsv } from '../../src/read/csv/open-csv.js';
-import { cellLists, expectExactNumbers } from '../read/csv/exact-numbers.js';
-import { cutAt, drain, optionsOf, sourceOf, withoutWebAssembly } from '../read/csv/reading.js';
+import { openCsv } from '../../src/formats/csv/open-csv.js';
+import { cellLists, expectExactNumbers } from '../formats/csv/exact-numbers.js';
+import { cutAt, drain, optionsOf, sourceOf, withoutWebAssembly } from '../formats/csv/reading.js';
 
 const seconds = Number(process.env.FUZZ_SECONDS ?? 0);
 const effort = (numRuns) =>

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { RowgateError } from '../../src/data/errors.js';
-import { piped, readTable } from '../read/columnar/read-table.js';
+import { piped, readTable } from '../formats/columnar/read-table.js';
 
 const PROPERTIES = 3;
 const milliseconds = (Number(process.env.FUZZ_SECONDS ?? 0) * 1000) / PROPERTIES;

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { existsSync, readdirSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { expect, it } from 'vitest';
+import { readExportHistory } from '../../src/export/export-history.js';
 import { runTests } from '../../src/run/run-tests.js';
-import { readExportHistory } from '../../src/write/export-history.js';
 import { CLI, scratch } from '../support/cli.js';
 
 const FILES = {

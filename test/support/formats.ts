@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { DuckDBInstance } from '@duckdb/node-api';
 import * as arrow from 'apache-arrow';
-import { inline, workbook } from '../read/xlsx/workbook.js';
+import { inline, workbook } from '../formats/xlsx/workbook.js';
 
 const isNumeric = (type) => /int|numeric|double/.test(type);
 const quoted = (text) => `"${text.replaceAll('"', '""')}"`;

@@ -1,4 +1,4 @@
-import { AtomicFile, publishFiles } from '../../write/atomic-file.js';
+import { AtomicFile, publishFiles } from '../../export/files/atomic-file.js';
 import type { Calibration } from './calibrate.js';
 
 /** Every file is written in full before the first is replaced. */

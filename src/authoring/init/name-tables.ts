@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { matchColumn } from '../../data/column-names.js';
 import { RowgateError } from '../../data/errors.js';
-import { stemOf } from '../../read/formats.js';
-import { filesOf, NAMED_INPUT, NO_INPUT, STANDARD_INPUT } from '../../run/assign-inputs.js';
+import { stemOf } from '../../formats/registry.js';
+import { filesOf, NAMED_INPUT, NO_INPUT, STANDARD_INPUT } from '../../run/inputs/assign-inputs.js';
 import { refuseUrlsAsFiles } from '../../run/refuse-options.js';
 
 const UNNAMED = 'input';

@@ -1,5 +1,5 @@
 import { counted, grouped } from '../../report/terminal-text.js';
-import { STANDARD_INPUT } from '../../run/assign-inputs.js';
+import { STANDARD_INPUT } from '../../run/inputs/assign-inputs.js';
 import { wordsOf } from './column-type.js';
 import type { ColumnDraft } from './draft-column.js';
 import { sqlName } from './sql-name.js';

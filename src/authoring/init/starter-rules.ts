@@ -1,10 +1,10 @@
+import { BatchLog } from '../../engine/spill/batch-log.js';
+import { Scratch } from '../../engine/spill/scratch.js';
 import { bareTable } from '../../rules/suite.js';
 import { newIdentity, settingsOf } from '../../run/defaults.js';
+import { TableInputs } from '../../run/inputs/table-inputs.js';
 import type { RunOptions } from '../../run/options.js';
 import { pace } from '../../run/pace.js';
-import { TableInputs } from '../../run/table-inputs.js';
-import { BatchLog } from '../../stream/spill/batch-log.js';
-import { Scratch } from '../../stream/spill/scratch.js';
 import { draftColumn } from './draft-column.js';
 import { countCopies, findKey, nearKeyNote } from './find-key.js';
 import { nameTables } from './name-tables.js';

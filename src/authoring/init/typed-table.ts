@@ -1,15 +1,15 @@
 import { UNTYPED } from '../../data/data-type.js';
 import { parseDataType } from '../../data/type-names.js';
+import { RowExpression } from '../../engine/checks/row-expression.js';
+import { KeyEncoder } from '../../engine/keys/key-encoder.js';
+import { KeyLog } from '../../engine/keys/key-log.js';
+import type { Room } from '../../engine/pull.js';
+import { Records } from '../../engine/records/records.js';
+import { TableLayout } from '../../engine/records/table-layout.js';
+import type { BatchLog } from '../../engine/spill/batch-log.js';
+import type { Scratch } from '../../engine/spill/scratch.js';
 import type { Clock } from '../../expression/tree.js';
 import type { Table } from '../../rules/suite.js';
-import { RowExpression } from '../../stream/checks/row-expression.js';
-import { KeyEncoder } from '../../stream/keys/key-encoder.js';
-import { KeyLog } from '../../stream/keys/key-log.js';
-import type { Room } from '../../stream/pull.js';
-import { Records } from '../../stream/records/records.js';
-import { TableLayout } from '../../stream/records/table-layout.js';
-import type { BatchLog } from '../../stream/spill/batch-log.js';
-import type { Scratch } from '../../stream/spill/scratch.js';
 import type { ColumnDraft } from './draft-column.js';
 import { planOf } from './table-profile.js';
 

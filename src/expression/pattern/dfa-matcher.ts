@@ -1,5 +1,5 @@
 import type { Spans } from '../../data/batch.js';
-import { workbench } from '../../loops/workbench.js';
+import { workbench } from '../../wasm/workbench.js';
 import type { Matcher } from './matcher.js';
 import { MATCHED, type StateTable, UNKNOWN } from './state-table.js';
 

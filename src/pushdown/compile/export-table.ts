@@ -1,12 +1,12 @@
 import type { DataType } from '../../data/data-type.js';
 import { EXPORT_COLUMNS, type ExportColumn } from '../../data/invalid-row.js';
 import { parseDataType } from '../../data/type-names.js';
+import type { CatalogColumn } from '../../export/database/catalog.js';
+import type { ExportLayout } from '../../export/database/export-layout.js';
+import { type PruneOptions, pruneConditions } from '../../export/database/prune.js';
 import type { Dialect } from '../../sql/dialect.js';
 import type { Target } from '../../sql/operand.js';
 import { spellValue } from '../../sql/spell-value.js';
-import type { CatalogColumn } from '../../write/database/catalog.js';
-import type { ExportLayout } from '../../write/database/export-layout.js';
-import { type PruneOptions, pruneConditions } from '../../write/database/prune.js';
 import { exportValues, type RowSource, type SqlIdentity } from './invalid-rows.js';
 import { type Place, qualify } from './source-table.js';
 

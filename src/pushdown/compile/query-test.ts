@@ -1,10 +1,10 @@
 import type { NamedType } from '../../data/data-type.js';
+import { distinctNames } from '../../export/distinct-names.js';
 import { hasMask } from '../../rules/masking.js';
 import type { QueryShape } from '../../rules/shape.js';
 import { shownColumns } from '../../rules/shown-columns.js';
 import { type Test, tablesReadBy } from '../../rules/suite.js';
 import { spellValue } from '../../sql/spell-value.js';
-import { distinctNames } from '../../write/distinct-names.js';
 import type { CompiledTest, ResultRows } from './compiled-test.js';
 import { attributesOf, ownExplanation, recordIdOf, shown, textOrNull } from './evidence.js';
 import { findCell, resultCells, resultKey } from './result-evidence.js';

@@ -1,16 +1,16 @@
 import { exportTableName, type RunIdentity } from '../../data/invalid-row.js';
 import { describeType } from '../../data/type-names.js';
 import { Moment } from '../../data/value.js';
-import { renderConstant } from '../../sql/render-constant.js';
 import {
   type CatalogColumn,
   describeTable,
   explained,
   refuseBadName,
   type TableName,
-} from '../../write/database/catalog.js';
-import { ExportLayout, STANDARD_COLUMNS } from '../../write/database/export-layout.js';
-import type { ExportOptions } from '../../write/destination.js';
+} from '../../export/database/catalog.js';
+import { ExportLayout, STANDARD_COLUMNS } from '../../export/database/export-layout.js';
+import type { ExportOptions } from '../../export/destination.js';
+import { renderConstant } from '../../sql/render-constant.js';
 import type { Catalog } from '../catalog.js';
 import {
   createExportTable,

@@ -1,7 +1,7 @@
 import { from, lastValueFrom, mergeAll } from 'rxjs';
 import type { InvalidRow, RunIdentity } from '../../data/invalid-row.js';
 import type { TextRow } from '../../data/value.js';
-import type { ExportSink } from '../../write/destination.js';
+import type { ExportSink } from '../../export/destination.js';
 import { byTest } from '../compile/by-test.js';
 import type { CompiledTest } from '../compile/compiled-test.js';
 import type { RowSource } from '../compile/invalid-rows.js';

@@ -1,4 +1,4 @@
-import type { Store } from '../../write/destination.js';
+import type { Store } from '../../export/destination.js';
 import { storedRows } from '../compile/result-rows.js';
 import type { Compilation } from '../compile/source-table.js';
 import type { Source } from '../source.js';

@@ -1,5 +1,5 @@
 import type { RunIdentity } from '../../data/invalid-row.js';
-import type { ExportDestination, ExportOptions } from '../../write/destination.js';
+import type { ExportDestination, ExportOptions } from '../../export/destination.js';
 import type { Catalog } from '../catalog.js';
 import type { Source } from '../source.js';
 import { openExportInSource } from './export-in-source.js';
@@ -25,7 +25,7 @@ export async function openExportOutput(
   // A table that can't be read was not tested, so `replace` leaves its earlier rows.
   const options = { ...exportOptions, tables: exportOptions.tables.filter((name) => !catalog.missing.has(name)) };
   if (destination === true) return openExportInSource(source, catalog, options, identity);
-  const { openExport } = await import('../../write/open-export.js');
+  const { openExport } = await import('../../export/open-export.js');
   return fetchedExport(source, await openExport(destination, options), identity);
 }
 
@@ -36,6 +36,6 @@ export async function openStoreOutput(
 ): Promise<StoreOutput | undefined> {
   if (store === undefined) return undefined;
   if (store === true) return openStoreInSource(source, catalog);
-  const { openStore } = await import('../../write/open-store.js');
+  const { openStore } = await import('../../export/open-store.js');
   return fetchedStore(source, await openStore(store, exportOptions), catalog.compilation);
 }

@@ -1,5 +1,5 @@
+import type { Publication } from '../../export/publication.js';
 import type { StoredFailures } from '../../verdict/summary.js';
-import type { Publication } from '../../write/publication.js';
 import type { CompiledTest } from '../compile/compiled-test.js';
 import type { RowSource } from '../compile/invalid-rows.js';
 

@@ -1,4 +1,4 @@
-import { dropRelation, ensureSchema, type TableName } from '../../write/database/catalog.js';
+import { dropRelation, ensureSchema, type TableName } from '../../export/database/catalog.js';
 import { qualify, qualifySchema } from '../compile/source-table.js';
 import { isRefusal, type Source } from '../source.js';
 

@@ -1,4 +1,4 @@
-import { explained, refuseBadName } from '../../write/database/catalog.js';
+import { explained, refuseBadName } from '../../export/database/catalog.js';
 import type { Catalog } from '../catalog.js';
 import { storedRows } from '../compile/result-rows.js';
 import { qualify } from '../compile/source-table.js';

@@ -1,7 +1,7 @@
 import type { Finding } from '../../causes/find-causes.js';
 import type { RunIdentity } from '../../data/invalid-row.js';
+import type { RuleCount } from '../../export/rule-count.js';
 import type { Summary, TestResult } from '../../verdict/summary.js';
-import type { RuleCount } from '../../write/rule-count.js';
 import type { RowSample } from './row-sample.js';
 
 export interface ReportedTest {

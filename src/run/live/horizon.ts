@@ -1,6 +1,6 @@
+import { RecentKeys, type StreamPlace } from '../../engine/keys/recent-keys.js';
+import type { Span } from '../../engine/windows/span.js';
 import type { Test } from '../../rules/suite.js';
-import { RecentKeys, type StreamPlace } from '../../stream/keys/recent-keys.js';
-import type { Span } from './span.js';
 
 /** How far back an endless stream's duplicate tests look. Without a span, it is to the start of the window. */
 export class Horizon {

@@ -1,17 +1,17 @@
 import type { Batch } from '../../data/batch.js';
+import type { ValidationSettings } from '../../engine/state/settings.js';
+import type { Part, TableState } from '../../engine/state/table-state.js';
+import { sliceBatch } from '../../engine/windows/slice-batch.js';
+import { newWindowId, type Span } from '../../engine/windows/span.js';
+import type { FailedRule, Sifted } from '../../gate/verdicts.js';
+import { type Counters, NO_COUNTERS, withRun } from '../../library/counters.js';
 import { type Test, tablesReadBy } from '../../rules/suite.js';
-import type { FailedRule, Sifted } from '../../stream/gate/sieve.js';
-import type { ValidationSettings } from '../../stream/state/settings.js';
-import type { Part, TableState } from '../../stream/state/table-state.js';
 import { newIdentity } from '../defaults.js';
 import type { RunOutcome } from '../options.js';
 import { outcomeOf } from '../outcome.js';
-import { type Counters, NO_COUNTERS, withRun } from './counters.js';
+import { type Contents, loadParents, outsideParents, type Parent } from '../references.js';
 import { Horizon } from './horizon.js';
 import { OpenRun, type RowListener, type StreamSpec } from './open-run.js';
-import { type Contents, loadParents, outsideParents, type Parent } from './parent.js';
-import { sliceBatch } from './slice-batch.js';
-import { newWindowId, type Span } from './span.js';
 import { after, Turns, type Wait } from './turns.js';
 
 const LONGEST_TIMEOUT = 2 ** 31 - 1;

@@ -1,16 +1,16 @@
 import { tap } from 'rxjs';
 import type { Batch } from '../../data/batch.js';
 import type { InvalidRow } from '../../data/invalid-row.js';
+import type { Findings } from '../../engine/batch-result.js';
+import { type Inspector, inspectorOf } from '../../engine/evaluate-batch.js';
+import { Validation } from '../../engine/state/run.js';
+import type { Header, ValidationSettings } from '../../engine/state/settings.js';
+import type { Part, TableState } from '../../engine/state/table-state.js';
+import { Kinship } from '../../gate/parent-child.js';
+import { requireRecordTests, Sieve, type Sifted } from '../../gate/verdicts.js';
 import type { Suite, Test } from '../../rules/suite.js';
-import type { Findings } from '../../stream/findings.js';
-import { Kinship } from '../../stream/gate/kinship.js';
-import { requireRecordTests, Sieve, type Sifted } from '../../stream/gate/sieve.js';
-import { type Inspector, inspectorOf } from '../../stream/inspect.js';
-import type { Header, ValidationSettings } from '../../stream/state/settings.js';
-import type { Part, TableState } from '../../stream/state/table-state.js';
-import { Validation } from '../../stream/validation.js';
+import type { Contents } from '../references.js';
 import { untilDone } from '../until-done.js';
-import type { Contents } from './parent.js';
 import { after, type Wait } from './turns.js';
 
 /** The one table whose records stream in. */

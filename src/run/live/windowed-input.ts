@@ -1,13 +1,13 @@
 import { Subject } from 'rxjs';
 import type { InvalidRow } from '../../data/invalid-row.js';
-import { refuseBrokenTests } from '../../stream/gate/sieve.js';
+import type { ExportSink } from '../../export/destination.js';
+import type { Outlet } from '../../gate/outlet.js';
+import { refuseBrokenTests } from '../../gate/verdicts.js';
 import type { Status } from '../../verdict/summary.js';
-import type { ExportSink } from '../../write/destination.js';
 import { batchesOf } from '../batches-of.js';
-import type { Outlet } from '../gate/outlet.js';
+import type { TableInputs } from '../inputs/table-inputs.js';
 import type { RunOptions, RunOutcome } from '../options.js';
 import { pace } from '../pace.js';
-import type { TableInputs } from '../table-inputs.js';
 import { type LiveListener, LiveRun, type LiveSpec } from './live-run.js';
 import type { Wait } from './turns.js';
 

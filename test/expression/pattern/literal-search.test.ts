@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { compileLike, compileRegex } from '../../../src/expression/pattern/pattern.js';
-import { textColumn } from '../../../src/read/text-column.js';
+import { textColumn } from '../../../src/formats/text-column.js';
 
 const PATTERNS = ['<[a-z]+>', 'é<b', 'a?b>', '(ab|é)<', 'ab*', '^.*<a', '(?i)AB<', 'a(?=b)', '<$'];
 const matchers = [

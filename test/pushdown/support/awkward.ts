@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { csvLine } from '../../../src/write/csv-text.js';
+import { csvLine } from '../../../src/formats/csv/csv-text.js';
 
 const VARIABLE = ['$', '{x}'].join('');
 const NAMES = ['a"b', 'back`tick', 'back\\slash', VARIABLE, 'select', 'größe 東京', "x'); drop table t;--", 'rowgate'];

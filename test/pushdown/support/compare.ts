@@ -2,9 +2,9 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { loadRules } from '../../../src/config/load-rules.js';
+import { csvLine } from '../../../src/formats/csv/csv-text.js';
 import { bareTable } from '../../../src/rules/suite.js';
 import { runTests } from '../../../src/run/run-tests.js';
-import { csvLine } from '../../../src/write/csv-text.js';
 import { createTables } from './source.js';
 
 const CASES = 'test/conformance/cases';

@@ -1,0 +1,48 @@
+import { hasMask, MASKED } from '../../rules/masking.js';
+import type { Test } from '../../rules/suite.js';
+import { quoted, shown, Witness } from '../evidence/evidence-template.js';
+import { malformedIdentity } from '../evidence/failure-identity.js';
+import type { Check, TablePlan } from './check.js';
+
+export function wellFormedCheck(plan: TablePlan): Check<void> {
+  const withheld = hasMask(plan.table);
+  return {
+    columns: [],
+    resultColumns: [],
+    inspect({ batch }, report) {
+      report.evaluated(batch.length);
+      for (const { row, text, reason } of batch.malformed) {
+        report.fail(row, () => ({
+          recordId: null,
+          attribute: null,
+          value: withheld ? MASKED : text,
+          explanation: withheld
+            ? 'The record is malformed. Its text is withheld, since the table has a masked column.'
+            : reason,
+          attributes: null,
+          identity: plan.identifies ? malformedIdentity(text, plan) : undefined,
+        }));
+        report.result([]);
+      }
+    },
+  };
+}
+
+export function dataTypeCheck(column: string, test: Test, plan: TablePlan): Check<void> {
+  const witness = new Witness(test, [column], plan);
+  return {
+    columns: [column],
+    resultColumns: [],
+    inspect(records, report) {
+      report.evaluated(records.length - records.batch.malformed.length);
+      for (const [row, { reason }] of records.column(column).unreadable()) {
+        // Only a reason that goes on to name a cause is worth repeating in the summary.
+        if (reason.includes(';')) report.cause(`the value ${reason}`);
+        report.fail(row, () =>
+          witness.evidence(records, row, `${column} ${quoted(shown(records, column, row))} ${reason}.`),
+        );
+        report.result([]);
+      }
+    },
+  };
+}

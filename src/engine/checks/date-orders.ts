@@ -1,0 +1,96 @@
+import { bind } from '../../expression/bind.js';
+import { isDateLike } from '../../expression/binding/types.js';
+import { childrenOf } from '../../expression/children.js';
+import { columnsOf } from '../../expression/columns.js';
+import { compileRegex, type Matcher } from '../../expression/pattern/pattern.js';
+import type { Expr, Scope, Typed } from '../../expression/tree.js';
+import type { Records } from '../records/records.js';
+import type { Job } from './build-check.js';
+import type { Check } from './check.js';
+import { bindLookupKeys } from './lookup-keys.js';
+
+export type DateOrder = 'day-first' | 'month-first';
+
+/** The first row of a batch in which a column's date shows this order. */
+export interface OrderedDate {
+  readonly kind: DateOrder;
+  readonly column: string;
+  readonly row: number;
+}
+
+const MONTH = '(0?[1-9]|1[0-2])';
+const LATE_DAY = String.raw`(1[3-9]|2\d|3[01])`;
+/** The spellings of known-dates.ts that end in the year and have one reading. With dots, the day is always first. */
+const PATTERNS: Record<DateOrder, string> = {
+  'day-first': String.raw`^\s*(${LATE_DAY}[-/]${MONTH}[-/]|\d\d?\. ?${MONTH}\. ?)\d{4}`,
+  'month-first': String.raw`^\s*${MONTH}[-/]${LATE_DAY}[-/]\d{4}`,
+};
+/** These read an undeclared operand as whatever it spells, which may be a date. */
+const SPELLING_CALLS = new Set(['<', '<=', '>', '>=', '+', '-', 'least', 'greatest', 'min', 'max']);
+
+let matchers: [DateOrder, Matcher][] | undefined;
+
+/**
+ * Looks at each column that is read as dates with no `date_format`. Those are chosen by the rules, and not by what a
+ * batch holds, so that no answer depends on where a block ends.
+ */
+export function dateOrderFinder(
+  jobs: readonly Job[],
+  checks: readonly Check[],
+  scope: Scope,
+): (records: Records) => OrderedDate[] {
+  const dated = new Set(scope.columns.filter(({ type }) => isDateLike(type)).map(({ name }) => name));
+  const names = new Set([
+    ...checks.flatMap(({ columns }) => columns.filter((name) => dated.has(name))),
+    ...jobs.flatMap((job) => expressionsOf(job, scope)).flatMap(columnsReadAsDates),
+  ]);
+  // A query's table takes its types from what the values spell.
+  const feedsQuery = jobs.some(({ kind }) => kind === 'feed');
+  return (records) => {
+    const spelled = feedsQuery
+      ? scope.open
+        ? records.batch.columnNames()
+        : scope.columns.map(({ name }) => name)
+      : [];
+    const untyped = spelled.filter((name) => records.column(name).layout.type.kind === 'untyped');
+    return [...new Set([...names, ...untyped])].flatMap((name) => ordersIn(records, name));
+  };
+}
+
+function ordersIn(records: Records, name: string): OrderedDate[] {
+  const column = records.column(name);
+  if (column.layout.spelling.dateFormat !== undefined || column.isAllStandard()) return [];
+  matchers ??= (['day-first', 'month-first'] as const).map((kind) => [kind, compileRegex(PATTERNS[kind], '')]);
+  const matches = new Uint8Array(records.length);
+  return matchers.flatMap(([kind, matcher]) => {
+    matcher.testSpans(column.spans(), records.length, matches);
+    const row = matches.indexOf(1);
+    return row < 0 ? [] : [{ kind, column: name, row }];
+  });
+}
+
+function expressionsOf(job: Job, scope: Scope): Typed[] {
+  const bound = (...exprs: (Expr | undefined)[]): Typed[] => exprs.flatMap((expr) => (expr ? [bind(expr, scope)] : []));
+  if (job.kind === 'parent-keys')
+    return [bindLookupKeys(job.shape, job.child, scope).parent, ...bound(job.shape.parent.filter)];
+  if (job.kind === 'lookup')
+    return [bindLookupKeys(job.shape, scope, job.parent.scope).child, ...bound(job.test.where, job.shape.filter)];
+  if (job.kind !== 'test') return [];
+  const { shape, where } = job.test;
+  if (shape.kind === 'row') return bound(where, shape.filter, shape.check);
+  if (shape.kind === 'duplicate') return bound(where, shape.filter, ...shape.keys.map(({ expr }) => expr));
+  if (shape.kind !== 'aggregate') return [];
+  return bound(where, shape.filter, ...[...shape.groupBy, ...shape.measures].map(({ expr }) => expr));
+}
+
+function columnsReadAsDates(node: Typed): string[] {
+  const operands = childrenOf<Typed>(node);
+  const readsSpelling = (node.kind === 'call' || node.kind === 'aggregate') && SPELLING_CALLS.has(node.name);
+  return operands.flatMap((operand) => {
+    const isText = operand.type.kind === 'untyped' || operand.type.kind === 'text';
+    const isCast = node.kind === 'cast' && isDateLike(node.type) && isText;
+    return isCast || (readsSpelling && operand.type.kind === 'untyped')
+      ? columnsOf(operand)
+      : columnsReadAsDates(operand);
+  });
+}

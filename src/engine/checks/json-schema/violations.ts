@@ -1,0 +1,123 @@
+import type { ErrorObject } from 'ajv';
+import type { CompiledSchema } from '../../../config/json-schema/compiled-schema.js';
+import type { Constraint } from '../../../config/json-schema/constraints.js';
+import { fromPointer, toPointer, valueAt } from '../../../config/json-schema/subschemas.js';
+import { TestError } from '../../../data/errors.js';
+import { hasMask, isMasked, MASKED } from '../../../rules/masking.js';
+import { quoted } from '../../evidence/evidence-template.js';
+import type { Records } from '../../records/records.js';
+import type { TablePlan } from '../check.js';
+import { causeOf, complaintOf } from './complaint.js';
+import { documentReader, type Field, fieldsOf, holdsDocuments } from './documents.js';
+
+/** How one record breaks one constraint. */
+export interface Violation {
+  readonly row: number;
+  /** Null for the record as a whole. */
+  readonly pointer: string | null;
+  readonly value: string | null;
+  readonly explanation: string;
+  readonly cause?: string | undefined;
+}
+
+type Violations = ReadonlyMap<Constraint, readonly Violation[]>;
+
+/** Validates each batch once, for all the tests of a schema. */
+export class ViolationFinder {
+  private fields: readonly Field[] = [];
+  private columnOf = new Map<string, string>();
+  private readonly found = new WeakMap<Records, Violations>();
+
+  constructor(
+    private readonly schema: CompiledSchema,
+    private readonly plan: TablePlan,
+  ) {}
+
+  /** In row order. */
+  violations(records: Records, constraint: Constraint): readonly Violation[] {
+    if (!this.found.has(records)) this.found.set(records, this.validate(records));
+    return this.found.get(records)!.get(constraint) ?? [];
+  }
+
+  private validate(records: Records): Violations {
+    const { schema } = this;
+    const found = new Map(schema.constraints.map((constraint): [Constraint, Violation[]] => [constraint, []]));
+    const malformed = new Set(records.batch.malformed.map(({ row }) => row));
+    this.followHeader(holdsDocuments(records.batch) ? [] : records.batch.columnNames());
+    const documentAt = documentReader(records, this.fields, schema.numbers);
+    for (let row = 0; row < records.length; row++) {
+      if (malformed.has(row)) continue;
+      let document: unknown;
+      let errors: ReadonlyMap<Constraint, ErrorObject[]>;
+      schema.numbers.forget();
+      try {
+        document = documentAt(row);
+        errors = schema.errorsOf(document);
+      } catch (error) {
+        if (error instanceof TestError) throw error;
+        // The error's own words may quote a masked value.
+        const reason = error instanceof RangeError ? 'it, or the schema, nests without end' : 'validating it threw';
+        const explanation = `The test can't be computed for this record: ${reason}.`;
+        for (const list of found.values()) list.push({ row, pointer: null, value: null, explanation });
+        continue;
+      }
+      for (const [constraint, own] of errors) found.get(constraint)!.push(this.describe(records, row, document, own));
+    }
+    return found;
+  }
+
+  /** Each part of a table has its own header, and a column that only one part has is a property all the same. */
+  private followHeader(header: readonly string[]): void {
+    const same = header.length === this.fields.length && this.fields.every(({ column }, at) => column === header[at]);
+    if (same) return;
+    this.fields = fieldsOf(this.schema, header);
+    this.columnOf = new Map(this.fields.toReversed().map(({ property, column }) => [property, column]));
+  }
+
+  private describe(records: Records, row: number, document: unknown, errors: readonly ErrorObject[]): Violation {
+    const error = errors[0]!;
+    const { missingProperty, additionalProperty, unevaluatedProperty, propertyName } = error.params;
+    const property: string | undefined = missingProperty ?? additionalProperty ?? unevaluatedProperty ?? propertyName;
+    const steps = [...fromPointer(error.instancePath), ...(property === undefined ? [] : [property])];
+    const complaint = complaintOf(error, this.schema.numbers);
+    const others = errors.length > 1 ? ` (and ${errors.length - 1} more in this record)` : '';
+    if (steps.length === 0)
+      return { row, pointer: null, value: null, explanation: `The record ${complaint}${others}.` };
+
+    const text = this.textAt(records, row, document, steps);
+    const masked = this.isMasked(steps);
+    const pointer = toPointer(masked ? this.visiblePart(steps) : steps);
+    const value = masked && text !== null ? MASKED : text;
+    const cause = masked ? undefined : causeOf(error, !holdsDocuments(records.batch) && steps.length === 1);
+    const subject = missingProperty === undefined ? `${pointer} ${quoted(value)}` : pointer;
+    return { row, pointer, value, cause, explanation: `${subject} ${complaint}${cause ? `; ${cause}` : ''}${others}.` };
+  }
+
+  /** The input's own text where a column reaches it, since `12.50` parses to 12.5. */
+  private textAt(records: Records, row: number, document: unknown, steps: readonly string[]): string | null {
+    const value = valueAt(document, steps) ?? null;
+    if (value === null || typeof value === 'string') return value;
+    const name = this.columnPath(steps).join('.');
+    const reachable = steps.length === 1 || (records.batch.document && !steps.some((step) => step.includes('.')));
+    return (reachable ? records.batch.column(name)?.text(row) : null) ?? this.schema.numbers.stringify(value);
+  }
+
+  private columnPath([first, ...rest]: readonly string[]): string[] {
+    return [this.columnOf.get(first!) ?? first!, ...rest];
+  }
+
+  /** A mask on `contacts.email` covers that field in every item of `contacts`. */
+  private isMasked(steps: readonly string[]): boolean {
+    const { table } = this.plan;
+    if (!hasMask(table)) return false;
+    const path = this.columnPath(steps);
+    const withoutIndexes = path.filter((step, at) => at === 0 || !/^\d+$/.test(step));
+    return isMasked(table, path.join('.')) || isMasked(table, withoutIndexes.join('.'));
+  }
+
+  /** The keys inside a masked value are part of it. Below a masked column, even a key that no rule names is masked. */
+  private visiblePart(steps: readonly string[]): readonly string[] {
+    const last = steps.findIndex((_, at) => this.isMasked([...steps.slice(0, at + 1), '\0']));
+    return last < 0 ? steps : steps.slice(0, last + 1);
+  }
+}

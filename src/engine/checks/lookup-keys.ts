@@ -1,0 +1,76 @@
+import { FLOAT } from '../../data/data-type.js';
+import { bind, unify } from '../../expression/bind.js';
+import type { Scope, Typed } from '../../expression/tree.js';
+import type { LookupShape } from '../../rules/shape.js';
+import type { Test } from '../../rules/suite.js';
+import { type EncodedKeys, KeyEncoder } from '../keys/key-encoder.js';
+import type { KeyLog } from '../keys/key-log.js';
+import type { Records } from '../records/records.js';
+import type { Check, TablePlan } from './check.js';
+import { RowExpression } from './row-expression.js';
+import { RowSelector } from './row-selector.js';
+
+/** The keys of the child and the parent, in forms whose entries are equal when the values are. */
+export function bindLookupKeys(shape: LookupShape, child: Scope, parent: Scope): { child: Typed; parent: Typed } {
+  const pair = unify(bind(shape.key.expr, child), bind(shape.parent.key, parent), child.clock);
+  const common = pair.map(({ type }) => type).find(({ kind }) => kind === FLOAT.kind || kind === 'instant');
+  const [ours, theirs] = pair.map(
+    (key): Typed =>
+      common && key.type.kind !== common.kind ? { kind: 'cast', arg: key, type: common, implicit: true } : key,
+  );
+  return { child: ours!, parent: theirs! };
+}
+
+/** Runs on the parent table, and gathers its keys. A key that can't be computed matches nothing. */
+export function parentKeysCheck(
+  shape: LookupShape,
+  child: Scope,
+  plan: TablePlan,
+  into?: Pick<KeyLog, 'append'>,
+): Check<Int32Array> {
+  const key = new RowExpression(bindLookupKeys(shape, child, plan.scope).parent, plan);
+  const selector = new RowSelector([shape.parent.filter], key.columns, plan);
+  const encoder = new KeyEncoder([key], true);
+  return {
+    columns: selector.columns,
+    resultColumns: [],
+    inspect: (records) => encoder.encode(records, selector.select(records).rows).entries,
+    tally: () => ({ absorb: (entries, { index }) => into?.append(entries, index), finish: async () => {} }),
+  };
+}
+
+/** Runs on the child table, and hands on the keys that its records refer to. */
+export function childKeysCheck(
+  shape: LookupShape,
+  test: Test,
+  parent: Scope,
+  plan: TablePlan,
+  take?: (keys: EncodedKeys) => void,
+): Check<EncodedKeys> {
+  const key = new RowExpression(bindLookupKeys(shape, plan.scope, parent).child, plan);
+  const selector = new RowSelector([test.where, shape.filter], key.columns, plan);
+  const encoder = new KeyEncoder([key], true);
+  return {
+    columns: selector.columns,
+    resultColumns: [],
+    inspect: (records) => encoder.encode(records, selector.select(records).rows),
+    tally: () => ({ prompt: true, absorb: (keys) => take?.(keys), finish: async () => {} }),
+  };
+}
+
+/** The keys of the selected rows, once each: the caller's own value where the key is a field, and otherwise text. */
+export function distinctKeys(
+  key: RowExpression,
+  { typed }: RowExpression,
+  records: Records,
+  rows: Uint8Array | undefined,
+): unknown[] {
+  const keys = new Map<string, unknown>();
+  for (let row = 0; row < records.length; row++) {
+    const text = rows?.[row] === 0 ? null : key.text(records, row);
+    if (text === null || keys.has(text)) continue;
+    const record = records.batch.document?.(row) as Record<string, unknown> | undefined;
+    keys.set(text, (typed.kind === 'column' ? record?.[typed.name] : undefined) ?? text);
+  }
+  return [...keys.values()];
+}

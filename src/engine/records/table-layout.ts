@@ -1,0 +1,50 @@
+import { columnNamed, matchColumn } from '../../data/column-names.js';
+import { UNTYPED } from '../../data/data-type.js';
+import type { Spelling } from '../../data/value.js';
+import { isMasked } from '../../rules/masking.js';
+import type { DeclaredColumn, Table } from '../../rules/suite.js';
+import type { TablePlan } from '../checks/check.js';
+import type { ColumnLayout } from './typed-column.js';
+
+export function spellingOf({ table, scope }: TablePlan): Spelling {
+  const { decimal, thousands, dateFormat } = table.reading;
+  return { timezone: scope.clock.timezone, decimal, thousands, dateFormat };
+}
+
+export function declarationOf(table: Table, name: string): DeclaredColumn | undefined {
+  const [place] = matchColumn(name, table.columns);
+  return place === undefined ? undefined : table.columns[place];
+}
+
+/** What each of a table's columns means. */
+export class TableLayout {
+  private readonly columns = new Map<string, ColumnLayout>();
+  private readonly typedColumns = new Map<string, ColumnLayout>();
+
+  constructor(readonly plan: TablePlan) {}
+
+  /** @param isTyped Whether the part's format carries the column's type. Another part may spell it as text. */
+  column(name: string, isTyped = false): ColumnLayout {
+    const known = isTyped ? this.typedColumns : this.columns;
+    let layout = known.get(name);
+    if (layout === undefined) {
+      layout = this.describe(name, isTyped);
+      known.set(name, layout);
+    }
+    return layout;
+  }
+
+  private describe(name: string, isTyped: boolean): ColumnLayout {
+    const { table, scope } = this.plan;
+    const spelling = spellingOf(this.plan);
+    return {
+      name,
+      type: columnNamed(name, scope.columns)?.type ?? UNTYPED,
+      spelling: isTyped
+        ? { timezone: spelling.timezone }
+        : { ...spelling, dateFormat: declarationOf(table, name)?.dateFormat ?? spelling.dateFormat },
+      masked: isMasked(table, name),
+      scale: 0,
+    };
+  }
+}

@@ -1,0 +1,46 @@
+import type { SuspicionKind } from '../../data/batch.js';
+import type { Sighting } from '../batch-result.js';
+import type { BatchPlace } from '../checks/check.js';
+import type { DateOrder } from '../checks/date-orders.js';
+
+const ADVICE: Record<SuspicionKind, string> = {
+  'swallowed-records':
+    'a quoted field runs over lines that look like whole records, and those were not tested as records. ' +
+    "If the quotes are stray, correct them, or set --quote '' for a file that never quotes.",
+  'repeated-header':
+    'this repeats the header, and was tested as a record. Remove it, or give the joined files as parts of one table.',
+  'single-quotes':
+    'a value is in single quotes, which were read as part of it. If the file quotes that way, set --quote "\'".',
+};
+
+/** The first signs that a table was not read as it was meant. It takes each batch's sightings in input order. */
+export class ReadingNotices {
+  /** For each part, where each sign first showed. */
+  private readonly parts = new Map<string, Partial<Record<string, string>>>();
+  /** For each column, where each order first showed in any part. */
+  private readonly dates = new Map<string, Partial<Record<DateOrder, string>>>();
+
+  absorb(sightings: readonly Sighting[], { path, firstLine, firstRecord }: BatchPlace): void {
+    for (const sighting of sightings) {
+      const { row, line } = sighting;
+      const place = `${path}, ${line === null ? `record ${firstRecord + row}` : `line ${firstLine + line}`}`;
+      if ('column' in sighting)
+        this.dates.set(sighting.column, { [sighting.kind]: place, ...this.dates.get(sighting.column) });
+      else this.parts.set(path, { [sighting.kind]: place, ...this.parts.get(path) });
+    }
+  }
+
+  /** In an order that does not depend on the blocks. No notice quotes a value, which may be masked. */
+  list(): string[] {
+    const signs = [...this.parts.values()].flatMap((places) =>
+      Object.entries(ADVICE).flatMap(([kind, advice]) => (places[kind] ? [`${places[kind]}: ${advice}`] : [])),
+    );
+    const mixed = [...this.dates].flatMap(([column, { 'day-first': day, 'month-first': month }]) =>
+      day && month
+        ? `Column '${column}' has both a day-first date (${day}) and a month-first one (${month}), and each was read ` +
+          'in the order that fits. Set --date-format, so that dates in the other order fail.'
+        : [],
+    );
+    return [...signs, ...mixed.sort()];
+  }
+}

@@ -1,0 +1,52 @@
+import type { KnownFailures } from '../../baseline/known-failures.js';
+import type { NamedType } from '../../data/data-type.js';
+import type { RunIdentity } from '../../data/invalid-row.js';
+import type { StoredTable } from '../../export/destination.js';
+import type { Clock, Scope } from '../../expression/tree.js';
+import type { Test } from '../../rules/suite.js';
+import type { KeyFinder } from '../checks/lookup-check.js';
+import type { RepeatFinder } from '../keys/key-index.js';
+
+export type StoreOpener = (columns: readonly NamedType[]) => StoredTable;
+
+export interface OutsideParent {
+  readonly scope: Scope;
+  readonly findKeys: KeyFinder;
+}
+
+/** How one run behaves. */
+export interface ValidationSettings {
+  readonly identity: RunIdentity;
+  readonly clock: Clock;
+  readonly warnError: boolean;
+  readonly skipUnrunnable: boolean;
+  /** Tell a repeated key as soon as it is met, and not at the end. */
+  readonly eager: boolean;
+  /** Otherwise only the few invalid rows that the summary shows are made. */
+  readonly wantsInvalidRows: boolean;
+  /** Columns for ADDITIONAL_ATTRIBUTES, from the tables that have them. */
+  readonly attributes: readonly string[];
+  /** Bytes of keyed state to hold before spilling. */
+  readonly allowance: number;
+  readonly threads: number;
+  readonly maskKey: string;
+  /** By table: why its input can't be read, which is the error of every test that needs it. */
+  readonly inputProblems?: ReadonlyMap<string, string> | undefined;
+  /** With a baseline, gives what follows a test's failures. */
+  readonly track?: ((test: Test) => KnownFailures) | undefined;
+  /** Undefined for a test whose result rows are not stored. */
+  readonly storeFor?: ((test: Test) => StoreOpener | undefined) | undefined;
+  /** For a lookup whose parent is no table of the run. */
+  readonly outsideParent?: ((test: Test) => OutsideParent | undefined) | undefined;
+  /** On an endless stream: a duplicate test's keys, which outlast the run. */
+  readonly recentKeys?: ((test: Test) => RepeatFinder) | undefined;
+}
+
+/** What is known of a table's first part before any record is read. */
+export interface Header {
+  /** The path, or the stream's name. */
+  readonly name: string;
+  /** Undefined for JSON and objects. */
+  readonly columns: readonly NamedType[] | undefined;
+  readonly nestedColumns?: readonly NamedType[] | undefined;
+}

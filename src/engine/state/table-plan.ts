@@ -1,0 +1,87 @@
+import { columnNamed, matchColumn } from '../../data/column-names.js';
+import { type DataType, type NamedType, UNTYPED } from '../../data/data-type.js';
+import { RowgateError } from '../../data/errors.js';
+import { hasMask } from '../../rules/masking.js';
+import { refuseAttribute } from '../../rules/refuse-attribute.js';
+import type { DeclaredColumn, Table } from '../../rules/suite.js';
+import type { TablePlan } from '../checks/check.js';
+import type { Header, ValidationSettings } from './settings.js';
+
+/** Joins what the rules declare to what the input has. Declared names and types win. */
+export function planTable(table: Table, header: Header, settings: ValidationSettings): TablePlan {
+  const present = header.columns ? headerColumns(table, header) : [];
+  const absent = table.columns
+    .filter(({ name, optional }) => (optional || !header.columns) && !columnNamed(name, present))
+    .map((column) => ({ name: column.name, type: declaredType(column) }));
+  const columns = [...present, ...absent];
+  const names = columns.map(({ name }) => name);
+  const resolve = (name: string): string | undefined =>
+    names[matchColumn(name, names)[0] ?? -1] ?? (header.columns ? undefined : name);
+  const own = table.additionalAttributes.map((name) => resolve(name) ?? refuseAttribute(name, header.name, names));
+  return {
+    table: {
+      ...table,
+      primaryKey: table.primaryKey.map((name) => resolve(name) ?? name),
+      additionalAttributes: [...new Set([...own, ...settings.attributes.flatMap((name) => resolve(name) ?? [])])],
+    },
+    scope: { table: table.name, columns, open: header.columns === undefined, clock: settings.clock },
+    eager: settings.eager,
+    maskKey: settings.maskKey,
+    identifies: settings.track !== undefined,
+  };
+}
+
+function headerColumns(table: Table, header: Header): NamedType[] {
+  requireUsableHeader(table, header);
+  const all = [...(header.columns ?? []), ...(header.nestedColumns ?? [])];
+  const names = all.map(({ name }) => name);
+  const declared = new Map(table.columns.map((column) => [matchColumn(column.name, names)[0], column]));
+  return all.flatMap(({ name, type }, place) => {
+    // Unnamed columns can't be told apart.
+    if (matchColumn(name, names)[0] !== place) return [];
+    const declaration = declared.get(place);
+    const native = type.kind !== 'untyped' && type.kind !== 'text';
+    const own = declaration && !(native && declaration.type.kind === 'untyped') ? declaredType(declaration) : UNTYPED;
+    return [{ name: declaration?.name ?? name, type: own.kind === 'untyped' ? type : own }];
+  });
+}
+
+/** A `date_format` says that the column holds dates, even without a `data_type`. */
+function declaredType({ type, dateFormat }: DeclaredColumn): DataType {
+  if (type.kind !== 'untyped' || dateFormat === undefined) return type;
+  return { kind: /[HhIT]/.test(dateFormat) ? 'timestamp' : 'date' };
+}
+
+export function requireUsableHeader(table: Table, header: Header): void {
+  if (hasMask(table)) refuseRecordAsHeader(table, header);
+  requireDistinctNames(table, header);
+}
+
+/** Messages quote a header's names, which are values where the file has no header. */
+function refuseRecordAsHeader({ columns }: Table, header: Header): void {
+  const isText = header.columns?.every(({ type }) => type.kind === 'untyped');
+  if (!isText || columns.every(({ optional }) => optional) || columns.some(({ name }) => hasColumn(header, name)))
+    return;
+  throw new RowgateError(
+    `${header.name}: the first row names none of the declared columns. It is not shown, since it may hold masked values. ` +
+      'Correct the header or --delimiter. If the file has no header, set --no-header and declare its columns in order.',
+  );
+}
+
+function requireDistinctNames(table: Table, header: Header): void {
+  const names = header.columns?.map(({ name }) => name) ?? [];
+  const seen = new Set<string>();
+  const repeated =
+    names.find((name) => name.trim() !== '' && seen.size === seen.add(name).size) ??
+    table.columns.find(({ name }) => matchColumn(name, names).length > 1)?.name;
+  if (repeated === undefined) return;
+  const places = matchColumn(repeated, names).map((place) => place + 1);
+  throw new RowgateError(
+    `${header.name}: the header names '${repeated}' more than once (columns ${places.join(' and ')}), so a test can't tell which is meant. ` +
+      'Rename one, or read the file with --no-header --skip-rows 1 and declare its columns in order.',
+  );
+}
+
+export function hasColumn({ columns, nestedColumns = [] }: Header, name: string): boolean {
+  return columns === undefined || [columns, nestedColumns].some((each) => matchColumn(name, each).length > 0);
+}

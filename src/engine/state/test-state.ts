@@ -1,0 +1,137 @@
+import { keyIdentity } from '../../baseline/identity.js';
+import type { KnownFailures } from '../../baseline/known-failures.js';
+import { located } from '../../config/problems.js';
+import { TestError } from '../../data/errors.js';
+import type { InvalidRow, RunIdentity } from '../../data/invalid-row.js';
+import type { Test } from '../../rules/suite.js';
+import type { TestResult } from '../../verdict/summary.js';
+import { type JobFindings, SAMPLE_SIZE } from '../batch-result.js';
+import type { Evidence } from '../checks/check.js';
+import type { ResultRows } from './result-rows.js';
+
+const LEAST_FAILURES_FOR_A_CAUSE = 2;
+
+export interface RowPlace {
+  readonly path: string | null;
+  readonly record: number | null;
+  readonly line: number | null;
+}
+
+/** The counters of one test. */
+export class TestState {
+  evaluated = 0;
+  failed = 0;
+  /** It marks no record as invalid. */
+  wholeTable = false;
+  /** A built-in check shows in the results only when it does not pass. */
+  builtIn = false;
+  results: ResultRows | undefined;
+  /** The first error on a single record. It stops the test only once the other records have been checked. */
+  recordError: string | undefined;
+  readonly samples: InvalidRow[] = [];
+  private stopped: { readonly status: 'error' | 'skipped'; readonly message: string | null } | undefined;
+  private newSamples = 0;
+  private readonly causes = new Map<string, number>();
+
+  constructor(
+    readonly test: Test,
+    private readonly identity: RunIdentity,
+    private readonly known?: KnownFailures,
+  ) {}
+
+  get running(): boolean {
+    return this.stopped === undefined;
+  }
+
+  /** Why it stopped, if it did. */
+  get problem(): string | undefined {
+    return this.stopped?.status === 'error' ? (this.stopped.message ?? undefined) : undefined;
+  }
+
+  get wantsSample(): boolean {
+    return this.samples.length < SAMPLE_SIZE;
+  }
+
+  stop(status: 'error' | 'skipped', message: string | null): void {
+    this.stopped ??= { status, message };
+    this.results?.stored?.discard();
+  }
+
+  /** Takes a `TestError` as this test's own, and throws anything else on. */
+  stopOn(error: unknown): void {
+    if (!(error instanceof TestError)) throw error;
+    const { location } = this.test;
+    this.stop('error', location ? located(location, error.message) : error.message);
+  }
+
+  absorb({ evaluated, resultCount, resultRows, causes, recordErrors }: JobFindings): void {
+    this.recordError ??= recordErrors?.values().next().value;
+    this.evaluated += evaluated;
+    this.results?.judge.addCount(resultCount);
+    for (const row of resultRows) this.results?.add(row);
+    for (const [cause, count] of causes ?? []) this.causes.set(cause, (this.causes.get(cause) ?? 0) + count);
+  }
+
+  invalidRow(evidence: Evidence, { path, record, line }: RowPlace): InvalidRow {
+    const { identity, test } = this;
+    const row: InvalidRow = {
+      TABLE_PATH: path,
+      PROCESSING_TIME: identity.startedAt,
+      PROCESSING_ID: identity.processingId,
+      CONFIGURATION_ID: identity.configurationId,
+      RECORD_ID: evidence.recordId,
+      RULE_NAME: test.name,
+      ATTRIBUTE: evidence.attribute,
+      INVALID_VALUE: evidence.value,
+      SCORE: test.score ?? null,
+      EXPLANATION: evidence.explanation,
+      ADDITIONAL_ATTRIBUTES: evidence.attributes,
+      TABLE_NAME: test.table,
+      SEVERITY: test.severity,
+      RECORD_NUMBER: record,
+      LINE_NUMBER: line,
+    };
+    const isNew = this.known?.meet(evidence.identity ?? keyIdentity([['column', evidence.attribute]]));
+    if (isNew && this.newSamples < SAMPLE_SIZE) {
+      this.samples.splice(this.newSamples++, 0, row);
+      this.samples.splice(SAMPLE_SIZE);
+    } else if (this.wantsSample) this.samples.push(row);
+    return row;
+  }
+
+  conclude(warnError: boolean): { result: TestResult; notices: readonly string[] } {
+    const { name, alias, table, severity, warnIf, errorIf } = this.test;
+    const known = { name, alias, table, severity, warn_if: warnIf, error_if: errorIf };
+    if (this.stopped || this.results === undefined) {
+      const { status, message } = this.stopped ?? { status: 'error', message: 'The test did not run.' };
+      const result = { ...known, status, failures: null, failed_records: null, evaluated_records: null, message };
+      return { result, notices: [] };
+    }
+    const failedRecords = this.wholeTable ? null : this.failed;
+    const counts = { failedRecords, evaluatedRecords: this.evaluated };
+    const verdict = this.results.judge.decide(counts, warnError);
+    const judged = this.known?.judge(verdict, severity, warnError);
+    const { status, failures, message, notices } = judged ?? verdict;
+    if (status === 'error') this.results.stored?.discard();
+    const stored = status === 'error' ? undefined : this.results.stored?.location;
+    const result: TestResult = {
+      ...known,
+      status,
+      failures,
+      failed_records: failedRecords,
+      evaluated_records: this.evaluated,
+      ...judged?.counts,
+      message:
+        [message, this.sharedCause(), this.builtIn && this.wholeTable ? this.samples[0]?.EXPLANATION : undefined]
+          .filter(Boolean)
+          .join(' ') || null,
+      ...(stored && { stored }),
+    };
+    return { result, notices };
+  }
+
+  private sharedCause(): string | undefined {
+    const [cause, count = 0] = [...this.causes].find(([, each]) => each * 2 > this.failed) ?? [];
+    return count >= LEAST_FAILURES_FOR_A_CAUSE ? `In ${count} of ${this.failed} failing records, ${cause}.` : undefined;
+  }
+}

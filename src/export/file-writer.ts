@@ -1,0 +1,53 @@
+import type { Schema } from 'apache-arrow';
+import { RowgateError } from '../data/errors.js';
+import { isDatabaseUrl, withoutSecrets } from '../database/url.js';
+import { createEncoder, type Encoder, formatOfExtension } from '../formats/encoder.js';
+import type { TableWriter } from './destination.js';
+import { isStream, type Output, openOutput } from './files/output.js';
+import type { Publication } from './publication.js';
+
+interface FileOptions {
+  readonly escapeFormulas: boolean;
+  readonly append?: boolean;
+  readonly publication?: Publication | undefined;
+}
+
+/** Writes tables to one file, in the format of its extension. A stream that has none gets CSV. */
+export async function openFileWriter(path: string, schema: Schema, options: FileOptions): Promise<TableWriter> {
+  const format = formatOfExtension(path) ?? (isStream(path) ? 'csv' : undefined);
+  if (format === undefined || isDatabaseUrl(path)) {
+    throw new RowgateError(
+      `Can't tell what format to write ${withoutSecrets(path)} in. Name a .csv, .jsonl, .arrow or .parquet file; for a directory, end its name with /.`,
+    );
+  }
+  const encoder = await createEncoder(format, schema, options.escapeFormulas);
+  if (!options.append || isStream(path))
+    return encodingWriter(encoder, await openOutput(path, options.publication), encoder.header);
+  if (!encoder.header) {
+    throw new RowgateError(`Can't append to ${path}. Use a .csv or .jsonl file, a directory or a database.`);
+  }
+  const { AppendedFile } = await import('./files/appended-file.js');
+  return encodingWriter(encoder, new AppendedFile(path, encoder.header, options.publication), undefined);
+}
+
+/** The header waits for the first rows, so that a run which can't start prints nothing. */
+export function encodingWriter(
+  encoder: Encoder,
+  output: Output,
+  header: Uint8Array | undefined,
+): Required<TableWriter> {
+  let unwritten = header;
+  const send = (bytes: Uint8Array): Promise<void> | undefined => {
+    const all = unwritten ? Buffer.concat([unwritten, bytes]) : bytes;
+    unwritten = undefined;
+    return all.length > 0 ? output.write(all) : undefined;
+  };
+  return {
+    write: (table) => send(encoder.encode(table)),
+    async commit(): Promise<void> {
+      await send(encoder.finish?.() ?? new Uint8Array());
+      await output.commit();
+    },
+    abort: () => output.abort(),
+  };
+}

@@ -1,0 +1,32 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { RowgateError } from '../../data/errors.js';
+
+export interface Paths {
+  readonly inputs: readonly string[];
+  readonly outputs: readonly string[];
+}
+
+/** Links give one file several names, so a file that exists is told by its inode. */
+function identityOf(path: string): string | undefined {
+  try {
+    const stats = statSync(path);
+    return stats.isFile() ? `${stats.dev}:${stats.ino}` : undefined;
+  } catch {
+    return resolve(path);
+  }
+}
+
+/** No output may overwrite an input, or another output. */
+export function refuseOverwrites(inputs: readonly string[], outputs: readonly string[]): void {
+  if (outputs.filter((path) => path === '-').length > 1) {
+    throw new RowgateError('Only one output can go to standard output. Give the others a file.');
+  }
+  const taken = new Map(inputs.map((path) => [identityOf(path === '-' ? '/dev/stdin' : path), `the input ${path}`]));
+  for (const path of outputs.filter((each) => each !== '-' && !/^[a-z]{2,}:/.test(each))) {
+    const identity = identityOf(path);
+    const other = identity === undefined ? undefined : taken.get(identity);
+    if (other) throw new RowgateError(`Writing ${path} would overwrite ${other}. Choose another path.`);
+    taken.set(identity, 'another output');
+  }
+}

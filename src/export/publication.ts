@@ -1,0 +1,116 @@
+import { PartlyPublished } from '../data/errors.js';
+import { AtomicFile, publishFiles } from './files/atomic-file.js';
+import { withLock } from './files/lock.js';
+
+export interface FileChanges {
+  readonly files: readonly AtomicFile[];
+  /** Deleted once the files are in place. */
+  readonly obsolete?: readonly string[];
+}
+
+export interface WaitingFiles {
+  /** The path whose lock is held from `changes` until they are published. */
+  readonly lock?: string;
+  changes(): FileChanges | Promise<FileChanges>;
+  abort(): unknown;
+}
+
+/** Unlike a file, it can't be taken back once it is committed. */
+export interface WaitingTransaction {
+  /** As in "the export". */
+  readonly name: string;
+  commit(): unknown;
+  abort(): unknown;
+}
+
+/** An `AtomicFile` whose `commit` only hands it to its publication. */
+export type WaitingFile = Pick<AtomicFile, 'write' | 'commit' | 'abort'>;
+
+/** A run's outputs, which wait here once they are complete, and are published together at its very end. */
+export class Publication {
+  private readonly opened: AtomicFile[] = [];
+  private readonly files: WaitingFiles[] = [];
+  private readonly transactions: WaitingTransaction[] = [];
+  private readonly published: string[] = [];
+
+  private constructor() {}
+
+  /** Publishes the outputs of `run` if it resolves. Any rejection but a `PartlyPublished` means that none was. */
+  static async after<T>(run: (publication: Publication) => Promise<T> | T, signal?: AbortSignal): Promise<T> {
+    const publication = new Publication();
+    const { opened, files, transactions, published } = publication;
+    try {
+      const result = await run(publication);
+      await publication.publish(signal);
+      return result;
+    } catch (error) {
+      await Promise.allSettled([...transactions, ...files].map(async (output) => output.abort()));
+      if (error instanceof PartlyPublished) throw new PartlyPublished([...published, ...error.outputs], error.cause);
+      throw published.length > 0 ? new PartlyPublished(published, error) : error;
+    } finally {
+      for (const file of opened) file.abort();
+    }
+  }
+
+  /** A path that can't be written is refused now. */
+  openFile(path: string): WaitingFile {
+    const file = new AtomicFile(path);
+    this.opened.push(file);
+    let isComplete = false;
+    return {
+      write: (data) => file.write(data),
+      commit: async () => {
+        isComplete = true;
+        this.add({ changes: () => ({ files: [file] }), abort: () => file.abort() });
+      },
+      abort: () => void (isComplete || file.abort()),
+    };
+  }
+
+  add(output: WaitingFiles | WaitingTransaction): void {
+    if ('changes' in output) this.files.push(output);
+    else this.transactions.push(output);
+  }
+
+  /** For a destination that has no transactions, and so could not wait. */
+  notePublished(name: string): void {
+    this.published.push(name);
+  }
+
+  /** Everything that can run out of space comes first, then the transactions, and then mere renames. */
+  private publish(signal: AbortSignal | undefined): Promise<void> {
+    const publish = async (confirmLock?: () => void): Promise<void> => {
+      const changes: FileChanges[] = [];
+      for (const output of this.files) changes.push(await output.changes());
+      const confirm = async (): Promise<void> => {
+        signal?.throwIfAborted();
+        await this.commitTransactions();
+        confirmLock?.();
+      };
+      await publishFiles(
+        changes.flatMap(({ files }) => files),
+        { obsolete: changes.flatMap(({ obsolete = [] }) => obsolete), confirm },
+      );
+    };
+    // Only the export takes a lock.
+    const lock = this.files.find((output) => output.lock !== undefined)?.lock;
+    return lock === undefined ? publish() : withLock(lock, publish);
+  }
+
+  private async commitTransactions(): Promise<void> {
+    for (let first = this.transactions[0]; first; first = this.transactions[0]) {
+      await first.commit();
+      this.transactions.shift();
+      this.published.push(first.name);
+    }
+  }
+}
+
+/** Publishes an output with the rest of its run, or now if it is on its own. */
+export async function publish(
+  output: WaitingFiles | WaitingTransaction,
+  publication: Publication | undefined,
+): Promise<void> {
+  if (publication) publication.add(output);
+  else await Publication.after((own) => own.add(output));
+}

@@ -1,0 +1,76 @@
+import type { Data } from 'apache-arrow';
+import { Field, Schema } from 'apache-arrow';
+import type { NamedType } from '../data/data-type.js';
+import { RowgateError } from '../data/errors.js';
+import type { TextRow } from '../data/value.js';
+import { ARROW_TYPES, int64Data, tableOf, textData } from '../formats/columnar/build-columns.js';
+import { formatOfExtension } from '../formats/encoder.js';
+import { distinctNames } from './distinct-names.js';
+import { openFileWriter } from './file-writer.js';
+import { isStream } from './files/output.js';
+import type { Publication } from './publication.js';
+import { RowBatcher } from './row-batcher.js';
+
+export interface RowFile {
+  /** Throws if an earlier write has failed. */
+  write(rows: readonly TextRow[]): void;
+  room(): Promise<void> | undefined;
+  commit(): Promise<void>;
+  abort(): Promise<void>;
+}
+
+/**
+ * Any rows as a file in the format of its extension, or as CSV on `-`. An `integer` column is written as numbers,
+ * and every other as text. So a column that may hold what is not of its declared type is to be given as text.
+ */
+export async function openRowFile(
+  destination: string,
+  columns: readonly NamedType[],
+  options: { readonly escapeFormulas: boolean; readonly publication?: Publication },
+): Promise<RowFile> {
+  const format = formatOfExtension(destination) ?? 'csv';
+  const given = columns.map(({ name }) => name);
+  const names = format === 'csv' ? given : distinctNames(given);
+  const numeric = columns.map(({ type }) => type.kind === 'integer' && format !== 'csv');
+  const schema = new Schema(
+    names.map((name, at) => new Field(name, ARROW_TYPES[numeric[at] ? 'bigint' : 'text'], true)),
+  );
+
+  const columnData = (rows: readonly TextRow[], at: number): Data => {
+    const cells = rows.map((row) => row[at] ?? null);
+    if (!numeric[at]) return textData(cells);
+    return int64Data(
+      cells.map((cell) => (cell === null ? null : exactInteger(cell, names[at]!))),
+      'bigint',
+    );
+  };
+  const batcher = new RowBatcher<TextRow>(await openFileWriter(destination, schema, options), {
+    toTable: (rows) =>
+      tableOf(
+        schema,
+        rows.length,
+        names.map((_, at) => columnData(rows, at)),
+      ),
+    prompt: isStream(destination) && (format === 'csv' || format === 'jsonl'),
+  });
+
+  return {
+    write(rows): void {
+      for (const row of rows)
+        batcher.add(
+          row,
+          row.reduce((sum, cell) => sum + 4 + (cell?.length ?? 0), 0),
+        );
+      if (batcher.queue.stopped) throw batcher.queue.stopped.error;
+    },
+    room: () => batcher.queue.room(),
+    commit: () => batcher.commit().finally(() => batcher.abort()),
+    abort: () => batcher.abort(),
+  };
+}
+
+function exactInteger(cell: string, column: string): number {
+  const value = Number(cell);
+  if (Number.isSafeInteger(value) && String(value) === cell) return value;
+  throw new RowgateError(`A value of ${column} can't be written exactly as an integer. Write the rows to a .csv file.`);
+}

@@ -1,0 +1,86 @@
+import { messageOf, RowgateError } from '../../data/errors.js';
+import type { ByteSource } from './byte-source.js';
+
+/** A read that has something waits for more at this rate, so a fast stream fills its blocks and a slow one flows. */
+const BYTES_PER_MILLISECOND = 65_536;
+const CHUNK_BYTES = 262_144;
+
+/** Makes a pulled source of chunks. `origin` names it, tells its progress, and is closed with it. */
+export function chunkSource(chunks: AsyncIterable<Uint8Array>, origin: Omit<ByteSource, 'read'>): ByteSource {
+  const iterator = chunks[Symbol.asyncIterator]();
+  let unread: Uint8Array = new Uint8Array(0);
+  let isOver = false;
+  let failure: RowgateError | undefined;
+  let pending: Promise<void> | undefined;
+
+  const pull = async (): Promise<void> => {
+    try {
+      const { done, value } = await iterator.next();
+      if (done) isOver = true;
+      else unread = typeof value === 'string' ? Buffer.from(value) : value;
+    } catch (error) {
+      isOver = true;
+      failure = error instanceof RowgateError ? error : cannotRead(origin.name, error);
+    }
+  };
+  const nextChunk = (): Promise<void> =>
+    (pending ??= pull().then(() => {
+      pending = undefined;
+    }));
+
+  return {
+    ...origin,
+    async read(into, offset): Promise<number> {
+      while (unread.length === 0 && !isOver) await nextChunk();
+      if (unread.length === 0 && failure) throw failure;
+      let at = offset;
+      let isLate = false;
+      let wake = (): void => {};
+      const timer = setTimeout(
+        () => {
+          isLate = true;
+          wake();
+        },
+        (into.length - offset) / BYTES_PER_MILLISECOND,
+      );
+      for (;;) {
+        const count = Math.min(unread.length, into.length - at);
+        into.set(unread.subarray(0, count), at);
+        unread = unread.subarray(count);
+        at += count;
+        if (at === into.length || isOver || isLate) break;
+        await new Promise<void>((resolve) => {
+          wake = resolve;
+          nextChunk().then(resolve);
+        });
+      }
+      clearTimeout(timer);
+      return at - offset;
+    },
+    async close(): Promise<void> {
+      // An iterator's return waits behind a pull that a silent stream may never answer.
+      const returned = iterator.return?.().catch(() => undefined);
+      if (!pending) await returned;
+      await origin.close();
+    },
+  };
+}
+
+/** The rest of a source, in chunks that the taker may keep. */
+export async function* chunksOf(source: ByteSource): AsyncGenerator<Uint8Array> {
+  const room = Buffer.allocUnsafe(CHUNK_BYTES);
+  for (let count = await source.read(room, 0); count > 0; count = await source.read(room, 0)) {
+    yield Buffer.from(room.subarray(0, count));
+  }
+}
+
+const CAUSES: Record<string, string> = {
+  ENOENT: 'there is no such file. Check the path',
+  EACCES: 'permission is denied. Check who may read it',
+  EISDIR: 'it is a directory. Name a file',
+};
+
+export function cannotRead(name: string, error: unknown): RowgateError {
+  const code = error instanceof Error && 'code' in error ? String(error.code) : '';
+  return new RowgateError(`Can't read ${name}: ${CAUSES[code] ?? messageOf(error)}.`, { cause: error });
+}

@@ -1,0 +1,66 @@
+import { createReadStream, open as openDescriptor, readSync } from 'node:fs';
+import { open, stat } from 'node:fs/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import type { InputSource } from '../input.js';
+import type { ByteSource } from './byte-source.js';
+import { cannotRead, chunkSource } from './chunk-source.js';
+
+export interface RawSource {
+  /** The bytes as they are stored. */
+  readonly bytes: ByteSource;
+  /** Whether it can be opened again, and read in any order. */
+  readonly isFile: boolean;
+}
+
+export async function openRaw(source: InputSource): Promise<RawSource> {
+  if ('stream' in source) return { bytes: streamSource(source.stream, source.name), isFile: false };
+  const { path } = source;
+  try {
+    const status = await stat(path);
+    if (status.isFile()) return { bytes: await fileSource(path, status.size), isFile: true };
+    return {
+      bytes: streamSource(status.isFIFO() ? await openPipe(path) : createReadStream(path), path),
+      isFile: false,
+    };
+  } catch (error) {
+    throw cannotRead(path, error);
+  }
+}
+
+async function fileSource(path: string, size: number): Promise<ByteSource> {
+  const file = await open(path);
+  let position = 0;
+  return {
+    name: path,
+    async read(into, offset): Promise<number> {
+      // Waking a pool thread costs more than the read when the cores are busy. The event loop gets its turn first.
+      await nextTurn();
+      try {
+        const bytesRead = readSync(file.fd, into, offset, into.length - offset, position);
+        position += bytesRead;
+        return bytesRead;
+      } catch (error) {
+        throw cannotRead(path, error);
+      }
+    },
+    progress: () => (position < size ? position / size : 1),
+    close: () => file.close(),
+  };
+}
+
+/** A socket reads a pipe without tying up a thread, so it can be closed while the writer is silent. */
+async function openPipe(path: string): Promise<AsyncIterable<Uint8Array>> {
+  const { Socket } = await import('node:net');
+  return new Socket({ fd: await promisify(openDescriptor)(path, 'r'), readable: true, writable: false });
+}
+
+function streamSource(stream: AsyncIterable<Uint8Array>, name: string): ByteSource {
+  return chunkSource(stream, {
+    name,
+    progress: () => undefined,
+    async close(): Promise<void> {
+      if ('destroy' in stream && typeof stream.destroy === 'function') stream.destroy();
+    },
+  });
+}

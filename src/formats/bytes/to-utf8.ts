@@ -1,0 +1,68 @@
+import { type Encoding, encodingName, encodingOf, showsEncoding } from '../../data/encoding.js';
+import { RowgateError } from '../../data/errors.js';
+import type { InputOptions } from '../input.js';
+import { OriginalBytes } from '../original-bytes.js';
+import type { ByteSource } from './byte-source.js';
+import { chunkSource, chunksOf } from './chunk-source.js';
+import { Lookahead } from './lookahead.js';
+
+export interface Text {
+  readonly source: ByteSource;
+  /** Where the input is not UTF-8, and `keepsOriginal` is set. */
+  readonly original?: OriginalBytes | undefined;
+}
+
+/** Gives text as UTF-8. A byte order mark settles the encoding; failing that `--encoding` does, and then the first line. */
+export async function toUtf8(raw: ByteSource, { reading, limits, keepsOriginal }: InputOptions): Promise<Text> {
+  const named = reading.encoding === undefined ? undefined : encodingName(reading.encoding);
+  const ahead = new Lookahead(raw);
+  const head = await ahead.readUntil((bytes) => showsEncoding(bytes, named));
+  const mark = /^(efbbbf|fffe0000|0000feff|fffe|feff)?/.exec(head.toString('hex', 0, 4))![0].length / 2;
+  if (mark === 4) throw new RowgateError(`${raw.name} is in UTF-32, which is not read. Save it as UTF-8.`);
+  const source = { ...ahead.from(mark), hasBom: mark > 0 };
+  const encoding = encodingOf(head, named);
+  if (encoding === undefined) return { source };
+  const original = keepsOriginal ? new OriginalBytes(encoding, head.subarray(0, mark)) : undefined;
+  const { name, hasBom, progress, close } = source;
+  const chunks = transcode(source, encoding, limits.recordBytes, original);
+  return { source: chunkSource(chunks, { name, hasBom, progress, close }), original };
+}
+
+async function* transcode(
+  source: ByteSource,
+  encoding: Encoding,
+  recordBytes: number,
+  original: OriginalBytes | undefined,
+): AsyncGenerator<Uint8Array> {
+  const { width } = encoding;
+  let line = 1;
+  const convert = (bytes: Buffer): Buffer => {
+    const { text, isValid } = encoding.decode(bytes);
+    for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) line++;
+    if (!isValid) {
+      throw new RowgateError(
+        `${source.name}, near line ${line}: the text is not ${encoding.name}, or is cut short. Name its encoding with --encoding.`,
+      );
+    }
+    const utf8 = Buffer.from(text);
+    original?.add(bytes, utf8);
+    return utf8;
+  };
+
+  let rest = Buffer.alloc(0);
+  for await (const chunk of chunksOf(source)) {
+    const bytes = Buffer.concat([rest, chunk]);
+    let end = bytes.length - (bytes.length % width);
+    while (end > rest.length && !encoding.isBreakAt(bytes, end - width)) end -= width;
+    if (end <= rest.length) end = 0;
+    rest = bytes.subarray(end);
+    if (end > 0) yield convert(bytes.subarray(0, end));
+    // No encoding takes over twice the bytes of UTF-8.
+    if (rest.length > recordBytes * 2) {
+      throw new RowgateError(
+        `${source.name}, line ${line}: the record is longer than the limit of ${recordBytes} bytes. Check --encoding, or raise --max-record-size.`,
+      );
+    }
+  }
+  yield convert(rest);
+}

@@ -1,0 +1,69 @@
+import { type FileHandle, mkdtemp, open, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { messageOf, RowgateError } from '../../data/errors.js';
+import { cannotRead } from '../bytes/chunk-source.js';
+import type { InputSource } from '../input.js';
+
+export function nameOf(source: InputSource): string {
+  return 'path' in source ? source.path : source.name;
+}
+
+/** A file for formats that keep their index at the end. A pipe is first copied to a file with no name. */
+export class SeekableFile {
+  private constructor(
+    readonly name: string,
+    readonly size: number,
+    private readonly handle: FileHandle,
+  ) {}
+
+  /** Opens `source` for `use`, and closes it again if that fails. */
+  static async open<T>(source: InputSource, use: (file: SeekableFile) => Promise<T>): Promise<T> {
+    const handle = 'path' in source ? await openPath(source.path) : await spool(source.stream, source.name);
+    try {
+      return await use(new SeekableFile(nameOf(source), (await handle.stat()).size, handle));
+    } catch (error) {
+      await handle.close();
+      throw error;
+    }
+  }
+
+  /** Gives fewer bytes only where the file ends. */
+  async read(offset: number, length: number): Promise<Buffer> {
+    if (offset < 0 || length < 0) throw new Error('an offset or length is negative');
+    const bytes = Buffer.allocUnsafeSlow(Math.max(Math.min(length, this.size - offset), 0));
+    for (let done = 0; done < bytes.length; ) {
+      const { bytesRead } = await this.handle.read(bytes, done, Math.min(bytes.length - done, 2 ** 30), offset + done);
+      if (bytesRead === 0) return bytes.subarray(0, done);
+      done += bytesRead;
+    }
+    return bytes;
+  }
+
+  close(): Promise<void> {
+    return this.handle.close();
+  }
+}
+
+async function openPath(path: string): Promise<FileHandle> {
+  const handle = await open(path).catch((error) => {
+    throw cannotRead(path, error);
+  });
+  return (await handle.stat()).isFile() ? handle : spool(handle.createReadStream(), path);
+}
+
+async function spool(stream: AsyncIterable<Uint8Array>, name: string): Promise<FileHandle> {
+  let handle: FileHandle | undefined;
+  try {
+    const directory = await mkdtemp(join(tmpdir(), 'rowgate-'));
+    handle = await open(join(directory, 'input'), 'wx+', 0o600).finally(() => rm(directory, { recursive: true }));
+    for await (const chunk of stream) await handle.appendFile(chunk);
+    return handle;
+  } catch (error) {
+    await handle?.close();
+    if (error instanceof RowgateError) throw error;
+    throw new RowgateError(
+      `Can't copy ${name} to ${tmpdir()}: ${messageOf(error)}. Pass it as a file, or point TMPDIR at a disk with room.`,
+    );
+  }
+}

@@ -1,0 +1,88 @@
+import { RowgateError } from '../data/errors.js';
+import { Scratch } from '../engine/spill/scratch.js';
+import { destinationKind } from '../export/destination-kind.js';
+import { isStream } from '../export/files/output.js';
+import { type Paths, refuseOverwrites } from '../export/files/refuse-overwrites.js';
+import type { Table, Test } from '../rules/suite.js';
+import type { CommandOptions } from '../run/options.js';
+import type { Summary } from '../verdict/summary.js';
+import { refuseInvalidPath } from './invalid-writer.js';
+import { Outlet } from './outlet.js';
+
+/** Beyond this, what waits for the end of the input goes to disk. */
+const SPOOL_BYTES = 16 * 2 ** 20;
+
+/** `--valid` and `--invalid`, for all the tables of a run. It must be released. */
+export class GateOutputs {
+  /** Whether each table gets its own files. */
+  readonly takesSeveral: boolean;
+  readonly scratch = new Scratch(SPOOL_BYTES);
+  readonly notices = new Set<string>();
+  private readonly outlets: Outlet[] = [];
+  private readonly claimed: string[];
+
+  constructor(
+    private readonly options: CommandOptions,
+    private readonly paths: Paths,
+    private readonly timezone: string,
+  ) {
+    const given = [options.valid, options.invalid].filter((destination) => destination !== undefined);
+    if (given.some((destination) => destinationKind(destination) === 'database')) {
+      throw new RowgateError('--valid and --invalid take a file, a directory or -. For a database, use --export.');
+    }
+    const files = given.filter((destination) => destinationKind(destination) !== 'directory');
+    if (options.invalid !== undefined && files.includes(options.invalid)) refuseInvalidPath(options.invalid);
+    if ((options.threads ?? 1) > 1 && options.window === undefined)
+      this.notices.add('A table that passes through the gate is read on one thread, whatever --threads says.');
+    this.takesSeveral = files.length === 0;
+    this.claimed = [...paths.outputs];
+    for (const path of files) this.claim(path);
+  }
+
+  /** Such records have no row in the export, so only `--invalid` can show them. */
+  noteFollowers(followers: ReadonlyMap<Test, number>): void {
+    const remedy = this.options.invalid === undefined ? ' They are in no output: add --invalid to get them.' : '';
+    for (const [{ name, table }, count] of followers) {
+      this.notices.add(
+        `Records of ${table} that failed no test, but were held back with their parent by ${name}: ${count}.${remedy}`,
+      );
+    }
+  }
+
+  outlet(table: Table): Outlet {
+    const { options, timezone, scratch, notices } = this;
+    const outlet = new Outlet(table, {
+      options,
+      timezone,
+      scratch,
+      notify: (text) => notices.add(text),
+      claim: (path) => this.claim(path),
+    });
+    this.outlets.push(outlet);
+    return outlet;
+  }
+
+  /** So that a failed load can't be picked up by mistake, its valid files stay unpublished. */
+  async commit({ status, results }: Summary): Promise<void> {
+    const hasPassed = (status === 'pass' || status === 'warn') && results.some((result) => result.status !== 'skipped');
+    for (const { invalid } of this.outlets) await invalid?.commit();
+    for (const { valid } of this.outlets) {
+      if (valid === undefined) continue;
+      if (hasPassed || this.options.allowPartial || isStream(valid.path)) await valid.commit();
+      else
+        this.notices.add(
+          `${valid.path} was not written, since a test did not pass. --allow-partial writes it all the same.`,
+        );
+    }
+  }
+
+  async release(): Promise<void> {
+    await Promise.allSettled(this.outlets.flatMap(({ valid, invalid }) => [valid?.abort(), invalid?.abort()]));
+    this.scratch.release();
+  }
+
+  private claim(path: string): void {
+    this.claimed.push(path === '/dev/stdout' ? '-' : path);
+    refuseOverwrites(this.paths.inputs, this.claimed);
+  }
+}

@@ -1,0 +1,112 @@
+import { join } from 'node:path';
+import type { Batch } from '../data/batch.js';
+import { RowgateError } from '../data/errors.js';
+import type { Scratch } from '../engine/spill/scratch.js';
+import { destinationKind } from '../export/destination-kind.js';
+import { openOutput } from '../export/files/output.js';
+import { safeName } from '../export/files/safe-name.js';
+import { formatOfExtension } from '../formats/encoder.js';
+import type { Input } from '../formats/input.js';
+import type { Table } from '../rules/suite.js';
+import type { CommandOptions } from '../run/options.js';
+import { InvalidLines } from './invalid-lines.js';
+import { type HeldRecord, InvalidTable, type InvalidWriter } from './invalid-writer.js';
+import { copiedFormat, type Notify, ValidWriter } from './valid-writer.js';
+import { isHeld, type Sifted } from './verdicts.js';
+
+export interface OutletContext {
+  readonly options: CommandOptions;
+  readonly timezone: string;
+  readonly scratch: Scratch;
+  readonly notify: Notify;
+  /** Throws if the path is an input or another output. */
+  claim(path: string): void;
+}
+
+/** The two outputs of one table. Each record goes to exactly one. */
+export class Outlet {
+  valid: ValidWriter | undefined;
+  invalid: InvalidWriter | undefined;
+  private opened = false;
+
+  constructor(
+    private readonly table: Table,
+    private readonly context: OutletContext,
+  ) {}
+
+  async begin(input: Input): Promise<void> {
+    this.refuseAlterations(input);
+    if (!this.opened) await this.open(input);
+    await this.invalid?.begin(input);
+    await this.valid?.begin(input);
+  }
+
+  /** The valid side is the data itself, so a column that can't be written again as it is must stop the gate. */
+  refuseAlterations({ name, columns = [], storages }: Input): void {
+    if (this.context.options.valid === undefined || storages === undefined) return;
+    const lost = columns.filter(({ type }, at) => storages[at] === 'nested' || type.kind === 'interval');
+    if (lost.length === 0) return;
+    throw new RowgateError(
+      `${name}: --valid can't keep the type of a nested or interval column (${lost.map((column) => column.name).join(', ')}). Use --invalid or --export alone, or convert the input to JSON Lines, which is copied byte for byte.`,
+    );
+  }
+
+  async write(batch: Batch, failures: Sifted['failures'], firstLine: number): Promise<void> {
+    const malformed = new Map(batch.malformed.map(({ row, text }) => [row, text]));
+    const passing: number[] = [];
+    const held: HeldRecord[] = [];
+    for (let row = 0; row < batch.length; row++) {
+      const failed = failures.get(row);
+      if (!isHeld(failed)) passing.push(row);
+      else
+        held.push({
+          row,
+          line: batch.line ? firstLine + batch.line(row) : null,
+          failures: failed!,
+          raw: malformed.get(row) ?? null,
+        });
+    }
+    await this.invalid?.write(batch, held);
+    await this.valid?.write(batch, passing);
+  }
+
+  private async open(first: Input): Promise<void> {
+    const { options, timezone, notify } = this.context;
+    this.opened = true;
+    if (options.invalid !== undefined)
+      this.invalid = await this.openInvalid(this.pathIn(options.invalid, 'csv'), first);
+    if (options.valid !== undefined)
+      this.valid = await ValidWriter.open(
+        this.pathIn(options.valid, copiedFormat(first)),
+        first,
+        timezone,
+        notify,
+        options.publication,
+      );
+  }
+
+  private async openInvalid(path: string, first: Input): Promise<InvalidWriter> {
+    const { options, scratch } = this.context;
+    if (first.columns === undefined && formatOfExtension(path) === 'jsonl') {
+      return new InvalidLines(await openOutput(path, options.publication), ({ name }) => {
+        throw new RowgateError(
+          `${name} is not JSON as ${first.name} is, so they can't share ${path}. Name a .csv file for --invalid.`,
+        );
+      });
+    }
+    const declaredColumns = this.table.columns.map(({ name }) => name);
+    return new InvalidTable(path, {
+      escapeFormulas: options.escapeFormulas ?? true,
+      scratch,
+      declaredColumns,
+      publication: options.publication,
+    });
+  }
+
+  private pathIn(destination: string, extension: string): string {
+    if (destinationKind(destination) !== 'directory') return destination;
+    const path = join(destination, `${safeName(this.table.name)}.${extension}`);
+    this.context.claim(path);
+    return path;
+  }
+}

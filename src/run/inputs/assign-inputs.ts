@@ -1,0 +1,250 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, relative, resolve, sep } from 'node:path';
+import { matchColumn } from '../../data/column-names.js';
+import { RowgateError } from '../../data/errors.js';
+import { nearest } from '../../data/suggest.js';
+import { formatOfPath, stemOf } from '../../formats/registry.js';
+import { type Suite, type Test, tablesReadBy } from '../../rules/suite.js';
+import { isStandIn, preferTests } from '../../rules/type-checks.js';
+import { entriesIn, expandGlobs, isGlob, statOf } from './find-files.js';
+import { holdsData } from './holds-data.js';
+
+export const STANDARD_INPUT = '-';
+/** `TABLE=PATH` */
+export const NAMED_INPUT = /^([^=/\\]+)=(.+)$/s;
+const MOST_LISTED = 12;
+export const NO_INPUT = 'There is no input. Name a file or a directory, or pipe the data in.';
+
+export interface Assignment {
+  /** Each table's parts, in order. */
+  readonly parts: ReadonlyMap<string, readonly string[]>;
+  /** The tests to run. The others are about tables for which no file was named. */
+  readonly tests: readonly Test[];
+  /** By table: why its tests can't run. Some of its data would go untested, so none of it is read. */
+  readonly problems: ReadonlyMap<string, string>;
+  readonly notices: readonly string[];
+}
+
+/** Decides which table each input belongs to. */
+export async function assignInputs(
+  suite: Suite,
+  tests: readonly Test[],
+  inputs: readonly string[],
+  hasStdin: boolean,
+): Promise<Assignment> {
+  const tables = new Tables(suite, preferTests(tests));
+  await tables.expandFiles();
+  const hasGlobs = [...tables.globbed.values()].some((paths) => paths.length > 0);
+  const givens = inputs.length > 0 || !hasStdin ? inputs : [STANDARD_INPUT];
+  if (givens.length === 0 && !hasGlobs) {
+    throw new RowgateError(NO_INPUT);
+  }
+  let everyTable = givens.length === 0;
+  for (const given of givens) {
+    const named = tables.splitName(given);
+    if (named && isDirectory(named.path)) tables.addFolder(named.table, named.path);
+    else if (named) tables.add(named.table, await filesOf(named.path));
+    else if (given === STANDARD_INPUT) continue;
+    else if (!isDirectory(given)) for (const path of await filesOf(given)) tables.addFile(path);
+    else {
+      tables.addDirectory(given);
+      everyTable = true;
+    }
+  }
+  if (givens.includes(STANDARD_INPUT)) tables.addStandardInput();
+
+  const { parts } = tables;
+  const hasInput = (table: string): boolean => parts.has(table) || tables.others.has(table);
+  const running = preferTests(tests).filter(({ table }) => everyTable || table === null || hasInput(table));
+  const needed = new Set(running.flatMap(tablesReadBy));
+  // Beside tables with tests, one that only declares types is checked if it has an input, and is not missed otherwise.
+  for (const standIn of tests.filter(isStandIn)) {
+    const table = standIn.table!;
+    if (needed.has(table) || !(hasInput(table) || (everyTable && tables.globbed.get(table)?.length))) continue;
+    running.push(standIn);
+    needed.add(table);
+  }
+  // A parent that was not named may say where its files are.
+  for (const name of needed) if (!parts.has(name)) tables.add(name, tables.globbed.get(name) ?? []);
+  const { problems, notices } = tables.unread(needed);
+  const everRead = new Set(suite.tests.flatMap(tablesReadBy));
+  const untested = everyTable ? [] : [...parts].flatMap(([table, paths]) => (everRead.has(table) ? [] : paths));
+  if (untested.length > 0) notices.push(`Not read, since the rules have no test of its table: ${listed(untested)}.`);
+  const ordered = tables.names.filter((name) => needed.has(name) && parts.has(name) && !problems.has(name));
+  return { parts: new Map(ordered.map((name) => [name, parts.get(name)!])), tests: running, problems, notices };
+}
+
+function isDirectory(path: string): boolean {
+  return path !== STANDARD_INPUT && !isGlob(path) && statOf(path).isDirectory();
+}
+
+function identityOf(table: string, path: string): string {
+  return path === STANDARD_INPUT ? path : `${table}\0${resolve(path)}`;
+}
+
+function noDataIn(path: string): RowgateError {
+  return new RowgateError(`No data file matches ${path}. Check the path.`);
+}
+
+function listed(paths: readonly string[]): string {
+  const more = paths.length - MOST_LISTED;
+  return paths.slice(0, MOST_LISTED).join(', ') + (more > 0 ? ` and ${more} more` : '');
+}
+
+export async function filesOf(path: string): Promise<string[]> {
+  if (path === STANDARD_INPUT) return [path];
+  const found = isGlob(path)
+    ? await expandGlobs([path])
+    : isDirectory(path)
+      ? entriesIn(path).filter(formatOfPath)
+      : [path];
+  if (found.length === 0) throw noDataIn(path);
+  return found;
+}
+
+class Tables {
+  readonly names: readonly string[];
+  readonly parts = new Map<string, string[]>();
+  readonly globbed = new Map<string, readonly string[]>();
+  /** What lies among a table's files, and is of no known format. */
+  readonly others = new Map<string, Set<string>>();
+  /** Files that look like a table's parts, but lie outside its folder. */
+  private readonly strays: { readonly table: string; readonly path: string }[] = [];
+  private readonly tested: readonly string[];
+  private readonly owners = new Map<string, string>();
+  private readonly taken = new Set<string>();
+
+  constructor(
+    private readonly suite: Suite,
+    tests: readonly Test[],
+  ) {
+    this.names = [...new Set([...suite.tables.map(({ name }) => name), ...suite.tests.flatMap(tablesReadBy)])];
+    this.tested = [...new Set(tests.flatMap(({ table }) => table ?? []))];
+  }
+
+  async expandFiles(): Promise<void> {
+    for (const { name, files } of this.suite.tables) {
+      const paths = await expandGlobs(files);
+      this.globbed.set(name, paths);
+      for (const path of paths) this.owners.set(resolve(path), name);
+    }
+  }
+
+  /** `TABLE=PATH`, unless a file has that very name. */
+  splitName(given: string): { table: string; path: string } | undefined {
+    const [, name, path] = NAMED_INPUT.exec(given) ?? [];
+    if (name === undefined || path === undefined || existsSync(given)) return undefined;
+    const table = this.named(name);
+    if (table) return { table, path };
+    const meant = nearest(name, this.names);
+    throw new RowgateError(`The rules have no table '${name}'. ${meant ? `Did you mean '${meant}'?` : this.listing()}`);
+  }
+
+  add(table: string, paths: readonly string[]): void {
+    for (const path of paths) {
+      const identity = identityOf(table, path);
+      if (path === STANDARD_INPUT && this.taken.has(identity))
+        throw new RowgateError('Standard input can be read only once. Name it once.');
+      if (this.taken.has(identity)) continue;
+      this.taken.add(identity);
+      if (!this.parts.has(table)) this.parts.set(table, []);
+      this.parts.get(table)!.push(path);
+    }
+  }
+
+  addFile(path: string): void {
+    const table = this.ownerOf(path) ?? (this.tested.length === 1 ? this.tested[0] : undefined);
+    if (table === undefined) {
+      throw new RowgateError(
+        `${path} fits no table. Say which it is, as in ${this.tested[0] ?? 'TABLE'}=${path}. ${this.listing()}`,
+      );
+    }
+    this.add(table, [path]);
+  }
+
+  addFolder(table: string, folder: string): void {
+    if (!this.addEntries(table, entriesIn(folder))) throw noDataIn(folder);
+  }
+
+  /** A folder that is named for a table holds its parts. */
+  addDirectory(directory: string): void {
+    const entries = entriesIn(directory).map((path) => ({
+      path,
+      owner: this.isPart(path) ? this.ownerOf(path) : undefined,
+    }));
+    const top = entries.some(({ owner }) => owner) ? resolve(directory) : dirname(resolve(directory));
+    const inFolders = new Map<string, string[]>();
+    for (const { path, owner } of entries) {
+      const folders = relative(top, dirname(resolve(path))).split(sep);
+      const folder = folders.map((name) => this.named(name)).findLast(Boolean);
+      const table = owner ?? folder;
+      if (table && this.isPart(path)) this.add(table, [path]);
+      if (table && table === folder && !inFolders.get(table)?.push(path)) inFolders.set(table, [path]);
+      const namesake = this.namedAtStart(basename(path)) ?? this.named(basename(resolve(directory)));
+      if (!table && namesake && (this.isPart(path) || holdsData(path))) this.strays.push({ table: namesake, path });
+    }
+    for (const [table, paths] of inFolders) this.addEntries(table, paths);
+  }
+
+  /** What to say of the files of these tables that no input has taken. */
+  unread(tables: ReadonlySet<string>): { problems: Map<string, string>; notices: string[] } {
+    const problems = new Map<string, string>();
+    const notices: string[] = [];
+    for (const table of tables) {
+      const isUnread = (path: string): boolean => !this.taken.has(identityOf(table, path));
+      const paths = [...(this.others.get(table) ?? [])].filter(isUnread);
+      const data = paths.filter(holdsData);
+      if (data.length > 0) {
+        problems.set(
+          table,
+          `${table} has data that is not named as a format that rowgate reads: ${listed(data)}. Unpack or convert it, add an extension such as .csv, or choose the files with a glob, as in '${table}=${dirname(data[0]!)}/*.csv'.`,
+        );
+      }
+      const strays = this.strays.filter((stray) => stray.table === table).map(({ path }) => path);
+      const rest = [...paths.filter((path) => !holdsData(path)), ...strays.filter(isUnread)];
+      if (rest.length > 0)
+        notices.push(`Not read as parts of ${table}: ${listed(rest)}. Name any that is one, as in ${table}=FILE.`);
+    }
+    return { problems, notices };
+  }
+
+  addStandardInput(): void {
+    const open = this.tested.length === 1 ? this.tested : this.tested.filter((name) => !this.parts.has(name));
+    if (open.length !== 1) {
+      throw new RowgateError(
+        `Say which table standard input is, as in ${open[0] ?? this.tested[0] ?? 'TABLE'}=-. ${this.listing()}`,
+      );
+    }
+    this.add(open[0]!, [STANDARD_INPUT]);
+  }
+
+  /** False if none of them is data. */
+  private addEntries(table: string, paths: readonly string[]): boolean {
+    const [parts, others] = [paths.filter((path) => this.isPart(path)), paths.filter((path) => !this.isPart(path))];
+    if (parts.length === 0 && !others.some(holdsData)) return false;
+    this.add(table, parts);
+    this.others.set(table, new Set([...(this.others.get(table) ?? []), ...others]));
+    return true;
+  }
+
+  private isPart(path: string): boolean {
+    return formatOfPath(path) !== undefined || this.owners.has(resolve(path));
+  }
+
+  private ownerOf(path: string): string | undefined {
+    return this.owners.get(resolve(path)) ?? this.named(stemOf(path));
+  }
+
+  /** The longest name that a file's starts with, as `orders` in `orders_2.csv` or `orders (1).csv.zst`. */
+  private namedAtStart(file: string): string | undefined {
+    return [...file.matchAll(/[-_. ]|$/g)].map(({ index }) => this.named(file.slice(0, index))).findLast(Boolean);
+  }
+
+  private named(name: string): string | undefined {
+    return this.names[matchColumn(name, this.names)[0] ?? -1];
+  }
+
+  private listing(): string {
+    return `The tested tables are ${this.tested.slice(0, 12).join(', ')}${this.tested.length > 12 ? ', …' : ''}.`;
+  }
+}

@@ -1,0 +1,70 @@
+import { type Dirent, existsSync, fstatSync, readdirSync, type Stats, statSync } from 'node:fs';
+import { isAbsolute, join, relative, sep } from 'node:path';
+import { messageOf, RowgateError } from '../../data/errors.js';
+
+const NEVER_ENTERED = new Set(['node_modules', 'target', 'dbt_packages', 'logs']);
+const byNumberAndName = (a: string, b: string): number => {
+  const padded = (path: string): string => path.replaceAll(/\d+/g, (digits) => digits.padStart(20, '0'));
+  return padded(a) < padded(b) ? -1 : 1;
+};
+
+export function statOf(path: string): Stats {
+  try {
+    return statSync(path);
+  } catch (error) {
+    const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';
+    throw new RowgateError(
+      `Can't read ${path}: ${isMissing ? 'there is no such file. Check the path' : messageOf(error)}.`,
+    );
+  }
+}
+
+/** Differs after any write to the file, even one that keeps its size and its date. Undefined for what is no file. */
+export function versionOf(file: string | number): string | undefined {
+  if (typeof file === 'string' && !existsSync(file)) return undefined;
+  const stats = typeof file === 'string' ? statSync(file, { bigint: true }) : fstatSync(file, { bigint: true });
+  return stats.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeNs} ${stats.ctimeNs}` : undefined;
+}
+
+export function changedWhileRead(name: string): RowgateError {
+  return new RowgateError(
+    `${name} changed while it was read, so a verdict would not be about what it holds now. Run again once it is complete, or test a copy.`,
+  );
+}
+
+/**
+ * What is in and below a directory, apart from hidden files and markers. A folder that is never entered ends with a
+ * separator. `part-2` comes before `part-10`.
+ */
+export function entriesIn(directory: string): string[] {
+  let entries: Dirent[];
+  try {
+    entries = readdirSync(directory, { withFileTypes: true });
+  } catch (error) {
+    throw new RowgateError(`Can't list ${directory}: ${messageOf(error)}.`);
+  }
+  return entries
+    .filter(({ name }) => !name.startsWith('.') && !name.startsWith('~$') && name !== '_SUCCESS')
+    .flatMap((entry) => {
+      const path = join(directory, entry.name);
+      if (!entry.isDirectory()) return [path];
+      return NEVER_ENTERED.has(entry.name) ? [path + sep] : entriesIn(path);
+    })
+    .sort(byNumberAndName);
+}
+
+export function isGlob(path: string): boolean {
+  return /[*?[{]/.test(path) && !existsSync(path);
+}
+
+/** Paths below the current directory are given relative to it. */
+export async function expandGlobs(globs: readonly string[]): Promise<string[]> {
+  if (globs.length === 0) return [];
+  const { glob } = await import('tinyglobby');
+  const paths = await glob([...globs], { absolute: true, expandDirectories: false });
+  const shortened = (path: string): string => {
+    const local = relative('.', path);
+    return local.startsWith('..') || isAbsolute(local) ? path : local;
+  };
+  return paths.map(shortened).sort(byNumberAndName);
+}

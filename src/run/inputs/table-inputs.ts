@@ -1,0 +1,108 @@
+import { from } from 'rxjs';
+import { RowgateError } from '../../data/errors.js';
+import { inputLimits } from '../../data/reading-options.js';
+import type { Header } from '../../engine/state/settings.js';
+import type { Input, InputSource } from '../../formats/input.js';
+import { openInput } from '../../formats/open-input.js';
+import type { Table } from '../../rules/suite.js';
+import type { RunOptions } from '../options.js';
+import { untilDone } from '../until-done.js';
+import { STANDARD_INPUT } from './assign-inputs.js';
+import { changedWhileRead, statOf, versionOf } from './find-files.js';
+import { carriesTypes, widenedFor } from './joint-header.js';
+
+/** A larger block is no faster, and the scanners' memory would not hold it. */
+const LARGEST_BLOCK = 32 * 2 ** 20;
+
+/** The parts of one table, opened one at a time. */
+export class TableInputs {
+  private current: Input | undefined;
+  /** A pipe is opened for its header, before this is known. */
+  private needed: readonly string[] | undefined;
+  /** Of each file, from when it is first opened until it has been read. */
+  private readonly versions = new Map<string, string | undefined>();
+
+  constructor(
+    private readonly table: Table,
+    private readonly paths: readonly string[],
+    private readonly options: RunOptions,
+    private readonly timezone: string,
+  ) {}
+
+  /** Whether every part can be read again later. */
+  get lasting(): boolean {
+    return this.paths.every(isFile);
+  }
+
+  /** The first part's, with types that hold every part's values. A file is closed again, so that a project with many tables holds none of them open. */
+  async header(): Promise<Header> {
+    const [first, ...others] = this.paths as [string, ...string[]];
+    this.current = await this.open(first);
+    let header = this.describe(this.current, first);
+    if (isFile(first)) await this.close();
+    for (const path of carriesTypes(header) ? others : []) {
+      const part = isFile(path) ? await this.open(path) : undefined;
+      await part?.close();
+      header = widenedFor(header, part);
+    }
+    return header;
+  }
+
+  /** Each part is closed when the next is asked for. A file that has changed since it was first opened is an error. */
+  async *parts(needed: readonly string[] | undefined): AsyncGenerator<Input> {
+    this.needed = needed;
+    for (const path of this.paths) {
+      this.current ??= await this.open(path);
+      const input = this.current;
+      yield Object.create(input, { name: { value: this.describe(input, path).name } });
+      await this.close();
+      if (path !== STANDARD_INPUT && versionOf(path) !== this.versions.get(path)) throw changedWhileRead(path);
+      this.versions.delete(path);
+    }
+  }
+
+  async close(): Promise<void> {
+    const input = this.current;
+    this.current = undefined;
+    await input?.close();
+  }
+
+  private describe({ name, columns, nestedColumns }: Input, path: string): Header {
+    return { name: path === STANDARD_INPUT ? this.table.name : name, columns, nestedColumns };
+  }
+
+  private async open(path: string): Promise<Input> {
+    const { inputFormat, limits, blockSize, signal } = this.options;
+    signal?.throwIfAborted();
+    if (path !== STANDARD_INPUT && !this.versions.has(path)) this.versions.set(path, versionOf(path));
+    const opening = openInput(this.sourceOf(path), {
+      format: inputFormat,
+      reading: this.table.reading,
+      isSeed: this.table.isSeed,
+      limits: inputLimits(limits),
+      declaredColumns: this.table.columns.map(({ name }) => name),
+      neededColumns: () => this.needed,
+      blockBytes: blockSize ? Math.min(Math.ceil(blockSize), LARGEST_BLOCK) : undefined,
+      keepsOriginal: this.options.valid !== undefined,
+      timezone: this.timezone,
+    });
+    // An idle pipe may never send its header.
+    return untilDone(from(opening), signal).then(
+      () => opening,
+      (error: unknown) => {
+        opening.then((input) => input.close()).catch(() => {});
+        throw error;
+      },
+    );
+  }
+
+  private sourceOf(path: string): InputSource {
+    if (path !== STANDARD_INPUT) return { path };
+    if (this.options.stdin === undefined) throw new RowgateError("The input '-' needs the option `stdin`.");
+    return { stream: this.options.stdin, name: 'standard input' };
+  }
+}
+
+function isFile(path: string): boolean {
+  return path !== STANDARD_INPUT && statOf(path).isFile();
+}

@@ -1,0 +1,85 @@
+import fc from 'fast-check';
+import { expect } from 'vitest';
+import { UNUSUAL } from '../../../src/data/batch.js';
+import { formatValue } from '../../../src/data/format-value.js';
+import { readValue } from '../../../src/data/read-value.js';
+import { Unreadable } from '../../../src/data/value.js';
+import { createDecoder } from '../../../src/formats/create-decoder.js';
+import { statedDialect } from '../../../src/formats/csv/dialect.js';
+import { decodeNumbers } from '../../../src/formats/decode-numbers.js';
+import { textColumn } from '../../../src/formats/text-column.js';
+
+const READINGS = [
+  ...[0, 2, 15, 18].map((scale) => ({ kind: 'scaled', scale })),
+  ...['float', 'date', 'timestamp', 'instant', 'boolean'].map((kind) => ({ kind })),
+];
+
+const digits = (maxLength) => fc.string({ unit: fc.constantFrom(...'0001259'), maxLength, size: 'max' });
+const pair = (max) => fc.nat(max).map((value) => String(value).padStart(2, '0'));
+const joined = (...parts) =>
+  fc.tuple(...parts.map((part) => (typeof part === 'string' ? fc.constant(part) : part))).map((all) => all.join(''));
+const maybe = (part) => fc.oneof(fc.constant(''), part);
+const date = joined(
+  fc.constantFrom('0000', '1684', '1900', '1969', '2000', '2024', '2255', '9999'),
+  '-',
+  pair(13),
+  '-',
+  pair(32),
+);
+const seconds = joined(':', pair(60), maybe(joined('.', digits(7))));
+const offset = fc.oneof(fc.constant('Z'), joined(fc.constantFrom('+', '-'), pair(16), ':', pair(60)));
+const spelling = fc.oneof(
+  joined(fc.constantFrom('', '', '-', '+'), digits(18), maybe(joined('.', digits(5)))),
+  joined(fc.constantFrom('', '-'), digits(3), '.', digits(17), maybe(fc.constantFrom('e5', 'E-400', 'e400'))),
+  date,
+  joined(date, fc.constantFrom(' ', 'T'), pair(24), ':', pair(60), maybe(seconds), maybe(offset)),
+  fc.constantFrom('true', 'FALSE', 'NaN', '9007199254740991', '9007199254740992', '-0', '2024-02-29', '1900-02-29'),
+);
+const damaged = fc
+  .tuple(spelling, fc.nat(30), fc.constantFrom(...' -.:/x"é\0'))
+  .map(([text, at, mark]) => text.slice(0, at) + mark + text.slice(at + 1));
+
+export const cellLists = fc.array(fc.oneof(spelling, spelling, damaged), { minLength: 1, maxLength: 30, size: 'max' });
+
+function exactNumber(text, { kind, scale }) {
+  const value = readValue(text, { kind: kind === 'scaled' ? 'decimal' : kind }, { timezone: 'Asia/Tokyo' });
+  if (value instanceof Unreadable) return value;
+  if (kind !== 'scaled') return Number(value.micros ?? value);
+  const [whole, fraction = ''] = formatValue(value, 'UTC').split('.');
+  const scaled = Number(BigInt(whole + fraction.padEnd(scale, '0').slice(0, scale)));
+  return /^0*$/.test(fraction.slice(scale)) && Number.isSafeInteger(scaled) ? scaled : 'inexact';
+}
+
+const specOf = (padded) => ({
+  format: 'csv' as const,
+  dialect: { ...statedDialect({}), padded },
+  names: ['first', 'quoted', 'last'],
+  spareFields: 0,
+  nullValues: [],
+  keepQuotedEmpty: false,
+});
+const decoders = [await createDecoder(specOf(false)), await createDecoder(specOf(true))];
+
+/** Every way of decoding the cells gives the same numbers, and none that the exact reader would not. */
+export function expectExactNumbers(cells) {
+  const spans = textColumn(cells.map((cell) => cell || null)).spans();
+  const quoted = (cell) => `"${cell.replaceAll('"', '""')}"`;
+  const plain = (cell) => (cell.startsWith('"') ? quoted(cell) : cell);
+  const batches = [',', ', '].map((gap, index) => {
+    const lines = cells.map((cell) => `${[plain(cell), quoted(cell), plain(cell)].join(gap)}\r\n`);
+    return decoders[index].decode(Buffer.from(lines.join('')));
+  });
+  for (const reading of READINGS) {
+    const { values, unusualCount } = decodeNumbers(spans, cells.length, reading);
+    const exact = cells.map((cell, row) => {
+      if (cell === '') return Number.NaN;
+      return values[row] === UNUSUAL ? UNUSUAL : exactNumber(cell, reading);
+    });
+    expect([reading, [...values]]).toEqual([reading, exact]);
+    expect(unusualCount).toBe(exact.filter((value) => value === UNUSUAL).length);
+    const scanned = batches.flatMap((batch) => batch.columnNames().map((name) => batch.column(name).numbers(reading)));
+    const differs = (found) =>
+      found.unusualCount !== unusualCount || found.values.some((value, row) => !Object.is(value, values[row]));
+    expect([reading, scanned.find(differs)]).toEqual([reading, undefined]);
+  }
+}
