@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { messageOf, RowgateError } from '../data/errors.js';
-import { type Identity, identityIn } from './identity.js';
+import { type FailureId, failureIdIn } from './failure-id.js';
 
 const VERSION = 1;
 const LINES_PER_CHUNK = 4096;
 const LINE_FEED = 10;
 
 /** How many times each failure of one test occurs. */
-export type Failures = Map<Identity, number>;
+export type Failures = Map<FailureId, number>;
 
 export interface Baseline {
   /** By `labelOf`. */
@@ -34,7 +34,7 @@ export function* baselineText({ tests, maskCheck }: Baseline): Generator<string>
   for (const label of [...tests.keys()].sort()) {
     const failures = tests.get(label)!;
     const identities = [...failures.keys()].sort();
-    const lineOf = (identity: Identity): string => {
+    const lineOf = (identity: FailureId): string => {
       const count = failures.get(identity)!;
       return `{${label},${identity}${count > 1 ? `,"count":${count}` : ''}}\n`;
     };
@@ -88,9 +88,9 @@ function readHeader(path: string, text = ''): string | undefined {
   );
 }
 
-function entryOf(text: string): { label: string; identity: Identity; count: number } | undefined {
+function entryOf(text: string): { label: string; identity: FailureId; count: number } | undefined {
   const { table, test, nth = 1, count = 1, ...members } = objectOf(text);
-  const identity = identityIn(members);
+  const identity = failureIdIn(members);
   const isNamed = (table === null || typeof table === 'string') && typeof test === 'string' && isCount(nth);
   return isNamed && identity && isCount(count) ? { label: labelOf(table, test, nth), identity, count } : undefined;
 }

@@ -1,13 +1,13 @@
 import type { Severity } from '../data/invalid-row.js';
+import type { Verdict } from '../verdict/decide.js';
 import type { BaselineCounts } from '../verdict/summary.js';
-import type { Verdict } from '../verdict/thresholds.js';
 import type { Failures } from './baseline-file.js';
-import type { Identity } from './identity.js';
+import type { FailureId } from './failure-id.js';
 
 /** Tells one test's known failures from its new ones, as they are found. */
 export class KnownFailures {
   /** The known failures that were met. When recording, every failure is known. */
-  readonly met: Failures = new Map();
+  readonly seen: Failures = new Map();
   /** The test ran to its end, so a failure that was not met is fixed. */
   complete = false;
   private known = 0;
@@ -17,13 +17,13 @@ export class KnownFailures {
   constructor(private readonly recorded: Failures | undefined) {}
 
   /** Counts a failure, and says whether it is new. One more of the same than was recorded is new. */
-  meet(identity: Identity): boolean {
-    const times = (this.met.get(identity) ?? 0) + 1;
+  add(identity: FailureId): boolean {
+    const times = (this.seen.get(identity) ?? 0) + 1;
     if (this.recorded !== undefined && times > (this.recorded.get(identity) ?? 0)) {
       this.fresh++;
       return true;
     }
-    this.met.set(identity, times);
+    this.seen.set(identity, times);
     this.known++;
     return false;
   }
@@ -34,7 +34,7 @@ export class KnownFailures {
     this.complete = true;
     const { known, fresh } = this;
     let recorded = 0;
-    for (const count of (this.recorded ?? this.met).values()) recorded += count;
+    for (const count of (this.recorded ?? this.seen).values()) recorded += count;
     const judged = { ...verdict, counts: { known, new: fresh, fixed: recorded - known } };
     if (fresh > 0) {
       const message = `${fresh} ${fresh === 1 ? 'failure is' : 'failures are'} not in the baseline.`;

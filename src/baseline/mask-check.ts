@@ -1,7 +1,7 @@
 import { scryptSync } from 'node:crypto';
 import { RowgateError } from '../data/errors.js';
 import { type Baseline, type Failures, parseLabel } from './baseline-file.js';
-import { needsSecret } from './identity.js';
+import { needsSecret } from './failure-id.js';
 
 const CHECK_BYTES = 8;
 

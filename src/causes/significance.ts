@@ -9,11 +9,11 @@ const LEAST_LIFT = 2;
 const LEAST_DROP = 4;
 
 /** A test's failing records within their table. */
-export interface Draw {
+export interface Population {
   readonly records: number;
   readonly failing: number;
   /** How many records fail for one event: duplicates come in pairs, which are often copies. */
-  readonly clump: number;
+  readonly groupSize: number;
 }
 
 /**
@@ -24,25 +24,25 @@ export interface Draw {
  * a part in proportion to its holders. That is a weighted Bonferroni correction which covers every value in the table,
  * however the candidates were picked, without a count of them.
  */
-export function strengthOf(hits: number, holders: number, draw: Draw, families: number): number | undefined {
-  const { records, failing, clump } = draw;
+export function strengthOf(hits: number, holders: number, population: Population, columns: number): number | undefined {
+  const { records, failing, groupSize } = population;
   const [share, base] = [hits / failing, holders / records];
   const isLarge = share >= LEAST_LIFT * base || (1 - share) * LEAST_DROP <= 1 - base;
-  if (hits < LEAST_RECORDS * clump || share < LEAST_SHARE || share <= base || !isLarge) return undefined;
-  const copies = (count: number): number => count - Math.floor(count / clump);
+  if (hits < LEAST_RECORDS * groupSize || share < LEAST_SHARE || share <= base || !isLarge) return undefined;
+  const copies = (count: number): number => count - Math.floor(count / groupSize);
   const chance = logUpperTail(
     hits - copies(hits),
     holders - copies(hits),
     failing - copies(hits) - copies(failing - hits),
     records - copies(hits) - copies(failing - hits),
   );
-  const margin = LOG_BUDGET + Math.log(base / families) - chance;
+  const margin = LOG_BUDGET + Math.log(base / columns) - chance;
   return margin >= 0 ? margin : undefined;
 }
 
 /** Whether so many adjacent failures would hardly arise anywhere in the table, by the union bound over its places. */
-export function isUnlikelyRun(length: number, { records, failing, clump }: Draw): boolean {
-  const events = Math.floor(length / clump);
+export function isUnlikelyRun(length: number, { records, failing, groupSize }: Population): boolean {
+  const events = Math.floor(length / groupSize);
   return events >= LEAST_RECORDS && Math.log(records) + events * Math.log(failing / records) <= LOG_BUDGET;
 }
 

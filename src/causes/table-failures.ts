@@ -8,7 +8,7 @@ import type { Scratch } from '../engine/spill/scratch.js';
 import type { TableState } from '../engine/state/table-state.js';
 import type { TestState } from '../engine/state/test-state.js';
 import type { TablePart } from './cause.js';
-import { type FailedBatch, type FailedTest, type Finding, findCauses } from './find-causes.js';
+import { type ExplanationWithSpread, type FailedBatch, type FailedTest, findCauses } from './find-causes.js';
 import { TraitReader } from './traits.js';
 
 const BATCHES_PER_PARTITION = 16;
@@ -46,7 +46,7 @@ export class TableSurvey {
     if (this.failures.heldBytes > this.scratch.allowance * FAILURES_SHARE) this.failures.spill();
   }
 
-  async findings(room: Room): Promise<Map<TestState, Finding>> {
+  async findings(room: Room): Promise<Map<TestState, ExplanationWithSpread>> {
     const states = [...this.tests.keys()];
     const layout = new TableLayout(this.table.plan);
     const names = [...this.columns].sort().slice(0, MOST_COLUMNS);
@@ -81,7 +81,7 @@ export class TableSurvey {
     const isKnown = (path: string): boolean => known.some((other) => other.startsWith(path) || path.startsWith(other));
     return {
       failing: state.failed,
-      clump: shape.kind === 'duplicate' ? 2 : 1,
+      groupSize: shape.kind === 'duplicate' ? 2 : 1,
       columns: state.builtIn && rule === 'well_formed' ? [] : names.filter((name) => !isKnown(pathOf(name))),
     };
   }

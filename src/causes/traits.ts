@@ -1,7 +1,7 @@
-import type { Column } from '../data/batch.js';
+import type { Batch, Column } from '../data/batch.js';
 import { formatValue } from '../data/format-value.js';
-import { readMoment } from '../data/spelling/read-moment.js';
-import { Moment, type Spelling } from '../data/value.js';
+import { readMoment } from '../data/parse/moment.js';
+import { Moment, type ParseOptions } from '../data/value.js';
 import type { Trait } from './cause.js';
 
 // A trait is held as one string, its key: a letter for its kind, and then its text.
@@ -24,7 +24,7 @@ export class TraitReader {
 
   /** @param holdsDays The column is declared so, which makes `20250131` a day and not a number. */
   constructor(
-    private readonly spelling: Spelling,
+    private readonly parseOptions: ParseOptions,
     private readonly holdsDays: boolean,
   ) {}
 
@@ -34,18 +34,83 @@ export class TraitReader {
     if (text === null) return NULL_KEY;
     if (text.length > LONGEST_VALUE) return undefined;
     if (ISO_DAY.test(text)) return DAY + text.slice(0, 10);
-    return this.holdsDays || MAY_BE_DAY.test(text) ? this.spelledDay(text) : VALUE + text;
+    return this.holdsDays || MAY_BE_DAY.test(text) ? this.parsedDay(text) : VALUE + text;
   }
 
-  private spelledDay(text: string): string {
+  private parsedDay(text: string): string {
     let key = this.days.get(text);
     if (key === undefined) {
-      const value = readMoment(text.trim(), this.spelling, 'timestamp');
-      const day = value instanceof Moment ? formatValue(value, this.spelling.timezone)?.slice(0, 10) : undefined;
+      const value = readMoment(text.trim(), this.parseOptions, 'timestamp');
+      const day = value instanceof Moment ? formatValue(value, this.parseOptions.timezone)?.slice(0, 10) : undefined;
       key = day === undefined ? VALUE + text : DAY + day;
       if (this.days.size >= REMEMBERED) this.days.clear();
       this.days.set(text, key);
     }
     return key;
+  }
+}
+
+const NONE = -1;
+const SLOTS = 1024;
+const SLOT_BYTES = 32;
+
+/** Counts the records of a whole table that have some chosen traits in one column. */
+export class TraitCounter {
+  readonly keys: readonly string[];
+  /** By a trait's place in `keys`. */
+  readonly holders: Float64Array;
+  private readonly places: ReadonlyMap<string, number>;
+  // Cells met lately, by their hash, so that a repeated one needs no string.
+  private readonly slotBytes = new Uint8Array(SLOTS * SLOT_BYTES);
+  private readonly slotSizes = new Int8Array(SLOTS).fill(-1);
+  private readonly slotPlaces = new Int32Array(SLOTS);
+
+  constructor(
+    private readonly column: string,
+    private readonly reader: TraitReader,
+    keys: Iterable<string>,
+  ) {
+    this.keys = [...keys];
+    this.holders = new Float64Array(this.keys.length);
+    this.places = new Map(this.keys.map((key, place) => [key, place]));
+  }
+
+  /** Counts a batch, and gives each record's place in `keys`, or -1. */
+  count(batch: Batch): Int32Array {
+    const column = batch.column(this.column);
+    const found = new Int32Array(batch.length).fill(this.placeAt(undefined, 0));
+    if (column) this.findPlaces(column, found);
+    for (const { row } of batch.malformed) found[row] = NONE;
+    for (const place of found) if (place !== NONE) this.holders[place]!++;
+    return found;
+  }
+
+  private findPlaces(column: Column, found: Int32Array): void {
+    const { bytes, starts, ends } = column.spans();
+    const { slotBytes, slotSizes, slotPlaces } = this;
+    for (let row = 0; row < found.length; row++) {
+      const start = starts[row]!;
+      if (start < 0) continue;
+      const size = ends[row]! - start;
+      if (size > SLOT_BYTES) {
+        found[row] = this.placeAt(column, row);
+        continue;
+      }
+      let hash = 0;
+      for (let at = 0; at < size; at++) hash = Math.imul(hash ^ bytes[start + at]!, 0x9e3779b1);
+      const slot = (hash >>> 16) % SLOTS;
+      let isSame = slotSizes[slot] === size;
+      for (let at = 0, held = slot * SLOT_BYTES; at < size; at++, held++) {
+        isSame &&= slotBytes[held] === bytes[start + at];
+        slotBytes[held] = bytes[start + at]!;
+      }
+      if (!isSame) slotPlaces[slot] = this.placeAt(column, row);
+      slotSizes[slot] = size;
+      found[row] = slotPlaces[slot]!;
+    }
+  }
+
+  private placeAt(column: Column | undefined, row: number): number {
+    return this.places.get(this.reader.keyAt(column, row) ?? '') ?? NONE;
   }
 }

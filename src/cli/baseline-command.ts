@@ -3,7 +3,7 @@ import { Publication } from '../export/publication.js';
 import { counted } from '../report/terminal-text.js';
 import { selectedTests } from '../run/run-tests.js';
 import type { Summary } from '../verdict/summary.js';
-import { type CommonFlags, runOptionsOf, withReadingOptions, withRuleOptions } from './common-options.js';
+import { type CommonFlags, runOptionsOf, withReadingOptions, withRuleOptions } from './options.js';
 import { ProgressLine, printLines } from './terminal.js';
 
 interface BaselineFlags extends CommonFlags {

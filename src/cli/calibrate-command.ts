@@ -1,14 +1,14 @@
 import { Command } from 'commander';
 import type { Calibration } from '../authoring/calibrate/calibrate.js';
-import { shownPath } from '../config/problems.js';
 import { RowgateError } from '../data/errors.js';
 import { Publication } from '../export/publication.js';
 import { counted } from '../report/terminal-text.js';
+import { shownPath } from '../rules/file-line.js';
 import type { RunOptions } from '../run/options.js';
 import { runCommand, selectedTests } from '../run/run-tests.js';
 import { withoutStorage } from '../run/stored-failures.js';
 import type { Summary } from '../verdict/summary.js';
-import { type CommonFlags, runOptionsOf, withReadingOptions, withRuleOptions } from './common-options.js';
+import { type CommonFlags, runOptionsOf, withReadingOptions, withRuleOptions } from './options.js';
 import { ProgressLine, printLines } from './terminal.js';
 
 interface CalibrateFlags extends CommonFlags {
@@ -48,7 +48,7 @@ async function calibrate(inputs: string[], flags: CalibrateFlags): Promise<void>
   }
   const core = await import('../authoring/calibrate/calibrate.js');
   const { readResults } = await import('../authoring/calibrate/read-results.js');
-  const { writeRules } = await import('../authoring/calibrate/write-rules.js');
+  const { writeRules } = await import('../authoring/calibrate/calibrate.js');
   const options = runOptionsOf(inputs, flags);
   const { suite, tests } = await selectedTests(options);
   const summaries = from?.map(readResults) ?? [await measure({ ...options, rules: withoutStorage(suite) })];

@@ -3,9 +3,16 @@ import { printable } from '../report/terminal-text.js';
 import { newIdentity } from '../run/defaults.js';
 import { selectedTests } from '../run/run-tests.js';
 import { sqlSettingsOf } from '../run/sql-settings.js';
-import { type CommonFlags, runOptionsOf, withRuleOptions } from './common-options.js';
-import { type DialectFlags, scriptText, withDialectOptions } from './dialect-options.js';
-import { commaList, wholeNumber } from './option-values.js';
+import {
+  type CommonFlags,
+  commaList,
+  type DialectFlags,
+  runOptionsOf,
+  scriptText,
+  wholeNumber,
+  withDialectOptions,
+  withRuleOptions,
+} from './options.js';
 import { print } from './terminal.js';
 
 const NOTES = `
@@ -27,7 +34,7 @@ export function compileCommand(): Command {
 
 async function compile(flags: CommonFlags & DialectFlags): Promise<void> {
   const { compileScript } = await import('../pushdown/script.js');
-  const { dialectFor } = await import('../sql/dialect-for.js');
+  const { dialectFor } = await import('../databases/registry.js');
   const options = runOptionsOf([], flags);
   const { suite, tests } = await selectedTests(options, true);
   const { statements, broken } = await compileScript(suite, tests, {

@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import { loadRules } from '../config/load-rules.js';
 import { exportTableName } from '../data/invalid-row.js';
 import { DEFAULT_SCHEMA } from '../run/defaults.js';
-import { type DialectFlags, scriptText, withDialectOptions } from './dialect-options.js';
+import { type DialectFlags, scriptText, withDialectOptions } from './options.js';
 import { print } from './terminal.js';
 
 /** The name of the rule set in the default rules file. */
@@ -16,7 +16,7 @@ export function ddlCommand(): Command {
 
 async function ddl(flags: DialectFlags & { readonly rules?: string }): Promise<void> {
   const { createExportTable } = await import('../pushdown/compile/export-table.js');
-  const { dialectFor } = await import('../sql/dialect-for.js');
+  const { dialectFor } = await import('../databases/registry.js');
   const name = flags.exportName ?? (flags.rules === undefined ? DEFAULT_NAME : (await loadRules(flags.rules)).name);
   const place = { catalog: flags.database, schema: flags.schema ?? DEFAULT_SCHEMA };
   await print(process.stdout, scriptText([createExportTable(place, exportTableName(name), dialectFor(flags.dialect))]));

@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { type CommonFlags, runOptionsOf, withReadingOptions, withRuleOptions } from './common-options.js';
+import { type CommonFlags, runOptionsOf, withReadingOptions, withRuleOptions } from './options.js';
 import { ProgressLine, print, wantsColor } from './terminal.js';
 
 interface ExplainFlags extends CommonFlags {

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { type CommonFlags, runOptionsOf, withReadingOptions } from './common-options.js';
+import { type CommonFlags, runOptionsOf, withReadingOptions } from './options.js';
 import { ProgressLine, print } from './terminal.js';
 
 const NOTES = `

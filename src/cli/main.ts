@@ -5,10 +5,10 @@ import { baselineCommand } from './baseline-command.js';
 import { calibrateCommand } from './calibrate-command.js';
 import { compileCommand } from './compile-command.js';
 import { ddlCommand } from './ddl-command.js';
+import { exitStatusOf } from './exit-status.js';
 import { explainCommand } from './explain-command.js';
-import { exitStatusOf } from './failure.js';
 import { initCommand } from './init-command.js';
-import { outputError } from './option-values.js';
+import { outputError } from './options.js';
 import { showCommand } from './show-command.js';
 import { testCommand } from './test-command.js';
 

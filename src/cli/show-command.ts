@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { Command } from 'commander';
 import { RowgateError } from '../data/errors.js';
 import type { TextRow } from '../data/value.js';
-import { refuseUrlAsPath } from '../database/url.js';
+import { refuseUrlAsPath } from '../databases/url.js';
 import { VIEW_EXTENSION } from '../export/view-file.js';
 import { csvLine } from '../formats/csv/csv-text.js';
 import { printable } from '../report/terminal-text.js';

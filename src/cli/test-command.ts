@@ -3,14 +3,19 @@ import { from } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
 import { isStandardOutput } from '../export/files/output.js';
 import { Publication } from '../export/publication.js';
-import { jsonText } from '../report/json-summary.js';
-import { printable } from '../report/terminal-text.js';
+import { jsonText, printable } from '../report/terminal-text.js';
 import { textSummary } from '../report/text-summary.js';
 import type { RunOutcome } from '../run/options.js';
 import { runCommand } from '../run/run-tests.js';
 import { untilDone } from '../run/until-done.js';
-import { type CommonFlags, runOptionsOf, withReadingOptions, withRuleOptions } from './common-options.js';
-import { commaList, wholeNumber } from './option-values.js';
+import {
+  type CommonFlags,
+  commaList,
+  runOptionsOf,
+  wholeNumber,
+  withReadingOptions,
+  withRuleOptions,
+} from './options.js';
 import { ProgressLine, print, wantsColor } from './terminal.js';
 
 interface TestFlags extends CommonFlags {

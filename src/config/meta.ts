@@ -1,11 +1,12 @@
 import type { ErrorObject } from 'ajv';
 import { RowgateError } from '../data/errors.js';
-import { compileDateFormat } from '../data/spelling/date-format.js';
+import { compileDateFormat } from '../data/parse/date-format.js';
+import { didYouMean } from '../data/suggest.js';
 import { isList, isMapping } from '../rules/python-text.js';
 import { type Argument, NumberArgument } from '../rules/rule.js';
 import { wrapNumeral } from './json-schema/exact-numbers.js';
 import { column, table, test } from './meta-validators.generated.js';
-import { didYouMean, type Problems } from './problems.js';
+import type { Problems } from './problems.js';
 import { type Fields, field, mappingOf, type Setting } from './setting.js';
 
 export interface ThresholdsMeta {
@@ -51,7 +52,7 @@ export interface Meta {
 type Validator = ((data: unknown) => boolean) & { errors?: ErrorObject[] | null };
 
 /** The keys of `meta.rowgate` whose loss would let something through, rather than fail it. */
-export const GUARDING_KEYS = ['json_schema', 'null_fails', 'null_values', 'mask'];
+export const SAFETY_KEYS = ['json_schema', 'null_fails', 'null_values', 'mask'];
 
 /** The `meta.rowgate` keys of all the layers. A later layer wins, key by key. */
 export function gatherMeta(layers: readonly Fields[], problems: Problems): Setting | undefined {
@@ -63,7 +64,7 @@ export function gatherMeta(layers: readonly Fields[], problems: Problems): Setti
         problems.notice(place, `meta.${key} is ignored. Did you mean 'rowgate'?`);
       }
     }
-    for (const key of GUARDING_KEYS) {
+    for (const key of SAFETY_KEYS) {
       const misplaced = layer.get(key) ?? field(meta, key);
       if (misplaced) problems.notice(misplaced.place, `'${key}' is ignored here. Move it under meta.rowgate.`);
     }

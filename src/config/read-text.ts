@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { decodeFile } from '../data/encoding.js';
 import { messageOf, RowgateError } from '../data/errors.js';
-import { shownPath } from './problems.js';
+import { shownPath } from '../rules/file-line.js';
 
 const CHUNK_BYTES = 65_536;
 

@@ -1,7 +1,7 @@
 import { RowgateError } from '../data/errors.js';
+import { didYouMean } from '../data/suggest.js';
+import { typeCheckPlaceholders } from '../rules/built-in-checks.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
-import { typeCheckStandIns } from '../rules/type-checks.js';
-import { didYouMean } from './problems.js';
 
 export interface Selection {
   /** A space, or another entry, adds to the selection; a comma narrows it. With none, every test is selected. */
@@ -18,7 +18,7 @@ const METHODS = new Map<string, (test: Test) => readonly string[]>([
 
 /** Selects as dbt does: a table stands for every test that reads it. A selector that finds nothing is an error. */
 export function selectTests(suite: Suite, { select = [], exclude = [] }: Selection): Test[] {
-  const tests = [...suite.tests, ...typeCheckStandIns(suite)];
+  const tests = [...suite.tests, ...typeCheckPlaceholders(suite)];
   const [wanted = [], unwanted = []] = [select, exclude].map((given) => alternativesOf(given, tests));
   for (const criterion of wanted.flat()) {
     // A slip of the pen must not pass for a clean run of fewer tests.

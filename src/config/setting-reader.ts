@@ -1,10 +1,12 @@
 import { basename } from 'node:path';
+import { didYouMean } from '../data/suggest.js';
+import { JinjaError } from '../jinja/jinja-error.js';
+import { type JinjaFunctions, renderText, withFileLine } from '../jinja/render.js';
+import type { Argument } from '../rules/rule.js';
 import { NumberArgument } from '../rules/rule.js';
 import { PROJECT_FILE } from './find-files.js';
-import { JinjaError } from './jinja/jinja-error.js';
-import { type JinjaFunctions, renderSetting, renderText } from './jinja/render.js';
-import { didYouMean, type Problems } from './problems.js';
-import { type Fields, field, type Setting, scalarText } from './setting.js';
+import type { Problems } from './problems.js';
+import { type Fields, field, listOf, mappingOf, type Setting, scalarText, settingOf } from './setting.js';
 
 const NO_FIELDS: Fields = new Map();
 
@@ -89,7 +91,7 @@ export class SettingReader {
   }
 
   /** Unknown keys are ignored, but one that is nearly a key that matters is probably a slip. */
-  noticeSlips(fields: Fields | undefined, meaningful: readonly string[], harmless: readonly string[] = []): void {
+  noticeTypos(fields: Fields | undefined, meaningful: readonly string[], harmless: readonly string[] = []): void {
     for (const [key, { place }] of fields ?? []) {
       const hint = meaningful.includes(key) || harmless.includes(key) ? '' : didYouMean(key, meaningful);
       if (hint) this.problems.notice(place, `'${key}' is ignored.${hint}`);
@@ -101,5 +103,20 @@ export class SettingReader {
     const value = read(setting);
     if (value === undefined) this.problems.mistake(setting.place, complaint);
     return value;
+  }
+}
+
+/** Renders every string in a setting. A `JinjaError` names the place. */
+export function renderSetting(setting: Setting, render: (text: string) => Argument): Setting {
+  const { value, place, items, fields } = setting;
+  const renderPart = (part: Setting): Setting => renderSetting(part, render);
+  if (items) return listOf(items.map(renderPart), place);
+  if (fields) return mappingOf(new Map([...fields].map(([key, part]) => [key, renderPart(part)])), place);
+  if (typeof value !== 'string') return setting;
+  try {
+    const rendered = render(value);
+    return rendered === value ? setting : settingOf(rendered, place);
+  } catch (error) {
+    throw withFileLine(error, place);
   }
 }

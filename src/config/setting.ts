@@ -1,11 +1,11 @@
+import type { FileLine } from '../rules/file-line.js';
 import { isList, isMapping } from '../rules/python-text.js';
 import type { Argument } from '../rules/rule.js';
-import type { Place } from './problems.js';
 
 /** A value in the rules, with where it and each of its parts were written. */
 export interface Setting {
   readonly value: Argument;
-  readonly place: Place;
+  readonly place: FileLine;
   readonly fields?: Fields | undefined;
   readonly items?: readonly Setting[] | undefined;
   /** A bare scalar's text, where YAML 1.1 read it as something else: `NO`, `010`. */
@@ -24,16 +24,16 @@ export function field(setting: Setting | undefined, key: string): Setting | unde
   return found?.value === null ? undefined : found;
 }
 
-export function mappingOf(fields: Fields, place: Place): Setting {
+export function mappingOf(fields: Fields, place: FileLine): Setting {
   return { value: Object.fromEntries([...fields].map(([key, { value }]) => [key, value])), place, fields };
 }
 
-export function listOf(items: readonly Setting[], place: Place): Setting {
+export function listOf(items: readonly Setting[], place: FileLine): Setting {
   return { value: items.map(({ value }) => value), place, items };
 }
 
 /** For a value that was computed rather than written: all its parts get the one place. */
-export function settingOf(value: Argument, place: Place): Setting {
+export function settingOf(value: Argument, place: FileLine): Setting {
   if (isList(value)) return { value, place, items: value.map((item) => settingOf(item, place)) };
   if (!isMapping(value)) return { value, place };
   return { value, place, fields: new Map(Object.entries(value).map(([key, item]) => [key, settingOf(item, place)])) };

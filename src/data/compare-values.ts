@@ -1,5 +1,5 @@
 import { Decimal } from './decimal.js';
-import { decimalOf } from './spelling/read-number.js';
+import { decimalOf } from './parse/number.js';
 import { Interval, MICROS_PER_DAY, Moment, type Value } from './value.js';
 
 /**

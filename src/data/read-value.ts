@@ -1,11 +1,10 @@
 import type { DataType } from './data-type.js';
-import { notA } from './spelling/hint.js';
-import { standardNumeral } from './spelling/numeral.js';
-import { readInterval } from './spelling/read-interval.js';
-import { readMoment, readTime } from './spelling/read-moment.js';
-import { decimalOf, readDecimal, readFloat, readInteger } from './spelling/read-number.js';
-import { trimSpaces } from './spelling/trim-spaces.js';
-import { type Spelling, Unreadable, type Value } from './value.js';
+import { readInterval } from './parse/interval.js';
+import { readMoment, readTime } from './parse/moment.js';
+import { decimalOf, readDecimal, readFloat, readInteger } from './parse/number.js';
+import { standardNumeral } from './parse/numeral.js';
+import { notA, trimSpaces } from './parse/text.js';
+import { type ParseOptions, Unreadable, type Value } from './value.js';
 
 const BOOLEANS = new Map([
   ...['true', 't', 'yes', 'y', 'on', '1'].map((word) => [word, true] as const),
@@ -15,7 +14,7 @@ const BOOLEANS = new Map([
 const UUID = /^([\da-f]{8})(-?)([\da-f]{4})\2([\da-f]{4})\2([\da-f]{4})\2([\da-f]{12})$/;
 
 /** The exact value that a cell's text has in a type. A `dateFormat` or `timezone` that is no such thing throws. */
-export function readValue(text: string, type: DataType, spelling: Spelling): Value | Unreadable {
+export function readValue(text: string, type: DataType, parseOptions: ParseOptions): Value | Unreadable {
   if (type.kind === 'untyped') return text;
   if (type.kind === 'text') return type.uuid ? readUuid(text) : readText(text, type.maxLength);
   const trimmed = trimSpaces(text);
@@ -23,32 +22,32 @@ export function readValue(text: string, type: DataType, spelling: Spelling): Val
     case 'boolean':
       return BOOLEANS.get(trimmed.toLowerCase()) ?? notA('a boolean', trimmed);
     case 'integer':
-      return readInteger(trimmed, spelling, type);
+      return readInteger(trimmed, parseOptions, type);
     case 'decimal':
-      return readDecimal(trimmed, spelling, type);
+      return readDecimal(trimmed, parseOptions, type);
     case 'float':
-      return readFloat(trimmed, spelling);
+      return readFloat(trimmed, parseOptions);
     case 'time':
       return readTime(trimmed);
     case 'interval':
       return readInterval(trimmed);
     default:
-      return readMoment(trimmed, spelling, type.kind);
+      return readMoment(trimmed, parseOptions, type.kind);
   }
 }
 
 /** A number, date, timestamp or boolean if the text spells one, and otherwise the text. */
-export function readSpelled(text: string, spelling: Spelling): Value {
-  const value = spelledValue(trimSpaces(text), spelling);
+export function inferValue(text: string, parseOptions: ParseOptions): Value {
+  const value = inferTrimmed(trimSpaces(text), parseOptions);
   return value === undefined || value instanceof Unreadable ? text : value;
 }
 
-function spelledValue(text: string, spelling: Spelling): Value | Unreadable | undefined {
-  const numeral = standardNumeral(text, spelling);
+function inferTrimmed(text: string, parseOptions: ParseOptions): Value | Unreadable | undefined {
+  const numeral = standardNumeral(text, parseOptions);
   if (numeral !== undefined) return /[.eE]/.test(numeral) ? decimalOf(numeral) : BigInt(numeral);
-  if (/\d/.test(text)) return readMoment(text, spelling);
+  if (/\d/.test(text)) return readMoment(text, parseOptions);
   // Only the spellings that programs write: `Nan` is a name, and `no` a country.
-  if (/^(?:NaN|nan|[+-]?(?:Infinity|[Ii]nf))$/.test(text)) return readFloat(text, spelling);
+  if (/^(?:NaN|nan|[+-]?(?:Infinity|[Ii]nf))$/.test(text)) return readFloat(text, parseOptions);
   return /^(?:true|false)$/i.test(text) ? BOOLEANS.get(text.toLowerCase()) : undefined;
 }
 

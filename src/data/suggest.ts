@@ -31,3 +31,9 @@ function editDistance(a: string, b: string): number {
   }
   return previous[b.length]!;
 }
+
+/** A sentence with a leading space, or nothing. */
+export function didYouMean(word: string, known: Iterable<string>): string {
+  const match = nearest(word, known);
+  return match === undefined ? '' : ` Did you mean '${match}'?`;
+}

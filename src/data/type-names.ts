@@ -37,9 +37,9 @@ const SIZED = /^([a-z\d_ ]+?) ?(?:\( ?(\d+|max)(?: char| byte)? ?(?:, ?(\d+) ?)?
 
 /** Reads a type's name as PostgreSQL, DuckDB, Spark, Snowflake or BigQuery spells it. */
 export function parseDataType(sql: string): DataType | undefined {
-  const spelling = sql.trim().toLowerCase().replaceAll(/\s+/g, ' ');
-  if (OPAQUE.test(spelling)) return TEXT;
-  const [, name, size, scale, suffix = ''] = SIZED.exec(spelling) ?? [];
+  const typeName = sql.trim().toLowerCase().replaceAll(/\s+/g, ' ');
+  if (OPAQUE.test(typeName)) return TEXT;
+  const [, name, size, scale, suffix = ''] = SIZED.exec(typeName) ?? [];
   const type = name === undefined ? undefined : TYPES.get(name + suffix);
   if (type === undefined || size === undefined || size === 'max') return type;
   if (type.kind === 'decimal') return sizedDecimal(Number(size), Number(scale ?? 0));

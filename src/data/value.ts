@@ -28,7 +28,7 @@ export class Unreadable {
 }
 
 /** How an input spells its values. */
-export interface Spelling {
+export interface ParseOptions {
   readonly timezone: string;
   readonly decimal?: string | undefined;
   readonly thousands?: string | undefined;

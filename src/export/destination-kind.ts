@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { RowgateError } from '../data/errors.js';
-import { isDatabaseUrl } from '../database/url.js';
+import { isDatabaseUrl } from '../databases/url.js';
 import { formatOfExtension } from '../formats/encoder.js';
 import { isStream } from './files/output.js';
 

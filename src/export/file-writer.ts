@@ -1,6 +1,6 @@
 import type { Schema } from 'apache-arrow';
 import { RowgateError } from '../data/errors.js';
-import { isDatabaseUrl, withoutSecrets } from '../database/url.js';
+import { isDatabaseUrl, withoutSecrets } from '../databases/url.js';
 import { createEncoder, type Encoder, formatOfExtension } from '../formats/encoder.js';
 import type { TableWriter } from './destination.js';
 import { isStream, type Output, openOutput } from './files/output.js';

@@ -1,4 +1,4 @@
-import { isDatabaseUrl } from '../database/url.js';
+import { isDatabaseUrl } from '../databases/url.js';
 import type { Store } from './destination.js';
 
 export async function openStore(destination: string, options: { readonly escapeFormulas: boolean }): Promise<Store> {

@@ -1,13 +1,12 @@
 import { BOOLEAN, DECIMAL, INTEGER, UNTYPED } from '../data/data-type.js';
 import { TestError } from '../data/errors.js';
 import { bindAggregate } from './binding/aggregate-type.js';
-import { argument, cast, meet } from './binding/coerce.js';
+import { argument, cast, unifyTypes } from './binding/coerce.js';
 import { resolveColumn, resolveSubject } from './binding/names.js';
 import { constant } from './binding/types.js';
-import { childrenOf } from './children.js';
 import { compileEvaluator } from './evaluate.js';
 import { findFunction } from './functions/registry.js';
-import { type Clock, type Expr, RowFault, type Scope, type Typed } from './tree.js';
+import { type Clock, childrenOf, type Expr, RowFault, type Scope, type Typed } from './tree.js';
 import { quoted } from './values/comparing.js';
 import { parseDecimal } from './values/numbers.js';
 
@@ -40,7 +39,7 @@ export function bindCondition(expr: Expr, scope: Scope): Typed {
 
 /** Converts two operands as `=` would. */
 export function unify(a: Typed, b: Typed, clock: Clock): [Typed, Typed] {
-  return meet([a, b], clock).args as [Typed, Typed];
+  return unifyTypes([a, b], clock).args as [Typed, Typed];
 }
 
 /** A quoted literal and NULL stay untyped until they meet a type. */
@@ -62,7 +61,7 @@ function bindArguments(written: readonly Expr[], scope: Scope): Typed[] {
 
 function bindCase({ branches, otherwise }: Expr & { kind: 'case' }, scope: Scope): Typed {
   const results = [...branches.map(({ result }) => result), otherwise].map((result) => bind(result, scope));
-  const { args, type } = meet(results, scope.clock);
+  const { args, type } = unifyTypes(results, scope.clock);
   return {
     kind: 'case',
     type,

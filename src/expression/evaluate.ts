@@ -1,22 +1,22 @@
 import { TestError } from '../data/errors.js';
-import type { Spelling } from '../data/value.js';
+import type { ParseOptions } from '../data/value.js';
 import { widening } from './functions/choice.js';
-import { type Context, compileToParse } from './functions/definition.js';
+import { compileToParse, type EvaluationContext } from './functions/definition.js';
 import { findFunction } from './functions/registry.js';
 import type { Clock, Evaluator, Typed } from './tree.js';
 import { castValue } from './values/cast.js';
 
 /** The exact meaning of an expression, one row at a time. A row that can't be computed throws a `RowFault`. */
-export function compileEvaluator(typed: Typed, clock: Clock, spelling?: Spelling, toParse = false): Evaluator {
-  const context: Context = {
+export function compileEvaluator(typed: Typed, clock: Clock, parseOptions?: ParseOptions, toParse = false): Evaluator {
+  const context: EvaluationContext = {
     clock,
-    spelling: spelling ?? { timezone: clock.timezone },
+    parseOptions: parseOptions ?? { timezone: clock.timezone },
     compile: (node) => compileNode(node, context),
   };
   return toParse ? compileToParse(typed, context) : compileNode(typed, context);
 }
 
-function compileNode(node: Typed, context: Context): Evaluator {
+function compileNode(node: Typed, context: EvaluationContext): Evaluator {
   switch (node.kind) {
     case 'constant':
       return () => node.value;
@@ -26,7 +26,7 @@ function compileNode(node: Typed, context: Context): Evaluator {
       return findFunction(node.name, node.args.length).definition.compile(node, context);
     case 'cast': {
       const arg = node.type.kind === 'text' ? context.compile(node.arg) : compileToParse(node.arg, context);
-      return (read) => castValue(arg(read), node.type, context.spelling);
+      return (read) => castValue(arg(read), node.type, context.parseOptions);
     }
     case 'case': {
       const result = widening(node.type, context);

@@ -27,6 +27,6 @@ export function refuseTooDeep(sql: string, maxDepth?: number): void {
 }
 
 /** For SQL that `refuseTooDeep` saw when the rules were loaded, under whatever limit was set then. */
-export function parseAdmitted(sql: string): Expr {
+export function parseWithoutLimit(sql: string): Expr {
   return parseExpression(sql, Number.POSITIVE_INFINITY);
 }

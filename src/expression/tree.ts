@@ -77,3 +77,35 @@ export class RowFault {
   /** @param reason A clause: "division by zero". */
   constructor(readonly reason: string) {}
 }
+
+type Parent<Node> =
+  | { readonly kind: 'literal' | 'constant' | 'column' | 'subject' }
+  | { readonly kind: 'call'; readonly args: readonly Node[] }
+  | { readonly kind: 'case'; readonly branches: readonly Branch<Node>[]; readonly otherwise: Node }
+  | { readonly kind: 'cast' | 'aggregate'; readonly arg: Node | null };
+
+/** The operands of an `Expr` or a `Typed`, in reading order. */
+export function childrenOf<Node>(node: Parent<Node>): readonly Node[] {
+  switch (node.kind) {
+    case 'call':
+      return node.args;
+    case 'case':
+      return [...node.branches.flatMap(({ when, result }) => [when, result]), node.otherwise];
+    case 'cast':
+    case 'aggregate':
+      return node.arg === null ? [] : [node.arg];
+    default:
+      return [];
+  }
+}
+
+/** The columns that an expression reads, in reading order, each once. */
+export function columnsOf(typed: Typed): string[] {
+  const names = new Set<string>();
+  const visit = (node: Typed): void => {
+    if (node.kind === 'column') names.add(node.name);
+    for (const child of childrenOf<Typed>(node)) visit(child);
+  };
+  visit(typed);
+  return [...names];
+}

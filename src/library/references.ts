@@ -1,6 +1,6 @@
 import { isObservable, type Observable } from 'rxjs';
 import { messageOf, RowgateError, TestError } from '../data/errors.js';
-import { refuseUrlAsPath } from '../database/url.js';
+import { refuseUrlAsPath } from '../databases/url.js';
 import type { KeySet } from '../engine/keys/key-set.js';
 import type { OutsideParent } from '../engine/state/settings.js';
 import type { Scope } from '../expression/tree.js';

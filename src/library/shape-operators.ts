@@ -2,7 +2,7 @@ import { expressionIsTrue, relationships, unique, uniqueCombination } from '../c
 import { defineRules, type TableRules } from '../config/code/define-rules.js';
 import type { TestConfig, TestDefinition } from '../config/code/test-definition.js';
 import type { InvalidRow } from '../data/invalid-row.js';
-import { parseArgument } from '../rules/arguments/expressions.js';
+import { parseArgument } from '../rules/arguments.js';
 import type { QueryPart, Shape } from '../rules/shape.js';
 import type { RecordOperator } from './intake-operator.js';
 import type { Reference, StreamOptions } from './options.js';

@@ -1,10 +1,10 @@
-import { spellValue } from '../sql/spell-value.js';
+import { renderAsText } from '../sql/render-value.js';
 import type { Counts } from '../verdict/threshold.js';
 import { notEmptyTest } from './compile/built-in-tests.js';
 import { fromJudgedRows } from './compile/result-rows.js';
 import { INVALID_RECORDS, RECORDS, scansOf, TableScan } from './compile/table-scan.js';
 import type { Plan, PlannedTest } from './plan.js';
-import { isRefusal, type Source } from './source.js';
+import { isStatementError, type SourceDatabase } from './source.js';
 
 export interface TableMeasure {
   readonly scan: TableScan;
@@ -31,13 +31,13 @@ type Figures = ReadonlyMap<string, string | null>;
  * Counts everything in one transaction, which it leaves open so that what is written next sees the same snapshot.
  * One test's refusal spoils the transaction, so the tests are then tried one by one, and the sound ones start again.
  */
-export async function measureSoundTests(source: Source, plan: Plan, exporting: boolean): Promise<Measures> {
+export async function measureTests(source: SourceDatabase, plan: Plan, exporting: boolean): Promise<Measures> {
   for (;;) {
     await source.transaction('begin');
     try {
       return await measure(source, plan, exporting);
     } catch (error) {
-      if (!isRefusal(error)) throw error;
+      if (!isStatementError(error)) throw error;
       await source.transaction('ROLLBACK');
       const known = plan.errors.size;
       for (const test of plan.tests)
@@ -47,7 +47,7 @@ export async function measureSoundTests(source: Source, plan: Plan, exporting: b
   }
 }
 
-async function measure(source: Source, plan: Plan, exporting: boolean): Promise<Measures> {
+async function measure(source: SourceDatabase, plan: Plan, exporting: boolean): Promise<Measures> {
   const tables: TableMeasure[] = [];
   const counted = new Map<unknown, Figures>();
   const scans = scansOf(plan.tests, source.dialect);
@@ -71,13 +71,13 @@ async function measure(source: Source, plan: Plan, exporting: boolean): Promise<
   return { tables, tests };
 }
 
-async function tryAlone(source: Source, plan: Plan, test: PlannedTest): Promise<void> {
+async function tryAlone(source: SourceDatabase, plan: Plan, test: PlannedTest): Promise<void> {
   const scan = test.scan && new TableScan(test.table!, [test], source.dialect);
   await measureTest(source, plan, test, scan, scan && (await source.figures(scan.counts())));
 }
 
 async function measureTest(
-  source: Source,
+  source: SourceDatabase,
   plan: Plan,
   test: PlannedTest,
   scan: TableScan | undefined,
@@ -93,7 +93,7 @@ async function measureTest(
   const { dialect } = source;
   // A column that can't be computed is to be this test's error now, rather than the export's later.
   const computed = test.scan?.records ? [] : test.results.columns.map(({ name }) => `COUNT(${dialect.quote(name)})`);
-  const items = ['COUNT(*)', spellValue(test.figure, plan.compilation), ...computed];
+  const items = ['COUNT(*)', renderAsText(test.figure, plan.compilation), ...computed];
   const list = items.map((item, place) => `${item} AS rowgate_${place}`).join(', ');
   const [row] = await source.rows(`SELECT ${list} ${fromJudgedRows(test, dialect)}`);
   return { ...counts, rows: Number(row![0]), figure: row![1]! };

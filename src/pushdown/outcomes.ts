@@ -1,11 +1,10 @@
 import type { RunIdentity } from '../data/invalid-row.js';
 import type { Test } from '../rules/suite.js';
-import { overallStatus } from '../verdict/summarize.js';
-import type { Summary, TestResult } from '../verdict/summary.js';
-import { judgeMeasure } from './judge-measure.js';
-import type { Measures } from './measure.js';
+import { decide, notAFigure, undecided, type Verdict } from '../verdict/decide.js';
+import { overallStatus, type Summary, type TestResult } from '../verdict/summary.js';
+import type { Measures, TestMeasure } from './measure.js';
 import type { StoreOutput } from './outputs/output.js';
-import type { Plan } from './plan.js';
+import type { Plan, PlannedTest } from './plan.js';
 import { type SqlSettings, storeTargetOf } from './settings.js';
 import { uncheckedTypesNotice } from './unchecked-types.js';
 
@@ -95,4 +94,13 @@ function remarkOn({ rule, shape, table }: Test): string | undefined {
   if (rule === 'not_empty') return `${table} has no records.`;
   if (rule !== 'columns' || shape.kind !== 'columns' || !('names' in shape.expects)) return undefined;
   return `${table} lacks what the rules declare: ${shape.expects.names.join(', ')}.`;
+}
+
+function judgeMeasure({ test, figure }: PlannedTest, measure: TestMeasure, warnError: boolean): Verdict {
+  if (measure.figure === null && measure.rows > 0) return undecided(notAFigure(test.failCalc, null));
+  if (figure.needsSingleRow && measure.rows > 1) {
+    const reason = `it has no aggregate such as sum or max, and there are ${measure.rows} result rows`;
+    return undecided(`fail_calc "${test.failCalc}" can't be computed: ${reason}.`);
+  }
+  return decide(test, measure.figure ?? 0n, measure, warnError);
 }

@@ -2,12 +2,12 @@ import type { NamedType } from '../data/data-type.js';
 import { RowgateError, TestError } from '../data/errors.js';
 import { hasMask } from '../rules/masking.js';
 import { type Test, tablesReadBy } from '../rules/suite.js';
-import { readThresholds } from '../verdict/thresholds.js';
+import { readThresholds } from '../verdict/decide.js';
 import { compileTest } from './compile/compile-test.js';
 import type { CompiledTest } from './compile/compiled-test.js';
-import { type Figure, figureOf } from './compile/figure.js';
+import { type Figure, figureOf } from './compile/result-rows.js';
 import type { Compilation } from './compile/source-table.js';
-import { briefly, isRefusal, type Source } from './source.js';
+import { isStatementError, type SourceDatabase, shortMessage } from './source.js';
 
 export interface PlannedTest extends CompiledTest {
   readonly figure: Figure;
@@ -19,7 +19,7 @@ export class Plan {
   private readonly planned: PlannedTest[] = [];
 
   constructor(
-    private readonly source: Source,
+    private readonly source: SourceDatabase,
     readonly compilation: Compilation,
   ) {}
 
@@ -45,9 +45,9 @@ export class Plan {
 
   /** Makes the engine's refusal the test's error. Anything else ends the run. */
   refused(test: Test, error: unknown): void {
-    if (!isRefusal(error)) throw error;
+    if (!isStatementError(error)) throw error;
     const withheld = `${this.source.label} refused the test. Its reason is withheld, since it could quote a masked value.`;
-    this.errors.set(test, this.readsMasked(test) ? withheld : briefly(error));
+    this.errors.set(test, this.readsMasked(test) ? withheld : shortMessage(error));
   }
 
   private readsMasked(test: Test): boolean {

@@ -4,16 +4,16 @@ import { isInMemory } from '../export/database/catalog.js';
 import type { Publication } from '../export/publication.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import type { Summary } from '../verdict/summary.js';
-import { type Catalog, readCatalog } from './catalog.js';
 import { missingColumnsTest } from './compile/built-in-tests.js';
 import { type RowSource, recordRows, wholeTableRows } from './compile/invalid-rows.js';
-import { type Measures, measureSoundTests } from './measure.js';
+import { type Measures, measureTests } from './measure.js';
 import { Outcomes } from './outcomes.js';
 import { type Destinations, openExportOutput, openStoreOutput } from './outputs/open-outputs.js';
 import type { ExportOutput, StoreOutput } from './outputs/output.js';
 import { Plan } from './plan.js';
 import { type SqlSettings, storeTargetOf } from './settings.js';
-import { Source } from './source.js';
+import { SourceDatabase } from './source.js';
+import { readSourceTables, type SourceTables } from './source-tables.js';
 
 export interface PushdownOptions extends SqlSettings, Destinations {
   readonly url: string;
@@ -26,7 +26,7 @@ export interface PushdownOptions extends SqlSettings, Destinations {
 export async function pushDown(suite: Suite, tests: readonly Test[], options: PushdownOptions): Promise<Summary> {
   const { publication } = options;
   const readOnly = options.export !== true && options.store !== true;
-  const source = await Source.open(options.url, { readOnly, timezone: options.clock.timezone }, options.signal);
+  const source = await SourceDatabase.open(options.url, { readOnly, timezone: options.clock.timezone }, options.signal);
   let exported: ExportOutput | undefined;
   let store: StoreOutput | undefined;
   try {
@@ -35,7 +35,7 @@ export async function pushDown(suite: Suite, tests: readonly Test[], options: Pu
         `Can't write to ${source.label}: it is no database file, so the rows would be held in memory only.`,
       );
     }
-    const catalog = await readCatalog(source, suite, tests.flatMap(tablesReadBy), options);
+    const catalog = await readSourceTables(source, suite, tests.flatMap(tablesReadBy), options);
     exported = await openExportOutput(source, catalog, options, options.identity);
     store = await openStoreOutput(source, catalog, options);
 
@@ -52,7 +52,7 @@ export async function pushDown(suite: Suite, tests: readonly Test[], options: Pu
       if (lacking) await plan.add(lacking);
     }
 
-    const measures = await measureSoundTests(source, plan, exported !== undefined);
+    const measures = await measureTests(source, plan, exported !== undefined);
     outcomes.judge(measures);
     await outcomes.store(store);
     await store?.commit?.(publication);
@@ -77,7 +77,7 @@ export async function pushDown(suite: Suite, tests: readonly Test[], options: Pu
 }
 
 /** Only the causes that `skipUnrunnable` excuses: a macro, or an absent parent. */
-function whyUnrunnable(test: Test, missing: Catalog['missing']): string | undefined {
+function whyUnrunnable(test: Test, missing: SourceTables['missing']): string | undefined {
   if (test.shape.kind === 'broken' && test.shape.needsMacro) return test.shape.reason;
   const absent = tablesReadBy(test).find((name) => missing.has(name));
   return absent !== undefined && (absent !== test.table || test.shape.kind === 'query')

@@ -3,8 +3,8 @@ import { exportTableName } from '../data/invalid-row.js';
 import { ExportLayout, STANDARD_COLUMNS } from '../export/database/export-layout.js';
 import type { PruneOptions } from '../export/database/prune.js';
 import { bareTable, type Suite, type Test } from '../rules/suite.js';
-import type { Dialect } from '../sql/dialect.js';
-import { spellValue } from '../sql/spell-value.js';
+import type { SqlDialect } from '../sql/dialect.js';
+import { renderAsText } from '../sql/render-value.js';
 import { notEmptyTest } from './compile/built-in-tests.js';
 import { compileTest } from './compile/compile-test.js';
 import type { CompiledTest } from './compile/compiled-test.js';
@@ -15,7 +15,7 @@ import {
   prunedRows,
   rewriteWithout,
 } from './compile/export-table.js';
-import { recordRows, type SqlIdentity, wholeTableRows } from './compile/invalid-rows.js';
+import { type RunIdentitySql, recordRows, wholeTableRows } from './compile/invalid-rows.js';
 import { storedRows } from './compile/result-rows.js';
 import {
   type Compilation,
@@ -30,7 +30,7 @@ import { checkJudgeable, type Uncompiled, verdictQuery } from './compile/verdict
 import { isSkipped, type SqlSettings, storeTargetOf } from './settings.js';
 
 export interface ScriptOptions extends SqlSettings, Pick<PruneOptions, 'strategy' | 'keep'> {
-  readonly dialect: Dialect;
+  readonly dialect: SqlDialect;
   readonly catalog: string | undefined;
   readonly exportName: string;
 }
@@ -45,7 +45,7 @@ export interface Script {
 export async function compileScript(suite: Suite, tests: readonly Test[], options: ScriptOptions): Promise<Script> {
   const { dialect, catalog, schema } = options;
   const place = { catalog, schema };
-  const compilation = blindCompilation(suite, options);
+  const compilation = compilationWithoutCatalog(suite, options);
   const tested = [...new Set(tests.flatMap(({ table }) => table ?? []))];
   const builtIn = tested.flatMap((name) => notEmptyTest(compilation.tableOf(name)) ?? []);
   const compiled: CompiledTest[] = [];
@@ -89,7 +89,7 @@ export async function compileScript(suite: Suite, tests: readonly Test[], option
 }
 
 /** With no catalog to ask, tables are as the rules declare them, and may have other columns too. */
-function blindCompilation(suite: Suite, options: ScriptOptions): Compilation {
+function compilationWithoutCatalog(suite: Suite, options: ScriptOptions): Compilation {
   const { dialect, clock, maskKey } = options;
   const tables = new Map<string, SourceTable>();
   const declare = (name: string): SourceTable => {
@@ -101,13 +101,13 @@ function blindCompilation(suite: Suite, options: ScriptOptions): Compilation {
     return withAttributes(table, options.attributes);
   };
   const tableOf = (name: string): SourceTable => tables.get(name) ?? tables.set(name, declare(name)).get(name)!;
-  return { dialect, timezone: clock.timezone, blind: true, clock, maskKey, tableOf };
+  return { dialect, timezone: clock.timezone, withoutCatalog: true, clock, maskKey, tableOf };
 }
 
 /** A script is run many times, so the id comes from the time. An engine's own UUID would differ from row to row. */
-function identityOf(suite: Suite, compilation: Compilation): SqlIdentity {
+function identityOf(suite: Suite, compilation: Compilation): RunIdentitySql {
   const { dialect } = compilation;
-  const time = spellValue({ sql: dialect.now, type: { kind: 'instant' } }, { dialect, timezone: 'UTC' });
+  const time = renderAsText({ sql: dialect.now, type: { kind: 'instant' } }, { dialect, timezone: 'UTC' });
   const configurationId = dialect.text(suite.name);
   return {
     configurationId,

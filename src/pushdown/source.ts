@@ -1,20 +1,18 @@
 import { RowgateError } from '../data/errors.js';
 import type { TextRow } from '../data/value.js';
-import { allRows } from '../database/all-rows.js';
-import { connect } from '../database/connect.js';
-import { type ConnectOptions, type Database, DatabaseError, type QueryResult } from '../database/database.js';
+import { allRows, type ConnectOptions, type Database, DatabaseError, type QueryResult } from '../databases/database.js';
+import { connect, dialectFor } from '../databases/registry.js';
 import { ADVISORY_LOCK } from '../export/database/session.js';
-import type { Dialect } from '../sql/dialect.js';
-import { dialectFor } from '../sql/dialect-for.js';
+import type { SqlDialect } from '../sql/dialect.js';
 
 /** An engine ignores a cancellation that arrives just before its statement does. */
 const CANCEL_AGAIN_MS = 250;
 
 /** The database under test. Once the signal is aborted, its running statement is cancelled and no other starts. */
-export class Source implements Database {
+export class SourceDatabase implements Database {
   readonly engine: Database['engine'];
   readonly label: string;
-  readonly dialect: Dialect;
+  readonly dialect: SqlDialect;
   private exclusive = false;
   private cancelling: NodeJS.Timeout | undefined;
 
@@ -28,11 +26,11 @@ export class Source implements Database {
     signal?.addEventListener('abort', this.onAbort);
   }
 
-  static async open(url: string, options: ConnectOptions, signal: AbortSignal | undefined): Promise<Source> {
+  static async open(url: string, options: ConnectOptions, signal: AbortSignal | undefined): Promise<SourceDatabase> {
     const database = await connect(url, options).catch((error: unknown) => {
       throw error instanceof DatabaseError ? new RowgateError(error.message, { cause: error }) : error;
     });
-    const source = new Source(database, signal);
+    const source = new SourceDatabase(database, signal);
     // A managed service may forbid a setting, having fixed it already.
     for (const setting of source.dialect.preamble) await database.execute(setting).catch(() => {});
     // Closing would checkpoint anyway. Doing it at the commit spares writing the rows to the log first.
@@ -130,11 +128,11 @@ function afterOtherWriters(begin: string): string {
 }
 
 /** The engine refused one statement, and can take another. */
-export function isRefusal(error: unknown): error is DatabaseError {
+export function isStatementError(error: unknown): error is DatabaseError {
   return error instanceof DatabaseError && !error.connectionLost;
 }
 
 /** Without the engine's excerpt, which is of SQL that the user did not write. */
-export function briefly({ message }: DatabaseError): string {
+export function shortMessage({ message }: DatabaseError): string {
   return message.replace(/\s*\nLINE \d+:.*/s, '').replaceAll(/\s*\n\s*/g, ' ');
 }

@@ -1,4 +1,4 @@
-import type { Finding } from '../causes/find-causes.js';
+import type { ExplanationWithSpread } from '../causes/find-causes.js';
 import { TableSurvey } from '../causes/table-failures.js';
 import type { InvalidRow } from '../data/invalid-row.js';
 import type { Room } from '../engine/pull.js';
@@ -13,7 +13,7 @@ import { RowSample } from './html/row-sample.js';
 /** Watches a run, to tell afterwards what each test's failures have in common and, if asked, to sample them. */
 export class Survey implements RunWatcher, FailureListener {
   private readonly tables = new Map<string | null, TableSurvey>();
-  private readonly findings = new Map<TestState, Finding>();
+  private readonly findings = new Map<TestState, ExplanationWithSpread>();
   private readonly samples = new Map<TestState, RowSample>();
   private reported: readonly TestState[] = [];
 
@@ -48,7 +48,7 @@ export class Survey implements RunWatcher, FailureListener {
   join(results: readonly TestResult[]): ReportedTest[] {
     return results.map((result, place) => {
       const state = this.reported[place];
-      return { result, finding: state && this.findings.get(state), sample: state && this.samples.get(state) };
+      return { result, explanation: state && this.findings.get(state), sample: state && this.samples.get(state) };
     });
   }
 }

@@ -34,3 +34,12 @@ function quoted(value: Argument): string {
   if (value.includes("'") && !value.includes('"')) return escaped;
   return `'${escaped.slice(1, -1).replaceAll('\\"', '"').replaceAll("'", "\\'")}'`;
 }
+
+/** Python's spelling, unless that would drop digits. */
+export function floatArgument(written: string): NumberArgument {
+  const text = written.replaceAll(/^\+|_/g, '').toLowerCase();
+  const python = pythonFloat(Number(text));
+  const digits = (number: string): string => (number.split('e')[0] ?? '').replaceAll(/\D/g, '');
+  const significant = (number: string): string => /[1-9](?:\d*[1-9])?/.exec(digits(number))?.[0] ?? '';
+  return new NumberArgument(significant(python) === significant(text) ? python : text);
+}

@@ -1,11 +1,11 @@
-import { DBT_RULES } from './dbt/index.js';
-import { AGGREGATE_RULES } from './dbt-expectations/aggregates/index.js';
-import { GENERAL_RULES } from './dbt-expectations/general/index.js';
-import { MULTI_COLUMN_RULES } from './dbt-expectations/multi-column/index.js';
-import { STRING_RULES } from './dbt-expectations/strings/index.js';
-import { TABLE_RULES } from './dbt-expectations/table/index.js';
-import { VALUE_RULES } from './dbt-expectations/values/index.js';
-import { DBT_UTILS_RULES } from './dbt-utils/index.js';
+import { DBT_RULES } from './dbt.js';
+import { AGGREGATE_RULES } from './dbt-expectations/aggregates.js';
+import { GENERAL_RULES } from './dbt-expectations/general.js';
+import { MULTI_COLUMN_RULES } from './dbt-expectations/multi-column.js';
+import { STRING_RULES } from './dbt-expectations/strings.js';
+import { TABLE_RULES } from './dbt-expectations/table.js';
+import { VALUE_RULES } from './dbt-expectations/values.js';
+import { DBT_UTILS_RULES } from './dbt-utils.js';
 import type { Rule } from './rule.js';
 
 export const RULES: readonly Rule[] = [

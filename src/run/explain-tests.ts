@@ -24,6 +24,6 @@ export async function explainTests(options: RunOptions): Promise<Explanations> {
   const results = survey
     .join(summary.results)
     .filter(({ result: { status, failed_records } }) => failed_records || (status !== 'pass' && status !== 'skipped'))
-    .map(({ result, finding }) => ({ causes: [], files: [], runs: [], ...finding, result }));
+    .map(({ result, explanation }) => ({ causes: [], files: [], runs: [], ...explanation, result }));
   return { results, notices: summary.notices };
 }

@@ -1,14 +1,14 @@
 import type { Validation } from '../engine/state/run.js';
 import { TestState } from '../engine/state/test-state.js';
+import { isTypeCheckPlaceholder } from '../rules/built-in-checks.js';
 import type { Test } from '../rules/suite.js';
-import { isStandIn } from '../rules/type-checks.js';
 import type { Summary } from '../verdict/summary.js';
 import type { RunOutcome } from './options.js';
 
 /** @param skipped Selected tests that are about tables with no input. */
 export function outcomeOf(validation: Validation, summary: Summary, skipped: readonly Test[]): RunOutcome {
   const others = skipped
-    .filter((test) => !isStandIn(test))
+    .filter((test) => !isTypeCheckPlaceholder(test))
     .map((test) => {
       const state = new TestState(test, validation.run.settings.identity);
       state.stop('skipped', null);

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { RowgateError } from '../data/errors.js';
 import { DEFAULT_LIMITS } from '../data/reading-options.js';
 import { nearest } from '../data/suggest.js';
-import { refuseUrlAsPath } from '../database/url.js';
+import { refuseUrlAsPath } from '../databases/url.js';
 import type { RunOptions } from './options.js';
 
 const LISTS = ['inputs', 'attributes', 'nullValues'];

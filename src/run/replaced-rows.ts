@@ -1,5 +1,5 @@
 import type { ExportOptions } from '../export/destination.js';
-import { builtInTest } from '../rules/built-in-test.js';
+import { builtInTest } from '../rules/built-in-checks.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 
 /**

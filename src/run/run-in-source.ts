@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { RowgateError } from '../data/errors.js';
 import type { RunIdentity } from '../data/invalid-row.js';
-import { withoutSecrets } from '../database/url.js';
+import { withoutSecrets } from '../databases/url.js';
 import { refuseBadExportOptions } from '../export/export-options.js';
 import { refuseOverwrites } from '../export/files/refuse-overwrites.js';
 import { pushDown } from '../pushdown/push-down.js';

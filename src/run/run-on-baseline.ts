@@ -1,6 +1,6 @@
 import { type Baseline, baselineText, readBaseline } from '../baseline/baseline-file.js';
-import { Ledger } from '../baseline/ledger.js';
 import { maskCheckFor } from '../baseline/mask-check.js';
+import { BaselineTracker } from '../baseline/tracker.js';
 import { selectTests } from '../config/select-tests.js';
 import { RowgateError } from '../data/errors.js';
 import type { RunIdentity } from '../data/invalid-row.js';
@@ -26,7 +26,7 @@ export async function runOnBaseline(
   refuseSource(options);
   refuseOverwrites([path], [...(typeof options.export === 'string' ? [options.export] : []), ...otherOutputs]);
   const baseline = readBaseline(path);
-  const ledger = new Ledger(suite.tests, baseline, options.maskKey);
+  const ledger = new BaselineTracker(suite.tests, baseline, options.maskKey);
   const file = prune ? options.publication.openFile(path) : undefined;
   const outcome = await runOnFiles(suite, tests, { ...options, track: ledger.track }, identity);
   const { summary } = outcome;
@@ -49,7 +49,7 @@ export async function recordBaseline(rules: Suite, options: CommandOptions, path
   refuseSource(options);
   const suite = withoutStorage(rules);
   const tests = selectTests(suite, options);
-  const ledger = new Ledger(suite.tests);
+  const ledger = new BaselineTracker(suite.tests);
   const file = options.publication.openFile(path);
   const recording = { ...options, otherOutputs: [path], track: ledger.track };
   const { summary } = await runOnFiles(suite, tests, recording, newIdentity(suite));
@@ -66,9 +66,9 @@ function refuseSource({ source }: RunOptions): void {
   );
 }
 
-function strayNotices(ledger: Ledger, { tables }: Summary, path: string): string[] {
+function strayNotices(ledger: BaselineTracker, { tables }: Summary, path: string): string[] {
   return ledger
-    .strays(tables.map(({ name }) => name))
+    .unknownTests(tables.map(({ name }) => name))
     .map((name) => `${path} lists failures of ${name}, which is no test now. Rename or remove those lines.`);
 }
 

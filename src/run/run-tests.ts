@@ -1,10 +1,10 @@
 import { defaultRulesPath, loadRules } from '../config/load-rules.js';
 import { selectTests } from '../config/select-tests.js';
 import { RowgateError } from '../data/errors.js';
-import { compileDateFormat } from '../data/spelling/date-format.js';
+import { compileDateFormat } from '../data/parse/date-format.js';
 import { Publication } from '../export/publication.js';
+import { isTypeCheckPlaceholder } from '../rules/built-in-checks.js';
 import type { Suite, Test } from '../rules/suite.js';
-import { isStandIn } from '../rules/type-checks.js';
 import { newIdentity } from './defaults.js';
 import { type CommandOptions, RUN_OPTIONS, type RunOptions, type RunOutcome } from './options.js';
 import { refuseAllSkipped } from './refuse-all-skipped.js';
@@ -60,7 +60,7 @@ export async function selectedTests(
   const { rules = defaultRulesPath('.'), limits, vars } = options;
   const suite = typeof rules === 'string' ? await loadRules(rules, { limits, vars, manifest: inDatabase }) : rules;
   const selected = selectTests(suite, options);
-  const tests = inDatabase ? selected.filter((test) => !isStandIn(test)) : selected;
+  const tests = inDatabase ? selected.filter((test) => !isTypeCheckPlaceholder(test)) : selected;
   if (tests.length > 0) return { suite, tests };
   if (selected.length > 0)
     throw new RowgateError(

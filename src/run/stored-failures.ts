@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
-import { describePlace } from '../config/problems.js';
 import { RowgateError } from '../data/errors.js';
 import type { StoreOpener } from '../engine/state/settings.js';
 import type { Store, StoreTarget } from '../export/destination.js';
+import { describeFileLine } from '../rules/file-line.js';
 import { auditSchema, type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import type { Summary, TestResult } from '../verdict/summary.js';
 import { DEFAULT_SCHEMA } from './defaults.js';
@@ -35,7 +35,7 @@ export function withoutStorage(suite: Suite): Suite {
 
 /** Loading finds this only among tests that ask to be stored, and `--store-failures` stores the others too. */
 export function refuseSharedAliases(tests: readonly Test[], options: RunOptions): void {
-  const describe = ({ name, location }: Test): string => (location ? `${name} (${describePlace(location)})` : name);
+  const describe = ({ name, location }: Test): string => (location ? `${name} (${describeFileLine(location)})` : name);
   const owners = new Map<string, Test>();
   for (const test of tests.filter((each) => storageOf(each, options))) {
     const target = JSON.stringify([auditSchema(test, ''), test.alias]);

@@ -1,8 +1,8 @@
 import { matchColumn } from '../data/column-names.js';
 import { RowgateError } from '../data/errors.js';
 import { nearest } from '../data/suggest.js';
+import { withoutPlaceholders } from '../rules/built-in-checks.js';
 import { bareTable, type Suite, type Table, type Test, tablesReadBy } from '../rules/suite.js';
-import { preferTests } from '../rules/type-checks.js';
 
 export function tableNamed(suite: Suite, name: string): Table {
   return suite.tables.find((table) => table.name === name) ?? bareTable(name);
@@ -21,7 +21,7 @@ export function knownTable(suite: Suite, given: string): string {
 
 /** The tables that have tests of their own. A singular test only reads its tables, so it counts last. */
 export function testedTables(tests: readonly Test[]): string[] {
-  const own = preferTests(tests);
+  const own = withoutPlaceholders(tests);
   const generic = own.filter(({ rule }) => rule !== 'singular');
   return [...new Set((generic.length > 0 ? generic : own).flatMap(({ table }) => table ?? []))];
 }

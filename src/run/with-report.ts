@@ -1,6 +1,6 @@
 import { messageOf, RowgateError } from '../data/errors.js';
 import type { RunIdentity } from '../data/invalid-row.js';
-import { DatabaseError } from '../database/database.js';
+import { DatabaseError } from '../databases/database.js';
 import { readExportHistory } from '../export/export-history.js';
 import type { RuleCount } from '../export/rule-count.js';
 import { Survey } from '../report/failure-analysis.js';

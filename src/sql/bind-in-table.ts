@@ -8,7 +8,7 @@ export interface SqlTable {
   readonly sql: string;
   readonly scope: Scope;
   /** Its untyped columns have types in the database, rather than being text. */
-  readonly blind?: boolean | undefined;
+  readonly withoutCatalog?: boolean | undefined;
   /** `current_date` and the like ask the database. In a view or a script, the run's own time would go stale. */
   readonly liveClock?: boolean | undefined;
 }

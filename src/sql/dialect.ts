@@ -1,19 +1,6 @@
 import type { DataType } from '../data/data-type.js';
 import type { Interval } from '../data/value.js';
 
-export const DIALECT_NAMES = [
-  'duckdb',
-  'postgres',
-  'spark',
-  'snowflake',
-  'bigquery',
-  'databricks',
-  'databricks-hive',
-  'iomete',
-] as const;
-
-export type DialectName = (typeof DIALECT_NAMES)[number];
-
 /** What a dialect can do, where that changes which statements are written. */
 export interface Capabilities {
   /** With `rows`, a transaction can't create or drop anything. */
@@ -34,8 +21,8 @@ export interface Capabilities {
  * The few things that SQL engines spell differently. Each has PostgreSQL's meaning.
  * A `string` is SQL unless it is called `name`, `value`, `pattern`, `flags`, `part` or `zone`; each result can be an operand.
  */
-export interface Dialect {
-  readonly name: DialectName;
+export interface SqlDialect {
+  readonly name: string;
   readonly can: Capabilities;
   readonly except: string;
   /** Statements that a session needs first. */

@@ -1,14 +1,14 @@
 import type { DataType } from '../data/data-type.js';
 import { TestError } from '../data/errors.js';
 import type { Value } from '../data/value.js';
-import type { Dialect } from './dialect.js';
+import type { SqlDialect } from './dialect.js';
 
 /** What SQL is written for. */
-export interface Target {
-  readonly dialect: Dialect;
+export interface SqlTarget {
+  readonly dialect: SqlDialect;
   readonly timezone: string;
   /** An untyped column has a type in the database that is not known here, rather than being text. */
-  readonly blind?: boolean | undefined;
+  readonly withoutCatalog?: boolean | undefined;
 }
 
 /** Why a row can't be computed. Both are SQL. */
@@ -31,10 +31,10 @@ export interface Operand extends Fallible {
 }
 
 /** Writes a call. The faults that it returns are its own, not its arguments'. */
-export type CallForm = (args: readonly Operand[], target: Target, type: DataType) => string | Fallible;
+export type CallRenderer = (args: readonly Operand[], target: SqlTarget, type: DataType) => string | Fallible;
 
 /** @param reasons For each reason, the condition under which it holds. */
-export function guarded(sql: string, { dialect }: Target, reasons: Readonly<Record<string, string>>): Fallible {
+export function guarded(sql: string, { dialect }: SqlTarget, reasons: Readonly<Record<string, string>>): Fallible {
   const faults = Object.entries(reasons).map(([reason, when]) => ({ when, reason: dialect.text(reason) }));
   return { sql: `(CASE WHEN ${anyFault(faults)} THEN NULL ELSE ${sql} END)`, faults };
 }
@@ -57,11 +57,11 @@ export function isTrue(condition: string): string {
   return `COALESCE(${condition}, FALSE)`;
 }
 
-export function cast(sql: string, type: DataType, { dialect }: Target): string {
+export function cast(sql: string, type: DataType, { dialect }: SqlTarget): string {
   return `CAST(${sql} AS ${dialect.typeName(type)})`;
 }
 
-export function asInteger({ sql, constant }: Operand, target: Target): string {
+export function asInteger({ sql, constant }: Operand, target: SqlTarget): string {
   return typeof constant === 'bigint' ? sql : cast(sql, { kind: 'integer', bits: 32 }, target);
 }
 

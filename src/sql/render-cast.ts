@@ -1,15 +1,14 @@
 import { type DataType, DECIMAL, integerRange } from '../data/data-type.js';
 import { describeType } from '../data/type-names.js';
 import { wider } from '../expression/binding/types.js';
-import { cast, type Fallible, guarded, type Operand, type Target } from './operand.js';
-import { isFiniteFloat, localTime, type SqlValue, spellValue } from './spell-value.js';
-import { zoneOf } from './zone-name.js';
+import { cast, type Fallible, guarded, type Operand, type SqlTarget } from './operand.js';
+import { isFiniteFloat, localTime, renderAsText, type SqlValue, zoneOf } from './render-value.js';
 
 const UUID = '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$';
 const ZONED = '[0-9]:[0-9]{2}(:[0-9.]+)?(Z|[+-][0-9:]+) *$';
 
 /** A conversion that can't fail: to a wider kind of number, or between dates and times. */
-export function convert(value: SqlValue, to: DataType, target: Target): string {
+export function convert(value: SqlValue, to: DataType, target: SqlTarget): string {
   const from = value.type.kind;
   // Engines make a decimal of an integer by themselves, and choose its size better.
   if (from === to.kind || from === 'untyped' || to.kind === 'decimal') return value.sql;
@@ -19,25 +18,25 @@ export function convert(value: SqlValue, to: DataType, target: Target): string {
 }
 
 /** Engines compare numbers of any kind by themselves, but a date with a timestamp only by their session's zone. */
-export function comparable(args: readonly Operand[], target: Target): string[] {
+export function comparable(args: readonly Operand[], target: SqlTarget): string[] {
   const type = args.map((arg) => arg.type).reduce((a, b) => wider(a, b) ?? a);
   const dated = type.kind === 'timestamp' || type.kind === 'instant';
   return args.map((arg) => (dated ? convert(arg, type, target) : arg.sql));
 }
 
-export function renderCast(arg: SqlValue, to: DataType, target: Target): string | Fallible {
+export function renderCast(arg: SqlValue, to: DataType, target: SqlTarget): string | Fallible {
   const from = arg.type.kind;
   if (to.kind === 'untyped' || (to.kind === 'text' && !to.uuid)) {
-    const text = spellValue(arg, target);
+    const text = renderAsText(arg, target);
     return to.kind === 'text' && to.maxLength !== undefined ? `LEFT(${text}, ${to.maxLength})` : text;
   }
-  if (from === 'text' || from === 'untyped') return readText(spellValue(arg, target), to, target);
+  if (from === 'text' || from === 'untyped') return readText(renderAsText(arg, target), to, target);
   if (to.kind === 'boolean' && from === 'integer') return `(${arg.sql} <> 0)`;
   if (to.kind === 'integer' && from === 'boolean') return `(CASE ${arg.sql} WHEN TRUE THEN 1 WHEN FALSE THEN 0 END)`;
   return to.kind === 'integer' || to.kind === 'decimal' ? toExact(arg, to, target) : convert(arg, to, target);
 }
 
-function toExact(arg: SqlValue, to: DataType & { kind: 'integer' | 'decimal' }, target: Target): string | Fallible {
+function toExact(arg: SqlValue, to: DataType & { kind: 'integer' | 'decimal' }, target: SqlTarget): string | Fallible {
   const { dialect } = target;
   const isFloat = arg.type.kind === 'float';
   if (!isFloat && to.kind === 'decimal' && to.scale === undefined) return convert(arg, to, target);
@@ -56,7 +55,7 @@ function toExact(arg: SqlValue, to: DataType & { kind: 'integer' | 'decimal' }, 
   return Object.keys(reasons).length > 0 ? guarded(sql, target, reasons) : sql;
 }
 
-function outOfRange(number: string, to: DataType, { dialect }: Target): string | undefined {
+function outOfRange(number: string, to: DataType, { dialect }: SqlTarget): string | undefined {
   const literal = (value: bigint): string => dialect.exactNumber(`${value}`);
   const range = to.kind === 'integer' ? integerRange(to) : undefined;
   if (range) return `${number} NOT BETWEEN ${literal(range[0])} AND ${literal(range[1])}`;
@@ -64,13 +63,13 @@ function outOfRange(number: string, to: DataType, { dialect }: Target): string |
   return `ABS(${number}) > ${dialect.exactNumber(`${'9'.repeat(to.precision - (to.scale ?? 0)) || 0}.${'9'.repeat(to.scale ?? 0) || 0}`)}`;
 }
 
-function readText(text: string, to: DataType, target: Target): Fallible {
+function readText(text: string, to: DataType, target: SqlTarget): Fallible {
   const sql = tryReading(text, to, target);
   const reason = target.dialect.text(`a value can't be read as ${describeType(to)}`);
   return { sql, faults: [{ when: `(${text} IS NOT NULL AND ${sql} IS NULL)`, reason }] };
 }
 
-function tryReading(text: string, to: DataType, target: Target): string {
+function tryReading(text: string, to: DataType, target: SqlTarget): string {
   const { dialect } = target;
   if (to.kind === 'text') return `(CASE WHEN ${dialect.matches(text, UUID, 'i')} THEN LOWER(${text}) END)`;
   if (to.kind === 'instant') {

@@ -1,4 +1,7 @@
 import { type DataType, TEXT } from '../data/data-type.js';
+import { Decimal } from '../data/decimal.js';
+import { formatValue } from '../data/format-value.js';
+import { Interval, type Value } from '../data/value.js';
 import type { FunctionName } from '../expression/functions/registry.js';
 import type { Typed } from '../expression/tree.js';
 import { DATABASE_CLOCK } from './bind-in-table.js';
@@ -9,20 +12,19 @@ import { MATH_CALLS } from './calls/math.js';
 import { TEXT_CALLS } from './calls/text.js';
 import {
   anyFault,
-  type CallForm,
+  type CallRenderer,
   cast,
   type Fallible,
   firstReason,
   isTrue,
   type Operand,
   onlyWhere,
-  type Target,
+  type SqlTarget,
 } from './operand.js';
 import { convert, renderCast } from './render-cast.js';
-import { renderConstant } from './render-constant.js';
 
 /** The type makes sure that no function of the expression language is left out. */
-const CALLS: Readonly<Record<FunctionName, CallForm>> = {
+const CALLS: Readonly<Record<FunctionName, CallRenderer>> = {
   ...LOGIC_CALLS,
   ...ARITHMETIC_CALLS,
   ...MATH_CALLS,
@@ -38,12 +40,12 @@ const GOES_ON: Readonly<Record<string, (operand: string) => string>> = {
 };
 
 /** SQL for the expression. A row on which it can't be computed stops the statement, with the reason. */
-export function renderExpression(typed: Typed, target: Target): string {
+export function renderExpression(typed: Typed, target: SqlTarget): string {
   return orRaise(renderOperand(typed, target), target);
 }
 
 /** SQL for the expression, apart from the conditions under which a row can't be computed. */
-export function renderOperand(node: Typed, target: Target): Operand {
+export function renderOperand(node: Typed, target: SqlTarget): Operand {
   const { type } = node;
   switch (node.kind) {
     case 'constant':
@@ -52,7 +54,8 @@ export function renderOperand(node: Typed, target: Target): Operand {
       return { sql: renderColumn(node.name, type, target), type, faults: [] };
     case 'cast': {
       const arg = renderOperand(node.arg, target);
-      const alreadyTyped = target.blind && node.implicit && arg.type.kind === 'untyped' && type.kind !== 'text';
+      const alreadyTyped =
+        target.withoutCatalog && node.implicit && arg.type.kind === 'untyped' && type.kind !== 'text';
       return operand(alreadyTyped ? arg.sql : renderCast(arg, type, target), type, arg.faults);
     }
     case 'case':
@@ -65,12 +68,12 @@ export function renderOperand(node: Typed, target: Target): Operand {
 }
 
 /** A UUID, an enum, or a type that is not known here is tested as its text. */
-function renderColumn(name: string, type: DataType, target: Target): string {
+function renderColumn(name: string, type: DataType, target: SqlTarget): string {
   const quoted = target.dialect.quote(name);
   return type.kind === 'text' ? cast(quoted, TEXT, target) : quoted;
 }
 
-export function orRaise({ sql, faults }: Fallible, { dialect }: Target): string {
+export function orRaise({ sql, faults }: Fallible, { dialect }: SqlTarget): string {
   if (faults.length === 0) return sql;
   const sound = `CASE WHEN ${anyFault(faults)} THEN ${dialect.raise(firstReason(faults))} IS NULL ELSE TRUE END`;
   return `(CASE WHEN ${sound} THEN ${sql} END)`;
@@ -81,7 +84,7 @@ function operand(written: string | Fallible, type: DataType, inherited: Fallible
   return { sql: written.sql, type, faults: [...inherited, ...written.faults] };
 }
 
-function renderCall({ name, args: nodes, type }: Typed & { kind: 'call' }, target: Target): Operand {
+function renderCall({ name, args: nodes, type }: Typed & { kind: 'call' }, target: SqlTarget): Operand {
   if (name === DATABASE_CLOCK) return { sql: target.dialect.now, type, faults: [] };
   const args = nodes.map((node) => renderOperand(node, target));
   const goesOn = GOES_ON[name];
@@ -96,7 +99,7 @@ function renderCall({ name, args: nodes, type }: Typed & { kind: 'call' }, targe
   return operand(CALLS[name as FunctionName](args, target, type), type, inherited);
 }
 
-function renderCase({ branches, otherwise, type }: Typed & { kind: 'case' }, target: Target): Operand {
+function renderCase({ branches, otherwise, type }: Typed & { kind: 'case' }, target: SqlTarget): Operand {
   const passed: string[] = [];
   const faults: Fallible['faults'][] = [];
   const arms = branches.map((branch) => {
@@ -110,7 +113,7 @@ function renderCase({ branches, otherwise, type }: Typed & { kind: 'case' }, tar
   return { sql: `(CASE ${arms.join(' ')} ELSE ${convert(last, type, target)} END)`, type, faults: faults.flat() };
 }
 
-function renderAggregate({ name, arg, distinct, type }: Typed & { kind: 'aggregate' }, target: Target): string {
+function renderAggregate({ name, arg, distinct, type }: Typed & { kind: 'aggregate' }, target: SqlTarget): string {
   if (arg === null) return 'COUNT(*)';
   const { dialect } = target;
   const value = renderExpression(arg, target);
@@ -119,4 +122,18 @@ function renderAggregate({ name, arg, distinct, type }: Typed & { kind: 'aggrega
   if (ordered && type.kind === 'boolean') return dialect.every(name === 'min' ? 'bool_and' : 'bool_or', value);
   const argument = ordered && type.kind === 'text' ? dialect.inCodePointOrder(value) : value;
   return `${name.toUpperCase()}(${distinct ? 'DISTINCT ' : ''}${argument})`;
+}
+
+export function renderConstant(value: Value, type: DataType, target: SqlTarget): string {
+  const { dialect } = target;
+  if (value === null) return type.kind === 'untyped' ? 'NULL' : cast('NULL', type, target);
+  if (typeof value === 'boolean') return value ? 'TRUE' : 'FALSE';
+  if (typeof value === 'string') return dialect.text(value);
+  if (typeof value === 'bigint' || value instanceof Decimal) return dialect.exactNumber(value.toString());
+  if (value instanceof Interval) return dialect.interval(value);
+  return cast(
+    dialect.text(formatValue(value, 'UTC')!),
+    { kind: typeof value === 'number' ? 'float' : value.kind },
+    target,
+  );
 }

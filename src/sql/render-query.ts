@@ -3,28 +3,26 @@ import { INTEGER, type NamedType } from '../data/data-type.js';
 import { TestError } from '../data/errors.js';
 import { bind } from '../expression/bind.js';
 import { column } from '../expression/build.js';
-import { columnsOf } from '../expression/columns.js';
 import type { Typed } from '../expression/tree.js';
+import { columnsOf } from '../expression/tree.js';
 import type { QueryPart, QueryShape } from '../rules/shape.js';
 import type { Test } from '../rules/suite.js';
 import { bindConditionInTable, bindInTable, type SqlTable } from './bind-in-table.js';
-import type { Dialect } from './dialect.js';
-import type { Target } from './operand.js';
+import type { SqlDialect } from './dialect.js';
+import type { SqlTarget } from './operand.js';
 import { renderExpression } from './render-expression.js';
-
-export type { SqlTable };
 
 /** Throws a `TestError` for a table that is not there. */
 export type TableFinder = (name: string) => SqlTable;
 
 type ColumnsPart = Extract<QueryPart, { columnsOf: string }>;
 
-export function targetOf({ scope, blind }: SqlTable, dialect: Dialect): Target {
-  return { dialect, timezone: scope.clock.timezone, blind };
+export function targetOf({ scope, withoutCatalog }: SqlTable, dialect: SqlDialect): SqlTarget {
+  return { dialect, timezone: scope.clock.timezone, withoutCatalog };
 }
 
 /** The query for a test's result rows, before `limit`. It can stand in brackets after FROM. */
-export function renderQuery(test: Test & { shape: QueryShape }, dialect: Dialect, tableOf: TableFinder): string {
+export function renderQuery(test: Test & { shape: QueryShape }, dialect: SqlDialect, tableOf: TableFinder): string {
   const render = (part: QueryPart): string => {
     if (typeof part === 'string') return part;
     if ('identifier' in part) return dialect.quote(part.identifier);
@@ -42,13 +40,13 @@ export function renderQuery(test: Test & { shape: QueryShape }, dialect: Dialect
 }
 
 /** The rules may declare only some columns, or ones that are gone, so a test that went by them could pass falsely. */
-export function knownColumns({ scope, blind }: SqlTable): readonly NamedType[] {
-  if (!blind) return scope.columns;
+export function knownColumns({ scope, withoutCatalog }: SqlTable): readonly NamedType[] {
+  if (!withoutCatalog) return scope.columns;
   throw new TestError(`This test needs the catalog's list of the columns of ${scope.table}. Run it with --source.`);
 }
 
-function columnList({ only, except = [], roundTo }: ColumnsPart, table: SqlTable, dialect: Dialect): string {
-  if (table.blind && !only?.length && except.length === 0 && roundTo === undefined) return '*';
+function columnList({ only, except = [], roundTo }: ColumnsPart, table: SqlTable, dialect: SqlDialect): string {
+  if (table.withoutCatalog && !only?.length && except.length === 0 && roundTo === undefined) return '*';
   const names = only?.length
     ? only.flatMap((name) => columnsOf(bind(column(name), table.scope)))
     : knownColumns(table).map(({ name }) => name);

@@ -4,7 +4,7 @@ import { type SplitAggregates, splitAggregates } from '../expression/aggregates/
 import { bind } from '../expression/bind.js';
 import { bindAggregate, hasAggregate } from '../expression/binding/aggregate-type.js';
 import { numberArgument } from '../expression/binding/coerce.js';
-import { parseAdmitted } from '../expression/parse.js';
+import { parseWithoutLimit } from '../expression/parse.js';
 import type { Clock, Typed } from '../expression/tree.js';
 
 export interface FailCalc extends SplitAggregates {
@@ -17,7 +17,7 @@ export interface FailCalc extends SplitAggregates {
 export function bindFailCalc(text: string, columns: readonly NamedType[], clock: Clock, open = false): FailCalc {
   try {
     const scope = { table: "the test's result", columns, open, clock };
-    const figure = numberArgument(bind(parseAdmitted(text), scope), 'The figure', clock);
+    const figure = numberArgument(bind(parseWithoutLimit(text), scope), 'The figure', clock);
     const needsSingleRow = !hasAggregate(figure);
     const aggregated = needsSingleRow ? bindAggregate('max', figure, false, clock) : figure;
     return { ...splitAggregates([aggregated], clock), aggregated, needsSingleRow };

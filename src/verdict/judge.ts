@@ -3,18 +3,17 @@ import { readValue } from '../data/read-value.js';
 import { type TextRow, Unreadable, type Value } from '../data/value.js';
 import type { Accumulator } from '../expression/aggregates/accumulator.js';
 import { accumulatorFor } from '../expression/aggregates/accumulator-for.js';
-import { columnsOf } from '../expression/columns.js';
 import { compileEvaluator } from '../expression/evaluate.js';
-import { type Clock, type Evaluator, RowFault } from '../expression/tree.js';
+import { type Clock, columnsOf, type Evaluator, RowFault } from '../expression/tree.js';
 import { quoted } from '../expression/values/comparing.js';
+import { decide, notAFigure, readThresholds, undecided, type Verdict } from './decide.js';
 import { bindFailCalc, type FailCalc } from './fail-calc.js';
-import type { Judged } from './notices.js';
+import type { JudgedTest } from './notices.js';
 import type { Counts } from './threshold.js';
-import { decide, notAFigure, readThresholds, undecided, type Verdict } from './thresholds.js';
 
 type Column = NamedType & { readonly masked?: boolean };
 
-interface Gathering {
+interface RunningAggregate {
   readonly evaluate: Evaluator;
   readonly accumulator: Accumulator;
   state: unknown;
@@ -26,7 +25,7 @@ export class Judge {
   readonly needsRows: boolean;
   private readonly failCalc: FailCalc;
   /** By aggregate. `count(*)` has none. */
-  private readonly gatherings: readonly (Gathering | undefined)[];
+  private readonly aggregates: readonly (RunningAggregate | undefined)[];
   private readonly places: ReadonlyMap<string, number>;
   private readonly readsMasked: boolean;
   private readonly limit: number;
@@ -34,18 +33,18 @@ export class Judge {
   private fault: RowFault | undefined;
 
   constructor(
-    private readonly test: Judged,
+    private readonly test: JudgedTest,
     private readonly columns: readonly Column[],
     private readonly clock: Clock,
   ) {
     readThresholds(test);
     this.failCalc = bindFailCalc(test.failCalc, columns, clock);
-    this.gatherings = this.failCalc.aggregates.map((aggregate) => {
+    this.aggregates = this.failCalc.aggregates.map((aggregate) => {
       if (aggregate.arg === null) return undefined;
       const accumulator = accumulatorFor(aggregate, clock);
       return { evaluate: compileEvaluator(aggregate.arg, clock), accumulator, state: accumulator.empty() };
     });
-    this.needsRows = this.gatherings.some((gathering) => gathering !== undefined);
+    this.needsRows = this.aggregates.some((running) => running !== undefined);
     this.places = new Map(this.needsRows ? columns.map(({ name }, place) => [name, place]) : []);
     this.readsMasked = this.failCalc.aggregates
       .flatMap(columnsOf)
@@ -58,7 +57,7 @@ export class Judge {
     if (this.rows >= this.limit) return false;
     if (this.needsRows && row !== undefined) {
       this.rows++;
-      if (this.fault === undefined) this.gather(row);
+      if (this.fault === undefined) this.accumulate(row);
     } else this.addCount(1);
     return true;
   }
@@ -81,12 +80,12 @@ export class Judge {
     }
   }
 
-  private gather(row: TextRow): void {
+  private accumulate(row: TextRow): void {
     const read = (name: string): Value => this.cell(row, this.places.get(name)!);
     try {
-      for (const gathering of this.gatherings) {
-        const value = gathering?.evaluate(read) ?? null;
-        if (gathering && value !== null) gathering.state = gathering.accumulator.add(gathering.state, value);
+      for (const running of this.aggregates) {
+        const value = running?.evaluate(read) ?? null;
+        if (running && value !== null) running.state = running.accumulator.add(running.state, value);
       }
     } catch (fault) {
       if (!(fault instanceof RowFault)) throw fault;
@@ -107,8 +106,8 @@ export class Judge {
       throw new RowFault(`it has no aggregate such as sum or max, and there are ${this.rows} result rows`);
     }
     return this.failCalc.finishers[0]!((aggregate) => {
-      const gathering = this.gatherings[aggregate];
-      return gathering ? gathering.accumulator.finish(gathering.state) : BigInt(this.rows);
+      const running = this.aggregates[aggregate];
+      return running ? running.accumulator.finish(running.state) : BigInt(this.rows);
     });
   }
 }

@@ -4,13 +4,18 @@ import { DEFAULT_THRESHOLDS, type Test, type Thresholds } from '../rules/suite.j
 import { type Counts, Threshold } from './threshold.js';
 
 /** A test's thresholds, and its filters if it has any. */
-export type Judged = Thresholds & Partial<Pick<Test, 'where' | 'shape'>>;
+export type JudgedTest = Thresholds & Partial<Pick<Test, 'where' | 'shape'>>;
 
 /** Figures up to this are tried one by one, to see whether a threshold can be met under a limit. */
 const FIGURES_TRIED = 1000;
 
 /** Notices for settings whose meaning in dbt is seldom what their author meant. */
-export function trapNotices(test: Judged, warnIf: Threshold, errorIf: Threshold | undefined, counts: Counts): string[] {
+export function pitfallNotices(
+  test: JudgedTest,
+  warnIf: Threshold,
+  errorIf: Threshold | undefined,
+  counts: Counts,
+): string[] {
   const notices: string[] = [];
   const toleratesOne = warnIf.isPercentage || !warnIf.holds(1n, counts);
   if (errorIf?.text === DEFAULT_THRESHOLDS.errorIf && toleratesOne) {
@@ -34,7 +39,7 @@ export function trapNotices(test: Judged, warnIf: Threshold, errorIf: Threshold 
 }
 
 /** An `error_if` of the author's own that would have failed the test. */
-export function skippedErrorNotices(test: Judged, figure: Numeric, counts: Counts): string[] {
+export function skippedErrorNotices(test: JudgedTest, figure: Numeric, counts: Counts): string[] {
   if (test.severity !== 'warn' || test.errorIf === DEFAULT_THRESHOLDS.errorIf) return [];
   try {
     if (!new Threshold('error_if', test.errorIf).holds(figure, counts)) return [];
@@ -48,7 +53,7 @@ export function skippedErrorNotices(test: Judged, figure: Numeric, counts: Count
 }
 
 /** A tolerance that is no longer used up would hide as many new failures as were repaired. */
-export function slackNotices(errorIf: Threshold | undefined, figure: number): string[] {
+export function looseThresholdNotices(errorIf: Threshold | undefined, figure: number): string[] {
   const [, orEqual, bound] = /^\s*>(=?)\s*(\d+(?:\.\d+)?)\s*$/.exec(errorIf?.text ?? '') ?? [];
   const tolerated = Number(bound) - (orEqual ? 1 : 0);
   return figure >= 0 && figure < tolerated

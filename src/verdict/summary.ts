@@ -54,3 +54,10 @@ export interface StoredFailures {
   /** The file, when the store is a directory. */
   readonly path?: string;
 }
+
+const WORST_FIRST = ['error', 'fail', 'warn'] as const;
+
+/** The worst status. Skipped tests have no say. */
+export function overallStatus(results: readonly Pick<TestResult, 'status'>[]): Status {
+  return WORST_FIRST.find((worst) => results.some(({ status }) => status === worst)) ?? 'pass';
+}

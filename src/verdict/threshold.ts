@@ -3,7 +3,7 @@ import { TestError } from '../data/errors.js';
 import type { Value } from '../data/value.js';
 import { bindCondition } from '../expression/bind.js';
 import { compileEvaluator } from '../expression/evaluate.js';
-import { parseAdmitted } from '../expression/parse.js';
+import { parseWithoutLimit } from '../expression/parse.js';
 import { type Evaluator, RowFault, type Scope, type Typed } from '../expression/tree.js';
 import type { Numeric } from '../expression/values/numbers.js';
 
@@ -45,7 +45,7 @@ export class Threshold {
     this.isPercentage = text.search(PERCENTAGE) >= 0;
     try {
       if (/^\s*$/.test(text)) throw new TestError('It is empty.');
-      this.condition = bindCondition(parseAdmitted(sql), SCOPE);
+      this.condition = bindCondition(parseWithoutLimit(sql), SCOPE);
       this.evaluate = compileEvaluator(this.condition, SCOPE.clock);
     } catch (error) {
       if (!(error instanceof TestError)) throw error;

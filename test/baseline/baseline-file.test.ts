@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { baselineText, labelOf, readBaseline } from '../../src/baseline/baseline-file.js';
-import { hashIdentity, keyIdentity } from '../../src/baseline/identity.js';
+import { hashId, keyId } from '../../src/baseline/failure-id.js';
 import { scratch } from '../support/cli.js';
 
 const HEADER = '{"rowgate_baseline":1}';
@@ -16,8 +16,8 @@ it('reads back any names and values, with CRLF and a BOM too, and writes no cont
   );
   const cells = fc.uniqueArray(fc.tuple(text, fc.option(text)), { selector: ([name]) => name });
   const identity = fc.oneof(
-    cells.map(keyIdentity),
-    fc.tuple(cells, fc.option(text, { nil: undefined })).map((pair) => hashIdentity(...pair)),
+    cells.map(keyId),
+    fc.tuple(cells, fc.option(text, { nil: undefined })).map((pair) => hashId(...pair)),
   );
   const failures = fc
     .array(fc.tuple(identity, fc.integer({ min: 1, max: 3 })), { minLength: 1, maxLength: 4 })
@@ -40,7 +40,7 @@ it('reads back any names and values, with CRLF and a BOM too, and writes no cont
 it('hashes as baselines already written expect', () => {
   // The first 32 digits of the SHA-256 of [["a","1"],["b","x"]].
   expect(
-    hashIdentity(
+    hashId(
       [
         ['b', 'x'],
         ['a', '1'],

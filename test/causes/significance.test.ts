@@ -29,7 +29,7 @@ test('the tail is that of exact arithmetic', () => {
 });
 
 test('a cause must be both unlikely and large', () => {
-  const draw = (failing, clump = 1) => ({ records: 1_000_000, failing, clump });
+  const draw = (failing, groupSize = 1) => ({ records: 1_000_000, failing, groupSize });
   expect(strengthOf(17, 200_000, draw(17), 10)).toBeGreaterThan(0);
   expect(strengthOf(4, 200_000, draw(4), 10)).toBeUndefined();
   expect(strengthOf(25_000, 200_000, draw(100_000), 10)).toBeUndefined();
@@ -42,8 +42,8 @@ test('a cause must be both unlikely and large', () => {
 });
 
 test('a run is judged by how common failures are', () => {
-  expect(isUnlikelyRun(4, { records: 10_000, failing: 10, clump: 1 })).toBe(true);
-  expect(isUnlikelyRun(12, { records: 10_000, failing: 5000, clump: 1 })).toBe(false);
+  expect(isUnlikelyRun(4, { records: 10_000, failing: 10, groupSize: 1 })).toBe(true);
+  expect(isUnlikelyRun(12, { records: 10_000, failing: 5000, groupSize: 1 })).toBe(false);
 });
 
 test('a frequent value survives among any number of rare ones', () => {

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { dbtFunctions } from '../../src/config/jinja/functions.js';
-import { JinjaError } from '../../src/config/jinja/jinja-error.js';
-import { renderText } from '../../src/config/jinja/render.js';
+import { dbtFunctions } from '../../src/jinja/functions.js';
+import { JinjaError } from '../../src/jinja/jinja-error.js';
+import { renderText } from '../../src/jinja/render.js';
 import { NumberArgument } from '../../src/rules/rule.js';
 import { loadFolder } from './rules-folder.js';
 

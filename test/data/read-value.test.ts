@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { Decimal } from '../../src/data/decimal.js';
 import { RowgateError } from '../../src/data/errors.js';
 import { formatValue } from '../../src/data/format-value.js';
-import { readSpelled, readValue } from '../../src/data/read-value.js';
+import { inferValue, readValue } from '../../src/data/read-value.js';
 import { parseDataType } from '../../src/data/type-names.js';
 import { Moment, Unreadable } from '../../src/data/value.js';
 
@@ -170,5 +170,5 @@ it.each([
   ['Nan', 'Nan'],
   [' A1 ', ' A1 '],
 ])('readSpelled reads %j', (text, expected) => {
-  expect(readSpelled(text, { timezone: 'UTC' })).toEqual(expected);
+  expect(inferValue(text, { timezone: 'UTC' })).toEqual(expected);
 });

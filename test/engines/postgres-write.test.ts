@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { TEXT } from '../../src/data/data-type.js';
-import { connect } from '../../src/database/connect.js';
+import { connect } from '../../src/databases/registry.js';
 import { openExport } from '../../src/export/open-export.js';
 import { openStore } from '../../src/export/open-store.js';
-import { testDriver } from '../database/support/driver-behaviour.js';
+import { testDriver } from '../databases/support/driver-behaviour.js';
 import {
   describeDatabaseExport,
   describeDatabaseStore,

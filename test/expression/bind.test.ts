@@ -2,9 +2,9 @@ import { expect, it } from 'vitest';
 import { TestError } from '../../src/data/errors.js';
 import { bind, bindCondition, unify } from '../../src/expression/bind.js';
 import { column, subject } from '../../src/expression/build.js';
-import { columnsOf } from '../../src/expression/columns.js';
 import { compileEvaluator } from '../../src/expression/evaluate.js';
 import { parseExpression } from '../../src/expression/parse.js';
+import { columnsOf } from '../../src/expression/tree.js';
 import { clock, scopeOf } from './evaluating.js';
 
 const COLUMNS = ['amount int', '"Flight Date" date', 'note text', 'raw', '"a-b" int'];

@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { civilFromMicros, microsFromCivil } from '../../src/data/calendar.js';
 import { valueKey } from '../../src/data/compare-values.js';
 import { formatValue } from '../../src/data/format-value.js';
-import { readSpelled, readValue } from '../../src/data/read-value.js';
+import { inferValue, readValue } from '../../src/data/read-value.js';
 import { instantToLocal, localToInstant } from '../../src/data/time-zone.js';
 import { parseDataType } from '../../src/data/type-names.js';
 import { Unreadable } from '../../src/data/value.js';
@@ -54,7 +54,7 @@ const dates = fc.date({ min: new Date('0002-01-01'), max: new Date('9998-12-31')
 fuzz(
   'any text is unreadable, or a value that its standard spelling gives back',
   fc.property(texts, spellings, (text, spelling) => {
-    expect(readSpelled(text, spelling)).not.toBeInstanceOf(Unreadable);
+    expect(inferValue(text, spelling)).not.toBeInstanceOf(Unreadable);
     for (const type of TYPES) {
       const value = readValue(text, type, spelling);
       if (value instanceof Unreadable) continue;

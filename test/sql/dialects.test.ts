@@ -1,12 +1,11 @@
 import { describe, expect, it } from 'vitest';
-import { childrenOf } from '../../src/expression/children.js';
+import { DIALECT_NAMES, dialectFor } from '../../src/databases/registry.js';
 import { FUNCTION_NAMES } from '../../src/expression/functions/registry.js';
+import { childrenOf } from '../../src/expression/tree.js';
 import { createExportTable } from '../../src/pushdown/compile/export-table.js';
-import { DIALECT_NAMES } from '../../src/sql/dialect.js';
-import { dialectFor } from '../../src/sql/dialect-for.js';
 import { renderExpression } from '../../src/sql/render-expression.js';
+import { zoneOf } from '../../src/sql/render-value.js';
 import { translatePattern } from '../../src/sql/translate-pattern.js';
-import { zoneOf } from '../../src/sql/zone-name.js';
 import { BOUND } from './evaluating.js';
 
 it('has a case for each function of the expression language', () => {

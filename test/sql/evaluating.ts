@@ -1,14 +1,14 @@
 import { formatValue } from '../../src/data/format-value.js';
 import { readValue } from '../../src/data/read-value.js';
 import { parseDataType } from '../../src/data/type-names.js';
-import { allRows } from '../../src/database/all-rows.js';
+import { allRows } from '../../src/databases/database.js';
 import { bind } from '../../src/expression/bind.js';
 import { compileEvaluator } from '../../src/expression/evaluate.js';
 import { parseExpression } from '../../src/expression/parse.js';
 import { RowFault } from '../../src/expression/tree.js';
 import { anyFault } from '../../src/sql/operand.js';
 import { renderOperand } from '../../src/sql/render-expression.js';
-import { spellValue } from '../../src/sql/spell-value.js';
+import { renderAsText } from '../../src/sql/render-value.js';
 import { connected, createTables } from '../pushdown/support/source.js';
 import { COLUMNS, EXPRESSIONS, ROWS } from './expression-cases.js';
 
@@ -53,7 +53,7 @@ export async function valuesIn(url) {
       const operand = renderOperand(typed, target);
       const faulty = operand.faults.length > 0 ? anyFault(operand.faults) : 'false';
       // The value is computed on a faulty row too, to show that it does not stop the statement.
-      return `${spellValue(operand, target)} as value_${place}, ${faulty} as fault_${place}`;
+      return `${renderAsText(operand, target)} as value_${place}, ${faulty} as fault_${place}`;
     };
     const values = {};
     for (let start = 0; start < BOUND.length; start += PER_QUERY) {

@@ -2,9 +2,9 @@ import { expect, it } from 'vitest';
 import { TestError } from '../../src/data/errors.js';
 import { parseExpression } from '../../src/expression/parse.js';
 import { DEFAULT_THRESHOLDS } from '../../src/rules/suite.js';
+import { decide } from '../../src/verdict/decide.js';
 import { Judge } from '../../src/verdict/judge.js';
-import { overallStatus } from '../../src/verdict/summarize.js';
-import { decide } from '../../src/verdict/thresholds.js';
+import { overallStatus } from '../../src/verdict/summary.js';
 import { clock, scopeOf } from '../expression/evaluating.js';
 
 const { columns } = scopeOf(['diff int', 'note text']);

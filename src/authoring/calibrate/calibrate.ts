@@ -1,16 +1,16 @@
 import { basename } from 'node:path';
 import type { WrittenTest } from '../../config/dbt/conflicts.js';
 import { PROJECT_FILE } from '../../config/find-files.js';
-import { hasJinja } from '../../config/jinja/scan.js';
 import { type LoadOptions, loadWrittenRules } from '../../config/load-rules.js';
 import { RowgateError } from '../../data/errors.js';
+import { AtomicFile, publishFiles } from '../../export/files/atomic-file.js';
+import { hasJinja } from '../../jinja/scan.js';
 import type { Suite, Test } from '../../rules/suite.js';
 import type { Summary } from '../../verdict/summary.js';
 import { editSingularTest } from './edit-sql.js';
-import { editTestEntry, replaceThreshold } from './edit-yaml.js';
+import { editTestEntry, replaceThreshold, YamlEditor } from './edit-yaml.js';
 import { proposeThreshold } from './threshold.js';
 import { type Change, editedFiles, safeChanges } from './verify.js';
-import { YamlEditor } from './yaml-editor.js';
 
 /** The load options must be those that the suite was loaded with. */
 export interface CalibrateOptions extends LoadOptions {
@@ -103,4 +103,19 @@ function changeOf(
     : editSingularTest(source, to);
   if (splice !== undefined) return { test, to, file, source, splice };
   return route ? 'it is written in a form that has no place for a config' : computed;
+}
+
+/** Every file is written in full before the first is replaced. */
+export async function writeRules(edited: Calibration['files']): Promise<void> {
+  const files: AtomicFile[] = [];
+  try {
+    for (const { path, text } of edited) {
+      const file = new AtomicFile(path);
+      files.push(file);
+      file.write(text);
+    }
+    await publishFiles(files);
+  } finally {
+    for (const file of files) file.abort();
+  }
 }

@@ -1,4 +1,4 @@
-import { scan, type Token } from '../../config/jinja/scan.js';
+import { scan, type Token } from '../../jinja/scan.js';
 import { insertion, lineBreakOf, type Splice } from './splice.js';
 
 /** Sets `error_if` in a singular test's `config()`. Gives nothing where the present value is computed. */

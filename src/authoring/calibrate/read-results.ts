@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { messageOf, RowgateError } from '../../data/errors.js';
-import { refuseUrlAsPath } from '../../database/url.js';
+import { refuseUrlAsPath } from '../../databases/url.js';
 import type { Summary, TestResult } from '../../verdict/summary.js';
 
 const VERSION: Summary['version'] = 1;

@@ -30,7 +30,7 @@ export function proposeThreshold(
   if (isCount && test.limit !== undefined && worst >= test.limit) {
     return { reason: `its figure is capped by limit: ${test.limit}, so it could never fail again` };
   }
-  const figure = `${spell(worst)}${percent}`;
+  const figure = `${formatFigure(worst)}${percent}`;
   if (wasHigher && isSet && !raise) {
     return {
       reason: `it measured ${figure}, which its error_if (${test.errorIf}) does not tolerate; --raise would allow that`,
@@ -49,7 +49,7 @@ function percentage({ failed_records: failed, evaluated_records: evaluated }: Te
 }
 
 /** A figure that a double may have rounded down is rounded up instead. */
-function spell(figure: number): string {
+function formatFigure(figure: number): string {
   const plain = (maximumSignificantDigits: number, value: number): string =>
     value.toLocaleString('en-US', { useGrouping: false, maximumSignificantDigits });
   if (Number.isSafeInteger(figure)) return String(figure);

@@ -1,5 +1,5 @@
 import { counted } from '../../report/terminal-text.js';
-import { type ColumnProfile, NUMBER_KINDS } from './column-profile.js';
+import { type ColumnStats, NUMBER_KINDS } from './column-stats.js';
 import type { ValueKind } from './value-kind.js';
 
 export interface ChosenType {
@@ -36,7 +36,7 @@ export function wordsOf(name: string): string {
     .replaceAll(/[^\p{L}\d]+/gu, '_');
 }
 
-export function chooseType(profile: ColumnProfile): ChosenType {
+export function chooseType(profile: ColumnStats): ChosenType {
   const { name, values, kinds, nativeKinds, dateOrders, hasQuotedLiterals, hasOtherDates } = profile;
   if (values === 0) return { sql: undefined };
   const sql = typeFor([...kinds.keys()]);
@@ -60,7 +60,7 @@ function text(reason: string | undefined): ChosenType {
   return { sql: 'text', remark: reason && `Text, since ${reason}.` };
 }
 
-function whyText({ kinds, values, firstText }: ColumnProfile): string | undefined {
+function whyText({ kinds, values, firstText }: ColumnStats): string | undefined {
   const others = [...kinds.keys()].filter((kind) => kind !== 'text');
   if (!kinds.has('text')) {
     const isDigits = others.every((kind) => kind === 'code' || NUMBER_KINDS.includes(kind));

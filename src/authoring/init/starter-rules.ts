@@ -5,12 +5,12 @@ import { newIdentity, settingsOf } from '../../run/defaults.js';
 import { TableInputs } from '../../run/inputs/table-inputs.js';
 import type { RunOptions } from '../../run/options.js';
 import { pace } from '../../run/pace.js';
-import { draftColumn } from './draft-column.js';
+import type { TableDraft } from './draft.js';
+import { draftColumn } from './draft.js';
 import { countCopies, findKey, nearKeyNote } from './find-key.js';
 import { nameTables } from './name-tables.js';
 import { rulesText } from './rules-text.js';
-import type { TableDraft } from './table-draft.js';
-import { TableProfile } from './table-profile.js';
+import { TableStats } from './table-stats.js';
 import { TypedTable } from './typed-table.js';
 
 /** Reads all of the inputs, and gives the YAML of rules that they pass. */
@@ -29,7 +29,7 @@ async function draftTable(name: string, paths: readonly string[], options: RunOp
   const inputs = new TableInputs(table, paths, options, clock.timezone);
   const scratch = new Scratch(allowance);
   const batches = new BatchLog(scratch);
-  const profile = new TableProfile(table, clock);
+  const profile = new TableStats(table, clock);
   const room = pace([], options.signal);
   try {
     for await (const input of inputs.parts(undefined)) {

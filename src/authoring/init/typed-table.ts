@@ -10,8 +10,8 @@ import type { BatchLog } from '../../engine/spill/batch-log.js';
 import type { Scratch } from '../../engine/spill/scratch.js';
 import type { Clock } from '../../expression/tree.js';
 import type { Table } from '../../rules/suite.js';
-import type { ColumnDraft } from './draft-column.js';
-import { planOf } from './table-profile.js';
+import type { ColumnDraft } from './draft.js';
+import { planOf } from './table-stats.js';
 
 interface KeptTable {
   readonly table: Table;

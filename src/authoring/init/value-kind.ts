@@ -1,9 +1,9 @@
 import { DECIMAL, FLOAT } from '../../data/data-type.js';
+import { readMoment, readTime } from '../../data/parse/moment.js';
+import { standardNumeral } from '../../data/parse/numeral.js';
+import { trimSpaces } from '../../data/parse/text.js';
 import { readValue } from '../../data/read-value.js';
-import { standardNumeral } from '../../data/spelling/numeral.js';
-import { readMoment, readTime } from '../../data/spelling/read-moment.js';
-import { trimSpaces } from '../../data/spelling/trim-spaces.js';
-import { type Spelling, Unreadable } from '../../data/value.js';
+import { type ParseOptions, Unreadable } from '../../data/value.js';
 
 /** The narrowest thing that a cell spells. A `code` is digits that a number would alter, such as `007`. */
 export type ValueKind =
@@ -30,18 +30,18 @@ const NOT_FINITE = /^(?:NaN|-?Infinity)$/;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const YEAR_LAST = /^\d\d?([-/])\d\d?\1\d{4}/;
 
-export function kindOf(cell: string, spelling: Spelling): ValueKind {
+export function kindOf(cell: string, parseOptions: ParseOptions): ValueKind {
   const text = trimSpaces(cell);
-  const numeral = standardNumeral(text, spelling);
+  const numeral = standardNumeral(text, parseOptions);
   if (numeral !== undefined) {
-    const isDay = spelling.dateFormat !== undefined && /^\d{8}/.test(text) && !text.includes('-');
-    return (isDay ? momentKind(text, spelling, spelling.dateFormat) : undefined) ?? numberKind(numeral);
+    const isDay = parseOptions.dateFormat !== undefined && /^\d{8}/.test(text) && !text.includes('-');
+    return (isDay ? momentKind(text, parseOptions, parseOptions.dateFormat) : undefined) ?? numberKind(numeral);
   }
   if (/^(?:true|false)$/i.test(text)) return 'boolean';
   if (NOT_FINITE.test(text)) return 'float';
   if (!/\d/.test(text)) return 'text';
   if (UUID.test(cell)) return 'uuid';
-  const moment = momentKind(text, spelling, spelling.dateFormat);
+  const moment = momentKind(text, parseOptions, parseOptions.dateFormat);
   return moment ?? (/^\d\d:\d\d/.test(text) && !(readTime(text) instanceof Unreadable) ? 'time' : 'text');
 }
 
@@ -60,8 +60,12 @@ function numberKind(numeral: string): ValueKind {
   return digits <= INTEGER_DIGITS ? 'integer' : digits <= BIGINT_DIGITS ? 'bigint' : 'decimal';
 }
 
-export function momentKind(text: string, spelling: Spelling, dateFormat: string | undefined): ValueKind | undefined {
-  const moment = readMoment(trimSpaces(text), { ...spelling, dateFormat });
+export function momentKind(
+  text: string,
+  parseOptions: ParseOptions,
+  dateFormat: string | undefined,
+): ValueKind | undefined {
+  const moment = readMoment(trimSpaces(text), { ...parseOptions, dateFormat });
   return moment instanceof Unreadable ? undefined : moment.kind;
 }
 

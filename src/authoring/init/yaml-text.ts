@@ -7,16 +7,16 @@ const WIDTH = 100;
 export function scalar(text: string): string {
   const isPlain = /^[A-Za-z_](?:[\w /-]*\w)?$/.test(text) && plainScalar(text) === text && !/^[yn]$/i.test(text);
   if (isPlain) return text;
-  if (text.includes('"') && spelledOut(text) === text) return `'${text.replaceAll("'", "''")}'`;
-  return spelledOut(JSON.stringify(text));
+  if (text.includes('"') && escaped(text) === text) return `'${text.replaceAll("'", "''")}'`;
+  return escaped(JSON.stringify(text));
 }
 
 export function comment(text: string): string {
-  return `# ${spelledOut(text)}`;
+  return `# ${escaped(text)}`;
 }
 
 /** YAML also forbids a byte order mark and the two noncharacters. */
-function spelledOut(text: string): string {
+function escaped(text: string): string {
   return printable(text).replaceAll(/[\ufeff\ufffe\uffff]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
 }
 

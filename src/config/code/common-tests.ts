@@ -1,6 +1,5 @@
 import { TableArgument } from '../../rules/rule.js';
 import { dbtTest, ruleTest, type TestArgument } from './dbt-test.js';
-import { asPostgresPattern } from './postgres-pattern.js';
 import type { TestConfig, TestDefinition } from './test-definition.js';
 
 /** A string is a value, not SQL: `'2025-01-31'`, `'19.99'`. */
@@ -114,4 +113,22 @@ function doubleQuotes(text: string): string {
 function boundAsSql(bound: Bound | undefined): TestArgument | undefined {
   if (bound instanceof Date) return `'${bound.toISOString()}'`;
   return typeof bound === 'string' ? `'${doubleQuotes(bound)}'` : bound;
+}
+
+const CLASS_OR_ESCAPE = /\[(?:\\.|[^\]\\])*\]|\\./g;
+
+/** PostgreSQL reads `\b` as a backspace. */
+const BOUNDARIES: Readonly<Record<string, string>> = { '\\b': '\\y', '\\B': '\\Y' };
+
+/** A `RegExp` in the dialect that rules are written in, where a dot matches a line break unless a flag says not. */
+function asPostgresPattern({ source, ignoreCase, multiline, dotAll }: RegExp): {
+  source: string;
+  flags?: string | undefined;
+} {
+  const dotSkipsLines = !dotAll && source.replaceAll(CLASS_OR_ESCAPE, '').includes('.');
+  const lines = multiline ? (dotSkipsLines ? 'n' : 'w') : dotSkipsLines ? 'p' : '';
+  return {
+    source: source.replaceAll(CLASS_OR_ESCAPE, (token) => BOUNDARIES[token] ?? token),
+    flags: `${ignoreCase ? 'i' : ''}${lines}` || undefined,
+  };
 }

@@ -1,9 +1,8 @@
-import { TestError } from '../../data/errors.js';
-import { nearest } from '../../data/suggest.js';
 import { findRule, RULES } from '../../rules/registry.js';
 import { type Argument, type Arguments, NumberArgument } from '../../rules/rule.js';
 import { testName } from '../../rules/test-name.js';
 import type { TestConfig, TestDefinition } from './test-definition.js';
+import { unknownName } from './test-definition.js';
 
 /** An argument as it would stand in YAML. A table is given by its name. */
 export type TestArgument = null | boolean | string | number | bigint | readonly TestArgument[];
@@ -45,9 +44,4 @@ export function ruleTest(name: string, args: Arguments, config: TestConfig): Tes
 function toArgument(value: TestArgument): Argument {
   if (typeof value === 'number' || typeof value === 'bigint') return new NumberArgument(String(value));
   return Array.isArray(value) ? value.map(toArgument) : (value as Argument);
-}
-
-export function unknownName(kind: string, name: string, known: readonly string[]): TestError {
-  const suggestion = nearest(name, known);
-  return new TestError(`there is no ${kind} '${name}'.${suggestion ? ` Did you mean '${suggestion}'?` : ''}`);
 }

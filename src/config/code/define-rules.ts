@@ -1,11 +1,10 @@
 import { UNTYPED } from '../../data/data-type.js';
 import { RowgateError, TestError } from '../../data/errors.js';
-import { compileDateFormat } from '../../data/spelling/date-format.js';
+import { compileDateFormat } from '../../data/parse/date-format.js';
 import { parseDataType } from '../../data/type-names.js';
 import { bareTable, type DeclaredColumn, type Suite, type Table, type Test } from '../../rules/suite.js';
-import { buildTest } from './build-test.js';
-import { unknownName } from './dbt-test.js';
 import type { TestDefinition } from './test-definition.js';
+import { buildTest, unknownName } from './test-definition.js';
 
 export interface ColumnDefinition {
   /** A SQL type, such as `integer` or `numeric(10,2)`. */

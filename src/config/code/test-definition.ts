@@ -1,5 +1,10 @@
+import { TestError } from '../../data/errors.js';
 import type { Severity } from '../../data/invalid-row.js';
-import type { Test } from '../../rules/suite.js';
+import { nearest } from '../../data/suggest.js';
+import { parseArgument, refuseDeepSubjects } from '../../rules/arguments.js';
+import { defaultFailCalc } from '../../rules/shape.js';
+import { DEFAULT_THRESHOLDS, type Test } from '../../rules/suite.js';
+import { refuseDeepThresholds } from '../../verdict/decide.js';
 
 /** A test's config. Each key means what its snake_case twin does in a dbt file. */
 export interface TestConfig {
@@ -27,4 +32,67 @@ export interface TestConfig {
 export interface TestDefinition {
   readonly config: TestConfig;
   build(table: string): Pick<Test, 'name' | 'alias' | 'rule' | 'shape'>;
+}
+
+interface Requirement {
+  readonly what: string;
+  holds(value: unknown): boolean;
+}
+
+const TEXT: Requirement = { what: 'a string', holds: (value) => typeof value === 'string' };
+
+function oneOf(...choices: unknown[]): Requirement {
+  return { what: choices.join(' or '), holds: (value) => choices.includes(value) };
+}
+
+/** Callers in plain JavaScript have no compiler, and a misspelt key would quietly change a verdict. */
+const REQUIREMENTS: Readonly<Record<keyof TestConfig, Requirement>> = {
+  name: TEXT,
+  severity: oneOf('error', 'warn'),
+  warnIf: TEXT,
+  errorIf: TEXT,
+  failCalc: TEXT,
+  limit: { what: 'a whole number, 0 or more', holds: (value) => Number.isSafeInteger(value) && Number(value) >= 0 },
+  where: TEXT,
+  tags: { what: 'a list of strings', holds: (value) => Array.isArray(value) && value.every(TEXT.holds) },
+  storeFailuresAs: oneOf('table', 'view', 'ephemeral'),
+  score: { what: 'a 32-bit integer', holds: (value) => value === (Number(value) | 0) },
+  explanation: TEXT,
+  nullFails: oneOf(true, false),
+};
+
+export function buildTest(definition: TestDefinition, table: string): Test {
+  if (typeof definition?.build !== 'function') throw new TestError("it is not a test, such as notNull('email')");
+  const { config } = definition;
+  for (const [key, value] of Object.entries(config)) {
+    if (!Object.hasOwn(REQUIREMENTS, key)) throw unknownName('option', key, Object.keys(REQUIREMENTS));
+    const { what, holds } = REQUIREMENTS[key as keyof TestConfig];
+    if (value !== undefined && !holds(value)) throw new TestError(`${key} must be ${what}, not ${String(value)}`);
+  }
+  const { name, alias, rule, shape } = definition.build(table);
+  refuseDeepSubjects(shape);
+  refuseDeepThresholds(config);
+  return {
+    name: config.name ?? name,
+    alias: config.name ?? alias,
+    rule,
+    table,
+    shape,
+    severity: config.severity ?? DEFAULT_THRESHOLDS.severity,
+    warnIf: config.warnIf ?? DEFAULT_THRESHOLDS.warnIf,
+    errorIf: config.errorIf ?? DEFAULT_THRESHOLDS.errorIf,
+    failCalc: config.failCalc ?? defaultFailCalc(shape) ?? DEFAULT_THRESHOLDS.failCalc,
+    limit: config.limit,
+    where: config.where === undefined ? undefined : parseArgument(config.where, 'where'),
+    tags: config.tags ?? [],
+    storeAs: config.storeFailuresAs,
+    score: config.score,
+    explanation: config.explanation,
+    nullFails: config.nullFails,
+  };
+}
+
+export function unknownName(kind: string, name: string, known: readonly string[]): TestError {
+  const suggestion = nearest(name, known);
+  return new TestError(`there is no ${kind} '${name}'.${suggestion ? ` Did you mean '${suggestion}'?` : ''}`);
 }

@@ -5,16 +5,16 @@ import type { DeclaredColumn } from '../../rules/suite.js';
 import { checkMeta, gatherMeta } from '../meta.js';
 import { field, type Setting } from '../setting.js';
 import type { SettingReader } from '../setting-reader.js';
-import type { Context } from './context.js';
 import { type Declaration, ownLayers } from './declarations.js';
+import type { LoadContext } from './project.js';
 
 const COLUMN_KEYS = ['data_tests', 'tests', 'data_type', 'constraints', 'config', 'meta'];
 
-export function columnsOf({ entry, layers, sharedLayers }: Declaration, context: Context): DeclaredColumn[] {
+export function columnsOf({ entry, layers, sharedLayers }: Declaration, context: LoadContext): DeclaredColumn[] {
   const { read } = context;
   const columns = new Map<string, DeclaredColumn>();
   for (const { name: written, entry: column } of read.named(entry, 'columns')) {
-    read.noticeSlips(column.fields, COLUMN_KEYS, ['name', 'tags']);
+    read.noticeTypos(column.fields, COLUMN_KEYS, ['name', 'tags']);
     const name = unquoted(written);
     const meta = checkMeta(
       'column',
@@ -43,7 +43,7 @@ export function columnsOf({ entry, layers, sharedLayers }: Declaration, context:
   return [...columns.values()];
 }
 
-export function primaryKeyOf({ entry }: Declaration, { read }: Context): string[] {
+export function primaryKeyOf({ entry }: Declaration, { read }: LoadContext): string[] {
   const keysOf = (owner: Setting): Setting[] =>
     read.list(owner, 'constraints').filter((constraint) => field(constraint, 'type')?.value === 'primary_key');
   const marked = read.named(entry, 'columns').filter((column) => keysOf(column.entry).length > 0);

@@ -1,11 +1,13 @@
+import type { FileLine } from '../../rules/file-line.js';
+import { describeFileLine } from '../../rules/file-line.js';
 import { auditSchema, type Test } from '../../rules/suite.js';
-import { describePlace, type Place, type Problems } from '../problems.js';
+import type { Problems } from '../problems.js';
 import type { Setting } from '../setting.js';
 
 /** A test from a properties file or a SQL file. */
 export interface WrittenTest {
   readonly test: Test;
-  readonly place: Place;
+  readonly place: FileLine;
   /** Equal for two tests that differ only in config. */
   readonly identity: string;
   /** Its item in `data_tests`. A singular test has none. */
@@ -15,12 +17,12 @@ export interface WrittenTest {
 }
 
 export function checkConflicts(tests: readonly WrittenTest[], problems: Problems): void {
-  const firsts = new Map<string, Place>();
+  const firsts = new Map<string, FileLine>();
   for (const { test, place, identity } of tests) {
     const earlier = (...key: string[]): string | undefined => {
       const first = firsts.get(JSON.stringify(key));
       if (first === undefined) firsts.set(JSON.stringify(key), place);
-      return first && describePlace(first);
+      return first && describeFileLine(first);
     };
     const isStored = test.storeAs === 'table' || test.storeAs === 'view';
     const twin = earlier('identity', identity);

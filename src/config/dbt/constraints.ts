@@ -1,24 +1,22 @@
 import { TestError } from '../../data/errors.js';
+import { didYouMean } from '../../data/suggest.js';
 import { expr } from '../../expression/build.js';
 import type { Expr } from '../../expression/tree.js';
-import { namedSubject } from '../../rules/arguments/columns.js';
-import { tableOf } from '../../rules/arguments/plain.js';
-import { notNull } from '../../rules/dbt/not-null.js';
-import { unique } from '../../rules/dbt/unique.js';
-import { expressionIsTrue } from '../../rules/dbt-utils/expression-is-true.js';
+import { dbtFunctions } from '../../jinja/functions.js';
+import { renderText } from '../../jinja/render.js';
+import { namedSubject, tableOf } from '../../rules/arguments.js';
+import { notNull, unique } from '../../rules/dbt.js';
+import { expressionIsTrue } from '../../rules/dbt-utils.js';
 import { MAX_DEPTH } from '../../rules/rule.js';
 import type { Shape } from '../../rules/shape.js';
 import { DEFAULT_THRESHOLDS, type Table, type Test } from '../../rules/suite.js';
 import { testName } from '../../rules/test-name.js';
-import { dbtFunctions } from '../jinja/functions.js';
-import { renderText } from '../jinja/render.js';
-import { didYouMean } from '../problems.js';
 import { field, type Setting } from '../setting.js';
-import type { Catalog } from './catalog.js';
 import { primaryKeyOf } from './columns.js';
-import type { Context } from './context.js';
 import { type Declaration, ownLayers, tagsOf } from './declarations.js';
-import { brokenBy } from './test-config.js';
+import type { DeclaredTables } from './declared-tables.js';
+import type { LoadContext } from './project.js';
+import { brokenShape } from './test-config.js';
 
 const TESTED_TYPES = ['not_null', 'unique', 'primary_key', 'foreign_key', 'check'];
 /** A foreign key's `expression`: `analytics.customers (id)`, where any part of the name may be Jinja. */
@@ -34,7 +32,7 @@ interface Constraint {
 }
 
 /** One test of a constraint. */
-interface Demand {
+interface ConstraintTest {
   readonly type: string;
   /** What tells it from the table's other demands of its type. */
   readonly words: readonly string[];
@@ -49,9 +47,9 @@ interface Demand {
  */
 export function constraintTests(
   table: Table,
-  catalog: Catalog,
+  catalog: DeclaredTables,
   written: ReadonlyMap<string, Test>,
-  context: Context,
+  context: LoadContext,
 ): Test[] {
   const { problems } = context.read;
   const declaration = catalog.tables.get(table.name)!;
@@ -76,7 +74,7 @@ export function constraintTests(
   const tableTags = tagsOf(declaration.layers, context);
   for (const constraint of constraints) {
     const location = constraint.entry.place;
-    for (const { type, words, name: given, shape } of demandsOf(constraint, table, catalog, context)) {
+    for (const { type, words, name: given, shape } of testsOf(constraint, table, catalog, context)) {
       const identity = JSON.stringify([type, words]);
       const twin = written.get(testName(type, declaration.name, { words }, declaration.source).name);
       if (identities.has(identity) || (words.length === 1 && twin?.table === table.name && isStrict(twin))) continue;
@@ -94,14 +92,14 @@ export function constraintTests(
       try {
         tests.push({ ...test, shape: shape() });
       } catch (error) {
-        tests.push({ ...test, shape: brokenBy(error, location) });
+        tests.push({ ...test, shape: brokenShape(error, location) });
       }
     }
   }
   return tests;
 }
 
-function constraintsOf({ entry: table }: Declaration, context: Context): Constraint[] {
+function constraintsOf({ entry: table }: Declaration, context: LoadContext): Constraint[] {
   const { read } = context;
   const under = (owner: Setting, column?: string): Constraint[] =>
     read.list(owner, 'constraints').map((entry) => ({
@@ -116,7 +114,7 @@ function constraintsOf({ entry: table }: Declaration, context: Context): Constra
   return [...read.named(table, 'columns').flatMap(({ name, entry }) => under(entry, name)), ...under(table)];
 }
 
-function isEnforced({ entry, layers }: Declaration, { read }: Context): boolean {
+function isEnforced({ entry, layers }: Declaration, { read }: LoadContext): boolean {
   const contracts = [...layers.map((layer) => layer.get('contract')), field(entry, 'contract')];
   const enforced = contracts.map((contract) => field(contract, 'enforced')).findLast(Boolean);
   return read.flag(read.renderIfPossible(enforced, 'enforced'), 'enforced') ?? false;
@@ -128,22 +126,27 @@ function isStrict(test: Test): boolean {
   return isWhole && test.severity === severity && test.errorIf === errorIf && test.failCalc === failCalc;
 }
 
-function demandsOf(constraint: Constraint, table: Table, catalog: Catalog, context: Context): Demand[] {
+function testsOf(
+  constraint: Constraint,
+  table: Table,
+  catalog: DeclaredTables,
+  context: LoadContext,
+): ConstraintTest[] {
   const { type, entry, columns } = constraint;
   const { read, limits } = context;
   const text = (key: string): string | undefined => read.text(field(entry, key), key);
   const name = text('name');
-  const present = (column: string): Demand => ({
+  const present = (column: string): ConstraintTest => ({
     ...{ type: 'not_null', words: [column], name: type === 'not_null' ? name : undefined },
     shape: () => notNull.shape({ column_name: column }, table.name),
   });
-  const distinct = (key: readonly string[]): Demand => ({
+  const distinct = (key: readonly string[]): ConstraintTest => ({
     type: 'unique',
     words: key,
     name,
     shape: () => uniqueKey(key, table),
   });
-  const lacking = (key: string): Demand[] => {
+  const lacking = (key: string): ConstraintTest[] => {
     const shape = (): never => {
       throw new TestError(`this ${type} constraint needs its '${key}'.`);
     };
@@ -193,7 +196,7 @@ function uniqueKey(columns: readonly string[], table: Table): Shape {
 }
 
 /** A name in the database stands for the table that its last part names. */
-function parentOf(target: string, catalog: Catalog, { project }: Context): string {
+function parentOf(target: string, catalog: DeclaredTables, { project }: LoadContext): string {
   const call = TABLE_CALL.exec(target.trim())?.[1];
   const functions = dbtFunctions(project.vars, catalog);
   if (call !== undefined) return tableOf({ to: renderText(`{{ ${call} }}`, functions) }, 'to');

@@ -1,14 +1,14 @@
+import { dbtFunctions } from '../../jinja/functions.js';
 import type { Relation } from '../../rules/suite.js';
-import { dbtFunctions } from '../jinja/functions.js';
-import { renderSql } from '../jinja/render-sql.js';
-import { GUARDING_KEYS } from '../meta.js';
+import { SAFETY_KEYS } from '../meta.js';
 import { type Fields, field, mappingOf, type Setting } from '../setting.js';
-import type { Context } from './context.js';
+import type { LoadContext } from './project.js';
 import { foldersOfProperties, inheritedConfig, lastSet, type Section } from './project.js';
+import { renderSql } from './render-sql.js';
 import { versionsOf } from './versions.js';
 
 /** rowgate's own keys don't belong there, and are taken so that they can be reported. */
-const BESIDE_CONFIG = ['meta', 'tags', 'rowgate', ...GUARDING_KEYS];
+const BESIDE_CONFIG = ['meta', 'tags', 'rowgate', ...SAFETY_KEYS];
 
 /** A model, one version of a model, a seed, a snapshot or a source's table. */
 export interface Declaration {
@@ -30,7 +30,7 @@ export interface Declaration {
 }
 
 /** The tables of one properties file, in the order written. */
-export function declarationsIn(document: Setting, context: Context): Declaration[] {
+export function declarationsIn(document: Setting, context: LoadContext): Declaration[] {
   const { read } = context;
   return [...(document.fields?.keys() ?? [])].flatMap((section) => {
     if (section === 'sources') return read.named(document, section).flatMap((source) => sourceTables(source, context));
@@ -43,7 +43,7 @@ export function declarationsIn(document: Setting, context: Context): Declaration
 }
 
 /** A table that a test refers to but no properties file describes. dbt_project.yml may still configure it. */
-export function undeclaredTable(name: string, context: Context): Declaration {
+export function undeclaredTable(name: string, context: LoadContext): Declaration {
   const { project } = context;
   const file = project.nodes.get(name);
   const entry = mappingOf(new Map(), { file: file?.path ?? project.root, line: 1 });
@@ -53,7 +53,7 @@ export function undeclaredTable(name: string, context: Context): Declaration {
   return { name, entry, layers, sharedLayers: 0, enabled: isEnabled(layers, context) };
 }
 
-function declareNode(name: string, writtenIn: Section, entry: Setting, context: Context): Declaration {
+function declareNode(name: string, writtenIn: Section, entry: Setting, context: LoadContext): Declaration {
   const { project, read, files } = context;
   const file = project.nodes.get(name);
   const folders = file?.folders ?? foldersOfProperties(project, entry.place.file);
@@ -69,14 +69,14 @@ function declareNode(name: string, writtenIn: Section, entry: Setting, context: 
   return { name, entry, layers, sharedLayers: inherited.length - 1, enabled, isSeed: section === 'seeds', relation };
 }
 
-function sourceTables(source: { name: string; entry: Setting }, context: Context): Declaration[] {
+function sourceTables(source: { name: string; entry: Setting }, context: LoadContext): Declaration[] {
   const { project, read } = context;
   const text = (owner: Setting, key: string): string | undefined =>
     read.text(read.renderIfPossible(field(owner, key), key), key);
   const quotesColumns = (owner: Setting): boolean | undefined =>
     read.flag(field(field(owner, 'quoting'), 'column'), 'column');
   const folders = foldersOfProperties(project, source.entry.place.file);
-  read.noticeSlips(source.entry.fields, ['tables', 'config', 'meta'], ['tags', 'name']);
+  read.noticeTypos(source.entry.fields, ['tables', 'config', 'meta'], ['tags', 'name']);
   return read.named(source.entry, 'tables').map(({ name, entry }) => {
     const inherited = inheritedConfig(project, 'sources', [...folders, source.name, name]);
     const layers = [...inherited, ...ownLayers(source.entry, context), ...ownLayers(entry, context)];
@@ -98,16 +98,16 @@ function sourceTables(source: { name: string; entry: Setting }, context: Context
 }
 
 /** `meta` and `tags` may stand beside `config`, as well as in it. */
-export function ownLayers(entry: Setting, { read }: Context): Fields[] {
+export function ownLayers(entry: Setting, { read }: LoadContext): Fields[] {
   const beside = [...(entry.fields ?? [])].filter(([key]) => BESIDE_CONFIG.includes(key));
   return [new Map(beside), read.mapping(field(entry, 'config'), 'config')];
 }
 
 /** Tags add up across layers. */
-export function tagsOf(layers: readonly Fields[], { read }: Context): string[] {
+export function tagsOf(layers: readonly Fields[], { read }: LoadContext): string[] {
   return layers.flatMap((layer) => read.texts(read.renderIfPossible(layer.get('tags'), 'tags'), 'tags'));
 }
 
-function isEnabled(layers: readonly Fields[], { read }: Context): boolean {
+function isEnabled(layers: readonly Fields[], { read }: LoadContext): boolean {
   return read.flag(read.renderIfPossible(lastSet(layers, 'enabled'), 'enabled'), 'enabled') ?? true;
 }

@@ -1,26 +1,30 @@
 import { TestError } from '../../data/errors.js';
-import { refuseDeepSubjects } from '../../rules/arguments/depth.js';
+import { didYouMean } from '../../data/suggest.js';
+import { type JinjaFunctions, renderText } from '../../jinja/render.js';
+import { refuseDeepSubjects } from '../../rules/arguments.js';
+import type { FileLine } from '../../rules/file-line.js';
+import { located } from '../../rules/file-line.js';
 import { pythonText } from '../../rules/python-text.js';
 import { findRule, RULES } from '../../rules/registry.js';
 import { type Argument, type Arguments, MAX_DEPTH, type Rule } from '../../rules/rule.js';
 import type { Shape } from '../../rules/shape.js';
 import { testName } from '../../rules/test-name.js';
-import { type JinjaFunctions, renderSetting, renderText } from '../jinja/render.js';
-import { didYouMean, located, type Place, type Problems } from '../problems.js';
+import type { Problems } from '../problems.js';
 import { type Fields, field, mappingOf, type Setting } from '../setting.js';
+import { renderSetting } from '../setting-reader.js';
 import { isSurprising } from '../yaml/scalars.js';
-import type { Context } from './context.js';
 import { type Declaration, ownLayers, tagsOf } from './declarations.js';
+import type { LoadContext } from './project.js';
 import { foldersOfProperties, inheritedConfig } from './project.js';
 import { testsKey } from './properties.js';
-import { brokenBy, CONFIG_KEYS, type Draft } from './test-config.js';
+import { brokenShape, CONFIG_KEYS, type TestDraft } from './test-config.js';
 import { readTestEntry } from './test-entry.js';
 
 /** dbt renders an argument that is a bare call as if it stood in braces. */
 const BARE_CALL = /^\s*(?:env_var|ref|var|source)\s*\(.+\)\s*$/;
 
 export interface GenericDraft {
-  readonly draft: Draft;
+  readonly draft: TestDraft;
   readonly entry: Setting;
   /** Equal for two tests that differ only in config. */
   readonly identity: string;
@@ -35,7 +39,7 @@ interface TestedTable {
 }
 
 /** The tests on a table and on its columns, in the order written. */
-export function genericTests(tested: TestedTable, context: Context): GenericDraft[] {
+export function genericTests(tested: TestedTable, context: LoadContext): GenericDraft[] {
   const { read, project } = context;
   const { table, declaration } = tested;
 
@@ -55,7 +59,7 @@ export function genericTests(tested: TestedTable, context: Context): GenericDraf
         if (rule?.arguments.includes(key) && !CONFIG_KEYS.includes(key))
           read.problems.notice(place, `'${key}' is ignored under 'config', as in dbt. Move it under 'arguments'.`);
       }
-      const draft: Draft = {
+      const draft: TestDraft = {
         ...{ name, alias, table, tags, location },
         rule: written.rule.replace(/^.*\./, ''),
         shape: rule ? shapeOf(rule, args, location, tested, context) : unknownTest(written.rule, location, tested),
@@ -79,9 +83,9 @@ export function genericTests(tested: TestedTable, context: Context): GenericDraf
 function shapeOf(
   rule: Rule,
   args: Fields,
-  place: Place,
+  place: FileLine,
   { table, functions }: TestedTable,
-  { limits }: Context,
+  { limits }: LoadContext,
 ): Shape {
   // Jinja drops one final line break, which a YAML block leaves.
   const render = (text: string): Argument =>
@@ -91,7 +95,7 @@ function shapeOf(
     const hint =
       didYouMean(key, [...rule.arguments, ...CONFIG_KEYS, 'arguments', 'config', 'name']) ||
       ` It takes ${rule.arguments.join(', ')}.`;
-    return brokenBy(new TestError(`${rule.name} has no argument '${key}'.${hint}`), setting.place);
+    return brokenShape(new TestError(`${rule.name} has no argument '${key}'.${hint}`), setting.place);
   }
   try {
     const rendered = [...args].map(([key, setting]) => [
@@ -102,11 +106,11 @@ function shapeOf(
     refuseDeepSubjects(shape, limits.expressionDepth);
     return shape;
   } catch (error) {
-    return brokenBy(error, place);
+    return brokenShape(error, place);
   }
 }
 
-function unknownTest(name: string, place: Place, { customTests }: TestedTable): Shape {
+function unknownTest(name: string, place: FileLine, { customTests }: TestedTable): Shape {
   const names = RULES.map((rule) => rule.name);
   const inPackage = names.find((known) => known.endsWith(`.${name.replace(/^.*\./, '')}`));
   const remedy = ' Rewrite it with a known test or as a singular test, or pass --skip-unrunnable.';

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { messageOf } from '../../data/errors.js';
 import type { Relation } from '../../rules/suite.js';
-import type { Context } from './context.js';
 import type { Declaration } from './declarations.js';
+import type { LoadContext } from './project.js';
 
 interface ManifestNode {
   readonly resource_type: string;
@@ -19,7 +19,7 @@ interface ManifestNode {
 const TABLE_KINDS = ['model', 'seed', 'snapshot', 'source'];
 
 /** Finds where dbt last put each table, by its manifest. */
-export function manifestRelations({ project, read }: Context): (table: Declaration) => Relation | undefined {
+export function manifestRelations({ project, read }: LoadContext): (table: Declaration) => Relation | undefined {
   const relations = new Map<string, Relation>();
   const keyOf = (source: string | undefined, name: string): string => JSON.stringify([source, name]);
   try {

@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, parse, relative, resolve, sep } from 'node:path';
+import type { Limits } from '../../data/reading-options.js';
+import { dbtFunctions } from '../../jinja/functions.js';
 import type { Argument } from '../../rules/rule.js';
 import { findFiles, PROJECT_FILE } from '../find-files.js';
-import { dbtFunctions } from '../jinja/functions.js';
 import type { Problems } from '../problems.js';
+import type { TextReader } from '../read-text.js';
 import { type Fields, field, type Setting } from '../setting.js';
 import { SettingReader } from '../setting-reader.js';
 
@@ -121,4 +123,12 @@ function configAt(level: Setting | undefined): Fields {
 export function lastSet(layers: readonly Fields[], key: string): Setting | undefined {
   const setting = layers.findLast((layer) => layer.has(key))?.get(key);
   return setting?.value === null ? undefined : setting;
+}
+
+/** What every step of reading one rule set needs. */
+export interface LoadContext {
+  readonly project: Project;
+  readonly limits: Limits;
+  readonly files: TextReader;
+  readonly read: SettingReader;
 }

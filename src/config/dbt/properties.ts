@@ -22,7 +22,7 @@ export function checkSections(document: Setting, read: SettingReader): void {
   if (document.value !== null && document.fields === undefined) {
     read.problems.mistake(document.place, "a rules file is a mapping with 'models', 'seeds' or 'sources'.");
   }
-  read.noticeSlips(document.fields, SECTIONS, ['metrics', 'macros', 'groups', 'unit_tests', 'semantic_models']);
+  read.noticeTypos(document.fields, SECTIONS, ['metrics', 'macros', 'groups', 'unit_tests', 'semantic_models']);
 }
 
 /** The key that holds an entry's tests: dbt has an older and a newer spelling. */

@@ -35,18 +35,18 @@ function withoutComments(sql: string, tables: readonly string[]): string {
     kept += sql.slice(at, match.index);
     // Line breaks stay, so that the engine's line numbers remain close to the file's.
     if (found === '/*') kept += ` ${sql.slice(match.index, end).replaceAll(/[^\n]/g, '')}`;
-    else if (!found.startsWith('--')) kept += spellTables(found, tables);
+    else if (!found.startsWith('--')) kept += inlineTableNames(found, tables);
     at = pattern.lastIndex = end;
   }
   return kept + sql.slice(at);
 }
 
 /** Inside quotes, a table is just its name. */
-function spellTables(quoted: string, tables: readonly string[]): string {
-  const spell = (table: string): string => table.replaceAll(quoted.at(-1)!, '$&$&');
+function inlineTableNames(quoted: string, tables: readonly string[]): string {
+  const escapeQuotes = (table: string): string => table.replaceAll(quoted.at(-1)!, '$&$&');
   return quoted
     .split(TABLE)
-    .map((piece, at) => (at % 2 === 0 ? piece : spell(tables[Number(piece)]!)))
+    .map((piece, at) => (at % 2 === 0 ? piece : escapeQuotes(tables[Number(piece)]!)))
     .join('');
 }
 

@@ -1,18 +1,18 @@
+import { dbtFunctions } from '../../jinja/functions.js';
 import { type Suite, type Table, type Test, tablesReadBy } from '../../rules/suite.js';
-import { dbtFunctions } from '../jinja/functions.js';
 import type { Setting } from '../setting.js';
-import { Catalog } from './catalog.js';
 import { checkConflicts, type WrittenTest } from './conflicts.js';
 import { constraintTests } from './constraints.js';
-import type { Context } from './context.js';
 import { declarationsIn, tagsOf } from './declarations.js';
+import { DeclaredTables } from './declared-tables.js';
 import { genericTests } from './generic-tests.js';
 import { manifestRelations } from './manifest.js';
+import type { LoadContext } from './project.js';
 import { lastSet } from './project.js';
 import { checkSections } from './properties.js';
 import { singularTests } from './singular-tests.js';
 import { readTable } from './table.js';
-import { configureTest, type Draft, requireShallow } from './test-config.js';
+import { checkThresholdDepth, configureTest, type TestDraft } from './test-config.js';
 import { noticeUnreadTests } from './unread-tests.js';
 
 /** A suite, with where each of its tests is written. */
@@ -24,10 +24,14 @@ export interface WrittenSuite {
 }
 
 /** Turns the properties files of a project, and its singular tests, into a suite. */
-export async function readSuite(path: string, documents: readonly Setting[], context: Context): Promise<WrittenSuite> {
+export async function readSuite(
+  path: string,
+  documents: readonly Setting[],
+  context: LoadContext,
+): Promise<WrittenSuite> {
   const { project, read } = context;
   for (const document of documents) checkSections(document, read);
-  const catalog = new Catalog(
+  const catalog = new DeclaredTables(
     documents.flatMap((document) => declarationsIn(document, context)),
     context,
   );
@@ -43,7 +47,7 @@ export async function readSuite(path: string, documents: readonly Setting[], con
     if (!declaration.enabled) continue;
     const { table, tests: schemaTests } = await readTable(name, declaration, context);
     for (const thresholds of [...Object.values(table.builtInChecks), ...schemaTests]) {
-      requireShallow(thresholds, declaration.entry.place, context);
+      checkThresholdDepth(thresholds, declaration.entry.place, context);
     }
     tables.push({ ...table, relation: relationOf(declaration) ?? table.relation });
     for (const test of [...constraintTests(table, catalog, byName, context), ...schemaTests]) tests.push(test);
@@ -56,14 +60,14 @@ export async function readSuite(path: string, documents: readonly Setting[], con
   };
 }
 
-function writtenTests(documents: readonly Setting[], catalog: Catalog, context: Context): WrittenTest[] {
+function writtenTests(documents: readonly Setting[], catalog: DeclaredTables, context: LoadContext): WrittenTest[] {
   const functions = dbtFunctions(context.project.vars, catalog);
   const customTests = customTestNames(context);
   const generic = [...catalog.tables]
     .filter(([, { enabled }]) => enabled)
     .flatMap(([table, declaration]) => genericTests({ table, declaration, functions, customTests }, context));
   const singular = singularTests(documents, functions, context).map((draft) => ({ draft, identity: draft.name }));
-  const drafts: { draft: Draft; identity: string; entry?: Setting }[] = [...generic, ...singular];
+  const drafts: { draft: TestDraft; identity: string; entry?: Setting }[] = [...generic, ...singular];
   return drafts.flatMap(({ draft, identity, entry }) => {
     const test = configureTest(draft, context);
     if (test === undefined) return [];
@@ -81,7 +85,7 @@ function writtenTests(documents: readonly Setting[], catalog: Catalog, context: 
 }
 
 /** A project may redefine even `not_null`, and running the built-in one instead would answer another question. */
-function customTestNames({ project, files }: Context): Set<string> {
+function customTestNames({ project, files }: LoadContext): Set<string> {
   const definition = /\{%[-+]?\s*(?:test\s+|macro\s+test_)(\w+)/g;
   const uncommented = (path: string): string => files.peek(path).replaceAll(/\{#.*?(?:#\}|$)/gs, '');
   return new Set(

@@ -1,19 +1,24 @@
 import { TestError } from '../../data/errors.js';
+import { didYouMean } from '../../data/suggest.js';
+import type { JinjaFunctions } from '../../jinja/render.js';
+import type { FileLine } from '../../rules/file-line.js';
 import type { TableArgument } from '../../rules/rule.js';
 import type { QueryPart, Shape } from '../../rules/shape.js';
-import type { JinjaFunctions } from '../jinja/render.js';
-import { renderSql } from '../jinja/render-sql.js';
-import { didYouMean, type Place } from '../problems.js';
 import type { Setting } from '../setting.js';
-import type { Context } from './context.js';
 import { ownLayers } from './declarations.js';
+import type { LoadContext } from './project.js';
 import { inheritedConfig } from './project.js';
 import { testsKey } from './properties.js';
 import { queryParts } from './query-parts.js';
-import { brokenBy, type Draft } from './test-config.js';
+import { renderSql } from './render-sql.js';
+import { brokenShape, type TestDraft } from './test-config.js';
 
 /** @param documents The properties files, whose top-level `data_tests` may configure these tests. */
-export function singularTests(documents: readonly Setting[], functions: JinjaFunctions, context: Context): Draft[] {
+export function singularTests(
+  documents: readonly Setting[],
+  functions: JinjaFunctions,
+  context: LoadContext,
+): TestDraft[] {
   const { project, read, files } = context;
   const patches = documents.flatMap((document) => read.named(document, testsKey(document, read.problems)));
   const names = project.singularTests.map(({ name }) => name);
@@ -30,14 +35,14 @@ export function singularTests(documents: readonly Setting[], functions: JinjaFun
     return {
       ...{ name, alias: name, rule: 'singular', tags: [], location },
       table: tables[0]?.table ?? null,
-      shape: query ? shapeOf(query, name, location) : brokenBy(error, location),
+      shape: query ? shapeOf(query, name, location) : brokenShape(error, location),
       layers: [...inheritedConfig(project, 'data_tests', [...folders, name]), ...patched, ...configs],
     };
   });
 }
 
-function shapeOf(parts: readonly QueryPart[], name: string, place: Place): Shape {
+function shapeOf(parts: readonly QueryPart[], name: string, place: FileLine): Shape {
   if (parts.length === 0)
-    return brokenBy(new TestError('the file holds no query. Write a SELECT of the failing rows.'), place);
+    return brokenShape(new TestError('the file holds no query. Write a SELECT of the failing rows.'), place);
   return { kind: 'query', parts, complaint: `The query of ${name} returned this row.` };
 }

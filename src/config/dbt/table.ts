@@ -1,13 +1,13 @@
 import { dirname, resolve } from 'node:path';
 import { RowgateError } from '../../data/errors.js';
 import type { ReadingOptions } from '../../data/reading-options.js';
+import type { FileLine } from '../../rules/file-line.js';
 import type { BuiltInConfig, Table, Test } from '../../rules/suite.js';
 import { checkMeta, gatherMeta, type Meta, type ThresholdsMeta } from '../meta.js';
-import type { Place } from '../problems.js';
 import { field } from '../setting.js';
 import { columnsOf, primaryKeyOf } from './columns.js';
-import type { Context } from './context.js';
 import { type Declaration, tagsOf } from './declarations.js';
+import type { LoadContext } from './project.js';
 import { lastSet } from './project.js';
 
 const TABLE_KEYS = ['columns', 'data_tests', 'tests', 'constraints', 'config', 'meta'];
@@ -17,14 +17,14 @@ const BUILT_IN_CHECKS = ['well_formed', 'data_type', 'columns', 'not_empty'] as 
 export async function readTable(
   name: string,
   declaration: Declaration,
-  context: Context,
+  context: LoadContext,
 ): Promise<{ table: Table; tests: Test[] }> {
   const { read } = context;
   const { entry, layers, relation } = declaration;
-  read.noticeSlips(entry.fields, TABLE_KEYS, ['name', 'tags']);
+  read.noticeTypos(entry.fields, TABLE_KEYS, ['name', 'tags']);
   const written = read.renderOrRefuse(gatherMeta(layers, read.problems));
   const meta = checkMeta('table', written, read.problems);
-  const placeOf = (key: string): Place => (field(written, key) ?? entry).place;
+  const placeOf = (key: string): FileLine => (field(written, key) ?? entry).place;
   const seedDelimiter = read.text(read.renderIfPossible(lastSet(layers, 'delimiter'), 'delimiter'), 'delimiter');
   const checks = BUILT_IN_CHECKS.filter((check) => meta[check]);
   const table: Table = {
@@ -55,8 +55,8 @@ export async function readTable(
 async function schemaTests(
   schema: NonNullable<Meta['table']['json_schema']>,
   table: string,
-  config: { location: Place; tags: string[] },
-  { files, read }: Context,
+  config: { location: FileLine; tags: string[] },
+  { files, read }: LoadContext,
 ): Promise<Test[]> {
   const { jsonSchemaTests } = await import('../json-schema/load-json-schema.js');
   const directory = dirname(config.location.file);

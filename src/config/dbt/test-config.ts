@@ -1,15 +1,17 @@
 import { RowgateError, TestError } from '../../data/errors.js';
+import { didYouMean } from '../../data/suggest.js';
 import { parseExpression } from '../../expression/parse.js';
 import { ExpressionTooDeep } from '../../expression/syntax/limits.js';
+import { JinjaError } from '../../jinja/jinja-error.js';
+import type { FileLine } from '../../rules/file-line.js';
+import { located } from '../../rules/file-line.js';
 import { type BrokenShape, defaultFailCalc, type Shape } from '../../rules/shape.js';
 import { DEFAULT_THRESHOLDS, type Test, type Thresholds } from '../../rules/suite.js';
-import { refuseDeepThresholds } from '../../verdict/thresholds.js';
-import { JinjaError } from '../jinja/jinja-error.js';
+import { refuseDeepThresholds } from '../../verdict/decide.js';
 import { checkMeta, gatherMeta } from '../meta.js';
-import { didYouMean, located, type Place } from '../problems.js';
 import type { Fields, Setting } from '../setting.js';
-import type { Context } from './context.js';
 import { tagsOf } from './declarations.js';
+import type { LoadContext } from './project.js';
 import { lastSet } from './project.js';
 
 /** The keys that configure a test. Beside its arguments, these are not arguments. */
@@ -20,14 +22,14 @@ export const CONFIG_KEYS = [
 const STORE_KINDS = ['table', 'view', 'ephemeral'] as const;
 
 /** A test before its config is applied. */
-export interface Draft extends Pick<Test, 'name' | 'alias' | 'rule' | 'table' | 'shape' | 'tags'> {
-  readonly location: Place;
+export interface TestDraft extends Pick<Test, 'name' | 'alias' | 'rule' | 'table' | 'shape' | 'tags'> {
+  readonly location: FileLine;
   /** Its config, the weakest layer first. */
   readonly layers: readonly Fields[];
 }
 
 /** Gives nothing for a disabled test. */
-export function configureTest({ layers, ...draft }: Draft, context: Context): Test | undefined {
+export function configureTest({ layers, ...draft }: TestDraft, context: LoadContext): Test | undefined {
   const { read, limits } = context;
   let broken: BrokenShape | undefined;
   const attempt = <T>(key: string, use: (setting: Setting) => T): T | undefined => {
@@ -35,7 +37,7 @@ export function configureTest({ layers, ...draft }: Draft, context: Context): Te
     try {
       return setting && use(read.render(setting));
     } catch (error) {
-      const shape = brokenBy(error, setting!.place);
+      const shape = brokenShape(error, setting!.place);
       broken ??= shape;
       return undefined;
     }
@@ -44,7 +46,7 @@ export function configureTest({ layers, ...draft }: Draft, context: Context): Te
   const flag = (key: string): boolean | undefined => attempt(key, (setting) => read.flag(setting, key));
 
   if (flag('enabled') === false) return undefined;
-  for (const layer of layers) read.noticeSlips(layer, CONFIG_KEYS);
+  for (const layer of layers) read.noticeTypos(layer, CONFIG_KEYS);
   const meta = checkMeta('test', gatherMeta(layers, read.problems), read.problems);
   const stores = flag('store_failures');
   const storeKind = attempt('store_failures_as', (setting) => storeKindOf(read.text(setting, 'store_failures_as')));
@@ -67,12 +69,12 @@ export function configureTest({ layers, ...draft }: Draft, context: Context): Te
     explanation: meta.explanation,
     nullFails: meta.null_fails,
   };
-  requireShallow(configured, draft.location, context);
+  checkThresholdDepth(configured, draft.location, context);
   const shape: Shape = draft.shape.kind === 'broken' ? draft.shape : (broken ?? draft.shape);
   return { ...draft, ...configured, shape };
 }
 
-export function requireShallow(thresholds: Partial<Thresholds>, place: Place, { limits }: Context): void {
+export function checkThresholdDepth(thresholds: Partial<Thresholds>, place: FileLine, { limits }: LoadContext): void {
   try {
     refuseDeepThresholds(thresholds, limits.expressionDepth);
   } catch (error) {
@@ -80,18 +82,18 @@ export function requireShallow(thresholds: Partial<Thresholds>, place: Place, { 
   }
 }
 
-function withPlace(error: unknown, place: Place): unknown {
+function withPlace(error: unknown, place: FileLine): unknown {
   return error instanceof ExpressionTooDeep ? new RowgateError(located(place, error.message)) : error;
 }
 
 /** Rethrows anything but a `TestError`. */
-export function brokenBy(error: unknown, place: Place): BrokenShape {
+export function brokenShape(error: unknown, place: FileLine): BrokenShape {
   if (!(error instanceof TestError)) throw withPlace(error, place);
   if (!(error instanceof JinjaError)) return { kind: 'broken', reason: located(place, error.message) };
   return { kind: 'broken', reason: located(error.place ?? place, error.reason), needsMacro: error.needsMacro };
 }
 
-function severityOf(setting: Setting, { read }: Context): Test['severity'] | undefined {
+function severityOf(setting: Setting, { read }: LoadContext): Test['severity'] | undefined {
   const written = read.text(setting, 'severity');
   const severity = written?.toLowerCase();
   if (severity === undefined || severity === 'warn' || severity === 'error') return severity;
@@ -100,7 +102,7 @@ function severityOf(setting: Setting, { read }: Context): Test['severity'] | und
   return undefined;
 }
 
-function limitOf(setting: Setting, { read }: Context): number | undefined {
+function limitOf(setting: Setting, { read }: LoadContext): number | undefined {
   const written = read.text(setting, 'limit');
   if (written === undefined) return undefined;
   if (/^\d[\d_]*$/.test(written)) return Number(written.replaceAll('_', ''));

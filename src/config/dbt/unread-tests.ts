@@ -1,10 +1,11 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
+import { didYouMean } from '../../data/suggest.js';
 import { findRule } from '../../rules/registry.js';
 import { findFiles, PROJECT_FILE } from '../find-files.js';
-import { didYouMean, type Problems } from '../problems.js';
+import type { Problems } from '../problems.js';
 import { field, type Setting } from '../setting.js';
-import type { Context } from './context.js';
+import type { LoadContext } from './project.js';
 
 const TEST_KEYS = ['data_tests', 'tests'];
 /** What these hold is no data test, whatever it looks like. */
@@ -21,7 +22,7 @@ const CHILDREN: Readonly<Record<Owner, ReadonlyMap<string, Owner>>> = {
 };
 
 /** Gives a notice for whatever the rules ask to be checked, and rowgate will not check. */
-export function noticeUnreadTests(documents: readonly Setting[], context: Context): void {
+export function noticeUnreadTests(documents: readonly Setting[], context: LoadContext): void {
   const { problems } = context.read;
   const entries = documents.map((document) => entriesUnder(document, 'file'));
   for (const ofFile of entries) noticeMisplacedTests(ofFile, problems);
@@ -89,7 +90,7 @@ function testsWithin(key: string, { fields, items }: Setting): readonly Setting[
 }
 
 /** Most packages have only macros. */
-function packagesWithTests({ project, files }: Context): string[] {
+function packagesWithTests({ project, files }: LoadContext): string[] {
   const installed = resolve(
     project.root,
     String(field(project.settings, 'packages-install-path')?.value ?? 'dbt_packages'),

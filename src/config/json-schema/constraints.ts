@@ -28,7 +28,7 @@ export const ASSERTIONS = [
 /** Past this many, a shared definition gives its tests once, and not for each place that uses it. */
 const MOST_VISITS = 5000;
 
-interface Place {
+interface SchemaPosition {
   readonly path: readonly PathStep[];
   /** `then`, `else` or the property whose presence brings the schema into force. */
   readonly conditions: readonly string[];
@@ -46,7 +46,7 @@ export function listConstraints(bundle: JsonSchemaBundle, knows: (keyword: strin
   function add(
     schema: unknown,
     keyword: string,
-    { path, conditions }: Place,
+    { path, conditions }: SchemaPosition,
     property?: string,
     trigger?: string,
   ): void {
@@ -58,7 +58,7 @@ export function listConstraints(bundle: JsonSchemaBundle, knows: (keyword: strin
     constraints.set(id, { id, schema, keyword, property, trigger, path });
   }
 
-  function visit(schema: unknown, place: Place): void {
+  function visit(schema: unknown, place: SchemaPosition): void {
     if (schema === false) add(false, FALSE_SCHEMA, place);
     if (!isObject(schema) || place.ancestors.includes(schema)) return;
     if (++visits > MOST_VISITS && visited.has(schema)) return;
@@ -67,10 +67,10 @@ export function listConstraints(bundle: JsonSchemaBundle, knows: (keyword: strin
     for (const keyword of Object.keys(schema).filter(knows)) visitKeyword(schema, keyword, inner);
   }
 
-  function visitKeyword(schema: SchemaObject, keyword: string, place: Place): void {
+  function visitKeyword(schema: SchemaObject, keyword: string, place: SchemaPosition): void {
     const value = schema[keyword];
-    const below = (step: PathStep): Place => ({ ...place, path: [...place.path, step] });
-    const given = (condition: string): Place => ({ ...place, conditions: [...place.conditions, condition] });
+    const below = (step: PathStep): SchemaPosition => ({ ...place, path: [...place.path, step] });
+    const given = (condition: string): SchemaPosition => ({ ...place, conditions: [...place.conditions, condition] });
     if (isAssertion(schema, keyword, place, referredTo.has(schema))) add(schema, keyword, place);
     else if (keyword === '$ref') visit(follow(bundle, value as string), place);
     else if (keyword === 'required') for (const name of value as string[]) add(schema, keyword, place, name);
@@ -95,7 +95,7 @@ export function listConstraints(bundle: JsonSchemaBundle, knows: (keyword: strin
   return [...constraints.values()];
 }
 
-function isAssertion(schema: SchemaObject, keyword: string, { path }: Place, shared: boolean): boolean {
+function isAssertion(schema: SchemaObject, keyword: string, { path }: SchemaPosition, shared: boolean): boolean {
   const value = schema[keyword];
   if (keyword === 'uniqueItems') return value === true;
   // A record that is no object is malformed, and never reaches the schema. A value within it may, through `$ref`.

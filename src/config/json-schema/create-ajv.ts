@@ -5,7 +5,7 @@ import formats from 'ajv-formats';
 import { compareValues } from '../../data/compare-values.js';
 import { compileJavaScriptRegex } from '../../expression/pattern/pattern.js';
 import type { JsonSchemaBundle } from '../../rules/shape.js';
-import { type ExactNumbers, isStandIn } from './exact-numbers.js';
+import { type ExactNumbers, isSurrogate } from './exact-numbers.js';
 import { isObject } from './subschemas.js';
 
 const DRAFTS = { 'draft-07': Ajv, '2019-09': Ajv2019, '2020-12': Ajv2020 };
@@ -76,7 +76,7 @@ function useExactNumbers(ajv: Ajv, numbers: ExactNumbers): void {
     ajv.removeKeyword(keyword).addKeyword({ keyword, type: 'number', schemaType: 'number', errors: false, validate });
   };
   const compare = (a: number, b: number): number =>
-    isStandIn(a) || isStandIn(b) ? compareValues(numbers.exact(a), numbers.exact(b)) : a - b;
+    isSurrogate(a) || isSurrogate(b) ? compareValues(numbers.exact(a), numbers.exact(b)) : a - b;
   for (const [keyword, holds] of Object.entries(BOUNDS)) {
     replace(keyword, (limit, value) => holds(compare(value, limit)));
   }

@@ -1,6 +1,6 @@
 import { valueKey } from '../../data/compare-values.js';
 import { Decimal } from '../../data/decimal.js';
-import { decimalOf } from '../../data/spelling/read-number.js';
+import { decimalOf } from '../../data/parse/number.js';
 import { isObject } from './subschemas.js';
 
 const LARGE = 2 ** 53;
@@ -31,7 +31,7 @@ export function mapNumerals(value: unknown, convert: (numeral: string) => unknow
   return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, mapNumerals(member, convert)]));
 }
 
-export function isStandIn(number: number): boolean {
+export function isSurrogate(number: number): boolean {
   return number >= LARGE || (number > 0 && number < TINY);
 }
 
@@ -41,7 +41,7 @@ export function isStandIn(number: number): boolean {
  * and the keywords that need the value ask for it here.
  */
 export class ExactNumbers {
-  private readonly standIns = new Map<string, number>();
+  private readonly surrogates = new Map<string, number>();
   private readonly numerals = new Map<number, string>();
   private kept = 0;
 
@@ -49,20 +49,20 @@ export class ExactNumbers {
   toDouble(numeral: string): number {
     const double = Number(numeral);
     if (!Number.isFinite(double) && !/\d/.test(numeral)) return Number.NaN;
-    const ordinary = Math.abs(double) < LARGE && !isStandIn(double);
+    const ordinary = Math.abs(double) < LARGE && !isSurrogate(double);
     if (ordinary && (!MAY_LOSE_DIGITS.test(numeral) || String(double) === numeral)) return double;
     const exact = decimalOf(numeral);
     if (!(exact instanceof Decimal)) return Number.NaN;
     const key = valueKey(exact);
     if (ordinary && valueKey(double) === key) return double;
-    let standIn = this.standIns.get(key);
-    if (standIn === undefined) {
-      const serial = this.standIns.size + 1;
-      standIn = key.includes('.') ? serial * Number.MIN_VALUE : LARGE + 2 * serial;
-      this.standIns.set(key, standIn);
-      this.numerals.set(standIn, numeral);
+    let surrogate = this.surrogates.get(key);
+    if (surrogate === undefined) {
+      const serial = this.surrogates.size + 1;
+      surrogate = key.includes('.') ? serial * Number.MIN_VALUE : LARGE + 2 * serial;
+      this.surrogates.set(key, surrogate);
+      this.numerals.set(surrogate, numeral);
     }
-    return standIn;
+    return surrogate;
   }
 
   exact(double: number): Decimal {
@@ -80,14 +80,14 @@ export class ExactNumbers {
 
   /** The stand-ins given so far, which are the schema's, outlast `forget`. */
   keep(): void {
-    this.kept = this.standIns.size;
+    this.kept = this.surrogates.size;
   }
 
   forget(): void {
-    if (this.standIns.size === this.kept) return;
-    for (const [key, standIn] of [...this.standIns].slice(this.kept)) {
-      this.standIns.delete(key);
-      this.numerals.delete(standIn);
+    if (this.surrogates.size === this.kept) return;
+    for (const [key, surrogate] of [...this.surrogates].slice(this.kept)) {
+      this.surrogates.delete(key);
+      this.numerals.delete(surrogate);
     }
   }
 }

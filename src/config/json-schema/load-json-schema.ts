@@ -11,7 +11,7 @@ import { ASSERTIONS } from './constraints.js';
 import { mapNumerals, wrapNumeral } from './exact-numbers.js';
 import { readSchemaFile, schemaError } from './schema-files.js';
 import { follow, isObject } from './subschemas.js';
-import { idleKeys, uncheckedKeywords } from './unchecked-keywords.js';
+import { ignoredKeys, uncheckedKeywords } from './unchecked-keywords.js';
 
 export type SchemaSource = ({ readonly path: string } | { readonly inline: unknown; readonly directory: string }) & {
   /** The rule set's reader, so that the schema's files count towards its size limit. */
@@ -29,7 +29,7 @@ export async function jsonSchemaTests(source: SchemaSource, table: string, confi
     const schema = ofOneRecord(url, bundleSchema(url, document, files));
     const shapes = shapesOf(schema);
     if (shapes.length === 0) throw schemaError(url, 'has no constraint to test. Add `properties` or `required`.');
-    const idle = idleKeys(compileSchema(schema)).map((word) => `'${word}'`);
+    const idle = ignoredKeys(compileSchema(schema)).map((word) => `'${word}'`);
     if (idle.length > 0) {
       source.onNotice?.(
         `under JSON Schema ${schema.draft}, these keys check nothing where they stand: ${idle.join(', ')}. Correct them or $schema, or start a note of your own with 'x-'.`,

@@ -1,11 +1,10 @@
 import { fileURLToPath } from 'node:url';
-import { RowgateError } from '../../data/errors.js';
+import { messageOf, RowgateError } from '../../data/errors.js';
 import type { JsonSchemaBundle } from '../../rules/shape.js';
 import type { TextReader } from '../read-text.js';
 import { createMetaAjv } from './create-ajv.js';
 import { mapNumerals, parseJson, wrapNumeral } from './exact-numbers.js';
 import { isObject, subschemasOf } from './subschemas.js';
-import { syntaxFault } from './syntax-fault.js';
 
 type Draft = JsonSchemaBundle['draft'];
 
@@ -50,4 +49,38 @@ export function schemaChecker(draft: Draft): (url: string, document: unknown) =>
     }
     throw schemaError(url, `is not a valid ${draft} schema:${[...mistakes.values()].join('')}`);
   };
+}
+
+const UNEXPECTED_TOKEN = /^Unexpected token '.+?'/s;
+
+/** Where and why the text is not JSON. */
+function syntaxFault(text: string): { line: number; problem: string } | undefined {
+  const message = parseMessage(text);
+  if (message === undefined) return undefined;
+  const token = UNEXPECTED_TOKEN.exec(message)?.[0];
+  const position = token ? placeOfToken(text) : Number(/position (\d+)/.exec(message)?.[1] ?? text.length);
+  return {
+    line: text.slice(0, position).split('\n').length,
+    problem: token?.replace('\n', '\\n') ?? message.replace(/(?: in JSON)? at position.*/s, ''),
+  };
+}
+
+/** The parser gives no position for this fault, so find the shortest start of the text that has it. */
+function placeOfToken(text: string): number {
+  let [without, within] = [0, text.length];
+  while (within - without > 1) {
+    const middle = (without + within) >> 1;
+    if (UNEXPECTED_TOKEN.test(parseMessage(text.slice(0, middle)) ?? '')) within = middle;
+    else without = middle;
+  }
+  return without;
+}
+
+function parseMessage(text: string): string | undefined {
+  try {
+    JSON.parse(text);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
 }

@@ -39,7 +39,7 @@ export function uncheckedKeywords({ bundle, formats }: CompiledSchema): Map<stri
 }
 
 /** The other keys that check nothing. They may be notes, or another draft's or another validator's keywords. */
-export function idleKeys({ bundle, keywords }: CompiledSchema): string[] {
+export function ignoredKeys({ bundle, keywords }: CompiledSchema): string[] {
   const idle = [...reachableSchemas(bundle)].flatMap((schema) =>
     Object.keys(schema).filter((word) =>
       /^(?:then|else)$/.test(word) ? !('if' in schema) : !keywords.has(word) && !NOTE.test(word),

@@ -7,7 +7,8 @@ import {
   SCALAR_STYLE,
   type ScalarEvent,
 } from 'js-yaml';
-import type { Place, Problems } from '../problems.js';
+import type { FileLine } from '../../rules/file-line.js';
+import type { Problems } from '../problems.js';
 import { listOf, mappingOf, type Route, type Setting, scalarText } from '../setting.js';
 import { plainScalar } from './scalars.js';
 
@@ -17,7 +18,7 @@ const CORE_TAG = /^(?:!!(?:str|int|float|bool|null|timestamp|seq|map|merge))?$/;
 type NodeEvent = Exclude<Event, DocumentEvent | PopEvent>;
 
 /** Why a file can't be read any further. */
-export class Refusal {
+export class YamlError {
   constructor(
     readonly line: number,
     readonly message: string,
@@ -47,7 +48,8 @@ export class Composer {
       while (!this.#closes()) roots.push(this.#node([]));
     }
     const [root, second] = roots.filter(({ value }) => value !== null);
-    if (second) throw new Refusal(second.place.line, 'the file holds several documents. Join them, or split the file.');
+    if (second)
+      throw new YamlError(second.place.line, 'the file holds several documents. Join them, or split the file.');
     return root;
   }
 
@@ -58,7 +60,7 @@ export class Composer {
   }
 
   /** Events come in the order of the text. An empty value has no offset, and takes the place before it. */
-  #moveTo(offset: number): Place {
+  #moveTo(offset: number): FileLine {
     for (; this.#offset < offset; this.#offset++) {
       const character = this.text[this.#offset];
       if (character === '\n' || (character === '\r' && this.text[this.#offset + 1] !== '\n')) this.#line++;
@@ -72,7 +74,7 @@ export class Composer {
     if (event.type === EVENT_ID.ALIAS) return this.#resolve(anchor, this.#moveTo(event.anchorStart), route.length);
     const place = this.#moveTo(event.type === EVENT_ID.SCALAR ? event.valueStart : event.start);
     const tag = this.text.slice(event.tagStart, event.tagEnd);
-    if (!CORE_TAG.test(tag)) throw new Refusal(this.#moveTo(event.tagStart).line, `unknown YAML tag '${tag}'.`);
+    if (!CORE_TAG.test(tag)) throw new YamlError(this.#moveTo(event.tagStart).line, `unknown YAML tag '${tag}'.`);
     const [sizeBefore, deepestBefore] = [this.#offset + this.#aliasedBytes, this.#deepest];
     this.#deepest = route.length;
     const content =
@@ -88,43 +90,43 @@ export class Composer {
     return setting;
   }
 
-  #resolve(name: string, { line }: Place, depth: number): Setting {
+  #resolve(name: string, { line }: FileLine, depth: number): Setting {
     const anchor = this.#anchors.get(name);
     if (anchor === undefined)
-      throw new Refusal(line, `no anchor &${name} is complete before *${name}. Define it first.`);
+      throw new YamlError(line, `no anchor &${name} is complete before *${name}. Define it first.`);
     this.#deepest = Math.max(this.#deepest, depth + anchor.height);
-    if (this.#deepest > MAX_DEPTH) throw new Refusal(line, `the YAML aliases nest more than ${MAX_DEPTH} deep.`);
+    if (this.#deepest > MAX_DEPTH) throw new YamlError(line, `the YAML aliases nest more than ${MAX_DEPTH} deep.`);
     this.#aliasedBytes += anchor.size;
     if (this.#aliasedBytes <= this.maxAliasedBytes) return anchor.setting;
     const remedy = 'Raise --max-rules-size if that is intended.';
-    throw new Refusal(line, `the YAML aliases expand to more than ${this.maxAliasedBytes} bytes. ${remedy}`);
+    throw new YamlError(line, `the YAML aliases expand to more than ${this.maxAliasedBytes} bytes. ${remedy}`);
   }
 
-  #scalar(event: ScalarEvent, tag: string, place: Place): Setting {
+  #scalar(event: ScalarEvent, tag: string, place: FileLine): Setting {
     this.#moveTo(event.valueEnd);
     const written = getScalarValue(this.text, event);
     const isText = tag === '' ? event.style !== SCALAR_STYLE.PLAIN : tag === '!!str';
     return isText ? { value: written, place } : { value: plainScalar(written), place, written };
   }
 
-  #list(route: Route, place: Place): Setting {
+  #list(route: Route, place: FileLine): Setting {
     const items: Setting[] = [];
     while (!this.#closes()) items.push(this.#node([...route, items.length]));
     return listOf(items, place);
   }
 
-  #mapping(route: Route, place: Place): Setting {
+  #mapping(route: Route, place: FileLine): Setting {
     const merged: [string, Setting][] = [];
     const own = new Map<string, Setting>();
     for (let index = 0; !this.#closes(); index++) {
       const key = this.#node([...route, index]);
       const name = scalarText(key);
-      if (name === undefined) throw new Refusal(key.place.line, 'a key must be text.');
+      if (name === undefined) throw new YamlError(key.place.line, 'a key must be text.');
       const value = this.#node([...route, index]);
       if (key.written === '<<') {
         // Of several merged mappings, the first wins.
         for (const { fields } of (value.items ?? [value]).toReversed()) {
-          if (!fields) throw new Refusal(key.place.line, 'a merge key (<<) takes a mapping or a list of mappings.');
+          if (!fields) throw new YamlError(key.place.line, 'a merge key (<<) takes a mapping or a list of mappings.');
           for (const entry of fields) merged.push(entry);
         }
         continue;

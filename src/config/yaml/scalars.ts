@@ -1,4 +1,4 @@
-import { pythonFloat } from '../../rules/python-text.js';
+import { floatArgument } from '../../rules/python-text.js';
 import { type Argument, NumberArgument } from '../../rules/rule.js';
 
 const NULL = /^(?:~|null|Null|NULL|)$/;
@@ -27,15 +27,6 @@ export function plainScalar(text: string): Argument {
 /** Whether a bare scalar's meaning is likely to surprise: `NO` is false, `010` is 8, `12:30` is 750. */
 export function isSurprising(written: string): boolean {
   return /^(?:yes|no|on|off|[-+]?0[0-7_]+)$/i.test(written) || BASE_60.test(written);
-}
-
-/** Python's spelling, unless that would drop digits. */
-export function floatArgument(written: string): NumberArgument {
-  const text = written.replaceAll(/^\+|_/g, '').toLowerCase();
-  const python = pythonFloat(Number(text));
-  const digits = (number: string): string => (number.split('e')[0] ?? '').replaceAll(/\D/g, '');
-  const significant = (number: string): string => /[1-9](?:\d*[1-9])?/.exec(digits(number))?.[0] ?? '';
-  return new NumberArgument(significant(python) === significant(text) ? python : text);
 }
 
 function integer(text: string): NumberArgument {

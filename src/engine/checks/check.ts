@@ -1,4 +1,4 @@
-import type { Identity } from '../../baseline/identity.js';
+import type { FailureId } from '../../baseline/failure-id.js';
 import type { NamedType } from '../../data/data-type.js';
 import type { TextRow } from '../../data/value.js';
 import type { Scope } from '../../expression/tree.js';
@@ -27,7 +27,7 @@ export interface Evidence {
   readonly explanation: string;
   readonly attributes: string | null;
   /** Where the plan `identifies`. Without it, a failure is told by its attribute. */
-  readonly identity?: Identity | undefined;
+  readonly identity?: FailureId | undefined;
 }
 
 /** Where a batch lies in its table. */

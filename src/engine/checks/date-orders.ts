@@ -1,9 +1,8 @@
 import { bind } from '../../expression/bind.js';
 import { isDateLike } from '../../expression/binding/types.js';
-import { childrenOf } from '../../expression/children.js';
-import { columnsOf } from '../../expression/columns.js';
 import { compileRegex, type Matcher } from '../../expression/pattern/pattern.js';
 import type { Expr, Scope, Typed } from '../../expression/tree.js';
+import { childrenOf, columnsOf } from '../../expression/tree.js';
 import type { Records } from '../records/records.js';
 import type { Job } from './build-check.js';
 import type { Check } from './check.js';

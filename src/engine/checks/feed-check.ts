@@ -1,5 +1,5 @@
 import { looseName } from '../../data/column-names.js';
-import { decimalMark } from '../../data/spelling/numeral.js';
+import { decimalMark } from '../../data/parse/numeral.js';
 import type { TextRow } from '../../data/value.js';
 import { spellingOf } from '../records/table-layout.js';
 import type { Check, TablePlan } from './check.js';

@@ -1,8 +1,7 @@
 import { formatValue } from '../../data/format-value.js';
 import type { Value } from '../../data/value.js';
-import { columnsOf } from '../../expression/columns.js';
 import { compileEvaluator } from '../../expression/evaluate.js';
-import { type Evaluator, RowFault, type Typed } from '../../expression/tree.js';
+import { columnsOf, type Evaluator, RowFault, type Typed } from '../../expression/tree.js';
 import { isMasked } from '../../rules/masking.js';
 import type { Records } from '../records/records.js';
 import { spellingOf } from '../records/table-layout.js';

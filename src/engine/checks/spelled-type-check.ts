@@ -4,7 +4,7 @@ import { parseDataType } from '../../data/type-names.js';
 import { Unreadable } from '../../data/value.js';
 import { bind } from '../../expression/bind.js';
 import { column } from '../../expression/build.js';
-import { columnsOf } from '../../expression/columns.js';
+import { columnsOf } from '../../expression/tree.js';
 import { judgeColumns } from '../../rules/judge-columns.js';
 import type { TypeQuestion } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';

@@ -1,18 +1,18 @@
-import { type Cells, hashIdentity, type Identity, keyIdentity } from '../../baseline/identity.js';
+import { type Cells, type FailureId, hashId, keyId } from '../../baseline/failure-id.js';
 import { looseName } from '../../data/column-names.js';
 import { valueKey } from '../../data/compare-values.js';
 import type { DataType } from '../../data/data-type.js';
 import { formatValue } from '../../data/format-value.js';
 import { readValue } from '../../data/read-value.js';
-import { Moment, type Spelling, type TextRow, Unreadable } from '../../data/value.js';
+import { Moment, type ParseOptions, type TextRow, Unreadable } from '../../data/value.js';
 import { hasMask } from '../../rules/masking.js';
 import type { ResultColumn, TablePlan } from '../checks/check.js';
 import type { Records } from '../records/records.js';
 
-const IN_UTC: Spelling = { timezone: 'UTC' };
+const IN_UTC: ParseOptions = { timezone: 'UTC' };
 
 /** A record's primary key. Without one, or where part of it is NULL, a hash of the record. */
-export function recordIdentity(records: Records, row: number): Identity {
+export function recordIdentity(records: Records, row: number): FailureId {
   const { table, maskKey } = records.layout.plan;
   const cellOf = (name: string): Cells[number] => {
     const { layout, source } = records.column(name);
@@ -22,12 +22,12 @@ export function recordIdentity(records: Records, row: number): Identity {
   const key = table.primaryKey.map(cellOf);
   if (key.length > 0 && key.every(([, text]) => text !== null)) {
     const isMasked = table.primaryKey.some((name) => records.column(name).layout.masked);
-    return isMasked ? hashIdentity(key, maskKey) : keyIdentity(key);
+    return isMasked ? hashId(key, maskKey) : keyId(key);
   }
   // In JSON, NULL may be a field that is left out.
   const cells = recordColumns(records).map(cellOf);
   const present = cells.filter(([, text]) => text !== null);
-  return hashIdentity(present, hasMask(table) ? maskKey : undefined);
+  return hashId(present, hasMask(table) ? maskKey : undefined);
 }
 
 /** The columns that `recordIdentity` may read in this batch, beyond the primary key. */
@@ -38,19 +38,19 @@ export function identityColumns(records: Records): string[] {
   return primaryKey.length === 0 || primaryKey.some(hasNull) ? recordColumns(records) : [];
 }
 
-export function malformedIdentity(text: string, { table, maskKey }: TablePlan): Identity {
-  return hashIdentity([['', text.replaceAll(/\r\n?/g, '\n')]], hasMask(table) ? maskKey : undefined);
+export function malformedIdentity(text: string, { table, maskKey }: TablePlan): FailureId {
+  return hashId([['', text.replaceAll(/\r\n?/g, '\n')]], hasMask(table) ? maskKey : undefined);
 }
 
 /** A result about a whole table is its group and its figures, so a figure that has moved is a new failure. */
-export function resultIdentity(columns: readonly ResultColumn[], row: TextRow, maskKey: string): Identity {
+export function resultIdentity(columns: readonly ResultColumn[], row: TextRow, maskKey: string): FailureId {
   const cells: Cells = columns.map(({ name, type }, place) => [
     looseName(name),
     canonical(row[place] ?? null, type, IN_UTC),
   ]);
-  if (columns.some(({ masked }) => masked)) return hashIdentity(cells, maskKey);
+  if (columns.some(({ masked }) => masked)) return hashId(cells, maskKey);
   const namesDiffer = new Set(cells.map(([name]) => name)).size === cells.length;
-  return namesDiffer ? keyIdentity(cells) : hashIdentity(cells, undefined);
+  return namesDiffer ? keyId(cells) : hashId(cells, undefined);
 }
 
 const columnsByBatch = new WeakMap<Records, string[]>();
@@ -69,7 +69,7 @@ function recordColumns(records: Records): string[] {
 }
 
 /** One spelling for each value. Times are read and written in UTC, so the run's zone has no part in it. */
-function canonical(text: string | null, type: DataType, spelling: Spelling): string | null {
+function canonical(text: string | null, type: DataType, spelling: ParseOptions): string | null {
   if (text === null || type.kind === 'untyped') return text;
   const value = readValue(text, type, spelling);
   if (value instanceof Unreadable) return text;

@@ -1,11 +1,11 @@
 import { BOOLEAN, type DataType, FLOAT, UNTYPED } from '../../data/data-type.js';
 import { Decimal } from '../../data/decimal.js';
 import { formatValue } from '../../data/format-value.js';
-import { readOrdered } from '../../data/read-ordered.js';
-import { readSpelled } from '../../data/read-value.js';
-import { decimalMark } from '../../data/spelling/numeral.js';
-import { trimSpaces } from '../../data/spelling/trim-spaces.js';
-import { Moment, type Spelling, Unreadable, type Value } from '../../data/value.js';
+import { inferOrderedValue } from '../../data/infer-ordered.js';
+import { decimalMark } from '../../data/parse/numeral.js';
+import { trimSpaces } from '../../data/parse/text.js';
+import { inferValue } from '../../data/read-value.js';
+import { Moment, type ParseOptions, Unreadable, type Value } from '../../data/value.js';
 import { hasLoneSurrogate } from '../../data/wtf8.js';
 
 export const MAX_DIGITS = 38;
@@ -40,7 +40,7 @@ export class ColumnProfile {
 
   constructor(
     private readonly declared: DataType,
-    private readonly spelling: Spelling,
+    private readonly spelling: ParseOptions,
   ) {
     this.plainNumbers = decimalMark(spelling) === '.';
   }
@@ -66,8 +66,8 @@ export class ColumnProfile {
       return undefined;
     }
     const spelling = isNumber ? { timezone: this.spelling.timezone } : this.spelling;
-    const spelled = readSpelled(text, spelling);
-    const value = typeof spelled === 'string' ? readOrdered(text, spelling) : spelled;
+    const spelled = inferValue(text, spelling);
+    const value = typeof spelled === 'string' ? inferOrderedValue(text, spelling) : spelled;
     if (value instanceof Unreadable || typeof value === 'string' || (isExact(value) && CODE.test(text))) {
       this.kind = 'text';
       return undefined;

@@ -1,14 +1,12 @@
 import { looseName } from '../../data/column-names.js';
-import { allRows } from '../../database/all-rows.js';
-import type { Database } from '../../database/database.js';
-import { quoteText } from '../../database/quote.js';
+import type { Database } from '../../databases/database.js';
+import { allRows, quoteText } from '../../databases/database.js';
 import { bind } from '../../expression/bind.js';
-import { childrenOf } from '../../expression/children.js';
-import { columnsOf } from '../../expression/columns.js';
 import type { Typed } from '../../expression/tree.js';
+import { childrenOf, columnsOf } from '../../expression/tree.js';
 import type { QueryShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
-import type { SqlTable } from '../../sql/render-query.js';
+import type { SqlTable } from '../../sql/bind-in-table.js';
 
 // What a query does with its tables' columns, which decides the type that an undeclared one takes.
 

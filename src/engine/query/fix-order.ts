@@ -1,7 +1,6 @@
 import { TestError } from '../../data/errors.js';
-import { allRows } from '../../database/all-rows.js';
-import type { Database } from '../../database/database.js';
-import { quoteText } from '../../database/quote.js';
+import type { Database } from '../../databases/database.js';
+import { allRows, quoteText } from '../../databases/database.js';
 
 interface ParsedSql {
   readonly error: boolean;

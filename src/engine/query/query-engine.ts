@@ -4,15 +4,16 @@ import { join } from 'node:path';
 import { looseName } from '../../data/column-names.js';
 import type { NamedType } from '../../data/data-type.js';
 import { messageOf, RowgateError, TestError } from '../../data/errors.js';
-import type { Spelling, TextRow } from '../../data/value.js';
-import { DatabaseError, type LoadableDatabase, type QueryResult } from '../../database/database.js';
+import type { ParseOptions, TextRow } from '../../data/value.js';
+import { DatabaseError, type LoadableDatabase, type QueryResult } from '../../databases/database.js';
+import { duckdb } from '../../databases/duckdb/dialect.js';
 import { bind } from '../../expression/bind.js';
-import { columnsOf } from '../../expression/columns.js';
 import type { Clock } from '../../expression/tree.js';
+import { columnsOf } from '../../expression/tree.js';
 import type { QueryShape } from '../../rules/shape.js';
 import { type Test, tablesReadBy } from '../../rules/suite.js';
-import { duckdb } from '../../sql/dialects/duckdb.js';
-import { renderQuery, type SqlTable } from '../../sql/render-query.js';
+import type { SqlTable } from '../../sql/bind-in-table.js';
+import { renderQuery } from '../../sql/render-query.js';
 import type { ColumnUse } from './column-profile.js';
 import { keyColumns, orderedColumns, spelledBooleans } from './column-uses.js';
 import { fixOrder } from './fix-order.js';
@@ -65,7 +66,7 @@ export class QueryEngine {
   createTable(
     name: string,
     columns: readonly NamedType[],
-    spelling: Spelling = { timezone: this.clock.timezone },
+    spelling: ParseOptions = { timezone: this.clock.timezone },
   ): void {
     this.tables.set(name, new StagedTable(this.database, `input_${this.tables.size + 1}`, name, spelling));
     this.addColumns(name, columns);

@@ -1,15 +1,15 @@
 import { TestError } from '../../data/errors.js';
-import { readOrdered } from '../../data/read-ordered.js';
-import { type Spelling, Unreadable } from '../../data/value.js';
-import type { Database } from '../../database/database.js';
-import { quoteName } from '../../database/quote.js';
+import { inferOrderedValue } from '../../data/infer-ordered.js';
+import { type ParseOptions, Unreadable } from '../../data/value.js';
+import type { Database } from '../../databases/database.js';
+import { quoteName } from '../../databases/database.js';
 
 const PLAIN = /^(?:[+-]?\d+(?:\.\d+)?|\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d:\d\d(?:\.\d+)?Z?)?)$/;
 
 export interface TextColumn {
   readonly name: string;
   readonly relation: string;
-  readonly spelling: Spelling;
+  readonly spelling: ParseOptions;
 }
 
 /**
@@ -32,7 +32,7 @@ export async function requireOrder(
   let isMixed = false;
   for await (const chunk of rows) {
     for (const [cell] of chunk) {
-      const value = readOrdered(cell!, spelling);
+      const value = inferOrderedValue(cell!, spelling);
       if (value instanceof Unreadable)
         throw new TestError(`${name} can't be sorted: one of its values ${value.reason}.`);
       isMixed ||= typeof value !== 'string' && !(readsPlainValues && PLAIN.test(cell!));

@@ -1,8 +1,8 @@
 import { messageOf, TestError } from '../../data/errors.js';
-import type { LoadableDatabase } from '../../database/database.js';
-import { openDuckdb } from '../../database/duckdb.js';
-import { IN_MEMORY } from '../../database/duckdb-instances.js';
-import { quoteText } from '../../database/quote.js';
+import type { LoadableDatabase } from '../../databases/database.js';
+import { quoteText } from '../../databases/database.js';
+import { openDuckdb } from '../../databases/duckdb/driver.js';
+import { IN_MEMORY } from '../../databases/duckdb/instances.js';
 
 /** Below this, DuckDB can't sort or join at all. */
 const MEMORY_PER_THREAD = 64 * 2 ** 20;

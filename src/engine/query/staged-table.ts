@@ -1,8 +1,8 @@
 import type { NamedType } from '../../data/data-type.js';
-import type { Spelling, TextRow } from '../../data/value.js';
-import type { LoadableDatabase } from '../../database/database.js';
-import { quoteName, quoteText } from '../../database/quote.js';
-import { duckdb } from '../../sql/dialects/duckdb.js';
+import type { ParseOptions, TextRow } from '../../data/value.js';
+import type { LoadableDatabase } from '../../databases/database.js';
+import { quoteName, quoteText } from '../../databases/database.js';
+import { duckdb } from '../../databases/duckdb/dialect.js';
 import { ColumnProfile, type ColumnUse, MAX_DIGITS } from './column-profile.js';
 
 interface StagedColumn {
@@ -25,7 +25,7 @@ export class StagedTable {
     private readonly database: LoadableDatabase,
     private readonly schema: string,
     private readonly name: string,
-    readonly spelling: Spelling,
+    readonly spelling: ParseOptions,
   ) {}
 
   addColumns(columns: readonly NamedType[]): void {

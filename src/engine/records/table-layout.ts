@@ -1,12 +1,12 @@
 import { columnNamed, matchColumn } from '../../data/column-names.js';
 import { UNTYPED } from '../../data/data-type.js';
-import type { Spelling } from '../../data/value.js';
+import type { ParseOptions } from '../../data/value.js';
 import { isMasked } from '../../rules/masking.js';
 import type { DeclaredColumn, Table } from '../../rules/suite.js';
 import type { TablePlan } from '../checks/check.js';
 import type { ColumnLayout } from './typed-column.js';
 
-export function spellingOf({ table, scope }: TablePlan): Spelling {
+export function spellingOf({ table, scope }: TablePlan): ParseOptions {
   const { decimal, thousands, dateFormat } = table.reading;
   return { timezone: scope.clock.timezone, decimal, thousands, dateFormat };
 }

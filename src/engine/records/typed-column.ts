@@ -1,8 +1,8 @@
 import { type Column, type NumberReading, type Numbers, type Spans, UNUSUAL } from '../../data/batch.js';
 import type { DataType } from '../../data/data-type.js';
+import { decimalMark, standardNumeral } from '../../data/parse/numeral.js';
 import { readValue } from '../../data/read-value.js';
-import { decimalMark, standardNumeral } from '../../data/spelling/numeral.js';
-import { type Spelling, Unreadable, type Value } from '../../data/value.js';
+import { type ParseOptions, Unreadable, type Value } from '../../data/value.js';
 import { decodeNumbers } from '../../formats/decode-numbers.js';
 import { fractionDigits, markOutOfRange, readingOf, toNumber, toValue } from './number-reading.js';
 import { rowsThatMayNotFit } from './text-constraints.js';
@@ -11,7 +11,7 @@ import { rowsThatMayNotFit } from './text-constraints.js';
 export interface ColumnLayout {
   readonly name: string;
   readonly type: DataType;
-  readonly spelling: Spelling;
+  readonly spelling: ParseOptions;
   readonly masked: boolean;
   /** For numbers with no declared scale: the most fraction digits met so far. It only affects speed. */
   scale: number;

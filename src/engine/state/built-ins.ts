@@ -1,5 +1,5 @@
 import { columnNamed } from '../../data/column-names.js';
-import { builtInTest } from '../../rules/built-in-test.js';
+import { builtInTest } from '../../rules/built-in-checks.js';
 import type { BuiltInCheck, Table } from '../../rules/suite.js';
 import type { Job } from '../checks/build-check.js';
 import { canBeUnreadable } from '../records/text-constraints.js';

@@ -1,13 +1,13 @@
 import { Observable } from 'rxjs';
 import { matchColumn } from '../../data/column-names.js';
 import type { InvalidRow } from '../../data/invalid-row.js';
+import { refuseAttribute } from '../../rules/attributes.js';
+import { isTypeCheckPlaceholder } from '../../rules/built-in-checks.js';
 import { needsValues } from '../../rules/judge-columns.js';
 import { hasMask } from '../../rules/masking.js';
-import { refuseAttribute } from '../../rules/refuse-attribute.js';
 import { bareTable, type Suite, type Test, tablesReadBy } from '../../rules/suite.js';
-import { isStandIn } from '../../rules/type-checks.js';
-import { overallStatus } from '../../verdict/summarize.js';
 import type { Summary } from '../../verdict/summary.js';
+import { overallStatus } from '../../verdict/summary.js';
 import { loadBuilder } from '../checks/build-check.js';
 import type { Room } from '../pull.js';
 import type { QueryEngine } from '../query/query-engine.js';
@@ -53,7 +53,7 @@ export class Validation {
     this.tables = readingOrder([...headers.keys()], tests).map((name) => this.byName.get(name)!);
     this.requireAttributes();
     // A stand-in stays only to report that its table has no input.
-    const isIdle = (test: Test): boolean => isStandIn(test) && headers.has(test.table!);
+    const isIdle = (test: Test): boolean => isTypeCheckPlaceholder(test) && headers.has(test.table!);
     this.tested = new Set(tests.map(({ table }) => table));
     this.given = tests.filter((test) => !isIdle(test)).map((test) => this.run.addTest(test));
     for (const state of this.given) assignTest(state, this.byName, this.run);

@@ -1,8 +1,8 @@
 import { columnNamed, matchColumn } from '../../data/column-names.js';
 import { type DataType, type NamedType, UNTYPED } from '../../data/data-type.js';
 import { RowgateError } from '../../data/errors.js';
+import { refuseAttribute } from '../../rules/attributes.js';
 import { hasMask } from '../../rules/masking.js';
-import { refuseAttribute } from '../../rules/refuse-attribute.js';
 import type { DeclaredColumn, Table } from '../../rules/suite.js';
 import type { TablePlan } from '../checks/check.js';
 import type { Header, ValidationSettings } from './settings.js';

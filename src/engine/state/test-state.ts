@@ -1,8 +1,8 @@
-import { keyIdentity } from '../../baseline/identity.js';
+import { keyId } from '../../baseline/failure-id.js';
 import type { KnownFailures } from '../../baseline/known-failures.js';
-import { located } from '../../config/problems.js';
 import { TestError } from '../../data/errors.js';
 import type { InvalidRow, RunIdentity } from '../../data/invalid-row.js';
+import { located } from '../../rules/file-line.js';
 import type { Test } from '../../rules/suite.js';
 import type { TestResult } from '../../verdict/summary.js';
 import { type JobFindings, SAMPLE_SIZE } from '../batch-result.js';
@@ -91,7 +91,7 @@ export class TestState {
       RECORD_NUMBER: record,
       LINE_NUMBER: line,
     };
-    const isNew = this.known?.meet(evidence.identity ?? keyIdentity([['column', evidence.attribute]]));
+    const isNew = this.known?.add(evidence.identity ?? keyId([['column', evidence.attribute]]));
     if (isNew && this.newSamples < SAMPLE_SIZE) {
       this.samples.splice(this.newSamples++, 0, row);
       this.samples.splice(SAMPLE_SIZE);

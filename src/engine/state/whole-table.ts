@@ -1,14 +1,14 @@
 import type { Batch } from '../../data/batch.js';
 import { matchColumn } from '../../data/column-names.js';
 import type { TextRow } from '../../data/value.js';
-import type { QueryResult } from '../../database/database.js';
+import type { QueryResult } from '../../databases/database.js';
 import { bind } from '../../expression/bind.js';
-import { columnsOf } from '../../expression/columns.js';
+import { columnsOf } from '../../expression/tree.js';
 import { textColumn } from '../../formats/text-column.js';
+import { shownColumns } from '../../rules/attributes.js';
 import { judgeColumns } from '../../rules/judge-columns.js';
 import { hasMask } from '../../rules/masking.js';
 import type { ColumnsShape, QueryShape } from '../../rules/shape.js';
-import { shownColumns } from '../../rules/shown-columns.js';
 import { bareTable } from '../../rules/suite.js';
 import type { TablePlan } from '../checks/check.js';
 import { Witness } from '../evidence/evidence-template.js';

@@ -1,9 +1,14 @@
 import { RowgateError } from '../../data/errors.js';
-import { allRows } from '../../database/all-rows.js';
-import { connectLoadable } from '../../database/connect.js';
-import { type Database, DatabaseError, type LoadableDatabase } from '../../database/database.js';
-import { quoteName, quoteText } from '../../database/quote.js';
-import { withoutSecrets } from '../../database/url.js';
+import {
+  allRows,
+  type Database,
+  DatabaseError,
+  type LoadableDatabase,
+  quoteName,
+  quoteText,
+} from '../../databases/database.js';
+import { connectLoadable } from '../../databases/registry.js';
+import { withoutSecrets } from '../../databases/url.js';
 
 const POSTGRES_NAME_BYTES = 63;
 
@@ -38,7 +43,7 @@ export async function isInMemory(database: Database): Promise<boolean> {
 }
 
 /** Gives the engine's refusal its place. */
-export function explained(error: unknown, place: string): unknown {
+export function asWriteError(error: unknown, place: string): unknown {
   return error instanceof DatabaseError
     ? new RowgateError(`Can't write ${place}: ${error.message}`, { cause: error })
     : error;
@@ -52,7 +57,7 @@ export function sqlList(names: readonly string[]): string {
   return names.map((name) => quoteName(name)).join(', ');
 }
 
-export async function currentPlace(database: Database): Promise<Omit<TableName, 'name'>> {
+export async function currentSchema(database: Database): Promise<Omit<TableName, 'name'>> {
   const [row] = await allRows(database, "select current_database(), coalesce(current_schema(), 'public')");
   return { catalog: row![0]!, schema: row![1]! };
 }

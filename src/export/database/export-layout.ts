@@ -4,7 +4,7 @@ import { RowgateError } from '../../data/errors.js';
 import { EXPORT_COLUMNS, type ExportColumn } from '../../data/invalid-row.js';
 import { parseDataType } from '../../data/type-names.js';
 import type { TextRow } from '../../data/value.js';
-import { quoteName } from '../../database/quote.js';
+import { quoteName } from '../../databases/database.js';
 import { textRowsOf } from '../../formats/columnar/read-columns.js';
 import type { CatalogColumn } from './catalog.js';
 

@@ -1,15 +1,14 @@
 import type { Table } from 'apache-arrow';
 import { exportTableName } from '../../data/invalid-row.js';
-import { allRows } from '../../database/all-rows.js';
-import type { Database } from '../../database/database.js';
-import { quoteText } from '../../database/quote.js';
-import { withoutSecrets } from '../../database/url.js';
+import type { Database } from '../../databases/database.js';
+import { allRows, quoteText } from '../../databases/database.js';
+import { withoutSecrets } from '../../databases/url.js';
 import type { ExportOptions, TableWriter } from '../destination.js';
 import {
-  currentPlace,
+  asWriteError,
+  currentSchema,
   describeTable,
   ensureSchema,
-  explained,
   refuseBadName,
   sqlList,
   sqlName,
@@ -17,7 +16,7 @@ import {
 } from './catalog.js';
 import { columnDefinitions, ExportLayout, STANDARD_COLUMNS } from './export-layout.js';
 import { pruneStatements } from './prune.js';
-import { isLoss, Session } from './session.js';
+import { isConnectionLoss, Session } from './session.js';
 
 interface Target {
   readonly session: Session;
@@ -27,11 +26,11 @@ interface Target {
 
 export async function openDatabaseExport(url: string, options: ExportOptions): Promise<TableWriter> {
   const session = await Session.open(url).catch((error: unknown) => {
-    throw explained(error, 'the export');
+    throw asWriteError(error, 'the export');
   });
   const place = `${exportTableName(options.name)} in ${withoutSecrets(url)}`;
   const failed = (error: unknown): never => {
-    throw explained(error, place);
+    throw asWriteError(error, place);
   };
   try {
     const table = await locateExport(session.database, options);
@@ -58,7 +57,7 @@ export async function locateExport(
   database: Database,
   options: Pick<ExportOptions, 'name' | 'schema'>,
 ): Promise<TableName> {
-  const { catalog, schema } = await currentPlace(database);
+  const { catalog, schema } = await currentSchema(database);
   const table = { catalog, schema: options.schema ?? schema, name: exportTableName(options.name) };
   refuseBadName(database, table.schema, 'Choose another --schema.');
   refuseBadName(database, table.name, 'Choose another --export-name.');
@@ -109,7 +108,7 @@ async function openEndless({ session, table, layout }: Target): Promise<Writer> 
         allRows(database, `select 1 from ${sqlName(table)} where xmin::text = '${id}' and ${run} limit 1`).then(
           (found) => found.length > 0,
           // A role that may only insert has to go by the server's word.
-          (error: unknown) => (isLoss(error) ? Promise.reject(error) : true),
+          (error: unknown) => (isConnectionLoss(error) ? Promise.reject(error) : true),
         ),
     });
   };

@@ -1,5 +1,4 @@
-import { allRows } from '../../database/all-rows.js';
-import { quoteText } from '../../database/quote.js';
+import { allRows, quoteText } from '../../databases/database.js';
 import type { ExportOptions } from '../destination.js';
 import type { RuleCount } from '../rule-count.js';
 import { connectToWrite, describeTable, sqlName } from './catalog.js';

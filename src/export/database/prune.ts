@@ -1,5 +1,5 @@
 import type { ExportColumn } from '../../data/invalid-row.js';
-import { quoteText } from '../../database/quote.js';
+import { quoteText } from '../../databases/database.js';
 import type { ExportOptions } from '../destination.js';
 import type { ExportLayout } from './export-layout.js';
 

@@ -1,8 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TextRow } from '../../data/value.js';
-import { allRows } from '../../database/all-rows.js';
-import { DatabaseError, type LoadableDatabase } from '../../database/database.js';
+import { allRows, DatabaseError, type LoadableDatabase } from '../../databases/database.js';
 import { connectToWrite } from './catalog.js';
 
 const FIRST_DELAY_MS = 50;
@@ -96,7 +95,7 @@ export class Session {
         [inDoubt] = await allRows(this.database, 'select txid_current(), pg_backend_pid()');
         return await this.database.execute('commit');
       } catch (error) {
-        if (!isLoss(error) || Date.now() > deadline || !(inDoubt || transaction.repeatable)) throw error;
+        if (!isConnectionLoss(error) || Date.now() > deadline || !(inDoubt || transaction.repeatable)) throw error;
         this.lost = true;
         loss = error;
         await sleep(delay * (0.5 + Math.random() / 2), undefined, { signal: this.closing.signal });
@@ -133,6 +132,6 @@ export class Session {
   }
 }
 
-export function isLoss(error: unknown): boolean {
+export function isConnectionLoss(error: unknown): boolean {
   return error instanceof DatabaseError && error.connectionLost;
 }

@@ -1,22 +1,22 @@
 import type { NamedType } from '../../data/data-type.js';
 import { RowgateError } from '../../data/errors.js';
 import type { TextRow } from '../../data/value.js';
-import type { Database } from '../../database/database.js';
-import { quoteName } from '../../database/quote.js';
+import type { Database } from '../../databases/database.js';
+import { quoteName } from '../../databases/database.js';
 import type { Store, StoredTable, StoreTarget } from '../destination.js';
 import { distinctNames } from '../distinct-names.js';
 import { type Publication, publish } from '../publication.js';
 import {
-  currentPlace,
+  asWriteError,
+  currentSchema,
   dropRelation,
   ensureSchema,
-  explained,
   refuseBadName,
   sqlName,
   type TableName,
 } from './catalog.js';
-import { ColumnProfile } from './column-profile.js';
 import { Session } from './session.js';
+import { StoredTypeChooser } from './stored-type.js';
 
 /** Shared by all the tables, so that their number does not matter. */
 const BUFFER_CHARACTERS = 2 ** 20;
@@ -26,7 +26,7 @@ interface Entry {
   readonly table: TableName;
   readonly stage: string;
   readonly columns: readonly string[];
-  readonly profiles: readonly ColumnProfile[];
+  readonly typeChoosers: readonly StoredTypeChooser[];
   unwritten: TextRow[];
 }
 
@@ -34,10 +34,10 @@ export async function openDatabaseStore(url: string): Promise<Store> {
   let session: Session | undefined;
   try {
     session = await Session.open(url);
-    return new DatabaseStore(session, (await currentPlace(session.database)).catalog);
+    return new DatabaseStore(session, (await currentSchema(session.database)).catalog);
   } catch (error) {
     await session?.close();
-    throw explained(error, 'stored failures');
+    throw asWriteError(error, 'stored failures');
   }
 }
 
@@ -69,7 +69,7 @@ class DatabaseStore implements Store {
       table: { catalog: this.catalog, schema, name },
       stage: this.session.newStage(),
       columns: names,
-      profiles: columns.map(({ type }) => new ColumnProfile(type)),
+      typeChoosers: columns.map(({ type }) => new StoredTypeChooser(type)),
       unwritten: [],
     };
     this.entries.add(entry);
@@ -122,7 +122,7 @@ class DatabaseStore implements Store {
     for (const row of rows) {
       entry.unwritten.push(row);
       row.forEach((cell, index) => {
-        entry.profiles[index]!.see(cell);
+        entry.typeChoosers[index]!.add(cell);
         this.buffered += 8 + (cell?.length ?? 0);
       });
       if (this.buffered >= BUFFER_CHARACTERS) this.flush();
@@ -146,7 +146,7 @@ class DatabaseStore implements Store {
     this.work = this.work
       .then(() => (this.failure ? undefined : step()))
       .catch((error: unknown) => {
-        this.failure = { error: explained(error, `stored failures in ${this.session.database.label}`) };
+        this.failure = { error: asWriteError(error, `stored failures in ${this.session.database.label}`) };
       })
       .finally(() => this.waiting--);
   }
@@ -159,7 +159,7 @@ function stageColumns({ columns }: Entry): string[] {
 async function replaceTable(database: Database, entry: Entry): Promise<void> {
   const casts = stageColumns(entry).map(
     (column, index) =>
-      `cast(${column} as ${entry.profiles[index]!.sqlType(database.engine)}) as ${quoteName(entry.columns[index]!)}`,
+      `cast(${column} as ${entry.typeChoosers[index]!.sqlType(database.engine)}) as ${quoteName(entry.columns[index]!)}`,
   );
   await ensureSchema(database, entry.table);
   await dropRelation(database, entry.table);

@@ -14,7 +14,7 @@ import {
 import { open } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { PartlyPublished } from '../../data/errors.js';
-import { refuseUrlAsPath } from '../../database/url.js';
+import { refuseUrlAsPath } from '../../databases/url.js';
 import { prepareFolder, removeWorkingFile, workingName } from './working-files.js';
 import { writing, writingAsync } from './write-error.js';
 

@@ -1,10 +1,10 @@
 import { valueKey } from '../../data/compare-values.js';
-import type { Spelling } from '../../data/value.js';
+import type { ParseOptions } from '../../data/value.js';
 import type { Typed } from '../tree.js';
-import type { Present } from '../values/comparing.js';
+import type { NonNullValue } from '../values/comparing.js';
 import type { Accumulator } from './accumulator.js';
+import { restoreClass } from './accumulator.js';
 import { extremeAccumulator } from './extremes.js';
-import { revive } from './revive.js';
 import { sumsAccumulator } from './sums.js';
 
 export type Aggregate = Typed & { readonly kind: 'aggregate' };
@@ -17,8 +17,8 @@ const COUNT: Accumulator<number> = {
 };
 
 /** The caller leaves NULLs out. */
-export function accumulatorFor(aggregate: Aggregate, spelling: Spelling): Accumulator {
-  const plain = plainAccumulator(aggregate, spelling);
+export function accumulatorFor(aggregate: Aggregate, parseOptions: ParseOptions): Accumulator {
+  const plain = plainAccumulator(aggregate, parseOptions);
   return dropsRepeats(aggregate) ? overDistinct(plain) : plain;
 }
 
@@ -27,29 +27,29 @@ export function dropsRepeats({ name, distinct }: Aggregate): boolean {
   return distinct && ['count', 'sum', 'avg', 'stddev_samp'].includes(name);
 }
 
-function plainAccumulator({ name, arg, type }: Aggregate, spelling: Spelling): Accumulator {
+function plainAccumulator({ name, arg, type }: Aggregate, parseOptions: ParseOptions): Accumulator {
   switch (name) {
     case 'count':
       return COUNT;
     case 'min':
     case 'bool_and':
-      return extremeAccumulator(-1, type, spelling);
+      return extremeAccumulator(-1, type, parseOptions);
     case 'max':
     case 'bool_or':
-      return extremeAccumulator(1, type, spelling);
+      return extremeAccumulator(1, type, parseOptions);
     default:
       return sumsAccumulator(name, arg!.type, type);
   }
 }
 
-function overDistinct(plain: Accumulator): Accumulator<Map<string, Present>> {
-  const keep = (seen: Map<string, Present>, key: string, value: Present): Map<string, Present> =>
+function overDistinct(plain: Accumulator): Accumulator<Map<string, NonNullValue>> {
+  const keep = (seen: Map<string, NonNullValue>, key: string, value: NonNullValue): Map<string, NonNullValue> =>
     seen.has(key) ? seen : seen.set(key, value);
   return {
     empty: () => new Map(),
     add: (seen, value) => keep(seen, valueKey(value), value),
     merge: (earlier, later) => [...later].reduce((seen, [key, value]) => keep(seen, key, value), earlier),
     finish: (seen) =>
-      plain.finish([...seen.values()].reduce((state, value) => plain.add(state, revive(value)), plain.empty())),
+      plain.finish([...seen.values()].reduce((state, value) => plain.add(state, restoreClass(value)), plain.empty())),
   };
 }

@@ -1,5 +1,6 @@
-import type { Value } from '../../data/value.js';
-import type { Present } from '../values/comparing.js';
+import { Decimal } from '../../data/decimal.js';
+import { Interval, Moment, type Value } from '../../data/value.js';
+import type { NonNullValue } from '../values/comparing.js';
 
 /**
  * An aggregate, apart from its state. A state survives `structuredClone`, and merging the states of two runs of
@@ -8,8 +9,18 @@ import type { Present } from '../values/comparing.js';
 export interface Accumulator<State = unknown> {
   empty(): State;
   /** May throw a `RowFault`, and then leaves the state as it was. */
-  add(state: State, value: Present): State;
+  add(state: State, value: NonNullValue): State;
   merge(earlier: State, later: State): State;
   /** May throw a `RowFault`. */
   finish(state: State): Value;
+}
+
+/** Gives a value back the class that `structuredClone` took from it. */
+export function restoreClass<Kind extends Value>(value: Kind): Kind {
+  const clone: Value = value;
+  if (clone === null || typeof clone !== 'object') return value;
+  if ('units' in clone) return new Decimal(clone.units, clone.scale) as Kind;
+  return (
+    'kind' in clone ? new Moment(clone.kind, clone.micros) : new Interval(clone.months, clone.days, clone.micros)
+  ) as Kind;
 }

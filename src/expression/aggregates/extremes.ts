@@ -1,31 +1,37 @@
 import type { DataType } from '../../data/data-type.js';
 import { formatValue } from '../../data/format-value.js';
-import type { Spelling } from '../../data/value.js';
+import type { ParseOptions } from '../../data/value.js';
 import { RowFault } from '../tree.js';
-import { compareAcrossZones, familyOf, orderedValue, type Present, quoted } from '../values/comparing.js';
+import { categoryOf, compareAcrossZones, inferForOrdering, type NonNullValue, quoted } from '../values/comparing.js';
 import type { Accumulator } from './accumulator.js';
-import { revive } from './revive.js';
+import { restoreClass } from './accumulator.js';
 
 /**
  * `min` and `max`. The state holds the best value of each family, since undeclared values may spell several; that is
  * a fault, but only at the end, so that it does not matter where the batches were cut. Of equals, the first stays.
  */
-export function extremeAccumulator(direction: 1 | -1, type: DataType, spelling: Spelling): Accumulator<Present[]> {
-  const offer = (best: Present[], value: Present): Present[] => {
-    const place = best.findIndex((held) => familyOf(revive(held)) === familyOf(value));
+export function extremeAccumulator(
+  direction: 1 | -1,
+  type: DataType,
+  parseOptions: ParseOptions,
+): Accumulator<NonNullValue[]> {
+  const offer = (best: NonNullValue[], value: NonNullValue): NonNullValue[] => {
+    const place = best.findIndex((held) => categoryOf(restoreClass(held)) === categoryOf(value));
     if (place < 0) best.push(value);
-    else if (compareAcrossZones(value, revive(best[place]!), spelling.timezone) * direction > 0) best[place] = value;
+    else if (compareAcrossZones(value, restoreClass(best[place]!), parseOptions.timezone) * direction > 0)
+      best[place] = value;
     return best;
   };
-  const text = (value: Present): string => formatValue(value, spelling.timezone)!;
+  const text = (value: NonNullValue): string => formatValue(value, parseOptions.timezone)!;
   return {
     empty: () => [],
-    add: (best, value) => offer(best, type.kind === 'untyped' ? orderedValue(value as string, spelling) : value),
-    merge: (earlier, later) => later.map(revive).reduce(offer, earlier),
+    add: (best, value) =>
+      offer(best, type.kind === 'untyped' ? inferForOrdering(value as string, parseOptions) : value),
+    merge: (earlier, later) => later.map(restoreClass).reduce(offer, earlier),
     finish(state) {
-      const best = state.map(revive);
+      const best = state.map(restoreClass);
       if (best.length > 1) {
-        const mixed = best.map((value) => `${familyOf(value)} (${quoted(text(value))})`).sort();
+        const mixed = best.map((value) => `${categoryOf(value)} (${quoted(text(value))})`).sort();
         throw new RowFault(`the values mix ${mixed.join(' and ')}`);
       }
       return best[0] === undefined ? null : type.kind === 'untyped' ? text(best[0]) : best[0];

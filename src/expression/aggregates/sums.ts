@@ -1,9 +1,8 @@
 import type { DataType } from '../../data/data-type.js';
 import { Decimal, powerOfTen } from '../../data/decimal.js';
 import type { Value } from '../../data/value.js';
-import { decimalRoot, divideDecimals, type Numeric, toDecimal, trimScale } from '../values/numbers.js';
+import { decimalRoot, divideDecimals, magnitude, type Numeric, toDecimal, trimScale } from '../values/numbers.js';
 import type { Accumulator } from './accumulator.js';
-import { nearestFloat, splitFloat } from './exact-float.js';
 
 /** The total is `units / radix^scale`: in tens for exact numbers, in twos for floats, so nothing is ever rounded. */
 export interface Sums {
@@ -75,4 +74,30 @@ function finishExact(name: SumName, sums: Sums, argument: DataType, result: Data
   if (name === 'avg') return divideDecimals(total, new Decimal(BigInt(sums.count), 0));
   const { spread, pairs } = varianceOf(sums);
   return decimalRoot(divideDecimals(trimScale(new Decimal(spread, 2 * sums.scale)), new Decimal(pairs, 0)));
+}
+
+const bits = new DataView(new ArrayBuffer(8));
+const FRACTION_BITS = 52n;
+const SMALLEST_EXPONENT = -1074;
+
+/** A finite double as exactly `units / 2^scale`. */
+function splitFloat(value: number): { units: bigint; scale: number } {
+  if (Number.isInteger(value)) return { units: BigInt(value), scale: 0 };
+  bits.setFloat64(0, value);
+  const exponent = (bits.getUint16(0) >> 4) & 0x7ff;
+  const fraction = BigInt.asUintN(Number(FRACTION_BITS), bits.getBigUint64(0));
+  const units = exponent === 0 ? fraction : fraction | (1n << FRACTION_BITS);
+  return { units: value < 0 ? -units : units, scale: 1 - SMALLEST_EXPONENT - Math.max(exponent, 1) };
+}
+
+/** The double nearest to a fraction whose denominator is positive. */
+function nearestFloat(numerator: bigint, denominator: bigint): number {
+  if (numerator === 0n) return 0;
+  const top = magnitude(numerator);
+  const shift = 64 - (top.toString(2).length - denominator.toString(2).length);
+  const [a, b] = shift >= 0 ? [top << BigInt(shift), denominator] : [top, denominator << BigInt(-shift)];
+  // The lowest bit stands for the remainder, so that a value just past a tie is not taken for the tie.
+  const quotient = (a / b) | BigInt(a % b !== 0n);
+  const half = shift >> 1;
+  return Number(numerator < 0n ? -quotient : quotient) * 2 ** -half * 2 ** (half - shift);
 }

@@ -1,7 +1,7 @@
 import { BOOLEAN, type DataType, DECIMAL, FLOAT, INTEGER } from '../../data/data-type.js';
 import { TestError } from '../../data/errors.js';
-import { childrenOf } from '../children.js';
 import type { AggregateName, Clock, Typed } from '../tree.js';
+import { childrenOf } from '../tree.js';
 import { argument, numberArgument } from './coerce.js';
 
 export function bindAggregate(name: AggregateName, given: Typed | null, distinct: boolean, clock: Clock): Typed {

@@ -1,8 +1,8 @@
 import { type DataType, DECIMAL, TEXT, UNTYPED } from '../../data/data-type.js';
 import { TestError } from '../../data/errors.js';
 import { formatValue } from '../../data/format-value.js';
-import { readOrdered } from '../../data/read-ordered.js';
-import { readSpelled } from '../../data/read-value.js';
+import { inferOrderedValue } from '../../data/infer-ordered.js';
+import { inferValue } from '../../data/read-value.js';
 import { describeType } from '../../data/type-names.js';
 import { Moment } from '../../data/value.js';
 import { type Clock, RowFault, type Typed } from '../tree.js';
@@ -29,7 +29,7 @@ export function cast(arg: Typed, type: DataType, clock: Clock, implicit: boolean
 }
 
 /** Gives an untyped operand the type that it meets. Any other operand is left as it is. */
-export function adopt(node: Typed, met: DataType, clock: Clock): Typed {
+export function coerceUntyped(node: Typed, met: DataType, clock: Clock): Typed {
   if (node.type.kind !== 'untyped' || met.kind === 'untyped') return node;
   if (node.kind === 'constant') return cast(node, unsized(met), clock, true);
   // Neither a fraction nor a time of day may be lost on the way.
@@ -47,7 +47,7 @@ export function argument(node: Typed, type: DataType, place: string, clock: Cloc
 }
 
 export function numberArgument(node: Typed, place: string, clock: Clock): Typed {
-  const number = adopt(node, DECIMAL, clock);
+  const number = coerceUntyped(node, DECIMAL, clock);
   if (isNumber(number.type)) return number;
   throw new TestError(`${place} needs a number, but got ${describeOperand(node)}. Cast it, or change its data_type.`);
 }
@@ -56,16 +56,16 @@ export function asText(node: Typed, clock: Clock): Typed {
   return node.type.kind === 'text' ? node : cast(node, TEXT, clock, true);
 }
 
-export interface Meeting {
+export interface Unified {
   readonly args: Typed[];
   readonly type: DataType;
 }
 
 /** Brings operands to where they can be compared, or stand in for one another. */
-export function meet(nodes: readonly Typed[], clock: Clock): Meeting {
-  const declared = commonType(nodes.map((node) => adoptIfSpelledSum(node, nodes)));
+export function unifyTypes(nodes: readonly Typed[], clock: Clock): Unified {
+  const declared = commonType(nodes.map((node) => coerceUntypedSum(node, nodes)));
   const args = nodes.map((node) => {
-    const adopted = adopt(adoptIfSpelledSum(node, nodes), declared, clock);
+    const adopted = coerceUntyped(coerceUntypedSum(node, nodes), declared, clock);
     const needsZone = declared.kind === 'instant' && adopted.type.kind !== 'instant';
     const foldsToFloat = declared.kind === 'float' && adopted.kind === 'constant';
     return needsZone || foldsToFloat ? cast(adopted, declared, clock, true) : adopted;
@@ -74,29 +74,29 @@ export function meet(nodes: readonly Typed[], clock: Clock): Meeting {
 }
 
 /** Like `meet`, for ordering: where nothing else gives a type, a quoted literal is what it spells. */
-export function meetInOrder(nodes: readonly Typed[], clock: Clock): Meeting {
+export function unifyForOrdering(nodes: readonly Typed[], clock: Clock): Unified {
   const untyped = nodes.every(({ type }) => type.kind === 'untyped');
-  if (!untyped) return meet(nodes, clock);
+  if (!untyped) return unifyTypes(nodes, clock);
   const allLiterals = nodes.every(({ kind }) => kind === 'constant');
   const spelled = nodes.map((node) => {
     if (node.kind !== 'constant' || typeof node.value !== 'string') return node;
-    const value = allLiterals ? node.value : readSpelled(node.value, clock);
+    const value = allLiterals ? node.value : inferValue(node.value, clock);
     if (value instanceof Moment) return constant(value, { kind: value.kind });
     // A time, an amount or `05/06/2024` stays untyped, and is read as the column's values are.
-    if (!allLiterals && typeof value === 'string' && readOrdered(value, clock) !== value) return node;
+    if (!allLiterals && typeof value === 'string' && inferOrderedValue(value, clock) !== value) return node;
     return cast(node, isNumeric(value) ? DECIMAL : TEXT, clock, true);
   });
-  return meet(spelled, clock);
+  return unifyTypes(spelled, clock);
 }
 
 /** A sum or difference of two untyped values. It counts as a decimal until it meets a date or an interval. */
-function isSpelledSum(node: Typed): boolean {
+function isUntypedSum(node: Typed): boolean {
   const additive = node.kind === 'call' && (node.name === '+' || node.name === '-');
   return additive && node.args.every(({ type }) => type.kind === 'untyped');
 }
 
-function adoptIfSpelledSum(node: Typed, others: readonly Typed[]): Typed {
-  if (!isSpelledSum(node)) return node;
+function coerceUntypedSum(node: Typed, others: readonly Typed[]): Typed {
+  if (!isUntypedSum(node)) return node;
   const met = others.find(({ type }) => isDateLike(type) || type.kind === 'interval')?.type;
   return met ? { ...node, type: met.kind === 'date' ? TIMESTAMP : met } : node;
 }

@@ -2,7 +2,7 @@ import { matchColumn } from '../../data/column-names.js';
 import { UNTYPED } from '../../data/data-type.js';
 import { TestError } from '../../data/errors.js';
 import { nearest } from '../../data/suggest.js';
-import { parseAdmitted } from '../parse.js';
+import { parseWithoutLimit } from '../parse.js';
 import { column } from '../syntax/nodes.js';
 import type { Expr, Scope, Typed } from '../tree.js';
 
@@ -22,7 +22,7 @@ export function resolveColumn(name: string, scope: Scope): Typed {
 export function resolveSubject(text: string, scope: Scope): Expr {
   if (findColumn(text, scope) || (scope.open && !EXPRESSION_SIGN.test(text))) return column(text);
   try {
-    return parseAdmitted(text);
+    return parseWithoutLimit(text);
   } catch (error) {
     if (!(error instanceof TestError)) throw error;
     if (scope.open) return column(text);

@@ -2,16 +2,15 @@ import { type DataType, DECIMAL, INTEGER } from '../../data/data-type.js';
 import { TestError } from '../../data/errors.js';
 import { describeType } from '../../data/type-names.js';
 import { Interval, Moment } from '../../data/value.js';
-import { adopt, cast, describeOperand, meet, numberArgument } from '../binding/coerce.js';
+import { cast, coerceUntyped, describeOperand, numberArgument, unifyTypes } from '../binding/coerce.js';
 import { INTERVAL, isDateLike, isNumber, TIMESTAMP, unsized, wider } from '../binding/types.js';
 import { type Clock, RowFault, type Typed } from '../tree.js';
-import { addValues } from '../values/adding.js';
-import { calculate, negate } from '../values/arithmetic.js';
+import { addValues, calculate, negate } from '../values/arithmetic.js';
 import { castValue } from '../values/cast.js';
-import { familyOf, type Present, spelledValue } from '../values/comparing.js';
-import { negateInterval, scaleInterval } from '../values/intervals.js';
+import { categoryOf, inferForArithmetic, type NonNullValue } from '../values/comparing.js';
+import { negateInterval, scaleInterval } from '../values/moments.js';
 import { isNumeric, type Numeric, toFloat } from '../values/numbers.js';
-import { type Definition, type Resolution, strict } from './definition.js';
+import { type FunctionDefinition, type Resolution, strict } from './definition.js';
 
 function mismatch(operator: string, [a, b]: readonly Typed[]): TestError {
   return new TestError(`Can't compute ${describeOperand(a!)} ${operator} ${describeOperand(b!)}. Cast one of them.`);
@@ -20,15 +19,15 @@ function mismatch(operator: string, [a, b]: readonly Typed[]): TestError {
 function resolveNumbers(given: readonly Typed[], clock: Clock, operator: string): Resolution {
   const undeclared = given.every(({ type }) => type.kind === 'untyped');
   if (!given.every(({ type }) => isNumber(type) || type.kind === 'untyped')) throw mismatch(operator, given);
-  return meet(undeclared ? given.map((arg) => adopt(arg, DECIMAL, clock)) : given, clock);
+  return unifyTypes(undeclared ? given.map((arg) => coerceUntyped(arg, DECIMAL, clock)) : given, clock);
 }
 
 /** Gives the untyped operand of a sum with a date, time or interval the type that makes sense of it. */
 function partner(node: Typed, other: DataType, operator: string, clock: Clock): Typed {
   if (node.type.kind !== 'untyped') return node;
-  if (other.kind === 'interval') return adopt(node, node.kind === 'constant' ? INTERVAL : TIMESTAMP, clock);
+  if (other.kind === 'interval') return coerceUntyped(node, node.kind === 'constant' ? INTERVAL : TIMESTAMP, clock);
   if (other.kind === 'date') return cast(node, operator === '+' ? INTEGER : other, clock, true);
-  return adopt(node, operator === '+' ? INTERVAL : other, clock);
+  return coerceUntyped(node, operator === '+' ? INTERVAL : other, clock);
 }
 
 function shiftedType(start: DataType, amount: DataType): DataType | undefined {
@@ -51,19 +50,28 @@ function resolveSum(given: readonly Typed[], clock: Clock, operator: string): Re
   if (operator === '+' && [a.type.kind, b.type.kind].sort().join() === 'date,time')
     return { args: [a, b], type: TIMESTAMP };
   if (operator === '+' || !wider(a.type, b.type)) throw mismatch(operator, given);
-  const { args, type } = meet([a, b], clock);
+  const { args, type } = unifyTypes([a, b], clock);
   return { args, type: type.kind === 'date' ? INTEGER : INTERVAL };
 }
 
-function sum(operator: '+' | '-'): Definition {
+function sum(operator: '+' | '-'): FunctionDefinition {
   return {
     arity: [2, 2],
     resolve: resolveSum,
     compile: strict(
-      ([a, b]: [Present, Present], { clock, spelling }, { type }) => {
+      ([a, b]: [NonNullValue, NonNullValue], { clock, parseOptions }, { type }) => {
         if (typeof a !== 'string' || typeof b !== 'string') return addValues(operator, a, b, clock.timezone);
-        const result = addValues(operator, spelledValue(a, spelling), spelledValue(b, spelling), clock.timezone);
-        if (type.kind === 'interval' && typeof result === 'bigint' && spelledValue(a, spelling) instanceof Moment) {
+        const result = addValues(
+          operator,
+          inferForArithmetic(a, parseOptions),
+          inferForArithmetic(b, parseOptions),
+          clock.timezone,
+        );
+        if (
+          type.kind === 'interval' &&
+          typeof result === 'bigint' &&
+          inferForArithmetic(a, parseOptions) instanceof Moment
+        ) {
           return new Interval(0, Number(result), 0n);
         }
         const fits = isNumeric(result)
@@ -73,16 +81,16 @@ function sum(operator: '+' | '-'): Definition {
             : type.kind === 'interval';
         if (!fits)
           throw new RowFault(
-            `the result is ${familyOf(result)}, not ${describeType(type)}; declare the columns' data_type`,
+            `the result is ${categoryOf(result)}, not ${describeType(type)}; declare the columns' data_type`,
           );
-        return castValue(result, type, spelling);
+        return castValue(result, type, parseOptions);
       },
       { parses: true },
     ),
   };
 }
 
-function product(operator: '*' | '/' | '%'): Definition {
+function product(operator: '*' | '/' | '%'): FunctionDefinition {
   return {
     arity: [2, 2],
     resolve(given, clock) {
@@ -118,4 +126,4 @@ export const ARITHMETIC = {
       value instanceof Interval ? negateInterval(value) : negate(value),
     ),
   },
-} satisfies Record<string, Definition>;
+} satisfies Record<string, FunctionDefinition>;

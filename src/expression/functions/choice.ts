@@ -1,37 +1,36 @@
 import { compareValues } from '../../data/compare-values.js';
 import type { DataType } from '../../data/data-type.js';
 import type { Value } from '../../data/value.js';
-import { meet, meetInOrder } from '../binding/coerce.js';
-import { respeller } from '../respell.js';
+import { unifyForOrdering, unifyTypes } from '../binding/coerce.js';
 import type { Evaluator, Typed } from '../tree.js';
 import { castValue } from '../values/cast.js';
-import { compareSpelled } from '../values/comparing.js';
-import { type Context, type Definition, MANY } from './definition.js';
+import { compareInferred } from '../values/comparing.js';
+import { decimalCommaConverter, type EvaluationContext, type FunctionDefinition, MANY } from './definition.js';
 
 /** Compiles operands that stand in for one another, so that each gives values of their common type. */
-export function widening(type: DataType, context: Context): (node: Typed) => Evaluator {
+export function widening(type: DataType, context: EvaluationContext): (node: Typed) => Evaluator {
   return (node) => {
     const evaluate = context.compile(node);
-    return node.type.kind === type.kind ? evaluate : (read) => castValue(evaluate(read), type, context.spelling);
+    return node.type.kind === type.kind ? evaluate : (read) => castValue(evaluate(read), type, context.parseOptions);
   };
 }
 
 /** Skips NULLs, as PostgreSQL does. */
-function extreme(direction: 1 | -1): Definition {
+function extreme(direction: 1 | -1): FunctionDefinition {
   return {
     arity: [1, MANY],
-    resolve: meetInOrder,
+    resolve: unifyForOrdering,
     compile(call, context) {
       const args = call.args.map(widening(call.type, context));
       const pick = (best: Value, value: Value): Value => {
         if (best === null || value === null) return best ?? value;
         const spelled = call.type.kind === 'untyped';
         const order = spelled
-          ? compareSpelled(value as string, best as string, context.spelling)
+          ? compareInferred(value as string, best as string, context.parseOptions)
           : compareValues(value, best);
         return order * direction > 0 ? value : best;
       };
-      const respellers = call.args.map((arg) => respeller(arg, context.spelling));
+      const respellers = call.args.map((arg) => decimalCommaConverter(arg, context.parseOptions));
       return (read) => {
         const values = args.map((arg) => arg(read));
         if (call.type.kind !== 'untyped') return values.reduce(pick);
@@ -45,7 +44,7 @@ function extreme(direction: 1 | -1): Definition {
 export const CHOICE = {
   coalesce: {
     arity: [1, MANY],
-    resolve: meet,
+    resolve: unifyTypes,
     compile(call, context) {
       const args = call.args.map(widening(call.type, context));
       return (read) => {
@@ -60,7 +59,7 @@ export const CHOICE = {
   nullif: {
     arity: [2, 2],
     resolve(given, clock) {
-      const { args } = meet(given, clock);
+      const { args } = unifyTypes(given, clock);
       return { args, type: args[0]!.type };
     },
     compile(call, context) {
@@ -73,4 +72,4 @@ export const CHOICE = {
   },
   greatest: extreme(1),
   least: extreme(-1),
-} satisfies Record<string, Definition>;
+} satisfies Record<string, FunctionDefinition>;

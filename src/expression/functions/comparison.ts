@@ -1,29 +1,45 @@
 import { compareValues, valueKey } from '../../data/compare-values.js';
 import { BOOLEAN } from '../../data/data-type.js';
-import { meet, meetInOrder } from '../binding/coerce.js';
-import type { Evaluator } from '../tree.js';
-import { compareSpelled, type Present } from '../values/comparing.js';
+import { unifyForOrdering, unifyTypes } from '../binding/coerce.js';
+import { type Evaluator, RowFault, type Typed } from '../tree.js';
+import { addValues } from '../values/arithmetic.js';
+import {
+  categoryOf,
+  compareAcrossZones,
+  compareInferred,
+  inferForArithmetic,
+  type NonNullValue,
+} from '../values/comparing.js';
 import { finite } from '../values/numbers.js';
-import { type Call, type Context, type Definition, MANY, strict } from './definition.js';
-import { orAsSpelled } from './spelled-arithmetic.js';
+import {
+  type Call,
+  compileToParse,
+  type EvaluationContext,
+  type FunctionDefinition,
+  MANY,
+  strict,
+} from './definition.js';
 
-const equalityRule: Definition['resolve'] = (args, clock) => ({ args: meet(args, clock).args, type: BOOLEAN });
+const equalityRule: FunctionDefinition['resolve'] = (args, clock) => ({
+  args: unifyTypes(args, clock).args,
+  type: BOOLEAN,
+});
 
-function equality(holds: (order: number) => boolean): Definition {
+function equality(holds: (order: number) => boolean): FunctionDefinition {
   return {
     arity: [2, 2],
     resolve: equalityRule,
-    compile: orAsSpelled(
+    compile: withInferredFallback(
       holds,
-      strict(([a, b]: [Present, Present]) => holds(compareValues(a, b))),
+      strict(([a, b]: [NonNullValue, NonNullValue]) => holds(compareValues(a, b))),
     ),
   };
 }
 
-function ordering(holds: (order: number) => boolean): Definition {
+function ordering(holds: (order: number) => boolean): FunctionDefinition {
   const compile = strict(
-    ([a, b]: [Present, Present], { spelling }, { args }) => {
-      if (args[0]!.type.kind === 'untyped') return holds(compareSpelled(a as string, b as string, spelling));
+    ([a, b]: [NonNullValue, NonNullValue], { parseOptions }, { args }) => {
+      if (args[0]!.type.kind === 'untyped') return holds(compareInferred(a as string, b as string, parseOptions));
       // A fault, unlike false, still fails under NOT. A constant bound may be infinite.
       if (typeof a === 'number' && args[0]!.kind !== 'constant') finite(a);
       if (typeof b === 'number' && args[1]!.kind !== 'constant') finite(b);
@@ -33,12 +49,12 @@ function ordering(holds: (order: number) => boolean): Definition {
   );
   return {
     arity: [2, 2],
-    resolve: (args, clock) => ({ args: meetInOrder(args, clock).args, type: BOOLEAN }),
-    compile: orAsSpelled(holds, compile),
+    resolve: (args, clock) => ({ args: unifyForOrdering(args, clock).args, type: BOOLEAN }),
+    compile: withInferredFallback(holds, compile),
   };
 }
 
-function compileIn({ args: [tested, ...items] }: Call, context: Context): Evaluator {
+function compileIn({ args: [tested, ...items] }: Call, context: EvaluationContext): Evaluator {
   const testedValue = context.compile(tested!);
   const constants = items.flatMap((item) => (item.kind === 'constant' ? [item.value] : []));
   // Floats meet other numbers by rounding them, which a key can't do.
@@ -79,4 +95,59 @@ export const COMPARISON = {
       };
     },
   },
-} satisfies Record<string, Definition>;
+} satisfies Record<string, FunctionDefinition>;
+
+/**
+ * `ordered + 1 <= shipped` is bound as decimals when neither column is declared, since that is the common case.
+ * A row on which that reading breaks down gets a second one, with each value as what it spells.
+ */
+function withInferredFallback(
+  holds: (order: number) => boolean,
+  compile: FunctionDefinition['compile'],
+): FunctionDefinition['compile'] {
+  return (call, context) => {
+    const asBound = compile(call, context);
+    if (!call.args.some(isSum) || !call.args.every(isPlain)) return asBound;
+    const [left, right] = call.args.map((arg) => compileInferred(arg, context)) as [Evaluator, Evaluator];
+    return (read) => {
+      try {
+        return asBound(read);
+      } catch (fault) {
+        if (!(fault instanceof RowFault)) throw fault;
+        const [a, b] = [left(read), right(read)];
+        if (a === null || b === null) return null;
+        if (categoryOf(a) !== categoryOf(b) || categoryOf(a) === 'a number') throw fault;
+        return holds(compareAcrossZones(a, b, context.clock.timezone));
+      }
+    };
+  };
+}
+
+function isSum(node: Typed): node is Call {
+  return node.kind === 'call' && (node.name === '+' || node.name === '-');
+}
+
+/** Only sums of columns and constants get the second reading, so nothing nested is compiled twice over. */
+function isPlain(node: Typed): boolean {
+  if (isSum(node)) return node.args.every(isPlain);
+  return node.kind === 'cast' ? node.arg.kind === 'column' : node.kind === 'column' || node.kind === 'constant';
+}
+
+function compileInferred(node: Typed, context: EvaluationContext): Evaluator {
+  if (isSum(node)) {
+    const [left, right] = node.args.map((arg) => compileInferred(arg, context)) as [Evaluator, Evaluator];
+    return (read) => {
+      const [a, b] = [left(read), right(read)];
+      return a === null || b === null ? null : addValues(node.name as '+' | '-', a, b, context.clock.timezone);
+    };
+  }
+  const source = node.kind === 'cast' && node.implicit ? node.arg : node;
+  if (source.type.kind !== 'untyped') return context.compile(node);
+  const text = compileToParse(source, context);
+  return (read) => {
+    const value = text(read);
+    const spelled = value === null ? null : inferForArithmetic(value as string, context.parseOptions);
+    // Text spells nothing, and the bound reading says best what was expected of it.
+    return typeof spelled === 'string' ? context.compile(node)(read) : spelled;
+  };
+}

@@ -3,12 +3,12 @@ import { Decimal } from '../../data/decimal.js';
 import { messageOf, TestError } from '../../data/errors.js';
 import { instantToLocal } from '../../data/time-zone.js';
 import { Interval, Moment } from '../../data/value.js';
-import { adopt, describeOperand } from '../binding/coerce.js';
+import { coerceUntyped, describeOperand } from '../binding/coerce.js';
 import { constant, INSTANT, isDateLike, TIMESTAMP } from '../binding/types.js';
 import type { Typed } from '../tree.js';
 import { DATE_PARTS, type DatePart } from '../values/date-parts.js';
 import { convertMoment, localMicros, momentAtLocal } from '../values/moments.js';
-import { type Definition, strict } from './definition.js';
+import { type FunctionDefinition, signature, strict } from './definition.js';
 
 function quotedConstant(node: Typed, name: string, example: string): string {
   if (node.kind === 'constant' && typeof node.value === 'string') return node.value;
@@ -19,9 +19,9 @@ function quotedConstant(node: Typed, name: string, example: string): string {
 function overPart(
   offers: (part: DatePart, type: DataType) => unknown,
   result: (type: DataType) => DataType,
-): Definition['resolve'] {
+): FunctionDefinition['resolve'] {
   return ([written, given], clock, name) => {
-    const value = adopt(given!, TIMESTAMP, clock);
+    const value = coerceUntyped(given!, TIMESTAMP, clock);
     const known = [...DATE_PARTS].filter(([, part]) => offers(part, value.type)).map(([each]) => each);
     if (known.length === 0)
       throw new TestError(`${name}() needs a date or timestamp, but got ${describeOperand(value)}.`);
@@ -71,7 +71,7 @@ export const DATES = {
     arity: [2, 2],
     resolve([written, given], clock, name) {
       const zone = quotedConstant(written!, name, 'UTC');
-      const value = adopt(given!, TIMESTAMP, clock);
+      const value = coerceUntyped(given!, TIMESTAMP, clock);
       if (!isDateLike(value.type))
         throw new TestError(`AT TIME ZONE needs a timestamp, but got ${describeOperand(value)}.`);
       // PostgreSQL reads '+02' as two hours west, and most other engines as east.
@@ -90,4 +90,21 @@ export const DATES = {
         : convertMoment(convertMoment(value, 'instant', clock.timezone), 'timestamp', zone),
     ),
   },
-} satisfies Record<string, Definition>;
+} satisfies Record<string, FunctionDefinition>;
+
+/** The run's start, so that every row and thread sees the same time. */
+function startOfRun(kind: Moment['kind']): FunctionDefinition {
+  return {
+    ...signature([], { kind }),
+    compile: strict((_, { clock }) =>
+      convertMoment(new Moment('instant', BigInt(clock.now) * 1000n), kind, clock.timezone),
+    ),
+  };
+}
+
+export const CLOCK = {
+  current_date: startOfRun('date'),
+  current_timestamp: startOfRun('instant'),
+  now: startOfRun('instant'),
+  localtimestamp: startOfRun('timestamp'),
+} satisfies Record<string, FunctionDefinition>;

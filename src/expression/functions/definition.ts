@@ -1,14 +1,14 @@
 import type { DataType } from '../../data/data-type.js';
-import type { Spelling, Value } from '../../data/value.js';
+import { decimalMark } from '../../data/parse/numeral.js';
+import type { ParseOptions, Value } from '../../data/value.js';
 import { argument } from '../binding/coerce.js';
-import { respeller } from '../respell.js';
-import type { Clock, Evaluator, Typed } from '../tree.js';
+import { type Clock, columnsOf, type Evaluator, type RowReader, type Typed } from '../tree.js';
 
 export type Call = Typed & { readonly kind: 'call' };
 
-export interface Context {
+export interface EvaluationContext {
   readonly clock: Clock;
-  readonly spelling: Spelling;
+  readonly parseOptions: ParseOptions;
   compile(node: Typed): Evaluator;
 }
 
@@ -18,28 +18,28 @@ export interface Resolution {
 }
 
 /** An operator or function: its type rule and its meaning. */
-export interface Definition {
+export interface FunctionDefinition {
   /** The least and the most arguments. */
   readonly arity: readonly [number, number];
   /** Converts the arguments and gives the result's type, or throws a `TestError`. */
   resolve(args: readonly Typed[], clock: Clock, name: string): Resolution;
-  compile(call: Call, context: Context): Evaluator;
+  compile(call: Call, context: EvaluationContext): Evaluator;
 }
 
 export const MANY = Number.POSITIVE_INFINITY;
 
 /** For an operand that, if untyped, is about to be read with the context's spelling. */
-export function compileToParse(node: Typed, context: Context): Evaluator {
+export function compileToParse(node: Typed, context: EvaluationContext): Evaluator {
   const evaluate = context.compile(node);
-  const respell = respeller(node, context.spelling);
+  const respell = decimalCommaConverter(node, context.parseOptions);
   return respell ? (read) => respell(evaluate(read), read) : evaluate;
 }
 
 /** The usual way with NULL: any NULL argument makes the result NULL. `resolve` vouches for the arguments' types. */
 export function strict<Args extends unknown[]>(
-  compute: (args: Args, context: Context, call: Call) => Value,
+  compute: (args: Args, context: EvaluationContext, call: Call) => Value,
   { parses = false } = {},
-): Definition['compile'] {
+): FunctionDefinition['compile'] {
   return (call, context) => {
     const args = call.args.map((arg) => (parses ? compileToParse(arg, context) : context.compile(arg)));
     return (read) => {
@@ -50,12 +50,32 @@ export function strict<Args extends unknown[]>(
 }
 
 /** The type rule of a function with one signature, whose last `optional` parameters may be left out. */
-export function signature(parameters: readonly DataType[], type: DataType, optional = 0): Omit<Definition, 'compile'> {
+export function signature(
+  parameters: readonly DataType[],
+  type: DataType,
+  optional = 0,
+): Omit<FunctionDefinition, 'compile'> {
   return {
     arity: [parameters.length - optional, parameters.length],
     resolve: (args, clock, name) => ({
       args: args.map((arg, index) => argument(arg, parameters[index]!, `${name}()`, clock)),
       type,
     }),
+  };
+}
+
+/**
+ * Untyped values are text, and JSON's number 1.125 must not be read as a thousand and more where text has a decimal
+ * comma. This gives such a value of `node` in the table's spelling. Undefined where no value can need that.
+ */
+export function decimalCommaConverter(
+  node: Typed,
+  parseOptions: ParseOptions,
+): ((value: Value, read: RowReader) => Value) | undefined {
+  if (node.type.kind !== 'untyped' || decimalMark(parseOptions) !== ',') return undefined;
+  const columns = columnsOf(node);
+  return (value, read) => {
+    const isNumber = typeof value === 'string' && columns.some((name) => read(name) === value && read.isNumber?.(name));
+    return isNumber ? value.replace('.', ',') : value;
   };
 }

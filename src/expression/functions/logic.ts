@@ -1,14 +1,14 @@
 import { BOOLEAN } from '../../data/data-type.js';
 import { argument } from '../binding/coerce.js';
-import { type Definition, MANY, strict } from './definition.js';
+import { type FunctionDefinition, MANY, strict } from './definition.js';
 
-const overBooleans: Definition['resolve'] = (args, clock, name) => ({
+const overBooleans: FunctionDefinition['resolve'] = (args, clock, name) => ({
   args: args.map((arg) => argument(arg, BOOLEAN, name.toUpperCase(), clock)),
   type: BOOLEAN,
 });
 
 /** Goes from left to right and stops at the decisive value, so an earlier operand can guard a later one. */
-function connective(decisive: boolean): Definition {
+function connective(decisive: boolean): FunctionDefinition {
   return {
     arity: [1, MANY],
     resolve: overBooleans,
@@ -39,4 +39,4 @@ export const LOGIC = {
       return (read) => arg(read) === null;
     },
   },
-} satisfies Record<string, Definition>;
+} satisfies Record<string, FunctionDefinition>;

@@ -3,10 +3,13 @@ import { TestError } from '../../data/errors.js';
 import { constant } from '../binding/types.js';
 import { compileLike, compileRegex, type Matcher } from '../pattern/pattern.js';
 import { RowFault } from '../tree.js';
-import { type Definition, signature, strict } from './definition.js';
+import { type FunctionDefinition, signature, strict } from './definition.js';
 
 /** The arguments are the value, the pattern and an option: the escape character, or the flags. */
-function matching(compilePattern: (pattern: string, option: string) => Matcher, defaultOption: string): Definition {
+function matching(
+  compilePattern: (pattern: string, option: string) => Matcher,
+  defaultOption: string,
+): FunctionDefinition {
   const { arity, resolve } = signature([TEXT, TEXT, TEXT], BOOLEAN, 1);
   return {
     arity,
@@ -39,4 +42,4 @@ export const MATCHING = {
   like: matching((pattern, escapeCharacter) => compileLike(pattern, escapeCharacter, false), '\\'),
   ilike: matching((pattern, escapeCharacter) => compileLike(pattern, escapeCharacter, true), '\\'),
   regexp_like: matching(compileRegex, ''),
-} satisfies Record<string, Definition>;
+} satisfies Record<string, FunctionDefinition>;

@@ -1,6 +1,6 @@
 import { DECIMAL, FLOAT, INTEGER } from '../../data/data-type.js';
 import { Decimal, divideRounding, powerOfTen } from '../../data/decimal.js';
-import { argument, meet, numberArgument } from '../binding/coerce.js';
+import { argument, numberArgument, unifyTypes } from '../binding/coerce.js';
 import { unsized } from '../binding/types.js';
 import { RowFault } from '../tree.js';
 import {
@@ -15,9 +15,9 @@ import {
   toDecimal,
   toFloat,
 } from '../values/numbers.js';
-import { type Definition, strict } from './definition.js';
+import { type FunctionDefinition, strict } from './definition.js';
 
-const keepsKind: Definition['resolve'] = ([value, places], clock, name) => {
+const keepsKind: FunctionDefinition['resolve'] = ([value, places], clock, name) => {
   const arg = numberArgument(value!, `${name}()`, clock);
   return { args: places ? [arg, argument(places, INTEGER, `${name}()`, clock)] : [arg], type: unsized(arg.type) };
 };
@@ -27,7 +27,7 @@ function rounding(
   divide: (units: bigint, unit: bigint) => bigint,
   ofFloat: (value: number) => number,
   mostArguments: 1 | 2,
-): Definition {
+): FunctionDefinition {
   const toPlaces = ({ units, scale }: Decimal, places: number): Decimal => {
     if (Math.abs(places) > MAX_DIGITS) throw new RowFault(`${places} is too many places to round to`);
     if (places >= scale) return new Decimal(units, scale).withScale(places);
@@ -49,8 +49,8 @@ function rounding(
 }
 
 /** As in PostgreSQL, decimals give a decimal, while integers and floats give a float. */
-const decimalOrFloat: Definition['resolve'] = (given, clock, name) => {
-  const { args, type } = meet(
+const decimalOrFloat: FunctionDefinition['resolve'] = (given, clock, name) => {
+  const { args, type } = unifyTypes(
     given.map((arg) => numberArgument(arg, `${name}()`, clock)),
     clock,
   );
@@ -64,7 +64,7 @@ function approximately(name: string, args: readonly Numeric[], compute: (...args
   throw new RowFault(`${name}(${floats.join(', ')}) has no finite value`);
 }
 
-function approximate(compute: (value: number) => number): Definition {
+function approximate(compute: (value: number) => number): FunctionDefinition {
   return {
     arity: [1, 1],
     resolve: (args, clock, name) => ({ args: [numberArgument(args[0]!, `${name}()`, clock)], type: FLOAT }),
@@ -129,4 +129,4 @@ export const MATH = {
   exp: approximate(Math.exp),
   ln: approximate(Math.log),
   log10: approximate(Math.log10),
-} satisfies Record<string, Definition>;
+} satisfies Record<string, FunctionDefinition>;

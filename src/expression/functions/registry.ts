@@ -2,10 +2,9 @@ import { TestError } from '../../data/errors.js';
 import { nearest } from '../../data/suggest.js';
 import { ARITHMETIC } from './arithmetic.js';
 import { CHOICE } from './choice.js';
-import { CLOCK } from './clock.js';
 import { COMPARISON } from './comparison.js';
-import { DATES } from './dates.js';
-import { type Definition, MANY } from './definition.js';
+import { CLOCK, DATES } from './dates.js';
+import { type FunctionDefinition, MANY } from './definition.js';
 import { LOGIC } from './logic.js';
 import { MATCHING } from './matching.js';
 import { MATH } from './math.js';
@@ -27,7 +26,7 @@ export type FunctionName = keyof typeof FUNCTIONS;
 
 export const FUNCTION_NAMES = Object.keys(FUNCTIONS) as readonly FunctionName[];
 
-const DEFINITIONS = new Map<string, Definition>(Object.entries({ ...FUNCTIONS, ...CLOCK }));
+const DEFINITIONS = new Map<string, FunctionDefinition>(Object.entries({ ...FUNCTIONS, ...CLOCK }));
 
 const ALIASES = new Map<string, FunctionName>([
   ['btrim', 'trim'],
@@ -44,7 +43,7 @@ const ALIASES = new Map<string, FunctionName>([
   ['substr', 'substring'],
 ]);
 
-export function findFunction(written: string, argumentCount: number): { name: string; definition: Definition } {
+export function findFunction(written: string, argumentCount: number): { name: string; definition: FunctionDefinition } {
   const name = ALIASES.get(written) ?? written;
   const definition = DEFINITIONS.get(name);
   if (!definition) {

@@ -5,7 +5,7 @@ import { asText } from '../binding/coerce.js';
 import { constant } from '../binding/types.js';
 import { compileSplitter } from '../pattern/replace-matches.js';
 import { RowFault, type Typed } from '../tree.js';
-import { type Definition, MANY, signature, strict } from './definition.js';
+import { type FunctionDefinition, MANY, signature, strict } from './definition.js';
 
 const MAX_BUILT_LENGTH = 2 ** 24;
 
@@ -24,7 +24,7 @@ function slice(text: string, start: number, end?: number): string {
 }
 
 /** Maps one character to one, as PostgreSQL does: `upper('ß')` is not `SS`, and Σ ignores its place in the word. */
-function changeCase(change: (text: string) => string): Definition {
+function changeCase(change: (text: string) => string): FunctionDefinition {
   const changeOne = (character: string): string => {
     const changed = change(character);
     return changed.length === character.length ? changed : character;
@@ -37,7 +37,7 @@ function changeCase(change: (text: string) => string): Definition {
   };
 }
 
-function trimming(leading: boolean, trailing: boolean): Definition {
+function trimming(leading: boolean, trailing: boolean): FunctionDefinition {
   return {
     ...signature([TEXT, TEXT], TEXT, 1),
     compile: strict(([text, characters = ' ']: [string, string?]) => {
@@ -52,7 +52,7 @@ function trimming(leading: boolean, trailing: boolean): Definition {
   };
 }
 
-function padding(join: (text: string, pad: string) => string): Definition {
+function padding(join: (text: string, pad: string) => string): FunctionDefinition {
   return {
     ...signature([TEXT, INTEGER, TEXT], TEXT, 1),
     compile: strict(([text, width, fill = ' ']: [string, bigint, string?]) => {
@@ -65,10 +65,13 @@ function padding(join: (text: string, pad: string) => string): Definition {
   };
 }
 
-const joinsText: Definition['resolve'] = (args, clock) => ({ args: args.map((arg) => asText(arg, clock)), type: TEXT });
+const joinsText: FunctionDefinition['resolve'] = (args, clock) => ({
+  args: args.map((arg) => asText(arg, clock)),
+  type: TEXT,
+});
 
 /** PostgreSQL's `concat` writes a boolean as `t` or `f`, where `||` and a cast write the whole word. */
-const concatenates: Definition['resolve'] = (args, clock) => ({
+const concatenates: FunctionDefinition['resolve'] = (args, clock) => ({
   args: args.map((arg): Typed => {
     const text = asText(arg, clock);
     if (arg.type.kind !== 'boolean') return text;
@@ -186,4 +189,4 @@ export const TEXT_FUNCTIONS = {
     ...signature([TEXT, TEXT], BOOLEAN),
     compile: strict(([text, prefix]: [string, string]) => text.startsWith(prefix)),
   },
-} satisfies Record<string, Definition>;
+} satisfies Record<string, FunctionDefinition>;

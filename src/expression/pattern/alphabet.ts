@@ -2,26 +2,26 @@ import type { Nfa } from './nfa.js';
 import type { Side } from './pattern-tree.js';
 
 /** Characters that a pattern can't tell apart. */
-export interface Letter {
+export interface CharacterClass {
   readonly side: Side;
   readonly inSet: readonly boolean[];
 }
 
 /** Sorts characters into letters as they turn up, so that no Unicode table is ever walked. */
 export class Alphabet {
-  private readonly byCodePoint = new Map<number, Letter>();
-  private readonly bySignature = new Map<string, Letter>();
+  private readonly byCodePoint = new Map<number, CharacterClass>();
+  private readonly bySignature = new Map<string, CharacterClass>();
 
   constructor(
     private readonly nfa: Nfa,
     private readonly word: RegExp,
   ) {}
 
-  letterOf(codePoint: number): Letter {
+  classOf(codePoint: number): CharacterClass {
     return this.byCodePoint.get(codePoint) ?? this.classify(codePoint);
   }
 
-  private classify(codePoint: number): Letter {
+  private classify(codePoint: number): CharacterClass {
     const character = String.fromCodePoint(codePoint);
     const inSet = this.nfa.sets.map((set) => set.test(character));
     const side = this.sideOf(character);

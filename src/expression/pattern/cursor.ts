@@ -1,7 +1,7 @@
 import { TestError } from '../../data/errors.js';
 
 /** A place in a pattern's text. */
-export class Cursor {
+export class PatternCursor {
   private at = 0;
 
   constructor(private readonly pattern: string) {}

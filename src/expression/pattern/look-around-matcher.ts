@@ -52,17 +52,17 @@ function compilePass(nfa: Nfa, word: RegExp, backward: boolean): Pass {
     const ends = new Uint8Array(codePoints.length + 1);
     let at = backward ? codePoints.length : 0;
     const sideOf = (index: number): Side =>
-      index < 0 || index >= codePoints.length ? 'edge' : alphabet.letterOf(codePoints[index]!).side;
+      index < 0 || index >= codePoints.length ? 'edge' : alphabet.classOf(codePoints[index]!).side;
     const holds = (condition: Condition): boolean =>
       typeof condition === 'string'
         ? ANCHORS[condition](sideOf(at - 1), sideOf(at))
         : (looks.get(condition)![at] === 1) !== condition.negated;
     for (let steps: number[] = []; ; at += backward ? -1 : 1) {
-      const reach = nfa.reach(steps, holds);
+      const reach = nfa.closure(steps, holds);
       ends[at] = Number(reach.matched);
       const codePoint = codePoints[backward ? at - 1 : at];
       if (codePoint === undefined) return ends;
-      steps = nfa.advance(reach, alphabet.letterOf(codePoint).inSet);
+      steps = nfa.advance(reach, alphabet.classOf(codePoint).inSet);
     }
   };
 }

@@ -12,7 +12,7 @@ type Step =
   | { readonly kind: 'fork'; readonly next: number[] };
 
 /** The steps that wait for a character, and whether a match has ended here. */
-export interface Reach {
+export interface Closure {
   readonly waiting: readonly number[];
   readonly matched: boolean;
 }
@@ -38,17 +38,17 @@ export class Nfa {
   }
 
   /** Follows every path that consumes nothing, from these steps and from the start, since a match begins anywhere. */
-  reach(from: readonly number[], holds: (condition: Condition) => boolean): Reach {
+  closure(from: readonly number[], holds: (condition: Condition) => boolean): Closure {
     return this.follow([this.start, ...from], holds, ++this.round);
   }
 
   /** The same for each group of steps in turn, and last for the start. A step goes to the first that reaches it. */
-  reachApart(groups: readonly (readonly number[])[], holds: (condition: Condition) => boolean): Reach[] {
+  closures(groups: readonly (readonly number[])[], holds: (condition: Condition) => boolean): Closure[] {
     const round = ++this.round;
     return [...groups, [this.start]].map((steps) => this.follow([...steps], holds, round));
   }
 
-  private follow(pending: number[], holds: (condition: Condition) => boolean, round: number): Reach {
+  private follow(pending: number[], holds: (condition: Condition) => boolean, round: number): Closure {
     const matchedBefore = this.visitedIn[0] === round;
     const waiting: number[] = [];
     for (let at = pending.pop(); at !== undefined; at = pending.pop()) {
@@ -63,7 +63,7 @@ export class Nfa {
   }
 
   /** The steps that follow a character, given which of `sets` hold it. */
-  advance({ waiting }: Reach, inSet: readonly boolean[]): number[] {
+  advance({ waiting }: Closure, inSet: readonly boolean[]): number[] {
     const following: number[] = [];
     for (const at of waiting) {
       const step = this.steps[at]!;

@@ -1,4 +1,4 @@
-import type { Cursor } from './cursor.js';
+import type { PatternCursor } from './cursor.js';
 import type { Flavor } from './flavors.js';
 import { ANY_CHARACTER, characterSource } from './pattern-tree.js';
 
@@ -13,7 +13,7 @@ export function sourceOf(member: Member): string {
 }
 
 /** Reads what follows a backslash, other than an anchor. */
-export function parseEscape(cursor: Cursor, flavor: Flavor): Member {
+export function parseEscape(cursor: PatternCursor, flavor: Flavor): Member {
   const numbered = parseCodePoint(cursor, flavor);
   if (numbered !== undefined) return numbered <= 0x10ffff ? numbered : cursor.fail('there is no such character');
   const property = cursor.take(/^([pP])(?:\{([\w=]+)\}|([A-Z]))/);
@@ -28,7 +28,7 @@ export function parseEscape(cursor: Cursor, flavor: Flavor): Member {
   return CONTROLS[character] ?? cursor.fail(`\\${character} is no known escape`);
 }
 
-function parseCodePoint(cursor: Cursor, flavor: Flavor): number | undefined {
+function parseCodePoint(cursor: PatternCursor, flavor: Flavor): number | undefined {
   const pair = cursor.take(/^u([dD][89abAB][\da-fA-F]{2})\\u([dD][c-fC-F][\da-fA-F]{2})/);
   if (pair) return String.fromCharCode(Number(`0x${pair[1]}`), Number(`0x${pair[2]}`)).codePointAt(0);
   const hex =
@@ -43,7 +43,7 @@ function parseCodePoint(cursor: Cursor, flavor: Flavor): number | undefined {
   return control ? control[0].charCodeAt(1) % 32 : undefined;
 }
 
-function propertySource(cursor: Cursor, letter: string, name: string): string {
+function propertySource(cursor: PatternCursor, letter: string, name: string): string {
   for (const property of [name, `Script=${name}`]) {
     try {
       return new RegExp(`\\${letter}{${property}}`, 'u').source;
@@ -55,7 +55,7 @@ function propertySource(cursor: Cursor, letter: string, name: string): string {
 }
 
 /** Reads what follows a `[`. */
-export function parseBrackets(cursor: Cursor, flavor: Flavor, negationSkipsNewline: boolean): string {
+export function parseBrackets(cursor: PatternCursor, flavor: Flavor, negationSkipsNewline: boolean): string {
   const negated = cursor.take(/^\^/) !== null;
   const sources: string[] = [];
   while ((flavor.posixClasses && sources.length === 0) || !cursor.take(/^\]/)) {
@@ -75,7 +75,7 @@ export function parseBrackets(cursor: Cursor, flavor: Flavor, negationSkipsNewli
   return negated ? `(?!${members})${ANY_CHARACTER}` : members;
 }
 
-function parseMember(cursor: Cursor, flavor: Flavor): Member {
+function parseMember(cursor: PatternCursor, flavor: Flavor): Member {
   if (flavor.posixClasses) {
     const name = cursor.take(/^\[:(\w*):\]/)?.[1];
     if (name !== undefined) return `[${flavor.posixClasses.get(name) ?? cursor.fail(`[:${name}:] is no known class`)}]`;

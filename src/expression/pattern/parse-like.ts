@@ -1,5 +1,5 @@
 import { TestError } from '../../data/errors.js';
-import { Cursor } from './cursor.js';
+import { PatternCursor } from './cursor.js';
 import { ANY_CHARACTER, literalNode, type PatternNode } from './pattern-tree.js';
 
 const ONE: PatternNode = { kind: 'set', source: ANY_CHARACTER, ignoreCase: false };
@@ -9,7 +9,7 @@ export function parseLike(pattern: string, escapeCharacter: string, ignoreCase: 
   if ([...escapeCharacter].length > 1) {
     throw new TestError(`The escape of LIKE must be one character or none, not '${escapeCharacter}'.`);
   }
-  const cursor = new Cursor(pattern);
+  const cursor = new PatternCursor(pattern);
   const next = (): string => cursor.next('it ends with its escape character; double it for the character itself');
   const items: PatternNode[] = [{ kind: 'anchor', anchor: 'textStart' }];
   while (cursor.sees(/^./s)) {

@@ -1,5 +1,5 @@
 import { TestError } from '../../data/errors.js';
-import { Cursor } from './cursor.js';
+import { PatternCursor } from './cursor.js';
 import type { Flavor } from './flavors.js';
 import { parseBrackets, parseEscape, sourceOf } from './parse-characters.js';
 import { literalNode, type PatternNode } from './pattern-tree.js';
@@ -37,14 +37,14 @@ function withFlags(mode: Mode, flags: string): Mode {
 }
 
 export function parseRegex(pattern: string, flags: string, flavor: Flavor): PatternNode {
-  return new RegexParser(new Cursor(pattern), flavor, withFlags({}, flags)).parse();
+  return new RegexParser(new PatternCursor(pattern), flavor, withFlags({}, flags)).parse();
 }
 
 class RegexParser {
   private depth = 0;
 
   constructor(
-    private readonly cursor: Cursor,
+    private readonly cursor: PatternCursor,
     private readonly flavor: Flavor,
     private mode: Mode,
   ) {}

@@ -38,13 +38,13 @@ export function compileSplitter(pattern: string, flags: string): (text: string) 
 /** For each start, where its longest match ends. One backward pass finds all, where a search for each would be quadratic. */
 function longestMatches(characters: readonly string[], backward: Nfa, alphabet: Alphabet): Int32Array {
   const ends = new Int32Array(characters.length + 1);
-  const letters = characters.map((character) => alphabet.letterOf(character.codePointAt(0)!));
+  const letters = characters.map((character) => alphabet.classOf(character.codePointAt(0)!));
   const sideOf = (index: number): Side => letters[index]?.side ?? 'edge';
   let paths: { readonly steps: readonly number[]; readonly end: number }[] = [];
   for (let at = characters.length; at >= 0; at--) {
     const holds = (anchor: Condition): boolean => ANCHORS[anchor as Anchor](sideOf(at - 1), sideOf(at));
     const origins = [...paths.map(({ end }) => end), at];
-    const reaches = backward.reachApart(
+    const reaches = backward.closures(
       paths.map(({ steps }) => steps),
       holds,
     );

@@ -1,4 +1,4 @@
-import { Alphabet, type Letter } from './alphabet.js';
+import { Alphabet, type CharacterClass } from './alphabet.js';
 import type { Nfa } from './nfa.js';
 import { ANCHORS, type Anchor, type Side } from './pattern-tree.js';
 
@@ -33,7 +33,7 @@ export class StateTable {
   private readonly startsAnywhere: boolean;
   private readonly looksBack: boolean;
   private readonly stateByKey = new Map<string, number>();
-  private readonly wideColumns = new Map<Letter, number>();
+  private readonly wideColumns = new Map<CharacterClass, number>();
   private columnByCodePoint: Uint16Array | undefined;
   private states: State[] = [];
   private size = 0;
@@ -46,7 +46,7 @@ export class StateTable {
     this.start = this.width;
     this.cells = new Int32Array(8 * this.width);
     this.alphabet = new Alphabet(nfa, word);
-    const later = nfa.reach([], (condition) => condition !== 'textStart');
+    const later = nfa.closure([], (condition) => condition !== 'textStart');
     this.startsAnywhere = later.matched || later.waiting.length > 0;
     this.looksBack = [...nfa.conditions].some((condition) => condition !== 'textStart' && condition !== 'textEnd');
     this.reset();
@@ -55,7 +55,7 @@ export class StateTable {
   /** The state after a character. It may renumber every other state. */
   after(state: number, codePoint: number): number {
     const column = codePoint < 128 ? codePoint : this.wideColumn(codePoint);
-    return this.cells[state + column] || this.learn(state, column, this.alphabet.letterOf(codePoint));
+    return this.cells[state + column] || this.learn(state, column, this.alphabet.classOf(codePoint));
   }
 
   matchesAtEnd(state: number): boolean {
@@ -67,7 +67,7 @@ export class StateTable {
     this.columnByCodePoint ??= new Uint16Array(2 ** 17);
     let column = this.columnByCodePoint[codePoint];
     if (!column) {
-      const letter = this.alphabet.letterOf(codePoint);
+      const letter = this.alphabet.classOf(codePoint);
       column = this.wideColumns.get(letter) ?? UNCACHED_COLUMN + 1 + this.wideColumns.size;
       if (column < this.width) this.wideColumns.set(letter, column);
       else column = UNCACHED_COLUMN;
@@ -76,7 +76,7 @@ export class StateTable {
     return column;
   }
 
-  private learn(state: number, column: number, letter: Letter | undefined): number {
+  private learn(state: number, column: number, letter: CharacterClass | undefined): number {
     const from = this.states[state / this.width - 1]!;
     const full = this.size > CACHE_SIZE;
     if (full) this.reset();
@@ -85,8 +85,8 @@ export class StateTable {
     return next;
   }
 
-  private successor({ steps, before }: State, letter: Letter | undefined): number {
-    const reach = this.nfa.reach(steps, (anchor) => ANCHORS[anchor as Anchor](before, letter?.side ?? 'edge'));
+  private successor({ steps, before }: State, letter: CharacterClass | undefined): number {
+    const reach = this.nfa.closure(steps, (anchor) => ANCHORS[anchor as Anchor](before, letter?.side ?? 'edge'));
     if (reach.matched) return MATCHED;
     if (letter === undefined) return FAILED;
     const following = [...new Set(this.nfa.advance(reach, letter.inSet))].sort((a, b) => a - b);

@@ -1,5 +1,5 @@
 import type { Expr } from '../tree.js';
-import type { Cursor } from './cursor.js';
+import type { TokenCursor } from './tokens.js';
 
 /** PostgreSQL's precedence, loosest first. */
 export const LEVEL = {
@@ -20,7 +20,7 @@ export const LEVEL = {
 
 /** What the rules for single forms need of the parser. */
 export interface Grammar {
-  readonly cursor: Cursor;
+  readonly cursor: TokenCursor;
   /** Reads a whole expression, one level of nesting down. */
   expression(): Expr;
   /** Reads an operator's right side: as far as the operators bind tighter than `above`. */

@@ -1,6 +1,6 @@
 import { RowgateError } from '../../data/errors.js';
-import { childrenOf } from '../children.js';
 import type { Expr } from '../tree.js';
+import { childrenOf } from '../tree.js';
 
 /** Like every limit, `--max-expression-depth` stops the whole run. */
 export class ExpressionTooDeep extends RowgateError {

@@ -1,8 +1,8 @@
 import type { Branch, Expr } from '../tree.js';
 import { parseCall } from './calls.js';
-import type { Cursor } from './cursor.js';
 import type { Grammar } from './grammar.js';
 import { booleanLiteral, call, column, NULL, numberLiteral, stringLiteral } from './nodes.js';
+import type { TokenCursor } from './tokens.js';
 import { parseTypeName } from './type-name.js';
 
 /** Every other keyword can name a column without quotes. */
@@ -45,7 +45,7 @@ function parseWord(grammar: Grammar): Expr {
   return parseColumn(cursor);
 }
 
-function parseColumn(cursor: Cursor): Expr {
+function parseColumn(cursor: TokenCursor): Expr {
   const path = [cursor.take().text];
   while (cursor.accept('.')) {
     if (!['word', 'quoted'].includes(cursor.peek().kind)) cursor.expected("a field's name");
@@ -54,7 +54,7 @@ function parseColumn(cursor: Cursor): Expr {
   return column(path.join('.'));
 }
 
-function parseInterval(cursor: Cursor): Expr {
+function parseInterval(cursor: TokenCursor): Expr {
   cursor.expect('interval');
   const amount = cursor.take().text;
   const text = INTERVAL_UNIT.test(cursor.keyword()) ? `${amount} ${cursor.take().text}` : amount;

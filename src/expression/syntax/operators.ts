@@ -1,7 +1,7 @@
 import type { Expr } from '../tree.js';
-import type { Cursor } from './cursor.js';
 import { type Grammar, LEVEL } from './grammar.js';
 import { booleanLiteral, call, not, stringLiteral } from './nodes.js';
+import type { TokenCursor } from './tokens.js';
 import { parseTypeName } from './type-name.js';
 
 const OPERATORS_BY_LEVEL: readonly [number, string][] = [
@@ -21,7 +21,7 @@ const LEVELS = new Map(OPERATORS_BY_LEVEL.flatMap(([level, names]) => names.spli
 const CANONICAL: Readonly<Record<string, string>> = { '==': '=', '!=': '<>', '^': 'power' };
 
 /** The precedence of the operator ahead, or 0 if there is none. */
-export function levelAhead(cursor: Cursor): number {
+export function levelAhead(cursor: TokenCursor): number {
   if (cursor.keyword() !== 'not') return LEVELS.get(cursor.keyword()) ?? 0;
   return LEVELS.get(cursor.keyword(1)) === LEVEL.membership ? LEVEL.membership : 0;
 }

@@ -1,15 +1,15 @@
 import type { Expr } from '../tree.js';
-import { Cursor } from './cursor.js';
 import { type Grammar, LEVEL } from './grammar.js';
 import { ExpressionTooDeep } from './limits.js';
 import { call, not } from './nodes.js';
 import { parseOperand } from './operands.js';
 import { levelAhead, parseOperator } from './operators.js';
 import type { Token } from './tokens.js';
+import { TokenCursor } from './tokens.js';
 
 /** A precedence climber. */
 export class Parser implements Grammar {
-  readonly cursor: Cursor;
+  readonly cursor: TokenCursor;
   private depth = 0;
 
   constructor(
@@ -17,7 +17,7 @@ export class Parser implements Grammar {
     tokens: readonly Token[],
     private readonly maxDepth: number,
   ) {
-    this.cursor = new Cursor(sql, tokens);
+    this.cursor = new TokenCursor(sql, tokens);
   }
 
   whole(): Expr {

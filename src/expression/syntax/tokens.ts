@@ -20,7 +20,7 @@ const ESCAPE_STRING = /e'(?:[^'\\]|\\.|'')*'/isy;
 const ESCAPES: Readonly<Record<string, string>> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
 const SNIPPET_REACH = 40;
 
-export function syntaxError(sql: string, at: number, problem: string): TestError {
+function syntaxError(sql: string, at: number, problem: string): TestError {
   const from = Math.max(0, at - SNIPPET_REACH);
   const to = at + SNIPPET_REACH;
   const snippet = `${from > 0 ? '…' : ''}${sql.slice(from, to).replaceAll(/\s+/g, ' ').trim()}${to < sql.length ? '…' : ''}`;
@@ -95,4 +95,49 @@ function quotedToken(sql: string, start: number): [Token, number] {
     throw syntaxError(sql, start, `this ${quote} is never closed; write it twice to mean the character itself`);
   const text = sql.slice(start + 1, close).replaceAll(quote + quote, quote);
   return [{ kind: quote === "'" ? 'string' : 'quoted', text, start }, close + 1];
+}
+
+/** A place in an expression's tokens. Keywords and symbols are asked for in lower case. */
+export class TokenCursor {
+  private position = 0;
+
+  constructor(
+    private readonly sql: string,
+    private readonly tokens: readonly Token[],
+  ) {}
+
+  peek(ahead = 0): Token {
+    return this.tokens[this.position + ahead] ?? { kind: 'end', text: '', start: this.sql.length };
+  }
+
+  take(): Token {
+    const token = this.peek();
+    this.position++;
+    return token;
+  }
+
+  /** The keyword or symbol ahead, or the empty string for any other token. */
+  keyword(ahead = 0): string {
+    const { kind, text } = this.peek(ahead);
+    return kind === 'word' || kind === 'symbol' ? text.toLowerCase() : '';
+  }
+
+  accept(...keywords: string[]): boolean {
+    const found = keywords.every((keyword, ahead) => this.keyword(ahead) === keyword);
+    if (found) this.position += keywords.length;
+    return found;
+  }
+
+  expect(keyword: string): void {
+    if (!this.accept(keyword)) this.expected(keyword.toUpperCase());
+  }
+
+  expected(what: string): never {
+    const { kind, text } = this.peek();
+    this.fail(kind === 'end' ? `expected ${what}` : `expected ${what}, but found ${text.slice(0, 40)}`);
+  }
+
+  fail(problem: string, at: Token = this.peek()): never {
+    throw syntaxError(this.sql, at.start, problem);
+  }
 }

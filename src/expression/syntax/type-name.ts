@@ -1,8 +1,8 @@
 import type { DataType } from '../../data/data-type.js';
 import { parseDataType } from '../../data/type-names.js';
-import type { Cursor } from './cursor.js';
+import type { TokenCursor } from './tokens.js';
 
-export function parseTypeName(cursor: Cursor): DataType {
+export function parseTypeName(cursor: TokenCursor): DataType {
   const first = cursor.peek();
   if (first.kind !== 'word') cursor.expected('a type');
   let name = cursor.take().text;

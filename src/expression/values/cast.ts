@@ -1,22 +1,22 @@
 import { type DataType, fitsInteger } from '../../data/data-type.js';
 import { Decimal, powerOfTen } from '../../data/decimal.js';
 import { formatValue } from '../../data/format-value.js';
-import { readSpelled, readValue } from '../../data/read-value.js';
+import { inferValue, readValue } from '../../data/read-value.js';
 import { describeType } from '../../data/type-names.js';
-import { Moment, type Spelling, Unreadable, type Value } from '../../data/value.js';
+import { Moment, type ParseOptions, Unreadable, type Value } from '../../data/value.js';
 import { RowFault } from '../tree.js';
-import { type Present, quoted } from './comparing.js';
+import { type NonNullValue, quoted } from './comparing.js';
 import { convertMoment } from './moments.js';
 import { finite, floatToDecimal, magnitude, type Numeric, roundHalfEven, toDecimal, toFloat } from './numbers.js';
 
 /** Converts as PostgreSQL's CAST does. The binder has checked that the two types allow it. */
-export function castValue(value: Value, to: DataType, spelling: Spelling): Value {
+export function castValue(value: Value, to: DataType, parseOptions: ParseOptions): Value {
   if (value === null) return null;
   if (to.kind === 'untyped' || (to.kind === 'text' && !to.uuid)) {
-    const text = typeof value === 'string' ? value : formatValue(value, spelling.timezone)!;
+    const text = typeof value === 'string' ? value : formatValue(value, parseOptions.timezone)!;
     return to.kind === 'text' && to.maxLength !== undefined ? [...text].slice(0, to.maxLength).join('') : text;
   }
-  if (typeof value === 'string') return readText(value, to, spelling);
+  if (typeof value === 'string') return readText(value, to, parseOptions);
   switch (to.kind) {
     case 'boolean':
       return typeof value === 'boolean' ? value : value !== 0n;
@@ -30,24 +30,24 @@ export function castValue(value: Value, to: DataType, spelling: Spelling): Value
     case 'interval':
       return value;
     default:
-      return convertMoment(value as Moment, to.kind, spelling.timezone);
+      return convertMoment(value as Moment, to.kind, parseOptions.timezone);
   }
 }
 
-function readText(text: string, to: DataType, spelling: Spelling): Value {
-  const value = readValue(text, to, spelling);
+function readText(text: string, to: DataType, parseOptions: ParseOptions): Value {
+  const value = readValue(text, to, parseOptions);
   if (!(value instanceof Unreadable)) return value;
   if (to.kind === 'date' || to.kind === 'time' || to.kind === 'timestamp' || to.kind === 'instant') {
     // A cast, unlike a declared column, takes the date out of a timestamp.
-    const spelled = readSpelled(text, spelling);
+    const spelled = inferValue(text, parseOptions);
     if (spelled instanceof Moment && spelled.kind !== 'time' && (to.kind !== 'time' || spelled.kind !== 'date')) {
-      return convertMoment(spelled, to.kind, spelling.timezone);
+      return convertMoment(spelled, to.kind, parseOptions.timezone);
     }
   }
   throw new RowFault(`${quoted(text)} ${value.reason}`);
 }
 
-function toInteger(value: Numeric | boolean, to: DataType & { kind: 'integer' }): Present {
+function toInteger(value: Numeric | boolean, to: DataType & { kind: 'integer' }): NonNullValue {
   const integer =
     value instanceof Decimal
       ? value.withScale(0).units
@@ -56,7 +56,7 @@ function toInteger(value: Numeric | boolean, to: DataType & { kind: 'integer' })
   return integer;
 }
 
-function toScaled(value: Numeric, to: DataType & { kind: 'decimal' }): Present {
+function toScaled(value: Numeric, to: DataType & { kind: 'decimal' }): NonNullValue {
   const exact = typeof value === 'number' ? floatToDecimal(value) : toDecimal(value);
   const scaled = exact.withScale(to.scale ?? exact.scale);
   if (to.precision !== undefined && magnitude(scaled.units) >= powerOfTen(to.precision)) throw outOfRange(exact, to);

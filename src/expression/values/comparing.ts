@@ -1,36 +1,36 @@
 import { compareValues } from '../../data/compare-values.js';
-import { readOrdered, splitAmount } from '../../data/read-ordered.js';
-import { readSpelled } from '../../data/read-value.js';
-import { Interval, Moment, type Spelling, Unreadable, type Value } from '../../data/value.js';
+import { inferOrderedValue, splitAmount } from '../../data/infer-ordered.js';
+import { inferValue } from '../../data/read-value.js';
+import { Interval, Moment, type ParseOptions, Unreadable, type Value } from '../../data/value.js';
 import { RowFault } from '../tree.js';
 import { convertMoment } from './moments.js';
 import { isNumeric } from './numbers.js';
 
-export type Present = Exclude<Value, null>;
+export type NonNullValue = Exclude<Value, null>;
 
 export function quoted(text: string): string {
   return `'${text.length > 80 ? `${text.slice(0, 80)}…` : text}'`;
 }
 
 /** Values of one family can be put in order. */
-export function familyOf(value: Present): string {
+export function categoryOf(value: NonNullValue): string {
   if (isNumeric(value)) return 'a number';
   if (value instanceof Moment) return value.kind === 'time' ? 'a time' : 'a date';
   return value instanceof Interval ? 'an interval' : typeof value === 'string' ? 'text' : 'a boolean';
 }
 
 /** What an undeclared value is in arithmetic. */
-export function spelledValue(text: string, spelling: Spelling): Present {
-  return usable(readSpelled(text, spelling), text);
+export function inferForArithmetic(text: string, parseOptions: ParseOptions): NonNullValue {
+  return usable(inferValue(text, parseOptions), text);
 }
 
 /** What an undeclared value is in ordering. */
-export function orderedValue(text: string, spelling: Spelling): Present {
-  return usable(readOrdered(text, spelling), text);
+export function inferForOrdering(text: string, parseOptions: ParseOptions): NonNullValue {
+  return usable(inferOrderedValue(text, parseOptions), text);
 }
 
 /** Booleans stay text, so that 'f' comes before 'g'. */
-function usable(value: Value | Unreadable, text: string): Present {
+function usable(value: Value | Unreadable, text: string): NonNullValue {
   if (value instanceof Unreadable) throw new RowFault(`${quoted(text)} ${value.reason}`);
   if (value === null || typeof value === 'boolean') return text;
   if (typeof value === 'number' && !Number.isFinite(value))
@@ -39,24 +39,27 @@ function usable(value: Value | Unreadable, text: string): Present {
 }
 
 /** Orders two undeclared values by what they spell. */
-export function compareSpelled(a: string, b: string, spelling: Spelling): number {
-  const [x, y] = amountsInOneUnit(a, b, spelling) ?? [orderedValue(a, spelling), orderedValue(b, spelling)];
-  if (familyOf(x) !== familyOf(y)) {
-    throw new RowFault(`${quoted(a)} is ${familyOf(x)}, but ${quoted(b)} is ${familyOf(y)}`);
+export function compareInferred(a: string, b: string, parseOptions: ParseOptions): number {
+  const [x, y] = amountsInOneUnit(a, b, parseOptions) ?? [
+    inferForOrdering(a, parseOptions),
+    inferForOrdering(b, parseOptions),
+  ];
+  if (categoryOf(x) !== categoryOf(y)) {
+    throw new RowFault(`${quoted(a)} is ${categoryOf(x)}, but ${quoted(b)} is ${categoryOf(y)}`);
   }
-  return compareAcrossZones(x, y, spelling.timezone);
+  return compareAcrossZones(x, y, parseOptions.timezone);
 }
 
 /** `$9.00` and `$10.00` are ordered as their numbers are. */
-function amountsInOneUnit(a: string, b: string, spelling: Spelling): [Present, Present] | undefined {
+function amountsInOneUnit(a: string, b: string, parseOptions: ParseOptions): [NonNullValue, NonNullValue] | undefined {
   const first = splitAmount(a);
   const second = first && splitAmount(b);
   if (!first || first.unit !== second?.unit) return undefined;
-  const read = (number: string, text: string): Present => {
+  const read = (number: string, text: string): NonNullValue => {
     // In `€1.500`, the point is as likely to group thousands.
-    const isOpen = !spelling.decimal && !spelling.thousands && /^[+-]?[1-9]\d{0,2}\.\d{3}$/.test(number);
+    const isOpen = !parseOptions.decimal && !parseOptions.thousands && /^[+-]?[1-9]\d{0,2}\.\d{3}$/.test(number);
     if (isOpen) throw new RowFault(`${quoted(text)} has two readings: set --thousands . or --decimal .`);
-    const value = usable(readOrdered(number, spelling), text);
+    const value = usable(inferOrderedValue(number, parseOptions), text);
     if (!isNumeric(value)) throw new RowFault(`${quoted(text)} is not an amount: check --decimal and --thousands`);
     return value;
   };
@@ -64,7 +67,7 @@ function amountsInOneUnit(a: string, b: string, spelling: Spelling): [Present, P
 }
 
 /** Like `compareValues`, where a local time may meet an instant. */
-export function compareAcrossZones(a: Present, b: Present, timezone: string): number {
+export function compareAcrossZones(a: NonNullValue, b: NonNullValue, timezone: string): number {
   if (a instanceof Moment && b instanceof Moment && (a.kind === 'instant') !== (b.kind === 'instant')) {
     return compareValues(convertMoment(a, 'instant', timezone), convertMoment(b, 'instant', timezone));
   }

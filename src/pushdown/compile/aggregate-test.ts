@@ -3,21 +3,23 @@ import type { Test } from '../../rules/suite.js';
 import { bindConditionInTable, bindInTable } from '../../sql/bind-in-table.js';
 import { isTrue } from '../../sql/operand.js';
 import { orRaise, renderOperand } from '../../sql/render-expression.js';
-import { spellValue } from '../../sql/spell-value.js';
-import type { CompiledTest, ResultColumn } from './compiled-test.js';
+import { renderAsText } from '../../sql/render-value.js';
 import {
   attributesOf,
+  findCell,
   ownExplanation,
   quoted,
   recordIdOf,
+  resultCells,
+  resultKey,
   sentence,
   shown,
   textOrNull,
   unlessFaulty,
-} from './evidence.js';
-import { findCell, resultCells, resultKey } from './result-evidence.js';
+} from './cells.js';
+import type { CompiledTest, ResultColumn } from './compiled-test.js';
 import type { Compilation, SourceTable } from './source-table.js';
-import { evaluatedBy, orFaulty, selectionOf, termOf, whereClause } from './term.js';
+import { evaluatedBy, orFaulty, recordFilterOf, termOf, whereClause } from './term.js';
 
 export function aggregateTest(
   shape: AggregateShape,
@@ -30,7 +32,7 @@ export function aggregateTest(
     ...termOf(expr, table, compilation),
     name,
   }));
-  const selection = selectionOf([test.where, shape.filter], table, compilation);
+  const selection = recordFilterOf([test.where, shape.filter], table, compilation);
   // A figure over only some of the records would mislead, so a record that can't be computed stops the test.
   const where = selection.sql && orRaise({ sql: selection.sql, faults: selection.faults }, compilation);
   const items = terms.map((term) => `${orRaise(term, compilation)} AS ${dialect.quote(term.name)}`);
@@ -69,10 +71,10 @@ export function aggregateTest(
       from: `FROM (${groups}) AS rowgate_groups WHERE ${fails}`,
       order: keys.map(({ sql }) => sql),
     },
-    evidence: {
+    invalidRow: {
       recordId: recordIdOf(resultKey(keys, table), compilation),
       attribute: textOrNull(shape.subject && termOf(shape.subject, table, compilation).columns[0], compilation),
-      value: spellValue(shown(measure), compilation),
+      value: renderAsText(shown(measure), compilation),
       explanation: unlessFaulty(explanation, faults, "The test can't be computed from the values: ", compilation),
       attributes: attributesOf([...keys, ...measures.slice(1)], compilation),
     },

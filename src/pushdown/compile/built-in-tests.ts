@@ -1,5 +1,5 @@
 import { expr } from '../../expression/build.js';
-import { builtInTest } from '../../rules/built-in-test.js';
+import { builtInTest } from '../../rules/built-in-checks.js';
 import type { Test } from '../../rules/suite.js';
 import { findColumn, type SourceTable } from './source-table.js';
 

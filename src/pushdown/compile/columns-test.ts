@@ -5,9 +5,8 @@ import type { ColumnsShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import { cast } from '../../sql/operand.js';
 import { knownColumns } from '../../sql/render-query.js';
+import { findCell, ownExplanation, resultCells, textOrNull } from './cells.js';
 import type { CompiledTest } from './compiled-test.js';
-import { ownExplanation, textOrNull } from './evidence.js';
-import { findCell, resultCells } from './result-evidence.js';
 import type { Compilation, SourceTable } from './source-table.js';
 
 const NOTES = ['rowgate_attribute', 'rowgate_explanation'];
@@ -45,7 +44,7 @@ export function columnsTest(
     test,
     table,
     results: { columns, from, order: [] },
-    evidence: {
+    invalidRow: {
       recordId: textOrNull(null, compilation),
       attribute,
       value: textOrNull(null, compilation),

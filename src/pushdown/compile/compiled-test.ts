@@ -8,7 +8,7 @@ export interface CompiledTest {
   readonly table: SourceTable | undefined;
   readonly results: ResultRows;
   /** Over a failing record, or, for a test about a whole table, over a result row. */
-  readonly evidence: Evidence;
+  readonly invalidRow: InvalidRowSql;
   /** How the test takes part in its table's one scan, if it has a table. */
   readonly scan?: ScanPart | undefined;
 }
@@ -34,7 +34,7 @@ export interface RecordTest {
   countResults?(failed: string): string;
 }
 
-export interface Evidence {
+export interface InvalidRowSql {
   readonly recordId: string;
   readonly attribute: string;
   readonly value: string;

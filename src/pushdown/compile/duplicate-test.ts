@@ -2,11 +2,11 @@ import { INTEGER } from '../../data/data-type.js';
 import type { DuplicateShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import { anyFault } from '../../sql/operand.js';
+import { phrase, sentence } from './cells.js';
 import type { CompiledTest, RecordTest, ResultRows } from './compiled-test.js';
-import { phrase, sentence } from './evidence.js';
-import { recordEvidence } from './record-evidence.js';
+import { recordInvalidRow } from './record-row.js';
 import type { Compilation, SourceTable } from './source-table.js';
-import { allOf, evaluatedBy, faultsWithin, isSound, orFaulty, selectionOf, termOf, whereClause } from './term.js';
+import { allOf, evaluatedBy, faultsWithin, noFault, orFaulty, recordFilterOf, termOf, whereClause } from './term.js';
 
 /** @param prefix Starts the names that the test adds to its table's scan. */
 export function duplicateTest(
@@ -20,9 +20,9 @@ export function duplicateTest(
   const keys = shape.keys.map(({ name, expr }, place) => {
     return { ...termOf(expr, table, compilation), name, alias: `${prefix}_key_${place}` };
   });
-  const selection = selectionOf([test.where, shape.filter], table, compilation);
+  const selection = recordFilterOf([test.where, shape.filter], table, compilation);
   const faults = faultsWithin(selection, keys);
-  const counted = allOf([selection.sql, ...isSound(keys.flatMap((key) => key.faults))]);
+  const counted = allOf([selection.sql, ...noFault(keys.flatMap((key) => key.faults))]);
   const present = shape.nulls === 'ignored' ? keys.map(({ sql }) => `${sql} IS NOT NULL`) : [];
 
   const aliases = keys.map(({ alias }) => alias);
@@ -37,7 +37,7 @@ export function duplicateTest(
   const phrases = keys.flatMap((key, place) => [...(place > 0 ? [' with '] : []), ...phrase(key, compilation)]);
   const explanation = sentence([...phrases, ' is on more than one record.'], compilation);
   const inputs = keys.flatMap(({ columns }) => columns);
-  const { evidence, reads } = recordEvidence(test, { inputs, explanation, faults }, table, compilation);
+  const { invalidRow, reads } = recordInvalidRow(test, { inputs, explanation, faults }, table, compilation);
 
   // A record whose key can't be computed is a result row of its own.
   const faulty = faults.length > 0 ? anyFault(faults) : undefined;
@@ -59,5 +59,5 @@ export function duplicateTest(
     from: `FROM (${repeated('COUNT(*) AS rowgate_records')}${faultyRows}) AS ${prefix}`,
     order: aliases,
   };
-  return { test, table, results, evidence, scan: { ...evaluatedBy(selection), records } };
+  return { test, table, results, invalidRow, scan: { ...evaluatedBy(selection), records } };
 }

@@ -4,11 +4,11 @@ import { parseDataType } from '../../data/type-names.js';
 import type { CatalogColumn } from '../../export/database/catalog.js';
 import type { ExportLayout } from '../../export/database/export-layout.js';
 import { type PruneOptions, pruneConditions } from '../../export/database/prune.js';
-import type { Dialect } from '../../sql/dialect.js';
-import type { Target } from '../../sql/operand.js';
-import { spellValue } from '../../sql/spell-value.js';
-import { exportValues, type RowSource, type SqlIdentity } from './invalid-rows.js';
-import { type Place, qualify } from './source-table.js';
+import type { SqlDialect } from '../../sql/dialect.js';
+import type { SqlTarget } from '../../sql/operand.js';
+import { renderAsText } from '../../sql/render-value.js';
+import { exportValues, type RowSource, type RunIdentitySql } from './invalid-rows.js';
+import { qualify, type SchemaPath } from './source-table.js';
 
 const TYPES: Readonly<Record<ExportColumn['type'], DataType>> = {
   text: { kind: 'text' },
@@ -21,12 +21,12 @@ const TYPES: Readonly<Record<ExportColumn['type'], DataType>> = {
 const CLUSTERING: readonly ExportColumn['name'][] = ['CONFIGURATION_ID', 'PROCESSING_TIME', 'TABLE_PATH', 'RULE_NAME'];
 
 export interface ExportTable {
-  readonly place: Place;
+  readonly place: SchemaPath;
   readonly name: string;
   readonly layout: ExportLayout;
 }
 
-export function createExportTable(place: Place, name: string, dialect: Dialect): string {
+export function createExportTable(place: SchemaPath, name: string, dialect: SqlDialect): string {
   const columns = EXPORT_COLUMNS.map(({ name, type }) => `  ${dialect.quote(name)} ${dialect.typeName(TYPES[type])}`);
   const clustering = dialect.clusterBy?.(CLUSTERING.map((column) => dialect.quote(column)).join(', '));
   return `CREATE TABLE IF NOT EXISTS ${qualify(place, name, dialect)} (\n${columns.join(',\n')}\n)${clustering ? `\n${clustering}` : ''}`;
@@ -36,8 +36,8 @@ export function createExportTable(place: Place, name: string, dialect: Dialect):
 export function insertInvalidRows(
   { place, name, layout }: ExportTable,
   sources: readonly RowSource[],
-  identity: SqlIdentity,
-  target: Target,
+  identity: RunIdentitySql,
+  target: SqlTarget,
 ): string {
   const { dialect } = target;
   const written = EXPORT_COLUMNS.filter((column) => layout.columnFor(column.name));
@@ -55,11 +55,11 @@ export function insertInvalidRows(
 }
 
 /** A value for a column that the user gave a type of their own. */
-function fitted(sql: string, { type }: ExportColumn, { sqlType }: CatalogColumn, target: Target): string {
+function fitted(sql: string, { type }: ExportColumn, { sqlType }: CatalogColumn, target: SqlTarget): string {
   const kind = parseDataType(sqlType)?.kind;
   if (type === 'instant' && kind === 'timestamp') return target.dialect.toLocal(sql, 'UTC');
   if (type === 'instant' && kind === 'text')
-    return spellValue({ sql, type: TYPES.instant }, { ...target, timezone: 'UTC' });
+    return renderAsText({ sql, type: TYPES.instant }, { ...target, timezone: 'UTC' });
   // A cast to varchar(n) would cut a long value, where an insert refuses it.
   return type === 'text' && !/char|text|string/i.test(sqlType) ? `CAST(${sql} AS ${sqlType})` : sql;
 }
@@ -71,7 +71,7 @@ function fitted(sql: string, { type }: ExportColumn, { sqlType }: CatalogColumn,
 export function prunedRows(
   { place, name, layout }: ExportTable,
   options: PruneOptions,
-  dialect: Dialect,
+  dialect: SqlDialect,
   spared?: string,
 ): string | undefined {
   const column = (wanted: ExportColumn['name']): string | undefined => {
@@ -87,7 +87,7 @@ export function prunedRows(
   return isEarlier ? `${isEarlier} AND (${pruned})` : pruned;
 }
 
-export function deleteRows({ place, name }: ExportTable, condition: string, dialect: Dialect): string {
+export function deleteRows({ place, name }: ExportTable, condition: string, dialect: SqlDialect): string {
   return `DELETE FROM ${qualify(place, name, dialect)} WHERE ${condition}`;
 }
 
@@ -95,7 +95,7 @@ export function deleteRows({ place, name }: ExportTable, condition: string, dial
  * For a table that takes no DELETE. If the overwrite is cut short, the copy holds every row that was to stay;
  * it is never dropped beforehand, so a later run stops at it.
  */
-export function rewriteWithout({ place, name }: ExportTable, condition: string, dialect: Dialect): string[] {
+export function rewriteWithout({ place, name }: ExportTable, condition: string, dialect: SqlDialect): string[] {
   const [table, copy] = [qualify(place, name, dialect), qualify(place, `${name}_rowgate_kept`, dialect)];
   return [
     `CREATE TABLE ${copy} AS SELECT * FROM ${table} WHERE NOT COALESCE(${condition}, FALSE)`,

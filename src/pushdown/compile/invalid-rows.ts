@@ -1,11 +1,11 @@
 import type { ExportColumn } from '../../data/invalid-row.js';
-import { cast, type Target } from '../../sql/operand.js';
-import { byTest, crossJoinTests } from './by-test.js';
+import { cast, type SqlTarget } from '../../sql/operand.js';
+import { textOrNull } from './cells.js';
 import type { CompiledTest } from './compiled-test.js';
-import { textOrNull } from './evidence.js';
 import { fromExportedRows } from './result-rows.js';
 import { pathText, type SourceTable } from './source-table.js';
 import type { TableScan } from './table-scan.js';
+import { byTest, crossJoinTests } from './table-scan.js';
 
 /** Where some tests' invalid rows come from. */
 export interface RowSource {
@@ -17,7 +17,7 @@ export interface RowSource {
 }
 
 /** The run's own columns, in SQL. */
-export interface SqlIdentity {
+export interface RunIdentitySql {
   readonly processingId: string;
   readonly startedAt: string;
   readonly configurationId: string;
@@ -36,15 +36,15 @@ export function recordRows(scan: TableScan, stage?: string): RowSource {
   };
 }
 
-export function wholeTableRows(test: CompiledTest, { dialect }: Target): RowSource {
+export function wholeTableRows(test: CompiledTest, { dialect }: SqlTarget): RowSource {
   return { tests: [test], from: fromExportedRows(test, dialect) };
 }
 
 /** Each of the export's columns, over a source's rows. */
 export function exportValues(
   { tests }: RowSource,
-  identity: SqlIdentity,
-  target: Target,
+  identity: RunIdentitySql,
+  target: SqlTarget,
 ): Record<ExportColumn['name'], string> {
   const { dialect } = target;
   const each = (value: (test: CompiledTest) => string): string => byTest(tests.map(value));
@@ -54,13 +54,13 @@ export function exportValues(
     PROCESSING_TIME: identity.startedAt,
     PROCESSING_ID: identity.processingId,
     CONFIGURATION_ID: identity.configurationId,
-    RECORD_ID: each(({ evidence }) => evidence.recordId),
+    RECORD_ID: each(({ invalidRow }) => invalidRow.recordId),
     RULE_NAME: each(({ test }) => dialect.text(test.name)),
-    ATTRIBUTE: each(({ evidence }) => evidence.attribute),
-    INVALID_VALUE: each(({ evidence }) => evidence.value),
+    ATTRIBUTE: each(({ invalidRow }) => invalidRow.attribute),
+    INVALID_VALUE: each(({ invalidRow }) => invalidRow.value),
     SCORE: each(({ test }) => cast(`${test.score ?? 'NULL'}`, { kind: 'integer', bits: 32 }, target)),
-    EXPLANATION: each(({ evidence }) => evidence.explanation),
-    ADDITIONAL_ATTRIBUTES: each(({ evidence }) => evidence.attributes),
+    EXPLANATION: each(({ invalidRow }) => invalidRow.explanation),
+    ADDITIONAL_ATTRIBUTES: each(({ invalidRow }) => invalidRow.attributes),
     TABLE_NAME: each(({ test }) => textOrNull(test.table, target)),
     SEVERITY: each(({ test }) => dialect.text(test.severity)),
     RECORD_NUMBER: noPlace,
@@ -68,7 +68,7 @@ export function exportValues(
   };
 }
 
-function tablePath(table: SourceTable | undefined, target: Target): string {
+function tablePath(table: SourceTable | undefined, target: SqlTarget): string {
   if (!table || table.path.catalog !== undefined) return textOrNull(table && pathText(table.path), target);
   return `(${target.dialect.currentCatalog} || ${target.dialect.text(`.${pathText(table.path)}`)})`;
 }

@@ -4,18 +4,18 @@ import type { LookupShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import { bindInTable } from '../../sql/bind-in-table.js';
 import { comparable } from '../../sql/render-cast.js';
+import { phrase, sentence } from './cells.js';
 import type { CompiledTest } from './compiled-test.js';
-import { phrase, sentence } from './evidence.js';
-import { keyOrder, recordEvidence } from './record-evidence.js';
+import { keyOrder, recordInvalidRow } from './record-row.js';
 import type { Compilation, SourceTable } from './source-table.js';
 import {
   allOf,
   boundTerm,
   evaluatedBy,
   faultsWithin,
-  isSound,
+  noFault,
   orFaulty,
-  selectionOf,
+  recordFilterOf,
   termOf,
   whereClause,
 } from './term.js';
@@ -33,11 +33,11 @@ export function lookupTest(
   const [ours, theirs] = unify(subject.typed, bindInTable(shape.parent.key, parent), compilation.clock);
   const [key, parentKey] = [boundTerm(ours, table, compilation), boundTerm(theirs, parent, compilation)];
   const [sought, offered] = comparable([key, parentKey], compilation);
-  const selection = selectionOf([test.where, shape.filter], table, compilation);
+  const selection = recordFilterOf([test.where, shape.filter], table, compilation);
   const faults = faultsWithin(selection, [key]);
 
   const found = `${prefix}_key`;
-  const usable = allOf([selectionOf([shape.parent.filter], parent, compilation).sql, ...isSound(parentKey.faults)]);
+  const usable = allOf([recordFilterOf([shape.parent.filter], parent, compilation).sql, ...noFault(parentKey.faults)]);
   const parentKeys = (name: string): string =>
     `SELECT DISTINCT ${offered} AS ${name} FROM ${parent.records}${whereClause(usable)}`;
   // The table's other tests share this join, so a record must match one row at most. Two distinct parent keys can both
@@ -50,7 +50,7 @@ export function lookupTest(
 
   const words = [...phrase(subject, compilation), ` has no match in ${shape.parent.table}.`];
   const failure = { inputs: key.columns, explanation: sentence(words, compilation), faults };
-  const { evidence, reads } = recordEvidence(test, failure, table, compilation);
+  const { invalidRow, reads } = recordInvalidRow(test, failure, table, compilation);
   return {
     test,
     table,
@@ -59,7 +59,7 @@ export function lookupTest(
       from: `FROM ${table.records} ${join.sql} WHERE ${fails}`,
       order: keyOrder(table, compilation),
     },
-    evidence,
+    invalidRow,
     scan: { ...evaluatedBy(selection), records: { join, fails, reads: [...reads, ...selection.columns] } },
   };
 }

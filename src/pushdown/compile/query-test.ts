@@ -1,13 +1,21 @@
 import type { NamedType } from '../../data/data-type.js';
 import { distinctNames } from '../../export/distinct-names.js';
+import { shownColumns } from '../../rules/attributes.js';
 import { hasMask } from '../../rules/masking.js';
 import type { QueryShape } from '../../rules/shape.js';
-import { shownColumns } from '../../rules/shown-columns.js';
 import { type Test, tablesReadBy } from '../../rules/suite.js';
-import { spellValue } from '../../sql/spell-value.js';
+import { renderAsText } from '../../sql/render-value.js';
+import {
+  attributesOf,
+  findCell,
+  ownExplanation,
+  recordIdOf,
+  resultCells,
+  resultKey,
+  shown,
+  textOrNull,
+} from './cells.js';
 import type { CompiledTest, ResultRows } from './compiled-test.js';
-import { attributesOf, ownExplanation, recordIdOf, shown, textOrNull } from './evidence.js';
-import { findCell, resultCells, resultKey } from './result-evidence.js';
 import { RESULT } from './result-rows.js';
 import type { Compilation } from './source-table.js';
 import { termOf } from './term.js';
@@ -39,14 +47,14 @@ export function queryTest(
   const [tested, ...others] = names.map((name) => findCell(cells, name)!);
   const subject = shape.subject && table && termOf(shape.subject, table, compilation);
   const wholeRow = query.columns === undefined && !withheld;
-  const evidence = {
+  const invalidRow = {
     recordId: recordIdOf(key, compilation),
     attribute: textOrNull(shape.valueColumn ? subject?.columns[0] : tested?.name, compilation),
-    value: tested ? spellValue(shown(tested), compilation) : textOrNull(null, compilation),
+    value: tested ? renderAsText(shown(tested), compilation) : textOrNull(null, compilation),
     explanation: ownExplanation(test, (name) => findCell(cells, name), compilation) ?? dialect.text(shape.complaint),
     attributes: wholeRow ? dialect.rowJson(RESULT) : attributesOf(others, compilation),
   };
-  return { test, table, results, evidence, scan: table && { evaluated: undefined } };
+  return { test, table, results, invalidRow, scan: table && { evaluated: undefined } };
 }
 
 function resultRows(

@@ -1,9 +1,11 @@
 import { matchColumn } from '../../data/column-names.js';
+import type { Typed } from '../../expression/tree.js';
 import { MASKED } from '../../rules/masking.js';
-import type { Dialect } from '../../sql/dialect.js';
+import type { SqlDialect } from '../../sql/dialect.js';
+import { renderExpression } from '../../sql/render-expression.js';
+import { bindFailCalc } from '../../verdict/fail-calc.js';
+import { keyedHash, shown } from './cells.js';
 import type { CompiledTest, ResultColumn, ResultRows } from './compiled-test.js';
-import { shown } from './evidence.js';
-import { keyedHash } from './keyed-hash.js';
 import type { Compilation } from './source-table.js';
 import { whereClause } from './term.js';
 
@@ -14,7 +16,7 @@ function select(
   { open, from, order }: ResultRows,
   columns: readonly ResultColumn[],
   limit: number | undefined,
-  dialect: Dialect,
+  dialect: SqlDialect,
 ): string {
   const items = columns
     .filter(({ hidden }) => !open || hidden)
@@ -24,12 +26,12 @@ function select(
 }
 
 /** FROM, over the rows that `fail_calc` sees. */
-export function fromJudgedRows({ results, test }: CompiledTest, dialect: Dialect): string {
+export function fromJudgedRows({ results, test }: CompiledTest, dialect: SqlDialect): string {
   return `FROM (${select(results, results.columns, test.limit, dialect)}) AS ${RESULT}`;
 }
 
 /** FROM, over the rows that are exported. No limit applies. */
-export function fromExportedRows({ results }: CompiledTest, dialect: Dialect): string {
+export function fromExportedRows({ results }: CompiledTest, dialect: SqlDialect): string {
   return `FROM (${select(results, results.columns, undefined, dialect)}) AS ${RESULT}${whereClause(results.shownWhere)}`;
 }
 
@@ -50,4 +52,24 @@ export function storedRows(
   });
   const list = { shown: '*', withheld: `'${MASKED}' AS withheld`, known: items.join(', ') }[results.open ?? 'known'];
   return `SELECT ${list} FROM (${select(results, columns, test.limit, dialect)}) AS ${RESULT}${whereClause(results.shownWhere)}`;
+}
+
+/** A test's `fail_calc`, as an aggregate over `fromJudgedRows`. */
+export interface Figure {
+  readonly sql: string;
+  readonly type: Typed['type'];
+  /** It is `count(*)`, which a table's scan can tell. */
+  readonly isCount: boolean;
+  readonly needsSingleRow: boolean;
+}
+
+export function figureOf({ test, results }: CompiledTest, compilation: Compilation): Figure {
+  const { aggregated, needsSingleRow } = bindFailCalc(
+    test.failCalc,
+    results.columns,
+    compilation.clock,
+    !!results.open,
+  );
+  const isCount = aggregated.kind === 'aggregate' && aggregated.arg === null;
+  return { sql: renderExpression(aggregated, compilation), type: aggregated.type, isCount, needsSingleRow };
 }

@@ -2,10 +2,10 @@ import { INTEGER } from '../../data/data-type.js';
 import { hasMask } from '../../rules/masking.js';
 import type { RowShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
-import { isTrue, type Target } from '../../sql/operand.js';
+import { isTrue, type SqlTarget } from '../../sql/operand.js';
+import { phrase, sentence } from './cells.js';
 import type { CompiledTest, ResultRows } from './compiled-test.js';
-import { phrase, sentence } from './evidence.js';
-import { columnCell, keyOrder, recordEvidence } from './record-evidence.js';
+import { columnCell, keyOrder, recordInvalidRow } from './record-row.js';
 import { type Compilation, findColumn, type SourceTable } from './source-table.js';
 import {
   allOf,
@@ -13,8 +13,8 @@ import {
   evaluatedBy,
   faultsWithin,
   orFaulty,
+  recordFilterOf,
   requiredColumn,
-  selectionOf,
   type Term,
   termOf,
 } from './term.js';
@@ -25,7 +25,7 @@ const LONGEST_LIST = 100;
 export function rowTest(shape: RowShape, test: Test, table: SourceTable, compilation: Compilation): CompiledTest {
   const check = conditionOf(shape.check, table, compilation);
   const subject = shape.subject && termOf(shape.subject, table, compilation);
-  const selection = selectionOf([test.where, shape.filter], table, compilation);
+  const selection = recordFilterOf([test.where, shape.filter], table, compilation);
   const faults = faultsWithin(selection, [check]);
   const fails = orFaulty(allOf([selection.sql, `(NOT ${test.nullFails ? isTrue(check.sql) : check.sql})`])!, faults);
 
@@ -41,13 +41,13 @@ export function rowTest(shape: RowShape, test: Test, table: SourceTable, compila
     compilation,
   );
   const inputs = [...(subject?.columns ?? []), ...check.columns];
-  const { evidence, reads } = recordEvidence(test, { inputs, explanation, faults }, table, compilation);
+  const { invalidRow, reads } = recordInvalidRow(test, { inputs, explanation, faults }, table, compilation);
   const from = `FROM ${table.records} WHERE ${fails}`;
   const distinct = shape.distinct && subject && distinctResults(shape.distinct, subject, from);
   const failsNullsOf = selection.sql === undefined ? requiredColumn(check) : undefined;
   const records = { fails, failsNullsOf, reads: [...reads, ...selection.columns], countResults: distinct?.count };
   const results = distinct?.rows ?? wholeRecords(shape, from, table, compilation);
-  return { test, table, results, evidence, scan: { ...evaluatedBy(selection), records } };
+  return { test, table, results, invalidRow, scan: { ...evaluatedBy(selection), records } };
 }
 
 function wholeRecords(
@@ -57,7 +57,7 @@ function wholeRecords(
   compilation: Compilation,
 ): ResultRows {
   // A star would show the masked columns.
-  const open = table.blind && !hasMask(table.rules) ? 'shown' : undefined;
+  const open = table.withoutCatalog && !hasMask(table.rules) ? 'shown' : undefined;
   const own = table.scope.columns.map((column) => columnCell(column, table, compilation));
   const hidden = scaffolding
     .filter(({ name }) => !findColumn(table, name))
@@ -85,7 +85,11 @@ function distinctResults(
 }
 
 /** Of the near misses, SQL can tell letter case and surrounding spaces. */
-function nearMissNote({ accepted = [] }: RowShape, subject: Term | undefined, { dialect }: Target): { sql: string }[] {
+function nearMissNote(
+  { accepted = [] }: RowShape,
+  subject: Term | undefined,
+  { dialect }: SqlTarget,
+): { sql: string }[] {
   const candidates = accepted.filter((value) => value === value.trim());
   // Naming the value that was nearly met would give a masked one away.
   if (subject?.type.kind !== 'text' || subject.masked) return [];

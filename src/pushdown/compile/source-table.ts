@@ -4,17 +4,17 @@ import { TestError } from '../../data/errors.js';
 import type { Clock } from '../../expression/tree.js';
 import type { Table } from '../../rules/suite.js';
 import type { SqlTable } from '../../sql/bind-in-table.js';
-import type { Dialect } from '../../sql/dialect.js';
-import type { Target } from '../../sql/operand.js';
+import type { SqlDialect } from '../../sql/dialect.js';
+import type { SqlTarget } from '../../sql/operand.js';
 
 /** Without a catalog, the connection's own is meant. */
-export interface Place {
+export interface SchemaPath {
   readonly catalog?: string | undefined;
   readonly schema: string;
 }
 
 /** What one set of tests is compiled with. */
-export interface Compilation extends Target {
+export interface Compilation extends SqlTarget {
   readonly clock: Clock;
   /** Keys the hash that stands for a masked key column. */
   readonly maskKey: string;
@@ -27,15 +27,15 @@ export interface SourceTable extends SqlTable {
   /** What follows FROM to give every column of `scope`, including optional ones that the table lacks. */
   readonly records: string;
   /** Its TABLE_PATH, which in a script may lack the catalog. */
-  readonly path: Place & { readonly name: string };
+  readonly path: SchemaPath & { readonly name: string };
   readonly primaryKey: readonly string[];
 }
 
-export function qualifySchema({ catalog, schema }: Place, dialect: Dialect): string {
+export function qualifySchema({ catalog, schema }: SchemaPath, dialect: SqlDialect): string {
   return `${catalog === undefined ? '' : `${dialect.quote(catalog)}.`}${dialect.quote(schema)}`;
 }
 
-export function qualify(place: Place, name: string, dialect: Dialect): string {
+export function qualify(place: SchemaPath, name: string, dialect: SqlDialect): string {
   return `${qualifySchema(place, dialect)}.${dialect.quote(name)}`;
 }
 
@@ -44,7 +44,7 @@ export function pathText({ catalog, schema, name }: SourceTable['path']): string
 }
 
 /** Where the manifest or the source's declaration puts the table, or else in the run's schema. */
-export function pathOf({ name, relation }: Table, home: Place): SourceTable['path'] {
+export function pathOf({ name, relation }: Table, home: SchemaPath): SourceTable['path'] {
   return {
     catalog: relation?.database ?? home.catalog,
     schema: relation?.schema ?? home.schema,

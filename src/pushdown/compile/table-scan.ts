@@ -1,4 +1,4 @@
-import type { Dialect } from '../../sql/dialect.js';
+import type { SqlDialect } from '../../sql/dialect.js';
 import type { CompiledTest } from './compiled-test.js';
 import type { SourceTable } from './source-table.js';
 
@@ -16,7 +16,7 @@ export class TableScan {
   constructor(
     readonly table: SourceTable,
     readonly tests: readonly CompiledTest[],
-    private readonly dialect: Dialect,
+    private readonly dialect: SqlDialect,
   ) {
     this.recordTests = tests.filter(({ scan }) => scan?.records);
   }
@@ -105,7 +105,7 @@ export class TableScan {
 }
 
 /** One scan for each table that is tested. */
-export function scansOf(tests: readonly CompiledTest[], dialect: Dialect): TableScan[] {
+export function scansOf(tests: readonly CompiledTest[], dialect: SqlDialect): TableScan[] {
   const tables = [...new Set(tests.flatMap(({ table }) => table ?? []))];
   return tables.map(
     (table) =>
@@ -123,4 +123,19 @@ function countWhere(condition: string): string {
 
 function listOf(counts: readonly Count[]): string {
   return counts.map(([name, sql]) => `${sql} AS ${name}`).join(',\n  ');
+}
+
+/** Repeats each row once for each test, so that several tests' values can come from one pass over it. */
+export function crossJoinTests(count: number): string {
+  const numbers = Array.from(
+    { length: count },
+    (_, number) => `SELECT ${number}${number === 0 ? ' AS rowgate_test' : ''}`,
+  );
+  return `CROSS JOIN (${numbers.join(' UNION ALL ')}) AS rowgate_tests`;
+}
+
+/** The value that belongs to the row's test. */
+export function byTest(values: readonly string[]): string {
+  if (new Set(values).size === 1) return values[0]!;
+  return `CASE rowgate_test${values.map((value, number) => `\n    WHEN ${number} THEN ${value}`).join('')} END`;
 }

@@ -1,9 +1,8 @@
-import { childrenOf } from '../../expression/children.js';
-import { columnsOf } from '../../expression/columns.js';
 import type { Expr, Typed } from '../../expression/tree.js';
+import { childrenOf, columnsOf } from '../../expression/tree.js';
 import { isMasked } from '../../rules/masking.js';
 import { bindConditionInTable, bindInTable } from '../../sql/bind-in-table.js';
-import { anyFault, type Fault, isTrue, type Operand, onlyWhere, type Target } from '../../sql/operand.js';
+import { anyFault, type Fault, isTrue, type Operand, onlyWhere, type SqlTarget } from '../../sql/operand.js';
 import { renderOperand } from '../../sql/render-expression.js';
 import type { ScanPart } from './compiled-test.js';
 import type { SourceTable } from './source-table.js';
@@ -18,7 +17,7 @@ export interface Term extends Operand {
 }
 
 /** The records that a test's filters leave. */
-export interface Selection {
+export interface RecordFilter {
   /** Undefined for all of them. It never holds for a record with a fault. */
   readonly sql: string | undefined;
   readonly faults: readonly Fault[];
@@ -26,16 +25,16 @@ export interface Selection {
   readonly skipsNullsOf: string | undefined;
 }
 
-export function termOf(expr: Expr, table: SourceTable, target: Target): Term {
+export function termOf(expr: Expr, table: SourceTable, target: SqlTarget): Term {
   const term = boundTerm(bindInTable(expr, table), table, target);
   return term.typed.kind !== 'column' && expr.kind === 'subject' ? { ...term, label: expr.text } : term;
 }
 
-export function conditionOf(expr: Expr, table: SourceTable, target: Target): Term {
+export function conditionOf(expr: Expr, table: SourceTable, target: SqlTarget): Term {
   return boundTerm(bindConditionInTable(expr, table), table, target);
 }
 
-export function boundTerm(typed: Typed, table: SourceTable, target: Target): Term {
+export function boundTerm(typed: Typed, table: SourceTable, target: SqlTarget): Term {
   const operand = renderOperand(typed, target);
   const masked = reveals(typed, table);
   // A reason may quote the value.
@@ -54,13 +53,17 @@ function reveals(node: Typed, table: SourceTable): boolean {
 }
 
 /** Each filter applies to what the one before it left. */
-export function selectionOf(filters: readonly (Expr | undefined)[], table: SourceTable, target: Target): Selection {
+export function recordFilterOf(
+  filters: readonly (Expr | undefined)[],
+  table: SourceTable,
+  target: SqlTarget,
+): RecordFilter {
   const terms = filters.filter((filter) => filter !== undefined).map((filter) => conditionOf(filter, table, target));
   const conditions: string[] = [];
   const faults: Fault[] = [];
   for (const term of terms) {
     faults.push(...onlyWhere(conditions, term.faults));
-    conditions.push(term.sql, ...isSound(term.faults));
+    conditions.push(term.sql, ...noFault(term.faults));
   }
   const skipsNullsOf = terms.length === 1 ? requiredColumn(terms[0]!) : undefined;
   return { sql: allOf(conditions), faults, columns: terms.flatMap(({ columns }) => columns), skipsNullsOf };
@@ -75,13 +78,13 @@ export function requiredColumn({ typed }: Term): string | undefined {
 }
 
 /** The selection's faults, then those of what is computed for a selected record. */
-export function faultsWithin(selection: Selection, terms: readonly Term[]): Fault[] {
+export function faultsWithin(selection: RecordFilter, terms: readonly Term[]): Fault[] {
   const own = terms.flatMap(({ faults }) => faults);
   return [...selection.faults, ...onlyWhere(selection.sql === undefined ? [] : [selection.sql], own)];
 }
 
 /** No condition if there can be no fault, and else the one that there is none. */
-export function isSound(faults: readonly Fault[]): string[] {
+export function noFault(faults: readonly Fault[]): string[] {
   return faults.length === 0 ? [] : [`NOT ${isTrue(anyFault(faults))}`];
 }
 
@@ -94,7 +97,7 @@ export function orFaulty(condition: string, faults: readonly Fault[]): string {
   return faults.length === 0 ? condition : `(${condition} OR ${anyFault(faults)})`;
 }
 
-export function evaluatedBy({ sql, faults, skipsNullsOf }: Selection): Omit<ScanPart, 'records'> {
+export function evaluatedBy({ sql, faults, skipsNullsOf }: RecordFilter): Omit<ScanPart, 'records'> {
   return { evaluated: sql && orFaulty(sql, faults), skipsNullsOf };
 }
 

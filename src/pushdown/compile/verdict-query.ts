@@ -1,17 +1,15 @@
 import { FLOAT } from '../../data/data-type.js';
 import { TestError } from '../../data/errors.js';
 import type { Test } from '../../rules/suite.js';
-import { cast, type Target } from '../../sql/operand.js';
+import { cast, type SqlTarget } from '../../sql/operand.js';
 import { renderExpression } from '../../sql/render-expression.js';
+import { readThresholds } from '../../verdict/decide.js';
 import type { Threshold } from '../../verdict/threshold.js';
-import { readThresholds } from '../../verdict/thresholds.js';
-import { byTest, crossJoinTests } from './by-test.js';
+import { textOrNull } from './cells.js';
 import type { CompiledTest } from './compiled-test.js';
-import { textOrNull } from './evidence.js';
-import { figureOf } from './figure.js';
-import { fromJudgedRows } from './result-rows.js';
+import { figureOf, fromJudgedRows } from './result-rows.js';
 import type { Compilation } from './source-table.js';
-import { scansOf } from './table-scan.js';
+import { byTest, crossJoinTests, scansOf } from './table-scan.js';
 
 const COUNT = { kind: 'integer', bits: 64 } as const;
 
@@ -85,7 +83,7 @@ function figureSql(compiled: CompiledTest, resultCount: string | undefined, comp
   return `(SELECT ${isCount ? sql : figure} ${fromJudgedRows(compiled, compilation.dialect)})`;
 }
 
-function statusOf(test: Test, warnError: boolean, target: Target): string {
+function statusOf(test: Test, warnError: boolean, target: SqlTarget): string {
   const { errorIf, warnIf } = readThresholds(test);
   const arm = (threshold: Threshold | undefined, status: string): string => {
     if (!threshold) return '';

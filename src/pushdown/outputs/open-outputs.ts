@@ -1,12 +1,10 @@
 import type { RunIdentity } from '../../data/invalid-row.js';
 import type { ExportDestination, ExportOptions } from '../../export/destination.js';
-import type { Catalog } from '../catalog.js';
-import type { Source } from '../source.js';
-import { openExportInSource } from './export-in-source.js';
-import { fetchedExport } from './fetched-export.js';
-import { fetchedStore } from './fetched-store.js';
+import type { SourceDatabase } from '../source.js';
+import type { SourceTables } from '../source-tables.js';
+import { fetchedExport, fetchedStore } from './fetched.js';
+import { openExportInSource, openStoreInSource } from './in-source.js';
 import type { ExportOutput, StoreOutput } from './output.js';
-import { openStoreInSource } from './store-in-source.js';
 
 /** `true` is the source itself. */
 export interface Destinations {
@@ -16,8 +14,8 @@ export interface Destinations {
 }
 
 export async function openExportOutput(
-  source: Source,
-  catalog: Catalog,
+  source: SourceDatabase,
+  catalog: SourceTables,
   { export: destination, exportOptions }: Destinations,
   identity: RunIdentity,
 ): Promise<ExportOutput | undefined> {
@@ -30,8 +28,8 @@ export async function openExportOutput(
 }
 
 export async function openStoreOutput(
-  source: Source,
-  catalog: Catalog,
+  source: SourceDatabase,
+  catalog: SourceTables,
   { store, exportOptions }: Destinations,
 ): Promise<StoreOutput | undefined> {
   if (store === undefined) return undefined;

@@ -1,11 +1,10 @@
 import { createHash } from 'node:crypto';
 import { counted } from '../terminal-text.js';
+import { SCRIPT, STYLES } from './assets.js';
 import { trendChart } from './charts.js';
 import { html, Markup } from './markup.js';
 import type { Report, ReportedTest } from './report.js';
 import { sampleSection } from './sample-section.js';
-import { SCRIPT } from './script.js';
-import { STYLES } from './styles.js';
 import { testSection } from './test-section.js';
 import { trendsOf } from './trend.js';
 import { headline, overview, verdicts, WORST_FIRST } from './verdicts.js';
@@ -61,7 +60,7 @@ function sectionsOf(tests: readonly ReportedTest[], report: Report): Sections {
   for (const test of tests) {
     const { name, status, failures } = test.result;
     const points = failures === null ? undefined : trends.get(name);
-    if (!test.finding && !points && (status === 'pass' || status === 'skipped')) continue;
+    if (!test.explanation && !points && (status === 'pass' || status === 'skipped')) continue;
     if (room <= 0) {
       found.leftOut++;
       continue;

@@ -1,4 +1,4 @@
-import type { Finding } from '../../causes/find-causes.js';
+import type { ExplanationWithSpread } from '../../causes/find-causes.js';
 import type { RunIdentity } from '../../data/invalid-row.js';
 import type { RuleCount } from '../../export/rule-count.js';
 import type { Summary, TestResult } from '../../verdict/summary.js';
@@ -6,7 +6,7 @@ import type { RowSample } from './row-sample.js';
 
 export interface ReportedTest {
   readonly result: TestResult;
-  readonly finding: Finding | undefined;
+  readonly explanation: ExplanationWithSpread | undefined;
   readonly sample: RowSample | undefined;
 }
 

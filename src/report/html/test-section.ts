@@ -8,7 +8,7 @@ import { html, type Markup } from './markup.js';
 import type { ReportedTest } from './report.js';
 import { badge } from './verdicts.js';
 
-export function testSection({ result, finding }: ReportedTest, anchor: string, trend: Markup | undefined): Markup {
+export function testSection({ result, explanation }: ReportedTest, anchor: string, trend: Markup | undefined): Markup {
   const { status, name, stored } = result;
   const remarks = [
     ...remarkOf(result).split('\n'),
@@ -18,8 +18,8 @@ export function testSection({ result, finding }: ReportedTest, anchor: string, t
     <div class="heading"><h3>${badge(status)} ${name}</h3><span class="quiet">${figures(result)}</span></div>
     ${remarks.map((remark) => remark && html`<p>${remark}</p>`)}
     <div class="panels">
-      ${finding && html`<div><h4>What the failures share</h4>${shared(result, finding)}</div>`}
-      ${(finding ?? trend) && html`<div>${finding && spreadChart(finding.spread)}${trend}</div>`}
+      ${explanation && html`<div><h4>What the failures share</h4>${shared(result, explanation)}</div>`}
+      ${(explanation ?? trend) && html`<div>${explanation && spreadChart(explanation.spread)}${trend}</div>`}
     </div>
   </article>`;
 }

@@ -4,8 +4,8 @@ import { matchColumn } from '../../data/column-names.js';
 import { RowgateError } from '../../data/errors.js';
 import { nearest } from '../../data/suggest.js';
 import { formatOfPath, stemOf } from '../../formats/registry.js';
+import { isTypeCheckPlaceholder, withoutPlaceholders } from '../../rules/built-in-checks.js';
 import { type Suite, type Test, tablesReadBy } from '../../rules/suite.js';
-import { isStandIn, preferTests } from '../../rules/type-checks.js';
 import { entriesIn, expandGlobs, isGlob, statOf } from './find-files.js';
 import { holdsData } from './holds-data.js';
 
@@ -32,7 +32,7 @@ export async function assignInputs(
   inputs: readonly string[],
   hasStdin: boolean,
 ): Promise<Assignment> {
-  const tables = new Tables(suite, preferTests(tests));
+  const tables = new Tables(suite, withoutPlaceholders(tests));
   await tables.expandFiles();
   const hasGlobs = [...tables.globbed.values()].some((paths) => paths.length > 0);
   const givens = inputs.length > 0 || !hasStdin ? inputs : [STANDARD_INPUT];
@@ -55,10 +55,10 @@ export async function assignInputs(
 
   const { parts } = tables;
   const hasInput = (table: string): boolean => parts.has(table) || tables.others.has(table);
-  const running = preferTests(tests).filter(({ table }) => everyTable || table === null || hasInput(table));
+  const running = withoutPlaceholders(tests).filter(({ table }) => everyTable || table === null || hasInput(table));
   const needed = new Set(running.flatMap(tablesReadBy));
   // Beside tables with tests, one that only declares types is checked if it has an input, and is not missed otherwise.
-  for (const standIn of tests.filter(isStandIn)) {
+  for (const standIn of tests.filter(isTypeCheckPlaceholder)) {
     const table = standIn.table!;
     if (needed.has(table) || !(hasInput(table) || (everyTable && tables.globbed.get(table)?.length))) continue;
     running.push(standIn);

@@ -1,9 +1,9 @@
 import { type DataType, DECIMAL, FLOAT, INTEGER } from '../../data/data-type.js';
 import { Decimal } from '../../data/decimal.js';
 import { isNumber } from '../../expression/binding/types.js';
-import { type CallForm, cast, type Fallible, type Operand, type Target } from '../operand.js';
+import { type CallRenderer, cast, type Fallible, type Operand, type SqlTarget } from '../operand.js';
 import { convert, renderCast } from '../render-cast.js';
-import { shiftTime } from './shift-time.js';
+import { shiftTime } from './dates.js';
 
 const INTEGER_DIGITS = { 8: 3, 16: 5, 32: 10, 64: 19 };
 const BIGINT_DIGITS = 18;
@@ -16,7 +16,7 @@ function digitsOf({ type, constant }: Operand): number {
 }
 
 /** The left operand in a type that holds a result of this many digits, since exact numbers never overflow. */
-function widened(left: Operand, digits: number, type: DataType, target: Target): string {
+function widened(left: Operand, digits: number, type: DataType, target: SqlTarget): string {
   if (type.kind === 'float') return convert(left, type, target);
   if (type.kind === 'integer') return cast(left.sql, digits > BIGINT_DIGITS ? INTEGER : { ...type, bits: 64 }, target);
   const { narrowDigits } = target.dialect.can;
@@ -29,7 +29,7 @@ function widened(left: Operand, digits: number, type: DataType, target: Target):
   return `(${left.sql} + ${cast('0', { kind: 'decimal', precision, scale: 0 }, target)})`;
 }
 
-function sum(operator: '+' | '-'): CallForm {
+function sum(operator: '+' | '-'): CallRenderer {
   return (args, target, type) => {
     const [left, right] = args as [Operand, Operand];
     if (left.type.kind === 'untyped') return untypedSum(operator, args, target);
@@ -39,14 +39,14 @@ function sum(operator: '+' | '-'): CallForm {
   };
 }
 
-function untypedSum(operator: string, args: readonly Operand[], target: Target): Fallible {
+function untypedSum(operator: string, args: readonly Operand[], target: SqlTarget): Fallible {
   const read = args.map((arg) =>
-    target.blind ? { ...arg, faults: [] } : (renderCast(arg, DECIMAL, target) as Fallible),
+    target.withoutCatalog ? { ...arg, faults: [] } : (renderCast(arg, DECIMAL, target) as Fallible),
   );
   return { sql: `(${read.map(({ sql }) => sql).join(` ${operator} `)})`, faults: read.flatMap(({ faults }) => faults) };
 }
 
-function division(write: (left: Operand, divisor: string, type: DataType, target: Target) => string): CallForm {
+function division(write: (left: Operand, divisor: string, type: DataType, target: SqlTarget) => string): CallRenderer {
   return (args, target, type) => {
     const [left, right] = args as [Operand, Operand];
     if (right.constant !== undefined && Number(`${right.constant}`) !== 0) return write(left, right.sql, type, target);
@@ -76,4 +76,4 @@ export const ARITHMETIC_CALLS = {
   }),
   negate: ([value], target, type) =>
     `(- ${type.kind === 'integer' ? widened(value!, digitsOf(value!), type, target) : value!.sql})`,
-} satisfies Record<string, CallForm>;
+} satisfies Record<string, CallRenderer>;

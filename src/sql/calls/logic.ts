@@ -1,17 +1,17 @@
 import { DECIMAL } from '../../data/data-type.js';
-import { type CallForm, cast, type Fault, type Operand, sqlOf, type Target } from '../operand.js';
+import { type CallRenderer, cast, type Fault, type Operand, type SqlTarget, sqlOf } from '../operand.js';
 import { comparable, convert } from '../render-cast.js';
-import { isFiniteFloat, spellValue } from '../spell-value.js';
+import { isFiniteFloat, renderAsText } from '../render-value.js';
 
 const STARTS_WITH_DATE = '^[0-9]{4}-[0-9]{2}-[0-9]{2}($|[ T])';
 
 /** NaN and the infinities fail every range test, though the engines would sort them. */
-function notFinite(args: readonly Operand[], target: Target): Fault[] {
+function notFinite(args: readonly Operand[], target: SqlTarget): Fault[] {
   const present = args.filter(({ constant }) => constant === undefined);
   const compared = present.map(({ sql }) => ` AND ${sql} IS NOT NULL`).join('');
   return present.flatMap((number) => {
     const fault = (when: string): Fault[] => [
-      { when: `(${when}${compared})`, reason: `(${spellValue(number, target)} || ' is not a finite number')` },
+      { when: `(${when}${compared})`, reason: `(${renderAsText(number, target)} || ' is not a finite number')` },
     ];
     if (number.type.kind === 'float') return fault(`NOT ${isFiniteFloat(number.sql, target)}`);
     if (number.type.kind !== 'decimal' || !target.dialect.can.decimalNaN) return [];
@@ -21,17 +21,17 @@ function notFinite(args: readonly Operand[], target: Target): Fault[] {
   });
 }
 
-function equality(operator: string): CallForm {
+function equality(operator: string): CallRenderer {
   return (args, target) => `(${comparable(args, target).join(` ${operator} `)})`;
 }
 
-function ordering(operator: string): CallForm {
+function ordering(operator: string): CallRenderer {
   return (args, target) => {
     const [left, right] = comparable(args, target) as [string, string];
     const { kind } = args[0]!.type;
     const asText = `(${target.dialect.inCodePointOrder(left)} ${operator} ${right})`;
     if (kind === 'text') return asText;
-    if (kind !== 'untyped' || target.blind) {
+    if (kind !== 'untyped' || target.withoutCatalog) {
       return { sql: `(${left} ${operator} ${right})`, faults: notFinite(args, target) };
     }
     const [a, b] = [left, right].map((text) => target.dialect.tryCast(text, { kind: 'decimal' }));
@@ -45,7 +45,7 @@ function ordering(operator: string): CallForm {
   };
 }
 
-function extreme(name: 'GREATEST' | 'LEAST'): CallForm {
+function extreme(name: 'GREATEST' | 'LEAST'): CallRenderer {
   return (args, target, type) => {
     const { dialect } = target;
     const values = args.map((arg) => convert(arg, type, target));
@@ -74,4 +74,4 @@ export const LOGIC_CALLS = {
   nullif: (args) => `NULLIF(${sqlOf(args).join(', ')})`,
   greatest: extreme('GREATEST'),
   least: extreme('LEAST'),
-} satisfies Record<string, CallForm>;
+} satisfies Record<string, CallRenderer>;

@@ -1,12 +1,15 @@
 import { DECIMAL, FLOAT } from '../../data/data-type.js';
-import { asInteger, type CallForm, cast, guarded, type Operand, type Target } from '../operand.js';
+import { asInteger, type CallRenderer, cast, guarded, type Operand, type SqlTarget } from '../operand.js';
 import { convert } from '../render-cast.js';
-import { isFiniteFloat } from '../spell-value.js';
+import { isFiniteFloat } from '../render-value.js';
 
 const LARGEST_EXPONENT = 709.782712893384;
 
 /** A float is rounded to places as the decimal that it stands for. */
-function rounding(ofExact: (exact: string, places: string, target: Target) => string, ofFloat: CallForm): CallForm {
+function rounding(
+  ofExact: (exact: string, places: string, target: SqlTarget) => string,
+  ofFloat: CallRenderer,
+): CallRenderer {
   return (args, target, type) => {
     const [value, given] = args as [Operand, Operand?];
     const places = given ? asInteger(given, target) : '0';
@@ -19,7 +22,7 @@ function rounding(ofExact: (exact: string, places: string, target: Target) => st
 }
 
 /** Spark gives a BIGINT for a float. */
-function whole(name: string): CallForm {
+function whole(name: string): CallRenderer {
   return ([value], target, type) => {
     const { sql } = value!;
     if (type.kind !== 'float') return value!.type.kind === 'integer' ? sql : `${name}(${sql})`;
@@ -27,7 +30,7 @@ function whole(name: string): CallForm {
   };
 }
 
-function approximate(name: string, undefinedWhere: (...args: string[]) => string): CallForm {
+function approximate(name: string, undefinedWhere: (...args: string[]) => string): CallRenderer {
   return (args, target, type) => {
     const values = args.map((arg) => convert(arg, type, target));
     const reasons = { [`${name}() has no finite value`]: undefinedWhere(...values) };
@@ -59,4 +62,4 @@ export const MATH_CALLS = {
     guarded(target.dialect.log10(convert(value!, FLOAT, target)), target, {
       'log10() has no finite value': `${value!.sql} <= 0`,
     }),
-} satisfies Record<string, CallForm>;
+} satisfies Record<string, CallRenderer>;

@@ -1,14 +1,23 @@
 import { TestError } from '../../data/errors.js';
 import { compileLike } from '../../expression/pattern/pattern.js';
-import { asInteger, type CallForm, cast, constantText, guarded, type Operand, sqlOf, type Target } from '../operand.js';
-import { joinTexts } from '../spell-value.js';
+import {
+  asInteger,
+  type CallRenderer,
+  cast,
+  constantText,
+  guarded,
+  type Operand,
+  type SqlTarget,
+  sqlOf,
+} from '../operand.js';
+import { joinTexts } from '../render-value.js';
 
 const plain =
-  (name: string): CallForm =>
+  (name: string): CallRenderer =>
   (args) =>
     `${name}(${sqlOf(args).join(', ')})`;
 
-function trimming(name: 'TRIM' | 'LTRIM' | 'RTRIM'): CallForm {
+function trimming(name: 'TRIM' | 'LTRIM' | 'RTRIM'): CallRenderer {
   return ([text, characters], { dialect }) => dialect.trim(name, text!.sql, characters?.sql ?? "' '");
 }
 
@@ -18,7 +27,7 @@ function atLeast(floor: number, number: string): string {
   return `(CASE WHEN ${number} < ${floor} THEN ${floor} ELSE ${number} END)`;
 }
 
-function padding(name: string): CallForm {
+function padding(name: string): CallRenderer {
   return ([text, width, fill], target) => {
     const length = atLeast(0, asInteger(width!, target));
     if (!fill) return `${name}(${text!.sql}, ${length}, ' ')`;
@@ -28,7 +37,7 @@ function padding(name: string): CallForm {
 }
 
 /** A negative count says how many characters to leave off. */
-function end(name: string): CallForm {
+function end(name: string): CallRenderer {
   return ([text, given], target) => {
     const count = asInteger(given!, target);
     if (/^\d+$/.test(count)) return `${name}(${text!.sql}, ${count})`;
@@ -38,7 +47,7 @@ function end(name: string): CallForm {
 }
 
 /** The pattern with a backslash as its escape, before `%`, `_` and itself alone, which is all that Spark takes. */
-function likePattern(pattern: Operand, escapeOperand: Operand | undefined, { dialect }: Target): string {
+function likePattern(pattern: Operand, escapeOperand: Operand | undefined, { dialect }: SqlTarget): string {
   const escapeCharacter = constantText(escapeOperand, 'the escape of LIKE');
   if (typeof pattern.constant !== 'string') {
     if (escapeCharacter === '\\') return pattern.sql;
@@ -107,4 +116,4 @@ export const TEXT_CALLS = {
     target.dialect.like(`LOWER(${text!.sql})`, `LOWER(${likePattern(pattern!, escapeCharacter, target)})`),
   regexp_like: ([text, pattern, flags], { dialect }) =>
     dialect.matches(text!.sql, constantText(pattern, 'a regular expression'), constantText(flags, 'its flags')),
-} satisfies Record<string, CallForm>;
+} satisfies Record<string, CallRenderer>;

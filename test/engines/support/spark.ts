@@ -5,7 +5,7 @@ import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { connect } from '../../../src/database/connect.js';
+import { connect } from '../../../src/databases/registry.js';
 
 const START_MS = 200_000;
 

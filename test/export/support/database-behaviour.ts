@@ -2,8 +2,8 @@
 import { describe, expect, test } from 'vitest';
 import { EXPORT_COLUMNS } from '../../../src/data/invalid-row.js';
 import { parseDataType } from '../../../src/data/type-names.js';
-import { allRows } from '../../../src/database/all-rows.js';
-import { connect } from '../../../src/database/connect.js';
+import { allRows } from '../../../src/databases/database.js';
+import { connect } from '../../../src/databases/registry.js';
 import { readExportHistory } from '../../../src/export/export-history.js';
 import { openExport } from '../../../src/export/open-export.js';
 import { openStore } from '../../../src/export/open-store.js';

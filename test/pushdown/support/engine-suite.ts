@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { createHmac } from 'node:crypto';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { allRows } from '../../../src/database/all-rows.js';
+import { allRows } from '../../../src/databases/database.js';
 import { runTests } from '../../../src/run/run-tests.js';
 import { valuesIn, valuesWhenStreaming } from '../../sql/evaluating.js';
 import { CLI } from '../../support/cli.js';

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { allRows } from '../../../src/database/all-rows.js';
+import { allRows } from '../../../src/databases/database.js';
 import { compileRegex } from '../../../src/expression/pattern/pattern.js';
 import { connected } from './source.js';
 

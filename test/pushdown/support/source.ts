@@ -3,9 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll } from 'vitest';
 import { parseDataType } from '../../../src/data/type-names.js';
-import { allRows } from '../../../src/database/all-rows.js';
-import { connect } from '../../../src/database/connect.js';
-import { dialectFor } from '../../../src/sql/dialect-for.js';
+import { allRows } from '../../../src/databases/database.js';
+import { connect, dialectFor } from '../../../src/databases/registry.js';
 
 /** A folder that is removed after the file's tests. Call it while they are being collected. */
 export function scratchFolder() {

@@ -2,9 +2,8 @@ import type { Accumulator } from '../../../expression/aggregates/accumulator.js'
 import { type Aggregate, accumulatorFor } from '../../../expression/aggregates/accumulator-for.js';
 import { type SplitAggregates, splitAggregates } from '../../../expression/aggregates/split-aggregates.js';
 import { bind } from '../../../expression/bind.js';
-import { childrenOf } from '../../../expression/children.js';
-import { columnsOf } from '../../../expression/columns.js';
 import type { Typed } from '../../../expression/tree.js';
+import { childrenOf, columnsOf } from '../../../expression/tree.js';
 import { isMasked } from '../../../rules/masking.js';
 import type { AggregateShape } from '../../../rules/shape.js';
 import { spellingOf } from '../../records/table-layout.js';

@@ -1,8 +1,8 @@
 import type { ErrorObject } from 'ajv';
 import type { ExactNumbers } from '../../../config/json-schema/exact-numbers.js';
 import { nearMiss } from '../../../data/near-miss.js';
-import { numeralHint } from '../../../data/spelling/numeral.js';
-import { trimSpaces } from '../../../data/spelling/trim-spaces.js';
+import { numeralHint } from '../../../data/parse/numeral.js';
+import { trimSpaces } from '../../../data/parse/text.js';
 
 const LONGEST_LIST = 10;
 

@@ -3,9 +3,9 @@ import { type ExactNumbers, parseJson } from '../../../config/json-schema/exact-
 import type { Batch } from '../../../data/batch.js';
 import { matchColumn } from '../../../data/column-names.js';
 import { BOOLEAN } from '../../../data/data-type.js';
+import { standardNumeral } from '../../../data/parse/numeral.js';
+import { trimSpaces } from '../../../data/parse/text.js';
 import { readValue } from '../../../data/read-value.js';
-import { standardNumeral } from '../../../data/spelling/numeral.js';
-import { trimSpaces } from '../../../data/spelling/trim-spaces.js';
 import type { Records } from '../../records/records.js';
 import type { TypedColumn } from '../../records/typed-column.js';
 import { cellTypes, propertyNames } from './cell-types.js';

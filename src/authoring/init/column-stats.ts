@@ -1,0 +1,101 @@
+import type { Column } from '../../data/batch.js';
+import type { DataType, TypeKind } from '../../data/data-type.js';
+import { standardNumeral } from '../../data/parse/numeral.js';
+import { trimSpaces } from '../../data/parse/text.js';
+import type { ParseOptions } from '../../data/value.js';
+import { dateOrdersOf, kindOf, momentKind, type ValueKind } from './value-kind.js';
+
+const MOST_CATEGORIES = 64;
+const LONGEST_CATEGORY = 80;
+/** With more values than this that are plain text, the others need no closer look. */
+const SURELY_TEXT = 1000;
+export const NUMBER_KINDS: readonly ValueKind[] = ['integer', 'bigint', 'decimal', 'float'];
+
+interface Category {
+  count: number;
+  readonly kind: ValueKind;
+  readonly isString: boolean | undefined;
+}
+
+/** What all the values of one column are like, in fixed memory. */
+export class ColumnStats {
+  /** Those that are not NULL. */
+  values = 0;
+  /** How many values are of each kind. It stops counting once the column is surely text. */
+  readonly kinds = new Map<ValueKind, number>();
+  /** Undefined when there are too many, or one is too long. */
+  categories: Map<string, Category> | undefined = new Map();
+  /** The types that the format itself gave it. */
+  readonly nativeKinds = new Set<TypeKind>();
+  /** The format gave it integers of over 32 bits, however small these are. */
+  hasWideIntegers = false;
+  /** Once a date has its year last: the formats that fit every date so far. */
+  dateOrders: readonly string[] | undefined;
+  firstText: string | undefined;
+  least = Number.POSITIVE_INFINITY;
+  most = Number.NEGATIVE_INFINITY;
+  /** Some JSON string or typed text spelt a number or a boolean. */
+  hasQuotedLiterals = false;
+  /** Some date is written in a way that no `dateOrders` could read. */
+  hasOtherDates = false;
+  parts = 0;
+  private readonly standard: ParseOptions;
+
+  constructor(
+    readonly name: string,
+    private readonly parseOptions: ParseOptions,
+  ) {
+    this.standard = { timezone: parseOptions.timezone };
+  }
+
+  /** @param type What the format says of this part's column. */
+  add(column: Column, length: number, type: DataType): void {
+    const native = type.kind;
+    this.nativeKinds.add(native);
+    this.hasWideIntegers ||= type.kind === 'integer' && (type.bits ?? 64) === 64;
+    const { starts } = column.spans();
+    for (let row = 0; row < length; row++) {
+      if (starts[row]! < 0) continue;
+      this.values++;
+      if (this.categories === undefined && (this.kinds.get('text') ?? 0) > SURELY_TEXT) continue;
+      const isLiteral = column.isJsonLiteral?.(row);
+      const isString = native !== 'untyped' ? native === 'text' : isLiteral === undefined ? undefined : !isLiteral;
+      this.addValue(column.text(row)!, isString);
+    }
+  }
+
+  /** @param isString Undefined where the format does not say, as in CSV. */
+  private addValue(text: string, isString: boolean | undefined): void {
+    const known = this.categories?.get(text);
+    const kind = known && known.isString === isString ? known.kind : this.examine(text, isString);
+    this.kinds.set(kind, (this.kinds.get(kind) ?? 0) + 1);
+    if (known) known.count++;
+    else if (this.categories?.size === MOST_CATEGORIES || text.length > LONGEST_CATEGORY) this.categories = undefined;
+    else this.categories?.set(text, { count: 1, kind, isString });
+  }
+
+  private examine(text: string, isString: boolean | undefined): ValueKind {
+    const parseOptions = isString === false ? this.standard : this.parseOptions;
+    const kind = this.orderedDateKind(text, parseOptions) ?? kindOf(text, parseOptions);
+    if (kind === 'text') this.firstText ??= text.slice(0, LONGEST_CATEGORY);
+    if (kind === 'boolean' || NUMBER_KINDS.includes(kind)) {
+      this.hasQuotedLiterals ||= isString === true;
+      const number = Number(standardNumeral(trimSpaces(text), parseOptions));
+      this.least = Math.min(this.least, number);
+      this.most = Math.max(this.most, number);
+    }
+    return kind;
+  }
+
+  /** A date whose order of day and month only the whole column can settle. */
+  private orderedDateKind(text: string, parseOptions: ParseOptions): ValueKind | undefined {
+    const orders = parseOptions.dateFormat === undefined ? dateOrdersOf(text) : undefined;
+    if (orders === undefined) {
+      this.hasOtherDates ||= !/^\d{4}-\d\d-\d\d/.test(text);
+      return undefined;
+    }
+    const kinds = new Map(orders.map((format) => [format, momentKind(text, parseOptions, format)]));
+    this.dateOrders = (this.dateOrders ?? orders).filter((format) => kinds.get(format) !== undefined);
+    return [...kinds.values()].find((kind) => kind !== undefined);
+  }
+}

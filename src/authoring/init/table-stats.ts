@@ -1,0 +1,117 @@
+import type { Batch } from '../../data/batch.js';
+import { looseName, matchColumn } from '../../data/column-names.js';
+import { type NamedType, UNTYPED } from '../../data/data-type.js';
+import { RowgateError } from '../../data/errors.js';
+import type { TablePlan } from '../../engine/checks/check.js';
+import { Records } from '../../engine/records/records.js';
+import { spellingOf, TableLayout } from '../../engine/records/table-layout.js';
+import { batchCapturer, type CapturedBatch } from '../../engine/spill/batch-log.js';
+import { requireUsableHeader } from '../../engine/state/table-plan.js';
+import type { Clock } from '../../expression/tree.js';
+import type { Input } from '../../formats/input.js';
+import type { Table } from '../../rules/suite.js';
+import { batchesOf } from '../../run/batches-of.js';
+import { ColumnStats } from './column-stats.js';
+
+const MOST_FIELDS = 1000;
+/** Blank, or such that dbt would read it as Jinja or as a name in quotes. */
+const UNDECLARABLE = /^\s*$|\{[{%#]|^".+"$|^`.+`$|[\r\n]$/s;
+
+export function planOf(table: Table, columns: readonly NamedType[], clock: Clock): TablePlan {
+  return { table, scope: { table: table.name, columns, open: false, clock }, eager: false, maskKey: '' };
+}
+
+/** The profiles of a table's columns, over all its parts. */
+export class TableStats {
+  records = 0;
+  malformed = 0;
+  /** Those with a header. */
+  parts = 0;
+  readonly notes = new Set<string>();
+  private readonly profiles = new Map<string, ColumnStats>();
+  /** Without a header: each field's first spelling, by its loose name. */
+  private readonly fields = new Map<string, string>();
+  private readonly leftOut = new Set<string>();
+  private readonly layout: TableLayout;
+  private readonly capture = batchCapturer();
+
+  constructor(table: Table, clock: Clock) {
+    this.layout = new TableLayout(planOf(table, [], clock));
+  }
+
+  get wellFormed(): number {
+    return this.records - this.malformed;
+  }
+
+  columns(): ColumnStats[] {
+    if (this.wellFormed > 0) return [...this.profiles.values()];
+    throw new RowgateError(`${this.layout.plan.table.name} has no readable records to learn from. Check the input.`);
+  }
+
+  /** Profiles a part, and gives a copy of each batch, with its columns named as their profiles are. */
+  async *read(input: Input): AsyncGenerator<CapturedBatch> {
+    requireUsableHeader(this.layout.plan.table, input);
+    const header = input.columns && this.addHeader(input.columns);
+    const before = this.records;
+    for await (const batch of batchesOf(input)) {
+      const columns = header ?? this.addFields(batch);
+      for (const { name, type } of columns) {
+        const column = batch.column(name);
+        if (column) this.profiles.get(name)!.add(column, batch.length, type);
+      }
+      this.records += batch.length;
+      this.malformed += batch.malformed.length;
+      yield this.capture(
+        new Records(batch, this.layout),
+        columns.map(({ name }) => name),
+      );
+    }
+    if (this.records === before) this.notes.add(`${input.name} has no records, which rowgate warns of.`);
+  }
+
+  private addHeader(header: readonly NamedType[]): NamedType[] {
+    this.parts++;
+    const names = header.map(({ name }) => name);
+    const earlier = new Map<number, string[]>();
+    for (const name of [...this.profiles.keys()]) {
+      const [place, other] = matchColumn(name, names);
+      if (other !== undefined) this.leaveOut(name, 'it could mean several columns');
+      else if (place !== undefined) earlier.set(place, [...(earlier.get(place) ?? []), name]);
+    }
+    return header.flatMap(({ name: own, type }, place) =>
+      (earlier.get(place) ?? [own]).flatMap((name) => {
+        const profile = this.profileOf(name);
+        if (profile) profile.parts++;
+        return profile ? [{ name, type }] : [];
+      }),
+    );
+  }
+
+  private addFields(batch: Batch): NamedType[] {
+    const names = batch.columnNames().filter((name) => {
+      const first = this.fields.get(looseName(name));
+      if (first === undefined && this.fields.size === MOST_FIELDS) {
+        this.notes.add(`Only the first ${MOST_FIELDS} fields are declared.`);
+        return false;
+      }
+      if (first === undefined) this.fields.set(looseName(name), name);
+      else if (first !== name) this.leaveOut(first, 'it is spelt in several ways');
+      return first === undefined || first === name;
+    });
+    const met = [...new Set([...this.profiles.keys(), ...names])];
+    return met.filter((name) => batch.column(name) && this.profileOf(name)).map((name) => ({ name, type: UNTYPED }));
+  }
+
+  private profileOf(name: string): ColumnStats | undefined {
+    if (UNDECLARABLE.test(name)) this.leaveOut(name, "its name can't be declared");
+    if (this.leftOut.has(name)) return undefined;
+    if (!this.profiles.has(name)) this.profiles.set(name, new ColumnStats(name, spellingOf(this.layout.plan)));
+    return this.profiles.get(name);
+  }
+
+  private leaveOut(name: string, reason: string): void {
+    this.profiles.delete(name);
+    this.leftOut.add(name);
+    this.notes.add(`The column '${name}' is left out, since ${reason}.`);
+  }
+}

@@ -1,0 +1,49 @@
+import { createHash, createHmac } from 'node:crypto';
+
+/**
+ * What tells a failure from the others of its test, in any run. It is a JSON member, as it stands in a baseline file:
+ * `"key":{"id":"A003"}`, `"hash":"…"`, or `"hmac":"…"` where a masked value went into it.
+ */
+export type FailureId = string;
+
+/** Names and values. */
+export type Cells = readonly (readonly [string, string | null])[];
+
+const HASH_DIGITS = 32;
+
+export function keyId(cells: Cells): FailureId {
+  return `"key":${JSON.stringify(Object.fromEntries(byName(cells)))}`;
+}
+
+/** @param secret Given when a cell is masked, since a plain hash would let it be guessed. */
+export function hashId(cells: Cells, secret: string | undefined): FailureId {
+  const hash = secret === undefined ? createHash('sha256') : createHmac('sha256', secret);
+  const digits = hash
+    .update(JSON.stringify(byName(cells)))
+    .digest('hex')
+    .slice(0, HASH_DIGITS);
+  return `"${secret === undefined ? 'hash' : 'hmac'}":"${digits}"`;
+}
+
+export function needsSecret(identity: FailureId): boolean {
+  return identity.startsWith('"hmac"');
+}
+
+/** The identity in a parsed line of a baseline, if it has exactly one. */
+export function failureIdIn(members: Readonly<Record<string, unknown>>): FailureId | undefined {
+  const [member, ...others] = Object.entries(members);
+  if (member === undefined || others.length > 0) return undefined;
+  const [name, value] = member;
+  if (name === 'hash' || name === 'hmac') return isHash(value) ? `"${name}":"${value}"` : undefined;
+  if (name !== 'key' || typeof value !== 'object' || value === null || Array.isArray(value)) return undefined;
+  const cells = Object.entries(value);
+  return cells.every(([, cell]) => cell === null || typeof cell === 'string') ? keyId(cells) : undefined;
+}
+
+function isHash(value: unknown): value is string {
+  return typeof value === 'string' && value.length === HASH_DIGITS && /^[0-9a-f]+$/.test(value);
+}
+
+function byName(cells: Cells): Cells {
+  return cells.toSorted(([a], [b]) => (a < b ? -1 : a > b ? 1 : 0));
+}

@@ -1,0 +1,89 @@
+import type { FailingRun, FileCause, Spread, TablePart } from './cause.js';
+import { isUnlikelyRun, LEAST_SHARE, type Population, strengthOf } from './significance.js';
+
+const STRETCHES = 100;
+const MOST_RUNS = 3;
+/** A run this long matters even among very many failures. */
+const LONG_RUN = 20;
+
+export interface RecordPosition {
+  /** From 0, across the table's parts. */
+  readonly index: number;
+  readonly part: number;
+  /** From 1, within the part. */
+  readonly record: number;
+  readonly line: number | null;
+}
+
+interface Run {
+  readonly first: RecordPosition;
+  last: RecordPosition;
+}
+
+const lengthOf = ({ first, last }: Run): number => last.index - first.index + 1;
+
+/** Where one test's failing records lie: in which files, stretches and runs. It takes them in order. */
+export class FailurePositions {
+  private readonly stretches: number[];
+  private readonly byPart = new Map<number, number>();
+  private longest: Run[] = [];
+  private current: Run | undefined;
+
+  constructor(
+    private readonly parts: readonly TablePart[],
+    private readonly records: number,
+  ) {
+    this.stretches = new Array(Math.min(STRETCHES, records)).fill(0);
+  }
+
+  add(place: RecordPosition): void {
+    const { current, stretches, byPart } = this;
+    stretches[Math.floor((place.index * stretches.length) / this.records)]!++;
+    byPart.set(place.part, (byPart.get(place.part) ?? 0) + 1);
+    if (current?.last.index === place.index - 1 && current.last.part === place.part) current.last = place;
+    else {
+      this.endRun();
+      this.current = { first: place, last: place };
+    }
+  }
+
+  spread(): Spread {
+    return { counts: this.stretches, parts: this.parts };
+  }
+
+  files(population: Population): FileCause[] {
+    return [...this.byPart]
+      .map(([part, hits]) => ({ ...this.parts[part]!, hits }))
+      .filter(({ hits, records }) => strengthOf(hits, records, population, 1) !== undefined)
+      .sort((a, b) => b.hits - a.hits)
+      .map(({ path, hits, records }) => ({
+        path,
+        records: hits,
+        share: hits / population.failing,
+        base_share: records / population.records,
+      }));
+  }
+
+  runs(population: Population): FailingRun[] {
+    this.endRun();
+    const least = Math.min(LONG_RUN, LEAST_SHARE * population.failing);
+    return this.longest
+      .filter((run) => lengthOf(run) >= least && isUnlikelyRun(lengthOf(run), population))
+      .map(({ first, last }) => ({
+        path: this.parts[first.part]!.path,
+        records: lengthOf({ first, last }),
+        first_record: first.record,
+        last_record: last.record,
+        first_line: first.line,
+        last_line: last.line,
+      }));
+  }
+
+  private endRun(): void {
+    const { current, longest } = this;
+    this.current = undefined;
+    if (current === undefined || (longest.length === MOST_RUNS && lengthOf(current) <= lengthOf(longest.at(-1)!)))
+      return;
+    this.longest = [...longest, current].sort((a, b) => lengthOf(b) - lengthOf(a)).slice(0, MOST_RUNS);
+  }
+}

@@ -1,0 +1,153 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Limits, ReadingOptions } from '../data/reading-options.js';
+import type { DialectName } from '../databases/registry.js';
+import { DIALECT_NAMES } from '../databases/registry.js';
+import { isDatabaseUrl, withoutSecrets } from '../databases/url.js';
+import { INPUT_FORMATS } from '../formats/input.js';
+import type { RunOptions } from '../run/options.js';
+import { interruption } from './exit-status.js';
+import { standardInput } from './standard-input.js';
+
+/** What commander makes of the flags below. */
+export interface CommonFlags extends Omit<RunOptions, 'reading' | 'limits'>, ReadingOptions {
+  readonly maxRecordSize?: number;
+  readonly maxColumns?: number;
+  readonly maxJsonDepth?: number;
+  readonly maxRulesSize?: number;
+  readonly maxExpressionDepth?: number;
+}
+
+export function withRuleOptions(command: Command): Command {
+  return command
+    .optionsGroup('Rules:')
+    .option(
+      '--rules <path>',
+      'a YAML file, a JSON Schema file or a directory (default: rowgate.yml, or the dbt project here)',
+    )
+    .option('--vars <yaml>', 'values for var()')
+    .option(
+      '-s, --select <tests>',
+      'test names, tables, tag:x or test_name:unique, with * as a wildcard; may be repeated',
+      repeated,
+    )
+    .option('--exclude <tests>', 'tests to leave out, named in the same ways', repeated)
+    .option('--skip-unrunnable', 'skip tests that need a custom macro, Jinja control flow or an absent parent table')
+    .option('--timezone <zone>', "for instants and the current date (default: the process's zone)");
+}
+
+export function withReadingOptions(command: Command): Command {
+  return command
+    .optionsGroup('Reading (found from the input unless set):')
+    .addOption(new Option('--input-format <format>', 'the format of every input').choices(INPUT_FORMATS))
+    .option('--delimiter <character>', 'between fields; "tab" for a tab', character)
+    .option('--quote <character>', 'around fields')
+    .option('--escape <character>', 'before a quote within quotes')
+    .option('--comment <character>', 'starts a line to ignore')
+    .option('--encoding <name>', 'such as windows-1252')
+    .option('--skip-rows <count>', 'lines above the header', wholeNumber(0))
+    .option('--no-header', 'the declared columns name the fields, in order')
+    .option('--null-values <a,b>', 'texts that mean NULL', commaList)
+    .option('--keep-quoted-empty', '"" is an empty string, and not NULL')
+    .option('--keep-empty-rows', 'rows of bare separators at the end are records of NULLs')
+    .option('--trim', 'remove spaces around values')
+    .option('--decimal <character>', 'the decimal mark')
+    .option('--thousands <character>', 'the thousands separator')
+    .option('--date-format <format>', 'such as dd/MM/yyyy')
+    .option('--sheet <name>', 'of a workbook (default: the first)')
+    .optionsGroup('Resources and limits:')
+    .option('--threads <count>', 'default: the cores', wholeNumber(1))
+    .option('--max-memory <size>', 'keys beyond it spill to TMPDIR (default: 512MB)', byteSize)
+    .option('--block-size <size>', 'how much input makes a batch; it changes no result', byteSize)
+    .option('--max-record-size <size>', 'default: 16MB', byteSize)
+    .option('--max-columns <count>', 'default: 16384', wholeNumber(1))
+    .option('--max-json-depth <depth>', 'default: 256', wholeNumber(1))
+    .option('--max-rules-size <size>', 'default: 10MB', byteSize)
+    .option('--max-expression-depth <depth>', 'default: 200', wholeNumber(1));
+}
+
+export function runOptionsOf(inputs: readonly string[], flags: CommonFlags): RunOptions {
+  const { delimiter, quote, comment, encoding, skipRows, nullValues, keepQuotedEmpty, trim } = flags;
+  const { decimal, thousands, dateFormat, sheet, keepEmptyRows } = flags;
+  const reading: ReadingOptions = {
+    ...{ delimiter, quote, escape: flags.escape, comment, encoding, skipRows, nullValues, keepQuotedEmpty, trim },
+    ...{ decimal, thousands, dateFormat, sheet, keepEmptyRows, header: flags.header === false ? false : undefined },
+  };
+  const limits: Partial<Limits> = {
+    recordBytes: flags.maxRecordSize,
+    columns: flags.maxColumns,
+    jsonDepth: flags.maxJsonDepth,
+    rulesBytes: flags.maxRulesSize,
+    expressionDepth: flags.maxExpressionDepth,
+  };
+  return {
+    ...flags,
+    inputs,
+    stdin: standardInput(inputs),
+    reading: onlyGiven(reading),
+    limits: onlyGiven(limits),
+    maskKey: process.env.ROWGATE_MASK_KEY || undefined,
+    signal: interruption(),
+  };
+}
+
+function onlyGiven<T extends object>(options: T): Partial<T> {
+  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)) as Partial<T>;
+}
+
+export interface DialectFlags {
+  readonly dialect: DialectName;
+  readonly database?: string;
+  readonly schema?: string;
+  readonly exportName?: string;
+}
+
+export function withDialectOptions(command: Command): Command {
+  return command
+    .optionsGroup('SQL:')
+    .addOption(new Option('--dialect <dialect>', 'of the SQL').choices(DIALECT_NAMES).makeOptionMandatory())
+    .option('--database <name>', "the database, catalog or project (default: the session's)")
+    .option('--schema <name>', 'holds the tables and the export table (default: analytics)')
+    .option('--export-name <name>', "follows ATA_INVALID_RECORDS_ (default: the rule set's name)");
+}
+
+export function scriptText(statements: readonly string[]): string {
+  return `${statements.join(';\n\n')};\n`;
+}
+
+const UNITS = ['', 'k', 'm', 'g', 't'];
+
+export function wholeNumber(least: number): (text: string) => number {
+  return (text) => {
+    if (Number(text) > Number.MAX_SAFE_INTEGER)
+      throw new InvalidArgumentError('That is too large. Give a smaller number.');
+    if (/^\d+$/.test(text) && Number(text) >= least) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number, at least ${least}.`);
+  };
+}
+
+/** `512MB`, `64k` or `2GiB`, each in powers of 1024. */
+function byteSize(text: string): number {
+  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?)\s*([kmgt]?)(?:i?b)?$/.exec(text.toLowerCase()) ?? [];
+  const bytes = Math.round(Number(amount) * 1024 ** UNITS.indexOf(unit));
+  if (bytes >= 1) return bytes;
+  throw new InvalidArgumentError('Give a size, such as 512MB.');
+}
+
+export function commaList(text: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, ...text.split(',').map((item) => item.trim())];
+}
+
+export function repeated(text: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, text];
+}
+
+/** A shell makes a tab hard to type. */
+function character(text: string): string {
+  return text === '\\t' || text === 'tab' ? '\t' : text;
+}
+
+/** Commander quotes the argument that it refuses, such as a misspelt `--exprot=URL`. */
+export function outputError(message: string, write: (text: string) => void): void {
+  const urls = process.argv.map((argument) => argument.replace(/^--[\w-]+=/, '')).filter(isDatabaseUrl);
+  write(urls.reduce((text, url) => text.replaceAll(url, () => withoutSecrets(url)), message));
+}

@@ -1,0 +1,40 @@
+import type { SqlDialect } from '../../sql/dialect.js';
+import { STANDARD_TYPES, standard, typeNamer } from '../../sql/standard-dialect.js';
+import { translatePattern } from '../../sql/translate-pattern.js';
+
+export const duckdb: SqlDialect = {
+  ...standard,
+  name: 'duckdb',
+  can: { transactions: 'all', createOrReplaceTable: true, deletes: true, stages: true, narrowDigits: 18 },
+
+  text(value) {
+    const pieces = value.split('\0').map(standard.text);
+    return pieces.length === 1 ? pieces[0]! : `(${pieces.join(' || CHR(0) || ')})`;
+  },
+  typeName: typeNamer({ ...STANDARD_TYPES, anyInteger: 'HUGEINT' }),
+  raise: (message) => `ERROR(${message})`,
+
+  divideIntegers: (left, right) => `(${left} // ${right})`,
+  // DuckDB divides decimals as doubles. Dropping the noise digits keeps a short quotient, such as 0.3 / 0.1, exact.
+  divideDecimals: (left, right) => `CAST(PRINTF('%.15g', ${left} / ${right}) AS DOUBLE)`,
+  remainder: (left, right) => `(${left} % ${right})`,
+
+  like: (text, like) => (/^'[^\\]*'$/.test(like) ? `(${text} LIKE ${like})` : `(${text} LIKE ${like} ESCAPE '\\')`),
+  matches(text, pattern, flags) {
+    return `REGEXP_MATCHES(${text}, ${this.text(translatePattern(pattern, flags, 're2'))})`;
+  },
+  replaceMatches(text, pattern, replacement, flags) {
+    const translated = this.text(translatePattern(pattern, flags, 're2'));
+    return `REGEXP_REPLACE(${text}, ${translated}, ${replacement}${flags.includes('g') ? ", 'g'" : ''})`;
+  },
+  // An empty separator would split the text into its characters.
+  splitPart: (text, separator, index) =>
+    `(CASE WHEN ${separator} = '' THEN REPEAT(${text}, CAST(ABS(${index}) = 1 AS INTEGER)) ELSE ${standard.splitPart(text, separator, index)} END)`,
+  utf8: (text) => `ENCODE(${text})`,
+  sha256: (bytes) => `SHA256(${bytes})`,
+
+  micros: (timestamp) => `EPOCH_US(${timestamp})`,
+  intervalMicros: (interval) => `CAST(EPOCH(${interval}) * 1000000 AS BIGINT)`,
+  floatText: (float) => `REGEXP_REPLACE(CAST(${float} AS VARCHAR), '[.]0$', '')`,
+  json: (anything) => `CAST(TO_JSON(${anything}) AS VARCHAR)`,
+};

@@ -1,0 +1,140 @@
+import type { DuckDBConnection, DuckDBResult } from '@duckdb/node-api';
+import { messageOf, RowgateError } from '../../data/errors.js';
+import type { TextRow } from '../../data/value.js';
+import { type ConnectOptions, DatabaseError, type LoadableDatabase, type QueryResult } from '../database.js';
+import { withoutSecrets } from '../url.js';
+import { type InstanceLease, type InstanceOptions, leaseInstance, loadDuckdb } from './instances.js';
+import { type DuckdbColumn, duckdbColumn } from './types.js';
+
+/** @param path A file, or `:memory:` for a database of this connection's own. */
+export async function openDuckdb(
+  path: string,
+  options: ConnectOptions & InstanceOptions = {},
+): Promise<LoadableDatabase> {
+  const label = withoutSecrets(`duckdb:${path}`);
+  let lease: InstanceLease | undefined;
+  try {
+    lease = await leaseInstance(path, options);
+    return new Duckdb(label, lease, await lease.instance.connect(), options.timezone ?? 'UTC');
+  } catch (error) {
+    lease?.release();
+    throw error instanceof RowgateError ? error : new DatabaseError(`Can't open ${label}: ${messageOf(error)}`);
+  }
+}
+
+class Duckdb implements LoadableDatabase {
+  readonly engine = 'duckdb';
+  private readonly running = new Set<Promise<unknown>>();
+  private readonly results = new Set<DuckDBResult>();
+  private closing: Promise<void> | undefined;
+
+  constructor(
+    readonly label: string,
+    private readonly lease: InstanceLease,
+    private readonly connection: DuckDBConnection,
+    private readonly timezone: string,
+  ) {}
+
+  async execute(sql: string): Promise<void> {
+    await this.call(async () => (await this.connection.run(sql)).closeSync());
+  }
+
+  query(sql: string): Promise<QueryResult> {
+    return this.call(async () => {
+      const driver = await loadDuckdb();
+      const result = await this.connection.stream(sql);
+      this.results.add(result);
+      const readers = result.columnTypes().map((type) => duckdbColumn(driver, type, this.timezone));
+      const columns = readers.map(({ type }, index) => ({ name: result.columnName(index), type }));
+      return { columns, rows: this.chunks(result, readers) };
+    });
+  }
+
+  load(table: { schema: string; name: string }, columns: readonly string[], rows: readonly TextRow[]): Promise<void> {
+    return this.call(async () => {
+      const temporary = table.schema === 'pg_temp';
+      const schema = temporary ? 'main' : table.schema;
+      const places = await this.placesOf(columns, temporary, schema, table.name);
+      const appender = await this.connection.createAppender(table.name, schema, temporary ? 'temp' : null);
+      try {
+        for (const row of rows) {
+          for (const place of places) {
+            const cell = place < 0 ? undefined : row[place];
+            if (cell === undefined) appender.appendDefault();
+            else if (cell === null) appender.appendNull();
+            else appender.appendVarchar(cell);
+          }
+          appender.endRow();
+        }
+        appender.flushSync();
+      } catch (error) {
+        appender.clear();
+        throw error;
+      } finally {
+        appender.closeSync();
+      }
+    });
+  }
+
+  async cancel(): Promise<void> {
+    if (!this.closing) this.connection.interrupt();
+  }
+
+  close(): Promise<void> {
+    this.closing ??= (async (): Promise<void> => {
+      if (this.running.size > 0) this.connection.interrupt();
+      await Promise.allSettled(this.running);
+      for (const result of this.results) result.closeSync();
+      this.connection.closeSync();
+      this.lease.release();
+    })();
+    return this.closing;
+  }
+
+  /** The appender takes every stored column in the table's order: for each, its place in `columns`, or -1. */
+  private async placesOf(
+    columns: readonly string[],
+    temporary: boolean,
+    schema: string,
+    name: string,
+  ): Promise<number[]> {
+    const stored = await this.connection.runAndReadAll(
+      `select column_name from information_schema.columns
+       where table_catalog = ${temporary ? "'temp'" : 'current_database()'} and is_generated = 'NEVER'
+         and lower(table_schema) = lower($1) and lower(table_name) = lower($2) order by ordinal_position`,
+      [schema, name],
+    );
+    const names = stored.getRows().map(([column]) => String(column));
+    const absent = columns.find((column) => !names.includes(column));
+    if (absent !== undefined) throw new Error(`There is no table ${schema}.${name} with a column ${absent}`);
+    return names.map((column) => columns.indexOf(column));
+  }
+
+  private async *chunks(result: DuckDBResult, readers: readonly DuckdbColumn[]): AsyncGenerator<TextRow[]> {
+    try {
+      for (;;) {
+        const chunk = await this.call(() => result.fetchChunk());
+        if (!chunk || chunk.rowCount === 0) return;
+        yield chunk
+          .getRows()
+          .map((row) => row.map((value, at) => (value === null ? null : readers[at]!.format(value))));
+      }
+    } finally {
+      this.results.delete(result);
+      result.closeSync();
+    }
+  }
+
+  private async call<T>(action: () => Promise<T>): Promise<T> {
+    if (this.closing) throw new DatabaseError(`The connection to ${this.label} is closed`);
+    const running = action();
+    this.running.add(running);
+    try {
+      return await running;
+    } catch (error) {
+      throw new DatabaseError(messageOf(error));
+    } finally {
+      this.running.delete(running);
+    }
+  }
+}

@@ -1,0 +1,88 @@
+import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { basename, dirname, join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { DuckDBInstance } from '@duckdb/node-api';
+import { messageOf } from '../../data/errors.js';
+import { importDriver } from '../database.js';
+
+export type Driver = typeof import('@duckdb/node-api');
+
+const PACKAGE = '@duckdb/node-api';
+
+/** `import` would first parse each of the package's CommonJS files for its exports, which doubles the time to load it. */
+export function loadDuckdb(): Promise<Driver> {
+  return importDriver('DuckDB', PACKAGE, async () => createRequire(import.meta.url)(PACKAGE));
+}
+
+export const IN_MEMORY = ':memory:';
+const LOCK_WAIT_MS = 15_000;
+
+export interface InstanceOptions {
+  readonly readOnly?: boolean | undefined;
+  /** DuckDB's own, such as `memory_limit` and `threads`. */
+  readonly settings?: Readonly<Record<string, string>> | undefined;
+}
+
+export interface InstanceLease {
+  readonly instance: DuckDBInstance;
+  release(): void;
+}
+
+interface SharedInstance {
+  readonly instance: Promise<DuckDBInstance>;
+  readonly readOnly: boolean;
+  users: number;
+}
+
+/** DuckDB's file lock is per process, so two instances on one file would overwrite each other unnoticed. */
+const openFiles = new Map<string, SharedInstance>();
+
+export async function leaseInstance(path: string, options: InstanceOptions): Promise<InstanceLease> {
+  if (path === IN_MEMORY) {
+    const instance = await createInstance(path, { settings: options.settings });
+    return { instance, release: () => instance.closeSync() };
+  }
+  const readOnly = options.readOnly ?? false;
+  const file = locate(path, readOnly);
+  const shared = openFiles.get(file) ?? { instance: createInstance(file, options), readOnly, users: 0 };
+  if (shared.readOnly && !readOnly) throw new Error('this process already has it open for reading only');
+  openFiles.set(file, shared);
+  shared.users++;
+  const instance = await shared.instance.catch((error: unknown) => {
+    if (openFiles.get(file) === shared) openFiles.delete(file);
+    throw error;
+  });
+  const release = (): void => {
+    if (--shared.users > 0) return;
+    openFiles.delete(file);
+    instance.closeSync();
+  };
+  return { instance, release };
+}
+
+function locate(path: string, readOnly: boolean): string {
+  if (existsSync(path)) return realpathSync(path);
+  if (readOnly) throw new Error('there is no such file');
+  const folder = dirname(resolve(path));
+  mkdirSync(folder, { recursive: true });
+  return join(realpathSync(folder), basename(path));
+}
+
+async function createInstance(path: string, { readOnly, settings }: InstanceOptions): Promise<DuckDBInstance> {
+  const driver = await loadDuckdb();
+  const access = { access_mode: readOnly ? 'READ_ONLY' : 'READ_WRITE' };
+  const config = { autoinstall_known_extensions: 'false', ...access, ...settings };
+  const deadline = Date.now() + LOCK_WAIT_MS;
+  for (;;) {
+    try {
+      return await driver.DuckDBInstance.create(path, config);
+    } catch (error) {
+      if (!messageOf(error).includes('Could not set lock')) throw error;
+      if (readOnly || Date.now() > deadline) {
+        throw new Error(`another process has it open. Close it there, and run again. ${messageOf(error)}`);
+      }
+      await sleep(50 + Math.random() * 100);
+    }
+  }
+}

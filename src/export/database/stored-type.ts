@@ -1,0 +1,50 @@
+import type { DataType } from '../../data/data-type.js';
+import { readValue } from '../../data/read-value.js';
+import { describeType } from '../../data/type-names.js';
+import { Unreadable } from '../../data/value.js';
+import type { Engine } from '../../databases/database.js';
+
+const DUCKDB_DIGITS = 38;
+const BIGINT_DIGITS = 18;
+const PLAIN_NUMBER = /^-?(\d+)(?:\.(\d+))?$/;
+const STANDARD = { timezone: 'UTC' };
+
+/** Watches a stored column's values, to choose a SQL type that holds them all exactly. Failing that, it is text. */
+export class StoredTypeChooser {
+  private fits = true;
+  private wholeDigits = 1;
+  private scale = 0;
+
+  constructor(private readonly type: DataType) {}
+
+  add(cell: string | null): void {
+    const { type } = this;
+    if (cell === null || !this.fits || type.kind === 'untyped' || (type.kind === 'text' && !type.uuid)) return;
+    this.fits = !(readValue(cell, type, STANDARD) instanceof Unreadable);
+    if (type.kind !== 'integer' && type.kind !== 'decimal') return;
+    const [, whole, fraction = ''] = PLAIN_NUMBER.exec(cell) ?? [];
+    if (whole === undefined) this.fits = false;
+    this.wholeDigits = Math.max(this.wholeDigits, whole?.length ?? 0);
+    this.scale = Math.max(this.scale, fraction.length);
+  }
+
+  sqlType(engine: Engine): string {
+    const { type } = this;
+    if (!this.fits || type.kind === 'untyped' || (type.kind === 'text' && !type.uuid)) return 'text';
+    if (type.kind === 'integer' && type.bits === 8) return 'smallint';
+    if (type.kind === 'integer' && type.bits === undefined) {
+      return this.wholeDigits <= BIGINT_DIGITS ? 'bigint' : this.exactNumber(engine, 0);
+    }
+    // PostgreSQL has no unsigned types.
+    if (type.kind === 'integer' && type.bits !== undefined) return describeType({ kind: 'integer', bits: type.bits });
+    const fixed =
+      type.kind !== 'decimal' ||
+      (type.precision !== undefined && (engine === 'postgres' || type.precision <= DUCKDB_DIGITS));
+    return fixed ? describeType(type) : this.exactNumber(engine, this.scale);
+  }
+
+  private exactNumber(engine: Engine, scale: number): string {
+    if (engine === 'postgres') return 'numeric';
+    return this.wholeDigits + scale <= DUCKDB_DIGITS ? `numeric(${DUCKDB_DIGITS},${scale})` : 'text';
+  }
+}

@@ -1,0 +1,56 @@
+import type { NamedType } from '../../data/data-type.js';
+import { isMasked } from '../../rules/masking.js';
+import type { Test } from '../../rules/suite.js';
+import type { Fault } from '../../sql/operand.js';
+import { renderAsText } from '../../sql/render-value.js';
+import { attributesOf, type Cell, ownExplanation, recordIdOf, shown, textOrNull, unlessFaulty } from './cells.js';
+import type { InvalidRowSql } from './compiled-test.js';
+import { type Compilation, findColumn, requireColumn, type SourceTable } from './source-table.js';
+
+interface FailedCheck {
+  /** The columns that the rule reads, the tested one first. */
+  readonly inputs: readonly string[];
+  readonly explanation: string;
+  readonly faults: readonly Fault[];
+}
+
+export function columnCell({ name, type }: NamedType, table: SourceTable, { dialect }: Compilation): Cell {
+  return { name, type, sql: dialect.quote(name), masked: isMasked(table.rules, name) };
+}
+
+/** What the export says of a record that fails the test, and the columns that it takes. */
+export function recordInvalidRow(
+  test: Test,
+  { inputs, explanation, faults }: FailedCheck,
+  table: SourceTable,
+  compilation: Compilation,
+): { invalidRow: InvalidRowSql; reads: string[] } {
+  const reads: string[] = [];
+  const cell = (name: string, role: string): Cell => {
+    const column = requireColumn(table, name, role);
+    reads.push(column.name);
+    return columnCell(column, table, compilation);
+  };
+  const placeholder = (name: string): Cell | undefined =>
+    table.scope.open || findColumn(table, name) ? cell(name, 'the explanation') : undefined;
+
+  const [tested, ...others] = [...new Set(inputs)].map((name) => cell(name, 'the test'));
+  const selected = table.rules.additionalAttributes.map((name) => cell(name, 'the list of attributes'));
+  const extras = new Map([...selected, ...others].map((extra) => [extra.name, extra]));
+  const key = table.primaryKey.map((name) => cell(name, 'the primary key'));
+  const own = ownExplanation(test, placeholder, compilation);
+  const invalidRow: InvalidRowSql = {
+    recordId: recordIdOf(key, compilation),
+    attribute: textOrNull(tested?.name, compilation),
+    value: tested ? renderAsText(shown(tested), compilation) : textOrNull(null, compilation),
+    explanation: unlessFaulty(own ?? explanation, faults, "The test can't be computed for this record: ", compilation),
+    attributes: attributesOf([...extras.values()], compilation),
+  };
+  return { invalidRow, reads };
+}
+
+/** A table has no first rows, so a `limit` keeps those with the lowest keys. */
+export function keyOrder(table: SourceTable, compilation: Compilation): string[] {
+  const { dialect } = compilation;
+  return table.primaryKey.map((name) => dialect.quote(requireColumn(table, name, 'the primary key').name));
+}

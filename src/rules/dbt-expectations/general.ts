@@ -1,0 +1,57 @@
+import { column } from '../../expression/build.js';
+import { childrenOf, type Expr } from '../../expression/tree.js';
+import {
+  BETWEEN_ARGUMENTS,
+  betweenOf,
+  completeCondition,
+  conditionOf,
+  expressionOf,
+  groupsOf,
+  textOf,
+} from '../arguments.js';
+import type { Arguments, Rule } from '../rule.js';
+import type { AggregateShape, RowShape } from '../shape.js';
+import { tableAggregationToEqualOtherTable } from './table.js';
+import { FALSE_EXPRESSION } from './templates.js';
+
+const FREE_ARGUMENTS = ['expression', 'group_by_columns', 'row_condition'];
+
+/** A demand on the user's own `expression`: of each group if that aggregates, and otherwise of each record. */
+function freeExpectation(args: Arguments, holds: (value: Expr) => Expr, complaint: string): RowShape | AggregateShape {
+  const value = expressionOf(args, 'expression');
+  const groupBy = groupsOf(args, 'group_by_columns');
+  const common = { filter: conditionOf(args), complaint };
+  if (groupBy.length === 0 && !aggregates(value))
+    return { kind: 'row', ...common, check: holds(value), scaffolding: [FALSE_EXPRESSION] };
+  const measures = [{ name: 'expression', expr: value }];
+  return { kind: 'aggregate', ...common, groupBy, measures, check: holds(column('expression')) };
+}
+
+function aggregates(node: Expr): boolean {
+  return node.kind === 'aggregate' || childrenOf(node).some(aggregates);
+}
+
+const expressionBetween: Rule = {
+  name: 'dbt_expectations.expression_between',
+  arguments: [...FREE_ARGUMENTS, ...BETWEEN_ARGUMENTS],
+  shape(args) {
+    const { holds, description } = betweenOf(args);
+    return freeExpectation(args, holds, `does not keep ${textOf(args, 'expression').trim()} ${description}`);
+  },
+};
+
+const expressionIsTrue: Rule = {
+  name: 'dbt_expectations.expression_is_true',
+  arguments: [...FREE_ARGUMENTS, 'test_condition'],
+  shape(args) {
+    const condition = textOf(args, 'test_condition', '= true');
+    const complaint = `does not satisfy (${textOf(args, 'expression').trim()}) ${condition}`;
+    return freeExpectation(args, (value) => completeCondition(value, condition), complaint);
+  },
+};
+
+export const GENERAL_RULES: readonly Rule[] = [
+  { ...tableAggregationToEqualOtherTable, name: 'dbt_expectations.equal_expression' },
+  expressionBetween,
+  expressionIsTrue,
+];

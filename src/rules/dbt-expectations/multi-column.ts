@@ -1,0 +1,126 @@
+import { TestError } from '../../data/errors.js';
+import { and, expr, subject } from '../../expression/build.js';
+import type { Expr } from '../../expression/tree.js';
+import {
+  allOf,
+  anyOf,
+  argumentText,
+  call,
+  choiceOf,
+  columnListOf,
+  columnOf,
+  conditionOf,
+  describeList,
+  flagOf,
+  listOf,
+  parseArgument,
+  textOf,
+  textsOf,
+} from '../arguments.js';
+import type { Arguments, Rule } from '../rule.js';
+import { comparedWith, measureExpectation, recordExpectation } from './templates.js';
+
+/** The records that `row_condition` and `ignore_row_if` leave to a test on several columns. */
+function unignoredRecords(args: Arguments, values: readonly Expr[]): Expr | undefined {
+  const choices = ['all_values_are_missing', 'any_value_is_missing'] as const;
+  const ignored = choiceOf(args, 'ignore_row_if', choices, 'all_values_are_missing');
+  const present = values.map((value) => expr`${value} is not null`);
+  return and(conditionOf(args), ignored === 'any_value_is_missing' ? allOf(present) : anyOf(present));
+}
+
+const columnPairValuesAToBeGreaterThanB = recordExpectation(
+  'expect_column_pair_values_A_to_be_greater_than_B',
+  ['column_A', 'column_B', 'or_equal'],
+  (args) => {
+    const orEqual = flagOf(args, 'or_equal', false);
+    return {
+      subject: columnOf(args, 'column_A'),
+      check: call(orEqual ? '>=' : '>', columnOf(args, 'column_A'), columnOf(args, 'column_B')),
+      complaint: `is ${orEqual ? 'less than' : 'not greater than'} ${textOf(args, 'column_B')}`,
+    };
+  },
+);
+
+const columnPairValuesToBeEqual = recordExpectation(
+  'expect_column_pair_values_to_be_equal',
+  ['column_A', 'column_B'],
+  (args) => ({
+    subject: columnOf(args, 'column_A'),
+    check: expr`${columnOf(args, 'column_A')} = ${columnOf(args, 'column_B')}`,
+    complaint: `is not equal to ${textOf(args, 'column_B')}`,
+  }),
+);
+
+const columnPairValuesToBeInSet = recordExpectation(
+  'expect_column_pair_values_to_be_in_set',
+  ['column_A', 'column_B', 'value_pairs_set'],
+  (args) => {
+    const columns = [columnOf(args, 'column_A'), columnOf(args, 'column_B')];
+    const matches = listOf(args, 'value_pairs_set').map((pair) => {
+      if (!Array.isArray(pair) || pair.length !== 2)
+        throw new TestError('value_pairs_set must be a list of pairs, such as [[0, 1], [1, 0]]');
+      const values = pair.map((item) => parseArgument(argumentText(item, 'value_pairs_set'), 'value_pairs_set', args));
+      return allOf(values.map((value, index) => call('=', columns[index]!, value)));
+    });
+    return {
+      subject: columns[0],
+      check: anyOf(matches),
+      complaint: `is not an accepted pair with this ${textOf(args, 'column_B')}`,
+    };
+  },
+);
+
+const compoundColumnsToBeUnique: Rule = {
+  name: 'dbt_expectations.expect_compound_columns_to_be_unique',
+  arguments: ['column_list', 'ignore_row_if', 'quote_columns', 'row_condition'],
+  shape(args) {
+    const keys = columnListOf(args, 'column_list');
+    const values = keys.map((key) => key.expr);
+    return {
+      kind: 'duplicate',
+      filter: unignoredRecords(args, values),
+      keys,
+      nulls: 'equal',
+      count: { name: 'n_records', stored: true },
+    };
+  },
+};
+
+const multicolumnSumToEqual = measureExpectation(
+  'expect_multicolumn_sum_to_equal',
+  {
+    name: 'total',
+    arguments: ['column_list'],
+    of(args) {
+      const values = textsOf(args, 'column_list').map(subject);
+      const sums = values.map((value) => expr`sum(${value})`);
+      return { expr: sums.reduce((total, sum) => expr`${total} + ${sum}`), subject: values[0] };
+    },
+  },
+  comparedWith('=', 'sum_total'),
+);
+
+const selectColumnValuesToBeUniqueWithinRecord = recordExpectation(
+  'expect_select_column_values_to_be_unique_within_record',
+  ['column_list', 'ignore_row_if', 'quote_columns'],
+  (args) => {
+    const names = textsOf(args, 'column_list');
+    const values = names.map(subject);
+    const present = values.map((value) => expr`${value} is not null`);
+    const apart = values.flatMap((value, index) => values.slice(index + 1).map((later) => expr`${value} <> ${later}`));
+    return {
+      filter: unignoredRecords(args, values),
+      check: allOf([...present, ...apart]),
+      complaint: `lacks or repeats a value among ${describeList(names)}`,
+    };
+  },
+);
+
+export const MULTI_COLUMN_RULES: readonly Rule[] = [
+  columnPairValuesAToBeGreaterThanB,
+  columnPairValuesToBeEqual,
+  columnPairValuesToBeInSet,
+  compoundColumnsToBeUnique,
+  multicolumnSumToEqual,
+  selectColumnValuesToBeUniqueWithinRecord,
+];
