@@ -97,7 +97,16 @@ function compilationWithoutCatalog(suite: Suite, options: ScriptOptions): Compil
     const path = pathOf(rules, options);
     const sql = qualify(path, path.name, dialect);
     const scope = { table: name, columns: rules.columns, open: true, clock };
-    const table = { sql, records: sql, scope, blind: true, liveClock: true, rules, path, primaryKey: rules.primaryKey };
+    const table: SourceTable = {
+      sql,
+      records: sql,
+      scope,
+      withoutCatalog: true,
+      liveClock: true,
+      rules,
+      path,
+      primaryKey: rules.primaryKey,
+    };
     return withAttributes(table, options.attributes);
   };
   const tableOf = (name: string): SourceTable => tables.get(name) ?? tables.set(name, declare(name)).get(name)!;
