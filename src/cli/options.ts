@@ -1,6 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Limits, ReadingOptions } from '../data/reading-options.js';
-import type { DialectName } from '../databases/registry.js';
 import { DIALECT_NAMES } from '../databases/registry.js';
 import { isDatabaseUrl, withoutSecrets } from '../databases/url.js';
 import { INPUT_FORMATS } from '../formats/input.js';
@@ -95,7 +94,7 @@ function onlyGiven<T extends object>(options: T): Partial<T> {
 }
 
 export interface DialectFlags {
-  readonly dialect: DialectName;
+  readonly dialect: string;
   readonly database?: string;
   readonly schema?: string;
   readonly exportName?: string;

@@ -1,12 +1,11 @@
 import type { NamedType } from '../data/data-type.js';
 import { messageOf, RowgateError } from '../data/errors.js';
 import type { TextRow } from '../data/value.js';
-
-export type Engine = 'duckdb' | 'postgres' | 'spark';
+import type { SqlDialect } from '../sql/dialect.js';
 
 export interface ConnectOptions {
   readonly readOnly?: boolean | undefined;
-  /** The zone in which results spell instants. Default: UTC. */
+  /** The zone in which instants in results are formatted. Default: UTC. */
   readonly timezone?: string | undefined;
 }
 
@@ -16,9 +15,13 @@ export interface QueryResult {
   readonly rows: AsyncIterable<readonly TextRow[]>;
 }
 
-/** One connection. The engine's refusals are `DatabaseError`s, and no message holds a password. */
+/**
+ * One connection to a database, with all that is specific to that kind of database.
+ * A statement that fails throws a `DatabaseError`, and no message holds a password.
+ */
 export interface Database {
-  readonly engine: Engine;
+  readonly dialect: SqlDialect;
+  readonly catalog: DatabaseCatalog;
   /** The URL without its secrets. */
   readonly label: string;
   execute(sql: string): Promise<void>;
@@ -28,12 +31,76 @@ export interface Database {
   close(): Promise<void>;
 }
 
+/** A database that can take an export or stored failures from outside itself. */
 export interface LoadableDatabase extends Database {
+  /** The most digits in a decimal column. Undefined if `numeric` holds any number. */
+  readonly maxDecimalDigits: number | undefined;
+  /** Two column names are the same to the database when this gives the same text for both. */
+  foldName(name: string): string;
   /**
-   * Adds rows by the engine's bulk path, within the open transaction if there is one.
-   * The schema `pg_temp` means the connection's temporary tables, on either engine.
+   * Adds rows in bulk, within the open transaction if there is one.
+   * The schema `pg_temp` means the connection's temporary tables, in every database.
    */
   load(table: { schema: string; name: string }, columns: readonly string[], rows: readonly TextRow[]): Promise<void>;
+  /** @param reconnect Opens another connection to the same database, in case this one is lost. */
+  writeSession(reconnect: () => Promise<LoadableDatabase>): WriteSession;
+}
+
+/** The catalog is named too, since DuckDB refuses `analytics.t` as ambiguous in a file called analytics. */
+export interface TableName {
+  readonly catalog: string;
+  readonly schema: string;
+  readonly name: string;
+}
+
+export interface CatalogColumn {
+  readonly name: string;
+  readonly sqlType: string;
+  /** An insert that leaves it out would fail. */
+  readonly needsValue: boolean;
+}
+
+/** Inspects and changes the schemas and tables of one kind of database, over the connection that it is given. */
+export interface DatabaseCatalog {
+  /** Empty if there is no such table. */
+  describeTable(database: Database, table: TableName): Promise<CatalogColumn[]>;
+  /** A faster `describeTable` that may run a failing statement, so it is not for use inside a transaction. */
+  describeTableQuickly?(database: Database, table: TableName): Promise<CatalogColumn[]>;
+  /**
+   * The key's columns in order. Empty for a view, or a table with no primary key.
+   * @param sql The table's name as queries write it.
+   */
+  primaryKey(database: Database, table: TableName, sql: string): Promise<string[]>;
+  ensureSchema(database: Database, schema: Omit<TableName, 'name'>): Promise<void>;
+  /** Drops the table or view, if there is one. */
+  dropRelation(database: Database, table: TableName): Promise<void>;
+  /** Whether what is written would be gone once the connection closes. */
+  isInMemory?(database: Database): Promise<boolean>;
+  /** Why the database can't keep a name as it is. The text follows "The name …". */
+  nameProblem?(name: string): string | undefined;
+}
+
+export interface Transaction {
+  run(database: LoadableDatabase): Promise<void>;
+  /** Waits for other exclusive transactions. For one that creates, drops or deletes. */
+  readonly exclusive: boolean;
+  /** It needs nothing of the connection's, such as a temporary table, so a new connection can run it again. */
+  readonly repeatable: boolean;
+  /** Where its rows are, in SQL. They confirm a commit whose answer was lost. */
+  readonly inserts?: { readonly table: string; readonly where: string };
+}
+
+/** A writer's connection. Each transaction takes effect exactly once, even if the connection is lost. */
+export interface WriteSession {
+  /** The current connection, which a reconnect replaces. */
+  readonly database: LoadableDatabase;
+  /** Notes a temporary table that only the next transaction needs. */
+  addStage(name: string): void;
+  transact(transaction: Transaction): Promise<void>;
+  /** Does the work and rolls it back, to learn early whether the database would refuse it. */
+  dryRun(work: () => Promise<void>): Promise<void>;
+  /** An open transaction ends with the connection. A committed one stands, even if closing fails. */
+  close(): Promise<void>;
 }
 
 export class DatabaseError extends Error {
@@ -48,11 +115,33 @@ export class DatabaseError extends Error {
   }
 }
 
+/** The database refused one statement, and the connection can take another. */
+export function isStatementError(error: unknown): error is DatabaseError {
+  return error instanceof DatabaseError && !error.connectionLost;
+}
+
 /** For a result that is known to be small. */
 export async function allRows(database: Database, sql: string): Promise<TextRow[]> {
   const rows: TextRow[] = [];
   for await (const chunk of (await database.query(sql)).rows) for (const row of chunk) rows.push(row);
   return rows;
+}
+
+/** @param relation What follows FROM: a table's name, or a query in brackets. */
+export async function relationColumns(database: Database, relation: string): Promise<readonly NamedType[]> {
+  const { columns, rows } = await database.query(`SELECT * FROM ${relation} AS rowgate_described LIMIT 0`);
+  for await (const _ of rows);
+  return columns;
+}
+
+/** Runs a query for each column's name, type and `needsValue`. */
+export async function catalogColumns(database: Database, sql: string): Promise<CatalogColumn[]> {
+  const rows = await allRows(database, sql);
+  return rows.map(([name, sqlType, needed]) => ({ name: name!, sqlType: sqlType!, needsValue: needed === 'true' }));
+}
+
+export function quoteTable({ catalog, schema, name }: TableName): string {
+  return quoteName(catalog, schema, name);
 }
 
 /** Standard SQL quoting, which DuckDB and PostgreSQL share. */
@@ -65,11 +154,11 @@ export function quoteText(text: string): string {
 }
 
 /** Drivers are optional dependencies, so one may be absent. */
-export async function importDriver<T>(engine: string, packages: string, load: () => Promise<T>): Promise<T> {
+export async function importDriver<T>(database: string, packages: string, load: () => Promise<T>): Promise<T> {
   try {
     return await load();
   } catch (error) {
     const cause = messageOf(error).split('\n')[0];
-    throw new RowgateError(`The ${engine} driver can't be loaded (${cause}). Install it: npm install ${packages}`);
+    throw new RowgateError(`The ${database} driver can't be loaded (${cause}). Install it: npm install ${packages}`);
   }
 }

@@ -7,48 +7,86 @@ import { databricks, databricksHive, iomete } from './lakehouses/dialect.js';
 import { postgres } from './postgres/dialect.js';
 import { snowflake } from './snowflake/dialect.js';
 import { spark } from './spark/dialect.js';
-import { refuseUrlAsPath, withoutSecrets } from './url.js';
+import { withoutSecrets } from './url.js';
+
+interface Driver<Connection extends Database> {
+  readonly url: RegExp;
+  /** The URL's form, for messages. */
+  readonly usage: string;
+  /** Imports the driver's code only when it is called. */
+  open(url: string, options: ConnectOptions): Promise<Connection>;
+}
+
+/** A kind of database. One without a driver can only be compiled for. */
+interface DatabaseKind {
+  readonly dialect: SqlDialect;
+  readonly driver?:
+    | (Driver<LoadableDatabase> & { readonly loadable: true })
+    | (Driver<Database> & { readonly loadable: false });
+}
+
+const DATABASES: readonly DatabaseKind[] = [
+  {
+    dialect: duckdb,
+    driver: {
+      url: /^duckdb:/i,
+      usage: 'duckdb:FILE',
+      loadable: true,
+      open: async (url, options) => (await import('./duckdb/driver.js')).openDuckdbUrl(url, options),
+    },
+  },
+  {
+    dialect: postgres,
+    driver: {
+      // A `password=` after the URL would become part of the database's name, and the server's error would show it.
+      url: /^postgres(?:ql)?:\/\/(?!.*\s\w*password\s*=)/is,
+      usage: 'postgres://USER@HOST/DATABASE',
+      loadable: true,
+      open: async (url, options) => (await import('./postgres/driver.js')).openPostgres(url, options),
+    },
+  },
+  {
+    dialect: spark,
+    driver: {
+      url: /^sc:/i,
+      usage: 'sc://HOST:PORT',
+      loadable: false,
+      open: async (url, options) => (await import('./spark/driver.js')).openSpark(url, options),
+    },
+  },
+  { dialect: snowflake },
+  { dialect: bigquery },
+  { dialect: databricks },
+  { dialect: databricksHive },
+  { dialect: iomete },
+];
+
+const DRIVERS = DATABASES.flatMap(({ driver }) => driver ?? []);
+
+export const DIALECT_NAMES: readonly string[] = DATABASES.map(({ dialect }) => dialect.name);
+
+/** @param name One of `DIALECT_NAMES`. */
+export function dialectFor(name: string): SqlDialect {
+  return DATABASES[DIALECT_NAMES.indexOf(name)]!.dialect;
+}
 
 export async function connect(url: string, options: ConnectOptions = {}): Promise<Database> {
-  if (/^sc:/i.test(url)) return (await import('./spark/driver.js')).openSpark(url, options);
-  const database = await connectLoadable(url, options);
-  if (database) return database;
+  const driver = DRIVERS.find((each) => each.url.test(url));
+  if (driver) return driver.open(url, options);
   throw new RowgateError(
-    `Can't connect to ${withoutSecrets(url)}: it is not a database URL that rowgate knows. Use duckdb:FILE, postgres://USER@HOST/DATABASE or sc://HOST:PORT.`,
+    `Can't connect to ${withoutSecrets(url)}: it is not a database URL that rowgate knows. Use ${usageOf(DRIVERS)}.`,
   );
 }
 
-/** Undefined unless the URL names an engine that rows can be loaded into. */
-export async function connectLoadable(
-  url: string,
-  options: ConnectOptions = {},
-): Promise<LoadableDatabase | undefined> {
-  const duckdb = /^duckdb:(?:\/\/)?(.*)$/is.exec(url);
-  if (duckdb) {
-    if (!duckdb[1]) throw new RowgateError('duckdb: names no file. Write it as duckdb:FILE.');
-    refuseUrlAsPath(duckdb[1], 'Write it as duckdb:FILE.');
-    return (await import('./duckdb/driver.js')).openDuckdb(duckdb[1], options);
-  }
-  // Keywords after a URL would be taken for the database's name, which the server's refusal quotes.
-  if (/^postgres(?:ql)?:\/\/(?!.*\s\w*password\s*=)/is.test(url))
-    return (await import('./postgres/driver.js')).openPostgres(url, options);
-  return undefined;
+/** Connects in order to load rows. Throws for a URL of any other kind of database. */
+export async function connectLoadable(url: string, options: ConnectOptions = {}): Promise<LoadableDatabase> {
+  const drivers = DRIVERS.filter((each) => each.loadable);
+  const driver = drivers.find((each) => each.url.test(url));
+  if (driver) return driver.open(url, options);
+  throw new RowgateError(`Can't write to ${withoutSecrets(url)}. Use ${usageOf(drivers)}, a file or a directory.`);
 }
 
-const DIALECTS = {
-  duckdb,
-  postgres,
-  spark,
-  snowflake,
-  bigquery,
-  databricks,
-  'databricks-hive': databricksHive,
-  iomete,
-};
-
-export type DialectName = keyof typeof DIALECTS;
-export const DIALECT_NAMES = Object.keys(DIALECTS) as readonly DialectName[];
-
-export function dialectFor(name: DialectName): SqlDialect {
-  return DIALECTS[name];
+function usageOf(drivers: readonly Driver<Database>[]): string {
+  const forms = drivers.map(({ usage }) => usage);
+  return `${forms.slice(0, -1).join(', ')} or ${forms.at(-1)}`;
 }

@@ -1,10 +1,11 @@
+import { isStatementError } from '../databases/database.js';
 import { renderAsText } from '../sql/render-value.js';
 import type { Counts } from '../verdict/threshold.js';
 import { notEmptyTest } from './compile/built-in-tests.js';
 import { fromJudgedRows } from './compile/result-rows.js';
 import { INVALID_RECORDS, RECORDS, scansOf, TableScan } from './compile/table-scan.js';
 import type { Plan, PlannedTest } from './plan.js';
-import { isStatementError, type SourceDatabase } from './source.js';
+import type { SourceDatabase } from './source.js';
 
 export interface TableMeasure {
   readonly scan: TableScan;

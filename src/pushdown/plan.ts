@@ -1,5 +1,6 @@
 import type { NamedType } from '../data/data-type.js';
 import { RowgateError, TestError } from '../data/errors.js';
+import { isStatementError, relationColumns } from '../databases/database.js';
 import { hasMask } from '../rules/masking.js';
 import { type Test, tablesReadBy } from '../rules/suite.js';
 import { readThresholds } from '../verdict/decide.js';
@@ -7,7 +8,7 @@ import { compileTest } from './compile/compile-test.js';
 import type { CompiledTest } from './compile/compiled-test.js';
 import { type Figure, figureOf } from './compile/result-rows.js';
 import type { Compilation } from './compile/source-table.js';
-import { isStatementError, type SourceDatabase, shortMessage } from './source.js';
+import { type SourceDatabase, shortMessage } from './source.js';
 
 export interface PlannedTest extends CompiledTest {
   readonly figure: Figure;
@@ -30,7 +31,7 @@ export class Plan {
   /** @param check May refuse the test, by throwing a `RowgateError`. */
   async add(test: Test, check?: () => void): Promise<PlannedTest | undefined> {
     try {
-      const describe = (sql: string): Promise<readonly NamedType[]> => this.source.columnsOf(`(${sql})`);
+      const describe = (sql: string): Promise<readonly NamedType[]> => relationColumns(this.source, `(${sql})`);
       const compiled = await compileTest(test, this.planned.length, this.compilation, describe);
       readThresholds(test);
       check?.();

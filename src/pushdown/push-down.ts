@@ -1,6 +1,5 @@
 import { RowgateError } from '../data/errors.js';
 import type { RunIdentity } from '../data/invalid-row.js';
-import { isInMemory } from '../export/database/catalog.js';
 import type { Publication } from '../export/publication.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import type { Summary } from '../verdict/summary.js';
@@ -30,7 +29,7 @@ export async function pushDown(suite: Suite, tests: readonly Test[], options: Pu
   let exported: ExportOutput | undefined;
   let store: StoreOutput | undefined;
   try {
-    if (!readOnly && (await isInMemory(source))) {
+    if (!readOnly && (await source.catalog.isInMemory?.(source))) {
       throw new RowgateError(
         `Can't write to ${source.label}: it is no database file, so the rows would be held in memory only.`,
       );

@@ -1,4 +1,5 @@
 import { TestError } from '../data/errors.js';
+import { isStatementError, relationColumns } from '../databases/database.js';
 import type { Clock } from '../expression/tree.js';
 import { refuseAttribute } from '../rules/attributes.js';
 import { bareTable, type Suite, type Table } from '../rules/suite.js';
@@ -14,7 +15,7 @@ import {
   withAttributes,
 } from './compile/source-table.js';
 import type { SqlSettings } from './settings.js';
-import { isStatementError, type SourceDatabase, shortMessage } from './source.js';
+import { type SourceDatabase, shortMessage } from './source.js';
 
 /** What the source says of the tables that the tests read. */
 export interface SourceTables {
@@ -71,49 +72,17 @@ async function describe(
   const implied = path.catalog === home.catalog && path.schema.toLowerCase() !== home.catalog.toLowerCase();
   const sql = qualify(implied ? { schema: path.schema } : path, path.name, source.dialect);
   try {
-    const present = { table: rules.name, columns: await source.columnsOf(sql), open: false, clock };
+    const present = { table: rules.name, columns: await relationColumns(source, sql), open: false, clock };
     const absent = rules.columns.filter(({ name, optional }) => optional && !findColumn({ scope: present }, name));
     const target = { dialect: source.dialect, timezone: clock.timezone };
     const nulls = absent.map(({ name, type }) => `, ${cast('NULL', type, target)} AS ${source.dialect.quote(name)}`);
     const records = absent.length > 0 ? `(SELECT *${nulls.join('')} FROM ${sql}) AS rowgate_table` : sql;
     const scope = { ...present, columns: [...present.columns, ...absent] };
-    const key = await primaryKey(source, path, sql);
+    const key = await source.catalog.primaryKey(source, { ...path, catalog: path.catalog ?? home.catalog }, sql);
     return { sql, records, scope, liveClock: true, rules, path, primaryKey: key.length > 0 ? key : rules.primaryKey };
   } catch (error) {
     if (!isStatementError(error)) throw error;
     const remedy = rules.relation?.schema === undefined ? ' If it is in another schema, name that with --schema.' : '';
     return new TestError(`Can't read ${pathText(path)}: ${shortMessage(error).replace(/\.$/, '')}.${remedy}`);
   }
-}
-
-/** In key order. None for a view. */
-async function primaryKey(source: SourceDatabase, path: SourceTable['path'], sql: string): Promise<string[]> {
-  const { dialect } = source;
-  if (source.engine === 'spark') {
-    const lines = await source.rows(`DESCRIBE TABLE EXTENDED ${sql}`);
-    return keyInDefinitions(lines.map(([, definition]) => definition ?? ''));
-  }
-  // DuckDB's catalog functions first load every built-in view, which takes ten times as long as this.
-  if (source.engine === 'duckdb') {
-    const keyed = await source.rows(`SELECT 1 FROM (DESCRIBE ${sql}) WHERE "key" IS NOT NULL`);
-    if (keyed.length === 0) return [];
-  }
-  const same = (column: string, name: string): string => `lower(${column}) = lower(${dialect.text(name)})`;
-  const rows = await source.rows(
-    source.engine === 'postgres'
-      ? `SELECT attname FROM pg_constraint CROSS JOIN unnest(conkey) WITH ORDINALITY AS part(number, place)
-         JOIN pg_attribute ON attrelid = conrelid AND attnum = part.number
-         WHERE contype = 'p' AND conrelid = CAST(${dialect.text(sql)} AS regclass) ORDER BY place`
-      : `SELECT unnest(constraint_column_names) FROM duckdb_constraints() WHERE constraint_type = 'PRIMARY KEY'
-         AND ${same('database_name', path.catalog!)} AND ${same('schema_name', path.schema)} AND ${same('table_name', path.name)}`,
-  );
-  return rows.map(([name]) => name!);
-}
-
-/** Catalogs that keep keys, such as Unity Catalog, describe one as ``PRIMARY KEY (`a`, `b`)``. */
-export function keyInDefinitions(definitions: readonly string[]): string[] {
-  const list = definitions.map((text) => /^PRIMARY KEY \(((?:`[^`]*`|[^`)])*)\)/.exec(text)?.[1]).find(Boolean) ?? '';
-  return [...list.matchAll(/(?:^|,)\s*(?:`((?:[^`]|``)*)`|(\w+))/g)].map(
-    ([, quoted, plain]) => plain ?? quoted!.replaceAll('``', '`'),
-  );
 }

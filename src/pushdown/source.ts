@@ -1,8 +1,8 @@
 import { RowgateError } from '../data/errors.js';
 import type { TextRow } from '../data/value.js';
+import type { DatabaseCatalog } from '../databases/database.js';
 import { allRows, type ConnectOptions, type Database, DatabaseError, type QueryResult } from '../databases/database.js';
-import { connect, dialectFor } from '../databases/registry.js';
-import { ADVISORY_LOCK } from '../export/database/session.js';
+import { connect } from '../databases/registry.js';
 import type { SqlDialect } from '../sql/dialect.js';
 
 /** An engine ignores a cancellation that arrives just before its statement does. */
@@ -10,7 +10,7 @@ const CANCEL_AGAIN_MS = 250;
 
 /** The database under test. Once the signal is aborted, its running statement is cancelled and no other starts. */
 export class SourceDatabase implements Database {
-  readonly engine: Database['engine'];
+  readonly catalog: DatabaseCatalog;
   readonly label: string;
   readonly dialect: SqlDialect;
   private exclusive = false;
@@ -20,9 +20,9 @@ export class SourceDatabase implements Database {
     private readonly database: Database,
     private readonly signal: AbortSignal | undefined,
   ) {
-    this.engine = database.engine;
+    this.catalog = database.catalog;
     this.label = database.label;
-    this.dialect = dialectFor(database.engine);
+    this.dialect = database.dialect;
     signal?.addEventListener('abort', this.onAbort);
   }
 
@@ -31,11 +31,10 @@ export class SourceDatabase implements Database {
       throw error instanceof DatabaseError ? new RowgateError(error.message, { cause: error }) : error;
     });
     const source = new SourceDatabase(database, signal);
+    const { preamble, beforeWriting } = source.dialect;
+    const settings = beforeWriting && !options.readOnly ? [...preamble, beforeWriting] : preamble;
     // A managed service may forbid a setting, having fixed it already.
-    for (const setting of source.dialect.preamble) await database.execute(setting).catch(() => {});
-    // Closing would checkpoint anyway. Doing it at the commit spares writing the rows to the log first.
-    if (database.engine === 'duckdb' && !options.readOnly)
-      await database.execute("SET checkpoint_threshold = '1KB'").catch(() => {});
+    for (const setting of settings) await database.execute(setting).catch(() => {});
     return source;
   }
 
@@ -57,25 +56,19 @@ export class SourceDatabase implements Database {
     return found;
   }
 
-  async columnsOf(relation: string): Promise<QueryResult['columns']> {
-    const { columns, rows } = await this.query(`SELECT * FROM ${relation} AS rowgate_described LIMIT 0`);
-    for await (const _ of rows);
-    return columns;
-  }
-
   rows(sql: string): Promise<TextRow[]> {
     return allRows(this, sql);
   }
 
   async transaction(step: 'begin' | 'COMMIT' | 'ROLLBACK'): Promise<void> {
     if (this.dialect.can.transactions === 'none') return;
-    const { begin } = this.dialect;
-    await this.execute(step !== 'begin' ? step : this.exclusive ? afterOtherWriters(begin) : begin);
+    const { begin, beginExclusive = begin } = this.dialect;
+    await this.execute(step !== 'begin' ? step : this.exclusive ? beginExclusive : begin);
   }
 
-  /** In PostgreSQL, the transaction will wait until no other run is creating, dropping or deleting, and keep them waiting. */
+  /** Makes the transaction wait for other runs that create, drop or delete, where the database has a way to. */
   excludeOtherWriters(): void {
-    this.exclusive = this.engine === 'postgres';
+    this.exclusive = true;
   }
 
   cancel(): Promise<void> {
@@ -116,20 +109,6 @@ export class SourceDatabase implements Database {
       throw error;
     }
   }
-}
-
-/**
- * The wait must come before the snapshot, which would otherwise miss what the others wrote. So the session takes the lock
- * and hands it to the transaction, all in one message, during which a pooler can't give the session to another client.
- */
-function afterOtherWriters(begin: string): string {
-  return `BEGIN; SELECT pg_advisory_lock(${ADVISORY_LOCK}); COMMIT;
-    ${begin}; SELECT pg_advisory_xact_lock(${ADVISORY_LOCK}), pg_advisory_unlock(${ADVISORY_LOCK})`;
-}
-
-/** The engine refused one statement, and can take another. */
-export function isStatementError(error: unknown): error is DatabaseError {
-  return error instanceof DatabaseError && !error.connectionLost;
 }
 
 /** Without the engine's excerpt, which is of SQL that the user did not write. */

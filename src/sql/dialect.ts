@@ -31,6 +31,12 @@ export interface SqlDialect {
   readonly now: string;
   /** Starts a transaction, which reads one snapshot if the engine has them. */
   readonly begin: string;
+  /** Like `begin`, but first waits until no other run is creating, dropping or deleting, and keeps them waiting. */
+  readonly beginExclusive?: string;
+  /** A setting that speeds up a session that will write. It may be refused. */
+  readonly beforeWriting?: string;
+  /** A setting that lets an INSERT add its rows in any order, where that is faster. */
+  readonly unorderedInserts?: string;
   readonly currentCatalog: string;
   /** The clause of CREATE TABLE, where the engine clusters. */
   readonly clusterBy?: ((columns: string) => string) | undefined;
@@ -103,4 +109,6 @@ export interface SqlDialect {
   json(anything: string): string;
   /** The whole row of the only relation after FROM, as JSON text. */
   rowJson(alias: string): string;
+  /** The values as one JSON array in text, for a driver that fetches one long string faster than several short ones. */
+  packRow?(values: readonly string[]): string;
 }

@@ -3,9 +3,9 @@ import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import grpc from '@grpc/grpc-js';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { keyInDefinitions } from '../../src/databases/spark/catalog.js';
 import { encode, fieldBytes } from '../../src/databases/spark/protobuf.js';
 import { parseSparkUrl } from '../../src/databases/spark/url.js';
-import { keyInDefinitions } from '../../src/pushdown/source-tables.js';
 import { CLI, scratch } from '../support/cli.js';
 import { holds, rulesFor } from '../support/rules.js';
 

@@ -6,6 +6,10 @@ export const duckdb: SqlDialect = {
   ...standard,
   name: 'duckdb',
   can: { transactions: 'all', createOrReplaceTable: true, deletes: true, stages: true, narrowDigits: 18 },
+  // Closing would checkpoint anyway. Doing it at the commit spares writing the rows to the log first.
+  beforeWriting: "SET checkpoint_threshold = '1KB'",
+  // To keep the order of rows, DuckDB would insert on one thread.
+  unorderedInserts: 'SET preserve_insertion_order = false',
 
   text(value) {
     const pieces = value.split('\0').map(standard.text);
@@ -37,4 +41,6 @@ export const duckdb: SqlDialect = {
   intervalMicros: (interval) => `CAST(EPOCH(${interval}) * 1000000 AS BIGINT)`,
   floatText: (float) => `REGEXP_REPLACE(CAST(${float} AS VARCHAR), '[.]0$', '')`,
   json: (anything) => `CAST(TO_JSON(${anything}) AS VARCHAR)`,
+  // The driver makes a native call for each string.
+  packRow: (values) => `CAST(JSON_ARRAY(${values.join(', ')}) AS VARCHAR)`,
 };

@@ -1,10 +1,22 @@
 import type { DuckDBConnection, DuckDBResult } from '@duckdb/node-api';
 import { messageOf, RowgateError } from '../../data/errors.js';
 import type { TextRow } from '../../data/value.js';
+import type { WriteSession } from '../database.js';
 import { type ConnectOptions, DatabaseError, type LoadableDatabase, type QueryResult } from '../database.js';
-import { withoutSecrets } from '../url.js';
+import { refuseUrlAsPath, withoutSecrets } from '../url.js';
+import { duckdbCatalog } from './catalog.js';
+import { duckdb } from './dialect.js';
 import { type InstanceLease, type InstanceOptions, leaseInstance, loadDuckdb } from './instances.js';
+import { DuckdbSession } from './session.js';
 import { type DuckdbColumn, duckdbColumn } from './types.js';
+
+/** Opens `duckdb:FILE`. */
+export async function openDuckdbUrl(url: string, options: ConnectOptions): Promise<LoadableDatabase> {
+  const path = url.replace(/^duckdb:(?:\/\/)?/i, '');
+  if (!path) throw new RowgateError('duckdb: names no file. Write it as duckdb:FILE.');
+  refuseUrlAsPath(path, 'Write it as duckdb:FILE.');
+  return openDuckdb(path, options);
+}
 
 /** @param path A file, or `:memory:` for a database of this connection's own. */
 export async function openDuckdb(
@@ -23,7 +35,9 @@ export async function openDuckdb(
 }
 
 class Duckdb implements LoadableDatabase {
-  readonly engine = 'duckdb';
+  readonly dialect = duckdb;
+  readonly catalog = duckdbCatalog;
+  readonly maxDecimalDigits = 38;
   private readonly running = new Set<Promise<unknown>>();
   private readonly results = new Set<DuckDBResult>();
   private closing: Promise<void> | undefined;
@@ -74,6 +88,14 @@ class Duckdb implements LoadableDatabase {
         appender.closeSync();
       }
     });
+  }
+
+  foldName(name: string): string {
+    return name.toLowerCase();
+  }
+
+  writeSession(): WriteSession {
+    return new DuckdbSession(this);
   }
 
   async cancel(): Promise<void> {

@@ -2,6 +2,10 @@ import type { DataType } from '../../data/data-type.js';
 import type { SqlDialect } from '../../sql/dialect.js';
 import { STANDARD_TYPES, standard, typeNamer } from '../../sql/standard-dialect.js';
 
+/** The lock that writers take turns with: "rowgate" in ASCII. */
+export const ADVISORY_LOCK = 0x726f7767617465n;
+const BEGIN = 'BEGIN ISOLATION LEVEL REPEATABLE READ';
+
 const DAY = '(?!0000)[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])';
 const TIME = '([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?';
 const MOMENT = `${DAY}([ T]${TIME}(Z|[+-](0[0-9]|1[0-5])(:?[0-5][0-9])?)?)?`;
@@ -37,7 +41,11 @@ export const postgres: SqlDialect = {
   ...standard,
   name: 'postgres',
   can: { transactions: 'all', createOrReplaceTable: false, deletes: true, decimalNaN: true },
-  begin: 'BEGIN ISOLATION LEVEL REPEATABLE READ',
+  begin: BEGIN,
+  // The wait must come before the snapshot, which would otherwise miss what other runs wrote. So the session takes the
+  // lock and hands it to the transaction. It is all one message, so a pooler can't switch connections in between.
+  beginExclusive: `BEGIN; SELECT pg_advisory_lock(${ADVISORY_LOCK}); COMMIT; ${BEGIN};
+    SELECT pg_advisory_xact_lock(${ADVISORY_LOCK}), pg_advisory_unlock(${ADVISORY_LOCK})`,
 
   // The E form means the same whatever standard_conforming_strings is.
   text: (value) => (value.includes('\\') ? `E${standard.text(value.replaceAll('\\', '\\\\'))}` : standard.text(value)),

@@ -4,6 +4,7 @@ import type { Client, QueryConfig } from 'pg';
 import type { NamedType } from '../../data/data-type.js';
 import { messageOf } from '../../data/errors.js';
 import type { TextRow } from '../../data/value.js';
+import type { WriteSession } from '../database.js';
 import {
   type ConnectOptions,
   DatabaseError,
@@ -13,7 +14,10 @@ import {
   quoteName,
 } from '../database.js';
 import { withoutSecrets } from '../url.js';
+import { postgresCatalog } from './catalog.js';
+import { postgres } from './dialect.js';
 import { PostgresRows, postgresType, textNormalizer } from './rows.js';
+import { PostgresSession } from './session.js';
 
 type Driver = typeof import('pg');
 
@@ -85,7 +89,9 @@ function copyField(cell: string | null): string {
  * Each transaction gets the settings anew, and a statement outside one gets a transaction of its own.
  */
 class Postgres implements LoadableDatabase {
-  readonly engine = 'postgres';
+  readonly dialect = postgres;
+  readonly catalog = postgresCatalog;
+  readonly maxDecimalDigits = undefined;
   private readonly settings: string;
   private readonly timezone: string;
   /** Whether the caller has begun a transaction. */
@@ -149,7 +155,15 @@ class Postgres implements LoadableDatabase {
       .finally(end);
   }
 
-  /** By the protocol's own request. Behind a pooler, `pg_cancel_backend` could stop another client's statement. */
+  foldName(name: string): string {
+    return name;
+  }
+
+  writeSession(reconnect: () => Promise<LoadableDatabase>): WriteSession {
+    return new PostgresSession(this, reconnect);
+  }
+
+  /** Sends the protocol's own cancel request. Behind a pooler, `pg_cancel_backend` could stop another client's statement. */
   async cancel(): Promise<void> {
     const { host, port, processID, secretKey } = this.client as Client & Record<'processID' | 'secretKey', number>;
     const request = Buffer.alloc(16);

@@ -4,6 +4,8 @@ import { messageOf } from '../../data/errors.js';
 import type { TextRow } from '../../data/value.js';
 import { type ConnectOptions, type Database, DatabaseError, importDriver, type QueryResult } from '../database.js';
 import { arrowRows } from './arrow-rows.js';
+import { sparkCatalog } from './catalog.js';
+import { spark } from './dialect.js';
 import {
   arrowBytes,
   commandRequest,
@@ -29,18 +31,19 @@ export async function openSpark(url: string, options: ConnectOptions = {}): Prom
   if (target.token !== undefined) metadata.set('authorization', `Bearer ${target.token}`);
   const credentials = target.tls ? grpc.credentials.createSsl() : grpc.credentials.createInsecure();
   const client = new grpc.Client(target.address, credentials, CHANNEL);
-  const spark = new Spark(client, metadata, target, options.timezone ?? 'UTC');
+  const database = new Spark(client, metadata, target, options.timezone ?? 'UTC');
   try {
-    await spark.execute("SET TIME ZONE 'UTC'");
+    await database.execute("SET TIME ZONE 'UTC'");
   } catch (error) {
     client.close();
-    throw new DatabaseError(`Can't connect to ${spark.label}: ${messageOf(error)}`, true);
+    throw new DatabaseError(`Can't connect to ${database.label}: ${messageOf(error)}`, true);
   }
-  return spark;
+  return database;
 }
 
 class Spark implements Database {
-  readonly engine = 'spark';
+  readonly dialect = spark;
+  readonly catalog = sparkCatalog;
   readonly label: string;
   private readonly session: Session;
   private closing: Promise<void> | undefined;

@@ -4,9 +4,9 @@ import { RowgateError } from '../../data/errors.js';
 import { EXPORT_COLUMNS, type ExportColumn } from '../../data/invalid-row.js';
 import { parseDataType } from '../../data/type-names.js';
 import type { TextRow } from '../../data/value.js';
+import type { CatalogColumn } from '../../databases/database.js';
 import { quoteName } from '../../databases/database.js';
 import { textRowsOf } from '../../formats/columnar/read-columns.js';
-import type { CatalogColumn } from './catalog.js';
 
 const SQL_TYPES = { text: 'text', instant: 'timestamptz', integer: 'integer', bigint: 'bigint' };
 /** An escaped backslash, a surrogate pair, or what `jsonb` refuses: NUL and a lone surrogate. */

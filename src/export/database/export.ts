@@ -1,31 +1,21 @@
 import type { Table } from 'apache-arrow';
 import { exportTableName } from '../../data/invalid-row.js';
-import type { Database } from '../../databases/database.js';
-import { allRows, quoteText } from '../../databases/database.js';
+import type { Database, TableName, WriteSession } from '../../databases/database.js';
+import { quoteName, quoteTable, quoteText } from '../../databases/database.js';
 import { withoutSecrets } from '../../databases/url.js';
 import type { ExportOptions, TableWriter } from '../destination.js';
-import {
-  asWriteError,
-  currentSchema,
-  describeTable,
-  ensureSchema,
-  refuseBadName,
-  sqlList,
-  sqlName,
-  type TableName,
-} from './catalog.js';
+import { asWriteError, currentSchema, newStage, openWriteSession, refuseBadName } from './connection.js';
 import { columnDefinitions, ExportLayout, STANDARD_COLUMNS } from './export-layout.js';
 import { pruneStatements } from './prune.js';
-import { isConnectionLoss, Session } from './session.js';
 
 interface Target {
-  readonly session: Session;
+  readonly session: WriteSession;
   readonly table: TableName;
   readonly layout: ExportLayout;
 }
 
 export async function openDatabaseExport(url: string, options: ExportOptions): Promise<TableWriter> {
-  const session = await Session.open(url).catch((error: unknown) => {
+  const session = await openWriteSession(url).catch((error: unknown) => {
     throw asWriteError(error, 'the export');
   });
   const place = `${exportTableName(options.name)} in ${withoutSecrets(url)}`;
@@ -34,7 +24,7 @@ export async function openDatabaseExport(url: string, options: ExportOptions): P
   };
   try {
     const table = await locateExport(session.database, options);
-    const existing = await describeTable(session.database, table);
+    const existing = await session.database.catalog.describeTable(session.database, table);
     const layout = new ExportLayout(existing.length > 0 ? existing : STANDARD_COLUMNS, place);
     const target = { session, table, layout };
     const writer = await (options.endless ? openEndless(target) : openBounded(target, options));
@@ -71,17 +61,17 @@ interface Writer {
 
 /** The rows wait in a temporary table, so the one transaction that publishes them is short and blocks no one for long. */
 async function openBounded({ session, table, layout }: Target, options: ExportOptions): Promise<Writer> {
-  const stage = { schema: 'pg_temp', name: session.newStage() };
-  const columns = sqlList(layout.names);
-  const insert = `insert into ${sqlName(table)} (${columns}) select ${columns} from ${stage.name}`;
-  const prunes = pruneStatements(sqlName(table), layout, options);
+  const stage = { schema: 'pg_temp', name: newStage(session) };
+  const columns = layout.names.map((name) => quoteName(name)).join(', ');
+  const insert = `insert into ${quoteTable(table)} (${columns}) select ${columns} from ${stage.name}`;
+  const prunes = pruneStatements(quoteTable(table), layout, options);
   const publish = async (suffix: string): Promise<void> => {
     await ensureTable(session.database, table);
     for (const prune of prunes) await session.database.execute(prune + suffix);
     await session.database.execute(insert);
   };
   await session.database.execute(`create temporary table ${stage.name} (${columnDefinitions(layout.columns)})`);
-  await session.rehearse(() => publish(' and false'));
+  await session.dryRun(() => publish(' and false'));
   return {
     write: (rows) => session.database.load(stage, layout.names, layout.rowsOf(rows)),
     commit: () => session.transact({ run: () => publish(''), exclusive: true, repeatable: false }),
@@ -99,24 +89,19 @@ async function openEndless({ session, table, layout }: Target): Promise<Writer> 
   });
   const write = (batch: Table): Promise<void> => {
     const rows = layout.rowsOf(batch);
-    const run = `${layout.sqlColumn('PROCESSING_ID')} = ${quoteText(batch.getChild('PROCESSING_ID')!.get(0))}`;
+    const where = `${layout.sqlColumn('PROCESSING_ID')} = ${quoteText(batch.getChild('PROCESSING_ID')!.get(0))}`;
     return session.transact({
       run: (database) => database.load(table, layout.names, rows),
       exclusive: false,
       repeatable: true,
-      wroteRows: (database, id) =>
-        allRows(database, `select 1 from ${sqlName(table)} where xmin::text = '${id}' and ${run} limit 1`).then(
-          (found) => found.length > 0,
-          // A role that may only insert has to go by the server's word.
-          (error: unknown) => (isConnectionLoss(error) ? Promise.reject(error) : true),
-        ),
+      inserts: { table: quoteTable(table), where },
     });
   };
   return { write, commit: async () => {} };
 }
 
 async function ensureTable(database: Database, table: TableName): Promise<void> {
-  if ((await describeTable(database, table)).length > 0) return;
-  await ensureSchema(database, table);
-  await database.execute(`create table ${sqlName(table)} (${columnDefinitions(STANDARD_COLUMNS)})`);
+  if ((await database.catalog.describeTable(database, table)).length > 0) return;
+  await database.catalog.ensureSchema(database, table);
+  await database.execute(`create table ${quoteTable(table)} (${columnDefinitions(STANDARD_COLUMNS)})`);
 }

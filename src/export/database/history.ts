@@ -1,7 +1,7 @@
-import { allRows, quoteText } from '../../databases/database.js';
+import { allRows, quoteTable, quoteText } from '../../databases/database.js';
 import type { ExportOptions } from '../destination.js';
 import type { RuleCount } from '../rule-count.js';
-import { connectToWrite, describeTable, sqlName } from './catalog.js';
+import { connectToWrite } from './connection.js';
 import { locateExport } from './export.js';
 import { ExportLayout } from './export-layout.js';
 
@@ -13,14 +13,14 @@ export async function countInDatabase(
   const database = await connectToWrite(url);
   try {
     const table = await locateExport(database, options);
-    const columns = await describeTable(database, table);
+    const columns = await database.catalog.describeTable(database, table);
     if (columns.length === 0) return [];
     const layout = new ExportLayout(columns, `${table.name} in ${database.label}`);
     const seconds = `extract(epoch from min(${layout.sqlColumn('PROCESSING_TIME')}))`;
     const rows = await allRows(
       database,
       `select ${layout.sqlColumn('PROCESSING_ID')}, ${layout.sqlColumn('RULE_NAME')}, ${seconds}, count(*)
-       from ${sqlName(table)} where ${layout.sqlColumn('CONFIGURATION_ID')} = ${quoteText(options.configurationId)}
+       from ${quoteTable(table)} where ${layout.sqlColumn('CONFIGURATION_ID')} = ${quoteText(options.configurationId)}
        group by 1, 2`,
     );
     return rows.map(([processingId, rule, time, count]) => ({

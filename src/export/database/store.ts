@@ -1,21 +1,12 @@
 import type { NamedType } from '../../data/data-type.js';
 import { RowgateError } from '../../data/errors.js';
 import type { TextRow } from '../../data/value.js';
-import type { Database } from '../../databases/database.js';
-import { quoteName } from '../../databases/database.js';
+import type { LoadableDatabase, TableName, WriteSession } from '../../databases/database.js';
+import { quoteName, quoteTable } from '../../databases/database.js';
 import type { Store, StoredTable, StoreTarget } from '../destination.js';
 import { distinctNames } from '../distinct-names.js';
 import { type Publication, publish } from '../publication.js';
-import {
-  asWriteError,
-  currentSchema,
-  dropRelation,
-  ensureSchema,
-  refuseBadName,
-  sqlName,
-  type TableName,
-} from './catalog.js';
-import { Session } from './session.js';
+import { asWriteError, currentSchema, newStage, openWriteSession, refuseBadName } from './connection.js';
 import { StoredTypeChooser } from './stored-type.js';
 
 /** Shared by all the tables, so that their number does not matter. */
@@ -31,9 +22,9 @@ interface Entry {
 }
 
 export async function openDatabaseStore(url: string): Promise<Store> {
-  let session: Session | undefined;
+  let session: WriteSession | undefined;
   try {
-    session = await Session.open(url);
+    session = await openWriteSession(url);
     return new DatabaseStore(session, (await currentSchema(session.database)).catalog);
   } catch (error) {
     await session?.close();
@@ -50,16 +41,16 @@ class DatabaseStore implements Store {
   private failure: { readonly error: unknown } | undefined;
 
   constructor(
-    private readonly session: Session,
+    private readonly session: WriteSession,
     private readonly catalog: string,
   ) {}
 
   table({ schema, table: name }: StoreTarget, columns: readonly NamedType[]): StoredTable {
     const { database } = this.session;
-    const fold = (column: string): string => (database.engine === 'duckdb' ? column.toLowerCase() : column);
+
     const names = distinctNames(
       columns.map((column, index) => column.name || `column${index + 1}`),
-      fold,
+      (column) => database.foldName(column),
     );
     refuseBadName(database, schema, "Change --schema, or the test's schema.");
     refuseBadName(database, name, 'Give the test another alias.');
@@ -67,7 +58,7 @@ class DatabaseStore implements Store {
       refuseBadName(database, column, `Rename that column of ${name}, or store it in a directory.`);
     const entry: Entry = {
       table: { catalog: this.catalog, schema, name },
-      stage: this.session.newStage(),
+      stage: newStage(this.session),
       columns: names,
       typeChoosers: columns.map(({ type }) => new StoredTypeChooser(type)),
       unwritten: [],
@@ -101,7 +92,7 @@ class DatabaseStore implements Store {
   }
 
   private async replaceTables(): Promise<void> {
-    const run = async (database: Database): Promise<void> => {
+    const run = async (database: LoadableDatabase): Promise<void> => {
       for (const entry of this.entries) await replaceTable(database, entry);
     };
     this.enqueue(() => this.session.transact({ run, exclusive: true, repeatable: false }));
@@ -156,12 +147,12 @@ function stageColumns({ columns }: Entry): string[] {
   return columns.map((_, index) => `c${index}`);
 }
 
-async function replaceTable(database: Database, entry: Entry): Promise<void> {
+async function replaceTable(database: LoadableDatabase, entry: Entry): Promise<void> {
   const casts = stageColumns(entry).map(
     (column, index) =>
-      `cast(${column} as ${entry.typeChoosers[index]!.sqlType(database.engine)}) as ${quoteName(entry.columns[index]!)}`,
+      `cast(${column} as ${entry.typeChoosers[index]!.sqlType(database.maxDecimalDigits)}) as ${quoteName(entry.columns[index]!)}`,
   );
-  await ensureSchema(database, entry.table);
-  await dropRelation(database, entry.table);
-  await database.execute(`create table ${sqlName(entry.table)} as select ${casts.join(', ')} from ${entry.stage}`);
+  await database.catalog.ensureSchema(database, entry.table);
+  await database.catalog.dropRelation(database, entry.table);
+  await database.execute(`create table ${quoteTable(entry.table)} as select ${casts.join(', ')} from ${entry.stage}`);
 }

@@ -2,9 +2,7 @@ import type { DataType } from '../../data/data-type.js';
 import { readValue } from '../../data/read-value.js';
 import { describeType } from '../../data/type-names.js';
 import { Unreadable } from '../../data/value.js';
-import type { Engine } from '../../databases/database.js';
 
-const DUCKDB_DIGITS = 38;
 const BIGINT_DIGITS = 18;
 const PLAIN_NUMBER = /^-?(\d+)(?:\.(\d+))?$/;
 const STANDARD = { timezone: 'UTC' };
@@ -28,23 +26,24 @@ export class StoredTypeChooser {
     this.scale = Math.max(this.scale, fraction.length);
   }
 
-  sqlType(engine: Engine): string {
+  /** @param maxDigits The most that the database's decimals hold, if there is a limit. */
+  sqlType(maxDigits: number | undefined): string {
     const { type } = this;
     if (!this.fits || type.kind === 'untyped' || (type.kind === 'text' && !type.uuid)) return 'text';
     if (type.kind === 'integer' && type.bits === 8) return 'smallint';
     if (type.kind === 'integer' && type.bits === undefined) {
-      return this.wholeDigits <= BIGINT_DIGITS ? 'bigint' : this.exactNumber(engine, 0);
+      return this.wholeDigits <= BIGINT_DIGITS ? 'bigint' : this.exactNumber(maxDigits, 0);
     }
     // PostgreSQL has no unsigned types.
     if (type.kind === 'integer' && type.bits !== undefined) return describeType({ kind: 'integer', bits: type.bits });
     const fixed =
       type.kind !== 'decimal' ||
-      (type.precision !== undefined && (engine === 'postgres' || type.precision <= DUCKDB_DIGITS));
-    return fixed ? describeType(type) : this.exactNumber(engine, this.scale);
+      (type.precision !== undefined && (maxDigits === undefined || type.precision <= maxDigits));
+    return fixed ? describeType(type) : this.exactNumber(maxDigits, this.scale);
   }
 
-  private exactNumber(engine: Engine, scale: number): string {
-    if (engine === 'postgres') return 'numeric';
-    return this.wholeDigits + scale <= DUCKDB_DIGITS ? `numeric(${DUCKDB_DIGITS},${scale})` : 'text';
+  private exactNumber(maxDigits: number | undefined, scale: number): string {
+    if (maxDigits === undefined) return 'numeric';
+    return this.wholeDigits + scale <= maxDigits ? `numeric(${maxDigits},${scale})` : 'text';
   }
 }

@@ -1,7 +1,7 @@
 import type { DataType } from '../../data/data-type.js';
 import { EXPORT_COLUMNS, type ExportColumn } from '../../data/invalid-row.js';
 import { parseDataType } from '../../data/type-names.js';
-import type { CatalogColumn } from '../../export/database/catalog.js';
+import type { CatalogColumn } from '../../databases/database.js';
 import type { ExportLayout } from '../../export/database/export-layout.js';
 import { type PruneOptions, pruneConditions } from '../../export/database/prune.js';
 import type { SqlDialect } from '../../sql/dialect.js';

@@ -42,9 +42,10 @@ async function* fetchInvalidRows(
   );
   const names = items.map((_, place) => `rowgate_item_${place}`);
   const ordered = `FROM (SELECT ${items.join(', ')} ${rest}) AS rowgate_evidence ORDER BY ${[1, 0, 3, 5].map((place) => names[place])}`;
-  if (source.engine !== 'duckdb') return yield* (await source.query(`SELECT * ${ordered}`)).rows;
-  // DuckDB's driver makes a native call for each string, so a row comes as one.
-  const packed = await source.query(`SELECT CAST(JSON_ARRAY(${names.join(', ')}) AS VARCHAR) ${ordered}`);
+  const { packRow } = source.dialect;
+  if (!packRow) return yield* (await source.query(`SELECT * ${ordered}`)).rows;
+
+  const packed = await source.query(`SELECT ${packRow(names)} ${ordered}`);
   for await (const chunk of packed.rows) yield JSON.parse(`[${chunk.map(([row]) => row).join()}]`);
 }
 

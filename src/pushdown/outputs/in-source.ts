@@ -1,15 +1,8 @@
 import { exportTableName, type RunIdentity } from '../../data/invalid-row.js';
-import { describeType } from '../../data/type-names.js';
 import { Moment } from '../../data/value.js';
-import {
-  asWriteError,
-  type CatalogColumn,
-  describeTable,
-  dropRelation,
-  ensureSchema,
-  refuseBadName,
-  type TableName,
-} from '../../export/database/catalog.js';
+import type { CatalogColumn } from '../../databases/database.js';
+import { isStatementError } from '../../databases/database.js';
+import { asWriteError, refuseBadName } from '../../export/database/connection.js';
 import { ExportLayout, STANDARD_COLUMNS } from '../../export/database/export-layout.js';
 import type { ExportOptions } from '../../export/destination.js';
 import { renderConstant } from '../../sql/render-expression.js';
@@ -23,12 +16,10 @@ import {
 } from '../compile/export-table.js';
 import type { RowSource } from '../compile/invalid-rows.js';
 import { storedRows } from '../compile/result-rows.js';
-import { qualify, qualifySchema } from '../compile/source-table.js';
-import { isStatementError, type SourceDatabase } from '../source.js';
+import { qualify } from '../compile/source-table.js';
+import type { SourceDatabase } from '../source.js';
 import type { SourceTables } from '../source-tables.js';
 import type { ExportOutput, StoreOutput } from './output.js';
-
-const NOT_FOUND = /(?:TABLE_OR_VIEW|SCHEMA)_NOT_FOUND|^Catalog Error: .* does not exist/s;
 
 /** The export table in the source's own schema. Its rows never leave the database. */
 export async function openExportInSource(
@@ -37,11 +28,12 @@ export async function openExportInSource(
   options: ExportOptions,
   identity: RunIdentity,
 ): Promise<ExportOutput> {
-  const { dialect } = source;
+  const { dialect, catalog } = source;
   const name = exportTableName(options.name);
   const place = `${home.schema}.${name} in ${source.label}`;
   refuseBadName(source, name, 'Choose another --export-name.');
-  let existing = await describeExisting(source, { ...home, name });
+  const tableName = { ...home, name };
+  let existing = await (catalog.describeTableQuickly ?? catalog.describeTable)(source, tableName);
   if (existing.length === 0 || options.strategy === 'replace' || options.keep !== undefined)
     source.excludeOtherWriters();
   const tableOf = (columns: readonly CatalogColumn[]): ExportTable => ({
@@ -57,43 +49,22 @@ export async function openExportInSource(
     configurationId: dialect.text(identity.configurationId),
   };
   const write = async (sources: readonly RowSource[]): Promise<void> => {
-    // Another run may have created it while this one waited.
-    if (existing.length === 0 && source.engine === 'postgres') {
-      existing = await describeExisting(source, { ...home, name });
+    // Another run may have created the table while this one waited for the lock.
+    if (existing.length === 0 && dialect.beginExclusive) {
+      existing = await catalog.describeTable(source, tableName);
       table = tableOf(existing);
     }
     if (existing.length === 0) {
-      await createSchema(source, home);
+      await catalog.ensureSchema(source, home);
       await source.execute(createExportTable(home, name, dialect));
     }
-    // A table has no order, and DuckDB inserts on one thread to keep one.
-    if (source.engine === 'duckdb') await source.execute('SET preserve_insertion_order = false');
+    if (dialect.unorderedInserts) await source.execute(dialect.unorderedInserts);
     // The new rows go in first, so that without a transaction a failure leaves too many rows rather than too few.
     if (sources.length > 0) await source.execute(insertInvalidRows(table, sources, run, compilation));
     const pruned = existing.length > 0 && prunedRows(table, options, dialect, run.processingId);
     if (pruned) await prune(source, table, pruned);
   };
   return { write: (sources) => write(sources).catch((error: unknown) => Promise.reject(asWriteError(error, place))) };
-}
-
-/** None if there is no such table. */
-async function describeExisting(source: SourceDatabase, table: TableName): Promise<CatalogColumn[]> {
-  if (source.engine === 'postgres') return describeTable(source, table);
-  try {
-    const sql = qualify(table, table.name, source.dialect);
-    if (source.engine === 'duckdb') {
-      // The information schema would first load every built-in view.
-      const rows = await source.rows(
-        `SELECT column_name, column_type, "null" = 'NO' AND "default" IS NULL FROM (DESCRIBE ${sql})`,
-      );
-      return rows.map(([name, sqlType, needed]) => ({ name: name!, sqlType: sqlType!, needsValue: needed === 'true' }));
-    }
-    const columns = await source.columnsOf(sql);
-    return columns.map(({ name, type }) => ({ name, sqlType: describeType(type), needsValue: false }));
-  } catch (error) {
-    if (isStatementError(error) && NOT_FOUND.test(error.message)) return [];
-    throw error;
-  }
 }
 
 async function prune(source: SourceDatabase, table: ExportTable, condition: string): Promise<void> {
@@ -125,9 +96,9 @@ export function openStoreInSource(source: SourceDatabase, { home, compilation }:
     async write(test, target) {
       const table = { catalog: home.catalog, schema: target.schema, name: target.table };
       try {
-        if (!schemas.has(table.schema)) await createSchema(source, table);
+        if (!schemas.has(table.schema)) await source.catalog.ensureSchema(source, table);
         schemas.add(table.schema);
-        await drop(source, table);
+        await source.catalog.dropRelation(source, table);
         await source.execute(
           `CREATE ${target.kind.toUpperCase()} ${qualify(table, table.name, dialect)} AS ${storedRows(test, target.kind, compilation)}`,
         );
@@ -137,19 +108,4 @@ export function openStoreInSource(source: SourceDatabase, { home, compilation }:
       }
     },
   };
-}
-
-async function createSchema(source: SourceDatabase, { catalog, schema }: Omit<TableName, 'name'>): Promise<void> {
-  if (source.engine !== 'spark') return ensureSchema(source, { catalog, schema, name: '' });
-  await source.execute(`CREATE SCHEMA IF NOT EXISTS ${qualifySchema({ catalog, schema }, source.dialect)}`);
-}
-
-/** Drops the table or view, if there is one. */
-async function drop(source: SourceDatabase, table: TableName): Promise<void> {
-  if (source.engine !== 'spark') return dropRelation(source, table);
-  const name = qualify(table, table.name, source.dialect);
-  await source.execute(`DROP TABLE IF EXISTS ${name}`).catch((error: unknown) => {
-    if (!isStatementError(error) || !/\bview\b/i.test(error.message)) throw error;
-    return source.execute(`DROP VIEW ${name}`);
-  });
 }

@@ -48,7 +48,7 @@ export function describeDatabaseExport(newDatabase: () => Promise<string>) {
       );
       const { columns } = await database.query(`select * from ${table} where false`);
       await database.close();
-      const nul = database.engine === 'postgres' ? '␀' : '\0';
+      const nul = database.dialect.name === 'postgres' ? '␀' : '\0';
       expect(rows.map(([value]) => value)).toEqual([...AWKWARD, '=A1', `nul${nul}here`, 'half\uFFFD']);
       expect(rows[0][1]).toBe('2025-01-31 12:00:00.123+00:00');
       expect(columns.map(({ name }) => name)).toEqual(EXPORT_COLUMNS.map(({ name }) => name));

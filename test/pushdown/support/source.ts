@@ -16,7 +16,7 @@ export function scratchFolder() {
 /** A connection is held only for the work, since a DuckDB file takes one process at a time. */
 export async function connected(url, work) {
   const database = await connect(url);
-  const dialect = dialectFor(database.engine);
+  const dialect = dialectFor(database.dialect.name);
   try {
     for (const setting of dialect.preamble) await database.execute(setting);
     return await work(database, dialect);
@@ -48,7 +48,8 @@ export function createTables(url, schema, tables) {
       const table = `${dialect.quote(schema)}.${dialect.quote(name)}`;
       const types = columns.map(([, type]) => dialect.typeName(typeof type === 'string' ? parseDataType(type) : type));
       const definitions = columns.map(([column], place) => `${dialect.quote(column)} ${types[place]}`);
-      if (key.length > 0 && database.engine !== 'spark') definitions.push(`primary key (${key.map(dialect.quote)})`);
+      if (key.length > 0 && database.dialect.name !== 'spark')
+        definitions.push(`primary key (${key.map(dialect.quote)})`);
       await database.execute(`create table ${table} (${definitions})`);
       const cell = (text, place) => `cast(${text === null ? 'null' : dialect.text(`${text}`)} as ${types[place]})`;
       if (rows.length > 0)

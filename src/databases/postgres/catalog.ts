@@ -1,0 +1,47 @@
+import type { DatabaseCatalog } from '../database.js';
+import { allRows, catalogColumns, quoteName, quoteTable, quoteText } from '../database.js';
+
+const MAX_NAME_BYTES = 63;
+
+export const postgresCatalog: DatabaseCatalog = {
+  describeTable: (database, { schema, name }) =>
+    catalogColumns(
+      database,
+      `select attname, format_type(atttypid, atttypmod), attnotnull and not atthasdef and attidentity = ''
+       from pg_attribute join pg_class on pg_class.oid = attrelid join pg_namespace on pg_namespace.oid = relnamespace
+       where nspname = ${quoteText(schema)} and relname = ${quoteText(name)}
+         and attnum > 0 and not attisdropped order by attnum`,
+    ),
+
+  async primaryKey(database, _, sql) {
+    const rows = await allRows(
+      database,
+      `SELECT attname FROM pg_constraint CROSS JOIN unnest(conkey) WITH ORDINALITY AS part(number, place)
+       JOIN pg_attribute ON attrelid = conrelid AND attnum = part.number
+       WHERE contype = 'p' AND conrelid = CAST(${database.dialect.text(sql)} AS regclass) ORDER BY place`,
+    );
+    return rows.map(([column]) => column!);
+  },
+
+  // It looks first, because even `if not exists` needs the right to create a schema.
+  async ensureSchema(database, { schema }) {
+    const found = await allRows(database, `select 1 from pg_namespace where nspname = ${quoteText(schema)}`);
+    if (found.length === 0) await database.execute(`create schema ${quoteName(schema)}`);
+  },
+
+  async dropRelation(database, table) {
+    const [found] = await allRows(
+      database,
+      `select table_type from information_schema.tables where table_catalog = ${quoteText(table.catalog)}
+       and table_schema = ${quoteText(table.schema)} and table_name = ${quoteText(table.name)}`,
+    );
+    if (found) await database.execute(`drop ${found[0] === 'VIEW' ? 'view' : 'table'} ${quoteTable(table)}`);
+  },
+
+  // PostgreSQL silently cuts a long name, so two tables could end up with the same one.
+  nameProblem(name) {
+    const bytes = Buffer.byteLength(name);
+    if (bytes <= MAX_NAME_BYTES) return undefined;
+    return `is too long for PostgreSQL: ${bytes} bytes, where it allows ${MAX_NAME_BYTES}`;
+  },
+};
