@@ -9,10 +9,11 @@ const LINE_FEED = 10;
 /** How many times each failure of one test occurs. */
 export type Failures = Map<FailureId, number>;
 
+/** The failures that are already known, so that a run fails only on new ones. */
 export interface Baseline {
-  /** By `labelOf`. */
+  /** Each test's failures, keyed by `labelOf`. */
   readonly tests: ReadonlyMap<string, Failures>;
-  /** Tells whether a mask key is the one that it was recorded with. Absent when no entry needs a key. */
+  /** A hash of the mask key that the baseline was recorded with. Absent when no entry needs a key. */
   readonly maskCheck?: string | undefined;
 }
 
@@ -28,7 +29,10 @@ export function parseLabel(label: string): { table: string | null; test: string 
   return JSON.parse(`{${label}}`);
 }
 
-/** The file, in pieces. Each line stands alone and nothing depends on the run, so only real changes show in a diff. */
+/**
+ * Yields the baseline file's text in chunks. Lines are sorted and hold nothing about the run, so a diff shows only real
+ * changes.
+ */
 export function* baselineText({ tests, maskCheck }: Baseline): Generator<string> {
   yield `${JSON.stringify({ rowgate_baseline: VERSION, mask_check: maskCheck })}\n`;
   for (const label of [...tests.keys()].sort()) {
@@ -49,7 +53,7 @@ export function* baselineText({ tests, maskCheck }: Baseline): Generator<string>
   }
 }
 
-/** JSON leaves these as they are, but a terminal that shows a diff may obey them. */
+/** Escapes the control characters that JSON allows but that a terminal showing a diff may act on. */
 function inert(json: string): string {
   return json.replaceAll(
     /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g,
@@ -57,7 +61,7 @@ function inert(json: string): string {
   );
 }
 
-/** It takes what git and editors may do to a file: CRLF, a BOM, blank lines, another order. */
+/** Reads a baseline file. It tolerates CRLF, a byte order mark, blank lines and reordered lines. */
 export function readBaseline(path: string): Baseline {
   const lines = linesOf(path);
   const maskCheck = readHeader(path, lines.next().value?.text);

@@ -1,12 +1,12 @@
 import { createHash, createHmac } from 'node:crypto';
 
 /**
- * What tells a failure from the others of its test, in any run. It is a JSON member, as it stands in a baseline file:
- * `"key":{"id":"A003"}`, `"hash":"…"`, or `"hmac":"…"` where a masked value went into it.
+ * Identifies one failure of a test across runs. It is a JSON member, as written in a baseline file:
+ * `"key":{"id":"A003"}`, `"hash":"…"`, or `"hmac":"…"` if a masked value went into it.
  */
 export type FailureId = string;
 
-/** Names and values. */
+/** Pairs of a column's name and its value. */
 export type Cells = readonly (readonly [string, string | null])[];
 
 const HASH_DIGITS = 32;

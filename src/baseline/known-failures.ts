@@ -6,9 +6,9 @@ import type { FailureId } from './failure-id.js';
 
 /** Tells one test's known failures from its new ones, as they are found. */
 export class KnownFailures {
-  /** The known failures that were met. When recording, every failure is known. */
+  /** The known failures that this run has seen. When recording, every failure counts as known. */
   readonly seen: Failures = new Map();
-  /** The test ran to its end, so a failure that was not met is fixed. */
+  /** The test ran to its end, so a known failure that was not seen has been fixed. */
   complete = false;
   private known = 0;
   private fresh = 0;
@@ -16,7 +16,9 @@ export class KnownFailures {
   /** @param recorded Undefined when recording. */
   constructor(private readonly recorded: Failures | undefined) {}
 
-  /** Counts a failure, and says whether it is new. One more of the same than was recorded is new. */
+  /**
+   * Counts a failure, and returns whether it is new. It is also new if it occurs more often than the baseline records.
+   */
   add(identity: FailureId): boolean {
     const times = (this.seen.get(identity) ?? 0) + 1;
     if (this.recorded !== undefined && times > (this.recorded.get(identity) ?? 0)) {
@@ -28,7 +30,7 @@ export class KnownFailures {
     return false;
   }
 
-  /** Overrules the thresholds and their notices: a new failure is never tolerated, and known ones only warn. */
+  /** Replaces the verdict from the thresholds: a new failure is never tolerated, and known ones only warn. */
   judge(verdict: Verdict, severity: Severity, warnError: boolean): Verdict & { counts?: BaselineCounts } {
     if (verdict.status === 'error') return verdict;
     this.complete = true;

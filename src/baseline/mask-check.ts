@@ -5,7 +5,7 @@ import { needsSecret } from './failure-id.js';
 
 const CHECK_BYTES = 8;
 
-/** Slow on purpose, so that a baseline is no quick way to try keys. */
+/** Slow on purpose, so that the hash in a baseline can't be used to guess the key quickly. */
 function checkOf(maskKey: string): string {
   return scryptSync(maskKey, 'rowgate baseline', CHECK_BYTES).toString('hex');
 }
@@ -15,7 +15,10 @@ function hasMasked(failures: Failures): boolean {
   return false;
 }
 
-/** A new baseline's `maskCheck`. Hashes under a run's random key could never be matched, so they are refused. */
+/**
+ * Computes `maskCheck` for a new baseline. Throws if masked values were hashed with a random key, which no later run
+ * could match.
+ */
 export function maskCheckFor(tests: Baseline['tests'], maskKey: string | undefined): string | undefined {
   const [label] = [...tests].find(([, failures]) => hasMasked(failures)) ?? [];
   if (label === undefined) return undefined;
@@ -26,7 +29,10 @@ export function maskCheckFor(tests: Baseline['tests'], maskKey: string | undefin
   );
 }
 
-/** Gives a check to call on each test's failures: under another key, they would all seem both fixed and new. */
+/**
+ * Returns a function that throws if a test's recorded failures were hashed with another mask key. They would all look
+ * both fixed and new.
+ */
 export function maskKeyGuard({ maskCheck }: Baseline, maskKey: string | undefined): (failures: Failures) => void {
   const fits = maskCheck !== undefined && maskKey !== undefined && checkOf(maskKey) === maskCheck;
   return (failures) => {

@@ -3,7 +3,7 @@ import { type Baseline, type Failures, labelOf, parseLabel } from './baseline-fi
 import { KnownFailures } from './known-failures.js';
 import { maskKeyGuard } from './mask-check.js';
 
-/** Follows one run's failures, test by test, against a baseline or in order to record one. */
+/** Tracks each test's failures during a run, to compare them with a baseline or to record a new one. */
 export class BaselineTracker {
   private readonly labels = new Map<Test, string>();
   private readonly nameCounts = new Map<string, number>();
@@ -11,7 +11,7 @@ export class BaselineTracker {
   private readonly requireKey: ((failures: Failures) => void) | undefined;
 
   /**
-   * @param tests All the rules' tests, so that a selection does not change which of two namesakes is the first.
+   * @param tests All the tests, selected or not, so that tests with the same name are always numbered alike.
    * @param baseline Undefined when recording.
    */
   constructor(
@@ -39,7 +39,7 @@ export class BaselineTracker {
     return tests;
   }
 
-  /** The names in the baseline that no test of these tables has, as after a renaming. */
+  /** The test names in the baseline that these tables no longer have, for example after a test was renamed. */
   unknownTests(tables: readonly string[]): string[] {
     const labels = new Set(this.labels.values());
     return [...(this.baseline?.tests.keys() ?? [])]

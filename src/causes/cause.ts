@@ -1,4 +1,4 @@
-/** How many of a test's failing records have something, and how many of the whole table's. */
+/** How common something is among a test's failing records, and among all the table's records. */
 export interface Overlap {
   readonly records: number;
   /** Of the failing records, from 0 to 1. */
@@ -7,16 +7,18 @@ export interface Overlap {
   readonly base_share: number;
 }
 
-/** What a record has in a column. For a date or a timestamp, that is its day. */
+/** A record's value in one column. For a date or a timestamp, it is the day. */
 export interface Trait {
   readonly value: string | null;
   readonly kind: 'value' | 'day';
 }
 
+/** A value that failing records have far more often than other records do. */
 export interface Cause extends Trait, Overlap {
   readonly column: string;
 }
 
+/** A file that holds far more than its share of the failing records. */
 export interface FileCause extends Overlap {
   readonly path: string;
 }
@@ -40,11 +42,12 @@ export interface Explanation {
 
 /** Where a test's failures lie in its table. */
 export interface Spread {
-  /** Failing records in each of some equal stretches of the table. */
+  /** The number of failing records in each equal slice of the table. */
   readonly counts: readonly number[];
   readonly parts: readonly TablePart[];
 }
 
+/** One of a table's input files. */
 export interface TablePart {
   readonly path: string;
   readonly records: number;

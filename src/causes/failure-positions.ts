@@ -1,16 +1,16 @@
 import type { FailingRun, FileCause, Spread, TablePart } from './cause.js';
 import { isUnlikelyRun, LEAST_SHARE, type Population, strengthOf } from './significance.js';
 
-const STRETCHES = 100;
+const SLICES = 100;
 const MOST_RUNS = 3;
 /** A run this long matters even among very many failures. */
 const LONG_RUN = 20;
 
 export interface RecordPosition {
-  /** From 0, across the table's parts. */
+  /** From 0, across all the table's files. */
   readonly index: number;
   readonly part: number;
-  /** From 1, within the part. */
+  /** From 1, within the file. */
   readonly record: number;
   readonly line: number | null;
 }
@@ -22,9 +22,12 @@ interface Run {
 
 const lengthOf = ({ first, last }: Run): number => last.index - first.index + 1;
 
-/** Where one test's failing records lie: in which files, stretches and runs. It takes them in order. */
+/**
+ * Counts one test's failing records by file and by slice of the table, and finds runs of adjacent ones. Add them in
+ * order.
+ */
 export class FailurePositions {
-  private readonly stretches: number[];
+  private readonly slices: number[];
   private readonly byPart = new Map<number, number>();
   private longest: Run[] = [];
   private current: Run | undefined;
@@ -33,22 +36,22 @@ export class FailurePositions {
     private readonly parts: readonly TablePart[],
     private readonly records: number,
   ) {
-    this.stretches = new Array(Math.min(STRETCHES, records)).fill(0);
+    this.slices = new Array(Math.min(SLICES, records)).fill(0);
   }
 
-  add(place: RecordPosition): void {
-    const { current, stretches, byPart } = this;
-    stretches[Math.floor((place.index * stretches.length) / this.records)]!++;
-    byPart.set(place.part, (byPart.get(place.part) ?? 0) + 1);
-    if (current?.last.index === place.index - 1 && current.last.part === place.part) current.last = place;
+  add(position: RecordPosition): void {
+    const { current, slices, byPart } = this;
+    slices[Math.floor((position.index * slices.length) / this.records)]!++;
+    byPart.set(position.part, (byPart.get(position.part) ?? 0) + 1);
+    if (current?.last.index === position.index - 1 && current.last.part === position.part) current.last = position;
     else {
       this.endRun();
-      this.current = { first: place, last: place };
+      this.current = { first: position, last: position };
     }
   }
 
   spread(): Spread {
-    return { counts: this.stretches, parts: this.parts };
+    return { counts: this.slices, parts: this.parts };
   }
 
   files(population: Population): FileCause[] {

@@ -8,7 +8,7 @@ import { TraitCounter, type TraitReader, traitOf } from './traits.js';
 const MOST_CAUSES = 5;
 /** Candidates come from about this many of a test's failures. They are then counted in all records. */
 const SAMPLED_RECORDS = 4000;
-/** Leaves room below `LEAST_SHARE` for the errors of sampling and of `FrequentValues`. */
+/** Lower than `LEAST_SHARE`, because both the sample and `FrequentValues` may undercount. */
 const CANDIDATE_SHARE = LEAST_SHARE * 0.4;
 
 /** A table that can be read more than once. */
@@ -16,7 +16,7 @@ export interface FailedTable {
   readonly parts: readonly TablePart[];
   readonly columns: ReadonlyMap<string, TraitReader>;
   readonly tests: readonly FailedTest[];
-  /** @param every Otherwise batches with no failure may be left out. */
+  /** @param every If false, batches with no failure may be skipped. */
   batches(every: boolean): AsyncIterable<FailedBatch>;
 }
 
@@ -28,23 +28,24 @@ export interface FailedTest extends Pick<Population, 'failing' | 'groupSize'> {
 export interface FailedBatch {
   readonly batch: Batch;
   readonly part: number;
-  /** Of its first record: from 0 in the table, from 1 in the part, and the line. */
+  /** The batch's first record: its index in the table from 0, its number in the file from 1, and its line. */
   readonly firstIndex: number;
   readonly firstRecord: number;
   readonly firstLine: number;
-  /** By a test's place in `tests`, its failing rows in order. */
+  /** Each test's failing rows in order, keyed by the test's index in `tests`. */
   readonly failures: ReadonlyMap<number, readonly number[]>;
 }
 
+/** A test's explanation, with where its failures lie, for the HTML report's chart. */
 export interface ExplanationWithSpread extends Explanation {
   readonly spread: Spread;
 }
 
 interface CauseSearch {
   readonly population: Population;
-  readonly places: FailurePositions;
+  readonly positions: FailurePositions;
   readonly frequent: ReadonlyMap<string, FrequentValues>;
-  /** By column, the failing records that have each of its census's traits. */
+  /** For each column, how many failing records have each candidate trait. */
   readonly hits: Map<string, Map<number, number>>;
   sampled: number;
 }
@@ -55,7 +56,7 @@ export async function findCauses(table: FailedTable): Promise<ExplanationWithSpr
   const searches = table.tests.map(
     ({ failing, groupSize, columns }): CauseSearch => ({
       population: { records, failing, groupSize },
-      places: new FailurePositions(table.parts, records),
+      positions: new FailurePositions(table.parts, records),
       frequent: new Map(columns.map((name) => [name, new FrequentValues()])),
       hits: new Map(),
       sampled: 0,
@@ -68,9 +69,9 @@ export async function findCauses(table: FailedTable): Promise<ExplanationWithSpr
   if (counters.size > 0) for await (const failed of table.batches(true)) count(failed, counters, searches);
   return searches.map((search) => ({
     causes: causesOf(search, counters),
-    files: search.places.files(search.population),
-    runs: search.places.runs(search.population),
-    spread: search.places.spread(),
+    files: search.positions.files(search.population),
+    runs: search.positions.runs(search.population),
+    spread: search.positions.spread(),
   }));
 }
 
@@ -84,7 +85,7 @@ function pickCandidates(
   for (const row of rows) {
     const index = firstIndex + row;
     const line = batch.line ? firstLine + batch.line(row) : null;
-    search.places.add({ index, part, record: firstRecord + row, line });
+    search.positions.add({ index, part, record: firstRecord + row, line });
     if (scattered(index) * search.population.failing > SAMPLED_RECORDS) continue;
     search.sampled++;
     for (const [name, frequent] of search.frequent) {
@@ -94,7 +95,9 @@ function pickCandidates(
   }
 }
 
-/** A fixed number from 0 to 1 for each record, which follows no period that the data could have. */
+/**
+ * Hashes a record's index to a number from 0 to 1. Sampling every nth record could line up with a pattern in the data.
+ */
 function scattered(index: number): number {
   const mixed = Math.imul(index ^ (index >>> 16), 0x85ebca6b);
   return (Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35) >>> 0) / 2 ** 32;

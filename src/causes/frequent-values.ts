@@ -1,6 +1,8 @@
 const COUNTERS = 40;
 
-/** Misra and Gries' summary: in fixed memory, it undercounts no value by more than one in `COUNTERS` of all. */
+/**
+ * Finds frequent values in fixed memory (Misra–Gries). A count is too low by at most the total divided by `COUNTERS`.
+ */
 export class FrequentValues {
   private readonly counts = new Map<string, number>();
 

@@ -1,28 +1,36 @@
-/** The chance, for one test whose failures fall at random, that anything is reported: values, files and runs each get a third. */
+/**
+ * The chance of reporting any cause for a test whose failures are random. Values, files and runs each get a third of
+ * it.
+ */
 const FALSE_ALARM_RATE = 0.03;
 const LOG_BUDGET = Math.log(FALSE_ALARM_RATE / 3);
 
 export const LEAST_RECORDS = 3;
 export const LEAST_SHARE = 0.1;
 const LEAST_LIFT = 2;
-/** For what is too common to double: how many times rarer its absence must be among the failures. */
+/**
+ * A value that most records have can't be twice as common. Instead, lacking it must be this many times rarer among the
+ * failures.
+ */
 const LEAST_DROP = 4;
 
-/** A test's failing records within their table. */
+/** How many records a table has, and how many of them fail a test. */
 export interface Population {
   readonly records: number;
   readonly failing: number;
-  /** How many records fail for one event: duplicates come in pairs, which are often copies. */
+  /**
+   * How many records fail together for one reason. It is 2 for duplicates, which come in pairs that are often
+   * identical.
+   */
   readonly groupSize: number;
 }
 
 /**
- * How far beyond chance it is that `hits` of the failing records are among the `holders` that have some value: the
- * logarithm of the margin, or undefined if the excess is small or could be luck.
- *
- * The test is Fisher's. Each of `families` (columns) gets an equal part of the false alarm rate, and each of its values
- * a part in proportion to its holders. That is a weighted Bonferroni correction which covers every value in the table,
- * however the candidates were picked, without a count of them.
+ * Scores a value that `hits` failing records and `holders` records in all have. Higher is stronger. Returns undefined
+ * if the excess is small or could be chance.
+ * This is Fisher's exact test with a weighted Bonferroni correction: each of the `columns` gets an equal part of the
+ * false alarm rate, and each value a part in proportion to its holders. That covers every value in the table, however
+ * the candidates were picked.
  */
 export function strengthOf(hits: number, holders: number, population: Population, columns: number): number | undefined {
   const { records, failing, groupSize } = population;
@@ -40,7 +48,7 @@ export function strengthOf(hits: number, holders: number, population: Population
   return margin >= 0 ? margin : undefined;
 }
 
-/** Whether so many adjacent failures would hardly arise anywhere in the table, by the union bound over its places. */
+/** Whether this many adjacent failures are unlikely to occur by chance anywhere in the table (a union bound). */
 export function isUnlikelyRun(length: number, { records, failing, groupSize }: Population): boolean {
   const events = Math.floor(length / groupSize);
   return events >= LEAST_RECORDS && Math.log(records) + events * Math.log(failing / records) <= LOG_BUDGET;

@@ -22,13 +22,13 @@ export function traitOf(key: string): Trait {
 export class TraitReader {
   private readonly days = new Map<string, string>();
 
-  /** @param holdsDays The column is declared so, which makes `20250131` a day and not a number. */
+  /** @param holdsDays The column is declared as a date or timestamp, so `20250131` is a day and not a number. */
   constructor(
     private readonly parseOptions: ParseOptions,
     private readonly holdsDays: boolean,
   ) {}
 
-  /** Undefined for text that is too long to be a label. */
+  /** The cell's trait as a key. Undefined for text that is too long to be a category. */
   keyAt(column: Column | undefined, row: number): string | undefined {
     const text = column?.text(row) ?? null;
     if (text === null) return NULL_KEY;
@@ -57,13 +57,13 @@ const SLOT_BYTES = 32;
 /** Counts the records of a whole table that have some chosen traits in one column. */
 export class TraitCounter {
   readonly keys: readonly string[];
-  /** By a trait's place in `keys`. */
+  /** How many records have each trait, in the order of `keys`. */
   readonly holders: Float64Array;
-  private readonly places: ReadonlyMap<string, number>;
-  // Cells met lately, by their hash, so that a repeated one needs no string.
+  private readonly indexes: ReadonlyMap<string, number>;
+  // A cache of recent cells, keyed by a hash of their bytes, so that a repeated cell is not decoded again.
   private readonly slotBytes = new Uint8Array(SLOTS * SLOT_BYTES);
   private readonly slotSizes = new Int8Array(SLOTS).fill(-1);
-  private readonly slotPlaces = new Int32Array(SLOTS);
+  private readonly slotIndexes = new Int32Array(SLOTS);
 
   constructor(
     private readonly column: string,
@@ -72,28 +72,28 @@ export class TraitCounter {
   ) {
     this.keys = [...keys];
     this.holders = new Float64Array(this.keys.length);
-    this.places = new Map(this.keys.map((key, place) => [key, place]));
+    this.indexes = new Map(this.keys.map((key, index) => [key, index]));
   }
 
-  /** Counts a batch, and gives each record's place in `keys`, or -1. */
+  /** Counts a batch, and returns each record's index in `keys`, or -1. */
   count(batch: Batch): Int32Array {
     const column = batch.column(this.column);
-    const found = new Int32Array(batch.length).fill(this.placeAt(undefined, 0));
-    if (column) this.findPlaces(column, found);
+    const found = new Int32Array(batch.length).fill(this.indexAt(undefined, 0));
+    if (column) this.findIndexes(column, found);
     for (const { row } of batch.malformed) found[row] = NONE;
-    for (const place of found) if (place !== NONE) this.holders[place]!++;
+    for (const index of found) if (index !== NONE) this.holders[index]!++;
     return found;
   }
 
-  private findPlaces(column: Column, found: Int32Array): void {
+  private findIndexes(column: Column, found: Int32Array): void {
     const { bytes, starts, ends } = column.spans();
-    const { slotBytes, slotSizes, slotPlaces } = this;
+    const { slotBytes, slotSizes, slotIndexes } = this;
     for (let row = 0; row < found.length; row++) {
       const start = starts[row]!;
       if (start < 0) continue;
       const size = ends[row]! - start;
       if (size > SLOT_BYTES) {
-        found[row] = this.placeAt(column, row);
+        found[row] = this.indexAt(column, row);
         continue;
       }
       let hash = 0;
@@ -104,13 +104,13 @@ export class TraitCounter {
         isSame &&= slotBytes[held] === bytes[start + at];
         slotBytes[held] = bytes[start + at]!;
       }
-      if (!isSame) slotPlaces[slot] = this.placeAt(column, row);
+      if (!isSame) slotIndexes[slot] = this.indexAt(column, row);
       slotSizes[slot] = size;
-      found[row] = slotPlaces[slot]!;
+      found[row] = slotIndexes[slot]!;
     }
   }
 
-  private placeAt(column: Column | undefined, row: number): number {
-    return this.places.get(this.reader.keyAt(column, row) ?? '') ?? NONE;
+  private indexAt(column: Column | undefined, row: number): number {
+    return this.indexes.get(this.reader.keyAt(column, row) ?? '') ?? NONE;
   }
 }

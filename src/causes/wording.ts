@@ -2,7 +2,7 @@ import type { TestResult } from '../verdict/summary.js';
 import type { Cause, FailingRun } from './cause.js';
 import { LEAST_RECORDS } from './significance.js';
 
-/** Never rounds to 0% or 100% what is not. */
+/** Formats a share. It shows 0% and 100% only when they are exact. */
 export function percent(share: number): string {
   const value = share * 100;
   if (value > 0 && value < 0.01) return '<0.01%';
@@ -10,7 +10,7 @@ export function percent(share: number): string {
   return `${value < 10 ? Number(value.toPrecision(2)) : Math.round(value)}%`;
 }
 
-/** Follows "records have". */
+/** The end of a sentence that starts "12 of 20 have": "country = DE". */
 export function traitPhrase({ column, value, kind }: Cause): string {
   if (value === null) return `no ${column}`;
   if (kind === 'day') return `${column} on ${value}`;
@@ -23,7 +23,7 @@ export function runPhrase({ path, first_line, last_line, first_record, last_reco
     : `${path} lines ${first_line} to ${last_line}`;
 }
 
-/** Why a failing test has no explanation. */
+/** The sentence for a failing test in which no cause was found. */
 export function withoutCause({ failed_records: failed, evaluated_records: evaluated }: TestResult): string {
   if (!failed) return 'The test marks no record as failing, so there are none to compare.';
   if (failed < LEAST_RECORDS) return 'Too few records fail to tell what they have in common.';

@@ -27,7 +27,7 @@ export function baselineCommand(): Command {
     .description("Record today's failures, so that test --baseline fails only on new ones")
     .argument('[inputs...]', 'as for test')
     .requiredOption('-o, --output <file>', 'the baseline to write; an earlier one is replaced')
-    // Taken only to be refused with a reason.
+    // Accepted only so that the error can say why it is not supported.
     .addOption(new Option('--source <url>').hideHelp());
   return withReadingOptions(withRuleOptions(command)).addHelpText('after', NOTES).action(baseline);
 }

@@ -48,7 +48,7 @@ async function calibrate(inputs: string[], flags: CalibrateFlags): Promise<void>
   }
   const core = await import('../authoring/calibrate/calibrate.js');
   const { readResults } = await import('../authoring/calibrate/read-results.js');
-  const { writeRules } = await import('../authoring/calibrate/calibrate.js');
+
   const options = runOptionsOf(inputs, flags);
   const { suite, tests } = await selectedTests(options);
   const summaries = from?.map(readResults) ?? [await measure({ ...options, rules: withoutStorage(suite) })];
@@ -60,7 +60,7 @@ async function calibrate(inputs: string[], flags: CalibrateFlags): Promise<void>
   }
   const { limits, vars } = options;
   const calibration = await core.calibrate({ ...suite, tests }, summaries, { limits, vars, raise, manifest: false });
-  if (!dryRun) await writeRules(calibration.files);
+  if (!dryRun) await core.writeRules(calibration.files);
   const errors = from ? [] : measured.filter(({ status }) => status === 'error');
   const builtIns = from ? [] : measured.filter((result) => result.status === 'fail' && !isSelected(result));
   await printLines(process.stdout, [

@@ -7,7 +7,7 @@ import { printableLines } from '../report/terminal-text.js';
 const COULD_NOT_RUN = 2;
 const PARTLY_PUBLISHED = 3;
 
-/** Says what went wrong, and gives the exit status. */
+/** Prints the error, and returns the exit status for it. */
 export function exitStatusOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : COULD_NOT_RUN;
   if (error instanceof Interruption) return error.exitStatus;

@@ -33,10 +33,10 @@ for (const command of [
   );
 }
 
-// A write to a closed pipe fails through its callback too, which is where it is dealt with.
+// A failed write is handled in its callback. Without a listener, the error event would also crash the process.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
-// Node exits 0 when it has nothing left to wait for, and 1 on an uncaught error. Both would pass for a verdict.
+// Node exits 0 when the event loop is empty, and 1 on an uncaught error. Either could be mistaken for a verdict.
 let hasEnded = false;
 process.on('exit', () => {
   if (!hasEnded) process.exitCode = exitStatusOf(new Error('The command stopped before its end.'));

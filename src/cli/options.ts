@@ -7,7 +7,7 @@ import type { RunOptions } from '../run/options.js';
 import { interruption } from './exit-status.js';
 import { standardInput } from './standard-input.js';
 
-/** What commander makes of the flags below. */
+/** The parsed values of the flags below. */
 export interface CommonFlags extends Omit<RunOptions, 'reading' | 'limits'>, ReadingOptions {
   readonly maxRecordSize?: number;
   readonly maxColumns?: number;
@@ -145,7 +145,7 @@ function character(text: string): string {
   return text === '\\t' || text === 'tab' ? '\t' : text;
 }
 
-/** Commander quotes the argument that it refuses, such as a misspelt `--exprot=URL`. */
+/** Removes passwords from Commander's errors, which quote the bad argument, such as a mistyped `--exprot=URL`. */
 export function outputError(message: string, write: (text: string) => void): void {
   const urls = process.argv.map((argument) => argument.replace(/^--[\w-]+=/, '')).filter(isDatabaseUrl);
   write(urls.reduce((text, url) => text.replaceAll(url, () => withoutSecrets(url)), message));

@@ -24,7 +24,7 @@ export function showCommand(): Command {
     });
 }
 
-/** In a pipe the text is data, and stays as it is. */
+/** Escapes control characters for a terminal only. Piped output stays unaltered. */
 function printData(text: string): Promise<void> {
   return print(process.stdout, process.stdout.isTTY ? text.replaceAll(/[^\r\n\t]+/g, printable) : text);
 }

@@ -21,7 +21,10 @@ async function* redirectedChunks(): AsyncGenerator<Uint8Array> {
   if (versionOf(0) !== version) throw changedWhileRead('The file on standard input');
 }
 
-/** Each chunk is on loan until the next is asked for. `process.stdin` allocates every one, and takes half as long again. */
+/**
+ * Reuses one buffer, so a chunk is valid only until the next is requested. `process.stdin` allocates each chunk, and
+ * takes 50% longer.
+ */
 async function* pipedChunks(): AsyncGenerator<Uint8Array> {
   const { Socket } = await import('node:net');
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
@@ -29,7 +32,7 @@ async function* pipedChunks(): AsyncGenerator<Uint8Array> {
   let fail: (error: Error) => void;
   const callback = (size: number): boolean => {
     settle(size);
-    // The socket pauses, so nothing happens on it until it is resumed.
+    // Returning false pauses the socket until the next chunk is requested.
     return false;
   };
   const options = { fd: 0, readable: true, writable: false, onread: { buffer, callback } };

@@ -17,7 +17,7 @@ export function print(stream: NodeJS.WriteStream, text: string | Uint8Array): Pr
   });
 }
 
-/** The lines may quote names and values, which stay text. */
+/** Prints the lines with control characters escaped, since they may quote the user's names and values. */
 export function printLines(stream: NodeJS.WriteStream, lines: readonly string[]): Promise<void> {
   return print(stream, lines.map((line) => `${printable(line)}\n`).join(''));
 }

@@ -114,7 +114,7 @@ async function showLateNotices({ lateNotices = [] }: RunOutcome): Promise<void> 
   for (const notice of lateNotices) await print(process.stderr, `rowgate: ${printable(notice)}\n`);
 }
 
-/** The summary makes way for data on standard output. */
+/** Prints the summary, on standard error if data is being written to standard output. */
 async function show({ summary, samples }: RunOutcome, flags: TestFlags): Promise<void> {
   const isTaken = [flags.export, flags.valid, flags.invalid].some(
     (path) => typeof path === 'string' && isStandardOutput(path),

@@ -51,7 +51,7 @@ export interface Meta {
 
 type Validator = ((data: unknown) => boolean) & { errors?: ErrorObject[] | null };
 
-/** The keys of `meta.rowgate` whose loss would let something through, rather than fail it. */
+/** Misplacing one of these keys would silently skip a check or expose a masked value, so it is reported. */
 export const SAFETY_KEYS = ['json_schema', 'null_fails', 'null_values', 'mask'];
 
 /** The `meta.rowgate` keys of all the layers. A later layer wins, key by key. */
@@ -59,7 +59,7 @@ export function gatherMeta(layers: readonly Fields[], problems: Problems): Setti
   const found = layers.flatMap((layer) => {
     const meta = layer.get('meta');
     for (const [key, { place }] of meta?.fields ?? []) {
-      // Other tools own the other keys, but a slip here would silently drop a mask.
+      // Other keys belong to other tools, but a typo in `rowgate` would silently drop a mask.
       if (key !== 'rowgate' && didYouMean(key, ['rowgate'])) {
         problems.notice(place, `meta.${key} is ignored. Did you mean 'rowgate'?`);
       }
@@ -78,7 +78,7 @@ export function gatherMeta(layers: readonly Fields[], problems: Problems): Setti
   return malformed ?? mappingOf(new Map(found.flatMap(({ fields }) => [...fields!])), last.place);
 }
 
-/** Gives no settings after reporting mistakes. */
+/** Validates `meta.rowgate`. If it has mistakes, they are reported and the result is empty. */
 export function checkMeta<Owner extends keyof Meta>(
   owner: Owner,
   meta: Setting | undefined,

@@ -20,7 +20,10 @@ export class Problems {
     return [...this.#notices];
   }
 
-  /** @param alsoBroken Why single tests can't run. They stop nothing, but are worth mending in the same pass. */
+  /**
+   * @param alsoBroken Why single tests can't run. These do not stop the run, but are listed so that all can be fixed at
+   * once.
+   */
   throwIfAny(alsoBroken: readonly string[] = []): void {
     if (this.#mistakes.size === 0) return;
     const inOrder = [...this.#mistakes].sort(([, a], [, b]) => a.file.localeCompare(b.file) || a.line - b.line);

@@ -40,7 +40,10 @@ export class TextReader {
     throw new RowgateError(`${shownPath(path)}: the file is neither UTF-8 nor UTF-16. Save it as UTF-8.`);
   }
 
-  /** A lenient look at the start of a file that may be no part of the rules. It does not count towards the limit. */
+  /**
+   * Reads a file that may turn out not to be rules. Invalid text is tolerated, and it does not count towards the size
+   * limit.
+   */
   peek(path: string): string {
     return decodeFile(readUpTo(path, this.limit)).text.replace(/^\ufeff/, '');
   }

@@ -9,7 +9,7 @@ export interface Selection {
   readonly exclude?: string | readonly string[] | undefined;
 }
 
-/** The words by which each method finds a test. */
+/** For each selector method, such as `tag:`, the values of a test that it matches against. */
 const METHODS = new Map<string, (test: Test) => readonly string[]>([
   ['tag', (test) => test.tags],
   ['test_name', (test) => [test.rule]],
@@ -21,7 +21,7 @@ export function selectTests(suite: Suite, { select = [], exclude = [] }: Selecti
   const tests = [...suite.tests, ...typeCheckPlaceholders(suite)];
   const [wanted = [], unwanted = []] = [select, exclude].map((given) => alternativesOf(given, tests));
   for (const criterion of wanted.flat()) {
-    // A slip of the pen must not pass for a clean run of fewer tests.
+    // A typo must not look like a clean run of fewer tests.
     if (tests.some(criterion.matches)) continue;
     const known = tests.flatMap((test) => criterion.wordsOf(test).map((word) => criterion.prefix + word));
     throw new RowgateError(`--select ${criterion.text} matches no test.${didYouMean(criterion.text, new Set(known))}`);
@@ -39,7 +39,7 @@ interface Criterion {
 }
 
 function alternativesOf(given: string | readonly string[], tests: readonly Test[]): Criterion[][] {
-  // A name of the suite's own is taken whole, even with a space, comma or colon in it.
+  // An exact test or table name is not split, even if it holds a space, comma or colon.
   const names = new Set(tests.flatMap(namesOf));
   const split = (text: string, separator: RegExp): string[] =>
     names.has(text) ? [text] : text.split(separator).filter(Boolean);

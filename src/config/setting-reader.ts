@@ -10,12 +10,18 @@ import { type Fields, field, listOf, mappingOf, type Setting, scalarText, settin
 
 const NO_FIELDS: Fields = new Map();
 
-/** Takes settings as the types that they should have. Any other is reported as a mistake, and read as absent. */
+/**
+ * Reads settings as the types they should have. A value of another type is reported as a mistake, and treated as
+ * absent.
+ */
 export class SettingReader {
   constructor(
     readonly problems: Problems,
     private readonly functions: JinjaFunctions,
-    /** dbt renders dbt_project.yml before it knows that file's own variables, so there a default beats them. */
+    /**
+     * dbt renders dbt_project.yml before it knows that file's own variables, so there `var()` uses its default instead
+     * of them.
+     */
     private readonly projectFileFunctions = functions,
   ) {}
 
@@ -90,7 +96,7 @@ export class SettingReader {
     });
   }
 
-  /** Unknown keys are ignored, but one that is nearly a key that matters is probably a slip. */
+  /** Unknown keys are ignored, but one that is close to a meaningful key gets a notice as a likely typo. */
   noticeTypos(fields: Fields | undefined, meaningful: readonly string[], harmless: readonly string[] = []): void {
     for (const [key, { place }] of fields ?? []) {
       const hint = meaningful.includes(key) || harmless.includes(key) ? '' : didYouMean(key, meaningful);

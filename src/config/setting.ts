@@ -13,7 +13,7 @@ export interface Setting {
   readonly route?: Route | undefined;
 }
 
-/** The way down to a YAML node: at each level, the position of an item or of a key. An alias has its anchor's. */
+/** The path to a YAML node: at each level, the index of an item or a key. An alias has the route of its anchor. */
 export type Route = readonly number[];
 
 export type Fields = ReadonlyMap<string, Setting>;
@@ -32,14 +32,14 @@ export function listOf(items: readonly Setting[], place: FileLine): Setting {
   return { value: items.map(({ value }) => value), place, items };
 }
 
-/** For a value that was computed rather than written: all its parts get the one place. */
+/** Wraps a value that Jinja computed. All its parts get the same file and line. */
 export function settingOf(value: Argument, place: FileLine): Setting {
   if (isList(value)) return { value, place, items: value.map((item) => settingOf(item, place)) };
   if (!isMapping(value)) return { value, place };
   return { value, place, fields: new Map(Object.entries(value).map(([key, item]) => [key, settingOf(item, place)])) };
 }
 
-/** A scalar as a name: a column called `no` or `2024` keeps its spelling. */
+/** A scalar's text as written, so that a column called `no` or `2024` keeps its name. */
 export function scalarText(setting: Setting): string | undefined {
   return typeof setting.value === 'string' ? setting.value : setting.written;
 }

@@ -1,6 +1,6 @@
 import { MICROS_PER_DAY } from './value.js';
 
-/** A reading of the calendar and the clock, with no zone. Months and days count from 1. */
+/** A date and time of day with no time zone. Months and days count from 1. */
 export interface Civil {
   readonly year: number;
   readonly month: number;

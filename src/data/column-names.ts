@@ -1,4 +1,6 @@
-/** Headers match in any case, with outer spaces, and with spaces for underscores. */
+/**
+ * Normalizes a column's name for matching: letter case and outer spaces are ignored, and a space equals an underscore.
+ */
 export function looseName(name: string): string {
   return name.trim().normalize('NFC').toLowerCase().replaceAll(/\s/g, '_');
 }
@@ -15,18 +17,18 @@ interface HeaderIndex {
 const indexes = new WeakMap<Header, HeaderIndex>();
 
 /**
- * The places in `header` that `name` could mean: the exact matches if there are any, else the loose ones.
- * A header is indexed when it is first searched, so pass the same array each time and not a copy.
+ * The indexes in `header` that `name` could mean: the exact matches if there are any, else the loose ones. A header is
+ * indexed when it is first searched, so pass the same array each time and not a copy.
  */
 export function matchColumn(name: string, header: Header): readonly number[] {
   let index = indexes.get(header);
   if (index?.length !== header.length) {
-    index = { length: header.length, exact: placesBy(header, (each) => each) };
+    index = { length: header.length, exact: indexesBy(header, (each) => each) };
     indexes.set(header, index);
   }
   const exact = index.exact.get(name);
   if (exact) return exact;
-  index.loose ??= placesBy(header, looseName);
+  index.loose ??= indexesBy(header, looseName);
   return index.loose.get(looseName(name)) ?? [];
 }
 
@@ -36,11 +38,11 @@ export function columnNamed<T extends { readonly name: string }>(name: string, c
   return column?.name === name ? column : undefined;
 }
 
-function placesBy(header: Header, keyOf: (name: string) => string): Map<string, number[]> {
-  const places = new Map<string, number[]>();
-  for (const [place, column] of header.entries()) {
+function indexesBy(header: Header, keyOf: (name: string) => string): Map<string, number[]> {
+  const byName = new Map<string, number[]>();
+  for (const [index, column] of header.entries()) {
     const key = keyOf(typeof column === 'string' ? column : column.name);
-    if (!places.get(key)?.push(place)) places.set(key, [place]);
+    if (!byName.get(key)?.push(index)) byName.set(key, [index]);
   }
-  return places;
+  return byName;
 }

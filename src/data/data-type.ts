@@ -1,5 +1,7 @@
 export type DataType =
-  /** An undeclared column: text where identity matters, and otherwise whatever each value spells. */
+  /**
+   * A column with no declared type. Equality compares its text, while ordering and arithmetic infer each value's type.
+   */
   | { readonly kind: 'untyped' }
   /** A UUID is checked for its shape, and its value is in lower case. */
   | { readonly kind: 'text'; readonly maxLength?: number; readonly uuid?: boolean }
@@ -13,9 +15,9 @@ export type DataType =
 
 export interface IntegerType {
   readonly kind: 'integer';
-  /** The signed size that holds it. Without it, any size. */
+  /** The size of the signed integer that holds it. If absent, it has no limit. */
   readonly bits?: 8 | 16 | 32 | 64;
-  /** It runs from 0 to below 2 to this power. */
+  /** Set for an unsigned integer of this size. */
   readonly unsignedBits?: 8 | 16 | 32 | 64 | 128;
 }
 

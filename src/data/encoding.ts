@@ -9,7 +9,9 @@ const iconv = (): typeof Iconv => (library ??= createRequire(import.meta.url)('i
 
 const [LF, CR, QUOTE, COMMA] = [0x0a, 0x0d, 0x22, 0x2c];
 const HEAD_BYTES = 4096;
-/** The first line end or comma in UTF-16. Other zero bytes can mislead, since some Chinese characters hold one. */
+/**
+ * Matches the first line end or comma in UTF-16. Other zero bytes can mislead, since some Chinese characters hold one.
+ */
 const UTF16_BREAK = /^(?:..)*?(\0[\r\n,]|[\r\n,]\0)/s;
 
 export interface Decoded {
@@ -17,16 +19,16 @@ export interface Decoded {
   readonly isValid: boolean;
 }
 
-/** Whether an ASCII code is a line end, a quote or a comma. No longer character holds these bytes. */
+/** Whether a byte is a line end, a quote or a comma. These bytes never occur inside a multi-byte character. */
 export function isBreak(code: number | undefined, isLineEndOnly: boolean): boolean {
   return code === LF || code === CR || (!isLineEndOnly && (code === QUOTE || code === COMMA));
 }
 
 /** Turns the bytes of one encoding other than UTF-8 into text, for data and for rules. */
 export class Encoding {
-  /** The bytes of an ASCII character. */
+  /** How many bytes an ASCII character takes. */
   readonly width: number;
-  /** ISO-2022-JP spells Japanese in printable ASCII, so its bytes can be cut only at a line end. */
+  /** ISO-2022-JP encodes Japanese as printable ASCII bytes, so it can be cut only at a line end. */
   readonly breaksAtLinesOnly: boolean;
   /** iconv-lite lacks ISO-2022-JP and x-mac-cyrillic, and its table for macintosh has no euro sign. */
   private readonly isInLibrary: boolean;
@@ -44,7 +46,7 @@ export class Encoding {
     return bytes[low ^ 1] === 0 && isBreak(bytes[low], false);
   }
 
-  /** The text of whole characters, with any byte order mark. It stops short of the first field that is not valid. */
+  /** Decodes whole characters, keeping any byte order mark. The text stops before the first field that is not valid. */
   decode(bytes: Buffer): Decoded {
     const whole = this.decodePlain(bytes);
     if (whole !== undefined) return { text: whole, isValid: true };
@@ -61,7 +63,7 @@ export class Encoding {
     return { text, isValid: true };
   }
 
-  /** For text that the input never held. Undefined if the encoding can't spell it. */
+  /** Encodes text that rowgate adds to an output. Undefined if the encoding lacks one of its characters. */
   encode(text: string): Buffer | undefined {
     const bytes = iconv().encode(text, iconv().encodingExists(this.name) ? this.name : 'ascii');
     return this.decode(bytes).text === text ? bytes : undefined;
@@ -91,13 +93,13 @@ export class Encoding {
 export function encodingName(stated: string): string {
   const label = stated.trim().toLowerCase().replace(/-sig$/, '');
   if (/^utf-?16$/.test(label)) return 'utf-16';
-  // Python's and Windows' spellings of the standard's labels.
-  const respelled = label
+  // Python's and Windows' names for the standard encodings.
+  const standardLabel = label
     .replace(/^(latin|utf)[-_]?(\d+)[-_]?/, (_, family, size) => `${family}${family === 'utf' ? '-' : ''}${size}`)
     .replace(/^cp932$/, 'ms932')
     .replace(/^cp936$/, 'gbk')
     .replace(/^cp949$/, 'windows-949');
-  for (const candidate of [label, respelled]) {
+  for (const candidate of [label, standardLabel]) {
     try {
       return new TextDecoder(candidate).encoding;
     } catch {}
@@ -109,7 +111,7 @@ export function encodingName(stated: string): string {
   );
 }
 
-/** Whether so much of a file's start settles `encodingOf`. A slow pipe is not waited for any longer. */
+/** Whether `head` is enough for `encodingOf` to decide, so that a slow pipe is not waited for any longer. */
 export function showsEncoding(head: Buffer, named: string | undefined): boolean {
   const start = head.toString('latin1', 0, HEAD_BYTES);
   if (start.length === HEAD_BYTES) return true;
@@ -118,8 +120,8 @@ export function showsEncoding(head: Buffer, named: string | undefined): boolean 
 }
 
 /**
- * The encoding of a file that starts so, or undefined for UTF-8. A byte order mark beats the name. Without either,
- * UTF-16 shows in the zero half of an ASCII character, from which iconv-lite takes the byte order.
+ * Detects a file's encoding from its first bytes. Undefined means UTF-8. A byte order mark overrides `named`. With
+ * neither, UTF-16 is recognized by the zero byte in an ASCII character, which also gives the byte order.
  */
 export function encodingOf(head: Buffer, named?: string): Encoding | undefined {
   const start = head.toString('latin1', 0, HEAD_BYTES);
@@ -136,7 +138,7 @@ export function decodeFile(bytes: Buffer): Decoded {
   return encodingOf(bytes)?.decode(bytes) ?? { text: bytes.toString(), isValid: isUtf8(bytes) };
 }
 
-/** A first line of plain UTF-8 rules it out. */
+/** A file whose first line is plain UTF-8 is not UTF-16. */
 function mayBeUtf16(start: string, named: string | undefined): boolean {
   if (named !== undefined) return named === 'utf-16';
   const line = Buffer.from(start.slice(0, Math.max(2, start.search(/[\r\n]|$/))), 'latin1');

@@ -3,7 +3,10 @@ import { Decimal } from './decimal.js';
 import { instantToLocal } from './time-zone.js';
 import { Interval, Moment, type Value } from './value.js';
 
-/** The standard spelling, which `readValue` reads back exactly. An instant shows its offset in `timezone`. */
+/**
+ * Formats a value in the standard form, which `readValue` parses back exactly. An instant shows its offset in
+ * `timezone`.
+ */
 export function formatValue(value: Value, timezone: string): string | null {
   if (value === null || typeof value === 'string') return value;
   if (value instanceof Moment) return formatMoment(value, timezone);

@@ -53,13 +53,13 @@ export function splitAmount(text: string): { number: string; unit: string } | un
 }
 
 /**
- * What undeclared text is when it is put in order: as `inferValue`, and also a time of day or a number with thousands
- * separators. Text that looks like a date, time or amount but has no single reading is `Unreadable`, because its order
- * as text would be wrong: `8:40` after `10:05`. Any other text is returned as it is.
+ * Infers the value of untyped text for ordering. It does what `inferValue` does, and also parses a time of day or a
+ * number with thousands separators. Text that looks like a date, time or amount but is ambiguous is `Unreadable`,
+ * because ordering it as text would be wrong: `8:40` would come after `10:05`. Any other text is returned as it is.
  */
 export function inferOrderedValue(text: string, parseOptions: ParseOptions): Value | Unreadable {
-  const spelled = inferValue(text, parseOptions);
-  if (typeof spelled !== 'string' || !/[\d\uff10-\uff19]/.test(text)) return spelled;
+  const inferred = inferValue(text, parseOptions);
+  if (typeof inferred !== 'string' || !/[\d\uff10-\uff19]/.test(text)) return inferred;
   const trimmed = trimSpaces(text);
   const numeral = standardNumeral(trimmed, parseOptions) ?? groupedNumeral(trimmed, parseOptions);
   if (numeral !== undefined) return decimalOf(numeral);
@@ -74,8 +74,8 @@ export function inferOrderedValue(text: string, parseOptions: ParseOptions): Val
 }
 
 /**
- * `10,000.00` has one reading, and `10,000` has two. A decimal comma is never assumed, even in `1.000,50`, since the
- * `1.500` beside it would be read as one and a half.
+ * Parses thousands separators only where they are unambiguous: `10,000.00` is, and `10,000` is not. A decimal comma is
+ * never assumed, even in `1.000,50`, since a `1.500` in the same column would be read as one and a half.
  */
 function groupedNumeral(text: string, parseOptions: ParseOptions): string | undefined {
   if (parseOptions.thousands || /^[+-]?\d+[.,]\d+$/.test(text)) return undefined;

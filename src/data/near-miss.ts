@@ -11,14 +11,14 @@ const DIFFERENCES: readonly Difference[] = [
   { name: 'letter case', remove: (text) => text.toLowerCase() },
 ];
 
-/** Each list is folded once, since every failing row of a test asks about the same one. */
+/** Each list is normalized once, since every failing row of a test is compared with the same list. */
 const foldedLists = new WeakMap<readonly string[], ReadonlyMap<string, string>>();
 
 function fold(text: string, except?: Difference): string {
   return DIFFERENCES.reduce((folded, each) => (each === except ? folded : each.remove(folded)), text);
 }
 
-/** How the value just misses an accepted one: "differs from 'placed' only in letter case". */
+/** Describes how a value nearly equals an accepted one: "differs from 'placed' only in letter case". */
 export function nearMiss(value: string, accepted: readonly string[]): string | undefined {
   let byFolded = foldedLists.get(accepted);
   if (byFolded === undefined) {

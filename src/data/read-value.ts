@@ -13,7 +13,7 @@ const BOOLEANS = new Map([
 
 const UUID = /^([\da-f]{8})(-?)([\da-f]{4})\2([\da-f]{4})\2([\da-f]{4})\2([\da-f]{12})$/;
 
-/** The exact value that a cell's text has in a type. A `dateFormat` or `timezone` that is no such thing throws. */
+/** Parses a cell's text as an exact value of the type. Throws if `dateFormat` or `timezone` is not valid. */
 export function readValue(text: string, type: DataType, parseOptions: ParseOptions): Value | Unreadable {
   if (type.kind === 'untyped') return text;
   if (type.kind === 'text') return type.uuid ? readUuid(text) : readText(text, type.maxLength);
@@ -36,7 +36,7 @@ export function readValue(text: string, type: DataType, parseOptions: ParseOptio
   }
 }
 
-/** A number, date, timestamp or boolean if the text spells one, and otherwise the text. */
+/** Parses untyped text as a number, date, timestamp or boolean if it is one, and otherwise returns the text. */
 export function inferValue(text: string, parseOptions: ParseOptions): Value {
   const value = inferTrimmed(trimSpaces(text), parseOptions);
   return value === undefined || value instanceof Unreadable ? text : value;
@@ -46,7 +46,7 @@ function inferTrimmed(text: string, parseOptions: ParseOptions): Value | Unreada
   const numeral = standardNumeral(text, parseOptions);
   if (numeral !== undefined) return /[.eE]/.test(numeral) ? decimalOf(numeral) : BigInt(numeral);
   if (/\d/.test(text)) return readMoment(text, parseOptions);
-  // Only the spellings that programs write: `Nan` is a name, and `no` a country.
+  // Only the forms that programs write, since `Nan` is a name and `no` is a country.
   if (/^(?:NaN|nan|[+-]?(?:Infinity|[Ii]nf))$/.test(text)) return readFloat(text, parseOptions);
   return /^(?:true|false)$/i.test(text) ? BOOLEANS.get(text.toLowerCase()) : undefined;
 }

@@ -40,7 +40,7 @@ export const DEFAULT_LIMITS: Limits = {
   expressionDepth: 200,
 };
 
-/** The readers count and address in 32 bits, so a higher setting means the most that they can do. */
+/** The limits for reading input. Readers use 32-bit offsets, so higher settings are capped. */
 export function inputLimits(given: Partial<Limits> | undefined): Limits {
   const capped = (key: keyof Limits): number => Math.min(given?.[key] ?? DEFAULT_LIMITS[key], 2 ** 30);
   return {

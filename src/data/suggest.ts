@@ -35,7 +35,7 @@ function editDistance(a: string, b: string): number {
   return previous[b.length]!;
 }
 
-/** A sentence with a leading space, or nothing. */
+/** " Did you mean 'x'?", or the empty string if no known word is close. */
 export function didYouMean(word: string, known: Iterable<string>): string {
   const match = nearest(word, known);
   return match === undefined ? '' : ` Did you mean '${match}'?`;

@@ -58,7 +58,9 @@ function askIntl(timeZone: string): Offsets {
   return (seconds) => parseOffset(format.format(seconds * 1000).replace(/.*(?=GMT)/, '')) ?? 0;
 }
 
-/** Intl takes microseconds a call, so it is asked about midnights, and in between only on the day of a change. */
+/**
+ * Intl is slow, so each midnight's offset is cached. Other times are looked up only on a day when the offset changes.
+ */
 function cachedByDay(ask: Offsets): Offsets {
   const midnights = new Map<number, number>();
   const atMidnight = (day: number): number => {

@@ -35,7 +35,7 @@ const OPAQUE =
 
 const SIZED = /^([a-z\d_ ]+?) ?(?:\( ?(\d+|max)(?: char| byte)? ?(?:, ?(\d+) ?)?\)( [a-z ]+)?)?$/;
 
-/** Reads a type's name as PostgreSQL, DuckDB, Spark, Snowflake or BigQuery spells it. */
+/** Parses a type's name from PostgreSQL, DuckDB, Spark, Snowflake or BigQuery. */
 export function parseDataType(sql: string): DataType | undefined {
   const typeName = sql.trim().toLowerCase().replaceAll(/\s+/g, ' ');
   if (OPAQUE.test(typeName)) return TEXT;

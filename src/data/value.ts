@@ -21,13 +21,13 @@ export class Interval {
 /** Integers are `bigint` and floats are `number`. Text and untyped values are `string`. */
 export type Value = null | boolean | string | bigint | number | Decimal | Moment | Interval;
 
-/** Text that does not spell a value of the type asked for. */
+/** The result of parsing text that is not a value of the type asked for. */
 export class Unreadable {
   /** @param reason Follows the quoted value: "is not an integer; it looks like a decimal comma: set --decimal ,". */
   constructor(readonly reason: string) {}
 }
 
-/** How an input spells its values. */
+/** How to parse an input's numbers, dates and times. */
 export interface ParseOptions {
   readonly timezone: string;
   readonly decimal?: string | undefined;
@@ -35,5 +35,5 @@ export interface ParseOptions {
   readonly dateFormat?: string | undefined;
 }
 
-/** A row of results, each value in its standard spelling. It can cross threads, and be read back exactly. */
+/** A result row, with each value as `formatValue` gives it. It can cross threads, and be parsed back exactly. */
 export type TextRow = readonly (string | null)[];

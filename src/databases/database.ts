@@ -16,8 +16,8 @@ export interface QueryResult {
 }
 
 /**
- * One connection to a database, with all that is specific to that kind of database.
- * A statement that fails throws a `DatabaseError`, and no message holds a password.
+ * One connection, with everything that is specific to its kind of database. A statement that fails throws a
+ * `DatabaseError`, and no message holds a password.
  */
 export interface Database {
   readonly dialect: SqlDialect;

@@ -22,18 +22,26 @@ function isConnectionString(text: string): boolean {
   return CONNECTION_STRINGS.some((pattern) => pattern.test(text));
 }
 
-/** Whether the text names a database rather than a path. A form that rowgate can't use counts, so that it never becomes a folder. */
+/**
+ * Whether the text names a database rather than a path. Unsupported forms count too, so that no folder is ever named
+ * after one.
+ */
 export function isDatabaseUrl(text: string): boolean {
   return URL_START.test(text) || isConnectionString(text);
 }
 
-/** For a place that takes only a path. Any later message would show the text whole. */
+/**
+ * Throws if a database URL is given where only a path is allowed. A later error about the path would show the password.
+ */
 export function refuseUrlAsPath(path: string, remedy: string): void {
   if (isDatabaseUrl(path) && !existsSync(path))
     throw new RowgateError(`A path is needed here, and not ${withoutSecrets(path)}. ${remedy}`);
 }
 
-/** The URL as it may be shown. It goes by text, since a URL that does not parse still holds its password. */
+/**
+ * The URL with passwords and tokens removed. It edits the text, since a URL that does not parse still holds its
+ * password.
+ */
 export function withoutSecrets(url: string): string {
   // Each driver has its own rules for quoting a password, so no part of such a string is safe to show.
   if (isConnectionString(url) || /^\s*jdbc:/i.test(url)) return 'a connection string';

@@ -42,7 +42,7 @@ export function unify(a: Typed, b: Typed, clock: Clock): [Typed, Typed] {
   return unifyTypes([a, b], clock).args as [Typed, Typed];
 }
 
-/** A quoted literal and NULL stay untyped until they meet a type. */
+/** A quoted literal and NULL stay untyped until they are used with a typed operand. */
 function bindLiteral({ type, text }: Expr & { kind: 'literal' }): Typed {
   if (type === 'boolean') return constant(text.toLowerCase() === 'true', BOOLEAN);
   if (type !== 'number') return constant(type === 'null' ? null : text, UNTYPED);
@@ -78,7 +78,7 @@ function fold(node: Typed, clock: Clock): Typed {
       node.type,
     );
   } catch (error) {
-    // It may lie in a branch that no row takes.
+    // The expression may be in a branch that no row takes, so the fault is left until it is evaluated.
     if (error instanceof RowFault) return node;
     throw error;
   }

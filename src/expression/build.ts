@@ -7,8 +7,8 @@ import type { Expr } from './tree.js';
 export { column, numberLiteral, stringLiteral } from './syntax/nodes.js';
 
 /**
- * Builds an expression from our own SQL, with trees in its holes, so that a user's text is never pasted in.
- * An array fills a list: expr`${value} in (${values})`.
+ * A template tag that parses our own SQL. The interpolated values are trees, so a user's text is never pasted in. An
+ * array fills a list: expr`${value} in (${values})`.
  */
 export function expr(pieces: TemplateStringsArray, ...holes: readonly (Expr | readonly Expr[])[]): Expr {
   const tokens: Token[] = [];

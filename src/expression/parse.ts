@@ -17,7 +17,7 @@ export function parseExpression(sql: string, maxDepth = DEFAULT_LIMITS.expressio
   }
 }
 
-/** For SQL that is parsed again when its test runs. Its other faults are left until then. */
+/** Applies the depth limit to SQL that is parsed again when its test runs. Other errors are left until then. */
 export function refuseTooDeep(sql: string, maxDepth?: number): void {
   try {
     if (!/^\w*$/.test(sql)) parseExpression(sql, maxDepth);
@@ -26,7 +26,7 @@ export function refuseTooDeep(sql: string, maxDepth?: number): void {
   }
 }
 
-/** For SQL that `refuseTooDeep` saw when the rules were loaded, under whatever limit was set then. */
+/** Parses SQL that `refuseTooDeep` already checked when the rules were loaded. */
 export function parseWithoutLimit(sql: string): Expr {
   return parseExpression(sql, Number.POSITIVE_INFINITY);
 }

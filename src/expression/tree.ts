@@ -5,12 +5,12 @@ export type AggregateName = 'count' | 'sum' | 'avg' | 'min' | 'max' | 'stddev_sa
 
 /** An expression as written. It is plain data, so it can cross threads and be stored. */
 export type Expr =
-  /** A `string` takes the type of what it meets, as a quoted literal does in PostgreSQL. */
+  /** A `string` takes the type of what it is used with, as a quoted literal does in PostgreSQL. */
   | {
       readonly kind: 'literal';
       readonly type: 'null' | 'boolean' | 'number' | 'string';
       readonly text: string;
-      /** What a string was before dbt quoted it. It is that again in a call on an untyped value. */
+      /** The literal's type in YAML, before dbt quoted it. It is used when the other operand is untyped. */
       readonly unquoted?: 'boolean' | 'number' | undefined;
     }
   | { readonly kind: 'column'; readonly name: string }
@@ -28,15 +28,13 @@ export interface Branch<Node> {
 
 /**
  * An expression whose columns are resolved and whose types are checked.
- *
  * Operators are calls: `and`, `or` (any number of arguments), `not`, `=`, `<>`, `<`, `<=`, `>`, `>=`, `is_null`,
- * `is_distinct`, `in` (the value, then the list), `+`, `-`, `*`, `/`, `%`, `negate`, `||`, `like` and `ilike`
- * (value, pattern, escape), `regexp_like` (value, pattern, flags). BETWEEN, IS TRUE and the negated forms are
- * spelt out with these. A function that takes a date part has it first, as a text constant.
- *
- * Numbers of different kinds meet without a cast, as do dates and timestamps. A string literal is already a constant
- * of the type that it meets. An untyped operand that meets a type is wrapped in a cast: to `DECIMAL` for an exact
- * number. Only two untyped operands of one ordering or arithmetic call are left to be read value by value.
+ * `is_distinct`, `in` (the value, then the list), `+`, `-`, `*`, `/`, `%`, `negate`, `||`, `like` and `ilike` (value,
+ * pattern, escape), `regexp_like` (value, pattern, flags). BETWEEN, IS TRUE and the negated forms are rewritten with
+ * these. A function that takes a date part has it first, as a text constant.
+ * Numbers of different kinds are combined without a cast, as are dates and timestamps. A string literal is already a
+ * constant of the other operand's type. An untyped operand beside a typed one is wrapped in a cast, to `DECIMAL` for an
+ * exact number. Only when both operands of an ordering or arithmetic call are untyped is each value's type inferred.
  */
 export type Typed = { readonly type: DataType } & (
   | { readonly kind: 'constant'; readonly value: Value }

@@ -2,10 +2,10 @@ import { floatArgument, isList, pythonText } from '../rules/python-text.js';
 import { type Argument, NumberArgument, TableArgument } from '../rules/rule.js';
 import { JinjaError } from './jinja-error.js';
 
-/** `set` can double a value on every line, so what is rendered needs a bound of its own. */
+/** `{% set %}` can double a value on every line, so the rendered length needs its own limit. */
 const MAX_LENGTH = 10_000_000;
 
-/** What a value renders as among other text. */
+/** Renders a value as text. */
 export function textOf(value: Argument): string {
   if (value instanceof TableArgument) {
     throw new JinjaError('ref() and source() must stand alone here. A subquery needs a singular test.');

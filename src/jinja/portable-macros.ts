@@ -61,8 +61,8 @@ export function portableMacros(): [string, JinjaFunction][] {
   const macros = Object.entries(MACROS).map(([name, [parameters, sql]]): [string, JinjaFunction] => [
     `dbt.${name}`,
     (positional, named) => {
-      const given = parameters.flatMap((key, place): Argument[] => {
-        const value = positional[place] ?? named.get(key);
+      const given = parameters.flatMap((key, index): Argument[] => {
+        const value = positional[index] ?? named.get(key);
         return value === undefined ? [] : [value];
       });
       if (given.length === parameters.length && positional.length + named.size === given.length)
@@ -73,7 +73,10 @@ export function portableMacros(): [string, JinjaFunction][] {
   return [...macros, ['dbt.concat', ([fields = ''], named) => `(${joined(named.get('fields') ?? fields, ' || ')})`]];
 }
 
-/** The clock of the dbt_date package, in the zone that a call or the variable `dbt_date:time_zone` names. */
+/**
+ * The dbt_date package's macros for the current time, in the zone that the call or the variable `dbt_date:time_zone`
+ * names.
+ */
 export function clockMacros(variable: JinjaFunction): [string, JinjaFunction][] {
   const now = (zone: Argument | undefined): string =>
     `(current_timestamp at time zone '${textOf(zone ?? variable(['dbt_date:time_zone'], new Map())).replaceAll("'", "''")}')`;

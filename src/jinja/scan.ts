@@ -5,7 +5,7 @@ export interface Token {
   readonly start: number;
 }
 
-/** A stretch of a template. `start` is its offset. */
+/** Plain text or one tag of a template. `start` is its offset. */
 export type Piece = { readonly start: number } & (
   | { readonly kind: 'text'; readonly text: string }
   | { readonly kind: 'output' | 'statement'; readonly tokens: readonly Token[] }

@@ -16,7 +16,7 @@ export interface TableMeasure {
 }
 
 export interface TestMeasure extends Counts {
-  /** How many result rows `fail_calc` saw, and its figure. */
+  /** How many result rows `fail_calc` saw. */
   readonly rows: number;
   readonly figure: string | null;
 }
@@ -29,8 +29,8 @@ export interface Measures {
 type Figures = ReadonlyMap<string, string | null>;
 
 /**
- * Counts everything in one transaction, which it leaves open so that what is written next sees the same snapshot.
- * One test's refusal spoils the transaction, so the tests are then tried one by one, and the sound ones start again.
+ * Measures every test in one transaction, and leaves it open so that the export sees the same snapshot. If one test's
+ * SQL fails, the transaction is lost: each test is then tried alone, and those that work are measured again.
  */
 export async function measureTests(source: SourceDatabase, plan: Plan, exporting: boolean): Promise<Measures> {
   for (;;) {
@@ -92,10 +92,10 @@ async function measureTest(
     return { ...counts, rows, figure: `${rows}` };
   }
   const { dialect } = source;
-  // A column that can't be computed is to be this test's error now, rather than the export's later.
+  // Each result column is computed now, so that an error in one is reported for this test and not for the export.
   const computed = test.scan?.records ? [] : test.results.columns.map(({ name }) => `COUNT(${dialect.quote(name)})`);
   const items = ['COUNT(*)', renderAsText(test.figure, plan.compilation), ...computed];
-  const list = items.map((item, place) => `${item} AS rowgate_${place}`).join(', ');
+  const list = items.map((item, index) => `${item} AS rowgate_${index}`).join(', ');
   const [row] = await source.rows(`SELECT ${list} ${fromJudgedRows(test, dialect)}`);
   return { ...counts, rows: Number(row![0]), figure: row![1]! };
 }

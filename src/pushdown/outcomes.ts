@@ -12,7 +12,7 @@ type Outcome = Pick<TestResult, 'status' | 'failures' | 'failed_records' | 'eval
 
 const NOT_RUN = { failures: null, failed_records: null, evaluated_records: null };
 
-/** Gathers what became of each test. */
+/** Collects each test's result, and builds the run's summary. */
 export class Outcomes {
   private readonly outcomes = new Map<Test, Outcome>();
   private readonly notices: string[] = [];

@@ -14,7 +14,7 @@ export interface PlannedTest extends CompiledTest {
   readonly figure: Figure;
 }
 
-/** The tests that are still to run, and why the others can't. */
+/** The compiled tests, and the error of each test that can't run. */
 export class Plan {
   readonly errors = new Map<Test, string>();
   private readonly planned: PlannedTest[] = [];
@@ -44,7 +44,7 @@ export class Plan {
     }
   }
 
-  /** Makes the engine's refusal the test's error. Anything else ends the run. */
+  /** Records a failed statement as the test's error. Any other error is rethrown, and ends the run. */
   refused(test: Test, error: unknown): void {
     if (!isStatementError(error)) throw error;
     const withheld = `${this.source.label} refused the test. Its reason is withheld, since it could quote a masked value.`;

@@ -34,20 +34,20 @@ export async function pushDown(suite: Suite, tests: readonly Test[], options: Pu
         `Can't write to ${source.label}: it is no database file, so the rows would be held in memory only.`,
       );
     }
-    const catalog = await readSourceTables(source, suite, tests.flatMap(tablesReadBy), options);
-    exported = await openExportOutput(source, catalog, options, options.identity);
-    store = await openStoreOutput(source, catalog, options);
+    const sourceTables = await readSourceTables(source, suite, tests.flatMap(tablesReadBy), options);
+    exported = await openExportOutput(source, sourceTables, options, options.identity);
+    store = await openStoreOutput(source, sourceTables, options);
 
-    const plan = new Plan(source, catalog.compilation);
+    const plan = new Plan(source, sourceTables.compilation);
     const outcomes = new Outcomes(plan, tests, options);
     for (const test of tests) {
       const target = storeTargetOf(test, options);
-      const reason = options.skipUnrunnable ? whyUnrunnable(test, catalog.missing) : undefined;
+      const reason = options.skipUnrunnable ? whyUnrunnable(test, sourceTables.missing) : undefined;
       if (reason !== undefined) outcomes.skip(test, reason);
       else await plan.add(test, () => target && store?.check?.(target));
     }
     for (const name of new Set(tests.flatMap(({ table }) => table ?? []))) {
-      const lacking = !catalog.missing.has(name) && missingColumnsTest(catalog.compilation.tableOf(name));
+      const lacking = !sourceTables.missing.has(name) && missingColumnsTest(sourceTables.compilation.tableOf(name));
       if (lacking) await plan.add(lacking);
     }
 
@@ -75,7 +75,7 @@ export async function pushDown(suite: Suite, tests: readonly Test[], options: Pu
   }
 }
 
-/** Only the causes that `skipUnrunnable` excuses: a macro, or an absent parent. */
+/** Why `skipUnrunnable` may skip a test: it needs a macro, or its parent table is absent. */
 function whyUnrunnable(test: Test, missing: SourceTables['missing']): string | undefined {
   if (test.shape.kind === 'broken' && test.shape.needsMacro) return test.shape.reason;
   const absent = tablesReadBy(test).find((name) => missing.has(name));
@@ -84,7 +84,7 @@ function whyUnrunnable(test: Test, missing: SourceTables['missing']): string | u
     : undefined;
 }
 
-/** What was counted to have no rows is not read again. */
+/** The sources of invalid rows. Tables and tests that had no failures are left out, so they are not read again. */
 function rowSourcesOf({ tables, tests }: Measures, { compilation }: Plan): RowSource[] {
   const ofRecords = tables
     .filter(({ invalidRecords }) => invalidRecords > 0)

@@ -113,7 +113,7 @@ function compilationWithoutCatalog(suite: Suite, options: ScriptOptions): Compil
   return { dialect, timezone: clock.timezone, withoutCatalog: true, clock, maskKey, tableOf };
 }
 
-/** A script is run many times, so the id comes from the time. An engine's own UUID would differ from row to row. */
+/** A script is run many times, so the id comes from the time. A database's own UUID would differ from row to row. */
 function identityOf(suite: Suite, compilation: Compilation): RunIdentitySql {
   const { dialect } = compilation;
   const time = renderAsText({ sql: dialect.now, type: { kind: 'instant' } }, { dialect, timezone: 'UTC' });

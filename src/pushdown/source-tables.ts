@@ -17,7 +17,7 @@ import {
 import type { SqlSettings } from './settings.js';
 import { type SourceDatabase, shortMessage } from './source.js';
 
-/** What the source says of the tables that the tests read. */
+/** The tables that the tests read, as the database's catalog describes them. */
 export interface SourceTables {
   readonly compilation: Compilation;
   /** The run's schema, in the connection's catalog. */
@@ -68,7 +68,8 @@ async function describe(
   clock: Clock,
 ): Promise<SourceTable | TestError> {
   const path = pathOf(rules, home);
-  // Without the catalog, a stored view survives the renaming of a DuckDB file. But DuckDB finds `a.t` ambiguous in a.db.
+  // The catalog is left out where possible, so that a stored view survives renaming a DuckDB file. It is needed when
+  // the schema has the file's name, which DuckDB would find ambiguous.
   const implied = path.catalog === home.catalog && path.schema.toLowerCase() !== home.catalog.toLowerCase();
   const sql = qualify(implied ? { schema: path.schema } : path, path.name, source.dialect);
   try {

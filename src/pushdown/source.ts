@@ -5,7 +5,7 @@ import { allRows, type ConnectOptions, type Database, DatabaseError, type QueryR
 import { connect } from '../databases/registry.js';
 import type { SqlDialect } from '../sql/dialect.js';
 
-/** An engine ignores a cancellation that arrives just before its statement does. */
+/** A database ignores a cancellation that arrives just before its statement does. */
 const CANCEL_AGAIN_MS = 250;
 
 /** The database under test. Once the signal is aborted, its running statement is cancelled and no other starts. */
@@ -52,7 +52,7 @@ export class SourceDatabase implements Database {
     const { columns, rows } = await this.query(sql);
     const found = new Map<string, string | null>();
     for await (const chunk of rows)
-      for (const row of chunk) for (const [place, { name }] of columns.entries()) found.set(name, row[place]!);
+      for (const row of chunk) for (const [index, { name }] of columns.entries()) found.set(name, row[index]!);
     return found;
   }
 
@@ -111,7 +111,7 @@ export class SourceDatabase implements Database {
   }
 }
 
-/** Without the engine's excerpt, which is of SQL that the user did not write. */
+/** The database's message on one line, without its excerpt of the generated SQL. */
 export function shortMessage({ message }: DatabaseError): string {
   return message.replace(/\s*\nLINE \d+:.*/s, '').replaceAll(/\s*\n\s*/g, ' ');
 }

@@ -3,7 +3,7 @@ import { findColumn, type SourceTable } from './compile/source-table.js';
 
 const MOST_NAMES = 10;
 
-/** By declared kind: the other kinds, every value of which can be read as it. */
+/** For each declared kind, the other kinds whose values always fit it. */
 const NARROWER: Partial<Record<TypeKind, readonly TypeKind[]>> = {
   decimal: ['integer'],
   float: ['integer', 'decimal'],
@@ -11,7 +11,9 @@ const NARROWER: Partial<Record<TypeKind, readonly TypeKind[]>> = {
   instant: ['date', 'timestamp'],
 };
 
-/** A source's values are not read one by one, so a declared type holds only as far as the catalog's own ensures it. */
+/**
+ * A notice for declared types that the database's own types do not guarantee, since pushdown does not check each value.
+ */
 export function uncheckedTypesNotice(table: SourceTable): string | undefined {
   const { name: tableName, columns, builtInChecks } = table.rules;
   const names = columns

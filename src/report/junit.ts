@@ -15,16 +15,16 @@ interface TestCase {
 /** One suite for each table. It keeps to junit-10.xsd, the schema of Jenkins's xUnit plugin. */
 export function junitText({ results, notices }: Summary, samples: Samples): string {
   const suites = new Map<string, TestCase[]>();
-  results.forEach((result, place) => {
+  results.forEach((result, index) => {
     const name = result.table ?? RUN_NAME;
     if (!suites.has(name)) suites.set(name, []);
-    suites.get(name)!.push({ result, samples: samples[place] ?? [] });
+    suites.get(name)!.push({ result, samples: samples[index] ?? [] });
   });
   const lines = [
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites${attributes({ name: RUN_NAME, ...totals(results) })}>`,
-    // Only a suite has a place for text.
-    ...[...suites].flatMap(([name, cases], place) => suiteLines(name, cases, place === 0 ? notices : [])),
+    // The schema allows free text only in a suite, so the notices go in the first one.
+    ...[...suites].flatMap(([name, cases], index) => suiteLines(name, cases, index === 0 ? notices : [])),
     '</testsuites>',
   ];
   return `${lines.join('\n')}\n`;
@@ -85,7 +85,10 @@ function attributes(values: Record<string, string | number>): string {
     .join('');
 }
 
-/** XML can't hold control characters, lone surrogates, U+FFFE or U+FFFF even as references, so they are spelled out. */
+/**
+ * XML can't hold control characters, lone surrogates, U+FFFE or U+FFFF even as references, so they are written as
+ * escapes.
+ */
 function xmlText(text: string): string {
   return printable(text).replaceAll(
     /[&<>"\p{Cs}\ufffe\uffff]/gu,

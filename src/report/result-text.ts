@@ -12,7 +12,7 @@ type Dim = (text: string) => string;
 /** "2 failures on 5 records of 1,000", or nothing. */
 export function figures({ failures, failed_records: records, evaluated_records: evaluated }: TestResult): string {
   if (failures === null || (failures === 0 && !records)) return '';
-  // Only a fail_calc gives such a figure, which counts nothing.
+  // A fraction or a negative number comes from a custom fail_calc, and is not a count.
   if (!Number.isInteger(failures) || failures < 0)
     return `figure ${grouped(failures)}${records === null ? '' : ` from ${counted(records, 'failing record')}`}`;
   const both = records === null || records === failures ? '' : ` on ${counted(records, 'record')}`;
@@ -39,8 +39,8 @@ export function thresholds(result: TestResult): string {
 export function detailLines(result: TestResult, samples: readonly InvalidRow[], dim: Dim = String): string[] {
   const { status, message, stored } = result;
   if (status === 'pass') return [];
-  const shown = (status === 'warn' || status === 'fail' ? samples : []).flatMap((row, place) => {
-    const label = result.new === undefined ? '' : place < result.new ? 'new    ' : dim('known  ');
+  const shown = (status === 'warn' || status === 'fail' ? samples : []).flatMap((row, index) => {
+    const label = result.new === undefined ? '' : index < result.new ? 'new    ' : dim('known  ');
     return message?.includes(row.EXPLANATION) ? [] : [label + sampleLine(row, dim)];
   });
   const more = shown.length > 0 ? (result.failed_records ?? 0) - shown.length : 0;

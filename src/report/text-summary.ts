@@ -19,8 +19,8 @@ export const INDENT = ' '.repeat(7);
 export function textSummary(summary: Summary, samples: Samples, color: boolean): string {
   const colors = picocolors.createColors(color);
   // Tests on tables that were not given are only counted.
-  const listed = summary.results.flatMap((result, place) =>
-    result.status === 'skipped' && result.message === null ? [] : resultLines(result, samples[place] ?? [], colors),
+  const listed = summary.results.flatMap((result, index) =>
+    result.status === 'skipped' && result.message === null ? [] : resultLines(result, samples[index] ?? [], colors),
   );
   const tables = summary.tables.map(({ name, records, invalid_records: invalid }) => {
     return `${printable(name)}: ${counted(records, 'record')}${invalid === null ? '' : `, ${grouped(invalid)} invalid`}`;

@@ -111,7 +111,7 @@ function splitAtCommas(text: string): string[] {
   return items.map((item) => item.trim()).filter((item) => item !== '');
 }
 
-/** A value that dbt pastes without quotes, so that it is SQL: `5`, `ceiling`, `'2024-02-25'`. */
+/** Parses an argument that dbt pastes into SQL without quotes: `5`, `ceiling`, `'2024-02-25'`. */
 export function parseArgument(text: string, name: string, args: Arguments = {}): Expr {
   if (/^\d{4}-\d\d-\d\d([ T][\d:.]+)?$/.test(text)) {
     throw new TestError(`${name} is SQL, where ${text} is no date: quote it twice, as "'${text}'"`);
@@ -131,7 +131,7 @@ export function conditionOf(args: Arguments, name = 'row_condition'): Expr | und
   return textOf(args, name, '') === '' ? undefined : expressionOf(args, name);
 }
 
-/** A condition of which the user wrote only the rest: `>= 1`. */
+/** Parses a condition whose left side is `value` and whose remainder the user wrote, such as `>= 1`. */
 export function completeCondition(value: Expr, rest: string): Expr {
   const strings = ['', ` ${rest}`];
   return expr(Object.assign(strings, { raw: strings }), value);
@@ -248,8 +248,8 @@ export function valueSetOf(args: Arguments, name: string, quoteName: string, { f
 }
 
 /**
- * What an undeclared column is read as, to be compared with the list: `[true]` must accept `true`, though dbt writes
- * `'True'`. Forbidden integers stay text, since they may be codes among others that are no numbers.
+ * The type to parse an untyped column as, to compare it with the list: `[true]` must accept `true`, though dbt writes
+ * `'True'`. Forbidden integers are compared as text, since the column may also hold codes that are not numbers.
  */
 function commonKind(listed: readonly Argument[], forbidden: boolean): 'boolean' | 'number' | undefined {
   if (listed.every((value) => typeof value === 'boolean')) return 'boolean';
@@ -262,7 +262,10 @@ export function describeList(items: readonly string[]): string {
   return items.slice(0, SHOWN_VALUES).join(', ') + more;
 }
 
-/** A subject is parsed only once the header shows that it is no column, which is too late to name its place. */
+/**
+ * Applies the depth limit to each `column_name` at load time. It is otherwise parsed only after the header is read,
+ * when its file and line are no longer known.
+ */
 export function refuseDeepSubjects(shape: Shape, maxDepth?: number): void {
   const parts = new Set<object>([shape]);
   for (const part of parts) {

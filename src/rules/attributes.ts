@@ -3,7 +3,9 @@ import { RowgateError } from '../data/errors.js';
 import { nearest } from '../data/suggest.js';
 import type { QueryShape } from './shape.js';
 
-/** The tested column if the result has it, and then the rest, but for those that RECORD_ID shows. */
+/**
+ * The result columns that an invalid row shows: the tested one first, then the rest, without those in its RECORD_ID.
+ */
 export function shownColumns(
   { subject, valueColumn }: QueryShape,
   names: readonly string[],

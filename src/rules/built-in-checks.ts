@@ -1,7 +1,7 @@
 import { expr } from '../expression/build.js';
 import { type BuiltInCheck, DEFAULT_THRESHOLDS, type Suite, type Table, type Test } from './suite.js';
 
-/** The test that stands for a built-in check in the results. Undefined when it is switched off. */
+/** The test under which a built-in check appears in the results. Undefined when the check is switched off. */
 export function builtInTest(check: BuiltInCheck, table: Table, column?: string): Test | undefined {
   const { enabled = true, ...thresholds } = table.builtInChecks[check] ?? {};
   if (!enabled) return undefined;
@@ -21,8 +21,8 @@ export function builtInTest(check: BuiltInCheck, table: Table, column?: string):
 }
 
 /**
- * The built-in checks run on the tables that tests read. A table that declares types but has no test gets one that
- * asks nothing, so that it is read too. Such a stand-in is never run or reported itself.
+ * The built-in checks run only on tables that some test reads. So a table that declares types but has no test gets a
+ * placeholder test, which is never run or reported itself.
  */
 export function typeCheckPlaceholders({ tables, tests }: Suite): Test[] {
   const tested = new Set(tests.map(({ table }) => table));
@@ -40,7 +40,7 @@ export function isTypeCheckPlaceholder({ rule, shape }: Test): boolean {
   return rule === 'data_type' && shape.kind === 'row';
 }
 
-/** The stand-ins count only where there is nothing else. */
+/** Drops the placeholders, unless there are no other tests. */
 export function withoutPlaceholders(tests: readonly Test[]): readonly Test[] {
   return tests.every(isTypeCheckPlaceholder) ? tests : tests.filter((test) => !isTypeCheckPlaceholder(test));
 }

@@ -1,5 +1,6 @@
 import { isAbsolute, relative } from 'node:path';
 
+/** Where something is written in the rules. */
 export interface FileLine {
   /** An absolute path. */
   readonly file: string;

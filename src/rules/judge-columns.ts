@@ -34,7 +34,7 @@ export function judgeColumns({ expects }: ColumnsShape, columns: readonly NamedT
   }
 }
 
-/** Whether it asks for the type of a column that has none declared, which only the values can tell. */
+/** Whether the test asks for the type of a column that has none declared, so that the values must be read. */
 export function needsValues({ expects }: ColumnsShape, { columns, open }: Scope): boolean {
   if (expects.kind !== 'type') return false;
   const type = typeOf(expects.name, columns);
@@ -98,7 +98,7 @@ function judgeNames(
   };
 }
 
-/** A place that holds the wrong column fails twice: for what it holds, and for what it should. */
+/** A position with the wrong column fails twice: once for the column that is there, and once for the expected one. */
 function judgeOrder(header: readonly string[], listed: readonly string[]): ColumnsVerdict {
   const misplaced = (names: readonly string[], others: readonly string[]): { name: string; place: string }[] =>
     names.flatMap((name, index) =>
@@ -126,7 +126,7 @@ function judgeOrder(header: readonly string[], listed: readonly string[]): Colum
   };
 }
 
-/** Types are compared by kind, since a file has no warehouse whose spelling of them could be matched. */
+/** Types are compared by kind, since a file has no warehouse type names to match. */
 function judgeType(table: readonly NamedType[], name: string, wanted: readonly string[]): ColumnsVerdict {
   const type = typeOf(name, table);
   if (type === undefined) throw new TestError(describeAbsence(name, namesOf(table)));

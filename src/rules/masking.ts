@@ -1,10 +1,10 @@
 import { looseName } from '../data/column-names.js';
 import type { Table } from './suite.js';
 
-/** Stands for a masked value. */
+/** Shown in place of a masked value. */
 export const MASKED = '***';
 
-/** The length of the keyed hash that stands for a masked key. */
+/** The length of the keyed hash that replaces a masked key. */
 export const HASH_DIGITS = 32;
 
 interface Masks {

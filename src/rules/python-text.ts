@@ -9,7 +9,7 @@ export function isMapping(value: Argument | undefined): value is Arguments {
   return !(value instanceof NumberArgument || value instanceof TableArgument);
 }
 
-/** What Python's `str` gives, which is how dbt spells a value in a test's name. */
+/** What Python's `str` gives, which is how dbt formats a value in a test's name. */
 export function pythonText(value: Argument): string {
   if (typeof value === 'string') return value;
   if (value === null) return 'None';
@@ -35,7 +35,7 @@ function quoted(value: Argument): string {
   return `'${escaped.slice(1, -1).replaceAll('\\"', '"').replaceAll("'", "\\'")}'`;
 }
 
-/** Python's spelling, unless that would drop digits. */
+/** A float formatted as Python would, unless that would drop digits. */
 export function floatArgument(written: string): NumberArgument {
   const text = written.replaceAll(/^\+|_/g, '').toLowerCase();
   const python = pythonFloat(Number(text));

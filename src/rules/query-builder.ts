@@ -6,7 +6,10 @@ import type { NamedExpr, QueryPart } from './shape.js';
 
 export type Query = readonly QueryPart[];
 
-/** Portable SQL. A string in a hole is SQL too, so a user's text must go in as an `expr` or an `identifier`. */
+/**
+ * A template tag for portable SQL. An interpolated string is SQL too, so a user's text must go in as an `expr` or an
+ * `identifier`.
+ */
 export function sql(strings: TemplateStringsArray, ...holes: (QueryPart | Query)[]): Query {
   const indents = strings.flatMap((text) => [...text.matchAll(/\n( *)/g)].map((match) => match[1]!.length));
   const margin = `\n${' '.repeat(indents.length > 0 ? Math.min(...indents) : 0)}`;

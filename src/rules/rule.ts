@@ -1,6 +1,6 @@
 import type { Shape } from './shape.js';
 
-/** Beside a test's arguments, how deep an expression among them may nest, if not the default. */
+/** A key in `Arguments` that carries the limit on expression depth, if it is not the default. */
 export const MAX_DEPTH = Symbol('maxDepth');
 
 /** A test's arguments as YAML gave them, with `column_name` and with Jinja rendered. */
@@ -9,7 +9,7 @@ export type Arguments = Readonly<Record<string, Argument>> & { readonly [MAX_DEP
 export type Argument =
   null | boolean | string | NumberArgument | TableArgument | readonly Argument[] | { readonly [key: string]: Argument };
 
-/** A number as Python spells it (`1.0`, `9007199254740993`), so that no digit is lost. */
+/** A number, kept as Python's text for it (`1.0`, `9007199254740993`) so that no digit is lost. */
 export class NumberArgument {
   constructor(readonly text: string) {}
 }
@@ -21,7 +21,7 @@ export class TableArgument {
 
 /** A generic test. */
 export interface Rule {
-  /** As dbt spells it: `unique`, `dbt_utils.accepted_range`. */
+  /** As written in dbt: `unique`, `dbt_utils.accepted_range`. */
   readonly name: string;
   /** Every argument that it takes, `column_name` included. Any other is a mistake. */
   readonly arguments: readonly string[];

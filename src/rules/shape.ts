@@ -105,7 +105,7 @@ export type QueryPart =
     }
   /** How many columns the table has. */
   | { readonly columnCountOf: string }
-  /** EXCEPT without ALL, which dialects spell differently. */
+  /** EXCEPT without ALL, which differs between dialects. */
   | { readonly keyword: 'except' };
 
 /** Each row that the query returns is a result row. */

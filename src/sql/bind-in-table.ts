@@ -7,13 +7,15 @@ export interface SqlTable {
   /** What follows FROM: its name, quoted and qualified. */
   readonly sql: string;
   readonly scope: Scope;
-  /** Its untyped columns have types in the database, rather than being text. */
+  /**
+   * No catalog was read, as in `compile`, so an untyped column has some unknown type in the database and is not text.
+   */
   readonly withoutCatalog?: boolean | undefined;
   /** `current_date` and the like ask the database. In a view or a script, the run's own time would go stale. */
   readonly liveClock?: boolean | undefined;
 }
 
-/** The name of the call that stands for the database's current instant. */
+/** The name of a placeholder call that renders as the database's current instant. */
 export const DATABASE_CLOCK = 'rowgate clock';
 
 const CLOCK_TYPES: ReadonlyMap<string, DataType> = new Map([
@@ -24,11 +26,11 @@ const CLOCK_TYPES: ReadonlyMap<string, DataType> = new Map([
 ]);
 
 export function bindInTable(expr: Expr, table: Pick<SqlTable, 'scope' | 'liveClock'>, binder = bind): Typed {
-  // Binding it as it is first keeps the stand-in out of error messages.
+  // The original is bound first, so that no error message mentions the placeholder.
   const typed = binder(expr, table.scope);
   if (!table.liveClock) return typed;
   let readsClock = false;
-  // The binder folds the clock into a constant, but leaves a column alone.
+  // The binder would fold the current time into a constant, so it is disguised as a column while binding.
   const withColumn = rewrite<Expr>(expr, (node) => {
     const to = node.kind === 'call' ? CLOCK_TYPES.get(node.name) : undefined;
     if (to) readsClock = true;

@@ -5,13 +5,13 @@ const SURROGATES = 0xd800;
 let everyCharacter: string[] | undefined;
 const known = new Map<string, string>();
 
-/** In two runs, since the surrogates lie between them. */
+/** Every Unicode character, as two strings: those before the surrogates, and those after. */
 function allCharacters(): string[] {
   const runs = ['', ''];
   for (let start = 0; start <= LAST_CODE_POINT; start += CHUNK) {
     if (start === SURROGATES) continue;
     const codes = new Array<number>(CHUNK);
-    for (let place = 0; place < CHUNK; place++) codes[place] = start + place;
+    for (let index = 0; index < CHUNK; index++) codes[index] = start + index;
     runs[Number(start > SURROGATES)] += String.fromCodePoint(...codes);
   }
   return runs;

@@ -18,8 +18,9 @@ export interface Capabilities {
 }
 
 /**
- * The few things that SQL engines spell differently. Each has PostgreSQL's meaning.
- * A `string` is SQL unless it is called `name`, `value`, `pattern`, `flags`, `part` or `zone`; each result can be an operand.
+ * The pieces of SQL that differ between databases. Each must behave as it does in PostgreSQL. A `string` parameter is
+ * SQL unless it is called `name`, `value`, `pattern`, `flags`, `part` or `zone`. Each result can be used as an operand
+ * without brackets.
  */
 export interface SqlDialect {
   readonly name: string;
@@ -29,7 +30,7 @@ export interface SqlDialect {
   readonly preamble: readonly string[];
   /** The instant at which the statement or its transaction began. */
   readonly now: string;
-  /** Starts a transaction, which reads one snapshot if the engine has them. */
+  /** Starts a transaction, which reads one snapshot if the database has them. */
   readonly begin: string;
   /** Like `begin`, but first waits until no other run is creating, dropping or deleting, and keeps them waiting. */
   readonly beginExclusive?: string;
@@ -38,7 +39,7 @@ export interface SqlDialect {
   /** A setting that lets an INSERT add its rows in any order, where that is faster. */
   readonly unorderedInserts?: string;
   readonly currentCatalog: string;
-  /** The clause of CREATE TABLE, where the engine clusters. */
+  /** The clause of CREATE TABLE, where the database clusters. */
   readonly clusterBy?: ((columns: string) => string) | undefined;
 
   quote(name: string): string;
@@ -48,12 +49,12 @@ export interface SqlDialect {
   exactNumber(value: string): string;
   interval(value: Interval): string;
 
-  /** Text as the type, or NULL if it does not spell one. */
+  /** Casts text to the type, or gives NULL if it does not parse. */
   tryCast(text: string, type: DataType): string;
   /** Fails the statement with this message. */
   raise(message: string): string;
   isDistinct(left: string, right: string): string;
-  /** Equality under which NULL equals NULL, in a form that the engine can hash. */
+  /** Equality under which NULL equals NULL, in a form that the database can hash. */
   joinsNullSafely(left: string, right: string): string;
 
   divideIntegers(left: string, right: string): string;
@@ -78,7 +79,7 @@ export interface SqlDialect {
   inCodePointOrder(text: string): string;
   trim(name: 'TRIM' | 'LTRIM' | 'RTRIM', text: string, characters: string): string;
   position(text: string, sought: string): string;
-  /** Without the parts that are NULL. */
+  /** Joins the texts, skipping those that are NULL. */
   joinWith(separator: string, texts: readonly string[]): string;
   splitPart(text: string, separator: string, index: string): string;
   utf8(text: string): string;

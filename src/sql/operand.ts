@@ -3,15 +3,17 @@ import { TestError } from '../data/errors.js';
 import type { Value } from '../data/value.js';
 import type { SqlDialect } from './dialect.js';
 
-/** What SQL is written for. */
+/** The database and time zone that SQL is rendered for. */
 export interface SqlTarget {
   readonly dialect: SqlDialect;
   readonly timezone: string;
-  /** An untyped column has a type in the database that is not known here, rather than being text. */
+  /**
+   * No catalog was read, as in `compile`, so an untyped column has some unknown type in the database and is not text.
+   */
   readonly withoutCatalog?: boolean | undefined;
 }
 
-/** Why a row can't be computed. Both are SQL. */
+/** A condition under which a row can't be computed, and the reason to report. Both are SQL. */
 export interface Fault {
   readonly when: string;
   readonly reason: string;
@@ -20,7 +22,7 @@ export interface Fault {
 export interface Fallible {
   /** It gives NULL, and never stops the statement, on a row that has a fault. */
   readonly sql: string;
-  /** In the order in which they would be met. */
+  /** In the order in which evaluation would hit them. */
   readonly faults: readonly Fault[];
 }
 
@@ -30,7 +32,7 @@ export interface Operand extends Fallible {
   readonly constant?: Value | undefined;
 }
 
-/** Writes a call. The faults that it returns are its own, not its arguments'. */
+/** Renders a call as SQL. The faults that it returns are its own, not its arguments'. */
 export type CallRenderer = (args: readonly Operand[], target: SqlTarget, type: DataType) => string | Fallible;
 
 /** @param reasons For each reason, the condition under which it holds. */

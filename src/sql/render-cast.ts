@@ -10,14 +10,14 @@ const ZONED = '[0-9]:[0-9]{2}(:[0-9.]+)?(Z|[+-][0-9:]+) *$';
 /** A conversion that can't fail: to a wider kind of number, or between dates and times. */
 export function convert(value: SqlValue, to: DataType, target: SqlTarget): string {
   const from = value.type.kind;
-  // Engines make a decimal of an integer by themselves, and choose its size better.
+  // Databases make a decimal of an integer by themselves, and choose its size better.
   if (from === to.kind || from === 'untyped' || to.kind === 'decimal') return value.sql;
   if (to.kind === 'instant') return target.dialect.toInstant(localTime(value, target), zoneOf(target));
   if (to.kind === 'timestamp') return localTime(value, target);
   return cast(from === 'instant' ? localTime(value, target) : value.sql, to, target);
 }
 
-/** Engines compare numbers of any kind by themselves, but a date with a timestamp only by their session's zone. */
+/** Databases compare numbers of any kind by themselves, but a date with a timestamp only by their session's zone. */
 export function comparable(args: readonly Operand[], target: SqlTarget): string[] {
   const type = args.map((arg) => arg.type).reduce((a, b) => wider(a, b) ?? a);
   const dated = type.kind === 'timestamp' || type.kind === 'instant';
@@ -40,7 +40,7 @@ function toExact(arg: SqlValue, to: DataType & { kind: 'integer' | 'decimal' }, 
   const { dialect } = target;
   const isFloat = arg.type.kind === 'float';
   if (!isFloat && to.kind === 'decimal' && to.scale === undefined) return convert(arg, to, target);
-  // Some engines truncate when they cast.
+  // Some databases truncate when they cast.
   let rounded = arg.sql;
   if (isFloat && to.kind === 'integer') rounded = dialect.roundFloat(arg.sql);
   else if (isFloat) rounded = cast(arg.sql, DECIMAL, target);
@@ -77,7 +77,7 @@ function tryReading(text: string, to: DataType, target: SqlTarget): string {
     return `(CASE WHEN ${dialect.matches(text, ZONED, '')} THEN ${dialect.tryCast(text, to)} ELSE ${local} END)`;
   }
   if (to.kind !== 'integer' && to.kind !== 'decimal') return dialect.tryCast(text, to);
-  // An engine would round 2.5 to make an integer of it.
+  // A database would round 2.5 to make an integer of it.
   const number = dialect.tryCast(text, to.kind === 'integer' ? { kind: 'decimal', precision: 38, scale: 0 } : DECIMAL);
   const sized = renderCast({ sql: number, type: DECIMAL }, to, target);
   const sql = typeof sized === 'string' ? sized : sized.sql;

@@ -32,7 +32,7 @@ const CALLS: Readonly<Record<FunctionName, CallRenderer>> = {
   ...DATE_CALLS,
 };
 
-/** For calls that stop at a decisive operand: the condition under which they go on past one. */
+/** For calls that short-circuit: the condition under which evaluation continues past an operand. */
 const GOES_ON: Readonly<Record<string, (operand: string) => string>> = {
   and: (operand) => `COALESCE(${operand}, TRUE)`,
   or: (operand) => `NOT ${isTrue(operand)}`,
@@ -44,7 +44,7 @@ export function renderExpression(typed: Typed, target: SqlTarget): string {
   return orRaise(renderOperand(typed, target), target);
 }
 
-/** SQL for the expression, apart from the conditions under which a row can't be computed. */
+/** SQL for the expression, and separately the conditions under which a row can't be computed. */
 export function renderOperand(node: Typed, target: SqlTarget): Operand {
   const { type } = node;
   switch (node.kind) {
@@ -88,10 +88,10 @@ function renderCall({ name, args: nodes, type }: Typed & { kind: 'call' }, targe
   if (name === DATABASE_CLOCK) return { sql: target.dialect.now, type, faults: [] };
   const args = nodes.map((node) => renderOperand(node, target));
   const goesOn = GOES_ON[name];
-  const inherited = args.flatMap(({ faults }, place) =>
+  const inherited = args.flatMap(({ faults }, index) =>
     goesOn && faults.length > 0
       ? onlyWhere(
-          args.slice(0, place).map(({ sql }) => goesOn(sql)),
+          args.slice(0, index).map(({ sql }) => goesOn(sql)),
           faults,
         )
       : faults,

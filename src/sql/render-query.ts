@@ -39,7 +39,10 @@ export function renderQuery(test: Test & { shape: QueryShape }, dialect: SqlDial
   return `${test.shape.parts.map(render).join('').trim().replace(/;$/, '')}\n`;
 }
 
-/** The rules may declare only some columns, or ones that are gone, so a test that went by them could pass falsely. */
+/**
+ * The table's real columns. Without a catalog it throws, since the declared columns may be incomplete or stale and
+ * could pass a test falsely.
+ */
 export function knownColumns({ scope, withoutCatalog }: SqlTable): readonly NamedType[] {
   if (!withoutCatalog) return scope.columns;
   throw new TestError(`This test needs the catalog's list of the columns of ${scope.table}. Run it with --source.`);

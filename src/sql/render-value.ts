@@ -20,7 +20,7 @@ export function localTime({ sql, type }: SqlValue, target: SqlTarget): string {
   return type.kind === 'timestamp' ? sql : cast(sql, TIMESTAMP, target);
 }
 
-/** The value's standard spelling, as text. */
+/** SQL that formats the value as `formatValue` does. */
 export function renderAsText(value: SqlValue, target: SqlTarget): string {
   const { sql, type } = value;
   const { dialect } = target;
@@ -30,7 +30,7 @@ export function renderAsText(value: SqlValue, target: SqlTarget): string {
       return `(CASE WHEN ${isFiniteFloat(sql, target)} THEN ${dialect.floatText(sql)} ${special} END)`;
     }
     case 'decimal':
-      // DuckDB drops the leading zero from a type that has no room for one.
+      // DuckDB drops the leading zero of 0.5 if the type has no digits before the point.
       return cast(
         type.scale && type.precision === type.scale ? widerByOne(value, type.scale, target) : sql,
         TEXT,
@@ -61,7 +61,7 @@ function zoneOffset(instant: SqlValue, target: SqlTarget): string {
   return `(CASE WHEN ${local} < ${utc} THEN '-' ELSE '+' END) || SUBSTR(${dialect.timestampText(offset)}, 12, 5)`;
 }
 
-/** As in a RECORD_ID, where dates and instants read as timestamps. */
+/** Converts a value for a RECORD_ID, in which dates and instants appear as timestamps. */
 export function asKey(value: SqlValue, target: SqlTarget): SqlValue {
   const { kind } = value.type;
   return kind === 'date' || kind === 'instant' ? { sql: localTime(value, target), type: TIMESTAMP } : value;
@@ -83,7 +83,7 @@ function jsonValue(value: SqlValue, target: SqlTarget): string {
   }
 }
 
-/** Compact JSON text. It is joined by hand because the engines' own objects reorder keys, add spaces or drop NULLs. */
+/** Compact JSON text. It is joined by hand because the databases' own objects reorder keys, add spaces or drop NULLs. */
 export function jsonObject(entries: readonly (readonly [string, SqlValue])[], target: SqlTarget): string {
   const pieces = entries.flatMap(([name, value], index) => [
     target.dialect.text(`${index === 0 ? '{' : ','}${JSON.stringify(name)}:`),
@@ -102,7 +102,7 @@ export function joinTexts(pieces: readonly string[]): string {
 
 const MICROS_PER_HOUR = 3_600_000_000;
 
-/** The run's zone by name, since engines disagree on the sign of an offset. */
+/** The run's zone by name, since databases disagree on the sign of an offset. */
 export function zoneOf({ timezone }: SqlTarget): string {
   if (timezone === 'UTC' || parseOffset(timezone) === undefined) return timezone;
   const hours = Number(instantToLocal(0n, timezone)) / MICROS_PER_HOUR;

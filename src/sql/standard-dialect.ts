@@ -59,7 +59,7 @@ export const standard: Omit<SqlDialect, 'name' | 'can' | 'matches' | 'micros' | 
   tryCast(text, type) {
     return `TRY_CAST(${text} AS ${this.typeName(type)})`;
   },
-  // The engine's complaint about the cast quotes the message.
+  // The cast fails, and the database's error quotes the message.
   raise: (message) => `CAST(${message} AS INTEGER)`,
   md5: (text) => `MD5(${text})`,
   isDistinct: (left, right) => `(${left} IS DISTINCT FROM ${right})`,

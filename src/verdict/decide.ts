@@ -8,6 +8,7 @@ import { type JudgedTest, looseThresholdNotices, pitfallNotices, skippedErrorNot
 import type { Status } from './summary.js';
 import { type Counts, Threshold, thresholdSql } from './threshold.js';
 
+/** A test's status, with the figure that decided it. */
 export interface Verdict {
   readonly status: Status;
   readonly failures: number | null;
@@ -15,7 +16,7 @@ export interface Verdict {
   readonly notices: readonly string[];
 }
 
-/** Throws a `TestError` if either is no comparison. `severity: warn` has no use for `error_if`. */
+/** Throws a `TestError` if either is not a comparison. With `severity: warn`, `errorIf` is undefined. */
 export function readThresholds(thresholds: Thresholds): { warnIf: Threshold; errorIf: Threshold | undefined } {
   const errorIf = new Threshold('error_if', thresholds.errorIf);
   return {
@@ -24,14 +25,17 @@ export function readThresholds(thresholds: Thresholds): { warnIf: Threshold; err
   };
 }
 
-/** Whatever loads rules must call this, since a run parses these without a limit. */
+/**
+ * Applies the limit on expression depth. Every loader of rules must call it, since a run parses thresholds without a
+ * limit.
+ */
 export function refuseDeepThresholds({ warnIf, errorIf, failCalc }: Partial<Thresholds>, maxDepth?: number): void {
   if (warnIf && warnIf !== DEFAULT_THRESHOLDS.warnIf) refuseTooDeep(thresholdSql(warnIf), maxDepth);
   if (errorIf && errorIf !== DEFAULT_THRESHOLDS.errorIf) refuseTooDeep(thresholdSql(errorIf), maxDepth);
   if (failCalc && failCalc !== DEFAULT_THRESHOLDS.failCalc) refuseTooDeep(failCalc, maxDepth);
 }
 
-/** Gives the verdict on `fail_calc`'s figure. Whatever keeps it from deciding makes the status `error`. */
+/** Compares the figure with the thresholds. If either can't be evaluated, the status is `error`. */
 export function decide(test: JudgedTest, figure: Value, counts: Counts, warnError: boolean): Verdict {
   try {
     const { warnIf, errorIf } = readThresholds(test);
@@ -39,10 +43,15 @@ export function decide(test: JudgedTest, figure: Value, counts: Counts, warnErro
     const met = [errorIf, warnIf].find((threshold) => threshold?.holds(number, counts));
     const status = met === undefined ? 'pass' : met === errorIf || warnError ? 'fail' : 'warn';
     const message = met === undefined ? null : describe(met, number, counts, warnError);
-    const traps = [...pitfallNotices(test, warnIf, errorIf, counts), ...skippedErrorNotices(test, number, counts)];
+    const pitfalls = [...pitfallNotices(test, warnIf, errorIf, counts), ...skippedErrorNotices(test, number, counts)];
     const failures = toFloat(number);
-    // A trap can make the figure too low, and then it is nothing to calibrate to.
-    return { status, failures, message, notices: traps.length > 0 ? traps : looseThresholdNotices(errorIf, failures) };
+    // A pitfall can make the figure too low, so calibrating to it is not suggested then.
+    return {
+      status,
+      failures,
+      message,
+      notices: pitfalls.length > 0 ? pitfalls : looseThresholdNotices(errorIf, failures),
+    };
   } catch (error) {
     if (error instanceof TestError) return undecided(error.message);
     throw error;

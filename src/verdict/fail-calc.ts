@@ -7,6 +7,9 @@ import { numberArgument } from '../expression/binding/coerce.js';
 import { parseWithoutLimit } from '../expression/parse.js';
 import type { Clock, Typed } from '../expression/tree.js';
 
+/**
+ * A test's `fail_calc`, which turns its result rows into the figure: the number that the thresholds are compared with.
+ */
 export interface FailCalc extends SplitAggregates {
   /** The whole figure, as one expression over the result rows. */
   readonly aggregated: Typed;

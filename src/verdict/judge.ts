@@ -19,14 +19,17 @@ interface RunningAggregate {
   state: unknown;
 }
 
-/** Takes one test's result rows, and gives its verdict. A bad threshold or `fail_calc` is a `TestError` at once. */
+/**
+ * Computes one test's `fail_calc` over its result rows, and compares it with the thresholds. The constructor throws a
+ * `TestError` for a bad threshold or `fail_calc`.
+ */
 export class Judge {
-  /** If not, the number of result rows is all it needs. */
+  /** If false, `fail_calc` only counts rows, and `addCount` is enough. */
   readonly needsRows: boolean;
   private readonly failCalc: FailCalc;
-  /** By aggregate. `count(*)` has none. */
+  /** One for each aggregate in `fail_calc`. Undefined for `count(*)`. */
   private readonly aggregates: readonly (RunningAggregate | undefined)[];
-  private readonly places: ReadonlyMap<string, number>;
+  private readonly indexes: ReadonlyMap<string, number>;
   private readonly readsMasked: boolean;
   private readonly limit: number;
   private rows = 0;
@@ -45,10 +48,10 @@ export class Judge {
       return { evaluate: compileEvaluator(aggregate.arg, clock), accumulator, state: accumulator.empty() };
     });
     this.needsRows = this.aggregates.some((running) => running !== undefined);
-    this.places = new Map(this.needsRows ? columns.map(({ name }, place) => [name, place]) : []);
+    this.indexes = new Map(this.needsRows ? columns.map(({ name }, index) => [name, index]) : []);
     this.readsMasked = this.failCalc.aggregates
       .flatMap(columnsOf)
-      .some((name) => columns[this.places.get(name)!]!.masked);
+      .some((name) => columns[this.indexes.get(name)!]!.masked);
     this.limit = test.limit ?? Number.POSITIVE_INFINITY;
   }
 
@@ -81,7 +84,7 @@ export class Judge {
   }
 
   private accumulate(row: TextRow): void {
-    const read = (name: string): Value => this.cell(row, this.places.get(name)!);
+    const read = (name: string): Value => this.cell(row, this.indexes.get(name)!);
     try {
       for (const running of this.aggregates) {
         const value = running?.evaluate(read) ?? null;
@@ -93,9 +96,9 @@ export class Judge {
     }
   }
 
-  private cell(row: TextRow, place: number): Value {
-    const text = row[place] ?? null;
-    const value = text === null ? null : readValue(text, this.columns[place]!.type, this.clock);
+  private cell(row: TextRow, index: number): Value {
+    const text = row[index] ?? null;
+    const value = text === null ? null : readValue(text, this.columns[index]!.type, this.clock);
     if (value instanceof Unreadable) throw new RowFault(`${quoted(text!)} ${value.reason}`);
     return value;
   }

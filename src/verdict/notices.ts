@@ -38,7 +38,7 @@ export function pitfallNotices(
   return notices;
 }
 
-/** An `error_if` of the author's own that would have failed the test. */
+/** A notice for an `error_if` that holds but is ignored because the severity is `warn`. */
 export function skippedErrorNotices(test: JudgedTest, figure: Numeric, counts: Counts): string[] {
   if (test.severity !== 'warn' || test.errorIf === DEFAULT_THRESHOLDS.errorIf) return [];
   try {
@@ -52,7 +52,7 @@ export function skippedErrorNotices(test: JudgedTest, figure: Numeric, counts: C
   ];
 }
 
-/** A tolerance that is no longer used up would hide as many new failures as were repaired. */
+/** A notice for an `error_if` that tolerates more failures than there are, since it would hide new ones. */
 export function looseThresholdNotices(errorIf: Threshold | undefined, figure: number): string[] {
   const [, orEqual, bound] = /^\s*>(=?)\s*(\d+(?:\.\d+)?)\s*$/.exec(errorIf?.text ?? '') ?? [];
   const tolerated = Number(bound) - (orEqual ? 1 : 0);

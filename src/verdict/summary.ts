@@ -57,7 +57,7 @@ export interface StoredFailures {
 
 const WORST_FIRST = ['error', 'fail', 'warn'] as const;
 
-/** The worst status. Skipped tests have no say. */
+/** The worst status, ignoring skipped tests. */
 export function overallStatus(results: readonly Pick<TestResult, 'status'>[]): Status {
   return WORST_FIRST.find((worst) => results.some(({ status }) => status === worst)) ?? 'pass';
 }

@@ -7,12 +7,13 @@ import { parseWithoutLimit } from '../expression/parse.js';
 import { type Evaluator, RowFault, type Scope, type Typed } from '../expression/tree.js';
 import type { Numeric } from '../expression/values/numbers.js';
 
+/** A test's record counts, for percentage thresholds. Null for a test about a whole table. */
 export interface Counts {
   readonly failedRecords: number | null;
   readonly evaluatedRecords: number | null;
 }
 
-/** A number and `%`, where no operand follows to make that a remainder. */
+/** A percentage such as `0.5%`. With an operand after it, `%` is the remainder operator instead. */
 const PERCENTAGE = /(?<![\w.])(\d+(?:\.\d*)?|\.\d+)\s*%(?!\s*[\d.(])/g;
 
 const SCOPE: Scope = {
@@ -25,7 +26,7 @@ const SCOPE: Scope = {
   clock: { now: 0, timezone: 'UTC' },
 };
 
-/** Multiplying out keeps a percentage exact, which dividing would not. */
+/** A threshold as a SQL condition. A percentage is multiplied by the record count, since dividing would round. */
 export function thresholdSql(text: string): string {
   return `failures ${text.replaceAll(PERCENTAGE, '($1 * 0.01 * evaluated_records)')}`;
 }
@@ -53,7 +54,7 @@ export class Threshold {
     }
   }
 
-  /** Throws a `TestError` where it has no answer. */
+  /** Throws a `TestError` if the condition is NULL or can't be computed. */
   holds(figure: Numeric, { failedRecords, evaluatedRecords }: Counts): boolean {
     if (!this.isPercentage) return this.answer(figure, 0n);
     if (failedRecords === null || evaluatedRecords === null) {

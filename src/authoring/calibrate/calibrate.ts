@@ -27,7 +27,7 @@ export interface Calibration {
   }[];
   /** The new content of each edited file, for the caller to write as UTF-8. */
   readonly files: readonly { readonly path: string; readonly text: string }[];
-  /** A reason is a clause. A test whose threshold already fits, or that no run has, is not listed. */
+  /** Tests that could not be calibrated. One whose threshold already fits, or that no run measured, is not listed. */
   readonly skipped: readonly { readonly test: string; readonly reason: string }[];
 }
 
@@ -56,12 +56,12 @@ export async function calibrate(
     const isSet = origin?.errorIf !== undefined;
     const proposal = proposeThreshold(test, measured, { isSet, raise: options.raise ?? false });
     if (proposal === undefined) continue;
-    const hasNamesake = suite.tests.filter(isSame).length > 1;
+    const sharesName = suite.tests.filter(isSame).length > 1;
     if (test.rule === 'constraint' && origin === undefined) {
       skipped.push({ test: test.name, reason: 'a constraint has no threshold; write it under data_tests instead' });
       continue;
     }
-    const outcome = hasNamesake
+    const outcome = sharesName
       ? "another test has the same name; give one a 'name' of its own"
       : 'to' in proposal
         ? changeOf(origin, proposal.to, sources, editor)
@@ -82,7 +82,7 @@ export async function calibrate(
   };
 }
 
-/** The change, or why there can be none. */
+/** Returns the change, or the reason why this test can't be edited. */
 function changeOf(
   origin: WrittenTest | undefined,
   to: string,
@@ -93,7 +93,8 @@ function changeOf(
   const { test, entry, errorIf, place } = origin;
   const computed = 'its error_if is computed with Jinja; change the value where that comes from';
   if (typeof errorIf?.value === 'string' && hasJinja(errorIf.value)) return computed;
-  // A singular test's threshold may stand in a properties file. One in dbt_project.yml is for many tests, and stays.
+  // A singular test's threshold may be set in a properties file. One in dbt_project.yml serves many tests, so it is
+  // left alone.
   const patched = !entry && errorIf?.route && basename(errorIf.place.file) !== PROJECT_FILE ? errorIf : undefined;
   const { file } = patched?.place ?? place;
   const source = sources.get(file)!;

@@ -1,7 +1,7 @@
 import { scan, type Token } from '../../jinja/scan.js';
 import { insertion, lineBreakOf, type Splice } from './splice.js';
 
-/** Sets `error_if` in a singular test's `config()`. Gives nothing where the present value is computed. */
+/** Sets `error_if` in a singular test's `config()`. Returns undefined if the current value is computed by Jinja. */
 export function editSingularTest(text: string, threshold: string): Splice | undefined {
   const calls = scan(text).flatMap((piece) =>
     piece.kind === 'output' && piece.tokens[0]?.text === 'config' ? [piece.tokens] : [],

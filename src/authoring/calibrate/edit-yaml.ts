@@ -5,7 +5,7 @@ import { insertion, lineBreakOf, type Splice } from './splice.js';
 
 type Edit = (text: string, node: ParsedNode, threshold: string) => Splice | undefined;
 
-/** Hands an edit the node of a setting, with its exact extent. Each text is parsed once. */
+/** Finds the YAML node of a setting, with its exact offsets, and applies an edit to it. Each file is parsed once. */
 export class YamlEditor {
   readonly #parsed = new Map<string, ParsedEvents & { root: ParsedNode | undefined }>();
 
@@ -66,7 +66,9 @@ function expandName(text: string, name: ParsedNode, setting: string): Splice {
   return { start: end, end: lineEnd, text: `:${text.slice(end, lineEnd)}${lines}` };
 }
 
-/** For an empty value or an alias. What the alias stands for is merged in, so that its anchor stays untouched. */
+/**
+ * Replaces an empty value or an alias with a mapping. The alias is merged in with `<<`, so its anchor is not edited.
+ */
 function replaceWithMapping(text: string, node: ParsedNode, pair: string): Splice {
   return replaceNode(text, node, `{ ${isAlias(node) ? `<<: *${node.source}, ` : ''}${pair} }`);
 }
@@ -85,7 +87,7 @@ function addPair(text: string, map: YAMLMap.Parsed, lines: readonly string[]): S
   return insertion(endOfLine(text, end), onNewLines(text, textBefore(text, first.key.range[0]).length, lines));
 }
 
-/** A block's own range runs on over the comments and blank lines after it. */
+/** Where a node's content ends. The parser's range for a block also covers the comments and blank lines after it. */
 function endOfContent(text: string, node: ParsedNode): number {
   const pair = isMap(node) && !node.flow ? node.items.at(-1) : undefined;
   const last = isSeq(node) && !node.flow ? node.items.at(-1) : (pair?.value ?? pair?.key);

@@ -1,4 +1,4 @@
-/** Replaces a stretch of a file's text, and leaves the rest as it is. */
+/** An edit that replaces the text from `start` to `end`. */
 export interface Splice {
   readonly start: number;
   readonly end: number;
@@ -13,7 +13,7 @@ export function lineBreakOf(text: string): string {
   return /\r?\n/.exec(text)?.[0] ?? '\n';
 }
 
-/** Of splices that start at one place, only the first is made. */
+/** If several splices start at the same offset, only the first is applied. */
 export function applySplices(text: string, splices: readonly Splice[]): string {
   let edited = '';
   let copied = 0;

@@ -1,7 +1,7 @@
 import { DEFAULT_THRESHOLDS, type Test } from '../../rules/suite.js';
 import type { TestResult } from '../../verdict/summary.js';
 
-/** A new `error_if`, why there can be none, or nothing when the present one fits. */
+/** A new `error_if`, or the reason why none can be proposed. Undefined when the current one already fits. */
 export type Proposal = { readonly to: string } | { readonly reason: string } | undefined;
 
 const UPPER_BOUND = /^\s*(>=?)(\s*)(-?\d+(?:\.\d+)?)\s*(%?)\s*$/;
@@ -9,7 +9,7 @@ const ANY_FAILURE = /^\s*(?:!=|<>)\s*0\s*$/;
 /** A double holds this many digits exactly. */
 const EXACT_DIGITS = 15;
 
-/** @param isSet Whether the rules set `error_if`. Only then is a higher one a raise. */
+/** @param isSet Whether the rules set `error_if` themselves. Loosening such a threshold needs `raise`. */
 export function proposeThreshold(
   test: Test,
   results: readonly TestResult[],
@@ -48,7 +48,10 @@ function percentage({ failed_records: failed, evaluated_records: evaluated }: Te
   return Number(`${scaled}e-${decimals}`);
 }
 
-/** A figure that a double may have rounded down is rounded up instead. */
+/**
+ * Formats a figure for a threshold. If a double may have rounded it down, it is rounded up, so that the run still
+ * passes.
+ */
 function formatFigure(figure: number): string {
   const plain = (maximumSignificantDigits: number, value: number): string =>
     value.toLocaleString('en-US', { useGrouping: false, maximumSignificantDigits });

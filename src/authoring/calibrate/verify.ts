@@ -20,8 +20,8 @@ export function editedFiles(changes: readonly Change[]): Map<string, string> {
 }
 
 /**
- * The changes after which the rules load as before, but for the thresholds meant.
- * YAML anchors let one stretch of text serve several tests, and only loading shows which.
+ * Keeps only the changes that alter nothing but the intended thresholds. A YAML anchor can share one piece of text
+ * among several tests, so the edited rules are loaded again and compared.
  */
 export async function safeChanges(
   suite: Suite,
@@ -47,7 +47,7 @@ export async function safeChanges(
     const half = groups.length >> 1;
     return extend(await extend(safe, groups.slice(0, half)), groups.slice(half));
   };
-  // Changes to one stretch of text stand or fall together.
+  // Changes to the same piece of text are kept or dropped together.
   const groups = new Map<string, Change[]>();
   for (const change of changes) {
     const key = `${change.splice.start} ${change.file}`;
@@ -56,7 +56,7 @@ export async function safeChanges(
   return extend([], [...groups.values()]);
 }
 
-/** An edit moves lines, which a test's location and a broken test's reason name. */
+/** A test without the parts that hold line numbers, since an edit shifts those. */
 function meaningOf(test: Test): object {
   return { ...test, location: undefined, shape: test.shape.kind === 'broken' ? undefined : test.shape };
 }

@@ -7,7 +7,7 @@ import { dateOrdersOf, kindOf, momentKind, type ValueKind } from './value-kind.j
 
 const MOST_CATEGORIES = 64;
 const LONGEST_CATEGORY = 80;
-/** With more values than this that are plain text, the others need no closer look. */
+/** Once this many values are plain text, the column is text and the rest are not examined. */
 const SURELY_TEXT = 1000;
 export const NUMBER_KINDS: readonly ValueKind[] = ['integer', 'bigint', 'decimal', 'float'];
 
@@ -17,24 +17,24 @@ interface Category {
   readonly isString: boolean | undefined;
 }
 
-/** What all the values of one column are like, in fixed memory. */
+/** Statistics over all the values of one column, in fixed memory. */
 export class ColumnStats {
-  /** Those that are not NULL. */
+  /** How many values are not NULL. */
   values = 0;
   /** How many values are of each kind. It stops counting once the column is surely text. */
   readonly kinds = new Map<ValueKind, number>();
-  /** Undefined when there are too many, or one is too long. */
+  /** The distinct values. Undefined once there are too many, or one is too long. */
   categories: Map<string, Category> | undefined = new Map();
-  /** The types that the format itself gave it. */
+  /** The types that the file format declared for the column. */
   readonly nativeKinds = new Set<TypeKind>();
-  /** The format gave it integers of over 32 bits, however small these are. */
+  /** The file format declared it as 64-bit integers, however small the values are. */
   hasWideIntegers = false;
-  /** Once a date has its year last: the formats that fit every date so far. */
+  /** For dates such as `01/02/2025`: the date formats that fit every date so far. */
   dateOrders: readonly string[] | undefined;
   firstText: string | undefined;
   least = Number.POSITIVE_INFINITY;
   most = Number.NEGATIVE_INFINITY;
-  /** Some JSON string or typed text spelt a number or a boolean. */
+  /** Some number or boolean was stored as a string, such as `"12"` in JSON. */
   hasQuotedLiterals = false;
   /** Some date is written in a way that no `dateOrders` could read. */
   hasOtherDates = false;
@@ -48,7 +48,7 @@ export class ColumnStats {
     this.standard = { timezone: parseOptions.timezone };
   }
 
-  /** @param type What the format says of this part's column. */
+  /** @param type The column's type in this file, according to the format. */
   add(column: Column, length: number, type: DataType): void {
     const native = type.kind;
     this.nativeKinds.add(native);
@@ -87,7 +87,7 @@ export class ColumnStats {
     return kind;
   }
 
-  /** A date whose order of day and month only the whole column can settle. */
+  /** Classifies a date such as `01/02/2025`, and narrows down whether the column has the day or the month first. */
   private orderedDateKind(text: string, parseOptions: ParseOptions): ValueKind | undefined {
     const orders = parseOptions.dateFormat === undefined ? dateOrdersOf(text) : undefined;
     if (orders === undefined) {

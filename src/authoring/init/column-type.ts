@@ -10,7 +10,7 @@ export interface ChosenType {
   readonly remark?: string | undefined;
 }
 
-/** The first type that takes every kind in a column is its type. */
+/** A column gets the first of these types that accepts every kind of value in it. */
 const TYPES: readonly (readonly [sql: string, takes: readonly ValueKind[]])[] = [
   ['boolean', ['boolean']],
   ['integer', ['integer']],
@@ -36,16 +36,16 @@ export function wordsOf(name: string): string {
     .replaceAll(/[^\p{L}\d]+/gu, '_');
 }
 
-export function chooseType(profile: ColumnStats): ChosenType {
-  const { name, values, kinds, nativeKinds, dateOrders, hasQuotedLiterals, hasOtherDates } = profile;
+export function chooseType(stats: ColumnStats): ChosenType {
+  const { name, values, kinds, nativeKinds, dateOrders, hasQuotedLiterals, hasOtherDates } = stats;
   if (values === 0) return { sql: undefined };
   const sql = typeFor([...kinds.keys()]);
-  if (sql === undefined) return text(whyText(profile));
+  if (sql === undefined) return text(whyText(stats));
   if (hasQuotedLiterals) return text('the input holds its values as strings');
   if (/int/.test(sql) && CODE_NAME.test(wordsOf(name))) return text('its name is that of a code');
   if (nativeKinds.has('float') && /int|numeric/.test(sql)) return { sql: 'double precision' };
   if (nativeKinds.has('decimal') && /int/.test(sql)) return { sql: 'numeric' };
-  if (sql === 'integer' && profile.hasWideIntegers) return { sql: 'bigint' };
+  if (sql === 'integer' && stats.hasWideIntegers) return { sql: 'bigint' };
   if (dateOrders === undefined) return { sql };
   if (dateOrders.length === 0 || hasOtherDates) return text('its dates are written in several ways');
   if (dateOrders.length === 1) return { sql, dateFormat: dateOrders[0] };

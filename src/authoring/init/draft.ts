@@ -4,12 +4,15 @@ import type { ColumnStats } from './column-stats.js';
 import { type ChosenType, chooseType, wordsOf } from './column-type.js';
 import type { TableStats } from './table-stats.js';
 
-/** Fewer values than this say too little about the next file. */
+/** With fewer values than this, no list of values and no range is proposed. */
 const LEAST_VALUES = 20;
 const FEW_CATEGORIES = 12;
-/** The share of values met only once estimates the chance that the next one is new (Good and Turing). */
+/** The share of values seen only once estimates the chance that the next one is new (Good–Turing). */
 const MOST_SINGLETON_SHARE = 0.02;
-/** dbt would run it as a call, or a database might read it differently. */
+/**
+ * Values that can't go into `accepted_values`: dbt would run them as Jinja calls, or a database might read them
+ * differently.
+ */
 const UNLISTABLE = /^\s*(?:env_var|ref|var|source|doc)\s*\(|[\p{Cc}\\]/u;
 const COORDINATES = [
   { name: /(?:^|_)lat(?:itude)?$/, limit: 90 },
@@ -21,25 +24,26 @@ interface Range {
   readonly max?: number;
 }
 
+/** What `init` will write about one column. */
 export interface ColumnDraft extends ChosenType {
   readonly name: string;
   readonly nulls: number;
-  /** Some part lacks it. */
+  /** Some of the table's files lack the column. */
   readonly optional: boolean;
   readonly accepted: readonly string[] | undefined;
   readonly range: Range | undefined;
 }
 
-export function draftColumn(profile: ColumnStats, table: TableStats): ColumnDraft {
-  const type = chooseType(profile);
-  const isEnough = profile.values >= LEAST_VALUES;
+export function draftColumn(stats: ColumnStats, table: TableStats): ColumnDraft {
+  const type = chooseType(stats);
+  const isEnough = stats.values >= LEAST_VALUES;
   return {
     ...type,
-    name: profile.name,
-    nulls: table.wellFormed - profile.values,
-    optional: profile.parts < table.parts,
-    accepted: isEnough && type.sql === 'text' ? acceptedValues(profile) : undefined,
-    range: isEnough && /int|numeric|double/.test(type.sql ?? '') ? rangeOf(profile) : undefined,
+    name: stats.name,
+    nulls: table.wellFormed - stats.values,
+    optional: stats.parts < table.parts,
+    accepted: isEnough && type.sql === 'text' ? acceptedValues(stats) : undefined,
+    range: isEnough && /int|numeric|double/.test(type.sql ?? '') ? rangeOf(stats) : undefined,
   };
 }
 
@@ -53,7 +57,10 @@ function acceptedValues({ categories, values }: ColumnStats): string[] | undefin
   return listed.some((value) => hasJinja(value) || UNLISTABLE.test(value)) ? undefined : listed;
 }
 
-/** Only bounds that have a meaning. The least and greatest values would fail on the next file. */
+/**
+ * Proposes only natural bounds, such as zero or ±90 for a latitude. The observed minimum and maximum would fail on the
+ * next file.
+ */
 function rangeOf({ name, least, most }: ColumnStats): Range | undefined {
   const limit = COORDINATES.find((coordinate) => coordinate.name.test(wordsOf(name)))?.limit;
   if (limit !== undefined) return -limit < least && most < limit ? { min: -limit, max: limit } : undefined;

@@ -8,12 +8,12 @@ const FIRST_RECORDS = 20_000;
 const NEAR_KEYS_TRIED = 8;
 const NEAR_KEY_SHARE = 0.01;
 const WIDEST_RECORD = 50;
-/** With more copies than this, they are the table's nature and no fault. */
+/** If more records than this share are exact copies, repetition is normal for the table and is not tested. */
 const MOST_COPIED_SHARE = 0.05;
 
 /**
- * The likeliest columns that no two records share, or none. Two records that refute one candidate also refute all
- * others within the columns on which they agree, so few need a pass of their own.
+ * Finds the likeliest set of columns that is unique, or returns none. When two records agree on some columns, every
+ * candidate within those columns is ruled out too, so few candidates need a pass over the data.
  */
 export async function findKey(table: TypedTable): Promise<ColumnDraft[]> {
   const { columns, records } = table;
@@ -29,7 +29,7 @@ export async function findKey(table: TypedTable): Promise<ColumnDraft[]> {
   return [];
 }
 
-/** A likelier key that only a few records spoil is probably the real one, and worth a word. */
+/** A note for a likelier key that has only a few duplicates, since that is probably the real key. */
 export async function nearKeyNote(table: TypedTable, key: readonly ColumnDraft[]): Promise<string | undefined> {
   const most = table.records * NEAR_KEY_SHARE;
   for (const candidate of keyCandidates(table.columns, table.records).slice(0, NEAR_KEYS_TRIED)) {
@@ -59,17 +59,17 @@ const KEY_NAME = /(?:^|_)(?:id|uuid|guid|key|pk|code|sku|no|nr|num|number|seq|li
 const PERIOD_NAME = /(?:^|_)(?:year|quarter|month|week|day|hour|period|version|rank|position|index)$/;
 
 /**
- * The sets of columns that could be a key, the likeliest first, and each after its own subsets. Measures are left out:
- * they are unique only by accident.
+ * The sets of columns that could be a key, likeliest first, and each after its own subsets. Amounts and measurements
+ * are left out, since they are unique only by accident.
  */
 function keyCandidates(columns: readonly ColumnDraft[], records: number): ColumnDraft[][] {
   const costed = columns
-    .flatMap((column, place) => {
+    .flatMap((column, index) => {
       const isUsable = column.nulls <= records * MOST_NULL_SHARE && !column.optional;
-      const cost = isUsable ? costOf(column, place) : undefined;
+      const cost = isUsable ? costOf(column, index) : undefined;
       return cost === undefined
         ? []
-        : [{ column, cost: cost + place / (10 * columns.length) + (column.nulls > 0 ? 2 : 0) }];
+        : [{ column, cost: cost + index / (10 * columns.length) + (column.nulls > 0 ? 2 : 0) }];
     })
     .sort((a, b) => a.cost - b.cost)
     .slice(0, MOST_COLUMNS);
@@ -84,11 +84,11 @@ function keyCandidates(columns: readonly ColumnDraft[], records: number): Column
     .map(({ members }) => columns.filter((column) => members.includes(column)));
 }
 
-function costOf({ name, sql }: ColumnDraft, place: number): number | undefined {
+function costOf({ name, sql }: ColumnDraft, index: number): number | undefined {
   if (sql === undefined || sql === 'double precision' || sql === 'boolean') return undefined;
   const words = wordsOf(name);
   if (KEY_NAME.test(words) || sql === 'uuid') return 1;
   if (sql === 'numeric') return undefined;
-  if (place === 0) return 1.2;
+  if (index === 0) return 1.2;
   return sql.includes('int') && !PERIOD_NAME.test(words) ? undefined : 2.5;
 }

@@ -5,7 +5,7 @@ import type { ColumnDraft, TableDraft } from './draft.js';
 import { block, comment, indented, item, list, scalar } from './yaml-text.js';
 
 export function rulesText(tables: readonly TableDraft[]): string {
-  const models = tables.flatMap((table, place) => [...(place > 0 ? [''] : []), ...modelLines(table)]);
+  const models = tables.flatMap((table, index) => [...(index > 0 ? [''] : []), ...modelLines(table)]);
   const packages = ['dbt_utils', 'dbt_expectations'].filter((name) =>
     models.some((line) => line.includes(`- ${name}.`)),
   );
@@ -124,7 +124,7 @@ function columnTests(column: ColumnDraft, { name, key, columns }: TableDraft): s
   return block('data_tests', [...own, ...others]);
 }
 
-/** What is left of a column's name in the name of a test, where dbt keeps only ASCII letters and digits. */
+/** A column's name as it appears in a test's name, where dbt keeps only ASCII letters and digits. */
 function inTestNames({ name }: ColumnDraft): string {
   return name.replaceAll(/[^a-z\d]/gi, '').toLowerCase();
 }

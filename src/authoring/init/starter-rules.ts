@@ -29,22 +29,22 @@ async function draftTable(name: string, paths: readonly string[], options: RunOp
   const inputs = new TableInputs(table, paths, options, clock.timezone);
   const scratch = new Scratch(allowance);
   const batches = new BatchLog(scratch);
-  const profile = new TableStats(table, clock);
+  const stats = new TableStats(table, clock);
   const room = pace([], options.signal);
   try {
     for await (const input of inputs.parts(undefined)) {
-      for await (const captured of profile.read(input)) {
+      for await (const captured of stats.read(input)) {
         batches.append(captured);
         scratch.rebalance();
-        options.onProgress?.({ table: name, records: profile.records, share: input.progress() });
+        options.onProgress?.({ table: name, records: stats.records, share: input.progress() });
         await room();
       }
     }
-    const columns = profile.columns().map((column) => draftColumn(column, profile));
-    const typed = new TypedTable(columns, profile.wellFormed, { table, clock, batches, scratch, room });
+    const columns = stats.columns().map((column) => draftColumn(column, stats));
+    const typed = new TypedTable(columns, stats.wellFormed, { table, clock, batches, scratch, room });
     const key = await findKey(typed);
     const copies = key.length === 0 ? await countCopies(typed) : undefined;
-    const { records, malformed, notes } = profile;
+    const { records, malformed, notes } = stats;
     const nearKey = await nearKeyNote(typed, key);
     if (nearKey) notes.add(nearKey);
     return { name, paths, reading: table.reading, records, malformed, notes, columns, key, copies };

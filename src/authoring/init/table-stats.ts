@@ -14,22 +14,24 @@ import { batchesOf } from '../../run/batches-of.js';
 import { ColumnStats } from './column-stats.js';
 
 const MOST_FIELDS = 1000;
-/** Blank, or such that dbt would read it as Jinja or as a name in quotes. */
+/**
+ * Column names that the rules can't declare: blank ones, and those that dbt would read as Jinja or as a quoted name.
+ */
 const UNDECLARABLE = /^\s*$|\{[{%#]|^".+"$|^`.+`$|[\r\n]$/s;
 
 export function planOf(table: Table, columns: readonly NamedType[], clock: Clock): TablePlan {
   return { table, scope: { table: table.name, columns, open: false, clock }, eager: false, maskKey: '' };
 }
 
-/** The profiles of a table's columns, over all its parts. */
+/** Statistics for each column of a table, over all its files. */
 export class TableStats {
   records = 0;
   malformed = 0;
-  /** Those with a header. */
+  /** How many of the files have a header. */
   parts = 0;
   readonly notes = new Set<string>();
-  private readonly profiles = new Map<string, ColumnStats>();
-  /** Without a header: each field's first spelling, by its loose name. */
+  private readonly stats = new Map<string, ColumnStats>();
+  /** For formats with no header: each field's name as first seen, keyed by `looseName`. */
   private readonly fields = new Map<string, string>();
   private readonly leftOut = new Set<string>();
   private readonly layout: TableLayout;
@@ -44,11 +46,14 @@ export class TableStats {
   }
 
   columns(): ColumnStats[] {
-    if (this.wellFormed > 0) return [...this.profiles.values()];
+    if (this.wellFormed > 0) return [...this.stats.values()];
     throw new RowgateError(`${this.layout.plan.table.name} has no readable records to learn from. Check the input.`);
   }
 
-  /** Profiles a part, and gives a copy of each batch, with its columns named as their profiles are. */
+  /**
+   * Adds one file to the statistics, and yields a copy of each batch, with the columns under the table's names for
+   * them.
+   */
   async *read(input: Input): AsyncGenerator<CapturedBatch> {
     requireUsableHeader(this.layout.plan.table, input);
     const header = input.columns && this.addHeader(input.columns);
@@ -57,7 +62,7 @@ export class TableStats {
       const columns = header ?? this.addFields(batch);
       for (const { name, type } of columns) {
         const column = batch.column(name);
-        if (column) this.profiles.get(name)!.add(column, batch.length, type);
+        if (column) this.stats.get(name)!.add(column, batch.length, type);
       }
       this.records += batch.length;
       this.malformed += batch.malformed.length;
@@ -73,16 +78,16 @@ export class TableStats {
     this.parts++;
     const names = header.map(({ name }) => name);
     const earlier = new Map<number, string[]>();
-    for (const name of [...this.profiles.keys()]) {
-      const [place, other] = matchColumn(name, names);
+    for (const name of [...this.stats.keys()]) {
+      const [index, other] = matchColumn(name, names);
       if (other !== undefined) this.leaveOut(name, 'it could mean several columns');
-      else if (place !== undefined) earlier.set(place, [...(earlier.get(place) ?? []), name]);
+      else if (index !== undefined) earlier.set(index, [...(earlier.get(index) ?? []), name]);
     }
-    return header.flatMap(({ name: own, type }, place) =>
-      (earlier.get(place) ?? [own]).flatMap((name) => {
-        const profile = this.profileOf(name);
-        if (profile) profile.parts++;
-        return profile ? [{ name, type }] : [];
+    return header.flatMap(({ name: own, type }, index) =>
+      (earlier.get(index) ?? [own]).flatMap((name) => {
+        const stats = this.statsOf(name);
+        if (stats) stats.parts++;
+        return stats ? [{ name, type }] : [];
       }),
     );
   }
@@ -98,19 +103,19 @@ export class TableStats {
       else if (first !== name) this.leaveOut(first, 'it is spelt in several ways');
       return first === undefined || first === name;
     });
-    const met = [...new Set([...this.profiles.keys(), ...names])];
-    return met.filter((name) => batch.column(name) && this.profileOf(name)).map((name) => ({ name, type: UNTYPED }));
+    const seen = [...new Set([...this.stats.keys(), ...names])];
+    return seen.filter((name) => batch.column(name) && this.statsOf(name)).map((name) => ({ name, type: UNTYPED }));
   }
 
-  private profileOf(name: string): ColumnStats | undefined {
+  private statsOf(name: string): ColumnStats | undefined {
     if (UNDECLARABLE.test(name)) this.leaveOut(name, "its name can't be declared");
     if (this.leftOut.has(name)) return undefined;
-    if (!this.profiles.has(name)) this.profiles.set(name, new ColumnStats(name, spellingOf(this.layout.plan)));
-    return this.profiles.get(name);
+    if (!this.stats.has(name)) this.stats.set(name, new ColumnStats(name, spellingOf(this.layout.plan)));
+    return this.stats.get(name);
   }
 
   private leaveOut(name: string, reason: string): void {
-    this.profiles.delete(name);
+    this.stats.delete(name);
     this.leftOut.add(name);
     this.notes.add(`The column '${name}' is left out, since ${reason}.`);
   }

@@ -5,7 +5,10 @@ import { trimSpaces } from '../../data/parse/text.js';
 import { readValue } from '../../data/read-value.js';
 import { type ParseOptions, Unreadable } from '../../data/value.js';
 
-/** The narrowest thing that a cell spells. A `code` is digits that a number would alter, such as `007`. */
+/**
+ * The narrowest kind of value that a cell's text can be parsed as. A `code` is digits that a number would alter, such
+ * as `007`.
+ */
 export type ValueKind =
   | 'boolean'
   | 'integer'

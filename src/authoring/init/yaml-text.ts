@@ -3,7 +3,7 @@ import { printable } from '../../report/terminal-text.js';
 
 const WIDTH = 100;
 
-/** Text that every YAML reader, 1.1 or 1.2, reads back as the same text, and that can't steer a terminal. */
+/** Quotes text so that YAML 1.1 and 1.2 both read it back unchanged, with control characters escaped. */
 export function scalar(text: string): string {
   const isPlain = /^[A-Za-z_](?:[\w /-]*\w)?$/.test(text) && plainScalar(text) === text && !/^[yn]$/i.test(text);
   if (isPlain) return text;
@@ -15,7 +15,7 @@ export function comment(text: string): string {
   return `# ${escaped(text)}`;
 }
 
-/** YAML also forbids a byte order mark and the two noncharacters. */
+/** Escapes control characters, and what YAML forbids besides: a byte order mark, U+FFFE and U+FFFF. */
 function escaped(text: string): string {
   return printable(text).replaceAll(/[\ufeff\ufffe\uffff]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
 }

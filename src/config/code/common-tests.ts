@@ -120,7 +120,7 @@ const CLASS_OR_ESCAPE = /\[(?:\\.|[^\]\\])*\]|\\./g;
 /** PostgreSQL reads `\b` as a backspace. */
 const BOUNDARIES: Readonly<Record<string, string>> = { '\\b': '\\y', '\\B': '\\Y' };
 
-/** A `RegExp` in the dialect that rules are written in, where a dot matches a line break unless a flag says not. */
+/** Translates a `RegExp` to a PostgreSQL pattern, in which a dot matches a line break by default. */
 function asPostgresPattern({ source, ignoreCase, multiline, dotAll }: RegExp): {
   source: string;
   flags?: string | undefined;

@@ -29,7 +29,7 @@ export interface TableRules {
   readonly tests?: readonly TestDefinition[];
 }
 
-/** Runs one step, and notes its mistake under `place` instead of stopping. */
+/** Runs one step. If it throws a `TestError`, that is recorded under `place` and the result is empty. */
 type Attempt = <T>(place: string, step: () => T) => T[];
 
 /**

@@ -45,7 +45,7 @@ function oneOf(...choices: unknown[]): Requirement {
   return { what: choices.join(' or '), holds: (value) => choices.includes(value) };
 }
 
-/** Callers in plain JavaScript have no compiler, and a misspelt key would quietly change a verdict. */
+/** Checked at run time, since plain JavaScript has no compiler and a mistyped key would silently change a verdict. */
 const REQUIREMENTS: Readonly<Record<keyof TestConfig, Requirement>> = {
   name: TEXT,
   severity: oneOf('error', 'warn'),

@@ -35,7 +35,7 @@ export function columnsOf({ entry, layers, sharedLayers }: Declaration, context:
     for (const [name, setting] of read.mapping(layer.get('column_types'), 'column_types')) {
       const known =
         columns.get(name) ?? [...columns.values()].find((column) => looseName(column.name) === looseName(name));
-      // A folder's types are for whichever of its seeds have the column.
+      // Types that are set on a folder apply only to the seeds that have the column.
       const column = known ?? { name, optional: index < sharedLayers };
       columns.set(column.name, { ...column, type: typeOf(setting, name, read) ?? UNTYPED });
     }

@@ -25,23 +25,23 @@ export function checkConflicts(tests: readonly WrittenTest[], problems: Problems
       return first && describeFileLine(first);
     };
     const isStored = test.storeAs === 'table' || test.storeAs === 'view';
-    const twin = earlier('identity', identity);
-    const rival = isStored ? earlier('alias', auditSchema(test, ''), test.alias) : undefined;
-    const namesake = earlier('name', test.name);
-    if (twin) {
+    const duplicate = earlier('identity', identity);
+    const sameAlias = isStored ? earlier('alias', auditSchema(test, ''), test.alias) : undefined;
+    const sameName = earlier('name', test.name);
+    if (duplicate) {
       problems.mistake(
         place,
-        `the test ${test.name} is already defined at ${twin}. Give one of them a 'name' of its own.`,
+        `the test ${test.name} is already defined at ${duplicate}. Give one of them a 'name' of its own.`,
       );
-    } else if (rival) {
+    } else if (sameAlias) {
       problems.mistake(
         place,
-        `this test and the one at ${rival} both store their failures as ${test.alias}. Give one another 'alias'.`,
+        `this test and the one at ${sameAlias} both store their failures as ${test.alias}. Give one another 'alias'.`,
       );
-    } else if (namesake) {
+    } else if (sameName) {
       problems.notice(
         place,
-        `this test and the one at ${namesake} are both called ${test.name}. Give one a 'name' to tell them apart.`,
+        `this test and the one at ${sameName} are both called ${test.name}. Give one a 'name' to tell them apart.`,
       );
     }
   }

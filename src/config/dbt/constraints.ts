@@ -34,29 +34,29 @@ interface Constraint {
 /** One test of a constraint. */
 interface ConstraintTest {
   readonly type: string;
-  /** What tells it from the table's other demands of its type. */
+  /** What distinguishes it from the table's other constraints of this type, such as its columns. */
   readonly words: readonly string[];
   readonly name?: string | undefined;
   readonly shape: () => Shape;
 }
 
 /**
- * The tests of a table's constraints. dbt applies those only under an enforced contract, and there a violation stops
- * the build, so no config of tests softens them.
- * @param written The project's own tests. One that is as strict as a constraint stands for it.
+ * Turns a table's constraints into tests. dbt applies constraints only under an enforced contract, where a violation
+ * stops the build, so no test config makes these more lenient.
+ * @param written The project's own tests. One that is as strict as a constraint replaces it.
  */
 export function constraintTests(
   table: Table,
-  catalog: DeclaredTables,
+  declared: DeclaredTables,
   written: ReadonlyMap<string, Test>,
   context: LoadContext,
 ): Test[] {
   const { problems } = context.read;
-  const declaration = catalog.tables.get(table.name)!;
+  const declaration = declared.tables.get(table.name)!;
   const constraints = constraintsOf(declaration, context);
   if (constraints.length === 0) return [];
   if (!isEnforced(declaration, context)) {
-    // A primary key still has its use, as the RECORD_ID.
+    // A primary key gets no notice, since it is still used as the RECORD_ID.
     const untested = constraints.filter(({ type }) => type !== 'primary_key');
     const types = [...new Set(untested.map(({ type }) => type))].join(', ');
     const remedy = 'Set contract: {enforced: true} in its config, or write them as data_tests.';
@@ -74,16 +74,17 @@ export function constraintTests(
   const tableTags = tagsOf(declaration.layers, context);
   for (const constraint of constraints) {
     const location = constraint.entry.place;
-    for (const { type, words, name: given, shape } of testsOf(constraint, table, catalog, context)) {
+    for (const { type, words, name: given, shape } of testsOf(constraint, table, declared, context)) {
       const identity = JSON.stringify([type, words]);
-      const twin = written.get(testName(type, declaration.name, { words }, declaration.source).name);
-      if (identities.has(identity) || (words.length === 1 && twin?.table === table.name && isStrict(twin))) continue;
+      const equivalent = written.get(testName(type, declaration.name, { words }, declaration.source).name);
+      if (identities.has(identity) || (words.length === 1 && equivalent?.table === table.name && isStrict(equivalent)))
+        continue;
       identities.add(identity);
       const nameWith = (...suffix: string[]): Pick<Test, 'name' | 'alias'> =>
         given === undefined
           ? testName(`${type}_constraint`, declaration.name, { words: [...words, ...suffix] }, declaration.source)
           : { name: [given, ...suffix].join('__'), alias: [given, ...suffix].join('__') };
-      // `a > 0` and `a < 0` make one name.
+      // `a > 0` and `a < 0` would get the same name, so later ones are numbered.
       let naming = nameWith();
       for (let count = 2; names.has(naming.name); count++) naming = nameWith(`${count}`);
       names.add(naming.name);
@@ -129,7 +130,7 @@ function isStrict(test: Test): boolean {
 function testsOf(
   constraint: Constraint,
   table: Table,
-  catalog: DeclaredTables,
+  declared: DeclaredTables,
   context: LoadContext,
 ): ConstraintTest[] {
   const { type, entry, columns } = constraint;
@@ -180,29 +181,29 @@ function testsOf(
   const fields =
     listed?.split(',').map((column) => column.trim()) ?? read.texts(field(entry, 'to_columns'), 'to_columns');
   const shape = (): Shape => {
-    const parent = parentOf(target, catalog, context);
-    const declared = catalog.tables.get(parent);
-    const key = fields.length > 0 || !declared ? fields : primaryKeyOf(declared, context);
+    const parent = parentOf(target, declared, context);
+    const declaration = declared.tables.get(parent);
+    const key = fields.length > 0 || !declaration ? fields : primaryKeyOf(declaration, context);
     return foreignKey(table, columns, parent, key);
   };
   return [{ type, words: [...columns, target, ...fields], name, shape }];
 }
 
-/** As in SQL, a key that has a NULL repeats no other. */
+/** As in SQL, a key that contains a NULL is never a duplicate. */
 function uniqueKey(columns: readonly string[], table: Table): Shape {
   if (columns.length === 1) return unique.shape({ column_name: columns[0]! }, table.name);
   const count = { name: 'n_records', stored: true };
   return { kind: 'duplicate', keys: columns.map(namedSubject), nulls: 'ignored', count };
 }
 
-/** A name in the database stands for the table that its last part names. */
-function parentOf(target: string, catalog: DeclaredTables, { project }: LoadContext): string {
+/** The parent table of a foreign key. A database name such as `analytics.customers` means the table `customers`. */
+function parentOf(target: string, declared: DeclaredTables, { project }: LoadContext): string {
   const call = TABLE_CALL.exec(target.trim())?.[1];
-  const functions = dbtFunctions(project.vars, catalog);
+  const functions = dbtFunctions(project.vars, declared);
   if (call !== undefined) return tableOf({ to: renderText(`{{ ${call} }}`, functions) }, 'to');
   const name = /(?:^|\.)["`]?([^."`{}]+)["`]?$/.exec(target)?.[1];
   if (name === undefined) throw new TestError(`${target} names no table. Write to: ref('customers').`);
-  return catalog.ref(name, undefined).table;
+  return declared.ref(name, undefined).table;
 }
 
 function foreignKey(table: Table, columns: readonly string[], parent: string, fields: readonly string[]): Shape {
@@ -216,7 +217,7 @@ function foreignKey(table: Table, columns: readonly string[], parent: string, fi
     const parts = names.map((name) => namedSubject(name).expr);
     if (parts.length === 1) return parts[0]!;
     // A lookup has one key, so the parts are joined as text. A NULL in any makes the key NULL, which SQL lets pass.
-    return parts.map((part, place) => keyPart(part, isDecimal[place]!)).reduce((a, b) => expr`${a} || ', ' || ${b}`);
+    return parts.map((part, index) => keyPart(part, isDecimal[index]!)).reduce((a, b) => expr`${a} || ', ' || ${b}`);
   };
   return {
     kind: 'lookup',

@@ -7,15 +7,17 @@ import { foldersOfProperties, inheritedConfig, lastSet, type Section } from './p
 import { renderSql } from './render-sql.js';
 import { versionsOf } from './versions.js';
 
-/** rowgate's own keys don't belong there, and are taken so that they can be reported. */
+/**
+ * The keys that may be written beside `config`. rowgate's own are listed only so that misplacing them can be reported.
+ */
 const BESIDE_CONFIG = ['meta', 'tags', 'rowgate', ...SAFETY_KEYS];
 
 /** A model, one version of a model, a seed, a snapshot or a source's table. */
 export interface Declaration {
-  /** As it stands in the names of its tests: `orders`, `orders_v2`. */
+  /** As it appears in the names of its tests: `orders`, `orders_v2`. */
   readonly name: string;
   readonly source?: string | undefined;
-  /** The model's name, on the version that a plain `ref()` means. */
+  /** Set on a model's latest version, which a plain `ref()` means: the model's name. */
   readonly latestOf?: string | undefined;
   /** Its properties. They are empty when no properties file mentions it. */
   readonly entry: Setting;

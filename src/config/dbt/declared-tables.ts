@@ -4,9 +4,9 @@ import { TableArgument } from '../../rules/rule.js';
 import { type Declaration, undeclaredTable } from './declarations.js';
 import type { LoadContext } from './project.js';
 
-/** Gives each declared table one name in the suite, and finds what `ref()` and `source()` mean. */
+/** Gives each declared table a unique name in the suite, and resolves `ref()` and `source()` to those names. */
 export class DeclaredTables implements TableResolver {
-  /** By their names in the suite. A table that is only referred to joins when it is first resolved. */
+  /** Keyed by name in the suite. An undeclared table is added when something first refers to it. */
   readonly tables = new Map<string, Declaration>();
   readonly #sourceTables = new Map<string, string>();
   readonly #latestVersions = new Map<string, string>();

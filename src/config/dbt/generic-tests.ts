@@ -54,7 +54,7 @@ export function genericTests(tested: TestedTable, context: LoadContext): Generic
       const { name, alias } = given ?? testName(written.rule, declaration.name, unrendered, declaration.source);
       const inherited = inheritedConfig(project, 'data_tests', [...foldersOfProperties(project, location.file), name]);
       const rule = tested.customTests.has(written.rule) ? undefined : findRule(written.rule.replace(/^dbt\./, ''));
-      for (const argument of args.values()) noticeSurprises(argument, read.problems);
+      for (const argument of args.values()) noticeSurprisingScalars(argument, read.problems);
       for (const [key, { place }] of written.config) {
         if (rule?.arguments.includes(key) && !CONFIG_KEYS.includes(key))
           read.problems.notice(place, `'${key}' is ignored under 'config', as in dbt. Move it under 'arguments'.`);
@@ -120,7 +120,7 @@ function unknownTest(name: string, place: FileLine, { customTests }: TestedTable
   return { kind: 'broken', reason: located(place, reason), needsMacro: true };
 }
 
-function noticeSurprises({ items = [] }: Setting, problems: Problems): void {
+function noticeSurprisingScalars({ items = [] }: Setting, problems: Problems): void {
   for (const { written, value, place } of items) {
     if (written === undefined || typeof value === 'string' || !isSurprising(written)) continue;
     problems.notice(

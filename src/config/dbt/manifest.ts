@@ -18,7 +18,7 @@ interface ManifestNode {
 
 const TABLE_KINDS = ['model', 'seed', 'snapshot', 'source'];
 
-/** Finds where dbt last put each table, by its manifest. */
+/** Looks up each table's database, schema and name in dbt's manifest. */
 export function manifestRelations({ project, read }: LoadContext): (table: Declaration) => Relation | undefined {
   const relations = new Map<string, Relation>();
   const keyOf = (source: string | undefined, name: string): string => JSON.stringify([source, name]);

@@ -18,7 +18,7 @@ export interface ProjectFile {
   readonly folders: readonly string[];
 }
 
-/** What surrounds the properties files. A lone file or a plain directory is a project with few parts. */
+/** A dbt project's settings and files. A single file or a plain directory is treated as a minimal project. */
 export interface Project {
   readonly name: string;
   readonly root: string;
@@ -97,7 +97,7 @@ function foldersBetween(folder: string, file: string): string[] {
   return relative(folder, dirname(file)).split(sep).filter(Boolean);
 }
 
-/** dbt places what a properties file declares by the file's folders, less the first. */
+/** The folders whose config applies to what a properties file declares: its path, without the top folder. */
 export function foldersOfProperties(project: Project, file: string): string[] {
   return foldersBetween(project.root, file).slice(1);
 }
@@ -113,7 +113,7 @@ export function inheritedConfig({ name, settings }: Project, section: Section, p
   return layers;
 }
 
-/** A mapping without a plus is a folder. */
+/** The config at one level of dbt_project.yml. A mapping whose key has no `+` is a subfolder, not a setting. */
 function configAt(level: Setting | undefined): Fields {
   const entries = [...(level?.fields ?? [])].filter(([key, { fields }]) => key.startsWith('+') || !fields);
   return new Map(entries.map(([key, setting]) => [key.replace(/^\+\s*/, ''), setting]));

@@ -4,7 +4,7 @@ import type { SettingReader } from '../setting-reader.js';
 
 const SECTIONS = ['models', 'seeds', 'snapshots', 'sources', 'data_tests', 'tests'];
 
-/** A cheap test, which spares parsing the unrelated YAML in a directory, valid or not. */
+/** A quick check that avoids parsing unrelated YAML files, which may not even be valid. */
 export function mayBeProperties(text: string): boolean {
   return /(?:^|[{,]\s*)["']?(?:models|seeds|snapshots|sources|tests)["']?\s*:|\b(?:data|unit)_tests["']?\s*:/m.test(
     text,
@@ -25,7 +25,7 @@ export function checkSections(document: Setting, read: SettingReader): void {
   read.noticeTypos(document.fields, SECTIONS, ['metrics', 'macros', 'groups', 'unit_tests', 'semantic_models']);
 }
 
-/** The key that holds an entry's tests: dbt has an older and a newer spelling. */
+/** The key that holds an entry's tests: `data_tests`, or dbt's older `tests`. */
 export function testsKey(owner: Setting, problems: Problems): string {
   const older = field(owner, 'tests');
   if (older && field(owner, 'data_tests')) {

@@ -1,13 +1,13 @@
 import type { TableArgument } from '../../rules/rule.js';
 
-/** Stands for a table while the text around it is scanned. SQL holds no NUL. */
+/** Marks a table reference while the SQL is scanned. SQL itself holds no NUL. */
 const TABLE = '\0';
 const COMMENT_OR_QUOTE =
   /--[^\r\n]*|\/\*|(?<!\w)[eE]'(?:[^'\\]|\\.|'')*'|'[^']*'|"[^"]*"|`[^`]*`|(?<!\w)(\$(?:[A-Za-z_]\w*)?\$).*?\1/gs;
 
 /**
- * A singular test's SQL, fit to stand inside another query: without comments and without final semicolons.
- * A table named only in a comment, as in `-- depends_on: {{ ref('x') }}`, is not read.
+ * Prepares a singular test's SQL for use as a subquery, by removing comments and final semicolons. A table named only
+ * in a comment, as in `-- depends_on: {{ ref('x') }}`, is not read.
  */
 export function queryParts(rendered: readonly (string | TableArgument)[]): (string | { table: string })[] {
   const tables = rendered.filter((part) => typeof part !== 'string').map(({ table }) => table);
@@ -33,7 +33,7 @@ function withoutComments(sql: string, tables: readonly string[]): string {
     const end = found === '/*' ? endOfBlockComment(sql, match.index) : pattern.lastIndex;
     if (end === undefined) break;
     kept += sql.slice(at, match.index);
-    // Line breaks stay, so that the engine's line numbers remain close to the file's.
+    // Line breaks stay, so that the database's line numbers remain close to the file's.
     if (found === '/*') kept += ` ${sql.slice(match.index, end).replaceAll(/[^\n]/g, '')}`;
     else if (!found.startsWith('--')) kept += inlineTableNames(found, tables);
     at = pattern.lastIndex = end;
@@ -41,7 +41,7 @@ function withoutComments(sql: string, tables: readonly string[]): string {
   return kept + sql.slice(at);
 }
 
-/** Inside quotes, a table is just its name. */
+/** Inside a quoted string or name, a table reference becomes the table's plain name. */
 function inlineTableNames(quoted: string, tables: readonly string[]): string {
   const escapeQuotes = (table: string): string => table.replaceAll(quoted.at(-1)!, '$&$&');
   return quoted
@@ -50,7 +50,7 @@ function inlineTableNames(quoted: string, tables: readonly string[]): string {
     .join('');
 }
 
-/** Block comments nest. An unclosed one is left for the engine to refuse. */
+/** Block comments nest. An unclosed one is left for the database to refuse. */
 function endOfBlockComment(sql: string, start: number): number | undefined {
   const marks = /\/\*|\*\//g;
   marks.lastIndex = start;

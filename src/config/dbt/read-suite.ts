@@ -31,11 +31,11 @@ export async function readSuite(
 ): Promise<WrittenSuite> {
   const { project, read } = context;
   for (const document of documents) checkSections(document, read);
-  const catalog = new DeclaredTables(
+  const declared = new DeclaredTables(
     documents.flatMap((document) => declarationsIn(document, context)),
     context,
   );
-  const written = writtenTests(documents, catalog, context);
+  const written = writtenTests(documents, declared, context);
   checkConflicts(written, read.problems);
   noticeUnreadTests(documents, context);
 
@@ -43,14 +43,14 @@ export async function readSuite(
   const tables: Table[] = [];
   const tests: Test[] = written.map(({ test }) => test);
   const byName = new Map(tests.map((test) => [test.name, test]));
-  for (const [name, declaration] of catalog.tables) {
+  for (const [name, declaration] of declared.tables) {
     if (!declaration.enabled) continue;
     const { table, tests: schemaTests } = await readTable(name, declaration, context);
     for (const thresholds of [...Object.values(table.builtInChecks), ...schemaTests]) {
       checkThresholdDepth(thresholds, declaration.entry.place, context);
     }
     tables.push({ ...table, relation: relationOf(declaration) ?? table.relation });
-    for (const test of [...constraintTests(table, catalog, byName, context), ...schemaTests]) tests.push(test);
+    for (const test of [...constraintTests(table, declared, byName, context), ...schemaTests]) tests.push(test);
   }
   read.problems.throwIfAny(tests.flatMap(({ shape }) => (shape.kind === 'broken' ? [shape.reason] : [])));
   return {
@@ -60,10 +60,10 @@ export async function readSuite(
   };
 }
 
-function writtenTests(documents: readonly Setting[], catalog: DeclaredTables, context: LoadContext): WrittenTest[] {
-  const functions = dbtFunctions(context.project.vars, catalog);
+function writtenTests(documents: readonly Setting[], declared: DeclaredTables, context: LoadContext): WrittenTest[] {
+  const functions = dbtFunctions(context.project.vars, declared);
   const customTests = customTestNames(context);
-  const generic = [...catalog.tables]
+  const generic = [...declared.tables]
     .filter(([, { enabled }]) => enabled)
     .flatMap(([table, declaration]) => genericTests({ table, declaration, functions, customTests }, context));
   const singular = singularTests(documents, functions, context).map((draft) => ({ draft, identity: draft.name }));
@@ -72,7 +72,7 @@ function writtenTests(documents: readonly Setting[], catalog: DeclaredTables, co
     const test = configureTest(draft, context);
     if (test === undefined) return [];
     // As in dbt, a test goes with any table that it reads: it is disabled with it, and selected by its tags.
-    const tables = tablesReadBy(test).flatMap((name) => catalog.tables.get(name) ?? []);
+    const tables = tablesReadBy(test).flatMap((name) => declared.tables.get(name) ?? []);
     const disabled = tables.find(({ enabled }) => !enabled);
     if (disabled && tables.some(({ enabled }) => enabled))
       context.read.problems.notice(draft.location, `${test.name} is not run, since '${disabled.name}' is disabled.`);
@@ -84,7 +84,10 @@ function writtenTests(documents: readonly Setting[], catalog: DeclaredTables, co
   });
 }
 
-/** A project may redefine even `not_null`, and running the built-in one instead would answer another question. */
+/**
+ * The generic tests that the project defines. It may redefine even `not_null`, and then the built-in rule must not run
+ * in its place.
+ */
 function customTestNames({ project, files }: LoadContext): Set<string> {
   const definition = /\{%[-+]?\s*(?:test\s+|macro\s+test_)(\w+)/g;
   const uncommented = (path: string): string => files.peek(path).replaceAll(/\{#.*?(?:#\}|$)/gs, '');

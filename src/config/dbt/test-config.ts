@@ -28,7 +28,7 @@ export interface TestDraft extends Pick<Test, 'name' | 'alias' | 'rule' | 'table
   readonly layers: readonly Fields[];
 }
 
-/** Gives nothing for a disabled test. */
+/** Applies a test's config. Returns undefined for a disabled test. */
 export function configureTest({ layers, ...draft }: TestDraft, context: LoadContext): Test | undefined {
   const { read, limits } = context;
   let broken: BrokenShape | undefined;
@@ -86,7 +86,7 @@ function withPlace(error: unknown, place: FileLine): unknown {
   return error instanceof ExpressionTooDeep ? new RowgateError(located(place, error.message)) : error;
 }
 
-/** Rethrows anything but a `TestError`. */
+/** Turns a `TestError` into the shape of a test that can't run. Any other error is rethrown. */
 export function brokenShape(error: unknown, place: FileLine): BrokenShape {
   if (!(error instanceof TestError)) throw withPlace(error, place);
   if (!(error instanceof JinjaError)) return { kind: 'broken', reason: located(place, error.message) };

@@ -2,7 +2,7 @@ import { type Fields, field, mappingOf, type Setting } from '../setting.js';
 import type { SettingReader } from '../setting-reader.js';
 import { CONFIG_KEYS } from './test-config.js';
 
-/** An item of `data_tests`, taken apart. */
+/** A parsed item of `data_tests`. */
 export interface TestEntry {
   readonly rule: string;
   readonly name: string | undefined;
@@ -21,7 +21,8 @@ export function readTestEntry(entry: Setting, column: string | undefined, read: 
   for (const [key, { place }] of keys) {
     if (nested.has(key)) read.problems.notice(place, `'${key}' is ignored, as in dbt, since 'arguments' sets it too.`);
   }
-  // dbt lays the column's name over the inline keys, and `arguments` over both, before it picks the config out.
+  // As in dbt, the column's name overrides the inline keys, and `arguments` overrides both, before the config is picked
+  // out.
   if (column !== undefined) keys.set('column_name', { value: column, place: entry.place });
   const all = mappingOf(new Map([...keys, ...nested]), entry.place);
   const config = new Map([...read.mapping(field(all, 'config'), 'config')].filter(([, { value }]) => value !== null));

@@ -8,7 +8,7 @@ import { field, type Setting } from '../setting.js';
 import type { LoadContext } from './project.js';
 
 const TEST_KEYS = ['data_tests', 'tests'];
-/** What these hold is no data test, whatever it looks like. */
+/** Keys whose content is never a data test, even if it looks like one. */
 const FREE_KEYS = ['meta', 'tags', 'constraints', 'unit_tests'];
 
 type Owner = 'file' | 'source' | 'table' | 'column';
@@ -56,7 +56,7 @@ function entriesUnder(entry: Setting, owner: Owner): Entry[] {
 /** A wrong indent, or another tool's word for `data_tests`, would otherwise drop tests without a trace. */
 function noticeMisplacedTests(entries: readonly Entry[], problems: Problems): void {
   const testKeysOf = (owner: Owner): readonly string[] => (owner === 'source' ? [] : TEST_KEYS);
-  // An anchor may stand anywhere. Its alias has the same route.
+  // Tests are compared by route, so an anchor outside `data_tests` counts as read when its alias is.
   const read = new Set(
     entries
       .flatMap(({ entry, owner }) => testKeysOf(owner).flatMap((key) => field(entry, key)?.items ?? []))
@@ -68,7 +68,7 @@ function noticeMisplacedTests(entries: readonly Entry[], problems: Problems): vo
     for (const [key, setting] of entry.fields ?? []) {
       if (known.includes(key) || FREE_KEYS.includes(key)) continue;
       const stray = findRule(key) && setting.value ? setting : testsWithin(key, setting).find(isUnread);
-      // A near miss has a notice of its own.
+      // A mistyped key already gets its own notice.
       if (stray === undefined || didYouMean(key, known)) continue;
       problems.notice(
         stray.place,
@@ -89,7 +89,7 @@ function testsWithin(key: string, { fields, items }: Setting): readonly Setting[
   return items.flatMap((item) => (namesRule(item) ? [item] : testsWithin(key, item)));
 }
 
-/** Most packages have only macros. */
+/** The installed packages that have tests of their own. Most have only macros. */
 function packagesWithTests({ project, files }: LoadContext): string[] {
   const installed = resolve(
     project.root,

@@ -44,7 +44,7 @@ class Bundler {
     this.named.set(url, isObject(document) ? this.index(document, site) : site);
   }
 
-  /** Not the URL itself, which Ajv would respell. */
+  /** A document's key in the bundle. It is not the URL, which Ajv would normalize. */
   keyOf(url: string): string {
     return `document-${[...this.documents.keys()].indexOf(url)}`;
   }
@@ -113,7 +113,10 @@ class Bundler {
     return this.named.get(url)!;
   }
 
-  /** The outermost anchor of the name wins. That is known beforehand if it is the root's, or the only one. */
+  /**
+   * Resolves `$dynamicRef`, which means the outermost anchor of its name. That can be done ahead of validation only if
+   * it is the root's anchor, or the only one.
+   */
   private dynamicTarget(found: Site, root: Site): Site {
     const place = referenceTo(found.url, found.steps);
     const name = this.dynamicAnchors.find(({ url, steps }) => referenceTo(url, steps) === place)?.name;

@@ -13,7 +13,7 @@ export function compileSchema(bundle: JsonSchemaBundle): CompiledSchema {
   return compiled.get(bundle)!;
 }
 
-/** A schema's validator, which tells the constraints that a record fails. */
+/** Validates a record against a schema, and reports which constraints it fails. */
 export class CompiledSchema {
   readonly numbers = new ExactNumbers();
   /** The bundle with its numbers as `numbers` gives them. */
@@ -21,7 +21,7 @@ export class CompiledSchema {
   readonly constraints: readonly Constraint[];
   readonly byId: ReadonlyMap<string, Constraint>;
   readonly formats: readonly string[];
-  /** Those of the schema's draft, annotations included. */
+  /** The keywords of the schema's draft, annotations included. */
   readonly keywords: ReadonlySet<string>;
   private readonly validate: ValidateFunction;
   private readonly bySchema = new Map<unknown, Constraint[]>();
@@ -51,7 +51,10 @@ export class CompiledSchema {
     return byConstraint;
   }
 
-  /** Deep in a recursive schema no path fits. An error that fits nothing at all must still fail some test. */
+  /**
+   * Finds the constraint that an error belongs to. Deep in a recursive schema no path matches, so it falls back to the
+   * nearest constraint: every error must fail some test.
+   */
   private constraintOf({ parentSchema, keyword, params, instancePath }: ErrorObject): Constraint {
     const siblings = this.bySchema.get(parentSchema) ?? [];
     const candidates = siblings.filter(

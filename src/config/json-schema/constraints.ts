@@ -4,9 +4,9 @@ import { entriesOf, follow, isObject, reachableSchemas, type SchemaObject } from
 /** A step from a record to a value. `each` stands for any item or any property. */
 export type PathStep = string | { readonly each: 'items' | 'values' };
 
-/** One thing that a schema asks of the values at one place in a record. */
+/** One requirement of a schema on the values at one path in a record. Each becomes a test. */
 export interface Constraint {
-  /** Unique in its schema: the keyword, a colon, and the words that say where. */
+  /** Unique in its schema: the keyword, a colon, and the path, as in `minimum:amount`. */
   readonly id: string;
   /** The schema that holds the keyword, and the keyword, as Ajv's errors give them. */
   readonly schema: unknown;
@@ -35,7 +35,7 @@ interface SchemaPosition {
   readonly ancestors: readonly SchemaObject[];
 }
 
-/** The constraints in the order written. `knows` tells the keywords of the schema's draft. */
+/** Lists the constraints in the order written. `knows` says whether a keyword exists in the schema's draft. */
 export function listConstraints(bundle: JsonSchemaBundle, knows: (keyword: string) => boolean): Constraint[] {
   const constraints = new Map<string, Constraint>();
   const visited = new Set<SchemaObject>();

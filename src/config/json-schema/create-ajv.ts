@@ -120,7 +120,7 @@ function equalityKey(value: unknown): string {
 
 function beforeKeyword(ajv: Ajv, keyword: string, prepare: (context: KeywordCxt) => void): void {
   const original = ajv.getKeyword(keyword) as CodeKeywordDefinition;
-  // A keyword that is added again would otherwise run after the one that asks what it evaluated.
+  // A re-added keyword runs last, but `patternProperties` must run before `unevaluatedProperties`.
   const last =
     keyword === 'patternProperties' && ajv.getKeyword('unevaluatedProperties') ? 'unevaluatedProperties' : undefined;
   ajv.removeKeyword(keyword).addKeyword({
@@ -134,7 +134,7 @@ function beforeKeyword(ajv: Ajv, keyword: string, prepare: (context: KeywordCxt)
   });
 }
 
-/** Why each branch of an `anyOf` failed is no failure of the record's, and can't be told apart afterwards. */
+/** Drops the errors from inside `anyOf` and the like, which would look like failures of the record itself. */
 function dropInnerErrors(context: KeywordCxt): void {
   const report = context.error.bind(context);
   context.error = (...details) => {

@@ -36,9 +36,9 @@ export function isSurrogate(number: number): boolean {
 }
 
 /**
- * Ajv knows only doubles. So a number that no double holds is given a stand-in: a whole double from 2^53 up for an
- * integer, and a subnormal one for a fraction. Equal numbers share it, so `type`, `enum` and `uniqueItems` stay right,
- * and the keywords that need the value ask for it here.
+ * Ajv knows only doubles, so a number that no double holds exactly is replaced by a surrogate: a whole double from 2^53
+ * up for an integer, and a subnormal one for a fraction. Equal numbers get the same surrogate, so `type`, `enum` and
+ * `uniqueItems` stay right. The keywords that need the real value look it up here.
  */
 export class ExactNumbers {
   private readonly surrogates = new Map<string, number>();
@@ -78,7 +78,7 @@ export class ExactNumbers {
     return `{${members.join(',')}}`;
   }
 
-  /** The stand-ins given so far, which are the schema's, outlast `forget`. */
+  /** Makes the surrogates so far, which are the schema's own numbers, survive `forget`. */
   keep(): void {
     this.kept = this.surrogates.size;
   }

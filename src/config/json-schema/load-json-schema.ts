@@ -29,10 +29,10 @@ export async function jsonSchemaTests(source: SchemaSource, table: string, confi
     const schema = ofOneRecord(url, bundleSchema(url, document, files));
     const shapes = shapesOf(schema);
     if (shapes.length === 0) throw schemaError(url, 'has no constraint to test. Add `properties` or `required`.');
-    const idle = ignoredKeys(compileSchema(schema)).map((word) => `'${word}'`);
-    if (idle.length > 0) {
+    const ignored = ignoredKeys(compileSchema(schema)).map((word) => `'${word}'`);
+    if (ignored.length > 0) {
       source.onNotice?.(
-        `under JSON Schema ${schema.draft}, these keys check nothing where they stand: ${idle.join(', ')}. Correct them or $schema, or start a note of your own with 'x-'.`,
+        `under JSON Schema ${schema.draft}, these keys check nothing where they stand: ${ignored.join(', ')}. Correct them or $schema, or start a note of your own with 'x-'.`,
       );
     }
     return shapes.map(([id, shape]) => {
@@ -54,7 +54,7 @@ function shapesOf(schema: JsonSchemaBundle): [string, Shape][] {
   ];
 }
 
-/** The schema of a whole JSON array describes its records under `items`. */
+/** If the schema describes a whole JSON array, returns the schema of one record, which is under `items`. */
 function ofOneRecord(url: string, bundle: JsonSchemaBundle): JsonSchemaBundle {
   const root = follow(bundle, bundle.root);
   if (!isObject(root) || root.type !== 'array') return bundle;

@@ -28,7 +28,7 @@ function statedDraft(url: string, document: unknown): Draft | undefined {
   throw schemaError(url, `has the $schema ${JSON.stringify(stated)}. Use draft-07, 2019-09 or 2020-12.`);
 }
 
-/** A schema that states no draft is of the latest, unless it lists `items` as the earlier ones did. */
+/** Without `$schema`, the latest draft is assumed, unless `items` is a list as in the earlier drafts. */
 export function draftOf(url: string, document: unknown): Draft {
   const listsItems = (schema: unknown): boolean =>
     isObject(schema) && (Array.isArray(schema.items) || subschemasOf(schema).some(([, inner]) => listsItems(inner)));
@@ -65,7 +65,7 @@ function syntaxFault(text: string): { line: number; problem: string } | undefine
   };
 }
 
-/** The parser gives no position for this fault, so find the shortest start of the text that has it. */
+/** JSON.parse gives no position for this error, so search for the shortest prefix of the text that has it. */
 function placeOfToken(text: string): number {
   let [without, within] = [0, text.length];
   while (within - without > 1) {

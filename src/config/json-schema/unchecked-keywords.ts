@@ -12,10 +12,13 @@ const KEYWORDS = [
 
 const NOTE = /^(?:x-|\$|(?:id|example)$)/;
 
-/** Shorter words, such as `note`, are near a keyword by chance. */
+/** Shorter words, such as `note`, can resemble a keyword by chance. */
 const SHORTEST_MISSPELLING = 6;
 
-/** What a validator would pass over in silence, though its author meant it to be checked: ids, and why. */
+/**
+ * What a validator would silently ignore although it was meant to be checked, such as a mistyped keyword. Maps a test
+ * id to the reason.
+ */
 export function uncheckedKeywords({ bundle, formats }: CompiledSchema): Map<string, string> {
   const reasons = new Map<string, string>();
   for (const schema of reachableSchemas(bundle)) {
@@ -40,15 +43,15 @@ export function uncheckedKeywords({ bundle, formats }: CompiledSchema): Map<stri
 
 /** The other keys that check nothing. They may be notes, or another draft's or another validator's keywords. */
 export function ignoredKeys({ bundle, keywords }: CompiledSchema): string[] {
-  const idle = [...reachableSchemas(bundle)].flatMap((schema) =>
+  const ignored = [...reachableSchemas(bundle)].flatMap((schema) =>
     Object.keys(schema).filter((word) =>
       /^(?:then|else)$/.test(word) ? !('if' in schema) : !keywords.has(word) && !NOTE.test(word),
     ),
   );
-  return [...new Set(idle)].filter((word) => misspelled(word) === undefined);
+  return [...new Set(ignored)].filter((word) => misspelled(word) === undefined);
 }
 
-/** The keyword that this word is a slip for. */
+/** The keyword that this word is probably a typo of. */
 function misspelled(word: string): string | undefined {
   if (word.length < SHORTEST_MISSPELLING || NOTE.test(word) || KEYWORDS.includes(word)) return undefined;
   const meant = nearest(word, KEYWORDS);

@@ -59,7 +59,7 @@ export class Composer {
     return closes;
   }
 
-  /** Events come in the order of the text. An empty value has no offset, and takes the place before it. */
+  /** Advances the line count to an offset. An empty value has no offset, and gets the line of what precedes it. */
   #moveTo(offset: number): FileLine {
     for (; this.#offset < offset; this.#offset++) {
       const character = this.text[this.#offset];

@@ -3,9 +3,9 @@ import type { Problems } from '../problems.js';
 import type { Setting } from '../setting.js';
 import { Composer, MAX_DEPTH, YamlError } from './composer.js';
 
-// js-yaml reads here because it starts about four times as fast as the yaml package, which edits rules.
+// js-yaml parses the rules because it is over three times as fast as the yaml package, which only `calibrate` loads.
 
-/** Each repair parses the text again. This bounds the characters parsed in all. */
+/** The text is parsed again after each fix to its spacing. This limits the total number of characters parsed. */
 const MAX_WORK = 500_000_000;
 
 export interface ParsedEvents {
@@ -44,7 +44,7 @@ export function parseLeniently(original: string): ParsedEvents {
   }
 }
 
-/** What a paste from a web page leaves. The parser may stumble only on the line after it. */
+/** A hint for what pasting from a web page leaves behind. The parser may report only a later line. */
 function pastingHint(text: string, line: number): string {
   const lines = text.split(/\r\n?|\n/, line + 1);
   if (lines.some((each) => /^\ufeff?```/.test(each))) return ' Remove the Markdown fence.';
@@ -58,7 +58,7 @@ function widestIndentation(text: string): number {
 
 const NEEDS_QUOTES = /:\s+(?:[>!]=?\s*\d|!=|\{\{)/;
 
-/** Reads YAML 1.1 as dbt does. Gives nothing for an empty file, or after reporting why it can't be read. */
+/** Parses YAML 1.1 as dbt does. Returns undefined for an empty file, or after reporting why it can't be parsed. */
 export function parseYaml(text: string, file: string, maxBytes: number, problems: Problems): Setting | undefined {
   try {
     const parsed = parseLeniently(text);

@@ -12,7 +12,7 @@ const NOT_A_NUMBER = /^\.(?:nan|NaN|NAN)$/;
 const TIMESTAMP =
   /^(\d{4})-(\d\d?)-(\d\d?)(?:[Tt]|[ \t]+)(\d\d?):(\d\d:\d\d)(?:\.(\d*))?(?:[ \t]*(?:(Z)|([-+])(\d\d?)(?::(\d\d))?))?$/;
 
-/** An unquoted scalar, as the YAML 1.1 reader in dbt takes it. Dates stay text, in Python's spelling. */
+/** Parses an unquoted scalar as dbt's YAML 1.1 reader does. Dates stay text, formatted as Python would. */
 export function plainScalar(text: string): Argument {
   if (NULL.test(text)) return null;
   if (TRUE.test(text)) return true;

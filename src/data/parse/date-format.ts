@@ -4,7 +4,7 @@ import { clockOf, type MomentFields, monthNumber, withClock } from './moment-fie
 
 export type DateToken = { readonly field: string } | { readonly literal: string };
 
-/** Each field in strftime's spelling, in Java's and Spark's, and in PostgreSQL's. */
+/** Each field's tokens in strftime, in Java and Spark, and in PostgreSQL. */
 const FIELD_TOKENS = {
   year: '%Y yyyy YYYY uuuu',
   shortYear: '%y yy YY',
@@ -46,7 +46,10 @@ function strftimePieces(format: string): string[] {
   return expanded.match(/%:z|%.|./gs) ?? [];
 }
 
-/** People write `dd/mm/yyyy` and `HH:MM:SS`, so the place decides between month and minute, second and fraction. */
+/**
+ * People write `dd/mm/yyyy` and `HH:MM:SS`, so a token's position decides between month and minute, or second and
+ * fraction.
+ */
 function letterPieces(format: string): string[] {
   const pieces: string[] = format.match(LETTER_TOKEN) ?? [];
   const hourAt = pieces.findIndex((piece) => FIELDS.get(piece) === 'hour');
@@ -68,7 +71,7 @@ const PATTERNS = {
   fraction: '\\d{1,9}',
   meridiem: '[ap]m',
   zone: 'z|utc|gmt|[+-]\\d\\d(?::?\\d\\d)?',
-  // Eleven digits backwards could lead to before the year 1.
+  // A negative value of eleven digits could be before the year 1.
   epoch: '-\\d{1,10}|\\d{1,11}',
 };
 const DATE_FIELDS = new Set(['year', 'shortYear', 'month', 'monthName', 'day']);
@@ -95,7 +98,7 @@ function buildParser(format: string): DateParser {
     );
   }
   const whole = new RegExp(`^${patternOf(tokens)}$`, 'i');
-  // A table's one format serves its dates and its timestamps, so the time may be absent or in standard spelling.
+  // One format serves a table's dates and its timestamps, so the time may be absent or in the standard form.
   const dateEnd = tokens.findLastIndex((token) => 'field' in token && DATE_FIELDS.has(token.field)) + 1;
   const dateOnly = dateEnd > 0 ? new RegExp(`^${patternOf(tokens.slice(0, dateEnd))}`, 'i') : undefined;
   const rivalsIso = fields.join().startsWith('year,day,month');

@@ -15,7 +15,7 @@ export function parseIsoDate(text: string): MomentFields | undefined {
   return match ? withClock(Number(match[1]), Number(match[2]), Number(match[3]), text.slice(10)) : undefined;
 }
 
-/** Reads the spellings that have only one reading. One that has two is `Unreadable`. */
+/** Parses the common date formats. A date whose day and month could be swapped is `Unreadable`. */
 export function parseKnownDate(text: string): MomentFields | Unreadable | undefined {
   return parseIsoDate(text) ?? yearFirst(text) ?? yearLast(text) ?? compact(text) ?? namedMonth(text);
 }
@@ -59,7 +59,7 @@ function namedMonth(text: string): MomentFields | undefined {
   return month === 0 ? undefined : withClock(Number(year), month, Number(day), date.slice(match[0].length));
 }
 
-/** Why text that is no known date may have been meant as one. */
+/** A hint for text that looks like a date but is in no known format. */
 export function dateHint(text: string): string | undefined {
   if (/^\d\d?([-/. ])(?:\d\d?|[a-z]{3})\1\d\d(?: |$)/i.test(text)) {
     return 'its year has two digits: set --date-format, such as dd/MM/yy';

@@ -1,6 +1,6 @@
 import { parseOffset } from '../time-zone.js';
 
-/** A date and time as the text states them, before the calendar is asked whether they exist. */
+/** The fields of a date and time as written, before checking that the date exists. */
 export interface MomentFields {
   readonly year: number;
   readonly month: number;
@@ -9,7 +9,7 @@ export interface MomentFields {
 }
 
 export interface ClockFields {
-  /** Since midnight. NaN when no clock shows that time. */
+  /** Since midnight. NaN for an impossible time, such as 25:00. */
   readonly micros: number;
   /** Seconds east of UTC. */
   readonly offset?: number | undefined;

@@ -16,7 +16,7 @@ export function readTime(text: string): Moment | Unreadable {
   return Number.isNaN(clock.micros) ? notA('a time', text, NO_SUCH_TIME) : new Moment('time', BigInt(clock.micros));
 }
 
-/** Without a `kind`, the value is a date, a timestamp or an instant by how much the text states. */
+/** Without a `kind`, text with only a date gives a date, with a time a timestamp, and with an offset an instant. */
 export function readMoment(text: string, parseOptions: ParseOptions, kind?: DatedKind): Moment | Unreadable {
   const { dateFormat } = parseOptions;
   const expected = kind === 'date' ? 'a date' : 'a timestamp';

@@ -4,7 +4,7 @@ import { Unreadable } from '../value.js';
 import { numeralHint, type Separators, standardNumeral } from './numeral.js';
 import { notA } from './text.js';
 
-/** Eleven characters must not become a billion digits. */
+/** Without a limit, `1e999999999` would expand to a billion digits. */
 const MAX_EXPONENT = 1000;
 const EXPONENT_TOO_LARGE = new Unreadable(`has an exponent beyond ±${MAX_EXPONENT}`);
 const NOT_FINITE = /^[+-]?(?:nan|inf|infinity)$/i;

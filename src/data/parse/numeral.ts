@@ -9,7 +9,7 @@ export function decimalMark({ decimal, thousands }: Separators): string {
   return decimal ?? (thousands === '.' ? ',' : '.');
 }
 
-/** The number with a decimal point and no thousands separators, or undefined if the text spells none. */
+/** Rewrites a number with a decimal point and no thousands separators. Undefined if the text is not a number. */
 export function standardNumeral(text: string, separators: Separators): string | undefined {
   const { thousands } = separators;
   const point = decimalMark(separators);
@@ -23,7 +23,7 @@ export function standardNumeral(text: string, separators: Separators): string | 
   return STANDARD.test(numeral) ? numeral : undefined;
 }
 
-/** Separators must stand where they belong, in threes or in India's twos, so that `1,5` is never 15. */
+/** Removes thousands separators. They must form groups of three, or of two as in India, so that `1,5` is never 15. */
 function ungroup(whole: string, separator: string): string | undefined {
   const groups = (separator === ' ' ? whole.replace(SPACES, ' ') : whole).split(separator);
   if (groups.length === 1) return whole;
@@ -51,7 +51,7 @@ const OTHER_SEPARATORS: readonly (readonly [Separators, string])[] = [
   ],
 ];
 
-/** Why text that is no number may have been meant as one. */
+/** A hint for text that looks like a number but does not parse as one. */
 export function numeralHint(text: string): string | undefined {
   if (/[\uff10-\uff19]/.test(text)) return 'it has full-width digits';
   if (!/\d/.test(text)) return undefined;

@@ -15,7 +15,9 @@ export function trimSpaces(text: string): string {
 
 const NULL_MARKER = /^(?:null|none|nil|na|n\/a|#n\/a|nan|nat|\\n|-|\?)$/i;
 
-/** Says what the text is not, with the likely cause. It never quotes the text, which may be masked. */
+/**
+ * The reason "is not an integer" and the like, with the likely cause. It never quotes the text, which may be masked.
+ */
 export function notA(expected: string, text: string, hint?: string): Unreadable {
   const cause = hint ?? generalHint(text);
   return new Unreadable(cause === undefined ? `is not ${expected}` : `is not ${expected}; ${cause}`);

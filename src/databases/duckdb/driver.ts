@@ -68,12 +68,12 @@ class Duckdb implements LoadableDatabase {
     return this.call(async () => {
       const temporary = table.schema === 'pg_temp';
       const schema = temporary ? 'main' : table.schema;
-      const places = await this.placesOf(columns, temporary, schema, table.name);
+      const indexes = await this.indexesOf(columns, temporary, schema, table.name);
       const appender = await this.connection.createAppender(table.name, schema, temporary ? 'temp' : null);
       try {
         for (const row of rows) {
-          for (const place of places) {
-            const cell = place < 0 ? undefined : row[place];
+          for (const index of indexes) {
+            const cell = index < 0 ? undefined : row[index];
             if (cell === undefined) appender.appendDefault();
             else if (cell === null) appender.appendNull();
             else appender.appendVarchar(cell);
@@ -113,8 +113,8 @@ class Duckdb implements LoadableDatabase {
     return this.closing;
   }
 
-  /** The appender takes every stored column in the table's order: for each, its place in `columns`, or -1. */
-  private async placesOf(
+  /** The appender needs every stored column in the table's order. Returns each one's index in `columns`, or -1. */
+  private async indexesOf(
     columns: readonly string[],
     temporary: boolean,
     schema: string,

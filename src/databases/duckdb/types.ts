@@ -20,7 +20,9 @@ interface Temporal {
   readonly nanos: bigint;
 }
 
-/** How a result column of DuckDB's reads. What has no counterpart here, such as a list, is DuckDB's own text. */
+/**
+ * The type and formatter for a result column. A type that rowgate lacks, such as a list, comes as DuckDB's own text.
+ */
 export function duckdbColumn({ DuckDBTypeId: Id }: Driver, source: DuckDBType, timezone: string): DuckdbColumn {
   const plain = (type: DataType): DuckdbColumn => ({ type, format: String });
   const through = <T>(type: DataType, read: (value: T) => Value): DuckdbColumn => ({
@@ -30,7 +32,7 @@ export function duckdbColumn({ DuckDBTypeId: Id }: Driver, source: DuckDBType, t
   const moment = (kind: Moment['kind'], micros: (value: Temporal) => bigint): DuckdbColumn =>
     through<Temporal>({ kind }, (value) => {
       if (value.isFinite === false) return micros(value) < 0n ? '-infinity' : 'infinity';
-      // Digits past the microsecond have no place in a Moment, and are not to be dropped.
+      // A Moment can't hold nanoseconds, so such a value keeps DuckDB's own text.
       return (value.nanos ?? 0n) % 1000n === 0n ? new Moment(kind, micros(value)) : String(value);
     });
 
@@ -82,7 +84,7 @@ export function duckdbColumn({ DuckDBTypeId: Id }: Driver, source: DuckDBType, t
   }
 }
 
-/** A 4-byte float by its shortest spelling, as the engine shows it: 0.1, not 0.10000000149011612. */
+/** A 4-byte float with the fewest digits that identify it, as DuckDB shows it: 0.1, not 0.10000000149011612. */
 function shortestSingle(value: number): number {
   for (let digits = 1; digits <= 9; digits++) {
     const short = Number(value.toPrecision(digits));

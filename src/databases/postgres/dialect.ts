@@ -11,7 +11,7 @@ const TIME = '([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?';
 const MOMENT = `${DAY}([ T]${TIME}(Z|[+-](0[0-9]|1[0-5])(:?[0-5][0-9])?)?)?`;
 const NUMBER = '[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)(e[+-]?[0-9]{1,3})?';
 
-/** PostgreSQL before 16 has no cast that can fail softly, so the text is checked first. */
+/** PostgreSQL before 16 has no TRY_CAST, so the text is first checked against these patterns. */
 const TEXT_PATTERNS: Partial<Record<DataType['kind'], string>> = {
   boolean: 't|f|true|false|y|n|yes|no|on|off|0|1',
   decimal: NUMBER,

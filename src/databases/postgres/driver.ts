@@ -57,7 +57,7 @@ async function openClient(driver: Driver, url: string): Promise<Client> {
       keepAliveInitialDelayMillis: 10_000,
       types: { getTypeParser: () => (text: unknown) => text },
     });
-    // The statement that meets a broken connection reports it.
+    // A broken connection is reported by the next statement, so the event is ignored.
     client.on('error', () => {});
     await client.connect();
     return client;
@@ -163,12 +163,15 @@ class Postgres implements LoadableDatabase {
     return new PostgresSession(this, reconnect);
   }
 
-  /** Sends the protocol's own cancel request. Behind a pooler, `pg_cancel_backend` could stop another client's statement. */
+  /**
+   * Sends the protocol's own cancel request. Behind a pooler, `pg_cancel_backend` could stop another client's
+   * statement.
+   */
   async cancel(): Promise<void> {
     const { host, port, processID, secretKey } = this.client as Client & Record<'processID' | 'secretKey', number>;
     const request = Buffer.alloc(16);
-    for (const [place, word] of [request.length, CANCEL_REQUEST, processID, secretKey].entries())
-      request.writeInt32BE(word, place * 4);
+    for (const [index, word] of [request.length, CANCEL_REQUEST, processID, secretKey].entries())
+      request.writeInt32BE(word, index * 4);
     const socket = connect(host.startsWith('/') ? { path: `${host}/.s.PGSQL.${port}` } : { host, port });
     socket.setTimeout(CANCEL_TIMEOUT_MS, () => socket.destroy());
     socket.resume().write(request);
@@ -179,9 +182,9 @@ class Postgres implements LoadableDatabase {
     this.closing ??= (async (): Promise<void> => {
       const socket = this.client.connection.stream;
       socket.resume();
-      // A server that can't be reached never answers the goodbye.
-      const patience = setTimeout(() => socket.destroy(), 1000);
-      await this.client.end().finally(() => clearTimeout(patience));
+      // An unreachable server never acknowledges the close, so the socket is destroyed after a second.
+      const timeout = setTimeout(() => socket.destroy(), 1000);
+      await this.client.end().finally(() => clearTimeout(timeout));
     })();
     return this.closing;
   }

@@ -49,7 +49,7 @@ export class PostgresRows {
     return rows.length > 0 ? rows : undefined;
   }
 
-  /** Lets the remaining rows go by. Cancelling instead would abort the caller's transaction. */
+  /** Reads and discards the remaining rows. Cancelling instead would abort the caller's transaction. */
   async skipRest(): Promise<void> {
     this.wanted = false;
     while (!this.ended) await this.progress();
@@ -97,7 +97,7 @@ const BY_OID: Readonly<Record<number, DataType>> = {
   2950: { kind: 'text', uuid: true },
 };
 
-/** What has no counterpart here, such as an array, is PostgreSQL's own text. */
+/** A type that rowgate lacks, such as an array, comes as PostgreSQL's own text. */
 export function postgresType(oid: number, modifier: number): DataType {
   if (oid !== NUMERIC) return BY_OID[oid] ?? TEXT;
   const precision = (modifier - 4) >> 16;
@@ -106,7 +106,10 @@ export function postgresType(oid: number, modifier: number): DataType {
   return modifier < 0 || scale > precision ? DECIMAL : { kind: 'decimal', precision, scale };
 }
 
-/** From the server's text to the standard spelling. What can't be a value here, such as `infinity`, stays as it is. */
+/**
+ * Converts the server's text to what `formatValue` gives. Text that rowgate can't parse, such as `infinity`, stays as
+ * it is.
+ */
 export function textNormalizer(type: DataType, timezone: string): (text: string) => string | null {
   switch (type.kind) {
     case 'text':

@@ -31,7 +31,7 @@ function readerFor(source: Arrow): ColumnReader {
   return { type: TEXT, read: String };
 }
 
-/** One batch of a result, with each value in its standard spelling. */
+/** Decodes one batch of a result, with each value as `formatValue` gives it. */
 export function arrowRows(stream: Uint8Array, timezone: string): { columns: NamedType[]; rows: TextRow[] } {
   const { schema, batches } = tableFromIPC(stream);
   const readers = schema.fields.map(({ type }) => readerFor(type));

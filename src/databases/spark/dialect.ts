@@ -8,7 +8,7 @@ const DATE_FIELDS: Readonly<Record<string, string>> = { isodow: 'DAYOFWEEK_ISO',
 const sparkType = typeNamer({
   ...STANDARD_TYPES,
   text: 'STRING',
-  // Whatever meets a DECIMAL(38, 0) loses its fraction without a word, whereas an overflow is an error.
+  // A value that is combined with a DECIMAL(38, 0) silently loses its fraction, whereas a BIGINT overflow is an error.
   anyInteger: 'BIGINT',
   timestamp: 'TIMESTAMP_NTZ',
   instant: 'TIMESTAMP',

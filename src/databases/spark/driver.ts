@@ -94,7 +94,7 @@ class Spark implements Database {
 
   private async *batches(request: Buffer): AsyncGenerator<Uint8Array> {
     const call = this.client.makeServerStreamRequest(`${SERVICE}/ExecutePlan`, asIs, asIs, request, this.metadata);
-    // Cancelling an abandoned call raises an error that nobody is reading for.
+    // Cancelling an abandoned call emits an error, which would crash the process without a listener.
     call.on('error', () => {});
     try {
       for await (const response of call) {
@@ -117,7 +117,10 @@ class Spark implements Database {
     });
   }
 
-  /** Spark follows its first line with the query or its plan. A gateway may echo the credentials that it refused. */
+  /**
+   * Keeps only the first line, since the rest is the query or its plan, and hides any credentials that a gateway
+   * echoed.
+   */
   private toDatabaseError(error: unknown): DatabaseError {
     const { code, details } = error as { code?: number; details?: string };
     const { token, headers } = this.target;

@@ -40,7 +40,7 @@ function parameter(text: string): [string, string] {
     const value = decodeURIComponent(text.slice(name.length + 1));
     if (/^[ -~]*$/.test(value)) return [name, value];
   } catch {
-    // A stray percent sign gets the same advice.
+    // A stray percent sign gets the error below too.
   }
   throw new RowgateError(`In the Spark URL, ${name} must be printable ASCII, with % written as %25.`);
 }

@@ -22,10 +22,10 @@ export function columnDefinitions(columns: readonly CatalogColumn[]): string {
   return columns.map(({ name, sqlType }) => `${quoteName(name)} ${sqlType}`).join(', ');
 }
 
-/** Which of a table's columns takes which of the export's. */
+/** Maps the export's columns to those of a database table, which the user may have created. */
 export class ExportLayout {
   readonly columns: CatalogColumn[] = [];
-  private readonly places: number[] = [];
+  private readonly indexes: number[] = [];
 
   /** Refuses a table that could not take every row unaltered. */
   constructor(existing: readonly CatalogColumn[], place: string) {
@@ -39,7 +39,7 @@ export class ExportLayout {
       }
       if (wouldAlter(wanted, column)) problems.push(`its column ${column.name} is ${column.sqlType}, not text`);
       this.columns.push(column);
-      this.places.push(index);
+      this.indexes.push(index);
     });
     for (const column of existing) {
       if (column.needsValue && !this.columns.includes(column)) {
@@ -58,7 +58,7 @@ export class ExportLayout {
 
   /** The table's own column for one of the export's. Undefined if it left the column out. */
   columnFor(name: ExportColumn['name']): CatalogColumn | undefined {
-    return this.columns[this.places.findIndex((place) => EXPORT_COLUMNS[place]!.name === name)];
+    return this.columns[this.indexes.findIndex((index) => EXPORT_COLUMNS[index]!.name === name)];
   }
 
   sqlColumn(name: ExportColumn['name']): string | undefined {
@@ -67,14 +67,14 @@ export class ExportLayout {
   }
 
   rowsOf(table: Table): TextRow[] {
-    const rows = textRowsOf(table, this.places);
+    const rows = textRowsOf(table, this.indexes);
     const json = this.columns.map(({ sqlType }) => /^jsonb?$/i.test(sqlType));
     if (!json.includes(true)) return rows;
     return rows.map((row) => row.map((cell, index) => (cell && json[index] ? storableJson(cell) : cell)));
   }
 }
 
-/** An integer column would take `007` for 7. */
+/** Whether the column's type would change text that is stored in it, as an integer column turns `007` into 7. */
 function wouldAlter(wanted: ExportColumn, column: CatalogColumn): boolean {
   return wanted.type === 'text' && (parseDataType(column.sqlType)?.kind ?? 'text') !== 'text';
 }

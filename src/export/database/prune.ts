@@ -8,7 +8,7 @@ export type PruneOptions = Pick<
   'configurationId' | 'tables' | 'parents' | 'rules' | 'strategy' | 'keep'
 >;
 
-/** How an engine writes the table's columns, and text. */
+/** How a database writes the table's columns, and text. */
 export interface Quoting {
   column(name: ExportColumn['name']): string | undefined;
   text(value: string): string;

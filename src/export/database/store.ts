@@ -9,7 +9,7 @@ import { type Publication, publish } from '../publication.js';
 import { asWriteError, currentSchema, newStage, openWriteSession, refuseBadName } from './connection.js';
 import { StoredTypeChooser } from './stored-type.js';
 
-/** Shared by all the tables, so that their number does not matter. */
+/** One limit for all the tables together, so that memory does not grow with their number. */
 const BUFFER_CHARACTERS = 2 ** 20;
 
 /** A test's rows wait as text in a temporary table until the commit. */

@@ -7,7 +7,7 @@ const BIGINT_DIGITS = 18;
 const PLAIN_NUMBER = /^-?(\d+)(?:\.(\d+))?$/;
 const STANDARD = { timezone: 'UTC' };
 
-/** Watches a stored column's values, to choose a SQL type that holds them all exactly. Failing that, it is text. */
+/** Chooses a SQL type that holds all of a stored column's values exactly, or else text. */
 export class StoredTypeChooser {
   private fits = true;
   private wholeDigits = 1;

@@ -16,13 +16,13 @@ const COUNT: Accumulator<number> = {
   finish: (count) => BigInt(count),
 };
 
-/** The caller leaves NULLs out. */
+/** The accumulator for an aggregate. The caller must skip NULLs. */
 export function accumulatorFor(aggregate: Aggregate, parseOptions: ParseOptions): Accumulator {
   const plain = plainAccumulator(aggregate, parseOptions);
   return dropsRepeats(aggregate) ? overDistinct(plain) : plain;
 }
 
-/** Whether DISTINCT makes a difference to it. */
+/** Whether the aggregate has a DISTINCT that can change its result. */
 export function dropsRepeats({ name, distinct }: Aggregate): boolean {
   return distinct && ['count', 'sum', 'avg', 'stddev_samp'].includes(name);
 }

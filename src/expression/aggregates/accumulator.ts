@@ -3,8 +3,8 @@ import { Interval, Moment, type Value } from '../../data/value.js';
 import type { NonNullValue } from '../values/comparing.js';
 
 /**
- * An aggregate, apart from its state. A state survives `structuredClone`, and merging the states of two runs of
- * values gives the state of the whole run, exactly. `add` and `merge` may reuse their first argument.
+ * Computes an aggregate, with the state held by the caller. A state survives `structuredClone`, and merging the states
+ * of two batches gives exactly the state of both together. `add` and `merge` may modify their first argument.
  */
 export interface Accumulator<State = unknown> {
   empty(): State;

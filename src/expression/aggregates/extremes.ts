@@ -7,8 +7,9 @@ import type { Accumulator } from './accumulator.js';
 import { restoreClass } from './accumulator.js';
 
 /**
- * `min` and `max`. The state holds the best value of each family, since undeclared values may spell several; that is
- * a fault, but only at the end, so that it does not matter where the batches were cut. Of equals, the first stays.
+ * `min` and `max`. Untyped values may mix numbers, dates and text, so the state holds the best of each category. A mix
+ * is reported only at the end, so that the result does not depend on batch boundaries. Of equal values, the first is
+ * kept.
  */
 export function extremeAccumulator(
   direction: 1 | -1,
@@ -16,10 +17,10 @@ export function extremeAccumulator(
   parseOptions: ParseOptions,
 ): Accumulator<NonNullValue[]> {
   const offer = (best: NonNullValue[], value: NonNullValue): NonNullValue[] => {
-    const place = best.findIndex((held) => categoryOf(restoreClass(held)) === categoryOf(value));
-    if (place < 0) best.push(value);
-    else if (compareAcrossZones(value, restoreClass(best[place]!), parseOptions.timezone) * direction > 0)
-      best[place] = value;
+    const index = best.findIndex((held) => categoryOf(restoreClass(held)) === categoryOf(value));
+    if (index < 0) best.push(value);
+    else if (compareAcrossZones(value, restoreClass(best[index]!), parseOptions.timezone) * direction > 0)
+      best[index] = value;
     return best;
   };
   const text = (value: NonNullValue): string => formatValue(value, parseOptions.timezone)!;

@@ -11,10 +11,13 @@ export interface SplitAggregates {
   readonly finishers: readonly ((result: (aggregate: number) => Value) => Value)[];
 }
 
-/** Parts expressions over aggregates into what is gathered row by row, and what is computed from that at the end. */
+/**
+ * Splits expressions into their aggregates, which are accumulated row by row, and what is computed from those at the
+ * end.
+ */
 export function splitAggregates(expressions: readonly Typed[], clock: Clock): SplitAggregates {
   const aggregates: Aggregate[] = [];
-  const places = new Map<string, number>();
+  const indexes = new Map<string, number>();
   const replace = (node: Typed): Typed => {
     switch (node.kind) {
       case 'constant':
@@ -35,8 +38,8 @@ export function splitAggregates(expressions: readonly Typed[], clock: Clock): Sp
         const key = JSON.stringify(node, (_, part) =>
           typeof part === 'bigint' || typeof part === 'number' ? String(part) : part,
         );
-        if (!places.has(key)) places.set(key, aggregates.push(node) - 1);
-        return { kind: 'column', name: String(places.get(key)), type: node.type };
+        if (!indexes.has(key)) indexes.set(key, aggregates.push(node) - 1);
+        return { kind: 'column', name: String(indexes.get(key)), type: node.type };
       }
     }
   };

@@ -66,7 +66,7 @@ function finishFloat(name: SumName, sums: Sums): number {
 
 function finishExact(name: SumName, sums: Sums, argument: DataType, result: DataType): Value {
   if (result.kind === 'integer') return sums.units;
-  // Without a declared scale, trailing zeros would show which reader happened to decode the values.
+  // Without a declared scale, trailing zeros are dropped, since they would depend on which reader decoded the values.
   const declared = argument.kind === 'decimal' ? argument.scale : 0;
   const exact = new Decimal(sums.units, sums.scale);
   const total = declared === undefined ? trimScale(exact) : exact.withScale(declared);
@@ -96,7 +96,7 @@ function nearestFloat(numerator: bigint, denominator: bigint): number {
   const top = magnitude(numerator);
   const shift = 64 - (top.toString(2).length - denominator.toString(2).length);
   const [a, b] = shift >= 0 ? [top << BigInt(shift), denominator] : [top, denominator << BigInt(-shift)];
-  // The lowest bit stands for the remainder, so that a value just past a tie is not taken for the tie.
+  // The lowest bit is set if there is a remainder, so that a value just past a tie is not rounded as a tie.
   const quotient = (a / b) | BigInt(a % b !== 0n);
   const half = shift >> 1;
   return Number(numerator < 0n ? -quotient : quotient) * 2 ** -half * 2 ** (half - shift);

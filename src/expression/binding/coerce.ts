@@ -28,12 +28,12 @@ export function cast(arg: Typed, type: DataType, clock: Clock, implicit: boolean
   }
 }
 
-/** Gives an untyped operand the type that it meets. Any other operand is left as it is. */
-export function coerceUntyped(node: Typed, met: DataType, clock: Clock): Typed {
-  if (node.type.kind !== 'untyped' || met.kind === 'untyped') return node;
-  if (node.kind === 'constant') return cast(node, unsized(met), clock, true);
-  // Neither a fraction nor a time of day may be lost on the way.
-  const type = met.kind === 'integer' ? DECIMAL : met.kind === 'date' ? TIMESTAMP : unsized(met);
+/** Casts an untyped operand to suit the type that it is used with. Any other operand is left as it is. */
+export function coerceUntyped(node: Typed, other: DataType, clock: Clock): Typed {
+  if (node.type.kind !== 'untyped' || other.kind === 'untyped') return node;
+  if (node.kind === 'constant') return cast(node, unsized(other), clock, true);
+  // The wider type is used, so that no fraction or time of day is lost.
+  const type = other.kind === 'integer' ? DECIMAL : other.kind === 'date' ? TIMESTAMP : unsized(other);
   return cast(node, type, clock, true);
 }
 
@@ -61,7 +61,7 @@ export interface Unified {
   readonly type: DataType;
 }
 
-/** Brings operands to where they can be compared, or stand in for one another. */
+/** Casts operands to a common type, for a comparison or as alternatives in CASE and `coalesce`. */
 export function unifyTypes(nodes: readonly Typed[], clock: Clock): Unified {
   const declared = commonType(nodes.map((node) => coerceUntypedSum(node, nodes)));
   const args = nodes.map((node) => {
@@ -73,12 +73,12 @@ export function unifyTypes(nodes: readonly Typed[], clock: Clock): Unified {
   return { args, type: commonType(args) };
 }
 
-/** Like `meet`, for ordering: where nothing else gives a type, a quoted literal is what it spells. */
+/** Like `unifyTypes`, for ordering. If every operand is untyped, a quoted literal's type is inferred from its text. */
 export function unifyForOrdering(nodes: readonly Typed[], clock: Clock): Unified {
   const untyped = nodes.every(({ type }) => type.kind === 'untyped');
   if (!untyped) return unifyTypes(nodes, clock);
   const allLiterals = nodes.every(({ kind }) => kind === 'constant');
-  const spelled = nodes.map((node) => {
+  const inferred = nodes.map((node) => {
     if (node.kind !== 'constant' || typeof node.value !== 'string') return node;
     const value = allLiterals ? node.value : inferValue(node.value, clock);
     if (value instanceof Moment) return constant(value, { kind: value.kind });
@@ -86,10 +86,10 @@ export function unifyForOrdering(nodes: readonly Typed[], clock: Clock): Unified
     if (!allLiterals && typeof value === 'string' && inferOrderedValue(value, clock) !== value) return node;
     return cast(node, isNumeric(value) ? DECIMAL : TEXT, clock, true);
   });
-  return unifyTypes(spelled, clock);
+  return unifyTypes(inferred, clock);
 }
 
-/** A sum or difference of two untyped values. It counts as a decimal until it meets a date or an interval. */
+/** A sum or difference of two untyped values. It counts as a decimal unless it is used with a date or an interval. */
 function isUntypedSum(node: Typed): boolean {
   const additive = node.kind === 'call' && (node.name === '+' || node.name === '-');
   return additive && node.args.every(({ type }) => type.kind === 'untyped');
@@ -97,8 +97,8 @@ function isUntypedSum(node: Typed): boolean {
 
 function coerceUntypedSum(node: Typed, others: readonly Typed[]): Typed {
   if (!isUntypedSum(node)) return node;
-  const met = others.find(({ type }) => isDateLike(type) || type.kind === 'interval')?.type;
-  return met ? { ...node, type: met.kind === 'date' ? TIMESTAMP : met } : node;
+  const other = others.find(({ type }) => isDateLike(type) || type.kind === 'interval')?.type;
+  return other ? { ...node, type: other.kind === 'date' ? TIMESTAMP : other } : node;
 }
 
 function commonType(nodes: readonly Typed[]): DataType {

@@ -6,7 +6,10 @@ import { parseWithoutLimit } from '../parse.js';
 import { column } from '../syntax/nodes.js';
 import type { Expr, Scope, Typed } from '../tree.js';
 
-/** Marks text as an expression where there is no header to ask. `first-name` and `@id` stay fields. */
+/**
+ * With no header to look in, a `column_name` that matches this is an expression. `first-name` and `@id` stay field
+ * names.
+ */
 const EXPRESSION_SIGN = /[\s("'*+]|::|\|\|/;
 
 export function resolveColumn(name: string, scope: Scope): Typed {
@@ -31,7 +34,7 @@ export function resolveSubject(text: string, scope: Scope): Expr {
 }
 
 function findColumn(name: string, { table, columns }: Scope): Typed | undefined {
-  const matches = matchColumn(name, columns).map((place) => columns[place]!);
+  const matches = matchColumn(name, columns).map((index) => columns[index]!);
   if (matches.length > 1) {
     const names = matches.map((match) => `"${match.name}"`).join(' or ');
     throw new TestError(`In ${table}, "${name}" could mean ${names}. Write it exactly, or rename one.`);

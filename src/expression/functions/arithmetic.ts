@@ -22,7 +22,7 @@ function resolveNumbers(given: readonly Typed[], clock: Clock, operator: string)
   return unifyTypes(undeclared ? given.map((arg) => coerceUntyped(arg, DECIMAL, clock)) : given, clock);
 }
 
-/** Gives the untyped operand of a sum with a date, time or interval the type that makes sense of it. */
+/** Picks a type for an untyped operand that is added to or subtracted from a date, time or interval. */
 function partner(node: Typed, other: DataType, operator: string, clock: Clock): Typed {
   if (node.type.kind !== 'untyped') return node;
   if (other.kind === 'interval') return coerceUntyped(node, node.kind === 'constant' ? INTERVAL : TIMESTAMP, clock);
@@ -94,11 +94,11 @@ function product(operator: '*' | '/' | '%'): FunctionDefinition {
   return {
     arity: [2, 2],
     resolve(given, clock) {
-      const place = given.findIndex(({ type }) => type.kind === 'interval');
-      const scalesInterval = operator === '*' ? place >= 0 : operator === '/' && place === 0;
+      const index = given.findIndex(({ type }) => type.kind === 'interval');
+      const scalesInterval = operator === '*' ? index >= 0 : operator === '/' && index === 0;
       if (!scalesInterval) return resolveNumbers(given, clock, operator);
       return {
-        args: [given[place]!, numberArgument(given[1 - place]!, `An interval's ${operator}`, clock)],
+        args: [given[index]!, numberArgument(given[1 - index]!, `An interval's ${operator}`, clock)],
         type: INTERVAL,
       };
     },

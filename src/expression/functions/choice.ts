@@ -7,7 +7,7 @@ import { castValue } from '../values/cast.js';
 import { compareInferred } from '../values/comparing.js';
 import { decimalCommaConverter, type EvaluationContext, type FunctionDefinition, MANY } from './definition.js';
 
-/** Compiles operands that stand in for one another, so that each gives values of their common type. */
+/** Compiles alternatives, such as the branches of CASE, so that each gives values of their common type. */
 export function widening(type: DataType, context: EvaluationContext): (node: Typed) => Evaluator {
   return (node) => {
     const evaluate = context.compile(node);
@@ -24,17 +24,17 @@ function extreme(direction: 1 | -1): FunctionDefinition {
       const args = call.args.map(widening(call.type, context));
       const pick = (best: Value, value: Value): Value => {
         if (best === null || value === null) return best ?? value;
-        const spelled = call.type.kind === 'untyped';
-        const order = spelled
+        const untyped = call.type.kind === 'untyped';
+        const order = untyped
           ? compareInferred(value as string, best as string, context.parseOptions)
           : compareValues(value, best);
         return order * direction > 0 ? value : best;
       };
-      const respellers = call.args.map((arg) => decimalCommaConverter(arg, context.parseOptions));
+      const converters = call.args.map((arg) => decimalCommaConverter(arg, context.parseOptions));
       return (read) => {
         const values = args.map((arg) => arg(read));
         if (call.type.kind !== 'untyped') return values.reduce(pick);
-        const compared = values.map((value, place) => respellers[place]?.(value, read) ?? value);
+        const compared = values.map((value, index) => converters[index]?.(value, read) ?? value);
         return values[compared.indexOf(compared.reduce(pick))]!;
       };
     },

@@ -40,7 +40,7 @@ function ordering(holds: (order: number) => boolean): FunctionDefinition {
   const compile = strict(
     ([a, b]: [NonNullValue, NonNullValue], { parseOptions }, { args }) => {
       if (args[0]!.type.kind === 'untyped') return holds(compareInferred(a as string, b as string, parseOptions));
-      // A fault, unlike false, still fails under NOT. A constant bound may be infinite.
+      // NaN and infinity are faults, since false would pass under NOT. A constant bound may be infinite.
       if (typeof a === 'number' && args[0]!.kind !== 'constant') finite(a);
       if (typeof b === 'number' && args[1]!.kind !== 'constant') finite(b);
       return holds(compareValues(a, b));
@@ -57,7 +57,7 @@ function ordering(holds: (order: number) => boolean): FunctionDefinition {
 function compileIn({ args: [tested, ...items] }: Call, context: EvaluationContext): Evaluator {
   const testedValue = context.compile(tested!);
   const constants = items.flatMap((item) => (item.kind === 'constant' ? [item.value] : []));
-  // Floats meet other numbers by rounding them, which a key can't do.
+  // Comparing with a float rounds the other number, which a set of exact keys can't do.
   const keyed = tested!.type.kind === 'float' || items.every(({ type }) => type.kind !== 'float');
   const keys = new Set(keyed ? constants.flatMap((value) => (value === null ? [] : [valueKey(value)])) : []);
   const others = items.filter(({ kind }) => !keyed || kind !== 'constant').map(context.compile);
@@ -98,8 +98,8 @@ export const COMPARISON = {
 } satisfies Record<string, FunctionDefinition>;
 
 /**
- * `ordered + 1 <= shipped` is bound as decimals when neither column is declared, since that is the common case.
- * A row on which that reading breaks down gets a second one, with each value as what it spells.
+ * `ordered + 1 <= shipped` is bound as decimals when neither column has a type, since that is the common case. If that
+ * faults on a row, the comparison is tried again with each value's type inferred, so that dates work too.
  */
 function withInferredFallback(
   holds: (order: number) => boolean,
@@ -127,7 +127,9 @@ function isSum(node: Typed): node is Call {
   return node.kind === 'call' && (node.name === '+' || node.name === '-');
 }
 
-/** Only sums of columns and constants get the second reading, so nothing nested is compiled twice over. */
+/**
+ * Only sums of columns and constants get the fallback, so that nested expressions are not compiled twice at each level.
+ */
 function isPlain(node: Typed): boolean {
   if (isSum(node)) return node.args.every(isPlain);
   return node.kind === 'cast' ? node.arg.kind === 'column' : node.kind === 'column' || node.kind === 'constant';
@@ -146,8 +148,8 @@ function compileInferred(node: Typed, context: EvaluationContext): Evaluator {
   const text = compileToParse(source, context);
   return (read) => {
     const value = text(read);
-    const spelled = value === null ? null : inferForArithmetic(value as string, context.parseOptions);
-    // Text spells nothing, and the bound reading says best what was expected of it.
-    return typeof spelled === 'string' ? context.compile(node)(read) : spelled;
+    const inferred = value === null ? null : inferForArithmetic(value as string, context.parseOptions);
+    // For plain text, the original evaluator gives the better error message.
+    return typeof inferred === 'string' ? context.compile(node)(read) : inferred;
   };
 }

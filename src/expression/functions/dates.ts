@@ -15,7 +15,7 @@ function quotedConstant(node: Typed, name: string, example: string): string {
   throw new TestError(`${name}() needs a quoted constant such as '${example}', but got ${describeOperand(node)}.`);
 }
 
-/** The type rule of a function over a date part and a value. `offers` tells which parts a type has. */
+/** Type-checks a function of a date part and a value. `offers` says which parts a type has. */
 function overPart(
   offers: (part: DatePart, type: DataType) => unknown,
   result: (type: DataType) => DataType,
@@ -66,7 +66,7 @@ export const DATES = {
       return momentAtLocal(kind, part.truncate!(local), clock.timezone);
     }),
   },
-  /** AT TIME ZONE turns a wall clock's reading into an instant, and the other way round. */
+  /** AT TIME ZONE turns a local timestamp into an instant, and the other way round. */
   timezone: {
     arity: [2, 2],
     resolve([written, given], clock, name) {

@@ -17,7 +17,7 @@ export interface Resolution {
   readonly type: DataType;
 }
 
-/** An operator or function: its type rule and its meaning. */
+/** An operator or function: how it is type-checked, and how it is evaluated. */
 export interface FunctionDefinition {
   /** The least and the most arguments. */
   readonly arity: readonly [number, number];
@@ -28,14 +28,16 @@ export interface FunctionDefinition {
 
 export const MANY = Number.POSITIVE_INFINITY;
 
-/** For an operand that, if untyped, is about to be read with the context's spelling. */
+/** Compiles an operand whose untyped value will be parsed next. See `decimalCommaConverter`. */
 export function compileToParse(node: Typed, context: EvaluationContext): Evaluator {
   const evaluate = context.compile(node);
-  const respell = decimalCommaConverter(node, context.parseOptions);
-  return respell ? (read) => respell(evaluate(read), read) : evaluate;
+  const convert = decimalCommaConverter(node, context.parseOptions);
+  return convert ? (read) => convert(evaluate(read), read) : evaluate;
 }
 
-/** The usual way with NULL: any NULL argument makes the result NULL. `resolve` vouches for the arguments' types. */
+/**
+ * Compiles a function that returns NULL if any argument is NULL. `resolve` has already checked the arguments' types.
+ */
 export function strict<Args extends unknown[]>(
   compute: (args: Args, context: EvaluationContext, call: Call) => Value,
   { parses = false } = {},
@@ -49,7 +51,7 @@ export function strict<Args extends unknown[]>(
   };
 }
 
-/** The type rule of a function with one signature, whose last `optional` parameters may be left out. */
+/** Type-checks a function with one signature, whose last `optional` parameters may be left out. */
 export function signature(
   parameters: readonly DataType[],
   type: DataType,
@@ -65,8 +67,8 @@ export function signature(
 }
 
 /**
- * Untyped values are text, and JSON's number 1.125 must not be read as a thousand and more where text has a decimal
- * comma. This gives such a value of `node` in the table's spelling. Undefined where no value can need that.
+ * Untyped values are text. In a table with a decimal comma, the JSON number 1.125 would be parsed as 1125, so this
+ * returns a function that rewrites it as `1,125`. Undefined if no value of `node` can need that.
  */
 export function decimalCommaConverter(
   node: Typed,

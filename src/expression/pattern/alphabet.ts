@@ -1,13 +1,13 @@
 import type { Nfa } from './nfa.js';
 import type { Side } from './pattern-tree.js';
 
-/** Characters that a pattern can't tell apart. */
+/** A group of characters that a pattern treats alike. */
 export interface CharacterClass {
   readonly side: Side;
   readonly inSet: readonly boolean[];
 }
 
-/** Sorts characters into letters as they turn up, so that no Unicode table is ever walked. */
+/** Assigns each character its class when it is first seen, so that no Unicode table has to be scanned. */
 export class Alphabet {
   private readonly byCodePoint = new Map<number, CharacterClass>();
   private readonly bySignature = new Map<string, CharacterClass>();
@@ -26,11 +26,11 @@ export class Alphabet {
     const inSet = this.nfa.sets.map((set) => set.test(character));
     const side = this.sideOf(character);
     const signature = side + inSet.map(Number).join('');
-    const letter = this.bySignature.get(signature) ?? { side, inSet };
-    this.bySignature.set(signature, letter);
+    const characterClass = this.bySignature.get(signature) ?? { side, inSet };
+    this.bySignature.set(signature, characterClass);
     if (this.byCodePoint.size >= 2 ** 16) this.byCodePoint.clear();
-    this.byCodePoint.set(codePoint, letter);
-    return letter;
+    this.byCodePoint.set(codePoint, characterClass);
+    return characterClass;
   }
 
   private sideOf(character: string): Side {

@@ -1,6 +1,6 @@
 import { TestError } from '../../data/errors.js';
 
-/** A place in a pattern's text. */
+/** A position in a pattern's text. */
 export class PatternCursor {
   private at = 0;
 
@@ -17,7 +17,7 @@ export class PatternCursor {
     return expected.test(this.pattern.slice(this.at));
   }
 
-  /** Consumes one character. `whenMissing` is the complaint at the end of the pattern. */
+  /** Consumes one character. At the end of the pattern, it fails with the message `whenMissing`. */
   next(whenMissing: string): string {
     return this.take(/^./su)?.[0] ?? this.fail(whenMissing);
   }

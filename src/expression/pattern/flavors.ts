@@ -1,12 +1,18 @@
 import { ANY_CHARACTER, type Anchor } from './pattern-tree.js';
 
-/** Where regular expressions of two origins differ. Classes are the insides of JavaScript brackets. */
+/**
+ * How PostgreSQL's and JavaScript's regular expressions differ. Each class is written as the inside of JavaScript
+ * brackets.
+ */
 export interface Flavor {
   readonly dot: string;
   /** By the letter of the escape: `d`, `s` and `w`. */
   readonly shorthands: Readonly<Record<string, string>> & { readonly w: string };
   readonly anchors: Readonly<Record<string, Anchor>>;
-  /** With these, a leading `]` in brackets is a member, and `\x` takes any number of digits. */
+  /**
+   * POSIX classes such as `[:alpha:]`. In a flavor that has them, a leading `]` in brackets is a member, and `\x` takes
+   * any number of digits.
+   */
   readonly posixClasses?: ReadonlyMap<string, string>;
 }
 

@@ -7,7 +7,10 @@ import { ANY_CHARACTER, type PatternNode } from './pattern-tree.js';
 const LONG_BYTES = 96;
 const SAMPLED_ROWS = 16;
 
-/** Lets a long value that lacks some text that every match must hold be passed over at the speed of a byte search. */
+/**
+ * Speeds up long values: if every match must contain some literal text, a value without it is rejected by a plain byte
+ * search.
+ */
 export function withLiteralSearch(matcher: Matcher, tree: PatternNode): Matcher {
   const literal = toWtf8(requiredLiteral(itemsOf(tree)));
   if (literal.length === 0) return matcher;

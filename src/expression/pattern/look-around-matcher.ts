@@ -58,11 +58,11 @@ function compilePass(nfa: Nfa, word: RegExp, backward: boolean): Pass {
         ? ANCHORS[condition](sideOf(at - 1), sideOf(at))
         : (looks.get(condition)![at] === 1) !== condition.negated;
     for (let steps: number[] = []; ; at += backward ? -1 : 1) {
-      const reach = nfa.closure(steps, holds);
-      ends[at] = Number(reach.matched);
+      const closure = nfa.closure(steps, holds);
+      ends[at] = Number(closure.matched);
       const codePoint = codePoints[backward ? at - 1 : at];
       if (codePoint === undefined) return ends;
-      steps = nfa.advance(reach, alphabet.classOf(codePoint).inSet);
+      steps = nfa.advance(closure, alphabet.classOf(codePoint).inSet);
     }
   };
 }

@@ -11,7 +11,7 @@ type Step =
   | { readonly kind: 'require'; readonly condition: Condition; readonly next: number }
   | { readonly kind: 'fork'; readonly next: number[] };
 
-/** The steps that wait for a character, and whether a match has ended here. */
+/** An epsilon closure: the steps that wait for a character, and whether a match has ended here. */
 export interface Closure {
   readonly waiting: readonly number[];
   readonly matched: boolean;
@@ -42,7 +42,10 @@ export class Nfa {
     return this.follow([this.start, ...from], holds, ++this.round);
   }
 
-  /** The same for each group of steps in turn, and last for the start. A step goes to the first that reaches it. */
+  /**
+   * The closure of each group of steps in turn, and last of the start. A step belongs to the first group that reaches
+   * it.
+   */
   closures(groups: readonly (readonly number[])[], holds: (condition: Condition) => boolean): Closure[] {
     const round = ++this.round;
     return [...groups, [this.start]].map((steps) => this.follow([...steps], holds, round));

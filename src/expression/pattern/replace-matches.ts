@@ -35,22 +35,28 @@ export function compileSplitter(pattern: string, flags: string): (text: string) 
   };
 }
 
-/** For each start, where its longest match ends. One backward pass finds all, where a search for each would be quadratic. */
+/**
+ * For each start, where its longest match ends. One backward pass finds them all, where a search from each start would
+ * be quadratic.
+ */
 function longestMatches(characters: readonly string[], backward: Nfa, alphabet: Alphabet): Int32Array {
   const ends = new Int32Array(characters.length + 1);
-  const letters = characters.map((character) => alphabet.classOf(character.codePointAt(0)!));
-  const sideOf = (index: number): Side => letters[index]?.side ?? 'edge';
+  const classes = characters.map((character) => alphabet.classOf(character.codePointAt(0)!));
+  const sideOf = (index: number): Side => classes[index]?.side ?? 'edge';
   let paths: { readonly steps: readonly number[]; readonly end: number }[] = [];
   for (let at = characters.length; at >= 0; at--) {
     const holds = (anchor: Condition): boolean => ANCHORS[anchor as Anchor](sideOf(at - 1), sideOf(at));
     const origins = [...paths.map(({ end }) => end), at];
-    const reaches = backward.closures(
+    const closures = backward.closures(
       paths.map(({ steps }) => steps),
       holds,
     );
-    ends[at] = origins[reaches.findIndex(({ matched }) => matched)] ?? NO_MATCH;
-    paths = reaches
-      .map((reach, index) => ({ steps: backward.advance(reach, letters[at - 1]?.inSet ?? []), end: origins[index]! }))
+    ends[at] = origins[closures.findIndex(({ matched }) => matched)] ?? NO_MATCH;
+    paths = closures
+      .map((closure, index) => ({
+        steps: backward.advance(closure, classes[at - 1]?.inSet ?? []),
+        end: origins[index]!,
+      }))
       .filter(({ steps }) => steps.length > 0);
   }
   return ends;

@@ -7,13 +7,15 @@ export const UNKNOWN = 0;
 const FAILED = -1;
 export const MATCHED = -2;
 
-/** A row has a column for each byte (known only for ASCII), these two, and one for each letter beyond ASCII. */
+/**
+ * A row has a column for each byte (filled only for ASCII), these two, and one for each character class beyond ASCII.
+ */
 const END_COLUMN = 256;
-/** Stays `UNKNOWN`. It serves the letters that found no room. */
+/** Always `UNKNOWN`. Character classes use it once the row has no free column. */
 const UNCACHED_COLUMN = 257;
-/** A pattern seldom tells more letters apart than it has sets. */
-const SPARE_LETTERS = 15;
-const MOST_LETTERS = 500;
+/** Extra columns, since a pattern can have a few more character classes than it has sets. */
+const SPARE_CLASSES = 15;
+const MOST_CLASSES = 500;
 
 /** Bounds the table's cells plus the steps that its states remember: a few megabytes. */
 const CACHE_SIZE = 2 ** 20;
@@ -23,7 +25,10 @@ interface State {
   readonly before: Side;
 }
 
-/** The subset construction, done one transition at a time as values need them, and begun again when it grows large. */
+/**
+ * A lazy DFA. Each transition is computed when a value first needs it, and the table is cleared when it grows too
+ * large.
+ */
 export class StateTable {
   /** Replaced as it grows. */
   cells: Int32Array;
@@ -42,7 +47,7 @@ export class StateTable {
     private readonly nfa: Nfa,
     word: RegExp,
   ) {
-    this.width = UNCACHED_COLUMN + SPARE_LETTERS + Math.min(nfa.sets.length, MOST_LETTERS);
+    this.width = UNCACHED_COLUMN + SPARE_CLASSES + Math.min(nfa.sets.length, MOST_CLASSES);
     this.start = this.width;
     this.cells = new Int32Array(8 * this.width);
     this.alphabet = new Alphabet(nfa, word);
@@ -67,31 +72,33 @@ export class StateTable {
     this.columnByCodePoint ??= new Uint16Array(2 ** 17);
     let column = this.columnByCodePoint[codePoint];
     if (!column) {
-      const letter = this.alphabet.classOf(codePoint);
-      column = this.wideColumns.get(letter) ?? UNCACHED_COLUMN + 1 + this.wideColumns.size;
-      if (column < this.width) this.wideColumns.set(letter, column);
+      const characterClass = this.alphabet.classOf(codePoint);
+      column = this.wideColumns.get(characterClass) ?? UNCACHED_COLUMN + 1 + this.wideColumns.size;
+      if (column < this.width) this.wideColumns.set(characterClass, column);
       else column = UNCACHED_COLUMN;
       this.columnByCodePoint[codePoint] = column;
     }
     return column;
   }
 
-  private learn(state: number, column: number, letter: CharacterClass | undefined): number {
+  private learn(state: number, column: number, characterClass: CharacterClass | undefined): number {
     const from = this.states[state / this.width - 1]!;
     const full = this.size > CACHE_SIZE;
     if (full) this.reset();
-    const next = this.successor(from, letter);
+    const next = this.successor(from, characterClass);
     if (!full && column !== UNCACHED_COLUMN) this.cells[state + column] = next;
     return next;
   }
 
-  private successor({ steps, before }: State, letter: CharacterClass | undefined): number {
-    const reach = this.nfa.closure(steps, (anchor) => ANCHORS[anchor as Anchor](before, letter?.side ?? 'edge'));
-    if (reach.matched) return MATCHED;
-    if (letter === undefined) return FAILED;
-    const following = [...new Set(this.nfa.advance(reach, letter.inSet))].sort((a, b) => a - b);
+  private successor({ steps, before }: State, characterClass: CharacterClass | undefined): number {
+    const closure = this.nfa.closure(steps, (anchor) =>
+      ANCHORS[anchor as Anchor](before, characterClass?.side ?? 'edge'),
+    );
+    if (closure.matched) return MATCHED;
+    if (characterClass === undefined) return FAILED;
+    const following = [...new Set(this.nfa.advance(closure, characterClass.inSet))].sort((a, b) => a - b);
     if (following.length === 0 && !this.startsAnywhere) return FAILED;
-    return this.intern({ steps: following, before: this.looksBack ? letter.side : 'other' });
+    return this.intern({ steps: following, before: this.looksBack ? characterClass.side : 'other' });
   }
 
   private intern(state: State): number {

@@ -11,7 +11,7 @@ const AGGREGATES = new Map<string, AggregateName>([
   ['every', 'bool_and'],
 ]);
 
-/** Functions whose arguments SQL parts with keywords. */
+/** Functions whose arguments are separated by keywords, as in `cast(a as text)`. */
 const SPECIAL_FORMS = new Map<string, (grammar: Grammar) => Expr>([
   ['cast', parseCast],
   ['extract', parseExtract],

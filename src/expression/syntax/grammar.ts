@@ -18,7 +18,7 @@ export const LEVEL = {
   cast: 13,
 } as const;
 
-/** What the rules for single forms need of the parser. */
+/** The parser, as the functions that parse operands, operators and calls see it. */
 export interface Grammar {
   readonly cursor: TokenCursor;
   /** Reads a whole expression, one level of nesting down. */

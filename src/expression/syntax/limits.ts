@@ -9,7 +9,7 @@ export class ExpressionTooDeep extends RowgateError {
   }
 }
 
-/** `a + b + c` nests too, though nobody sees it so. Such chains may be this many times the depth limit. */
+/** `a + b + c` is a nested tree too, though it does not look it. Such chains may be this many times the depth limit. */
 const CHAIN_ALLOWANCE = 5;
 /** BETWEEN and a simple CASE repeat their operand, so nesting them could double the tree at each level. */
 const REPEATED_NODE_ALLOWANCE = 200_000;

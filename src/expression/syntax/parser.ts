@@ -7,7 +7,7 @@ import { levelAhead, parseOperator } from './operators.js';
 import type { Token } from './tokens.js';
 import { TokenCursor } from './tokens.js';
 
-/** A precedence climber. */
+/** Parses an expression by precedence climbing. */
 export class Parser implements Grammar {
   readonly cursor: TokenCursor;
   private depth = 0;

@@ -6,7 +6,7 @@ export interface Token {
   /** Without its quotes. */
   readonly text: string;
   readonly start: number;
-  /** What a template put in a hole. */
+  /** For a `hole`: the trees that the `expr` template interpolated. */
   readonly filling?: readonly Expr[];
 }
 
@@ -97,7 +97,7 @@ function quotedToken(sql: string, start: number): [Token, number] {
   return [{ kind: quote === "'" ? 'string' : 'quoted', text, start }, close + 1];
 }
 
-/** A place in an expression's tokens. Keywords and symbols are asked for in lower case. */
+/** A position in an expression's tokens. Pass keywords and symbols in lower case. */
 export class TokenCursor {
   private position = 0;
 

@@ -10,7 +10,7 @@ export type ArithmeticOperator = '+' | '-' | '*' | '/' | '%';
 interface Operation {
   integers(a: bigint, b: bigint): bigint;
   floats(a: number, b: number): number;
-  /** Without it, the integer operation serves at a common scale. */
+  /** If absent, both decimals are brought to one scale and the integer operation is used. */
   decimals?(a: Decimal, b: Decimal): Decimal;
 }
 

@@ -39,9 +39,9 @@ function readText(text: string, to: DataType, parseOptions: ParseOptions): Value
   if (!(value instanceof Unreadable)) return value;
   if (to.kind === 'date' || to.kind === 'time' || to.kind === 'timestamp' || to.kind === 'instant') {
     // A cast, unlike a declared column, takes the date out of a timestamp.
-    const spelled = inferValue(text, parseOptions);
-    if (spelled instanceof Moment && spelled.kind !== 'time' && (to.kind !== 'time' || spelled.kind !== 'date')) {
-      return convertMoment(spelled, to.kind, parseOptions.timezone);
+    const inferred = inferValue(text, parseOptions);
+    if (inferred instanceof Moment && inferred.kind !== 'time' && (to.kind !== 'time' || inferred.kind !== 'date')) {
+      return convertMoment(inferred, to.kind, parseOptions.timezone);
     }
   }
   throw new RowFault(`${quoted(text)} ${value.reason}`);

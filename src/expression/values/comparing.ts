@@ -12,19 +12,19 @@ export function quoted(text: string): string {
   return `'${text.length > 80 ? `${text.slice(0, 80)}…` : text}'`;
 }
 
-/** Values of one family can be put in order. */
+/** A value's category, worded for messages. Only values of the same category can be ordered. */
 export function categoryOf(value: NonNullValue): string {
   if (isNumeric(value)) return 'a number';
   if (value instanceof Moment) return value.kind === 'time' ? 'a time' : 'a date';
   return value instanceof Interval ? 'an interval' : typeof value === 'string' ? 'text' : 'a boolean';
 }
 
-/** What an undeclared value is in arithmetic. */
+/** Infers the value of untyped text for arithmetic. */
 export function inferForArithmetic(text: string, parseOptions: ParseOptions): NonNullValue {
   return usable(inferValue(text, parseOptions), text);
 }
 
-/** What an undeclared value is in ordering. */
+/** Infers the value of untyped text for ordering. */
 export function inferForOrdering(text: string, parseOptions: ParseOptions): NonNullValue {
   return usable(inferOrderedValue(text, parseOptions), text);
 }
@@ -38,7 +38,7 @@ function usable(value: Value | Unreadable, text: string): NonNullValue {
   return value;
 }
 
-/** Orders two undeclared values by what they spell. */
+/** Orders two untyped values by their inferred types. */
 export function compareInferred(a: string, b: string, parseOptions: ParseOptions): number {
   const [x, y] = amountsInOneUnit(a, b, parseOptions) ?? [
     inferForOrdering(a, parseOptions),
@@ -66,7 +66,7 @@ function amountsInOneUnit(a: string, b: string, parseOptions: ParseOptions): [No
   return [read(first.number, a), read(second.number, b)];
 }
 
-/** Like `compareValues`, where a local time may meet an instant. */
+/** Like `compareValues`, but it can compare a local timestamp with an instant. */
 export function compareAcrossZones(a: NonNullValue, b: NonNullValue, timezone: string): number {
   if (a instanceof Moment && b instanceof Moment && (a.kind === 'instant') !== (b.kind === 'instant')) {
     return compareValues(convertMoment(a, 'instant', timezone), convertMoment(b, 'instant', timezone));

@@ -3,7 +3,7 @@ import { instantToLocal, localToInstant } from '../../data/time-zone.js';
 import { Interval, MICROS_PER_DAY, Moment } from '../../data/value.js';
 import { RowFault } from '../tree.js';
 
-/** What the wall clock reads. */
+/** The local time in the zone, in microseconds since 1970. */
 export function localMicros({ kind, micros }: Moment, timezone: string): bigint {
   return kind === 'instant' ? instantToLocal(micros, timezone) : micros;
 }

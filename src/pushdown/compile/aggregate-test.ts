@@ -32,11 +32,11 @@ export function aggregateTest(
     ...termOf(expr, table, compilation),
     name,
   }));
-  const selection = recordFilterOf([test.where, shape.filter], table, compilation);
-  // A figure over only some of the records would mislead, so a record that can't be computed stops the test.
-  const where = selection.sql && orRaise({ sql: selection.sql, faults: selection.faults }, compilation);
+  const filter = recordFilterOf([test.where, shape.filter], table, compilation);
+  // An aggregate over only some of the records would mislead, so a record that can't be computed stops the test.
+  const where = filter.sql && orRaise({ sql: filter.sql, faults: filter.faults }, compilation);
   const items = terms.map((term) => `${orRaise(term, compilation)} AS ${dialect.quote(term.name)}`);
-  const grouping = shape.groupBy.length > 0 ? ` GROUP BY ${shape.groupBy.map((_, place) => place + 1).join(', ')}` : '';
+  const grouping = shape.groupBy.length > 0 ? ` GROUP BY ${shape.groupBy.map((_, index) => index + 1).join(', ')}` : '';
   const groups = `SELECT ${items.join(', ')} FROM ${table.records}${whereClause(where)}${grouping}`;
 
   const cells = resultCells(terms, compilation);
@@ -53,8 +53,8 @@ export function aggregateTest(
     [
       `${measure.name} `,
       { sql: quoted(measure, compilation) },
-      ...keys.flatMap((key, place) => [
-        ` ${place === 0 ? 'where' : 'and'} ${key.name} is `,
+      ...keys.flatMap((key, index) => [
+        ` ${index === 0 ? 'where' : 'and'} ${key.name} is `,
         { sql: quoted(key, compilation) },
       ]),
       ` ${shape.complaint}.`,
@@ -78,6 +78,6 @@ export function aggregateTest(
       explanation: unlessFaulty(explanation, faults, "The test can't be computed from the values: ", compilation),
       attributes: attributesOf([...keys, ...measures.slice(1)], compilation),
     },
-    scan: evaluatedBy(selection),
+    scan: evaluatedBy(filter),
   };
 }

@@ -11,10 +11,10 @@ import type { Term } from './term.js';
 
 const LONGEST_QUOTE = 80;
 
-/** Words, or SQL that is never NULL. */
+/** A piece of an explanation: literal text, or SQL that is never NULL. */
 type Piece = string | { readonly sql: string };
 
-/** A named value that the evidence may show. */
+/** A named value that an invalid row may show. */
 export interface Cell extends SqlValue {
   readonly name: string;
   readonly masked?: boolean | undefined;
@@ -71,15 +71,15 @@ export function ownExplanation(
   find: (name: string) => Cell | undefined,
   target: SqlTarget,
 ): string | undefined {
-  const pieces = explanation?.split(/\{([^{}]+)\}/).map((piece, place) => {
-    if (place % 2 === 0) return piece;
+  const pieces = explanation?.split(/\{([^{}]+)\}/).map((piece, index) => {
+    if (index % 2 === 0) return piece;
     const cell = find(piece);
     return cell ? { sql: `COALESCE(${renderAsText(shown(cell), target)}, 'NULL')` } : `{${piece}}`;
   });
   return pieces && sentence(pieces, target);
 }
 
-/** A fault comes first, since any other explanation would hide it. */
+/** Explains a row by its fault if it has one, since the usual explanation would hide that. */
 export function unlessFaulty(explanation: string, faults: readonly Fault[], lead: string, target: SqlTarget): string {
   if (faults.length === 0) return explanation;
   return `COALESCE(${target.dialect.text(lead)} || ${firstReason(faults)} || '.', ${explanation})`;
@@ -89,7 +89,9 @@ const BLOCK_BYTES = 64;
 const INNER_PAD = 0x36;
 const OUTER_PAD = 0x5c;
 
-/** HMAC-SHA-256, spelt out because few engines have it, so that a masked key reads as it does when streaming. */
+/**
+ * HMAC-SHA-256 built from SHA-256, since few databases have it. A masked key then gets the same hash as when streaming.
+ */
 export function keyedHash(value: SqlValue, compilation: Compilation): SqlValue {
   const { dialect, maskKey } = compilation;
   const key = Buffer.alloc(BLOCK_BYTES);

@@ -11,7 +11,10 @@ import type { Compilation, SourceTable } from './source-table.js';
 
 const NOTES = ['rowgate_attribute', 'rowgate_explanation'];
 
-/** The answer is known before any SQL runs. It is written as SQL so that it is stored and exported like any other. */
+/**
+ * Compiles a test of the table's columns. Its answer is known from the catalog, but is written as SQL so that it is
+ * stored and exported like any other.
+ */
 export function columnsTest(
   shape: ColumnsShape,
   test: Test,
@@ -23,8 +26,8 @@ export function columnsTest(
   const all: NamedType[] = [...verdict.columns, ...NOTES.map((name) => ({ name, type: TEXT }))];
   const select = (row: TextRow): string => {
     const items = all.map(
-      ({ name, type }, place) =>
-        `${cast(textOrNull(row[place], compilation), type, compilation)} AS ${dialect.quote(name)}`,
+      ({ name, type }, index) =>
+        `${cast(textOrNull(row[index], compilation), type, compilation)} AS ${dialect.quote(name)}`,
     );
     return `SELECT ${items.join(', ')}`;
   };

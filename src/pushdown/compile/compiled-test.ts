@@ -7,12 +7,13 @@ export interface CompiledTest {
   readonly test: Test;
   readonly table: SourceTable | undefined;
   readonly results: ResultRows;
-  /** Over a failing record, or, for a test about a whole table, over a result row. */
+  /** It reads the columns of a failing record, or of a result row for a test about a whole table. */
   readonly invalidRow: InvalidRowSql;
   /** How the test takes part in its table's one scan, if it has a table. */
   readonly scan?: ScanPart | undefined;
 }
 
+/** What one test adds to the scan that all of a table's tests share. */
 export interface ScanPart {
   /** Holds for a record that is left after the filters. Undefined if all are. */
   readonly evaluated: string | undefined;
@@ -22,18 +23,20 @@ export interface ScanPart {
   readonly records?: RecordTest | undefined;
 }
 
+/** The part of a scan for a test that passes or fails each record. */
 export interface RecordTest {
   /** A LEFT JOIN that matches at most one row to a record, and the columns that it adds. */
   readonly join?: { readonly sql: string; readonly columns: readonly string[] } | undefined;
   readonly fails: string;
   /** Set if the test fails just the records in which this column is NULL. */
   readonly failsNullsOf?: string | undefined;
-  /** The table's columns that `evidence` and `countResults` read. */
+  /** The table's columns that `invalidRow` and `countResults` read. */
   readonly reads: readonly string[];
   /** An aggregate that gives the number of result rows, where that is not the number of failing records. */
   countResults?(failed: string): string;
 }
 
+/** SQL for the columns of an invalid row that depend on the failure. */
 export interface InvalidRowSql {
   readonly recordId: string;
   readonly attribute: string;
@@ -45,13 +48,13 @@ export interface InvalidRowSql {
 /** The rows that dbt would store, and that `fail_calc` reads. */
 export interface ResultRows {
   readonly columns: readonly ResultColumn[];
-  /** Set where there may be more columns than those: whether they may be stored. */
+  /** Set if the rows may have more columns than `columns`. It says whether those may be stored. */
   readonly open?: 'shown' | 'withheld' | undefined;
   /** FROM, and what follows it. */
   readonly from: string;
   /** Decides which rows a `limit` keeps. */
   readonly order: readonly string[];
-  /** Over the columns' names. Where it does not hold, only `fail_calc` sees the row. */
+  /** A condition on the columns. A row that fails it is seen only by `fail_calc`, and is not exported or stored. */
   readonly shownWhere?: string | undefined;
 }
 

@@ -17,12 +17,12 @@ export function duplicateTest(
   prefix: string,
 ): CompiledTest {
   const { dialect } = compilation;
-  const keys = shape.keys.map(({ name, expr }, place) => {
-    return { ...termOf(expr, table, compilation), name, alias: `${prefix}_key_${place}` };
+  const keys = shape.keys.map(({ name, expr }, index) => {
+    return { ...termOf(expr, table, compilation), name, alias: `${prefix}_key_${index}` };
   });
-  const selection = recordFilterOf([test.where, shape.filter], table, compilation);
-  const faults = faultsWithin(selection, keys);
-  const counted = allOf([selection.sql, ...noFault(keys.flatMap((key) => key.faults))]);
+  const filter = recordFilterOf([test.where, shape.filter], table, compilation);
+  const faults = faultsWithin(filter, keys);
+  const counted = allOf([filter.sql, ...noFault(keys.flatMap((key) => key.faults))]);
   const present = shape.nulls === 'ignored' ? keys.map(({ sql }) => `${sql} IS NOT NULL`) : [];
 
   const aliases = keys.map(({ alias }) => alias);
@@ -34,7 +34,7 @@ export function duplicateTest(
   );
   const total = `${prefix}_repeated`;
 
-  const phrases = keys.flatMap((key, place) => [...(place > 0 ? [' with '] : []), ...phrase(key, compilation)]);
+  const phrases = keys.flatMap((key, index) => [...(index > 0 ? [' with '] : []), ...phrase(key, compilation)]);
   const explanation = sentence([...phrases, ' is on more than one record.'], compilation);
   const inputs = keys.flatMap(({ columns }) => columns);
   const { invalidRow, reads } = recordInvalidRow(test, { inputs, explanation, faults }, table, compilation);
@@ -47,7 +47,7 @@ export function duplicateTest(
       columns: [total],
     },
     fails: orFaulty(allOf([counted, `${total} IS NOT NULL`])!, faults),
-    reads: [...reads, ...selection.columns],
+    reads: [...reads, ...filter.columns],
     countResults: () => `COALESCE(MAX(${total}), 0)${faulty ? ` + COUNT(CASE WHEN ${faulty} THEN 1 END)` : ''}`,
   };
   const faultyRows = faulty ? ` UNION ALL ${keyed}, 1 FROM ${table.records} WHERE ${faulty}` : '';
@@ -59,5 +59,5 @@ export function duplicateTest(
     from: `FROM (${repeated('COUNT(*) AS rowgate_records')}${faultyRows}) AS ${prefix}`,
     order: aliases,
   };
-  return { test, table, results, invalidRow, scan: { ...evaluatedBy(selection), records } };
+  return { test, table, results, invalidRow, scan: { ...evaluatedBy(filter), records } };
 }

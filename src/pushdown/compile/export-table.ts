@@ -54,7 +54,7 @@ export function insertInvalidRows(
   return `INSERT INTO ${qualify(place, name, dialect)} (${columns})\n${selects.join('\nUNION ALL\n')}`;
 }
 
-/** A value for a column that the user gave a type of their own. */
+/** Casts a value for an export column whose type the user chose. */
 function fitted(sql: string, { type }: ExportColumn, { sqlType }: CatalogColumn, target: SqlTarget): string {
   const kind = parseDataType(sqlType)?.kind;
   if (type === 'instant' && kind === 'timestamp') return target.dialect.toLocal(sql, 'UTC');
@@ -92,8 +92,8 @@ export function deleteRows({ place, name }: ExportTable, condition: string, dial
 }
 
 /**
- * For a table that takes no DELETE. If the overwrite is cut short, the copy holds every row that was to stay;
- * it is never dropped beforehand, so a later run stops at it.
+ * Removes rows from a table that does not support DELETE, by overwriting it from a copy. If that is interrupted, the
+ * copy still holds every row that was to stay, and a later run fails rather than replace the copy.
  */
 export function rewriteWithout({ place, name }: ExportTable, condition: string, dialect: SqlDialect): string[] {
   const [table, copy] = [qualify(place, name, dialect), qualify(place, `${name}_rowgate_kept`, dialect)];

@@ -12,7 +12,7 @@ export interface RowSource {
   readonly tests: readonly CompiledTest[];
   /** FROM, and what follows it. With several tests, `rowgate_test` says which a row is of. */
   readonly from: string;
-  /** The same rows a test at a time, where reading them once for each test costs less than telling them apart. */
+  /** The same rows as one source for each test. Set when scanning them once per test is cheaper than a cross join. */
   readonly apart?: readonly RowSource[] | undefined;
 }
 

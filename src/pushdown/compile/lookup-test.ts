@@ -33,20 +33,21 @@ export function lookupTest(
   const [ours, theirs] = unify(subject.typed, bindInTable(shape.parent.key, parent), compilation.clock);
   const [key, parentKey] = [boundTerm(ours, table, compilation), boundTerm(theirs, parent, compilation)];
   const [sought, offered] = comparable([key, parentKey], compilation);
-  const selection = recordFilterOf([test.where, shape.filter], table, compilation);
-  const faults = faultsWithin(selection, [key]);
+  const filter = recordFilterOf([test.where, shape.filter], table, compilation);
+  const faults = faultsWithin(filter, [key]);
 
   const found = `${prefix}_key`;
   const usable = allOf([recordFilterOf([shape.parent.filter], parent, compilation).sql, ...noFault(parentKey.faults)]);
   const parentKeys = (name: string): string =>
     `SELECT DISTINCT ${offered} AS ${name} FROM ${parent.records}${whereClause(usable)}`;
-  // The table's other tests share this join, so a record must match one row at most. Two distinct parent keys can both
-  // equal it: long integers beside a double, or 'a' and 'A' under its collation. Two of its table's own keys can't.
+  // The table's other tests share this join, so a record must match at most one row. Two distinct parent keys can both
+  // equal it: long integers compared with a double, or 'a' and 'A' under a collation. For such types, the join is with
+  // the child's own distinct keys that have a parent.
   const matched = [key, parentKey].every(({ type }) => comparesExactly(type))
     ? parentKeys(found)
     : `SELECT DISTINCT ${sought} AS ${found} FROM ${table.records} JOIN (${parentKeys(`${prefix}_parent_key`)}) AS ${prefix}_parent ON ${sought} = ${prefix}_parent_key`;
   const join = { sql: `LEFT JOIN (${matched}) AS ${prefix} ON ${sought} = ${found}`, columns: [] };
-  const fails = orFaulty(allOf([selection.sql, `${sought} IS NOT NULL`, `${found} IS NULL`])!, faults);
+  const fails = orFaulty(allOf([filter.sql, `${sought} IS NOT NULL`, `${found} IS NULL`])!, faults);
 
   const words = [...phrase(subject, compilation), ` has no match in ${shape.parent.table}.`];
   const failure = { inputs: key.columns, explanation: sentence(words, compilation), faults };
@@ -60,11 +61,11 @@ export function lookupTest(
       order: keyOrder(table, compilation),
     },
     invalidRow,
-    scan: { ...evaluatedBy(selection), records: { join, fails, reads: [...reads, ...selection.columns] } },
+    scan: { ...evaluatedBy(filter), records: { join, fails, reads: [...reads, ...filter.columns] } },
   };
 }
 
-/** No engine rounds such a value, or applies a collation, to compare it with another. */
+/** No database rounds such a value, or applies a collation, to compare it with another. */
 function comparesExactly(type: DataType): boolean {
   return type.kind === 'date' || (type.kind === 'integer' && integerRange(type) !== undefined);
 }

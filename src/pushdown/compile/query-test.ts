@@ -65,12 +65,12 @@ function resultRows(
 ): ResultRows {
   const given = columns?.map(({ name }) => name) ?? [];
   const names = distinctNames(given, (name) => name.toLowerCase());
-  const renaming = names.some((name, place) => name !== given[place])
+  const renaming = names.some((name, index) => name !== given[index])
     ? ` (${names.map((name) => dialect.quote(name)).join(', ')})`
     : '';
   return {
     columns:
-      columns?.map(({ type }, place) => ({ name: names[place]!, type, sql: dialect.quote(names[place]!), masked })) ??
+      columns?.map(({ type }, index) => ({ name: names[index]!, type, sql: dialect.quote(names[index]!), masked })) ??
       [],
     open: columns ? undefined : masked ? 'withheld' : 'shown',
     from: `FROM (${sql}) AS rowgate_query${renaming}`,

@@ -18,7 +18,7 @@ export function columnCell({ name, type }: NamedType, table: SourceTable, { dial
   return { name, type, sql: dialect.quote(name), masked: isMasked(table.rules, name) };
 }
 
-/** What the export says of a record that fails the test, and the columns that it takes. */
+/** SQL for the invalid row of a failing record, and the table's columns that it reads. */
 export function recordInvalidRow(
   test: Test,
   { inputs, explanation, faults }: FailedCheck,

@@ -25,9 +25,9 @@ const LONGEST_LIST = 100;
 export function rowTest(shape: RowShape, test: Test, table: SourceTable, compilation: Compilation): CompiledTest {
   const check = conditionOf(shape.check, table, compilation);
   const subject = shape.subject && termOf(shape.subject, table, compilation);
-  const selection = recordFilterOf([test.where, shape.filter], table, compilation);
-  const faults = faultsWithin(selection, [check]);
-  const fails = orFaulty(allOf([selection.sql, `(NOT ${test.nullFails ? isTrue(check.sql) : check.sql})`])!, faults);
+  const filter = recordFilterOf([test.where, shape.filter], table, compilation);
+  const faults = faultsWithin(filter, [check]);
+  const fails = orFaulty(allOf([filter.sql, `(NOT ${test.nullFails ? isTrue(check.sql) : check.sql})`])!, faults);
 
   const nullNote = `CASE WHEN ${check.sql} IS NULL THEN '; the result is NULL, which this test counts as a failure' ELSE '' END`;
   const explanation = sentence(
@@ -44,10 +44,10 @@ export function rowTest(shape: RowShape, test: Test, table: SourceTable, compila
   const { invalidRow, reads } = recordInvalidRow(test, { inputs, explanation, faults }, table, compilation);
   const from = `FROM ${table.records} WHERE ${fails}`;
   const distinct = shape.distinct && subject && distinctResults(shape.distinct, subject, from);
-  const failsNullsOf = selection.sql === undefined ? requiredColumn(check) : undefined;
-  const records = { fails, failsNullsOf, reads: [...reads, ...selection.columns], countResults: distinct?.count };
+  const failsNullsOf = filter.sql === undefined ? requiredColumn(check) : undefined;
+  const records = { fails, failsNullsOf, reads: [...reads, ...filter.columns], countResults: distinct?.count };
   const results = distinct?.rows ?? wholeRecords(shape, from, table, compilation);
-  return { test, table, results, invalidRow, scan: { ...evaluatedBy(selection), records } };
+  return { test, table, results, invalidRow, scan: { ...evaluatedBy(filter), records } };
 }
 
 function wholeRecords(
@@ -84,7 +84,10 @@ function distinctResults(
   };
 }
 
-/** Of the near misses, SQL can tell letter case and surrounding spaces. */
+/**
+ * Notes when a value differs from an accepted one only in letter case or surrounding spaces. SQL can't detect the other
+ * near misses.
+ */
 function nearMissNote(
   { accepted = [] }: RowShape,
   subject: Term | undefined,

@@ -16,12 +16,13 @@ export interface SchemaPath {
 /** What one set of tests is compiled with. */
 export interface Compilation extends SqlTarget {
   readonly clock: Clock;
-  /** Keys the hash that stands for a masked key column. */
+  /** The secret for the hash that replaces a masked key column. */
   readonly maskKey: string;
   /** Throws a `TestError` for a table that is not there. */
   tableOf(name: string): SourceTable;
 }
 
+/** A table in the database under test, with its rules. */
 export interface SourceTable extends SqlTable {
   readonly rules: Table;
   /** What follows FROM to give every column of `scope`, including optional ones that the table lacks. */
@@ -52,7 +53,7 @@ export function pathOf({ name, relation }: Table, home: SchemaPath): SourceTable
   };
 }
 
-/** The table's own spelling of a column that the rules name. */
+/** Finds the table's column for a name in the rules, which may differ in letter case. */
 export function findColumn({ scope }: Pick<SqlTable, 'scope'>, name: string): NamedType | undefined {
   const names = scope.columns.map((column) => column.name);
   return scope.columns[matchColumn(name, names)[0] ?? -1];

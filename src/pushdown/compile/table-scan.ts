@@ -10,7 +10,7 @@ export const INVALID_RECORDS = 'rowgate_invalid_records';
 
 /** The one pass over a table that all its record tests share. Each record gets a flag for each of them. */
 export class TableScan {
-  /** A test's place in this list numbers its flag. */
+  /** The tests that pass or fail each record. */
   readonly recordTests: readonly CompiledTest[];
 
   constructor(
@@ -38,7 +38,7 @@ export class TableScan {
 
   /** The records that fail some test, with their flags and the columns that their evidence needs. */
   failingRecords(): string {
-    // It repeats the conditions. Over the flags' names, Spark's planning time would double with each test.
+    // The conditions are repeated, since filtering on the flags' names doubles Spark's planning time with each test.
     return `${this.flagged([])}WHERE ${this.recordTests.map(({ scan }) => scan!.records!.fails).join('\n  OR ')}`;
   }
 
@@ -50,7 +50,7 @@ export class TableScan {
     return `SELECT ${listOf(counts)} FROM (${this.flagged(marks)}) AS rowgate_flagged`;
   }
 
-  /** The same, where `failingRecords` is held in a table, so that its joins need not be made again. */
+  /** Like `counts`, when `failingRecords` is already in a temporary table, so that its joins are not run again. */
   countsFromStage(stage: string): string {
     const derived = this.tests.flatMap((test) => this.derivedCount(test) ?? []);
     const filters = this.filtersOf(this.tests.filter((test) => !this.derivedCount(test)));
@@ -71,7 +71,7 @@ export class TableScan {
       ...new Set(parts.flatMap(({ reads }) => reads.map((name) => this.dialect.quote(name)))),
       ...parts.flatMap(({ join }) => join?.columns ?? []),
       ...this.recordTests.map(
-        (test, place) => `CASE WHEN ${parts[place]!.fails} THEN 1 ELSE 0 END AS ${this.flag(test)}`,
+        (test, index) => `CASE WHEN ${parts[index]!.fails} THEN 1 ELSE 0 END AS ${this.flag(test)}`,
       ),
       ...marks,
     ];

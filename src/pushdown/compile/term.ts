@@ -45,14 +45,14 @@ export function boundTerm(typed: Typed, table: SourceTable, target: SqlTarget): 
   return { ...operand, faults, typed, columns: columnsOf(typed), masked, label };
 }
 
-/** A count of masked values shows none of them. */
+/** Whether the expression's value could reveal a masked column. A count does not. */
 function reveals(node: Typed, table: SourceTable): boolean {
   if (node.kind === 'column') return isMasked(table.rules, node.name);
   if (node.kind === 'aggregate' && node.name === 'count') return false;
   return childrenOf<Typed>(node).some((child) => reveals(child, table));
 }
 
-/** Each filter applies to what the one before it left. */
+/** Combines filters. Each is evaluated only for the records that passed those before it. */
 export function recordFilterOf(
   filters: readonly (Expr | undefined)[],
   table: SourceTable,
@@ -78,12 +78,12 @@ export function requiredColumn({ typed }: Term): string | undefined {
 }
 
 /** The selection's faults, then those of what is computed for a selected record. */
-export function faultsWithin(selection: RecordFilter, terms: readonly Term[]): Fault[] {
+export function faultsWithin(filter: RecordFilter, terms: readonly Term[]): Fault[] {
   const own = terms.flatMap(({ faults }) => faults);
-  return [...selection.faults, ...onlyWhere(selection.sql === undefined ? [] : [selection.sql], own)];
+  return [...filter.faults, ...onlyWhere(filter.sql === undefined ? [] : [filter.sql], own)];
 }
 
-/** No condition if there can be no fault, and else the one that there is none. */
+/** The condition that none of the faults occurs, as a list that is empty if there are none. */
 export function noFault(faults: readonly Fault[]): string[] {
   return faults.length === 0 ? [] : [`NOT ${isTrue(anyFault(faults))}`];
 }

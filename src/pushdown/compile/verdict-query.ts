@@ -60,7 +60,7 @@ export function verdictQuery(
   ).map((scan) => {
     const named = scan.tests.map(({ test }) => test);
     const counts = scan.tests.map((test) => scan.countsOf(test));
-    const figures = scan.tests.map((test, place) => figureSql(test, counts[place]!.results, compilation));
+    const figures = scan.tests.map((test, index) => figureSql(test, counts[index]!.results, compilation));
     const [failed, evaluated] = [counts.map((each) => each.failed ?? none), counts.map((each) => each.evaluated!)];
     const from = `FROM (${scan.counts()}) AS rowgate_counts\n${crossJoinTests(named.length)}`;
     return judged(named, `${select(named, figures, byTest(failed), byTest(evaluated))}, rowgate_test\n${from}`);

@@ -12,7 +12,7 @@ import type { ExportOutput, StoreOutput } from './output.js';
 
 const FETCHED = ['recordId', 'attribute', 'value', 'explanation', 'attributes'] as const;
 
-/** An export outside the source, whose rows are fetched on purpose. */
+/** An export to a destination outside the source database, so its rows are fetched. */
 export function fetchedExport(source: SourceDatabase, sink: ExportSink, identity: RunIdentity): ExportOutput {
   async function* chunks(sources: readonly RowSource[]): AsyncGenerator<InvalidRow[]> {
     for (const rowSource of sources) {
@@ -38,10 +38,10 @@ async function* fetchInvalidRows(
 ): AsyncGenerator<readonly TextRow[]> {
   const parts = FETCHED.map((part) => byTest(tests.map(({ invalidRow }) => invalidRow[part])));
   const items = [tests.length > 1 ? 'rowgate_test' : '0', ...parts].map(
-    (item, place) => `${item} AS rowgate_item_${place}`,
+    (item, index) => `${item} AS rowgate_item_${index}`,
   );
-  const names = items.map((_, place) => `rowgate_item_${place}`);
-  const ordered = `FROM (SELECT ${items.join(', ')} ${rest}) AS rowgate_evidence ORDER BY ${[1, 0, 3, 5].map((place) => names[place])}`;
+  const names = items.map((_, index) => `rowgate_item_${index}`);
+  const ordered = `FROM (SELECT ${items.join(', ')} ${rest}) AS rowgate_evidence ORDER BY ${[1, 0, 3, 5].map((index) => names[index])}`;
   const { packRow } = source.dialect;
   if (!packRow) return yield* (await source.query(`SELECT * ${ordered}`)).rows;
 
@@ -70,7 +70,7 @@ function rowMaker({ test, table }: CompiledTest, identity: RunIdentity): (row: T
   });
 }
 
-/** Stored failures outside the source, whose rows are fetched on purpose. */
+/** Stored failures outside the source database, so their rows are fetched. */
 export function fetchedStore(source: SourceDatabase, store: Store, compilation: Compilation): StoreOutput {
   return {
     holdsViews: false,

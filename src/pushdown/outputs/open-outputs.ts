@@ -6,7 +6,7 @@ import { fetchedExport, fetchedStore } from './fetched.js';
 import { openExportInSource, openStoreInSource } from './in-source.js';
 import type { ExportOutput, StoreOutput } from './output.js';
 
-/** `true` is the source itself. */
+/** Where to write the export and the stored failures. `true` means the source database itself. */
 export interface Destinations {
   readonly export: ExportDestination | true | undefined;
   readonly exportOptions: ExportOptions;
@@ -15,25 +15,25 @@ export interface Destinations {
 
 export async function openExportOutput(
   source: SourceDatabase,
-  catalog: SourceTables,
+  tables: SourceTables,
   { export: destination, exportOptions }: Destinations,
   identity: RunIdentity,
 ): Promise<ExportOutput | undefined> {
   if (destination === undefined) return undefined;
   // A table that can't be read was not tested, so `replace` leaves its earlier rows.
-  const options = { ...exportOptions, tables: exportOptions.tables.filter((name) => !catalog.missing.has(name)) };
-  if (destination === true) return openExportInSource(source, catalog, options, identity);
+  const options = { ...exportOptions, tables: exportOptions.tables.filter((name) => !tables.missing.has(name)) };
+  if (destination === true) return openExportInSource(source, tables, options, identity);
   const { openExport } = await import('../../export/open-export.js');
   return fetchedExport(source, await openExport(destination, options), identity);
 }
 
 export async function openStoreOutput(
   source: SourceDatabase,
-  catalog: SourceTables,
+  tables: SourceTables,
   { store, exportOptions }: Destinations,
 ): Promise<StoreOutput | undefined> {
   if (store === undefined) return undefined;
-  if (store === true) return openStoreInSource(source, catalog);
+  if (store === true) return openStoreInSource(source, tables);
   const { openStore } = await import('../../export/open-store.js');
-  return fetchedStore(source, await openStore(store, exportOptions), catalog.compilation);
+  return fetchedStore(source, await openStore(store, exportOptions), tables.compilation);
 }

@@ -6,10 +6,10 @@ import { utcText } from './report.js';
 import type { TrendPoint } from './trend.js';
 
 const HEIGHT = 56;
-/** So that a single failure beside thousands can still be seen. */
+/** The least height of a bar, so that a single failure beside thousands can still be seen. */
 const LEAST_BAR = 2;
 const MOST_DIVIDERS = 40;
-/** Of the chart's width. */
+/** As a share of the chart's width. */
 const WIDEST_BAR = 0.05;
 
 function barHeight(count: number, peak: number): number {
@@ -20,8 +20,8 @@ function barHeight(count: number, peak: number): number {
 export function spreadChart({ counts, parts }: Spread): Markup {
   const peak = Math.max(...counts);
   const records = parts.reduce((sum, part) => sum + part.records, 0);
-  const bars = counts.map((count, place) => {
-    return count === 0 ? '' : `M${place}.1 ${HEIGHT}v-${barHeight(count, peak)}h.8V${HEIGHT}z`;
+  const bars = counts.map((count, index) => {
+    return count === 0 ? '' : `M${index}.1 ${HEIGHT}v-${barHeight(count, peak)}h.8V${HEIGHT}z`;
   });
   let before = 0;
   const dividers = (parts.length > MOST_DIVIDERS ? [] : parts.slice(0, -1)).map((part) => {
@@ -44,9 +44,9 @@ export function spreadChart({ counts, parts }: Spread): Markup {
 export function trendChart(points: readonly TrendPoint[], isShared: boolean): Markup {
   const peak = Math.max(...points.map(({ rows }) => rows));
   const width = Math.min(0.8, points.length * WIDEST_BAR);
-  const bars = points.map(({ time, rows }, place) => {
-    const [x, height] = [(place + (1 - width) / 2).toFixed(2), rows === 0 ? 0 : barHeight(rows, peak)];
-    return html`<path class="${place === points.length - 1 ? 'bar' : 'earlier'}" d="M${x} ${HEIGHT}v-${height}h${width.toFixed(2)}V${HEIGHT}z"><title>${utcText(time)}: ${grouped(rows)}</title></path>`;
+  const bars = points.map(({ time, rows }, index) => {
+    const [x, height] = [(index + (1 - width) / 2).toFixed(2), rows === 0 ? 0 : barHeight(rows, peak)];
+    return html`<path class="${index === points.length - 1 ? 'bar' : 'earlier'}" d="M${x} ${HEIGHT}v-${height}h${width.toFixed(2)}V${HEIGHT}z"><title>${utcText(time)}: ${grouped(rows)}</title></path>`;
   });
   const [previous, current] = points.slice(-2).map(({ rows }) => grouped(rows));
   return html`<figure>

@@ -7,7 +7,7 @@ import { along, html, type Markup } from './markup.js';
 
 const NUMBER = /(-?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?)\s*(%?)/gi;
 const MOST_BOUNDS = 8;
-/** The lowest value stands this far in, so that the verdict at zero has room to show. */
+/** The scale's left margin, which shows the colour of the verdict at zero. */
 const INSET = 0.05;
 const HEADROOM = 1.25;
 /** Bounds that are closer than this share of the width are not both labelled. */
@@ -31,7 +31,7 @@ export function gauges(result: TestResult): Markup[] {
       return own.length === 0 ? [] : [gauge(isPercentage ? records : failures, own, result)];
     });
   } catch (error) {
-    // A threshold may have an answer for this figure and none for others.
+    // A threshold may fail to evaluate at other points of the scale. Then no gauge is drawn.
     if (error instanceof TestError) return [];
     throw error;
   }

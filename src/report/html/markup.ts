@@ -1,6 +1,6 @@
 import { printable } from '../terminal-text.js';
 
-/** HTML that is safe to paste. Text becomes one only by being escaped. */
+/** HTML that is safe to insert into a page. Plain text must be escaped to become `Markup`. */
 export class Markup {
   constructor(readonly source: string) {}
 
@@ -11,9 +11,12 @@ export class Markup {
 
 type Hole = Markup | string | number | false | null | undefined | readonly Hole[];
 
-/** Escapes every hole that is not markup, for text or a quoted attribute. Control characters are spelt out. */
+/**
+ * A template tag that escapes every value but `Markup`, for text or a quoted attribute. Control characters are escaped
+ * too.
+ */
 export function html(parts: TemplateStringsArray, ...holes: Hole[]): Markup {
-  return new Markup(parts.map((part, place) => part.replaceAll(/\n\s*/g, '\n') + filled(holes[place])).join(''));
+  return new Markup(parts.map((part, index) => part.replaceAll(/\n\s*/g, '\n') + filled(holes[index])).join(''));
 }
 
 function filled(hole: Hole): string {
@@ -23,7 +26,7 @@ function filled(hole: Hole): string {
   return printable(String(hole)).replaceAll(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-/** A share of a drawing's width or height. */
+/** Formats a share as an SVG percentage. */
 export function along(share: number): string {
   return `${Number((share * 100).toFixed(2))}%`;
 }

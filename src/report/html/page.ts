@@ -13,7 +13,10 @@ const SECTION_BYTES = 600_000;
 const IN_SOURCE =
   'The tests ran inside a database, and no record left it. So this report has no places, causes or sample of rows.';
 
-/** One page that needs nothing else. Its policy lets only its own style and script run, and lets them fetch nothing. */
+/**
+ * The report as one self-contained page. Its content security policy allows only its own style and script, and no
+ * requests.
+ */
 export function reportPage(report: Report): string {
   const { summary, identity, inSource } = report;
   const rank = ({ result }: ReportedTest): number => WORST_FIRST.indexOf(result.status);
@@ -56,12 +59,12 @@ interface Sections {
 function sectionsOf(tests: readonly ReportedTest[], report: Report): Sections {
   const trends = trendsOf(report);
   const found: Sections = { sections: [], anchors: new Map(), leftOut: 0 };
-  let room = SECTION_BYTES;
+  let bytesLeft = SECTION_BYTES;
   for (const test of tests) {
     const { name, status, failures } = test.result;
     const points = failures === null ? undefined : trends.get(name);
     if (!test.explanation && !points && (status === 'pass' || status === 'skipped')) continue;
-    if (room <= 0) {
+    if (bytesLeft <= 0) {
       found.leftOut++;
       continue;
     }
@@ -70,7 +73,7 @@ function sectionsOf(tests: readonly ReportedTest[], report: Report): Sections {
     const section = testSection(test, anchor, points && trendChart(points, isShared));
     found.sections.push(section);
     found.anchors.set(test, anchor);
-    room -= section.bytes;
+    bytesLeft -= section.bytes;
   }
   return found;
 }

@@ -19,12 +19,12 @@ export class RowSample {
       ADDITIONAL_ATTRIBUTES: row.ADDITIONAL_ATTRIBUTES && clipped(row.ADDITIONAL_ATTRIBUTES),
     });
     if (this.rows.length <= MOST_ROWS) return;
-    this.rows = this.rows.filter((_, place) => place % 2 === 0);
+    this.rows = this.rows.filter((_, index) => index % 2 === 0);
     this.step *= 2;
   }
 }
 
-/** The copy lets go of the long text, which a slice would keep in memory. */
+/** Cuts long text. It makes a copy, since a slice would keep the whole original in memory. */
 function clipped(text: string): string {
   return text.length <= LONGEST_CELL ? text : `${[...text.slice(0, LONGEST_CELL)].slice(0, -1).join('')}…`;
 }

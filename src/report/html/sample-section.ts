@@ -41,15 +41,17 @@ interface Candidates {
   readonly render: (row: InvalidRow) => Markup;
 }
 
-/** Gives each test the same number of rows, as many as fit. If even one each is too much, the first tests have theirs. */
+/**
+ * Gives each test the same number of rows, as many as fit. If even one each is too many, only the first tests get one.
+ */
 function withinBudget(tests: readonly Candidates[]): Markup[][] {
   for (let quota = Math.max(...tests.map(({ rows }) => rows.length)); ; quota = Math.floor(quota * 0.8)) {
-    const room = { rows: MOST_ROWS, bytes: MOST_BYTES };
-    const fits = (): boolean => room.rows >= 0 && room.bytes >= 0;
+    const budget = { rows: MOST_ROWS, bytes: MOST_BYTES };
+    const fits = (): boolean => budget.rows >= 0 && budget.bytes >= 0;
     const shares = tests.map(({ rows, render }) => {
       const own = fits() ? evenly(rows, quota).map(render) : [];
-      room.rows -= own.length;
-      for (const row of own) room.bytes -= row.bytes;
+      budget.rows -= own.length;
+      for (const row of own) budget.bytes -= row.bytes;
       return own;
     });
     if (fits() || quota === 1) return shares;
@@ -58,7 +60,7 @@ function withinBudget(tests: readonly Candidates[]): Markup[][] {
 
 function evenly<T>(items: readonly T[], most: number): T[] {
   const length = Math.min(most, items.length);
-  return Array.from({ length }, (_, place) => items[Math.floor((place * items.length) / length)]!);
+  return Array.from({ length }, (_, index) => items[Math.floor((index * items.length) / length)]!);
 }
 
 function rowOf(row: InvalidRow, test: number): Markup {

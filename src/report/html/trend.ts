@@ -8,8 +8,8 @@ export interface TrendPoint {
 }
 
 /**
- * By a test's name, which is all that the export knows it by: its invalid rows in the latest runs, and then in this one.
- * A test has no trend unless there are earlier runs, and it has rows in some run.
+ * Each test's count of invalid rows in the latest runs and then in this one, keyed by name as in the export table. A
+ * test has a trend only if there are earlier runs, and it has rows in some run.
  */
 export function trendsOf({ history, tests, identity }: Report): Map<string, TrendPoint[]> {
   const runs = new Map<string, { time: Date; rows: Map<string, number> }>();

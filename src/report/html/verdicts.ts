@@ -40,16 +40,16 @@ export function overview({ summary, identity }: Report): Markup {
   </header>`;
 }
 
-/** @param anchors The place of each test that has a section of its own. */
+/** @param anchors The HTML id of each test that has a section of its own. */
 export function verdicts(tests: readonly ReportedTest[], anchors: ReadonlyMap<ReportedTest, string>): Markup {
-  const rows = tests.map((test, place) => verdictRow(test.result, anchors.get(test), place < MOST_GAUGES));
-  const calm = tests.filter(({ result }) => result.status === 'pass' || result.status === 'skipped').length;
-  const folded = calm > LISTED_OPENLY && calm < tests.length ? rows.splice(-calm) : [];
+  const rows = tests.map((test, index) => verdictRow(test.result, anchors.get(test), index < MOST_GAUGES));
+  const unremarkable = tests.filter(({ result }) => result.status === 'pass' || result.status === 'skipped').length;
+  const folded = unremarkable > LISTED_OPENLY && unremarkable < tests.length ? rows.splice(-unremarkable) : [];
   return html`<section aria-labelledby="verdicts">
     <h2 id="verdicts">Verdicts</h2>
     <div class="card list">${verdictTable(rows)}${
       folded.length > 0 &&
-      html`<details><summary>${counted(calm, 'test')} passed or skipped</summary>${verdictTable(folded)}</details>`
+      html`<details><summary>${counted(unremarkable, 'test')} passed or skipped</summary>${verdictTable(folded)}</details>`
     }</div>
   </section>`;
 }

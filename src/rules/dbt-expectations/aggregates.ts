@@ -50,7 +50,7 @@ function listedValuesExpectation(name: string, { exactly }: { exactly: boolean }
     shape(args, table) {
       const value = columnOf(args);
       const { values, texts, description } = valueSetOf(args, 'value_set', 'quote_values');
-      // Each value is known by its place in the list, so that the column's type decides what is equal.
+      // Values are matched by their index in the list, so that the column's type decides what is equal.
       const branches = values.map((listed, index) => ({
         when: expr`${value} = ${listed}`,
         result: numberLiteral(`${index}`),
@@ -74,7 +74,9 @@ function listedValuesExpectation(name: string, { exactly }: { exactly: boolean }
   };
 }
 
-/** Tests an exact, interpolated quantile. It is spelt with ranks, since not every warehouse has it as an aggregate. */
+/**
+ * Tests an exact, interpolated quantile. It is computed with ranks, since not every warehouse has it as an aggregate.
+ */
 function quantileBetween(args: Arguments, table: string, fraction: Expr, name: string): QueryShape {
   const value = columnOf(args);
   const { groups, filter } = expectationSource(args, table);
@@ -99,18 +101,6 @@ function quantileBetween(args: Arguments, table: string, fraction: Expr, name: s
   return { kind: 'query', parts, subject: value, valueColumn: name, complaint };
 }
 
-const columnDistinctCountToBeGreaterThan = measureExpectation(
-  'expect_column_distinct_count_to_be_greater_than',
-  DISTINCT_COUNT,
-  comparedWith('>', 'value', 'quote_values'),
-);
-
-const columnDistinctCountToBeLessThan = measureExpectation(
-  'expect_column_distinct_count_to_be_less_than',
-  DISTINCT_COUNT,
-  comparedWith('<', 'value', 'quote_values'),
-);
-
 const columnDistinctCountToEqualOtherTable: Rule = {
   name: 'dbt_expectations.expect_column_distinct_count_to_equal_other_table',
   arguments: ['column_name', 'compare_column_name', ...COMPARISON_ARGUMENTS],
@@ -122,53 +112,11 @@ const columnDistinctCountToEqualOtherTable: Rule = {
   },
 };
 
-const columnDistinctCountToEqual = measureExpectation(
-  'expect_column_distinct_count_to_equal',
-  DISTINCT_COUNT,
-  comparedWith('=', 'value', 'quote_values'),
-);
-
-const columnDistinctValuesToBeInSet = valueExpectation(
-  'expect_column_distinct_values_to_be_in_set',
-  ['value_set', 'quote_values'],
-  (value, args) => ({
-    ...membership(value, args),
-    distinct: { value: 'value_field', count: 'n_records' },
-    scaffolding: undefined,
-  }),
-);
-
-const columnDistinctValuesToContainSet = listedValuesExpectation('expect_column_distinct_values_to_contain_set', {
-  exactly: false,
-});
-
-const columnDistinctValuesToEqualSet = listedValuesExpectation('expect_column_distinct_values_to_equal_set', {
-  exactly: true,
-});
-
-const columnMaxToBeBetween = measureExpectation(
-  'expect_column_max_to_be_between',
-  columnMeasure('maximum', (value) => expr`max(${value})`),
-  BETWEEN,
-);
-
-const columnMeanToBeBetween = measureExpectation(
-  'expect_column_mean_to_be_between',
-  columnMeasure('mean', (value) => expr`avg(${value})`),
-  BETWEEN,
-);
-
 const columnMedianToBeBetween: Rule = {
   name: 'dbt_expectations.expect_column_median_to_be_between',
   arguments: ['column_name', ...BETWEEN_ARGUMENTS, 'group_by', 'row_condition'],
   shape: (args, table) => quantileBetween(args, table, expr`0.5`, 'median'),
 };
-
-const columnMinToBeBetween = measureExpectation(
-  'expect_column_min_to_be_between',
-  columnMeasure('minimum', (value) => expr`min(${value})`),
-  BETWEEN,
-);
 
 const columnMostCommonValueToBeInSet: Rule = {
   name: 'dbt_expectations.expect_column_most_common_value_to_be_in_set',
@@ -196,12 +144,6 @@ const columnMostCommonValueToBeInSet: Rule = {
   },
 };
 
-const columnProportionOfUniqueValuesToBeBetween = measureExpectation(
-  'expect_column_proportion_of_unique_values_to_be_between',
-  columnMeasure('unique_proportion', (value) => expr`count(distinct ${value}) * 1.0 / nullif(count(${value}), 0)`),
-  BETWEEN,
-);
-
 const columnQuantileValuesToBeBetween: Rule = {
   name: 'dbt_expectations.expect_column_quantile_values_to_be_between',
   arguments: ['column_name', 'quantile', ...BETWEEN_ARGUMENTS, 'group_by', 'row_condition'],
@@ -212,24 +154,6 @@ const columnQuantileValuesToBeBetween: Rule = {
     return quantileBetween(args, table, expressionOf(args, 'quantile'), 'quantile');
   },
 };
-
-const columnStdevToBeBetween = measureExpectation(
-  'expect_column_stdev_to_be_between',
-  columnMeasure('stdev', (value) => expr`stddev_samp(${value})`),
-  BETWEEN,
-);
-
-const columnSumToBeBetween = measureExpectation(
-  'expect_column_sum_to_be_between',
-  columnMeasure('total', (value) => expr`sum(${value})`),
-  BETWEEN,
-);
-
-const columnUniqueValueCountToBeBetween = measureExpectation(
-  'expect_column_unique_value_count_to_be_between',
-  DISTINCT_COUNT,
-  BETWEEN,
-);
 
 function periodsOf(args: Arguments, name: string, fallback: number): number {
   const count = wholeNumberOf(args, name, fallback);
@@ -302,23 +226,63 @@ const columnValuesToBeWithinNStdevs: Rule = {
 };
 
 export const AGGREGATE_RULES: readonly Rule[] = [
-  columnDistinctCountToBeGreaterThan,
-  columnDistinctCountToBeLessThan,
+  measureExpectation(
+    'expect_column_distinct_count_to_be_greater_than',
+    DISTINCT_COUNT,
+    comparedWith('>', 'value', 'quote_values'),
+  ),
+  measureExpectation(
+    'expect_column_distinct_count_to_be_less_than',
+    DISTINCT_COUNT,
+    comparedWith('<', 'value', 'quote_values'),
+  ),
   columnDistinctCountToEqualOtherTable,
-  columnDistinctCountToEqual,
-  columnDistinctValuesToBeInSet,
-  columnDistinctValuesToContainSet,
-  columnDistinctValuesToEqualSet,
-  columnMaxToBeBetween,
-  columnMeanToBeBetween,
+  measureExpectation(
+    'expect_column_distinct_count_to_equal',
+    DISTINCT_COUNT,
+    comparedWith('=', 'value', 'quote_values'),
+  ),
+  valueExpectation('expect_column_distinct_values_to_be_in_set', ['value_set', 'quote_values'], (value, args) => ({
+    ...membership(value, args),
+    distinct: { value: 'value_field', count: 'n_records' },
+    scaffolding: undefined,
+  })),
+  listedValuesExpectation('expect_column_distinct_values_to_contain_set', { exactly: false }),
+  listedValuesExpectation('expect_column_distinct_values_to_equal_set', { exactly: true }),
+  measureExpectation(
+    'expect_column_max_to_be_between',
+    columnMeasure('maximum', (value) => expr`max(${value})`),
+    BETWEEN,
+  ),
+  measureExpectation(
+    'expect_column_mean_to_be_between',
+    columnMeasure('mean', (value) => expr`avg(${value})`),
+    BETWEEN,
+  ),
   columnMedianToBeBetween,
-  columnMinToBeBetween,
+  measureExpectation(
+    'expect_column_min_to_be_between',
+    columnMeasure('minimum', (value) => expr`min(${value})`),
+    BETWEEN,
+  ),
   columnMostCommonValueToBeInSet,
-  columnProportionOfUniqueValuesToBeBetween,
+  measureExpectation(
+    'expect_column_proportion_of_unique_values_to_be_between',
+    columnMeasure('unique_proportion', (value) => expr`count(distinct ${value}) * 1.0 / nullif(count(${value}), 0)`),
+    BETWEEN,
+  ),
   columnQuantileValuesToBeBetween,
-  columnStdevToBeBetween,
-  columnSumToBeBetween,
-  columnUniqueValueCountToBeBetween,
+  measureExpectation(
+    'expect_column_stdev_to_be_between',
+    columnMeasure('stdev', (value) => expr`stddev_samp(${value})`),
+    BETWEEN,
+  ),
+  measureExpectation(
+    'expect_column_sum_to_be_between',
+    columnMeasure('total', (value) => expr`sum(${value})`),
+    BETWEEN,
+  ),
+  measureExpectation('expect_column_unique_value_count_to_be_between', DISTINCT_COUNT, BETWEEN),
   columnValuesToBeWithinNMovingStdevs,
   columnValuesToBeWithinNStdevs,
 ];

@@ -16,7 +16,7 @@ import { FALSE_EXPRESSION } from './templates.js';
 
 const FREE_ARGUMENTS = ['expression', 'group_by_columns', 'row_condition'];
 
-/** A demand on the user's own `expression`: of each group if that aggregates, and otherwise of each record. */
+/** Tests the user's own `expression`: for each group if it has an aggregate, and otherwise for each record. */
 function freeExpectation(args: Arguments, holds: (value: Expr) => Expr, complaint: string): RowShape | AggregateShape {
   const value = expressionOf(args, 'expression');
   const groupBy = groupsOf(args, 'group_by_columns');

@@ -41,16 +41,6 @@ const columnPairValuesAToBeGreaterThanB = recordExpectation(
   },
 );
 
-const columnPairValuesToBeEqual = recordExpectation(
-  'expect_column_pair_values_to_be_equal',
-  ['column_A', 'column_B'],
-  (args) => ({
-    subject: columnOf(args, 'column_A'),
-    check: expr`${columnOf(args, 'column_A')} = ${columnOf(args, 'column_B')}`,
-    complaint: `is not equal to ${textOf(args, 'column_B')}`,
-  }),
-);
-
 const columnPairValuesToBeInSet = recordExpectation(
   'expect_column_pair_values_to_be_in_set',
   ['column_A', 'column_B', 'value_pairs_set'],
@@ -118,7 +108,11 @@ const selectColumnValuesToBeUniqueWithinRecord = recordExpectation(
 
 export const MULTI_COLUMN_RULES: readonly Rule[] = [
   columnPairValuesAToBeGreaterThanB,
-  columnPairValuesToBeEqual,
+  recordExpectation('expect_column_pair_values_to_be_equal', ['column_A', 'column_B'], (args) => ({
+    subject: columnOf(args, 'column_A'),
+    check: expr`${columnOf(args, 'column_A')} = ${columnOf(args, 'column_B')}`,
+    complaint: `is not equal to ${textOf(args, 'column_B')}`,
+  })),
   columnPairValuesToBeInSet,
   compoundColumnsToBeUnique,
   multicolumnSumToEqual,

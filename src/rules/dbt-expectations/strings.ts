@@ -53,64 +53,21 @@ function patternExpectation(name: string, kind: PatternKind, { negated = false, 
   });
 }
 
-const columnValueLengthsToBeBetween = valueExpectation(
-  'expect_column_value_lengths_to_be_between',
-  BETWEEN_ARGUMENTS,
-  (value, args) => {
+export const STRING_RULES: readonly Rule[] = [
+  valueExpectation('expect_column_value_lengths_to_be_between', BETWEEN_ARGUMENTS, (value, args) => {
     const { holds, description } = betweenOf(args);
     return { check: holds(expr`length(${value})`), complaint: `is not ${description} characters long` };
-  },
-);
-
-const columnValueLengthsToEqual = valueExpectation(
-  'expect_column_value_lengths_to_equal',
-  ['value'],
-  (value, args) => ({
+  }),
+  valueExpectation('expect_column_value_lengths_to_equal', ['value'], (value, args) => ({
     check: expr`length(${value}) = ${expressionOf(args, 'value')}`,
     complaint: `is not ${textOf(args, 'value')} characters long`,
-  }),
-);
-
-const columnValuesToMatchLikePatternList = patternExpectation('expect_column_values_to_match_like_pattern_list', LIKE, {
-  list: true,
-});
-
-const columnValuesToMatchLikePattern = patternExpectation('expect_column_values_to_match_like_pattern', LIKE);
-
-const columnValuesToMatchRegexList = patternExpectation('expect_column_values_to_match_regex_list', REGEX, {
-  list: true,
-});
-
-const columnValuesToMatchRegex = patternExpectation('expect_column_values_to_match_regex', REGEX);
-
-const columnValuesToNotMatchLikePatternList = patternExpectation(
-  'expect_column_values_to_not_match_like_pattern_list',
-  LIKE,
-  { negated: true, list: true },
-);
-
-const columnValuesToNotMatchLikePattern = patternExpectation('expect_column_values_to_not_match_like_pattern', LIKE, {
-  negated: true,
-});
-
-const columnValuesToNotMatchRegexList = patternExpectation('expect_column_values_to_not_match_regex_list', REGEX, {
-  negated: true,
-  list: true,
-});
-
-const columnValuesToNotMatchRegex = patternExpectation('expect_column_values_to_not_match_regex', REGEX, {
-  negated: true,
-});
-
-export const STRING_RULES: readonly Rule[] = [
-  columnValueLengthsToBeBetween,
-  columnValueLengthsToEqual,
-  columnValuesToMatchLikePatternList,
-  columnValuesToMatchLikePattern,
-  columnValuesToMatchRegexList,
-  columnValuesToMatchRegex,
-  columnValuesToNotMatchLikePatternList,
-  columnValuesToNotMatchLikePattern,
-  columnValuesToNotMatchRegexList,
-  columnValuesToNotMatchRegex,
+  })),
+  patternExpectation('expect_column_values_to_match_like_pattern_list', LIKE, { list: true }),
+  patternExpectation('expect_column_values_to_match_like_pattern', LIKE),
+  patternExpectation('expect_column_values_to_match_regex_list', REGEX, { list: true }),
+  patternExpectation('expect_column_values_to_match_regex', REGEX),
+  patternExpectation('expect_column_values_to_not_match_like_pattern_list', LIKE, { negated: true, list: true }),
+  patternExpectation('expect_column_values_to_not_match_like_pattern', LIKE, { negated: true }),
+  patternExpectation('expect_column_values_to_not_match_regex_list', REGEX, { negated: true, list: true }),
+  patternExpectation('expect_column_values_to_not_match_regex', REGEX, { negated: true }),
 ];

@@ -30,7 +30,9 @@ import {
   ROW_COUNT,
 } from './templates.js';
 
-/** When the latest record that is not in the future happened, and when that is too long ago. */
+/**
+ * The parts of a test for recent data: the latest time that is not in the future, and the cutoff that it must reach.
+ */
 function recentData(
   args: Arguments,
   value: Expr,
@@ -44,16 +46,6 @@ function recentData(
     complaint: `is not within the last ${description}`,
   };
 }
-
-const columnToExist = columnsExpectation(
-  'expect_column_to_exist',
-  ['column_name', 'column_index', 'transform'],
-  (args) => ({
-    kind: 'position',
-    name: namedSubject(textOf(args, 'column_name')).name,
-    position: optionalWholeNumberOf(args, 'column_index') || undefined,
-  }),
-);
 
 const groupedRowValuesToHaveRecentData: Rule = {
   name: 'dbt_expectations.expect_grouped_row_values_to_have_recent_data',
@@ -80,7 +72,7 @@ const groupedRowValuesToHaveRecentData: Rule = {
   },
 };
 
-/** Numbers the periods in a row. 1970 began three days after a Monday. */
+/** Gives consecutive periods consecutive numbers. 1970 began three days after a Monday. */
 const NUMBERING = {
   hour: (moment: Expr): Expr => expr`floor(extract(epoch from ${moment}) / 3600.0)`,
   day: (moment: Expr): Expr => expr`cast(${moment} as date) - date '1970-01-01'`,
@@ -204,21 +196,6 @@ const tableColumnCountToEqualOtherTable: Rule = {
   },
 };
 
-const tableColumnCountToEqual = columnsExpectation('expect_table_column_count_to_equal', ['value'], (args) => {
-  const count = wholeNumberOf(args, 'value');
-  return { kind: 'count', min: count, max: count };
-});
-
-const tableColumnsToContainSet = columnNamesExpectation('expect_table_columns_to_contain_set', 'contains');
-
-const tableColumnsToMatchOrderedList = columnNamesExpectation('expect_table_columns_to_match_ordered_list', 'list');
-
-const tableColumnsToMatchSet = columnNamesExpectation('expect_table_columns_to_match_set', 'set');
-
-const tableColumnsToNotContainSet = columnNamesExpectation('expect_table_columns_to_not_contain_set', 'excludes');
-
-const tableRowCountToBeBetween = measureExpectation('expect_table_row_count_to_be_between', ROW_COUNT, BETWEEN);
-
 const tableRowCountToEqualOtherTable: Rule = {
   name: 'dbt_expectations.expect_table_row_count_to_equal_other_table',
   arguments: [...COMPARISON_ARGUMENTS, ...GROUP_ARGUMENTS, 'factor'],
@@ -234,32 +211,33 @@ const tableRowCountToEqualOtherTable: Rule = {
   },
 };
 
-const tableRowCountToEqual = measureExpectation(
-  'expect_table_row_count_to_equal',
-  ROW_COUNT,
-  comparedWith('=', 'value'),
-);
-
 const tableRowCountToEqualOtherTableTimesFactor: Rule = {
   ...tableRowCountToEqualOtherTable,
   name: 'dbt_expectations.expect_table_row_count_to_equal_other_table_times_factor',
 };
 
 export const TABLE_RULES: readonly Rule[] = [
-  columnToExist,
+  columnsExpectation('expect_column_to_exist', ['column_name', 'column_index', 'transform'], (args) => ({
+    kind: 'position',
+    name: namedSubject(textOf(args, 'column_name')).name,
+    position: optionalWholeNumberOf(args, 'column_index') || undefined,
+  })),
   groupedRowValuesToHaveRecentData,
   rowValuesToHaveDataForEveryNDatepart,
   rowValuesToHaveRecentData,
   tableAggregationToEqualOtherTable,
   tableColumnCountToBeBetween,
   tableColumnCountToEqualOtherTable,
-  tableColumnCountToEqual,
-  tableColumnsToContainSet,
-  tableColumnsToMatchOrderedList,
-  tableColumnsToMatchSet,
-  tableColumnsToNotContainSet,
-  tableRowCountToBeBetween,
+  columnsExpectation('expect_table_column_count_to_equal', ['value'], (args) => {
+    const count = wholeNumberOf(args, 'value');
+    return { kind: 'count', min: count, max: count };
+  }),
+  columnNamesExpectation('expect_table_columns_to_contain_set', 'contains'),
+  columnNamesExpectation('expect_table_columns_to_match_ordered_list', 'list'),
+  columnNamesExpectation('expect_table_columns_to_match_set', 'set'),
+  columnNamesExpectation('expect_table_columns_to_not_contain_set', 'excludes'),
+  measureExpectation('expect_table_row_count_to_be_between', ROW_COUNT, BETWEEN),
   tableRowCountToEqualOtherTableTimesFactor,
   tableRowCountToEqualOtherTable,
-  tableRowCountToEqual,
+  measureExpectation('expect_table_row_count_to_equal', ROW_COUNT, comparedWith('=', 'value')),
 ];

@@ -31,7 +31,7 @@ import type { ColumnsShape, NamedExpr, QueryShape, RowShape } from '../shape.js'
 
 type RowRequirement = Omit<RowShape, 'kind'>;
 
-/** All that dbt_expectations returns for most failures. */
+/** The result column that dbt_expectations returns for most failures: `expression`, which is always false. */
 export const FALSE_EXPRESSION: NamedExpr = {
   name: 'expression',
   expr: { kind: 'literal', type: 'boolean', text: 'false' },
@@ -199,7 +199,7 @@ export function equalFigures(args: Arguments, table: string, ours: Expr, theirs:
   };
 }
 
-/** Whatever is not said of the other table is as for the tested one. */
+/** The other table's filter and groups default to those of the tested table. */
 function comparedSource(args: Arguments, source: QuerySource): QuerySource {
   const groups = isGiven(args, 'compare_group_by') ? groupsOf(args, 'compare_group_by') : source.groups;
   if (groups.length !== source.groups.length) {

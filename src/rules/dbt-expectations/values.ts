@@ -57,53 +57,6 @@ function monotonicExpectation(name: string, direction: 'increasing' | 'decreasin
   };
 }
 
-const columnValuesToBeBetween = valueExpectation(
-  'expect_column_values_to_be_between',
-  BETWEEN_ARGUMENTS,
-  (value, args) => {
-    const { holds, description } = betweenOf(args);
-    return { check: holds(value), complaint: `is not ${description}` };
-  },
-);
-
-const columnValuesToBeDecreasing = monotonicExpectation('expect_column_values_to_be_decreasing', 'decreasing');
-
-const columnValuesToBeInSet = valueExpectation(
-  'expect_column_values_to_be_in_set',
-  ['value_set', 'quote_values'],
-  (value, args) => ({
-    ...membership(value, args),
-    scaffolding: [{ name: 'value_field', expr: value }],
-  }),
-);
-
-const columnValuesToBeInTypeList = columnsExpectation(
-  'expect_column_values_to_be_in_type_list',
-  ['column_name', 'column_type_list'],
-  (args) => ({
-    kind: 'type',
-    name: namedSubject(textOf(args, 'column_name')).name,
-    types: textsOf(args, 'column_type_list'),
-  }),
-);
-
-const columnValuesToBeIncreasing = monotonicExpectation('expect_column_values_to_be_increasing', 'increasing');
-
-const columnValuesToBeNull = valueExpectation('expect_column_values_to_be_null', [], (value) => ({
-  check: expr`${value} is null`,
-  complaint: 'should be missing',
-}));
-
-const columnValuesToBeOfType = columnsExpectation(
-  'expect_column_values_to_be_of_type',
-  ['column_name', 'column_type'],
-  (args) => ({
-    kind: 'type',
-    name: namedSubject(textOf(args, 'column_name')).name,
-    types: [textOf(args, 'column_type')],
-  }),
-);
-
 const columnValuesToBeUnique: Rule = {
   name: 'dbt_expectations.expect_column_values_to_be_unique',
   arguments: ['column_name', 'row_condition'],
@@ -152,9 +105,9 @@ const columnValuesToNotBeInSet = valueExpectation(
   ['value_set', 'quote_values'],
   (value, args) => {
     const { values, texts } = valueSetOf(args, 'value_set', 'quote_values', { forbidden: true });
-    const demand = { check: expr`${value} not in (${values})`, complaint: 'is a forbidden value' };
+    const requirement = { check: expr`${value} not in (${values})`, complaint: 'is a forbidden value' };
     const valueField = { name: 'value_field', expr: value };
-    if (new Set(texts).size === texts.length) return { ...demand, scaffolding: [valueField] };
+    if (new Set(texts).size === texts.length) return { ...requirement, scaffolding: [valueField] };
     // dbt_expectations joins with the list, so a record counts once for each time that its value is listed.
     const branches = values.map((listed, index) => ({
       when: call('=', value, listed),
@@ -162,28 +115,43 @@ const columnValuesToNotBeInSet = valueExpectation(
     }));
     const timesListed: Expr = { kind: 'case', branches, otherwise: expr`1` };
     return {
-      ...demand,
+      ...requirement,
       scaffolding: [valueField, { name: 'times_listed', expr: timesListed }],
       failCalc: 'coalesce(sum(times_listed), 0)',
     };
   },
 );
 
-const columnValuesToNotBeNull = valueExpectation('expect_column_values_to_not_be_null', [], (value) => ({
-  check: expr`${value} is not null`,
-  complaint: 'is missing',
-}));
-
 export const VALUE_RULES: readonly Rule[] = [
-  columnValuesToBeBetween,
-  columnValuesToBeDecreasing,
-  columnValuesToBeInSet,
-  columnValuesToBeInTypeList,
-  columnValuesToBeIncreasing,
-  columnValuesToBeNull,
-  columnValuesToBeOfType,
+  valueExpectation('expect_column_values_to_be_between', BETWEEN_ARGUMENTS, (value, args) => {
+    const { holds, description } = betweenOf(args);
+    return { check: holds(value), complaint: `is not ${description}` };
+  }),
+  monotonicExpectation('expect_column_values_to_be_decreasing', 'decreasing'),
+  valueExpectation('expect_column_values_to_be_in_set', ['value_set', 'quote_values'], (value, args) => ({
+    ...membership(value, args),
+    scaffolding: [{ name: 'value_field', expr: value }],
+  })),
+  columnsExpectation('expect_column_values_to_be_in_type_list', ['column_name', 'column_type_list'], (args) => ({
+    kind: 'type',
+    name: namedSubject(textOf(args, 'column_name')).name,
+    types: textsOf(args, 'column_type_list'),
+  })),
+  monotonicExpectation('expect_column_values_to_be_increasing', 'increasing'),
+  valueExpectation('expect_column_values_to_be_null', [], (value) => ({
+    check: expr`${value} is null`,
+    complaint: 'should be missing',
+  })),
+  columnsExpectation('expect_column_values_to_be_of_type', ['column_name', 'column_type'], (args) => ({
+    kind: 'type',
+    name: namedSubject(textOf(args, 'column_name')).name,
+    types: [textOf(args, 'column_type')],
+  })),
   columnValuesToBeUnique,
   columnValuesToHaveConsistentCasing,
   columnValuesToNotBeInSet,
-  columnValuesToNotBeNull,
+  valueExpectation('expect_column_values_to_not_be_null', [], (value) => ({
+    check: expr`${value} is not null`,
+    complaint: 'is missing',
+  })),
 ];

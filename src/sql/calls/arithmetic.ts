@@ -15,13 +15,13 @@ function digitsOf({ type, constant }: Operand): number {
   return (type.kind === 'decimal' && type.precision) || Number.POSITIVE_INFINITY;
 }
 
-/** The left operand in a type that holds a result of this many digits, since exact numbers never overflow. */
+/** Casts the left operand to a type that holds a result of this many digits, so that the database does not overflow. */
 function widened(left: Operand, digits: number, type: DataType, target: SqlTarget): string {
   if (type.kind === 'float') return convert(left, type, target);
   if (type.kind === 'integer') return cast(left.sql, digits > BIGINT_DIGITS ? INTEGER : { ...type, bits: 64 }, target);
   const { narrowDigits } = target.dialect.can;
   if (narrowDigits === undefined || digits <= narrowDigits) return left.sql;
-  // No wider than needed: what meets a decimal of the greatest precision is rounded to its scale.
+  // No wider than needed: a value that is combined with a decimal of the greatest precision is rounded to its scale.
   const precision = narrowDigits + 1;
   const scale = left.type.kind === 'decimal' ? left.type.scale : 0;
   if (scale !== undefined && digitsOf(left) <= precision)

@@ -5,7 +5,7 @@ import { isFiniteFloat, renderAsText } from '../render-value.js';
 
 const STARTS_WITH_DATE = '^[0-9]{4}-[0-9]{2}-[0-9]{2}($|[ T])';
 
-/** NaN and the infinities fail every range test, though the engines would sort them. */
+/** NaN and the infinities fail every range test, though the databases would sort them. */
 function notFinite(args: readonly Operand[], target: SqlTarget): Fault[] {
   const present = args.filter(({ constant }) => constant === undefined);
   const compared = present.map(({ sql }) => ` AND ${sql} IS NOT NULL`).join('');

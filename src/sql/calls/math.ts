@@ -5,7 +5,7 @@ import { isFiniteFloat } from '../render-value.js';
 
 const LARGEST_EXPONENT = 709.782712893384;
 
-/** A float is rounded to places as the decimal that it stands for. */
+/** To round a float to some decimal places, it is cast to a decimal and back. */
 function rounding(
   ofExact: (exact: string, places: string, target: SqlTarget) => string,
   ofFloat: CallRenderer,

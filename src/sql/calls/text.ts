@@ -77,7 +77,7 @@ export const TEXT_CALLS = {
   rtrim: trimming('RTRIM'),
   lpad: padding('LPAD'),
   rpad: padding('RPAD'),
-  // Most engines count a start below 1 from the end, where PostgreSQL counts places before the text.
+  // Most databases count a start below 1 from the end, where PostgreSQL counts places before the text.
   substring([text, from, given], target) {
     const start = asInteger(from!, target);
     if (!given) return `SUBSTR(${text!.sql}, ${atLeast(1, start)})`;
