@@ -1,11 +1,10 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 
-/** Whether `output` is missing, or older than a file in one of the folders or than the build's scripts. */
-export function isStale(output, folders) {
-  const sources = [...folders, 'scripts/generate'].flatMap((folder) =>
-    readdirSync(folder).map((name) => `${folder}/${name}`),
-  );
-  return !existsSync(output) || sources.some((source) => statSync(source).mtimeMs > statSync(output).mtimeMs);
+/** Whether `output` is missing, or older than one of its sources or than the build's scripts. */
+export function isStale(output, sources) {
+  const scripts = readdirSync('scripts/generate').map((name) => `scripts/generate/${name}`);
+  const isNewer = (source) => statSync(source).mtimeMs > statSync(output).mtimeMs;
+  return !existsSync(output) || [...sources, ...scripts].some(isNewer);
 }
 
 /** Compiles a folder of AssemblyScript to WebAssembly. */

@@ -12,11 +12,11 @@ export { exportTo, type SinkOperator, type SinkOptions } from './library/export-
 export { gate } from './library/gate.js';
 export { gateRecords } from './library/gate-records.js';
 export { gateStream } from './library/gate-stream.js';
-export type { Counting, RecordOperator } from './library/intake-operator.js';
 export { type OpenGate, openGate } from './library/open-gate.js';
 export type { KeyLookup, RecordOptions, Reference, StreamOptions } from './library/options.js';
 export { type Paced, pull } from './library/pull.js';
 export { type CheckerOptions, recordChecker } from './library/record-checker.js';
+export type { Counting, RecordOperator } from './library/record-operator.js';
 export {
   checkAggregate,
   checkLookup,

@@ -5,7 +5,7 @@ import { compileAssembly, isStale } from '../compile-assembly.js';
 const folder = 'src/wasm/assembly/json';
 const output = 'src/formats/json/scanner.generated.ts';
 
-if (isStale(output, [folder, 'src/formats/json', 'src/wasm/assembly/csv'])) {
+if (isStale(output, [folder])) {
   const binary = await compileAssembly(folder, '--enable simd --use abort=');
   writeFileSync(output, `export const JSON_SCANNER_WASM: string = '${binary.toString('base64')}';\n`);
 }

@@ -1,5 +1,6 @@
 import { fstatSync } from 'node:fs';
-import { changedWhileRead, versionOf } from '../run/inputs/find-files.js';
+import { changedWhileRead } from '../formats/bytes/chunk-source.js';
+import { versionOf } from '../run/inputs/find-files.js';
 
 const CHUNK_BYTES = 262_144;
 

@@ -6,8 +6,6 @@ export interface Spans {
   readonly bytes: Uint8Array;
   readonly starts: Int32Array;
   readonly ends: Int32Array;
-  /** Spans with the same `loan` share their bytes, which no longer change up to the last end. One copy serves them all. */
-  readonly loan?: object;
 }
 
 /**
@@ -31,6 +29,8 @@ export interface Column {
   /** The cell as it stood in the input. Typed formats give its standard spelling, and nested values compact JSON. */
   text(row: number): string | null;
   spans(): Spans;
+  /** A shortcut past `spans` for some rows, such as those that failed. `rows` lies in the heap. */
+  spansAt?(rows: Int32Array): Spans | undefined;
   /** A shortcut past `spans`, where every cell's `text` is at hand already. */
   strings?(): readonly (string | null)[];
   /**
@@ -40,8 +40,15 @@ export interface Column {
   numbers?(reading: NumberReading): Numbers | undefined;
   /** Whether the input held a number, boolean, array or object here and not a string. Absent for CSV. */
   isJsonLiteral?(row: number): boolean;
+  /** A shortcut past `isJsonLiteral`: 1 or 0 for each row. A NULL's flag means nothing. */
+  jsonLiterals?(): Uint8Array;
   /** Whether the format carries a type other than text, so that the options on spelling don't apply. */
   readonly isTyped?: boolean | undefined;
+}
+
+export interface Extent {
+  readonly start: number;
+  readonly end: number;
 }
 
 export interface MalformedRecord {
@@ -77,6 +84,10 @@ export interface Batch {
   column(name: string): Column | undefined;
   /** The line on which the record starts, from 0 within the batch. Absent where the format has no lines. */
   line?(row: number): number;
+  /** A shortcut past `line`, for every row. */
+  lines?(): Int32Array;
+  /** For a batch of a `FileRange`: the offsets in the file at which it starts and ends. */
+  readonly extent?: Extent | undefined;
   /** For CSV, the first of each kind among the rows from `from` up to `to`. */
   suspicions?(from: number, to: number): readonly Suspicion[];
   /** The record as UTF-8 with its line end, for CSV and JSON Lines. */

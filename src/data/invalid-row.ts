@@ -1,3 +1,5 @@
+import type { ColumnBatch, OutputColumn } from './column-batch.js';
+
 export type Severity = 'error' | 'warn';
 
 /** One failed rule on one record: a row of the export table. */
@@ -19,9 +21,16 @@ export interface InvalidRow {
   readonly LINE_NUMBER: number | null;
 }
 
-export interface ExportColumn {
+/** Invalid rows of one run that were found together. */
+export interface InvalidRows {
+  readonly length: number;
+  at(index: number): InvalidRow;
+  /** All of them in the order of `EXPORT_COLUMNS`. Undefined if they were made as objects. */
+  columns(): ColumnBatch | undefined;
+}
+
+export interface ExportColumn extends OutputColumn {
   readonly name: keyof InvalidRow;
-  readonly type: 'text' | 'instant' | 'integer' | 'bigint';
   /** A table that the user made may leave it out. */
   readonly optional?: true;
 }

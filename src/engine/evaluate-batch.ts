@@ -1,83 +1,174 @@
 import type { Batch } from '../data/batch.js';
 import { TestError } from '../data/errors.js';
-import { type Findings, JobReporter, type ReportingNeeds, SAMPLE_SIZE } from './batch-result.js';
-import type { Job } from './checks/build-check.js';
-import type { Check, TablePlan } from './checks/check.js';
+import type { TextRow } from '../data/value.js';
+import type { DecoderSpec } from '../formats/input.js';
+import type { BatchResult, CheckResult } from './batch-result.js';
+import type { CheckSpec } from './checks/build-check.js';
+import type { Check, Reporter } from './checks/check.js';
 import { dateOrderFinder } from './checks/date-orders.js';
+import type { EvidenceTemplate } from './evidence/evidence-template.js';
+import type { FailureList } from './evidence/failure-list.js';
+import { failureList } from './evidence/failure-list.js';
+import type { Evidence } from './evidence/failures.js';
+import type { TablePlan } from './plan.js';
 import { Records } from './records/records.js';
 import { TableLayout } from './records/table-layout.js';
+import type { ChunkStore } from './spill/chunk-store.js';
+import type { Chunk } from './spill/scratch-file.js';
 
-/** All that a thread needs to inspect a table's batches. */
-export interface InspectionSpec {
+/** All that a thread needs to evaluate a table's batches, as plain data. */
+export interface Evaluation {
   readonly plan: TablePlan;
-  readonly jobs: readonly { readonly job: Job; readonly wantsResultRows: boolean }[];
-  /** Otherwise only enough for the summary is made. */
+  readonly checks: readonly {
+    readonly spec: CheckSpec;
+    readonly wantsResultRows: boolean;
+    /** A check that counts for no test has no failures to report. */
+    readonly hasTest: boolean;
+  }[];
+  /** Otherwise evidence is made only until a test has the samples that the summary shows. */
   readonly wantsAllEvidence: boolean;
+  /** The caller will take each invalid row as an object, so none is made as bytes first. */
+  readonly wantsObjects: boolean;
   /** Nothing asks which fields the records have, so they are listed only to help with one that is missing. */
-  readonly skipsFieldNames?: boolean;
+  readonly skipsFieldNames: boolean;
 }
 
-export type Inspector = (batch: Batch) => Findings | Promise<Findings>;
+/** It gives a promise only when a check is asynchronous. `sampled` is 1 for each check that has its samples. */
+export type BatchEvaluator = (batch: Batch, sampled?: Uint8Array) => BatchResult | Promise<BatchResult>;
 
-/** Adds what one check finds in a batch. It gives a promise only when the check is asynchronous. */
-type Step = (records: Records, findings: Findings) => Promise<void> | undefined;
-
-function stepOf(check: Check, job: number, needs: ReportingNeeds): Step {
-  return (records, findings) => {
-    const failedBefore = findings.failures.length;
-    const report = new JobReporter(job, needs, findings.failures, (row) => records.batch.line?.(row) ?? null);
-    findings.jobs.push(report.found);
-    const succeed = (partial: unknown): undefined => {
-      report.found.partial = partial;
-      needs.evidenceLeft -= findings.failures.length - failedBefore;
-    };
-    const giveUp = (error: unknown): undefined => {
-      if (!(error instanceof TestError)) throw error;
-      report.found.error = error.message;
-    };
-    try {
-      const partial = check.inspect(records, report);
-      return partial instanceof Promise ? partial.then(succeed, giveUp) : succeed(partial);
-    } catch (error) {
-      return giveUp(error);
-    }
-  };
-}
-
-/** Runs a table's checks on each batch. The next batch must wait for this one's findings, since batches are on loan. */
-export function inspectorOf(spec: InspectionSpec, checks: readonly Check[]): Inspector {
-  const layout = new TableLayout(spec.plan);
+/** Runs all of a table's checks on a batch. It keeps nothing between batches, so any thread can do it. */
+export function batchEvaluator(evaluation: Evaluation, checks: readonly Check[], store: ChunkStore): BatchEvaluator {
+  const { plan, wantsAllEvidence, wantsObjects, skipsFieldNames } = evaluation;
+  const layout = new TableLayout(plan);
   const read = [...new Set(checks.flatMap((check) => check.columns))];
   const fieldsOf = (batch: Batch): string[] => {
     const present = read.filter((name) => batch.column(name));
-    return spec.skipsFieldNames && present.length === read.length ? present : [...batch.columnNames(), ...present];
+    return skipsFieldNames && present.length === read.length ? present : [...batch.columnNames(), ...present];
   };
   const dateOrdersIn = dateOrderFinder(
-    spec.jobs.map(({ job }) => job),
+    evaluation.checks.map(({ spec }) => spec),
     checks,
-    spec.plan.scope,
+    plan.scope,
   );
-  const evidenceLeft = spec.wantsAllEvidence ? Number.POSITIVE_INFINITY : SAMPLE_SIZE;
-  const steps = checks.map((check, job) =>
-    stepOf(check, job, { wantsResultRows: spec.jobs[job]!.wantsResultRows, evidenceLeft }),
-  );
-  // A loop, so that the depth of the stack does not grow with the number of checks.
-  const runFrom = (first: number, records: Records, findings: Findings): Findings | Promise<Findings> => {
-    for (let job = first; job < steps.length; job++) {
-      const pending = steps[job]!(records, findings);
-      if (pending) return pending.then(() => runFrom(job + 1, records, findings));
-    }
-    findings.failures.sort((a, b) => a.row - b.row || a.job - b.job);
-    return findings;
-  };
-  return (batch) => {
-    const { length, lineCount, skippedLines } = batch;
-    const fields = spec.plan.scope.open ? fieldsOf(batch) : [];
+
+  return (batch, sampled) => {
     const records = new Records(batch, layout);
-    const sightings = [...(batch.suspicions?.(0, length) ?? []), ...dateOrdersIn(records)].map((seen) => ({
-      ...seen,
-      line: batch.line?.(seen.row) ?? null,
-    }));
-    return runFrom(0, records, { length, lineCount, skippedLines, sightings, failures: [], jobs: [], fields });
+    const failures = failureList(wantsObjects ? undefined : records.arena);
+    const results: CheckResult[] = [];
+
+    // A loop, so that the depth of the stack does not grow with the number of checks.
+    const runFrom = (first: number): BatchResult | Promise<BatchResult> => {
+      for (let index = first; index < checks.length; index++) {
+        const { wantsResultRows, hasTest } = evaluation.checks[index]!;
+        const wantsEvidence = hasTest && (wantsAllEvidence || !sampled?.[index]);
+        const report = new CheckReport(wantsResultRows, wantsEvidence, store);
+        results.push(report.found);
+        const finish = (partial: unknown): void => {
+          if (partial !== undefined) report.found.partial = partial;
+          if (hasTest) report.addFailures(index, records, failures);
+          records.temporary.release();
+        };
+        const giveUp = (error: unknown): void => {
+          if (!(error instanceof TestError)) throw error;
+          report.found.error = error.message;
+        };
+        try {
+          const partial = checks[index]!.inspect(records, report);
+          if (partial instanceof Promise) return partial.then(finish, giveUp).then(() => runFrom(index + 1));
+          finish(partial);
+        } catch (error) {
+          giveUp(error);
+        }
+      }
+      const { length, lineCount, skippedLines, extent } = batch;
+      const seen = [...(batch.suspicions?.(0, length) ?? []), ...dateOrdersIn(records)];
+      const sightings = seen.map((each) => ({ ...each, line: batch.line?.(each.row) ?? null }));
+      const fields = plan.scope.open ? fieldsOf(batch) : [];
+      return {
+        length,
+        lineCount,
+        skippedLines,
+        extent,
+        sightings,
+        fields,
+        checks: results,
+        failures: failures.finish(),
+      };
+    };
+
+    let isPending = false;
+    try {
+      const result = runFrom(0);
+      isPending = result instanceof Promise;
+      return result instanceof Promise ? result.finally(() => records.release()) : result;
+    } finally {
+      if (!isPending) records.release();
+    }
   };
+}
+
+/** Takes what one check finds in one batch. Its failures count only if the check comes to its end. */
+class CheckReport implements Reporter {
+  readonly found: CheckResult = { evaluated: 0, resultCount: 0 };
+  private single: { readonly rows: number[]; readonly evidence: (Evidence | undefined)[] } | undefined;
+  private templated: { readonly rows: Int32Array; readonly template: EvidenceTemplate }[] | undefined;
+
+  constructor(
+    readonly wantsResultRows: boolean,
+    private readonly wantsEvidence: boolean,
+    private readonly store: ChunkStore,
+  ) {}
+
+  evaluated(records: number): void {
+    this.found.evaluated += records;
+  }
+
+  fail(row: number, evidence: () => Evidence): void {
+    this.single ??= { rows: [], evidence: [] };
+    this.single.rows.push(row);
+    this.single.evidence.push(this.wantsEvidence ? evidence() : undefined);
+  }
+
+  failRows(rows: Int32Array, template: EvidenceTemplate): void {
+    this.templated ??= [];
+    this.templated.push({ rows, template });
+  }
+
+  recordError(row: number, message: string): void {
+    this.found.recordErrors ??= new Map();
+    this.found.recordErrors.set(row, message);
+  }
+
+  cause(reason: string, count = 1): void {
+    this.found.causes ??= new Map();
+    this.found.causes.set(reason, (this.found.causes.get(reason) ?? 0) + count);
+  }
+
+  result(row: TextRow | undefined): void {
+    if (row && this.wantsResultRows) {
+      this.found.resultRows ??= [];
+      this.found.resultRows.push(row);
+    } else this.found.resultCount++;
+  }
+
+  results(count: number): void {
+    this.found.resultCount += count;
+  }
+
+  keep(bytes: Uint8Array): Chunk {
+    return this.store.keep(bytes);
+  }
+
+  addFailures(check: number, records: Records, failures: FailureList): void {
+    for (const { rows, template } of this.templated ?? [])
+      failures.addRows(check, records, rows, this.wantsEvidence ? template : undefined);
+    if (this.single) failures.addEach(check, records, this.single.rows, this.single.evidence);
+  }
+}
+
+/** What a worker needs for the blocks of one part. */
+export interface EvaluationSetup {
+  readonly evaluation: Evaluation;
+  readonly decoder: DecoderSpec;
+  readonly sampled: Uint8Array;
 }

@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { RowgateError } from '../data/errors.js';
 import { isDatabaseUrl } from '../databases/url.js';
-import { formatOfExtension } from '../formats/encoder.js';
+import { formatOfExtension } from '../formats/create-encoder.js';
 import { isStream } from './files/output.js';
 
 /** A directory is a path that ends in `/`, is one already, or has no extension. */

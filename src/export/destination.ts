@@ -1,7 +1,8 @@
 import type { Table } from 'apache-arrow';
 import type { MonoTypeOperatorFunction } from 'rxjs';
+import type { ColumnBatch } from '../data/column-batch.js';
 import type { NamedType } from '../data/data-type.js';
-import type { InvalidRow } from '../data/invalid-row.js';
+import type { InvalidRow, InvalidRows } from '../data/invalid-row.js';
 import type { TextRow } from '../data/value.js';
 import type { StoredFailures } from '../verdict/summary.js';
 import type { Publication } from './publication.js';
@@ -41,6 +42,13 @@ export interface TableWriter {
   abort?(): unknown;
 }
 
+/** A `TableWriter` that takes the rows as they are made, with no need of Arrow. */
+export interface BatchWriter extends Omit<TableWriter, 'write'> {
+  write(batch: ColumnBatch): unknown;
+  /** What it writes does not show where one batch ends and the next begins. */
+  readonly isSeamless?: boolean;
+}
+
 /** A path, `-`, a database URL, or the caller's own receiver of Arrow tables. */
 export type ExportDestination = string | TableWriter | TableWriter['write'];
 
@@ -51,6 +59,8 @@ export interface ExportSink {
    * An error or an unsubscription publishes nothing more, and releases everything.
    */
   readonly operator: MonoTypeOperatorFunction<InvalidRow>;
+  /** The same, for values that each bring some rows. */
+  operatorFor<T>(rowsOf: (value: T) => readonly InvalidRows[] | undefined): MonoTypeOperatorFunction<T>;
   /** Undefined when there is room for more rows now. A pulled source awaits it before each block. */
   room(): Promise<void> | undefined;
   /** On an endless stream, resolves once every row that has passed so far is committed. */

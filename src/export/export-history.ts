@@ -1,7 +1,7 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { messageOf, RowgateError } from '../data/errors.js';
-import { formatOfExtension } from '../formats/encoder.js';
+import { formatOfExtension } from '../formats/create-encoder.js';
 import type { ExportOptions } from './destination.js';
 import { destinationKind } from './destination-kind.js';
 import { cellIsOneOf, type ExportRecord, listRuns, readExportCsv, tableFolder } from './directory/run-files.js';

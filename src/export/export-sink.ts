@@ -1,8 +1,9 @@
-import { Observable, Subject, takeUntil, tap } from 'rxjs';
+import { type MonoTypeOperatorFunction, Observable, Subject, takeUntil, tap } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
-import type { InvalidRow } from '../data/invalid-row.js';
-import type { ExportOptions, ExportSink, TableWriter } from './destination.js';
-import { exportTable, weightOf } from './export-table.js';
+import type { InvalidRow, InvalidRows } from '../data/invalid-row.js';
+import { EXPORT_COLUMNS } from '../data/invalid-row.js';
+import type { BatchWriter, ExportOptions, ExportSink } from './destination.js';
+import { exportBatch, processingIdOf, weightOf } from './export-table.js';
 import { RowBatcher } from './row-batcher.js';
 
 /** The operator in front of every destination. */
@@ -10,21 +11,22 @@ export class BatchingSink implements ExportSink {
   private readonly batcher: RowBatcher<InvalidRow>;
   private readonly stop = new Subject<void>();
   private subscribed = false;
-  private processingId: string | undefined;
+  private processingId: unknown;
   private published = false;
   private aborted = false;
   private readonly finished: Promise<void>;
   private finish!: () => void;
 
-  /** @param prompt Someone may be watching the destination, so even a bounded run's rows should not linger. */
+  /** @param isWatched Someone may be watching the destination, so even a bounded run's rows should not linger. */
   constructor(
-    writer: TableWriter,
+    writer: BatchWriter,
     private readonly options: Pick<ExportOptions, 'endless' | 'bufferBytes'>,
-    prompt = false,
+    isWatched = false,
   ) {
     this.batcher = new RowBatcher(writer, {
-      toTable: exportTable,
-      prompt: prompt || options.endless === true,
+      columns: EXPORT_COLUMNS,
+      toBatch: exportBatch,
+      cutsByTime: isWatched || options.endless === true,
       limitBytes: options.bufferBytes,
       onFailure: () => this.stop.next(),
     });
@@ -33,27 +35,32 @@ export class BatchingSink implements ExportSink {
     });
   }
 
-  readonly operator = (source: Observable<InvalidRow>): Observable<InvalidRow> =>
-    new Observable((subscriber) => {
-      if (this.subscribed || this.aborted) {
-        throw new RowgateError('An export takes one subscription. Open another for each run.');
-      }
-      this.subscribed = true;
-      // The error waits until everything is released, as the process may end as soon as it arrives.
-      const fail = (error: unknown): void => void this.abort().then(() => subscriber.error(error));
-      subscriber.add(() => void this.abort());
-      // What an operator throws becomes the stream's error. RxJS would only report what a subscriber throws, and go on.
-      source
-        .pipe(
-          takeUntil(this.stop),
-          tap((row) => this.add(row)),
-        )
-        .subscribe({
-          next: (row) => subscriber.next(row),
+  readonly operator = this.exporting<InvalidRow>((row) => this.add(row));
+
+  operatorFor<T>(rowsOf: (value: T) => readonly InvalidRows[] | undefined): MonoTypeOperatorFunction<T> {
+    return this.exporting((value) => {
+      for (const rows of rowsOf(value) ?? []) this.addAll(rows);
+    });
+  }
+
+  private exporting<T>(take: (value: T) => void): MonoTypeOperatorFunction<T> {
+    return (source) =>
+      new Observable((subscriber) => {
+        if (this.subscribed || this.aborted) {
+          throw new RowgateError('An export takes one subscription. Open another for each run.');
+        }
+        this.subscribed = true;
+        // The error waits until everything is released, as the process may end as soon as it arrives.
+        const fail = (error: unknown): void => void this.abort().then(() => subscriber.error(error));
+        subscriber.add(() => void this.abort());
+        // What an operator throws becomes the stream's error. RxJS would only report what a subscriber throws, and go on.
+        source.pipe(takeUntil(this.stop), tap(take)).subscribe({
+          next: (value) => subscriber.next(value),
           error: fail,
           complete: () => this.publish().then(() => subscriber.complete(), fail),
         });
-    });
+      });
+  }
 
   room(): Promise<void> | undefined {
     return this.batcher.queue.room();
@@ -74,12 +81,23 @@ export class BatchingSink implements ExportSink {
   }
 
   private add(row: InvalidRow): void {
-    // Each window is a run, and a directory keeps runs apart.
-    if (this.options.endless && row.PROCESSING_ID !== this.processingId) {
-      this.batcher.cut();
-      this.processingId = row.PROCESSING_ID;
-    }
+    this.enterRun(row.PROCESSING_ID);
     this.batcher.add(row, weightOf(row));
+  }
+
+  private addAll(rows: InvalidRows): void {
+    const batch = rows.columns();
+    if (batch === undefined) for (let index = 0; index < rows.length; index++) this.add(rows.at(index));
+    else {
+      this.enterRun(processingIdOf(batch));
+      this.batcher.addBatch(batch);
+    }
+  }
+
+  /** Each window is a run, and a directory keeps runs apart. */
+  private enterRun(processingId: unknown): void {
+    if (this.options.endless && processingId !== this.processingId) this.batcher.cut();
+    this.processingId = processingId;
   }
 
   private async publish(): Promise<void> {

@@ -1,50 +1,41 @@
-import type { Data, Table } from 'apache-arrow';
-import { Field, Schema } from 'apache-arrow';
-import { EXPORT_COLUMNS, type InvalidRow } from '../data/invalid-row.js';
-import { ARROW_TYPES, int32Data, int64Data, tableOf, textData } from '../formats/columnar/build-columns.js';
+import type { ColumnBatch } from '../data/column-batch.js';
+import { cellIn, columnData } from '../data/column-batch.js';
+import type { InvalidRow } from '../data/invalid-row.js';
+import { EXPORT_COLUMNS } from '../data/invalid-row.js';
+import type { OutputSchema } from '../formats/encoder.js';
 
-export const EXPORT_SCHEMA = new Schema(
-  EXPORT_COLUMNS.map(({ name, type }) => new Field(name, ARROW_TYPES[type], true)),
-  new Map([['rowgate.export.version', '1']]),
-);
-
-/** A reader for each column, as looking a field up by a variable name costs several times as much. */
-const BUILDERS: Record<keyof InvalidRow, (rows: readonly InvalidRow[]) => Data> = {
-  TABLE_PATH: (rows) => textData(rows.map((row) => row.TABLE_PATH)),
-  PROCESSING_TIME: (rows) =>
-    int64Data(
-      rows.map((row) => row.PROCESSING_TIME.getTime()),
-      'instant',
-    ),
-  PROCESSING_ID: (rows) => textData(rows.map((row) => row.PROCESSING_ID)),
-  CONFIGURATION_ID: (rows) => textData(rows.map((row) => row.CONFIGURATION_ID)),
-  RECORD_ID: (rows) => textData(rows.map((row) => row.RECORD_ID)),
-  RULE_NAME: (rows) => textData(rows.map((row) => row.RULE_NAME)),
-  ATTRIBUTE: (rows) => textData(rows.map((row) => row.ATTRIBUTE)),
-  INVALID_VALUE: (rows) => textData(rows.map((row) => row.INVALID_VALUE)),
-  SCORE: (rows) => int32Data(rows.map((row) => row.SCORE)),
-  EXPLANATION: (rows) => textData(rows.map((row) => row.EXPLANATION)),
-  ADDITIONAL_ATTRIBUTES: (rows) => textData(rows.map((row) => row.ADDITIONAL_ATTRIBUTES)),
-  TABLE_NAME: (rows) => textData(rows.map((row) => row.TABLE_NAME)),
-  SEVERITY: (rows) => textData(rows.map((row) => row.SEVERITY)),
-  RECORD_NUMBER: (rows) =>
-    int64Data(
-      rows.map((row) => row.RECORD_NUMBER),
-      'bigint',
-    ),
-  LINE_NUMBER: (rows) =>
-    int64Data(
-      rows.map((row) => row.LINE_NUMBER),
-      'bigint',
-    ),
+export const EXPORT_SCHEMA: OutputSchema = {
+  columns: EXPORT_COLUMNS,
+  metadata: new Map([['rowgate.export.version', '1']]),
 };
 
-export function exportTable(rows: readonly InvalidRow[]): Table {
-  return tableOf(
-    EXPORT_SCHEMA,
-    rows.length,
-    EXPORT_COLUMNS.map(({ name }) => BUILDERS[name](rows)),
-  );
+/** A reader for each column, as looking a field up by a variable name costs several times as much. */
+const READERS: Record<keyof InvalidRow, (row: InvalidRow) => string | number | null> = {
+  TABLE_PATH: (row) => row.TABLE_PATH,
+  PROCESSING_TIME: (row) => row.PROCESSING_TIME.getTime(),
+  PROCESSING_ID: (row) => row.PROCESSING_ID,
+  CONFIGURATION_ID: (row) => row.CONFIGURATION_ID,
+  RECORD_ID: (row) => row.RECORD_ID,
+  RULE_NAME: (row) => row.RULE_NAME,
+  ATTRIBUTE: (row) => row.ATTRIBUTE,
+  INVALID_VALUE: (row) => row.INVALID_VALUE,
+  SCORE: (row) => row.SCORE,
+  EXPLANATION: (row) => row.EXPLANATION,
+  ADDITIONAL_ATTRIBUTES: (row) => row.ADDITIONAL_ATTRIBUTES,
+  TABLE_NAME: (row) => row.TABLE_NAME,
+  SEVERITY: (row) => row.SEVERITY,
+  RECORD_NUMBER: (row) => row.RECORD_NUMBER,
+  LINE_NUMBER: (row) => row.LINE_NUMBER,
+};
+
+/** Rows that were made as objects, column by column. */
+export function exportBatch(rows: readonly InvalidRow[]): ColumnBatch {
+  return { length: rows.length, columns: EXPORT_COLUMNS.map(({ name }) => columnData(rows.map(READERS[name]))) };
+}
+
+/** Of a batch that has rows: the run of the first. */
+export function processingIdOf({ columns }: ColumnBatch): unknown {
+  return cellIn(columns[EXPORT_COLUMNS.findIndex(({ name }) => name === 'PROCESSING_ID')]!, 0);
 }
 
 /** The characters that vary most between rows. */

@@ -1,8 +1,8 @@
-import type { Schema } from 'apache-arrow';
 import { RowgateError } from '../data/errors.js';
 import { isDatabaseUrl, withoutSecrets } from '../databases/url.js';
-import { createEncoder, type Encoder, formatOfExtension } from '../formats/encoder.js';
-import type { TableWriter } from './destination.js';
+import { createEncoder, formatOfExtension } from '../formats/create-encoder.js';
+import type { Encoder, OutputSchema } from '../formats/encoder.js';
+import type { BatchWriter } from './destination.js';
 import { isStream, type Output, openOutput } from './files/output.js';
 import type { Publication } from './publication.js';
 
@@ -12,8 +12,8 @@ interface FileOptions {
   readonly publication?: Publication | undefined;
 }
 
-/** Writes tables to one file, in the format of its extension. A stream that has none gets CSV. */
-export async function openFileWriter(path: string, schema: Schema, options: FileOptions): Promise<TableWriter> {
+/** Writes batches to one file, in the format of its extension. A stream that has none gets CSV. */
+export async function openFileWriter(path: string, schema: OutputSchema, options: FileOptions): Promise<BatchWriter> {
   const format = formatOfExtension(path) ?? (isStream(path) ? 'csv' : undefined);
   if (format === undefined || isDatabaseUrl(path)) {
     throw new RowgateError(
@@ -35,7 +35,7 @@ export function encodingWriter(
   encoder: Encoder,
   output: Output,
   header: Uint8Array | undefined,
-): Required<TableWriter> {
+): Required<BatchWriter> {
   let unwritten = header;
   const send = (bytes: Uint8Array): Promise<void> | undefined => {
     const all = unwritten ? Buffer.concat([unwritten, bytes]) : bytes;
@@ -43,7 +43,8 @@ export function encodingWriter(
     return all.length > 0 ? output.write(all) : undefined;
   };
   return {
-    write: (table) => send(encoder.encode(table)),
+    isSeamless: encoder.header !== undefined,
+    write: (batch) => send(encoder.encode(batch)),
     async commit(): Promise<void> {
       await send(encoder.finish?.() ?? new Uint8Array());
       await output.commit();

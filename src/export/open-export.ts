@@ -1,6 +1,6 @@
 import { RowgateError } from '../data/errors.js';
-import { formatOfExtension } from '../formats/encoder.js';
-import type { ExportDestination, ExportOptions, ExportSink, TableWriter } from './destination.js';
+import { formatOfExtension } from '../formats/create-encoder.js';
+import type { BatchWriter, ExportDestination, ExportOptions, ExportSink, TableWriter } from './destination.js';
 import { destinationKind } from './destination-kind.js';
 import { refuseBadExportOptions } from './export-options.js';
 import { BatchingSink } from './export-sink.js';
@@ -9,12 +9,16 @@ import { openFileWriter } from './file-writer.js';
 
 export async function openExport(destination: ExportDestination, options: ExportOptions): Promise<ExportSink> {
   refuseBadExportOptions(options);
-  if (typeof destination === 'function') return new BatchingSink({ write: destination }, options);
-  if (typeof destination !== 'string') return new BatchingSink(inTransaction(destination, options), options);
+  if (typeof destination === 'function') return new BatchingSink(await asArrow({ write: destination }), options);
+  if (typeof destination !== 'string')
+    return new BatchingSink(await asArrow(inTransaction(destination, options)), options);
   switch (destinationKind(destination)) {
     case 'database': {
       const { openDatabaseExport } = await import('./database/export.js');
-      return new BatchingSink(inTransaction(await openDatabaseExport(destination, options), options), options);
+      return new BatchingSink(
+        await asArrow(inTransaction(await openDatabaseExport(destination, options), options)),
+        options,
+      );
     }
     case 'directory': {
       const { openDirectoryExport } = await import('./directory/export.js');
@@ -29,6 +33,16 @@ export async function openExport(destination: ExportDestination, options: Export
   }
 }
 
+async function asArrow(writer: TableWriter): Promise<BatchWriter> {
+  const { arrowSchema, arrowTable } = await import('../formats/columnar/build-columns.js');
+  const schema = arrowSchema(EXPORT_SCHEMA);
+  return {
+    write: (batch) => writer.write(arrowTable(schema, batch)),
+    commit: () => writer.commit?.(),
+    abort: () => writer.abort?.(),
+  };
+}
+
 function inTransaction(writer: TableWriter, { publication }: ExportOptions): TableWriter {
   if (publication === undefined) return writer;
   const abort = (): unknown => writer.abort?.();
@@ -40,7 +54,7 @@ function inTransaction(writer: TableWriter, { publication }: ExportOptions): Tab
 }
 
 /** @param flowing Its reader gets each row as it is written. */
-function openSingleFile(path: string, options: ExportOptions, flowing: boolean): Promise<TableWriter> {
+function openSingleFile(path: string, options: ExportOptions, flowing: boolean): Promise<BatchWriter> {
   if (options.keep !== undefined) {
     throw new RowgateError(
       `--keep needs a table of several runs, and ${path} is a file. Export to a directory or a database.`,

@@ -1,46 +1,71 @@
-import type { Table } from 'apache-arrow';
-import type { TableWriter } from './destination.js';
-import { type QueueOptions, TableQueue } from './table-queue.js';
+import type { BatchSlice, ColumnBatch, OutputColumn } from '../data/column-batch.js';
+import { joinSlices } from '../data/column-batch.js';
+import type { QueueOptions } from './batch-queue.js';
+import { BatchQueue } from './batch-queue.js';
+import type { BatchWriter } from './destination.js';
 
 const BATCH_ROWS = 1024;
 const BATCH_CHARACTERS = 2 ** 20;
 const LINGER_MS = 20;
 
 interface BatchOptions<Row> extends Omit<QueueOptions, 'onIdle'> {
-  toTable(rows: readonly Row[]): Table;
+  readonly columns: readonly OutputColumn[];
+  toBatch(rows: readonly Row[]): ColumnBatch;
   /** Also cut batches by time. Without it, where they are cut depends on the rows alone. */
-  readonly prompt: boolean;
+  readonly cutsByTime: boolean;
 }
 
-/** Collects rows into Arrow tables, and queues them for a writer. */
+/** Collects rows into batches, and queues them for a writer. */
 export class RowBatcher<Row> {
-  readonly queue: TableQueue;
+  readonly queue: BatchQueue;
+  /** The batch so far is these, and then `rows`. */
+  private slices: BatchSlice[] = [];
   private rows: Row[] = [];
+  private length = 0;
   private characters = 0;
   private queuedRows = 0;
   private timer: NodeJS.Timeout | undefined;
   private due = false;
 
   constructor(
-    writer: TableWriter,
+    private readonly writer: BatchWriter,
     private readonly options: BatchOptions<Row>,
   ) {
-    this.queue = new TableQueue(writer, { ...options, onIdle: () => this.due && this.cut() });
+    this.queue = new BatchQueue(writer, { ...options, onIdle: () => this.due && this.cut() });
   }
 
   add(row: Row, characters: number): void {
     this.rows.push(row);
-    this.characters += characters;
-    if (this.rows.length >= BATCH_ROWS || this.characters >= BATCH_CHARACTERS) this.cut();
-    else if (this.options.prompt) this.timer ??= setTimeout(() => this.cutSoon(), LINGER_MS);
+    this.grow(1, characters);
+  }
+
+  /** As `add` for each row, of which the text columns count. */
+  addBatch(batch: ColumnBatch): void {
+    if (this.writer.isSeamless && !this.options.cutsByTime) {
+      this.cut();
+      this.queuedRows += batch.length;
+      this.queue.push(batch);
+      return;
+    }
+    const texts = batch.columns.flatMap((data) => (data.kind === 'text' ? [data.offsets] : []));
+    const bytesBefore = (row: number): number => texts.reduce((sum, offsets) => sum + offsets[row]!, 0);
+    this.sealRows();
+    for (let from = 0, to = 0; from < batch.length; from = to) {
+      const mostBytes = bytesBefore(from) + BATCH_CHARACTERS - this.characters;
+      to = Math.min(batch.length, from + BATCH_ROWS - this.length);
+      while (to > from + 1 && bytesBefore(to - 1) >= mostBytes) to--;
+      this.slices.push({ batch, from, to });
+      this.grow(to - from, bytesBefore(to) - bytesBefore(from));
+    }
   }
 
   cut(): void {
-    const rows = this.takeRows();
-    if (rows.length === 0) return;
-    this.queuedRows += rows.length;
+    const { length } = this;
     try {
-      this.queue.push(this.options.toTable(rows));
+      this.sealRows();
+      const slices = this.takeSlices();
+      this.queuedRows += length;
+      if (length > 0) this.queue.push(joinSlices(slices, this.options.columns));
     } catch (error) {
       this.queue.fail(error);
     }
@@ -48,7 +73,7 @@ export class RowBatcher<Row> {
 
   /** Resolves once the writer has taken every row that was added so far. */
   async written(): Promise<void> {
-    const wanted = this.queuedRows + this.rows.length;
+    const wanted = this.queuedRows + this.length;
     const done = (): boolean => this.queue.writtenRows >= wanted;
     this.cutSoon();
     await this.queue.until(done);
@@ -61,7 +86,8 @@ export class RowBatcher<Row> {
   }
 
   abort(): Promise<void> {
-    this.queuedRows += this.takeRows().length;
+    this.queuedRows += this.length;
+    this.takeSlices();
     return this.queue.abort();
   }
 
@@ -71,13 +97,24 @@ export class RowBatcher<Row> {
     else this.cut();
   }
 
-  private takeRows(): Row[] {
-    const { rows } = this;
+  private grow(rows: number, characters: number): void {
+    this.length += rows;
+    this.characters += characters;
+    if (this.length >= BATCH_ROWS || this.characters >= BATCH_CHARACTERS) this.cut();
+    else if (this.options.cutsByTime) this.timer ??= setTimeout(() => this.cutSoon(), LINGER_MS);
+  }
+
+  private sealRows(): void {
+    const rows = this.rows.splice(0);
+    if (rows.length > 0) this.slices.push({ batch: this.options.toBatch(rows), from: 0, to: rows.length });
+  }
+
+  private takeSlices(): BatchSlice[] {
     clearTimeout(this.timer);
     this.timer = undefined;
     this.due = false;
     this.rows = [];
-    this.characters = 0;
-    return rows;
+    this.length = this.characters = 0;
+    return this.slices.splice(0);
   }
 }

@@ -1,10 +1,9 @@
-import type { Data } from 'apache-arrow';
-import { Field, Schema } from 'apache-arrow';
+import type { ColumnData, OutputColumn } from '../data/column-batch.js';
+import { numberData, textData } from '../data/column-batch.js';
 import type { NamedType } from '../data/data-type.js';
 import { RowgateError } from '../data/errors.js';
 import type { TextRow } from '../data/value.js';
-import { ARROW_TYPES, int64Data, tableOf, textData } from '../formats/columnar/build-columns.js';
-import { formatOfExtension } from '../formats/encoder.js';
+import { formatOfExtension } from '../formats/create-encoder.js';
 import { distinctNames } from './distinct-names.js';
 import { openFileWriter } from './file-writer.js';
 import { isStream } from './files/output.js';
@@ -32,26 +31,17 @@ export async function openRowFile(
   const given = columns.map(({ name }) => name);
   const names = format === 'csv' ? given : distinctNames(given);
   const numeric = columns.map(({ type }) => type.kind === 'integer' && format !== 'csv');
-  const schema = new Schema(
-    names.map((name, at) => new Field(name, ARROW_TYPES[numeric[at] ? 'bigint' : 'text'], true)),
-  );
-
-  const columnData = (rows: readonly TextRow[], at: number): Data => {
+  const output = names.map((name, at): OutputColumn => ({ name, type: numeric[at] ? 'bigint' : 'text' }));
+  const dataOf = (rows: readonly TextRow[], at: number): ColumnData => {
     const cells = rows.map((row) => row[at] ?? null);
-    if (!numeric[at]) return textData(cells);
-    return int64Data(
-      cells.map((cell) => (cell === null ? null : exactInteger(cell, names[at]!))),
-      'bigint',
-    );
+    return numeric[at]
+      ? numberData(cells.map((cell) => (cell === null ? null : exactInteger(cell, names[at]!))))
+      : textData(cells);
   };
-  const batcher = new RowBatcher<TextRow>(await openFileWriter(destination, schema, options), {
-    toTable: (rows) =>
-      tableOf(
-        schema,
-        rows.length,
-        names.map((_, at) => columnData(rows, at)),
-      ),
-    prompt: isStream(destination) && (format === 'csv' || format === 'jsonl'),
+  const batcher = new RowBatcher<TextRow>(await openFileWriter(destination, { columns: output }, options), {
+    columns: output,
+    toBatch: (rows) => ({ length: rows.length, columns: names.map((_, at) => dataOf(rows, at)) }),
+    cutsByTime: isStream(destination) && (format === 'csv' || format === 'jsonl'),
   });
 
   return {

@@ -52,21 +52,34 @@ export interface Input {
   close(): Promise<void>;
 }
 
-/**
- * Runs of whole records that any thread can decode, each to one batch. A block is on loan until the next is asked
- * for. A slow stream gives what it has as soon as that is a whole record.
- */
+/** Pieces of an input that any thread can decode. A slow stream gives what it has as soon as that is a whole record. */
 export interface Blocks {
   readonly decoder: DecoderSpec;
-  readonly blocks: AsyncIterable<Uint8Array>;
-  /** The line on which the latest block starts, for a decoder that may have to refuse a record. */
-  line?(): number;
-  /** Asks that the coming blocks hold at most this many records. */
+  readonly blocks: Iterable<Block> | AsyncIterable<Block>;
+
+  /** Asks that the coming batches hold at most this many records. */
   limitRecords?(records: number): void;
+  /** Where it is known. It decides how many threads start, so a row group counts once for each 10,000 records. */
+  readonly blockCount?: number | undefined;
+}
+
+/** Bytes are whole records, on loan until the next block is asked for. The others are read by the thread that gets them. */
+export type Block = Uint8Array | FileRange | RowGroup;
+
+/** The records that start from one offset of a text file up to another. The last of them may end beyond it. */
+export interface FileRange {
+  readonly from: number;
+  readonly to: number;
+  readonly mostRecords: number;
+}
+
+/** Records that a file's own index marks off. */
+export interface RowGroup {
+  readonly group: number;
 }
 
 export interface Batches {
-  readonly batches: AsyncIterable<Batch>;
+  readonly batches: Iterable<Batch> | AsyncIterable<Batch>;
 }
 
 /** Plain data from which `createDecoder` makes the same decoder in any thread. Each format adds its own settings. */
@@ -75,5 +88,14 @@ export interface DecoderSpec {
 }
 
 export interface Decoder {
-  decode(block: Uint8Array, firstLine?: number): Batch;
+  /**
+   * Each batch is on loan until the next is asked for.
+   * @param line The line on which the block starts. A range has one only if a record is known to start at `from`.
+   * Without it, the decoder guesses where the first record starts, and stops short at anything that it would refuse.
+   */
+  batches(block: Block, line: number | undefined): Iterable<Batch>;
+}
+
+export function isRange(block: Block): block is FileRange {
+  return 'to' in block;
 }

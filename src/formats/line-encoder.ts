@@ -1,97 +1,108 @@
-import type { Data, Table } from 'apache-arrow';
-import { DataType } from 'apache-arrow';
-import { type Workbench, workbench } from '../wasm/workbench.js';
-import { textData } from './columnar/build-columns.js';
-import { bytesOf, columnsOf, nullBitmapOf, numbersOf, textsOf } from './columnar/read-columns.js';
+import type { ColumnBatch, DictionaryData, NumberData, OutputColumn, TextData } from '../data/column-batch.js';
+import { cellIn, textData } from '../data/column-batch.js';
+import { copyBytes, withArena } from '../wasm/arena.js';
+import { heap, kernels } from '../wasm/heap.js';
 import type { Encoder } from './encoder.js';
 
-/** The kinds of cell that loops/assembly/lines.ts writes. */
-const KINDS = { none: 0, number: 1, csv: 2, json: 3 };
-/** The most bytes that one byte of text can become. */
-const GROWTH = { csv: 2, json: '\\u0000'.length };
-/** Room for a number, or for a text's quotes and escape mark. */
+/** The kinds of cell that wasm/assembly/lines.ts writes. */
+const KINDS = { none: 0, number: 1, dictionary: 2, json: 3, csv: 4, 'guarded csv': 5 };
+/** The most bytes that one byte of text can become, which is `\u0000` in JSON. */
+const GROWTH = 6;
+/** Enough for a number, or for a text's quotes and escape mark. */
 const CELL_OVERHEAD = 20;
 
 /** A text format with one line for each row. */
 export interface LineSyntax {
-  readonly kind: 'csv' | 'json';
+  /** In guarded CSV, a cell that a spreadsheet might run gets a leading apostrophe. */
+  readonly kind: 'json' | 'csv' | 'guarded csv';
   readonly header: string;
   /** What stands before each column's cell. */
   readonly prefixes: readonly string[];
   readonly lineEnd: string;
-  /** One cell, as the loop would write it. */
+  /** One text or NULL, as the kernel would write it. */
   cell(text: string | null): string;
-  /** Flags the cells that get a leading apostrophe. */
-  marks?(bytes: Buffer, offsets: Int32Array): Uint8Array | undefined;
 }
 
-/** Writes lines straight from Arrow's buffers. A column that holds one value throughout is encoded once per table. */
+/** Writes lines straight from the columns' buffers. A dictionary's values are encoded once each. */
 export class LineEncoder implements Encoder {
   readonly header: Uint8Array;
+  private readonly dictionaries = new WeakMap<DictionaryData['values'], TextData & { readonly longest: number }>();
   private out = new Uint8Array(0);
 
-  constructor(private readonly syntax: LineSyntax) {
+  constructor(
+    private readonly columns: readonly OutputColumn[],
+    private readonly syntax: LineSyntax,
+  ) {
     this.header = Buffer.from(syntax.header);
   }
 
-  encode(table: Table): Uint8Array {
+  encode({ length, columns }: ColumnBatch): Uint8Array {
     const { syntax } = this;
-    const bench = workbench();
-    const slots: number[][] = [];
-    let size = 0;
-    let constant = '';
-    const addSlot = (cells: number[]): void => {
-      const prefix = Buffer.from(constant);
-      slots.push([bench.place(prefix), prefix.length, ...cells, 0, 0, 0, 0, 0].slice(0, 8));
-      size += (prefix.length + CELL_OVERHEAD) * table.numRows;
-      constant = '';
-    };
-    columnsOf(table).forEach((column, index) => {
-      constant += syntax.prefixes[index];
-      const sole = soleValue(column);
-      if (sole !== undefined) constant += syntax.cell(sole);
-      else {
-        const data = DataType.isTimestamp(column.type) ? textData(textsOf(column)) : column;
-        size += DataType.isUtf8(data.type) ? bytesOf(data).length * GROWTH[syntax.kind] : 0;
-        addSlot(this.placeCells(data, bench));
+    const wasm = kernels();
+    if (!wasm) {
+      const line = (row: number): string =>
+        columns.map((data, place) => syntax.prefixes[place] + this.format(cellIn(data, row), place)).join('');
+      return Buffer.from(Array.from({ length }, (_, row) => line(row) + syntax.lineEnd).join(''));
+    }
+    return withArena((arena) => {
+      const slots: number[] = [];
+      let size = 0;
+      let constant = '';
+      const addSlot = (kind: number, cellBytes: number, ...arrays: (ArrayBufferView | undefined)[]): void => {
+        const prefix = arena.allocate(constant.length * 3);
+        const prefixSize = heap().bytes.write(constant, prefix, constant.length * 3);
+        slots.push(
+          prefix,
+          prefixSize,
+          kind,
+          arena.addressOf(arrays[0]),
+          arena.addressOf(arrays[1]),
+          arena.addressOf(arrays[2]),
+        );
+        size += (prefixSize + CELL_OVERHEAD) * length + cellBytes;
+        constant = '';
+      };
+      for (const [place, given] of columns.entries()) {
+        const data = given.kind === 'number' && this.columns[place]!.type === 'instant' ? asDictionary(given) : given;
+        constant += syntax.prefixes[place];
+        if (data.kind === 'number') addSlot(KINDS.number, 0, data.values);
+        else if (data.kind === 'text')
+          addSlot(KINDS[syntax.kind], data.bytes.length * GROWTH, data.bytes, data.offsets, data.nulls);
+        else if (data.picks === undefined) constant += this.format(data.values[0] ?? null, place);
+        else {
+          const { bytes, offsets, longest } = this.dictionaryOf(data.values, place);
+          addSlot(KINDS.dictionary, longest * length, bytes, offsets, data.picks);
+        }
       }
+      constant += syntax.lineEnd;
+      addSlot(KINDS.none, 0);
+      const [placed, start] = [arena.placeWords(slots), arena.allocate(size)];
+      const end = wasm.writeLines(placed.byteOffset, slots.length / 6, 0, length, +(syntax.kind === 'json'), start);
+      if (end - start > this.out.length) this.out = new Uint8Array(Math.ceil((end - start) * 1.25));
+      return copyBytes(heap().bytes.subarray(start, end), this.out.subarray(0, end - start));
     });
-    constant += syntax.lineEnd;
-    addSlot([KINDS.none]);
-    const [placed, start] = [bench.place(Int32Array.from(slots.flat())), bench.reserve(size)];
-    const length =
-      bench.loops.writeLines(placed, slots.length, table.numRows, +(syntax.kind === 'json'), start) - start;
-    if (length > this.out.length) this.out = new Uint8Array(Math.ceil(length * 1.25));
-    this.out.set(bench.view(start, length));
-    return this.out.subarray(0, length);
   }
 
-  private placeCells(data: Data, bench: Workbench): number[] {
-    const placed = (array: ArrayBufferView | undefined): number => (array ? bench.place(array) : 0);
-    const nulls = placed(nullBitmapOf(data));
-    if (!DataType.isUtf8(data.type)) return [KINDS.number, nulls, placed(numbersOf(data))];
-    const [bytes, offsets] = [bytesOf(data), data.valueOffsets as Int32Array];
-    return [
-      KINDS[this.syntax.kind],
-      nulls,
-      placed(bytes),
-      placed(offsets),
-      placed(this.syntax.marks?.(bytes, offsets)),
-    ];
+  private format(value: string | number | null, place: number): string {
+    // Half of a surrogate pair becomes a replacement character, as it does in a text column.
+    if (typeof value !== 'number') return this.syntax.cell(value && Buffer.from(value).toString());
+    return this.columns[place]!.type === 'instant' ? this.syntax.cell(new Date(value).toISOString()) : String(value);
+  }
+
+  private dictionaryOf(values: DictionaryData['values'], place: number): TextData & { readonly longest: number } {
+    if (!this.dictionaries.has(values)) {
+      const cells = values.map((value) => this.format(value, place));
+      this.dictionaries.set(values, {
+        ...textData(cells),
+        longest: cells.reduce((most, cell) => Math.max(most, Buffer.byteLength(cell)), 0),
+      });
+    }
+    return this.dictionaries.get(values)!;
   }
 }
 
-/** The text of a column in which every cell is the same. Undefined for any other, and for numbers. */
-function soleValue(data: Data): string | null | undefined {
-  if (data.nullCount > 0) return data.nullCount === data.length ? null : undefined;
-  const isText = DataType.isUtf8(data.type);
-  if (!isText && !DataType.isTimestamp(data.type)) return undefined;
-  const bytes = bytesOf(data);
-  const width = bytes.length / data.length;
-  if (!Number.isInteger(width) || bytes.compare(bytes, width, bytes.length, 0, bytes.length - width) !== 0)
-    return undefined;
-  if (!isText) return textsOf(data.slice(0, 1))[0];
-  const offsets = data.valueOffsets as Int32Array;
-  for (let row = 1; row <= data.length; row++) if (offsets[row] !== row * width) return undefined;
-  return bytes.toString('utf8', 0, width);
+function asDictionary({ values }: NumberData): DictionaryData {
+  const places = new Map([...new Set(values)].map((value, place) => [value, place]));
+  const distinct = [...places.keys()].map((value) => (Number.isNaN(value) ? null : value));
+  return { kind: 'dictionary', values: distinct, picks: Int32Array.from(values, (value) => places.get(value)!) };
 }

@@ -1,8 +1,8 @@
 import type { Batch } from '../data/batch.js';
 import { type Encoding, isBreak } from '../data/encoding.js';
-import { createDecoder } from './create-decoder.js';
 import { CR, LF } from './csv/dialect.js';
 import type { Input } from './input.js';
+import { batchesOf } from './read-batches.js';
 
 const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 
@@ -52,12 +52,7 @@ export class OriginalBytes {
       this.passToLine(line);
       return Object.assign(batch, { original: (row: number) => records[row]! });
     };
-    if ('batches' in content) {
-      for await (const batch of content.batches) yield withOriginal(batch);
-      return;
-    }
-    const decoder = await createDecoder(content.decoder);
-    for await (const block of content.blocks) yield withOriginal(decoder.decode(block, content.line?.()));
+    for await (const batch of batchesOf({ content, firstLine })) yield withOriginal(batch);
   }
 
   private gather(): void {

@@ -4,7 +4,7 @@ import { matchColumn } from '../data/column-names.js';
 import { totalBytes } from '../engine/kernels/text-loops.js';
 import { ByteLog } from '../engine/spill/byte-log.js';
 import type { Scratch } from '../engine/spill/scratch.js';
-import type { Sifted } from './verdicts.js';
+import type { Verdicts } from './verdicts.js';
 
 interface Spooled {
   readonly length: number;
@@ -15,7 +15,7 @@ interface Spooled {
   readonly raw: { readonly bytes: Uint8Array; readonly ends: Int32Array } | undefined;
   readonly original: Spooled['raw'];
   readonly stored: ReadonlyMap<string, readonly (string | null)[]> | undefined;
-  readonly failures: Sifted['failures'];
+  readonly failures: Verdicts['failures'];
 }
 
 /** Keeps batches, with their failures so far, until the end of the input decides them. */
@@ -27,7 +27,7 @@ export class BatchSpool {
   }
 
   /** Returns what reads it back. The batch is valid until another is read. */
-  add(batch: Batch, failures: Sifted['failures']): () => { batch: Batch; failures: Sifted['failures'] } {
+  add(batch: Batch, failures: Verdicts['failures']): () => { batch: Batch; failures: Verdicts['failures'] } {
     const { length, malformed } = batch;
     const each = <T>(read: (row: number) => T): T[] => Array.from({ length }, (_, row) => read(row));
     const names = [...batch.columnNames()];
@@ -44,7 +44,7 @@ export class BatchSpool {
     return () => this.read(index);
   }
 
-  private read(index: number): { batch: Batch; failures: Sifted['failures'] } {
+  private read(index: number): { batch: Batch; failures: Verdicts['failures'] } {
     const { length, names, cells, malformed, lines, raw, original, stored, failures }: Spooled = deserialize(
       this.log.read(index),
     );

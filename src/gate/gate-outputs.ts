@@ -4,9 +4,9 @@ import { destinationKind } from '../export/destination-kind.js';
 import { isStream } from '../export/files/output.js';
 import { type Paths, refuseOverwrites } from '../export/files/refuse-overwrites.js';
 import type { Table, Test } from '../rules/suite.js';
-import type { CommandOptions } from '../run/options.js';
 import type { Summary } from '../verdict/summary.js';
 import { refuseInvalidPath } from './invalid-writer.js';
+import type { GateOptions } from './outlet.js';
 import { Outlet } from './outlet.js';
 
 /** Beyond this, what waits for the end of the input goes to disk. */
@@ -15,14 +15,14 @@ const SPOOL_BYTES = 16 * 2 ** 20;
 /** `--valid` and `--invalid`, for all the tables of a run. It must be released. */
 export class GateOutputs {
   /** Whether each table gets its own files. */
-  readonly takesSeveral: boolean;
+  private readonly takesSeveral: boolean;
   readonly scratch = new Scratch(SPOOL_BYTES);
   readonly notices = new Set<string>();
   private readonly outlets: Outlet[] = [];
   private readonly claimed: string[];
 
   constructor(
-    private readonly options: CommandOptions,
+    private readonly options: GateOptions,
     private readonly paths: Paths,
     private readonly timezone: string,
   ) {
@@ -32,11 +32,23 @@ export class GateOutputs {
     }
     const files = given.filter((destination) => destinationKind(destination) !== 'directory');
     if (options.invalid !== undefined && files.includes(options.invalid)) refuseInvalidPath(options.invalid);
-    if ((options.threads ?? 1) > 1 && options.window === undefined)
-      this.notices.add('A table that passes through the gate is read on one thread, whatever --threads says.');
+
     this.takesSeveral = files.length === 0;
     this.claimed = [...paths.outputs];
     for (const path of files) this.claim(path);
+  }
+
+  /** Which tables pass through. With directories, the parents do too. */
+  gatedAmong(tested: readonly string[]): (table: string) => boolean {
+    if (tested.length <= 1 || this.takesSeveral) return (table) => this.takesSeveral || tested.includes(table);
+    throw new RowgateError(
+      `Several tables have tests (${tested.join(', ')}), so --valid and --invalid must name directories, such as valid/. Or choose one table's tests with --select.`,
+    );
+  }
+
+  noteCircular(lookups: readonly Test[]): void {
+    for (const { name } of lookups)
+      this.notices.add(`${name} is decided only at the end of the input, so the gate spooled the records until then.`);
   }
 
   /** Such records have no row in the export, so only `--invalid` can show them. */

@@ -11,7 +11,7 @@ import { AtomicFile } from '../export/files/atomic-file.js';
 import { isStream } from '../export/files/output.js';
 import type { Publication } from '../export/publication.js';
 import { openRowFile, type RowFile } from '../export/row-file.js';
-import { formatOfExtension } from '../formats/encoder.js';
+import { formatOfExtension } from '../formats/create-encoder.js';
 import type { Input } from '../formats/input.js';
 import type { FailedRule } from './verdicts.js';
 

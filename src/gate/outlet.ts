@@ -5,17 +5,26 @@ import type { Scratch } from '../engine/spill/scratch.js';
 import { destinationKind } from '../export/destination-kind.js';
 import { openOutput } from '../export/files/output.js';
 import { safeName } from '../export/files/safe-name.js';
-import { formatOfExtension } from '../formats/encoder.js';
+import type { Publication } from '../export/publication.js';
+import { formatOfExtension } from '../formats/create-encoder.js';
 import type { Input } from '../formats/input.js';
 import type { Table } from '../rules/suite.js';
-import type { CommandOptions } from '../run/options.js';
+import type { Notify } from './copier.js';
 import { InvalidLines } from './invalid-lines.js';
 import { type HeldRecord, InvalidTable, type InvalidWriter } from './invalid-writer.js';
-import { copiedFormat, type Notify, ValidWriter } from './valid-writer.js';
-import { isHeld, type Sifted } from './verdicts.js';
+import { copiedFormat, ValidWriter } from './valid-writer.js';
+import { isHeld, type Verdicts } from './verdicts.js';
+
+export interface GateOptions {
+  readonly valid?: string | undefined;
+  readonly invalid?: string | undefined;
+  readonly allowPartial?: boolean | undefined;
+  readonly escapeFormulas?: boolean | undefined;
+  readonly publication: Publication;
+}
 
 export interface OutletContext {
-  readonly options: CommandOptions;
+  readonly options: GateOptions;
   readonly timezone: string;
   readonly scratch: Scratch;
   readonly notify: Notify;
@@ -51,7 +60,7 @@ export class Outlet {
     );
   }
 
-  async write(batch: Batch, failures: Sifted['failures'], firstLine: number): Promise<void> {
+  async write(batch: Batch, failures: Verdicts['failures'], firstLine: number): Promise<void> {
     const malformed = new Map(batch.malformed.map(({ row, text }) => [row, text]));
     const passing: number[] = [];
     const held: HeldRecord[] = [];

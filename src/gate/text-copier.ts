@@ -3,7 +3,7 @@ import { matchColumn } from '../data/column-names.js';
 import { RowgateError } from '../data/errors.js';
 import { CR, type CsvSpec, type Dialect, LF } from '../formats/csv/dialect.js';
 import type { Input } from '../formats/input.js';
-import type { Copier, Notify } from './valid-writer.js';
+import type { Copier, Notify } from './copier.js';
 
 /** Copies records of CSV and JSON as they stood, in the input's own bytes. */
 export class TextCopier implements Copier {

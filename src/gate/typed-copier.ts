@@ -1,4 +1,4 @@
-import { Field, Schema } from 'apache-arrow';
+import { Field, Schema, type Table } from 'apache-arrow';
 import type { Batch } from '../data/batch.js';
 import { matchColumn } from '../data/column-names.js';
 import { RowgateError } from '../data/errors.js';
@@ -8,13 +8,13 @@ import { type TypedColumnBuilder, typedColumnBuilder } from '../formats/columnar
 import type { Encoder } from '../formats/encoder.js';
 import type { Input } from '../formats/input.js';
 import { ParquetEncoder } from '../formats/parquet/parquet-encoder.js';
+import type { Copier } from './copier.js';
 import { requireColumns } from './text-copier.js';
-import type { Copier } from './valid-writer.js';
 
 interface Target {
   readonly builders: readonly TypedColumnBuilder[];
   readonly schema: Schema;
-  readonly encoder: Encoder;
+  readonly encoder: Encoder<Table>;
 }
 
 /** Writes records of Arrow or Parquet again, with the types of the first part. */

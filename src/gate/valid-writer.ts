@@ -5,17 +5,8 @@ import { type Output, openOutput } from '../export/files/output.js';
 import type { Publication } from '../export/publication.js';
 import type { Input, InputFormat } from '../formats/input.js';
 import { formatOfPath } from '../formats/registry.js';
+import type { Copier, Notify } from './copier.js';
 import { TextCopier } from './text-copier.js';
-
-/** Turns some records of a table's parts back into one file's bytes. */
-export interface Copier {
-  /** Throws if the part can't join the earlier ones. */
-  begin(input: Input): Uint8Array;
-  copy(batch: Batch, rows: readonly number[]): Uint8Array;
-  finish(): Uint8Array;
-}
-
-export type Notify = (notice: string) => void;
 
 /** A workbook is read as CSV, and so it is written. */
 export function copiedFormat({ format }: Input): InputFormat {

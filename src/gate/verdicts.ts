@@ -1,7 +1,10 @@
 import { RowgateError } from '../data/errors.js';
 import type { InvalidRow } from '../data/invalid-row.js';
-import type { Evidence } from '../engine/checks/check.js';
-import type { RecordWatcher } from '../engine/state/table-state.js';
+import type { BatchResult } from '../engine/batch-result.js';
+import type { Evidence } from '../engine/evidence/failures.js';
+import { evidenceAt } from '../engine/evidence/failures.js';
+import type { Found } from '../engine/messages.js';
+import type { TableState } from '../engine/state/table-state.js';
 import type { TestState } from '../engine/state/test-state.js';
 import type { Test } from '../rules/suite.js';
 
@@ -9,7 +12,7 @@ import type { Test } from '../rules/suite.js';
 export type FailedRule = Pick<InvalidRow, 'RULE_NAME' | 'SEVERITY' | 'ATTRIBUTE' | 'INVALID_VALUE' | 'EXPLANATION'>;
 
 /** What the gate knows of one batch. */
-export interface Sifted {
+export interface Verdicts {
   /** By row. */
   readonly failures: Map<number, FailedRule[]>;
   /** The tests that could not be applied to it, and why. */
@@ -34,7 +37,7 @@ export function addFailure(failures: Map<number, FailedRule[]>, row: number, fai
   else failures.set(row, [failure]);
 }
 
-export function addRecordError({ recordErrors }: Sifted, test: Test, row: number, message: string): void {
+export function addRecordError({ recordErrors }: Verdicts, test: Test, row: number, message: string): void {
   recordErrors.set(row, (recordErrors.get(row) ?? new Map()).set(test, message));
 }
 
@@ -55,7 +58,7 @@ export function requireRecordTests(states: readonly TestState[]): void {
 }
 
 /** A gate that let records through without one of their tests would pass them falsely. */
-export function refuseBrokenTests(errors: Sifted['errors']): void {
+export function refuseBrokenTests(errors: Verdicts['errors']): void {
   if (errors.size === 0) return;
   const lines = [...errors].map(([test, problem]) => `\n  ${test.name}: ${problem}`).join('');
   throw new RowgateError(
@@ -63,26 +66,28 @@ export function refuseBrokenTests(errors: Sifted['errors']): void {
   );
 }
 
-/** Gathers, batch by batch, the rules that each record of a table failed. */
-export class Sieve implements RecordWatcher {
-  private sifted: Sifted = { failures: new Map(), errors: new Map(), recordErrors: new Map() };
-
-  failed(test: Test, row: number, evidence: Evidence): void {
-    addFailure(this.sifted.failures, row, failedRule(test, evidence));
+/** The rules that each record of a batch failed, by its checks' result and by the repeats that were found in it. */
+export function verdictsOf(
+  table: TableState,
+  { failures, checks }: BatchResult,
+  found: readonly Found[] = [],
+): Verdicts {
+  const verdicts: Verdicts = { failures: new Map(), errors: new Map(), recordErrors: new Map() };
+  for (const { index, test: state, problem } of table.checks) {
+    if (state === undefined || state.wholeTable) continue;
+    const { error, recordErrors } = checks[index]!;
+    for (const [row, message] of recordErrors ?? []) addRecordError(verdicts, state.test, row, message);
+    // Having missed some keys, a duplicate test can no longer tell a repeat.
+    if (problem !== undefined && state.test.shape.kind === 'duplicate') verdicts.errors.set(state.test, state.problem!);
+    else if (error !== undefined) verdicts.errors.set(state.test, error);
   }
-
-  broke(test: Test, message: string): void {
-    this.sifted.errors.set(test, message);
+  for (let index = 0; index < failures.length; index++) {
+    const { test, wholeTable } = table.tests[failures.checks[index]!]!;
+    if (!wholeTable)
+      addFailure(verdicts.failures, failures.rows[index]!, failedRule(test, evidenceAt(failures, index)!));
   }
-
-  recordError(test: Test, row: number, message: string): void {
-    addRecordError(this.sifted, test, row, message);
+  for (const { test, repeats = [] } of found) {
+    for (const { row, evidence } of repeats) addFailure(verdicts.failures, row, failedRule(test.test, evidence));
   }
-
-  /** Call it after each batch has been absorbed. */
-  take(): Sifted {
-    const { sifted } = this;
-    this.sifted = { failures: new Map(), errors: new Map(), recordErrors: new Map() };
-    return sifted;
-  }
+  return verdicts;
 }

@@ -1,28 +1,40 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Batch } from '../data/batch.js';
+import type { RecordSource } from '../engine/checks/check.js';
 import { hasFields } from '../formats/objects/find-field.js';
 import { objectBatch } from '../formats/objects/object-batch.js';
 
 type Members = Record<string, unknown>;
 
 /** Records that wait for their batch, as they were when they came: the caller may change its object, or use it again. */
-export class Arrivals<T> {
+export class Arrivals<T> implements RecordSource {
   /** The caller's own objects. */
   readonly records: T[] = [];
   readonly copies: T[] = [];
-  readonly positions: unknown[] = [];
+  private readonly positions: unknown[] = [];
 
-  constructor(private readonly positionOf: ((record: T) => unknown) | undefined) {}
+  constructor(
+    private readonly position: ((record: T) => unknown) | undefined,
+    private readonly clock: { readonly timezone: string },
+  ) {}
+
+  get length(): number {
+    return this.records.length;
+  }
+
+  positionOf(index: number): unknown {
+    return this.positions[index];
+  }
 
   add(record: T, copy: T): number {
-    if (this.positionOf) this.positions.push(comparable(this.positionOf(record)));
+    if (this.position) this.positions.push(comparable(this.position(record)));
     this.copies.push(copy);
     return this.records.push(record);
   }
 
-  cut(from: number, to: number, clock: { readonly timezone: string }): Batch {
+  cut(from: number, to: number): Batch {
     const records = this.copies.slice(from, to).map((copy, row) => asItCame(this.records[from + row], copy));
-    return objectBatch(records, clock);
+    return objectBatch(records, this.clock);
   }
 }
 

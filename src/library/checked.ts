@@ -1,4 +1,4 @@
-import type { FailedRule, Sifted } from '../gate/verdicts.js';
+import type { FailedRule, Verdicts } from '../gate/verdicts.js';
 import { isHeld } from '../gate/verdicts.js';
 
 /** A record, and the gate's answer. */
@@ -14,7 +14,7 @@ export interface Checked<T> {
 
 const NONE: readonly never[] = Object.freeze([]);
 
-export function checkedOf<T>(records: readonly T[], { failures, errors, recordErrors }: Sifted): Checked<T>[] {
+export function checkedOf<T>(records: readonly T[], { failures, errors, recordErrors }: Verdicts): Checked<T>[] {
   const shared = errors.size === 0 ? NONE : reasonsOf(errors);
   return records.map((record, row) => {
     const failed = failures.size === 0 ? undefined : failures.get(row);
@@ -24,7 +24,7 @@ export function checkedOf<T>(records: readonly T[], { failures, errors, recordEr
   });
 }
 
-function reasonsOf(errors: Sifted['errors']): string[] {
+function reasonsOf(errors: Verdicts['errors']): string[] {
   return [...errors].filter(([test]) => test.severity === 'error').map(([test, message]) => `${test.name}: ${message}`);
 }
 

@@ -1,6 +1,6 @@
 import type { Severity } from '../data/invalid-row.js';
+import type { Run } from '../engine/state/run.js';
 import type { Test } from '../rules/suite.js';
-import type { OpenRun } from '../run/live/open-run.js';
 
 /** Totals since the stream began, the open window included. They never fall. */
 export interface Counters {
@@ -24,7 +24,8 @@ export interface TestCounters {
 export const NO_COUNTERS: Counters = { records: 0, invalid_records: 0, windows: 0, tests: [] };
 
 /** Tests of one name count together, since a metric is known by its labels. */
-export function withRun(before: Counters, { table, validation }: OpenRun, ended: boolean): Counters {
+export function withRun(before: Counters, run: Run, name: string, ended: boolean): Counters {
+  const table = run.table(name);
   const tests = new Map(before.tests.map((counters) => [counters.name, counters]));
   const blank = ({ name, severity }: Test): TestCounters => ({
     name,
@@ -33,7 +34,7 @@ export function withRun(before: Counters, { table, validation }: OpenRun, ended:
     failed_records: 0,
     errors: 0,
   });
-  for (const { test, evaluated, failed, problem, recordError } of validation.run.tests) {
+  for (const { test, evaluated, failed, problem, recordError } of run.tests) {
     const known = tests.get(test.name) ?? blank(test);
     tests.set(test.name, {
       ...known,
@@ -44,7 +45,7 @@ export function withRun(before: Counters, { table, validation }: OpenRun, ended:
   }
   return {
     records: before.records + table.records,
-    invalid_records: before.invalid_records + table.invalidRecords,
+    invalid_records: before.invalid_records + table.invalid.count,
     windows: before.windows + Number(ended),
     tests: [...tests.values()],
   };

@@ -1,8 +1,8 @@
 import { type Observer, Subject } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
 import type { InvalidRow } from '../data/invalid-row.js';
+import type { Wait } from '../engine/pull.js';
 import type { ExportDestination, ExportOptions, ExportSink } from '../export/destination.js';
-import type { Wait } from '../run/live/turns.js';
 
 const MOST_EARLY_ROWS = 500_000;
 

@@ -1,10 +1,10 @@
+import type { Wait } from '../engine/pull.js';
 import type { Suite } from '../rules/suite.js';
-import type { Wait } from '../run/live/turns.js';
 import type { Checked } from './checked.js';
-import type { Counting, RecordOperator } from './intake-operator.js';
-import { intakeOperator } from './intake-operator.js';
 import type { StreamOptions } from './options.js';
 import { pull } from './pull.js';
+import type { Counting, RecordOperator } from './record-operator.js';
+import { recordOperator } from './record-operator.js';
 import { planStream } from './stream-plan.js';
 
 /**
@@ -18,12 +18,12 @@ export function gateRecords<T>(
   records: Iterable<T> | AsyncIterable<T>,
   options: StreamOptions<T> = {},
 ): AsyncGenerator<Checked<T>, void> & Counting {
-  const operator = intakeOperator<T, readonly Checked<T>[]>(
+  const operator = recordOperator<T, readonly Checked<T>[]>(
     planStream(rules, options, true),
     options,
-    (subscriber) => ({
-      onChecked: (checked) => subscriber.next(checked),
-    }),
+    (output, subscriber) => {
+      if ('checked' in output) subscriber.next(output.checked);
+    },
   );
   return Object.assign(answers(records, operator), { counters: operator.counters });
 }

@@ -1,10 +1,12 @@
 import { Transform, type TransformCallback } from 'node:stream';
+import type { Subscription } from 'rxjs';
+import type { Wait } from '../engine/pull.js';
+import { after } from '../engine/pull.js';
 import type { Suite } from '../rules/suite.js';
-import { after, type Wait } from '../run/live/turns.js';
 import type { Counters } from './counters.js';
-import { Intake } from './intake.js';
-import type { Counting } from './intake-operator.js';
 import type { StreamOptions } from './options.js';
+import type { Counting } from './record-operator.js';
+import { RecordStream } from './record-stream.js';
 import { planStream } from './stream-plan.js';
 
 const HIGH_WATER_MARK = 4096;
@@ -20,35 +22,36 @@ export function gateStream<T = unknown>(rules: Suite, options: StreamOptions<T> 
 }
 
 class GateStream<T> extends Transform implements Counting {
-  private readonly intake: Intake<T>;
+  private readonly stream: RecordStream<T>;
+  private readonly subscription: Subscription;
   private flushed: TransformCallback | undefined;
   private onRead: (() => void) | undefined;
 
   constructor(rules: Suite, options: StreamOptions<T>) {
     const plan = planStream(rules, options, true);
     super({ objectMode: true, readableHighWaterMark: HIGH_WATER_MARK });
-    this.intake = new Intake(plan, options, {
-      onChecked: (checked) => {
-        for (const each of checked) this.push(each);
+    this.stream = new RecordStream(plan, options);
+    this.subscription = this.stream.outputs.subscribe({
+      next: (output) => {
+        if ('checked' in output) for (const each of output.checked) this.push(each);
       },
-      onEnd: () => this.flushed?.(),
-      onError: (error) => this.destroy(error as Error),
+      complete: () => this.flushed?.(),
+      error: (error) => this.destroy(error as Error),
     });
-    this.intake.start();
   }
 
   counters(): Counters {
-    return this.intake.counters();
+    return this.stream.counters();
   }
 
   override _transform(record: T, _: BufferEncoding, done: TransformCallback): void {
-    this.intake.add(record);
-    void after(this.intake.room(), () => after(this.readerRoom(), () => void done()));
+    this.stream.source.add(record);
+    void after(this.stream.source.room(), () => after(this.readerRoom(), () => void done()));
   }
 
   override _flush(done: TransformCallback): void {
     this.flushed = done;
-    this.intake.end();
+    this.stream.source.end();
   }
 
   override _read(size: number): void {
@@ -57,7 +60,8 @@ class GateStream<T> extends Transform implements Counting {
   }
 
   override _destroy(error: Error | null, done: (error: Error | null) => void): void {
-    void this.intake.cancel().then(() => done(error));
+    this.subscription?.unsubscribe();
+    void this.stream.released.then(() => done(error));
   }
 
   /** Node holds back a Transform only for what it pushes during `_transform`, and batches mostly leave later. */

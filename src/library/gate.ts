@@ -1,7 +1,8 @@
 import type { Suite } from '../rules/suite.js';
 import type { Checked } from './checked.js';
-import { intakeOperator, type RecordOperator } from './intake-operator.js';
 import type { StreamOptions } from './options.js';
+import type { RecordOperator } from './record-operator.js';
+import { recordOperator } from './record-operator.js';
 import { planStream } from './stream-plan.js';
 
 /**
@@ -12,9 +13,7 @@ import { planStream } from './stream-plan.js';
  * messages.pipe(gate(rules)).subscribe(({ record, valid }) => (valid ? load(record) : reject(record)));
  */
 export function gate<T = unknown>(rules: Suite, options: StreamOptions<T> = {}): RecordOperator<T, Checked<T>> {
-  return intakeOperator(planStream(rules, options, true), options, (subscriber) => ({
-    onChecked(checked): void {
-      for (const each of checked) subscriber.next(each);
-    },
-  }));
+  return recordOperator(planStream(rules, options, true), options, (output, subscriber) => {
+    if ('checked' in output) for (const each of output.checked) subscriber.next(each);
+  });
 }

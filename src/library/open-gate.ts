@@ -1,10 +1,10 @@
 import { RowgateError } from '../data/errors.js';
 import type { Suite } from '../rules/suite.js';
-import { copyOf, Originals } from './arrivals.js';
+import { copyOf } from './arrivals.js';
 import type { Checked } from './checked.js';
-import { Intake, type IntakeListener } from './intake.js';
-import type { Counting } from './intake-operator.js';
 import type { StreamOptions } from './options.js';
+import type { Counting } from './record-operator.js';
+import { RecordStream } from './record-stream.js';
 import { planStream } from './stream-plan.js';
 
 export interface OpenGate<T> extends Counting {
@@ -37,34 +37,33 @@ export function openGate<T = unknown>(
   if (options?.window === undefined) throw new RowgateError("openGate needs a window, such as { window: '1m' }.");
   const requests: Request<T>[] = [];
   let stopped: { readonly error: unknown } | undefined;
-  let intake!: Intake<T>;
-  const plan = planStream(rules, options, true);
-  const ended = new Promise<void>((onEnd, reject) => {
-    const listener: IntakeListener<T> = {
-      onChecked(checked): void {
-        for (const each of checked) {
+
+  const stream = new RecordStream(planStream(rules, options, true), options, false);
+  const ended = new Promise<void>((complete, reject) => {
+    stream.outputs.subscribe({
+      next(output): void {
+        for (const each of 'checked' in output ? output.checked : []) {
           const { answers, size, resolve } = requests[0]!;
           if (answers.push(each) < size) continue;
           requests.shift();
           resolve(answers);
         }
       },
-      onEnd,
-      onError(error): void {
+      complete,
+      error(error): void {
         stopped = { error };
         for (const request of requests.splice(0)) request.reject(error);
         reject(error);
       },
-    };
-    intake = new Intake(plan, options, listener, new Originals<T>(false));
+    });
   });
   // The caller hears of a failure from `check` and `close`.
   ended.catch(() => {});
-  intake.start();
+
   return {
     async ready() {
-      await intake.settled();
-      if (intake.closed) await ended;
+      await stream.settled();
+      if (stream.isClosed) await ended;
     },
     async check(given) {
       const records = Array.from(given, (record) => [record, copyOf(record)] as const);
@@ -72,14 +71,14 @@ export function openGate<T = unknown>(
       if (records.length === 0) return [];
       return new Promise((resolve, reject) => {
         requests.push({ size: records.length, answers: [], resolve, reject });
-        for (const [record, copy] of records) intake.add(record, copy);
+        for (const [record, copy] of records) stream.source.add(record, copy);
       });
     },
-    counters: () => intake.counters(),
+    counters: () => stream.counters(),
     close() {
       if (stopped === undefined) {
         stopped = { error: new RowgateError('The gate has been closed.') };
-        intake.end();
+        stream.source.end();
       }
       return ended;
     },

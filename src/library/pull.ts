@@ -20,25 +20,25 @@ export interface Paced {
  */
 export function pull<T>(items: Iterable<T> | AsyncIterable<T>, ...operators: readonly Paced[]): Observable<T> {
   return new Observable((subscriber) => {
-    const allRoom = pace(operators, undefined);
+    const wait = pace(operators, undefined);
     let taken = 0;
     const give = (item: T): Promise<void> | undefined => {
       subscriber.next(item);
       if (subscriber.closed) return undefined;
       const isFull = operators.some((operator) => operator.room() !== undefined);
-      return isFull || ++taken % ITEMS_PER_TURN === 0 ? allRoom() : undefined;
+      return isFull || ++taken % ITEMS_PER_TURN === 0 ? wait() : undefined;
     };
     const drain = async (): Promise<void> => {
       if (Symbol.asyncIterator in items) {
         for await (const item of items) {
-          const wait = give(item);
-          if (wait) await wait;
+          const pause = give(item);
+          if (pause) await pause;
           if (subscriber.closed) return;
         }
       } else {
         for (const item of items) {
-          const wait = give(item);
-          if (wait) await wait;
+          const pause = give(item);
+          if (pause) await pause;
           if (subscriber.closed) return;
         }
       }

@@ -1,12 +1,11 @@
 import { isObservable } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
-import type { Findings } from '../engine/batch-result.js';
-import { inspectorOf } from '../engine/evaluate-batch.js';
-import { Validation } from '../engine/state/run.js';
+import type { BatchResult } from '../engine/batch-result.js';
+import { Run } from '../engine/state/run.js';
 import { objectBatch } from '../formats/objects/object-batch.js';
-import { isRecordTest, requireRecordTests, Sieve } from '../gate/verdicts.js';
+import { isRecordTest, requireRecordTests, verdictsOf } from '../gate/verdicts.js';
 import type { Suite, Test } from '../rules/suite.js';
-import { loadParents, outsideParents } from '../run/references.js';
+import { loadParents, outsideParents } from '../run/stream.js';
 import { objectionToEndless, refuseTests } from '../run/stream-tests.js';
 import { type Checked, checkedOf } from './checked.js';
 import type { RecordOptions } from './options.js';
@@ -37,7 +36,7 @@ export function recordChecker(rules: Suite, options: CheckerOptions = {}): <T>(r
   const parents = plan.openParents((change) => change());
   const refused = new AbortController();
   options.signal?.addEventListener('abort', () => refused.abort(), { once: true });
-  const settings = { ...plan.settings, outsideParent: outsideParents(parents) };
+  const settings = { ...plan.settings, outsideParent: outsideParents(parents), isGated: () => true };
   let bound: Bound;
   try {
     if (loadParents({ ...plan, parents }, refused.signal)) {
@@ -75,28 +74,19 @@ interface Bound {
 
 function bindRules({ suite, table, header, tests, settings }: StreamPlan, earlier?: UnseenFields): Bound {
   const clock = { ...settings.clock, now: Date.now() };
-  const validation = new Validation(suite, tests, new Map([[table, header]]), { ...settings, clock });
-  const state = validation.tables[0]!;
-  const { spec, checks } = validation.openNow(state);
-  requireRecordTests(validation.run.tests);
-  const inspect = inspectorOf({ ...spec, skipsFieldNames: true }, checks);
-  const testOf = state.tests();
-  const sieve = new Sieve();
+  const run = new Run(suite, tests, new Map([[table, header]]), { ...settings, clock });
+  const state = run.table(table);
+  state.beginPart({ ...header, firstLine: 1 });
+  requireRecordTests(run.tests);
   const unseen = earlier ?? new UnseenFields(state);
   return {
     at: clock.now,
     unseen,
     check(record) {
       const batch = objectBatch([record], clock);
-      const { failures, jobs } = inspect(batch) as Findings;
-      jobs.forEach(({ error, recordErrors }, job) => {
-        for (const [row, message] of recordErrors ?? []) sieve.recordError(testOf[job]!, row, message);
-        if (error !== undefined) sieve.broke(testOf[job]!, error);
-      });
-      for (const { job, evidence } of failures) sieve.failed(testOf[job]!, 0, evidence!);
-      const sifted = sieve.take();
-      unseen.note(batch, sifted);
-      return checkedOf([record], sifted)[0]!;
+      const verdicts = verdictsOf(state, state.evaluate(batch) as BatchResult);
+      unseen.note(batch, verdicts);
+      return checkedOf([record], verdicts)[0]!;
     },
   };
 }

@@ -2,13 +2,14 @@ import { isObservable, type Observable } from 'rxjs';
 import { messageOf, RowgateError, TestError } from '../data/errors.js';
 import { refuseUrlAsPath } from '../databases/url.js';
 import type { KeySet } from '../engine/keys/key-set.js';
+import type { Wait } from '../engine/pull.js';
 import type { OutsideParent } from '../engine/state/settings.js';
 import type { Scope } from '../expression/tree.js';
 import type { LookupShape } from '../rules/shape.js';
 import type { Table } from '../rules/suite.js';
 import { TableInputs } from '../run/inputs/table-inputs.js';
-import type { Wait } from '../run/live/turns.js';
-import { type Contents, FileParent, type Parent, type ParentContext, type ParentSnapshot } from '../run/references.js';
+import type { Contents, Parent, ParentContext } from '../run/stream.js';
+import { FileParent, type ParentSnapshot } from '../run/stream.js';
 import type { KeyLookup, Reference } from './options.js';
 import { batchesOf, collect, fieldOf, headerOf, isIterable, listOf, snapshotOf } from './snapshots.js';
 

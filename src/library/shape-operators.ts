@@ -4,8 +4,8 @@ import type { TestConfig, TestDefinition } from '../config/code/test-definition.
 import type { InvalidRow } from '../data/invalid-row.js';
 import { parseArgument } from '../rules/arguments.js';
 import type { QueryPart, Shape } from '../rules/shape.js';
-import type { RecordOperator } from './intake-operator.js';
 import type { Reference, StreamOptions } from './options.js';
+import type { RecordOperator } from './record-operator.js';
 import { validate } from './validate.js';
 
 /** The one test's config, what is declared of its table, and how its stream runs. */

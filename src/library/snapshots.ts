@@ -3,7 +3,8 @@ import type { Header } from '../engine/state/settings.js';
 import { hasFields } from '../formats/objects/find-field.js';
 import { objectBatch } from '../formats/objects/object-batch.js';
 import type { LookupShape } from '../rules/shape.js';
-import { type ParentContext, ParentSnapshot } from '../run/references.js';
+import type { ParentContext } from '../run/stream.js';
+import { ParentSnapshot } from '../run/stream.js';
 import { asItCame, copyOf } from './arrivals.js';
 
 const BATCH_RECORDS = 4096;

@@ -2,15 +2,16 @@ import { isObservable } from 'rxjs';
 import { selectTests } from '../config/select-tests.js';
 import { RowgateError } from '../data/errors.js';
 import { aggregateCheck } from '../engine/checks/aggregate/aggregate-check.js';
-import { lazyBuilders } from '../engine/checks/build-check.js';
+import type { LazyBuilders } from '../engine/checks/build-check.js';
 import { jsonSchemaCheck } from '../engine/checks/json-schema/json-schema-check.js';
+import type { Span } from '../engine/windows/span.js';
 import { windowsOf } from '../engine/windows/span.js';
 import { isRecordTest } from '../gate/verdicts.js';
 import { hasMask } from '../rules/masking.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import { newIdentity, settingsOf } from '../run/defaults.js';
-import type { LiveSpec } from '../run/live/live-run.js';
 import { refuseBadNumbers, refuseIdleOptions, refuseStrayOptions } from '../run/refuse-options.js';
+import type { Stream } from '../run/stream.js';
 import {
   knownTable,
   objectionToEndless,
@@ -22,9 +23,8 @@ import {
 import type { Reference, StreamOptions } from './options.js';
 import { parentFactory, type ReferenceHost } from './references.js';
 
-// A stream starts without waiting, so that a synchronous source needs no buffer.
-lazyBuilders.aggregate = aggregateCheck;
-lazyBuilders.jsonSchema = jsonSchemaCheck;
+/** A stream starts without waiting, so that a synchronous source needs no buffer. */
+const BUILDERS: LazyBuilders = { aggregate: aggregateCheck, jsonSchema: jsonSchemaCheck };
 
 const OPTIONS: readonly (keyof StreamOptions)[] = [
   ...(['table', 'select', 'exclude', 'references', 'skipUnrunnable', 'timezone', 'attributes', 'warnError'] as const),
@@ -33,9 +33,13 @@ const OPTIONS: readonly (keyof StreamOptions)[] = [
 ];
 
 /** What is settled when an operator is made, before any subscription. */
-export interface StreamPlan extends Omit<LiveSpec, 'parents' | 'positionOf'> {
+export interface StreamPlan extends Omit<Stream, 'parents'> {
+  readonly horizon: Span | undefined;
+  readonly gated: boolean;
+  /** Selected tests that are about other tables. */
+  readonly skipped: readonly Test[];
   readonly references: ReadonlyMap<string, Reference>;
-  openParents(inTurn: ReferenceHost['inTurn']): LiveSpec['parents'];
+  openParents(inTurn: ReferenceHost['inTurn']): Stream['parents'];
 }
 
 /** Throws for whatever can be refused without a record. */
@@ -73,7 +77,13 @@ export function planStream<T>(suite: Suite, options: StreamOptions<T>, gated: bo
     header: { name: table, columns: undefined },
     tests: skipUnrunnable ? own : own.map((test) => brokenIfUnread(test, references)),
     skipped: selected.filter((test) => test.table !== table),
-    settings: { ...base, wantsInvalidRows: !gated || options.export !== undefined },
+    settings: {
+      ...base,
+      wantsInvalidRows: !gated || options.export !== undefined,
+      wantsObjects: true,
+      builders: BUILDERS,
+      isGated: (name) => gated && name === table,
+    },
     openParents: (inTurn) => new Map(factories.map(([name, open]) => [name, open({ ...host, inTurn })])),
   };
 }

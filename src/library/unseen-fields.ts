@@ -4,7 +4,7 @@ import { nearest } from '../data/suggest.js';
 import { declarationOf } from '../engine/records/table-layout.js';
 import type { TableState } from '../engine/state/table-state.js';
 import { ABSENT, type Fields, findField, hasFields } from '../formats/objects/find-field.js';
-import { addRecordError, type Sifted } from '../gate/verdicts.js';
+import { addRecordError, type Verdicts } from '../gate/verdicts.js';
 import type { Table, Test } from '../rules/suite.js';
 
 /**
@@ -19,8 +19,10 @@ export class UnseenFields {
 
   constructor(state: TableState) {
     this.table = state.plan.table;
-    for (const [test, names] of state.testedColumns()) {
-      for (const name of test.severity === 'error' ? names : []) {
+    for (const { test: tested, check } of state.checks) {
+      if (tested === undefined || tested.builtIn || tested.wholeTable) continue;
+      const { test } = tested;
+      for (const name of test.severity === 'error' ? check.columns : []) {
         const known = this.tests.get(name);
         if (known) known.push(test);
         else this.tests.set(name, [test]);
@@ -29,7 +31,7 @@ export class UnseenFields {
   }
 
   /** Adds an error for each record that seems to hold an unseen field where its tests can't read it. */
-  note(batch: Batch, sifted: Sifted): void {
+  note(batch: Batch, verdicts: Verdicts): void {
     for (const [name, tests] of this.tests) {
       for (let row = 0; row < batch.length; row++) {
         const record = batch.document!(row);
@@ -41,7 +43,7 @@ export class UnseenFields {
         const reason = this.whyMissed(record, name, '');
         if (reason === undefined) continue;
         const message = `No record of ${this.table.name} has had the field '${name}'. ${reason}`;
-        for (const test of tests) addRecordError(sifted, test, row, message);
+        for (const test of tests) addRecordError(verdicts, test, row, message);
       }
     }
   }

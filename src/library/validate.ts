@@ -1,7 +1,8 @@
 import type { InvalidRow } from '../data/invalid-row.js';
 import type { Suite } from '../rules/suite.js';
-import { intakeOperator, type RecordOperator } from './intake-operator.js';
 import type { StreamOptions } from './options.js';
+import type { RecordOperator } from './record-operator.js';
+import { recordOperator } from './record-operator.js';
 import { planStream } from './stream-plan.js';
 
 /**
@@ -13,7 +14,7 @@ import { planStream } from './stream-plan.js';
  *   .subscribe((row) => console.log(row.RECORD_ID, row.RULE_NAME));
  */
 export function validate<T = unknown>(rules: Suite, options: StreamOptions<T> = {}): RecordOperator<T, InvalidRow> {
-  return intakeOperator(planStream(rules, options, false), options, (subscriber) => ({
-    onRow: (row) => subscriber.next(row),
-  }));
+  return recordOperator(planStream(rules, options, false), options, (output, subscriber) => {
+    if ('row' in output) subscriber.next(output.row);
+  });
 }

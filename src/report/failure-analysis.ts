@@ -1,46 +1,53 @@
+import type { MonoTypeOperatorFunction } from 'rxjs';
 import type { ExplanationWithSpread } from '../causes/find-causes.js';
-import { TableSurvey } from '../causes/table-failures.js';
-import type { InvalidRow } from '../data/invalid-row.js';
-import type { Room } from '../engine/pull.js';
-import type { Validation } from '../engine/state/run.js';
-import type { FailureListener } from '../engine/state/run-state.js';
+import { TableFailures } from '../causes/table-failures.js';
+import type { Message } from '../engine/messages.js';
+import type { Wait } from '../engine/pull.js';
+import { waitFor } from '../engine/pull.js';
+import type { Run } from '../engine/state/run.js';
+import type { TestRows } from '../engine/state/test-rows.js';
 import type { TestState } from '../engine/state/test-state.js';
-import type { RunWatcher } from '../run/run-watcher.js';
 import type { TestResult } from '../verdict/summary.js';
 import type { ReportedTest } from './html/report.js';
 import { RowSample } from './html/row-sample.js';
 
-/** Watches a run, to tell afterwards what each test's failures have in common and, if asked, to sample them. */
-export class Survey implements RunWatcher, FailureListener {
-  private readonly tables = new Map<string | null, TableSurvey>();
+/** A sink that tells afterwards what each test's failures have in common and, if asked, samples them. */
+export class FailureAnalysis {
+  private readonly tables = new Map<string | null, TableFailures>();
   private readonly findings = new Map<TestState, ExplanationWithSpread>();
   private readonly samples = new Map<TestState, RowSample>();
   private reported: readonly TestState[] = [];
 
   constructor(readonly wantsInvalidRows: boolean) {}
 
-  watch({ run, tables }: Validation): void {
-    run.listener = this;
-    for (const table of tables) {
-      const { name } = table.plan.table;
-      this.tables.set(name, new TableSurvey(table, run.scratch));
+  /** For a run that `capturesRecords`. It changes none of its results. */
+  operator(pace: () => Wait): MonoTypeOperatorFunction<Message> {
+    return waitFor((message) => {
+      const { run } = message;
+      if (message.kind === 'run-start')
+        for (const table of run.tables) this.tables.set(table.plan.table.name, new TableFailures(table, run.scratch));
+      if (message.kind === 'batch') this.tables.get(message.table.plan.table.name)!.keep(message.result, message.place);
+      for (const rows of message.rows ?? []) this.add(rows);
+      return message.kind === 'summary' ? this.finish(run, pace) : undefined;
+    });
+  }
+
+  private add(rows: TestRows): void {
+    const { failures, tests, place } = rows;
+    for (let index = 0; index < rows.length; index++) {
+      const state = tests[failures.checks[index]!]!;
+      if (place.firstIndex !== undefined && !state.wholeTable)
+        this.tables.get(state.test.table)?.fail(state, place.firstIndex + failures.rows[index]!);
+      if (!this.wantsInvalidRows) continue;
+      if (!this.samples.has(state)) this.samples.set(state, new RowSample());
+      this.samples.get(state)!.add(rows.at(index));
     }
   }
 
-  recordFailed(state: TestState, batch: number, row: number): void {
-    if (!state.wholeTable) this.tables.get(state.test.table)?.fail(state, batch, row);
-  }
-
-  rowFound(state: TestState, row: InvalidRow): void {
-    if (!this.wantsInvalidRows) return;
-    if (!this.samples.has(state)) this.samples.set(state, new RowSample());
-    this.samples.get(state)!.add(row);
-  }
-
-  async finish(validation: Validation, room: Room): Promise<void> {
-    this.reported = validation.reported();
+  private async finish(run: Run, pace: () => Wait): Promise<void> {
+    this.reported = run.reported();
     for (const table of this.tables.values()) {
-      for (const [state, finding] of await table.findings(room)) if (state.running) this.findings.set(state, finding);
+      for (const [state, finding] of await table.findings(pace)) if (state.running) this.findings.set(state, finding);
     }
   }
 

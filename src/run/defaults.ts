@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os';
 import { RowgateError } from '../data/errors.js';
 import type { RunIdentity } from '../data/invalid-row.js';
 import { parseOffset } from '../data/time-zone.js';
-import type { ValidationSettings } from '../engine/state/settings.js';
+import type { RunSettings } from '../engine/state/settings.js';
 import type { Clock } from '../expression/tree.js';
 import type { Suite } from '../rules/suite.js';
 import type { RunOptions } from './options.js';
@@ -43,7 +43,7 @@ function knownZone(timezone: string): string {
   }
 }
 
-export function settingsOf(options: RunOptions, identity: RunIdentity): ValidationSettings {
+export function settingsOf(options: RunOptions, identity: RunIdentity): RunSettings {
   const memory = options.maxMemory ?? DEFAULT_MEMORY;
   // Workers may take up to half of the memory.
   const threads = options.threads ?? Math.min(availableParallelism(), 1 + Math.floor(memory / 2 / WORKER_BYTES));
@@ -59,5 +59,6 @@ export function settingsOf(options: RunOptions, identity: RunIdentity): Validati
     allowance: Math.max(free * KEYED_SHARE, memory / 16),
     threads,
     maskKey: options.maskKey ?? randomUUID(),
+    builders: {},
   };
 }

@@ -1,6 +1,6 @@
 import { Publication } from '../export/publication.js';
 import type { ExplainedResult } from '../report/explanations.js';
-import { Survey } from '../report/failure-analysis.js';
+import { FailureAnalysis } from '../report/failure-analysis.js';
 import { newIdentity } from './defaults.js';
 import type { RunOptions } from './options.js';
 import { runOnFiles } from './run-on-files.js';
@@ -16,12 +16,12 @@ export interface Explanations {
 export async function explainTests(options: RunOptions): Promise<Explanations> {
   const { suite, tests } = await selectedTests(options);
   const unstored = tests.map((test) => ({ ...test, storeAs: 'ephemeral' as const }));
-  const survey = new Survey(false);
+  const analysis = new FailureAnalysis(false);
   const { summary } = await Publication.after(
-    (publication) => runOnFiles(suite, unstored, { ...options, publication, watcher: survey }, newIdentity(suite)),
+    (publication) => runOnFiles(suite, unstored, { ...options, publication, analysis }, newIdentity(suite)),
     options.signal,
   );
-  const results = survey
+  const results = analysis
     .join(summary.results)
     .filter(({ result: { status, failed_records } }) => failed_records || (status !== 'pass' && status !== 'skipped'))
     .map(({ result, explanation }) => ({ causes: [], files: [], runs: [], ...explanation, result }));

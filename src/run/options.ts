@@ -2,6 +2,7 @@ import type { Limits, ReadingOptions } from '../data/reading-options.js';
 import type { ExportDestination } from '../export/destination.js';
 import type { Publication } from '../export/publication.js';
 import type { InputFormat } from '../formats/input.js';
+import type { FailureAnalysis } from '../report/failure-analysis.js';
 import type { Suite } from '../rules/suite.js';
 import type { Samples, Summary } from '../verdict/summary.js';
 
@@ -77,6 +78,8 @@ export interface RunOptions {
 export interface CommandOptions extends RunOptions {
   /** Where the outputs wait once they are complete. */
   readonly publication: Publication;
+  /** A sink that seeks the causes of the failures. */
+  readonly analysis?: FailureAnalysis | undefined;
   /** Other files that will be written, so that none of them can be an input. */
   readonly otherOutputs?: readonly string[] | undefined;
 }

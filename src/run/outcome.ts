@@ -1,4 +1,4 @@
-import type { Validation } from '../engine/state/run.js';
+import type { Run } from '../engine/state/run.js';
 import { TestState } from '../engine/state/test-state.js';
 import { isTypeCheckPlaceholder } from '../rules/built-in-checks.js';
 import type { Test } from '../rules/suite.js';
@@ -6,15 +6,15 @@ import type { Summary } from '../verdict/summary.js';
 import type { RunOutcome } from './options.js';
 
 /** @param skipped Selected tests that are about tables with no input. */
-export function outcomeOf(validation: Validation, summary: Summary, skipped: readonly Test[]): RunOutcome {
+export function outcomeOf(run: Run, summary: Summary, skipped: readonly Test[]): RunOutcome {
   const others = skipped
     .filter((test) => !isTypeCheckPlaceholder(test))
     .map((test) => {
-      const state = new TestState(test, validation.run.settings.identity);
+      const state = new TestState(test);
       state.stop('skipped', null);
       return state.conclude(false).result;
     });
   const results = [...summary.results, ...others];
-  const reported = validation.reported();
+  const reported = run.reported();
   return { summary: { ...summary, results }, samples: results.map((_, place) => reported[place]?.samples ?? []) };
 }

@@ -1,21 +1,25 @@
-import { concatWith, defer, ignoreElements, identity as unchanged } from 'rxjs';
+import { type MonoTypeOperatorFunction, pipe, identity as unchanged } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
 import type { RunIdentity } from '../data/invalid-row.js';
-import type { ValidationSettings } from '../engine/state/settings.js';
+import type { Message } from '../engine/messages.js';
+import { acknowledge, waitFor } from '../engine/pull.js';
+import type { Run } from '../engine/state/run.js';
+import type { RunSettings } from '../engine/state/settings.js';
 import type { ExportSink, Store } from '../export/destination.js';
 import { type Paths, refuseOverwrites } from '../export/files/refuse-overwrites.js';
+import type { GateOutputs } from '../gate/gate-outputs.js';
 import { bareTable, type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import type { Summary } from '../verdict/summary.js';
 import { settingsOf } from './defaults.js';
+import { FileRun } from './file-run.js';
 import { type Assignment, assignInputs } from './inputs/assign-inputs.js';
 import type { CommandOptions, RunOptions, RunOutcome } from './options.js';
 import { outcomeOf } from './outcome.js';
 import { pace } from './pace.js';
 import { refuseAllSkipped } from './refuse-all-skipped.js';
 import { replacedRows } from './replaced-rows.js';
-import type { WatchedOptions } from './run-watcher.js';
 import { refuseSharedAliases, StoredFailuresPlan, storageOf } from './stored-failures.js';
-import { StreamingRun } from './streaming-run.js';
+import { testedTables } from './stream-tests.js';
 import { untilDone } from './until-done.js';
 
 const DEFAULT_STORE = 'target';
@@ -24,7 +28,7 @@ const DEFAULT_STORE = 'target';
 export async function runOnFiles(
   rules: Suite,
   tests: readonly Test[],
-  options: WatchedOptions & Pick<ValidationSettings, 'track'>,
+  options: CommandOptions & Pick<RunSettings, 'track'>,
   identity: RunIdentity,
 ): Promise<RunOutcome> {
   const suite = withReadingOptions(rules, options);
@@ -33,55 +37,71 @@ export async function runOnFiles(
   refuseOverwrites(paths.inputs, paths.outputs);
 
   const settings = settingsOf(options, identity);
-  const gates = (options.valid ?? options.invalid) === undefined ? undefined : await import('../gate/index.js');
-  const outputs = gates && new gates.GateOutputs(options, paths, settings.clock.timezone);
-  const run = new StreamingRun(suite, assignment, options, settings);
+  const gate = await gateFor(options, paths, settings.clock.timezone);
+  const files = new FileRun(suite, assignment, options, settings.clock.timezone);
+  const { analysis, signal } = options;
   let sink: ExportSink | undefined;
   let store: Store | undefined;
   try {
     sink = await exportFor(suite, assignment, options);
     store = await storeFor(assignment.tests, options);
-    const lasts = (table: string): boolean => run.inputs.get(table)?.lasting ?? false;
+    const lasts = (table: string): boolean => files.inputs.get(table)?.lasting ?? false;
     const stored = store && new StoredFailuresPlan(store, suite, { parts: assignment.parts, lasts }, options);
-    const wantsInvalidRows = settings.wantsInvalidRows || options.watcher?.wantsInvalidRows === true;
-    const validation = await run.start({
+    const messages = await files.start({
       ...settings,
-      wantsInvalidRows,
+      wantsInvalidRows: settings.wantsInvalidRows || analysis?.wantsInvalidRows === true,
+      capturesRecords: analysis !== undefined,
+      isGated: gate?.outputs.gatedAmong(testedTables(assignment.tests)),
       storeFor: stored?.storeFor,
       track: options.track,
     });
-    options.watcher?.watch(validation);
-    const gate = outputs && new gates.FileGate(outputs, validation, assignment.tests);
 
-    let summary!: Summary;
-    const conclude = defer(async () => {
-      await gate?.finish(pace([], options.signal));
-      await options.watcher?.finish(validation, pace([], options.signal));
-      summary = stored?.addViews(validation.summary(), validation.reported()) ?? validation.summary();
+    let outcome!: RunOutcome;
+    const conclude = async (run: Run, summary: Summary): Promise<void> => {
+      const ran = new Set(assignment.tests);
       refuseAllSkipped(summary);
+      outcome = outcomeOf(
+        run,
+        stored?.addViews(summary, run.reported()) ?? summary,
+        tests.filter((test) => !ran.has(test)),
+      );
       // Before the export, since stored failures are replaced: if only they are published, a retry doubles nothing.
       await store?.commit(options.publication);
-    });
-    const rows = run.invalidRows(validation, pace([sink, store], options.signal), gate?.tapOf);
-    await untilDone(
-      rows.pipe(concatWith(conclude.pipe(ignoreElements())), sink?.operator ?? unchanged),
-      options.signal,
+    };
+    const sinks = pipe(
+      sink?.operatorFor<Message>(({ rows }) => rows) ?? unchanged,
+      gate?.operator ?? unchanged,
+      analysis?.operator(pace([], signal)) ?? unchanged,
+      waitFor((message: Message) => (message.kind === 'summary' ? conclude(message.run, message.summary) : undefined)),
+      waitFor<Message>(pace([sink, store], signal)),
+      acknowledge(),
     );
-    await outputs?.commit(summary);
-    const ran = new Set(assignment.tests);
-    const notices = [...summary.notices, ...(outputs?.notices ?? [])];
-    return outcomeOf(
-      validation,
-      { ...summary, notices },
-      tests.filter((test) => !ran.has(test)),
-    );
+    await untilDone(messages.pipe(sinks), signal);
+
+    const { summary } = outcome;
+    await gate?.outputs.commit(summary);
+    return { ...outcome, summary: { ...summary, notices: [...summary.notices, ...(gate?.outputs.notices ?? [])] } };
   } catch (error) {
     await Promise.allSettled([sink?.abort(), store?.abort()]);
     throw error;
   } finally {
-    await outputs?.release();
-    await run.release();
+    await gate?.outputs.release();
+    await files.release();
   }
+}
+
+/** The gate's outputs, and the sink that writes to them. Undefined if none was asked for. */
+export async function gateFor(
+  options: CommandOptions,
+  paths: Paths,
+  timezone: string,
+): Promise<{ outputs: GateOutputs; operator: MonoTypeOperatorFunction<Message> } | undefined> {
+  if ((options.valid ?? options.invalid) === undefined) return undefined;
+  const outputs = new (await import('../gate/gate-outputs.js')).GateOutputs(options, paths, timezone);
+  return {
+    outputs,
+    operator: (await import('../gate/split-records.js')).splitRecords(outputs, pace([], options.signal)),
+  };
 }
 
 /** The files that a run reads, and those that it writes besides the gate's. */

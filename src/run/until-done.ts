@@ -1,15 +1,18 @@
-import type { Observable } from 'rxjs';
+import { ignoreElements, lastValueFrom, type MonoTypeOperatorFunction, Observable } from 'rxjs';
 
-/** Runs an observable to its end. An abort unsubscribes at once, even while the source is waiting for input. */
-export function untilDone(source: Observable<unknown>, signal: AbortSignal | undefined): Promise<void> {
-  signal?.throwIfAborted();
-  return new Promise((resolve, reject) => {
-    const subscription = source.subscribe({ complete: resolve, error: reject });
-    const abort = (): void => {
-      subscription.unsubscribe();
-      reject(signal?.reason);
-    };
-    signal?.addEventListener('abort', abort);
-    subscription.add(() => signal?.removeEventListener('abort', abort));
-  });
+/** Fails with the signal's reason when it aborts, at once, even while the source is waiting for input. */
+export function failOnAbort<T>(signal: AbortSignal | undefined): MonoTypeOperatorFunction<T> {
+  return (source) =>
+    new Observable((subscriber) => {
+      const abort = (): void => subscriber.error(signal?.reason);
+      if (signal?.aborted) return abort();
+      signal?.addEventListener('abort', abort);
+      subscriber.add(() => signal?.removeEventListener('abort', abort));
+      return source.subscribe(subscriber);
+    });
+}
+
+/** Runs an observable to its end, or until the signal aborts. */
+export async function untilDone(source: Observable<unknown>, signal: AbortSignal | undefined): Promise<void> {
+  await lastValueFrom(source.pipe(failOnAbort(signal), ignoreElements()), { defaultValue: undefined });
 }

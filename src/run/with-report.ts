@@ -3,26 +3,25 @@ import type { RunIdentity } from '../data/invalid-row.js';
 import { DatabaseError } from '../databases/database.js';
 import { readExportHistory } from '../export/export-history.js';
 import type { RuleCount } from '../export/rule-count.js';
-import { Survey } from '../report/failure-analysis.js';
+import { FailureAnalysis } from '../report/failure-analysis.js';
 import { reportPage } from '../report/html/page.js';
 import type { CommandOptions, RunOptions, RunOutcome } from './options.js';
-import type { WatchedOptions } from './run-watcher.js';
 
 /** Does a run, and writes its report to `path`. A path that can't be written is refused before the run starts. */
 export async function withReport(
   path: string,
   options: CommandOptions,
   identity: RunIdentity,
-  run: (options: WatchedOptions) => Promise<RunOutcome>,
+  run: (options: CommandOptions) => Promise<RunOutcome>,
 ): Promise<RunOutcome> {
   if (path === '-' || path === '') throw new RowgateError('--report needs a file, such as report.html.');
   const file = options.publication.openFile(path);
   const { history, notices } = await earlierRuns(options, identity);
-  const watcher = new Survey(true);
-  const outcome = await run({ ...options, watcher, otherOutputs: [...(options.otherOutputs ?? []), path] });
+  const analysis = new FailureAnalysis(true);
+  const outcome = await run({ ...options, analysis, otherOutputs: [...(options.otherOutputs ?? []), path] });
   const summary = { ...outcome.summary, notices: [...outcome.summary.notices, ...notices] };
   const inSource = options.source !== undefined;
-  file.write(reportPage({ identity, summary, tests: watcher.join(summary.results), history, inSource }));
+  file.write(reportPage({ identity, summary, tests: analysis.join(summary.results), history, inSource }));
   await file.commit();
   return outcome;
 }

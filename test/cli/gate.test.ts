@@ -201,8 +201,7 @@ describe('the gate', () => {
     await expect(run({ keep: 2 })).rejects.toThrow('--keep is about --export');
     await expect(run({ warnErrors: true })).rejects.toThrow("Did you mean 'warnError'");
     await expect(run({ attributes: 'id' })).rejects.toThrow("'attributes' must be an array");
-    for (const options of [{ valid: 'good.csv' }, { window: 9 }])
-      expect((await run({ ...options, threads: 2 })).notices).toContainEqual(expect.stringContaining('one thread'));
+    expect((await run({ window: 9, threads: 2 })).notices).toContainEqual(expect.stringContaining('one thread'));
   });
 
   it('splits several tables into a directory, and holds back the children of a held parent', async () => {

@@ -7,7 +7,7 @@ import { describe, expect, test } from 'vitest';
 import { EXPORT_COLUMNS } from '../../src/data/invalid-row.js';
 import { allRows } from '../../src/databases/database.js';
 import { openDuckdb } from '../../src/databases/duckdb/driver.js';
-import { EXPORT_SCHEMA, exportTable } from '../../src/export/export-table.js';
+import { exportBatch } from '../../src/export/export-table.js';
 import { csvEncoder } from '../../src/formats/csv/csv-encoder.js';
 import { csvLine } from '../../src/formats/csv/csv-text.js';
 import { jsonLinesEncoder } from '../../src/formats/json/json-lines-encoder.js';
@@ -61,17 +61,19 @@ describe('text written from Arrow buffers', () => {
           escaped,
         ),
       );
-      expect(Buffer.from(csvEncoder(EXPORT_SCHEMA, escaped).encode(exportTable(rows))).toString()).toBe(lines.join(''));
+      expect(Buffer.from(csvEncoder(EXPORT_COLUMNS, escaped).encode(exportBatch(rows))).toString()).toBe(
+        lines.join(''),
+      );
     });
     fc.assert(property, { seed: 1, numRuns: 400 });
   });
 
   test('equals JSON.stringify', () => {
-    const encoder = jsonLinesEncoder(EXPORT_SCHEMA);
+    const encoder = jsonLinesEncoder(EXPORT_COLUMNS);
     const property = fc.property(batches, (rows) => {
       const objects = rows.map((each) => Object.fromEntries(cellsOf(each).map((value, at) => [NAMES[at], value])));
       const lines = objects.map((object) => `${JSON.stringify(object)}\n`);
-      expect(Buffer.from(encoder.encode(exportTable(rows))).toString()).toBe(lines.join(''));
+      expect(Buffer.from(encoder.encode(exportBatch(rows))).toString()).toBe(lines.join(''));
     });
     fc.assert(property, { seed: 2, numRuns: 300 });
   });

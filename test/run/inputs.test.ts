@@ -50,7 +50,7 @@ describe('a file that changes while it is read', () => {
       };
       const options = { rules: path('rules.yml'), inputs: [path('orders.csv')], valid: path('valid.csv') };
       const hooks = window ? { window, onWindow: once } : { onProgress: once };
-      await expect(runTests({ ...options, ...hooks, blockSize: 4096 })).rejects.toThrow(
+      await expect(runTests({ ...options, ...hooks, blockSize: 4096, threads: 1 })).rejects.toThrow(
         'orders.csv changed while it was read',
       );
       expect(existsSync(path('valid.csv'))).toBe(false);

@@ -30,18 +30,18 @@ async function draftTable(name: string, paths: readonly string[], options: RunOp
   const scratch = new Scratch(allowance);
   const batches = new BatchLog(scratch);
   const stats = new TableStats(table, clock);
-  const room = pace([], options.signal);
+  const wait = pace([], options.signal);
   try {
-    for await (const input of inputs.parts(undefined)) {
+    for await (const input of inputs.parts()) {
       for await (const captured of stats.read(input)) {
         batches.append(captured);
         scratch.rebalance();
         options.onProgress?.({ table: name, records: stats.records, share: input.progress() });
-        await room();
+        await wait();
       }
     }
     const columns = stats.columns().map((column) => draftColumn(column, stats));
-    const typed = new TypedTable(columns, stats.wellFormed, { table, clock, batches, scratch, room });
+    const typed = new TypedTable(columns, stats.wellFormed, { table, clock, batches, scratch, pace: wait });
     const key = await findKey(typed);
     const copies = key.length === 0 ? await countCopies(typed) : undefined;
     const { records, malformed, notes } = stats;

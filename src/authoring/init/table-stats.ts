@@ -2,15 +2,16 @@ import type { Batch } from '../../data/batch.js';
 import { looseName, matchColumn } from '../../data/column-names.js';
 import { type NamedType, UNTYPED } from '../../data/data-type.js';
 import { RowgateError } from '../../data/errors.js';
-import type { TablePlan } from '../../engine/checks/check.js';
+import type { TablePlan } from '../../engine/plan.js';
 import { Records } from '../../engine/records/records.js';
-import { spellingOf, TableLayout } from '../../engine/records/table-layout.js';
-import { batchCapturer, type CapturedBatch } from '../../engine/spill/batch-log.js';
+import { parseOptionsOf, TableLayout } from '../../engine/records/table-layout.js';
+import type { CapturedBatch } from '../../engine/spill/batch-log.js';
+import { captureBatch } from '../../engine/spill/batch-log.js';
 import { requireUsableHeader } from '../../engine/state/table-plan.js';
 import type { Clock } from '../../expression/tree.js';
 import type { Input } from '../../formats/input.js';
+import { batchesOf } from '../../formats/read-batches.js';
 import type { Table } from '../../rules/suite.js';
-import { batchesOf } from '../../run/batches-of.js';
 import { ColumnStats } from './column-stats.js';
 
 const MOST_FIELDS = 1000;
@@ -35,7 +36,6 @@ export class TableStats {
   private readonly fields = new Map<string, string>();
   private readonly leftOut = new Set<string>();
   private readonly layout: TableLayout;
-  private readonly capture = batchCapturer();
 
   constructor(table: Table, clock: Clock) {
     this.layout = new TableLayout(planOf(table, [], clock));
@@ -66,10 +66,13 @@ export class TableStats {
       }
       this.records += batch.length;
       this.malformed += batch.malformed.length;
-      yield this.capture(
-        new Records(batch, this.layout),
+      const records = new Records(batch, this.layout);
+      const captured = captureBatch(
+        records,
         columns.map(({ name }) => name),
       );
+      records.release();
+      yield captured;
     }
     if (this.records === before) this.notes.add(`${input.name} has no records, which rowgate warns of.`);
   }
@@ -110,7 +113,7 @@ export class TableStats {
   private statsOf(name: string): ColumnStats | undefined {
     if (UNDECLARABLE.test(name)) this.leaveOut(name, "its name can't be declared");
     if (this.leftOut.has(name)) return undefined;
-    if (!this.stats.has(name)) this.stats.set(name, new ColumnStats(name, spellingOf(this.layout.plan)));
+    if (!this.stats.has(name)) this.stats.set(name, new ColumnStats(name, parseOptionsOf(this.layout.plan)));
     return this.stats.get(name);
   }
 

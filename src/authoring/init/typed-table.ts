@@ -3,13 +3,13 @@ import { parseDataType } from '../../data/type-names.js';
 import { RowExpression } from '../../engine/checks/row-expression.js';
 import { KeyEncoder } from '../../engine/keys/key-encoder.js';
 import { KeyLog } from '../../engine/keys/key-log.js';
-import type { Room } from '../../engine/pull.js';
 import { Records } from '../../engine/records/records.js';
 import { TableLayout } from '../../engine/records/table-layout.js';
 import type { BatchLog } from '../../engine/spill/batch-log.js';
 import type { Scratch } from '../../engine/spill/scratch.js';
 import type { Clock } from '../../expression/tree.js';
 import type { Table } from '../../rules/suite.js';
+import type { Pace } from '../../run/pace.js';
 import type { ColumnDraft } from './draft.js';
 import { planOf } from './table-stats.js';
 
@@ -18,7 +18,7 @@ interface KeptTable {
   readonly clock: Clock;
   readonly batches: BatchLog;
   readonly scratch: Scratch;
-  readonly room: Room;
+  readonly pace: Pace;
 }
 
 /** A table's kept records, read as their drafted types, so that keys are equal just when the engine finds them so. */
@@ -48,7 +48,7 @@ export class TypedTable {
       const batch = this.kept.batches.read(index);
       pair.push(this.columns.map(({ name }) => batch.column(name)?.text(row) ?? null));
     });
-    while (pair.length === 0 && !slices.next().done) await this.kept.room();
+    while (pair.length === 0 && !slices.next().done) await this.kept.pace();
     keys.release();
     const [first, second] = pair;
     return first && second && this.columns.filter((_, place) => first[place] === second[place]);
@@ -64,7 +64,7 @@ export class TypedTable {
         repeats.keys++;
         repeats.records += table.countOf(entry);
       });
-      await this.kept.room();
+      await this.kept.pace();
     }
     keys.release();
     return repeats;
@@ -73,7 +73,7 @@ export class TypedTable {
   /** NULLs count as equal. */
   private async keysOf(key: readonly ColumnDraft[], limit: number): Promise<KeyLog> {
     const { layout } = this;
-    const { batches, scratch, room } = this.kept;
+    const { batches, scratch, pace } = this.kept;
     const parts = key.map(
       ({ name }) => new RowExpression({ kind: 'column', name, type: layout.column(name).type }, layout.plan),
     );
@@ -83,10 +83,12 @@ export class TypedTable {
       const batch = batches.read(index);
       const rows = new Uint8Array(batch.length).fill(1);
       for (const { row } of batch.malformed) rows[row] = 0;
-      keys.append(encoder.encode(new Records(batch, layout), rows).entries, index);
+      const records = new Records(batch, layout);
+      keys.append(encoder.encode(records, rows).entries, index);
+      records.release();
       seen += batch.length - batch.malformed.length;
       scratch.rebalance();
-      await room();
+      await pace();
     }
     return keys;
   }

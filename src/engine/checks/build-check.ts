@@ -1,23 +1,23 @@
 import { TestError } from '../../data/errors.js';
 import type { Scope } from '../../expression/tree.js';
-import type { AggregateShape, JsonSchemaShape, LookupShape } from '../../rules/shape.js';
+import type { AggregateShape, JsonSchemaShape, LookupShape, Shape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
-import type { EncodedKeys } from '../keys/key-encoder.js';
-import type { KeyLog } from '../keys/key-log.js';
+import type { TablePlan } from '../plan.js';
 import { dataTypeCheck, wellFormedCheck } from './built-in-checks.js';
-import { type BatchKeeper, captureCheck } from './capture-check.js';
-import type { Check, CheckBuilder, TablePlan } from './check.js';
+import { captureCheck } from './capture-check.js';
+import type { Check, CheckBuilder } from './check.js';
 import { customCheck } from './custom-check.js';
-import { duplicateCheck } from './duplicate-check.js';
-import { feedCheck, type RowConsumer } from './feed-check.js';
-import { type LookupLinks, type LookupParent, lookupCheck } from './lookup-check.js';
+import { DuplicateCheck } from './duplicate-check.js';
+import { feedCheck } from './feed-check.js';
+import { inferredTypeCheck } from './inferred-type-check.js';
+import type { KeyFinder } from './lookup-check.js';
+import { LookupCheck, type LookupParent } from './lookup-check.js';
 import { childKeysCheck, parentKeysCheck } from './lookup-keys.js';
 import { rowCheck } from './row-check.js';
-import { spelledTypeCheck } from './spelled-type-check.js';
 
-/** One thing to do with each batch of a table, as plain data. */
-export type Job =
-  | { readonly kind: 'well-formed' }
+/** A check as plain data, from which any thread can build it. */
+export type CheckSpec =
+  | { readonly kind: 'well-formed'; readonly test: Test }
   | { readonly kind: 'data-type'; readonly test: Test; readonly column: string }
   | { readonly kind: 'test'; readonly test: Test }
   | { readonly kind: 'lookup'; readonly test: Test; readonly shape: LookupShape; readonly parent: LookupParent }
@@ -26,67 +26,56 @@ export type Job =
   | { readonly kind: 'capture' }
   | { readonly kind: 'feed' };
 
-/** What a job's tally is joined to. A worker runs no tally, and so has none. */
-export interface JobLinks extends LookupLinks {
-  readonly parentKeys?: Pick<KeyLog, 'append'>;
-  readonly childKeys?: (keys: EncodedKeys) => void;
-  readonly consumer?: RowConsumer;
-  readonly keep?: BatchKeeper;
+/** The builders that take long to load, so that only a run that needs one waits for it. */
+export interface LazyBuilders {
+  readonly aggregate?: CheckBuilder<AggregateShape> | undefined;
+  readonly jsonSchema?: CheckBuilder<JsonSchemaShape> | undefined;
 }
 
-/** The checks that are loaded only when a test needs them. A caller that can't wait for that puts them here itself. */
-export const lazyBuilders: {
-  aggregate?: CheckBuilder<AggregateShape>;
-  jsonSchema?: CheckBuilder<JsonSchemaShape>;
-} = {};
-
-export async function loadBuilder({ shape }: Test): Promise<void> {
-  if (shape.kind === 'aggregate')
-    lazyBuilders.aggregate ??= (await import('./aggregate/aggregate-check.js')).aggregateCheck;
-  if (shape.kind === 'json-schema')
-    lazyBuilders.jsonSchema ??= (await import('./json-schema/json-schema-check.js')).jsonSchemaCheck;
+export async function loadBuilders(tests: readonly Test[]): Promise<LazyBuilders> {
+  const needs = (kind: Shape['kind']): boolean => tests.some(({ shape }) => shape.kind === kind);
+  return {
+    aggregate: needs('aggregate') ? (await import('./aggregate/aggregate-check.js')).aggregateCheck : undefined,
+    jsonSchema: needs('json-schema') ? (await import('./json-schema/json-schema-check.js')).jsonSchemaCheck : undefined,
+  };
 }
 
-export async function buildCheck(job: Job, plan: TablePlan, links: JobLinks = {}): Promise<Check> {
-  if (job.kind === 'test') await loadBuilder(job.test);
-  return buildLoadedCheck(job, plan, links);
-}
-
-export function buildLoadedCheck(job: Job, plan: TablePlan, links: JobLinks = {}): Check {
-  switch (job.kind) {
+/** @param findKeys For a lookup whose parent is no table of the run. */
+export function buildCheck(spec: CheckSpec, plan: TablePlan, builders: LazyBuilders, findKeys?: KeyFinder): Check {
+  switch (spec.kind) {
     case 'well-formed':
       return wellFormedCheck(plan);
     case 'data-type':
-      return dataTypeCheck(job.column, job.test, plan);
+      return dataTypeCheck(spec.column, spec.test, plan);
     case 'lookup':
-      return lookupCheck(job.shape, job.test, plan, job.parent, links);
+      return new LookupCheck(spec.shape, spec.test, plan, spec.parent, findKeys);
     case 'parent-keys':
-      return parentKeysCheck(job.shape, job.child, plan, links.parentKeys);
+      return parentKeysCheck(spec.shape, spec.child, plan);
     case 'child-keys':
-      return childKeysCheck(job.shape, job.test, job.parent, plan, links.childKeys);
+      return childKeysCheck(spec.shape, spec.test, spec.parent, plan);
     case 'capture':
-      return captureCheck(plan, links.keep);
+      return captureCheck(plan);
     case 'feed':
-      return feedCheck(plan, links.consumer);
+      return feedCheck(plan);
     case 'test':
-      return testCheck(job.test, plan);
+      return testCheck(spec.test, plan, builders);
   }
 }
 
-function testCheck(test: Test, plan: TablePlan): Check {
+function testCheck(test: Test, plan: TablePlan, builders: LazyBuilders): Check {
   const { shape } = test;
-  if (shape.kind === 'columns' && shape.expects.kind === 'type') return spelledTypeCheck(shape.expects, test, plan);
+  if (shape.kind === 'columns' && shape.expects.kind === 'type') return inferredTypeCheck(shape.expects, test, plan);
   switch (shape.kind) {
     case 'row':
       return rowCheck(shape, test, plan);
     case 'duplicate':
-      return duplicateCheck(shape, test, plan);
+      return new DuplicateCheck(shape, test, plan);
     case 'aggregate':
-      return lazyBuilders.aggregate!(shape, test, plan);
+      return builders.aggregate!(shape, test, plan);
     case 'custom':
       return customCheck(shape, test, plan);
     case 'json-schema':
-      return lazyBuilders.jsonSchema!(shape, test, plan);
+      return builders.jsonSchema!(shape, test, plan);
     default:
       throw new TestError(`A test of the kind '${shape.kind}' does not run batch by batch.`);
   }

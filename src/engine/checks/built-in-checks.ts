@@ -1,8 +1,10 @@
 import { hasMask, MASKED } from '../../rules/masking.js';
 import type { Test } from '../../rules/suite.js';
-import { quoted, shown, Witness } from '../evidence/evidence-template.js';
+import { EvidenceTemplate } from '../evidence/evidence-template.js';
 import { malformedIdentity } from '../evidence/failure-identity.js';
-import type { Check, TablePlan } from './check.js';
+import { quoted, shown } from '../evidence/template.js';
+import type { TablePlan } from '../plan.js';
+import type { Check } from './check.js';
 
 export function wellFormedCheck(plan: TablePlan): Check<void> {
   const withheld = hasMask(plan.table);
@@ -29,7 +31,7 @@ export function wellFormedCheck(plan: TablePlan): Check<void> {
 }
 
 export function dataTypeCheck(column: string, test: Test, plan: TablePlan): Check<void> {
-  const witness = new Witness(test, [column], plan);
+  const template = EvidenceTemplate.of(test, [column], plan);
   return {
     columns: [column],
     resultColumns: [],
@@ -39,7 +41,7 @@ export function dataTypeCheck(column: string, test: Test, plan: TablePlan): Chec
         // Only a reason that goes on to name a cause is worth repeating in the summary.
         if (reason.includes(';')) report.cause(`the value ${reason}`);
         report.fail(row, () =>
-          witness.evidence(records, row, `${column} ${quoted(shown(records, column, row))} ${reason}.`),
+          template.evidence(records, row, `${column} ${quoted(shown(records, column, row))} ${reason}.`),
         );
         report.result([]);
       }

@@ -3,17 +3,20 @@ import { messageOf, TestError } from '../../data/errors.js';
 import { hasMask } from '../../rules/masking.js';
 import type { CustomShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
-import { Witness } from '../evidence/evidence-template.js';
-import { Subject } from '../evidence/subject.js';
+import { EvidenceTemplate } from '../evidence/evidence-template.js';
+import { TestSubject } from '../evidence/subject.js';
+import { fillTemplate } from '../evidence/template.js';
+import type { TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
-import type { Check, Reporter, TablePlan } from './check.js';
+import type { Check, Reporter } from './check.js';
 import { RecordResults } from './record-results.js';
 import { RowSelector, type Selection } from './row-selector.js';
 
 export function customCheck(shape: CustomShape, test: Test, plan: TablePlan): Check<void> {
-  const subject = shape.column === undefined ? undefined : new Subject({ kind: 'column', name: shape.column }, plan);
+  const subject =
+    shape.column === undefined ? undefined : new TestSubject({ kind: 'column', name: shape.column }, plan);
   const selector = new RowSelector([test.where], subject?.columns ?? [], plan);
-  const witness = new Witness(test, subject?.columns ?? [], plan);
+  const template = EvidenceTemplate.of(test, subject?.columns ?? [], plan);
   const results = new RecordResults(plan, selector.columns);
 
   // The caller's own words may quote any value of the record.
@@ -21,6 +24,7 @@ export function customCheck(shape: CustomShape, test: Test, plan: TablePlan): Ch
   const broke = (error: unknown): TestError =>
     new TestError(`The predicate threw${withheld ? '.' : `: ${messageOf(error)}`}`);
 
+  const phrase = subject?.phrase ?? ['The record'];
   const conclude = (records: Records, selection: Selection, outcomes: readonly unknown[], report: Reporter): void => {
     const reasons = new Map(selection.faults.map(({ row, reason }) => [row, reason]));
     report.evaluated(selection.count + reasons.size);
@@ -30,11 +34,11 @@ export function customCheck(shape: CustomShape, test: Test, plan: TablePlan): Ch
       const error = reason === undefined ? errorOf(outcome) : undefined;
       if (error !== undefined) report.recordError(row, error);
       report.fail(row, () => {
-        if (reason !== undefined) return witness.fault(records, row, reason);
+        if (reason !== undefined) return template.fault(records, row, reason);
         // The test's own explanation would hide the error.
-        if (error !== undefined) return { ...witness.evidence(records, row, ''), explanation: error };
-        const plain = `${subject?.phrase(records, row) ?? 'The record'} fails ${test.name}.`;
-        return witness.evidence(records, row, typeof outcome === 'string' && outcome && !withheld ? outcome : plain);
+        if (error !== undefined) return { ...template.evidence(records, row, ''), explanation: error };
+        const plain = `${fillTemplate(phrase, records, row)} fails ${test.name}.`;
+        return template.evidence(records, row, typeof outcome === 'string' && outcome && !withheld ? outcome : plain);
       });
       report.result(report.wantsResultRows ? results.row(records, row) : undefined);
     }

@@ -4,7 +4,7 @@ import { compileRegex, type Matcher } from '../../expression/pattern/pattern.js'
 import type { Expr, Scope, Typed } from '../../expression/tree.js';
 import { childrenOf, columnsOf } from '../../expression/tree.js';
 import type { Records } from '../records/records.js';
-import type { Job } from './build-check.js';
+import type { CheckSpec } from './build-check.js';
 import type { Check } from './check.js';
 import { bindLookupKeys } from './lookup-keys.js';
 
@@ -34,17 +34,17 @@ let matchers: [DateOrder, Matcher][] | undefined;
  * batch holds, so that no answer depends on where a block ends.
  */
 export function dateOrderFinder(
-  jobs: readonly Job[],
+  specs: readonly CheckSpec[],
   checks: readonly Check[],
   scope: Scope,
 ): (records: Records) => OrderedDate[] {
   const dated = new Set(scope.columns.filter(({ type }) => isDateLike(type)).map(({ name }) => name));
   const names = new Set([
     ...checks.flatMap(({ columns }) => columns.filter((name) => dated.has(name))),
-    ...jobs.flatMap((job) => expressionsOf(job, scope)).flatMap(columnsReadAsDates),
+    ...specs.flatMap((spec) => expressionsOf(spec, scope)).flatMap(columnsReadAsDates),
   ]);
   // A query's table takes its types from what the values spell.
-  const feedsQuery = jobs.some(({ kind }) => kind === 'feed');
+  const feedsQuery = specs.some(({ kind }) => kind === 'feed');
   return (records) => {
     const spelled = feedsQuery
       ? scope.open
@@ -58,7 +58,7 @@ export function dateOrderFinder(
 
 function ordersIn(records: Records, name: string): OrderedDate[] {
   const column = records.column(name);
-  if (column.layout.spelling.dateFormat !== undefined || column.isAllStandard()) return [];
+  if (column.layout.parseOptions.dateFormat !== undefined || column.isAllStandard()) return [];
   matchers ??= (['day-first', 'month-first'] as const).map((kind) => [kind, compileRegex(PATTERNS[kind], '')]);
   const matches = new Uint8Array(records.length);
   return matchers.flatMap(([kind, matcher]) => {
@@ -68,14 +68,14 @@ function ordersIn(records: Records, name: string): OrderedDate[] {
   });
 }
 
-function expressionsOf(job: Job, scope: Scope): Typed[] {
+function expressionsOf(spec: CheckSpec, scope: Scope): Typed[] {
   const bound = (...exprs: (Expr | undefined)[]): Typed[] => exprs.flatMap((expr) => (expr ? [bind(expr, scope)] : []));
-  if (job.kind === 'parent-keys')
-    return [bindLookupKeys(job.shape, job.child, scope).parent, ...bound(job.shape.parent.filter)];
-  if (job.kind === 'lookup')
-    return [bindLookupKeys(job.shape, scope, job.parent.scope).child, ...bound(job.test.where, job.shape.filter)];
-  if (job.kind !== 'test') return [];
-  const { shape, where } = job.test;
+  if (spec.kind === 'parent-keys')
+    return [bindLookupKeys(spec.shape, spec.child, scope).parent, ...bound(spec.shape.parent.filter)];
+  if (spec.kind === 'lookup')
+    return [bindLookupKeys(spec.shape, scope, spec.parent.scope).child, ...bound(spec.test.where, spec.shape.filter)];
+  if (spec.kind !== 'test') return [];
+  const { shape, where } = spec.test;
   if (shape.kind === 'row') return bound(where, shape.filter, shape.check);
   if (shape.kind === 'duplicate') return bound(where, shape.filter, ...shape.keys.map(({ expr }) => expr));
   if (shape.kind !== 'aggregate') return [];

@@ -1,30 +1,32 @@
 import { INTEGER } from '../../data/data-type.js';
+import type { TextRow } from '../../data/value.js';
 import type { RowShape } from '../../rules/shape.js';
-import { reusableBytes } from '../kernels/kernel.js';
+import { copyOut, wordsOf } from '../../wasm/arena.js';
 import { KeyEncoder } from '../keys/key-encoder.js';
 import { countEntries } from '../keys/key-entry.js';
+import { groupsIn, KeyGroups } from '../keys/key-groups.js';
 import { KeyIndex } from '../keys/key-index.js';
 import { KeyLog } from '../keys/key-log.js';
+import type { ResultColumn, TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
 import type { Scratch } from '../spill/scratch.js';
-import { snapshotter } from '../spill/snapshot.js';
+import type { Chunk } from '../spill/scratch-file.js';
+import { takeSnapshot } from '../spill/snapshot.js';
 import { SnapshotLog } from '../spill/snapshot-log.js';
-import type { LateReporter, Reporter, ResultColumn, TablePlan, Tally } from './check.js';
-import { reportKeys } from './key-results.js';
+import type { News, Reporter, Tally } from './check.js';
 import { resultColumn } from './record-results.js';
 import type { RowExpression } from './row-expression.js';
 
-export interface KeyedPartial {
+/** The values that failed in one batch. The snapshot is there if their text is wanted. */
+export interface FailingValues {
   readonly entries: Int32Array;
-  readonly snapshot: Uint8Array | undefined;
+  readonly snapshot: Chunk | undefined;
 }
 
 /** Result rows that are the distinct failing values, each with its number of records. */
 export class DistinctResults {
   readonly columns: readonly ResultColumn[];
   private readonly encoder: KeyEncoder;
-  private readonly snapshot: ReturnType<typeof snapshotter>;
-  private readonly flags = reusableBytes();
 
   constructor(
     names: NonNullable<RowShape['distinct']>,
@@ -33,41 +35,68 @@ export class DistinctResults {
   ) {
     this.columns = [resultColumn({ name: names.value, expression: subject }), { name: names.count, type: INTEGER }];
     this.encoder = new KeyEncoder([subject], false);
-    this.snapshot = snapshotter(subject.columns);
   }
 
-  collect(records: Records, failing: readonly number[], report: Reporter): KeyedPartial | undefined {
-    if (failing.length === 0) return undefined;
-    const rows = this.flags(records.length).fill(0);
-    for (const row of failing) rows[row] = 1;
+  collect(records: Records, failing: readonly ArrayLike<number>[], report: Reporter): FailingValues {
+    const rows = records.temporary.filledBytes(records.length, 0);
+    for (const list of failing) for (let place = 0; place < list.length; place++) rows[list[place]!] = 1;
     const { entries, faults } = this.encoder.encode(records, rows);
     for (const _ of faults) report.result([null, '1']);
-    return { entries, snapshot: report.wantsResultRows ? this.snapshot(records, rows) : undefined };
+    const snapshot = report.wantsResultRows
+      ? report.keep(takeSnapshot(this.subject.columns, records, rows))
+      : undefined;
+    return { entries: wordsOf(copyOut(entries)), snapshot };
   }
 
-  tally(scratch: Scratch, report: LateReporter): Tally<KeyedPartial | undefined> {
-    if (this.plan.eager && !report.wantsResultRows) return promptCount(new KeyIndex(scratch), report);
+  tally(scratch: Scratch, wantsResultRows: boolean): Tally<FailingValues | undefined> {
+    if (this.plan.eager && !wantsResultRows) return runningCount(new KeyIndex(scratch));
+    const { subject, plan } = this;
     const keys = new KeyLog(scratch);
-    const snapshots = new SnapshotLog(this.subject.columns, this.plan, scratch);
+    const snapshots = new SnapshotLog(subject.columns, plan, scratch);
     return {
-      absorb(partial, { index }) {
+      add(partial, { index }): undefined {
         if (partial) keys.append(partial.entries, index);
-        if (report.wantsResultRows) snapshots.append(partial?.snapshot);
+        if (partial?.snapshot) snapshots.chunks[index] = partial.snapshot;
       },
-      finish: async () => {
-        await reportKeys({ parts: [this.subject], keys, snapshots, scratch }, 1, report);
-        snapshots.release();
+      *finish() {
+        const groups = new KeyGroups(scratch);
+        for (const { table } of keys.slices()) {
+          if (wantsResultRows) groups.add(groupsIn(table, 1));
+          yield { resultCount: wantsResultRows ? 0 : table.size };
+        }
+        keys.release();
+        yield* keyResults(groups, [subject], snapshots);
       },
     };
   }
 }
 
-function promptCount(seen: KeyIndex, report: LateReporter): Tally<KeyedPartial | undefined> {
+/** Counts each value when it is first met, so that a stream's counters are up to date. */
+function runningCount(seen: KeyIndex): Tally<FailingValues | undefined> {
   return {
-    prompt: true,
-    absorb(partial, { index }) {
-      if (partial) report.results(countEntries(partial.entries) - seen.add(partial.entries, index).length);
+    add: (partial, { index }) =>
+      partial && { resultCount: countEntries(partial.entries) - seen.add(partial.entries, index).length },
+    finish() {
+      seen.release();
+      return [];
     },
-    finish: async () => seen.release(),
   };
+}
+
+const ROWS_PER_PIECE = 4096;
+
+/** One result row for each key, in the order of their first records: the key, and then its number of records. */
+export function* keyResults(
+  groups: KeyGroups,
+  parts: readonly RowExpression[],
+  snapshots: SnapshotLog,
+): Generator<News> {
+  const rows: TextRow[] = [];
+  for (const { batch, row, records: count } of groups.inOrder()) {
+    const records = snapshots.records(batch);
+    rows.push([...parts.map((part) => part.text(records, row)), String(count)]);
+    if (rows.length === ROWS_PER_PIECE) yield { resultRows: rows.splice(0) };
+  }
+  snapshots.release();
+  yield { resultRows: rows };
 }

@@ -1,8 +1,9 @@
 import { looseName } from '../../data/column-names.js';
 import { decimalMark } from '../../data/parse/numeral.js';
 import type { TextRow } from '../../data/value.js';
-import { spellingOf } from '../records/table-layout.js';
-import type { Check, TablePlan } from './check.js';
+import type { TablePlan } from '../plan.js';
+import { parseOptionsOf } from '../records/table-layout.js';
+import type { Check } from './check.js';
 
 export interface FedRows {
   readonly names: readonly string[];
@@ -11,15 +12,10 @@ export interface FedRows {
   readonly numbers: readonly (readonly boolean[])[];
 }
 
-export interface RowConsumer {
-  take(rows: FedRows): void;
-  room(): Promise<void> | undefined;
-}
-
 /** Hands on the records as they were read, so that SQL sees the same data as every other test. */
-export function feedCheck(plan: TablePlan, consumer?: RowConsumer): Check<FedRows> {
+export function feedCheck(plan: TablePlan): Check<FedRows> {
   const { scope } = plan;
-  const marksNumbers = decimalMark(spellingOf(plan)) === ',';
+  const marksNumbers = decimalMark(parseOptionsOf(plan)) === ',';
   const declared = scope.columns.map(({ name }) => name);
   const known = new Set(declared.map(looseName));
   return {
@@ -39,6 +35,5 @@ export function feedCheck(plan: TablePlan, consumer?: RowConsumer): Check<FedRow
       }
       return { names, rows, numbers };
     },
-    tally: () => ({ absorb: (rows) => consumer?.take(rows), room: () => consumer?.room(), finish: async () => {} }),
   };
 }

@@ -3,10 +3,11 @@ import { bind, unify } from '../../expression/bind.js';
 import type { Scope, Typed } from '../../expression/tree.js';
 import type { LookupShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
+import { copyOut, wordsOf } from '../../wasm/arena.js';
 import { type EncodedKeys, KeyEncoder } from '../keys/key-encoder.js';
-import type { KeyLog } from '../keys/key-log.js';
+import type { TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
-import type { Check, TablePlan } from './check.js';
+import type { Check } from './check.js';
 import { RowExpression } from './row-expression.js';
 import { RowSelector } from './row-selector.js';
 
@@ -26,35 +27,29 @@ export function parentKeysCheck(
   shape: LookupShape,
   child: Scope,
   plan: TablePlan,
-  into?: Pick<KeyLog, 'append'>,
-): Check<Int32Array> {
+): Omit<Check, 'inspect'> & { inspect(records: Records): Int32Array } {
   const key = new RowExpression(bindLookupKeys(shape, child, plan.scope).parent, plan);
   const selector = new RowSelector([shape.parent.filter], key.columns, plan);
   const encoder = new KeyEncoder([key], true);
   return {
     columns: selector.columns,
     resultColumns: [],
-    inspect: (records) => encoder.encode(records, selector.select(records).rows).entries,
-    tally: () => ({ absorb: (entries, { index }) => into?.append(entries, index), finish: async () => {} }),
+    inspect: (records) => wordsOf(copyOut(encoder.encode(records, selector.select(records).rows).entries)),
   };
 }
 
 /** Runs on the child table, and hands on the keys that its records refer to. */
-export function childKeysCheck(
-  shape: LookupShape,
-  test: Test,
-  parent: Scope,
-  plan: TablePlan,
-  take?: (keys: EncodedKeys) => void,
-): Check<EncodedKeys> {
+export function childKeysCheck(shape: LookupShape, test: Test, parent: Scope, plan: TablePlan): Check<EncodedKeys> {
   const key = new RowExpression(bindLookupKeys(shape, plan.scope, parent).child, plan);
   const selector = new RowSelector([test.where, shape.filter], key.columns, plan);
   const encoder = new KeyEncoder([key], true);
   return {
     columns: selector.columns,
     resultColumns: [],
-    inspect: (records) => encoder.encode(records, selector.select(records).rows),
-    tally: () => ({ prompt: true, absorb: (keys) => take?.(keys), finish: async () => {} }),
+    inspect(records) {
+      const { entries, faults } = encoder.encode(records, selector.select(records).rows);
+      return { entries: wordsOf(copyOut(entries)), faults };
+    },
   };
 }
 

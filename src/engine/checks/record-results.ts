@@ -2,9 +2,9 @@ import { columnNamed, looseName } from '../../data/column-names.js';
 import { UNTYPED } from '../../data/data-type.js';
 import type { TextRow } from '../../data/value.js';
 import { isMasked } from '../../rules/masking.js';
-import { shown } from '../evidence/evidence-template.js';
+import { shown } from '../evidence/template.js';
+import type { ResultColumn, TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
-import type { ResultColumn, TablePlan } from './check.js';
 import type { RowExpression } from './row-expression.js';
 
 export interface NamedExpression {

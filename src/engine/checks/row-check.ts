@@ -1,29 +1,28 @@
-import { bind, bindCondition } from '../../expression/bind.js';
-import { RowFault } from '../../expression/tree.js';
+import { bind } from '../../expression/bind.js';
 import type { RowShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
-import { Witness } from '../evidence/evidence-template.js';
-import { explainer, nearMissFinder } from '../evidence/row-explanation.js';
-import { Subject } from '../evidence/subject.js';
-import { FALSE, NULL, TRUE, UNSURE } from '../kernels/kernel.js';
-import { compileTruth, truthOf } from '../kernels/truth-kernel.js';
-import { rowsNotTrue } from '../kernels/truth-loops.js';
+import { EvidenceTemplate } from '../evidence/evidence-template.js';
+import { groupByMiss, nearMissFinder } from '../evidence/near-misses.js';
+import { TestSubject } from '../evidence/subject.js';
+import { FALSE, NULL, rowsWith } from '../kernels/kernel.js';
+import type { TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
-import type { Check, Reporter, TablePlan } from './check.js';
-import { DistinctResults, type KeyedPartial } from './distinct-results.js';
+import type { Check, Reporter } from './check.js';
+import type { FailingValues } from './distinct-results.js';
+import { DistinctResults } from './distinct-results.js';
 import { RecordResults } from './record-results.js';
 import { RowExpression } from './row-expression.js';
-import { RowSelector, withFaults } from './row-selector.js';
+import type { FaultyRow } from './row-selector.js';
+import { conditionOf, decide, RowSelector, withFaults } from './row-selector.js';
 
 const NULL_NOTE = '; the result is NULL, which this test counts as a failure';
 
-export function rowCheck(shape: RowShape, test: Test, plan: TablePlan): Check<KeyedPartial | undefined> {
-  const condition = new RowExpression(bindCondition(shape.check, plan.scope), plan);
-  const kernel = compileTruth(condition.typed);
-  const subject = shape.subject && new Subject(shape.subject, plan);
-  const inputs = [...new Set([...(subject?.columns ?? []), ...condition.columns])];
+export function rowCheck(shape: RowShape, test: Test, plan: TablePlan): Check<FailingValues | undefined> {
+  const condition = conditionOf(shape.check, plan);
+  const subject = shape.subject && new TestSubject(shape.subject, plan);
+  const inputs = [...new Set([...(subject?.columns ?? []), ...condition.exact.columns])];
   const selector = new RowSelector([test.where, shape.filter], inputs, plan);
-  const witness = new Witness(test, inputs, plan);
+  const template = EvidenceTemplate.of(test, inputs, plan);
   const missOf = nearMissFinder(shape, subject);
   const distinct = shape.distinct && subject && new DistinctResults(shape.distinct, subject, plan);
   const scaffolding = (shape.scaffolding ?? []).map(({ name, expr }) => ({
@@ -31,23 +30,17 @@ export function rowCheck(shape: RowShape, test: Test, plan: TablePlan): Check<Ke
     expression: new RowExpression(bind(expr, plan.scope), plan),
   }));
   const whole = new RecordResults(plan, selector.columns, scaffolding);
+  const withNote = (note: string): EvidenceTemplate =>
+    template.explaining([...(subject?.phrase ?? ['The record']), ` ${shape.complaint}${note}.`]);
+  const [ifFalse, ifNull] = [withNote(''), test.nullFails ? withNote(NULL_NOTE) : undefined];
 
-  const explain = explainer(shape, subject);
-
-  const fails = (records: Records, row: number, guess: number, report: Reporter): boolean => {
-    const value = guess === UNSURE ? condition.value(records, row) : undefined;
-    if (value instanceof RowFault) {
-      report.cause(value.reason);
-      report.fail(row, () => witness.fault(records, row, value.reason));
-      return true;
+  const failRows = (records: Records, rows: Int32Array, usual: EvidenceTemplate, report: Reporter): void => {
+    if (rows.length === 0) return;
+    if (missOf === undefined) return report.failRows(rows, usual);
+    for (const [miss, missed] of groupByMiss(records, rows, subject!, missOf)) {
+      if (miss) report.cause(miss.cause, missed.length);
+      report.failRows(missed, miss ? withNote(miss.note) : usual);
     }
-    const truth = value === undefined ? guess : truthOf(value);
-    if (truth !== FALSE && !(truth === NULL && test.nullFails)) return false;
-    const miss = missOf(records, row);
-    if (miss) report.cause(miss.cause);
-    const note = miss?.note ?? (truth === NULL ? NULL_NOTE : '');
-    report.fail(row, () => witness.evidence(records, row, explain(records, row, note)));
-    return true;
   };
 
   return {
@@ -57,23 +50,25 @@ export function rowCheck(shape: RowShape, test: Test, plan: TablePlan): Check<Ke
     },
     hasOtherFields: !distinct && whole.hasOtherFields,
     inspect(records, report) {
-      const { rows, count, faults } = selector.select(records);
-      report.evaluated(count + faults.length);
-      const truths = kernel(records);
-      const failed = suspects(truths, rows, records.length, test.nullFails ? TRUE : NULL).filter((row) =>
-        fails(records, row, truths[row]!, report),
-      );
-      for (const { row, reason } of faults) report.fail(row, () => witness.fault(records, row, reason));
-      const failing = withFaults(failed, faults);
-      if (distinct) return distinct.collect(records, failing, report);
-      for (const row of failing) report.result(report.wantsResultRows ? whole.row(records, row) : undefined);
+      const selection = selector.select(records);
+      report.evaluated(selection.count + selection.faults.length);
+      const faults: FaultyRow[] = [];
+      const truths = decide(condition, records, selection.rows, faults);
+      for (const { reason } of faults) report.cause(reason);
+      for (const fault of selection.faults) faults.push(fault);
+      for (const { row, reason } of faults) report.fail(row, () => template.fault(records, row, reason));
+      const falses = rowsWith(FALSE, truths, selection.rows, records);
+      const nulls = ifNull && rowsWith(NULL, truths, selection.rows, records);
+      failRows(records, falses, ifFalse, report);
+      if (nulls) failRows(records, nulls, ifNull, report);
+
+      const count = falses.length + (nulls?.length ?? 0) + faults.length;
+      if (count === 0) return undefined;
+      if (distinct) return distinct.collect(records, [falses, nulls ?? [], faults.map(({ row }) => row)], report);
+      if (!report.wantsResultRows) report.results(count);
+      else for (const row of withFaults([...falses, ...(nulls ?? [])], faults)) report.result(whole.row(records, row));
       return undefined;
     },
-    ...(distinct && { tally: (scratch, report) => distinct.tally(scratch, report) }),
+    ...(distinct && { tally: (scratch, wantsResultRows) => distinct.tally(scratch, wantsResultRows) }),
   };
-}
-
-/** The selected rows whose truth is neither TRUE nor `alsoPasses`. */
-function suspects(truths: Uint8Array, rows: Uint8Array | undefined, length: number, alsoPasses: number): number[] {
-  return rowsNotTrue(truths, length).filter((row) => truths[row] !== alsoPasses && rows?.[row] !== 0);
 }

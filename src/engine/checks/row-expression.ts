@@ -3,9 +3,9 @@ import type { Value } from '../../data/value.js';
 import { compileEvaluator } from '../../expression/evaluate.js';
 import { columnsOf, type Evaluator, RowFault, type Typed } from '../../expression/tree.js';
 import { isMasked } from '../../rules/masking.js';
+import type { TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
-import { spellingOf } from '../records/table-layout.js';
-import type { TablePlan } from './check.js';
+import { parseOptionsOf } from '../records/table-layout.js';
 
 /** A bound expression, evaluated exactly, one row at a time. */
 export class RowExpression {
@@ -21,7 +21,7 @@ export class RowExpression {
   ) {
     this.columns = columnsOf(typed);
     this.masked = this.columns.some((name) => isMasked(plan.table, name));
-    this.evaluate = compileEvaluator(typed, plan.scope.clock, spellingOf(plan), toParse);
+    this.evaluate = compileEvaluator(typed, plan.scope.clock, parseOptionsOf(plan), toParse);
   }
 
   value(records: Records, row: number): Value | RowFault {

@@ -1,10 +1,10 @@
 import { bindCondition } from '../../expression/bind.js';
 import { type Expr, RowFault } from '../../expression/tree.js';
-import { type TruthKernel, UNSURE } from '../kernels/kernel.js';
-import { compileTruth } from '../kernels/truth-kernel.js';
-import { reusableTruths, rowsNotTrue } from '../kernels/truth-loops.js';
+import { kernels } from '../../wasm/heap.js';
+import { rowsWith, TRUE, type TruthKernel, UNSURE } from '../kernels/kernel.js';
+import { compileTruth, truthOf } from '../kernels/truth-kernel.js';
+import type { TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
-import type { TablePlan } from './check.js';
 import { RowExpression } from './row-expression.js';
 
 export interface FaultyRow {
@@ -12,7 +12,7 @@ export interface FaultyRow {
   readonly reason: string;
 }
 
-/** The rows of a batch that a test looks at. It is valid until the next batch. */
+/** The rows of a batch that a test looks at. It is valid until the check ends. */
 export interface Selection {
   /** 1 for a selected row. Undefined when all are. */
   readonly rows: Uint8Array | undefined;
@@ -21,23 +21,25 @@ export interface Selection {
   readonly faults: readonly FaultyRow[];
 }
 
-interface Filter {
+/** A condition, with its kernel. */
+export interface Condition {
   readonly exact: RowExpression;
   readonly kernel: TruthKernel;
+}
+
+export function conditionOf(expr: Expr, plan: TablePlan): Condition {
+  const typed = bindCondition(expr, plan.scope);
+  return { exact: new RowExpression(typed, plan), kernel: compileTruth(typed) };
 }
 
 /** Applies a test's filters in turn. It leaves out malformed records, and those with an unreadable value in `reads`. */
 export class RowSelector {
   /** `reads`, then the filters' columns. */
   readonly columns: readonly string[];
-  private readonly filters: readonly Filter[];
-  private readonly output = reusableTruths();
+  private readonly filters: readonly Condition[];
 
   constructor(filters: readonly (Expr | undefined)[], reads: readonly string[], plan: TablePlan) {
-    this.filters = filters
-      .filter((filter) => filter !== undefined)
-      .map((filter) => bindCondition(filter, plan.scope))
-      .map((typed) => ({ exact: new RowExpression(typed, plan), kernel: compileTruth(typed) }));
+    this.filters = filters.filter((filter) => filter !== undefined).map((filter) => conditionOf(filter, plan));
     this.columns = [...new Set([...reads, ...this.filters.flatMap(({ exact }) => exact.columns)])];
   }
 
@@ -49,24 +51,40 @@ export class RowSelector {
     if (malformed.length + unreadable.length + this.filters.length === 0) {
       return { rows: undefined, count: length, faults };
     }
-    const rows = this.output(length).fill(1, 0, length);
+    const rows = records.temporary.filledBytes(length, 1);
     for (const { row } of malformed) rows[row] = 0;
     for (const column of unreadable) for (const row of column.keys()) rows[row] = 0;
-    for (const filter of this.filters) narrow(filter, records, rows, faults);
-    return { rows, count: length - rowsNotTrue(rows, length).length, faults: faults.sort((a, b) => a.row - b.row) };
+    let count = countSelected(rows, rows);
+    for (const filter of this.filters) count = countSelected(decide(filter, records, rows, faults), rows);
+    return { rows, count, faults: faults.sort((a, b) => a.row - b.row) };
   }
 }
 
 /** Both kinds of row, in order. */
-export function withFaults(rows: number[], faults: readonly FaultyRow[]): number[] {
-  return faults.length === 0 ? rows : [...rows, ...faults.map(({ row }) => row)].sort((a, b) => a - b);
+export function withFaults(rows: Iterable<number>, faults: readonly FaultyRow[]): number[] {
+  return [...rows, ...faults.map(({ row }) => row)].sort((a, b) => a - b);
 }
 
-function narrow({ exact, kernel }: Filter, records: Records, rows: Uint8Array, faults: FaultyRow[]): void {
+/** The truth of each selected row. One for which it can't be computed stays UNSURE, and is added to `faults`. */
+export function decide(
+  { exact, kernel }: Condition,
+  records: Records,
+  rows: Uint8Array | undefined,
+  faults: FaultyRow[],
+): Uint8Array {
   const truths = kernel(records);
-  for (const row of rowsNotTrue(truths, records.length)) {
-    const value = truths[row] === UNSURE && rows[row] === 1 ? exact.value(records, row) : false;
+  for (const row of rowsWith(UNSURE, truths, rows, records)) {
+    const value = exact.value(records, row);
     if (value instanceof RowFault) faults.push({ row, reason: value.reason });
-    if (value !== true) rows[row] = 0;
+    else truths[row] = truthOf(value);
   }
+  return truths;
+}
+
+/** Deselects the rows that are not TRUE, and counts the others. */
+function countSelected(truths: Uint8Array, rows: Uint8Array): number {
+  const wasm = kernels();
+  if (wasm) return wasm.keepTrue(truths.byteOffset, rows.byteOffset, rows.length);
+  rows.set(rows.map((selected, row) => selected & +(truths[row] === TRUE)));
+  return rows.reduce((count, selected) => count + selected, 0);
 }

@@ -1,71 +1,66 @@
 import { matchColumn } from '../../data/column-names.js';
-import { MASKED } from '../../rules/masking.js';
 import type { Test } from '../../rules/suite.js';
-import type { Evidence, TablePlan } from '../checks/check.js';
+import type { TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
 import { recordIdentity } from './failure-identity.js';
-import { recordIdReader } from './record-id.js';
+import type { Evidence, EvidenceText } from './failures.js';
+import { recordIdTemplate } from './record-id.js';
+import type { Template } from './template.js';
+import { columnField, fillTemplate } from './template.js';
 
-const LONGEST_QUOTE = 80;
-
-/** A value within a sentence. The export's own columns hold it whole. */
-export function quoted(text: string | null): string {
-  if (text === null) return 'NULL';
-  if (text.length <= LONGEST_QUOTE) return `'${text}'`;
-  return `'${[...text.slice(0, LONGEST_QUOTE)].slice(0, -1).join('')}…'`;
-}
-
-/** Puts together the evidence of one test against a record. */
-export class Witness {
-  /** Every column that the evidence shows. */
-  readonly columns: readonly string[];
-  private readonly attribute: string | null;
-  private readonly extras: readonly { readonly name: string; readonly label: string }[];
-  /** Text and column names in turn. */
-  private readonly template: readonly string[] | undefined;
-  private readonly recordId: (records: Records, row: number) => string | null;
+/** Where a test's evidence comes from, for each record that fails it. */
+export class EvidenceTemplate {
+  private constructor(
+    /** Every column that the evidence shows. */
+    readonly columns: readonly string[],
+    readonly parts: Readonly<Record<EvidenceText, Template>>,
+  ) {}
 
   /** @param inputs The columns that the rule reads, the tested one first. */
-  constructor(test: Test, inputs: readonly string[], plan: TablePlan) {
+  static of(test: Test, inputs: readonly string[], plan: TablePlan): EvidenceTemplate {
     const { additionalAttributes, primaryKey } = plan.table;
-    this.attribute = inputs[0] ?? null;
-    const remaining = inputs.filter((name) => name !== this.attribute);
-    const extras = [...new Set([...additionalAttributes, ...remaining])];
-    this.extras = extras.map((name, place) => ({ name, label: `${place === 0 ? '{' : ','}${JSON.stringify(name)}:` }));
-    this.template = test.explanation === undefined ? undefined : parseTemplate(test.explanation, plan);
-    this.recordId = recordIdReader(plan);
-    const placeholders = this.template?.filter((_, place) => place % 2 === 1) ?? [];
-    this.columns = [...new Set([...inputs, ...extras, ...primaryKey, ...placeholders])];
+    const [attribute] = inputs;
+    const extras = [...new Set([...additionalAttributes, ...inputs.filter((name) => name !== attribute)])];
+    const members = extras.flatMap((name, place) => [
+      `${place === 0 ? '{' : ','}${JSON.stringify(name)}:`,
+      columnField(name, 'json'),
+    ]);
+    // Text and column names in turn.
+    const own = test.explanation === undefined ? [] : parseTemplate(test.explanation, plan);
+    const named = own.filter((_, place) => place % 2 === 1);
+    return new EvidenceTemplate([...new Set([...inputs, ...extras, ...primaryKey, ...named])], {
+      recordId: recordIdTemplate(plan),
+      attribute: attribute === undefined ? [] : [attribute],
+      value: attribute === undefined ? [] : [columnField(attribute, 'cell')],
+      explanation: own.map((part, place) => (place % 2 === 0 ? part : columnField(part, 'plain'))),
+      attributes: extras.length === 0 ? [] : [...members, '}'],
+    });
   }
 
-  evidence(records: Records, row: number, explanation: string): Evidence {
-    let attributes = '';
-    for (const { name, label } of this.extras) attributes += label + JSON.stringify(shown(records, name, row));
-    const own = this.template?.map((part, place) => (place % 2 === 0 ? part : (shown(records, part, row) ?? 'NULL')));
+  /** The same with this explanation, unless the test has its own. */
+  explaining(explanation: Template): EvidenceTemplate {
+    return this.parts.explanation.length > 0
+      ? this
+      : new EvidenceTemplate(this.columns, { ...this.parts, explanation });
+  }
+
+  /** @param explanation For a template that has none. */
+  evidence(records: Records, row: number, explanation = ''): Evidence {
+    const { parts } = this;
     return {
-      recordId: this.recordId(records, row),
-      attribute: this.attribute,
-      value: this.attribute === null ? null : shown(records, this.attribute, row),
-      explanation: own?.join('') ?? explanation,
-      attributes: attributes === '' ? null : `${attributes}}`,
+      recordId: fillTemplate(parts.recordId, records, row),
+      attribute: fillTemplate(parts.attribute, records, row),
+      value: fillTemplate(parts.value, records, row),
+      explanation: fillTemplate(parts.explanation, records, row) ?? explanation,
+      attributes: fillTemplate(parts.attributes, records, row),
       identity: records.layout.plan.identifies ? recordIdentity(records, row) : undefined,
     };
   }
 
   /** For a row on which an expression can't be computed. The test's own explanation would hide why. */
   fault(records: Records, row: number, reason: string): Evidence {
-    return {
-      ...this.evidence(records, row, ''),
-      explanation: `The test can't be computed for this record: ${reason}.`,
-    };
+    return { ...this.evidence(records, row), explanation: `The test can't be computed for this record: ${reason}.` };
   }
-}
-
-/** A cell as it stood in the input, unless it is masked. */
-export function shown(records: Records, name: string, row: number): string | null {
-  const column = records.column(name);
-  const text = column.text(row);
-  return text !== null && column.layout.masked ? MASKED : text;
 }
 
 /** Braces around anything but a column's name stay as they are. */

@@ -6,7 +6,7 @@ import { formatValue } from '../../data/format-value.js';
 import { readValue } from '../../data/read-value.js';
 import { Moment, type ParseOptions, type TextRow, Unreadable } from '../../data/value.js';
 import { hasMask } from '../../rules/masking.js';
-import type { ResultColumn, TablePlan } from '../checks/check.js';
+import type { ResultColumn, TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
 
 const IN_UTC: ParseOptions = { timezone: 'UTC' };
@@ -16,8 +16,8 @@ export function recordIdentity(records: Records, row: number): FailureId {
   const { table, maskKey } = records.layout.plan;
   const cellOf = (name: string): Cells[number] => {
     const { layout, source } = records.column(name);
-    const spelling = source.isJsonLiteral?.(row) ? IN_UTC : { ...layout.spelling, ...IN_UTC };
-    return [looseName(name), canonical(source.text(row), layout.type, spelling)];
+    const parseOptions = source.isJsonLiteral?.(row) ? IN_UTC : { ...layout.parseOptions, ...IN_UTC };
+    return [looseName(name), canonical(source.text(row), layout.type, parseOptions)];
   };
   const key = table.primaryKey.map(cellOf);
   if (key.length > 0 && key.every(([, text]) => text !== null)) {
@@ -69,9 +69,9 @@ function recordColumns(records: Records): string[] {
 }
 
 /** One spelling for each value. Times are read and written in UTC, so the run's zone has no part in it. */
-function canonical(text: string | null, type: DataType, spelling: ParseOptions): string | null {
+function canonical(text: string | null, type: DataType, parseOptions: ParseOptions): string | null {
   if (text === null || type.kind === 'untyped') return text;
-  const value = readValue(text, type, spelling);
+  const value = readValue(text, type, parseOptions);
   if (value instanceof Unreadable) return text;
   const isText = value === null || typeof value === 'string' || value instanceof Moment;
   return isText ? formatValue(value, IN_UTC.timezone) : valueKey(value);

@@ -2,15 +2,17 @@ import { createHmac } from 'node:crypto';
 import { recordIdJson, recordIdText } from '../../data/format-value.js';
 import { Unreadable } from '../../data/value.js';
 import { HASH_DIGITS } from '../../rules/masking.js';
-import type { TablePlan } from '../checks/check.js';
-import type { Records } from '../records/records.js';
+import { kernels } from '../../wasm/heap.js';
+import { addressesOf } from '../../wasm/spans.js';
+import type { TablePlan } from '../plan.js';
 import type { TypedColumn } from '../records/typed-column.js';
+import type { Template, TemplateField } from './template.js';
 
 const ZERO = 0x30;
 const SURE_DIGITS = { 8: 2, 16: 4, 32: 9, 64: 18 };
 
-/** Gives a record's RECORD_ID. */
-export function recordIdReader({ table, scope, maskKey }: TablePlan): (records: Records, row: number) => string | null {
+/** Makes a record's RECORD_ID. */
+export function recordIdTemplate({ table, scope, maskKey }: TablePlan): Template {
   const { primaryKey } = table;
   const { timezone } = scope.clock;
 
@@ -33,16 +35,32 @@ export function recordIdReader({ table, scope, maskKey }: TablePlan): (records: 
     return literal ? value : recordIdJson(value, timezone);
   };
 
-  if (primaryKey.length === 0) return () => null;
-  if (primaryKey.length === 1) return (records, row) => asText(records.column(primaryKey[0]!), row);
-  const labels = primaryKey.map((name, place) => `${place === 0 ? '{' : ','}${JSON.stringify(name)}:`);
-  return (records, row) => {
-    let json = '';
-    for (let place = 0; place < labels.length; place++) {
-      json += labels[place] + asJson(records.column(primaryKey[place]!), row);
-    }
-    return `${json}}`;
-  };
+  const isComposite = primaryKey.length > 1;
+  const field = (name: string): TemplateField => ({
+    text: (records, row) => (isComposite ? asJson : asText)(records.column(name), row),
+    cells: (records, rows) => plainCells(records.column(name), rows, isComposite),
+  });
+  if (!isComposite) return primaryKey.map(field);
+  return [
+    ...primaryKey.flatMap((name, place) => [`${place === 0 ? '{' : ','}${JSON.stringify(name)}:`, field(name)]),
+    '}',
+  ];
+}
+
+/** The cells of a key column, where each stands in the RECORD_ID as it stood in the input. */
+function plainCells(
+  column: TypedColumn,
+  rows: Int32Array,
+  isComposite: boolean,
+): ReturnType<NonNullable<TemplateField['cells']>> {
+  const { type, masked } = column.layout;
+  const isText =
+    type.kind === 'text' ? !type.uuid : type.kind === 'untyped' && !(isComposite && column.source.isJsonLiteral);
+  if (masked || !(isText || type.kind === 'integer')) return undefined;
+  const spans = column.spansAt(rows);
+  if (type.kind !== 'integer') return { style: isComposite ? 'json' : 'cell', spans };
+  const arePlain = kernels()!.arePlainIntegers(...addressesOf(spans), rows.length, SURE_DIGITS[type.bits ?? 64]);
+  return arePlain ? { style: 'cell', spans } : undefined;
 }
 
 /** The text of an integer that is in its standard spelling and surely in range, which spares making its value. */

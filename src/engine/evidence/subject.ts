@@ -1,13 +1,14 @@
 import { bind } from '../../expression/bind.js';
 import type { Expr } from '../../expression/tree.js';
 import { MASKED } from '../../rules/masking.js';
-import type { TablePlan } from '../checks/check.js';
 import { RowExpression } from '../checks/row-expression.js';
+import type { TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
-import { quoted, shown } from './evidence-template.js';
+import type { Template } from './template.js';
+import { columnField, STYLES, shown } from './template.js';
 
 /** What a test is about: a column, or an expression in its place. */
-export class Subject extends RowExpression {
+export class TestSubject extends RowExpression {
   readonly label: string;
 
   constructor(expr: Expr, plan: TablePlan) {
@@ -22,8 +23,9 @@ export class Subject extends RowExpression {
   }
 
   /** "status 'Shipped'", or "status (NULL)". */
-  phrase(records: Records, row: number): string {
-    const text = this.shown(records, row);
-    return `${this.label} ${text === null ? '(NULL)' : quoted(text)}`;
+  get phrase(): Template {
+    const { typed } = this;
+    const text = (records: Records, row: number): string => STYLES.phrase.format(this.shown(records, row));
+    return [`${this.label} `, typed.kind === 'column' ? columnField(typed.name, 'phrase') : { text }];
   }
 }

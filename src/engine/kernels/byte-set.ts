@@ -1,6 +1,8 @@
 import type { Spans } from '../../data/batch.js';
 import { toWtf8 } from '../../data/wtf8.js';
-import { workbench } from '../../wasm/workbench.js';
+import { type Arena, copyOut, withArena } from '../../wasm/arena.js';
+import { kernels } from '../../wasm/heap.js';
+import { addressesOf } from '../../wasm/spans.js';
 
 const SLOT_BYTES = 32;
 
@@ -15,17 +17,28 @@ export class ByteSet {
     // A small set gets sparse slots, so that a probe seldom meets another member.
     const bits = Math.max(7, Math.ceil(Math.log2(members.length + 1)) + 1);
     this.shift = 32 - bits;
-    const bench = workbench();
-    const table = bench.place(new Uint8Array(SLOT_BYTES << bits));
-    for (const member of members) bench.loops.addMember(table, this.shift, bench.place(member), member.length);
-    this.table = bench.view(table, bench.used - table).slice();
+    const size = members.reduce((sum, member) => sum + member.length, SLOT_BYTES << bits);
+    this.table = withArena((arena) => {
+      const table = arena.bytes(size).fill(0);
+      let at = SLOT_BYTES << bits;
+      for (const member of members) {
+        table.set(member, at);
+        kernels()!.addMember(table.byteOffset, this.shift, table.byteOffset + at, member.length);
+        at += member.length;
+      }
+      return copyOut(table);
+    });
   }
 
   /** Writes TRUE for a member, and `absent` for any other text. */
-  test(spans: Spans, absent: number, out: Uint8Array, length: number): void {
-    const bench = workbench();
-    const truths = bench.reserve(length);
-    bench.loops.findMembers(...bench.placeSpans(spans, length), bench.place(this.table), this.shift, absent, truths);
-    out.set(bench.view(truths, length));
+  test(spans: Spans, absent: number, out: Uint8Array, arena: Arena): void {
+    kernels()!.findMembers(
+      ...addressesOf(spans),
+      out.length,
+      arena.addressOf(this.table),
+      this.shift,
+      absent,
+      out.byteOffset,
+    );
   }
 }

@@ -5,12 +5,13 @@ import type { Typed } from '../../expression/tree.js';
 import { toNumber } from '../records/number-reading.js';
 import type { Records } from '../records/records.js';
 import { ByteSet } from './byte-set.js';
-import { allOf, FALSE, NULL, TRUE, type TruthKernel, UNSURE, UNSURE_TEXT } from './kernel.js';
+import { allOf, FALSE, NULL, TRUE, type TruthKernel, UNSURE, UNSURE_TEXT, writing } from './kernel.js';
 import { compileComparable, compileNumber } from './number-kernel.js';
-import { compareNumbers, compareWithConstant, markNullNumbers, type Outcomes } from './number-loops.js';
 import { compileText, isPlainText, isText } from './text-kernel.js';
-import { compareTexts, markNullTexts } from './text-loops.js';
-import { reusableTruths } from './truth-loops.js';
+import { compareTexts } from './text-loops.js';
+
+/** The outcome for less, equal and greater. */
+type Outcomes = readonly [number, number, number];
 
 const OUTCOMES: Readonly<Record<string, Outcomes>> = {
   '=': [FALSE, TRUE, FALSE],
@@ -34,15 +35,6 @@ export function compileComparison(name: string, args: readonly Typed[]): TruthKe
   return matches(name, value, constants);
 }
 
-export function writing(write: (records: Records, out: Uint8Array) => void): TruthKernel {
-  const output = reusableTruths();
-  return (records) => {
-    const out = output(records.length);
-    write(records, out);
-    return out;
-  };
-}
-
 function comparison(args: readonly Typed[], outcomes: Outcomes): TruthKernel | undefined {
   const [less, equal, greater] = outcomes;
   if (less === greater && args.every((arg) => isText(arg.type))) {
@@ -55,13 +47,21 @@ function comparison(args: readonly Typed[], outcomes: Outcomes): TruthKernel | u
   }
   const [left, right] = compileComparable(args) ?? [];
   if (left === undefined || right === undefined) return undefined;
-  return writing((records, out) => {
+  return writing((records, out, wasm) => {
     const [a, b] = [left(records), right(records)];
     const scale = Math.max(a.scale, b.scale);
-    const isFixed = args[1]?.kind === 'constant' && a.scale === scale;
-    const constant = isFixed ? b.values[0]! * 10 ** (scale - b.scale) : UNUSUAL;
-    if (constant < UNUSUAL) return compareWithConstant(a.values, constant, outcomes, out, records.length);
-    compareNumbers(a.values, 10 ** (scale - a.scale), b.values, 10 ** (scale - b.scale), outcomes, out, records.length);
+    const [leftFactor, rightFactor] = [10 ** (scale - a.scale), 10 ** (scale - b.scale)];
+    wasm.compareNumbers(
+      a.values.byteOffset,
+      leftFactor,
+      b.values.byteOffset,
+      rightFactor,
+      less,
+      equal,
+      greater,
+      records.length,
+      out.byteOffset,
+    );
   });
 }
 
@@ -75,14 +75,19 @@ function stringsOf(node: Typed, records: Records): readonly (string | null)[] | 
 function isNull(value: Typed): TruthKernel | undefined {
   const text = compileText(value);
   if (text) {
-    return writing((records, out) => {
+    return writing((records, out, wasm) => {
       const strings = stringsOf(value, records);
       if (strings) for (let row = 0; row < strings.length; row++) out[row] = strings[row] === null ? TRUE : FALSE;
-      else markNullTexts(text(records).starts, out, records.length);
+      else wasm.findNullTexts(text(records).starts.byteOffset, records.length, out.byteOffset);
     });
   }
   const numbers = compileNumber(value);
-  return numbers && writing((records, out) => markNullNumbers(numbers(records).values, out, records.length));
+  return (
+    numbers &&
+    writing((records, out, wasm) =>
+      wasm.findNullNumbers(numbers(records).values.byteOffset, records.length, out.byteOffset),
+    )
+  );
 }
 
 function inTexts(value: Typed, list: readonly Value[]): TruthKernel | undefined {
@@ -93,7 +98,7 @@ function inTexts(value: Typed, list: readonly Value[]): TruthKernel | undefined 
   const members = new Set(list);
   return writing((records, out) => {
     const strings = stringsOf(value, records);
-    if (strings === undefined) return set.test(text(records), absent, out, records.length);
+    if (strings === undefined) return set.test(text(records), absent, out, records.temporary);
     for (let row = 0; row < strings.length; row++) {
       const cell = strings[row] as string | null;
       out[row] = cell === null ? NULL : members.has(cell) ? TRUE : absent;

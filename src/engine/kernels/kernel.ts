@@ -1,11 +1,14 @@
 import type { Spans } from '../../data/batch.js';
+import { wordsOf } from '../../wasm/arena.js';
+import type { Kernels } from '../../wasm/heap.js';
+import { heap, kernels } from '../../wasm/heap.js';
 import type { Records } from '../records/records.js';
 import type { NumberVector } from '../records/typed-column.js';
 
 /**
- * Kernels work out an expression for a whole batch in plain loops. They are a shortcut only: wherever one is not
- * sure to agree with the exact evaluator, it says so, and that row is evaluated exactly.
- * A kernel's result is valid until it is called again, and must not be changed.
+ * Kernels work out an expression for a whole batch. They are a shortcut only: wherever one is not sure to agree with
+ * the exact evaluator, it says so, and that row is evaluated exactly. Their results lie in the heap until the check
+ * ends. Truths are the caller's to change; numbers and texts may be a column's own.
  */
 export type TruthKernel = (records: Records) => Uint8Array;
 export type NumberKernel = (records: Records) => NumberVector;
@@ -31,7 +34,6 @@ export function reusable<T extends { readonly length: number }>(create: (length:
 
 export const reusableBytes = (): ((length: number) => Uint8Array) => reusable((length) => new Uint8Array(length));
 export const reusableWords = (): ((length: number) => Int32Array) => reusable((length) => new Int32Array(length));
-export const reusableNumbers = (): ((length: number) => Float64Array) => reusable((length) => new Float64Array(length));
 
 /** Compiles every item, or gives undefined if one has no kernel. */
 export function allOf<T, K>(items: readonly T[], compile: (item: T) => K | undefined): K[] | undefined {
@@ -39,6 +41,28 @@ export function allOf<T, K>(items: readonly T[], compile: (item: T) => K | undef
   return kernels.every((kernel) => kernel !== undefined) ? kernels : undefined;
 }
 
-export function viewOf(bytes: Uint8Array): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+/** A truth kernel that fills the array which it is given. */
+export function writing(write: (records: Records, out: Uint8Array, wasm: Kernels) => void): TruthKernel {
+  return (records) => {
+    const out = records.temporary.bytes(records.length);
+    write(records, out, kernels()!);
+    return out;
+  };
 }
+
+/** The selected rows that have this truth, in the heap for as long as the batch. */
+export function rowsWith(
+  truth: number,
+  truths: Uint8Array,
+  selected: Uint8Array | undefined,
+  records: Records,
+): Int32Array {
+  const { length, temporary, arena } = records;
+  const wasm = kernels();
+  if (!wasm) return Int32Array.from(truths.keys()).filter((row) => truths[row] === truth && selected?.[row] !== 0);
+  const list = temporary.allocate(length * 4);
+  const count = wasm.listRows(truths.byteOffset, truth, temporary.addressOf(selected), length, list);
+  return count === 0 ? NO_ROWS : wordsOf(arena.copy(heap().bytes.subarray(list, list + count * 4)));
+}
+
+const NO_ROWS = new Int32Array(0);

@@ -3,9 +3,9 @@ import { type DataType, DECIMAL } from '../../data/data-type.js';
 import { Decimal } from '../../data/decimal.js';
 import type { Value } from '../../data/value.js';
 import type { Typed } from '../../expression/tree.js';
+import { kernels } from '../../wasm/heap.js';
 import { MAX_VECTOR_SCALE, readingOf, toNumber } from '../records/number-reading.js';
-import { allOf, type NumberKernel, reusable, reusableNumbers } from './kernel.js';
-import { addNumbers, combineNumbers, fillNulls, multiplyNumbers } from './number-loops.js';
+import { allOf, type NumberKernel } from './kernel.js';
 import { compileText } from './text-kernel.js';
 import { countCharacters } from './text-loops.js';
 
@@ -16,6 +16,7 @@ const isLocalMoment = ({ kind }: DataType): boolean => kind === 'date' || kind =
 
 /** An untyped column is read as exact numbers. Undefined when the expression has no kernel. */
 export function compileNumber(node: Typed): NumberKernel | undefined {
+  if (!kernels()) return undefined;
   if (node.kind === 'column' && node.type.kind === 'untyped') return spelled(node.name, DECIMAL);
   if (readingOf(node.type, 0) === undefined) return undefined;
   switch (node.kind) {
@@ -47,8 +48,12 @@ function spelled(name: string, type: DataType): NumberKernel {
 
 function constant(value: Value): NumberKernel {
   const scale = value instanceof Decimal ? Math.min(value.scale, MAX_VECTOR_SCALE) : 0;
-  const filled = reusable((length) => new Float64Array(length).fill(toNumber(value, scale)));
-  return (records) => ({ values: filled(records.length), scale });
+  const number = toNumber(value, scale);
+  return ({ length, temporary }) => {
+    const values = temporary.numbers(length);
+    kernels()!.fillNumbers(number, length, values.byteOffset);
+    return { values, scale };
+  };
 }
 
 function cast(arg: Typed, to: DataType, implicit: boolean): NumberKernel | undefined {
@@ -77,10 +82,9 @@ function mapped(
   change: (value: number, scale: number) => number,
   scaleOf = (scale: number): number => scale,
 ): NumberKernel {
-  const output = reusableNumbers();
   return (records) => {
     const { values, scale } = kernel(records);
-    const out = output(records.length);
+    const out = records.temporary.numbers(records.length);
     for (let row = 0; row < records.length; row++) {
       out[row] = values[row] === UNUSUAL ? UNUSUAL : change(values[row]!, scale);
     }
@@ -117,27 +121,33 @@ function arithmetic({ name, type }: Call, left: NumberKernel, right: NumberKerne
   const operations = type.kind === 'float' ? FLOAT_OPERATIONS : type.kind === 'integer' ? INTEGER_OPERATIONS : {};
   const operation = operations[name];
   if (operation === undefined && !['+', '-', '*'].includes(name)) return undefined;
-  const output = reusableNumbers();
   return (records) => {
-    const [a, b, values] = [left(records), right(records), output(records.length)];
+    const [a, b, values] = [left(records), right(records), records.temporary.numbers(records.length)];
     const scale = name === '*' ? a.scale + b.scale : Math.max(a.scale, b.scale);
     if (scale > MAX_VECTOR_SCALE) return { values: values.fill(UNUSUAL), scale: 0 };
     if (operation) combineNumbers(a.values, b.values, operation, values, records.length);
-    else if (name === '*') multiplyNumbers(a.values, b.values, values, records.length);
+    else if (name === '*')
+      kernels()!.multiplyNumbers(a.values.byteOffset, b.values.byteOffset, records.length, values.byteOffset);
     else {
       const rightFactor = (name === '-' ? -1 : 1) * 10 ** (scale - b.scale);
-      addNumbers(a.values, 10 ** (scale - a.scale), b.values, rightFactor, values, records.length);
+      kernels()!.addNumbers(
+        a.values.byteOffset,
+        10 ** (scale - a.scale),
+        b.values.byteOffset,
+        rightFactor,
+        records.length,
+        values.byteOffset,
+      );
     }
     return { values, scale };
   };
 }
 
 function coalesce(args: readonly NumberKernel[]): NumberKernel {
-  const output = reusableNumbers();
   return (records) => {
     const vectors = args.map((arg) => arg(records));
     const scale = Math.max(...vectors.map((vector) => vector.scale));
-    const values = output(records.length).fill(Number.NaN);
+    const values = records.temporary.numbers(records.length).fill(Number.NaN);
     for (const vector of vectors) fillNulls(vector.values, 10 ** (scale - vector.scale), values, records.length);
     return { values, scale };
   };
@@ -146,10 +156,35 @@ function coalesce(args: readonly NumberKernel[]): NumberKernel {
 function textLength(arg: Typed): NumberKernel | undefined {
   const text = compileText(arg);
   if (text === undefined) return undefined;
-  const output = reusableNumbers();
   return (records) => {
-    const values = output(records.length);
+    const values = records.temporary.numbers(records.length);
     countCharacters(text(records), values, records.length);
     return { values, scale: 0 };
   };
+}
+
+function combineNumbers(
+  left: Float64Array,
+  right: Float64Array,
+  combine: (a: number, b: number) => number,
+  out: Float64Array,
+  length: number,
+): void {
+  for (let row = 0; row < length; row++) {
+    const a = left[row]!;
+    const b = right[row]!;
+    const result = combine(a, b);
+    if (a === UNUSUAL || b === UNUSUAL) out[row] = UNUSUAL;
+    else if (Number.isNaN(a) || Number.isNaN(b)) out[row] = Number.NaN;
+    else out[row] = Math.abs(result) <= Number.MAX_SAFE_INTEGER ? result : UNUSUAL;
+  }
+}
+
+/** Fills the NULLs of `out` from `values`. */
+function fillNulls(values: Float64Array, factor: number, out: Float64Array, length: number): void {
+  for (let row = 0; row < length; row++) {
+    if (!Number.isNaN(out[row])) continue;
+    const value = values[row]! * factor;
+    out[row] = Math.abs(value) > Number.MAX_SAFE_INTEGER ? UNUSUAL : value;
+  }
 }

@@ -2,7 +2,9 @@ import type { Spans } from '../../data/batch.js';
 import type { DataType } from '../../data/data-type.js';
 import { toWtf8 } from '../../data/wtf8.js';
 import type { Typed } from '../../expression/tree.js';
-import { allOf, NULL_TEXT, reusable, reusableBytes, reusableWords, type TextKernel, UNSURE_TEXT } from './kernel.js';
+import { wordsOf } from '../../wasm/arena.js';
+import { kernels } from '../../wasm/heap.js';
+import { allOf, NULL_TEXT, type TextKernel, UNSURE_TEXT } from './kernel.js';
 import { changeCase, joinTexts, totalBytes, trimSpaces } from './text-loops.js';
 
 export const isText = ({ kind }: DataType): boolean => kind === 'text' || kind === 'untyped';
@@ -19,7 +21,7 @@ const TRIMMED_SIDE: Readonly<Record<string, 'left' | 'right' | 'both'>> = {
 
 /** Undefined when the expression has no kernel. */
 export function compileText(node: Typed): TextKernel | undefined {
-  if (!isText(node.type)) return undefined;
+  if (!isText(node.type) || !kernels()) return undefined;
   const plain = isPlainText(node.type);
   switch (node.kind) {
     case 'column':
@@ -44,27 +46,28 @@ function constrained(name: string): TextKernel {
     const doubtful = column.doubtfulRows();
     if (doubtful.length === 0) return column.spans();
     const { bytes, ends } = column.spans();
-    const starts = column.spans().starts.slice();
+    const starts = wordsOf(records.temporary.copy(column.spans().starts));
     for (const row of doubtful) starts[row] = UNSURE_TEXT;
     return { bytes, starts, ends };
   };
 }
 
 function constant(bytes: Uint8Array | undefined): TextKernel {
-  const starts = reusable((length) => new Int32Array(length).fill(bytes ? 0 : NULL_TEXT));
-  const ends = reusable((length) => new Int32Array(length).fill(bytes?.length ?? 0));
-  return ({ length }) => ({ bytes: bytes ?? new Uint8Array(0), starts: starts(length), ends: ends(length) });
+  return ({ length, temporary }) => ({
+    bytes: temporary.copy(bytes ?? new Uint8Array(0)),
+    starts: temporary.words(length).fill(bytes ? 0 : NULL_TEXT),
+    ends: temporary.words(length).fill(bytes?.length ?? 0),
+  });
 }
 
 function call(name: string, args: readonly TextKernel[]): TextKernel | undefined {
-  const [bytes, starts, ends] = [reusableBytes(), reusableWords(), reusableWords()];
   const rewriting =
     (write: (parts: Spans[], out: Spans, length: number) => void): TextKernel =>
     (records) => {
-      const { length } = records;
+      const { length, temporary } = records;
       const parts = args.map((arg) => arg(records));
       const size = parts.reduce((sum, part) => sum + totalBytes(part, length), 0);
-      const out = { bytes: bytes(size), starts: starts(length), ends: ends(length) };
+      const out = { bytes: temporary.bytes(size), starts: temporary.words(length), ends: temporary.words(length) };
       write(parts, out, length);
       return out;
     };
@@ -79,7 +82,8 @@ function call(name: string, args: readonly TextKernel[]): TextKernel | undefined
   if (side === undefined || args.length !== 1) return undefined;
   return (records) => {
     const text = args[0]!(records);
-    const out = { bytes: text.bytes, starts: starts(records.length), ends: ends(records.length) };
+    const { length, temporary } = records;
+    const out = { bytes: text.bytes, starts: temporary.words(length), ends: temporary.words(length) };
     trimSpaces(text, side, out, records.length);
     return out;
   };

@@ -1,16 +1,12 @@
 import { type Spans, UNUSUAL } from '../../data/batch.js';
-import { FALSE, NULL, NULL_TEXT, TRUE, UNSURE, UNSURE_TEXT, viewOf } from './kernel.js';
+import { viewOf } from '../../wasm/arena.js';
+import { NULL, NULL_TEXT, UNSURE, UNSURE_TEXT } from './kernel.js';
 
 const SPACE = 0x20;
 
 /** The truth of a test on a cell that has no text. */
 function truthWithoutText(start: number): number {
   return start === NULL_TEXT ? NULL : UNSURE;
-}
-
-export function markNullTexts(starts: Int32Array, out: Uint8Array, length: number): void {
-  out.fill(FALSE);
-  for (let row = 0; row < length; row++) if (starts[row]! < 0) out[row] = starts[row] === NULL_TEXT ? TRUE : UNSURE;
 }
 
 /** Every byte starts a character, but for those of the form 10xxxxxx. */

@@ -1,11 +1,10 @@
 import { UNUSUAL } from '../../data/batch.js';
 import type { Value } from '../../data/value.js';
 import type { Typed } from '../../expression/tree.js';
-import { compileComparison, writing } from './comparison-kernel.js';
-import { FALSE, NULL, TRUE, type TruthKernel, UNSURE } from './kernel.js';
+import { kernels } from '../../wasm/heap.js';
+import { compileComparison } from './comparison-kernel.js';
+import { FALSE, NULL, TRUE, type TruthKernel, UNSURE, writing } from './kernel.js';
 import { compileNumber } from './number-kernel.js';
-import { compileRange } from './range-kernel.js';
-import { combineTruths, reusableTruths } from './truth-loops.js';
 
 type Logic = (a: number, b: number) => number;
 
@@ -40,7 +39,7 @@ export function truthOf(value: Value): number {
 
 /** The parts of a condition that have no kernel are UNSURE on every row. */
 export function compileTruth(node: Typed): TruthKernel {
-  return kernelOf(node) ?? filled(UNSURE);
+  return (kernels() && kernelOf(node)) ?? filled(UNSURE);
 }
 
 function kernelOf(node: Typed): TruthKernel | undefined {
@@ -55,15 +54,13 @@ function kernelOf(node: Typed): TruthKernel | undefined {
   const logical = node.args.every(({ type }) => type.kind === 'boolean');
   const [unary, binary] = [UNARY[node.name], BINARY[node.name]];
   if (logical && unary) return translated(compileTruth(node.args[0]!), unary);
-  const range = node.name === 'and' ? compileRange(node.args) : undefined;
-  if (range) return range;
+
   if (logical && binary) return folded(node.args.map(compileTruth), binary);
   return compileComparison(node.name, node.args);
 }
 
 function filled(truth: number): TruthKernel {
-  const output = reusableTruths(truth);
-  return (records) => output(records.length);
+  return ({ temporary, length }) => temporary.filledBytes(length, truth);
 }
 
 function flags(node: Typed): TruthKernel | undefined {
@@ -77,24 +74,37 @@ function flags(node: Typed): TruthKernel | undefined {
   });
 }
 
-function translated(kernel: TruthKernel, outcomes: readonly number[]): TruthKernel {
-  const table = Uint8Array.from({ length: 16 }, (_, pair) => outcomes[pair & 3]!);
-  return writing((records, out) => {
+/** The outcome for each pair of truths, as `combineTruths` takes them. */
+function outcomesOf(logic: Logic): number {
+  let outcomes = 0;
+  for (let pair = 0; pair < 16; pair++) outcomes |= logic(pair >> 2, pair & 3) << (2 * pair);
+  return outcomes;
+}
+
+function translated(kernel: TruthKernel, translation: readonly number[]): TruthKernel {
+  const outcomes = outcomesOf((truth) => translation[truth]!);
+  return (records) => {
     const truths = kernel(records);
-    combineTruths(truths, truths, table, out, records.length);
-  });
+    kernels()!.combineTruths(truths.byteOffset, truths.byteOffset, outcomes, records.length, truths.byteOffset);
+    return truths;
+  };
 }
 
 function folded([first, ...rest]: readonly TruthKernel[], logic: Logic): TruthKernel {
-  if (rest.length === 0) return first!;
-  const table = Uint8Array.from({ length: 16 }, (_, pair) => logic(pair >> 2, pair & 3));
-  return writing((records, out) => {
-    let left = first!(records);
+  const outcomes = outcomesOf(logic);
+  return (records) => {
+    const truths = first!(records);
     for (const kernel of rest) {
-      combineTruths(left, kernel(records), table, out, records.length);
-      left = out;
+      kernels()!.combineTruths(
+        truths.byteOffset,
+        kernel(records).byteOffset,
+        outcomes,
+        records.length,
+        truths.byteOffset,
+      );
     }
-  });
+    return truths;
+  };
 }
 
 function choice(when: TruthKernel, result: TruthKernel, otherwise: TruthKernel): TruthKernel {

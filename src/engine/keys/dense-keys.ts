@@ -1,6 +1,7 @@
+import { kernels } from '../../wasm/heap.js';
+import type { Records } from '../records/records.js';
 import type { NumberVector } from '../records/typed-column.js';
-import { numberAt } from './key-encoder.js';
-import { entryLength, KEY } from './key-entry.js';
+import { numberIn } from './key-encoder.js';
 import type { KeyTable } from './key-table.js';
 
 const MOST_BITS_PER_KEY = 64;
@@ -15,7 +16,7 @@ export interface DenseKeys {
 export function denseKeysOf(table: KeyTable): DenseKeys | undefined {
   const eachWhole = (visit: (key: number) => void): void =>
     table.forEach((entry) => {
-      const key = entryLength(table.arena, entry) === KEY + 2 ? numberAt(table.arena, entry + KEY) : Number.NaN;
+      const key = numberIn(table.arena, entry);
       if (Number.isSafeInteger(key)) visit(key);
     });
   const range = Float64Array.of(Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY);
@@ -33,23 +34,20 @@ export function denseKeysOf(table: KeyTable): DenseKeys | undefined {
   return { least, bits };
 }
 
-/** Flags the selected rows that the bits don't show to have a parent. */
-export function rowsOutside(
+/** Copying more bits than this into the heap, for each batch, would cost more than it saves. */
+const MOST_COPIED_BYTES = 2 ** 22;
+
+/** Of the selected rows, selects those that the bits don't show to have a parent. */
+export function selectOutside(
   { least, bits }: DenseKeys,
   { values, scale }: NumberVector,
   rows: Uint8Array | undefined,
-  out: Uint8Array,
-  length: number,
+  records: Records,
 ): Uint8Array | undefined {
-  if (scale !== 0) return rows;
-  const span = bits.length * 32;
-  for (let row = 0; row < length; row++) {
-    const place = values[row]! - least;
-    const whole = place | 0;
-    // Adding it back rules out a fraction that the subtraction rounded away.
-    const found =
-      place >= 0 && place < span && whole + least === values[row] && (bits[whole >> 5]! & (1 << whole)) !== 0;
-    out[row] = found ? 0 : rows === undefined ? 1 : rows[row]!;
-  }
+  const { length, temporary } = records;
+  if (scale !== 0 || bits.byteLength > Math.min(MOST_COPIED_BYTES, length * 512)) return rows;
+  const out = temporary.bytes(length);
+  const [selected, placed] = [temporary.addressOf(rows), temporary.addressOf(bits)];
+  kernels()!.selectOutside(values.byteOffset, selected, length, least, placed, bits.length * 32, out.byteOffset);
   return out;
 }

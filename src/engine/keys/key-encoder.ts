@@ -1,29 +1,33 @@
-import { type Spans, UNUSUAL } from '../../data/batch.js';
+import { UNUSUAL } from '../../data/batch.js';
 import { valueKey } from '../../data/compare-values.js';
 import { Decimal } from '../../data/decimal.js';
 import type { Value } from '../../data/value.js';
-import { toWtf8 } from '../../data/wtf8.js';
+import { writeWtf8 } from '../../data/wtf8.js';
 import { RowFault } from '../../expression/tree.js';
-import { workbench } from '../../wasm/workbench.js';
+import { copyBytes, viewOf, wordsOf } from '../../wasm/arena.js';
+import { kernels } from '../../wasm/heap.js';
+import { addressesOf, measureSpans } from '../../wasm/spans.js';
 import type { RowExpression } from '../checks/row-expression.js';
 import type { FaultyRow } from '../checks/row-selector.js';
-import { NULL_TEXT, type NumberKernel, type TextKernel, viewOf } from '../kernels/kernel.js';
+import type { NumberKernel, TextKernel } from '../kernels/kernel.js';
 import { compileNumber } from '../kernels/number-kernel.js';
 import { compileText, isText } from '../kernels/text-kernel.js';
 import { toNumber } from '../records/number-reading.js';
 import type { Records } from '../records/records.js';
 import { packUuid, UUID_WORDS } from '../records/uuid.js';
-import { KEY, sealEntry } from './key-entry.js';
+import { entryLength, KEY, sealEntry } from './key-entry.js';
 
-// A number is the two words of its double, high first. Text is its length and then its bytes. The first words below
-// belong to no finite double and are no length.
+// A whole number from 0 up to SMALL_BOUND is one word, and any other the two words of its double, high first. Text is
+// its length and then its bytes. The first words below start no number and are no length.
+// wasm/assembly/keys.ts writes the same words.
 const NULL_WORD = -1;
-const SPELT_OUT = -2;
+const WRITTEN_OUT = -2;
 const PACKED_UUID = -3;
+const SMALL_BOUND = 2 ** 29;
 /** Decimals of up to 15 digits each have a double of their own. */
 const DISTINCT_UNITS = 1e15;
 const MAX_EXACT_POWER = 22;
-const SKIPPED = -1;
+const PART_BYTES = 24;
 
 const double = new Float64Array(1);
 const halves = new Int32Array(double.buffer);
@@ -34,17 +38,8 @@ interface KeyPart {
   readonly text: TextKernel | undefined;
 }
 
-/** One part of the key for one batch. */
-interface PartVector {
-  readonly exact: RowExpression;
-  readonly values: Float64Array | undefined;
-  readonly divisor: number;
-  readonly spans: Spans | undefined;
-  readonly view: DataView | undefined;
-}
-
 export interface EncodedKeys {
-  /** Entries, valid until the next batch. */
+  /** In the heap, until the check ends. */
   readonly entries: Int32Array;
   readonly faults: readonly FaultyRow[];
 }
@@ -52,8 +47,8 @@ export interface EncodedKeys {
 /** Turns the keys of a batch into entries. Numbers of any exact type and scale get the same words when they are equal. */
 export class KeyEncoder {
   private readonly parts: readonly KeyPart[];
-  private words = new Int32Array(256);
-  private faults: FaultyRow[] = [];
+  /** The entry that is being written exactly. */
+  private words = new Int32Array(64);
 
   constructor(
     parts: readonly RowExpression[],
@@ -66,112 +61,101 @@ export class KeyEncoder {
     );
   }
 
+  /** The kernel takes the rows that it can, and the exact evaluator each one that it stops at. */
   encode(records: Records, rows: Uint8Array | undefined): EncodedKeys {
-    const vectors = this.parts.map(({ exact, numbers, text }): PartVector => {
-      const [vector, spans] = [numbers?.(records), text?.(records)];
-      return {
-        exact,
-        values: vector?.values,
-        divisor: 10 ** (vector?.scale ?? 0),
-        spans,
-        view: spans && viewOf(spans.bytes),
-      };
-    });
-    this.faults = [];
-    const plainEnd = rows === undefined ? this.writePlainNumbers(vectors, records.length) : undefined;
-    const end = plainEnd ?? this.writeEntries(vectors, records, rows);
-    return { entries: this.words.subarray(0, end), faults: this.faults };
-  }
-
-  /** The common case: every key is of whole numbers, none of them NULL. */
-  private writePlainNumbers(vectors: readonly PartVector[], length: number): number | undefined {
-    if (vectors.length === 0 || !vectors.every(({ values, divisor }) => values !== undefined && divisor === 1))
-      return undefined;
-    const size = (KEY + 2 * vectors.length) * length;
-    const bench = workbench();
-    const [first, second = 0] = vectors.map(({ values }) => bench.place(values!, length * 8));
-    const out = bench.reserve(size * 4);
-    if (!bench.loops.numberEntries(first!, second - first!, vectors.length, length, out)) return undefined;
-    this.reserve(size).set(bench.words(out, size));
-    return size;
-  }
-
-  private writeEntries(vectors: readonly PartVector[], records: Records, rows: Uint8Array | undefined): number {
-    let at = 0;
-    for (let row = 0, length = records.length; row < length; row++) {
-      if (rows !== undefined && rows[row] === 0) row = rows.indexOf(1, row);
-      if (row < 0 || row >= length) break;
-      let end = at + KEY;
-      for (let part = 0; part < vectors.length && end !== SKIPPED; part++)
-        end = this.writePart(vectors[part]!, records, row, end);
-      if (end !== SKIPPED) at = sealEntry(this.words, at, end, row);
-    }
-    return at;
-  }
-
-  private writePart(
-    { exact, values, divisor, spans, view }: PartVector,
-    records: Records,
-    row: number,
-    at: number,
-  ): number {
-    if (values !== undefined) {
-      const value = values[row]!;
-      if (divisor === 1 ? value < UNUSUAL : Math.abs(value) < DISTINCT_UNITS) {
-        return this.writeNumber(divisor === 1 ? value : value / divisor, at);
+    const { length, temporary } = records;
+    const kernel = this.describeParts(records);
+    const selected = temporary.addressOf(rows);
+    const faults: FaultyRow[] = [];
+    const end = temporary.words(1);
+    const kernelWords = kernel?.mostWords ?? 0;
+    let out = temporary.words(kernelWords);
+    // What exact entries have taken, since the rest must stay free for the kernel.
+    let exactWords = 0;
+    let used = 0;
+    for (let row = 0; row < length; row++) {
+      if (kernel) {
+        end[0] = out.byteOffset + used * 4;
+        row = kernels()!.encodeKeys(
+          kernel.parts,
+          this.parts.length,
+          selected,
+          +this.skipNulls,
+          row,
+          length,
+          end.byteOffset,
+        );
+        used = (end[0] - out.byteOffset) / 4;
       }
-      if (Number.isNaN(value)) return this.writeNull(at);
-    } else if (spans !== undefined) {
-      const start = spans.starts[row]!;
-      if (start >= 0) return this.writeBytes(view!, start, spans.ends[row]! - start, at);
-      if (start === NULL_TEXT) return this.writeNull(at);
+      if (row === length || rows?.[row] === 0) continue;
+      const size = this.writeEntry(records, row, faults);
+      exactWords += size;
+      if (kernelWords + exactWords > out.length) {
+        out = wordsOf(copyBytes(out.subarray(0, used), temporary.bytes((kernelWords + exactWords * 4) * 4)));
+      }
+      for (let word = 0; word < size; word++) out[used++] = this.words[word]!;
     }
-    return this.writeValue(exact.value(records, row), row, at);
+    return { entries: out.subarray(0, used), faults };
   }
 
-  private writeValue(value: Value | RowFault, row: number, at: number): number {
-    if (value instanceof RowFault) {
-      this.faults.push({ row, reason: value.reason });
-      return SKIPPED;
+  /** The parts as the kernel takes them, and the most that it can write. Undefined if one of them has no kernel. */
+  private describeParts(records: Records): { parts: number; mostWords: number } | undefined {
+    const { length, temporary } = records;
+    if (this.parts.length === 0 || !this.parts.every(({ numbers, text }) => numbers ?? text)) return undefined;
+    const parts = viewOf(temporary.bytes(this.parts.length * PART_BYTES));
+    let mostWords = length * (KEY + 2 * this.parts.length);
+    this.parts.forEach(({ numbers, text }, place) => {
+      const [vector, spans] = [numbers?.(records), text?.(records)];
+      const addresses = spans ? addressesOf(spans) : [vector!.values.byteOffset, 0];
+      for (const [word, address] of addresses.entries()) parts.setInt32(place * PART_BYTES + word * 4, address, true);
+      parts.setFloat64(place * PART_BYTES + 16, 10 ** (vector?.scale ?? 0), true);
+      if (spans) mostWords += Math.ceil(measureSpans(spans, length, temporary).size / 4);
+    });
+    return { parts: parts.byteOffset, mostWords };
+  }
+
+  /** Gives the length of the row's entry, or 0 if it has none. */
+  private writeEntry(records: Records, row: number, faults: FaultyRow[]): number {
+    // An entry with no key would be a marker.
+    let end = this.parts.length === 0 ? this.writeWord(NULL_WORD, KEY) : KEY;
+    for (const { exact } of this.parts) {
+      const value = exact.value(records, row);
+      if (value instanceof RowFault) faults.push({ row, reason: value.reason });
+      if (value instanceof RowFault || (value === null && this.skipNulls)) return 0;
+      end = this.writeValue(value, end);
     }
-    if (value === null) return this.writeNull(at);
-    const number = typeof value === 'string' ? UNUSUAL : ownDouble(value);
-    if (number !== UNUSUAL) return this.writeNumber(number, at);
-    const bytes = toWtf8(typeof value === 'string' ? value : valueKey(value));
-    if (typeof value === 'string') return this.writeBytes(viewOf(bytes), 0, bytes.length, at);
-    this.reserve(at + 1)[at] = SPELT_OUT;
-    return this.writeBytes(viewOf(bytes), 0, bytes.length, at + 1);
+    return sealEntry(this.words, 0, end, row);
   }
 
-  private writeNull(at: number): number {
-    this.reserve(at + 1)[at] = NULL_WORD;
-    return this.skipNulls ? SKIPPED : at + 1;
+  private writeValue(value: Value, at: number): number {
+    if (value === null) return this.writeWord(NULL_WORD, at);
+    if (typeof value === 'string') return this.writeText(value, at);
+    const number = ownDouble(value);
+    if (Number.isInteger(number) && number >= 0 && number < SMALL_BOUND) return this.writeWord(number, at);
+    double[0] = number;
+    // The high word of a tiny float would be taken for a small number.
+    if (number === UNUSUAL || halves[1]! >>> 0 < SMALL_BOUND)
+      return this.writeText(valueKey(value), this.writeWord(WRITTEN_OUT, at));
+    return this.writeWord(halves[0]!, this.writeWord(halves[1]!, at));
   }
 
-  private writeNumber(value: number, at: number): number {
-    const words = this.reserve(at + 2);
-    // Adding zero turns -0 into 0.
-    double[0] = value + 0;
-    words[at] = halves[1]!;
-    words[at + 1] = halves[0]!;
-    return at + 2;
-  }
-
-  private writeBytes(view: DataView, start: number, size: number, from: number): number {
-    const words = this.reserve(from + 2 + (size >> 2));
-    if (packUuid(view, start, size, words, from + 1)) {
-      words[from] = PACKED_UUID;
-      return from + 1 + UUID_WORDS;
-    }
-    let at = from;
-    words[at++] = size;
-    let done = 0;
-    for (; done + 4 <= size; done += 4) words[at++] = view.getInt32(start + done, true);
-    if (done === size) return at;
-    let rest = 0;
-    for (; done < size; done++) rest = (rest << 8) | view.getUint8(start + done);
-    words[at] = rest;
+  private writeWord(word: number, at: number): number {
+    this.reserve(at + 1)[at] = word;
     return at + 1;
+  }
+
+  private writeText(text: string, at: number): number {
+    const size = Buffer.byteLength(text);
+    const end = at + 1 + Math.ceil(size / 4);
+    const words = this.reserve(end);
+    words[end - 1] = 0;
+    words[at] = size;
+    const bytes = Buffer.from(words.buffer);
+    writeWtf8(text, bytes, (at + 1) * 4);
+    if (!packUuid(viewOf(bytes), (at + 1) * 4, size, uuid, 0)) return end;
+    words[at] = PACKED_UUID;
+    words.set(uuid, at + 1);
+    return at + 1 + UUID_WORDS;
   }
 
   /** Keeps one word more than is asked for, which a long entry needs. */
@@ -185,10 +169,14 @@ export class KeyEncoder {
   }
 }
 
-/** The number that a key of two words at `at` spells. Any other such key gives no whole number. */
-export function numberAt(words: Int32Array, at: number): number {
-  halves[1] = words[at]!;
-  halves[0] = words[at + 1]!;
+const uuid = new Int32Array(UUID_WORDS);
+
+/** The number that is the whole key of an entry. What it gives for a text means nothing. */
+export function numberIn(words: Int32Array, at: number): number {
+  const length = entryLength(words, at) - KEY;
+  if (length !== 2) return length === 1 && words[at + KEY]! >= 0 ? words[at + KEY]! : Number.NaN;
+  halves[1] = words[at + KEY]!;
+  halves[0] = words[at + KEY + 1]!;
   return double[0]!;
 }
 

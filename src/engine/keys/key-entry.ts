@@ -1,9 +1,9 @@
-// A key is a run of 32-bit words, equal exactly when the values are. An entry is three words and then the key:
-// its hash, its batch, and its row with the entry's length. Entries lie end to end.
+// A key is a run of 32-bit words, equal exactly when the values are. An entry is two words and then the key:
+// its hash, and its row with the entry's length. Entries lie end to end.
+
 export const HASH = 0;
-export const BATCH = 1;
-const ROW_AND_LENGTH = 2;
-export const KEY = 3;
+const ROW_AND_LENGTH = 1;
+export const KEY = 2;
 
 /** In place of a length that needs more than 16 bits, which is then the key's first word. */
 export const LONG_ENTRY = 0xffff;
@@ -25,9 +25,10 @@ export function countEntries(words: Int32Array): number {
   return count;
 }
 
-/** By the hash's top bits; tables use its low ones. */
-export function partitionOf(hash: number): number {
-  return hash >>> 24;
+/** Among the entries of several batches, one with no key marks where a batch starts. It has that batch as its hash. */
+export function writeMarker(words: Int32Array, at: number, batch: number): void {
+  words[at + HASH] = batch;
+  words[at + ROW_AND_LENGTH] = KEY << 16;
 }
 
 export function sameKey(a: Int32Array, aAt: number, b: Int32Array, bAt: number): boolean {

@@ -2,11 +2,10 @@ import type { Batch } from '../../data/batch.js';
 import { TestError } from '../../data/errors.js';
 import type { Scope } from '../../expression/tree.js';
 import type { LookupShape } from '../../rules/shape.js';
-import type { Findings } from '../batch-result.js';
-import type { TablePlan } from '../checks/check.js';
 import { parentKeysCheck } from '../checks/lookup-keys.js';
-import { type Inspector, inspectorOf } from '../evaluate-batch.js';
-import { declarationOf } from '../records/table-layout.js';
+import type { TablePlan } from '../plan.js';
+import { Records } from '../records/records.js';
+import { declarationOf, TableLayout } from '../records/table-layout.js';
 import { absentField } from '../state/absent-field.js';
 import { entryLength } from './key-entry.js';
 import type { KeySet } from './key-set.js';
@@ -16,8 +15,8 @@ import { KeyTable } from './key-table.js';
 export class KeyGatherer {
   private readonly table = new KeyTable();
   private readonly fields = new Set<string>();
-  private readonly inspect: Inspector | undefined;
-  private readonly columns: readonly string[] = [];
+  private readonly check: ReturnType<typeof parentKeysCheck> | undefined;
+  private readonly layout: TableLayout;
   private records = 0;
   private problem: string | undefined;
 
@@ -26,11 +25,9 @@ export class KeyGatherer {
     child: Scope,
     private readonly plan: TablePlan,
   ) {
+    this.layout = new TableLayout(plan);
     try {
-      const check = parentKeysCheck(shape, child, plan);
-      const jobs = [{ job: { kind: 'parent-keys', shape, child }, wantsResultRows: false }] as const;
-      this.columns = check.columns;
-      this.inspect = inspectorOf({ plan, jobs, wantsAllEvidence: false, skipsFieldNames: true }, [check]);
+      this.check = parentKeysCheck(shape, child, plan);
     } catch (error) {
       if (!(error instanceof TestError)) throw error;
       this.problem = error.message;
@@ -38,19 +35,29 @@ export class KeyGatherer {
   }
 
   add(batch: Batch): void {
-    if (this.inspect === undefined) return;
-    const { jobs, fields } = this.inspect(batch) as Findings;
-    const entries = (jobs[0]!.partial as Int32Array | undefined) ?? new Int32Array(0);
-    this.problem ??= jobs[0]!.error;
+    const { check } = this;
+    if (check === undefined) return;
+    const records = new Records(batch, this.layout);
+    try {
+      const entries = check.inspect(records);
+      for (let at = 0; at < entries.length; at += entryLength(entries, at)) this.table.add(entries, at);
+      const present = check.columns.filter((name) => batch.column(name));
+      // The others are listed only to help with one that is missing.
+      for (const field of present.length < check.columns.length ? [...batch.columnNames(), ...present] : present)
+        this.fields.add(field);
+    } catch (error) {
+      if (!(error instanceof TestError)) throw error;
+      this.problem ??= error.message;
+    } finally {
+      records.release();
+    }
     this.records += batch.length;
-    for (const field of fields) this.fields.add(field);
-    for (let at = 0; at < entries.length; at += entryLength(entries, at)) this.table.add(entries, at);
   }
 
   /** Throws a `TestError` if they could not be gathered. */
   keys(): KeySet {
     const { table, scope } = this.plan;
-    const absent = this.columns.find((name) => !this.fields.has(name) && !declarationOf(table, name)?.optional);
+    const absent = this.check?.columns.find((name) => !this.fields.has(name) && !declarationOf(table, name)?.optional);
     if (scope.open && this.records > 0 && absent !== undefined)
       this.problem ??= absentField(absent, table.name, [...this.fields]);
     if (this.problem !== undefined) throw new TestError(this.problem);

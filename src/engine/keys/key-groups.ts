@@ -1,6 +1,6 @@
 import { PartitionedLog } from '../spill/partitioned-log.js';
 import type { Scratch } from '../spill/scratch.js';
-import { BATCH, rowOf } from './key-entry.js';
+import { rowOf } from './key-entry.js';
 import type { KeyTable } from './key-table.js';
 
 const BATCHES_PER_PARTITION = 64;
@@ -12,6 +12,16 @@ export interface KeyGroup {
   readonly records: number;
 }
 
+/** The batch, the row and the number of records of each key that has at least `leastRecords`. */
+export function groupsIn(table: KeyTable, leastRecords: number): Int32Array {
+  const groups: number[] = [];
+  table.forEach((entry) => {
+    if (table.countOf(entry) >= leastRecords)
+      groups.push(table.batchOf(entry), rowOf(table.arena, entry), table.countOf(entry));
+  });
+  return Int32Array.from(groups);
+}
+
 /** Collects keys in any order, and gives them back in the order of their first records. */
 export class KeyGroups {
   private readonly log: PartitionedLog;
@@ -20,12 +30,11 @@ export class KeyGroups {
     this.log = new PartitionedLog(0, scratch);
   }
 
-  addFrom(table: KeyTable, leastRecords: number): void {
-    table.forEach((entry) => {
-      if (table.countOf(entry) < leastRecords) return;
-      const batch = table.arena[entry + BATCH]!;
-      this.log.add(Math.floor(batch / BATCHES_PER_PARTITION), [batch, rowOf(table.arena, entry), table.countOf(entry)]);
-    });
+  /** @param groups As `groupsIn` gives them. */
+  add(groups: Int32Array): void {
+    for (let at = 0; at < groups.length; at += 3) {
+      this.log.add(Math.floor(groups[at]! / BATCHES_PER_PARTITION), groups.subarray(at, at + 3));
+    }
     this.scratch.rebalance();
   }
 

@@ -1,15 +1,20 @@
 import type { Scratch } from '../spill/scratch.js';
 import { type DenseKeys, denseKeysOf } from './dense-keys.js';
-import { entryLength, HASH, partitionOf, rowOf } from './key-entry.js';
-import { type KeyLog, passOf, TABLE_OVERHEAD } from './key-log.js';
+import { entryLength, HASH, rowOf } from './key-entry.js';
+import type { KeyLog } from './key-log.js';
 import { findInRun, type KeyRun, writeRun } from './key-run.js';
 import { ABSENT, findKey } from './key-table.js';
+import { TABLE_OVERHEAD } from './resolve-keys.js';
 
 /** A parent table's keys. It is plain data over shared memory or an open file, so threads need no copy. */
 export type KeySet =
   | { readonly slots: Int32Array; readonly arena: Int32Array; readonly dense?: DenseKeys | undefined }
-  /** By partition, then by pass. */
-  | { readonly runs: readonly (readonly KeyRun[] | undefined)[] };
+  | { readonly runs: readonly RangeRun[] };
+
+/** The keys of one range of hashes, which starts where the one before it ends. */
+interface RangeRun extends KeyRun {
+  readonly below: number;
+}
 
 export function toKeySet(log: KeyLog, scratch: Scratch): KeySet {
   if (scratch.reserve(log.byteLength * TABLE_OVERHEAD)) {
@@ -17,9 +22,8 @@ export function toKeySet(log: KeyLog, scratch: Scratch): KeySet {
     return { slots: shared(table.slots), arena: shared(table.arena), dense: denseKeysOf(table) };
   }
   const file = scratch.createFile();
-  const runs: KeyRun[][] = [];
-  for (const { table, partition } of log.slices())
-    runs[partition] = [...(runs[partition] ?? []), writeRun(table, file)];
+  const runs: RangeRun[] = [];
+  for (const { table, range } of log.slices()) runs.push({ ...writeRun(table, file), below: range.to });
   return { runs };
 }
 
@@ -40,8 +44,13 @@ export function rowsMissingFrom(set: KeySet, entries: Int32Array): number[] {
   return rows;
 }
 
-function isOnDisk(runs: readonly (readonly KeyRun[] | undefined)[], entries: Int32Array, at: number): boolean {
-  const hash = entries[at + HASH]!;
-  const passes = runs[partitionOf(hash)];
-  return passes !== undefined && findInRun(passes[passOf(hash, passes.length)]!, entries, at) !== undefined;
+function isOnDisk(runs: readonly RangeRun[], entries: Int32Array, at: number): boolean {
+  const hash = entries[at + HASH]! >>> 0;
+  let [low, high] = [0, runs.length - 1];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (hash < runs[middle]!.below) high = middle;
+    else low = middle + 1;
+  }
+  return findInRun(runs[low]!, entries, at) !== undefined;
 }

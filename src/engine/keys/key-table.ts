@@ -11,7 +11,7 @@ export function findKey(slots: Int32Array, arena: Int32Array, words: Int32Array,
   }
 }
 
-/** The first entry of each distinct key, in memory. In the arena, the word before an entry counts its records. */
+/** The first entry of each distinct key, in memory. Two words come before each: its batch, and its records' count. */
 export class KeyTable {
   slots = new Int32Array(64);
   arena = new Int32Array(256);
@@ -29,7 +29,7 @@ export class KeyTable {
   }
 
   /** Counts the entry's record, and returns where the first entry with its key starts in the arena. */
-  add(words: Int32Array, at: number): number {
+  add(words: Int32Array, at: number, batch = 0): number {
     const { slots } = this;
     const mask = slots.length - 1;
     let slot = words[at + HASH]! & mask;
@@ -39,7 +39,7 @@ export class KeyTable {
       if (++this.arena[entry - 1]! === 2) this.repeated++;
       return entry;
     }
-    const entry = this.copyIn(words, at);
+    const entry = this.copyIn(words, at, batch);
     slots[slot] = entry;
     if (++this.size * 2 > slots.length) this.growSlots();
     return entry;
@@ -49,9 +49,14 @@ export class KeyTable {
     return this.arena[entry - 1]! >>> 0;
   }
 
+  /** The batch of the key's first record. */
+  batchOf(entry: number): number {
+    return this.arena[entry - 2]!;
+  }
+
   /** Visits the entries in the order added. */
   forEach(visit: (entry: number) => void): void {
-    for (let entry = 1; entry < this.used; entry += entryLength(this.arena, entry) + 1) visit(entry);
+    for (let entry = 2; entry < this.used; entry += entryLength(this.arena, entry) + 2) visit(entry);
   }
 
   /** Keeps its memory, for the next partition. */
@@ -62,15 +67,16 @@ export class KeyTable {
     this.used = 0;
   }
 
-  private copyIn(words: Int32Array, at: number): number {
+  private copyIn(words: Int32Array, at: number, batch: number): number {
     const length = entryLength(words, at);
-    const entry = this.used + 1;
+    const entry = this.used + 2;
     if (entry + length > this.arena.length) {
       const grown = new Int32Array(Math.ceil((entry + length) * 1.5));
       grown.set(this.arena);
       this.arena = grown;
     }
     const { arena } = this;
+    arena[entry - 2] = batch;
     arena[entry - 1] = 1;
     for (let word = 0; word < length; word++) arena[entry + word] = words[at + word]!;
     this.used = entry + length;

@@ -1,9 +1,9 @@
 import { MAX_BATCH_LENGTH } from '../../data/batch.js';
-import { BATCH, entryLength, rowOf } from './key-entry.js';
-import type { Repeat, RepeatFinder } from './key-index.js';
+import { entryLength, rowOf } from './key-entry.js';
+import type { Repeat } from './key-index.js';
 import { ABSENT, findKey, KeyTable } from './key-table.js';
 
-/** Where the batch being absorbed lies in an endless stream. */
+/** Where the batch  lies in an endless stream. */
 export interface StreamPlace {
   readonly window: number;
   /** In the horizon's unit. It never falls. */
@@ -32,22 +32,19 @@ class Generation {
   find(entries: Int32Array, at: number): Sighting | undefined {
     const { slots, arena } = this.table;
     const entry = findKey(slots, arena, entries, at);
-    return entry === ABSENT ? undefined : this.sightings[arena[entry + BATCH]!];
+    return entry === ABSENT ? undefined : this.sightings[this.table.batchOf(entry)];
   }
 }
 
 /** The keys met within a horizon. It forgets a generation at a time, so it holds at most two horizons of them. */
-export class RecentKeys implements RepeatFinder {
+export class RecentKeys {
   private previous = new Generation(Number.NEGATIVE_INFINITY);
   private current = this.previous;
 
-  constructor(
-    private readonly horizon: number,
-    private readonly place: () => StreamPlace,
-  ) {}
+  constructor(private readonly horizon: number) {}
 
-  add(entries: Int32Array, batch: number): Repeat[] {
-    const { window, stampOf, positionOf } = this.place();
+  /** Adds a batch's entries, and returns those whose key was met within the horizon. */
+  add(entries: Int32Array, batch: number, { window, stampOf, positionOf }: StreamPlace): Repeat[] {
     const repeats: Repeat[] = [];
     for (let at = 0; at < entries.length; at += entryLength(entries, at)) {
       const row = rowOf(entries, at);
@@ -75,9 +72,8 @@ export class RecentKeys implements RepeatFinder {
     if (stamp - this.current.start > this.horizon)
       [this.previous, this.current] = [this.current, new Generation(stamp)];
     const { table, sightings } = this.current;
-    const entry = table.add(entries, at);
+    const entry = table.add(entries, at, sightings.length);
     if (table.countOf(entry) === 1) {
-      table.arena[entry + BATCH] = sightings.length;
       sightings.push(
         this.previous.find(entries, at) ?? {
           stamp: Number.NEGATIVE_INFINITY,
@@ -87,6 +83,6 @@ export class RecentKeys implements RepeatFinder {
         },
       );
     }
-    return sightings[table.arena[entry + BATCH]!]!;
+    return sightings[table.batchOf(entry)]!;
   }
 }

@@ -40,9 +40,9 @@ export class ColumnProfile {
 
   constructor(
     private readonly declared: DataType,
-    private readonly spelling: ParseOptions,
+    private readonly parseOptions: ParseOptions,
   ) {
-    this.plainNumbers = decimalMark(spelling) === '.';
+    this.plainNumbers = decimalMark(parseOptions) === '.';
   }
 
   /** An undeclared column with no value fits any type. */
@@ -65,9 +65,9 @@ export class ColumnProfile {
       this.widen(text.includes('.') ? 'decimal' : 'integer');
       return undefined;
     }
-    const spelling = isNumber ? { timezone: this.spelling.timezone } : this.spelling;
-    const spelled = inferValue(text, spelling);
-    const value = typeof spelled === 'string' ? inferOrderedValue(text, spelling) : spelled;
+    const parseOptions = isNumber ? { timezone: this.parseOptions.timezone } : this.parseOptions;
+    const spelled = inferValue(text, parseOptions);
+    const value = typeof spelled === 'string' ? inferOrderedValue(text, parseOptions) : spelled;
     if (value instanceof Unreadable || typeof value === 'string' || (isExact(value) && CODE.test(text))) {
       this.kind = 'text';
       return undefined;
@@ -76,8 +76,8 @@ export class ColumnProfile {
     this.onlyInOrder ||= typeof spelled === 'string';
     this.isPadded ||= trimSpaces(text) !== text;
     if (PLAIN_TIME.test(text)) return undefined;
-    if (this.spelling.dateFormat === undefined && PLAIN_MOMENT.test(text)) return undefined;
-    const standard = formatValue(value, this.spelling.timezone)!;
+    if (this.parseOptions.dateFormat === undefined && PLAIN_MOMENT.test(text)) return undefined;
+    const standard = formatValue(value, this.parseOptions.timezone)!;
     if (isExact(value)) this.measure(standard);
     return standard === text ? undefined : standard;
   }

@@ -110,7 +110,7 @@ export function keyColumns({ parts }: QueryShape, tables: ReadonlyMap<string, Sq
 }
 
 /** The boolean columns that a rule turns into text, by loose name. As a boolean, `false` is `f` in `concat`. */
-export function spelledBooleans(test: Test & { shape: QueryShape }, tables: ReadonlyMap<string, SqlTable>): string[] {
+export function booleansAsText(test: Test & { shape: QueryShape }, tables: ReadonlyMap<string, SqlTable>): string[] {
   const within = (node: Typed): string[] =>
     node.kind === 'cast' && node.type.kind === 'text' && node.arg.kind === 'column' && node.arg.type.kind === 'boolean'
       ? [looseName(node.arg.name)]

@@ -15,7 +15,7 @@ import { type Test, tablesReadBy } from '../../rules/suite.js';
 import type { SqlTable } from '../../sql/bind-in-table.js';
 import { renderQuery } from '../../sql/render-query.js';
 import type { ColumnUse } from './column-profile.js';
-import { keyColumns, orderedColumns, spelledBooleans } from './column-uses.js';
+import { booleansAsText, keyColumns, orderedColumns } from './column-uses.js';
 import { fixOrder } from './fix-order.js';
 import { requireOrder } from './require-order.js';
 import { openSandbox } from './sandbox.js';
@@ -66,9 +66,9 @@ export class QueryEngine {
   createTable(
     name: string,
     columns: readonly NamedType[],
-    spelling: ParseOptions = { timezone: this.clock.timezone },
+    parseOptions: ParseOptions = { timezone: this.clock.timezone },
   ): void {
-    this.tables.set(name, new StagedTable(this.database, `input_${this.tables.size + 1}`, name, spelling));
+    this.tables.set(name, new StagedTable(this.database, `input_${this.tables.size + 1}`, name, parseOptions));
     this.addColumns(name, columns);
   }
 
@@ -132,7 +132,7 @@ export class QueryEngine {
     for (const column of sorts.flatMap(columnsOf)) keys.delete(looseName(column));
     // A key that is text in one table must be text in the other, or the values that agree would be spelled apart.
     const padded = [...tables.keys()].flatMap((name) => this.table(name).paddedColumns().map(looseName));
-    const texts = new Set([...padded.filter((column) => keys.has(column)), ...spelledBooleans(test, tables)]);
+    const texts = new Set([...padded.filter((column) => keys.has(column)), ...booleansAsText(test, tables)]);
 
     for (const name of tablesReadBy(test)) {
       const isSorted = (column: string): boolean => name === test.table && sorted.includes(column);
@@ -144,7 +144,11 @@ export class QueryEngine {
       for (const { name: column, type } of scope.columns) {
         if (type.kind !== 'untyped' || useOf(column) !== 'order') continue;
         const isGuarded = !isSorted(column) && !ordered.unguarded.has(column.toLowerCase());
-        await requireOrder(this.database, { name: column, relation, spelling: this.table(name).spelling }, isGuarded);
+        await requireOrder(
+          this.database,
+          { name: column, relation, parseOptions: this.table(name).parseOptions },
+          isGuarded,
+        );
       }
     }
     return render();

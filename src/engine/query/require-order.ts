@@ -9,7 +9,7 @@ const PLAIN = /^(?:[+-]?\d+(?:\.\d+)?|\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d:\d\d(?:\.\
 export interface TextColumn {
   readonly name: string;
   readonly relation: string;
-  readonly spelling: ParseOptions;
+  readonly parseOptions: ParseOptions;
 }
 
 /**
@@ -20,7 +20,7 @@ export interface TextColumn {
  */
 export async function requireOrder(
   database: Database,
-  { name, relation, spelling }: TextColumn,
+  { name, relation, parseOptions }: TextColumn,
   readsPlainValues: boolean,
 ): Promise<void> {
   const { rows } = await database.query(
@@ -32,7 +32,7 @@ export async function requireOrder(
   let isMixed = false;
   for await (const chunk of rows) {
     for (const [cell] of chunk) {
-      const value = inferOrderedValue(cell!, spelling);
+      const value = inferOrderedValue(cell!, parseOptions);
       if (value instanceof Unreadable)
         throw new TestError(`${name} can't be sorted: one of its values ${value.reason}.`);
       isMixed ||= typeof value !== 'string' && !(readsPlainValues && PLAIN.test(cell!));

@@ -25,12 +25,12 @@ export class StagedTable {
     private readonly database: LoadableDatabase,
     private readonly schema: string,
     private readonly name: string,
-    readonly spelling: ParseOptions,
+    readonly parseOptions: ParseOptions,
   ) {}
 
   addColumns(columns: readonly NamedType[]): void {
     for (const declared of columns) {
-      this.columns.push({ declared, profile: new ColumnProfile(declared.type, this.spelling), respelled: false });
+      this.columns.push({ declared, profile: new ColumnProfile(declared.type, this.parseOptions), respelled: false });
     }
   }
 

@@ -2,6 +2,7 @@ import { type NumberReading, UNUSUAL } from '../../data/batch.js';
 import type { DataType } from '../../data/data-type.js';
 import { Decimal } from '../../data/decimal.js';
 import { Moment, type Value } from '../../data/value.js';
+import { kernels } from '../../wasm/heap.js';
 
 /** Beyond this, `10^scale` is no safe integer. */
 export const MAX_VECTOR_SCALE = 15;
@@ -62,20 +63,15 @@ export function toValue(number: number, type: DataType): Value | undefined {
   }
 }
 
-/** Leaves values that may overflow their type to the exact reader, and counts them. */
+/** Leaves values that may overflow their type to the exact reader, and counts them. Without kernels, that is all. */
 export function markOutOfRange(values: Float64Array, length: number, type: DataType): number {
   const bound = boundOf(type);
   const floor = type.kind === 'integer' && type.unsignedBits !== undefined ? -1 : -bound;
   if (floor < Number.MIN_SAFE_INTEGER) return 0;
-  let marked = 0;
-  for (let row = 0; row < length; row++) {
-    const value = values[row]!;
-    if ((value >= bound || value <= floor) && value !== UNUSUAL) {
-      values[row] = UNUSUAL;
-      marked++;
-    }
-  }
-  return marked;
+  const wasm = kernels();
+  if (wasm) return wasm.markOutside(values.byteOffset, length, floor, bound);
+  values.fill(UNUSUAL);
+  return length;
 }
 
 function boundOf(type: DataType): number {

@@ -1,41 +1,41 @@
-import type { BatchPlace } from '../checks/check.js';
-
-/** A set of a table's records, at one bit each. */
+/** A set of a table's records at one bit each, by their index in the table. */
 export class RecordMarks {
+  /** How many this thread has marked. */
   count = 0;
-  private bits = new Int32Array(64);
-  /** Per batch, its first word; and one more, where the next batch will start. */
-  private readonly starts: number[] = [0];
 
-  get batches(): number {
-    return this.starts.length - 1;
-  }
+  constructor(private bits: Int32Array = new Int32Array(64)) {}
 
-  /** Call it for every batch, in order. */
-  addBatch({ length }: Pick<BatchPlace, 'length'>): void {
-    this.starts.push(this.starts.at(-1)! + ((length + 31) >> 5));
+  /** Bits for a table of known size, in which several threads can mark records with `markShared`. */
+  static sharedBits(records: number): Int32Array {
+    return new Int32Array(new SharedArrayBuffer(Math.ceil(records / 32) * 4));
   }
 
   /** Returns whether the record was not marked before. */
-  mark(batch: number, row: number): boolean {
-    const word = this.starts[batch]! + (row >> 5);
+  mark(index: number): boolean {
+    const word = Math.floor(index / 32);
     if (word >= this.bits.length) {
-      const grown = new Int32Array(Math.ceil(this.starts.at(-1)! * 1.5));
+      const grown = new Int32Array(word * 2);
       grown.set(this.bits);
       this.bits = grown;
     }
-    if (this.bits[word]! & (1 << row)) return false;
-    this.bits[word]! |= 1 << row;
+    if (this.bits[word]! & (1 << index)) return false;
+    this.bits[word]! |= 1 << index;
     this.count++;
     return true;
   }
 
-  rows(batch: number): number[] {
+  markShared(index: number): void {
+    Atomics.or(this.bits, Math.floor(index / 32), 1 << index);
+  }
+
+  /** The marked records among `length` from `first` on, counted from there. */
+  rows(first: number, length: number): number[] {
     const rows: number[] = [];
-    const first = this.starts[batch]!;
-    for (let word = first; word < Math.min(this.starts[batch + 1]!, this.bits.length); word++) {
+    const end = Math.min(Math.ceil((first + length) / 32), this.bits.length);
+    for (let word = Math.floor(first / 32); word < end; word++) {
       for (let bits = this.bits[word]!; bits !== 0; bits &= bits - 1) {
-        rows.push((word - first) * 32 + 31 - Math.clz32(bits & -bits));
+        const row = word * 32 + 31 - Math.clz32(bits & -bits) - first;
+        if (row >= 0 && row < length) rows.push(row);
       }
     }
     return rows;

@@ -3,10 +3,10 @@ import { UNTYPED } from '../../data/data-type.js';
 import type { ParseOptions } from '../../data/value.js';
 import { isMasked } from '../../rules/masking.js';
 import type { DeclaredColumn, Table } from '../../rules/suite.js';
-import type { TablePlan } from '../checks/check.js';
+import type { TablePlan } from '../plan.js';
 import type { ColumnLayout } from './typed-column.js';
 
-export function spellingOf({ table, scope }: TablePlan): ParseOptions {
+export function parseOptionsOf({ table, scope }: TablePlan): ParseOptions {
   const { decimal, thousands, dateFormat } = table.reading;
   return { timezone: scope.clock.timezone, decimal, thousands, dateFormat };
 }
@@ -36,13 +36,13 @@ export class TableLayout {
 
   private describe(name: string, isTyped: boolean): ColumnLayout {
     const { table, scope } = this.plan;
-    const spelling = spellingOf(this.plan);
+    const parseOptions = parseOptionsOf(this.plan);
     return {
       name,
       type: columnNamed(name, scope.columns)?.type ?? UNTYPED,
-      spelling: isTyped
-        ? { timezone: spelling.timezone }
-        : { ...spelling, dateFormat: declarationOf(table, name)?.dateFormat ?? spelling.dateFormat },
+      parseOptions: isTyped
+        ? { timezone: parseOptions.timezone }
+        : { ...parseOptions, dateFormat: declarationOf(table, name)?.dateFormat ?? parseOptions.dateFormat },
       masked: isMasked(table, name),
       scale: 0,
     };

@@ -1,6 +1,6 @@
 import type { Column } from '../../data/batch.js';
 import type { DataType } from '../../data/data-type.js';
-import { viewOf } from '../kernels/kernel.js';
+import { viewOf } from '../../wasm/arena.js';
 import { packUuid, UUID_WORDS } from './uuid.js';
 
 const uuidWords = new Int32Array(UUID_WORDS);

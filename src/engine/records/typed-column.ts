@@ -4,6 +4,9 @@ import { decimalMark, standardNumeral } from '../../data/parse/numeral.js';
 import { readValue } from '../../data/read-value.js';
 import { type ParseOptions, Unreadable, type Value } from '../../data/value.js';
 import { decodeNumbers } from '../../formats/decode-numbers.js';
+import { textColumn } from '../../formats/text-column.js';
+import type { Arena } from '../../wasm/arena.js';
+import { gatherSpans, placeSpans } from '../../wasm/spans.js';
 import { fractionDigits, markOutOfRange, readingOf, toNumber, toValue } from './number-reading.js';
 import { rowsThatMayNotFit } from './text-constraints.js';
 
@@ -11,7 +14,7 @@ import { rowsThatMayNotFit } from './text-constraints.js';
 export interface ColumnLayout {
   readonly name: string;
   readonly type: DataType;
-  readonly spelling: ParseOptions;
+  readonly parseOptions: ParseOptions;
   readonly masked: boolean;
   /** For numbers with no declared scale: the most fraction digits met so far. It only affects speed. */
   scale: number;
@@ -26,11 +29,13 @@ export interface NumberVector {
 
 const MAX_FOUND_SCALE = 9;
 
-/** One column of one batch, read as its declared type. */
+/** One column of one batch, read as its declared type. Its vectors and spans lie in the heap. */
 export class TypedColumn {
   private own: NumberVector | undefined;
   private readAs: Map<string, NumberVector> | undefined;
   private isStandard = false;
+  private placed: Spans | undefined;
+  private gathered: { readonly rows: Int32Array; readonly spans: Spans } | undefined;
   private lastRow = -1;
   private lastText: string | null = null;
   private doubtful: readonly number[] | undefined;
@@ -40,6 +45,7 @@ export class TypedColumn {
     readonly layout: ColumnLayout,
     readonly source: Column,
     private readonly length: number,
+    private readonly arena: Arena,
   ) {}
 
   /** The cell as it stood in the input. */
@@ -57,7 +63,19 @@ export class TypedColumn {
   }
 
   spans(): Spans {
-    return this.source.spans();
+    this.placed ??= placeSpans(this.source.spans(), this.length, this.arena);
+    return this.placed;
+  }
+
+  /** The cells of some rows, which lie in the heap. */
+  spansAt(rows: Int32Array): Spans {
+    const { source, arena, placed } = this;
+    if (this.gathered?.rows === rows) return this.gathered.spans;
+    const spans = placed
+      ? gatherSpans(placed, rows, arena)
+      : (source.spansAt?.(rows) ?? textColumn(Array.from(rows, (row) => source.text(row))).spans());
+    this.gathered = { rows, spans: placeSpans(spans, rows.length, arena) };
+    return this.gathered.spans;
   }
 
   value(row: number): Value | Unreadable {
@@ -111,8 +129,8 @@ export class TypedColumn {
   private read(row: number, type: DataType): Value | Unreadable {
     const text = this.source.text(row);
     if (text === null || type.kind === 'untyped') return text;
-    const { spelling } = this.layout;
-    return readValue(text, type, this.source.isJsonLiteral?.(row) ? { timezone: spelling.timezone } : spelling);
+    const { parseOptions } = this.layout;
+    return readValue(text, type, this.source.isJsonLiteral?.(row) ? { timezone: parseOptions.timezone } : parseOptions);
   }
 
   private decode(type: DataType, onFault?: (row: number, fault: Unreadable) => void): NumberVector | undefined {
@@ -123,7 +141,7 @@ export class TypedColumn {
       reading = { kind: 'scaled', scale: this.layout.scale };
       numbers = this.decodeStandard(reading);
     }
-    const { values } = numbers;
+    const values = this.arena.placeNumbers(numbers.values);
     this.isStandard = numbers.unusualCount === 0;
     const scale = reading.kind === 'scaled' ? reading.scale : 0;
     let unsettled = numbers.unusualCount + markOutOfRange(values, this.length, type);
@@ -138,17 +156,17 @@ export class TypedColumn {
   }
 
   private decodeStandard(reading: NumberReading): Numbers {
-    if (this.hasOwnSpelling(reading)) {
+    if (this.hasOwnFormat(reading)) {
       return { values: new Float64Array(this.length).fill(UNUSUAL), unusualCount: this.length };
     }
     return this.source.numbers?.(reading) ?? decodeNumbers(this.source.spans(), this.length, reading);
   }
 
   /** With `--thousands .`, "1.234" must not take the shortcut for standard spellings. */
-  private hasOwnSpelling({ kind }: NumberReading): boolean {
-    const { spelling } = this.layout;
-    if (kind === 'scaled' || kind === 'float') return decimalMark(spelling) !== '.';
-    return kind !== 'boolean' && spelling.dateFormat !== undefined;
+  private hasOwnFormat({ kind }: NumberReading): boolean {
+    const { parseOptions } = this.layout;
+    if (kind === 'scaled' || kind === 'float') return decimalMark(parseOptions) !== '.';
+    return kind !== 'boolean' && parseOptions.dateFormat !== undefined;
   }
 
   private widenScale({ values }: Numbers): boolean {

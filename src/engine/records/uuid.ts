@@ -34,9 +34,14 @@ export function packUuid(view: DataView, start: number, size: number, out: Int32
   const f = quad(table, view, start + 24);
   const g = quad(table, view, start + 28);
   const h = quad(table, view, start + 32);
-  out[at] = (a << 16) | b;
-  out[at + 1] = (c << 16) | d;
-  out[at + 2] = (e << 16) | f;
-  out[at + 3] = (g << 16) | h;
+  // Most significant digit first, as the bytes of a UUID are stored.
+  out[at] = swapBytes((a << 16) | b);
+  out[at + 1] = swapBytes((c << 16) | d);
+  out[at + 2] = swapBytes((e << 16) | f);
+  out[at + 3] = swapBytes((g << 16) | h);
   return (a | b | c | d | e | f | g | h) >= 0;
+}
+
+function swapBytes(word: number): number {
+  return (word << 24) | ((word & 0xff00) << 8) | ((word >> 8) & 0xff00) | (word >>> 24);
 }

@@ -1,8 +1,9 @@
 import type { Batch } from '../../data/batch.js';
+import { type Arena, copyOut } from '../../wasm/arena.js';
 import type { Records } from '../records/records.js';
 import { ByteLog } from './byte-log.js';
 import type { Scratch } from './scratch.js';
-import { restoreSnapshot, snapshotter } from './snapshot.js';
+import { restoreSnapshot, takeSnapshot } from './snapshot.js';
 
 /** Some columns of a batch, as plain data. */
 export interface CapturedBatch {
@@ -11,23 +12,19 @@ export interface CapturedBatch {
   readonly snapshot: Uint8Array;
 }
 
-/** Returns a function whose captures are each valid until the next. */
-export function batchCapturer(): (records: Records, names: readonly string[]) => CapturedBatch {
-  let last: { readonly key: string; readonly snapshot: ReturnType<typeof snapshotter> } | undefined;
-  return (records, names) => {
-    const key = JSON.stringify(names);
-    if (last?.key !== key) last = { key, snapshot: snapshotter(names) };
-    const malformedRows = records.batch.malformed.map(({ row }) => row);
-    return { names, malformedRows, snapshot: last.snapshot(records, undefined) };
-  };
+export function captureBatch(records: Records, names: readonly string[]): CapturedBatch {
+  const malformedRows = records.batch.malformed.map(({ row }) => row);
+  return { names, malformedRows, snapshot: copyOut(takeSnapshot(names, records, undefined)) };
 }
 
 /** A table's batches, kept so that even a pipe can be read again. Each may have its own columns. */
 export class BatchLog {
   private readonly log: ByteLog;
+  private readonly arena: Arena;
 
   constructor(scratch: Scratch) {
     this.log = new ByteLog(scratch);
+    this.arena = scratch.createArena();
   }
 
   get length(): number {
@@ -43,10 +40,12 @@ export class BatchLog {
   read(index: number): Batch {
     const [names, malformedRows]: [string[], number[]] = JSON.parse(Buffer.from(this.log.read(2 * index)).toString());
     const malformed = malformedRows.map((row) => ({ row, text: '', reason: '' }));
-    return { ...restoreSnapshot(this.log.read(2 * index + 1), names), malformed };
+    this.arena.release();
+    return { ...restoreSnapshot(this.log.chunk(2 * index + 1), names, this.arena), malformed };
   }
 
   release(): void {
     this.log.release();
+    this.arena.release();
   }
 }

@@ -1,5 +1,7 @@
+import { copyBytes } from '../../wasm/arena.js';
 import { reusableBytes } from '../kernels/kernel.js';
-import type { Scratch, ScratchFile, Spillable } from './scratch.js';
+import type { Scratch, Spillable } from './scratch.js';
+import type { Chunk, ScratchFile } from './scratch-file.js';
 
 const FIRST_SLAB_BYTES = 1 << 14;
 const SLAB_BYTES = 1 << 20;
@@ -26,11 +28,19 @@ export class ByteLog implements Spillable {
   }
 
   append(chunk: Uint8Array): void {
-    if (this.used + chunk.length > this.slab.length) this.makeRoom(chunk.length);
-    this.slab.set(chunk, this.used);
+    if (this.used + chunk.length > this.slab.length) this.nextSlab(chunk.length);
+    copyBytes(chunk, this.slab.subarray(this.used));
     this.places.push(this.slab.subarray(this.used, this.used + chunk.length));
     this.sizes.push(chunk.length);
     this.used += chunk.length;
+  }
+
+  /** Valid until the log next spills. */
+  chunk(index: number): Chunk {
+    const place = this.places[index]!;
+    return typeof place === 'number'
+      ? { descriptor: this.file!.descriptor, offset: place, length: this.sizes[index]! }
+      : place;
   }
 
   /** The bytes are valid until the next call on this log. */
@@ -62,7 +72,7 @@ export class ByteLog implements Spillable {
     this.slabs = [];
   }
 
-  private makeRoom(size: number): void {
+  private nextSlab(size: number): void {
     if (this.file) this.spill();
     else if (this.used > 0) {
       this.slabs.push(this.slab.subarray(0, this.used));

@@ -1,5 +1,6 @@
 import { reusableWords } from '../kernels/kernel.js';
-import type { Scratch, ScratchFile, Spillable } from './scratch.js';
+import type { Scratch, Spillable } from './scratch.js';
+import type { ScratchFile } from './scratch-file.js';
 
 const FIRST_PAGE_WORDS = 64;
 const PAGE_WORDS = 4096;

@@ -1,7 +1,7 @@
-import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { messageOf, RowgateError } from '../../data/errors.js';
+import { Arena } from '../../wasm/arena.js';
+import type { Budget } from './chunk-store.js';
+import { ChunkStore, newBudget, spend } from './chunk-store.js';
+import { ScratchFile } from './scratch-file.js';
 
 /** State that can move to disk. */
 export interface Spillable {
@@ -9,6 +9,9 @@ export interface Spillable {
   readonly heldBytes: number;
   spill(): void;
 }
+
+/** The rest is for state that can still be spilled, and for resolving keys. */
+const LASTING_SHARE = 0.75;
 
 /** A run's memory allowance for keyed state, and the disk that takes what does not fit. */
 export class Scratch {
@@ -19,11 +22,23 @@ export class Scratch {
 
   private reserved = 0;
 
-  constructor(readonly allowance: number) {}
+  private readonly arenas: Arena[] = [];
+  readonly budget: Budget;
+  /** This thread's own. */
+  readonly chunks: ChunkStore;
+
+  /** @param hasThreads Other threads will read the chunks. */
+  constructor(
+    readonly allowance: number,
+    hasThreads = false,
+  ) {
+    this.budget = newBudget(allowance * LASTING_SHARE, hasThreads);
+    this.chunks = new ChunkStore(this.budget);
+  }
 
   /** Sets memory aside for the rest of the run, unless that would take more than half of the allowance. */
   reserve(bytes: number): boolean {
-    if (this.reserved + bytes > this.allowance / 2) return false;
+    if (this.reserved + bytes > this.allowance / 2 || !spend(this.budget, Math.ceil(bytes))) return false;
     this.reserved += bytes;
     return true;
   }
@@ -38,7 +53,7 @@ export class Scratch {
 
   /** Spills the largest holders until the rest fit, with `headroom` to spare. The engine calls it after each batch. */
   rebalance(headroom = 0): void {
-    let held = this.reserved + headroom;
+    let held = Number(this.budget.spent[0]) + headroom;
     for (const holder of this.holders) held += holder.heldBytes;
     if (held <= this.allowance) return;
     for (const holder of [...this.holders].sort((a, b) => b.heldBytes - a.heldBytes)) {
@@ -54,68 +69,17 @@ export class Scratch {
     return file;
   }
 
+  /** An arena that is freed with the run, if not before. */
+  createArena(): Arena {
+    this.arenas.push(new Arena());
+    return this.arenas.at(-1)!;
+  }
+
   release(): void {
+    this.chunks.release();
+    for (const arena of this.arenas) arena.release();
     for (const file of this.files) file.close();
     this.holders.clear();
     this.sparePages.length = 0;
-  }
-}
-
-/** A file that has no name, so that the system reclaims it however the process ends. */
-export class ScratchFile {
-  readonly descriptor: number;
-  size = 0;
-  private open = true;
-
-  constructor(private readonly onClose: () => void) {
-    this.descriptor = explained(() => {
-      const directory = mkdtempSync(join(tmpdir(), 'rowgate-'));
-      try {
-        return openSync(join(directory, 'spill'), 'wx+', 0o600);
-      } finally {
-        rmSync(directory, { recursive: true, force: true });
-      }
-    });
-  }
-
-  /** Returns the offset at which the data starts. */
-  append(data: NodeJS.ArrayBufferView): number {
-    const start = this.size;
-    explained(() => {
-      for (let done = 0; done < data.byteLength; ) {
-        done += writeSync(this.descriptor, data, done, data.byteLength - done, start + done);
-      }
-    });
-    this.size += data.byteLength;
-    return start;
-  }
-
-  read(into: NodeJS.ArrayBufferView, offset: number): void {
-    readFully(this.descriptor, into, offset, into.byteLength);
-  }
-
-  close(): void {
-    if (!this.open) return;
-    this.open = false;
-    closeSync(this.descriptor);
-    this.onClose();
-  }
-}
-
-export function readFully(descriptor: number, into: NodeJS.ArrayBufferView, offset: number, length: number): void {
-  for (let done = 0; done < length; ) {
-    const count = readSync(descriptor, into, done, length - done, offset + done);
-    if (count === 0) throw new RowgateError(`A spill file in ${tmpdir()} ended early. Check that disk, and run again.`);
-    done += count;
-  }
-}
-
-function explained<T>(action: () => T): T {
-  try {
-    return action();
-  } catch (error) {
-    throw new RowgateError(
-      `Can't spill to ${tmpdir()}: ${messageOf(error)}. Free some space, point TMPDIR at another disk, or raise --max-memory.`,
-    );
   }
 }

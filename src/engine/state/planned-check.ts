@@ -1,77 +1,104 @@
 import { TestError } from '../../data/errors.js';
-import { buildLoadedCheck, type Job, type JobLinks } from '../checks/build-check.js';
-import type { Check, LateReporter, TablePlan, Tally } from '../checks/check.js';
-import type { InspectionSpec } from '../evaluate-batch.js';
+import type { BatchResult, CheckResult } from '../batch-result.js';
+import type { CheckSpec } from '../checks/build-check.js';
+import { buildCheck } from '../checks/build-check.js';
+import type { Check } from '../checks/check.js';
+import type { KeyFinder } from '../checks/lookup-check.js';
+import { KeyLog } from '../keys/key-log.js';
+import type { KeySet } from '../keys/key-set.js';
+import { toKeySet } from '../keys/key-set.js';
+import type { TablePlan } from '../plan.js';
+import type { Scratch } from '../spill/scratch.js';
 import type { RunState } from './run-state.js';
 import type { TestState } from './test-state.js';
 
-/** A job, and who hears of it. */
-export interface Duty {
+/** The keys that one lookup takes from its parent table. */
+export class ParentKeys {
+  readonly log: KeyLog;
+  /** The check that gathers them. */
+  source: { readonly problem: string | undefined } | undefined;
+  private set: KeySet | undefined;
+
+  constructor(private readonly scratch: Scratch) {
+    this.log = new KeyLog(scratch);
+  }
+
+  /** Call it once the parent has been read. */
+  keySet(): KeySet {
+    if (this.source?.problem !== undefined) throw new TestError(this.source.problem);
+    if (this.set === undefined) {
+      this.set = toKeySet(this.log, this.scratch);
+      this.log.release();
+    }
+    return this.set;
+  }
+}
+
+export interface CheckRequest {
   /** Called when the table is opened, by which time its parents have been read. */
-  readonly job: () => Job;
-  readonly links?: JobLinks;
-  /** The test that it counts for. A job that serves other tests has none. */
-  readonly state?: TestState;
-  readonly onError: (error: TestError) => void;
-  /** For a job with no test: gets the number of its result rows in each batch. */
-  readonly onResults?: ((count: number) => void) | undefined;
+  readonly spec: () => CheckSpec;
+  /** The test that receives its failures. A check that only serves other tests has none. */
+  readonly test?: TestState | undefined;
+  /** Other tests that can't run without it. */
+  readonly serves?: readonly TestState[];
+  readonly parentKeys?: ParentKeys;
+  readonly findKeys?: KeyFinder;
 }
 
-export interface ActiveDuty extends Pick<Duty, 'state' | 'onError' | 'onResults'> {
-  readonly job: Job;
-  readonly check: Check;
-  readonly tally: Tally<unknown> | undefined;
-  failed: boolean;
-}
+/** A check to run on each batch of a table, with the test that receives its failures. */
+export class PlannedCheck {
+  readonly test: TestState | undefined;
+  readonly parentKeys: ParentKeys | undefined;
+  /** Its place in each batch's results. These three are set when its table is opened, if it can be built. */
+  index = -1;
+  spec!: CheckSpec;
+  check!: Check;
+  /** Why it stopped, if it did. */
+  problem: string | undefined;
+  /** For a check with no test. */
+  resultCount = 0;
 
-export interface OpenTable {
-  readonly spec: InspectionSpec;
-  readonly checks: readonly Check[];
-  /** Undefined when any column may be asked for. */
-  readonly neededColumns: readonly string[] | undefined;
-}
+  constructor(private readonly request: CheckRequest) {
+    this.test = request.test;
+    this.parentKeys = request.parentKeys;
+  }
 
-/** Builds each duty's check and tally, and leaves out those that can't be built. */
-export function activateDuties(
-  duties: readonly Duty[],
-  plan: TablePlan,
-  run: RunState,
-  reporterFor: (state: TestState | undefined) => LateReporter,
-): ActiveDuty[] {
-  return duties.flatMap(({ job: makeJob, links, state, onError, onResults }) => {
-    if (state?.running === false) return [];
+  /** False if it can't be built, which stops its own tests only, or if no test needs it any more. */
+  build(plan: TablePlan, run: RunState): boolean {
+    const { test, spec, findKeys, serves } = this.request;
+    if (test?.running === false || serves?.every(({ running }) => !running)) return false;
+    return this.attempt(() => {
+      this.spec = spec();
+      this.check = buildCheck(this.spec, plan, run.settings.builders, findKeys);
+      if (test === undefined) return;
+      test.wholeTable = this.check.wholeTable ?? false;
+      run.openResults(test, this.check, plan);
+    });
+  }
+
+  count(result: CheckResult): void {
+    this.resultCount += result.resultCount;
+    this.attempt(() => this.test?.count(result));
+  }
+
+  fail(message: string): void {
+    this.problem ??= message;
+    for (const test of this.test ? [this.test] : (this.request.serves ?? [])) test.stopOn(new TestError(message));
+  }
+
+  /** Undefined if it was not built, or has stopped. */
+  partialIn<Partial>({ checks }: BatchResult): Partial | undefined {
+    return this.problem === undefined ? (checks[this.index]?.partial as Partial | undefined) : undefined;
+  }
+
+  private attempt(work: () => void): boolean {
     try {
-      const job = makeJob();
-      const check = buildLoadedCheck(job, plan, links);
-      if (state) {
-        state.wholeTable = check.wholeTable ?? false;
-        run.openResults(state, check, plan);
-      }
-      return [
-        { job, check, state, onError, onResults, failed: false, tally: check.tally?.(run.scratch, reporterFor(state)) },
-      ];
+      work();
+      return true;
     } catch (error) {
       if (!(error instanceof TestError)) throw error;
-      onError(error);
-      return [];
+      this.fail(error.message);
+      return false;
     }
-  });
-}
-
-export function columnsRead(duties: readonly ActiveDuty[], { scope }: TablePlan): Set<string> {
-  const everything = duties.some(({ check }) => check.readsEveryColumn);
-  return new Set(everything ? scope.columns.map(({ name }) => name) : duties.flatMap(({ check }) => check.columns));
-}
-
-/** The columns of the checks and of their evidence. Undefined when any column may be asked for. */
-export function neededColumns(duties: readonly ActiveDuty[], plan: TablePlan): string[] | undefined {
-  const showsRecords = ({ job, check, state }: ActiveDuty): boolean =>
-    Boolean(
-      check.readsEveryColumn ||
-        job.kind === 'capture' ||
-        state?.results?.wanted ||
-        state?.test.explanation !== undefined,
-    );
-  if (plan.identifies || duties.some(showsRecords)) return undefined;
-  return [...new Set([...columnsRead(duties, plan), ...plan.table.primaryKey, ...plan.table.additionalAttributes])];
+  }
 }

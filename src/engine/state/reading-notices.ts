@@ -20,7 +20,7 @@ export class ReadingNotices {
   /** For each column, where each order first showed in any part. */
   private readonly dates = new Map<string, Partial<Record<DateOrder, string>>>();
 
-  absorb(sightings: readonly Sighting[], { path, firstLine, firstRecord }: BatchPlace): void {
+  add(sightings: readonly Sighting[], { path, firstLine, firstRecord }: BatchPlace): void {
     for (const sighting of sightings) {
       const { row, line } = sighting;
       const place = `${path}, ${line === null ? `record ${firstRecord + row}` : `line ${firstLine + line}`}`;

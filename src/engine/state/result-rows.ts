@@ -5,8 +5,9 @@ import type { Clock } from '../../expression/tree.js';
 import { MASKED } from '../../rules/masking.js';
 import { DEFAULT_THRESHOLDS, type Test } from '../../rules/suite.js';
 import { Judge } from '../../verdict/judge.js';
-import type { Check, ResultColumn, TablePlan } from '../checks/check.js';
+import type { Check } from '../checks/check.js';
 import { keyedHash } from '../evidence/record-id.js';
+import type { ResultColumn, TablePlan } from '../plan.js';
 import { ByteLog } from '../spill/byte-log.js';
 import type { Scratch } from '../spill/scratch.js';
 import type { StoreOpener } from './settings.js';
@@ -55,13 +56,17 @@ export class ResultRows {
     if (this.waiting.length === ROWS_PER_WRITE) this.flush();
   }
 
-  async finish(room: () => Promise<void>): Promise<void> {
-    if (this.context.store === undefined) return;
+  /** Writes the rest of the stored table, a piece for each item. Undefined if there is none. */
+  finish(): Iterable<object> | undefined {
+    return this.context.store && this.writeRest();
+  }
+
+  private *writeRest(): Generator<object> {
     this.flush();
     for (let chunk = 0; this.spool && chunk < this.spool.length; chunk++) {
       const rows: TextRow[] = JSON.parse(Buffer.from(this.spool.read(chunk)).toString());
       this.table().write(rows.map((row) => this.spread(row)));
-      await room();
+      yield {};
     }
     this.spool?.release();
   }

@@ -1,38 +1,41 @@
-import type { InvalidRow } from '../../data/invalid-row.js';
-import type { Test } from '../../rules/suite.js';
-import type { Evidence, TablePlan } from '../checks/check.js';
+import { builtInTest } from '../../rules/built-in-checks.js';
+import type { BuiltInCheck, Table, Test } from '../../rules/suite.js';
+import type { TablePlan } from '../plan.js';
 import { Scratch } from '../spill/scratch.js';
-import { type ResultLayout, ResultRows } from './result-rows.js';
-import type { ValidationSettings } from './settings.js';
-import { type RowPlace, TestState } from './test-state.js';
-
-/** Hears of each failure as it is counted. */
-export interface FailureListener {
-  recordFailed(state: TestState, batch: number, row: number): void;
-  rowFound(state: TestState, row: InvalidRow): void;
-}
+import type { ResultLayout } from './result-rows.js';
+import { ResultRows } from './result-rows.js';
+import type { RunSettings } from './settings.js';
+import { TestState } from './test-state.js';
 
 /** What the tables of one run share. */
 export class RunState {
   readonly scratch: Scratch;
   readonly tests: TestState[] = [];
   readonly notices = new Set<string>();
-  /** Passes on the invalid rows found so far, and resolves when the sinks have room for more. */
-  room: () => Promise<void> = async () => {};
-  listener: FailureListener | undefined;
-  private outbox: InvalidRow[] = [];
 
-  constructor(readonly settings: ValidationSettings) {
-    this.scratch = new Scratch(settings.allowance);
+  constructor(readonly settings: RunSettings) {
+    this.scratch = new Scratch(settings.allowance, settings.threads > 1 && !settings.eager);
   }
 
   get wantsAllEvidence(): boolean {
     return this.settings.wantsInvalidRows || this.settings.track !== undefined;
   }
 
+  wantsEvidence(state: TestState): boolean {
+    return this.wantsAllEvidence || state.wantsSample;
+  }
+
   addTest(test: Test): TestState {
-    const state = new TestState(test, this.settings.identity, this.settings.track?.(test));
+    const state = new TestState(test, this.settings.track?.(test));
     this.tests.push(state);
+    return state;
+  }
+
+  /** Undefined if the rules switch it off. */
+  addBuiltIn(table: Table, check: BuiltInCheck, column?: string): TestState | undefined {
+    const test = builtInTest(check, table, column);
+    const state = test && this.addTest(test);
+    if (state) state.builtIn = true;
     return state;
   }
 
@@ -46,22 +49,5 @@ export class RunState {
       store: storeFor?.(state.test),
     });
     return state.results;
-  }
-
-  wantsEvidence(state: TestState): boolean {
-    return this.wantsAllEvidence || state.wantsSample;
-  }
-
-  emit(state: TestState, evidence: Evidence, place: RowPlace): void {
-    if (!this.wantsEvidence(state)) return;
-    const row = state.invalidRow(evidence, place);
-    this.listener?.rowFound(state, row);
-    if (this.settings.wantsInvalidRows) this.outbox.push(row);
-  }
-
-  takeRows(): InvalidRow[] {
-    const rows = this.outbox;
-    this.outbox = [];
-    return rows;
   }
 }

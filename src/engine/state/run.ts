@@ -1,109 +1,69 @@
-import { Observable } from 'rxjs';
 import { matchColumn } from '../../data/column-names.js';
-import type { InvalidRow } from '../../data/invalid-row.js';
 import { refuseAttribute } from '../../rules/attributes.js';
 import { isTypeCheckPlaceholder } from '../../rules/built-in-checks.js';
 import { needsValues } from '../../rules/judge-columns.js';
-import { hasMask } from '../../rules/masking.js';
-import { bareTable, type Suite, type Test, tablesReadBy } from '../../rules/suite.js';
+import type { LookupShape } from '../../rules/shape.js';
+import type { Suite, Test } from '../../rules/suite.js';
+import { bareTable, tablesReadBy } from '../../rules/suite.js';
 import type { Summary } from '../../verdict/summary.js';
 import { overallStatus } from '../../verdict/summary.js';
-import { loadBuilder } from '../checks/build-check.js';
-import type { Room } from '../pull.js';
-import type { QueryEngine } from '../query/query-engine.js';
-import { assignTest } from './assign-test.js';
-import { judgeParts, recordDuties } from './built-ins.js';
-import type { OpenTable } from './planned-check.js';
-import { readingOrder } from './reading-order.js';
+import type { LookupParent } from '../checks/lookup-check.js';
+import { ParentKeys, type PlannedCheck } from './planned-check.js';
 import { RunState } from './run-state.js';
-import type { Header, ValidationSettings } from './settings.js';
-import { startQueries } from './start-queries.js';
+import type { Header, RunSettings } from './settings.js';
 import { planTable } from './table-plan.js';
 import { TableState } from './table-state.js';
 import type { TestState } from './test-state.js';
-import { reportColumns, reportQuery } from './whole-table.js';
 
-/**
- * One run of some tests over some tables. Open and read each of `tables` in turn, subscribe to `finish`,
- * take the `summary`, and `release` it whatever happens.
- */
-export class Validation {
+/** A lookup between two tables that both pass through the gate, with the checks that give the gate their keys. */
+export interface GatedLookup {
+  readonly test: Test;
+  readonly shape: LookupShape;
+  readonly child: TableState;
+  readonly parent: TableState;
+  readonly childKeys: PlannedCheck;
+  readonly parentKeys: PlannedCheck;
+}
+
+/** One run of some tests over some tables: a bounded input, or one window. It must be released, whatever happens. */
+export class Run extends RunState {
   /** Parents come before their children. */
   readonly tables: readonly TableState[];
-  readonly run: RunState;
+  /** The user's tests. `tests` has the built-in checks too. */
+  readonly given: readonly TestState[];
+  /** The names of the tables that have tests of their own. */
+  readonly tested: ReadonlySet<string | null>;
+  readonly gatedLookups: readonly GatedLookup[];
   private readonly byName = new Map<string, TableState>();
-  private readonly given: readonly TestState[];
-  private readonly tested: ReadonlySet<string | null>;
-  private engine: QueryEngine | undefined;
-  private feeding: Promise<void> | undefined;
+  private readonly resources: Promise<{ close(): Promise<void> }>[] = [];
+  private released: Promise<void> | undefined;
 
   /** @param headers By table, for those that have an input. A test on another table is `error`. */
-  constructor(
-    suite: Suite,
-    tests: readonly Test[],
-    headers: ReadonlyMap<string, Header>,
-    settings: ValidationSettings,
-  ) {
-    this.run = new RunState(settings);
-    for (const notice of suite.notices) this.run.notices.add(notice);
+  constructor(suite: Suite, tests: readonly Test[], headers: ReadonlyMap<string, Header>, settings: RunSettings) {
+    super(settings);
+    for (const notice of suite.notices) this.notices.add(notice);
     for (const [name, header] of headers) {
       const table = suite.tables.find((declared) => declared.name === name) ?? bareTable(name);
-      this.byName.set(name, new TableState(planTable(table, header, settings), header.name, this.run));
+      this.byName.set(name, new TableState(planTable(table, header, settings), header.name, this));
     }
-    this.tables = readingOrder([...headers.keys()], tests).map((name) => this.byName.get(name)!);
+    this.tables = readingOrder([...headers.keys()], tests).map((name) => this.table(name));
     this.requireAttributes();
-    // A stand-in stays only to report that its table has no input.
-    const isIdle = (test: Test): boolean => isTypeCheckPlaceholder(test) && headers.has(test.table!);
     this.tested = new Set(tests.map(({ table }) => table));
-    this.given = tests.filter((test) => !isIdle(test)).map((test) => this.run.addTest(test));
-    for (const state of this.given) assignTest(state, this.byName, this.run);
+    // A placeholder stays only to report that its table has no input.
+    this.given = tests
+      .filter((test) => !(isTypeCheckPlaceholder(test) && headers.has(test.table!)))
+      .map((test) => this.addTest(test));
+    for (const state of this.given) this.planTest(state);
+    this.gatedLookups = this.given.flatMap((state) => this.planGatedLookup(state) ?? []);
+    for (const table of this.tables) this.planCopies(table);
   }
 
-  async open(table: TableState): Promise<OpenTable> {
-    await this.prepare();
-    return this.openNow(table);
-  }
-
-  /** Loads the checks that the tests need, and DuckDB. */
-  async prepare(): Promise<void> {
-    this.feeding ??= this.feedQueries();
-    await this.feeding;
-    for (const { test } of this.given) await loadBuilder(test);
-  }
-
-  /** For a run that is prepared, or has nothing to load. */
-  openNow(table: TableState): OpenTable {
-    return table.open((read) => recordDuties(this.run, table, read));
-  }
-
-  /** Stands for `finish` if no test has work left, and says whether it did. Any rows wait in `run`. */
-  finishNow(): boolean {
-    const isDone = ({ test, results }: TestState): boolean =>
-      test.shape.kind !== 'query' && (test.shape.kind !== 'columns' || results !== undefined);
-    if (this.run.settings.storeFor || !this.given.every(isDone) || !this.tables.every(({ prompt }) => prompt))
-      return false;
-    for (const table of this.tables) this.judgeParts(table);
-    return true;
-  }
-
-  /** The invalid rows that can only be known at the end, test by test. */
-  finish(room: Room): Observable<InvalidRow> {
-    return new Observable((subscriber) => {
-      const { run } = this;
-      run.room = async () => {
-        for (const row of run.takeRows()) subscriber.next(row);
-        if (!subscriber.closed) await room();
-        if (subscriber.closed) throw new Error('The run was cancelled.');
-      };
-      this.finishTests().then(
-        () => subscriber.complete(),
-        (error: unknown) => subscriber.closed || subscriber.error(error),
-      );
-    });
+  table(name: string): TableState {
+    return this.byName.get(name)!;
   }
 
   summary(): Summary {
-    const { settings, notices } = this.run;
+    const { settings, notices } = this;
     const results = this.reported().map((state) => {
       const { result, notices: own } = state.conclude(settings.warnError);
       for (const notice of own) notices.add(`${result.name}: ${notice}`);
@@ -113,76 +73,128 @@ export class Validation {
       version: 1,
       processing_id: settings.identity.processingId,
       status: overallStatus(results),
-      tables: this.tables.map(({ plan, records, invalidRecords }) => ({
+      tables: this.tables.map(({ plan, records, invalid }) => ({
         name: plan.table.name,
         records,
-        invalid_records: invalidRecords,
+        invalid_records: invalid.count,
       })),
       results,
       notices: [...notices],
     };
   }
 
-  /** The tests in the summary, in its order. A built-in check that passed is left out, unless there is no other test. */
+  /** The tests in the summary, in its order. */
   reported(): TestState[] {
     const hasNews = (state: TestState): boolean => {
-      const { status, failures, fixed } = state.conclude(this.run.settings.warnError).result;
+      const { status, failures, fixed } = state.conclude(this.settings.warnError).result;
       return status !== 'pass' || Boolean(failures || fixed);
     };
     const isShown = (state: TestState): boolean => state.builtIn && (this.given.length === 0 || hasNews(state));
-    return [...this.run.tests.filter(isShown), ...this.given];
+    return [...this.tests.filter(isShown), ...this.given];
   }
 
-  async release(): Promise<void> {
-    this.run.scratch.release();
-    await this.feeding?.catch(() => {});
-    await this.engine?.close();
-    this.engine = undefined;
+  closeOnRelease(resource: Promise<{ close(): Promise<void> }>): void {
+    this.resources.push(resource);
+  }
+
+  release(): Promise<void> {
+    this.scratch.release();
+    const close = (resource: Promise<{ close(): Promise<void> }>): Promise<void> =>
+      resource.then(
+        (opened) => opened.close(),
+        () => {},
+      );
+    this.released ??= Promise.all(this.resources.map(close)).then(() => {});
+    return this.released;
+  }
+
+  /** Gives a test's checks to the tables that it reads, or stops it if it can't run. */
+  private planTest(state: TestState): void {
+    const { test } = state;
+    const { shape } = test;
+    const { skipUnrunnable, inputProblems, outsideParent } = this.settings;
+    const outside = outsideParent?.(test);
+    const missing = outside ? undefined : tablesReadBy(test).find((name) => !this.byName.has(name));
+    const problem = tablesReadBy(test)
+      .map((name) => inputProblems?.get(name))
+      .find(Boolean);
+    const table = this.table(test.table ?? '');
+    if (shape.kind === 'broken') {
+      state.stop(skipUnrunnable && shape.needsMacro ? 'skipped' : 'error', shape.reason);
+    } else if (problem !== undefined) {
+      state.stop('error', problem);
+    } else if (missing !== undefined) {
+      const skip = skipUnrunnable && (missing !== test.table || shape.kind === 'query');
+      state.stop(
+        skip ? 'skipped' : 'error',
+        `There is no input for the table '${missing}'. Name one, as in ${missing}=FILE.`,
+      );
+    } else if (shape.kind === 'query' || (shape.kind === 'columns' && !needsValues(shape, table.plan.scope))) {
+      state.wholeTable = true;
+    } else if (shape.kind !== 'lookup') {
+      table.request({ spec: () => ({ kind: 'test', test }), test: state });
+    } else if (outside) {
+      const parent = { scope: outside.scope, keys: undefined };
+      table.request({ spec: () => ({ kind: 'lookup', test, shape, parent }), test: state, findKeys: outside.findKeys });
+    } else {
+      const parent = this.table(shape.parent.table);
+      const parentKeys = new ParentKeys(this.scratch);
+      parentKeys.source = parent.request({
+        spec: () => ({ kind: 'parent-keys', shape, child: table.plan.scope }),
+        parentKeys,
+      });
+      const parentOf = (): LookupParent => ({
+        scope: parent.plan.scope,
+        keys: parent.isRead ? parentKeys.keySet() : undefined,
+      });
+      table.request({ spec: () => ({ kind: 'lookup', test, shape, parent: parentOf() }), test: state, parentKeys });
+    }
+  }
+
+  /** The test's own checks meet the same faults as these, and report them. */
+  private planGatedLookup({ test, running }: TestState): GatedLookup | undefined {
+    const { shape } = test;
+    if (shape.kind !== 'lookup' || test.severity !== 'error' || !running || this.settings.outsideParent?.(test))
+      return undefined;
+    const [child, parent] = [this.table(test.table!), this.table(shape.parent.table)];
+    if (!child.plan.isGated || !parent.plan.isGated) return undefined;
+    const parentKeys = parent.request({ spec: () => ({ kind: 'parent-keys', shape, child: child.plan.scope }) });
+    const childKeys = child.request({ spec: () => ({ kind: 'child-keys', test, shape, parent: parent.plan.scope }) });
+    return { test, shape, child, parent, childKeys, parentKeys };
+  }
+
+  private planCopies(table: TableState): void {
+    const { name } = table.plan.table;
+    const serves = this.given.filter(
+      ({ test, running }) => running && test.shape.kind === 'query' && tablesReadBy(test).includes(name),
+    );
+    if (serves.length > 0) table.feed = table.request({ spec: () => ({ kind: 'feed' }), serves });
+    if (this.settings.capturesRecords) table.capture = table.request({ spec: () => ({ kind: 'capture' }) });
   }
 
   private requireAttributes(): void {
-    const names = this.tables.flatMap(({ plan }) => plan.scope.columns.map(({ name }) => name));
-    for (const name of this.run.settings.attributes) {
+    for (const name of this.settings.attributes) {
       const isFound = ({ plan }: TableState): boolean => matchColumn(name, plan.table.additionalAttributes).length > 0;
-      if (!this.tables.some(isFound)) refuseAttribute(name, 'any input', names);
+      if (this.tables.some(isFound)) continue;
+      refuseAttribute(
+        name,
+        'any input',
+        this.tables.flatMap(({ plan }) => plan.scope.columns.map((column) => column.name)),
+      );
     }
   }
+}
 
-  private async feedQueries(): Promise<void> {
-    this.engine = await startQueries(this.given, this.byName, this.run.settings);
-  }
-
-  private async finishTests(): Promise<void> {
-    const { run } = this;
-    await (this.feeding ?? this.feedQueries());
-    for (const table of this.tables) {
-      await table.room();
-      this.judgeParts(table);
-    }
-    for (const state of this.given) {
-      try {
-        if (state.running) await this.finishTest(state);
-      } catch (error) {
-        state.stopOn(error);
-      }
-    }
-    await run.room();
-  }
-
-  private judgeParts(table: TableState): void {
-    judgeParts(this.run, table, this.tested.has(table.plan.table.name));
-  }
-
-  private async finishTest(state: TestState): Promise<void> {
-    const { test } = state;
-    const tables = tablesReadBy(test).map((name) => this.byName.get(name)!);
-    const masked = tables.some(({ plan }) => hasMask(plan.table));
-    if (test.shape.kind === 'query')
-      await reportQuery(test.shape, await this.engine!.run(test, masked), state, tables, this.run);
-    else if (test.shape.kind === 'columns' && !needsValues(test.shape, tables[0]!.plan.scope))
-      reportColumns(test.shape, state, tables[0]!, this.run);
-    else await tables[0]!.finish(state);
-    await state.results?.finish(this.run.room);
-    await this.run.room();
-  }
+/** Parents before their children, and otherwise as given. In a circle, one lookup is left to the end. */
+function readingOrder(tables: readonly string[], tests: readonly Test[]): string[] {
+  const ordered: string[] = [];
+  const met = new Set<string>();
+  const visit = (name: string): void => {
+    if (met.has(name) || !tables.includes(name)) return;
+    met.add(name);
+    for (const { table, shape } of tests) if (table === name && shape.kind === 'lookup') visit(shape.parent.table);
+    ordered.push(name);
+  };
+  for (const name of tables) visit(name);
+  return ordered;
 }

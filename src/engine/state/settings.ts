@@ -4,8 +4,8 @@ import type { RunIdentity } from '../../data/invalid-row.js';
 import type { StoredTable } from '../../export/destination.js';
 import type { Clock, Scope } from '../../expression/tree.js';
 import type { Test } from '../../rules/suite.js';
+import type { LazyBuilders } from '../checks/build-check.js';
 import type { KeyFinder } from '../checks/lookup-check.js';
-import type { RepeatFinder } from '../keys/key-index.js';
 
 export type StoreOpener = (columns: readonly NamedType[]) => StoredTable;
 
@@ -15,7 +15,7 @@ export interface OutsideParent {
 }
 
 /** How one run behaves. */
-export interface ValidationSettings {
+export interface RunSettings {
   readonly identity: RunIdentity;
   readonly clock: Clock;
   readonly warnError: boolean;
@@ -38,8 +38,15 @@ export interface ValidationSettings {
   readonly storeFor?: ((test: Test) => StoreOpener | undefined) | undefined;
   /** For a lookup whose parent is no table of the run. */
   readonly outsideParent?: ((test: Test) => OutsideParent | undefined) | undefined;
-  /** On an endless stream: a duplicate test's keys, which outlast the run. */
-  readonly recentKeys?: ((test: Test) => RepeatFinder) | undefined;
+  /** Whether a table's records pass through a gate. */
+  readonly isGated?: ((table: string) => boolean) | undefined;
+  /** It is one window of an endless stream. */
+  readonly isWindow?: boolean | undefined;
+  /** A copy of every record is kept, so that the causes of failures can be sought. */
+  readonly capturesRecords?: boolean | undefined;
+  /** The caller takes each invalid row as an object. */
+  readonly wantsObjects?: boolean | undefined;
+  readonly builders: LazyBuilders;
 }
 
 /** What is known of a table's first part before any record is read. */

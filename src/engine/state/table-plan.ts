@@ -4,11 +4,11 @@ import { RowgateError } from '../../data/errors.js';
 import { refuseAttribute } from '../../rules/attributes.js';
 import { hasMask } from '../../rules/masking.js';
 import type { DeclaredColumn, Table } from '../../rules/suite.js';
-import type { TablePlan } from '../checks/check.js';
-import type { Header, ValidationSettings } from './settings.js';
+import type { TablePlan } from '../plan.js';
+import type { Header, RunSettings } from './settings.js';
 
 /** Joins what the rules declare to what the input has. Declared names and types win. */
-export function planTable(table: Table, header: Header, settings: ValidationSettings): TablePlan {
+export function planTable(table: Table, header: Header, settings: RunSettings): TablePlan {
   const present = header.columns ? headerColumns(table, header) : [];
   const absent = table.columns
     .filter(({ name, optional }) => (optional || !header.columns) && !columnNamed(name, present))
@@ -26,6 +26,8 @@ export function planTable(table: Table, header: Header, settings: ValidationSett
     },
     scope: { table: table.name, columns, open: header.columns === undefined, clock: settings.clock },
     eager: settings.eager,
+    isGated: settings.isGated?.(table.name),
+    isWindow: settings.isWindow,
     maskKey: settings.maskKey,
     identifies: settings.track !== undefined,
   };

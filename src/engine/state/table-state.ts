@@ -1,23 +1,19 @@
-import { concatMap, type OperatorFunction } from 'rxjs';
+import type { Batch } from '../../data/batch.js';
 import { matchColumn } from '../../data/column-names.js';
-import { type NamedType, UNTYPED } from '../../data/data-type.js';
-import { TestError } from '../../data/errors.js';
-import type { InvalidRow } from '../../data/invalid-row.js';
-import type { Test } from '../../rules/suite.js';
-import type { Findings, JobFindings } from '../batch-result.js';
-import type { BatchPlace, Evidence, LateReporter, Recalled, TablePlan } from '../checks/check.js';
+import type { NamedType } from '../../data/data-type.js';
+import { UNTYPED } from '../../data/data-type.js';
+import type { BatchResult } from '../batch-result.js';
+import type { BatchPlace } from '../checks/check.js';
+import type { BatchEvaluator, Evaluation } from '../evaluate-batch.js';
+import { batchEvaluator } from '../evaluate-batch.js';
+import type { TablePlan } from '../plan.js';
 import { RecordMarks } from '../records/record-marks.js';
 import { declarationOf } from '../records/table-layout.js';
 import { absentField, absentTypedFields } from './absent-field.js';
-import {
-  type ActiveDuty,
-  activateDuties,
-  columnsRead,
-  type Duty,
-  neededColumns,
-  type OpenTable,
-} from './planned-check.js';
+import type { CheckRequest } from './planned-check.js';
+import { PlannedCheck } from './planned-check.js';
 import { ReadingNotices } from './reading-notices.js';
+import { recordChecks } from './record-checks.js';
 import type { RunState } from './run-state.js';
 import type { Header } from './settings.js';
 import { hasColumn, requireUsableHeader } from './table-plan.js';
@@ -29,35 +25,34 @@ export interface Part extends Header {
   readonly recordsBefore?: number;
 }
 
-/** Hears, while a batch is being absorbed, of all that a gate must know of its records. */
-export interface RecordWatcher {
-  /** Of a repeated key, only the repeats are told. */
-  failed(test: Test, row: number, evidence: Evidence): void;
-  /** The test could not be applied to this batch. */
-  broke(test: Test, message: string): void;
-  /** The test could not be applied to this one record. */
-  recordError(test: Test, row: number, message: string): void;
-}
-
-/** The running totals of one table. It takes each batch's findings in input order. */
+/** One table in one run: its checks, and its running totals. It takes its batches in input order. */
 export class TableState {
   records = 0;
-  /** Every top-level field that a record had, where there is no header. */
-  readonly fields = new Set<string>();
+  /** The line on which the next batch starts. */
+  nextLine = 1;
+  isRead = false;
   readonly parts: { readonly header: Part; records: number; skippedLines: number }[] = [];
+  readonly invalid = new RecordMarks();
   readonly readingNotices = new ReadingNotices();
-  /** By built-in check that is switched off: how many records the tests skipped that it would have failed. */
-  readonly passedOver = new Map<string, number>();
-  read = false;
-  /** Set it before the table is opened. */
-  watcher: RecordWatcher | undefined;
-  private readonly duties: Duty[] = [];
-  private readonly active: ActiveDuty[] = [];
-  private readonly dutyOf = new Map<TestState | undefined, ActiveDuty>();
-  private readonly places: BatchPlace[] = [];
-  private readonly invalid = new RecordMarks();
-  private nextLine = 1;
+  /** Hands its records to the SQL tests. */
+  feed: PlannedCheck | undefined;
+  /** Keeps a copy of its records, in which the causes of failures are sought. */
+  capture: PlannedCheck | undefined;
+
+  // These are filled when its first part begins.
+  checks: readonly PlannedCheck[] = [];
+  /** By check. */
+  tests: readonly (TestState | undefined)[] = [];
+  /** By check: 1 once its test has the samples that the summary shows. */
+  sampled: Uint8Array = new Uint8Array(0);
+  evaluation!: Evaluation;
+
+  private evaluator: BatchEvaluator | undefined;
+  private readonly requested: PlannedCheck[] = [];
+  /** Every top-level field that a record had, where there is no header. */
+  private readonly fields = new Set<string>();
   private columnsFound: readonly NamedType[] | undefined;
+  private batches = 0;
 
   constructor(
     readonly plan: TablePlan,
@@ -65,93 +60,90 @@ export class TableState {
     private readonly run: RunState,
   ) {}
 
-  get invalidRecords(): number {
-    return this.invalid.count;
-  }
-
-  /** Whether no test has anything left to tell at the end. */
-  get prompt(): boolean {
-    return this.active.every(({ tally }) => tally === undefined || tally.prompt);
-  }
-
-  /** Once it is open: the test that each job counts for. */
-  tests(): (Test | undefined)[] {
-    return this.active.map(({ state }) => state?.test);
-  }
-
-  /** Once it is open: the columns that each of the user's tests on single records reads. */
-  testedColumns(): Map<Test, readonly string[]> {
-    const own = this.active.filter(({ state }) => state && !state.builtIn && !state.wholeTable);
-    return new Map(own.map(({ state, check }) => [state!.test, check.columns]));
-  }
-
-  assign(duty: Duty): void {
-    this.duties.push(duty);
-  }
-
-  /**
-   * Builds the checks. One that can't be built stops its own test only.
-   * @param builtIns Given the columns that the other checks read, the duties that come before theirs.
-   */
-  open(builtIns: (read: ReadonlySet<string>) => Duty[]): OpenTable {
-    const activate = (duties: readonly Duty[]): ActiveDuty[] =>
-      activateDuties(duties, this.plan, this.run, (state) => this.lateReporter(state));
-    const own = activate(this.duties);
-    for (const duty of [...activate(builtIns(columnsRead(own, this.plan))), ...own]) {
-      this.active.push(duty);
-      this.dutyOf.set(duty.state, duty);
-    }
-    const jobs = this.active.map(({ job, state }) => ({ job, wantsResultRows: state?.results?.wanted ?? false }));
-    const spec = { plan: this.plan, jobs, wantsAllEvidence: this.run.wantsAllEvidence || this.watcher !== undefined };
-    return {
-      spec,
-      checks: this.active.map(({ check }) => check),
-      neededColumns: neededColumns(this.active, this.plan),
-    };
+  request(request: CheckRequest): PlannedCheck {
+    const planned = new PlannedCheck(request);
+    this.requested.push(planned);
+    return planned;
   }
 
   beginPart(part: Part): void {
     const { table } = this.plan;
+    if (this.evaluator === undefined) this.open();
     requireUsableHeader(table, part);
     this.parts.push({ header: part, records: 0, skippedLines: 0 });
     this.nextLine = part.firstLine;
-    for (const duty of this.active) {
-      const lacking = duty.check.columns.find(
+    for (const planned of this.checks) {
+      const lacking = planned.check.columns.find(
         (name) => !hasColumn(part, name) && !declarationOf(table, name)?.optional,
       );
-      if (lacking !== undefined && duty.job.kind !== 'data-type')
-        this.fail(duty, `${part.name} has no column '${lacking}'.`);
+      if (lacking !== undefined && planned.spec.kind !== 'data-type')
+        planned.fail(`${part.name} has no column '${lacking}'.`);
     }
   }
 
-  /** The counter: it adds up each batch's findings, and emits their invalid rows. */
-  tally(): OperatorFunction<Findings, InvalidRow> {
-    return concatMap((findings) => {
-      this.absorb(findings);
-      return this.run.takeRows();
-    });
+  /** The columns of the checks and of their evidence. Undefined when any column may be asked for. */
+  neededColumns(): string[] | undefined {
+    const { plan, checks } = this;
+    const showsRecords = ({ spec, check, test }: PlannedCheck): boolean =>
+      Boolean(
+        check.readsEveryColumn ||
+          spec.kind === 'capture' ||
+          test?.results?.wanted ||
+          test?.test.explanation !== undefined,
+      );
+    if (plan.identifies || plan.isGated || checks.some(showsRecords)) return undefined;
+    return [...new Set([...this.columnsReadBy(checks), ...plan.table.primaryKey, ...plan.table.additionalAttributes])];
   }
 
-  room(): Promise<void> | undefined {
-    const waits = this.active.flatMap(({ tally }) => tally?.room?.() ?? []);
-    return waits.length === 0 ? undefined : Promise.all(waits).then(() => {});
+  /** Runs its checks on a batch, on this thread. */
+  evaluate(batch: Batch): BatchResult | Promise<BatchResult> {
+    return this.evaluator!(batch, this.sampled);
+  }
+
+  /** Gives the next batch its place. */
+  place({ length, lineCount, skippedLines }: BatchResult): BatchPlace {
+    const part = this.parts.at(-1)!;
+    const place = {
+      ...{
+        index: this.batches++,
+        length,
+        firstIndex: this.records,
+        part: this.parts.length - 1,
+        path: part.header.name,
+      },
+      firstRecord: (part.header.recordsBefore ?? 0) + part.records + 1,
+      firstLine: this.nextLine,
+    };
+    this.records += length;
+    part.records += length;
+    part.skippedLines += skippedLines;
+    this.nextLine += lineCount;
+    return place;
+  }
+
+  /** Takes what a batch showed of the input itself. */
+  note({ fields, sightings }: BatchResult, place: BatchPlace): void {
+    for (const field of fields) this.fields.add(field);
+    this.readingNotices.add(sightings, place);
   }
 
   /** After the last part. A field that no record had must not pass as NULL. */
   close(): void {
-    this.read = true;
-    for (const duty of this.active) if (duty.state?.recordError !== undefined) this.fail(duty, duty.state.recordError);
+    const { checks, plan } = this;
+    this.isRead = true;
+    for (const planned of checks) if (planned.test?.recordError !== undefined) planned.fail(planned.test.recordError);
     if (this.records === 0 || this.parts.some(({ header }) => header.columns)) return;
     const seen = [...this.fields];
     const isAbsent = (name: string): boolean =>
-      matchColumn(name, seen).length === 0 && !declarationOf(this.plan.table, name)?.optional;
-    for (const duty of this.active) {
-      const absent = duty.job.kind === 'data-type' ? undefined : duty.check.columns.find(isAbsent);
-      if (absent !== undefined) this.fail(duty, absentField(absent, this.plan.table.name, seen));
+      matchColumn(name, seen).length === 0 && !declarationOf(plan.table, name)?.optional;
+    for (const planned of checks) {
+      const absent = planned.spec.kind === 'data-type' ? undefined : planned.check.columns.find(isAbsent);
+      if (absent !== undefined) planned.fail(absentField(absent, plan.table.name, seen));
     }
-    const typed = this.active.flatMap(({ job, state }) => (state && job.kind === 'data-type' ? job.column : []));
-    const unchecked = typed.filter(isAbsent);
-    if (unchecked.length > 0) this.run.notices.add(absentTypedFields(unchecked, this.plan.table.name, seen));
+    const unchecked = checks
+      .flatMap(({ spec, test }) => (test && spec.kind === 'data-type' ? spec.column : []))
+      .filter(isAbsent);
+    if (unchecked.length > 0) this.run.notices.add(absentTypedFields(unchecked, plan.table.name, seen));
   }
 
   /** Once it has been read: the header's columns, or without one, the fields that its records had. */
@@ -164,93 +156,40 @@ export class TableState {
     return this.columnsFound;
   }
 
-  columnsReadBy(state: TestState): readonly string[] {
-    return this.dutyOf.get(state)?.check.columns ?? [];
-  }
-
-  /** Lets a test tell what it could only know at the end. */
-  async finish(state: TestState): Promise<void> {
-    await this.dutyOf.get(state)?.tally?.finish();
-  }
-
-  private fail(duty: ActiveDuty, message: string): void {
-    duty.failed = true;
-    duty.onError(new TestError(message));
-  }
-
-  absorb(findings: Findings): void {
-    const part = this.parts.at(-1)!;
-    const { length } = findings;
-    const place = {
-      index: this.places.length,
-      length,
-      path: part.header.name,
-      firstRecord: (part.header.recordsBefore ?? 0) + part.records + 1,
-      firstLine: this.nextLine,
+  /** Builds the checks. The built-in ones come first, and depend on the columns that the others read. */
+  private open(): void {
+    const { plan, run } = this;
+    const build = (planned: readonly PlannedCheck[]): PlannedCheck[] => planned.filter((each) => each.build(plan, run));
+    const own = build(this.requested);
+    const checks = [...build(recordChecks(run, plan, this.columnsReadBy(own))), ...own];
+    for (const [index, planned] of checks.entries()) planned.index = index;
+    this.checks = checks;
+    this.tests = checks.map(({ test }) => test);
+    this.sampled = new Uint8Array(
+      run.scratch.budget.isShared ? new SharedArrayBuffer(checks.length) : new ArrayBuffer(checks.length),
+    );
+    this.evaluation = {
+      plan,
+      checks: checks.map(({ spec, test }) => ({
+        spec,
+        wantsResultRows: test?.results?.wanted ?? false,
+        hasTest: test !== undefined,
+      })),
+      wantsAllEvidence: run.wantsAllEvidence || plan.isGated === true,
+      wantsObjects: run.settings.wantsObjects ?? false,
+      skipsFieldNames: !run.tests.some(({ test }) => test.shape.kind === 'columns'),
     };
-    this.places.push(place);
-    this.invalid.addBatch(place);
-    this.records += length;
-    part.records += length;
-    part.skippedLines += findings.skippedLines;
-    this.readingNotices.absorb(findings.sightings, place);
-    this.nextLine += findings.lineCount;
-    for (const field of findings.fields) this.fields.add(field);
-    findings.jobs.forEach(({ error, recordErrors }, job) => {
-      const duty = this.active[job]!;
-      for (const [row, message] of recordErrors ?? []) this.watcher?.recordError(duty.state!.test, row, message);
-      if (error === undefined) return;
-      this.fail(duty, error);
-      if (duty.state && !duty.state.wholeTable) this.watcher?.broke(duty.state.test, error);
-    });
-    for (const { row, job, line, evidence } of findings.failures) {
-      const { state, failed } = this.active[job]!;
-      // A live stream goes on after a lookup has failed once, and what it finds later is still evidence.
-      if (state === undefined || (this.plan.eager ? findings.jobs[job]!.error !== undefined : failed)) continue;
-      this.failRecord(state, place, row, evidence && { evidence, line });
-      if (!state.wholeTable) this.watcher?.failed(state.test, row, evidence!);
-    }
-    this.active.forEach((duty, job) => {
-      if (!duty.failed) this.feed(duty, findings.jobs[job]!, place);
-      // Having missed some keys, it can no longer tell a repeat.
-      if (duty.failed && duty.state?.test.shape.kind === 'duplicate')
-        this.watcher?.broke(duty.state.test, duty.state.problem!);
-    });
-    this.run.scratch.rebalance();
+    this.evaluator = batchEvaluator(
+      this.evaluation,
+      checks.map(({ check }) => check),
+      run.scratch.chunks,
+    );
   }
 
-  private feed(duty: ActiveDuty, found: JobFindings, place: BatchPlace): void {
-    try {
-      duty.state?.absorb(found);
-      duty.onResults?.(found.resultCount);
-      duty.tally?.absorb(found.partial, place);
-    } catch (error) {
-      if (!(error instanceof TestError)) throw error;
-      this.fail(duty, error.message);
-    }
-  }
-
-  private failRecord(state: TestState, place: BatchPlace, row: number, found?: Recalled): void {
-    state.failed++;
-    this.run.listener?.recordFailed(state, place.index, row);
-    if (!state.wholeTable) this.invalid.mark(place.index, row);
-    if (found === undefined) return;
-    const line = found.line === null ? null : place.firstLine + found.line;
-    this.run.emit(state, found.evidence, { path: place.path, record: place.firstRecord + row, line });
-  }
-
-  private lateReporter(state: TestState | undefined): LateReporter {
-    const { run, watcher } = this;
-    return {
-      wantsResultRows: state?.results?.wanted ?? false,
-      recentKeys: state?.test.shape.kind === 'duplicate' ? run.settings.recentKeys?.(state.test) : undefined,
-      holdBack: state && watcher && ((row, evidence) => watcher.failed(state.test, row, evidence)),
-      failRecord: (batch, row, recall) =>
-        state && this.failRecord(state, this.places[batch]!, row, run.wantsEvidence(state) ? recall() : undefined),
-      failTable: (evidence) => state && run.emit(state, evidence, { path: this.path, record: null, line: null }),
-      result: (row) => state?.results?.add(row),
-      results: (count) => state?.results?.judge.addCount(count),
-      room: () => run.room(),
-    };
+  private columnsReadBy(checks: readonly PlannedCheck[]): Set<string> {
+    const everything = checks.some(({ check }) => check.readsEveryColumn);
+    return new Set(
+      everything ? this.plan.scope.columns.map(({ name }) => name) : checks.flatMap(({ check }) => check.columns),
+    );
   }
 }

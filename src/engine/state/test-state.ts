@@ -1,21 +1,18 @@
 import { keyId } from '../../baseline/failure-id.js';
 import type { KnownFailures } from '../../baseline/known-failures.js';
 import { TestError } from '../../data/errors.js';
-import type { InvalidRow, RunIdentity } from '../../data/invalid-row.js';
+import type { InvalidRow } from '../../data/invalid-row.js';
 import { located } from '../../rules/file-line.js';
 import type { Test } from '../../rules/suite.js';
 import type { TestResult } from '../../verdict/summary.js';
-import { type JobFindings, SAMPLE_SIZE } from '../batch-result.js';
-import type { Evidence } from '../checks/check.js';
+import type { CheckResult } from '../batch-result.js';
+import type { Evidence } from '../evidence/failures.js';
 import type { ResultRows } from './result-rows.js';
 
 const LEAST_FAILURES_FOR_A_CAUSE = 2;
 
-export interface RowPlace {
-  readonly path: string | null;
-  readonly record: number | null;
-  readonly line: number | null;
-}
+/** How many of a test's failures the summary shows. */
+const SAMPLE_SIZE = 5;
 
 /** The counters of one test. */
 export class TestState {
@@ -29,13 +26,15 @@ export class TestState {
   /** The first error on a single record. It stops the test only once the other records have been checked. */
   recordError: string | undefined;
   readonly samples: InvalidRow[] = [];
+  /** As the list of tests of failures that are all its own. */
+  readonly alone: readonly TestState[] = [this];
   private stopped: { readonly status: 'error' | 'skipped'; readonly message: string | null } | undefined;
   private newSamples = 0;
   private readonly causes = new Map<string, number>();
 
   constructor(
     readonly test: Test,
-    private readonly identity: RunIdentity,
+
     private readonly known?: KnownFailures,
   ) {}
 
@@ -52,6 +51,11 @@ export class TestState {
     return this.samples.length < SAMPLE_SIZE;
   }
 
+  /** Whether `see` has a use for another row. */
+  get wantsRows(): boolean {
+    return this.known !== undefined || this.wantsSample;
+  }
+
   stop(status: 'error' | 'skipped', message: string | null): void {
     this.stopped ??= { status, message };
     this.results?.stored?.discard();
@@ -64,7 +68,7 @@ export class TestState {
     this.stop('error', location ? located(location, error.message) : error.message);
   }
 
-  absorb({ evaluated, resultCount, resultRows, causes, recordErrors }: JobFindings): void {
+  count({ evaluated, resultCount, resultRows = [], causes, recordErrors }: CheckResult): void {
     this.recordError ??= recordErrors?.values().next().value;
     this.evaluated += evaluated;
     this.results?.judge.addCount(resultCount);
@@ -72,31 +76,13 @@ export class TestState {
     for (const [cause, count] of causes ?? []) this.causes.set(cause, (this.causes.get(cause) ?? 0) + count);
   }
 
-  invalidRow(evidence: Evidence, { path, record, line }: RowPlace): InvalidRow {
-    const { identity, test } = this;
-    const row: InvalidRow = {
-      TABLE_PATH: path,
-      PROCESSING_TIME: identity.startedAt,
-      PROCESSING_ID: identity.processingId,
-      CONFIGURATION_ID: identity.configurationId,
-      RECORD_ID: evidence.recordId,
-      RULE_NAME: test.name,
-      ATTRIBUTE: evidence.attribute,
-      INVALID_VALUE: evidence.value,
-      SCORE: test.score ?? null,
-      EXPLANATION: evidence.explanation,
-      ADDITIONAL_ATTRIBUTES: evidence.attributes,
-      TABLE_NAME: test.table,
-      SEVERITY: test.severity,
-      RECORD_NUMBER: record,
-      LINE_NUMBER: line,
-    };
+  /** Takes an invalid row for the samples and the baseline. New failures come first among the samples. */
+  see(row: InvalidRow, evidence: Evidence): void {
     const isNew = this.known?.add(evidence.identity ?? keyId([['column', evidence.attribute]]));
     if (isNew && this.newSamples < SAMPLE_SIZE) {
       this.samples.splice(this.newSamples++, 0, row);
       this.samples.splice(SAMPLE_SIZE);
     } else if (this.wantsSample) this.samples.push(row);
-    return row;
   }
 
   conclude(warnError: boolean): { result: TestResult; notices: readonly string[] } {

@@ -1,35 +1,37 @@
-import type { DecoderSpec } from '../../formats/input.js';
-import type { Findings } from '../batch-result.js';
-import type { InspectionSpec } from '../evaluate-batch.js';
-import type { PackedFailures } from './packed-failures.js';
+import type { MessagePort } from 'node:worker_threads';
+import type { Failures } from '../evidence/failures.js';
+import type { Budget } from '../spill/chunk-store.js';
 
-export type Request =
-  | { readonly kind: 'table'; readonly spec: InspectionSpec }
-  | { readonly kind: 'part'; readonly decoder: DecoderSpec }
-  /** The bytes are shared memory, and stay as they are until the reply. */
-  | { readonly kind: 'block'; readonly block: Uint8Array; readonly line: number | undefined };
+/** What a worker can be asked to do. `worker.ts` has the code of each. */
+export type TaskName = 'evaluate' | 'resolve' | 'describe';
 
-/** One for each block, in order. The failures travel beside the findings. */
-export type Reply =
-  | { readonly findings: Findings; readonly failures: PackedFailures }
-  | { readonly error: string; readonly expected: boolean };
+export interface WorkerData {
+  readonly port: MessagePort;
+  readonly budget: Budget;
+  /** One count: the weight of the results that it has sent, and that the pipeline has yet to take. */
+  readonly unread: Int32Array;
+}
 
-/** Checks reuse their buffers, so findings that wait for their turn, or cross threads, need their own. */
-export function detachBuffers(findings: Findings): ArrayBuffer[] {
-  const buffers: ArrayBuffer[] = [];
-  const copied = (value: unknown): unknown => {
-    if (!(value instanceof Uint8Array || value instanceof Int32Array)) return value;
-    const copy = value instanceof Uint8Array ? new Uint8Array(value) : value.slice();
-    buffers.push(copy.buffer);
-    return copy;
-  };
-  for (const job of findings.jobs) {
-    const { partial } = job;
-    const isPlain =
-      typeof partial === 'object' && partial !== null && Object.getPrototypeOf(partial) === Object.prototype;
-    job.partial = isPlain
-      ? Object.fromEntries(Object.entries(partial).map(([key, part]) => [key, copied(part)]))
-      : copied(partial);
-  }
-  return buffers;
+/** An item belongs to the latest task. */
+export type WorkerRequest = { readonly name: TaskName; readonly setup: unknown } | { readonly item: unknown };
+
+/** Any number for each item, in order. */
+export interface Reply {
+  readonly result?: unknown;
+  readonly isLast: boolean;
+  readonly error?: { readonly message: string; readonly isExpected: boolean };
+}
+
+/** A thread waits when its unread results weigh this much. */
+export const MOST_UNREAD = 32;
+
+/** The buffer that holds a result's failures. It is handed over, and not copied. */
+export function bufferOfFailures(result: unknown): ArrayBuffer | undefined {
+  const checks = (result as { failures?: Failures } | undefined)?.failures?.checks;
+  return checks instanceof Int32Array ? (checks.buffer as ArrayBuffer) : undefined;
+}
+
+/** About how many megabytes a result takes, and at least one. */
+export function weightOfResult(result: unknown): number {
+  return Math.max(1, Math.round((bufferOfFailures(result)?.byteLength ?? 0) / 2 ** 20));
 }

@@ -1,41 +1,41 @@
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import { RowgateError } from '../../data/errors.js';
-import type { DecoderSpec } from '../../formats/input.js';
-import type { Findings } from '../batch-result.js';
-import type { InspectionSpec } from '../evaluate-batch.js';
-import type { Reply, Request } from './messages.js';
-import { unpackFailures } from './packed-failures.js';
+import type { Budget } from '../spill/chunk-store.js';
+import type { Reply, TaskName, WorkerData, WorkerRequest } from './messages.js';
+import { MOST_UNREAD, weightOfResult } from './messages.js';
 
-/** Enough that a worker is not left idle while the main thread is busy with a block of its own. */
-const BLOCKS_AHEAD = 4;
-
-/** One block's findings, which may be still to come. */
-export interface Ticket {
-  outcome: { take(): Findings } | { readonly error: Error } | undefined;
-  readonly settled: Promise<void>;
-}
-
-interface Pending {
-  readonly buffer: Uint8Array;
-  readonly settle: (outcome: NonNullable<Ticket['outcome']>) => void;
+/** One item of a task, with the results that have yet to be taken. */
+export interface Ticket<Item = unknown, Result = unknown> {
+  readonly item: Item;
+  readonly results: Result[];
+  isFinished: boolean;
+  error?: unknown;
+  /** Undefined for an item of the main thread. */
+  readonly worker?: WorkerHandle;
+  /** Nobody will take its results. */
+  isAbandoned?: boolean;
 }
 
 /** The main thread's end of one worker. */
 export class WorkerHandle {
   private readonly worker: Worker;
   private readonly port: MessagePort;
-  private readonly pending: Pending[] = [];
-  private readonly spareBuffers: Uint8Array[] = [];
-  private spec: InspectionSpec | undefined;
-  private decoder: DecoderSpec | undefined;
-  private warm = false;
-  private lost = false;
+  private readonly unread = new Int32Array(new SharedArrayBuffer(4));
+  private readonly tickets: Ticket[] = [];
+  private setup: unknown;
+  private isWarm = false;
+  private failure: unknown;
 
-  constructor() {
+  /** @param onChange Called when a ticket has a new result, or is finished. */
+  constructor(
+    budget: Budget,
+    private readonly onChange: () => void,
+  ) {
     const { port1, port2 } = new MessageChannel();
+    const workerData: WorkerData = { port: port2, budget, unread: this.unread };
     this.port = port1.on('message', (reply: Reply) => this.receive(reply));
     this.worker = new Worker(new URL('./worker.js', import.meta.url), {
-      workerData: port2,
+      workerData,
       transferList: [port2],
       execArgv: [],
     });
@@ -44,9 +44,19 @@ export class WorkerHandle {
     this.worker.on('exit', () => this.lose(new Error('A worker thread ended before its work was done.')));
   }
 
-  /** Until its first reply it gets one block, so that little waits for it to start. */
-  get hasRoom(): boolean {
-    return !this.lost && this.pending.length < (this.warm ? BLOCKS_AHEAD : 1);
+  /** Until its first reply it gets one item, so that little waits for it to start. */
+  canTake(depth: number): boolean {
+    return this.tickets.length < (this.isWarm ? depth : 1);
+  }
+
+  start<Item, Result>(name: TaskName, setup: unknown, item: Item): Ticket<Item, Result> {
+    const ticket: Ticket<Item, Result> = { item, results: [], isFinished: false, worker: this };
+    this.tickets.push(ticket);
+    if (this.failure) this.lose(this.failure);
+    if (setup !== this.setup) this.port.postMessage({ name, setup } satisfies WorkerRequest);
+    this.setup = setup;
+    this.port.postMessage({ item } satisfies WorkerRequest);
+    return ticket;
   }
 
   /** Takes the replies that have come, without waiting for the event loop. */
@@ -55,26 +65,9 @@ export class WorkerHandle {
       this.receive(got.message);
   }
 
-  inspect(spec: InspectionSpec, decoder: DecoderSpec, block: Uint8Array, line: number | undefined): Ticket {
-    if (spec !== this.spec) this.send({ kind: 'table', spec });
-    if (decoder !== this.decoder) this.send({ kind: 'part', decoder });
-    [this.spec, this.decoder] = [spec, decoder];
-    const spare = this.spareBuffers.pop();
-    const buffer =
-      spare && spare.length >= block.length ? spare : new Uint8Array(new SharedArrayBuffer(block.length * 2));
-    buffer.set(block);
-    this.send({ kind: 'block', block: buffer.subarray(0, block.length), line });
-    const ticket: Ticket = {
-      outcome: undefined,
-      settled: new Promise((resolve) => {
-        const settle: Pending['settle'] = (outcome) => {
-          ticket.outcome = outcome;
-          resolve();
-        };
-        this.pending.push({ buffer, settle });
-      }),
-    };
-    return ticket;
+  /** Lets the worker go on, if it was waiting for its results to be taken. */
+  noteTaken(result: unknown): void {
+    if (Atomics.sub(this.unread, 0, weightOfResult(result)) >= MOST_UNREAD) Atomics.notify(this.unread, 0);
   }
 
   async stop(): Promise<void> {
@@ -82,21 +75,21 @@ export class WorkerHandle {
     await this.worker.terminate();
   }
 
-  private lose(error: Error): void {
-    this.lost = true;
-    for (const { settle } of this.pending.splice(0)) settle({ error });
+  private receive({ result, isLast, error }: Reply): void {
+    const ticket = isLast ? this.tickets.shift() : this.tickets[0];
+    if (ticket === undefined) return;
+    this.isWarm = true;
+    if (result !== undefined && ticket.isAbandoned) this.noteTaken(result);
+    else if (result !== undefined) ticket.results.push(result);
+    if (error) ticket.error = new (error.isExpected ? RowgateError : Error)(error.message);
+    ticket.isFinished = isLast;
+    this.onChange();
   }
 
-  private send(request: Request): void {
-    this.port.postMessage(request);
-  }
-
-  private receive(reply: Reply): void {
-    const pending = this.pending.shift();
-    if (pending === undefined) return;
-    this.warm = true;
-    this.spareBuffers.push(pending.buffer);
-    if ('error' in reply) pending.settle({ error: new (reply.expected ? RowgateError : Error)(reply.error) });
-    else pending.settle({ take: () => ({ ...reply.findings, failures: unpackFailures(reply.failures) }) });
+  /** What it kept may have gone with it, so whatever it is asked from now on fails too. */
+  private lose(error: unknown): void {
+    this.failure ??= error;
+    for (const ticket of this.tickets.splice(0)) Object.assign(ticket, { error, isFinished: true });
+    this.onChange();
   }
 }

@@ -1,89 +1,214 @@
-import type { Blocks } from '../../formats/input.js';
-import type { Findings } from '../batch-result.js';
-import type { InspectionSpec } from '../evaluate-batch.js';
-import { detachBuffers } from './messages.js';
-import { type Ticket, WorkerHandle } from './worker-handle.js';
+import type { Test } from '../../rules/suite.js';
+import { copyBytes } from '../../wasm/arena.js';
+import type { Budget } from '../spill/chunk-store.js';
+import type { TaskName } from './messages.js';
+import { MOST_UNREAD, weightOfResult } from './messages.js';
+import type { Ticket } from './worker-handle.js';
+import { WorkerHandle } from './worker-handle.js';
 
-/** A worker takes about as long to start as this many blocks take to inspect. */
+/** A worker takes about as long to start as this many blocks take to evaluate. */
 const BLOCKS_PER_WORKER = 24;
 /** Each worker builds every check for itself, and this many take about as much memory as the worker does. */
 const CHECKS_PER_WORKER = 1000;
-const MOST_WAITING = 16;
-const SETTLED = Promise.resolve();
+/** From this many threads on, the main one has enough to do in taking the others' results. */
+const MANY_THREADS = 4;
+/** Enough that a worker is not left idle while the main thread is busy with an item of its own. */
+const ITEMS_AHEAD = 3;
+/** For each worker: how many items may be started before the earliest has been taken. */
+const MOST_STARTED = 32;
 
-export interface BlockWork {
-  readonly content: Blocks;
-  readonly spec: InspectionSpec;
-  readonly inspectHere: (block: Uint8Array) => Findings | Promise<Findings>;
-  readonly progress: () => number | undefined;
+/** Work on items that are plain data, which any thread can do. */
+export interface Task<Item, Result> {
+  readonly name: TaskName;
+  /** From this, a worker makes its own `run`. */
+  readonly setup: unknown;
+  run(item: Item): Iterable<Result>;
+  readonly mostWorkers?: number;
+  readonly isForWorkersOnly?: boolean;
 }
 
-/** Shares blocks between workers and the main thread. Workers start only once there is enough for them to do. */
+/** One result of an item, or with no result the item's end. */
+export interface TaskStep<Item, Result> {
+  readonly item: Item;
+  readonly result?: Result;
+  readonly error?: unknown;
+}
+
+/** Shares a run's work between workers and the main thread. Workers start only once there is enough for them to do. */
 export class WorkerPool {
   private readonly workers: WorkerHandle[] = [];
-  private blocksSeen = 0;
+  private readonly mostWorkers: number;
 
-  constructor(private readonly mostWorkers: number) {}
+  private isStopped = false;
+  private wake: (() => void) | undefined;
 
-  /** The findings of each block, in input order. */
-  async *inspect(work: BlockWork): AsyncGenerator<Findings> {
-    const blocks = work.content.blocks[Symbol.asyncIterator]();
-    const waiting: Ticket[] = [];
-    const mostWorkers = Math.floor(
-      this.mostWorkers / Math.max(1, Math.ceil(work.spec.jobs.length / CHECKS_PER_WORKER)),
-    );
+  constructor(
+    private readonly threads: number,
+    private readonly budget: Budget,
+  ) {
+    this.mostWorkers = threads >= MANY_THREADS ? threads : threads - 1;
+  }
+
+  get hasWorkers(): boolean {
+    return this.workers.length > 0;
+  }
+
+  /** How many workers may evaluate these tests. */
+  workersFor(tests: readonly Test[], checks = tests.length): number {
+    // A function can't cross threads.
+    if (tests.some(({ shape }) => shape.kind === 'custom')) return 0;
+    return Math.floor(this.mostWorkers / Math.max(1, Math.ceil(checks / CHECKS_PER_WORKER)));
+  }
+
+  /** Starts as many workers as a part of so many blocks is worth. */
+  expect(blocks: number, mostWorkers: number): void {
+    const wanted = this.isStopped ? 0 : Math.min(mostWorkers, Math.floor(blocks / BLOCKS_PER_WORKER));
+    while (this.workers.length < wanted) this.workers.push(new WorkerHandle(this.budget, () => this.wake?.()));
+  }
+
+  /** The results of the items, in order. The main thread takes an item whenever it would otherwise wait. */
+  async *map<Item, Result>(
+    task: Task<Item, Result>,
+    items: Iterator<Item> | AsyncIterator<Item>,
+  ): AsyncGenerator<TaskStep<Item, Result>> {
+    const source = new ItemSource(items, () => this.wake?.());
+    const started: Ticket<Item, Result>[] = [];
+    let own: { readonly ticket: Ticket<Item, Result>; readonly results: Iterator<Result> } | undefined;
+    let unread = 0;
     try {
-      for (let count = 1; ; count++) {
-        const next = blocks.next();
-        // A slow source must not hold back findings that are ready.
-        const arrived =
-          waiting.length === 0
-            ? SETTLED
-            : next.then(
-                () => 'block' as const,
-                () => 'block' as const,
-              );
-        while (waiting[0] && (await Promise.race([arrived, waiting[0].settled])) !== 'block') yield taken(waiting);
-        const { done, value: block } = await next;
-        if (done) break;
-        this.grow(mostWorkers, count, work.progress());
-        for (const worker of this.workers) worker.poll();
-        waiting.push(await this.assign(block, work, mostWorkers, waiting.length > 0));
-        while (waiting[0] && (waiting[0].outcome || waiting.length > MOST_WAITING * this.workers.length)) {
-          await waiting[0].settled;
-          yield taken(waiting);
+      while (!this.isStopped) {
+        const workers = this.workers.slice(0, task.mostWorkers);
+        const hasItem = (): boolean => started.length < MOST_STARTED * workers.length && source.isReady();
+        for (const worker of workers) worker.poll();
+        for (let depth = 1; depth <= ITEMS_AHEAD; depth++) {
+          for (const worker of workers)
+            if (worker.canTake(depth) && hasItem()) started.push(worker.start(task.name, task.setup, source.take()));
+        }
+
+        const first = started[0];
+        if (first?.results.length) {
+          const result = first.results.shift()!;
+          if (first.worker) first.worker.noteTaken(result);
+          else unread -= weightOfResult(result);
+          yield { item: first.item, result };
+        } else if (first?.isFinished) {
+          started.shift();
+          yield { item: first.item, error: first.error };
+          source.recycle(first.item);
+        } else if (own && (own.ticket === first || unread < MOST_UNREAD)) {
+          unread += advance(own.ticket, own.results);
+          if (own.ticket.isFinished) own = undefined;
+        } else if (!own && !task.isForWorkersOnly && workers.length < this.threads && hasItem()) {
+          const ticket: Ticket<Item, Result> = { item: source.take(), results: [], isFinished: false };
+          own = { ticket, results: resultsHere(task, ticket.item) };
+          started.push(ticket);
+        } else if (first === undefined && source.hasEnded()) return;
+        else {
+          await new Promise<void>((resolve) => {
+            this.wake = resolve;
+          });
         }
       }
-      while (waiting[0]) {
-        await waiting[0].settled;
-        yield taken(waiting);
-      }
+      throw new Error('The run was stopped.');
     } finally {
-      blocks.return?.().catch(() => {});
+      own?.results.return?.();
+      for (const ticket of started) {
+        ticket.isAbandoned = true;
+        for (const result of ticket.results) ticket.worker?.noteTaken(result);
+      }
     }
   }
 
   async stop(): Promise<void> {
+    this.isStopped = true;
+    this.wake?.();
     await Promise.all(this.workers.splice(0).map((worker) => worker.stop()));
-  }
-
-  private grow(mostWorkers: number, blocksOfPart: number, progress: number | undefined): void {
-    const expected = Math.max(++this.blocksSeen, progress ? blocksOfPart / progress : 0);
-    const wanted = Math.min(mostWorkers, Math.floor(expected / BLOCKS_PER_WORKER));
-    while (this.workers.length < wanted) this.workers.push(new WorkerHandle());
-  }
-
-  private async assign(block: Uint8Array, work: BlockWork, mostWorkers: number, mustWait: boolean): Promise<Ticket> {
-    const worker = this.workers.find(({ hasRoom }, place) => hasRoom && place < mostWorkers);
-    if (worker) return worker.inspect(work.spec, work.content.decoder, block, work.content.line?.());
-    const findings = await work.inspectHere(block);
-    if (mustWait) detachBuffers(findings);
-    return { outcome: { take: () => findings }, settled: SETTLED };
   }
 }
 
-function taken(waiting: Ticket[]): Findings {
-  const outcome = waiting.shift()!.outcome!;
-  if ('error' in outcome) throw outcome.error;
-  return outcome.take();
+/** Every result of a task, in order, from the pool's threads if it has any. */
+export async function* resultsOf<Item, Result>(
+  task: Task<Item, Result>,
+  items: Iterable<Item>,
+  pool: WorkerPool | undefined,
+): AsyncGenerator<Result> {
+  if (!pool?.hasWorkers) {
+    for (const item of items) yield* task.run(item);
+    return;
+  }
+  for await (const { result, error } of pool.map(task, items[Symbol.iterator]())) {
+    if (error) throw error;
+    if (result) yield result;
+  }
+}
+
+function* resultsHere<Item, Result>(task: Task<Item, Result>, item: Item): Generator<Result> {
+  yield* task.run(item);
+}
+
+/** Works out one more result on this thread, and gives its weight. */
+function advance<Result>(ticket: Ticket<unknown, Result>, results: Iterator<Result>): number {
+  try {
+    const { done, value } = results.next();
+    if (done) ticket.isFinished = true;
+    else ticket.results.push(value);
+    return done ? 0 : weightOfResult(value);
+  } catch (error) {
+    Object.assign(ticket, { error, isFinished: true });
+    return 0;
+  }
+}
+
+/** A task's items, read one ahead. Bytes are on loan, so they are copied to memory that the threads share. */
+class ItemSource<Item> {
+  private next: IteratorResult<Item> | undefined;
+  private failure: { readonly error: unknown } | undefined;
+  private isWaiting = false;
+  private readonly spareBuffers: ArrayBufferLike[] = [];
+
+  constructor(
+    private readonly items: Iterator<Item> | AsyncIterator<Item>,
+    private readonly onArrival: () => void,
+  ) {}
+
+  isReady(): boolean {
+    if (this.next === undefined && !this.isWaiting) this.fetch();
+    return this.next !== undefined && !this.next.done;
+  }
+
+  /** Throws what ended the items, if that was an error. Ask only when all the earlier ones have been dealt with. */
+  hasEnded(): boolean {
+    if (this.failure) throw this.failure.error;
+    return this.next?.done === true;
+  }
+
+  take(): Item {
+    const item: Item = this.next!.value;
+    this.next = undefined;
+    if (!(item instanceof Uint8Array)) return item;
+    const spare = this.spareBuffers.pop();
+    const buffer = spare && spare.byteLength >= item.length ? spare : new SharedArrayBuffer(item.length * 2);
+    return copyBytes(item, new Uint8Array(buffer, 0, item.length)) as Item;
+  }
+
+  recycle(item: Item): void {
+    if (item instanceof Uint8Array) this.spareBuffers.push(item.buffer);
+  }
+
+  private fetch(): void {
+    const next = this.items.next();
+    if (!(next instanceof Promise)) {
+      this.next = next;
+      return;
+    }
+    this.isWaiting = true;
+    const arrive = (arrived: IteratorResult<Item>): void => {
+      [this.next, this.isWaiting] = [arrived, false];
+      this.onArrival();
+    };
+    next.then(arrive, (error: unknown) => {
+      this.failure = { error };
+      arrive({ done: true, value: undefined });
+    });
+  }
 }

@@ -1,34 +1,90 @@
-import { type MessagePort, workerData } from 'node:worker_threads';
+import { workerData } from 'node:worker_threads';
 import { messageOf, RowgateError } from '../../data/errors.js';
 import { createDecoder } from '../../formats/create-decoder.js';
-import type { Decoder } from '../../formats/input.js';
-import { buildCheck } from '../checks/build-check.js';
-import { type Inspector, inspectorOf } from '../evaluate-batch.js';
-import { detachBuffers, type Reply, type Request } from './messages.js';
-import { packFailures } from './packed-failures.js';
+import type { Block } from '../../formats/input.js';
+import type { DuplicateShape } from '../../rules/shape.js';
+import type { Test } from '../../rules/suite.js';
+import { buildCheck, loadBuilders } from '../checks/build-check.js';
+import { DuplicateCheck } from '../checks/duplicate-check.js';
+import type { BatchEvaluator, EvaluationSetup } from '../evaluate-batch.js';
+import { batchEvaluator } from '../evaluate-batch.js';
+import type { RepeatedRecords, Resolution } from '../keys/repeated-keys.js';
+import { repeatDescriber, resolveRange } from '../keys/repeated-keys.js';
+import type { HashRange } from '../keys/resolve-keys.js';
+import type { TablePlan } from '../plan.js';
+import { ChunkStore } from '../spill/chunk-store.js';
+import type { Reply, TaskName, WorkerData, WorkerRequest } from './messages.js';
+import { bufferOfFailures, MOST_UNREAD, weightOfResult } from './messages.js';
 
-const port = workerData as MessagePort;
-let inspect: Inspector;
-let decoder: Decoder;
+const { port, budget, unread } = workerData as WorkerData;
+const store = new ChunkStore(budget);
+/** By table, since each of its parts is a task. */
+const evaluators = new Map<string, BatchEvaluator>();
+
+type Work = (item: never) => Iterable<unknown>;
+
+const TASKS: Record<TaskName, (setup: never) => Work | Promise<Work>> = {
+  async evaluate({ evaluation, decoder: spec, sampled }: EvaluationSetup) {
+    const { plan } = evaluation;
+    if (!evaluators.has(plan.table.name)) {
+      const specs = evaluation.checks.map((check) => check.spec);
+      const builders = await loadBuilders(specs.flatMap((each) => (each.kind === 'test' ? [each.test] : [])));
+      evaluators.set(
+        plan.table.name,
+        batchEvaluator(
+          evaluation,
+          specs.map((each) => buildCheck(each, plan, builders)),
+          store,
+        ),
+      );
+    }
+    const [evaluate, decoder] = [evaluators.get(plan.table.name)!, await createDecoder(spec)];
+    return function* (block: Block) {
+      for (const batch of decoder.batches(block, undefined)) yield evaluate(batch, sampled);
+    };
+  },
+  resolve: (setup: Resolution) => (range: HashRange) => resolveRange(setup, range),
+  describe({ plan, test }: { plan: TablePlan; test: Test }) {
+    const describe = repeatDescriber(new DuplicateCheck(test.shape as DuplicateShape, test, plan).template, plan);
+    return (item: RepeatedRecords) => [describe(item)];
+  },
+};
+
+let work: Promise<Work>;
 let queue = Promise.resolve();
 
-async function serve(request: Request): Promise<void> {
-  if (request.kind === 'table') {
-    const { spec } = request;
-    inspect = inspectorOf(spec, await Promise.all(spec.jobs.map(({ job }) => buildCheck(job, spec.plan))));
-  } else if (request.kind === 'part') {
-    decoder = await createDecoder(request.decoder);
-  } else {
-    const findings = await inspect(decoder.decode(request.block, request.line));
-    const failures = packFailures(findings.failures.splice(0));
-    port.postMessage({ findings, failures } satisfies Reply, detachBuffers(findings));
+async function serve(request: WorkerRequest): Promise<void> {
+  if ('name' in request) {
+    work = (async (): Promise<Work> => TASKS[request.name](request.setup as never))();
+    // A failure is the reply to the first item.
+    await work.catch(() => {});
+    return;
+  }
+  // A result waits for the next, so that the last one can say that it is the last.
+  let held: unknown;
+  try {
+    for (const result of (await work)(request.item as never)) {
+      if (held !== undefined) send({ result: held, isLast: false });
+      held = result;
+    }
+    send({ result: held, isLast: true });
+  } catch (error) {
+    send({
+      result: undefined,
+      isLast: true,
+      error: { message: messageOf(error), isExpected: error instanceof RowgateError },
+    });
   }
 }
 
-port.on('message', (request: Request) => {
-  queue = queue
-    .then(() => serve(request))
-    .catch((error: unknown) => {
-      port.postMessage({ error: messageOf(error), expected: error instanceof RowgateError } satisfies Reply);
-    });
+function send(reply: Reply): void {
+  for (let weight = Atomics.load(unread, 0); weight >= MOST_UNREAD; weight = Atomics.load(unread, 0))
+    Atomics.wait(unread, 0, weight);
+  const buffer = bufferOfFailures(reply.result);
+  if (reply.result !== undefined) Atomics.add(unread, 0, weightOfResult(reply.result));
+  port.postMessage(reply, buffer && [buffer]);
+}
+
+port.on('message', (request: WorkerRequest) => {
+  queue = queue.then(() => serve(request));
 });

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { RowgateError } from '../../data/errors.js';
-import type { RunOptions } from '../../run/options.js';
 
 /** A stretch of a stream. */
 export interface Span {
@@ -23,7 +22,10 @@ function parseSpan(given: number | string, option: string): Span {
 export function windowsOf({
   window,
   horizon,
-}: Pick<RunOptions, 'window' | 'horizon'>): Record<'window' | 'horizon', Span | undefined> {
+}: Readonly<Partial<Record<'window' | 'horizon', number | string | undefined>>>): Record<
+  'window' | 'horizon',
+  Span | undefined
+> {
   if (window === undefined && horizon !== undefined)
     throw new RowgateError('A horizon is for an endless stream. Give it a window too.');
   return {

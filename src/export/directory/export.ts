@@ -1,9 +1,10 @@
 import { join } from 'node:path';
-import type { Table } from 'apache-arrow';
+import type { ColumnBatch } from '../../data/column-batch.js';
+import { EXPORT_COLUMNS } from '../../data/invalid-row.js';
 import { csvEncoder } from '../../formats/csv/csv-encoder.js';
 import type { Encoder } from '../../formats/encoder.js';
-import type { ExportOptions, TableWriter } from '../destination.js';
-import { EXPORT_SCHEMA } from '../export-table.js';
+import type { BatchWriter, ExportOptions } from '../destination.js';
+import { processingIdOf } from '../export-table.js';
 import { encodingWriter } from '../file-writer.js';
 import { continuedFile } from '../files/appended-file.js';
 import { AtomicFile } from '../files/atomic-file.js';
@@ -15,9 +16,9 @@ import { newRunStem, tableFolder } from './run-files.js';
 const PART_BYTES = 2 ** 20;
 
 /** A table that is a folder of CSV files, one for each run. */
-export function openDirectoryExport(directory: string, options: ExportOptions): TableWriter {
+export function openDirectoryExport(directory: string, options: ExportOptions): BatchWriter {
   const folder = tableFolder(directory, options.name);
-  const encoder = csvEncoder(EXPORT_SCHEMA, options.escapeFormulas);
+  const encoder = csvEncoder(EXPORT_COLUMNS, options.escapeFormulas);
   const file = new AtomicFile(join(folder, `${newRunStem(options.configurationId)}.csv`));
   if (options.endless) {
     // It has shown that the folder can be written.
@@ -34,7 +35,7 @@ export function openDirectoryExport(directory: string, options: ExportOptions): 
   return encodingWriter(encoder, output, encoder.header);
 }
 
-class EndlessDirectory implements TableWriter {
+class EndlessDirectory implements BatchWriter {
   private run: { readonly id: unknown; readonly stem: string; part: number; bytes: number } | undefined;
   private writing: Promise<void> | undefined;
 
@@ -44,9 +45,9 @@ class EndlessDirectory implements TableWriter {
     private readonly configurationId: string,
   ) {}
 
-  write(table: Table): Promise<void> {
-    const lines = this.encoder.encode(table);
-    this.writing = this.append(this.pathFor(table.getChild('PROCESSING_ID')!.get(0), lines.length), [lines]);
+  write(batch: ColumnBatch): Promise<void> {
+    const lines = this.encoder.encode(batch);
+    this.writing = this.append(this.pathFor(processingIdOf(batch), lines.length), [lines]);
     return this.writing;
   }
 

@@ -1,5 +1,7 @@
 import type { Spans } from '../../data/batch.js';
-import { workbench } from '../../wasm/workbench.js';
+import { copyBytes, withArena } from '../../wasm/arena.js';
+import { kernels } from '../../wasm/heap.js';
+import { addressesOf, placeSpans } from '../../wasm/spans.js';
 import type { Matcher } from './matcher.js';
 import { MATCHED, type StateTable, UNKNOWN } from './state-table.js';
 
@@ -26,17 +28,16 @@ export class DfaMatcher implements Matcher {
   /** The quick loop follows only steps that the table already holds, and leaves the other rows undecided. */
   testSpans(spans: Spans, length: number, out: Uint8Array): void {
     const { bytes, starts, ends } = spans;
-    if (length < FEW_ROWS) out.fill(UNDECIDED, 0, length);
+    const wasm = kernels();
+    if (length < FEW_ROWS || !wasm) out.fill(UNDECIDED, 0, length);
     else {
-      const bench = workbench();
-      const outcomes = bench.reserve(length);
-      bench.loops.matchSpans(
-        ...bench.placeSpans(spans, length),
-        bench.place(this.table.cells),
-        this.table.start,
-        outcomes,
-      );
-      out.set(bench.view(outcomes, length));
+      withArena((arena) => {
+        const { cells, start } = this.table;
+        const outcomes = arena.bytes(length);
+        const placed = addressesOf(placeSpans(spans, length, arena));
+        wasm.matchSpans(...placed, length, arena.addressOf(cells), start, outcomes.byteOffset);
+        copyBytes(outcomes, out);
+      });
     }
     for (let row = out.indexOf(UNDECIDED); row >= 0 && row < length; row = out.indexOf(UNDECIDED, row + 1)) {
       out[row] = starts[row]! < 0 ? 2 : +this.testBytes(bytes, starts[row]!, ends[row]!);

@@ -18,7 +18,7 @@ class CollectedBytes extends AsyncByteQueue {
 }
 
 /** The Arrow IPC file format, with one record batch for each table. */
-export class ArrowFileEncoder implements Encoder {
+export class ArrowFileEncoder implements Encoder<Table> {
   private readonly bytes = new CollectedBytes();
   private readonly writer = new RecordBatchFileWriter();
 

@@ -1,7 +1,8 @@
 import { DataType, type Field } from 'apache-arrow';
 import type { RecordBatch } from 'apache-arrow/ipc/metadata/message';
 import { decompressZstd } from 'hyparquet-compressors';
-import { requireBytes, viewOf } from '../columnar/byte-values.js';
+import { viewOf } from '../../wasm/arena.js';
+import { requireBytes } from '../columnar/byte-values.js';
 import { decompressLz4Frame } from './lz4-frame.js';
 
 /** One field's share of a batch. Buffers are decompressed only when asked for. */

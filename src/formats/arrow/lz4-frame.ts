@@ -1,4 +1,4 @@
-import { viewOf } from '../columnar/byte-values.js';
+import { viewOf } from '../../wasm/arena.js';
 
 const MAGIC = 0x184d2204;
 const [HAS_DICTIONARY, HAS_SIZE, HAS_BLOCK_CHECKSUMS] = [0x01, 0x08, 0x10];

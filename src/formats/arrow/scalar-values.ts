@@ -1,5 +1,6 @@
 import { DataType, DateUnit, IntervalUnit, Precision } from 'apache-arrow';
 import type { Spans } from '../../data/batch.js';
+import { viewOf } from '../../wasm/arena.js';
 import {
   binaryValues,
   fixedSpans,
@@ -7,7 +8,6 @@ import {
   requireBytes,
   textValues,
   uuidValues,
-  viewOf,
 } from '../columnar/byte-values.js';
 import { type Integers, littleEndianIntegers } from '../columnar/integers.js';
 import { decimalType, exactValues, floatValues, integerType } from '../columnar/number-values.js';

@@ -1,6 +1,7 @@
 import { DataType, type Dictionary, Field } from 'apache-arrow';
 import { UNTYPED } from '../../data/data-type.js';
-import { requireBytes, viewOf } from '../columnar/byte-values.js';
+import { viewOf } from '../../wasm/arena.js';
+import { requireBytes } from '../columnar/byte-values.js';
 import { littleEndianIntegers } from '../columnar/integers.js';
 import { listValues, mapValues, structValues } from '../columnar/nested-values.js';
 import { FALSE_AND_TRUE, unpackBits } from '../columnar/number-values.js';

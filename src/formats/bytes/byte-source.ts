@@ -11,5 +11,15 @@ export interface ByteSource {
   progress(): number | undefined;
   /** The input began with a byte order mark, so a copy should start with U+FEFF. */
   readonly hasBom?: boolean | undefined;
+  /** Where these bytes are those of a regular file, as it is stored. Any thread can then read a part of them. */
+  readonly file?: FileSection | undefined;
   close(): Promise<void>;
+}
+
+/** A stretch of an open file. */
+export interface FileSection {
+  readonly name: string;
+  readonly descriptor: number;
+  readonly start: number;
+  readonly end: number;
 }

@@ -1,4 +1,5 @@
 import { messageOf, RowgateError } from '../../data/errors.js';
+import { copyBytes } from '../../wasm/arena.js';
 import type { ByteSource } from './byte-source.js';
 
 /** A read that has something waits for more at this rate, so a fast stream fills its blocks and a slow one flows. */
@@ -45,7 +46,7 @@ export function chunkSource(chunks: AsyncIterable<Uint8Array>, origin: Omit<Byte
       );
       for (;;) {
         const count = Math.min(unread.length, into.length - at);
-        into.set(unread.subarray(0, count), at);
+        copyBytes(unread.subarray(0, count), into.subarray(at));
         unread = unread.subarray(count);
         at += count;
         if (at === into.length || isOver || isLate) break;
@@ -83,4 +84,10 @@ const CAUSES: Record<string, string> = {
 export function cannotRead(name: string, error: unknown): RowgateError {
   const code = error instanceof Error && 'code' in error ? String(error.code) : '';
   return new RowgateError(`Can't read ${name}: ${CAUSES[code] ?? messageOf(error)}.`, { cause: error });
+}
+
+export function changedWhileRead(name: string): RowgateError {
+  return new RowgateError(
+    `${name} changed while it was read, so a verdict would not be about what it holds now. Run again once it is complete, or test a copy.`,
+  );
 }

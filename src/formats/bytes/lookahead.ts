@@ -30,10 +30,13 @@ export class Lookahead {
   /** The source, as if only the bytes before `start` had been read. */
   from(start: number): ByteSource {
     const { source, atEnd } = this;
+    const { file } = source;
     let unread = this.bytes.subarray(start);
     return {
       name: source.name,
       hasBom: source.hasBom,
+      // Files under /proc hold more than their size says.
+      file: file && file.start + this.bytes.length <= file.end ? { ...file, start: file.start + start } : undefined,
       progress: () => source.progress(),
       close: () => source.close(),
       async read(into, offset): Promise<number> {

@@ -33,6 +33,7 @@ async function fileSource(path: string, size: number): Promise<ByteSource> {
   let position = 0;
   return {
     name: path,
+    file: { name: path, descriptor: file.fd, start: 0, end: size },
     async read(into, offset): Promise<number> {
       // Waking a pool thread costs more than the read when the cores are busy. The event loop gets its turn first.
       await nextTurn();

@@ -1,16 +1,22 @@
 // From the package's root: Arrow's modules form a circle that breaks when a bundle enters it elsewhere.
+
 import {
-  type Data,
+  Data,
+  type DataType,
+  Field,
   Int32,
   Int64,
   makeData,
   RecordBatch,
-  type Schema,
+  Schema,
   Struct,
   Table,
   TimestampMillisecond,
   Utf8,
 } from 'apache-arrow';
+import type { ColumnBatch, TextData } from '../../data/column-batch.js';
+import { cellIn, isPresent, nullBitmapOf, textData } from '../../data/column-batch.js';
+import type { OutputSchema } from '../encoder.js';
 
 export const ARROW_TYPES = {
   text: new Utf8(),
@@ -24,71 +30,55 @@ export function tableOf(schema: Schema, length: number, children: Data[]): Table
   return new Table(schema, new RecordBatch(schema, data));
 }
 
-/** A lone surrogate, which UTF-8 can't hold, becomes U+FFFD. */
-export function textData(cells: readonly (string | null)[]): Data {
-  const valueOffsets = new Int32Array(cells.length + 1);
-  const data = cells.every((cell) => cell === cells[0])
-    ? encodeRepeated(cells[0] ?? '', valueOffsets)
-    : encodeVaried(cells, valueOffsets);
-  return makeData({ type: ARROW_TYPES.text, length: cells.length, valueOffsets, data, ...validityOf(cells) });
+export function arrowSchema({ columns, metadata }: OutputSchema): Schema {
+  return new Schema(
+    columns.map(({ name, type }) => new Field(name, ARROW_TYPES[type], true)),
+    new Map(metadata),
+  );
 }
 
-function encodeRepeated(cell: string, offsets: Int32Array): Uint8Array {
-  const bytes = Buffer.from(cell);
-  for (let index = 1; index < offsets.length; index++) offsets[index] = index * bytes.length;
-  return Buffer.allocUnsafeSlow(offsets.at(-1)!).fill(bytes);
+/** Text columns keep their buffers. Dictionaries are written out, since the schema has none. */
+export function arrowTable(schema: Schema, { length, columns }: ColumnBatch): Table {
+  const children = columns.map((data, place) => {
+    const { type } = schema.fields[place]!;
+    if (data.kind === 'text') return utf8Data(data, length);
+    const cells = Array.from({ length }, (_, row) => cellIn(data, row));
+    return type === ARROW_TYPES.text
+      ? utf8Data(textData(cells as (string | null)[]), length)
+      : integerData(cells as (number | null)[], type);
+  });
+  return tableOf(schema, length, children);
 }
 
-/** Encoding all cells in one call is far cheaper than a call each. */
-function encodeVaried(cells: readonly (string | null)[], offsets: Int32Array): Uint8Array {
-  const joined = cells.join('');
-  const size = Buffer.byteLength(joined);
-  if (size !== joined.length) return encodeEach(cells, offsets, size);
-  for (let index = 0; index < cells.length; index++) offsets[index + 1] = offsets[index]! + (cells[index]?.length ?? 0);
-  const bytes = Buffer.allocUnsafeSlow(size);
-  bytes.write(joined, 'latin1');
-  return bytes;
-}
-
-function encodeEach(cells: readonly (string | null)[], offsets: Int32Array, joinedSize: number): Uint8Array {
-  // Two lone surrogates that met in the join take two more bytes apart.
-  const bytes = Buffer.alloc(joinedSize + 2 * cells.length);
-  let end = 0;
-  for (let index = 0; index < cells.length; index++) {
-    const cell = cells[index];
-    if (cell) end += bytes.write(cell, end);
-    offsets[index + 1] = end;
-  }
-  return bytes.subarray(0, end);
-}
-
-export function int32Data(cells: readonly (number | null)[]): Data {
-  const data = new Int32Array(cells.length);
-  for (let index = 0; index < cells.length; index++) data[index] = cells[index] ?? 0;
-  return makeData({ type: ARROW_TYPES.integer, length: cells.length, data, ...validityOf(cells) });
+export function utf8Data({ offsets, bytes, nulls }: TextData, length: number): Data {
+  let nullCount = 0;
+  for (let row = 0; nulls && row < length; row++) if (!isPresent(nulls, row)) nullCount++;
+  // Bits past the last row are cleared, so that equal rows give equal bytes.
+  const nullBitmap =
+    nullCount > 0 ? nulls!.map((byte, at) => byte & (2 ** Math.min(8, length - at * 8) - 1)) : undefined;
+  return makeData({ type: ARROW_TYPES.text, length, valueOffsets: offsets, data: bytes, nullCount, nullBitmap });
 }
 
 /** The cells are safe integers. Storing their halves avoids making a BigInt of each. */
-export function int64Data(cells: readonly (number | null)[], kind: 'bigint' | 'instant'): Data {
-  const halves = new Int32Array(cells.length * 2);
-  for (let index = 0; index < cells.length; index++) {
-    const value = cells[index] ?? 0;
-    halves[2 * index] = value;
-    halves[2 * index + 1] = Math.floor(value / 2 ** 32);
+function integerData(cells: readonly (number | null)[], type: DataType): Data {
+  const words = type === ARROW_TYPES.integer ? 1 : 2;
+  const data = new Int32Array(cells.length * words);
+  for (let row = 0; row < cells.length; row++) {
+    const value = cells[row] ?? 0;
+    data[row * words] = value;
+    if (words === 2) data[row * words + 1] = Math.floor(value / 2 ** 32);
   }
-  const parts = { length: cells.length, data: new BigInt64Array(halves.buffer), ...validityOf(cells) };
-  return kind === 'bigint'
-    ? makeData({ type: ARROW_TYPES.bigint, ...parts })
-    : makeData({ type: ARROW_TYPES.instant, ...parts });
+  const { nullCount, nullBitmap } = validityOf(cells);
+  return new Data(type, 0, cells.length, nullCount, [
+    undefined,
+    words === 2 ? new BigInt64Array(data.buffer) : data,
+    nullBitmap,
+  ] as never);
 }
 
-export function validityOf(cells: readonly unknown[]): { nullCount: number; nullBitmap?: Uint8Array } {
-  if (!cells.includes(null)) return { nullCount: 0 };
-  const nullBitmap = new Uint8Array((cells.length + 7) >> 3);
-  let nullCount = 0;
-  for (let index = 0; index < cells.length; index++) {
-    if (cells[index] === null) nullCount++;
-    else nullBitmap[index >> 3]! |= 1 << (index & 7);
-  }
-  return { nullCount, nullBitmap };
+export function validityOf(cells: readonly unknown[]): { nullCount: number; nullBitmap: Uint8Array | undefined } {
+  return {
+    nullCount: cells.reduce<number>((count, cell) => count + Number(cell === null), 0),
+    nullBitmap: nullBitmapOf(cells),
+  };
 }

@@ -3,10 +3,6 @@ import type { Spans } from '../../data/batch.js';
 import { TEXT } from '../../data/data-type.js';
 import type { Values } from './values.js';
 
-export function viewOf(bytes: Uint8Array): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-}
-
 export function bufferOf(bytes: ArrayBufferView): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }

@@ -1,5 +1,6 @@
 import { type Spans, UNUSUAL } from '../../data/batch.js';
-import { bufferOf, requireBytes, viewOf } from './byte-values.js';
+import { viewOf } from '../../wasm/arena.js';
+import { bufferOf, requireBytes } from './byte-values.js';
 
 /** Stored integers of any width. Among their doubles, NULL is `NaN`, and one that isn't safe may be inexact. */
 export interface Integers {

@@ -1,7 +1,8 @@
 import { type Numbers, UNUSUAL } from '../../data/batch.js';
 import { BOOLEAN, type DataType, FLOAT } from '../../data/data-type.js';
 import { Decimal, powerOfTen } from '../../data/decimal.js';
-import { requireBytes, viewOf } from './byte-values.js';
+import { viewOf } from '../../wasm/arena.js';
+import { requireBytes } from './byte-values.js';
 import { doubleFactor, doubleText, readDouble, tenToThe, widenSingle } from './doubles.js';
 import type { Integers } from './integers.js';
 import { numberSpans } from './span-writer.js';

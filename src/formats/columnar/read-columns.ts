@@ -1,5 +1,6 @@
 import type { Data, Table } from 'apache-arrow';
 import { DataType } from 'apache-arrow';
+import { isPresent } from '../../data/column-batch.js';
 import type { TextRow } from '../../data/value.js';
 
 /** The columns of a table that `tableOf` made: one batch, never sliced. */
@@ -7,11 +8,7 @@ export function columnsOf(table: Table): Data[] {
   return table.batches[0]!.data.children;
 }
 
-export function isPresent(nullBitmap: Uint8Array | undefined, row: number): boolean {
-  return nullBitmap === undefined || (nullBitmap[row >> 3]! & (1 << (row & 7))) !== 0;
-}
-
-export function nullBitmapOf(data: Data): Uint8Array | undefined {
+export function nullsOf(data: Data): Uint8Array | undefined {
   return data.nullCount > 0 ? data.nullBitmap : undefined;
 }
 
@@ -32,7 +29,7 @@ export function numbersOf(data: Data): Float64Array {
 
 /** Any column as text. An instant is in ISO 8601, in UTC. */
 export function textsOf(data: Data): (string | null)[] {
-  const nullBitmap = nullBitmapOf(data);
+  const nullBitmap = nullsOf(data);
   const spell = spellerOf(data);
   const texts: (string | null)[] = [];
   for (let row = 0; row < data.length; row++) texts.push(isPresent(nullBitmap, row) ? spell(row) : null);

@@ -1,9 +1,10 @@
 import * as arrow from 'apache-arrow';
+import { textData } from '../../data/column-batch.js';
 import type { DataType, Storage } from '../../data/data-type.js';
 import { Decimal } from '../../data/decimal.js';
 import { readValue } from '../../data/read-value.js';
 import { MICROS_PER_DAY, Moment, type Unreadable, type Value } from '../../data/value.js';
-import { ARROW_TYPES, textData, validityOf } from './build-columns.js';
+import { ARROW_TYPES, utf8Data, validityOf } from './build-columns.js';
 
 type Cells = readonly (string | null)[];
 
@@ -64,7 +65,7 @@ export function typedColumnBuilder(
   }
 }
 
-const TEXTS: TypedColumnBuilder = { type: ARROW_TYPES.text, build: textData };
+const TEXTS: TypedColumnBuilder = { type: ARROW_TYPES.text, build: (cells) => utf8Data(textData(cells), cells.length) };
 
 /** Its cells are in hex. */
 const BINARIES: TypedColumnBuilder = {

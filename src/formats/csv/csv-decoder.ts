@@ -1,11 +1,20 @@
 import type { Batch, Column } from '../../data/batch.js';
 import { matchColumn } from '../../data/column-names.js';
-import type { Decoder } from '../input.js';
-import { Arena } from './arena.js';
+import { type Arena, withArena } from '../../wasm/arena.js';
+import { heap, kernels } from '../../wasm/heap.js';
+import type { HeapText, RangeScanner } from '../bytes/file-ranges.js';
+import { textBatches } from '../bytes/file-ranges.js';
+import { requireUtf8 } from '../bytes/require-utf8.js';
+import type { Decoder, FileRange } from '../input.js';
 import { type CsvSpec, isScannable } from './dialect.js';
 import { RecordTable } from './record-table.js';
+import { nextLine } from './record-walker.js';
 import { ScannedColumn } from './scanned-column.js';
 import { suspicionFinder } from './suspicions.js';
+
+/** A guess at where a record starts is taken if that record fits the header, and most of this many do. */
+const TRIAL_RECORDS = 4;
+const MOST_TRIALS = 64;
 
 export async function createCsvDecoder(spec: CsvSpec): Promise<Decoder> {
   const readColumns = isScannable(spec.dialect) ? scanColumns : (await import('./general-reader.js')).readWithCsvParse;
@@ -16,32 +25,50 @@ export async function createCsvDecoder(spec: CsvSpec): Promise<Decoder> {
     if (!places.has(name)) places.set(name, matchColumn(name, spec.names)[0]);
     return places.get(name);
   };
-  return {
-    decode(block): Batch {
-      table.load(block);
-      const columnAt = readColumns(table);
-      const columns = new Map<number, Column>();
-      return {
-        length: table.length,
-        malformed: table.malformed,
-        lineCount: table.lineCount,
-        skippedLines: table.skippedLines,
-        columnNames: () => spec.names,
-        column(name): Column | undefined {
-          const place = placeOf(name);
-          if (place === undefined) return undefined;
-          if (!columns.has(place)) columns.set(place, columnAt(place));
-          return columns.get(place);
-        },
-        suspicions,
-        line: (row) => table.line(row),
-        raw: (row) => table.raw(row),
-      };
+  const batchOf = (arena: Arena): Batch => {
+    const columnAt = readColumns(table, arena);
+    const columns = new Map<number, Column>();
+    return {
+      length: table.length,
+      malformed: table.malformed,
+      lineCount: table.lineCount,
+      skippedLines: table.skippedLines,
+      columnNames: () => spec.names,
+      column(name): Column | undefined {
+        const place = placeOf(name);
+        if (place === undefined) return undefined;
+        if (!columns.has(place)) columns.set(place, columnAt(place));
+        return columns.get(place);
+      },
+      suspicions,
+      line: (row) => table.line(row),
+      ...(kernels() && { lines: () => table.lines(arena) }),
+      raw: (row) => table.raw(row),
+    };
+  };
+  const scanner: RangeScanner = {
+    guessStart: (text) => guessStart(table, text),
+    scan(text, mostRecords, line, arena) {
+      const end = table.load(text, mostRecords, line, arena);
+      requireUtf8(table.bytes.subarray(text.start, end), spec.name, line);
+      return { batch: batchOf(arena), end };
     },
   };
+  return { batches: (block, line) => textBatches(scanner, block as Uint8Array | FileRange, spec.file, line) };
 }
 
-function scanColumns(table: RecordTable): (index: number) => Column {
-  const arena = new Arena(table.workspace, table.end, table.length, table.spec.names.length);
+function scanColumns(table: RecordTable, arena: Arena): (index: number) => Column {
   return (index) => new ScannedColumn(table, arena, index);
+}
+
+/** A line may start inside a quoted field. What follows such a line seldom fits the header. */
+function guessStart(table: RecordTable, text: HeapText): number {
+  const { bytes } = heap();
+  const first = nextLine(bytes, text.start - 1, text.end);
+  for (let start = first, trial = 0; start < text.stop && trial < MOST_TRIALS; trial++) {
+    withArena((arena) => table.load({ ...text, start }, TRIAL_RECORDS, 1, arena));
+    if (table.length > 0 && table.malformed[0]?.row !== 0 && table.malformed.length * 2 < table.length) return start;
+    start = nextLine(bytes, start, text.end);
+  }
+  return first;
 }

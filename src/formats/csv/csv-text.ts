@@ -1,6 +1,6 @@
 import type { TextRow } from '../../data/value.js';
 
-export const FORMULA_STARTS = '=+-@\t\r\n';
+const FORMULA_STARTS = '=+-@\t\r\n';
 /** A plain number, or a sign on its own. */
 const HARMLESS = /^[+-](?:(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?)?$/i;
 

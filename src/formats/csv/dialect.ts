@@ -1,6 +1,9 @@
 import { MAX_BATCH_LENGTH, type SuspicionKind } from '../../data/batch.js';
 import { RowgateError } from '../../data/errors.js';
 import type { ReadingOptions } from '../../data/reading-options.js';
+import type { Kernels } from '../../wasm/heap.js';
+import { kernels } from '../../wasm/heap.js';
+import type { FileSection } from '../bytes/byte-source.js';
 import type { DecoderSpec } from '../input.js';
 
 export const TAB = 0x09;
@@ -26,6 +29,11 @@ export interface CsvSpec extends DecoderSpec {
   readonly format: 'csv';
   readonly dialect: Dialect;
   readonly names: readonly string[];
+  /** For messages. */
+  readonly name: string;
+  readonly recordBytes: number;
+  /** Where its blocks are ranges. */
+  readonly file?: FileSection | undefined;
   /** Empty fields that may follow the last column, because lines end in a delimiter. */
   readonly spareFields: number;
   readonly nullValues: readonly string[];
@@ -86,4 +94,15 @@ export function headerLetters({ header = [], dialect }: CsvSpec): Buffer {
 
 export function lowerAscii(text: string): string {
   return text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+}
+
+/** Gives the kernels, set to this table's dialect until they are set to another. Undefined if they can't read it. */
+export function scannerOf(spec: CsvSpec): () => Kernels | undefined {
+  const { dialect, spareFields, keepQuotedEmpty } = spec;
+  const [delimiter, quote, comment] = [dialect.delimiter, dialect.quote, dialect.comment].map(firstByte);
+  const wasm = isScannable(dialect) ? kernels() : undefined;
+  return () => {
+    wasm?.configure(delimiter!, quote!, comment!, fieldsPerRecord(spec), spareFields, +keepQuotedEmpty);
+    return wasm;
+  };
 }

@@ -42,7 +42,16 @@ export function detectLayout(head: Head, options: InputOptions): Layout {
   const { nullValues = [], keepQuotedEmpty = false } = reading;
   return {
     spec: {
-      ...{ format: 'csv', dialect: { ...row.dialect, padded }, names, spareFields, nullValues, keepQuotedEmpty },
+      ...{
+        format: 'csv',
+        name: head.name,
+        recordBytes: options.limits.recordBytes,
+        dialect: { ...row.dialect, padded },
+        names,
+        spareFields,
+        nullValues,
+        keepQuotedEmpty,
+      },
       isSeed: options.isSeed,
       header: hasHeader ? row.fields.slice(0, names.length) : undefined,
       suspicions: suspicionsFor(options),

@@ -1,12 +1,14 @@
 import { UNTYPED } from '../../data/data-type.js';
 import type { ByteSource } from '../bytes/byte-source.js';
+import { FileRanges } from '../bytes/file-ranges.js';
 import { Lookahead } from '../bytes/lookahead.js';
 import { requireUtf8 } from '../bytes/require-utf8.js';
-import type { Input, InputOptions } from '../input.js';
+import type { Block, Input, InputOptions } from '../input.js';
+import type { CsvSpec } from './dialect.js';
 import { Head, NeedsMoreInput } from './head.js';
 import { detectLayout, type Layout } from './layout.js';
 import { Splitter } from './splitter.js';
-import { settleFiller } from './trailing-filler.js';
+import { TrailingFiller } from './trailing-filler.js';
 
 const BLOCK_BYTES = 1024 * 1024;
 /** Each column costs a fixed time in each block, so the blocks of a very wide table must still hold many records. */
@@ -18,13 +20,14 @@ export async function openCsv(source: ByteSource, options: InputOptions): Promis
   const { spec, firstRecord, notices } = await readLayout(name, ahead, options);
   const top = ahead.bytes.subarray(0, firstRecord.offset);
   requireUtf8(top, name, 1);
-  const splitter = new Splitter(ahead.from(firstRecord.offset), spec, {
-    firstLine: firstRecord.line,
-    blockBytes: Math.max(1, options.blockBytes ?? Math.max(BLOCK_BYTES, spec.names.length * BLOCK_BYTES_PER_COLUMN)),
-    recordBytes: options.limits.recordBytes,
-  });
-  const blocks = splitter.blocks();
+  const body = ahead.from(firstRecord.offset);
+  const blockBytes = Math.max(
+    1,
+    options.blockBytes ?? Math.max(BLOCK_BYTES, spec.names.length * BLOCK_BYTES_PER_COLUMN),
+  );
   const keepsEmptyRows = spec.names.length === 1 || options.reading.keepEmptyRows || options.isSeed;
+  const filler = keepsEmptyRows ? undefined : new TrailingFiller(spec, notices);
+  const file = body.file && filler ? filler.takeFrom(body.file) : body.file;
   return {
     name,
     format: options.format === 'tsv' ? 'tsv' : 'csv',
@@ -32,13 +35,41 @@ export async function openCsv(source: ByteSource, options: InputOptions): Promis
     firstLine: firstRecord.line,
     preamble: Buffer.concat([Buffer.from(source.hasBom ? '\ufeff' : ''), top]),
     notices,
-    progress: () => source.progress(),
-    content: {
-      decoder: spec,
-      blocks: keepsEmptyRows ? blocks : settleFiller(blocks, spec, name, notices),
-      limitRecords: (records) => splitter.limitRecords(records),
-    },
+    ...(file
+      ? inRanges({ ...spec, file }, new FileRanges(file, blockBytes), filler)
+      : asStream(spec, new Splitter(body, spec, blockBytes, firstRecord.line), filler, source)),
     close: () => source.close(),
+  };
+}
+
+type Content = Pick<Input, 'content' | 'progress'>;
+
+function inRanges(decoder: CsvSpec, ranges: FileRanges, filler: TrailingFiller | undefined): Content {
+  function* blocks(): Generator<Block> {
+    yield* ranges;
+    if (filler) yield* filler.finish();
+  }
+  return {
+    content: {
+      decoder,
+      blocks: blocks(),
+      blockCount: ranges.count,
+      limitRecords: (records) => ranges.limitRecords(records),
+    },
+    progress: () => ranges.progress(),
+  };
+}
+
+function asStream(
+  decoder: CsvSpec,
+  splitter: Splitter,
+  filler: TrailingFiller | undefined,
+  source: ByteSource,
+): Content {
+  const blocks = filler ? filler.settle(splitter.blocks()) : splitter.blocks();
+  return {
+    content: { decoder, blocks, limitRecords: (records) => splitter.limitRecords(records) },
+    progress: () => source.progress(),
   };
 }
 

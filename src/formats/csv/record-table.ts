@@ -1,82 +1,116 @@
 import type { MalformedRecord } from '../../data/batch.js';
-import { type CsvSpec, fieldsPerRecord, firstByte, headerLetters, mostRecords } from './dialect.js';
+import type { Arena } from '../../wasm/arena.js';
+import type { Kernels } from '../../wasm/heap.js';
+import { heap, kernels } from '../../wasm/heap.js';
+import type { HeapText } from '../bytes/file-ranges.js';
+import { CR, type CsvSpec, fieldsPerRecord, firstByte, mostRecords, scannerOf } from './dialect.js';
 import { RecordWalker } from './record-walker.js';
-import { type ColumnPlace, LINES, OVERRUN, RECORDS, TEXT_START, Workspace } from './workspace.js';
+import { recordTooLong } from './splitter.js';
 
 /** A row's start, end and line. */
 const ROW_INTS = 3;
 /** As the bound of every field of a row, it makes them all NULL. */
 const NULL_BOUND = 2;
 
+/** The scanner notes some bounds beyond the last that it finds. */
+const SPARE_BOUNDS = 128;
+
+/** Where a column's first field has its start and its bound noted, and the steps to the next row's. */
+type ColumnPlace = [
+  startAt: number,
+  startStep: number,
+  boundAt: number,
+  boundStep: number,
+  isPadded: number,
+  length: number,
+];
+
 /**
- * One block, with the place of each record and field. The SIMD scanner takes the regular records, and the walker each
- * one that it stops at. The workspace holds, in order: the text, the header's letters, room to unescape
- * the text, the rows, the bounds.
+ * One batch of CSV in the heap, with the address of each record and field. The SIMD scanner takes the regular records,
+ * and the walker each one that it stops at.
  */
 export class RecordTable {
-  readonly workspace: Workspace;
   readonly walker: RecordWalker;
   readonly quote: number;
+  readonly scanner: () => Kernels | undefined;
   length = 0;
   lineCount = 0;
   skippedLines = 0;
   malformed: MalformedRecord[] = [];
-  // Addresses in the workspace.
-  letters = 0;
+  bytes!: Buffer;
+  words!: Int32Array;
+  /** The address of the free space to which cells are unescaped. */
   scratch = 0;
   rows = 0;
   bounds = 0;
-  end = 0;
+  /** The index in `words` of the running count of records. That of lines follows it. */
+  private counts = 0;
   private readonly stride: number;
   private readonly delimiterSize: number;
-  private readonly headerLetters: Buffer;
 
   constructor(readonly spec: CsvSpec) {
-    this.workspace = new Workspace(spec);
+    this.scanner = scannerOf(spec);
     this.walker = new RecordWalker(spec.dialect);
     this.stride = fieldsPerRecord(spec);
     this.quote = firstByte(spec.dialect.quote);
     this.delimiterSize = Buffer.byteLength(spec.dialect.delimiter);
-    this.headerLetters = headerLetters(spec);
   }
 
-  load(block: Uint8Array): void {
-    const capacity = Math.min(mostRecords(this.spec), block.length);
-    const limit = TEXT_START + block.length;
-    this.letters = limit + OVERRUN;
-    this.scratch = this.letters + this.headerLetters.length;
-    this.rows = aligned(this.scratch + block.length + OVERRUN);
-    this.bounds = this.rows + capacity * ROW_INTS * 4;
-    this.workspace.reserve(this.bounds + (capacity + 1) * this.stride * 4 + OVERRUN);
-    const { bytes, ints, kernels } = this.workspace;
-    bytes.set(block, TEXT_START);
-    bytes[limit] = 0;
-    bytes.set(this.headerLetters, this.letters);
-    ints[RECORDS] = ints[LINES] = this.skippedLines = 0;
-    this.malformed = [];
-    for (let at = TEXT_START; at < limit; ) {
-      if (kernels) at = kernels.scan(at, limit, capacity, this.rows, this.bounds);
-      if (at < limit) at = this.walk(at, limit, capacity);
+  /** Takes whole records from the start of the text, and gives the address after the last. */
+  load({ start, stop, end, isLast }: HeapText, most: number, firstLine: number, arena: Arena): number {
+    const { spec, walker, stride } = this;
+    const capacity = Math.min(most, mostRecords(spec), stop - start);
+    const counts = arena.allocate(8);
+    this.counts = counts >> 2;
+    this.rows = arena.allocate(capacity * ROW_INTS * 4);
+    this.scratch = arena.allocate(end - start);
+    this.bounds = arena.allocate(((capacity + 1) * stride + SPARE_BOUNDS) * 4);
+    const { bytes, words } = heap();
+    [this.bytes, this.words, this.malformed] = [bytes, words, []];
+    words[this.counts] = words[this.counts + 1] = this.skippedLines = 0;
+    // A last CR may be half a line end.
+    const limit = !isLast && bytes[end - 1] === CR ? end - 1 : end;
+    const scanner = this.scanner();
+    let at = start;
+    while (at < stop) {
+      // A record that ends within this reach is not too long.
+      if (scanner)
+        at = scanner.scan(at, Math.min(stop, at + spec.recordBytes), capacity, counts, this.rows, this.bounds);
+      if (at >= stop || words[this.counts] === capacity) break;
+      walker.walk(bytes, at, limit, words, (this.bounds >> 2) + words[this.counts]! * stride, stride);
+      const isTooLong = walker.textEnd - at > spec.recordBytes;
+      if (isTooLong && at === start) throw recordTooLong(spec.name, firstLine, spec.recordBytes);
+      if (isTooLong || !(walker.isTerminated || isLast)) break;
+      this.addWalked(at);
+      at = walker.end;
     }
-    this.length = ints[RECORDS]!;
-    this.lineCount = ints[LINES]!;
-    this.end = aligned(this.bounds + this.length * this.stride * 4);
+    this.length = words[this.counts]!;
+    this.lineCount = words[this.counts + 1]!;
+    return at;
   }
 
   raw(row: number, lastRow = row): Buffer {
-    return this.workspace.bytes.subarray(
-      this.rowStart(row),
-      this.workspace.ints[(this.rows >> 2) + lastRow * ROW_INTS + 1],
-    );
+    return this.bytes.subarray(this.rowStart(row), this.words[(this.rows >> 2) + lastRow * ROW_INTS + 1]);
   }
 
   line(row: number): number {
-    return this.workspace.ints[(this.rows >> 2) + row * ROW_INTS + 2]!;
+    return this.words[(this.rows >> 2) + row * ROW_INTS + 2]!;
+  }
+
+  /** A word for each of some rows, or for all. `first` is the address of the first row's. */
+  gather(first: number, step: number, rows: Int32Array | undefined, arena: Arena): Int32Array {
+    const out = arena.words(rows?.length ?? this.length);
+    kernels()!.gatherWords(first, step, rows?.byteOffset ?? 0, out.length, out.byteOffset);
+    return out;
+  }
+
+  lines(arena: Arena): Int32Array {
+    return this.gather(this.rows + 8, ROW_INTS * 4, undefined, arena);
   }
 
   /** The byte after the field's last, plus one. */
   bound(row: number, column: number): number {
-    return this.workspace.ints[(this.bounds >> 2) + row * this.stride + column]!;
+    return this.words[(this.bounds >> 2) + row * this.stride + column]!;
   }
 
   placeOf(column: number): ColumnPlace {
@@ -87,7 +121,7 @@ export class RecordTable {
   }
 
   isQuoted(row: number, column: number): boolean {
-    const { bytes } = this.workspace;
+    const { bytes } = this;
     const start = this.walker.passPadding(bytes, this.fieldStart(row, column), this.bound(row, column), column === 0);
     return bytes[start] === this.quote;
   }
@@ -101,36 +135,32 @@ export class RecordTable {
   }
 
   private rowStart(row: number): number {
-    return this.workspace.ints[(this.rows >> 2) + row * ROW_INTS]!;
+    return this.words[(this.rows >> 2) + row * ROW_INTS]!;
   }
 
-  private walk(start: number, limit: number, capacity: number): number {
-    const { walker, stride } = this;
-    const { bytes, ints } = this.workspace;
-    const row = ints[RECORDS]!;
-    const line = ints[LINES]!;
-    const firstBound = (this.bounds >> 2) + row * stride;
-    walker.walk(bytes, start, limit, ints, firstBound, stride);
-    ints[LINES] = line + walker.lines;
-    if (walker.isComment) return walker.end;
+  private addWalked(start: number): void {
+    const { walker, stride, bytes, words, counts } = this;
+    const row = words[counts]!;
+    const line = words[counts + 1]!;
+    words[counts + 1] = line + walker.lines;
+    if (walker.isComment) return;
     const fits = walker.fault === undefined && this.fitsHeader(row);
     const isFiller = !fits && this.spec.names.length > 1 && walker.fillerStart(bytes, start, walker.textEnd) === start;
     // dbt loads a seed's blank line as a record of NULLs.
     if (isFiller && walker.fields === 1 && !this.spec.isSeed) {
       this.skippedLines++;
-      return walker.end;
+      return;
     }
-    if (row === capacity) throw new RangeError(`A block of this table may hold at most ${capacity} records.`);
     const rowAt = (this.rows >> 2) + row * ROW_INTS;
-    ints[rowAt] = start;
-    ints[rowAt + 1] = walker.end;
-    ints[rowAt + 2] = line;
-    ints[RECORDS] = row + 1;
-    if (!fits) ints.fill(NULL_BOUND, firstBound, firstBound + stride);
+    words[rowAt] = start;
+    words[rowAt + 1] = walker.end;
+    words[rowAt + 2] = line;
+    words[counts] = row + 1;
+    const firstBound = (this.bounds >> 2) + row * stride;
+    if (!fits) words.fill(NULL_BOUND, firstBound, firstBound + stride);
     if (!fits && !isFiller) {
       this.malformed.push({ row, text: bytes.toString('utf8', start, walker.textEnd), reason: this.reason() });
     }
-    return walker.end;
   }
 
   private fitsHeader(row: number): boolean {
@@ -139,7 +169,7 @@ export class RecordTable {
     if (fields < names.length || fields > this.stride) return false;
     for (let column = names.length; column < fields; column++) {
       const start = this.fieldStart(row, column);
-      const text = this.workspace.bytes.toString('utf8', start, this.bound(row, column) - 1).trim();
+      const text = this.bytes.toString('utf8', start, this.bound(row, column) - 1).trim();
       if (text !== '' && text !== dialect.quote.repeat(2)) return false;
     }
     return true;
@@ -157,8 +187,4 @@ export class RecordTable {
     }
     return `The record has ${fields} ${fields === 1 ? 'field' : 'fields'}, but the header has ${this.spec.names.length}.`;
   }
-}
-
-function aligned(address: number): number {
-  return Math.ceil(address / 16) * 16;
 }

@@ -1,6 +1,8 @@
 import type { Column, NumberReading, Numbers, Spans } from '../../data/batch.js';
+import type { Arena } from '../../wasm/arena.js';
+import { heap } from '../../wasm/heap.js';
+import { gatherSpans, measureSpans } from '../../wasm/spans.js';
 import { decodeNumbers, decodeUnusual } from '../decode-numbers.js';
-import type { Arena } from './arena.js';
 import { cellText } from './cell-text.js';
 import type { RecordTable } from './record-table.js';
 import { markNulls, markSeedNulls, trimSpans } from './refine-spans.js';
@@ -27,7 +29,7 @@ export class ScannedColumn implements Column {
   }
 
   text(row: number): string | null {
-    const { bytes } = this.table.workspace;
+    const { bytes } = this.table;
     if (this.cached || this.isRefined) {
       const { starts, ends } = this.spans();
       return starts[row]! < 0 ? null : cellText(bytes, starts[row]!, ends[row]!);
@@ -42,15 +44,13 @@ export class ScannedColumn implements Column {
     if (this.cached) return this.cached;
     const { table, arena } = this;
     const { length, spec } = table;
-    const { bytes, kernels } = table.workspace;
-    const { address } = arena;
-    if (kernels && !spec.dialect.trim) {
-      table.scratch = kernels.spans(...table.placeOf(this.index), address, table.scratch);
-    } else {
-      this.writeSpans(address / 4);
-    }
-    const both = arena.take(Int32Array, length * 2);
-    this.cached = { bytes, starts: both.subarray(0, length), ends: both.subarray(length), loan: arena };
+    const { bytes } = table;
+    const scanner = table.scanner();
+    const both = arena.words(length * 2);
+    if (scanner && !spec.dialect.trim)
+      table.scratch = scanner.spans(...table.placeOf(this.index), both.byteOffset, table.scratch);
+    else this.writeSpans(both);
+    this.cached = { bytes, starts: both.subarray(0, length), ends: both.subarray(length) };
     if (spec.dialect.trim)
       trimSpans(bytes, this.cached, (row) => spec.keepQuotedEmpty && table.isQuoted(row, this.index));
     for (const nullValue of spec.nullValues) markNulls(this.cached, Buffer.from(nullValue));
@@ -58,37 +58,51 @@ export class ScannedColumn implements Column {
     return this.cached;
   }
 
+  spansAt(rows: Int32Array): Spans {
+    const { table, arena } = this;
+    const scanner = table.scanner();
+    if (this.cached || this.isRefined || !scanner) return gatherSpans(this.spans(), rows, arena);
+    const [startAt, startStep, boundAt, boundStep, isPadded] = table.placeOf(this.index);
+    const starts = table.gather(startAt, startStep, rows, arena);
+    const bounds = table.gather(boundAt, boundStep, rows, arena);
+    const { length } = rows;
+    const both = arena.words(length * 2);
+    const scratch = arena.allocate(measureSpans({ bytes: table.bytes, starts, ends: bounds }, length, arena).size);
+    scanner.spans(starts.byteOffset, 4, bounds.byteOffset, 4, isPadded, length, both.byteOffset, scratch);
+    return { bytes: heap().bytes, starts: both.subarray(0, length), ends: both.subarray(length) };
+  }
+
   numbers(reading: NumberReading): Numbers {
     const { table, arena, index } = this;
     const { length } = table;
-    const { kernels } = table.workspace;
+    const scanner = table.scanner();
     const scale = reading.kind === 'scaled' ? reading.scale : FLOAT_SCALE;
     const isBeyondKernels = reading.kind === 'boolean' || scale > LARGEST_KERNEL_SCALE;
-    if (!kernels || this.isRefined || isBeyondKernels) return decodeNumbers(this.spans(), length, reading);
+    if (!scanner || this.isRefined || isBeyondKernels) return decodeNumbers(this.spans(), length, reading);
     const momentKind = MOMENT_KINDS.indexOf(reading.kind);
+    const values = arena.numbers(length);
     const unusualCount =
       momentKind < 0
-        ? kernels.numbers(...table.placeOf(index), arena.address, scale)
-        : kernels.moments(...table.placeOf(index), arena.address, momentKind);
-    const values = arena.take(Float64Array, length);
+        ? scanner.numbers(...table.placeOf(index), values.byteOffset, scale)
+        : scanner.moments(...table.placeOf(index), values.byteOffset, momentKind);
     return unusualCount === 0 ? { values, unusualCount } : decodeUnusual(this.spans(), values, reading);
   }
 
-  private writeSpans(out: number): void {
+  private writeSpans(out: Int32Array): void {
     const { table } = this;
-    const { bytes, ints } = table.workspace;
+    const { bytes } = table;
     for (let row = 0; row < table.length; row++) {
       if (!this.locate(row)) this.start = this.end = -1;
       else if (this.isQuoted && bytes.indexOf(table.quote, this.start) < this.end) this.unescape();
-      ints[out + row] = this.start;
-      ints[out + table.length + row] = this.end;
+      out[row] = this.start;
+      out[table.length + row] = this.end;
     }
   }
 
   /** False if the cell is NULL. */
   private locate(row: number): boolean {
     const { table, index } = this;
-    const { bytes } = table.workspace;
+    const { bytes } = table;
     let end = table.bound(row, index) - 1;
     const start = table.walker.passPadding(bytes, table.fieldStart(row, index), end, index === 0);
     if (end <= start) return false;
@@ -101,7 +115,7 @@ export class ScannedColumn implements Column {
 
   private unescape(): void {
     const { table, start, end } = this;
-    const { bytes } = table.workspace;
+    const { bytes } = table;
     this.start = table.scratch;
     for (let at = start; at < end; at += bytes[at] === table.quote ? 2 : 1) bytes[table.scratch++] = bytes[at]!;
     this.end = table.scratch;

@@ -1,38 +1,39 @@
 import { RowgateError } from '../../data/errors.js';
+import { Arena, copyBytes } from '../../wasm/arena.js';
+import type { Kernels } from '../../wasm/heap.js';
 import type { ByteSource } from '../bytes/byte-source.js';
-import { requireUtf8 } from '../bytes/require-utf8.js';
-import { CR, type CsvSpec, mostRecords } from './dialect.js';
+import { CR, type CsvSpec, mostRecords, scannerOf } from './dialect.js';
 import { RecordWalker } from './record-walker.js';
-import { LINES, OVERRUN, RECORDS, TEXT_START, Workspace } from './workspace.js';
 
 const SMALLEST_READ = 65_536;
 
-export interface SplitOptions {
-  readonly firstLine: number;
-  readonly blockBytes: number;
-  readonly recordBytes: number;
-}
+/** The scanner reads up to this many bytes past the end of its text. */
+const PADDING = 128;
 
-/** Cuts the text after the header into blocks of whole records, each checked to be UTF-8. */
+/** Cuts a stream's text after the header into blocks of whole records. */
 export class Splitter {
-  private readonly workspace: Workspace;
+  private readonly scanner: () => Kernels | undefined;
   private readonly walker: RecordWalker;
   private readonly capacity: number;
   private mostRecords: number;
-  private start = TEXT_START;
-  private filled = TEXT_START;
+  private arena = new Arena();
+  /** The text that has been read, in the heap. Records are left from `start` up to `filled`. */
+  private buffer: Uint8Array = new Uint8Array(0);
+  private start = 0;
+  private filled = 0;
+  /** The records and lines of the block that was last cut. */
+  private counts: Int32Array = new Int32Array(0);
   private atEnd = false;
-  private line: number;
 
   constructor(
     private readonly source: ByteSource,
-    spec: CsvSpec,
-    private readonly options: SplitOptions,
+    private readonly spec: CsvSpec,
+    private readonly blockBytes: number,
+    private line: number,
   ) {
-    this.workspace = new Workspace(spec);
+    this.scanner = scannerOf(spec);
     this.walker = new RecordWalker(spec.dialect);
     this.capacity = this.mostRecords = mostRecords(spec);
-    this.line = options.firstLine;
   }
 
   limitRecords(records: number): void {
@@ -40,54 +41,69 @@ export class Splitter {
   }
 
   async *blocks(): AsyncGenerator<Uint8Array> {
-    while (!this.atEnd) {
-      await this.fill();
-      for (let end = this.cut(); end > this.start; end = this.cut()) {
-        const block = this.workspace.bytes.subarray(this.start, end);
-        requireUtf8(block, this.source.name, this.line);
-        this.line += this.workspace.ints[LINES]!;
-        this.start = end;
-        yield block;
+    try {
+      while (!this.atEnd) {
+        await this.fill();
+        for (let end = this.cut(); end > this.start; end = this.cut()) {
+          const block = this.buffer.subarray(this.start, end);
+          this.line += this.counts[1]!;
+          this.start = end;
+          yield block;
+        }
       }
+    } finally {
+      this.arena.release();
     }
   }
 
-  /** Moves the unfinished record to the front and reads on. The room doubles while that record goes on. */
+  /** Moves the unfinished record to the front and reads on. The buffer doubles while that record goes on. */
   private async fill(): Promise<void> {
-    const { workspace, options } = this;
-    const kept = this.filled - this.start;
-    workspace.bytes.copyWithin(TEXT_START, this.start, this.filled);
-    const size = Math.max(options.blockBytes, SMALLEST_READ, Math.min(kept * 2, options.recordBytes + SMALLEST_READ));
-    workspace.reserve(TEXT_START + size + OVERRUN);
-    const count = await this.source.read(workspace.bytes.subarray(0, TEXT_START + size), TEXT_START + kept);
-    this.start = TEXT_START;
-    this.filled = TEXT_START + kept + count;
+    const kept = this.buffer.subarray(this.start, this.filled);
+    const size = Math.max(
+      this.blockBytes,
+      SMALLEST_READ,
+      Math.min(kept.length * 2, this.spec.recordBytes + SMALLEST_READ),
+    );
+    if (size + PADDING <= this.buffer.length) this.buffer.copyWithin(0, this.start, this.filled);
+    else {
+      const arena = new Arena();
+      this.buffer = copyBytes(kept, arena.bytes(size + PADDING));
+      this.counts = arena.words(2);
+      this.arena.release();
+      this.arena = arena;
+    }
+    const count = await this.source.read(this.buffer.subarray(0, size), kept.length);
+    this.start = 0;
+    this.filled = kept.length + count;
     this.atEnd = count === 0;
-    workspace.bytes[this.filled] = 0;
+    this.buffer[this.filled] = 0;
   }
 
   /** Where the next block ends: at its start, if there is no whole record yet. */
   private cut(): number {
-    const { walker, start, options } = this;
-    const { bytes, ints, kernels } = this.workspace;
+    const { walker, start, buffer, counts } = this;
+    const { recordBytes } = this.spec;
+    const scanner = this.scanner();
+    const base = buffer.byteOffset;
     // A CR may be half a line end.
-    const limit = !this.atEnd && bytes[this.filled - 1] === CR ? this.filled - 1 : this.filled;
-    const target = Math.min(limit, start + options.blockBytes);
-    ints[RECORDS] = ints[LINES] = 0;
+    const limit = !this.atEnd && buffer[this.filled - 1] === CR ? this.filled - 1 : this.filled;
+    const target = Math.min(limit, start + this.blockBytes);
+    counts.fill(0);
     let at = start;
     while (at < target) {
-      // A record that ends within this reach is within the limit.
-      if (kernels) at = kernels.skim(at, Math.min(target, at + options.recordBytes), this.mostRecords);
-      if (at === target || ints[RECORDS] === this.mostRecords) break;
-      walker.walk(bytes, at, limit);
-      if (walker.textEnd - at > options.recordBytes) {
+      // A record that ends within this reach is not too long.
+      const reach = Math.min(target, at + recordBytes);
+      if (scanner) at = scanner.skim(base + at, base + reach, this.mostRecords, counts.byteOffset) - base;
+      if (at === target || counts[0] === this.mostRecords) break;
+      walker.walk(buffer, at, limit);
+      if (walker.textEnd - at > recordBytes) {
         if (at > start) break;
-        throw recordTooLong(this.source.name, this.line, options.recordBytes);
+        throw recordTooLong(this.source.name, this.line, recordBytes);
       }
       if (!walker.isTerminated && !this.atEnd) break;
       at = walker.end;
-      ints[RECORDS]!++;
-      ints[LINES]! += walker.lines;
+      counts[0]!++;
+      counts[1]! += walker.lines;
     }
     return at;
   }

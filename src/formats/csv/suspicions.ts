@@ -1,4 +1,5 @@
 import type { Suspicion, SuspicionKind } from '../../data/batch.js';
+import { withArena } from '../../wasm/arena.js';
 import { fieldsPerRecord, firstByte, headerLetters, lowerAscii } from './dialect.js';
 import type { RecordTable } from './record-table.js';
 
@@ -35,7 +36,7 @@ export function suspicionFinder(table: RecordTable): (from: number, to: number) 
 
 /** The fields are given as they stand in the input, with their quotes. */
 function anyField(table: RecordTable, row: number, test: (field: string, column: number) => boolean): boolean {
-  const { bytes } = table.workspace;
+  const { bytes } = table;
   return table.spec.names.some((_, column) =>
     test(bytes.toString('utf8', table.fieldStart(row, column), table.bound(row, column) - 1), column),
   );
@@ -43,7 +44,7 @@ function anyField(table: RecordTable, row: number, test: (field: string, column:
 
 /** Two stray quotes in one column make one field of all the lines between. Most of those are as wide as a record. */
 function swallowedRecords(table: RecordTable): Sign {
-  const { spec, workspace } = table;
+  const { spec } = table;
   const { delimiter, padded, trim } = spec.dialect;
   const [least, most] = [spec.names.length - 1, fieldsPerRecord(spec) - 1];
   // In prose a space follows a comma, and between this file's fields none does.
@@ -57,28 +58,30 @@ function swallowedRecords(table: RecordTable): Sign {
       const count = delimitersIn(line) + outside;
       return count >= least && count <= most;
     });
-    // With one column every line is as wide as a record, so two lines are no sign.
-    return whole.length >= (least === 0 ? 3 : 2) && whole.length * 2 > lines.length;
+    // With one column every line is as wide as a record. A doubled quote shows that the quoting was meant.
+    if (least === 0 && field.includes(spec.dialect.quote.repeat(2))) return false;
+    return whole.length >= 2 && whole.length * 2 > lines.length;
   };
   return {
     mayShow: () => table.lineCount > table.length + table.skippedLines,
-    skip: (row, to) => workspace.kernels?.nextSwallower(row, to, table.rows, table.bounds, least, firstByte(excuse)),
+    skip: (row, to) => table.scanner()?.nextSwallower(row, to, table.rows, table.bounds, least, firstByte(excuse)),
     shows: (row) => anyField(table, row, holdsRecords),
   };
 }
 
 /** As `cat` leaves it: perhaps after a byte order mark, in another case, or quoted otherwise. */
 function repeatedHeader(table: RecordTable): Sign {
-  const { spec, workspace } = table;
+  const { spec } = table;
   const plain = (text: string): string =>
     lowerAscii(text)
       .replaceAll(spec.dialect.quote, '')
       .replace(/[ \t_]/g, '');
   const header = (spec.header ?? []).map(plain);
-  const size = headerLetters(spec).length;
+  const letters = headerLetters(spec);
   return {
     mayShow: () => true,
-    skip: (row, to) => workspace.kernels?.nextHeader(row, to, table.rows, table.letters, size),
+    skip: (row, to) =>
+      withArena((arena) => table.scanner()?.nextHeader(row, to, table.rows, arena.addressOf(letters), letters.length)),
     shows: (row) =>
       !anyField(
         table,
@@ -89,10 +92,9 @@ function repeatedHeader(table: RecordTable): Sign {
 }
 
 function singleQuotes(table: RecordTable): Sign {
-  const { workspace } = table;
   return {
     mayShow: (from, to) => table.raw(from, to - 1).includes(APOSTROPHE),
-    skip: (row, to) => workspace.kernels?.nextSingleQuoted(row, to, table.rows, table.bounds),
+    skip: (row, to) => table.scanner()?.nextSingleQuoted(row, to, table.rows, table.bounds),
     shows: (row) => anyField(table, row, (field) => /^[ \t]*'.*'[ \t]*$/s.test(field)),
   };
 }

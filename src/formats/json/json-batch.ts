@@ -27,7 +27,7 @@ export class JsonBatch implements Batch {
   readonly start = TEXT_AT;
   readonly end: number;
   private readonly tape: Tape;
-  private readonly lines: number[] = [];
+  private readonly lineOfRow: number[] = [];
   /** Each record's start and end. */
   private readonly bounds: number[] = [];
   private readonly columns = new Map<string, Column | undefined>();
@@ -60,7 +60,7 @@ export class JsonBatch implements Batch {
   accept(start: number, end: number, line: number): void {
     this.tape.endRow();
     this.bounds.push(start, end);
-    this.lines.push(line);
+    this.lineOfRow.push(line);
   }
 
   /** `scanned` is what `scan(first)` gave. */
@@ -86,7 +86,7 @@ export class JsonBatch implements Batch {
   }
 
   line(row: number): number {
-    return this.lines[row]!;
+    return this.lineOfRow[row]!;
   }
 
   raw(row: number): Uint8Array {

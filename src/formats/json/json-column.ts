@@ -71,7 +71,7 @@ class JsonColumn implements Column {
     words.set(this.fields, FIELDS_AT / 4);
     if (!scanner.writeSpans(length)) return undefined;
     const both = words.slice(SPANS_AT / 4, SPANS_AT / 4 + length * 2);
-    return { bytes, starts: both.subarray(0, length), ends: both.subarray(length), loan: this.tape };
+    return { bytes, starts: both.subarray(0, length), ends: both.subarray(length) };
   }
 }
 

@@ -14,7 +14,8 @@ export function createJsonLinesDecoder(spec: DecoderSpec): Decoder {
   const scanner = createScanner();
   scanner.configure(limits.jsonDepth, limits.columns, false);
   return {
-    decode(block, firstLine = 1) {
+    *batches(given, firstLine = 1) {
+      const block = given as Uint8Array;
       const placeOf = (line: number): string => `${name}, line ${firstLine + line}`;
       const batch = new JsonBatch(scanner, block, settings, placeOf);
       for (let at = batch.start; at < batch.end; batch.lineCount++) {
@@ -22,7 +23,7 @@ export function createJsonLinesDecoder(spec: DecoderSpec): Decoder {
         if (next - at > limits.recordBytes) throw tooLarge(placeOf(batch.lineCount), limits);
         at = next;
       }
-      return batch;
+      yield batch;
     },
   };
 }

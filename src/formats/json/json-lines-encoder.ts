@@ -1,12 +1,12 @@
-import type { Schema } from 'apache-arrow';
+import type { OutputColumn } from '../../data/column-batch.js';
 import type { Encoder } from '../encoder.js';
 import { LineEncoder } from '../line-encoder.js';
 
-export function jsonLinesEncoder(schema: Schema): Encoder {
-  return new LineEncoder({
+export function jsonLinesEncoder(columns: readonly OutputColumn[]): Encoder {
+  return new LineEncoder(columns, {
     kind: 'json',
     header: '',
-    prefixes: schema.fields.map(({ name }, index) => `${index === 0 ? '{' : ','}${JSON.stringify(name)}:`),
+    prefixes: columns.map(({ name }, index) => `${index === 0 ? '{' : ','}${JSON.stringify(name)}:`),
     lineEnd: '}\n',
     cell: (text) => JSON.stringify(text),
   });

@@ -28,5 +28,5 @@ export function lineBlocks(window: TextWindow, decoder: JsonLinesSpec): Blocks {
       }
     }
   }
-  return { decoder, blocks: blocks(), line: () => line };
+  return { decoder, blocks: blocks() };
 }

@@ -18,7 +18,10 @@ export function wrapperNotice(name: string): string {
 
 /** The same content, which calls back at its end if it held exactly one record. */
 export function whenOneRecord(content: Blocks | Batches, callback: () => void): Blocks | Batches {
-  async function* counted<Item>(items: AsyncIterable<Item>, count: (item: Item) => number): AsyncGenerator<Item> {
+  async function* counted<Item>(
+    items: Iterable<Item> | AsyncIterable<Item>,
+    count: (item: Item) => number,
+  ): AsyncGenerator<Item> {
     let records = 0;
     for await (const item of items) {
       if (records < 2) records += count(item);
@@ -27,7 +30,7 @@ export function whenOneRecord(content: Blocks | Batches, callback: () => void): 
     if (records === 1) callback();
   }
   if ('batches' in content) return { batches: counted(content.batches, (batch) => batch.length) };
-  return { ...content, blocks: counted(content.blocks, filledLines) };
+  return { ...content, blocks: counted(content.blocks as AsyncIterable<Uint8Array>, filledLines) };
 }
 
 function filledLines(block: Uint8Array): number {

@@ -1,6 +1,7 @@
 import type { SchemaElement } from 'hyparquet';
 import { UNUSUAL } from '../../data/batch.js';
-import { binaryValues, requireBytes, textValues, uuidValues, viewOf } from '../columnar/byte-values.js';
+import { viewOf } from '../../wasm/arena.js';
+import { binaryValues, requireBytes, textValues, uuidValues } from '../columnar/byte-values.js';
 import { bigEndianIntegers, type Integers, littleEndianIntegers } from '../columnar/integers.js';
 import { decimalType, exactValues, FALSE_AND_TRUE, floatValues, integerType } from '../columnar/number-values.js';
 import { intervalValues, momentValues, UNITS } from '../columnar/time-values.js';

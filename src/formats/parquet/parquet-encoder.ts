@@ -1,14 +1,15 @@
 import type { Data, Field, Schema, Table } from 'apache-arrow';
 import { DataType, Precision, TimeUnit } from 'apache-arrow';
 import { ByteWriter, ParquetWriter } from 'hyparquet-writer';
-import { columnsOf, isPresent, nullBitmapOf, textsOf } from '../columnar/read-columns.js';
+import { isPresent } from '../../data/column-batch.js';
+import { columnsOf, nullsOf, textsOf } from '../columnar/read-columns.js';
 import type { Encoder } from '../encoder.js';
 
 type SchemaElement = ParquetWriter['schema'][number];
 
 const ROW_GROUP_BYTES = 4 * 2 ** 20;
 
-export class ParquetEncoder implements Encoder {
+export class ParquetEncoder implements Encoder<Table> {
   private readonly bytes = new ByteWriter();
   private readonly writer: ParquetWriter;
   private waiting: Data[][] = [];
@@ -55,7 +56,7 @@ export class ParquetEncoder implements Encoder {
 
 function cellsOf(data: Data): unknown[] {
   if (DataType.isUtf8(data.type)) return textsOf(data);
-  const nullBitmap = nullBitmapOf(data);
+  const nullBitmap = nullsOf(data);
   const read = readerOf(data);
   return Array.from({ length: data.length }, (_, row) => (isPresent(nullBitmap, row) ? read(row) : null));
 }

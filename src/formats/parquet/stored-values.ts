@@ -2,7 +2,8 @@ import type { SchemaElement } from 'hyparquet';
 import { alpDecode } from 'hyparquet/src/alp.js';
 import { deltaBinaryUnpack, deltaByteArray, deltaLengthByteArray } from 'hyparquet/src/delta.js';
 import type { Spans } from '../../data/batch.js';
-import { bufferOf, fixedSpans, offsetSpans, requireBytes, viewOf } from '../columnar/byte-values.js';
+import { viewOf } from '../../wasm/arena.js';
+import { bufferOf, fixedSpans, offsetSpans, requireBytes } from '../columnar/byte-values.js';
 
 /** A page's values in the plain layout, however they were encoded. */
 export interface Stored {

@@ -26,12 +26,6 @@ export function versionOf(file: string | number): string | undefined {
   return stats.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeNs} ${stats.ctimeNs}` : undefined;
 }
 
-export function changedWhileRead(name: string): RowgateError {
-  return new RowgateError(
-    `${name} changed while it was read, so a verdict would not be about what it holds now. Run again once it is complete, or test a copy.`,
-  );
-}
-
 /**
  * What is in and below a directory, apart from hidden files and markers. A folder that is never entered ends with a
  * separator. `part-2` comes before `part-10`.

@@ -2,13 +2,14 @@ import { from } from 'rxjs';
 import { RowgateError } from '../../data/errors.js';
 import { inputLimits } from '../../data/reading-options.js';
 import type { Header } from '../../engine/state/settings.js';
-import type { Input, InputSource } from '../../formats/input.js';
+import { changedWhileRead } from '../../formats/bytes/chunk-source.js';
+import type { Input, InputOptions, InputSource } from '../../formats/input.js';
 import { openInput } from '../../formats/open-input.js';
 import type { Table } from '../../rules/suite.js';
 import type { RunOptions } from '../options.js';
 import { untilDone } from '../until-done.js';
 import { STANDARD_INPUT } from './assign-inputs.js';
-import { changedWhileRead, statOf, versionOf } from './find-files.js';
+import { statOf, versionOf } from './find-files.js';
 import { carriesTypes, widenedFor } from './joint-header.js';
 
 /** A larger block is no faster, and the scanners' memory would not hold it. */
@@ -16,9 +17,11 @@ const LARGEST_BLOCK = 32 * 2 ** 20;
 
 /** The parts of one table, opened one at a time. */
 export class TableInputs {
+  /** Of the first part, where it is known, once the header has been read. */
+  blockCount = 0;
   private current: Input | undefined;
   /** A pipe is opened for its header, before this is known. */
-  private needed: readonly string[] | undefined;
+  private needed: InputOptions['neededColumns'];
   /** Of each file, from when it is first opened until it has been read. */
   private readonly versions = new Map<string, string | undefined>();
 
@@ -38,6 +41,8 @@ export class TableInputs {
   async header(): Promise<Header> {
     const [first, ...others] = this.paths as [string, ...string[]];
     this.current = await this.open(first);
+    const { content } = this.current;
+    this.blockCount = ('batches' in content ? 0 : content.blockCount) ?? 0;
     let header = this.describe(this.current, first);
     if (isFile(first)) await this.close();
     for (const path of carriesTypes(header) ? others : []) {
@@ -49,7 +54,7 @@ export class TableInputs {
   }
 
   /** Each part is closed when the next is asked for. A file that has changed since it was first opened is an error. */
-  async *parts(needed: readonly string[] | undefined): AsyncGenerator<Input> {
+  async *parts(needed?: InputOptions['neededColumns']): AsyncGenerator<Input> {
     this.needed = needed;
     for (const path of this.paths) {
       this.current ??= await this.open(path);
@@ -81,7 +86,7 @@ export class TableInputs {
       isSeed: this.table.isSeed,
       limits: inputLimits(limits),
       declaredColumns: this.table.columns.map(({ name }) => name),
-      neededColumns: () => this.needed,
+      neededColumns: () => this.needed?.(),
       blockBytes: blockSize ? Math.min(Math.ceil(blockSize), LARGEST_BLOCK) : undefined,
       keepsOriginal: this.options.valid !== undefined,
       timezone: this.timezone,

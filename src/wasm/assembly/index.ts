@@ -1,6 +1,23 @@
-// Plain WebAssembly, with no SIMD and no 64-bit integers, so that the build can turn it into JavaScript too.
-export { packCells, spanRange, sumSteps, unpackCells } from './cells';
-export { numberEntries, sortByPartition } from './keys';
-export { writeLines } from './lines';
-export { matchSpans } from './match';
-export { addMember, findMembers } from './members';
+// Every kernel, in one module. Arguments are addresses in the heap and counts. A kernel may read, and write, up to 64
+// bytes past the end of an array: `Arena` leaves that much free.
+
+export { spans } from './csv/cells';
+export { moments } from './csv/moments';
+export { numbers } from './csv/numbers';
+export { configure } from './csv/settings';
+export { nextHeader, nextSingleQuoted, nextSwallower } from './csv/suspects';
+export { scan, skim } from './csv/sweep';
+export * from './keys';
+export * from './lines';
+export * from './match';
+export * from './members';
+export * from './snapshot';
+export * from './spans';
+export * from './template';
+export * from './truths';
+export * from './vectors';
+
+/** The kernels' constants lie below this address. */
+export function heapStart(): u32 {
+  return u32(__heap_base);
+}

@@ -1,73 +1,191 @@
-// The layout of an entry is that of stream/keys/key-entry.ts.
+// Entries have the layout of engine/keys/key-entry.ts, and keys the words that engine/keys/key-encoder.ts gives them.
+
+import { copy } from './text';
+
 const PARTITIONS: u32 = 256;
-const LONG_ENTRY = 0xffff;
+const LONG_ENTRY: u32 = 0xffff;
+const NULL_WORD = -1;
+const PACKED_UUID = -3;
+const SMALL_BOUND: u32 = 0x20000000;
+const DISTINCT_UNITS: f64 = 1e15;
+/** A part of a key: its numbers or bytes, its starts (0 for numbers) and ends, and at 16 the numbers' divisor. */
+const PART_BYTES = 24;
+const DASHES = (1 << 8) | (1 << 13) | (1 << 18) | (1 << 23);
 
 @inline
 function entryBytes(entry: u32): u32 {
-  const words = u32(load<u16>(entry, 10));
-  return (words === LONG_ENTRY ? load<u32>(entry, 12) : words) << 2;
-}
-
-@inline
-function counterOf(entry: u32, ends: u32): u32 {
-  return ends + (u32(load<u8>(entry, 3)) << 2);
-}
-
-/** Copies entries to `out`, partition after partition, with their batch set. `ends` gets where each stops, in bytes. */
-export function sortByPartition(entries: u32, end: u32, batch: u32, ends: u32, out: u32): void {
-  for (let partition: u32 = 0; partition < PARTITIONS; partition++) store<u32>(ends + (partition << 2), 0);
-  for (let entry = entries; entry < end; entry += entryBytes(entry)) {
-    const counter = counterOf(entry, ends);
-    store<u32>(counter, load<u32>(counter) + entryBytes(entry));
-  }
-  let start: u32 = 0;
-  for (let counter = ends; counter < ends + (PARTITIONS << 2); counter += 4) {
-    const size = load<u32>(counter);
-    store<u32>(counter, start);
-    start += size;
-  }
-  for (let entry = entries; entry < end; ) {
-    const counter = counterOf(entry, ends);
-    const size = entryBytes(entry);
-    const to = out + load<u32>(counter);
-    store<u32>(counter, to - out + size);
-    store<u32>(to, load<u32>(entry));
-    store<u32>(to, batch, 4);
-    store<u32>(to, load<u32>(entry, 8), 8);
-    for (let at: u32 = 12; at < size; at += 4) store<u32>(to + at, load<u32>(entry + at));
-    entry += size;
-  }
-}
-
-/**
- * Makes entries of keys that are `parts` doubles each, from columns that lie `columnBytes` apart, with the hash that
- * `sealEntry` gives. Returns false if one is not finite.
- */
-export function numberEntries(columns: u32, columnBytes: u32, parts: u32, length: u32, out: u32): bool {
-  const header = (3 + 2 * parts) << 16;
-  for (let row: u32 = 0; row < length; row++, columns += 8) {
-    let hash: u32 = 0x2545f491;
-    let at = out + 12;
-    for (let value = columns, left = parts; left > 0; left--, value += columnBytes, at += 8) {
-      const low = load<u32>(value);
-      let high = load<u32>(value, 4);
-      if (high << 1 >= 0xffe00000) return false;
-      // -0 has a bit of its own.
-      if (((high << 1) | low) === 0) high = 0;
-      store<u32>(at, high);
-      store<u32>(at, low, 4);
-      hash = mix(mix(hash, high), low);
-    }
-    hash *= 0x85ebca6b;
-    store<u32>(out, hash ^ (hash >> 16));
-    store<u32>(out, header | row, 8);
-    out = at;
-  }
-  return true;
+  const words = u32(load<u16>(entry, 6));
+  return (words === LONG_ENTRY ? load<u32>(entry, 8) : words) << 2;
 }
 
 @inline
 function mix(hash: u32, word: u32): u32 {
   hash = (hash ^ word) * 0x9e3779b1;
   return hash ^ (hash >> 15);
+}
+
+/**
+ * Writes an entry for each selected row from `row` on, at the address that `end` holds, and moves that on. It gives
+ * the first row that it leaves to the exact encoder, or `length`.
+ */
+export function encodeKeys(parts: u32, partCount: u32, selected: u32, skipsNulls: bool, row: u32, length: u32, end: u32): u32 {
+  const lastPart = parts + partCount * PART_BYTES;
+  let entry = load<u32>(end);
+  for (; row < length; row++) {
+    if (selected !== 0 && load<u8>(selected + row) === 0) continue;
+    let out = entry + 8;
+    let hash: u32 = 0x2545f491;
+    let isSkipped = false;
+    let part = parts;
+    for (; part < lastPart; part += PART_BYTES) {
+      const starts = load<u32>(part, 4);
+      if (starts === 0) {
+        let value = load<f64>(load<u32>(part) + (row << 3));
+        if (!isNaN(value)) {
+          const divisor = load<f64>(part, 16);
+          if (!(abs(value) < (divisor === 1 ? Infinity : DISTINCT_UNITS))) break;
+          if (divisor !== 1) value /= divisor;
+          const bits = reinterpret<u64>(value);
+          if (value >= 0 && value < f64(SMALL_BOUND) && value === trunc(value)) {
+            store<i32>(out, i32(value));
+            hash = mix(hash, i32(value));
+            out += 4;
+          } else {
+            if (u32(bits >> 32) < SMALL_BOUND) break;
+            store<u64>(out, rotl(bits, 32));
+            hash = mix(mix(hash, u32(bits >> 32)), u32(bits));
+            out += 8;
+          }
+          continue;
+        }
+      } else {
+        const start = load<i32>(starts + (row << 2));
+        if (start >= 0) {
+          const first = out;
+          out = writeText(load<u32>(part) + start, load<u32>(load<u32>(part, 8) + (row << 2)) - start, out);
+          for (let at = first; at < out; at += 4) hash = mix(hash, load<u32>(at));
+          continue;
+        }
+        if (start < -1) break;
+      }
+      isSkipped = skipsNulls;
+      if (isSkipped) break;
+      store<i32>(out, NULL_WORD);
+      hash = mix(hash, NULL_WORD);
+      out += 4;
+    }
+    if (isSkipped) continue;
+    if (part < lastPart || (out - entry) >> 2 >= LONG_ENTRY) break;
+    hash *= 0x85ebca6b;
+    store<u32>(entry, hash ^ (hash >> 16));
+    store<u32>(entry, row | ((out - entry) << 14), 4);
+    entry = out;
+  }
+  store<u32>(end, entry);
+  return row;
+}
+
+@inline
+function writeText(text: u32, size: u32, out: u32): u32 {
+  if (size === 36 && packUuid(text, out + 4)) {
+    store<i32>(out, PACKED_UUID);
+    return out + 20;
+  }
+  store<u32>(out, size);
+  const end = copy(text, size, out + 4);
+  store<u32>(end, 0);
+  return (end + 3) & ~3;
+}
+
+/** Writes a UUID in lower case as its 16 bytes. False for any other text of 36 bytes. */
+function packUuid(text: u32, out: u32): bool {
+  const a = v128.load(text);
+  const b = v128.load(text, 16);
+  const dashes = i8x16.bitmask(i8x16.eq(a, i8x16.splat(0x2d))) | (i8x16.bitmask(i8x16.eq(b, i8x16.splat(0x2d))) << 16);
+  if (dashes !== DASHES) return false;
+  const low = i8x16.shuffle(a, b, 0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 14, 15, 16, 17);
+  const high = i8x16.shuffle(b, v128.load(text, 20), 3, 4, 5, 6, 8, 9, 10, 11, 12, 13, 14, 15, 28, 29, 30, 31);
+  if (!i8x16.all_true(v128.and(areHex(low), areHex(high)))) return false;
+  v128.store(out, i8x16.narrow_i16x8_u(hexPairs(low), hexPairs(high)));
+  return true;
+}
+
+@inline
+function areHex(text: v128): v128 {
+  const digits = i8x16.lt_u(i8x16.sub(text, i8x16.splat(0x30)), i8x16.splat(10));
+  return v128.or(digits, i8x16.lt_u(i8x16.sub(text, i8x16.splat(0x61)), i8x16.splat(6)));
+}
+
+@inline
+function hexPairs(text: v128): v128 {
+  const letters = v128.and(i8x16.gt_s(text, i8x16.splat(0x39)), i8x16.splat(9));
+  const digits = i8x16.add(v128.and(text, i8x16.splat(15)), letters);
+  return i16x8.shr_u(i16x8.mul(digits, i16x8.splat(0x1001)), 8);
+}
+
+/**
+ * Writes a directory of 257 words, and after it the entries, partition by partition. The directory has where each
+ * partition starts and where the last ends, in bytes from `out`.
+ */
+export function sortByPartition(entries: u32, end: u32, out: u32): void {
+  memory.fill(out, 0, (PARTITIONS + 1) << 2);
+  for (let entry = entries; entry < end; entry += entryBytes(entry)) {
+    const counter = out + (u32(load<u8>(entry, 3)) << 2);
+    store<u32>(counter, load<u32>(counter, 4) + entryBytes(entry), 4);
+  }
+  // Each partition's start is put one place on, where it then grows into the start of the next.
+  let start = (PARTITIONS + 1) << 2;
+  store<u32>(out, start);
+  for (let counter = out; counter < out + (PARTITIONS << 2); counter += 4) {
+    const size = load<u32>(counter, 4);
+    store<u32>(counter, start, 4);
+    start += size;
+  }
+  for (let entry = entries; entry < end; ) {
+    const counter = out + (u32(load<u8>(entry, 3)) << 2);
+    const size = entryBytes(entry);
+    const to = out + load<u32>(counter, 4);
+    store<u32>(counter, to - out + size, 4);
+    // No entry is shorter than eight bytes, and none may overwrite its neighbour.
+    for (let at: u32 = 0; at + 8 < size; at += 8) store<u64>(to + at, load<u64>(entry + at));
+    store<u64>(to + size - 8, load<u64>(entry + size - 8));
+    entry += size;
+  }
+}
+
+/** Counts hashes by their low bits, up to 2, in two bits each. `mask` is one less than the words of `counts`. */
+export function countHashes(entry: u32, end: u32, counts: u32, mask: u32): void {
+  for (; entry < end; entry += entryBytes(entry)) {
+    const hash = load<u32>(entry);
+    const once = u32(1) << (hash << 1);
+    const at = counts + (((hash >> 4) & mask) << 2);
+    const word = load<u32>(at);
+    store<u32>(at, word | once | ((word & once) << 1));
+  }
+}
+
+/** Drops the entries whose hash was counted once, which can't be repeats, and gives the new end. Markers stay. */
+export function keepSharedHashes(entry: u32, end: u32, counts: u32, mask: u32): u32 {
+  let out = entry;
+  while (entry < end) {
+    const hash = load<u32>(entry);
+    const size = entryBytes(entry);
+    if (size === 8 || load<u32>(counts + (((hash >> 4) & mask) << 2)) & (u32(2) << (hash << 1))) {
+      for (let at: u32 = 0; at < size; at += 4) store<u32>(out + at, load<u32>(entry + at));
+      out += size;
+    }
+    entry += size;
+  }
+  return out;
+}
+
+/** Selects the rows, of those selected, whose number is not among whole numbers that are kept at one bit each. */
+export function selectOutside(values: u32, selected: u32, length: u32, least: f64, bits: u32, span: u32, out: u32): void {
+  for (let row: u32 = 0; row < length; row++) {
+    const value = load<f64>(values + (row << 3));
+    const place = u32(i32(value - least));
+    // Adding it back rules out a fraction that the subtraction rounded away.
+    const isFound = place < span && f64(place) + least === value && (load<u8>(bits + (place >> 3)) >> u8(place & 7)) & 1;
+    store<u8>(out + row, isFound ? 0 : selected === 0 ? 1 : load<u8>(selected + row));
+  }
 }

@@ -1,38 +1,47 @@
-// A slot is eight words: where its prefix lies and its size, the kind of cell, and then its null bitmap, values,
-// offsets and marks. Zero is "none". The kinds are those of write/formats/lines.ts.
-const SLOT_BYTES = 32;
+// Writes the lines of a CSV or JSON Lines file from columns, for formats/line-encoder.ts.
+// A slot is six words: where its prefix lies and its size, the kind of cell, and then the column's values, offsets and
+// null bitmap. A dictionary has its picks in the place of the bitmap, and its values are already encoded.
+
+import { APOSTROPHE, copy, LINE_FEED, QUOTE, RETURN, writeDigits, writeJson } from './text';
+
+const SLOT_BYTES = 24;
 const NO_CELL = 0;
 const NUMBER = 1;
-const CSV_TEXT = 2;
+const DICTIONARY = 2;
+const JSON_TEXT = 3;
+/** CSV in which a cell that a spreadsheet might run gets a leading apostrophe. Kind 4 is CSV without that. */
+const GUARDED_TEXT = 5;
 
-const QUOTE = 0x22;
-const APOSTROPHE = 0x27;
-const COMMA = 0x2c;
-const BACKSLASH = 0x5c;
-const LINE_FEED = 0x0a;
-const RETURN = 0x0d;
+const COMMA: u8 = 0x2c;
+const PLUS: u8 = 0x2b;
+const MINUS: u8 = 0x2d;
 const NULL_WORD = 0x6c6c756e;
 
-/** Writes a line for each row, and gives the end. It overruns by 16 bytes. */
-export function writeLines(slots: u32, slotCount: u32, rows: u32, spellsNull: bool, out: u32): u32 {
-  for (let row: u32 = 0; row < rows; row++) {
+/** Writes a line for each row from `row` up to `end`. NULL is `null` with `writesNull`, and otherwise nothing. */
+export function writeLines(slots: u32, slotCount: u32, row: u32, end: u32, writesNull: bool, out: u32): u32 {
+  const nullSize: u32 = writesNull ? 4 : 0;
+  for (; row < end; row++) {
     for (let slot = slots; slot < slots + slotCount * SLOT_BYTES; slot += SLOT_BYTES) {
       out = copy(load<u32>(slot), load<u32>(slot, 4), out);
       const kind = load<u32>(slot, 8);
-      const nulls = load<u32>(slot, 12);
-      const values = load<u32>(slot, 16);
+      const values = load<u32>(slot, 12);
+      const offsets = load<u32>(slot, 16);
+      const nulls = load<u32>(slot, 20);
       if (kind === NO_CELL) continue;
-      if (nulls !== 0 && (load<u8>(nulls + (row >> 3)) & (1 << u8(row & 7))) === 0) {
-        store<u32>(out, NULL_WORD, 0, 1);
-        out += spellsNull ? 4 : 0;
+      if (kind === DICTIONARY) {
+        const pick = offsets + (load<u32>(nulls + (row << 2)) << 2);
+        out = copy(values + load<u32>(pick), load<u32>(pick, 4) - load<u32>(pick), out);
+      } else if (kind === NUMBER ? isNaN(load<f64>(values + (row << 3))) : isNull(nulls, row)) {
+        store<u32>(out, NULL_WORD);
+        out += nullSize;
       } else if (kind === NUMBER) {
-        out = writeNumber(load<f64>(values + (row << 3)), out);
+        const value = load<f64>(values + (row << 3));
+        if (value < 0) store<u8>(out++, MINUS);
+        out = writeDigits(u64(i64(abs(value))), 1, out);
       } else {
-        const offsets = load<u32>(slot, 20) + (row << 2);
-        const marks = load<u32>(slot, 24);
-        const start = values + load<u32>(offsets);
-        const end = values + load<u32>(offsets, 4);
-        out = kind === CSV_TEXT ? writeCsv(start, end, marks !== 0 && load<u8>(marks + row) !== 0, out) : writeJson(start, end, out);
+        const start = values + load<u32>(offsets + (row << 2));
+        const stop = values + load<u32>(offsets + (row << 2), 4);
+        out = kind === JSON_TEXT ? writeJson(start, stop, out) : writeCsv(start, stop, kind === GUARDED_TEXT, out);
       }
     }
   }
@@ -40,102 +49,63 @@ export function writeLines(slots: u32, slotCount: u32, rows: u32, spellsNull: bo
 }
 
 @inline
-function copy(from: u32, size: u32, out: u32): u32 {
-  for (let done: u32 = 0; done < size; done += 16) {
-    store<u32>(out + done, load<u32>(from + done, 0, 1), 0, 1);
-    store<u32>(out + done, load<u32>(from + done, 4, 1), 4, 1);
-    store<u32>(out + done, load<u32>(from + done, 8, 1), 8, 1);
-    store<u32>(out + done, load<u32>(from + done, 12, 1), 12, 1);
-  }
-  return out + size;
-}
-
-/** Not zero if one of the word's bytes is below `bound`. */
-@inline
-function below(word: u32, bound: u32): u32 {
-  return (word - bound * 0x01010101) & ~word & 0x80808080;
+function isNull(bitmap: u32, row: u32): bool {
+  return bitmap !== 0 && (load<u8>(bitmap + (row >> 3)) & (1 << u8(row & 7))) === 0;
 }
 
 @inline
-function holds(word: u32, byte: u32): u32 {
-  return below(word ^ (byte * 0x01010101), 1);
-}
-
 function needsQuotes(start: u32, end: u32): bool {
-  for (let at = start; at < end; at += 4) {
-    const word = load<u32>(at, 0, 1);
-    if ((holds(word, QUOTE) | holds(word, COMMA) | below(word, RETURN + 1)) === 0) continue;
-    for (let place = at; place < min(at + 4, end); place++) {
-      const byte = load<u8>(place);
-      if (byte === QUOTE || byte === COMMA || byte === LINE_FEED || byte === RETURN) return true;
-    }
+  for (let at = start; at < end; at += 16) {
+    const text = v128.load(at);
+    const marks = v128.or(i8x16.eq(text, i8x16.splat(QUOTE)), i8x16.eq(text, i8x16.splat(COMMA)));
+    const breaks = v128.or(i8x16.eq(text, i8x16.splat(LINE_FEED)), i8x16.eq(text, i8x16.splat(RETURN)));
+    const found = i8x16.bitmask(v128.or(marks, breaks));
+    if (found) return at + ctz(found) < end;
   }
   return start === end;
 }
 
+/** The same answer as `isFormula` in formats/csv/csv-text.ts: a sign is harmless before a plain number, or alone. */
+function isFormula(start: u32, end: u32): bool {
+  const first = load<u8>(start);
+  if (first !== PLUS && first !== MINUS)
+    return first === 0x3d || first === 0x40 || first === 0x09 || first === RETURN || first === LINE_FEED;
+  if (start + 1 === end) return false;
+  let at = passDigits(start + 1, end);
+  let digits = at - start - 1;
+  if (at < end && (load<u8>(at) === 0x2e || load<u8>(at) === COMMA)) {
+    const fraction = at + 1;
+    at = passDigits(fraction, end);
+    digits += at - fraction;
+  }
+  if (digits === 0 || at === end) return digits === 0;
+  if ((load<u8>(at++) | 0x20) !== 0x65) return true;
+  if (at < end && (load<u8>(at) === PLUS || load<u8>(at) === MINUS)) at++;
+  return at === end || passDigits(at, end) !== end;
+}
+
+function passDigits(at: u32, end: u32): u32 {
+  while (at < end && u32(load<u8>(at)) - 0x30 <= 9) at++;
+  return at;
+}
+
 @inline
-function writeCsv(start: u32, end: u32, marked: bool, out: u32): u32 {
-  const quoted = needsQuotes(start, end);
-  if (quoted) store<u8>(out++, QUOTE);
-  if (marked) store<u8>(out++, APOSTROPHE);
-  if (!quoted) return copy(start, end - start, out);
+function writeCsv(start: u32, end: u32, isGuarded: bool, out: u32): u32 {
+  const isQuoted = needsQuotes(start, end);
+  if (isQuoted) store<u8>(out++, QUOTE);
+  if (isGuarded && start < end && load<u8>(start) <= 0x40 && isFormula(start, end)) store<u8>(out++, APOSTROPHE);
+  if (!isQuoted) return copy(start, end - start, out);
   for (let at = start; at < end; ) {
-    const word = load<u32>(at, 0, 1);
-    const quotes = holds(word, QUOTE);
-    const plain = min<u32>(quotes === 0 ? 4 : (31 - clz(quotes & -quotes)) >> 3, end - at);
-    store<u32>(out, word, 0, 1);
+    const text = v128.load(at);
+    v128.store(out, text);
+    const plain = min<u32>(ctz(i8x16.bitmask(i8x16.eq(text, i8x16.splat(QUOTE))) | 0x10000), end - at);
     at += plain;
     out += plain;
-    if (plain === 4 || at === end) continue;
-    store<u16>(out, QUOTE * 0x101, 0, 1);
+    if (plain === 16 || at === end) continue;
+    store<u8>(out, QUOTE, 1);
     at++;
     out += 2;
   }
   store<u8>(out, QUOTE);
   return out + 1;
-}
-
-function writeJson(start: u32, end: u32, out: u32): u32 {
-  store<u8>(out++, QUOTE);
-  for (let at = start; at < end; ) {
-    const word = load<u32>(at, 0, 1);
-    if (at + 4 <= end && (holds(word, QUOTE) | holds(word, BACKSLASH) | below(word, 0x20)) === 0) {
-      store<u32>(out, word, 0, 1);
-      at += 4;
-      out += 4;
-      continue;
-    }
-    const byte = u32(load<u8>(at++));
-    if (byte < 0x20 || byte === QUOTE || byte === BACKSLASH) store<u8>(out++, BACKSLASH);
-    if (byte >= 0x20) store<u8>(out++, byte);
-    else out = writeControl(byte, out);
-  }
-  store<u8>(out, QUOTE);
-  return out + 1;
-}
-
-/** What follows the backslash: b, t, n, f or r, or else u00XX. */
-function writeControl(byte: u32, out: u32): u32 {
-  const letter = byte === 8 ? 0x62 : byte === 9 ? 0x74 : byte === LINE_FEED ? 0x6e : byte === 12 ? 0x66 : byte === RETURN ? 0x72 : 0;
-  store<u8>(out, letter);
-  if (letter !== 0) return out + 1;
-  store<u32>(out, 0x30303075 + ((byte >> 4) << 24), 0, 1);
-  store<u8>(out + 4, (byte & 15) + ((byte & 15) < 10 ? 0x30 : 0x57));
-  return out + 5;
-}
-
-function writeNumber(value: f64, out: u32): u32 {
-  if (value < 0) store<u8>(out++, 0x2d);
-  const magnitude = abs(value);
-  const billions = floor(magnitude / 1e9);
-  if (billions === 0) return writeDigits(u32(magnitude), 1, out);
-  return writeDigits(u32(magnitude - billions * 1e9), 9, writeDigits(u32(billions), 1, out));
-}
-
-function writeDigits(value: u32, least: u32, out: u32): u32 {
-  let count: u32 = 1;
-  for (let rest = value; rest >= 10; rest /= 10) count++;
-  const end = out + max(count, least);
-  for (let at = end; at > out; value /= 10) store<u8>(--at, 0x30 + (value % 10));
-  return end;
 }

@@ -5,10 +5,9 @@ const NULL_TEXT = -1;
 const NULL = 2;
 const UNSURE = 3;
 
-/** The JavaScript build must be told when an address is not a multiple of four. */
 @inline
 function wordAt(at: u32): u32 {
-  return load<u32>(at, 0, 1);
+  return load<u32>(at);
 }
 
 /** The slot that holds the text, or the empty one where it belongs. With `claim`, the text is put there. */

@@ -28,20 +28,20 @@ async function run(
   const found = { rows: [], evidence: [], evaluated: 0 };
   const scratch = new Scratch(allowance);
   const createFile = vi.spyOn(scratch, 'createFile');
-  const tally = built.tally(scratch, {
-    wantsResultRows: true,
-    failTable: (evidence) => found.evidence.push(evidence),
-    result: (row) => found.rows.push(row),
-    room: async () => {},
-  });
+  const tally = built.tally(scratch, true);
   const layout = new TableLayout(plan);
   for (let index = 0; index * size < records.length; index++) {
     const batch = objectBatch(records.slice(index * size, (index + 1) * size), scope.clock);
-    const partial = built.inspect(new Records(batch, layout), { evaluated: (count) => (found.evaluated += count) });
-    tally.absorb(structuredClone(partial), { index, length: batch.length });
+    const typed = new Records(batch, layout);
+    const partial = built.inspect(typed, { evaluated: (count) => (found.evaluated += count) });
+    typed.release();
+    tally.add(structuredClone(partial), { index, length: batch.length });
     scratch.rebalance();
   }
-  await tally.finish();
+  for (const { aboutTable, resultRows } of tally.finish()) {
+    found.evidence.push(...aboutTable);
+    found.rows.push(...resultRows);
+  }
   scratch.release();
   return { ...found, files: createFile.mock.calls.length };
 }

@@ -6,8 +6,8 @@ import { UNUSUAL } from '../../../src/data/batch.js';
 import { Decimal } from '../../../src/data/decimal.js';
 import { readValue } from '../../../src/data/read-value.js';
 import { DEFAULT_LIMITS } from '../../../src/data/reading-options.js';
-import { createDecoder } from '../../../src/formats/create-decoder.js';
 import { openInput } from '../../../src/formats/open-input.js';
+import { batchesOf } from '../../../src/formats/read-batches.js';
 
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'rowgate-formats-'));
@@ -28,8 +28,8 @@ export async function visitBatches(source, { limits, ...options }, visit) {
   const input = await openInput(source, { ...defaults, ...options });
   try {
     const { content } = input;
-    const decoder = content.decoder && (await createDecoder(structuredClone(content.decoder)));
-    for await (const item of content.blocks ?? content.batches) visit(decoder ? decoder.decode(item) : item, input);
+    const cloned = content.decoder ? { ...content, decoder: structuredClone(content.decoder) } : content;
+    for await (const batch of batchesOf({ ...input, content: cloned })) visit(batch, input);
     return input;
   } finally {
     await input.close();

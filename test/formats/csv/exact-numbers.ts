@@ -52,12 +52,15 @@ function exactNumber(text, { kind, scale }) {
 
 const specOf = (padded) => ({
   format: 'csv' as const,
+  name: 'input',
+  recordBytes: 2 ** 24,
   dialect: { ...statedDialect({}), padded },
   names: ['first', 'quoted', 'last'],
   spareFields: 0,
   nullValues: [],
   keepQuotedEmpty: false,
 });
+const loans = [];
 const decoders = [await createDecoder(specOf(false)), await createDecoder(specOf(true))];
 
 /** Every way of decoding the cells gives the same numbers, and none that the exact reader would not. */
@@ -67,7 +70,9 @@ export function expectExactNumbers(cells) {
   const plain = (cell) => (cell.startsWith('"') ? quoted(cell) : cell);
   const batches = [',', ', '].map((gap, index) => {
     const lines = cells.map((cell) => `${[plain(cell), quoted(cell), plain(cell)].join(gap)}\r\n`);
-    return decoders[index].decode(Buffer.from(lines.join('')));
+    loans[index]?.return();
+    loans[index] = decoders[index].batches(Buffer.from(lines.join('')), 1);
+    return loans[index].next().value;
   });
   for (const reading of READINGS) {
     const { values, unusualCount } = decodeNumbers(spans, cells.length, reading);

@@ -1,7 +1,7 @@
-import { vi } from 'vitest';
 import { DEFAULT_LIMITS } from '../../../src/data/reading-options.js';
-import { createDecoder } from '../../../src/formats/create-decoder.js';
 import { openInput } from '../../../src/formats/open-input.js';
+import { batchesOf } from '../../../src/formats/read-batches.js';
+import { heap } from '../../../src/wasm/heap.js';
 
 /** A stream that gives each read one chunk: small reads are otherwise merged when they come quickly. */
 export function sourceOf(chunks) {
@@ -50,9 +50,8 @@ export async function drain(input) {
   const read = { names, rows: [], lines: [], raws: [], malformed: [], skipped: 0, notices: input.notices, endLine: 0 };
   let line = input.firstLine;
   try {
-    const decoder = await createDecoder(structuredClone(input.content.decoder));
-    for await (const block of input.content.blocks) {
-      const batch = decoder.decode(block);
+    const content = { ...input.content, decoder: structuredClone(input.content.decoder) };
+    for await (const batch of batchesOf({ ...input, content })) {
       const columns = names.map((name) => batch.column(name));
       const rows = Array.from({ length: batch.length }, (_, row) => columns.map((column) => column.text(row)));
       for (const [index, spans] of columns.map((column) => column.spans()).entries()) {
@@ -82,10 +81,11 @@ export async function readCsv(content, options?) {
 }
 
 export async function withoutWebAssembly(work) {
-  vi.stubGlobal('WebAssembly', undefined);
+  const { kernels } = heap();
+  heap().kernels = undefined;
   try {
     return await work();
   } finally {
-    vi.unstubAllGlobals();
+    heap().kernels = kernels;
   }
 }

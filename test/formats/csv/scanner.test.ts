@@ -3,8 +3,8 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { MAX_BATCH_LENGTH } from '../../../src/data/batch.js';
 import { createDecoder } from '../../../src/formats/create-decoder.js';
+import { scannerOf } from '../../../src/formats/csv/dialect.js';
 import { openCsv } from '../../../src/formats/csv/open-csv.js';
-import { Workspace } from '../../../src/formats/csv/workspace.js';
 import { cutAt, drain, optionsOf, sourceOf, spanTexts, withoutWebAssembly } from './reading.js';
 
 const LINE_ENDS = ['\r\n', '\n', '\r'];
@@ -77,7 +77,7 @@ describe.each([
 
   it('is the one that runs', async () => {
     const { content } = await openCsv(sourceOf(['a,b\n']), optionsOf());
-    expect(await run(() => new Workspace(content.decoder).kernels !== undefined)).toBe(engine === 'WebAssembly');
+    expect(await run(() => scannerOf(content.decoder)() !== undefined)).toBe(engine === 'WebAssembly');
   });
 
   it('equals csv-parse on any table, chunks and block size', async () => {
@@ -116,7 +116,7 @@ describe.each([
       const { content } = await openCsv(sourceOf([`n\n${'1\n'.repeat(200_000)}`]), optionsOf());
       const decoder = await createDecoder(content.decoder);
       const found = [];
-      for await (const block of content.blocks) found.push(decoder.decode(block).length);
+      for await (const block of content.blocks) for (const batch of decoder.batches(block, 1)) found.push(batch.length);
       return found;
     });
     expect(Math.max(...lengths)).toBe(MAX_BATCH_LENGTH);
@@ -126,8 +126,8 @@ describe.each([
   it('keeps every view valid while the batch is on loan', async () => {
     const { content } = await openCsv(sourceOf(['n,t\n']), optionsOf());
     const decoder = await run(() => createDecoder(content.decoder));
-    decoder.decode(Buffer.from('1,a\n'));
-    const batch = decoder.decode(Buffer.from('7,"a""b"\n'.repeat(50_000)));
+    Array.from(decoder.batches(Buffer.from('1,a\n'), 1));
+    const batch = decoder.batches(Buffer.from('7,"a""b"\n'.repeat(50_000)), 1).next().value;
     const readings = Array.from({ length: 12 }, (_, scale) => batch.column('n').numbers({ kind: 'scaled', scale }));
     const texts = batch.column('t').spans();
     const digits = batch.column('n').spans();

@@ -21,6 +21,6 @@ export const aggregateCheck: CheckBuilder<AggregateShape> = (shape, test, plan):
       report.evaluated(selection.count + selection.faults.length);
       return aggregate(records, selection);
     },
-    tally: (scratch, report) => new AggregateTally(aggregates, judge, scratch, report),
+    tally: (scratch) => new AggregateTally(aggregates, judge, scratch),
   };
 };

@@ -6,8 +6,8 @@ import type { Typed } from '../../../expression/tree.js';
 import { childrenOf, columnsOf } from '../../../expression/tree.js';
 import { isMasked } from '../../../rules/masking.js';
 import type { AggregateShape } from '../../../rules/shape.js';
-import { spellingOf } from '../../records/table-layout.js';
-import type { ResultColumn, TablePlan } from '../check.js';
+import type { ResultColumn, TablePlan } from '../../plan.js';
+import { parseOptionsOf } from '../../records/table-layout.js';
 import { RowExpression } from '../row-expression.js';
 
 export interface Gathered {
@@ -41,7 +41,7 @@ export function planAggregates({ groupBy, measures }: AggregateShape, plan: Tabl
       const countsDistinct = aggregate.name === 'count' && aggregate.distinct;
       const accumulator = accumulatorFor(
         countsDistinct ? { ...aggregate, distinct: false } : aggregate,
-        spellingOf(plan),
+        parseOptionsOf(plan),
       );
       return {
         aggregate,

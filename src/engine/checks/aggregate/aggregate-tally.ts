@@ -1,11 +1,11 @@
 import { KeyLog } from '../../keys/key-log.js';
 import type { Scratch } from '../../spill/scratch.js';
-import type { BatchPlace, LateReporter, Tally } from '../check.js';
+import type { BatchPlace, News, Tally } from '../check.js';
 import type { AggregatePlan } from './aggregate-plan.js';
 import { type AggregatePartial, emptyGroup } from './batch-aggregator.js';
 import { groupKeyOf } from './distinct-values.js';
 import { bytesOfTexts, type Group, groupPolicy } from './group.js';
-import type { Failure, GroupJudge } from './group-judge.js';
+import type { GroupFailure, GroupJudge } from './group-judge.js';
 import { keyText } from './grouper.js';
 import { type MapPolicy, PARTITION_BITS, SpillingMap } from './spilling-map.js';
 
@@ -24,7 +24,6 @@ export class AggregateTally implements Tally<AggregatePartial> {
     private readonly plan: AggregatePlan,
     private readonly judge: GroupJudge,
     private readonly scratch: Scratch,
-    private readonly report: LateReporter,
   ) {
     this.groups = new SpillingMap(groupPolicy(plan.gathered.map(({ accumulator }) => accumulator)), scratch);
     this.distinct = plan.gathered.map(({ countsDistinct }) => (countsDistinct ? new KeyLog(scratch) : undefined));
@@ -32,7 +31,7 @@ export class AggregateTally implements Tally<AggregatePartial> {
     if (plan.keys.length === 0) this.groups.add('', emptyGroup(plan.gathered, 0, 0));
   }
 
-  absorb({ groups, distinct }: AggregatePartial, { index, length }: BatchPlace): void {
+  add({ groups, distinct }: AggregatePartial, { index, length }: BatchPlace): undefined {
     for (const [key, group] of groups) {
       group.first += this.records;
       this.groups.add(key, group);
@@ -41,7 +40,7 @@ export class AggregateTally implements Tally<AggregatePartial> {
     this.records += length;
   }
 
-  async finish(): Promise<void> {
+  *finish(): Generator<News> {
     for (const [place, log] of this.distinct.entries()) if (log) this.countDistinct(log, place);
     const failures = new SpillingMap(inRecordOrder(this.records), this.scratch);
     let handled = 0;
@@ -51,11 +50,16 @@ export class AggregateTally implements Tally<AggregatePartial> {
       failures.add(group.first, failure);
       if (++handled % CHUNK === 0) this.scratch.rebalance();
     }
-    for (const failure of failures.drain()) {
-      this.report.failTable(this.judge.evidence(failure));
-      this.report.result(this.report.wantsResultRows ? failure.row : undefined);
-      if (++handled % CHUNK === 0) await this.report.room();
-    }
+    const piece: GroupFailure[] = [];
+    for (const failure of failures.drain()) if (piece.push(failure) === CHUNK) yield this.newsOf(piece.splice(0));
+    yield this.newsOf(piece);
+  }
+
+  private newsOf(failures: readonly GroupFailure[]): News {
+    return {
+      aboutTable: failures.map((failure) => this.judge.evidence(failure)),
+      resultRows: failures.map(({ row }) => row),
+    };
   }
 
   private countDistinct(log: KeyLog, place: number): void {
@@ -81,7 +85,7 @@ export class AggregateTally implements Tally<AggregatePartial> {
 }
 
 /** Partitions by the leading bits of a record's place, so that draining the map sorts it. */
-function inRecordOrder(records: number): MapPolicy<number, Failure> {
+function inRecordOrder(records: number): MapPolicy<number, GroupFailure> {
   const bits = records.toString(2).length;
   return {
     merge: (earlier) => earlier,

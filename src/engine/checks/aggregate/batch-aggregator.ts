@@ -1,7 +1,8 @@
 import { RowFault } from '../../../expression/tree.js';
-import { recordIdReader } from '../../evidence/record-id.js';
+import { recordIdTemplate } from '../../evidence/record-id.js';
+import { fillTemplate } from '../../evidence/template.js';
+import type { TablePlan } from '../../plan.js';
 import type { Records } from '../../records/records.js';
-import type { TablePlan } from '../check.js';
 import type { FaultyRow, Selection } from '../row-selector.js';
 import type { AggregatePlan, Gathered } from './aggregate-plan.js';
 import { DistinctValues } from './distinct-values.js';
@@ -34,7 +35,7 @@ export function batchAggregator(
   const grouper = new Grouper(keys);
   const gatherers = gathered.map((each) => (each.countsDistinct ? distinctGatherer(each) : stateGatherer(each)));
   const isKey = (name: string): boolean => keys.some(({ typed }) => typed.kind === 'column' && typed.name === name);
-  const recordId = plan.table.primaryKey.every(isKey) ? recordIdReader(plan) : () => null;
+  const recordId = plan.table.primaryKey.every(isKey) ? recordIdTemplate(plan) : [];
   return (records, selection) => {
     const grouping = grouper.group(records, selection.rows);
     const gatherings = gatherers.map((gather) => gather(records, selection.rows, grouping));
@@ -43,7 +44,7 @@ export function batchAggregator(
       {
         first,
         labels: keys.map((key) => key.text(records, first)),
-        recordId: recordId(records, first),
+        recordId: fillTemplate(recordId, records, first),
         states: gatherings.map(({ states }) => states[place]),
         fault: undefined,
       },

@@ -7,14 +7,15 @@ import { columnsOf, type Evaluator, RowFault } from '../../../expression/tree.js
 import { MASKED } from '../../../rules/masking.js';
 import type { AggregateShape } from '../../../rules/shape.js';
 import type { Test } from '../../../rules/suite.js';
-import { quoted } from '../../evidence/evidence-template.js';
 import { resultIdentity } from '../../evidence/failure-identity.js';
-import type { Evidence, ResultColumn, TablePlan } from '../check.js';
+import type { Evidence } from '../../evidence/failures.js';
+import { quoted } from '../../evidence/template.js';
+import type { ResultColumn, TablePlan } from '../../plan.js';
 import type { AggregatePlan } from './aggregate-plan.js';
 import { MASKED_REASON } from './batch-aggregator.js';
 import type { Group } from './group.js';
 
-export interface Failure {
+export interface GroupFailure {
   readonly row: TextRow;
   readonly recordId: string | null;
   /** Why the test can't be computed for the group: "for 2 records: division by zero". */
@@ -49,10 +50,10 @@ export class GroupJudge {
     this.attribute = (shape.subject && columnsOf(bind(shape.subject, plan.scope))[0]) ?? null;
   }
 
-  judge({ labels, recordId, states, fault }: Group): Failure | undefined {
+  judge({ labels, recordId, states, fault }: Group): GroupFailure | undefined {
     const { gathered, finishers, measureColumns } = this.aggregates;
     let values: Value[] = [];
-    const failure = (reason?: string): Failure => {
+    const failure = (reason?: string): GroupFailure => {
       const texts = values.map((value) => formatValue(value, this.plan.scope.clock.timezone));
       const cells = [...labels, ...texts];
       return { row: this.resultColumns.map((_, place) => cells[place] ?? null), recordId, fault: reason };
@@ -75,7 +76,7 @@ export class GroupJudge {
     }
   }
 
-  evidence({ row, recordId, fault }: Failure): Evidence {
+  evidence({ row, recordId, fault }: GroupFailure): Evidence {
     const cells = this.shownColumns.map(({ name, masked }, place) => ({
       name,
       text: masked && row[place] !== null ? MASKED : row[place]!,

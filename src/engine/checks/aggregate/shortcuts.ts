@@ -9,7 +9,7 @@ import { compileText, isText } from '../../kernels/text-kernel.js';
 import type { Records } from '../../records/records.js';
 import { countNumbers, countRows, countTexts, extremeRows, sumNumbers } from './aggregate-loops.js';
 import { type Grouping, NO_GROUP } from './grouper.js';
-import { spelledMoments } from './spelled-moments.js';
+import { inferredMoments } from './inferred-moments.js';
 
 /** Gives each group's state from what plain loops can take of a batch, and the rows still to be added to it. */
 export type Shortcut = (records: Records, grouping: Grouping) => { states: unknown[]; left: readonly number[] };
@@ -34,7 +34,7 @@ export function shortcutFor(aggregate: Aggregate, accumulator: Accumulator): Sho
   const direction = name === 'max' || name === 'bool_or' ? 1 : -1;
   const undeclared = arg.kind === 'column' && arg.type.kind === 'untyped' ? arg.name : undefined;
   return choosing(accumulator, (records, { groups, keys }) => {
-    const moments = undeclared === undefined ? undefined : spelledMoments(records, undeclared);
+    const moments = undeclared === undefined ? undefined : inferredMoments(records, undeclared);
     return extremeRows(moments ?? kernel(records).values, groups, records.length, keys.length, direction);
   });
 }

@@ -1,5 +1,6 @@
 import { deserialize, serialize } from 'node:v8';
-import type { Scratch, ScratchFile, Spillable } from '../../spill/scratch.js';
+import type { Scratch, Spillable } from '../../spill/scratch.js';
+import type { ScratchFile } from '../../spill/scratch-file.js';
 
 export const PARTITION_BITS = 5;
 const PARTITIONS = 2 ** PARTITION_BITS;

@@ -83,12 +83,12 @@ function readCell(column: TypedColumn, row: number, types: ReadonlySet<string>, 
   if (guessed || types.has('number')) {
     const numeral = strict
       ? JSON_NUMBER.exec(text)?.[0]
-      : standardNumeral(trimSpaces(text), literal ? {} : column.layout.spelling);
+      : standardNumeral(trimSpaces(text), literal ? {} : column.layout.parseOptions);
     if (numeral !== undefined) return numbers.toDouble(numeral);
   }
   if (guessed || types.has('boolean')) {
     const value =
-      strict && text !== 'true' && text !== 'false' ? text : readValue(text, BOOLEAN, column.layout.spelling);
+      strict && text !== 'true' && text !== 'false' ? text : readValue(text, BOOLEAN, column.layout.parseOptions);
     if (typeof value === 'boolean') return value;
   }
   const nested = (types.has('array') && text.startsWith('[')) || (types.has('object') && text.startsWith('{'));

@@ -3,8 +3,9 @@ import { matchColumn } from '../../../data/column-names.js';
 import { TestError } from '../../../data/errors.js';
 import type { JsonSchemaShape } from '../../../rules/shape.js';
 import type { Test } from '../../../rules/suite.js';
-import { Witness } from '../../evidence/evidence-template.js';
-import type { Check, TablePlan } from '../check.js';
+import { EvidenceTemplate } from '../../evidence/evidence-template.js';
+import type { TablePlan } from '../../plan.js';
+import type { Check } from '../check.js';
 import { RecordResults } from '../record-results.js';
 import { RowSelector, withFaults } from '../row-selector.js';
 import { ViolationFinder } from './violations.js';
@@ -30,7 +31,7 @@ export function jsonSchemaCheck(shape: JsonSchemaShape, test: Test, plan: TableP
   const named = typeof top === 'string' ? matchColumn(top, columns).map((place) => columns[place]!) : [];
   const reads = named.filter(({ type }) => type.kind !== 'untyped').map(({ name }) => name);
   const selector = new RowSelector([test.where], reads, plan);
-  const witness = new Witness(test, [], plan);
+  const template = EvidenceTemplate.of(test, [], plan);
   const results = new RecordResults(plan, selector.columns);
 
   return {
@@ -46,9 +47,9 @@ export function jsonSchemaCheck(shape: JsonSchemaShape, test: Test, plan: TableP
       const violations = finder.violations(records, constraint).filter(({ row }) => rows?.[row] !== 0);
       for (const { row, pointer, value, explanation, cause } of violations) {
         if (cause) report.cause(cause);
-        report.fail(row, () => ({ ...witness.evidence(records, row, explanation), attribute: pointer, value }));
+        report.fail(row, () => ({ ...template.evidence(records, row, explanation), attribute: pointer, value }));
       }
-      for (const { row, reason } of faults) report.fail(row, () => witness.fault(records, row, reason));
+      for (const { row, reason } of faults) report.fail(row, () => template.fault(records, row, reason));
       const failed = violations.map(({ row }) => row);
       for (const row of withFaults(failed, faults)) {
         report.result(report.wantsResultRows ? results.row(records, row) : undefined);

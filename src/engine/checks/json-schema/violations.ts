@@ -4,9 +4,9 @@ import type { Constraint } from '../../../config/json-schema/constraints.js';
 import { fromPointer, toPointer, valueAt } from '../../../config/json-schema/subschemas.js';
 import { TestError } from '../../../data/errors.js';
 import { hasMask, isMasked, MASKED } from '../../../rules/masking.js';
-import { quoted } from '../../evidence/evidence-template.js';
+import { quoted } from '../../evidence/template.js';
+import type { TablePlan } from '../../plan.js';
 import type { Records } from '../../records/records.js';
-import type { TablePlan } from '../check.js';
 import { causeOf, complaintOf } from './complaint.js';
 import { documentReader, type Field, fieldsOf, holdsDocuments } from './documents.js';
 

@@ -1,30 +1,27 @@
 import { CR, comment, delimiter, LF, NO_BYTE, quote, spare, stride } from './settings';
 
-// The running counts, which the caller reads and writes too.
-const RECORDS: usize = 8;
-const LINES: usize = 12;
 /** V8 builds a literal vector anew on each turn of a loop, but keeps one that was loaded. */
 const LINE_END_BYTES = memory.data<u8>([LF, CR]);
 
-/** Counts the records from `from` on, and gives the start of the first that it leaves to the caller. */
-export function skim(from: u32, to: u32, mostRecords: u32): u32 {
-  return sweep(from, to, mostRecords, 0, 0, false);
+/** Adds the records and lines from `from` on to the two `counts`, and gives the start of the first that it leaves. */
+export function skim(from: u32, to: u32, mostRecords: u32, counts: u32): u32 {
+  return sweep(from, to, mostRecords, counts, 0, 0, false);
 }
 
 /** Like `skim`, and notes each record's start, end and line in `rows`, and where each field stops in `bounds`. */
-export function scan(from: u32, to: u32, mostRecords: u32, rows: u32, bounds: u32): u32 {
-  return sweep(from, to, mostRecords, rows, bounds, true);
+export function scan(from: u32, to: u32, mostRecords: u32, counts: u32, rows: u32, bounds: u32): u32 {
+  return sweep(from, to, mostRecords, counts, rows, bounds, true);
 }
 
 /** Takes 64 bytes a step, one bit each. Quotes are paired by parity, which holds up to the first stray one. */
 @inline
-function sweep(from: u32, to: u32, mostRecords: u32, rows: u32, bounds: u32, takesFields: bool): u32 {
+function sweep(from: u32, to: u32, mostRecords: u32, counts: u32, rows: u32, bounds: u32, takesFields: bool): u32 {
   const delimiters = i8x16.splat(delimiter);
   const quotes = i8x16.splat(quote);
   const lineFeeds = v128.load8_splat(LINE_END_BYTES);
   const returns = v128.load8_splat(LINE_END_BYTES, 1);
-  let records = load<u32>(RECORDS);
-  let lines = load<u32>(LINES);
+  let records = load<u32>(counts);
+  let lines = load<u32>(counts, 4);
   let recordStart = from;
   let recordLine = lines;
   let fields = records * stride;
@@ -93,8 +90,8 @@ function sweep(from: u32, to: u32, mostRecords: u32, rows: u32, bounds: u32, tak
     if (irregular) break;
     lines += count(lineEnd);
   }
-  store<u32>(RECORDS, records);
-  store<u32>(LINES, recordLine);
+  store<u32>(counts, records);
+  store<u32>(counts, recordLine, 4);
   return recordStart;
 }
 

@@ -5,12 +5,12 @@ import { afterAll, describe, expect, it } from 'vitest';
 import { jsonSchemaTests } from '../../../../src/config/json-schema/load-json-schema.js';
 import { UNTYPED } from '../../../../src/data/data-type.js';
 import { DEFAULT_LIMITS } from '../../../../src/data/reading-options.js';
-import { buildCheck } from '../../../../src/engine/checks/build-check.js';
+import { buildCheck, loadBuilders } from '../../../../src/engine/checks/build-check.js';
 import { Records } from '../../../../src/engine/records/records.js';
 import { TableLayout } from '../../../../src/engine/records/table-layout.js';
-import { createDecoder } from '../../../../src/formats/create-decoder.js';
 import { objectBatch } from '../../../../src/formats/objects/object-batch.js';
 import { openInput } from '../../../../src/formats/open-input.js';
+import { batchesOf } from '../../../../src/formats/read-batches.js';
 import { bareTable } from '../../../../src/rules/suite.js';
 
 const directory = mkdtempSync(join(tmpdir(), 'rowgate-'));
@@ -19,12 +19,6 @@ afterAll(() => rmSync(directory, { recursive: true }));
 function save(name, content) {
   writeFileSync(join(directory, name), typeof content === 'string' ? content : JSON.stringify(content));
   return join(directory, name);
-}
-
-async function* batchesOf({ content }) {
-  if (content.batches) return yield* content.batches;
-  const decoder = await createDecoder(content.decoder);
-  for await (const block of content.blocks) yield decoder.decode(block);
 }
 
 /** The evidence against CSV text, JSON Lines text or objects, by record. */
@@ -43,7 +37,8 @@ async function check(schema, data, settings = {}) {
   };
   const plan = { table, scope, eager: false, maskKey: 'key' };
   const tests = JSON.parse(JSON.stringify(await jsonSchemaTests({ path: save('t.json', schema) }, 't', {})));
-  const checks = await Promise.all(tests.map((test) => buildCheck({ kind: 'test', test }, plan)));
+  const builders = await loadBuilders(tests);
+  const checks = tests.map((test) => buildCheck({ kind: 'test', test }, plan, builders));
   const found = [];
   let first = 1;
   for await (const batch of batchesOf(input)) {
@@ -53,6 +48,7 @@ async function check(schema, data, settings = {}) {
       each.inspect(records, { wantsResultRows: false, evaluated() {}, cause() {}, result() {}, fail });
     });
     first += batch.length;
+    records.release();
   }
   await input.close?.();
   return found.sort((a, b) => a.record - b.record);

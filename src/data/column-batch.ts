@@ -1,0 +1,133 @@
+// Rows on their way to a file or a database, column by column. Text has Arrow's memory layout, so it becomes an Arrow
+// column with no copy; a run that writes only CSV or JSON Lines never has to load Arrow.
+
+/** Row `i` is the UTF-8 from `offsets[i]` up to `offsets[i + 1]`, or NULL where bit `i` of `nulls` is 0. */
+export interface TextData {
+  readonly kind: 'text';
+  readonly offsets: Int32Array;
+  readonly bytes: Uint8Array;
+  readonly nulls: Uint8Array | undefined;
+}
+
+/** Safe integers, which for an instant are milliseconds since 1970. NULL is `NaN`. */
+export interface NumberData {
+  readonly kind: 'number';
+  readonly values: Float64Array;
+}
+
+/** Row `i` is `values[picks[i]]`. Without picks, every row is the first value. */
+export interface DictionaryData {
+  readonly kind: 'dictionary';
+  readonly values: readonly (string | number | null)[];
+  readonly picks?: Int32Array;
+}
+
+export type ColumnData = TextData | NumberData | DictionaryData;
+
+export interface ColumnBatch {
+  readonly length: number;
+  readonly columns: readonly ColumnData[];
+}
+
+export interface OutputColumn {
+  readonly name: string;
+  readonly type: 'text' | 'instant' | 'integer' | 'bigint';
+}
+
+export function isPresent(nulls: Uint8Array | undefined, row: number): boolean {
+  return nulls === undefined || (nulls[row >> 3]! & (1 << (row & 7))) !== 0;
+}
+
+export function textIn({ offsets, bytes, nulls }: TextData, row: number): string | null {
+  if (!isPresent(nulls, row)) return null;
+  return Buffer.from(bytes.buffer, bytes.byteOffset + offsets[row]!, offsets[row + 1]! - offsets[row]!).toString();
+}
+
+export function cellIn(data: ColumnData, row: number): string | number | null {
+  if (data.kind === 'text') return textIn(data, row);
+  if (data.kind === 'dictionary') return data.values[data.picks?.[row] ?? 0] ?? null;
+  return Number.isNaN(data.values[row]) ? null : data.values[row]!;
+}
+
+/** A column of texts or of numbers. One value throughout is kept once. */
+export function columnData(cells: readonly (string | number | null)[]): ColumnData {
+  const [first = null] = cells;
+  if (cells.every((cell) => cell === first)) return { kind: 'dictionary', values: [first] };
+  if (cells.some((cell) => typeof cell === 'number')) return numberData(cells as readonly (number | null)[]);
+  return textData(cells as readonly (string | null)[]);
+}
+
+export function numberData(cells: readonly (number | null)[]): NumberData {
+  const values = new Float64Array(cells.length);
+  for (let row = 0; row < cells.length; row++) values[row] = cells[row] ?? Number.NaN;
+  return { kind: 'number', values };
+}
+
+/** A lone surrogate, which UTF-8 can't hold, becomes U+FFFD. */
+export function textData(cells: readonly (string | null)[]): TextData {
+  const offsets = new Int32Array(cells.length + 1);
+  const joined = cells.join('');
+  const size = Buffer.byteLength(joined);
+  // Encoding all cells in one call is far cheaper than a call each. Joining could pair lone surrogates, though.
+  const isAscii = size === joined.length;
+  const bytes = Buffer.allocUnsafeSlow(isAscii ? size : size + 2 * cells.length);
+  if (isAscii) bytes.write(joined, 'latin1');
+  let end = 0;
+  for (let row = 0; row < cells.length; row++) {
+    const cell = cells[row];
+    if (cell) end += isAscii ? cell.length : bytes.write(cell, end);
+    offsets[row + 1] = end;
+  }
+  return { kind: 'text', offsets, bytes: bytes.subarray(0, end), nulls: nullBitmapOf(cells) };
+}
+
+export function nullBitmapOf(cells: readonly unknown[]): Uint8Array | undefined {
+  if (!cells.includes(null)) return undefined;
+  const nulls = new Uint8Array((cells.length + 7) >> 3);
+  for (let row = 0; row < cells.length; row++) if (cells[row] !== null) nulls[row >> 3]! |= 1 << (row & 7);
+  return nulls;
+}
+
+/** Some rows of a batch. */
+export interface BatchSlice {
+  readonly batch: ColumnBatch;
+  readonly from: number;
+  readonly to: number;
+}
+
+/** The slices end to end. */
+export function joinSlices(slices: readonly BatchSlice[], types: readonly OutputColumn[]): ColumnBatch {
+  const [first] = slices;
+  const length = slices.reduce((sum, { from, to }) => sum + to - from, 0);
+  if (slices.length === 1 && length === first!.batch.length) return first!.batch;
+  const columns = types.map(({ type }, place) => {
+    const pieces = slices.map(({ batch, from, to }) => ({ data: batch.columns[place]!, from, to }));
+    if (pieces.every(({ data }) => data.kind === 'text')) return joinTexts(pieces as TextPiece[], length);
+    const cells = pieces.flatMap(({ data, from, to }) =>
+      Array.from({ length: to - from }, (_, row) => cellIn(data, from + row)),
+    );
+    return type === 'text' ? columnData(cells) : numberData(cells as (number | null)[]);
+  });
+  return { length, columns };
+}
+
+interface TextPiece {
+  readonly data: TextData;
+  readonly from: number;
+  readonly to: number;
+}
+
+function joinTexts(pieces: readonly TextPiece[], length: number): TextData {
+  const [offsets, nulls] = [new Int32Array(length + 1), new Uint8Array((length + 7) >> 3)];
+  let at = 0;
+  for (const { data, from, to } of pieces) {
+    for (let row = from; row < to; row++, at++) {
+      offsets[at + 1] = offsets[at]! + data.offsets[row + 1]! - data.offsets[row]!;
+      if (isPresent(data.nulls, row)) nulls[at >> 3]! |= 1 << (at & 7);
+    }
+  }
+  const bytes = Buffer.concat(
+    pieces.map(({ data, from, to }) => data.bytes.subarray(data.offsets[from], data.offsets[to])),
+  );
+  return { kind: 'text', offsets, bytes, nulls };
+}

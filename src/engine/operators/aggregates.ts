@@ -1,0 +1,39 @@
+import { type MonoTypeOperatorFunction, pipe } from 'rxjs';
+import { judgeColumns } from '../../rules/judge-columns.js';
+import type { ColumnsShape } from '../../rules/shape.js';
+import type { News } from '../checks/check.js';
+import { resultIdentity } from '../evidence/failure-identity.js';
+import type { Message } from '../messages.js';
+import type { Run } from '../state/run.js';
+import type { TableState } from '../state/table-state.js';
+import type { TestState } from '../state/test-state.js';
+import { atTestEnd, tallyChecks } from './tally.js';
+
+/**
+ * Judges a table as a whole: it merges each batch's share of the aggregates and of the distinct failing values, and at
+ * the end answers the questions about its columns.
+ */
+export function aggregate(): MonoTypeOperatorFunction<Message> {
+  return pipe(
+    tallyChecks(({ check, test }, _, { scratch }) => check.tally?.(scratch, test?.results?.wanted ?? false)),
+    atTestEnd((state, run) => {
+      const { shape, table } = state.test;
+      // One that asks about the values has a check of its own.
+      return shape.kind === 'columns' && state.results === undefined
+        ? judgeHeader(shape, state, run.table(table!), run)
+        : undefined;
+    }),
+  );
+}
+
+function* judgeHeader(shape: ColumnsShape, state: TestState, table: TableState, run: Run): Generator<News> {
+  const { columns, failures } = judgeColumns(shape, table.columns());
+  run.openResults(state, { resultColumns: columns }, table.plan);
+  state.evaluated = table.records;
+  const aboutTable = failures.map(({ row, attribute, explanation }) => ({
+    ...{ recordId: null, attribute, value: null, attributes: null },
+    explanation: state.test.explanation ?? explanation,
+    identity: resultIdentity(columns, row, table.plan.maskKey),
+  }));
+  yield { aboutTable, resultRows: failures.map(({ row }) => row) };
+}

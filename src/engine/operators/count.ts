@@ -1,0 +1,92 @@
+import { type MonoTypeOperatorFunction, map, pipe } from 'rxjs';
+import { tablesReadBy } from '../../rules/suite.js';
+import type { BatchPlace } from '../checks/check.js';
+import { evidenceAt, failuresWhere } from '../evidence/failures.js';
+import type { BatchMessage, Found, Message } from '../messages.js';
+import { judgeParts } from '../state/part-checks.js';
+import type { Run } from '../state/run.js';
+import type { TableState } from '../state/table-state.js';
+import { rowsAboutTable, TestRows } from '../state/test-rows.js';
+import { atTestEnd } from './tally.js';
+
+/**
+ * The counter. It adds up each test's results, in input order, and gives every message the invalid rows that it brings.
+ * At a run's end it evaluates `warn_if` and `error_if`, and sends the summary.
+ */
+export function count(): MonoTypeOperatorFunction<Message> {
+  return pipe(
+    map((message): Message => {
+      const { run } = message;
+      if (message.kind === 'table-end') message.table.close();
+      if (message.kind === 'batch') return { ...message, rows: countBatch(message, run) };
+      if (message.kind === 'found')
+        return { ...message, rows: message.found.flatMap((found) => countFound(found, run)) };
+      if (message.kind === 'input-end')
+        return { ...message, rows: run.tables.flatMap((table) => judgeParts(run, table)) };
+      return message.kind === 'run-end' ? { ...message, kind: 'summary', summary: run.summary() } : message;
+    }),
+    // The sinks get their turn between the pieces of a stored table.
+    atTestEnd((test) => test.results?.finish()),
+  );
+}
+
+function countBatch({ table, place, result, found }: BatchMessage, run: Run): TestRows[] {
+  const { checks } = table;
+  table.note(result, place);
+  for (const planned of checks) {
+    const { error } = result.checks[planned.index]!;
+    if (error !== undefined) planned.fail(error);
+  }
+  // A stream goes on after a lookup has failed once, and what it finds later is still evidence.
+  const counts = (check: number): boolean => table.plan.eager || checks[check]!.problem === undefined;
+  const isWhole = checks.every(({ index }) => counts(index)) || result.failures.checks.every(counts);
+  const failures = isWhole ? result.failures : failuresWhere(result.failures, counts);
+  const rows =
+    failures.length === 0
+      ? []
+      : [countFailures(new TestRows(failures, table.tests, place, run.settings.identity), table, place)];
+  for (const planned of checks) {
+    if (planned.problem === undefined) planned.count(result.checks[planned.index]!);
+    if (planned.test?.wantsSample === false) table.sampled[planned.index] = 1;
+  }
+  for (const each of found) for (const late of countFound(each, run)) rows.push(late);
+  run.scratch.rebalance();
+  return rows;
+}
+
+function countFound(
+  { test, failures = [], aboutTable = [], resultRows = [], passingRows, resultCount = 0 }: Found,
+  run: Run,
+): TestRows[] {
+  const name = tablesReadBy(test.test)[0];
+  const table = name === undefined ? undefined : run.table(name);
+  const rows = failures
+    .filter((each) => each.failures.length > 0)
+    .map(({ place, failures }) =>
+      countFailures(new TestRows(failures, test.alone, place, run.settings.identity), table!, place),
+    );
+  if (aboutTable.length > 0) rows.push(rowsAboutTable(test, aboutTable, table?.path ?? null, run.settings.identity));
+  try {
+    test.results!.judge.addCount(resultCount);
+    for (const row of resultRows) {
+      if (passingRows?.has(row)) test.results!.judge.add(row);
+      else test.results!.add(row);
+    }
+  } catch (error) {
+    test.stopOn(error);
+  }
+  return rows;
+}
+
+function countFailures(rows: TestRows, table: TableState, { firstIndex }: BatchPlace): TestRows {
+  const { tests, length, failures } = rows;
+  const { checks, rows: failed } = failures;
+  for (let index = 0; index < length; index++) {
+    const test = tests[checks[index]!]!;
+    test.failed++;
+    if (!test.wholeTable) table.invalid.mark(firstIndex + failed[index]!);
+    const evidence = test.wantsRows ? evidenceAt(failures, index) : undefined;
+    if (evidence) test.see(rows.at(index, evidence), evidence);
+  }
+  return rows;
+}

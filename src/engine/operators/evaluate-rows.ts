@@ -1,0 +1,157 @@
+import type { MonoTypeOperatorFunction } from 'rxjs';
+import type { Batch } from '../../data/batch.js';
+import { RowgateError } from '../../data/errors.js';
+import { createDecoder } from '../../formats/create-decoder.js';
+import type { Batches, Block, Blocks, Decoder, DecoderSpec } from '../../formats/input.js';
+import { isRange } from '../../formats/input.js';
+import { ReadPosition } from '../../formats/read-batches.js';
+import type { BatchResult } from '../batch-result.js';
+import type { EvaluationSetup } from '../evaluate-batch.js';
+import type { Message, RunMessage } from '../messages.js';
+import type { Items } from '../pull.js';
+import { expand } from '../pull.js';
+import type { TableState } from '../state/table-state.js';
+import type { Task, WorkerPool } from '../threads/worker-pool.js';
+
+/** A batch's evidence is in memory all at once, so batches are made smaller where many records fail. */
+const FAILURES_PER_BATCH = 32_768;
+const FEWEST_RECORDS = 256;
+const FEWEST_SHARED_BLOCKS = 3;
+
+interface Evaluated {
+  readonly result: BatchResult;
+  readonly batch?: Batch | undefined;
+}
+
+/**
+ * Turns a table's records into batches with their results. The stateless half of every check is fused into one pass
+ * over each batch, which runs in whichever thread has read it. The results come out in input order.
+ */
+export function evaluateRows(pool?: WorkerPool): MonoTypeOperatorFunction<Message> {
+  return expand((message): Items<RunMessage> | undefined => {
+    if (message.kind === 'part') message.table.beginPart(message.part);
+    if (message.kind === 'content') return readContent(message, pool);
+    if (message.kind !== 'records') return undefined;
+    const { run, table, batch, origin } = message;
+    const send = (result: BatchResult): RunMessage => ({
+      kind: 'batch',
+      run,
+      table,
+      result,
+      batch,
+      origin,
+      place: table.place(result),
+      found: [],
+    });
+    const result = table.evaluate(batch);
+    return [result instanceof Promise ? result.then(send) : send(result)];
+  });
+}
+
+async function* readContent(
+  { run, table, input }: Message & { kind: 'content' },
+  pool: WorkerPool | undefined,
+): AsyncGenerator<RunMessage> {
+  const { content } = input;
+  const results = 'batches' in content ? evaluateEach(content.batches, table) : evaluateBlocks(content, table, pool);
+  for await (const { result, batch } of results) {
+    if (!('batches' in content)) content.limitRecords?.(recordsPerBatch(result));
+    yield { kind: 'batch', run, table, result, batch, place: table.place(result), found: [], share: input.progress() };
+  }
+  for (const notice of input.notices) run.notices.add(notice);
+}
+
+async function* evaluateEach(batches: Batches['batches'], table: TableState): AsyncGenerator<Evaluated> {
+  for await (const batch of batches) yield { batch, result: await table.evaluate(batch) };
+}
+
+async function* evaluateBlocks(
+  content: Blocks,
+  table: TableState,
+  pool: WorkerPool | undefined,
+): AsyncGenerator<Evaluated> {
+  const decoder = await createDecoder(content.decoder);
+  const position = new ReadPosition(table.nextLine);
+  const blocks =
+    Symbol.asyncIterator in content.blocks ? content.blocks[Symbol.asyncIterator]() : content.blocks[Symbol.iterator]();
+  const unreadBatches = (block: Block): Iterable<Batch> => {
+    const unread = isRange(block) ? position.rest(block) : block;
+    return unread ? decoder.batches(unread, position.line) : [];
+  };
+  async function* evaluateHere(block: Block): AsyncGenerator<Evaluated> {
+    for (const batch of unreadBatches(block)) {
+      position.take(batch);
+      yield { batch, result: await table.evaluate(batch) };
+    }
+  }
+
+  // A gate copies the records themselves, so this thread decodes them again beside the results.
+  let copies: Iterator<Batch> | undefined;
+  try {
+    // A part of a few blocks is done before a worker has been told of it.
+    const isLarge = (content.blockCount ?? Number.POSITIVE_INFINITY) >= FEWEST_SHARED_BLOCKS;
+    const mostWorkers =
+      pool && isLarge
+        ? pool.workersFor(
+            table.tests.flatMap((state) => state?.test ?? []),
+            table.checks.length,
+          )
+        : 0;
+    let blockCount = content.blockCount ?? 0;
+    const countBlock = (): void => pool?.expect(content.blockCount ?? ++blockCount, mostWorkers);
+    pool?.expect(blockCount, mostWorkers);
+    while (!pool?.hasWorkers || mostWorkers === 0) {
+      const next = await blocks.next();
+      if (next.done) return;
+      yield* evaluateHere(next.value);
+      countBlock();
+    }
+    let line = position.line;
+    for await (const { item: block, result, error } of pool.map(
+      { ...evaluationTask(table, content.decoder, decoder), mostWorkers },
+      blocks,
+    )) {
+      if (isRange(block)) position.rest(block);
+      if (result) {
+        if (table.plan.isGated) copies ??= unreadBatches(block)[Symbol.iterator]();
+        if (position.continuesWith(result)) {
+          const batch = copies?.next().value;
+          position.take(result);
+          yield { result, batch };
+        }
+        continue;
+      }
+      copies?.return?.();
+      copies = undefined;
+      // Only this thread knows the line, which a fault of the input must name.
+      if (error instanceof RowgateError && block instanceof Uint8Array) for (const _ of decoder.batches(block, line));
+      if (error) throw error;
+      // What is left of a range whose start was guessed wrong.
+      if (isRange(block)) yield* evaluateHere(block);
+      line = position.line;
+      countBlock();
+    }
+  } finally {
+    copies?.return?.();
+    // A silent stream may never answer.
+    Promise.resolve(blocks.return?.()).catch(() => {});
+  }
+}
+
+function evaluationTask(table: TableState, spec: DecoderSpec, decoder: Decoder): Task<Block, BatchResult> {
+  return {
+    name: 'evaluate',
+    setup: { evaluation: table.evaluation, decoder: spec, sampled: table.sampled } satisfies EvaluationSetup,
+
+    *run(block) {
+      for (const batch of decoder.batches(block, undefined)) yield table.evaluate(batch) as BatchResult;
+    },
+    // With a gate, this thread has the copying to do.
+    isForWorkersOnly: table.plan.isGated,
+  };
+}
+
+function recordsPerBatch({ length, failures }: BatchResult): number {
+  if (failures.length === 0) return Number.POSITIVE_INFINITY;
+  return Math.max(FEWEST_RECORDS, Math.ceil((length * FAILURES_PER_BATCH) / failures.length));
+}

@@ -1,2 +1,0 @@
-export { FileGate } from './file-gate.js';
-export { GateOutputs } from './gate-outputs.js';

@@ -1,0 +1,70 @@
+import { type OperatorFunction, pipe } from 'rxjs';
+import type { BatchMessage, Message } from '../engine/messages.js';
+import type { Wait } from '../engine/pull.js';
+import { waitFor } from '../engine/pull.js';
+import type { TableState } from '../engine/state/table-state.js';
+import type { Input } from '../formats/input.js';
+import { BatchSpool } from './batch-spool.js';
+import type { GateMessage } from './decide-records.js';
+import { decideRecords } from './decide-records.js';
+import type { GateOutputs } from './gate-outputs.js';
+import type { Outlet } from './outlet.js';
+import type { FailedRule, Verdicts } from './verdicts.js';
+import { addFailure, refuseBrokenTests } from './verdicts.js';
+
+type Late = ReadonlyMap<number, readonly FailedRule[]>;
+
+/** Writes each record of the gated tables to `--valid` or to `--invalid`. */
+export function splitRecords(outputs: GateOutputs, pace: () => Wait): OperatorFunction<Message, GateMessage> {
+  const outlets = new Map<string, Outlet>();
+  const outletOf = ({ plan: { table } }: TableState): Outlet => {
+    if (!outlets.has(table.name)) outlets.set(table.name, outputs.outlet(table));
+    return outlets.get(table.name)!;
+  };
+  const spool = new BatchSpool(outputs.scratch);
+  /** What waits for the end of the input, in order. */
+  const postponed: ((late: Late) => Promise<void>)[] = [];
+  let spooledRecords = 0;
+
+  const begin = (outlet: Outlet, input: Input, isPostponed: boolean): Wait => {
+    if (!isPostponed) return outlet.begin(input);
+    outlet.refuseAlterations(input);
+    postponed.push(() => outlet.begin(input));
+    return undefined;
+  };
+
+  const write = ({ table, batch, place }: BatchMessage, { failures, errors }: Verdicts, isPostponed: boolean): Wait => {
+    refuseBrokenTests(errors);
+    if (!isPostponed) return outletOf(table).write(batch!, failures, place.firstLine);
+    const [read, first] = [spool.add(batch!, failures), spooledRecords];
+    spooledRecords += place.length;
+    postponed.push((late) => {
+      const kept = read();
+      for (let row = 0; row < place.length; row++)
+        for (const failure of late.get(first + row) ?? []) addFailure(kept.failures, row, failure);
+      return outletOf(table).write(kept.batch, kept.failures, place.firstLine);
+    });
+    return undefined;
+  };
+
+  const finish = async (late: Late): Promise<void> => {
+    for (const work of postponed.splice(0)) {
+      await work(late);
+      await pace();
+    }
+  };
+
+  return pipe(
+    decideRecords(),
+    waitFor((message) => {
+      const isPostponed = message.circular.length > 0;
+      if (message.kind === 'run-start') outputs.noteCircular(message.circular);
+      if (message.kind === 'part' && message.input && message.table.plan.isGated)
+        return begin(outletOf(message.table), message.input, isPostponed);
+      if (message.kind === 'batch' && message.verdicts) return write(message, message.verdicts, isPostponed);
+      if (message.kind !== 'summary') return undefined;
+      outputs.noteFollowers(message.followers!);
+      return finish(message.late!);
+    }),
+  );
+}

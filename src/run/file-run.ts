@@ -1,0 +1,84 @@
+import { type Observable, tap } from 'rxjs';
+import { RowgateError } from '../data/errors.js';
+import { loadBuilders } from '../engine/checks/build-check.js';
+import type { Message, SourceMessage } from '../engine/messages.js';
+import { pipeline } from '../engine/pipeline.js';
+import { pullMessages } from '../engine/pull.js';
+import { Run } from '../engine/state/run.js';
+import type { Header, RunSettings } from '../engine/state/settings.js';
+import type { Part } from '../engine/state/table-state.js';
+import { WorkerPool } from '../engine/threads/worker-pool.js';
+import type { Input } from '../formats/input.js';
+import type { Suite } from '../rules/suite.js';
+import type { Assignment } from './inputs/assign-inputs.js';
+import { TableInputs } from './inputs/table-inputs.js';
+import type { RunOptions } from './options.js';
+import { tableNamed } from './stream-tests.js';
+
+/** The source of a bounded run on files, with the run and the threads that it needs. It must be released. */
+export class FileRun {
+  readonly inputs = new Map<string, TableInputs>();
+  private run: Run | undefined;
+  private pool: WorkerPool | undefined;
+
+  constructor(
+    private readonly suite: Suite,
+    private readonly assignment: Assignment,
+    private readonly options: RunOptions,
+    timezone: string,
+  ) {
+    if (assignment.tests.length === 0) {
+      throw new RowgateError('There is no test to run: none of the selected tests is about the inputs given.');
+    }
+    for (const [name, paths] of assignment.parts)
+      this.inputs.set(name, new TableInputs(tableNamed(suite, name), paths, options, timezone));
+  }
+
+  /** Reads each table's header, and binds the tests to them. The messages flow once they are subscribed to. */
+  async start(settings: RunSettings): Promise<Observable<Message>> {
+    const { tests, problems, notices } = this.assignment;
+    const headers = new Map<string, Header>();
+    for (const [name, inputs] of this.inputs) headers.set(name, await inputs.header());
+    const run = new Run(this.suite, tests, headers, {
+      ...settings,
+      inputProblems: problems,
+      builders: await loadBuilders(tests),
+    });
+    const pool = new WorkerPool(settings.threads, run.scratch.budget);
+    [this.run, this.pool] = [run, pool];
+    for (const notice of notices) run.notices.add(notice);
+    // The workers start while the parent tables are read.
+    for (const [name, { blockCount }] of this.inputs)
+      pool.expect(blockCount, pool.workersFor(tests.filter(({ table }) => table === name)));
+    const { onProgress } = this.options;
+    return pullMessages(this.read(run)).pipe(
+      pipeline({ open: () => run }, pool),
+      tap((message) => {
+        if (message.kind === 'batch')
+          onProgress?.({ table: message.table.plan.table.name, records: message.table.records, share: message.share });
+        if (message.kind === 'summary') void pool.stop();
+      }),
+    );
+  }
+
+  async release(): Promise<void> {
+    await this.pool?.stop();
+    await this.run?.release();
+    await Promise.all([...this.inputs.values()].map((inputs) => inputs.close()));
+  }
+
+  private async *read({ tables }: Run): AsyncGenerator<SourceMessage> {
+    for (const state of tables) {
+      const table = state.plan.table.name;
+      for await (const input of this.inputs.get(table)!.parts(() => state.neededColumns())) {
+        yield { kind: 'part', table, part: partOf(input), input };
+        yield { kind: 'content', table, input };
+      }
+      yield { kind: 'table-end', table };
+    }
+  }
+}
+
+export function partOf({ name, columns, nestedColumns, firstLine }: Input): Part {
+  return { name, columns, nestedColumns, firstLine };
+}

@@ -1,0 +1,155 @@
+import type { Batch } from '../data/batch.js';
+import { TestError } from '../data/errors.js';
+import { KeyGatherer } from '../engine/keys/key-gatherer.js';
+import type { KeySet } from '../engine/keys/key-set.js';
+import type { Wait } from '../engine/pull.js';
+import { Run } from '../engine/state/run.js';
+import type { Header, OutsideParent, RunSettings } from '../engine/state/settings.js';
+import { planTable } from '../engine/state/table-plan.js';
+import type { Span } from '../engine/windows/span.js';
+import { newWindowId } from '../engine/windows/span.js';
+import type { Scope } from '../expression/tree.js';
+import { batchesOf } from '../formats/read-batches.js';
+import type { LookupShape } from '../rules/shape.js';
+import type { Suite, Table, Test } from '../rules/suite.js';
+import { tablesReadBy } from '../rules/suite.js';
+import { newIdentity } from './defaults.js';
+import type { TableInputs } from './inputs/table-inputs.js';
+import { tableNamed } from './stream-tests.js';
+
+export interface ParentContext {
+  readonly table: Table;
+  /** The stream's lookups into it, which may be none. */
+  readonly lookups: readonly LookupShape[];
+  readonly child: Scope;
+  readonly settings: RunSettings;
+  /** Aborts when the stream is released. */
+  readonly signal: AbortSignal;
+}
+
+/** A table that a stream's tests refer to. It outlasts the stream's windows. */
+export interface Parent {
+  /** The stream's records wait for it. */
+  load(context: ParentContext): Wait;
+  /** Once it is loaded. */
+  lookUp(shape: LookupShape): OutsideParent;
+  /** Its records, for a SQL test. Absent if they are not all to be had. */
+  contents?(): Contents;
+}
+
+export interface Contents {
+  readonly header: Header;
+  readonly batches: Iterable<Batch> | AsyncIterable<Batch>;
+}
+
+/** The keys of one state of a parent, for each lookup into it. */
+export class ParentSnapshot {
+  readonly scope: Scope;
+  readonly gatherers: ReadonlyMap<LookupShape, KeyGatherer>;
+
+  constructor({ table, lookups, child, settings }: ParentContext, header: Header) {
+    const plan = planTable(table, header, settings);
+    this.scope = plan.scope;
+    this.gatherers = new Map(lookups.map((shape) => [shape, new KeyGatherer(shape, child, plan)]));
+  }
+
+  keysOf(shape: LookupShape): KeySet {
+    const gatherer = this.gatherers.get(shape);
+    if (gatherer === undefined) throw new TestError(`The keys of ${this.scope.table} were not read.`);
+    return gatherer.keys();
+  }
+}
+
+/** A parent in files, which are read once, before the first record. */
+export class FileParent implements Parent {
+  private header!: Header;
+  private snapshot!: ParentSnapshot;
+  private signal!: AbortSignal;
+
+  constructor(private readonly inputs: TableInputs) {}
+
+  async load(context: ParentContext): Promise<void> {
+    this.signal = context.signal;
+    this.header = await this.inputs.header();
+    this.snapshot = new ParentSnapshot(context, this.header);
+    if (context.lookups.length === 0) return;
+    for await (const batch of this.batches()) for (const keys of this.snapshot.gatherers.values()) keys.add(batch);
+  }
+
+  lookUp(shape: LookupShape): OutsideParent {
+    return { scope: this.snapshot.scope, findKeys: () => this.snapshot.keysOf(shape) };
+  }
+
+  contents(): Contents {
+    return { header: this.header, batches: this.batches() };
+  }
+
+  private async *batches(): AsyncGenerator<Batch> {
+    try {
+      for await (const input of this.inputs.parts()) {
+        for await (const batch of batchesOf(input)) {
+          this.signal.throwIfAborted();
+          yield batch;
+        }
+      }
+    } finally {
+      await this.inputs.close();
+    }
+  }
+}
+
+/** The one table whose records stream in, with its tests and the parents that they refer to. */
+export interface Stream {
+  readonly suite: Suite;
+  readonly table: string;
+  readonly header: Header;
+  readonly tests: readonly Test[];
+  /** Each window gets its own identity and clock. */
+  readonly settings: RunSettings;
+  readonly parents: ReadonlyMap<string, Parent>;
+  readonly window?: Span | undefined;
+}
+
+/** The run of a stream's next window, or of the whole stream. Its parents must have been loaded. */
+export function openWindow(stream: Stream): Run {
+  const { suite, table, header, tests, window, parents } = stream;
+  const identity = window ? { ...newIdentity(suite), processingId: newWindowId() } : newIdentity(suite);
+  const headers = new Map([...queriedParents(stream)].map(([name, contents]) => [name, contents.header])).set(
+    table,
+    header,
+  );
+  return new Run(suite, tests, headers, {
+    ...stream.settings,
+    identity,
+    clock: { ...stream.settings.clock, now: identity.startedAt.getTime() },
+    eager: true,
+    isWindow: window !== undefined,
+    outsideParent: outsideParents(parents),
+  });
+}
+
+/** The parents that SQL tests read whole. */
+export function queriedParents({ table, tests, parents }: Stream): Map<string, Contents> {
+  const names = new Set(tests.filter(({ shape }) => shape.kind === 'query').flatMap(tablesReadBy));
+  return new Map(
+    [...names].flatMap((name) => {
+      const contents = name === table ? undefined : parents.get(name)?.contents?.();
+      return contents ? [[name, contents] as const] : [];
+    }),
+  );
+}
+
+export function loadParents({ suite, table, header, tests, settings, parents }: Stream, signal: AbortSignal): Wait {
+  const child = planTable(tableNamed(suite, table), header, settings).scope;
+  const loads = [...parents].flatMap(([name, parent]) => {
+    const lookups = tests.flatMap(({ shape }) =>
+      shape.kind === 'lookup' && shape.parent.table === name ? [shape] : [],
+    );
+    return parent.load({ table: tableNamed(suite, name), lookups, child, settings, signal }) ?? [];
+  });
+  return loads.length === 0 ? undefined : Promise.all(loads).then(() => {});
+}
+
+export function outsideParents(parents: Stream['parents']): RunSettings['outsideParent'] {
+  return ({ shape }) => (shape.kind === 'lookup' ? parents.get(shape.parent.table)?.lookUp(shape) : undefined);
+}

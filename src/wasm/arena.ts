@@ -1,0 +1,113 @@
+import type { Region } from './heap.js';
+import { heap } from './heap.js';
+
+/** Kernels read and write up to this many bytes past the end of an array. */
+const OVERRUN = 64;
+/** Below this, the call to native code costs more than the copy. */
+const NATIVE_COPY_BYTES = 512;
+
+/** Arrays in the heap that are all freed at once, such as those of one batch. A new array holds what was there before. */
+export class Arena {
+  private readonly regions: Region[] = [];
+  private next = 0;
+  private end = 0;
+
+  /** Gives an address, which is a multiple of 16. */
+  allocate(size: number): number {
+    const needed = Math.ceil(size / 16) * 16 + OVERRUN;
+    if (this.next + needed > this.end) {
+      const region = heap().take(needed);
+      this.regions.push(region);
+      this.next = region.start;
+      this.end = region.start + 2 ** region.bits;
+    }
+    this.next += needed;
+    return this.next - needed;
+  }
+
+  bytes(length: number): Uint8Array {
+    const address = this.allocate(length);
+    return new Uint8Array(heap().bytes.buffer, address, length);
+  }
+
+  words(length: number): Int32Array {
+    const address = this.allocate(length * 4);
+    return new Int32Array(heap().bytes.buffer, address, length);
+  }
+
+  numbers(length: number): Float64Array {
+    const address = this.allocate(length * 8);
+    return new Float64Array(heap().bytes.buffer, address, length);
+  }
+
+  /** Bytes that all have one value. */
+  filledBytes(length: number, value: number): Uint8Array {
+    const bytes = this.bytes(length);
+    // On shared memory, a typed array's own `fill` goes a byte at a time.
+    if (length < NATIVE_COPY_BYTES) bytes.fill(value);
+    else Buffer.from(bytes.buffer, bytes.byteOffset, length).fill(value);
+    return bytes;
+  }
+
+  /** Where an array lies in the heap. It is copied there if need be. No array is at 0, which stands for none. */
+  addressOf(array: ArrayBufferView | undefined): number {
+    if (array === undefined) return 0;
+    return heap().holds(array) ? array.byteOffset : this.copy(array).byteOffset;
+  }
+
+  placeWords(numbers: ArrayLike<number>): Int32Array {
+    const words = this.words(numbers.length);
+    words.set(numbers);
+    return words;
+  }
+
+  /** The same numbers in the heap. */
+  placeNumbers(numbers: Float64Array): Float64Array {
+    if (heap().holds(numbers)) return numbers;
+    const placed = this.numbers(numbers.length);
+    placed.set(numbers);
+    return placed;
+  }
+
+  copy(array: ArrayBufferView): Uint8Array {
+    return copyBytes(array, this.bytes(array.byteLength));
+  }
+
+  /** Frees every array. The arena can be used again. */
+  release(): void {
+    for (let region = this.regions.pop(); region; region = this.regions.pop()) heap().giveBack(region);
+    this.next = this.end = 0;
+  }
+}
+
+/** Lends an arena to some synchronous work, whose result must not lie in it. */
+export function withArena<T>(work: (arena: Arena) => T): T {
+  const arena = new Arena();
+  try {
+    return work(arena);
+  } finally {
+    arena.release();
+  }
+}
+
+/** Copies to the start of `into`. To or from shared memory, `set` goes a byte at a time, and `fill` does not. */
+export function copyBytes<T extends Uint8Array>({ buffer, byteOffset, byteLength }: ArrayBufferView, into: T): T {
+  const from = new Uint8Array(buffer, byteOffset, byteLength);
+  if (byteLength < NATIVE_COPY_BYTES) into.set(from);
+  else Buffer.from(into.buffer, into.byteOffset, byteLength).fill(from);
+  return into;
+}
+
+/** A copy that outlasts its arena, and can be sent to another thread. */
+export function copyOut(array: ArrayBufferView): Uint8Array<ArrayBuffer> {
+  const { buffer } = Buffer.allocUnsafeSlow(array.byteLength);
+  return copyBytes(array, new Uint8Array(buffer));
+}
+
+export function wordsOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Int32Array {
+  return new Int32Array(buffer, byteOffset, byteLength / 4);
+}
+
+export function viewOf({ buffer, byteOffset, byteLength }: ArrayBufferView): DataView {
+  return new DataView(buffer, byteOffset, byteLength);
+}

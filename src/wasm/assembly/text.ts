@@ -1,0 +1,60 @@
+// What the kernels that write text share. Each function gives the address after what it wrote.
+
+export const QUOTE: u8 = 0x22;
+export const APOSTROPHE: u8 = 0x27;
+export const LINE_FEED: u8 = 0x0a;
+export const RETURN: u8 = 0x0d;
+const BACKSLASH: u8 = 0x5c;
+
+@inline
+export function copy(from: u32, size: u32, out: u32): u32 {
+  for (let done: u32 = 0; done < size; done += 16) v128.store(out + done, v128.load(from + done));
+  return out + size;
+}
+
+/** A JSON string, escaped as `JSON.stringify` does it. */
+export function writeJson(start: u32, end: u32, out: u32): u32 {
+  store<u8>(out++, QUOTE);
+  for (let at = start; at < end; ) {
+    const text = v128.load(at);
+    v128.store(out, text);
+    const marks = v128.or(i8x16.eq(text, i8x16.splat(QUOTE)), i8x16.eq(text, i8x16.splat(BACKSLASH)));
+    const special = i8x16.bitmask(v128.or(marks, i8x16.lt_u(text, i8x16.splat(0x20))));
+    const plain = min<u32>(ctz(special | 0x10000), end - at);
+    at += plain;
+    out += plain;
+    if (plain === 16 || at === end) continue;
+    const byte = u32(load<u8>(at++));
+    store<u8>(out++, BACKSLASH);
+    if (byte >= 0x20) store<u8>(out++, byte);
+    else out = writeControl(byte, out);
+  }
+  store<u8>(out, QUOTE);
+  return out + 1;
+}
+
+/** What follows the backslash: b, t, n, f or r, or else u00XX. */
+function writeControl(byte: u32, out: u32): u32 {
+  const letter = byte === 8 ? 0x62 : byte === 9 ? 0x74 : byte === 10 ? 0x6e : byte === 12 ? 0x66 : byte === 13 ? 0x72 : 0;
+  store<u8>(out, letter);
+  if (letter !== 0) return out + 1;
+  store<u32>(out, 0x30303075 + ((byte >> 4) << 24));
+  store<u8>(out + 4, (byte & 15) + ((byte & 15) < 10 ? 0x30 : 0x57));
+  return out + 5;
+}
+
+/** At least `least` digits, with leading zeros. */
+export function writeDigits(value: u64, least: u32, out: u32): u32 {
+  if (value < 1_000_000_000) return writeSmall(u32(value), least, out);
+  const billions = value / 1_000_000_000;
+  return writeSmall(u32(value - billions * 1_000_000_000), 9, writeDigits(billions, max(least, 10) - 9, out));
+}
+
+@inline
+function writeSmall(value: u32, least: u32, out: u32): u32 {
+  let count: u32 = 1;
+  for (let bound: u32 = 10; bound <= value; bound *= 10) count++;
+  const end = out + max(count, least);
+  for (let at = end; at > out; value /= 10) store<u8>(--at, 0x30 + (value % 10));
+  return end;
+}

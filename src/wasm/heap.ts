@@ -1,0 +1,116 @@
+import { RowgateError } from '../data/errors.js';
+import { type Kernels as CompiledKernels, KERNELS_BASE64 } from './kernels.generated.js';
+
+export type Kernels = CompiledKernels;
+
+const PAGE_BYTES = 65_536;
+const MOST_PAGES = 32_767;
+/** Without WebAssembly the heap can't grow. The system lends memory only to the pages that are used. */
+const PLAIN_HEAP_BYTES = 2 ** 28;
+const SMALLEST_REGION_BITS = 18;
+/** Kernels read a few bytes before an array. */
+const MARGIN = 64;
+
+/**
+ * One thread's WebAssembly memory, in which batches lie while they are tested. It lends out regions whose sizes are
+ * powers of two. The memory is of the shared kind, since views of that stay valid when it grows.
+ */
+class Heap {
+  /** Undefined where there is no WebAssembly with SIMD, or no address space for it. */
+  readonly kernels: Kernels | undefined;
+  /** The whole heap, so far. Take them anew after allocating. */
+  bytes!: Buffer;
+  words!: Int32Array;
+  private readonly memory: WebAssembly.Memory | undefined;
+  private readonly buffers = new Set<ArrayBufferLike>();
+  /** By the power of two of their size. */
+  private readonly freeRegions: number[][] = [];
+  private top: number;
+
+  constructor() {
+    const instance = instantiate();
+    this.kernels = instance?.kernels;
+    this.memory = instance?.memory;
+    this.top = Math.ceil(((this.kernels?.heapStart() ?? 0) + MARGIN) / 64) * 64;
+    this.view(this.memory?.buffer ?? new ArrayBuffer(PLAIN_HEAP_BYTES));
+  }
+
+  /** An array in the heap has its address as its `byteOffset`. */
+  holds(array: ArrayBufferView): boolean {
+    return this.buffers.has(array.buffer);
+  }
+
+  take(size: number): Region {
+    const bits = Math.max(SMALLEST_REGION_BITS, Math.ceil(Math.log2(size)));
+    return { start: this.freeRegions[bits]?.pop() ?? this.extend(2 ** bits), bits };
+  }
+
+  giveBack({ start, bits }: Region): void {
+    this.freeRegions[bits] ??= [];
+    this.freeRegions[bits].push(start);
+  }
+
+  private extend(size: number): number {
+    const start = this.top;
+    const missing = Math.ceil((start + size - this.bytes.length) / PAGE_BYTES);
+    if (missing > 0) {
+      const pages = this.bytes.length / PAGE_BYTES;
+      if (!this.memory || pages + missing > MOST_PAGES) throw this.exhausted();
+      this.memory.grow(Math.min(Math.max(missing, pages), MOST_PAGES - pages));
+      this.view(this.memory.buffer);
+    }
+    this.top += size;
+    return start;
+  }
+
+  private view(buffer: ArrayBufferLike): void {
+    this.buffers.add(buffer);
+    this.bytes = Buffer.from(buffer);
+    this.words = new Int32Array(buffer);
+  }
+
+  private exhausted(): RowgateError {
+    const limit = this.memory
+      ? 'the 2 GB that a thread can address'
+      : 'the 256 MB that a thread has without WebAssembly';
+    return new RowgateError(`A batch of records needs more than ${limit}. Lower --block-size or --max-record-size.`);
+  }
+}
+
+export interface Region {
+  readonly start: number;
+  readonly bits: number;
+}
+
+function instantiate(): { kernels: Kernels; memory: WebAssembly.Memory } | undefined {
+  try {
+    const module = new WebAssembly.Module(Buffer.from(KERNELS_BASE64, 'base64'));
+    const memory = new WebAssembly.Memory({ initial: 1, maximum: MOST_PAGES, shared: true });
+    const { exports } = new WebAssembly.Instance(module, { env: { memory } });
+    return { kernels: exports as unknown as Kernels, memory };
+  } catch {
+    return undefined;
+  }
+}
+
+let loaded: Heap | undefined;
+
+/** This thread's heap, which is loaded at its first use. */
+export function heap(): Heap {
+  loaded ??= new Heap();
+  return loaded;
+}
+
+/** Without WebAssembly there are no kernels: the exact evaluator then decides every row, and gives the same answers. */
+export function kernels(): Kernels | undefined {
+  return heap().kernels;
+}
+
+/** For work that nothing but the kernels can do. */
+export function requireKernels(work: string): Kernels {
+  const found = kernels();
+  if (found) return found;
+  throw new RowgateError(
+    `${work} needs WebAssembly with SIMD, which this process lacks. Run Node without --jitless, and without a limit on virtual memory (ulimit -v).`,
+  );
+}

@@ -1,0 +1,41 @@
+import type { Spans } from '../data/batch.js';
+import { type Arena, wordsOf } from './arena.js';
+import { heap, kernels } from './heap.js';
+
+/** The first arguments of a kernel that takes spans. They must lie in the heap. */
+export function addressesOf({ bytes, starts, ends }: Spans): [bytes: number, starts: number, ends: number] {
+  return [bytes.byteOffset, starts.byteOffset, ends.byteOffset];
+}
+
+/** The same cells in the heap. Only what is not there yet is copied. */
+export function placeSpans(spans: Spans, length: number, arena: Arena): Spans {
+  const { bytes } = spans;
+  const isPlaced = heap().holds(bytes);
+  if (!kernels() || (isPlaced && heap().holds(spans.starts) && heap().holds(spans.ends))) return spans;
+  const starts = wordsOf(arena.copy(spans.starts.subarray(0, length)));
+  const ends = wordsOf(arena.copy(spans.ends.subarray(0, length)));
+  if (isPlaced) return { bytes, starts, ends };
+  const { least, most } = measureSpans({ bytes, starts, ends }, length, arena);
+  for (const positions of least > 0 ? [starts, ends] : [])
+    kernels()!.shiftPositions(positions.byteOffset, length, least);
+  return { bytes: arena.copy(bytes.subarray(least, most)), starts, ends };
+}
+
+/** The range of the bytes that the cells use, and the cells' total size. */
+export function measureSpans(spans: Spans, length: number, arena: Arena): Record<'least' | 'most' | 'size', number> {
+  const out = arena.allocate(16);
+  kernels()!.measureSpans(spans.starts.byteOffset, spans.ends.byteOffset, length, out);
+  const { words, bytes } = heap();
+  return { least: words[out >> 2]!, most: words[(out >> 2) + 1]!, size: bytes.readDoubleLE(out + 8) };
+}
+
+/** The words of some rows. Both arrays must lie in the heap. */
+export function gatherWords(words: Int32Array, rows: Int32Array, arena: Arena): Int32Array {
+  const out = arena.words(rows.length);
+  kernels()!.gatherWords(words.byteOffset, 4, rows.byteOffset, rows.length, out.byteOffset);
+  return out;
+}
+
+export function gatherSpans({ bytes, starts, ends }: Spans, rows: Int32Array, arena: Arena): Spans {
+  return { bytes, starts: gatherWords(starts, rows, arena), ends: gatherWords(ends, rows, arena) };
+}
