@@ -4,7 +4,7 @@ export { RowgateError } from './data/errors.js';
 export type { InvalidRow, Severity } from './data/invalid-row.js';
 export type { Limits, ReadingOptions } from './data/reading-options.js';
 export type { ExportDestination, TableWriter } from './export/destination.js';
-export type { InputFormat } from './formats/input.js';
+export type { InputFormat } from './formats/registry.js';
 export type { FailedRule } from './gate/verdicts.js';
 export type { Checked } from './library/checked.js';
 export type { Counters, TestCounters } from './library/counters.js';

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Limits, ReadingOptions } from '../data/reading-options.js';
 import { DIALECT_NAMES } from '../databases/registry.js';
 import { isDatabaseUrl, withoutSecrets } from '../databases/url.js';
-import { INPUT_FORMATS } from '../formats/input.js';
+import { FORMATS } from '../formats/registry.js';
 import type { RunOptions } from '../run/options.js';
 import { interruption } from './exit-status.js';
 import { standardInput } from './standard-input.js';
@@ -37,7 +37,9 @@ export function withRuleOptions(command: Command): Command {
 export function withReadingOptions(command: Command): Command {
   return command
     .optionsGroup('Reading (found from the input unless set):')
-    .addOption(new Option('--input-format <format>', 'the format of every input').choices(INPUT_FORMATS))
+    .addOption(
+      new Option('--input-format <format>', 'the format of every input').choices(FORMATS.map(({ name }) => name)),
+    )
     .option('--delimiter <character>', 'between fields; "tab" for a tab', character)
     .option('--quote <character>', 'around fields')
     .option('--escape <character>', 'before a quote within quotes')

@@ -92,6 +92,8 @@ export interface Batch {
   suspicions?(from: number, to: number): readonly Suspicion[];
   /** The record as UTF-8 with its line end, for CSV and JSON Lines. */
   raw?(row: number): Uint8Array;
+  /** A shortcut past `raw` for rows in ascending order: the same bytes, with adjacent records in one piece. */
+  rawRuns?(rows: readonly number[]): Uint8Array[];
   /** What `raw` gives, as the input spelled it, where that is not UTF-8 and the reader was asked to keep it. */
   original?(row: number): Uint8Array;
   /** For Arrow and Parquet, a column's cells as the file holds them: before `trim` and `null_values`, and bytes in hex. */
@@ -100,4 +102,21 @@ export interface Batch {
   document?(row: number): unknown;
   /** A typed table's `document` is only put together from its columns, which are more exact. */
   readonly isColumnar?: boolean | undefined;
+}
+
+/** Implements `Batch.rawRuns` where a record's start and end in `bytes` are at `bounds[row * stride]` and the next index. */
+export function adjacentRuns(
+  bytes: Uint8Array,
+  bounds: ArrayLike<number>,
+  stride: number,
+  rows: readonly number[],
+): Uint8Array[] {
+  const runs: Uint8Array[] = [];
+  for (let at = 0; at < rows.length; ) {
+    const start = bounds[rows[at]! * stride]!;
+    let end = start;
+    while (at < rows.length && bounds[rows[at]! * stride] === end) end = bounds[rows[at++]! * stride + 1]!;
+    runs.push(bytes.subarray(start, end));
+  }
+  return runs;
 }

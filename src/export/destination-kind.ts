@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { RowgateError } from '../data/errors.js';
 import { isDatabaseUrl } from '../databases/url.js';
-import { formatOfExtension } from '../formats/create-encoder.js';
+import { writerOfPath } from '../formats/registry.js';
 import { isStream } from './files/output.js';
 
 /** A directory is a path that ends in `/`, is one already, or has no extension. */
@@ -11,7 +11,7 @@ export function destinationKind(destination: string): 'database' | 'stream' | 'd
   if (isDatabaseUrl(destination)) return 'database';
   if (isStream(destination)) return 'stream';
   if (/[/\\]$/.test(destination)) return 'directory';
-  if (formatOfExtension(destination)) return 'file';
+  if (writerOfPath(destination)) return 'file';
   const directory = existsSync(destination) ? statSync(destination).isDirectory() : extname(destination) === '';
   return directory ? 'directory' : 'file';
 }

@@ -1,10 +1,9 @@
-import { createReadStream, existsSync } from 'node:fs';
-import { createInterface } from 'node:readline';
-import { messageOf, RowgateError } from '../data/errors.js';
-import { formatOfExtension } from '../formats/create-encoder.js';
+import { existsSync } from 'node:fs';
+import type { WrittenRow } from '../formats/format.js';
+import { writerOfPath } from '../formats/registry.js';
 import type { ExportOptions } from './destination.js';
 import { destinationKind } from './destination-kind.js';
-import { cellIsOneOf, type ExportRecord, listRuns, readExportCsv, tableFolder } from './directory/run-files.js';
+import { cellIsOneOf, listRuns, readingExport, tableFolder } from './directory/run-files.js';
 import type { RuleCount } from './rule-count.js';
 
 type HistoryOptions = Pick<ExportOptions, 'name' | 'configurationId' | 'schema'>;
@@ -24,10 +23,7 @@ export async function readExportHistory(destination: string, options: HistoryOpt
   );
 }
 
-async function countRecords(
-  records: AsyncIterable<ExportRecord['record']>,
-  configurationId: string,
-): Promise<RuleCount[]> {
+async function countRecords(records: AsyncIterable<WrittenRow>, configurationId: string): Promise<RuleCount[]> {
   const counts = new Map<string, RuleCount>();
   for await (const { CONFIGURATION_ID, PROCESSING_ID = '', PROCESSING_TIME = '', RULE_NAME = '' } of records) {
     if (!cellIsOneOf(CONFIGURATION_ID, [configurationId])) continue;
@@ -39,25 +35,13 @@ async function countRecords(
   return [...counts.values()];
 }
 
-async function* recordsOf(destination: string, options: HistoryOptions): AsyncGenerator<ExportRecord['record']> {
+async function* recordsOf(destination: string, options: HistoryOptions): AsyncGenerator<WrittenRow> {
   const kind = destinationKind(destination);
   if (kind === 'stream' || !existsSync(destination)) return;
   const paths =
     kind === 'file' ? [destination] : listRuns(tableFolder(destination, options.name), options.configurationId).flat();
   for (const path of paths) {
-    const format = formatOfExtension(path);
-    if (format === 'csv') for await (const { record } of readExportCsv(path)) yield record;
-    else if (format === 'jsonl') yield* readJsonLines(path);
-  }
-}
-
-async function* readJsonLines(path: string): AsyncGenerator<ExportRecord['record']> {
-  const input = createReadStream(path);
-  try {
-    for await (const line of createInterface({ input })) if (line.trim() !== '') yield JSON.parse(line) ?? {};
-  } catch (error) {
-    throw new RowgateError(`Can't read the earlier export ${path}: ${messageOf(error)}. Repair or remove it.`);
-  } finally {
-    input.destroy();
+    const rows = await writerOfPath(path)?.readRows?.(path);
+    if (rows) yield* readingExport(path, rows);
   }
 }

@@ -1,7 +1,7 @@
 import { RowgateError } from '../data/errors.js';
 import { isDatabaseUrl, withoutSecrets } from '../databases/url.js';
-import { createEncoder, formatOfExtension } from '../formats/create-encoder.js';
 import type { Encoder, OutputSchema } from '../formats/encoder.js';
+import { DEFAULT_FORMAT, writableExtensions, writerOfPath } from '../formats/registry.js';
 import type { BatchWriter } from './destination.js';
 import { isStream, type Output, openOutput } from './files/output.js';
 import type { Publication } from './publication.js';
@@ -14,13 +14,13 @@ interface FileOptions {
 
 /** Writes batches to one file, in the format of its extension. A stream that has none gets CSV. */
 export async function openFileWriter(path: string, schema: OutputSchema, options: FileOptions): Promise<BatchWriter> {
-  const format = formatOfExtension(path) ?? (isStream(path) ? 'csv' : undefined);
-  if (format === undefined || isDatabaseUrl(path)) {
+  const writer = writerOfPath(path) ?? (isStream(path) ? DEFAULT_FORMAT.writer : undefined);
+  if (writer === undefined || isDatabaseUrl(path)) {
     throw new RowgateError(
-      `Can't tell what format to write ${withoutSecrets(path)} in. Name a .csv, .jsonl, .arrow or .parquet file; for a directory, end its name with /.`,
+      `Can't tell what format to write ${withoutSecrets(path)} in. Name a ${writableExtensions()} file; for a directory, end its name with /.`,
     );
   }
-  const encoder = await createEncoder(format, schema, options.escapeFormulas);
+  const encoder = await writer.createEncoder(schema, options.escapeFormulas);
   if (!options.append || isStream(path))
     return encodingWriter(encoder, await openOutput(path, options.publication), encoder.header);
   if (!encoder.header) {

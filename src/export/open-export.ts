@@ -1,5 +1,5 @@
 import { RowgateError } from '../data/errors.js';
-import { formatOfExtension } from '../formats/create-encoder.js';
+import { DEFAULT_FORMAT, writerOfPath } from '../formats/registry.js';
 import type { BatchWriter, ExportDestination, ExportOptions, ExportSink, TableWriter } from './destination.js';
 import { destinationKind } from './destination-kind.js';
 import { refuseBadExportOptions } from './export-options.js';
@@ -25,7 +25,7 @@ export async function openExport(destination: ExportDestination, options: Export
       return new BatchingSink(openDirectoryExport(destination, options), options);
     }
     case 'stream': {
-      const lines = !['arrow', 'parquet'].includes(formatOfExtension(destination) ?? '');
+      const lines = (writerOfPath(destination) ?? DEFAULT_FORMAT.writer!).hasLines;
       return new BatchingSink(await openSingleFile(destination, options, lines), options, lines);
     }
     case 'file':

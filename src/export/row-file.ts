@@ -3,7 +3,7 @@ import { numberData, textData } from '../data/column-batch.js';
 import type { NamedType } from '../data/data-type.js';
 import { RowgateError } from '../data/errors.js';
 import type { TextRow } from '../data/value.js';
-import { formatOfExtension } from '../formats/create-encoder.js';
+import { DEFAULT_FORMAT, writerOfPath } from '../formats/registry.js';
 import { distinctNames } from './distinct-names.js';
 import { openFileWriter } from './file-writer.js';
 import { isStream } from './files/output.js';
@@ -27,10 +27,10 @@ export async function openRowFile(
   columns: readonly NamedType[],
   options: { readonly escapeFormulas: boolean; readonly publication?: Publication },
 ): Promise<RowFile> {
-  const format = formatOfExtension(destination) ?? 'csv';
+  const { isPlainText, hasLines } = writerOfPath(destination) ?? DEFAULT_FORMAT.writer!;
   const given = columns.map(({ name }) => name);
-  const names = format === 'csv' ? given : distinctNames(given);
-  const numeric = columns.map(({ type }) => type.kind === 'integer' && format !== 'csv');
+  const names = isPlainText ? given : distinctNames(given);
+  const numeric = columns.map(({ type }) => type.kind === 'integer' && !isPlainText);
   const output = names.map((name, at): OutputColumn => ({ name, type: numeric[at] ? 'bigint' : 'text' }));
   const dataOf = (rows: readonly TextRow[], at: number): ColumnData => {
     const cells = rows.map((row) => row[at] ?? null);
@@ -41,7 +41,7 @@ export async function openRowFile(
   const batcher = new RowBatcher<TextRow>(await openFileWriter(destination, { columns: output }, options), {
     columns: output,
     toBatch: (rows) => ({ length: rows.length, columns: names.map((_, at) => dataOf(rows, at)) }),
-    cutsByTime: isStream(destination) && (format === 'csv' || format === 'jsonl'),
+    cutsByTime: isStream(destination) && hasLines,
   });
 
   return {

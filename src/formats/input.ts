@@ -3,14 +3,12 @@ import type { NamedType, Storage } from '../data/data-type.js';
 import type { Encoding } from '../data/encoding.js';
 import type { Limits, ReadingOptions } from '../data/reading-options.js';
 
-export const INPUT_FORMATS = ['csv', 'tsv', 'jsonl', 'json', 'arrow', 'parquet', 'xlsx'] as const;
-export type InputFormat = (typeof INPUT_FORMATS)[number];
-
 export type InputSource =
   { readonly path: string } | { readonly stream: AsyncIterable<Uint8Array>; readonly name: string };
 
 export interface InputOptions {
-  readonly format?: InputFormat | undefined;
+  /** The name of a format in the registry. */
+  readonly format?: string | undefined;
   readonly reading: ReadingOptions;
   readonly limits: Limits;
   /** The table's declared columns, in order. They help to find the header and the delimiter. */
@@ -31,7 +29,7 @@ export interface InputOptions {
 export interface Input {
   /** The path, or the stream's name. */
   readonly name: string;
-  readonly format: InputFormat;
+  readonly format: string;
   /** The header, with the types that the format itself carries. Undefined for JSON, which has none. */
   readonly columns: readonly NamedType[] | undefined;
   /** The fields inside struct columns, by dotted path. They can be read like columns, but are not in the header. */
@@ -84,7 +82,7 @@ export interface Batches {
 
 /** Plain data from which `createDecoder` makes the same decoder in any thread. Each format adds its own settings. */
 export interface DecoderSpec {
-  readonly format: 'csv' | 'jsonl';
+  readonly format: string;
 }
 
 export interface Decoder {

@@ -1,7 +1,7 @@
 import type { Batch } from '../data/batch.js';
-import { createDecoder } from './create-decoder.js';
 import type { FileRange, Input } from './input.js';
 import { isRange } from './input.js';
+import { createDecoder } from './registry.js';
 
 /** How far the batches of a file's ranges have been taken, which is where the next record is known to start. */
 export class ReadPosition {

@@ -11,8 +11,8 @@ import { AtomicFile } from '../export/files/atomic-file.js';
 import { isStream } from '../export/files/output.js';
 import type { Publication } from '../export/publication.js';
 import { openRowFile, type RowFile } from '../export/row-file.js';
-import { formatOfExtension } from '../formats/create-encoder.js';
 import type { Input } from '../formats/input.js';
+import { writableExtensions, writerOfPath } from '../formats/registry.js';
 import type { FailedRule } from './verdicts.js';
 
 /** They follow the record's own columns. */
@@ -47,9 +47,9 @@ interface Rows {
 }
 
 export function refuseInvalidPath(path: string): void {
-  if (formatOfExtension(path) !== undefined || isStream(path)) return;
+  if (writerOfPath(path) !== undefined || isStream(path)) return;
   throw new RowgateError(
-    `Can't tell what format to write ${path} in. Name a .csv, .jsonl, .arrow or .parquet file, or a directory.`,
+    `Can't tell what format to write ${path} in. Name a ${writableExtensions()} file, or a directory.`,
   );
 }
 

@@ -6,10 +6,10 @@ import { destinationKind } from '../export/destination-kind.js';
 import { openOutput } from '../export/files/output.js';
 import { safeName } from '../export/files/safe-name.js';
 import type { Publication } from '../export/publication.js';
-import { formatOfExtension } from '../formats/create-encoder.js';
+import type { Notify } from '../formats/copier.js';
 import type { Input } from '../formats/input.js';
+import { DEFAULT_FORMAT, writerOfPath } from '../formats/registry.js';
 import type { Table } from '../rules/suite.js';
-import type { Notify } from './copier.js';
 import { InvalidLines } from './invalid-lines.js';
 import { type HeldRecord, InvalidTable, type InvalidWriter } from './invalid-writer.js';
 import { copiedFormat, ValidWriter } from './valid-writer.js';
@@ -83,10 +83,10 @@ export class Outlet {
     const { options, timezone, notify } = this.context;
     this.opened = true;
     if (options.invalid !== undefined)
-      this.invalid = await this.openInvalid(this.pathIn(options.invalid, 'csv'), first);
+      this.invalid = await this.openInvalid(this.pathIn(options.invalid, DEFAULT_FORMAT.name), first);
     if (options.valid !== undefined)
       this.valid = await ValidWriter.open(
-        this.pathIn(options.valid, copiedFormat(first)),
+        this.pathIn(options.valid, copiedFormat(first.format)),
         first,
         timezone,
         notify,
@@ -96,7 +96,7 @@ export class Outlet {
 
   private async openInvalid(path: string, first: Input): Promise<InvalidWriter> {
     const { options, scratch } = this.context;
-    if (first.columns === undefined && formatOfExtension(path) === 'jsonl') {
+    if (first.columns === undefined && writerOfPath(path)?.isJson) {
       return new InvalidLines(await openOutput(path, options.publication), ({ name }) => {
         throw new RowgateError(
           `${name} is not JSON as ${first.name} is, so they can't share ${path}. Name a .csv file for --invalid.`,

@@ -3,14 +3,13 @@ import type { Batch } from '../data/batch.js';
 import { RowgateError } from '../data/errors.js';
 import { type Output, openOutput } from '../export/files/output.js';
 import type { Publication } from '../export/publication.js';
-import type { Input, InputFormat } from '../formats/input.js';
-import { formatOfPath } from '../formats/registry.js';
-import type { Copier, Notify } from './copier.js';
-import { TextCopier } from './text-copier.js';
+import type { Copier, Notify } from '../formats/copier.js';
+import type { Input } from '../formats/input.js';
+import { formatNamed, formatOfPath } from '../formats/registry.js';
 
-/** A workbook is read as CSV, and so it is written. */
-export function copiedFormat({ format }: Input): InputFormat {
-  return format === 'xlsx' ? 'csv' : format;
+/** The format in which the valid records of an input are written. */
+export function copiedFormat(inputFormat: string): string {
+  return formatNamed(inputFormat).copy.format ?? inputFormat;
 }
 
 /** Writes a table's valid records in the format of its input. */
@@ -31,19 +30,16 @@ export class ValidWriter {
     notify: Notify,
     publication: Publication,
   ): Promise<ValidWriter> {
-    const format = copiedFormat(first);
-    if (familyOf(formatOfPath(path) ?? format) !== familyOf(format)) {
+    const format = copiedFormat(first.format);
+    if (groupOf(formatOfPath(path) ?? format) !== groupOf(format)) {
       notify(`${path} is written as ${format}, whatever its name says, since valid records keep the input's format.`);
     }
-    const copier =
-      format === 'arrow' || format === 'parquet'
-        ? new (await import('./typed-copier.js')).TypedCopier(first, timezone)
-        : new TextCopier(first, notify);
+    const copier = await formatNamed(first.format).copy.createCopier(first, { timezone, notify });
     return new ValidWriter(path, first, copier, await openOutput(path, publication));
   }
 
   begin(input: Input): Promise<void> | undefined {
-    if (familyOf(copiedFormat(input)) === familyOf(copiedFormat(this.first)))
+    if (groupOf(copiedFormat(input.format)) === groupOf(copiedFormat(this.first.format)))
       return this.send(this.copier.begin(input));
     throw new RowgateError(
       `${input.name} is ${input.format} and ${this.first.name} is ${this.first.format}, so their valid records can't share a file. Put each through the gate on its own.`,
@@ -71,6 +67,6 @@ export class ValidWriter {
   }
 }
 
-function familyOf(format: InputFormat): InputFormat {
-  return format === 'tsv' ? 'csv' : format;
+function groupOf(format: string): string {
+  return formatNamed(format).copy.group ?? format;
 }

@@ -1,7 +1,7 @@
 import type { Limits, ReadingOptions } from '../data/reading-options.js';
 import type { ExportDestination } from '../export/destination.js';
 import type { Publication } from '../export/publication.js';
-import type { InputFormat } from '../formats/input.js';
+import type { InputFormat } from '../formats/registry.js';
 import type { FailureAnalysis } from '../report/failure-analysis.js';
 import type { Suite } from '../rules/suite.js';
 import type { Samples, Summary } from '../verdict/summary.js';

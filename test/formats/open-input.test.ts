@@ -8,7 +8,8 @@ import { afterAll, describe, expect, it } from 'vitest';
 import { RowgateError } from '../../src/data/errors.js';
 import { toUtf8 } from '../../src/formats/bytes/to-utf8.js';
 import { openCsv } from '../../src/formats/csv/open-csv.js';
-import { formatOfPath, openInput, stemOf } from '../../src/formats/open-input.js';
+import { openInput } from '../../src/formats/open-input.js';
+import { formatOfPath, stemOf } from '../../src/formats/registry.js';
 import { cutAt, drain, optionsOf, readCsv, sourceOf, streamOf } from './csv/reading.js';
 
 const TEXT = '"sku",item\r\nA1,café 😀\r\n';

@@ -1,10 +1,10 @@
 import type { MonoTypeOperatorFunction } from 'rxjs';
 import type { Batch } from '../../data/batch.js';
 import { RowgateError } from '../../data/errors.js';
-import { createDecoder } from '../../formats/create-decoder.js';
 import type { Batches, Block, Blocks, Decoder, DecoderSpec } from '../../formats/input.js';
 import { isRange } from '../../formats/input.js';
 import { ReadPosition } from '../../formats/read-batches.js';
+import { createDecoder } from '../../formats/registry.js';
 import type { BatchResult } from '../batch-result.js';
 import type { EvaluationSetup } from '../evaluate-batch.js';
 import type { Message, RunMessage } from '../messages.js';

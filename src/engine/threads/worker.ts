@@ -1,7 +1,7 @@
 import { workerData } from 'node:worker_threads';
 import { messageOf, RowgateError } from '../../data/errors.js';
-import { createDecoder } from '../../formats/create-decoder.js';
 import type { Block } from '../../formats/input.js';
+import { createDecoder } from '../../formats/registry.js';
 import type { DuplicateShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import { buildCheck, loadBuilders } from '../checks/build-check.js';

@@ -1,9 +1,10 @@
 import { createReadStream } from 'node:fs';
+import { type CsvRecord, readCsvRecords } from '../../formats/csv/csv-encoder.js';
 import type { ExportOptions } from '../destination.js';
 import { readAt } from '../files/appended-file.js';
 import { AtomicFile } from '../files/atomic-file.js';
 import type { FileChanges, WaitingFiles } from '../publication.js';
-import { cellIsOneOf, type ExportRecord, listRuns, readExportCsv } from './run-files.js';
+import { cellIsOneOf, listRuns, readingExport } from './run-files.js';
 
 /** Byte offsets: from, and up to. */
 type Range = [number, number];
@@ -36,7 +37,7 @@ async function survivingRanges(path: string, options: ExportOptions): Promise<{ 
   const kept: Range[] = [];
   let removed = false;
   let start = headerOf(path).length;
-  for await (const { record, info } of readExportCsv(path)) {
+  for await (const { record, info } of readingExport(path, readCsvRecords(path))) {
     const last = kept.at(-1);
     if (isReplaced(record, options)) removed = true;
     else if (last?.[1] === start) last[1] = info.bytes;
@@ -46,7 +47,7 @@ async function survivingRanges(path: string, options: ExportOptions): Promise<{ 
   return { kept, removed };
 }
 
-function isReplaced(record: ExportRecord['record'], options: ExportOptions): boolean {
+function isReplaced(record: CsvRecord['record'], options: ExportOptions): boolean {
   const { configurationId, tables, parents = [], rules } = options;
   if (!cellIsOneOf(record.CONFIGURATION_ID, [configurationId])) return false;
   if (record.TABLE_NAME && !cellIsOneOf(record.TABLE_NAME, parents)) return cellIsOneOf(record.TABLE_NAME, tables);

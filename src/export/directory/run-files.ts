@@ -1,6 +1,5 @@
-import { createReadStream, existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream';
 import { messageOf, RowgateError } from '../../data/errors.js';
 import { exportTableName } from '../../data/invalid-row.js';
 import { safeName } from '../files/safe-name.js';
@@ -33,17 +32,10 @@ export function listRuns(folder: string, configurationId: string): string[][] {
   return [...runs.values()];
 }
 
-export interface ExportRecord {
-  /** By column name, with '' for NULL. */
-  readonly record: Readonly<Record<string, string | undefined>>;
-  /** How many bytes of the file lie before the record's end. */
-  readonly info: { readonly bytes: number };
-}
-
-export async function* readExportCsv(path: string): AsyncGenerator<ExportRecord> {
-  const { parse } = await import('csv-parse');
+/** Passes on the rows of an earlier export, and names the file if they can't be read. */
+export async function* readingExport<Row>(path: string, rows: AsyncIterable<Row>): AsyncGenerator<Row> {
   try {
-    yield* pipeline(createReadStream(path), parse({ columns: true, info: true, bom: true }), () => {});
+    yield* rows;
   } catch (error) {
     throw new RowgateError(`Can't read the earlier export ${path}: ${messageOf(error)}. Repair or remove it.`);
   }

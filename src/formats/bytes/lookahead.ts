@@ -1,30 +1,39 @@
 import type { ByteSource } from './byte-source.js';
 
 const FIRST_READ = 16_384;
+const LONGEST_TEXT_START = 65_536;
 
 /** Reads the start of a source in order to decide something, and then gives those bytes back. */
 export class Lookahead {
   /** What has been read so far. */
   bytes: Buffer = Buffer.alloc(0);
   atEnd = false;
-  private room: Buffer = this.bytes;
+  private buffer: Buffer = this.bytes;
 
   constructor(private readonly source: ByteSource) {}
 
   async readMore(): Promise<void> {
     const { length } = this.bytes;
-    if (length === this.room.length) {
-      this.room = Buffer.allocUnsafe(Math.max(FIRST_READ, length * 2));
-      this.room.set(this.bytes);
+    if (length === this.buffer.length) {
+      this.buffer = Buffer.allocUnsafe(Math.max(FIRST_READ, length * 2));
+      this.buffer.set(this.bytes);
     }
-    const count = await this.source.read(this.room, length);
-    this.bytes = this.room.subarray(0, length + count);
+    const count = await this.source.read(this.buffer, length);
+    this.bytes = this.buffer.subarray(0, length + count);
     this.atEnd = count === 0;
   }
 
   async readUntil(isEnough: (bytes: Buffer) => boolean): Promise<Buffer> {
     while (!this.atEnd && !isEnough(this.bytes)) await this.readMore();
     return this.bytes;
+  }
+
+  /** The text after any white space. It goes on past an opening bracket, which alone does not tell the format. */
+  async readTextStart(): Promise<string> {
+    const startOf = (bytes: Buffer): string => bytes.toString('latin1', 0, LONGEST_TEXT_START).trimStart();
+    const isEnough = (bytes: Buffer): boolean =>
+      bytes.length >= LONGEST_TEXT_START || !/^[[{]?\s*$/.test(startOf(bytes));
+    return startOf(await this.readUntil(isEnough));
   }
 
   /** The source, as if only the bytes before `start` had been read. */

@@ -44,6 +44,7 @@ export async function createCsvDecoder(spec: CsvSpec): Promise<Decoder> {
       line: (row) => table.line(row),
       ...(kernels() && { lines: () => table.lines(arena) }),
       raw: (row) => table.raw(row),
+      rawRuns: (rows) => table.rawRuns(rows),
     };
   };
   const scanner: RangeScanner = {

@@ -7,6 +7,11 @@ import type { Head, HeadRow, Place } from './head.js';
 
 const SEPARATOR_LINE = /^"?sep=([^"\r\n])"?[\r\n]*$/i;
 
+export interface CsvOptions extends InputOptions {
+  /** rowgate made the text from another format, so its quotes can't be misread. */
+  readonly isGenerated?: boolean;
+}
+
 export interface Layout {
   readonly spec: CsvSpec;
   readonly firstRecord: Place;
@@ -14,7 +19,7 @@ export interface Layout {
 }
 
 /** Works out the dialect, the columns and where the records start. */
-export function detectLayout(head: Head, options: InputOptions): Layout {
+export function detectLayout(head: Head, options: CsvOptions): Layout {
   const { reading, declaredColumns } = options;
   const stated = statedDialect(reading);
   const hasHeader = reading.header !== false;
@@ -61,10 +66,9 @@ export function detectLayout(head: Head, options: InputOptions): Layout {
   };
 }
 
-function suspicionsFor({ format, reading }: InputOptions): SuspicionKind[] {
+function suspicionsFor({ isGenerated, reading }: CsvOptions): SuspicionKind[] {
   const kinds: SuspicionKind[] = reading.header === false ? [] : ['repeated-header'];
-  // A workbook's cells have no quotes to misread.
-  if (format === 'xlsx') return kinds;
+  if (isGenerated) return kinds;
   return [...kinds, 'swallowed-records', ...(reading.quote === undefined ? (['single-quotes'] as const) : [])];
 }
 

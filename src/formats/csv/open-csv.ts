@@ -3,10 +3,10 @@ import type { ByteSource } from '../bytes/byte-source.js';
 import { FileRanges } from '../bytes/file-ranges.js';
 import { Lookahead } from '../bytes/lookahead.js';
 import { requireUtf8 } from '../bytes/require-utf8.js';
-import type { Block, Input, InputOptions } from '../input.js';
+import type { Block, Input } from '../input.js';
 import type { CsvSpec } from './dialect.js';
 import { Head, NeedsMoreInput } from './head.js';
-import { detectLayout, type Layout } from './layout.js';
+import { type CsvOptions, detectLayout, type Layout } from './layout.js';
 import { Splitter } from './splitter.js';
 import { TrailingFiller } from './trailing-filler.js';
 
@@ -14,7 +14,7 @@ const BLOCK_BYTES = 1024 * 1024;
 /** Each column costs a fixed time in each block, so the blocks of a very wide table must still hold many records. */
 const BLOCK_BYTES_PER_COLUMN = 1024;
 
-export async function openCsv(source: ByteSource, options: InputOptions): Promise<Input> {
+export async function openCsv(source: ByteSource, options: CsvOptions): Promise<Input> {
   const { name } = source;
   const ahead = new Lookahead(source);
   const { spec, firstRecord, notices } = await readLayout(name, ahead, options);
@@ -73,7 +73,7 @@ function asStream(
   };
 }
 
-async function readLayout(name: string, ahead: Lookahead, options: InputOptions): Promise<Layout> {
+async function readLayout(name: string, ahead: Lookahead, options: CsvOptions): Promise<Layout> {
   for (;;) {
     await ahead.readMore();
     try {

@@ -1,4 +1,4 @@
-import type { MalformedRecord } from '../../data/batch.js';
+import { adjacentRuns, type MalformedRecord } from '../../data/batch.js';
 import type { Arena } from '../../wasm/arena.js';
 import type { Kernels } from '../../wasm/heap.js';
 import { heap, kernels } from '../../wasm/heap.js';
@@ -91,6 +91,10 @@ export class RecordTable {
 
   raw(row: number, lastRow = row): Buffer {
     return this.bytes.subarray(this.rowStart(row), this.words[(this.rows >> 2) + lastRow * ROW_INTS + 1]);
+  }
+
+  rawRuns(rows: readonly number[]): Uint8Array[] {
+    return adjacentRuns(this.bytes, this.words.subarray(this.rows >> 2), ROW_INTS, rows);
   }
 
   line(row: number): number {

@@ -1,4 +1,5 @@
 import type { Batch, Column, MalformedRecord } from '../../data/batch.js';
+import { adjacentRuns } from '../../data/batch.js';
 import type { Limits } from '../../data/reading-options.js';
 import { FAULT_DEPTH, FAULT_REPEATED_KEY, FAULT_WIDTH, TEXT_AT } from '../../wasm/assembly/json/codes.js';
 import { type Refinements, refineColumn } from '../columnar/refine-column.js';
@@ -91,6 +92,10 @@ export class JsonBatch implements Batch {
 
   raw(row: number): Uint8Array {
     return this.bytes.subarray(this.bounds[2 * row], this.bounds[2 * row + 1]);
+  }
+
+  rawRuns(rows: readonly number[]): Uint8Array[] {
+    return adjacentRuns(this.bytes, this.bounds, 2, rows);
   }
 
   document(row: number): unknown {

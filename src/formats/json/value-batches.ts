@@ -10,6 +10,10 @@ class PieceBatch extends JsonBatch {
   override raw(row: number): Uint8Array {
     return Buffer.concat([super.raw(row), Buffer.from('\n')]);
   }
+
+  override rawRuns(rows: readonly number[]): Uint8Array[] {
+    return rows.map((row) => this.raw(row));
+  }
 }
 
 /** Reads records that line ends do not separate. Only a walk from the start can find them, so one thread does it. */

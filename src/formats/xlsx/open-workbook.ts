@@ -41,7 +41,7 @@ async function openSheet(file: SeekableFile, options: InputOptions): Promise<Inp
   });
   const input = await openCsv(csv, {
     ...options,
-    format: 'xlsx',
+    isGenerated: true,
     reading: { ...reading, delimiter: ',', quote: '"', escape: '"' },
   });
   const isChoice = reading.sheet === undefined && workbook.sheets.filter(({ hidden }) => !hidden).length > 1;

@@ -4,9 +4,9 @@ import { UNUSUAL } from '../../../src/data/batch.js';
 import { formatValue } from '../../../src/data/format-value.js';
 import { readValue } from '../../../src/data/read-value.js';
 import { Unreadable } from '../../../src/data/value.js';
-import { createDecoder } from '../../../src/formats/create-decoder.js';
 import { statedDialect } from '../../../src/formats/csv/dialect.js';
 import { decodeNumbers } from '../../../src/formats/decode-numbers.js';
+import { createDecoder } from '../../../src/formats/registry.js';
 import { textColumn } from '../../../src/formats/text-column.js';
 
 const READINGS = [

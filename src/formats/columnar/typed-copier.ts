@@ -1,15 +1,15 @@
 import { Field, Schema, type Table } from 'apache-arrow';
-import type { Batch } from '../data/batch.js';
-import { matchColumn } from '../data/column-names.js';
-import { RowgateError } from '../data/errors.js';
-import { ArrowFileEncoder } from '../formats/arrow/arrow-encoder.js';
-import { tableOf } from '../formats/columnar/build-columns.js';
-import { type TypedColumnBuilder, typedColumnBuilder } from '../formats/columnar/typed-columns.js';
-import type { Encoder } from '../formats/encoder.js';
-import type { Input } from '../formats/input.js';
-import { ParquetEncoder } from '../formats/parquet/parquet-encoder.js';
-import type { Copier } from './copier.js';
-import { requireColumns } from './text-copier.js';
+import type { Batch } from '../../data/batch.js';
+import { matchColumn } from '../../data/column-names.js';
+import { RowgateError } from '../../data/errors.js';
+import type { Copier } from '../copier.js';
+import { requireColumns } from '../copier.js';
+import type { Encoder } from '../encoder.js';
+import type { Input } from '../input.js';
+import { tableOf } from './build-columns.js';
+import { type TypedColumnBuilder, typedColumnBuilder } from './typed-columns.js';
+
+export type TableEncoderClass = new (schema: Schema) => Encoder<Table>;
 
 interface Target {
   readonly builders: readonly TypedColumnBuilder[];
@@ -27,6 +27,7 @@ export class TypedCopier implements Copier {
   constructor(
     private readonly first: Input,
     private readonly timezone: string,
+    private readonly TableEncoder: TableEncoderClass,
   ) {
     this.part = first;
   }
@@ -69,11 +70,7 @@ export class TypedCopier implements Copier {
     const schema = new Schema(
       columns.map(({ name }, at) => new Field(name, builders[at]!.type, true, builders[at]!.metadata)),
     );
-    return {
-      builders,
-      schema,
-      encoder: this.first.format === 'arrow' ? new ArrowFileEncoder(schema) : new ParquetEncoder(schema),
-    };
+    return { builders, schema, encoder: new this.TableEncoder(schema) };
   }
 
   private refuse({ name, type }: Field): never {

@@ -1,0 +1,13 @@
+import { columnarOutput } from '../columnar/columnar-output.js';
+import type { Format } from '../format.js';
+
+export const parquet: Format<'parquet'> = {
+  name: 'parquet',
+  extensions: ['.parquet'],
+  reader: {
+    kind: 'binary',
+    signatures: ['PAR1\x15'],
+    open: async (source, options) => (await import('./open-parquet.js')).openParquet(source, options),
+  },
+  ...columnarOutput(async () => (await import('./parquet-encoder.js')).ParquetEncoder),
+};
