@@ -44,8 +44,8 @@ export interface Input {
   readonly original?: { readonly encoding: Encoding; readonly preamble: Uint8Array } | undefined;
   /** It may grow until the input ends. */
   readonly notices: readonly string[];
-  /** The share read so far, from 0 to 1, where the size is known. */
-  progress(): number | undefined;
+  /** The share read so far, from 0 to 1, where the size is known. Parquet works it out from the `records` taken of it. */
+  progress(records: number): number | undefined;
   readonly content: Blocks | Batches;
   close(): Promise<void>;
 }
@@ -57,7 +57,7 @@ export interface Blocks {
 
   /** Asks that the coming batches hold at most this many records. */
   limitRecords?(records: number): void;
-  /** Where it is known. It decides how many threads start, so a row group counts once for each 10,000 records. */
+  /** Where it is known. It decides how many threads start, so a large row group counts several times. */
   readonly blockCount?: number | undefined;
 }
 

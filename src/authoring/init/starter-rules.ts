@@ -33,10 +33,11 @@ async function draftTable(name: string, paths: readonly string[], options: RunOp
   const wait = pace([], options.signal);
   try {
     for await (const input of inputs.parts()) {
+      const before = stats.records;
       for await (const captured of stats.read(input)) {
         batches.append(captured);
         scratch.rebalance();
-        options.onProgress?.({ table: name, records: stats.records, share: input.progress() });
+        options.onProgress?.({ table: name, records: stats.records, share: input.progress(stats.records - before) });
         await wait();
       }
     }

@@ -54,9 +54,20 @@ async function* readContent(
 ): AsyncGenerator<RunMessage> {
   const { content } = input;
   const results = 'batches' in content ? evaluateEach(content.batches, table) : evaluateBlocks(content, table, pool);
+  let records = 0;
   for await (const { result, batch } of results) {
+    records += result.length;
     if (!('batches' in content)) content.limitRecords?.(recordsPerBatch(result));
-    yield { kind: 'batch', run, table, result, batch, place: table.place(result), found: [], share: input.progress() };
+    yield {
+      kind: 'batch',
+      run,
+      table,
+      result,
+      batch,
+      place: table.place(result),
+      found: [],
+      share: input.progress(records),
+    };
   }
   for (const notice of input.notices) run.notices.add(notice);
 }

@@ -70,7 +70,7 @@ async function serve(request: WorkerRequest): Promise<void> {
     send({ result: held, isLast: true });
   } catch (error) {
     send({
-      result: undefined,
+      result: held,
       isLast: true,
       error: { message: messageOf(error), isExpected: error instanceof RowgateError },
     });

@@ -1,6 +1,6 @@
 import { DataType, type Field } from 'apache-arrow';
 import type { RecordBatch } from 'apache-arrow/ipc/metadata/message';
-import { decompressZstd } from 'hyparquet-compressors';
+import { decompress as decompressZstd } from 'fzstd';
 import { viewOf } from '../../wasm/arena.js';
 import { requireBytes } from '../columnar/byte-values.js';
 import { decompressLz4Frame } from './lz4-frame.js';

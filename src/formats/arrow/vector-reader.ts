@@ -2,12 +2,14 @@ import { DataType, type Dictionary, Field } from 'apache-arrow';
 import { UNTYPED } from '../../data/data-type.js';
 import { viewOf } from '../../wasm/arena.js';
 import { requireBytes } from '../columnar/byte-values.js';
-import { littleEndianIntegers } from '../columnar/integers.js';
+import { narrowAt } from '../columnar/integers.js';
 import { listValues, mapValues, structValues } from '../columnar/nested-values.js';
 import { FALSE_AND_TRUE, unpackBits } from '../columnar/number-values.js';
 import { everyIndex, joinVectors, pickThrough, textAt, type Values, type Vector } from '../columnar/values.js';
 import { emptyData, type FieldData, maskNulls } from './batch-body.js';
 import { readOffsets, scalarValues } from './scalar-values.js';
+
+const LARGEST_PICK = 2 ** 31 - 1;
 
 /** Turns the buffers of a batch into vectors, with the dictionaries that came before it. */
 export class VectorReader {
@@ -58,10 +60,17 @@ export class VectorReader {
 
   private readEncoded(data: FieldData, type: Dictionary): Vector {
     const dictionary = this.dictionaries.get(type.id) ?? this.read(emptyData(new Field('', type.dictionary)));
-    const { bitWidth } = type.indices;
+    const width = type.indices.bitWidth / 8;
+    if (![1, 2, 4, 8].includes(width)) throw new Error('an integer has an impossible width');
     const picks = maskNulls(everyIndex(data.length), data);
-    const keys = littleEndianIntegers(data.buffers[1]!(), bitWidth / 8, false, data.length).doubles(picks);
-    for (let row = 0; row < picks.length; row++) if (picks[row]! >= 0) picks[row] = Math.min(keys[row]!, 2 ** 31 - 1);
+    const keys = viewOf(requireBytes(data.buffers[1]!(), width * data.length));
+    for (let row = 0; row < picks.length; row++) {
+      if (picks[row]! < 0) continue;
+      const isHuge = width === 8 && keys.getUint32(row * 8 + 4, true) > 0;
+      picks[row] = isHuge
+        ? LARGEST_PICK
+        : Math.min(narrowAt(keys, row * width, Math.min(width, 4), false), LARGEST_PICK);
+    }
     return { values: dictionary.values, picks: pickThrough(picks, dictionary.picks) };
   }
 

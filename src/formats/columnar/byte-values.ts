@@ -1,7 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import type { Spans } from '../../data/batch.js';
 import { TEXT } from '../../data/data-type.js';
-import type { Values } from './values.js';
+import type { Arena } from '../../wasm/arena.js';
+import { kernels } from '../../wasm/heap.js';
+import { addressOfPicked, type Values } from './values.js';
 
 export function bufferOf(bytes: ArrayBufferView): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
@@ -29,17 +31,17 @@ export function textValues({ bytes, starts, ends }: Spans): Values {
   return {
     type: TEXT,
     text: (index) => buffer.toString('utf8', starts[index], ends[index]),
-    spans: (picks) => ({ bytes: buffer, starts: gather(starts, picks), ends: gather(ends, picks) }),
+    spans: (picks, arena) => pickSpans({ bytes: buffer, starts, ends }, picks, arena),
   };
 }
 
-function gather(positions: Int32Array, picks: Int32Array): Int32Array {
-  const gathered = new Int32Array(picks.length);
-  for (let row = 0; row < picks.length; row++) {
-    const pick = picks[row]!;
-    gathered[row] = pick < 0 ? -1 : positions[pick]!;
-  }
-  return gathered;
+export function pickSpans({ bytes, starts, ends }: Spans, picks: Int32Array, arena: Arena): Spans {
+  const pick = (positions: Int32Array): Int32Array => {
+    const out = arena.words(picks.length);
+    kernels()!.pickWords(addressOfPicked(positions, 4, picks, arena), picks.byteOffset, picks.length, out.byteOffset);
+    return out;
+  };
+  return { bytes, starts: pick(starts), ends: pick(ends) };
 }
 
 /** Older writers store text as plain bytes, so bytes that are UTF-8 are text. Others are spelled `\x00ff`. */

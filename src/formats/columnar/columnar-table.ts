@@ -2,6 +2,9 @@ import { type Batch, type Column, MAX_BATCH_LENGTH, type Spans } from '../../dat
 import { matchColumn } from '../../data/column-names.js';
 import type { NamedType, Storage } from '../../data/data-type.js';
 import { RowgateError, TestError } from '../../data/errors.js';
+import { Arena, wordsOf } from '../../wasm/arena.js';
+import { heap, kernels } from '../../wasm/heap.js';
+import { gatherWords } from '../../wasm/spans.js';
 import type { InputOptions } from '../input.js';
 import { refineColumn } from './refine-column.js';
 import { SpanWriter } from './span-writer.js';
@@ -12,6 +15,8 @@ export interface TableField extends NamedType {
   readonly topLevel: boolean;
   readonly storage: Storage | undefined;
 }
+
+export type TableOptions = Pick<InputOptions, 'limits' | 'blockBytes' | 'reading' | 'neededColumns'>;
 
 const BATCH_ROWS = 8192;
 /** Bounds the memory of a batch of a very wide table. */
@@ -32,7 +37,7 @@ export class ColumnarTable<Field extends TableField> {
   constructor(
     private readonly name: string,
     fields: readonly Field[],
-    private readonly options: InputOptions,
+    private readonly options: TableOptions,
   ) {
     const { limits, blockBytes } = options;
     const plain = ({ name, type }: Field): NamedType => ({ name, type });
@@ -64,18 +69,23 @@ export class ColumnarTable<Field extends TableField> {
   *batches(vectors: readonly Vector[], length: number): Generator<Batch> {
     const mostRows = Math.min(this.batchRows, Math.ceil(BATCH_CELLS / vectors.length));
     const rows = Math.ceil(length / Math.ceil(length / mostRows));
+    const arena = new Arena();
     for (let start = 0; start < length; start += rows) {
       const end = Math.min(start + rows, length);
       const slices = vectors.map(({ values, picks }) => ({ values, picks: picks.subarray(start, end) }));
-      yield this.batch(slices, end - start);
+      try {
+        yield this.batch(slices, end - start, arena);
+      } finally {
+        arena.release();
+      }
     }
   }
 
-  private batch(vectors: readonly Vector[], length: number): Batch {
+  private batch(vectors: readonly Vector[], length: number, arena: Arena): Batch {
     const columns = new Map(
       this.needed.map((field, index) => [
         field,
-        refineColumn(vectorColumn(vectors[index]!), length, this.options.reading),
+        refineColumn(vectorColumn(vectors[index]!, arena), length, this.options.reading),
       ]),
     );
     const vectorOf = new Map(this.needed.map((field, index) => [field.name, vectors[index]!]));
@@ -118,14 +128,19 @@ export class ColumnarTable<Field extends TableField> {
   }
 }
 
-function vectorColumn(vector: Vector): Column {
+function vectorColumn(vector: Vector, arena: Arena): Column {
   const { values, picks } = vector;
+  const shortcuts = kernels() && values;
   let spans: Spans | undefined;
+  let placed = heap().holds(picks) ? picks : undefined;
+  const placedPicks = (): Int32Array => (placed ??= wordsOf(arena.copy(picks)));
   return {
     text: (row) => textAt(vector, row),
-    spans: () => (spans ??= values.spans?.(picks) ?? spell(vector)),
-    numbers: (reading) => values.numbers?.(picks, reading),
+    spans: () => (spans ??= shortcuts?.spans?.(placedPicks(), arena) ?? spell(vector)),
+    spansAt: (rows) => shortcuts?.spans?.(gatherWords(placedPicks(), rows, arena), arena),
+    numbers: (reading) => shortcuts?.numbers?.(placedPicks(), reading, arena),
     isJsonLiteral: (row) => picks[row]! >= 0 && isLiteral(values),
+    jsonLiterals: () => arena.filledBytes(picks.length, Number(isLiteral(values))),
     isTyped: values.type.kind !== 'untyped' && values.type.kind !== 'text',
   };
 }

@@ -1,111 +1,116 @@
-import { type Spans, UNUSUAL } from '../../data/batch.js';
-import { viewOf } from '../../wasm/arena.js';
-import { bufferOf, requireBytes } from './byte-values.js';
+import type { Numbers, Spans } from '../../data/batch.js';
+import { type Arena, viewOf } from '../../wasm/arena.js';
+import { kernels } from '../../wasm/heap.js';
+import { addressesOf, placeSpans } from '../../wasm/spans.js';
+import { bufferOf, pickSpans, requireBytes } from './byte-values.js';
+import { addressOfPicked } from './values.js';
 
-/** Stored integers of any width. Among their doubles, NULL is `NaN`, and one that isn't safe may be inexact. */
+/** Stored integers of any width. */
 export interface Integers {
   exact(index: number): bigint;
-  doubles(picks: Int32Array): Float64Array;
-  /** Each divided by 1,000, or `UNUSUAL` if that leaves a remainder: nanoseconds since 1970 fit no double. */
-  thousandths?(picks: Int32Array): Float64Array;
+  /** Has a kernel write the picked ones at an address, with 64 bits each. */
+  writeLongs(picks: Int32Array, out: number, arena: Arena): void;
 }
 
 const WIDTHS = [1, 2, 4, 8, 16, 32];
-const WORD = 2 ** 32;
+/** As in wasm/assembly/columnar.ts. */
+const LAYOUTS = { unsigned: 0, signed: 1, bigEndian: 2, julian: 3 };
+const JULIAN_DAY_OF_1970 = 2_440_588;
+const NANOS_PER_DAY = 86_400_000_000_000n;
+/** Besides its places: a sign, 19 digits and a point. */
+const LONGEST_LONG = 21;
 
 export function littleEndianIntegers(bytes: Uint8Array, width: number, signed: boolean, count: number): Integers {
   if (!WIDTHS.includes(width)) throw new Error('an integer has an impossible width');
   const view = viewOf(requireBytes(bytes, width * count));
-  const exact = (index: number): bigint => {
-    if (width < 8) return BigInt(narrowAt(view, index * width, width, signed));
-    let value = 0n;
-    for (let at = width - 8; at >= 0; at -= 8) value = (value << 64n) | view.getBigUint64(index * width + at, true);
-    return signed ? BigInt.asIntN(width * 8, value) : value;
-  };
   return {
-    exact,
-    doubles(picks) {
-      if (width === 8 && signed) return longDoubles(view, picks);
-      return (width < 8 ? narrowDoubles : wideDoubles)(view, picks, width, signed);
+    exact(index) {
+      if (width < 8) return BigInt(narrowAt(view, index * width, width, signed));
+      let value = 0n;
+      for (let at = width - 8; at >= 0; at -= 8) value = (value << 64n) | view.getBigUint64(index * width + at, true);
+      return signed ? BigInt.asIntN(width * 8, value) : value;
     },
-    ...(width === 8 && { thousandths: (picks) => thousandthsOfLongs(view, picks) }),
+    writeLongs: longWriter(view, width, signed ? LAYOUTS.signed : LAYOUTS.unsigned),
   };
 }
 
-function narrowAt(view: DataView, at: number, width: number, signed: boolean): number {
+/** An integer of 1, 2 or 4 bytes. */
+export function narrowAt(view: DataView, at: number, width: number, signed: boolean): number {
   if (width === 4) return signed ? view.getInt32(at, true) : view.getUint32(at, true);
   if (width === 2) return signed ? view.getInt16(at, true) : view.getUint16(at, true);
   return signed ? view.getInt8(at) : view.getUint8(at);
 }
 
-function narrowDoubles(view: DataView, picks: Int32Array, width: number, signed: boolean): Float64Array {
-  const doubles = new Float64Array(picks.length);
-  for (let row = 0; row < picks.length; row++) {
-    const pick = picks[row]!;
-    if (pick < 0) doubles[row] = Number.NaN;
-    else doubles[row] = narrowAt(view, pick * width, width, signed);
-  }
-  return doubles;
-}
-
-function longDoubles(view: DataView, picks: Int32Array): Float64Array {
-  const doubles = new Float64Array(picks.length);
-  for (let row = 0; row < picks.length; row++) {
-    const at = picks[row]! * 8;
-    if (at < 0) doubles[row] = Number.NaN;
-    else doubles[row] = view.getInt32(at + 4, true) * WORD + view.getUint32(at, true);
-  }
-  return doubles;
-}
-
-function wideDoubles(view: DataView, picks: Int32Array, width: number, signed: boolean): Float64Array {
-  const doubles = new Float64Array(picks.length);
-  for (let row = 0; row < picks.length; row++) {
-    const at = picks[row]! * width;
-    let value = Number.NaN;
-    if (at >= 0) {
-      const high = view.getInt32(at + 4, true);
-      value = high < 0 && !signed ? UNUSUAL : high * WORD + view.getUint32(at, true);
-      for (let word = 8; word < width; word += 4) if (view.getInt32(at + word, true) !== high >> 31) value = UNUSUAL;
-    }
-    doubles[row] = value;
-  }
-  return doubles;
-}
-
-function thousandthsOfLongs(view: DataView, picks: Int32Array): Float64Array {
-  const doubles = new Float64Array(picks.length).fill(Number.NaN);
-  for (let row = 0; row < picks.length; row++) {
-    const at = picks[row]! * 8;
-    if (at < 0) continue;
-    const high = view.getInt32(at + 4, true);
-    const carried = Math.trunc(high / 1000);
-    const rest = ((high - carried * 1000) * WORD + view.getUint32(at, true)) / 1000;
-    doubles[row] = Number.isInteger(rest) ? carried * WORD + rest : UNUSUAL;
-  }
-  return doubles;
-}
-
 /** Two's complement, most significant byte first. */
-export function bigEndianIntegers({ bytes, starts, ends }: Spans): Integers {
-  const buffer = bufferOf(bytes);
+export function bigEndianIntegers(bytes: Uint8Array, width: number, count: number): Integers {
+  if (!(width >= 0)) throw new Error('an integer has an impossible width');
+  const buffer = bufferOf(requireBytes(bytes, width * count));
   return {
-    exact(index) {
-      const hex = buffer.toString('hex', starts[index], ends[index]);
-      return BigInt.asIntN(hex.length * 4, BigInt(`0x0${hex}`));
-    },
-    doubles(picks) {
-      const doubles = new Float64Array(picks.length).fill(Number.NaN);
-      for (let row = 0; row < picks.length; row++) {
-        const pick = picks[row]!;
-        if (pick < 0) continue;
-        const start = starts[pick]!;
-        const end = ends[pick]!;
-        let value = start < end && buffer[start]! > 127 ? -1 : 0;
-        for (let at = start; at < end; at++) value = value * 256 + buffer[at]!;
-        doubles[row] = value;
-      }
-      return doubles;
+    exact: (index) => bigEndianAt(buffer, index * width, (index + 1) * width),
+    writeLongs: longWriter(buffer, width, LAYOUTS.bigEndian),
+  };
+}
+
+/** The same, each with a width of its own. */
+export function variableIntegers(spans: Spans): Integers {
+  const buffer = bufferOf(spans.bytes);
+  return {
+    exact: (index) => bigEndianAt(buffer, spans.starts[index]!, spans.ends[index]!),
+    writeLongs(picks, out, arena) {
+      const picked = placeSpans(pickSpans(spans, picks, arena), picks.length, arena);
+      kernels()!.longsOfSpans(...addressesOf(picked), picks.length, out);
     },
   };
+}
+
+function bigEndianAt(buffer: Buffer, start: number, end: number): bigint {
+  return BigInt.asIntN((end - start) * 8, BigInt(`0x0${buffer.toString('hex', start, end)}`));
+}
+
+/** Nanoseconds since 1970 from Parquet's INT96, which is the nanoseconds since midnight and then the Julian day. */
+export function julianNanos(bytes: Uint8Array, count: number): Integers {
+  const view = viewOf(requireBytes(bytes, count * 12));
+  return {
+    exact: (index) =>
+      BigInt(view.getInt32(index * 12 + 8, true) - JULIAN_DAY_OF_1970) * NANOS_PER_DAY +
+      view.getBigInt64(index * 12, true),
+    writeLongs: longWriter(view, 12, LAYOUTS.julian),
+  };
+}
+
+function longWriter(values: ArrayBufferView, width: number, layout: number): Integers['writeLongs'] {
+  return (picks, out, arena) => {
+    const address = addressOfPicked(values, width, picks, arena);
+    kernels()!.pickLongs(address, width, layout, picks.byteOffset, picks.length, out);
+  };
+}
+
+/** What integers are multiplied or divided by. */
+export interface Scaling {
+  readonly factor?: number;
+  /** An integer that leaves a remainder is `UNUSUAL`. It must fit 64 bits. */
+  readonly evenDivisor?: number;
+  /** The quotient is the nearest double. */
+  readonly divisor?: number;
+}
+
+export function integerNumbers(integers: Integers, picks: Int32Array, scaling: Scaling, arena: Arena): Numbers {
+  const { factor = 1, evenDivisor, divisor = 1 } = scaling;
+  const values = arena.numbers(picks.length);
+  integers.writeLongs(picks, values.byteOffset, arena);
+  if (evenDivisor) kernels()!.divideLongs(values.byteOffset, picks.length, evenDivisor);
+  return { values, unusualCount: kernels()!.longsToNumbers(values.byteOffset, picks.length, factor, divisor) };
+}
+
+/** The text of `integer / 10^scale`. Undefined if one of them needs more than 64 bits. */
+export function integerSpans(integers: Integers, picks: Int32Array, scale: number, arena: Arena): Spans | undefined {
+  const { length } = picks;
+  const longs = arena.allocate(length * 8);
+  integers.writeLongs(picks, longs, arena);
+  const spans = {
+    bytes: arena.bytes(length * (LONGEST_LONG + scale)),
+    starts: arena.words(length),
+    ends: arena.words(length),
+  };
+  return kernels()!.formatLongs(longs, length, scale, ...addressesOf(spans)) ? spans : undefined;
 }

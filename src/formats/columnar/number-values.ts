@@ -1,14 +1,14 @@
-import { type Numbers, UNUSUAL } from '../../data/batch.js';
 import { BOOLEAN, type DataType, FLOAT } from '../../data/data-type.js';
 import { Decimal, powerOfTen } from '../../data/decimal.js';
 import { viewOf } from '../../wasm/arena.js';
+import { kernels } from '../../wasm/heap.js';
 import { requireBytes } from './byte-values.js';
-import { doubleFactor, doubleText, readDouble, tenToThe, widenSingle } from './doubles.js';
-import type { Integers } from './integers.js';
-import { numberSpans } from './span-writer.js';
-import type { Values } from './values.js';
+import { doubleFactor, doubleText, tenToThe, widenSingle } from './doubles.js';
+import { type Integers, integerNumbers, integerSpans, littleEndianIntegers } from './integers.js';
+import { addressOfPicked, type Values } from './values.js';
 
-const LARGEST_EXACT_POWER = 22;
+/** The largest power of ten that both a double and 64 bits hold exactly. */
+const LARGEST_POWER = 18;
 
 /** The narrowest SQL integer that holds every value. */
 export function integerType(bits: number, signed: boolean): DataType {
@@ -29,41 +29,17 @@ export function exactValues(type: DataType, units: Integers, scale: number): Val
   return {
     type,
     text,
-    ...(scale === 0 && { spans: (picks) => numberSpans(units.doubles(picks), (row) => text(picks[row]!)) }),
-    numbers(picks, reading) {
+    spans: (picks, arena) =>
+      scale >= 0 && scale <= LARGEST_POWER ? integerSpans(units, picks, scale, arena) : undefined,
+    numbers(picks, reading, arena) {
       if (reading.kind !== 'scaled' && reading.kind !== 'float') return undefined;
       const shift = (reading.kind === 'scaled' ? reading.scale : 0) - scale;
-      if (Math.abs(shift) > LARGEST_EXACT_POWER) return undefined;
-      const doubles = units.doubles(picks);
-      if (shift >= 0) return multiplied(doubles, tenToThe(shift));
-      return divided(doubles, tenToThe(-shift), reading.kind === 'scaled');
+      if (!(Math.abs(shift) <= LARGEST_POWER)) return undefined;
+      const power = tenToThe(Math.abs(shift));
+      const division = reading.kind === 'scaled' ? { evenDivisor: power } : { divisor: power };
+      return integerNumbers(units, picks, shift >= 0 ? { factor: power } : division, arena);
     },
   };
-}
-
-/** Multiplies integers in place, and marks those that end up unsafe. */
-export function multiplied(values: Float64Array, factor: number): Numbers {
-  let unusualCount = 0;
-  for (let row = 0; row < values.length; row++) {
-    const product = values[row]! * factor;
-    if (Math.abs(product) > Number.MAX_SAFE_INTEGER) {
-      values[row] = UNUSUAL;
-      unusualCount++;
-    } else values[row] = product;
-  }
-  return { values, unusualCount };
-}
-
-function divided(values: Float64Array, divisor: number, evenly: boolean): Numbers {
-  let unusualCount = 0;
-  for (let row = 0; row < values.length; row++) {
-    const value = values[row]!;
-    if (Math.abs(value) > Number.MAX_SAFE_INTEGER || (evenly && Math.abs(value % divisor) > 0)) {
-      values[row] = UNUSUAL;
-      unusualCount++;
-    } else values[row] = value / divisor;
-  }
-  return { values, unusualCount };
 }
 
 export function floatValues(bytes: Uint8Array, width: number, count: number): Values {
@@ -72,17 +48,18 @@ export function floatValues(bytes: Uint8Array, width: number, count: number): Va
     type: FLOAT,
     text: (index) => doubleText(floatAt(view, index, width)),
     ...(width === 4 && { storage: 'float32', stored: (index) => doubleText(view.getFloat32(index * 4, true)) }),
-    numbers(picks, reading) {
+    numbers(picks, reading, arena) {
       const factor = doubleFactor(reading);
-      if (factor === undefined) return undefined;
-      const values = new Float64Array(picks.length);
-      let unusualCount = 0;
-      for (let row = 0; row < picks.length; row++) {
-        const pick = picks[row]!;
-        if (pick < 0) values[row] = Number.NaN;
-        else values[row] = readDouble(floatAt(view, pick, width), factor);
-        if (values[row] === UNUSUAL) unusualCount++;
-      }
+      if (factor === undefined || (width !== 4 && width !== 8)) return undefined;
+      const [address, values] = [addressOfPicked(view, width, picks, arena), arena.numbers(picks.length)];
+      const unusualCount = kernels()!.pickFloats(
+        address,
+        width,
+        picks.byteOffset,
+        picks.length,
+        factor,
+        values.byteOffset,
+      );
       return { values, unusualCount };
     },
   };
@@ -97,16 +74,14 @@ function floatAt(view: DataView, index: number, width: number): number {
   return sign * (exponent === 0 ? fraction : (1024 + fraction) * 2 ** (exponent - 1)) * 2 ** -24;
 }
 
+const ZERO_AND_ONE = littleEndianIntegers(Uint8Array.of(0, 1), 1, false, 2);
+
 /** A boolean column is a pick between these two. */
 export const FALSE_AND_TRUE: Values = {
   type: BOOLEAN,
   text: (index) => String(index === 1),
-  numbers(picks, reading) {
-    if (reading.kind !== 'boolean') return undefined;
-    const values = new Float64Array(picks.length);
-    for (let row = 0; row < picks.length; row++) values[row] = picks[row]! < 0 ? Number.NaN : picks[row]!;
-    return { values, unusualCount: 0 };
-  },
+  numbers: (picks, { kind }, arena) =>
+    kind === 'boolean' ? integerNumbers(ZERO_AND_ONE, picks, {}, arena) : undefined,
 };
 
 /** One bit each, least significant first. */

@@ -2,6 +2,7 @@ import { type FileHandle, mkdtemp, open, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf, RowgateError } from '../../data/errors.js';
+import type { FileSection } from '../bytes/byte-source.js';
 import { cannotRead } from '../bytes/chunk-source.js';
 import type { InputSource } from '../input.js';
 
@@ -26,6 +27,11 @@ export class SeekableFile {
       await handle.close();
       throw error;
     }
+  }
+
+  /** For any thread to read, while the file is open. */
+  get section(): FileSection {
+    return { name: this.name, descriptor: this.handle.fd, start: 0, end: this.size };
   }
 
   /** Gives fewer bytes only where the file ends. */

@@ -1,7 +1,6 @@
 import { formatValue } from '../../data/format-value.js';
 import { Interval, Moment } from '../../data/value.js';
-import type { Integers } from './integers.js';
-import { multiplied } from './number-values.js';
+import { type Integers, integerNumbers } from './integers.js';
 import type { Values } from './values.js';
 
 /** Nanoseconds in each unit that a file may count in. */
@@ -17,11 +16,11 @@ export function momentValues(kind: Moment['kind'], ticks: Integers, unit: number
       const rest = ((nanos % 1000n) + 1000n) % 1000n;
       return withNanos(formatValue(new Moment(kind, (nanos - rest) / 1000n), timezone)!, rest);
     },
-    numbers(picks, reading) {
+    numbers(picks, reading, arena) {
       // A date counted in milliseconds may hold a time of day, which its text drops.
       if (reading.kind !== kind || (kind === 'date' && unit !== UNITS.day)) return undefined;
-      if (unit !== UNITS.nano) return multiplied(ticks.doubles(picks), unit / UNITS.micro);
-      return ticks.thousandths && multiplied(ticks.thousandths(picks), 1);
+      const scaling = unit === UNITS.nano ? { evenDivisor: UNITS.micro } : { factor: unit / UNITS.micro };
+      return integerNumbers(ticks, picks, scaling, arena);
     },
   };
 }

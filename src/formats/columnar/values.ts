@@ -1,6 +1,9 @@
 import type { NumberReading, Numbers, Spans } from '../../data/batch.js';
 import type { Storage } from '../../data/data-type.js';
 import { type DataType, UNTYPED } from '../../data/data-type.js';
+import type { Arena } from '../../wasm/arena.js';
+import { heap } from '../../wasm/heap.js';
+import { measureSpans } from '../../wasm/spans.js';
 
 /** Typed values as a file stores them. None is NULL. */
 export interface Values {
@@ -13,8 +16,19 @@ export interface Values {
   readonly storage?: Storage;
   /** A spelling from which the stored value can be had again, where `text` is not one. */
   stored?(index: number): string;
-  spans?(picks: Int32Array): Spans;
-  numbers?(picks: Int32Array, reading: NumberReading): Numbers | undefined;
+  /** Shortcuts past `text`, which need the kernels. The picks lie in the heap, and the result may lie in the arena. */
+  spans?(picks: Int32Array, arena: Arena): Spans | undefined;
+  numbers?(picks: Int32Array, reading: NumberReading, arena: Arena): Numbers | undefined;
+}
+
+/** The address that a kernel takes for values of one width. Of values outside the heap, only the picked stretch is copied. */
+export function addressOfPicked(values: ArrayBufferView, width: number, picks: Int32Array, arena: Arena): number {
+  if (heap().holds(values)) return values.byteOffset;
+  const { least, most } = measureSpans({ bytes: heap().bytes, starts: picks, ends: picks }, picks.length, arena);
+  const size = Math.min((most + 1) * width, values.byteLength) - least * width;
+  const copy = arena.copy(new Uint8Array(values.buffer, values.byteOffset + least * width, size));
+  // It may be negative, which comes right again as the kernel adds a pick's offset.
+  return copy.byteOffset - least * width;
 }
 
 /** Row `i` holds the value at `picks[i]`, or NULL for -1. That one form covers null masks and dictionaries. */

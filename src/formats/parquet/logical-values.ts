@@ -1,8 +1,13 @@
 import type { SchemaElement } from 'hyparquet';
-import { UNUSUAL } from '../../data/batch.js';
 import { viewOf } from '../../wasm/arena.js';
 import { binaryValues, requireBytes, textValues, uuidValues } from '../columnar/byte-values.js';
-import { bigEndianIntegers, type Integers, littleEndianIntegers } from '../columnar/integers.js';
+import {
+  bigEndianIntegers,
+  type Integers,
+  julianNanos,
+  littleEndianIntegers,
+  variableIntegers,
+} from '../columnar/integers.js';
 import { decimalType, exactValues, FALSE_AND_TRUE, floatValues, integerType } from '../columnar/number-values.js';
 import { intervalValues, momentValues, UNITS } from '../columnar/time-values.js';
 import type { Values } from '../columnar/values.js';
@@ -19,12 +24,15 @@ export function logicalValues(stored: Stored, element: SchemaElement, timezone: 
   const isInteger = type === 'INT32' || type === 'INT64';
   if (is('DECIMAL')) {
     const { precision = 38, scale = 0 } = logical?.type === 'DECIMAL' ? logical : element;
-    const units = isInteger ? littleEndianIntegers(bytes, width, true, count) : bigEndianIntegers(stored.spans());
-    return exactValues(decimalType(precision, scale), units, scale);
+    const decimals = (units: Integers): Values => exactValues(decimalType(precision, scale), units, scale);
+    if (type === 'BYTE_ARRAY') return decimals(variableIntegers(stored.spans()));
+    return decimals(
+      isInteger ? littleEndianIntegers(bytes, width, true, count) : bigEndianIntegers(bytes, width, count),
+    );
   }
   if (isInteger) return integerValues(stored, element, timezone);
   if (type === 'BOOLEAN') return FALSE_AND_TRUE;
-  if (type === 'INT96') return momentValues('timestamp', julianNanos(stored), UNITS.nano, timezone);
+  if (type === 'INT96') return momentValues('timestamp', julianNanos(bytes, count), UNITS.nano, timezone);
   if (type === 'FLOAT' || type === 'DOUBLE' || is('FLOAT16')) return floatValues(bytes, width, count);
   if (is('UUID')) return uuidValues(stored.spans());
   if (is('INTERVAL')) {
@@ -50,25 +58,4 @@ function integerValues({ bytes, count }: Stored, element: SchemaElement, timezon
   }
   const bits = logical?.type === 'INTEGER' ? logical.bitWidth : Number(detail) || width * 8;
   return exactValues(integerType(bits, signed), integers, 0);
-}
-
-const JULIAN_DAY_OF_1970 = 2_440_588;
-
-/** An INT96 is the nanoseconds since midnight, then the Julian day. */
-function julianNanos({ bytes, count }: Stored): Integers {
-  const view = viewOf(requireBytes(bytes, count * 12));
-  const dayAt = (index: number): number => view.getInt32(index * 12 + 8, true) - JULIAN_DAY_OF_1970;
-  const exact = (index: number): bigint =>
-    BigInt(dayAt(index)) * BigInt(UNITS.day) + view.getBigInt64(index * 12, true);
-  const micros = (index: number): number => {
-    const nanos = view.getInt32(index * 12 + 4, true) * 2 ** 32 + view.getUint32(index * 12, true);
-    return nanos % 1000 === 0 && nanos >= 0 ? dayAt(index) * (UNITS.day / 1000) + nanos / 1000 : UNUSUAL;
-  };
-  const each = (picks: Int32Array, read: (index: number) => number): Float64Array =>
-    new Float64Array(picks).map((pick) => (pick < 0 ? Number.NaN : read(pick)));
-  return {
-    exact,
-    doubles: (picks) => each(picks, (index) => Number(exact(index))),
-    thousandths: (picks) => each(picks, micros),
-  };
 }

@@ -1,19 +1,20 @@
-import { type FileMetaData, parquetMetadata, parquetSchema } from 'hyparquet';
-import type { Batch } from '../../data/batch.js';
+import { type ColumnMetaData, type FileMetaData, parquetMetadata, parquetSchema, type RowGroup } from 'hyparquet';
 import { TEXT } from '../../data/data-type.js';
 import { RowgateError } from '../../data/errors.js';
-import { ColumnarTable, type TableField } from '../columnar/columnar-table.js';
-import { asDamage, reportingDamage } from '../columnar/damage.js';
+import { ColumnarTable } from '../columnar/columnar-table.js';
+import { asDamage } from '../columnar/damage.js';
 import { nameOf, SeekableFile } from '../columnar/seekable-file.js';
 import type { Input, InputOptions, InputSource } from '../input.js';
 import { logicalValues } from './logical-values.js';
-import { readRowGroup } from './row-group.js';
-import { collectionKind, isFlat, isRepeated, type SchemaNode, schemaNodes } from './schema-nodes.js';
+import { PageMemory } from './page-memory.js';
+import type { ColumnChunk } from './pages.js';
+import type { GroupLayout, ParquetField, ParquetSpec } from './parquet-decoder.js';
+import { collectionKind, isFlat, isRepeated, leavesOf, type SchemaNode, schemaNodes } from './schema-nodes.js';
 import { readStored } from './stored-values.js';
 
-interface ParquetField extends TableField {
-  readonly node: SchemaNode;
-}
+const RECORDS_PER_BLOCK = 10_000;
+/** Only one thread can read a row group, so however large it is, it counts for less than it takes to start another. */
+const MOST_BLOCKS_PER_GROUP = 20;
 
 export async function openParquet(source: InputSource, options: InputOptions): Promise<Input> {
   try {
@@ -41,22 +42,30 @@ async function readFooter(file: SeekableFile): Promise<FileMetaData> {
 function inputOf(file: SeekableFile, metadata: FileMetaData, options: InputOptions): Input {
   const fields = schemaNodes(parquetSchema(metadata)).flatMap((node) => describe(node, node.element.name, true));
   const table = new ColumnarTable(file.name, fields, options);
-  let rowsRead = 0;
-  async function* batches(): AsyncGenerator<Batch> {
+  const groups = metadata.row_groups.filter((group) => group.num_rows !== 0n);
+  const blocksIn = ({ num_rows }: RowGroup): number =>
+    Math.min(Number(num_rows) / RECORDS_PER_BLOCK, MOST_BLOCKS_PER_GROUP);
+  let spec: ParquetSpec | undefined;
+  function specify(): ParquetSpec {
     const variant = table.needed.find(({ node }) => holdsVariant(node));
     if (variant) {
       throw new RowgateError(
         `${file.name}: the column "${variant.name}" holds a VARIANT, which can't be read. Write it as JSON text or as a struct.`,
       );
     }
-    const columns = table.needed.map(({ node }) => node);
-    for (const group of metadata.row_groups) {
-      if (group.num_rows === 0n) continue;
-      for await (const { vectors, length } of readRowGroup(file, group, columns, options.timezone ?? 'UTC')) {
-        yield* table.batches(vectors, length);
-        rowsRead += length;
-      }
-    }
+    const { limits, blockBytes, reading, timezone = 'UTC' } = options;
+    const leaves = table.needed.flatMap(({ node }) => leavesOf(node));
+    return {
+      format: 'parquet',
+      file: file.section,
+      fields,
+      needed: options.neededColumns?.(),
+      groups: groups.map((group) => layoutOf(group, leaves)),
+      limits,
+      blockBytes,
+      reading,
+      timezone,
+    };
   }
   return {
     name: file.name,
@@ -66,16 +75,39 @@ function inputOf(file: SeekableFile, metadata: FileMetaData, options: InputOptio
     storages: table.storages,
     firstLine: 1,
     notices: [],
-    progress: () => Math.min(rowsRead / Math.max(Number(metadata.num_rows), 1), 1),
-    content: { batches: reportingDamage(batches(), file.name, 'Parquet') },
+    progress: (records) => Math.min(records / Math.max(Number(metadata.num_rows), 1), 1),
+    content: {
+      // The run says which columns it needs only once it has seen the header.
+      get decoder(): ParquetSpec {
+        spec ??= specify();
+        return spec;
+      },
+      blocks: groups.map((_, group) => ({ group })),
+      blockCount: groups.reduce((total, group) => total + blocksIn(group), 0),
+    },
     close: () => file.close(),
   };
+}
+
+function layoutOf(group: RowGroup, leaves: readonly SchemaNode[]): GroupLayout {
+  const chunks = leaves.map(({ chunk: place }) => {
+    const { meta_data: metadata, file_path: elsewhere } = group.columns?.[place] ?? {};
+    if (!metadata || elsewhere) return [place, metadata && 'elsewhere'] as const;
+    const { total_compressed_size: size, num_values: entries, codec } = metadata;
+    return [place, { start: chunkStart(metadata), size: Number(size), entries: Number(entries), codec }] as const;
+  });
+  return { rows: Number(group.num_rows), chunks: new Map<number, ColumnChunk | 'elsewhere' | undefined>(chunks) };
+}
+
+/** Some writers give 0 for an offset that does not apply. */
+function chunkStart({ dictionary_page_offset: dictionary, data_page_offset: data }: ColumnMetaData): number {
+  return Number(dictionary && (dictionary < data || !data) ? dictionary : data);
 }
 
 function describe(node: SchemaNode, name: string, topLevel: boolean): ParquetField[] {
   if (isFlat(node)) {
     const { type, storage } = logicalValues(
-      readStored(new Uint8Array(0), 'PLAIN', 0, node.element),
+      readStored(new Uint8Array(0), 'PLAIN', 0, node.element, new PageMemory()),
       node.element,
       'UTC',
     );

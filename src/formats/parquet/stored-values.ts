@@ -1,9 +1,12 @@
 import type { SchemaElement } from 'hyparquet';
 import { alpDecode } from 'hyparquet/src/alp.js';
 import { deltaBinaryUnpack, deltaByteArray, deltaLengthByteArray } from 'hyparquet/src/delta.js';
+import { readPlain } from 'hyparquet/src/plain.js';
 import type { Spans } from '../../data/batch.js';
-import { viewOf } from '../../wasm/arena.js';
+import { copyOut, viewOf } from '../../wasm/arena.js';
+import { kernels } from '../../wasm/heap.js';
 import { bufferOf, fixedSpans, offsetSpans, requireBytes } from '../columnar/byte-values.js';
+import { type PageMemory, runKernel } from './page-memory.js';
 
 /** A page's values in the plain layout, however they were encoded. */
 export interface Stored {
@@ -19,16 +22,22 @@ export function widthOf({ type, type_length }: SchemaElement): number {
   return WIDTHS[type ?? ''] ?? type_length ?? 0;
 }
 
-export function readStored(page: Uint8Array, encoding: string, count: number, element: SchemaElement): Stored {
+export function readStored(
+  page: Uint8Array,
+  encoding: string,
+  count: number,
+  element: SchemaElement,
+  memory: PageMemory,
+): Stored {
   const width = widthOf(element);
-  const reader = { view: viewOf(page), offset: 0 };
   const fixed = (bytes: Uint8Array): Stored => ({ count, bytes, spans: () => fixedSpans(bytes, width, count) });
   if (encoding === 'PLAIN' || count === 0) {
     return element.type === 'BYTE_ARRAY'
-      ? { count, bytes: page, spans: () => prefixedSpans(page, count) }
+      ? { count, bytes: page, spans: () => prefixedSpans(page, count, memory) }
       : fixed(page);
   }
   if (encoding === 'BYTE_STREAM_SPLIT') return fixed(interleave(page, width, count));
+  const reader = { view: viewOf(copyOut(page)), offset: 0 };
   if (encoding === 'ALP') return fixed(bufferOf(alpDecode(reader, count, element.type!) as Float64Array));
   if (encoding === 'DELTA_BINARY_PACKED') {
     const integers = width === 4 ? new Int32Array(count) : new BigInt64Array(count);
@@ -47,18 +56,22 @@ export function readStored(page: Uint8Array, encoding: string, count: number, el
 }
 
 /** Each value follows its length. */
-function prefixedSpans(bytes: Uint8Array, count: number): Spans {
+function prefixedSpans(bytes: Uint8Array, count: number, memory: PageMemory): Spans {
   requireBytes(bytes, count * 4);
-  const view = viewOf(bytes);
-  const starts = new Int32Array(count);
-  const ends = new Int32Array(count);
-  let at = 0;
-  for (let index = 0; index < count; index++) {
-    starts[index] = at + 4;
-    at += 4 + view.getUint32(at, true);
-    ends[index] = at;
+  const both = memory.words(count * 2);
+  const spans = { bytes, starts: both.subarray(0, count), ends: both.subarray(count) };
+  const wasm = kernels();
+  if (wasm) {
+    if (runKernel(bytes, both, (start, end, out) => wasm.findPrefixed(start, end, count, out))) return spans;
+    throw new Error('a buffer is shorter than its values');
   }
-  return { bytes: requireBytes(bytes, at), starts, ends };
+  const values = readPlain({ view: viewOf(bytes), offset: 0 }, 'BYTE_ARRAY', count, undefined) as Uint8Array[];
+  for (const [index, { byteOffset, length }] of values.entries()) {
+    spans.starts[index] = byteOffset - bytes.byteOffset;
+    spans.ends[index] = spans.starts[index]! + length;
+  }
+  requireBytes(bytes, spans.ends.at(-1) ?? 0);
+  return spans;
 }
 
 function interleave(streams: Uint8Array, width: number, count: number): Uint8Array {

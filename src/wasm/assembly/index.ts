@@ -1,6 +1,7 @@
 // Every kernel, in one module. Arguments are addresses in the heap and counts. A kernel may read, and write, up to 64
 // bytes past the end of an array: `Arena` leaves that much free.
 
+export * from './columnar';
 export { spans } from './csv/cells';
 export { moments } from './csv/moments';
 export { numbers } from './csv/numbers';
@@ -11,6 +12,8 @@ export * from './keys';
 export * from './lines';
 export * from './match';
 export * from './members';
+export * from './parquet/encodings';
+export * from './parquet/snappy';
 export * from './snapshot';
 export * from './spans';
 export * from './template';

@@ -1,9 +1,11 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { DuckDBInstance } from '@duckdb/node-api';
+import fc from 'fast-check';
 import { parquetMetadata } from 'hyparquet';
+import { parquetWriteBuffer } from 'hyparquet-writer';
 import { expect, it } from 'vitest';
 import { readHybridRuns } from '../../../src/formats/parquet/hybrid-runs.js';
-import { readTable, scratchFolder } from '../columnar/read-table.js';
+import { readTable, scratchFolder, visitBatches } from '../columnar/read-table.js';
 
 const path = `${scratchFolder()}/t.parquet`;
 const duckdb = await (await DuckDBInstance.create()).connect();
@@ -58,4 +60,61 @@ it('unpacks bits at every width', () => {
     const bytes = Array.from({ length: width }, (_, index) => Number((packed >> BigInt(index * 8)) & 255n));
     expect([...readHybridRuns(Uint8Array.of(3, ...bytes), width, 8)]).toEqual(values);
   }
+});
+
+it('reads the extremes of every number as its text says', async () => {
+  await write(`select * from (values
+    (-9223372036854775808, 18446744073709551615::ubigint, -99999999999999999999.999::decimal(23,3), 1e-30::float, 0.1::double,
+      timestamp_ns '1677-09-22 00:00:00.000001', -0.000000000000000001::decimal(18,18), 4294967295::uinteger),
+    (-9223372036854775807, 9223372036854775808, 9223372036854775.808, 16777217, -0.0, '2262-04-11 23:47:16.854775', 0, 0),
+    (9223372036854775807, 9007199254740992, -9007199254740.992, 19.99, 1e300, '1970-01-01 00:00:00.000000001', 0.5, 1),
+    (9007199254740991, 2251799813685248, -0.001, 'inf', 9007199254740992, null, null, null),
+    (-2251799813685249, 0, 1.000, -0.5, 'nan', '1969-12-31 23:59:59', 0.25, 2147483648)) t(a, b, c, d, e, f, g, h)`);
+  const expected = await duckdb.runAndReadAll(`select a::text a, b::text b, c::text c, h::text h from '${path}'`);
+  for (const blockBytes of [1, undefined])
+    expect((await readTable({ path }, { blockBytes })).cells).toMatchObject(expected.getColumnsObjectJson());
+});
+
+it.each(['SNAPPY', 'UNCOMPRESSED'])('lines up small %s pages that end at different rows', async (codec) => {
+  const column = (name, type, cell) => ({ name, type, data: Array.from({ length: 700 }, (_, row) => cell(row)) });
+  const columnData = [
+    column('id', 'INT64', (row) => BigInt(row * 7919 - 5000)),
+    column('rare', 'INT32', (row) => (row % 97 === 0 ? row : null)),
+    column('kind', 'STRING', (row) => (row % 5 === 0 ? null : `kind ${row % 3}`)),
+    column('note', 'STRING', (row) => (row % 11 === 0 ? null : 'é'.repeat(row % 40) + row)),
+    column('flag', 'BOOLEAN', (row) => (row % 4 === 0 ? null : row % 3 === 0)),
+  ];
+  writeFileSync(path, new Uint8Array(parquetWriteBuffer({ columnData, codec, pageSize: 300, rowGroupSize: 333 })));
+  expect((await readTable({ path })).cells).toEqual(
+    Object.fromEntries(
+      columnData.map(({ name, data }) => [name, data.map((cell) => (cell === null ? null : `${cell}`))]),
+    ),
+  );
+});
+
+it('reads a table too wide for a page of each column to lie in the heap', async () => {
+  const columns = Array.from({ length: 2200 }, (_, at) => (at % 2 ? `nullif(i, 1) + ${at} c${at}` : `'é' || i c${at}`));
+  await write(`select ${columns} from range(3) t(i)`);
+  const { cells } = await readTable({ path }, { names: ['c0', 'c2198', 'c2199'], limits: { columns: 2200 } });
+  expect(cells).toEqual({ c0: ['é0', 'é1', 'é2'], c2198: ['é0', 'é1', 'é2'], c2199: ['2199', null, '2201'] });
+});
+
+it('reads or refuses damaged pages', async () => {
+  await write(`select * exclude (list, wait, uuid) from (${ROWS}) limit 300`);
+  const bytes = readFileSync(path);
+  const pageBytes = bytes.length - bytes.readUInt32LE(bytes.length - 8) - 12;
+  const damage = fc.tuple(fc.noBias(fc.nat(pageBytes - 1)), fc.integer({ min: 1, max: 255 }));
+  let refused = 0;
+  for (const [at, flip] of fc.sample(damage, { seed: 1, numRuns: 200 })) {
+    const damaged = Buffer.from(bytes);
+    damaged[4 + at] ^= flip;
+    writeFileSync(path, damaged);
+    await visitBatches({ path }, { format: 'parquet' }, (batch) => {
+      for (const name of batch.columnNames()) batch.column(name).spans();
+    }).catch((error) => {
+      expect(error.message).toMatch(/can't be read as Parquet: (?!.*memory access)/);
+      refused++;
+    });
+  }
+  expect(refused).toBeGreaterThan(20);
 });

@@ -1,0 +1,85 @@
+import { readFileSync } from 'node:fs';
+import { DuckDBInstance } from '@duckdb/node-api';
+import { parquetMetadata } from 'hyparquet';
+import { expect, test } from 'vitest';
+import { scratch } from '../support/cli.js';
+
+const RULES = `
+models:
+  - name: orders
+    columns:
+      - { name: id, data_tests: [unique, not_null] }
+      - { name: status, data_tests: [{ accepted_values: { values: [new, paid] } }] }
+      - { name: price, data_tests: [{ dbt_utils.accepted_range: { min_value: 0 } }] }
+`;
+const duckdb = await (await DuckDBInstance.create()).connect();
+const withoutRun = (text) => text.replaceAll(/\d{4}-\d\d-\d\dT[\d:.]+Z|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/g, '');
+
+/** Enough row groups for workers to start. */
+async function orders(rows, codec = 'snappy') {
+  const folder = scratch({ 'schema.yml': RULES, 'plain.cjs': 'delete globalThis.WebAssembly;' });
+  await duckdb.run(`copy (select nullif(if(i % 9973 = 5, i - 1, i), 77) id,
+    case i % 1009 when 0 then 'lost' when 1 then null else ['new', 'paid'][i % 2 + 1] end status,
+    (i % 2003 / 100 - 0.01)::decimal(9,2) price from range(${rows}) t(i))
+    to '${folder.path('orders.parquet')}' (row_group_size 20480, compression ${codec})`);
+  const run = (flags, env) => {
+    const args = ['test', 'orders.parquet', '--rules', 'schema.yml', '--format', 'json', '--export', 'out.csv'];
+    const { stdout, stderr } = folder.run([...args, ...flags], { env });
+    return { stdout: withoutRun(stdout), stderr, exported: () => withoutRun(folder.read('out.csv')) };
+  };
+  return { folder, run };
+}
+
+test('threads and block size change no byte of the export', async () => {
+  const { run } = await orders(500_000);
+  const plain = run(['--threads', '1']);
+  const exported = plain.exported();
+  expect(
+    JSON.parse(plain.stdout)
+      .results.map((result) => result.failed_records)
+      .sort(),
+  ).toEqual([1, 102, 250, 496]);
+  for (const flags of [
+    ['--threads', '2'],
+    ['--threads', '3', '--block-size', '100k'],
+  ]) {
+    const { stdout, exported: again } = run(flags);
+    expect([stdout, again()]).toEqual([plain.stdout, exported]);
+  }
+}, 60_000);
+
+test('the gate lets the same records through on any number of threads', async () => {
+  const { folder, run } = await orders(250_000);
+  const outputOf = (threads) => {
+    const { exported } = run(['--threads', threads, '--valid', 'good.parquet']);
+    return [exported(), readFileSync(folder.path('good.parquet')).toString('latin1')];
+  };
+  const [exported, valid] = outputOf('2');
+  const faults = await duckdb.runAndReadAll(`select count(*) > 249000, count(*) = count(distinct id),
+    count(*) filter (status = 'lost' or price < 0) from '${folder.path('good.parquet')}'`);
+  expect(faults.getRowsJson()).toEqual([[true, true, '0']]);
+  const alone = outputOf('1');
+  expect([alone[0], alone[1] === valid]).toEqual([exported, true]);
+}, 60_000);
+
+test('a damaged row group is the same error on any thread', async () => {
+  const { folder, run } = await orders(250_000);
+  const bytes = readFileSync(folder.path('orders.parquet'));
+  const start = Number(
+    parquetMetadata(new Uint8Array(bytes).buffer).row_groups[0].columns[0].meta_data.data_page_offset,
+  );
+  folder.write('orders.parquet', bytes.fill(0xff, start + 100, start + 200));
+  for (const threads of ['1', '2'])
+    expect(run(['--threads', threads]).stderr).toContain(
+      "orders.parquet can't be read as Parquet: a page is not valid Snappy",
+    );
+});
+
+test.each(['snappy', 'zstd', 'lz4_raw'])('%s gives the same without WebAssembly', async (codec) => {
+  const { run } = await orders(22_000, codec);
+  const outputOf = (env) => {
+    const { stdout, stderr, exported } = run([], env);
+    return [stdout, stderr, exported()];
+  };
+  expect(outputOf({ NODE_OPTIONS: '--require ./plain.cjs' })).toEqual(outputOf({}));
+});

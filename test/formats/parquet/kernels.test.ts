@@ -1,0 +1,60 @@
+import fc from 'fast-check';
+import { snappyUncompress } from 'hyparquet';
+import { snappyCompress } from 'hyparquet-writer/src/snappy.js';
+import { expect, it } from 'vitest';
+import { withArena } from '../../../src/wasm/arena.js';
+import { kernels } from '../../../src/wasm/heap.js';
+
+const [GUARD, OVERRUN, GUARD_BYTES] = [0xa5, 64, 512];
+const wasm = kernels();
+
+/** Runs a kernel, and checks that it writes nothing before its output, or further past it than it may. */
+function guarded(input, size, kernel) {
+  return withArena((arena) => {
+    const start = arena.addressOf(input);
+    const around = arena.filledBytes(size + OVERRUN + 2 * GUARD_BYTES, GUARD);
+    const result = kernel(start, start + input.length, around.byteOffset + GUARD_BYTES);
+    const guards = [...around.subarray(0, GUARD_BYTES), ...around.subarray(-GUARD_BYTES)];
+    expect(guards.every((byte) => byte === GUARD)).toBe(true);
+    return { result, output: Buffer.from(around.subarray(GUARD_BYTES, GUARD_BYTES + size)) };
+  });
+}
+
+const unsnap = (input, size) => guarded(input, size, (start, end, out) => wasm.decompressSnappy(start, end, out, size));
+const repetitive = fc
+  .array(fc.tuple(fc.uint8Array({ minLength: 1, maxLength: 90, size: 'max' }), fc.nat(12), fc.nat(20)), {
+    minLength: 1,
+  })
+  .map((runs) =>
+    Buffer.concat(runs.flatMap(([bytes, times, cut]) => new Array(times + 1).fill(bytes.subarray(0, cut || 90)))),
+  );
+
+it('decompresses Snappy, and when it is damaged refuses it or agrees with hyparquet', () => {
+  const property = fc.property(repetitive, fc.noBias(fc.nat()), fc.integer({ min: 1, max: 255 }), (text, at, flip) => {
+    const packed = Uint8Array.from(snappyCompress(text));
+    expect(unsnap(packed, text.length)).toEqual({ result: 1, output: text });
+    expect(unsnap(packed.subarray(0, -1), text.length).result).toBe(0);
+    expect(unsnap(packed, text.length - 1).result).toBe(0);
+    packed[at % packed.length] ^= flip;
+    const { result, output } = unsnap(packed, text.length);
+    if (!result) return;
+    const expected = Buffer.alloc(text.length);
+    snappyUncompress(packed, expected);
+    expect(output).toEqual(expected);
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+it('follows a Snappy copy whose distance has four bytes', () => {
+  expect(unsnap(Uint8Array.of(5, 4, 97, 98, 11, 2, 0, 0, 0), 5).output.toString()).toBe('ababa');
+});
+
+it('stays within bounds on any bytes', () => {
+  const property = fc.property(fc.uint8Array({ maxLength: 60 }), fc.nat(32), fc.nat(300), (bytes, width, count) => {
+    unsnap(bytes, count);
+    guarded(bytes, count * 4, (start, end, out) => wasm.decodeRuns(start, end, width, count, out));
+    const { result, output } = guarded(bytes, 16, (start, end, out) => wasm.findPrefixed(start, end, 2, out));
+    if (result) expect(output.readUInt32LE(12)).toBeLessThanOrEqual(bytes.length);
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
+});
