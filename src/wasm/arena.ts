@@ -43,9 +43,9 @@ export class Arena {
   /** Bytes that all have one value. */
   filledBytes(length: number, value: number): Uint8Array {
     const bytes = this.bytes(length);
-    // On shared memory, a typed array's own `fill` goes a byte at a time.
+    // On shared memory, `fill` goes a byte at a time when it is given a number.
     if (length < NATIVE_COPY_BYTES) bytes.fill(value);
-    else Buffer.from(bytes.buffer, bytes.byteOffset, length).fill(value);
+    else Buffer.from(bytes.buffer, bytes.byteOffset, length).fill(Uint8Array.of(value));
     return bytes;
   }
 

@@ -51,7 +51,7 @@ test('threads and block size change no byte of the export', async () => {
 test('the gate lets the same records through on any number of threads', async () => {
   const { folder, run } = await orders(250_000);
   const outputOf = (threads) => {
-    const { exported } = run(['--threads', threads, '--valid', 'good.parquet']);
+    const { exported } = run(['--threads', threads, '--valid', 'good.parquet', '--allow-partial']);
     return [exported(), readFileSync(folder.path('good.parquet')).toString('latin1')];
   };
   const [exported, valid] = outputOf('2');

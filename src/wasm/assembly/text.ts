@@ -45,16 +45,22 @@ function writeControl(byte: u32, out: u32): u32 {
 
 /** At least `least` digits, with leading zeros. */
 export function writeDigits(value: u64, least: u32, out: u32): u32 {
-  if (value < 1_000_000_000) return writeSmall(u32(value), least, out);
-  const billions = value / 1_000_000_000;
-  return writeSmall(u32(value - billions * 1_000_000_000), 9, writeDigits(billions, max(least, 10) - 9, out));
+  if (value < 100_000_000 && least <= 8) return writeSmall(u32(value), least, out);
+  const high = value / 100_000_000;
+  return writeSmall(u32(value - high * 100_000_000), 8, writeDigits(high, max(least, 9) - 8, out));
 }
 
+/** Up to eight digits, all at once: the number is halved into lanes of four digits, then of two, then of one. */
 @inline
 function writeSmall(value: u32, least: u32, out: u32): u32 {
-  let count: u32 = 1;
-  for (let bound: u32 = 10; bound <= value; bound *= 10) count++;
-  const end = out + max(count, least);
-  for (let at = end; at > out; value /= 10) store<u8>(--at, 0x30 + (value % 10));
-  return end;
+  const high = value / 10_000;
+  const fours = u64(high) | (u64(value - high * 10_000) << 32);
+  // Each multiplication and shift divides every lane, first by 100 and then by 10.
+  const hundreds = ((fours * 10_486) >> 20) & 0x0000007f_0000007f;
+  const twos = hundreds | ((fours - hundreds * 100) << 16);
+  const tens = ((twos * 103) >> 10) & 0x000f000f_000f000f;
+  const digits = tens | ((twos - tens * 10) << 8);
+  const count = max<u32>(8 - (u32(ctz(digits)) >> 3), max<u32>(least, 1));
+  store<u64>(out, (digits | 0x30303030_30303030) >> u64(64 - (count << 3)));
+  return out + count;
 }

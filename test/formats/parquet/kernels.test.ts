@@ -2,6 +2,8 @@ import fc from 'fast-check';
 import { snappyUncompress } from 'hyparquet';
 import { snappyCompress } from 'hyparquet-writer/src/snappy.js';
 import { expect, it } from 'vitest';
+import { Decimal } from '../../../src/data/decimal.js';
+import { integerSpans, littleEndianIntegers } from '../../../src/formats/columnar/integers.js';
 import { withArena } from '../../../src/wasm/arena.js';
 import { kernels } from '../../../src/wasm/heap.js';
 
@@ -47,6 +49,19 @@ it('decompresses Snappy, and when it is damaged refuses it or agrees with hyparq
 
 it('follows a Snappy copy whose distance has four bytes', () => {
   expect(unsnap(Uint8Array.of(5, 4, 97, 98, 11, 2, 0, 0, 0), 5).output.toString()).toBe('ababa');
+});
+
+it('formats decimals of every length and scale', () => {
+  const long = fc.nat(62).chain((bits) => fc.bigInt(-(2n ** BigInt(bits)), 2n ** BigInt(bits)));
+  const property = fc.property(fc.array(long, { minLength: 1 }), fc.nat(18), (units, scale) =>
+    withArena((arena) => {
+      const integers = littleEndianIntegers(new Uint8Array(BigInt64Array.from(units).buffer), 8, true, units.length);
+      const { bytes, starts, ends } = integerSpans(integers, arena.placeWords([...units.keys()]), scale, arena);
+      const texts = units.map((_, row) => Buffer.from(bytes.subarray(starts[row], ends[row])).toString());
+      expect(texts).toEqual(units.map((each) => new Decimal(each, scale).toString()));
+    }),
+  );
+  fc.assert(property, { seed: 1, numRuns: 1000 });
 });
 
 it('stays within bounds on any bytes', () => {
