@@ -6,6 +6,8 @@ export interface Spans {
   readonly bytes: Uint8Array;
   readonly starts: Int32Array;
   readonly ends: Int32Array;
+  /** The cells' total size, where it came free. */
+  readonly size?: number;
 }
 
 /**
@@ -42,6 +44,8 @@ export interface Column {
   isJsonLiteral?(row: number): boolean;
   /** A shortcut past `isJsonLiteral`: 1 or 0 for each row. A NULL's flag means nothing. */
   jsonLiterals?(): Uint8Array;
+  /** The format stores it as integers, so each cell's text is an integer in its standard form. */
+  readonly holdsIntegers?: boolean | undefined;
   /** Whether the format carries a type other than text, so that the options on spelling don't apply. */
   readonly isTyped?: boolean | undefined;
 }

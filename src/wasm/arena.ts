@@ -27,17 +27,17 @@ export class Arena {
 
   bytes(length: number): Uint8Array {
     const address = this.allocate(length);
-    return new Uint8Array(heap().bytes.buffer, address, length);
+    return new Uint8Array(heap().buffer, address, length);
   }
 
   words(length: number): Int32Array {
     const address = this.allocate(length * 4);
-    return new Int32Array(heap().bytes.buffer, address, length);
+    return new Int32Array(heap().buffer, address, length);
   }
 
   numbers(length: number): Float64Array {
     const address = this.allocate(length * 8);
-    return new Float64Array(heap().bytes.buffer, address, length);
+    return new Float64Array(heap().buffer, address, length);
   }
 
   /** Bytes that all have one value. */
@@ -52,7 +52,11 @@ export class Arena {
   /** Where an array lies in the heap. It is copied there if need be. No array is at 0, which stands for none. */
   addressOf(array: ArrayBufferView | undefined): number {
     if (array === undefined) return 0;
-    return heap().holds(array) ? array.byteOffset : this.copy(array).byteOffset;
+    if (heap().holds(array)) return array.byteOffset;
+    if (!(array instanceof Uint8Array) || array.length >= NATIVE_COPY_BYTES) return this.copy(array).byteOffset;
+    const address = this.allocate(array.length);
+    heap().bytes.set(array, address);
+    return address;
   }
 
   placeWords(numbers: ArrayLike<number>): Int32Array {

@@ -19,6 +19,7 @@ class Heap {
   /** Undefined where there is no WebAssembly with SIMD, or no address space for it. */
   readonly kernels: Kernels | undefined;
   /** The whole heap, so far. Take them anew after allocating. */
+  buffer!: ArrayBufferLike;
   bytes!: Buffer;
   words!: Int32Array;
   private readonly memory: WebAssembly.Memory | undefined;
@@ -37,7 +38,8 @@ class Heap {
 
   /** An array in the heap has its address as its `byteOffset`. */
   holds(array: ArrayBufferView): boolean {
-    return this.buffers.has(array.buffer);
+    const { buffer } = array;
+    return buffer === this.buffer || this.buffers.has(buffer);
   }
 
   take(size: number): Region {
@@ -65,6 +67,7 @@ class Heap {
 
   private view(buffer: ArrayBufferLike): void {
     this.buffers.add(buffer);
+    this.buffer = buffer;
     this.bytes = Buffer.from(buffer);
     this.words = new Int32Array(buffer);
   }

@@ -21,6 +21,11 @@ export function placeSpans(spans: Spans, length: number, arena: Arena): Spans {
   return { bytes: arena.copy(bytes.subarray(least, most)), starts, ends };
 }
 
+/** At least the cells' total size. */
+export function sizeOfSpans(spans: Spans, length: number, arena: Arena): number {
+  return spans.size ?? measureSpans(spans, length, arena).size;
+}
+
 /** The range of the bytes that the cells use, and the cells' total size. */
 export function measureSpans(spans: Spans, length: number, arena: Arena): Record<'least' | 'most' | 'size', number> {
   const out = arena.allocate(16);

@@ -4,12 +4,14 @@ import type { Test } from '../../rules/suite.js';
 import { copyOut, wordsOf } from '../../wasm/arena.js';
 import { EvidenceTemplate } from '../evidence/evidence-template.js';
 import { TestSubject } from '../evidence/subject.js';
+import { isText } from '../kernels/text-kernel.js';
 import { KeyEncoder } from '../keys/key-encoder.js';
 import type { KeyChunk } from '../keys/resolve-keys.js';
 import { partitioned } from '../keys/resolve-keys.js';
 import type { ResultColumn, TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
 import type { Chunk } from '../spill/scratch-file.js';
+import type { KeyParts } from '../spill/snapshot.js';
 import { takeSnapshot } from '../spill/snapshot.js';
 import type { Check, Reporter } from './check.js';
 import { resultColumn } from './record-results.js';
@@ -31,6 +33,7 @@ export class DuplicateCheck implements Check<BatchKeys> {
   readonly resultColumns: readonly ResultColumn[];
   readonly parts: readonly TestSubject[];
   readonly template: EvidenceTemplate;
+  readonly keyParts: KeyParts;
   private readonly selector: RowSelector;
   private readonly encoder: KeyEncoder;
 
@@ -43,6 +46,9 @@ export class DuplicateCheck implements Check<BatchKeys> {
     const inputs = [...new Set(parts.flatMap((part) => part.columns))];
     const key = parts.flatMap(({ phrase }, place) => (place === 0 ? phrase : [' with ', ...phrase]));
     this.parts = parts;
+    this.keyParts = parts
+      .slice(0, 32)
+      .map(({ typed }) => ({ column: typed.kind === 'column' ? typed.name : undefined, isText: isText(typed.type) }));
     this.selector = new RowSelector([test.where, shape.filter], inputs, plan);
     this.encoder = new KeyEncoder(parts, shape.nulls === 'ignored');
     this.template = EvidenceTemplate.of(test, inputs, plan).explaining([...key, ' is on more than one record.']);
@@ -68,7 +74,7 @@ export class DuplicateCheck implements Check<BatchKeys> {
     return {
       entries: plan.eager || plan.isGated ? wordsOf(copyOut(entries)) : undefined,
       kept: sorted && { chunk: report.keep(sorted.bytes), isPartitioned: sorted.isPartitioned },
-      snapshot: report.keep(takeSnapshot(template.columns, records, selection.rows)),
+      snapshot: report.keep(takeSnapshot(template.columns, records, selection.rows, isKept ? this.keyParts : [])),
     };
   }
 }

@@ -98,7 +98,7 @@ export class LookupCheck implements Check<WaitingChild | undefined> {
     rows: Uint8Array | undefined,
     keys: KeySet,
   ): { orphans: number[]; faults: readonly FaultyRow[] } {
-    const dense = 'dense' in keys ? keys.dense : undefined;
+    const dense = 'bits' in keys ? keys : undefined;
     const unproven = dense && this.numbers ? selectOutside(dense, this.numbers(records), rows, records) : rows;
     const { entries, faults } = this.encoder.encode(records, unproven);
     return { orphans: rowsMissingFrom(keys, entries), faults };

@@ -2,6 +2,7 @@ import { bind } from '../../expression/bind.js';
 import type { RowShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import { EvidenceTemplate } from '../evidence/evidence-template.js';
+import type { NearMiss } from '../evidence/near-misses.js';
 import { groupByMiss, nearMissFinder } from '../evidence/near-misses.js';
 import { TestSubject } from '../evidence/subject.js';
 import { FALSE, NULL, rowsWith } from '../kernels/kernel.js';
@@ -32,6 +33,7 @@ export function rowCheck(shape: RowShape, test: Test, plan: TablePlan): Check<Fa
   const whole = new RecordResults(plan, selector.columns, scaffolding);
   const withNote = (note: string): EvidenceTemplate =>
     template.explaining([...(subject?.phrase ?? ['The record']), ` ${shape.complaint}${note}.`]);
+  const missTemplates = new WeakMap<NearMiss, EvidenceTemplate>();
   const [ifFalse, ifNull] = [withNote(''), test.nullFails ? withNote(NULL_NOTE) : undefined];
 
   const failRows = (records: Records, rows: Int32Array, usual: EvidenceTemplate, report: Reporter): void => {
@@ -39,7 +41,8 @@ export function rowCheck(shape: RowShape, test: Test, plan: TablePlan): Check<Fa
     if (missOf === undefined) return report.failRows(rows, usual);
     for (const [miss, missed] of groupByMiss(records, rows, subject!, missOf)) {
       if (miss) report.cause(miss.cause, missed.length);
-      report.failRows(missed, miss ? withNote(miss.note) : usual);
+      if (miss && !missTemplates.has(miss)) missTemplates.set(miss, withNote(miss.note));
+      report.failRows(missed, miss ? missTemplates.get(miss)! : usual);
     }
   };
 

@@ -4,12 +4,21 @@ import type { TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
 import { recordIdentity } from './failure-identity.js';
 import type { Evidence, EvidenceText } from './failures.js';
+import { EVIDENCE_TEXTS } from './failures.js';
 import { recordIdTemplate } from './record-id.js';
-import type { Template } from './template.js';
+import type { Template, TemplateField } from './template.js';
 import { columnField, fillTemplate } from './template.js';
+
+/** The templates of `EVIDENCE_TEXTS`, with their literal text as ranges of one run of bytes. */
+interface EncodedTemplates {
+  readonly literals: Uint8Array;
+  readonly parts: readonly (readonly (TemplateField | { readonly start: number; readonly size: number })[])[];
+}
 
 /** Where a test's evidence comes from, for each record that fails it. */
 export class EvidenceTemplate {
+  private encodedParts: EncodedTemplates | undefined;
+
   private constructor(
     /** Every column that the evidence shows. */
     readonly columns: readonly string[],
@@ -35,6 +44,22 @@ export class EvidenceTemplate {
       explanation: own.map((part, place) => (place % 2 === 0 ? part : columnField(part, 'plain'))),
       attributes: extras.length === 0 ? [] : [...members, '}'],
     });
+  }
+
+  get encoded(): EncodedTemplates {
+    if (this.encodedParts) return this.encodedParts;
+    const literals: Buffer[] = [];
+    let end = 0;
+    const parts = EVIDENCE_TEXTS.map((name) =>
+      this.parts[name].map((part) => {
+        if (typeof part !== 'string') return part;
+        const { length: size } = literals[literals.push(Buffer.from(part)) - 1]!;
+        end += size;
+        return { start: end - size, size };
+      }),
+    );
+    this.encodedParts = { literals: Buffer.concat(literals), parts };
+    return this.encodedParts;
   }
 
   /** The same with this explanation, unless the test has its own. */

@@ -5,8 +5,8 @@ import type { TextData } from '../../data/column-batch.js';
 import { hasLoneSurrogate } from '../../data/wtf8.js';
 import { textColumn } from '../../formats/text-column.js';
 import { type Arena, copyBytes, wordsOf } from '../../wasm/arena.js';
-import { heap, kernels } from '../../wasm/heap.js';
-import { addressesOf, gatherWords, measureSpans, placeSpans } from '../../wasm/spans.js';
+import { kernels } from '../../wasm/heap.js';
+import { gatherWords, placeSpans, sizeOfSpans } from '../../wasm/spans.js';
 import type { Records } from '../records/records.js';
 import type { EvidenceTemplate } from './evidence-template.js';
 import { recordIdentity } from './failure-identity.js';
@@ -16,6 +16,7 @@ import type { Style } from './template.js';
 import { STYLES } from './template.js';
 
 const LITERAL = 1;
+const NO_STEPS = EVIDENCE_TEXTS.flatMap(() => [0, 0, 0, 0]);
 /** The most bytes that one byte of a cell can become, which is `\u0000` in JSON, and what a style adds around it. */
 const JSON_GROWTH = 6;
 const STYLE_BYTES = 8;
@@ -97,8 +98,8 @@ interface Group {
   readonly rows: Int32Array;
   readonly lines: Int32Array | undefined;
   readonly offset: Offset;
-  /** For each of `EVIDENCE_TEXTS`: the address of its steps, as wasm/assembly/template.ts takes them. */
-  readonly templates: readonly number[];
+  /** The address of its first template's steps, as wasm/assembly/template.ts takes them. The others follow. */
+  readonly steps: number;
   readonly identities: readonly (FailureId | undefined)[] | undefined;
 }
 
@@ -120,18 +121,26 @@ class ColumnList implements FailureList {
     template: EvidenceTemplate | undefined,
     offset = NO_OFFSET,
   ): void {
-    const steps = EVIDENCE_TEXTS.map((name, column) => {
-      const words: number[] = [];
-      for (const part of template?.parts[name] ?? []) {
-        if (typeof part === 'string') this.addLiteral(words, column, part, rows.length);
-        else {
-          const cells = part.cells?.(records, rows);
-          const spans = cells?.spans ?? this.spansOf(Array.from(rows, (row) => part.text(records, row)));
-          this.addCells(words, column, cells?.style ?? 'cell', spans, rows.length);
+    const { length } = rows;
+    const steps: number[] = [];
+    if (template === undefined) steps.push(...NO_STEPS);
+    else {
+      const { literals, parts } = template.encoded;
+      const address = this.arena.addressOf(literals);
+      for (let column = 0; column < parts.length; column++) {
+        for (const part of parts[column]!) {
+          if ('size' in part) {
+            steps.push(LITERAL, address + part.start, part.size, 0);
+            this.sizes[column]! += part.size * length;
+          } else {
+            const cells = part.cells?.(records, rows);
+            const spans = cells?.spans ?? this.spansOf(Array.from(rows, (row) => part.text(records, row)));
+            this.addCells(steps, column, cells?.style ?? 'cell', spans, length);
+          }
         }
+        steps.push(0, 0, 0, 0);
       }
-      return words;
-    });
+    }
     const identifies = template && records.layout.plan.identifies;
     this.addGroup(
       check,
@@ -150,11 +159,11 @@ class ColumnList implements FailureList {
     evidence: readonly (Evidence | undefined)[],
     offset = NO_OFFSET,
   ): void {
-    const steps = EVIDENCE_TEXTS.map((name, column) => {
-      const words: number[] = [];
-      this.addCells(words, column, 'cell', this.spansOf(evidence.map((each) => each?.[name] ?? null)), rows.length);
-      return words;
-    });
+    const steps: number[] = [];
+    for (const [column, name] of EVIDENCE_TEXTS.entries()) {
+      this.addCells(steps, column, 'cell', this.spansOf(evidence.map((each) => each?.[name] ?? null)), rows.length);
+      steps.push(0, 0, 0, 0);
+    }
     const identities = records.layout.plan.identifies ? evidence.map((each) => each?.identity) : undefined;
     this.addGroup(check, records, this.arena.placeWords(rows), offset, steps, identities);
   }
@@ -171,8 +180,8 @@ class ColumnList implements FailureList {
       wasm.pickNumbers(sources.byteOffset, order.byteOffset, length, out.byteOffset);
       return out;
     };
+    const templates = arena.placeWords(groups.map(({ steps }) => steps));
     const fill = (column: number): ArrayBufferView[] => {
-      const templates = this.arena.placeWords(groups.map((group) => group.templates[column]!));
       const [offsets, nulls, bytes] = [
         arena.words(length + 1),
         arena.bytes(Math.ceil(length / 8)),
@@ -186,6 +195,7 @@ class ColumnList implements FailureList {
         nulls.byteOffset,
         bytes.byteOffset,
       );
+      wasm.nextTemplates(templates.byteOffset, groups.length);
       return [offsets, nulls, bytes.subarray(0, size)];
     };
     const [checks, rows, lines, ...buffers] = copyTogether([
@@ -225,34 +235,27 @@ class ColumnList implements FailureList {
     records: Records,
     rows: Int32Array,
     offset: Offset,
-    steps: readonly number[][],
+    steps: readonly number[],
     identities: Group['identities'],
   ): void {
     const lines = records.lines();
-    const templates = steps.map((words) => this.arena.placeWords([...words, 0]).byteOffset);
+    const { arena } = this;
     this.groups.push({
       check,
       rows,
-      lines: lines && gatherWords(lines, rows, this.arena),
+      lines: lines && gatherWords(lines, rows, arena),
       offset,
-      templates,
+      steps: arena.placeWords(steps).byteOffset,
       identities,
     });
     this.length += rows.length;
     this.span = Math.max(this.span, offset.row + records.length);
   }
 
-  private addLiteral(steps: number[], column: number, text: string, count: number): void {
-    const address = this.arena.allocate(text.length * 3);
-    const size = heap().bytes.write(text, address, text.length * 3);
-    steps.push(LITERAL, address, size, 0);
-    this.sizes[column]! += size * count;
-  }
-
   private addCells(steps: number[], column: number, style: Style, spans: Spans, count: number): void {
-    steps.push(STYLES[style].code, ...addressesOf(spans));
+    steps.push(STYLES[style].code, spans.bytes.byteOffset, spans.starts.byteOffset, spans.ends.byteOffset);
     this.sizes[column]! +=
-      measureSpans(spans, count, this.arena).size * (style === 'json' ? JSON_GROWTH : 1) + STYLE_BYTES * count;
+      sizeOfSpans(spans, count, this.arena) * (style === 'json' ? JSON_GROWTH : 1) + STYLE_BYTES * count;
   }
 
   private spansOf(texts: readonly (string | null)[]): Spans {

@@ -59,7 +59,7 @@ function plainCells(
   if (masked || !(isText || type.kind === 'integer')) return undefined;
   const spans = column.spansAt(rows);
   if (type.kind !== 'integer') return { style: isComposite ? 'json' : 'cell', spans };
-  const arePlain = kernels()!.arePlainIntegers(...addressesOf(spans), rows.length, SURE_DIGITS[type.bits ?? 64]);
+  const arePlain = kernels()!.arePlainIntegers(...addressesOf(spans), rows.length, SURE_DIGITS[type.bits ?? 64], 0);
   return arePlain ? { style: 'cell', spans } : undefined;
 }
 

@@ -15,11 +15,11 @@ export class ByteSet {
   constructor(texts: readonly string[]) {
     const members = texts.map(toWtf8);
     // A small set gets sparse slots, so that a probe seldom meets another member.
-    const bits = Math.max(7, Math.ceil(Math.log2(members.length + 1)) + 1);
+    const bits = Math.max(8, Math.ceil(Math.log2(members.length + 1)) + 1);
     this.shift = 32 - bits;
     const size = members.reduce((sum, member) => sum + member.length, SLOT_BYTES << bits);
     this.table = withArena((arena) => {
-      const table = arena.bytes(size).fill(0);
+      const table = arena.filledBytes(size, 0);
       let at = SLOT_BYTES << bits;
       for (const member of members) {
         table.set(member, at);

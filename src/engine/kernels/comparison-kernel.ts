@@ -6,7 +6,7 @@ import { toNumber } from '../records/number-reading.js';
 import type { Records } from '../records/records.js';
 import { ByteSet } from './byte-set.js';
 import { allOf, FALSE, NULL, TRUE, type TruthKernel, UNSURE, UNSURE_TEXT, writing } from './kernel.js';
-import { compileComparable, compileNumber } from './number-kernel.js';
+import { compileComparable, compileNumber, constantNumbers } from './number-kernel.js';
 import { compileText, isPlainText, isText } from './text-kernel.js';
 import { compareTexts } from './text-loops.js';
 
@@ -47,15 +47,21 @@ function comparison(args: readonly Typed[], outcomes: Outcomes): TruthKernel | u
   }
   const [left, right] = compileComparable(args) ?? [];
   if (left === undefined || right === undefined) return undefined;
+  const [, last] = args;
+  const isFixed =
+    last?.kind === 'constant' && args.every(({ type }) => (type.kind === 'float') === (last.type.kind === 'float'));
+  const fixed = isFixed ? constantNumbers(last.value) : undefined;
   return writing((records, out, wasm) => {
-    const [a, b] = [left(records), right(records)];
+    const a = left(records);
+    const b = fixed ? fixed(4, records.temporary) : right(records);
     const scale = Math.max(a.scale, b.scale);
-    const [leftFactor, rightFactor] = [10 ** (scale - a.scale), 10 ** (scale - b.scale)];
+
     wasm.compareNumbers(
       a.values.byteOffset,
-      leftFactor,
+      10 ** (scale - a.scale),
       b.values.byteOffset,
-      rightFactor,
+      10 ** (scale - b.scale),
+      fixed ? 1 : 0,
       less,
       equal,
       greater,

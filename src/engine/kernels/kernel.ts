@@ -1,7 +1,6 @@
 import type { Spans } from '../../data/batch.js';
-import { wordsOf } from '../../wasm/arena.js';
 import type { Kernels } from '../../wasm/heap.js';
-import { heap, kernels } from '../../wasm/heap.js';
+import { kernels } from '../../wasm/heap.js';
 import type { Records } from '../records/records.js';
 import type { NumberVector } from '../records/typed-column.js';
 
@@ -62,7 +61,10 @@ export function rowsWith(
   if (!wasm) return Int32Array.from(truths.keys()).filter((row) => truths[row] === truth && selected?.[row] !== 0);
   const list = temporary.allocate(length * 4);
   const count = wasm.listRows(truths.byteOffset, truth, temporary.addressOf(selected), length, list);
-  return count === 0 ? NO_ROWS : wordsOf(arena.copy(heap().bytes.subarray(list, list + count * 4)));
+  if (count === 0) return NO_ROWS;
+  const rows = arena.words(count);
+  wasm.gatherWords(list, 4, 0, count, rows.byteOffset);
+  return rows;
 }
 
 const NO_ROWS = new Int32Array(0);

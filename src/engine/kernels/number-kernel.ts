@@ -3,8 +3,10 @@ import { type DataType, DECIMAL } from '../../data/data-type.js';
 import { Decimal } from '../../data/decimal.js';
 import type { Value } from '../../data/value.js';
 import type { Typed } from '../../expression/tree.js';
+import type { Arena } from '../../wasm/arena.js';
 import { kernels } from '../../wasm/heap.js';
 import { MAX_VECTOR_SCALE, readingOf, toNumber } from '../records/number-reading.js';
+import type { NumberVector } from '../records/typed-column.js';
 import { allOf, type NumberKernel } from './kernel.js';
 import { compileText } from './text-kernel.js';
 import { countCharacters } from './text-loops.js';
@@ -47,10 +49,15 @@ function spelled(name: string, type: DataType): NumberKernel {
 }
 
 function constant(value: Value): NumberKernel {
+  const filled = constantNumbers(value);
+  return ({ length, temporary }) => filled(length, temporary);
+}
+
+export function constantNumbers(value: Value): (length: number, arena: Arena) => NumberVector {
   const scale = value instanceof Decimal ? Math.min(value.scale, MAX_VECTOR_SCALE) : 0;
   const number = toNumber(value, scale);
-  return ({ length, temporary }) => {
-    const values = temporary.numbers(length);
+  return (length, arena) => {
+    const values = arena.numbers(length);
     kernels()!.fillNumbers(number, length, values.byteOffset);
     return { values, scale };
   };

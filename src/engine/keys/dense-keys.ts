@@ -1,11 +1,11 @@
+import { copyBytes, withArena, wordsOf } from '../../wasm/arena.js';
 import { kernels } from '../../wasm/heap.js';
 import type { Records } from '../records/records.js';
 import type { NumberVector } from '../records/typed-column.js';
-import { numberIn } from './key-encoder.js';
-import type { KeyTable } from './key-table.js';
+import type { KeyLog } from './key-log.js';
+import { allEntries } from './resolve-keys.js';
 
-const MOST_BITS_PER_KEY = 64;
-const MOST_BITS = 2 ** 30;
+const MOST_BITS = 2 ** 28;
 
 /** Whole-number keys that lie close together, as most ids do, at one bit each. Unlike a hash table, it stays in cache. */
 export interface DenseKeys {
@@ -13,25 +13,33 @@ export interface DenseKeys {
   readonly bits: Int32Array;
 }
 
-export function denseKeysOf(table: KeyTable): DenseKeys | undefined {
-  const eachWhole = (visit: (key: number) => void): void =>
-    table.forEach((entry) => {
-      const key = numberIn(table.arena, entry);
-      if (Number.isSafeInteger(key)) visit(key);
-    });
-  const range = Float64Array.of(Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY);
-  eachWhole((key) => {
-    range[0] = Math.min(range[0]!, key);
-    range[1] = Math.max(range[1]!, key);
+/**
+ * Undefined unless every key is a whole number, and they are dense. The keys must not be text.
+ * @param reserve Whether so many bytes may be kept.
+ */
+export function denseKeysOf(log: KeyLog, reserve: (bytes: number) => boolean): DenseKeys | undefined {
+  const wasm = kernels();
+  if (!wasm) return undefined;
+  return withArena((arena) => {
+    const range = arena.placeNumbers(Float64Array.of(Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY));
+    for (const { byteOffset, byteLength } of allEntries(log.chunks(), arena)) {
+      if (!wasm.measureWholeKeys(byteOffset, byteOffset + byteLength, range.byteOffset)) return undefined;
+    }
+    const [least, span] = [range[0]!, range[1]! - range[0]! + 1];
+    const size = Math.ceil(span / 32) * 4;
+    if (!(span > 0 && span <= MOST_BITS && size <= log.byteLength && reserve(size))) return undefined;
+    const bits = arena.filledBytes(size, 0);
+    for (const { byteOffset, byteLength } of allEntries(log.chunks(), arena))
+      wasm.markWholeKeys(byteOffset, byteOffset + byteLength, least, bits.byteOffset);
+    return { least, bits: wordsOf(copyBytes(bits, new Uint8Array(new SharedArrayBuffer(size)))) };
   });
-  const least = range[0]!;
-  const span = range[1]! - least + 1;
-  if (!(span > 0 && span <= Math.min(MOST_BITS, table.size * MOST_BITS_PER_KEY))) return undefined;
-  const bits = new Int32Array(new SharedArrayBuffer(Math.ceil(span / 32) * 4));
-  eachWhole((key) => {
-    bits[(key - least) >> 5]! |= 1 << (key - least);
-  });
-  return { least, bits };
+}
+
+export function isAmong({ least, bits }: DenseKeys, key: number): boolean {
+  const place = key - least;
+  return (
+    Number.isSafeInteger(key) && place >= 0 && place < bits.length * 32 && (bits[place >> 5]! & (1 << place)) !== 0
+  );
 }
 
 /** Copying more bits than this into the heap, for each batch, would cost more than it saves. */

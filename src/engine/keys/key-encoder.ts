@@ -6,7 +6,7 @@ import { writeWtf8 } from '../../data/wtf8.js';
 import { RowFault } from '../../expression/tree.js';
 import { copyBytes, viewOf, wordsOf } from '../../wasm/arena.js';
 import { kernels } from '../../wasm/heap.js';
-import { addressesOf, measureSpans } from '../../wasm/spans.js';
+import { addressesOf, sizeOfSpans } from '../../wasm/spans.js';
 import type { RowExpression } from '../checks/row-expression.js';
 import type { FaultyRow } from '../checks/row-selector.js';
 import type { NumberKernel, TextKernel } from '../kernels/kernel.js';
@@ -109,7 +109,7 @@ export class KeyEncoder {
       const addresses = spans ? addressesOf(spans) : [vector!.values.byteOffset, 0];
       for (const [word, address] of addresses.entries()) parts.setInt32(place * PART_BYTES + word * 4, address, true);
       parts.setFloat64(place * PART_BYTES + 16, 10 ** (vector?.scale ?? 0), true);
-      if (spans) mostWords += Math.ceil(measureSpans(spans, length, temporary).size / 4);
+      if (spans) mostWords += Math.ceil(sizeOfSpans(spans, length, temporary) / 4);
     });
     return { parts: parts.byteOffset, mostWords };
   }

@@ -42,7 +42,8 @@ export class KeyLog {
     this.log.release();
   }
 
-  private chunks(): KeyChunk[] {
+  /** Valid until the log next spills. */
+  chunks(): KeyChunk[] {
     return this.batches.map((batch, index) => ({ ...batch, chunk: this.log.chunk(index) }));
   }
 }

@@ -1,5 +1,6 @@
 import type { Scratch } from '../spill/scratch.js';
-import { type DenseKeys, denseKeysOf } from './dense-keys.js';
+import { type DenseKeys, denseKeysOf, isAmong } from './dense-keys.js';
+import { numberIn } from './key-encoder.js';
 import { entryLength, HASH, rowOf } from './key-entry.js';
 import type { KeyLog } from './key-log.js';
 import { findInRun, type KeyRun, writeRun } from './key-run.js';
@@ -8,18 +9,19 @@ import { TABLE_OVERHEAD } from './resolve-keys.js';
 
 /** A parent table's keys. It is plain data over shared memory or an open file, so threads need no copy. */
 export type KeySet =
-  | { readonly slots: Int32Array; readonly arena: Int32Array; readonly dense?: DenseKeys | undefined }
-  | { readonly runs: readonly RangeRun[] };
+  { readonly slots: Int32Array; readonly arena: Int32Array } | DenseKeys | { readonly runs: readonly RangeRun[] };
 
 /** The keys of one range of hashes, which starts where the one before it ends. */
 interface RangeRun extends KeyRun {
   readonly below: number;
 }
 
-export function toKeySet(log: KeyLog, scratch: Scratch): KeySet {
+export function toKeySet(log: KeyLog, scratch: Scratch, areNumbers = false): KeySet {
+  const dense = areNumbers ? denseKeysOf(log, (bytes) => scratch.reserve(bytes)) : undefined;
+  if (dense) return dense;
   if (scratch.reserve(log.byteLength * TABLE_OVERHEAD)) {
     const table = log.toTable();
-    return { slots: shared(table.slots), arena: shared(table.arena), dense: denseKeysOf(table) };
+    return { slots: shared(table.slots), arena: shared(table.arena) };
   }
   const file = scratch.createFile();
   const runs: RangeRun[] = [];
@@ -37,11 +39,14 @@ function shared(words: Int32Array): Int32Array {
 export function rowsMissingFrom(set: KeySet, entries: Int32Array): number[] {
   const rows: number[] = [];
   for (let at = 0; at < entries.length; at += entryLength(entries, at)) {
-    const found =
-      'runs' in set ? isOnDisk(set.runs, entries, at) : findKey(set.slots, set.arena, entries, at) !== ABSENT;
-    if (!found) rows.push(rowOf(entries, at));
+    if (!hasKey(set, entries, at)) rows.push(rowOf(entries, at));
   }
   return rows;
+}
+
+function hasKey(set: KeySet, entries: Int32Array, at: number): boolean {
+  if ('bits' in set) return isAmong(set, numberIn(entries, at));
+  return 'runs' in set ? isOnDisk(set.runs, entries, at) : findKey(set.slots, set.arena, entries, at) !== ABSENT;
 }
 
 function isOnDisk(runs: readonly RangeRun[], entries: Int32Array, at: number): boolean {

@@ -1,5 +1,5 @@
 import { withArena } from '../../wasm/arena.js';
-import type { EvidenceTemplate } from '../evidence/evidence-template.js';
+import type { DuplicateCheck } from '../checks/duplicate-check.js';
 import type { Offset } from '../evidence/failure-list.js';
 import { failureList } from '../evidence/failure-list.js';
 import type { Failures } from '../evidence/failures.js';
@@ -48,7 +48,12 @@ export function* resolveRange(
 export interface RepeatedRecords {
   /** The first of them. */
   readonly batch: number;
-  readonly batches: readonly { readonly snapshot: Chunk; readonly rows: readonly number[]; readonly offset: Offset }[];
+  readonly batches: readonly {
+    readonly snapshot: Chunk;
+    readonly keys: KeyChunk;
+    readonly rows: readonly number[];
+    readonly offset: Offset;
+  }[];
   readonly wantsEvidence: boolean;
 }
 
@@ -57,7 +62,10 @@ export interface Described {
   readonly failures: Failures;
 }
 
-export function repeatDescriber(template: EvidenceTemplate, plan: TablePlan): (item: RepeatedRecords) => Described {
+export function repeatDescriber(
+  { template, keyParts: parts }: DuplicateCheck,
+  plan: TablePlan,
+): (item: RepeatedRecords) => Described {
   const layout = new TableLayout(plan);
   return ({ batch, batches, wantsEvidence }) => {
     if (!wantsEvidence) {
@@ -66,8 +74,12 @@ export function repeatDescriber(template: EvidenceTemplate, plan: TablePlan): (i
     }
     return withArena((arena) => {
       const failures = failureList(arena);
-      for (const { snapshot, rows, offset } of batches) {
-        const records = new Records(restoreSnapshot(snapshot, template.columns, arena), layout, arena);
+      for (const { snapshot, keys, rows, offset } of batches) {
+        const records = new Records(
+          restoreSnapshot(snapshot, template.columns, arena, { parts, keys, rows }),
+          layout,
+          arena,
+        );
         failures.addRows(0, records, arena.placeWords(rows), template, offset);
       }
       return { batch, failures: failures.finish() };

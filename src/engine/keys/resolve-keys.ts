@@ -16,12 +16,14 @@ const DIRECTORY_BYTES = (PARTITIONS + 1) * 4;
 /** Fewer entries are not worth a directory. They are read whole for each range. */
 const LEAST_PARTITIONED_BYTES = 2048;
 /** A range of this size is resolved within the processor's cache. */
-const RANGE_BYTES = 2 ** 20;
+const RANGE_BYTES = 2 ** 21;
 /** A range is made larger where that gives it this much of each batch, since each piece costs a read. */
 const PIECE_BYTES = 4096;
 const GATHERED_BYTES = 2 ** 23;
 /** Within a partition, 24 bits of a hash vary, and a word holds 16 counts. */
 const MOST_COUNT_WORDS = 2 ** 20;
+
+const SECOND_TURN = 12;
 
 /** The entries of one batch. */
 export interface KeyChunk {
@@ -97,6 +99,20 @@ export function* resolveKeys(
   }
 }
 
+/** One batch's entries, in the heap. */
+export function entriesOfBatch({ chunk, isPartitioned }: Omit<KeyChunk, 'batch'>, arena: Arena): Int32Array {
+  const start = isPartitioned ? DIRECTORY_BYTES : 0;
+  return wordsOf(readChunk(chunk, arena.bytes(chunk.length - start), start));
+}
+
+/** All the entries, in the heap, some at a time. Markers lie among them. */
+export function allEntries(chunks: readonly KeyChunk[], arena: Arena): Iterable<Int32Array> {
+  return gather(
+    chunks.map((chunk) => pieceOf(chunk, ALL_HASHES)),
+    arena,
+  );
+}
+
 /** The part of a chunk that holds a range's partitions. */
 interface Piece extends KeyChunk {
   readonly start: number;
@@ -140,14 +156,32 @@ function* gather(pieces: readonly Piece[], arena: Arena): Generator<Int32Array> 
 function* withSharedHashes(pieces: readonly Piece[], arena: Arena): Generator<Int32Array> {
   const wasm = kernels()!;
   const size = sizeOf(pieces);
-  const counts = wordsOf(arena.filledBytes(4 * Math.min(MOST_COUNT_WORDS, 2 ** Math.ceil(Math.log2(size / 8 + 1))), 0));
-  const over = ({ byteOffset, byteLength }: Int32Array) =>
-    [byteOffset, byteOffset + byteLength, counts.byteOffset, counts.length - 1] as const;
-  const held = size <= GATHERED_BYTES ? [...gather(pieces, arena)] : undefined;
-  for (const entries of held ?? gather(pieces, arena)) wasm.countHashes(...over(entries));
-  for (const entries of held ?? gather(pieces, arena)) {
-    yield entries.subarray(0, (wasm.keepSharedHashes(...over(entries)) - entries.byteOffset) / 4);
+  const countsFor = (bytes: number): Uint8Array =>
+    arena.filledBytes(4 * Math.min(MOST_COUNT_WORDS, 2 ** Math.ceil(Math.log2(bytes / 16 + 1))), 0);
+  const count = ({ byteOffset, byteLength }: Int32Array, counts: Uint8Array, turn: number): void =>
+    wasm.countHashes(byteOffset, byteOffset + byteLength, counts.byteOffset, counts.length / 4 - 1, turn);
+  const keep = (entries: Int32Array, counts: Uint8Array, turn: number): Int32Array => {
+    const { byteOffset, byteLength } = entries;
+    return entries.subarray(
+      0,
+      (wasm.keepSharedHashes(byteOffset, byteOffset + byteLength, counts.byteOffset, counts.length / 4 - 1, turn) -
+        byteOffset) /
+        4,
+    );
+  };
+  const counts = countsFor(size);
+  if (size > GATHERED_BYTES) {
+    for (const entries of gather(pieces, arena)) count(entries, counts, 0);
+    for (const entries of gather(pieces, arena)) yield keep(entries, counts, 0);
+    return;
   }
+  const [all] = gather(pieces, arena);
+  count(all!, counts, 0);
+  // Some of those that are left share only these bits, so other bits are tried too.
+  const left = keep(all!, counts, 0);
+  const others = countsFor(left.byteLength * 4);
+  count(left, others, SECOND_TURN);
+  yield keep(left, others, SECOND_TURN);
 }
 
 /** False if the table grew too large. */

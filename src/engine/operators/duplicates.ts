@@ -108,7 +108,9 @@ class KeptKeys implements Tally<BatchKeys> {
   add({ kept, snapshot }: BatchKeys, place: BatchPlace): undefined {
     this.places[place.index] = place;
     this.snapshots.chunks[place.index] = snapshot;
-    if (kept) this.chunks.push({ ...kept, batch: place.index });
+    if (kept === undefined) return;
+    this.chunks.push({ ...kept, batch: place.index });
+    this.snapshots.beside[place.index] = { parts: this.check.keyParts, keys: kept };
   }
 
   async *finish(): AsyncGenerator<News> {
@@ -124,7 +126,7 @@ class KeptKeys implements Tally<BatchKeys> {
     yield* keyResults(groups, check.parts, this.snapshots);
 
     const { plan } = this.table;
-    const describe = repeatDescriber(check.template, plan);
+    const describe = repeatDescriber(check, plan);
     const describing: Task<RepeatedRecords, Described> = {
       name: 'describe',
       setup: { plan, test: this.test.test },
@@ -178,7 +180,7 @@ class KeptKeys implements Tally<BatchKeys> {
       if (rows.length === 0) continue;
       first ??= place;
       const offset = { row: place.firstIndex - first.firstIndex, line: place.firstLine - first.firstLine };
-      batches.push({ snapshot: this.snapshots.chunks[place.index]!, rows, offset });
+      batches.push({ snapshot: this.snapshots.chunks[place.index]!, keys: this.chunks[place.index]!, rows, offset });
       count += rows.length;
     }
     if (first) yield take();

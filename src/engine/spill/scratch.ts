@@ -27,12 +27,12 @@ export class Scratch {
   /** This thread's own. */
   readonly chunks: ChunkStore;
 
-  /** @param hasThreads Other threads will read the chunks. */
+  /** @param isShared Its chunks lie in memory that other threads can read, and that the garbage collector does not count. */
   constructor(
     readonly allowance: number,
-    hasThreads = false,
+    isShared = false,
   ) {
-    this.budget = newBudget(allowance * LASTING_SHARE, hasThreads);
+    this.budget = newBudget(allowance * LASTING_SHARE, isShared);
     this.chunks = new ChunkStore(this.budget);
   }
 

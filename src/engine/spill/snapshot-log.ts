@@ -4,11 +4,14 @@ import { Records } from '../records/records.js';
 import { TableLayout } from '../records/table-layout.js';
 import type { Scratch } from './scratch.js';
 import type { Chunk } from './scratch-file.js';
+import type { KeptBeside } from './snapshot.js';
 import { restoreSnapshot } from './snapshot.js';
 
 /** The snapshots of a table's batches, by the batch's index. */
 export class SnapshotLog {
   readonly chunks: Chunk[] = [];
+  /** By batch, where the keys were kept too. */
+  readonly beside: (KeptBeside | undefined)[] = [];
   private readonly layout: TableLayout;
   private readonly arena: Arena;
   private last: { readonly batch: number; readonly records: Records } | undefined;
@@ -28,7 +31,11 @@ export class SnapshotLog {
       this.release();
       this.last = {
         batch,
-        records: new Records(restoreSnapshot(this.chunks[batch]!, this.columns, this.arena), this.layout, this.arena),
+        records: new Records(
+          restoreSnapshot(this.chunks[batch]!, this.columns, this.arena, this.beside[batch]),
+          this.layout,
+          this.arena,
+        ),
       };
     }
     return this.last.records;

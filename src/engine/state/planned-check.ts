@@ -19,7 +19,11 @@ export class ParentKeys {
   source: { readonly problem: string | undefined } | undefined;
   private set: KeySet | undefined;
 
-  constructor(private readonly scratch: Scratch) {
+  /** @param areNumbers Called once the parent has been read: whether the keys are anything but text. */
+  constructor(
+    private readonly scratch: Scratch,
+    private readonly areNumbers: () => boolean,
+  ) {
     this.log = new KeyLog(scratch);
   }
 
@@ -27,7 +31,7 @@ export class ParentKeys {
   keySet(): KeySet {
     if (this.source?.problem !== undefined) throw new TestError(this.source.problem);
     if (this.set === undefined) {
-      this.set = toKeySet(this.log, this.scratch);
+      this.set = toKeySet(this.log, this.scratch, this.areNumbers());
       this.log.release();
     }
     return this.set;

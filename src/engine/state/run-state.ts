@@ -14,7 +14,7 @@ export class RunState {
   readonly notices = new Set<string>();
 
   constructor(readonly settings: RunSettings) {
-    this.scratch = new Scratch(settings.allowance, settings.threads > 1 && !settings.eager);
+    this.scratch = new Scratch(settings.allowance, !settings.eager);
   }
 
   get wantsAllEvidence(): boolean {

@@ -8,6 +8,8 @@ import { bareTable, tablesReadBy } from '../../rules/suite.js';
 import type { Summary } from '../../verdict/summary.js';
 import { overallStatus } from '../../verdict/summary.js';
 import type { LookupParent } from '../checks/lookup-check.js';
+import { bindLookupKeys } from '../checks/lookup-keys.js';
+import { isText } from '../kernels/text-kernel.js';
 import { ParentKeys, type PlannedCheck } from './planned-check.js';
 import { RunState } from './run-state.js';
 import type { Header, RunSettings } from './settings.js';
@@ -138,7 +140,9 @@ export class Run extends RunState {
       table.request({ spec: () => ({ kind: 'lookup', test, shape, parent }), test: state, findKeys: outside.findKeys });
     } else {
       const parent = this.table(shape.parent.table);
-      const parentKeys = new ParentKeys(this.scratch);
+      const areNumbers = (): boolean =>
+        !Object.values(bindLookupKeys(shape, table.plan.scope, parent.plan.scope)).some(({ type }) => isText(type));
+      const parentKeys = new ParentKeys(this.scratch, areNumbers);
       parentKeys.source = parent.request({
         spec: () => ({ kind: 'parent-keys', shape, child: table.plan.scope }),
         parentKeys,

@@ -45,7 +45,7 @@ const TASKS: Record<TaskName, (setup: never) => Work | Promise<Work>> = {
   },
   resolve: (setup: Resolution) => (range: HashRange) => resolveRange(setup, range),
   describe({ plan, test }: { plan: TablePlan; test: Test }) {
-    const describe = repeatDescriber(new DuplicateCheck(test.shape as DuplicateShape, test, plan).template, plan);
+    const describe = repeatDescriber(new DuplicateCheck(test.shape as DuplicateShape, test, plan), plan);
     return (item: RepeatedRecords) => [describe(item)];
   },
 };

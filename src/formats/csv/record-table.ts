@@ -101,15 +101,10 @@ export class RecordTable {
     return this.words[(this.rows >> 2) + row * ROW_INTS + 2]!;
   }
 
-  /** A word for each of some rows, or for all. `first` is the address of the first row's. */
-  gather(first: number, step: number, rows: Int32Array | undefined, arena: Arena): Int32Array {
-    const out = arena.words(rows?.length ?? this.length);
-    kernels()!.gatherWords(first, step, rows?.byteOffset ?? 0, out.length, out.byteOffset);
-    return out;
-  }
-
   lines(arena: Arena): Int32Array {
-    return this.gather(this.rows + 8, ROW_INTS * 4, undefined, arena);
+    const lines = arena.words(this.length);
+    kernels()!.gatherWords(this.rows + 8, ROW_INTS * 4, 0, this.length, lines.byteOffset);
+    return lines;
   }
 
   /** The byte after the field's last, plus one. */

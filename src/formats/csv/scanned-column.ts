@@ -1,7 +1,7 @@
 import type { Column, NumberReading, Numbers, Spans } from '../../data/batch.js';
 import type { Arena } from '../../wasm/arena.js';
 import { heap } from '../../wasm/heap.js';
-import { gatherSpans, measureSpans } from '../../wasm/spans.js';
+import { gatherSpans } from '../../wasm/spans.js';
 import { decodeNumbers, decodeUnusual } from '../decode-numbers.js';
 import { cellText } from './cell-text.js';
 import type { RecordTable } from './record-table.js';
@@ -46,11 +46,17 @@ export class ScannedColumn implements Column {
     const { length, spec } = table;
     const { bytes } = table;
     const scanner = table.scanner();
-    const both = arena.words(length * 2);
-    if (scanner && !spec.dialect.trim)
-      table.scratch = scanner.spans(...table.placeOf(this.index), both.byteOffset, table.scratch);
+    const both = arena.words(length * 2 + 1);
+    const isScanned = scanner && !spec.dialect.trim;
+    if (isScanned) table.scratch = scanner.spans(...table.placeOf(this.index), 0, both.byteOffset, table.scratch);
     else this.writeSpans(both);
-    this.cached = { bytes, starts: both.subarray(0, length), ends: both.subarray(length) };
+    // Refining can only shorten the cells.
+    this.cached = {
+      bytes,
+      starts: both.subarray(0, length),
+      ends: both.subarray(length, -1),
+      ...(isScanned && { size: both[length * 2]! }),
+    };
     if (spec.dialect.trim)
       trimSpans(bytes, this.cached, (row) => spec.keepQuotedEmpty && table.isQuoted(row, this.index));
     for (const nullValue of spec.nullValues) markNulls(this.cached, Buffer.from(nullValue));
@@ -60,16 +66,23 @@ export class ScannedColumn implements Column {
 
   spansAt(rows: Int32Array): Spans {
     const { table, arena } = this;
-    const scanner = table.scanner();
-    if (this.cached || this.isRefined || !scanner) return gatherSpans(this.spans(), rows, arena);
-    const [startAt, startStep, boundAt, boundStep, isPadded] = table.placeOf(this.index);
-    const starts = table.gather(startAt, startStep, rows, arena);
-    const bounds = table.gather(boundAt, boundStep, rows, arena);
-    const { length } = rows;
-    const both = arena.words(length * 2);
-    const scratch = arena.allocate(measureSpans({ bytes: table.bytes, starts, ends: bounds }, length, arena).size);
-    scanner.spans(starts.byteOffset, 4, bounds.byteOffset, 4, isPadded, length, both.byteOffset, scratch);
-    return { bytes: heap().bytes, starts: both.subarray(0, length), ends: both.subarray(length) };
+    const scanner = this.cached || this.isRefined ? undefined : table.scanner();
+    if (scanner) {
+      const { length } = rows;
+      const place = table.placeOf(this.index);
+      const out = arena.allocate(length * 8 + 4);
+      if (scanner.spans(place[0], place[1], place[2], place[3], place[4], length, rows.byteOffset, out, 0) === 0) {
+        const { buffer, words } = heap();
+        const size = words[(out >> 2) + length * 2]!;
+        return {
+          bytes: table.bytes,
+          starts: new Int32Array(buffer, out, length),
+          ends: new Int32Array(buffer, out + length * 4, length),
+          size,
+        };
+      }
+    }
+    return gatherSpans(this.spans(), rows, arena);
   }
 
   numbers(reading: NumberReading): Numbers {

@@ -1,10 +1,11 @@
 // Entries have the layout of engine/keys/key-entry.ts, and keys the words that engine/keys/key-encoder.ts gives them.
 
-import { copy } from './text';
+import { copy, writeDigits } from './text';
 
 const PARTITIONS: u32 = 256;
 const LONG_ENTRY: u32 = 0xffff;
 const NULL_WORD = -1;
+const WRITTEN_OUT = -2;
 const PACKED_UUID = -3;
 const SMALL_BOUND: u32 = 0x20000000;
 const DISTINCT_UNITS: f64 = 1e15;
@@ -32,7 +33,11 @@ export function encodeKeys(parts: u32, partCount: u32, selected: u32, skipsNulls
   const lastPart = parts + partCount * PART_BYTES;
   let entry = load<u32>(end);
   for (; row < length; row++) {
-    if (selected !== 0 && load<u8>(selected + row) === 0) continue;
+    if (selected !== 0 && load<u8>(selected + row) === 0) {
+      // A selection of failing rows is mostly zeros.
+      while (row + 17 < length && !v128.any_true(v128.load(selected + row, 1))) row += 16;
+      continue;
+    }
     let out = entry + 8;
     let hash: u32 = 0x2545f491;
     let isSkipped = false;
@@ -153,10 +158,10 @@ export function sortByPartition(entries: u32, end: u32, out: u32): void {
   }
 }
 
-/** Counts hashes by their low bits, up to 2, in two bits each. `mask` is one less than the words of `counts`. */
-export function countHashes(entry: u32, end: u32, counts: u32, mask: u32): void {
+/** Counts hashes by their bits from `turn` on, up to 2, in two bits each. `mask` is one less than `counts` has words. */
+export function countHashes(entry: u32, end: u32, counts: u32, mask: u32, turn: u32): void {
   for (; entry < end; entry += entryBytes(entry)) {
-    const hash = load<u32>(entry);
+    const hash = rotr(load<u32>(entry), turn);
     const once = u32(1) << (hash << 1);
     const at = counts + (((hash >> 4) & mask) << 2);
     const word = load<u32>(at);
@@ -165,16 +170,88 @@ export function countHashes(entry: u32, end: u32, counts: u32, mask: u32): void 
 }
 
 /** Drops the entries whose hash was counted once, which can't be repeats, and gives the new end. Markers stay. */
-export function keepSharedHashes(entry: u32, end: u32, counts: u32, mask: u32): u32 {
+export function keepSharedHashes(entry: u32, end: u32, counts: u32, mask: u32, turn: u32): u32 {
   let out = entry;
   while (entry < end) {
-    const hash = load<u32>(entry);
+    const hash = rotr(load<u32>(entry), turn);
     const size = entryBytes(entry);
     if (size === 8 || load<u32>(counts + (((hash >> 4) & mask) << 2)) & (u32(2) << (hash << 1))) {
       for (let at: u32 = 0; at < size; at += 4) store<u32>(out + at, load<u32>(entry + at));
       out += size;
     }
     entry += size;
+  }
+  return out;
+}
+
+/** The key of an entry if it is one number, and NaN for a marker or any other. */
+@inline
+function numberIn(entry: u32): f64 {
+  const size = entryBytes(entry);
+  if (size === 12) return load<i32>(entry, 8) >= 0 ? f64(load<i32>(entry, 8)) : NaN;
+  return size === 16 ? reinterpret<f64>(rotl(load<u64>(entry, 8), 32)) : NaN;
+}
+
+/** Widens the two doubles at `range` to the least and the greatest key. False if a key is no safe integer. */
+export function measureWholeKeys(entry: u32, end: u32, range: u32): bool {
+  for (; entry < end; entry += entryBytes(entry)) {
+    if (entryBytes(entry) === 8) continue;
+    const key = numberIn(entry);
+    if (!(abs(key) <= f64.MAX_SAFE_INTEGER) || key !== trunc(key)) return false;
+    if (key < load<f64>(range)) store<f64>(range, key);
+    if (key > load<f64>(range, 8)) store<f64>(range, key, 8);
+  }
+  return true;
+}
+
+/** Sets a bit for each key, counted from `least`. */
+export function markWholeKeys(entry: u32, end: u32, least: f64, bits: u32): void {
+  for (; entry < end; entry += entryBytes(entry)) {
+    if (entryBytes(entry) === 8) continue;
+    const place = u32(numberIn(entry) - least);
+    store<u8>(bits + (place >> 3), load<u8>(bits + (place >> 3)) | (1 << u8(place & 7)));
+  }
+}
+
+/**
+ * Gives back the cells that one part of the keys came from, for the selected rows, as `spans` would. `areTexts` has a
+ * bit for each part. A part that is no text must be safe integers. It gives the end of
+ * what it wrote at `out`, which is at most 36 bytes for a row.
+ */
+export function findKeyCells(entry: u32, end: u32, areTexts: u32, part: u32, selected: u32, starts: u32, ends: u32, out: u32): u32 {
+  for (; entry < end; entry += entryBytes(entry)) {
+    const row = u32(load<u16>(entry, 4));
+    if (selected !== 0 && load<u8>(selected + row) === 0) continue;
+    let at = entry + (load<u16>(entry, 6) === LONG_ENTRY ? 12 : 8);
+    for (let before: u32 = 0; before < part; before++) at = passPart(at, (areTexts >> before) & 1);
+    const first = load<i32>(at);
+    if (first === NULL_WORD) continue;
+    let start = out;
+    if (((areTexts >> part) & 1) === 0) {
+      const value = u32(first) < SMALL_BOUND ? f64(first) : reinterpret<f64>(rotl(load<u64>(at), 32));
+      if (value < 0) store<u8>(out++, 0x2d);
+      out = writeDigits(u64(abs(value)), 1, out);
+    } else if (first === PACKED_UUID) out = writeUuid(at + 4, out);
+    else start = at + 4;
+    store<u32>(starts + (row << 2), start);
+    store<u32>(ends + (row << 2), start === at + 4 ? start + first : out);
+  }
+  return out;
+}
+
+function passPart(at: u32, isText: u32): u32 {
+  const first = load<i32>(at);
+  if (first === NULL_WORD) return at + 4;
+  if (first === WRITTEN_OUT) return passPart(at + 4, 1);
+  if (!isText) return at + (u32(first) < SMALL_BOUND ? 4 : 8);
+  return at + (first === PACKED_UUID ? 20 : (first + 7) & ~3);
+}
+
+function writeUuid(bytes: u32, out: u32): u32 {
+  for (let digit: u32 = 0; digit < 32; digit++) {
+    if (digit === 8 || digit === 12 || digit === 16 || digit === 20) store<u8>(out++, 0x2d);
+    const value = (u32(load<u8>(bytes + (digit >> 1))) >> (digit & 1 ? 0 : 4)) & 15;
+    store<u8>(out++, value + (value < 10 ? 0x30 : 0x57));
   }
   return out;
 }

@@ -1,55 +1,48 @@
-// A hash table of texts. A slot is 32 bytes: the size plus one, four words that cover any text of up to 16 bytes,
-// and where the text lies, from the table's start. Short texts are so told apart with no branch on their size.
+// A hash table of texts. A slot is 32 bytes: the text's first 16, padded with zeros, then its size plus one, and where
+// it lies, from the table's start. Short texts are so told apart with one comparison.
+
 const SLOT_BYTES: u32 = 32;
 const NULL_TEXT = -1;
 const NULL = 2;
 const UNSURE = 3;
+/** Sixteen bytes from here plus 16 - n are a mask of the first n. */
+const FIRST_BYTES = memory.data<i64>([-1, -1, 0, 0]);
 
 @inline
-function wordAt(at: u32): u32 {
-  return load<u32>(at);
+function headOf(text: u32, size: i32): v128 {
+  return v128.and(v128.load(text), v128.load(16 - min(size, 16), FIRST_BYTES));
 }
 
-/** The slot that holds the text, or the empty one where it belongs. With `claim`, the text is put there. */
+/** The slot that holds the text, or the empty one where it belongs. */
 @inline
-function slotOf(table: u32, shift: u32, text: u32, size: i32, claim: bool): u32 {
-  const mask = select<u32>(u32.MAX_VALUE, (1 << (size << 3)) - 1, size >= 4);
-  const last = max(size - 4, 0);
-  const a = wordAt(text) & mask;
-  const b = wordAt(text + min(last, 4)) & mask;
-  const c = wordAt(text + max(last - 4, 0)) & mask;
-  const d = wordAt(text + last) & mask;
-  let hash = ((a + size) * 0x85ebca6b + b) * 0xc2b2ae35 + c * 0x27d4eb2f + d;
-  for (let at = 8; at < size - 8; at += 4) hash = rotl(hash, 5) * 0x85ebca6b + wordAt(text + at);
-  for (let index = (hash * 0x9e3779b1) >> shift; ; index = (index + 1) & (u32.MAX_VALUE >> shift)) {
+function slotOf(table: u32, shift: u32, text: u32, size: i32): u32 {
+  const head = headOf(text, size);
+  let hash = (u64(i64x2.extract_lane(head, 0)) + u64(size)) * 0xd6e8feb86659fd93 + u64(i64x2.extract_lane(head, 1));
+  for (let at = 16; at < size; at += 8) hash = rotl(hash, 29) * 0xd6e8feb86659fd93 + load<u64>(text + min(at, size - 8));
+  let index = u32(((hash ^ (hash >> 32)) * 0x9e3779b97f4a7c15) >> 32) >> shift;
+  while (true) {
     const slot = table + index * SLOT_BYTES;
-    let differs =
-      (load<u32>(slot) ^ (size + 1)) | (load<u32>(slot, 4) ^ a) | (load<u32>(slot, 8) ^ b) | (load<u32>(slot, 12) ^ c) | (load<u32>(slot, 16) ^ d);
-    for (let at = 8; at < size - 8 && differs === 0; at += 4) {
-      differs = wordAt(text + at) ^ wordAt(table + load<u32>(slot, 20) + at);
+    let isSame = load<i32>(slot, 16) === size + 1 && !v128.any_true(v128.xor(head, v128.load(slot)));
+    for (let at = 16; at < size && isSame; at += 8) {
+      isSame = load<u64>(text + min(at, size - 8)) === load<u64>(table + load<u32>(slot, 20) + min(at, size - 8));
     }
-    if (differs === 0) return slot;
-    if (load<u32>(slot) !== 0) continue;
-    if (claim) {
-      store<u32>(slot, size + 1);
-      store<u32>(slot, a, 4);
-      store<u32>(slot, b, 8);
-      store<u32>(slot, c, 12);
-      store<u32>(slot, d, 16);
-      store<u32>(slot, text - table, 20);
-    }
-    return slot;
+    if (isSame || load<u32>(slot, 16) === 0) return slot;
+    index = (index + 1) & (u32.MAX_VALUE >> shift);
   }
 }
 
+/** The text must lie after the table's start. */
 export function addMember(table: u32, shift: u32, text: u32, size: i32): void {
-  slotOf(table, shift, text, size, true);
+  const slot = slotOf(table, shift, text, size);
+  v128.store(slot, headOf(text, size));
+  store<u32>(slot, size + 1, 16);
+  store<u32>(slot, text - table, 20);
 }
 
 export function findMembers(bytes: u32, starts: u32, ends: u32, length: u32, table: u32, shift: u32, absent: u8, out: u32): void {
   for (const last = out + length; out < last; out++, starts += 4, ends += 4) {
     const start = load<i32>(starts);
     if (start < 0) store<u8>(out, start === NULL_TEXT ? NULL : UNSURE);
-    else store<u8>(out, select<u8>(1, absent, load<u32>(slotOf(table, shift, bytes + start, load<i32>(ends) - start, false)) !== 0));
+    else store<u8>(out, select<u8>(1, absent, load<u32>(slotOf(table, shift, bytes + start, load<i32>(ends) - start), 16) !== 0));
   }
 }

@@ -1,5 +1,5 @@
 // Fills one column of invalid rows from byte templates, for engine/evidence/failure-list.ts.
-// A template is a run of steps, which ends with a zero. A step is four words: its style, and then either a literal's
+// A template is a run of steps, which ends with one of zeros. A step is four words: its style, and then either a literal's
 // address and size, or the bytes, starts and ends of some cells. A template with no step gives NULL.
 
 import { APOSTROPHE, copy, writeJson } from './text';
@@ -46,6 +46,15 @@ export function fillColumn(templates: u32, order: u32, length: u32, offsets: u32
   return out - base;
 }
 
+/** Moves each of `templates` on to the one that follows it. */
+export function nextTemplates(templates: u32, count: u32): void {
+  for (const last = templates + (count << 2); templates < last; templates += 4) {
+    let step = load<u32>(templates);
+    while (load<u32>(step) !== 0) step += STEP_BYTES;
+    store<u32>(templates, step + STEP_BYTES);
+  }
+}
+
 function writeNull(style: u32, out: u32): u32 {
   if (style === PHRASE) store<u8>(out++, 0x28);
   store<u32>(out, style <= PHRASE ? UPPER_NULL : LOWER_NULL);
@@ -75,11 +84,12 @@ function writePhrase(start: u32, end: u32, out: u32): u32 {
   return out + 1;
 }
 
-/** Whether every cell is an integer of up to `mostDigits` digits, with no sign and no leading zero. */
-export function arePlainIntegers(bytes: u32, starts: u32, ends: u32, length: u32, mostDigits: u32): bool {
+/** Whether every cell is an integer of up to `mostDigits` digits, with no sign and no leading zero. NULL may count. */
+export function arePlainIntegers(bytes: u32, starts: u32, ends: u32, length: u32, mostDigits: u32, allowsNull: bool): bool {
   for (let at: u32 = 0; at < length << 2; at += 4) {
     const start = load<i32>(starts + at);
     const size = load<u32>(ends + at) - start;
+    if (start < 0 && allowsNull) continue;
     if (start < 0 || size - 1 >= mostDigits || (size > 1 && load<u8>(bytes + start) === 0x30)) return false;
     for (let done: u32 = 0; done < size; done += 16) {
       const digits = i8x16.sub(v128.load(bytes + start + done), i8x16.splat(0x30));

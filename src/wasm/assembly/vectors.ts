@@ -20,12 +20,16 @@ export function fillNumbers(value: f64, length: u32, out: u32): void {
   for (let at: u32 = 0; at < length << 3; at += 16) v128.store(out + at, f64x2.splat(value));
 }
 
-/** One of the factors is 1, so a product that loses digits still lies on the right side of the other value. */
+/**
+ * One of the factors is 1, so a product that loses digits still lies on the right side of the other value.
+ * With `isConstant`, only the first four of `right` are read.
+ */
 export function compareNumbers(
   left: u32,
   leftFactor: f64,
   right: u32,
   rightFactor: f64,
+  isConstant: bool,
   ifLess: u32,
   ifEqual: u32,
   ifGreater: u32,
@@ -35,7 +39,7 @@ export function compareNumbers(
   const zero = f64x2.splat(0);
   const leftFactors = f64x2.splat(leftFactor);
   const rightFactors = f64x2.splat(rightFactor);
-  for (const last = out + length; out < last; out += 4, left += 32, right += 32) {
+  for (const last = out + length; out < last; out += 4, left += 32, right += isConstant ? 0 : 32) {
     const low = f64x2.sub(f64x2.mul(v128.load(left), leftFactors), f64x2.mul(v128.load(right), rightFactors));
     const high = f64x2.sub(f64x2.mul(v128.load(left, 16), leftFactors), f64x2.mul(v128.load(right, 16), rightFactors));
     const less = bytesOf(f64x2.lt(low, zero), f64x2.lt(high, zero)) * (ifLess ^ ifEqual);

@@ -1,4 +1,4 @@
-import { delimiter, quote, SPACE, spare, stride } from './settings';
+import { delimiter, NO_BYTE, quote, SPACE, spare, stride } from './settings';
 
 // Each function gives the first row from `row` on that suspicions.ts should look at, or `to` if there is none.
 // `rows` and `bounds` are what `scan` wrote.
@@ -12,6 +12,7 @@ export function nextSwallower(row: u32, to: u32, rows: u32, bounds: u32, least: 
   for (; row < to; row++) {
     const entry = rows + row * 12;
     if (row + 1 < to && load<u32>(entry, 20) - load<u32>(entry, 8) === 1) continue;
+    if (countDelimiters(load<i32>(entry), load<i32>(entry, 4), NO_BYTE) < least * 2) continue;
     let start = load<i32>(entry);
     for (let field = row * stride, last = field + stride - spare; field < last; field++) {
       const end = load<i32>(bounds + (field << 2)) - 1;
@@ -29,6 +30,9 @@ export function nextHeader(row: u32, to: u32, rows: u32, letters: u32, size: u32
   for (; row < to; row++) {
     const end = load<u32>(rows + row * 12, 4);
     let at = load<u32>(rows + row * 12);
+    // Most records show in their first byte that they are no header.
+    const first = u32(load<u8>(at)) | 0x20;
+    if (size > 0 && (first - 0x61 < 26 || u32(load<u8>(at)) - 0x30 < 10) && first !== u32(load<u8>(letters))) continue;
     if ((load<u32>(at) & 0xffffff) === BYTE_ORDER_MARK) at += 3;
     let matched: u32 = 0;
     for (; at < end; at++) {
