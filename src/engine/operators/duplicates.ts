@@ -25,9 +25,8 @@ import { resultsOf, type WorkerPool } from '../threads/worker-pool.js';
 import type { Span } from '../windows/span.js';
 import { tallyChecks } from './tally.js';
 
-/** One task describes at most this many records, from at most this many batches. */
-const MOST_ROWS = 8192;
-const MOST_BATCHES = 32;
+/** One task describes the repeats among about this many records, whose snapshots it holds all at once. */
+const RECORDS_PER_TASK = 65_536;
 
 /**
  * Finds the records whose key is on more than one. A bounded run resolves its keys at the end, range by range of their
@@ -166,22 +165,22 @@ class KeptKeys implements Tally<BatchKeys> {
   private *repeatedRecords(marks: RecordMarks): Generator<RepeatedRecords> {
     let batches: RepeatedRecords['batches'][number][] = [];
     let first: BatchPlace | undefined;
-    let count = 0;
+    
     const take = (): RepeatedRecords => {
       const item = { batch: first!.index, batches, wantsEvidence: this.run.wantsEvidence(this.test) };
-      [batches, first, count] = [[], undefined, 0];
+      [batches, first] = [[], undefined];
       return item;
     };
     for (const place of this.places) {
       const rows = marks.rows(place.firstIndex, place.length);
       // Rows and lines count from the first batch, so they must be of one part.
-      if (first && (place.part !== first.part || place.index - first.index >= MOST_BATCHES || count >= MOST_ROWS))
+      if (first && (place.part !== first.part || place.firstIndex + place.length - first.firstIndex > RECORDS_PER_TASK))
         yield take();
       if (rows.length === 0) continue;
       first ??= place;
       const offset = { row: place.firstIndex - first.firstIndex, line: place.firstLine - first.firstLine };
       batches.push({ snapshot: this.snapshots.chunks[place.index]!, keys: this.chunks[place.index]!, rows, offset });
-      count += rows.length;
+      
     }
     if (first) yield take();
   }
