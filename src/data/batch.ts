@@ -25,6 +25,8 @@ export const UNUSUAL = Number.POSITIVE_INFINITY;
 export interface Numbers {
   readonly values: Float64Array;
   readonly unusualCount: number;
+  /** At a scale of 0: every cell's text is known to be an integer in its standard form, unlike `007` or `7.0`. */
+  readonly areStandard?: boolean;
 }
 
 export interface Column {
@@ -44,8 +46,7 @@ export interface Column {
   isJsonLiteral?(row: number): boolean;
   /** A shortcut past `isJsonLiteral`: 1 or 0 for each row. A NULL's flag means nothing. */
   jsonLiterals?(): Uint8Array;
-  /** The format stores it as integers, so each cell's text is an integer in its standard form. */
-  readonly holdsIntegers?: boolean | undefined;
+
   /** Whether the format carries a type other than text, so that the options on spelling don't apply. */
   readonly isTyped?: boolean | undefined;
 }

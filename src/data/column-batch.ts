@@ -131,3 +131,12 @@ function joinTexts(pieces: readonly TextPiece[], length: number): TextData {
   );
   return { kind: 'text', offsets, bytes, nulls };
 }
+
+export function copyBatch({ length, columns }: ColumnBatch): ColumnBatch {
+  const copy = (data: ColumnData): ColumnData => {
+    if (data.kind === 'number') return { ...data, values: data.values.slice() };
+    if (data.kind === 'dictionary') return data.picks ? { ...data, picks: data.picks.slice() } : data;
+    return { ...data, offsets: data.offsets.slice(), bytes: new Uint8Array(data.bytes), nulls: data.nulls?.slice() };
+  };
+  return { length, columns: columns.map(copy) };
+}

@@ -22,6 +22,8 @@ export interface CheckResult {
 export interface BatchResult extends Pick<Batch, 'length' | 'lineCount' | 'skippedLines' | 'extent'> {
   readonly sightings: readonly Sighting[];
   readonly failures: Failures;
+  /** About how many of its cells are strings, which take far more memory than the bytes that they came from. */
+  readonly textCells: number;
   /** In the order of the table's checks. */
   readonly checks: readonly CheckResult[];
   /** Without a header: the top-level fields that some record had, and the nested ones that a check reads. */

@@ -51,6 +51,8 @@ export function batchEvaluator(evaluation: Evaluation, checks: readonly Check[],
     plan.scope,
   );
 
+  const feedsQueries = evaluation.checks.some(({ spec }) => spec.kind === 'feed');
+
   return (batch, sampled) => {
     const records = new Records(batch, layout);
     const failures = failureList(wantsObjects ? undefined : records.arena);
@@ -84,6 +86,11 @@ export function batchEvaluator(evaluation: Evaluation, checks: readonly Check[],
       const seen = [...(batch.suspicions?.(0, length) ?? []), ...dateOrdersIn(records)];
       const sightings = seen.map((each) => ({ ...each, line: batch.line?.(each.row) ?? null }));
       const fields = plan.scope.open ? fieldsOf(batch) : [];
+      const fedCells = feedsQueries ? length * Math.max(plan.scope.columns.length, fields.length) : 0;
+      const textCells = results.reduce(
+        (sum, { resultRows = [] }) => sum + resultRows.length * (resultRows[0]?.length ?? 0),
+        fedCells,
+      );
       return {
         length,
         lineCount,
@@ -91,6 +98,7 @@ export function batchEvaluator(evaluation: Evaluation, checks: readonly Check[],
         extent,
         sightings,
         fields,
+        textCells,
         checks: results,
         failures: failures.finish(),
       };

@@ -72,7 +72,7 @@ export type RunEvent =
 
 export type RunMessage = RunEvent & {
   readonly run: Run;
-  /** From `count` on: the invalid rows that the message brings, in the export's order. */
+  /** From `count` on: the invalid rows that the message brings, in the export's order. They are on loan until it is done. */
   readonly rows?: readonly TestRows[];
 };
 

@@ -24,6 +24,7 @@ export class BatchQueue {
   /** Set once nothing more will be written: by a failure, or by `abort`. */
   stopped: { readonly error: unknown } | undefined;
   private readonly batches: ColumnBatch[] = [];
+  private readonly sizes: number[] = [];
   private bytes = 0;
   private waiters: Waiter[] = [];
   private readonly limitBytes: number;
@@ -48,7 +49,8 @@ export class BatchQueue {
       return;
     }
     this.batches.push(batch);
-    this.bytes += sizeOf(batch);
+    this.sizes.push(sizeOf(batch));
+    this.bytes += this.sizes.at(-1)!;
     if (this.batches.length === 1) void this.drain();
   }
 
@@ -90,7 +92,7 @@ export class BatchQueue {
         }
         if (this.stopped) return;
         this.batches.shift();
-        this.bytes -= sizeOf(batch);
+        this.bytes -= this.sizes.shift()!;
         this.writtenRows += batch.length;
         this.wakeWaiters();
       }

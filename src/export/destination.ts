@@ -45,7 +45,7 @@ export interface TableWriter {
 /** A `TableWriter` that takes the rows as they are made, with no need of Arrow. */
 export interface BatchWriter extends Omit<TableWriter, 'write'> {
   write(batch: ColumnBatch): unknown;
-  /** What it writes does not show where one batch ends and the next begins. */
+  /** What it writes does not show where one batch ends and the next begins. It is done with a batch as soon as `write` returns. */
   readonly isSeamless?: boolean;
 }
 

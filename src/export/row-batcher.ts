@@ -1,5 +1,5 @@
 import type { BatchSlice, ColumnBatch, OutputColumn } from '../data/column-batch.js';
-import { joinSlices } from '../data/column-batch.js';
+import { copyBatch, joinSlices } from '../data/column-batch.js';
 import type { QueueOptions } from './batch-queue.js';
 import { BatchQueue } from './batch-queue.js';
 import type { BatchWriter } from './destination.js';
@@ -39,14 +39,15 @@ export class RowBatcher<Row> {
     this.grow(1, characters);
   }
 
-  /** As `add` for each row, of which the text columns count. */
-  addBatch(batch: ColumnBatch): void {
+  /** As `add` for each row, of which the text columns count. The batch is on loan, so it is copied if it must wait. */
+  addBatch(lent: ColumnBatch): void {
     if (this.writer.isSeamless && !this.options.cutsByTime) {
       this.cut();
-      this.queuedRows += batch.length;
-      this.queue.push(batch);
+      this.queuedRows += lent.length;
+      this.queue.push(this.queue.busy ? copyBatch(lent) : lent);
       return;
     }
+    const batch = copyBatch(lent);
     const texts = batch.columns.flatMap((data) => (data.kind === 'text' ? [data.offsets] : []));
     const bytesBefore = (row: number): number => texts.reduce((sum, offsets) => sum + offsets[row]!, 0);
     this.sealRows();

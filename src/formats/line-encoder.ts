@@ -11,6 +11,9 @@ const GROWTH = 6;
 /** Enough for a number, or for a text's quotes and escape mark. */
 const CELL_OVERHEAD = 20;
 
+/** So few lines stay in the processor's cache until they are copied out. */
+const ROWS_PER_PASS = 1024;
+
 /** A text format with one line for each row. */
 export interface LineSyntax {
   /** In guarded CSV, a cell that a spreadsheet might run gets a leading apostrophe. */
@@ -27,7 +30,7 @@ export interface LineSyntax {
 export class LineEncoder implements Encoder {
   readonly header: Uint8Array;
   private readonly dictionaries = new WeakMap<DictionaryData['values'], TextData & { readonly longest: number }>();
-  private out = new Uint8Array(0);
+  private out: Uint8Array = new Uint8Array(0);
 
   constructor(
     private readonly columns: readonly OutputColumn[],
@@ -46,9 +49,10 @@ export class LineEncoder implements Encoder {
     }
     return withArena((arena) => {
       const slots: number[] = [];
-      let size = 0;
+      const texts: Int32Array[] = [];
+      let lineBytes = 0;
       let constant = '';
-      const addSlot = (kind: number, cellBytes: number, ...arrays: (ArrayBufferView | undefined)[]): void => {
+      const addSlot = (kind: number, longest: number, ...arrays: (ArrayBufferView | undefined)[]): void => {
         const prefix = arena.allocate(constant.length * 3);
         const prefixSize = heap().bytes.write(constant, prefix, constant.length * 3);
         slots.push(
@@ -59,27 +63,38 @@ export class LineEncoder implements Encoder {
           arena.addressOf(arrays[1]),
           arena.addressOf(arrays[2]),
         );
-        size += (prefixSize + CELL_OVERHEAD) * length + cellBytes;
+        lineBytes += prefixSize + CELL_OVERHEAD + longest;
         constant = '';
       };
       for (const [place, given] of columns.entries()) {
         const data = given.kind === 'number' && this.columns[place]!.type === 'instant' ? asDictionary(given) : given;
         constant += syntax.prefixes[place];
         if (data.kind === 'number') addSlot(KINDS.number, 0, data.values);
-        else if (data.kind === 'text')
-          addSlot(KINDS[syntax.kind], data.bytes.length * GROWTH, data.bytes, data.offsets, data.nulls);
-        else if (data.picks === undefined) constant += this.format(data.values[0] ?? null, place);
+        else if (data.kind === 'text') {
+          addSlot(KINDS[syntax.kind], 0, data.bytes, data.offsets, data.nulls);
+          texts.push(data.offsets);
+        } else if (data.picks === undefined) constant += this.format(data.values[0] ?? null, place);
         else {
           const { bytes, offsets, longest } = this.dictionaryOf(data.values, place);
-          addSlot(KINDS.dictionary, longest * length, bytes, offsets, data.picks);
+          addSlot(KINDS.dictionary, longest, bytes, offsets, data.picks);
         }
       }
       constant += syntax.lineEnd;
       addSlot(KINDS.none, 0);
-      const [placed, start] = [arena.placeWords(slots), arena.allocate(size)];
-      const end = wasm.writeLines(placed.byteOffset, slots.length / 6, 0, length, +(syntax.kind === 'json'), start);
-      if (end - start > this.out.length) this.out = new Uint8Array(Math.ceil((end - start) * 1.25));
-      return copyBytes(heap().bytes.subarray(start, end), this.out.subarray(0, end - start));
+      const placed = arena.placeWords(slots).byteOffset;
+      let used = 0;
+      for (let from = 0; from < length; from += ROWS_PER_PASS) {
+        const to = Math.min(from + ROWS_PER_PASS, length);
+        const textBytes = texts.reduce((sum, offsets) => sum + offsets[to]! - offsets[from]!, 0);
+        used += withArena((pass) => {
+          const start = pass.allocate(lineBytes * (to - from) + textBytes * GROWTH);
+          const size = wasm.writeLines(placed, slots.length / 6, from, to, +(syntax.kind === 'json'), start) - start;
+          if (used + size > this.out.length) this.out = Buffer.concat([this.out.subarray(0, used)], (used + size) * 2);
+          copyBytes(heap().bytes.subarray(start, start + size), this.out.subarray(used));
+          return size;
+        });
+      }
+      return this.out.subarray(0, used);
     });
   }
 

@@ -18,8 +18,10 @@ export class Arena {
     if (this.next + needed > this.end) {
       const region = heap().take(needed);
       this.regions.push(region);
+      // A large array has a region to itself, and what is left of the last one stays in use.
+      if (region.end - region.start === needed) return region.start;
       this.next = region.start;
-      this.end = region.start + 2 ** region.bits;
+      this.end = region.end;
     }
     this.next += needed;
     return this.next - needed;

@@ -7,13 +7,14 @@ const PAGE_BYTES = 65_536;
 const MOST_PAGES = 32_767;
 /** Without WebAssembly the heap can't grow. The system lends memory only to the pages that are used. */
 const PLAIN_HEAP_BYTES = 2 ** 28;
-const SMALLEST_REGION_BITS = 18;
+const SMALLEST_REGION_BYTES = 2 ** 17;
+const MOST_SPARE_BUFFERS = 4;
 /** Kernels read a few bytes before an array. */
 const MARGIN = 64;
 
 /**
- * One thread's WebAssembly memory, in which batches lie while they are tested. It lends out regions whose sizes are
- * powers of two. The memory is of the shared kind, since views of that stay valid when it grows.
+ * One thread's WebAssembly memory, in which batches lie while they are tested. It lends out the lowest
+ * free region that fits, so that the same pages are used again. The memory is of the shared kind, since views of that stay valid when it grows.
  */
 class Heap {
   /** Undefined where there is no WebAssembly with SIMD, or no address space for it. */
@@ -24,8 +25,9 @@ class Heap {
   words!: Int32Array;
   private readonly memory: WebAssembly.Memory | undefined;
   private readonly buffers = new Set<ArrayBufferLike>();
-  /** By the power of two of their size. */
-  private readonly freeRegions: number[][] = [];
+  /** Below `top`, in order. No two touch. */
+  private readonly free: Region[] = [];
+  private readonly spareBuffers: ArrayBuffer[] = [];
   private top: number;
 
   constructor() {
@@ -42,14 +44,34 @@ class Heap {
     return buffer === this.buffer || this.buffers.has(buffer);
   }
 
-  take(size: number): Region {
-    const bits = Math.max(SMALLEST_REGION_BITS, Math.ceil(Math.log2(size)));
-    return { start: this.freeRegions[bits]?.pop() ?? this.extend(2 ** bits), bits };
+  take(least: number): Region {
+    const size = Math.max(SMALLEST_REGION_BYTES, least);
+    const place = this.free.findIndex((region) => region.end - region.start >= size);
+    const found = this.free[place];
+    const start = found?.start ?? this.extend(size);
+    if (found && found.end - start > size) this.free[place] = { start: start + size, end: found.end };
+    else if (found) this.free.splice(place, 1);
+    return { start, end: start + size };
   }
 
-  giveBack({ start, bits }: Region): void {
-    this.freeRegions[bits] ??= [];
-    this.freeRegions[bits].push(start);
+  giveBack({ start, end }: Region): void {
+    const { free } = this;
+    let place = free.findLastIndex((region) => region.start < start) + 1;
+    if (free[place]?.start === end) end = free.splice(place, 1)[0]!.end;
+    if (free[place - 1]?.end === start) start = free.splice(--place, 1)[0]!.start;
+    if (end === this.top) this.top = start;
+    else free.splice(place, 0, { start, end });
+  }
+
+  /** A buffer outside the heap, of at least this size. Fresh pages cost more than filling them does. */
+  takeBuffer(size: number): ArrayBuffer {
+    const spare = this.spareBuffers.pop();
+    return spare && spare.byteLength >= size ? spare : Buffer.allocUnsafeSlow(Math.ceil(size * 1.25)).buffer;
+  }
+
+  /** Nothing may read it any more. */
+  giveBackBuffer(buffer: ArrayBuffer | undefined): void {
+    if (buffer && this.spareBuffers.length < MOST_SPARE_BUFFERS) this.spareBuffers.push(buffer);
   }
 
   private extend(size: number): number {
@@ -82,7 +104,7 @@ class Heap {
 
 export interface Region {
   readonly start: number;
-  readonly bits: number;
+  readonly end: number;
 }
 
 function instantiate(): { kernels: Kernels; memory: WebAssembly.Memory } | undefined {

@@ -5,7 +5,7 @@ import type { TextData } from '../../data/column-batch.js';
 import { hasLoneSurrogate } from '../../data/wtf8.js';
 import { textColumn } from '../../formats/text-column.js';
 import { type Arena, copyBytes, wordsOf } from '../../wasm/arena.js';
-import { kernels } from '../../wasm/heap.js';
+import { heap, kernels } from '../../wasm/heap.js';
 import { gatherWords, placeSpans, sizeOfSpans } from '../../wasm/spans.js';
 import type { Records } from '../records/records.js';
 import type { EvidenceTemplate } from './evidence-template.js';
@@ -268,7 +268,7 @@ class ColumnList implements FailureList {
 /** Copies arrays out of the heap into one buffer, which can be handed to another thread whole. */
 function copyTogether(arrays: readonly ArrayBufferView[]): Uint8Array[] {
   const padded = (size: number): number => Math.ceil(size / 8) * 8;
-  const { buffer } = Buffer.allocUnsafeSlow(arrays.reduce((sum, { byteLength }) => sum + padded(byteLength), 0));
+  const buffer = heap().takeBuffer(arrays.reduce((sum, { byteLength }) => sum + padded(byteLength), 0));
   let at = 0;
   return arrays.map((array) => {
     at += padded(array.byteLength);

@@ -1,8 +1,10 @@
 import { type MonoTypeOperatorFunction, map, pipe } from 'rxjs';
 import { tablesReadBy } from '../../rules/suite.js';
 import type { BatchPlace } from '../checks/check.js';
+import type { Failures } from '../evidence/failures.js';
 import { evidenceAt, failuresWhere } from '../evidence/failures.js';
 import type { BatchMessage, Found, Message } from '../messages.js';
+import type { RecordMarks } from '../records/record-marks.js';
 import { judgeParts } from '../state/part-checks.js';
 import type { Run } from '../state/run.js';
 import type { TableState } from '../state/table-state.js';
@@ -80,13 +82,37 @@ function countFound(
 
 function countFailures(rows: TestRows, table: TableState, { firstIndex }: BatchPlace): TestRows {
   const { tests, length, failures } = rows;
-  const { checks, rows: failed } = failures;
-  for (let index = 0; index < length; index++) {
-    const test = tests[checks[index]!]!;
-    test.failed++;
-    if (!test.wholeTable) table.invalid.mark(firstIndex + failed[index]!);
+  const counts = new Int32Array(tests.length);
+  // Apart from the rest, since this loop runs for every failure and that one seldom.
+  markFailures(
+    failures,
+    counts,
+    tests.map((test) => test?.wholeTable),
+    table.invalid,
+    firstIndex,
+  );
+  let wanted = 0;
+  for (const [check, test] of tests.entries()) {
+    if (test) test.failed += counts[check]!;
+    if (test?.wantsRows) wanted += counts[check]!;
+  }
+  for (let index = 0; index < length && wanted > 0; index++) {
+    const test = tests[failures.checks[index]!]!;
     const evidence = test.wantsRows ? evidenceAt(failures, index) : undefined;
     if (evidence) test.see(rows.at(index, evidence), evidence);
   }
   return rows;
+}
+
+function markFailures(
+  { length, checks, rows }: Failures,
+  counts: Int32Array,
+  marksNothing: readonly (boolean | undefined)[],
+  invalid: RecordMarks,
+  firstIndex: number,
+): void {
+  for (let index = 0; index < length; index++) {
+    counts[checks[index]!]!++;
+    if (!marksNothing[checks[index]!]) invalid.mark(firstIndex + rows[index]!);
+  }
 }

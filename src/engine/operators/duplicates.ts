@@ -165,7 +165,7 @@ class KeptKeys implements Tally<BatchKeys> {
   private *repeatedRecords(marks: RecordMarks): Generator<RepeatedRecords> {
     let batches: RepeatedRecords['batches'][number][] = [];
     let first: BatchPlace | undefined;
-    
+
     const take = (): RepeatedRecords => {
       const item = { batch: first!.index, batches, wantsEvidence: this.run.wantsEvidence(this.test) };
       [batches, first] = [[], undefined];
@@ -180,7 +180,6 @@ class KeptKeys implements Tally<BatchKeys> {
       first ??= place;
       const offset = { row: place.firstIndex - first.firstIndex, line: place.firstLine - first.firstLine };
       batches.push({ snapshot: this.snapshots.chunks[place.index]!, keys: this.chunks[place.index]!, rows, offset });
-      
     }
     if (first) yield take();
   }

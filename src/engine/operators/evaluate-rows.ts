@@ -5,16 +5,19 @@ import type { Batches, Block, Blocks, Decoder, DecoderSpec } from '../../formats
 import { isRange } from '../../formats/input.js';
 import { ReadPosition } from '../../formats/read-batches.js';
 import { createDecoder } from '../../formats/registry.js';
+import { heap } from '../../wasm/heap.js';
 import type { BatchResult } from '../batch-result.js';
 import type { EvaluationSetup } from '../evaluate-batch.js';
 import type { Message, RunMessage } from '../messages.js';
 import type { Items } from '../pull.js';
 import { expand } from '../pull.js';
 import type { TableState } from '../state/table-state.js';
+import { bufferOfFailures } from '../threads/messages.js';
 import type { Task, WorkerPool } from '../threads/worker-pool.js';
 
 /** A batch's evidence is in memory all at once, so batches are made smaller where many records fail. */
-const FAILURES_PER_BATCH = 32_768;
+const FAILURES_PER_BATCH = 16_384;
+const TEXT_CELLS_PER_BATCH = 131_072;
 const FEWEST_RECORDS = 256;
 const FEWEST_SHARED_BLOCKS = 3;
 
@@ -92,7 +95,9 @@ async function* evaluateBlocks(
   async function* evaluateHere(block: Block): AsyncGenerator<Evaluated> {
     for (const batch of unreadBatches(block)) {
       position.take(batch);
-      yield { batch, result: await table.evaluate(batch) };
+      const result = await table.evaluate(batch);
+      yield { batch, result };
+      heap().giveBackBuffer(bufferOfFailures(result));
     }
   }
 
@@ -162,7 +167,7 @@ function evaluationTask(table: TableState, spec: DecoderSpec, decoder: Decoder):
   };
 }
 
-function recordsPerBatch({ length, failures }: BatchResult): number {
-  if (failures.length === 0) return Number.POSITIVE_INFINITY;
-  return Math.max(FEWEST_RECORDS, Math.ceil((length * FAILURES_PER_BATCH) / failures.length));
+function recordsPerBatch({ length, failures, textCells }: BatchResult): number {
+  const fullness = Math.max(failures.length / FAILURES_PER_BATCH, textCells / TEXT_CELLS_PER_BATCH);
+  return fullness === 0 ? Number.POSITIVE_INFINITY : Math.max(FEWEST_RECORDS, Math.ceil(length / fullness));
 }

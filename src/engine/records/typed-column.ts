@@ -34,6 +34,7 @@ export class TypedColumn {
   private own: NumberVector | undefined;
   private readAs: Map<string, NumberVector> | undefined;
   private isStandard = false;
+  private areStandardIntegers = false;
   private placed: Spans | undefined;
   private gathered: { readonly rows: Int32Array; readonly spans: Spans } | undefined;
   private lastRow = -1;
@@ -90,6 +91,11 @@ export class TypedColumn {
     return this.own;
   }
 
+  /** Whether it is a column of integers, each of which is known to stand in its standard form. */
+  holdsStandardIntegers(): boolean {
+    return this.isAllStandard() && this.areStandardIntegers;
+  }
+
   /** Whether the type has numbers, and the shortcut for standard spellings read every cell. */
   isAllStandard(): boolean {
     return this.numbers() !== undefined && this.isStandard;
@@ -143,6 +149,7 @@ export class TypedColumn {
     }
     const values = this.arena.placeNumbers(numbers.values);
     this.isStandard = numbers.unusualCount === 0;
+    this.areStandardIntegers = type.kind === 'integer' && type === this.layout.type && numbers.areStandard === true;
     const scale = reading.kind === 'scaled' ? reading.scale : 0;
     let unsettled = numbers.unusualCount + markOutOfRange(values, this.length, type);
     for (let row = 0; unsettled > 0 && row < this.length; row++) {

@@ -106,7 +106,7 @@ function isStandard(column: TypedColumn, length: number): boolean {
   if (type.kind === 'untyped' || type.kind === 'text') return column.doubtfulRows().length === 0;
   if (type.kind !== 'integer' || !column.isAllStandard()) return false;
   return (
-    column.source.holdsIntegers === true ||
+    column.holdsStandardIntegers() ||
     kernels()!.arePlainIntegers(...addressesOf(column.spans()), length, SAFE_DIGITS, 1) === 1
   );
 }

@@ -13,7 +13,11 @@ export interface WorkerData {
 }
 
 /** An item belongs to the latest task. */
-export type WorkerRequest = { readonly name: TaskName; readonly setup: unknown } | { readonly item: unknown };
+export type WorkerRequest =
+  | { readonly name: TaskName; readonly setup: unknown }
+  | { readonly item: unknown }
+  /** The buffer of a result that has been dealt with. */
+  | { readonly spare: ArrayBuffer };
 
 /** Any number for each item, in order. */
 export interface Reply {
@@ -24,6 +28,7 @@ export interface Reply {
 
 /** A thread waits when its unread results weigh this much. */
 export const MOST_UNREAD = 32;
+const TEXT_CELL_BYTES = 48;
 
 /** The buffer that holds a result's failures. It is handed over, and not copied. */
 export function bufferOfFailures(result: unknown): ArrayBuffer | undefined {
@@ -33,5 +38,6 @@ export function bufferOfFailures(result: unknown): ArrayBuffer | undefined {
 
 /** About how many megabytes a result takes, and at least one. */
 export function weightOfResult(result: unknown): number {
-  return Math.max(1, Math.round((bufferOfFailures(result)?.byteLength ?? 0) / 2 ** 20));
+  const { textCells = 0 } = result as { textCells?: number };
+  return Math.max(1, Math.round(((bufferOfFailures(result)?.byteLength ?? 0) + textCells * TEXT_CELL_BYTES) / 2 ** 20));
 }

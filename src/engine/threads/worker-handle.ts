@@ -38,6 +38,8 @@ export class WorkerHandle {
       workerData,
       transferList: [port2],
       execArgv: [],
+      // Its garbage is small and short-lived, and by default it would be let to grow to 48 MB.
+      resourceLimits: { maxYoungGenerationSizeMb: 6 },
     });
     this.port.on('messageerror', (error) => this.lose(error));
     this.worker.on('error', (error) => this.lose(error));
@@ -68,6 +70,10 @@ export class WorkerHandle {
   /** Lets the worker go on, if it was waiting for its results to be taken. */
   noteTaken(result: unknown): void {
     if (Atomics.sub(this.unread, 0, weightOfResult(result)) >= MOST_UNREAD) Atomics.notify(this.unread, 0);
+  }
+
+  giveBack(spare: ArrayBuffer): void {
+    this.port.postMessage({ spare } satisfies WorkerRequest, [spare]);
   }
 
   async stop(): Promise<void> {

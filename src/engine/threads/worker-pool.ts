@@ -1,8 +1,9 @@
 import type { Test } from '../../rules/suite.js';
 import { copyBytes } from '../../wasm/arena.js';
+import { heap } from '../../wasm/heap.js';
 import type { Budget } from '../spill/chunk-store.js';
 import type { TaskName } from './messages.js';
-import { MOST_UNREAD, weightOfResult } from './messages.js';
+import { bufferOfFailures, MOST_UNREAD, weightOfResult } from './messages.js';
 import type { Ticket } from './worker-handle.js';
 import { WorkerHandle } from './worker-handle.js';
 
@@ -13,9 +14,12 @@ const CHECKS_PER_WORKER = 1000;
 /** From this many threads on, the main one has enough to do in taking the others' results. */
 const MANY_THREADS = 4;
 /** Enough that a worker is not left idle while the main thread is busy with an item of its own. */
-const ITEMS_AHEAD = 3;
+const ITEMS_AHEAD = 2;
 /** For each worker: how many items may be started before the earliest has been taken. */
 const MOST_STARTED = 32;
+
+/** A smaller buffer is not worth a message. */
+const LEAST_RETURNED_BYTES = 2 ** 18;
 
 /** Work on items that are plain data, which any thread can do. */
 export interface Task<Item, Result> {
@@ -66,7 +70,7 @@ export class WorkerPool {
     while (this.workers.length < wanted) this.workers.push(new WorkerHandle(this.budget, () => this.wake?.()));
   }
 
-  /** The results of the items, in order. The main thread takes an item whenever it would otherwise wait. */
+  /** The results of the items, in order, each on loan until the next. The main thread takes an item whenever it would otherwise wait. */
   async *map<Item, Result>(
     task: Task<Item, Result>,
     items: Iterator<Item> | AsyncIterator<Item>,
@@ -91,6 +95,9 @@ export class WorkerPool {
           if (first.worker) first.worker.noteTaken(result);
           else unread -= weightOfResult(result);
           yield { item: first.item, result };
+          const buffer = bufferOfFailures(result);
+          if (first.worker && buffer && buffer.byteLength > LEAST_RETURNED_BYTES) first.worker.giveBack(buffer);
+          else if (!first.worker) heap().giveBackBuffer(buffer);
         } else if (first?.isFinished) {
           started.shift();
           yield { item: first.item, error: first.error };
@@ -133,7 +140,12 @@ export async function* resultsOf<Item, Result>(
   pool: WorkerPool | undefined,
 ): AsyncGenerator<Result> {
   if (!pool?.hasWorkers) {
-    for (const item of items) yield* task.run(item);
+    for (const item of items) {
+      for (const result of task.run(item)) {
+        yield result;
+        heap().giveBackBuffer(bufferOfFailures(result));
+      }
+    }
     return;
   }
   for await (const { result, error } of pool.map(task, items[Symbol.iterator]())) {

@@ -4,6 +4,7 @@ import type { Block } from '../../formats/input.js';
 import { createDecoder } from '../../formats/registry.js';
 import type { DuplicateShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
+import { heap } from '../../wasm/heap.js';
 import { buildCheck, loadBuilders } from '../checks/build-check.js';
 import { DuplicateCheck } from '../checks/duplicate-check.js';
 import type { BatchEvaluator, EvaluationSetup } from '../evaluate-batch.js';
@@ -54,6 +55,7 @@ let work: Promise<Work>;
 let queue = Promise.resolve();
 
 async function serve(request: WorkerRequest): Promise<void> {
+  if ('spare' in request) return heap().giveBackBuffer(request.spare);
   if ('name' in request) {
     work = (async (): Promise<Work> => TASKS[request.name](request.setup as never))();
     // A failure is the reply to the first item.

@@ -40,8 +40,8 @@ export class DfaMatcher implements Matcher {
       });
     }
     // A Buffer's own search is native, and a typed array's is slow on shared memory.
- const outcomes = Buffer.from(out.buffer, out.byteOffset, length);
- for (let row = outcomes.indexOf(UNDECIDED); row >= 0; row = outcomes.indexOf(UNDECIDED, row + 1)) {
+    const outcomes = Buffer.from(out.buffer, out.byteOffset, length);
+    for (let row = outcomes.indexOf(UNDECIDED); row >= 0; row = outcomes.indexOf(UNDECIDED, row + 1)) {
       out[row] = starts[row]! < 0 ? 2 : +this.testBytes(bytes, starts[row]!, ends[row]!);
     }
   }

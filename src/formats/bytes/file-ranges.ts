@@ -5,6 +5,7 @@ import { RowgateError } from '../../data/errors.js';
 import { Arena, copyBytes } from '../../wasm/arena.js';
 import { heap } from '../../wasm/heap.js';
 import type { FileRange } from '../input.js';
+import type { BlockSizes } from './block-sizes.js';
 import type { FileSection } from './byte-source.js';
 import { cannotRead, changedWhileRead } from './chunk-source.js';
 
@@ -20,13 +21,13 @@ export class FileRanges {
 
   constructor(
     private readonly file: FileSection,
-    private readonly rangeBytes: number,
+    private readonly sizes: BlockSizes,
   ) {
     this.position = file.start;
   }
 
   get count(): number {
-    return (this.file.end - this.file.start) / this.rangeBytes;
+    return (this.file.end - this.file.start) / this.sizes.usual;
   }
 
   progress(): number {
@@ -40,7 +41,7 @@ export class FileRanges {
   *[Symbol.iterator](): Generator<FileRange> {
     while (this.position < this.file.end) {
       const from = this.position;
-      this.position = Math.min(from + this.rangeBytes, this.file.end);
+      this.position = Math.min(from + this.sizes.ofRange(from - this.file.start, this.file.end - from), this.file.end);
       yield { from, to: this.position, mostRecords: this.mostRecords };
     }
   }

@@ -1,4 +1,5 @@
 import { UNTYPED } from '../../data/data-type.js';
+import { BlockSizes } from '../bytes/block-sizes.js';
 import type { ByteSource } from '../bytes/byte-source.js';
 import { FileRanges } from '../bytes/file-ranges.js';
 import { Lookahead } from '../bytes/lookahead.js';
@@ -10,8 +11,6 @@ import { type CsvOptions, detectLayout, type Layout } from './layout.js';
 import { Splitter } from './splitter.js';
 import { TrailingFiller } from './trailing-filler.js';
 
-const BLOCK_BYTES = 1024 * 1024;
-/** Each column costs a fixed time in each block, so the blocks of a very wide table must still hold many records. */
 const BLOCK_BYTES_PER_COLUMN = 1024;
 
 export async function openCsv(source: ByteSource, options: CsvOptions): Promise<Input> {
@@ -21,10 +20,7 @@ export async function openCsv(source: ByteSource, options: CsvOptions): Promise<
   const top = ahead.bytes.subarray(0, firstRecord.offset);
   requireUtf8(top, name, 1);
   const body = ahead.from(firstRecord.offset);
-  const blockBytes = Math.max(
-    1,
-    options.blockBytes ?? Math.max(BLOCK_BYTES, spec.names.length * BLOCK_BYTES_PER_COLUMN),
-  );
+  const sizes = new BlockSizes(options.blockBytes, spec.names.length * BLOCK_BYTES_PER_COLUMN);
   const keepsEmptyRows = spec.names.length === 1 || options.reading.keepEmptyRows || options.isSeed;
   const filler = keepsEmptyRows ? undefined : new TrailingFiller(spec, notices);
   const file = body.file && filler ? filler.takeFrom(body.file) : body.file;
@@ -36,8 +32,8 @@ export async function openCsv(source: ByteSource, options: CsvOptions): Promise<
     preamble: Buffer.concat([Buffer.from(source.hasBom ? '\ufeff' : ''), top]),
     notices,
     ...(file
-      ? inRanges({ ...spec, file }, new FileRanges(file, blockBytes), filler)
-      : asStream(spec, new Splitter(body, spec, blockBytes, firstRecord.line), filler, source)),
+      ? inRanges({ ...spec, file }, new FileRanges(file, sizes), filler)
+      : asStream(spec, new Splitter(body, spec, sizes, firstRecord.line), filler, source)),
     close: () => source.close(),
   };
 }

@@ -39,8 +39,9 @@ export class RecordTable {
   malformed: MalformedRecord[] = [];
   bytes!: Buffer;
   words!: Int32Array;
-  /** The address of the free space to which cells are unescaped. */
+  /** The address of the free space to which cells are unescaped, or 0 until one needs it. */
   scratch = 0;
+  private textBytes = 0;
   rows = 0;
   bounds = 0;
   /** The index in `words` of the running count of records. That of lines follows it. */
@@ -63,7 +64,7 @@ export class RecordTable {
     const counts = arena.allocate(8);
     this.counts = counts >> 2;
     this.rows = arena.allocate(capacity * ROW_INTS * 4);
-    this.scratch = arena.allocate(end - start);
+    this.scratch = 0;
     this.bounds = arena.allocate(((capacity + 1) * stride + SPARE_BOUNDS) * 4);
     const { bytes, words } = heap();
     [this.bytes, this.words, this.malformed] = [bytes, words, []];
@@ -84,9 +85,15 @@ export class RecordTable {
       this.addWalked(at);
       at = walker.end;
     }
+    this.textBytes = at - start;
     this.length = words[this.counts]!;
     this.lineCount = words[this.counts + 1]!;
     return at;
+  }
+
+  reserveScratch(arena: Arena): void {
+    this.scratch ||= arena.allocate(this.textBytes);
+    this.bytes = heap().bytes;
   }
 
   raw(row: number, lastRow = row): Buffer {

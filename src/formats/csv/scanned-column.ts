@@ -29,13 +29,12 @@ export class ScannedColumn implements Column {
   }
 
   text(row: number): string | null {
-    const { bytes } = this.table;
     if (this.cached || this.isRefined) {
       const { starts, ends } = this.spans();
-      return starts[row]! < 0 ? null : cellText(bytes, starts[row]!, ends[row]!);
+      return starts[row]! < 0 ? null : cellText(this.table.bytes, starts[row]!, ends[row]!);
     }
     if (!this.locate(row)) return null;
-    const text = cellText(bytes, this.start, this.end);
+    const text = cellText(this.table.bytes, this.start, this.end);
     const { quote } = this.table.spec.dialect;
     return this.isQuoted && text.includes(quote) ? text.split(quote + quote).join(quote) : text;
   }
@@ -44,12 +43,14 @@ export class ScannedColumn implements Column {
     if (this.cached) return this.cached;
     const { table, arena } = this;
     const { length, spec } = table;
-    const { bytes } = table;
     const scanner = table.scanner();
     const both = arena.words(length * 2 + 1);
     const isScanned = scanner && !spec.dialect.trim;
-    if (isScanned) table.scratch = scanner.spans(...table.placeOf(this.index), 0, both.byteOffset, table.scratch);
-    else this.writeSpans(both);
+    const scan = (): number => scanner!.spans(...table.placeOf(this.index), 0, both.byteOffset, table.scratch);
+    if (!isScanned || (table.scratch === 0 && scan() !== 0)) table.reserveScratch(arena);
+    if (!isScanned) this.writeSpans(both);
+    else if (table.scratch !== 0) table.scratch = scan();
+    const { bytes } = table;
     // Refining can only shorten the cells.
     this.cached = {
       bytes,
@@ -98,7 +99,8 @@ export class ScannedColumn implements Column {
       momentKind < 0
         ? scanner.numbers(...table.placeOf(index), values.byteOffset, scale)
         : scanner.moments(...table.placeOf(index), values.byteOffset, momentKind);
-    return unusualCount === 0 ? { values, unusualCount } : decodeUnusual(this.spans(), values, reading);
+    if (unusualCount > 0) return decodeUnusual(this.spans(), values, reading);
+    return { values, unusualCount, areStandard: momentKind < 0 && scale === 0 && !scanner.metOddForm() };
   }
 
   private writeSpans(out: Int32Array): void {

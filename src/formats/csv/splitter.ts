@@ -1,6 +1,7 @@
 import { RowgateError } from '../../data/errors.js';
 import { Arena, copyBytes } from '../../wasm/arena.js';
 import type { Kernels } from '../../wasm/heap.js';
+import type { BlockSizes } from '../bytes/block-sizes.js';
 import type { ByteSource } from '../bytes/byte-source.js';
 import { CR, type CsvSpec, mostRecords, scannerOf } from './dialect.js';
 import { RecordWalker } from './record-walker.js';
@@ -24,13 +25,16 @@ export class Splitter {
   /** The records and lines of the block that was last cut. */
   private counts: Int32Array = new Int32Array(0);
   private atEnd = false;
+  private blockBytes: number;
+  private wasFilled = false;
 
   constructor(
     private readonly source: ByteSource,
     private readonly spec: CsvSpec,
-    private readonly blockBytes: number,
+    private readonly sizes: BlockSizes,
     private line: number,
   ) {
+    this.blockBytes = sizes.usual;
     this.scanner = scannerOf(spec);
     this.walker = new RecordWalker(spec.dialect);
     this.capacity = this.mostRecords = mostRecords(spec);
@@ -59,6 +63,7 @@ export class Splitter {
   /** Moves the unfinished record to the front and reads on. The buffer doubles while that record goes on. */
   private async fill(): Promise<void> {
     const kept = this.buffer.subarray(this.start, this.filled);
+    this.blockBytes = this.sizes.ofStream(this.blockBytes, this.wasFilled);
     const size = Math.max(
       this.blockBytes,
       SMALLEST_READ,
@@ -67,7 +72,7 @@ export class Splitter {
     if (size + PADDING <= this.buffer.length) this.buffer.copyWithin(0, this.start, this.filled);
     else {
       const arena = new Arena();
-      this.buffer = copyBytes(kept, arena.bytes(size + PADDING));
+      this.buffer = copyBytes(kept, arena.bytes(2 ** Math.ceil(Math.log2(size)) + PADDING));
       this.counts = arena.words(2);
       this.arena.release();
       this.arena = arena;
@@ -76,6 +81,7 @@ export class Splitter {
     this.start = 0;
     this.filled = kept.length + count;
     this.atEnd = count === 0;
+    this.wasFilled = this.filled === size;
     this.buffer[this.filled] = 0;
   }
 

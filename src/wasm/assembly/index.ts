@@ -4,7 +4,7 @@
 export * from './columnar';
 export { spans } from './csv/cells';
 export { moments } from './csv/moments';
-export { numbers } from './csv/numbers';
+export { metOddForm, numbers } from './csv/numbers';
 export { configure } from './csv/settings';
 export { nextHeader, nextSingleQuoted, nextSwallower } from './csv/suspects';
 export { scan, skim } from './csv/sweep';

@@ -1,0 +1,33 @@
+const MEGABYTE = 2 ** 20;
+/** Small, so that the kernels are optimised before much work is done without that. */
+const FIRST_BYTES = MEGABYTE / 4;
+/** Each batch has a fixed cost, which at this size no longer shows. */
+const LARGEST_BYTES = 3 * MEGABYTE;
+
+/** How many bytes of text make a block. It changes no result. */
+export class BlockSizes {
+  /** What counts as one block when threads are started. */
+  readonly usual: number;
+  private readonly least: number;
+  private readonly most: number;
+
+  /**
+   * @param stated `--block-size`, which holds for every block.
+   * @param columnBytes Each column costs a fixed time in each block, so a very wide table needs at least this much.
+   */
+  constructor(stated: number | undefined, columnBytes: number) {
+    this.usual = Math.max(1, stated ?? Math.max(MEGABYTE, columnBytes));
+    this.least = stated === undefined ? Math.max(FIRST_BYTES, columnBytes) : this.usual;
+    this.most = stated === undefined ? Math.max(LARGEST_BYTES, columnBytes) : this.usual;
+  }
+
+  /** A file's ranges grow from its start, and shrink towards its end so that the threads finish together. */
+  ofRange(read: number, left: number): number {
+    return Math.ceil(Math.max(this.least, Math.min(read, Math.max(left / 6, this.usual), this.most)));
+  }
+
+  /** A stream's blocks grow for as long as it fills them. */
+  ofStream(last: number, wasFilled: boolean): number {
+    return wasFilled ? Math.min(Math.ceil(last * 1.25), this.most) : this.usual;
+  }
+}
