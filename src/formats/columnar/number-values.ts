@@ -37,7 +37,8 @@ export function exactValues(type: DataType, units: Integers, scale: number): Val
       if (!(Math.abs(shift) <= LARGEST_POWER)) return undefined;
       const power = tenToThe(Math.abs(shift));
       const division = reading.kind === 'scaled' ? { evenDivisor: power } : { divisor: power };
-      return integerNumbers(units, picks, shift >= 0 ? { factor: power } : division, arena);
+      const numbers = integerNumbers(units, picks, shift >= 0 ? { factor: power } : division, arena);
+      return numbers && { ...numbers, areStandard: scale === 0 && shift === 0 };
     },
   };
 }
