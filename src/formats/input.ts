@@ -59,6 +59,8 @@ export interface Blocks {
   limitRecords?(records: number): void;
   /** Where it is known. It decides how many threads start, so a large row group counts several times. */
   readonly blockCount?: number | undefined;
+  /** Each block has many batches, so a thread is given its next only when it is free. */
+  readonly hasLargeBlocks?: boolean;
 }
 
 /** Bytes are whole records, on loan until the next block is asked for. The others are read by the thread that gets them. */

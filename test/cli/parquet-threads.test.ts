@@ -75,7 +75,7 @@ test('a damaged row group is the same error on any thread', async () => {
     );
 });
 
-test.each(['snappy', 'zstd', 'lz4_raw'])('%s gives the same without WebAssembly', async (codec) => {
+test.each(['snappy', 'zstd, parquet_version v2', 'lz4_raw'])('%s gives the same without WebAssembly', async (codec) => {
   const { run } = await orders(22_000, codec);
   const outputOf = (env) => {
     const { stdout, stderr, exported } = run([], env);

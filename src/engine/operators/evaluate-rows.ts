@@ -124,7 +124,7 @@ async function* evaluateBlocks(
     }
     let line = position.line;
     for await (const { item: block, result, error } of pool.map(
-      { ...evaluationTask(table, content.decoder, decoder), mostWorkers },
+      { ...evaluationTask(table, content.decoder, decoder), mostWorkers, hasLargeItems: content.hasLargeBlocks },
       blocks,
     )) {
       if (isRange(block)) position.rest(block);

@@ -29,6 +29,8 @@ export interface Task<Item, Result> {
   run(item: Item): Iterable<Result>;
   readonly mostWorkers?: number;
   readonly isForWorkersOnly?: boolean;
+  /** A large item that waited for one worker would leave the other threads idle at the end. */
+  readonly hasLargeItems?: boolean;
 }
 
 /** One result of an item, or with no result the item's end. */
@@ -84,7 +86,7 @@ export class WorkerPool {
         const workers = this.workers.slice(0, task.mostWorkers);
         const hasItem = (): boolean => started.length < MOST_STARTED * workers.length && source.isReady();
         for (const worker of workers) worker.poll();
-        for (let depth = 1; depth <= ITEMS_AHEAD; depth++) {
+        for (let depth = 1; depth <= (task.hasLargeItems ? 1 : ITEMS_AHEAD); depth++) {
           for (const worker of workers)
             if (worker.canTake(depth) && hasItem()) started.push(worker.start(task.name, task.setup, source.take()));
         }

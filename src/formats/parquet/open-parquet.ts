@@ -13,6 +13,7 @@ import { collectionKind, isFlat, isRepeated, leavesOf, type SchemaNode, schemaNo
 import { readStored } from './stored-values.js';
 
 const RECORDS_PER_BLOCK = 10_000;
+const LARGE_GROUP_BLOCKS = 4;
 /** Only one thread can read a row group, so however large it is, it counts for less than it takes to start another. */
 const MOST_BLOCKS_PER_GROUP = 20;
 
@@ -45,6 +46,7 @@ function inputOf(file: SeekableFile, metadata: FileMetaData, options: InputOptio
   const groups = metadata.row_groups.filter((group) => group.num_rows !== 0n);
   const blocksIn = ({ num_rows }: RowGroup): number =>
     Math.min(Number(num_rows) / RECORDS_PER_BLOCK, MOST_BLOCKS_PER_GROUP);
+  const blockCount = groups.reduce((total, group) => total + blocksIn(group), 0);
   let spec: ParquetSpec | undefined;
   function specify(): ParquetSpec {
     const variant = table.needed.find(({ node }) => holdsVariant(node));
@@ -83,7 +85,8 @@ function inputOf(file: SeekableFile, metadata: FileMetaData, options: InputOptio
         return spec;
       },
       blocks: groups.map((_, group) => ({ group })),
-      blockCount: groups.reduce((total, group) => total + blocksIn(group), 0),
+      blockCount,
+      hasLargeBlocks: blockCount > groups.length * LARGE_GROUP_BLOCKS,
     },
     close: () => file.close(),
   };

@@ -3,7 +3,7 @@ import { alpDecode } from 'hyparquet/src/alp.js';
 import { deltaBinaryUnpack, deltaByteArray, deltaLengthByteArray } from 'hyparquet/src/delta.js';
 import { readPlain } from 'hyparquet/src/plain.js';
 import type { Spans } from '../../data/batch.js';
-import { copyOut, viewOf } from '../../wasm/arena.js';
+import { copyOut, viewOf, wordsOf } from '../../wasm/arena.js';
 import { kernels } from '../../wasm/heap.js';
 import { bufferOf, fixedSpans, offsetSpans, requireBytes } from '../columnar/byte-values.js';
 import { type PageMemory, runKernel } from './page-memory.js';
@@ -36,23 +36,59 @@ export function readStored(
       ? { count, bytes: page, spans: () => prefixedSpans(page, count, memory) }
       : fixed(page);
   }
-  if (encoding === 'BYTE_STREAM_SPLIT') return fixed(interleave(page, width, count));
-  const reader = { view: viewOf(copyOut(page)), offset: 0 };
-  if (encoding === 'ALP') return fixed(bufferOf(alpDecode(reader, count, element.type!) as Float64Array));
+  if (encoding === 'BYTE_STREAM_SPLIT') return fixed(memory.keep(interleave(page, width, count)));
+  if (encoding === 'ALP') {
+    const floats = alpDecode({ view: viewOf(copyOut(page)), offset: 0 }, count, element.type!);
+    return fixed(memory.keep(bufferOf(floats as Float64Array)));
+  }
   if (encoding === 'DELTA_BINARY_PACKED') {
-    const integers = width === 4 ? new Int32Array(count) : new BigInt64Array(count);
-    deltaBinaryUnpack(reader, count, integers);
-    return fixed(bufferOf(integers));
+    if (width !== 4 && width !== 8) throw new Error('an integer has an impossible width');
+    return fixed(readDeltas(page, width, count, memory).integers);
   }
   if (encoding !== 'DELTA_BYTE_ARRAY' && encoding !== 'DELTA_LENGTH_BYTE_ARRAY') {
     throw new Error(`the encoding ${encoding} is not supported`);
   }
-  const parts: Uint8Array[] = new Array(count);
-  (encoding === 'DELTA_BYTE_ARRAY' ? deltaByteArray : deltaLengthByteArray)(reader, count, parts);
-  const offsets = new Int32Array(count + 1);
-  for (let index = 0; index < count; index++) offsets[index + 1] = offsets[index]! + parts[index]!.length;
-  const bytes = Buffer.concat(parts);
-  return { count, bytes, spans: () => offsetSpans(bytes, offsets) };
+  const spans = deltaSpans(page, encoding === 'DELTA_BYTE_ARRAY', count, memory);
+  return { count, bytes: spans.bytes, spans: () => spans };
+}
+
+/** Also gives the bytes that follow the integers. */
+function readDeltas(
+  page: Uint8Array,
+  width: number,
+  count: number,
+  memory: PageMemory,
+): Record<'integers' | 'rest', Uint8Array> {
+  const [wasm, integers] = [kernels(), memory.bytes(width * count)];
+  const reader = { view: viewOf(page), offset: 0 };
+  if (wasm)
+    reader.offset = runKernel(page, integers, (start, end, out) => wasm.decodeDeltas(start, end, width, count, out));
+  else deltaBinaryUnpack(reader, count, width === 4 ? wordsOf(integers) : new BigInt64Array(integers.buffer));
+  if (reader.offset < 0) throw new Error('a page has invalid deltas');
+  return { integers, rest: page.subarray(reader.offset) };
+}
+
+/** The lengths come first, and then the text. With prefixes, each value begins with some bytes of the one before. */
+function deltaSpans(page: Uint8Array, hasPrefixes: boolean, count: number, memory: PageMemory): Spans {
+  const [wasm, offsets] = [kernels(), memory.words(count + 1)];
+  if (!wasm) {
+    const parts: Uint8Array[] = new Array(count);
+    (hasPrefixes ? deltaByteArray : deltaLengthByteArray)({ view: viewOf(page), offset: 0 }, count, parts);
+    for (let index = 0; index < count; index++) offsets[index + 1] = offsets[index]! + parts[index]!.length;
+    return offsetSpans(Buffer.concat(parts), offsets);
+  }
+  const prefixes = hasPrefixes ? readDeltas(page, 4, count, memory) : undefined;
+  const { integers: suffixes, rest: text } = readDeltas(prefixes?.rest ?? page, 4, count, memory);
+  const size = runKernel(suffixes, offsets, (start, _, out, arena) =>
+    wasm.sumLengths(arena.addressOf(prefixes?.integers), start, text.length, count, out),
+  );
+  if (size < 0) throw new Error('a page has invalid lengths');
+  if (!prefixes) return offsetSpans(text.subarray(0, size), offsets);
+  const bytes = memory.bytes(size);
+  runKernel(text, bytes, (start, _, out, arena) =>
+    wasm.joinPrefixes(arena.addressOf(prefixes.integers), arena.addressOf(suffixes), start, count, out),
+  );
+  return offsetSpans(bytes, offsets);
 }
 
 /** Each value follows its length. */

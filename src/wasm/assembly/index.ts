@@ -12,6 +12,7 @@ export * from './keys';
 export * from './lines';
 export * from './match';
 export * from './members';
+export * from './parquet/deltas';
 export * from './parquet/encodings';
 export * from './parquet/snappy';
 export * from './snapshot';

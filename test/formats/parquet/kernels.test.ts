@@ -68,6 +68,7 @@ it('stays within bounds on any bytes', () => {
   const property = fc.property(fc.uint8Array({ maxLength: 60 }), fc.nat(32), fc.nat(300), (bytes, width, count) => {
     unsnap(bytes, count);
     guarded(bytes, count * 4, (start, end, out) => wasm.decodeRuns(start, end, width, count, out));
+    guarded(bytes, (count + 1) * 8, (start, end, out) => wasm.decodeDeltas(start, end, 8, count + 1, out));
     const { result, output } = guarded(bytes, 16, (start, end, out) => wasm.findPrefixed(start, end, 2, out));
     if (result) expect(output.readUInt32LE(12)).toBeLessThanOrEqual(bytes.length);
   });

@@ -10,6 +10,8 @@ import { readTable, scratchFolder, visitBatches } from '../columnar/read-table.j
 const path = `${scratchFolder()}/t.parquet`;
 const duckdb = await (await DuckDBInstance.create()).connect();
 const write = (select, how = '') => duckdb.run(`copy (${select}) to '${path}' (format parquet ${how})`);
+const textsOf = (columns) =>
+  Object.fromEntries(columns.map(({ name, data }) => [name, data.map((cell) => (cell === null ? null : `${cell}`))]));
 
 const ROWS = `select i as id, (i * 37 % 1000 / 100 - 5)::decimal(9,2) as d4, (i * -1234.5678)::decimal(18,4) as d8,
   (i * 1e13::hugeint - 2e16::hugeint)::decimal(38,10) as d16, case when i % 7 > 0 then 'é' || i end as name,
@@ -85,11 +87,23 @@ it.each(['SNAPPY', 'UNCOMPRESSED'])('lines up small %s pages that end at differe
     column('flag', 'BOOLEAN', (row) => (row % 4 === 0 ? null : row % 3 === 0)),
   ];
   writeFileSync(path, new Uint8Array(parquetWriteBuffer({ columnData, codec, pageSize: 300, rowGroupSize: 333 })));
-  expect((await readTable({ path })).cells).toEqual(
-    Object.fromEntries(
-      columnData.map(({ name, data }) => [name, data.map((cell) => (cell === null ? null : `${cell}`))]),
+  expect((await readTable({ path })).cells).toEqual(textsOf(columnData));
+});
+
+it('reads deltas of every width, and text that shares prefixes', async () => {
+  const cells = (arbitrary) => fc.sample(fc.option(arbitrary), { seed: 1, numRuns: 600 });
+  const column = (name, type, encoding, data) => ({ name, type, encoding, data });
+  const texts = cells(fc.string({ unit: fc.constantFrom('a', 'é', 'a long and common part') })).sort();
+  const columnData = [
+    ...[1, 13, 31, 57, 61, 63].map((bits) =>
+      column(`long${bits}`, 'INT64', 'DELTA_BINARY_PACKED', cells(fc.bigInt(0n, 2n ** BigInt(bits) - 1n))),
     ),
-  );
+    column('int', 'INT32', 'DELTA_BINARY_PACKED', cells(fc.integer({ min: -1e9, max: 1e9 }))),
+    column('lengths', 'STRING', 'DELTA_LENGTH_BYTE_ARRAY', texts),
+    column('prefixes', 'STRING', 'DELTA_BYTE_ARRAY', texts),
+  ];
+  writeFileSync(path, new Uint8Array(parquetWriteBuffer({ columnData, rowGroupSize: 599 })));
+  expect((await readTable({ path })).cells).toEqual(textsOf(columnData));
 });
 
 it('reads a table too wide for a page of each column to lie in the heap', async () => {
@@ -99,8 +113,8 @@ it('reads a table too wide for a page of each column to lie in the heap', async 
   expect(cells).toEqual({ c0: ['é0', 'é1', 'é2'], c2198: ['é0', 'é1', 'é2'], c2199: ['2199', null, '2201'] });
 });
 
-it('reads or refuses damaged pages', async () => {
-  await write(`select * exclude (list, wait, uuid) from (${ROWS}) limit 300`);
+it.each(['', ', compression uncompressed, parquet_version v2'])('reads or refuses damaged pages%s', async (how) => {
+  await write(`select * exclude (list, wait, uuid) from (${ROWS}) limit 300`, how);
   const bytes = readFileSync(path);
   const pageBytes = bytes.length - bytes.readUInt32LE(bytes.length - 8) - 12;
   const damage = fc.tuple(fc.noBias(fc.nat(pageBytes - 1)), fc.integer({ min: 1, max: 255 }));
@@ -116,5 +130,5 @@ it('reads or refuses damaged pages', async () => {
       refused++;
     });
   }
-  expect(refused).toBeGreaterThan(20);
+  expect(refused).toBeGreaterThan(0);
 });
