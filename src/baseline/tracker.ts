@@ -3,7 +3,7 @@ import { type Baseline, type Failures, labelOf, parseLabel } from './baseline-fi
 import { KnownFailures } from './known-failures.js';
 import { maskKeyGuard } from './mask-check.js';
 
-/** Tracks each test's failures during a run, to compare them with a baseline or to record a new one. */
+/** Tracks each test's failures during a run or a stream, to compare them with a baseline or to record a new one. */
 export class BaselineTracker {
   private readonly labels = new Map<Test, string>();
   private readonly nameCounts = new Map<string, number>();
@@ -19,18 +19,25 @@ export class BaselineTracker {
     private readonly baseline?: Baseline,
     maskKey?: string,
   ) {
-    for (const test of tests) this.label(test);
+    for (const test of tests) this.labels.set(test, nextLabel(test, this.nameCounts));
     this.requireKey = baseline && maskKeyGuard(baseline, maskKey);
   }
 
-  readonly track = (test: Test): KnownFailures => {
-    const label = this.labels.get(test) ?? this.label(test);
-    const recorded = this.baseline && (this.baseline.tests.get(label) ?? new Map());
-    if (recorded) this.requireKey?.(recorded);
-    const known = new KnownFailures(recorded);
-    this.tracked.set(label, known);
-    return known;
-  };
+  /** Returns the function that gives each test of one run, or of a stream's next window, its `KnownFailures`. */
+  startRun({ isWindow = false } = {}): (test: Test) => KnownFailures {
+    // Each run makes its built-in tests anew, and must number them as the last one did.
+    const nameCounts = new Map(this.nameCounts);
+    return (test) => {
+      const label = this.labels.get(test) ?? nextLabel(test, nameCounts);
+      const earlier = this.tracked.get(label);
+      if (earlier) return earlier.nextWindow();
+      const recorded = this.baseline && (this.baseline.tests.get(label) ?? new Map());
+      if (recorded) this.requireKey?.(recorded);
+      const known = new KnownFailures(recorded, isWindow);
+      this.tracked.set(label, known);
+      return known;
+    };
+  }
 
   /** The known failures that remain. A test that did not run to its end keeps all that it had. */
   remaining(): Baseline['tests'] {
@@ -39,21 +46,21 @@ export class BaselineTracker {
     return tests;
   }
 
-  /** The test names in the baseline that these tables no longer have, for example after a test was renamed. */
-  unknownTests(tables: readonly string[]): string[] {
-    const labels = new Set(this.labels.values());
+  /** Names the tests in the baseline that these tables no longer have, for example after a test was renamed. */
+  strayNotices(tables: readonly { readonly name: string }[], path: string): string[] {
+    const labels = new Set([...this.labels.values(), ...this.tracked.keys()]);
     return [...(this.baseline?.tests.keys() ?? [])]
       .filter((label) => !labels.has(label))
       .map(parseLabel)
-      .flatMap(({ table, test }) => (table === null || tables.includes(table) ? [test] : []));
+      .filter(({ table }) => table === null || tables.some(({ name }) => name === table))
+      .map(({ test }) => `${path} lists failures of ${test}, which is no test now. Rename or remove those lines.`);
   }
+}
 
-  private label(test: Test): string {
-    const first = labelOf(test.table, test.name, 1);
-    const nth = (this.nameCounts.get(first) ?? 0) + 1;
-    const label = labelOf(test.table, test.name, nth);
-    this.nameCounts.set(first, nth);
-    this.labels.set(test, label);
-    return label;
-  }
+/** @param nameCounts How many tests of each table and name have a label so far. */
+function nextLabel({ table, name }: Test, nameCounts: Map<string, number>): string {
+  const first = labelOf(table, name, 1);
+  const nth = (nameCounts.get(first) ?? 0) + 1;
+  nameCounts.set(first, nth);
+  return labelOf(table, name, nth);
 }

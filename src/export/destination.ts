@@ -74,7 +74,7 @@ export interface StoreTarget {
   readonly table: string;
 }
 
-/** Stored failures. Nothing shows until `commit`. */
+/** Stored failures. Nothing shows until `commit` or `commitWindow`. */
 export interface Store {
   /** False for a database, which can't see the input. */
   readonly holdsViews: boolean;
@@ -84,6 +84,11 @@ export interface Store {
   room(): Promise<void> | undefined;
   /** With a publication, the tables wait there for the run's other outputs. */
   commit(publication?: Publication): Promise<void>;
+  /**
+   * Makes the tables opened so far durable, and stays open until `abort`. The first commit of a table replaces the
+   * earlier run's, and each later one adds its rows.
+   */
+  commitWindow(): Promise<void>;
   abort(): Promise<void>;
 }
 

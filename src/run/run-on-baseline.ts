@@ -26,14 +26,14 @@ export async function runOnBaseline(
   refuseSource(options);
   refuseOverwrites([path], [...(typeof options.export === 'string' ? [options.export] : []), ...otherOutputs]);
   const baseline = readBaseline(path);
-  const ledger = new BaselineTracker(suite.tests, baseline, options.maskKey);
+  const tracker = new BaselineTracker(suite.tests, baseline, options.maskKey);
   const file = prune ? options.publication.openFile(path) : undefined;
-  const outcome = await runOnFiles(suite, tests, { ...options, track: ledger.track }, identity);
+  const outcome = await runOnFiles(suite, tests, { ...options, track: tracker.startRun() }, identity);
   const { summary } = outcome;
   const fixed = summary.results.reduce((sum, result) => sum + (result.fixed ?? 0), 0);
-  const notices = [...summary.notices, ...strayNotices(ledger, summary, path)];
+  const notices = [...summary.notices, ...tracker.strayNotices(summary.tables, path)];
   if (fixed > 0) {
-    if (file) await write(file, { ...baseline, tests: ledger.remaining() });
+    if (file) await write(file, { ...baseline, tests: tracker.remaining() });
     const failures = `${fixed} fixed failure${fixed === 1 ? '' : 's'}`;
     notices.push(
       file
@@ -49,12 +49,12 @@ export async function recordBaseline(rules: Suite, options: CommandOptions, path
   refuseSource(options);
   const suite = withoutStorage(rules);
   const tests = selectTests(suite, options);
-  const ledger = new BaselineTracker(suite.tests);
+  const tracker = new BaselineTracker(suite.tests);
   const file = options.publication.openFile(path);
-  const recording = { ...options, otherOutputs: [path], track: ledger.track };
+  const recording = { ...options, otherOutputs: [path], track: tracker.startRun() };
   const { summary } = await runOnFiles(suite, tests, recording, newIdentity(suite));
   if (summary.status === 'error') return summary;
-  const failures = ledger.remaining();
+  const failures = tracker.remaining();
   await write(file, { tests: failures, maskCheck: maskCheckFor(failures, options.maskKey) });
   return summary;
 }
@@ -64,12 +64,6 @@ function refuseSource({ source }: RunOptions): void {
   throw new RowgateError(
     "A baseline can't be used with --source: it needs every failing row, and those stay in the database. Test an extract of the table instead.",
   );
-}
-
-function strayNotices(ledger: BaselineTracker, { tables }: Summary, path: string): string[] {
-  return ledger
-    .unknownTests(tables.map(({ name }) => name))
-    .map((name) => `${path} lists failures of ${name}, which is no test now. Rename or remove those lines.`);
 }
 
 async function write(file: WaitingFile, baseline: Baseline): Promise<void> {

@@ -1,24 +1,25 @@
-import { catchError, pipe, identity as unchanged } from 'rxjs';
+import { catchError, identity as unchanged } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
 import type { RunIdentity } from '../data/invalid-row.js';
 import { loadBuilders } from '../engine/checks/build-check.js';
-import type { Message, SourceMessage } from '../engine/messages.js';
+import type { SourceMessage } from '../engine/messages.js';
 import { pipeline } from '../engine/pipeline.js';
-import { acknowledge, pullMessages, waitFor } from '../engine/pull.js';
+import { pullMessages } from '../engine/pull.js';
+import type { Run } from '../engine/state/run.js';
 import { sliceBatch } from '../engine/windows/slice-batch.js';
 import { windowsOf } from '../engine/windows/span.js';
 import { refuseOverwrites } from '../export/files/refuse-overwrites.js';
 import { batchesOf } from '../formats/read-batches.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
-import type { Status } from '../verdict/summary.js';
+import type { Status, Summary } from '../verdict/summary.js';
 import { settingsOf } from './defaults.js';
 import { partOf } from './file-run.js';
 import { type Assignment, assignInputs, STANDARD_INPUT } from './inputs/assign-inputs.js';
 import { TableInputs } from './inputs/table-inputs.js';
 import type { CommandOptions, RunOptions, RunOutcome } from './options.js';
 import { outcomeOf } from './outcome.js';
-import { pace } from './pace.js';
-import { exportFor, gateFor, pathsOf, withReadingOptions } from './run-on-files.js';
+import { withReadingOptions } from './run-on-files.js';
+import { Sinks } from './sinks.js';
 import type { Stream } from './stream.js';
 import { FileParent, loadParents, openWindow } from './stream.js';
 import { objectionToEndless, refuseTests, tableNamed, testedTables } from './stream-tests.js';
@@ -35,6 +36,10 @@ export async function runOnWindows(
 ): Promise<RunOutcome> {
   refuseBoundedOptions(options);
   const windows = windowsOf(options);
+  const baseline =
+    options.baseline === undefined
+      ? undefined
+      : new (await import('./stream-baseline.js')).StreamBaseline(rules, options.baseline, options.maskKey);
   const suite = withReadingOptions(rules, options);
   const assignment = await assignInputs(suite, selected, options.inputs ?? [], options.stdin !== undefined);
   for (const problem of assignment.problems.values()) throw new RowgateError(problem);
@@ -44,7 +49,8 @@ export async function runOnWindows(
     (name) => name !== table && tests.some((test) => tablesReadBy(test).includes(name)),
   );
   refuseTests('An endless stream', tests, objectionToEndless(parentNames, options.skipUnrunnable ?? false));
-  const paths = pathsOf(suite, assignment, options);
+  const sinks = new Sinks(suite, assignment, options);
+  const paths = sinks.paths();
   refuseOverwrites(paths.inputs, paths.outputs);
 
   const settings = settingsOf(options, identity);
@@ -52,29 +58,30 @@ export async function runOnWindows(
   const inputsOf = (name: string): TableInputs =>
     new TableInputs(tableNamed(suite, name), assignment.parts.get(name)!, options, timezone);
   const inputs = inputsOf(table);
-  const gate = await gateFor(options, paths, timezone);
-  const sink = await exportFor(suite, assignment, options);
   const released = new AbortController();
   const skipped = selected.filter((test) => !tests.includes(test));
   const lateNotices: string[] = [];
   let worst: RunOutcome | undefined;
 
-  // What was found before the stream was cut short is still evidence.
   const keepEvidence = async (error: unknown): Promise<never> => {
-    await sink?.durable().catch(() => {});
+    await sinks.keepEvidence();
     throw error;
   };
-  const conclude = async (outcome: RunOutcome): Promise<void> => {
+  const conclude = async (run: Run, counted: Summary): Promise<void> => {
+    const notices = [...counted.notices, ...(baseline?.strayNotices(counted) ?? [])];
+    const outcome = outcomeOf(run, { ...counted, notices }, skipped);
     const rank = ({ summary }: RunOutcome): number => STATUSES.indexOf(summary.status);
     if (worst === undefined || rank(outcome) > rank(worst)) worst = outcome;
     await options.onWindow?.(outcome);
   };
   try {
+    await sinks.open(tests, timezone, () => false);
+    const { gate, storeFor } = sinks;
     const stream: Stream = {
       ...{ table, tests, ...windows },
-      suite: { ...suite, notices: [...suite.notices, ...assignment.notices, ...idleSettings(tests, options)] },
+      suite: { ...suite, notices: [...suite.notices, ...assignment.notices, ...ignoredSettings(options)] },
       header: await inputs.header(),
-      settings: { ...settings, isGated: gate && (() => true), builders: await loadBuilders(tests) },
+      settings: { ...settings, storeFor, isGated: gate && (() => true), builders: await loadBuilders(tests) },
       parents: new Map(parentNames.map((name) => [name, new FileParent(inputsOf(name))])),
     };
     async function* read(): AsyncGenerator<SourceMessage> {
@@ -93,51 +100,31 @@ export async function runOnWindows(
         lateNotices.push(...input.notices.slice(notices.length));
       }
     }
-    const sinks = pipe(
-      sink?.operatorFor<Message>(({ rows }) => rows) ?? unchanged,
-      // No record moves on, and no window is reported, before the evidence against it is safe.
-      waitFor(({ kind }: Message) => (kind === 'summary' || (gate && kind === 'batch') ? sink?.durable() : undefined)),
-      gate?.operator ?? unchanged,
-      waitFor((message: Message) =>
-        message.kind === 'summary' ? conclude(outcomeOf(message.run, message.summary, skipped)) : undefined,
-      ),
-      waitFor<Message>(pace([sink], undefined)),
-      acknowledge(),
-    );
+    const open = (): Run => openWindow({ ...stream, settings: { ...stream.settings, track: baseline?.nextWindow() } });
     const messages = pullMessages(read()).pipe(
-      pipeline({ ...windows, open: () => openWindow(stream) }),
+      pipeline({ ...windows, open }),
+      baseline && windows.horizon ? baseline.countEarlierRecords() : unchanged,
       failOnAbort(options.signal),
       catchError(keepEvidence),
     );
-    await untilDone(messages.pipe(sinks), undefined);
-    await gate?.outputs.commit(worst!.summary);
-    return { ...worst!, lateNotices: [...lateNotices, ...(gate?.outputs.notices ?? [])] };
+    await untilDone(messages.pipe(sinks.operator(conclude)), undefined);
+    await gate?.commit(worst!.summary);
+    return { ...worst!, lateNotices: [...lateNotices, ...(gate?.notices ?? [])] };
   } finally {
     released.abort();
-    await Promise.allSettled([sink?.abort(), gate?.outputs.release(), inputs.close()]);
+    await Promise.allSettled([sinks.abort(), sinks.gate?.release(), inputs.close()]);
   }
 }
 
-function refuseBoundedOptions({ source, baseline, prune, report, store, storeFailures }: RunOptions): void {
-  const flags = {
-    '--source': source,
-    '--baseline': baseline,
-    '--prune': prune,
-    '--report': report,
-    '--store': store,
-    '--store-failures': storeFailures,
-  };
+function refuseBoundedOptions({ source, prune, report }: RunOptions): void {
+  const flags = { '--source': source, '--prune': prune, '--report': report };
   const [flag] = Object.entries(flags).find(([, value]) => value) ?? [];
   if (flag)
     throw new RowgateError(`${flag} is for a run that ends, so it can't go with --window. Leave one of them out.`);
 }
 
-function idleSettings(tests: readonly Test[], { threads = 1 }: RunOptions): string[] {
-  const stores = tests.some(({ storeAs }) => storeAs === 'table' || storeAs === 'view');
-  return [
-    ...(stores ? ['An endless stream stores no failures. Use --export.'] : []),
-    ...(threads > 1 ? ['An endless stream is read on one thread, whatever --threads says.'] : []),
-  ];
+function ignoredSettings({ threads = 1 }: RunOptions): string[] {
+  return threads > 1 ? ['An endless stream is read on one thread, whatever --threads says.'] : [];
 }
 
 /** The one on standard input, or else the one that has tests. */

@@ -20,7 +20,7 @@ export interface ViewDefinition {
 export interface StoredInputs {
   readonly parts: ReadonlyMap<string, readonly string[]>;
   /** Whether a table's input can be read again. */
-  readonly lasts: (table: string) => boolean;
+  readonly canReread: (table: string) => boolean;
 }
 
 export function storageOf(test: Test, { storeFailures }: RunOptions): 'table' | 'view' | undefined {
@@ -51,7 +51,7 @@ export function refuseSharedAliases(tests: readonly Test[], options: RunOptions)
 
 /** Decides, test by test, whether failures are stored as a table or a view. */
 export class StoredFailuresPlan {
-  readonly notices: string[] = [];
+  readonly notices = new Set<string>();
   private readonly views = new Set<Test>();
 
   constructor(
@@ -69,7 +69,7 @@ export class StoredFailuresPlan {
       this.views.add(test);
       return undefined;
     }
-    if (obstacle) this.notices.push(`${test.name}: stored as a table and not a view, since ${obstacle}.`);
+    if (obstacle) this.notices.add(`${test.name}: stored as a table and not a view, since ${obstacle}.`);
     return (columns) => this.store.table(this.targetOf(test), columns);
   };
 
@@ -86,7 +86,7 @@ export class StoredFailuresPlan {
   private obstacleToView(test: Test): string | undefined {
     if (!this.store.holdsViews) return 'its input is not in that database';
     if (test.shape.kind === 'custom') return "a predicate in code can't be stored";
-    return tablesReadBy(test).every(this.inputs.lasts) ? undefined : "a stream can't be read again";
+    return tablesReadBy(test).every(this.inputs.canReread) ? undefined : "a stream can't be read again";
   }
 
   private targetOf(test: Test): StoreTarget {

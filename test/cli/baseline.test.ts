@@ -59,10 +59,10 @@ describe('test --baseline', () => {
     expect(box.against(lacking([1])).summary.notices).toEqual([expect.stringContaining(`${NAME}, which is no test`)]);
   });
 
-  it('refuses a window', async () => {
+  it('is not pruned in windows', async () => {
     const box = scratch({ 'rowgate.yml': rulesOf(notNull()), 't.csv': lacking([1]) });
     const options = { rules: box.path('rowgate.yml'), inputs: [box.path('t.csv')], baseline: 'known.jsonl', window: 5 };
-    await expect(runTests(options)).rejects.toThrow(/--window/);
+    await expect(runTests({ ...options, prune: true })).rejects.toThrow(/--window/);
   });
 
   it.each([

@@ -322,7 +322,7 @@ describe('--window', () => {
     [{ window: 'soon' }, "can't be"],
     [{ horizon: 5 }, 'Give it a window'],
     [{ window: 5, export: 'target/never.csv' }, 'Export to a directory'],
-    [{ window: 5, storeFailures: true }, '--store-failures is for a run that ends'],
+    [{ window: 5, report: 'target/never.html' }, '--report is for a run that ends'],
   ])('refuses %o', async (options, message) => {
     await expect(split(folderWith({ 'orders.csv': ORDERS }), ['orders.csv'], options)).rejects.toThrow(message);
   });

@@ -5,13 +5,20 @@ let lastTransaction: Promise<unknown> = Promise.resolve();
 
 /** DuckDB runs in this process, so its connection is never lost and nothing is retried. */
 export class DuckdbSession implements WriteSession {
+  private readonly stages: string[] = [];
+
   constructor(readonly database: LoadableDatabase) {}
 
-  /** Its temporary tables end with the connection. */
-  addStage(): void {}
+  addStage(name: string): void {
+    this.stages.push(name);
+  }
 
   transact(transaction: Transaction): Promise<void> {
-    return this.enqueue(() => transaction.run(this.database), 'commit');
+    const stages = this.stages.splice(0);
+    return this.enqueue(async () => {
+      await transaction.run(this.database);
+      for (const stage of stages) await this.database.execute(`drop table temp.main.${stage}`);
+    }, 'commit');
   }
 
   dryRun(work: () => Promise<void>): Promise<void> {

@@ -26,6 +26,7 @@ export class PostgresSession implements WriteSession {
 
   async transact(transaction: Transaction): Promise<void> {
     const deadline = Date.now() + RETRY_FOR_MS;
+    const stages = this.stages.splice(0);
     let inDoubt: TextRow | undefined;
     let loss: unknown;
     for (let delay = FIRST_DELAY_MS; ; delay = Math.min(delay * 2, LONGEST_DELAY_MS)) {
@@ -36,7 +37,7 @@ export class PostgresSession implements WriteSession {
         if (loss && !transaction.repeatable) break;
         await this.begin(transaction.exclusive);
         await transaction.run(this.database);
-        for (const stage of this.stages) await this.database.execute(`drop table pg_temp.${stage}`);
+        for (const stage of stages) await this.database.execute(`drop table pg_temp.${stage}`);
         [inDoubt] = await allRows(this.database, 'select txid_current(), pg_backend_pid()');
         return await this.database.execute('commit');
       } catch (error) {

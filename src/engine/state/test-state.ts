@@ -34,8 +34,7 @@ export class TestState {
 
   constructor(
     readonly test: Test,
-
-    private readonly known?: KnownFailures,
+    readonly known?: KnownFailures,
   ) {}
 
   get running(): boolean {
@@ -78,7 +77,7 @@ export class TestState {
 
   /** Takes an invalid row for the samples and the baseline. New failures come first among the samples. */
   see(row: InvalidRow, evidence: Evidence): void {
-    const isNew = this.known?.add(evidence.identity ?? keyId([['column', evidence.attribute]]));
+    const isNew = this.known && this.addToBaseline(this.known, row, evidence);
     if (isNew && this.newSamples < SAMPLE_SIZE) {
       this.samples.splice(this.newSamples++, 0, row);
       this.samples.splice(SAMPLE_SIZE);
@@ -114,6 +113,12 @@ export class TestState {
       ...(stored && { stored }),
     };
     return { result, notices };
+  }
+
+  private addToBaseline(known: KnownFailures, row: InvalidRow, evidence: Evidence): boolean {
+    const identity = evidence.identity ?? keyId([['column', evidence.attribute]]);
+    const isAboutHeader = this.builtIn ? this.test.rule === 'columns' : this.test.shape.kind === 'columns';
+    return isAboutHeader ? known.addForHeader(identity, row.TABLE_PATH) : known.add(identity);
   }
 
   private sharedCause(): string | undefined {

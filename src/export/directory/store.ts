@@ -11,7 +11,9 @@ import { safeName } from '../files/safe-name.js';
 import { prepareFolder } from '../files/working-files.js';
 import { writing } from '../files/write-error.js';
 import { type FileChanges, type Publication, publish } from '../publication.js';
+import { mergeColumns } from '../stored-columns.js';
 import { VIEW_EXTENSION, viewText } from '../view-file.js';
+import { addRows } from './add-rows.js';
 
 /** Shared by all the tables, so that their number does not matter. */
 const BUFFER_CHARACTERS = 2 ** 20;
@@ -22,6 +24,8 @@ interface Entry {
   readonly location: StoredFailures;
   /** The view that this table replaces, or the reverse. */
   readonly counterpart: string;
+  /** For a table: its columns, and the size of their header, which starts `file`. */
+  header?: { readonly names: readonly string[]; readonly bytes: number };
   unwritten: string[];
 }
 
@@ -30,6 +34,8 @@ export class DirectoryStore implements Store {
   readonly holdsViews = true;
   private readonly entries = new Set<Entry>();
   private readonly folders = new Set<string>();
+  /** By path, the columns of the tables that earlier windows have committed. */
+  private readonly committed = new Map<string, readonly string[]>();
   private buffered = 0;
 
   constructor(
@@ -43,10 +49,17 @@ export class DirectoryStore implements Store {
 
   table(target: StoreTarget, columns: readonly NamedType[]): StoredTable {
     const entry = this.add(target, 'table');
+    const existing = this.committed.get(entry.file.path) ?? [];
+    const given = columns.map(({ name }) => name);
+    const { added, arrange } = mergeColumns(existing, given);
+    const names = [...existing, ...added.map((place) => given[place]!)];
+    const header = csvLine(names, this.escapeFormulas);
+    entry.header = { names, bytes: Buffer.byteLength(header) };
+    this.buffer(entry, header);
     const write = (rows: readonly TextRow[]): void => {
-      if (this.entries.has(entry)) for (const row of rows) this.buffer(entry, csvLine(row, this.escapeFormulas));
+      if (!this.entries.has(entry)) return;
+      for (const row of rows) this.buffer(entry, csvLine(arrange(row), this.escapeFormulas));
     };
-    write([columns.map(({ name }) => name)]);
     const discard = (): void => {
       if (this.entries.delete(entry)) entry.file.abort();
     };
@@ -70,6 +83,26 @@ export class DirectoryStore implements Store {
       return { files: entries.map(({ file }) => file), obsolete: entries.map(({ counterpart }) => counterpart) };
     };
     await publish({ changes, abort: () => this.abort() }, publication);
+  }
+
+  async commitWindow(): Promise<void> {
+    this.flush();
+    for (const entry of [...this.entries]) {
+      const { file, header } = entry;
+      const existing = this.committed.get(file.path);
+      if (header) this.committed.set(file.path, header.names);
+      // A table that someone has taken away starts again.
+      if (!header || !existing || !existsSync(file.target)) continue;
+      await addRows(file, {
+        headerBytes: header.bytes,
+        existingHeader: Buffer.from(csvLine(existing, this.escapeFormulas)),
+        addedColumns: header.names.length - existing.length,
+      });
+      file.abort();
+      this.entries.delete(entry);
+    }
+    await this.commit();
+    this.entries.clear();
   }
 
   async abort(): Promise<void> {

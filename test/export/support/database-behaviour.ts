@@ -186,6 +186,25 @@ export function describeDatabaseStore(newDatabase: () => Promise<string>) {
   const open = (url: string) => openStore(url, { escapeFormulas: true });
 
   describe('stored failures', () => {
+    test('grow window by window, in rows, columns and types', async () => {
+      const url = await newDatabase();
+      const store = await open(url);
+      const addWindow = (types: Record<string, string>, rows: string[][]) => {
+        store.table(target('t'), typed(types)).write(rows);
+        return store.commitWindow();
+      };
+      await addWindow({ id: 'integer' }, [['1']]);
+      await addWindow({ id: 'integer' }, []);
+      await addWindow({ note: 'text', id: 'integer' }, [['new', '2']]);
+      await addWindow({ id: 'integer' }, [['three']]);
+      await store.abort();
+      expect(await sql(url, 'select * from audit.t order by id')).toEqual([
+        ['1', null],
+        ['2', 'new'],
+        ['three', null],
+      ]);
+    });
+
     test('are typed tables that hold every value exactly', async () => {
       const url = await newDatabase();
       const cases = [
