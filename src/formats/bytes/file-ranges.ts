@@ -13,6 +13,7 @@ import { cannotRead, changedWhileRead } from './chunk-source.js';
 const FIRST_MARGIN = 4096;
 /** Scanners read up to this many bytes past the end of their text. */
 const PADDING = 512;
+const [LF, CR] = [0x0a, 0x0d];
 
 /** Cuts a text file into ranges, with no look at its bytes. */
 export class FileRanges {
@@ -109,7 +110,15 @@ export function* textBatches(
   }
 }
 
-function placeText(bytes: Uint8Array, arena: Arena): HeapText {
+/** Where the line that `at` is in stops, past its line end. */
+export function nextLine(bytes: Uint8Array, at: number, limit: number): number {
+  let end = at;
+  while (end < limit && bytes[end] !== LF && bytes[end] !== CR) end++;
+  return Math.min(limit, end + (bytes[end] === CR && bytes[end + 1] === LF ? 2 : 1));
+}
+
+/** Copies whole records into the heap. */
+export function placeText(bytes: Uint8Array, arena: Arena): HeapText {
   const start = arena.allocate(bytes.length + PADDING);
   const end = start + bytes.length;
   copyBytes(bytes, heap().bytes.subarray(start));

@@ -3,12 +3,11 @@ import { matchColumn } from '../../data/column-names.js';
 import { type Arena, withArena } from '../../wasm/arena.js';
 import { heap, kernels } from '../../wasm/heap.js';
 import type { HeapText, RangeScanner } from '../bytes/file-ranges.js';
-import { textBatches } from '../bytes/file-ranges.js';
+import { nextLine, textBatches } from '../bytes/file-ranges.js';
 import { requireUtf8 } from '../bytes/require-utf8.js';
 import type { Decoder, FileRange } from '../input.js';
 import { type CsvSpec, isScannable } from './dialect.js';
 import { RecordTable } from './record-table.js';
-import { nextLine } from './record-walker.js';
 import { ScannedColumn } from './scanned-column.js';
 import { suspicionFinder } from './suspicions.js';
 

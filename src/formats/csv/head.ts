@@ -1,7 +1,8 @@
 import { RowgateError } from '../../data/errors.js';
 import { DEFAULT_LIMITS, type Limits } from '../../data/reading-options.js';
+import { nextLine } from '../bytes/file-ranges.js';
 import { CR, type Dialect, firstByte, LF, SPACE } from './dialect.js';
-import { nextLine, type QuoteFault, RecordWalker } from './record-walker.js';
+import { type QuoteFault, RecordWalker } from './record-walker.js';
 import { recordTooLong } from './splitter.js';
 
 /** In order of preference where nothing else tells them apart: a comma is the likeliest to be mere text. */

@@ -117,10 +117,3 @@ export function holdsAt(bytes: Uint8Array, at: number, limit: number, wanted: Ui
   for (let index = 0; index < wanted.length; index++) if (bytes[at + index] !== wanted[index]) return false;
   return true;
 }
-
-/** Where the line that `at` is in stops, past its line end. */
-export function nextLine(bytes: Uint8Array, at: number, limit: number): number {
-  let end = at;
-  while (end < limit && bytes[end] !== LF && bytes[end] !== CR) end++;
-  return Math.min(limit, end + (bytes[end] === CR && bytes[end + 1] === LF ? 2 : 1));
-}

@@ -1,8 +1,8 @@
 import { RowgateError } from '../../data/errors.js';
 import type { FileSection } from '../bytes/byte-source.js';
-import { readSection } from '../bytes/file-ranges.js';
+import { nextLine, readSection } from '../bytes/file-ranges.js';
 import { type CsvSpec, LF, mostRecords } from './dialect.js';
-import { holdsAt, nextLine, RecordWalker } from './record-walker.js';
+import { holdsAt, RecordWalker } from './record-walker.js';
 
 interface Run {
   readonly line: Buffer;

@@ -1,105 +1,73 @@
 import type { Batch, Column, MalformedRecord } from '../../data/batch.js';
 import { adjacentRuns } from '../../data/batch.js';
-import type { Limits } from '../../data/reading-options.js';
-import { FAULT_DEPTH, FAULT_REPEATED_KEY, FAULT_WIDTH, TEXT_AT } from '../../wasm/assembly/json/codes.js';
+import type { Arena } from '../../wasm/arena.js';
+import { ROW_BYTES, ROW_END } from '../../wasm/assembly/json/codes.js';
+import { heap } from '../../wasm/heap.js';
 import { type Refinements, refineColumn } from '../columnar/refine-column.js';
-import { CR, LF, OPEN_BRACE, SPACE, TAB } from './characters.js';
-import { nonObjectReason, repeatedKeyReason, syntaxReason, tooDeep, tooWide, trailingReason } from './faults.js';
 import { jsonColumn } from './json-column.js';
-import type { Scanner } from './scanner.js';
-import { Tape } from './tape.js';
+import { Keys } from './keys.js';
 
-export interface JsonSettings {
-  readonly name: string;
-  readonly limits: Limits;
-  readonly reading: Refinements;
+/** What the scanner found. Its addresses lie in `arena`, which takes the batch's columns too. */
+export interface ScannedRecords extends Pick<Batch, 'malformed' | 'lineCount' | 'skippedLines'> {
+  readonly arena: Arena;
+  readonly rows: number;
+  /** The line of each row. */
+  readonly lines: Int32Array;
+  readonly rootKey: number;
+  /** Only the keys that are marked belong to a row. */
+  readonly hasStrayKeys: boolean;
 }
 
-/** Chosen anew by each process, so that no input can be built to crowd the table of keys. */
-const HASH_SEED = Math.floor(Math.random() * 2 ** 32);
-
-/** One block of JSON, copied into the scanner's memory. Its reader adds the records in order. */
 export class JsonBatch implements Batch {
-  lineCount = 0;
-  skippedLines = 0;
-  readonly malformed: MalformedRecord[] = [];
-  readonly bytes: Buffer;
-  /** Where the block lies in `bytes`. */
-  readonly start = TEXT_AT;
-  readonly end: number;
-  private readonly tape: Tape;
-  private readonly lineOfRow: number[] = [];
-  /** Each record's start and end. */
-  private readonly bounds: number[] = [];
+  readonly length: number;
+  readonly malformed: readonly MalformedRecord[];
+  readonly lineCount: number;
+  readonly skippedLines: number;
   private readonly columns = new Map<string, Column | undefined>();
+  private knownKeys: Keys | undefined;
 
   constructor(
-    private readonly scanner: Scanner,
-    block: Uint8Array,
-    private readonly settings: JsonSettings,
-    private readonly placeOfLine: (line: number) => string,
+    private readonly records: ScannedRecords,
+    private readonly reading: Refinements,
   ) {
-    scanner.prepare(block.length, HASH_SEED);
-    this.tape = new Tape(scanner);
-    this.bytes = this.tape.bytes;
-    this.end = this.start + block.length;
-    this.bytes.set(block, this.start);
-  }
-
-  get length(): number {
-    return this.tape.length;
-  }
-
-  /** Scans the object at `at`, and gives the position after it and any spaces, or 0. `accept` or `reject` follows. */
-  scan(at: number): number {
-    const { bytes } = this;
-    let end = bytes[at] === OPEN_BRACE ? this.scanner.scanRecord(at) : 0;
-    while (end !== 0 && (bytes[end] === SPACE || bytes[end] === TAB)) end++;
-    return end;
-  }
-
-  accept(start: number, end: number, line: number): void {
-    this.tape.endRow();
-    this.bounds.push(start, end);
-    this.lineOfRow.push(line);
-  }
-
-  /** `scanned` is what `scan(first)` gave. */
-  reject(start: number, first: number, scanned: number, end: number, line: number): void {
-    let last = end;
-    while (this.bytes[last - 1] === LF || this.bytes[last - 1] === CR) last--;
-    const reason = this.reason(first, scanned, last, line);
-    this.malformed.push({ row: this.length, text: this.bytes.toString('utf8', start, last), reason });
-    this.tape.rewind();
-    this.accept(start, end, line);
+    this.length = records.lines.length;
+    this.malformed = records.malformed;
+    this.lineCount = records.lineCount;
+    this.skippedLines = records.skippedLines;
   }
 
   columnNames(): readonly string[] {
-    return this.tape.topLevelNames(this.malformed.length > 0);
+    return this.keys().topLevelNames();
   }
 
   column(name: string): Column | undefined {
     if (!this.columns.has(name)) {
-      const column = jsonColumn(this.tape, name);
-      this.columns.set(name, column && refineColumn(column, this.length, this.settings.reading));
+      const { rows, arena } = this.records;
+      const column = jsonColumn(name, this.keys().match(name), rows, this.length, arena);
+      this.columns.set(name, column && refineColumn(column, this.length, this.reading));
     }
     return this.columns.get(name);
   }
 
   line(row: number): number {
-    return this.lineOfRow[row]!;
+    return this.records.lines[row]!;
+  }
+
+  lines(): Int32Array {
+    return this.records.lines;
   }
 
   raw(row: number): Uint8Array {
-    return this.bytes.subarray(this.bounds[2 * row], this.bounds[2 * row + 1]);
+    return this.recordBytes(row);
   }
 
   rawRuns(rows: readonly number[]): Uint8Array[] {
-    return adjacentRuns(this.bytes, this.bounds, 2, rows);
+    const { bytes, words } = heap();
+    return adjacentRuns(bytes, words.subarray(this.records.rows >> 2), ROW_BYTES / 4, rows);
   }
 
   document(row: number): unknown {
-    const text = this.bytes.toString('utf8', this.bounds[2 * row], this.bounds[2 * row + 1]);
+    const text = this.recordBytes(row).toString();
     try {
       return JSON.parse(text.slice(Math.max(text.indexOf('{'), 0)));
     } catch {
@@ -107,14 +75,14 @@ export class JsonBatch implements Batch {
     }
   }
 
-  private reason(first: number, scanned: number, last: number, line: number): string {
-    const text = (from: number, to: number): string => this.bytes.toString('utf8', from, to);
-    if (this.bytes[first] !== OPEN_BRACE) return nonObjectReason(text(first, last));
-    if (scanned !== 0) return trailingReason(text(scanned, last));
-    const { fault, faultAt, key } = this.scanner;
-    if (fault.value === FAULT_DEPTH) throw tooDeep(this.placeOfLine(line), this.settings.limits);
-    if (fault.value === FAULT_WIDTH) throw tooWide(this.placeOfLine(line), this.settings.limits);
-    if (fault.value === FAULT_REPEATED_KEY) return repeatedKeyReason(this.tape.keyName(key.value));
-    return syntaxReason(fault.value, text(first, faultAt.value), text(faultAt.value, last));
+  private recordBytes(row: number): Buffer {
+    const { bytes, words } = heap();
+    const at = this.records.rows + row * ROW_BYTES;
+    return bytes.subarray(words[at >> 2], words[(at + ROW_END) >> 2]);
+  }
+
+  private keys(): Keys {
+    this.knownKeys ??= new Keys(this.records.rootKey, this.records.hasStrayKeys);
+    return this.knownKeys;
   }
 }

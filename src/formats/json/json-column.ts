@@ -1,93 +1,110 @@
 import type { Column, NumberReading, Numbers, Spans } from '../../data/batch.js';
-import { FIELDS_AT, KIND_NESTED, KIND_STRING, NUMBERS_AT, SPANS_AT } from '../../wasm/assembly/json/codes.js';
+import type { Arena } from '../../wasm/arena.js';
+import { heap, kernels } from '../../wasm/heap.js';
+import { gatherSpans, measureSpans } from '../../wasm/spans.js';
+import { cellText } from '../csv/cell-text.js';
 import { decodeUnusual } from '../decode-numbers.js';
 import { ambiguousField } from '../objects/find-field.js';
-import { textColumn } from '../text-column.js';
-import type { Tape } from './tape.js';
+import type { KeyMatch } from './keys.js';
 
-/** Each record is matched on its own, so that where a block ends changes nothing. */
-export function jsonColumn(tape: Tape, name: string): Column | undefined {
-  const [best, ...others] = tape.match(name).flatMap((match) => {
-    const fields = tape.fieldsOf(match.key);
-    return fields ? [{ ...match, fields }] : [];
-  });
-  if (!best) return undefined;
-  const { fields } = best;
-  const chosen = others.length > 0 ? Array.from(fields, () => best) : [];
-  for (const other of others) {
-    other.fields.forEach((field, row) => {
-      if (field === 0) return;
-      if (fields[row] === 0) [fields[row], chosen[row]] = [field, other];
-      else if (!chosen[row]!.exact) throw ambiguousField(name, chosen[row]!.path, other.path);
-    });
-  }
-  return new JsonColumn(tape, fields);
+/** The cells of one key, as `findJsonCells` writes them. */
+interface Cells {
+  readonly match: KeyMatch;
+  readonly starts: Int32Array;
+  readonly ends: Int32Array;
+  readonly flags: Uint8Array;
 }
 
+const [NO_CELLS, NESTED_CELLS] = [0, 2];
 const MOMENT_KINDS = ['date', 'timestamp', 'instant'];
 const FLOAT_SCALE = -1;
 const LARGEST_KERNEL_SCALE = 15;
 
-class JsonColumn implements Column {
-  private found: Spans | undefined;
+/** `matches` are the keys that the name could mean, the best first. */
+export function jsonColumn(
+  name: string,
+  matches: readonly KeyMatch[],
+  rows: number,
+  length: number,
+  arena: Arena,
+): Column | undefined {
+  const wasm = kernels()!;
+  const found: Cells[] = [];
+  for (const match of matches) {
+    const starts = arena.words(length);
+    const ends = arena.words(length);
+    const flags = arena.bytes(length);
+    const kind = wasm.findJsonCells(rows, length, match.key, starts.byteOffset, ends.byteOffset, flags.byteOffset);
+    if (kind === NESTED_CELLS) {
+      const out = arena.allocate(measureSpans({ bytes: heap().bytes, starts, ends }, length, arena).size);
+      wasm.compactJsonCells(starts.byteOffset, ends.byteOffset, flags.byteOffset, length, out);
+    }
+    if (kind !== NO_CELLS) found.push({ match, starts, ends, flags });
+  }
+  if (found.length > 1) mergeCells(name, found);
+  const best = found[0];
+  return best && new JsonColumn({ bytes: heap().bytes, starts: best.starts, ends: best.ends }, best.flags, arena);
+}
 
+/** Fills the gaps in the first key's cells. Each record is matched on its own, so where a block ends changes nothing. */
+function mergeCells(name: string, found: readonly Cells[]): void {
+  const best = found[0]!;
+  const isMissing = ({ starts, flags }: Cells, row: number): boolean => starts[row]! < 0 && flags[row] === 0;
+  const chosen = Array.from(best.starts, () => best.match);
+  for (const other of found.slice(1)) {
+    for (let row = 0; row < chosen.length; row++) {
+      if (isMissing(other, row)) continue;
+      if (isMissing(best, row)) {
+        best.starts[row] = other.starts[row]!;
+        best.ends[row] = other.ends[row]!;
+        best.flags[row] = other.flags[row]!;
+        chosen[row] = other.match;
+      } else if (!chosen[row]!.exact) throw ambiguousField(name, chosen[row]!.path, other.match.path);
+    }
+  }
+}
+
+class JsonColumn implements Column {
   constructor(
-    private readonly tape: Tape,
-    private readonly fields: Int32Array,
+    private readonly cells: Spans & { readonly bytes: Buffer },
+    private readonly flags: Uint8Array,
+    private readonly arena: Arena,
   ) {}
 
   text(row: number): string | null {
-    const { words, bytes } = this.tape;
-    const field = this.fields[row]!;
-    if (field === 0 || words[field + 1] === -1) return null;
-    const text = bytes.toString('utf8', words[field + 1], words[field + 2]);
-    return words[field + 3] === KIND_NESTED ? compactJson(text) : text;
+    const { bytes, starts, ends } = this.cells;
+    return starts[row]! < 0 ? null : cellText(bytes, starts[row]!, ends[row]!);
   }
 
   isJsonLiteral(row: number): boolean {
-    const { words } = this.tape;
-    const field = this.fields[row]!;
-    return field !== 0 && words[field + 1] !== -1 && words[field + 3] !== KIND_STRING;
+    return this.flags[row] === 1 && this.cells.starts[row]! >= 0;
+  }
+
+  jsonLiterals(): Uint8Array {
+    return this.flags;
   }
 
   spans(): Spans {
-    this.found ??= this.spansInPlace() ?? textColumn(Array.from(this.fields, (_, row) => this.text(row))).spans();
-    return this.found;
+    return this.cells;
+  }
+
+  spansAt(rows: Int32Array): Spans {
+    return gatherSpans(this.cells, rows, this.arena);
   }
 
   numbers(reading: NumberReading): Numbers | undefined {
     const scale = reading.kind === 'scaled' ? reading.scale : FLOAT_SCALE;
     if (reading.kind === 'boolean' || scale > LARGEST_KERNEL_SCALE) return undefined;
-    const { scanner, words, length } = this.tape;
-    const kind = MOMENT_KINDS.indexOf(reading.kind);
-    words.set(this.fields, FIELDS_AT / 4);
-    const unusualCount = kind < 0 ? scanner.readNumbers(length, scale) : scanner.readMoments(length, kind);
-    const values = new Float64Array(words.buffer, NUMBERS_AT, length).slice();
-    return unusualCount === 0 ? { values, unusualCount } : decodeUnusual(this.spans(), values, reading);
+    const { starts, ends } = this.cells;
+    const values = this.arena.numbers(starts.length);
+    const unusualCount = kernels()!.readJsonNumbers(
+      starts.byteOffset,
+      ends.byteOffset,
+      values.length,
+      values.byteOffset,
+      MOMENT_KINDS.indexOf(reading.kind),
+      scale,
+    );
+    return unusualCount === 0 ? { values, unusualCount } : decodeUnusual(this.cells, values, reading);
   }
-
-  private spansInPlace(): Spans | undefined {
-    const { scanner, words, bytes, length } = this.tape;
-    words.set(this.fields, FIELDS_AT / 4);
-    if (!scanner.writeSpans(length)) return undefined;
-    const both = words.slice(SPANS_AT / 4, SPANS_AT / 4 + length * 2);
-    return { bytes, starts: both.subarray(0, length), ends: both.subarray(length) };
-  }
-}
-
-/** Drops the white space between the tokens of valid JSON, and keeps every token as it was written. */
-function compactJson(json: string): string {
-  let compact = '';
-  let kept = 0;
-  let inString = false;
-  for (let at = 0; at < json.length; at++) {
-    const character = json[at]!;
-    if (character === '\\') at++;
-    else if (character === '"') inString = !inString;
-    else if (!inString && character <= ' ') {
-      compact += json.slice(kept, at);
-      kept = at + 1;
-    }
-  }
-  return compact + json.slice(kept);
 }

@@ -1,7 +1,9 @@
 import type { Batch } from '../../data/batch.js';
+import { Arena } from '../../wasm/arena.js';
+import { placeText } from '../bytes/file-ranges.js';
 import { requireUtf8 } from '../bytes/require-utf8.js';
-import { JsonBatch, type JsonSettings } from './json-batch.js';
-import { createScanner } from './scanner.js';
+import { JsonBatch } from './json-batch.js';
+import { JsonScanner, type JsonSettings } from './json-scanner.js';
 import type { TextWindow } from './text-window.js';
 import { ValueSplitter } from './value-splitter.js';
 
@@ -23,8 +25,6 @@ export async function* valueBatches(
   settings: JsonSettings,
 ): AsyncGenerator<Batch> {
   const { name, limits } = settings;
-  const scanner = createScanner();
-  scanner.configure(limits.jsonDepth, limits.columns, true);
   const splitter = new ValueSplitter(isArray, name, limits);
   let linesCovered = 0;
   while (true) {
@@ -35,16 +35,15 @@ export async function* valueBatches(
       const block = bytes.subarray(0, used);
       const firstLine = linesCovered + 1;
       requireUtf8(block, name, lineOfBlock);
-      const batch = new PieceBatch(scanner, block, settings, (line) => `${name}, line ${firstLine + line}`);
-      for (const piece of pieces) {
-        const [start, end] = [batch.start + piece.start, batch.start + piece.end];
-        const scanned = batch.scan(start);
-        if (scanned >= end) batch.accept(start, end, piece.line - firstLine);
-        else batch.reject(start, start, scanned, end, piece.line - firstLine);
+      const arena = new Arena();
+      try {
+        const scanner = new JsonScanner(placeText(block, arena), pieces.length, firstLine, true, settings, arena);
+        const batch = new PieceBatch(scanner.scanPieces(pieces, splitter.line - firstLine), settings.reading);
+        linesCovered += batch.lineCount;
+        yield batch;
+      } finally {
+        arena.release();
       }
-      batch.lineCount = splitter.line - firstLine;
-      linesCovered += batch.lineCount;
-      yield batch;
     }
     window.drop(used);
     if (pieces.length > 0) continue;

@@ -1,5 +1,6 @@
 import { matchColumn } from '../../data/column-names.js';
 import type { Batches, Blocks } from '../input.js';
+import type { TextWindow } from './text-window.js';
 
 // An API's answer often holds its records in one object, `{"data": [...]}`, which reads as a single record.
 
@@ -10,6 +11,15 @@ const ARRAY_OF_OBJECTS = /"([^"\\]*)"\s*:\s*\[\s*\{/;
 export function looksLikeWrapper(head: Buffer, declaredColumns: readonly string[]): boolean {
   const key = ARRAY_OF_OBJECTS.exec(head.toString('utf8', 0, HEAD_BYTES))?.[1];
   return key !== undefined && matchColumn(key, declaredColumns).length === 0;
+}
+
+/** Reads on until it is plain that JSON Lines has a second record, but no further than one record may reach. */
+export async function hasSecondLine(window: TextWindow, recordBytes: number): Promise<boolean> {
+  while (filledLines(window.bytes) < 2) {
+    if (window.ended || window.bytes.length > recordBytes) return false;
+    await window.fill();
+  }
+  return true;
 }
 
 export function wrapperNotice(name: string): string {

@@ -8,6 +8,8 @@ export { metOddForm, numbers } from './csv/numbers';
 export { configure } from './csv/settings';
 export { nextHeader, nextSingleQuoted, nextSwallower } from './csv/suspects';
 export { scan, skim } from './csv/sweep';
+export * from './json/columns';
+export * from './json/records';
 export * from './keys';
 export * from './lines';
 export * from './match';

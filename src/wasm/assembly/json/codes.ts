@@ -1,20 +1,19 @@
-// The scanner in assembly/ imports this file too, so it holds nothing but integer constants.
+// formats/json imports this file too, so it holds nothing but integer constants. Sizes and offsets are in bytes.
 
-/** Fixed places in the scanner's memory, each with room for the longest batch. The block's text comes last. */
-export const ROWS_AT = 0x1_0000;
-export const FIELDS_AT = 0x6_0000;
-export const SPANS_AT = 0xa_0000;
-export const NUMBERS_AT = 0x12_0000;
-export const TEXT_AT = 0x1b_0000;
+/** A row is a record's start and end in the text, and the start and end of its fields on the tape. */
+export const ROW_BYTES = 16;
+export const ROW_END = 4;
+export const ROW_FIELDS = 8;
+export const ROW_FIELDS_END = 12;
 
-/** A field on the tape is four 32-bit words: its key, its value's start (-1 for null) and end, and its kind. */
-export const FIELD_WORDS = 4;
-export const KIND_STRING = 0;
-export const KIND_SCALAR = 1;
-export const KIND_NESTED = 2;
-
-/** A key is known by its address. Its first three words are its parent key, and its name's start and length. */
-export const KEY_BYTES = 36;
+/** A key is known by its address. Its entry starts with its parent key, which is the root for a top-level field. */
+export const KEY_BYTES = 44;
+export const KEY_NAME = 4;
+export const KEY_NAME_LENGTH = 8;
+/** The next key that was met, or 0. The list starts at the root. */
+export const KEY_NEXT = 12;
+/** Set by `markJsonKeys`. */
+export const KEY_IS_USED = 16;
 
 export const FAULT_VALUE = 1;
 export const FAULT_KEY = 2;
@@ -28,3 +27,7 @@ export const FAULT_NUMBER = 9;
 export const FAULT_REPEATED_KEY = 10;
 export const FAULT_DEPTH = 11;
 export const FAULT_WIDTH = 12;
+export const FAULT_NOT_OBJECT = 13;
+export const FAULT_TRAILING = 14;
+/** The record is to be scanned again after `giveJsonSpace`. */
+export const FAULT_NO_SPACE = 15;

@@ -1,22 +1,45 @@
 import { FAULT_NUMBER, FAULT_VALUE } from './codes';
-import { fail } from './state';
+import { fail } from './faults';
 
 export const NULL_WORD: u32 = 0x6c6c756e;
 const TRUE_WORD: u32 = 0x65757274;
 const ALSE_WORD: u32 = 0x65736c61;
 
-function skipDigits(from: usize): usize {
+/** XOR with the first leaves a digit's value. Adding the second then sets the top bit of any other byte. */
+const DIGIT_LANES = memory.data<u32>([0x30303030, 0x76767676]);
+
+@inline
+function nonDigitsAt(at: u32): i32 {
+  const values = v128.xor(v128.load(at), v128.load32_splat(DIGIT_LANES));
+  return i8x16.bitmask(i8x16.add_sat_u(values, v128.load32_splat(DIGIT_LANES, 4)));
+}
+
+function skipDigits(from: u32): u32 {
   let at = from;
   while (true) {
-    const others = i8x16.bitmask(i8x16.gt_u(i8x16.sub(v128.load(at), i8x16.splat(0x30)), i8x16.splat(9)));
+    const others = nonDigitsAt(at);
     if (others !== 0) return at + ctz(others);
     at += 16;
   }
 }
 
+/** The same as `scanScalar` where a digit is at `start`. A short decimal, as most numbers are, takes one vector. */
+@inline
+export function scanUnsigned(start: u32): u32 {
+  const others = nonDigitsAt(start);
+  const whole = u32(ctz(others));
+  let size = whole;
+  let isPlain = load<u8>(start) !== 0x30 || whole === 1;
+  if (load<u8>(start + whole) === 0x2e) {
+    size = ctz(others & (others - 1));
+    if (size === whole + 1) isPlain = false;
+  }
+  return isPlain && size < 16 && (load<u8>(start + size) | 0x20) !== 0x65 ? start + size : scanScalar(start);
+}
+
 /** A number, `true`, `false` or `null`. */
-export function scanScalar(start: usize): usize {
-  const digits = start + usize(load<u8>(start) === 0x2d);
+export function scanScalar(start: u32): u32 {
+  const digits = start + u32(load<u8>(start) === 0x2d);
   let at = inline.always(skipDigits(digits));
   if (at === digits) return scanWord(start);
   if (load<u8>(digits) === 0x30 && at > digits + 1) return fail(FAULT_NUMBER, start);
@@ -27,12 +50,12 @@ export function scanScalar(start: usize): usize {
   }
   if ((load<u8>(at) | 0x20) !== 0x65) return at;
   const sign = load<u8>(at + 1);
-  const exponent = at + 1 + usize(sign === 0x2b || sign === 0x2d);
+  const exponent = at + 1 + u32(sign === 0x2b || sign === 0x2d);
   at = skipDigits(exponent);
   return at === exponent ? fail(FAULT_NUMBER, start) : at;
 }
 
-function scanWord(at: usize): usize {
+function scanWord(at: u32): u32 {
   const word = load<u32>(at);
   if (word === NULL_WORD || word === TRUE_WORD) return at + 4;
   return load<u8>(at) === 0x66 && load<u32>(at + 1) === ALSE_WORD ? at + 5 : fail(FAULT_VALUE, at);

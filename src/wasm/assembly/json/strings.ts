@@ -1,44 +1,56 @@
+import { copy } from '../text';
 import { FAULT_ESCAPE, FAULT_STRING, FAULT_SURROGATE } from './codes';
-import { fail } from './state';
+import { fail } from './faults';
 
-/** The last string read, unescaped: in place, or in the arena if it had escapes. */
-export let stringStart: usize = 0;
-export let stringEnd: usize = 0;
-let arena: usize = 0;
+/** The last string read, unescaped: in place, or in the scratch space if it had escapes. */
+export let stringStart: u32 = 0;
+export let stringEnd: u32 = 0;
+let scratch: u32 = 0;
 
-export function resetArena(start: usize): void {
-  arena = start;
+export function setScratch(start: u32): void {
+  scratch = start;
 }
 
+/** V8 builds a literal vector anew at each use, which costs more than loading it. */
+const MARKS = memory.data<u32>([0x22222222, 0x5c5c5c5c, 0x1f1f1f1f]);
+
 /** Finds the first quote, backslash or control character. Zeros follow the text, so there is always one. */
-function findSpecial(from: usize): usize {
+@inline
+export function findSpecial(from: u32): u32 {
   let at = from;
-  while (true) {
-    const chunk = v128.load(at);
-    const quoted = v128.or(i8x16.eq(chunk, i8x16.splat(0x22)), i8x16.eq(chunk, i8x16.splat(0x5c)));
-    const found = i8x16.bitmask(v128.or(quoted, i8x16.lt_u(chunk, i8x16.splat(0x20))));
-    if (found !== 0) return at + ctz(found);
+  let found = specialsAt(at);
+  while (found === 0) {
     at += 16;
+    found = specialsAt(at);
   }
+  return at + ctz(found);
+}
+
+@inline
+function specialsAt(at: u32): i32 {
+  const chunk = v128.load(at);
+  const marks = v128.or(i8x16.eq(chunk, v128.load32_splat(MARKS)), i8x16.eq(chunk, v128.load32_splat(MARKS, 4)));
+  return i8x16.bitmask(v128.or(marks, i8x16.eq(i8x16.min_u(chunk, v128.load32_splat(MARKS, 8)), chunk)));
 }
 
 /** `start` follows the opening quote. */
-export function scanString(start: usize): usize {
-  const end = inline.always(findSpecial(start));
+export function scanString(start: u32): u32 {
+  const end = findSpecial(start);
   if (load<u8>(end) !== 0x22) return scanEscapedString(start);
   stringStart = start;
   stringEnd = end;
   return end + 1;
 }
 
-function scanEscapedString(start: usize): usize {
-  stringStart = arena;
+function scanEscapedString(start: u32): u32 {
+  stringStart = scratch;
   let at = start;
   while (at !== 0) {
     const special = findSpecial(at);
-    for (; at < special; at++) put(load<u8>(at));
+    scratch = copy(at, special - at, scratch);
+    at = special;
     if (load<u8>(at) === 0x22) {
-      stringEnd = arena;
+      stringEnd = scratch;
       return at + 1;
     }
     at = load<u8>(at) === 0x5c ? scanEscape(at) : fail(FAULT_STRING, at);
@@ -46,7 +58,7 @@ function scanEscapedString(start: usize): usize {
   return 0;
 }
 
-function scanEscape(at: usize): usize {
+function scanEscape(at: u32): u32 {
   const letter = load<u8>(at + 1);
   if (letter === 0x75) return scanUnicodeEscape(at);
   if (letter === 0x22 || letter === 0x5c || letter === 0x2f) put(letter);
@@ -59,7 +71,7 @@ function scanEscape(at: usize): usize {
   return at + 2;
 }
 
-function scanUnicodeEscape(at: usize): usize {
+function scanUnicodeEscape(at: u32): u32 {
   const unit = readHex(at + 2);
   if (unit < 0) return fail(FAULT_ESCAPE, at);
   if ((unit & 0xf800) !== 0xd800) {
@@ -72,7 +84,7 @@ function scanUnicodeEscape(at: usize): usize {
   return at + 12;
 }
 
-function readHex(start: usize): i32 {
+function readHex(start: u32): i32 {
   let value = 0;
   for (let at = start; at < start + 4; at++) {
     const digit = u32(load<u8>(at)) - 0x30;
@@ -90,5 +102,5 @@ function putCodePoint(point: i32): void {
 }
 
 function put(byte: i32): void {
-  store<u8>(arena++, byte);
+  store<u8>(scratch++, byte);
 }
