@@ -1,3 +1,4 @@
+import { BlockSizes } from '../bytes/block-sizes.js';
 import type { ByteSource } from '../bytes/byte-source.js';
 import { FileRanges } from '../bytes/file-ranges.js';
 import type { Input, InputOptions } from '../input.js';
@@ -9,7 +10,6 @@ import { TextWindow } from './text-window.js';
 import { valueBatches } from './value-batches.js';
 import { hasSecondLine, looksLikeWrapper, whenOneRecord, wrapperNotice } from './wrapper.js';
 
-const BLOCK_BYTES = 2 ** 20;
 /** As in CSV, with room for the keys. */
 const BLOCK_BYTES_PER_COLUMN = 2048;
 
@@ -18,9 +18,8 @@ export async function openJson(bytes: ByteSource, options: InputOptions, named: 
   jsonKernels();
   const { name, file } = bytes;
   const { limits, reading } = options;
-  const usualBytes = Math.max(BLOCK_BYTES, options.declaredColumns.length * BLOCK_BYTES_PER_COLUMN);
-  const blockBytes = Math.max(1, options.blockBytes ?? usualBytes);
-  const window = new TextWindow(bytes, blockBytes);
+  const sizes = new BlockSizes(options.blockBytes, options.declaredColumns.length * BLOCK_BYTES_PER_COLUMN);
+  const window = new TextWindow(bytes, sizes);
   const layout = await detectLayout(window, named, name);
   const decoder: JsonLinesSpec = { format: 'jsonl', name, limits, reading };
   const mayWrap = layout !== 'array' && looksLikeWrapper(window.bytes, options.declaredColumns);
@@ -36,7 +35,7 @@ export async function openJson(bytes: ByteSource, options: InputOptions, named: 
   } satisfies Partial<Input>;
   // A wrapper's notice depends on the count of records, which only the one reader of a stream knows.
   if (layout === 'lines' && file && (!mayWrap || (await hasSecondLine(window, limits.recordBytes)))) {
-    const ranges = new FileRanges(file, blockBytes);
+    const ranges = new FileRanges(file, sizes);
     const content = {
       decoder: { ...decoder, file },
       blocks: ranges,

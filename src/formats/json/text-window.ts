@@ -1,3 +1,4 @@
+import type { BlockSizes } from '../bytes/block-sizes.js';
 import type { ByteSource } from '../bytes/byte-source.js';
 
 /** The part of an input that has been read and not yet used. */
@@ -6,10 +7,12 @@ export class TextWindow {
   private buffer: Buffer = Buffer.alloc(0);
   private start = 0;
   private end = 0;
+  private readBytes = 0;
+  private wasFilled = false;
 
   constructor(
     private readonly source: ByteSource,
-    private readonly readBytes: number,
+    private readonly sizes: BlockSizes,
   ) {}
 
   /** Valid until the next `fill`. */
@@ -20,6 +23,7 @@ export class TextWindow {
   /** Reads once. A long record doubles the amount asked for, so that it is not searched over and over. */
   async fill(): Promise<void> {
     const { bytes } = this;
+    this.readBytes = this.sizes.ofStream(this.readBytes, this.wasFilled);
     const capacity = bytes.length + Math.max(this.readBytes, bytes.length);
     const isFull = capacity > this.buffer.length;
     if (isFull) this.buffer = Buffer.allocUnsafeSlow(Math.ceil(capacity * 1.25));
@@ -29,6 +33,7 @@ export class TextWindow {
     const count = await this.source.read(this.buffer.subarray(0, capacity), this.end);
     this.end += count;
     this.ended = count === 0;
+    this.wasFilled = this.end === capacity;
   }
 
   drop(count: number): void {
