@@ -76,6 +76,8 @@ export interface FileRange {
 /** Records that a file's own index marks off. */
 export interface RowGroup {
   readonly group: number;
+  /** Its batches may grow beyond the usual size, to this many records. */
+  readonly mostRecords: number;
 }
 
 export interface Batches {

@@ -21,6 +21,8 @@ export type TableOptions = Pick<InputOptions, 'limits' | 'blockBytes' | 'reading
 const BATCH_ROWS = 8192;
 /** Bounds the memory of a batch of a very wide table. */
 const BATCH_CELLS = 2 ** 21;
+/** Each batch costs some time whatever its size, so those of a narrow table may grow to this. */
+const GROWN_BATCH_CELLS = 2 ** 19;
 const TYPICAL_ROW_BYTES = 128;
 
 /** What Arrow and Parquet share: a typed header, the fields that a run needs, and vectors cut into batches. */
@@ -65,9 +67,12 @@ export class ColumnarTable<Field extends TableField> {
     return this.chosen;
   }
 
-  /** `vectors` holds `length` rows of each needed field. */
-  *batches(vectors: readonly Vector[], length: number): Generator<Batch> {
-    const mostRows = Math.min(this.batchRows, Math.ceil(BATCH_CELLS / vectors.length));
+  /** `vectors` holds `length` rows of each needed field. Batches may grow beyond the usual size, to `grownRows`. */
+  *batches(vectors: readonly Vector[], length: number, grownRows = 0): Generator<Batch> {
+    const mostRows = Math.max(
+      Math.min(this.batchRows, Math.ceil(BATCH_CELLS / vectors.length)),
+      Math.min(grownRows, Math.ceil(GROWN_BATCH_CELLS / vectors.length), MAX_BATCH_LENGTH),
+    );
     const rows = Math.ceil(length / Math.ceil(length / mostRows));
     const arena = new Arena();
     for (let start = 0; start < length; start += rows) {

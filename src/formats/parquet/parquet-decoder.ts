@@ -40,11 +40,13 @@ export async function createParquetDecoder(spec: ParquetSpec): Promise<Decoder> 
   const source = { file, timezone, decompress: await loadCodecs(codecs) };
   return {
     *batches(block): Generator<Batch> {
-      const group = groups[(block as RowGroup).group]!;
+      const { group: place, mostRecords } = block as RowGroup;
+      const group = groups[place]!;
       const memory = new GroupMemory();
       try {
         const columns = table.needed.map(({ node }) => readColumn(source, group, node, memory));
-        for (const { vectors, length } of alignPages(columns, group.rows)) yield* table.batches(vectors, length);
+        for (const { vectors, length } of alignPages(columns, group.rows))
+          yield* table.batches(vectors, length, mostRecords);
       } catch (error) {
         throw asDamage(error, file.name, 'Parquet');
       } finally {

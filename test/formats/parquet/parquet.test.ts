@@ -44,6 +44,21 @@ it('reads no column that is not needed', async () => {
   await expect(readTable({ path })).rejects.toThrow("can't be read as Parquet");
 });
 
+it('makes larger batches once the run allows them, except for a copy', async () => {
+  await write('from range(61440)', ', row_group_size 20480');
+  const lengthsWith = async (options) => {
+    const lengths = [];
+    await visitBatches({ path }, options, (batch, { content }) => {
+      lengths.push(batch.length);
+      content.limitRecords(lengths.length < 4 ? 30_000 : 256);
+    });
+    return lengths;
+  };
+  const usual = [6827, 6827, 6826];
+  expect(await lengthsWith({})).toEqual([...usual, 20_480, ...usual]);
+  expect(await lengthsWith({ keepsOriginal: true })).toEqual([...usual, ...usual, ...usual]);
+});
+
 it('reads a file with no rows', async () => {
   await write('select 1 as id limit 0');
   expect(await readTable({ path })).toMatchObject({ length: 0, input: { columns: [{ name: 'id' }] } });
