@@ -4,11 +4,11 @@ import { RowgateError } from '../data/errors.js';
 import type { BatchWriter } from './destination.js';
 
 const DEFAULT_LIMIT_BYTES = 128 * 2 ** 20;
-const ROOM_BYTES = 2 * 2 ** 20;
+const HIGH_WATER_BYTES = 2 * 2 ** 20;
 
 export interface QueueOptions {
   readonly limitBytes?: number | undefined;
-  /** The writer has caught up after a wait. */
+  /** Called when the queue has emptied after an asynchronous write. */
   onIdle?(): void;
   onFailure?(error: unknown): void;
 }
@@ -54,9 +54,9 @@ export class BatchQueue {
     if (this.batches.length === 1) void this.drain();
   }
 
-  room(): Promise<void> | undefined {
-    const hasRoom = (): boolean => this.bytes <= Math.min(ROOM_BYTES, this.limitBytes / 4);
-    return this.stopped || hasRoom() ? undefined : this.until(hasRoom);
+  whenReady(): Promise<void> | undefined {
+    const isReady = (): boolean => this.bytes <= Math.min(HIGH_WATER_BYTES, this.limitBytes / 4);
+    return this.stopped || isReady() ? undefined : this.until(isReady);
   }
 
   /** Resolves when `ready` holds, or when the queue stops. */
@@ -71,7 +71,7 @@ export class BatchQueue {
     await this.publishing;
   }
 
-  /** A publication that has begun is left to finish, since it is all or nothing either way. */
+  /** A commit that has already begun is left to finish, since it is atomic. */
   abort(): Promise<void> {
     this.stop(new RowgateError('The output was closed before its rows were written.'));
     const release = async (): Promise<unknown> => this.writer.abort?.();
@@ -129,7 +129,7 @@ export class BatchQueue {
   }
 }
 
-/** About what the rows take in Arrow. */
+/** Estimates the rows' size in Arrow. */
 function sizeOf({ length, columns }: ColumnBatch): number {
   const bytesOf = (data: ColumnData): number =>
     data.kind === 'text' ? data.bytes.length : length * String(cellIn(data, 0) ?? '').length;

@@ -16,7 +16,8 @@ export interface ExportOptions {
   /** Tables that are read but not tested. Of their earlier rows, `replace` removes only those of `rules`. */
   readonly parents?: readonly string[] | undefined;
   /**
-   * The tests being run. `replace` goes by them for rows that have no TABLE_NAME; without them, it removes all of those.
+   * The tests being run. `replace` matches rows that have no TABLE_NAME against these names. Without the list, it
+   * removes all such rows.
    */
   readonly rules?: readonly string[] | undefined;
   readonly strategy?: 'append' | 'replace' | undefined;
@@ -28,7 +29,7 @@ export interface ExportOptions {
   readonly endless?: boolean | undefined;
   /** How many bytes of rows may wait for a slow destination before the run fails. Default: 128 MiB. */
   readonly bufferBytes?: number | undefined;
-  /** With one, the complete export waits there for the run's other outputs. */
+  /** If given, the finished export is published together with the run's other outputs. */
   readonly publication?: Publication | undefined;
 }
 
@@ -45,24 +46,27 @@ export interface TableWriter {
 /** A `TableWriter` that takes the rows as they are made, with no need of Arrow. */
 export interface BatchWriter extends Omit<TableWriter, 'write'> {
   write(batch: ColumnBatch): unknown;
-  /** What it writes does not show where one batch ends and the next begins. It is done with a batch as soon as `write` returns. */
-  readonly isSeamless?: boolean;
+  /** Its output is the same however the rows are cut into batches, and it is done with a batch when `write` returns. */
+  readonly ignoresBatchBounds?: boolean;
 }
 
 /** A path, `-`, a database URL, or the caller's own receiver of Arrow tables. */
 export type ExportDestination = string | TableWriter | TableWriter['write'];
 
-/** An opened export table. Whatever can be refused has been by the time that it exists. */
+/** An open export table. Its options and destination have already been checked. */
 export interface ExportSink {
   /**
    * Batches the rows into Arrow tables, writes them, and passes each row on. It completes once they are published.
    * An error or an unsubscription publishes nothing more, and releases everything.
    */
   readonly operator: MonoTypeOperatorFunction<InvalidRow>;
-  /** The same, for values that each bring some rows. */
+  /** As `operator`, for a stream whose values each carry several rows. */
   operatorFor<T>(rowsOf: (value: T) => readonly InvalidRows[] | undefined): MonoTypeOperatorFunction<T>;
-  /** Undefined when there is room for more rows now. A pulled source awaits it before each block. */
-  room(): Promise<void> | undefined;
+  /**
+   * Undefined if it can take more rows now, and otherwise a promise for when it can. A source awaits it before each
+   * block.
+   */
+  whenReady(): Promise<void> | undefined;
   /** On an endless stream, resolves once every row that has passed so far is committed. */
   durable(): Promise<void>;
   /** Releases everything without publishing. It does nothing after the operator has completed. */
@@ -81,8 +85,8 @@ export interface Store {
   table(target: StoreTarget, columns: readonly NamedType[]): StoredTable;
   /** @param definition JSON from which `rowgate show` computes the rows. */
   view(target: StoreTarget, definition: unknown): StoredFailures;
-  room(): Promise<void> | undefined;
-  /** With a publication, the tables wait there for the run's other outputs. */
+  whenReady(): Promise<void> | undefined;
+  /** With a publication, the tables are published together with the run's other outputs. */
   commit(publication?: Publication): Promise<void>;
   /**
    * Makes the tables opened so far durable, and stays open until `abort`. The first commit of a table replaces the

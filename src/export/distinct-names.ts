@@ -1,4 +1,4 @@
-/** Column names for a place that takes no repeats: a second `id` becomes `id_2`. */
+/** Makes column names unique: a second `id` becomes `id_2`. */
 export function distinctNames(names: readonly string[], fold: (name: string) => string = (name) => name): string[] {
   const given = new Set(names.map(fold));
   const used = new Set<string>();

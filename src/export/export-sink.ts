@@ -3,7 +3,7 @@ import { RowgateError } from '../data/errors.js';
 import type { InvalidRow, InvalidRows } from '../data/invalid-row.js';
 import { EXPORT_COLUMNS } from '../data/invalid-row.js';
 import type { BatchWriter, ExportOptions, ExportSink } from './destination.js';
-import { exportBatch, processingIdOf, weightOf } from './export-table.js';
+import { estimateSize, exportBatch, processingIdOf } from './export-table.js';
 import { RowBatcher } from './row-batcher.js';
 
 /** The operator in front of every destination. */
@@ -17,7 +17,10 @@ export class BatchingSink implements ExportSink {
   private readonly finished: Promise<void>;
   private finish!: () => void;
 
-  /** @param isWatched Someone may be watching the destination, so even a bounded run's rows should not linger. */
+  /**
+   * @param isWatched A program may be reading the destination as it is written, so even a bounded run's rows are sent
+   * promptly.
+   */
   constructor(
     writer: BatchWriter,
     private readonly options: Pick<ExportOptions, 'endless' | 'bufferBytes'>,
@@ -53,7 +56,8 @@ export class BatchingSink implements ExportSink {
         // The error waits until everything is released, as the process may end as soon as it arrives.
         const fail = (error: unknown): void => void this.abort().then(() => subscriber.error(error));
         subscriber.add(() => void this.abort());
-        // What an operator throws becomes the stream's error. RxJS would only report what a subscriber throws, and go on.
+        // `take` runs in `tap`, so that what it throws becomes the stream's error. If a subscriber threw it, RxJS would
+        // only log it and go on.
         source.pipe(takeUntil(this.stop), tap(take)).subscribe({
           next: (value) => subscriber.next(value),
           error: fail,
@@ -62,8 +66,8 @@ export class BatchingSink implements ExportSink {
       });
   }
 
-  room(): Promise<void> | undefined {
-    return this.batcher.queue.room();
+  whenReady(): Promise<void> | undefined {
+    return this.batcher.queue.whenReady();
   }
 
   async durable(): Promise<void> {
@@ -82,7 +86,7 @@ export class BatchingSink implements ExportSink {
 
   private add(row: InvalidRow): void {
     this.enterRun(row.PROCESSING_ID);
-    this.batcher.add(row, weightOf(row));
+    this.batcher.add(row, estimateSize(row));
   }
 
   private addAll(rows: InvalidRows): void {
@@ -94,7 +98,7 @@ export class BatchingSink implements ExportSink {
     }
   }
 
-  /** Each window is a run, and a directory keeps runs apart. */
+  /** Ends the batch when a new window starts, since a directory has a file for each window. */
   private enterRun(processingId: unknown): void {
     if (this.options.endless && processingId !== this.processingId) this.batcher.cut();
     this.processingId = processingId;

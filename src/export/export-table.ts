@@ -28,18 +28,18 @@ const READERS: Record<keyof InvalidRow, (row: InvalidRow) => string | number | n
   LINE_NUMBER: (row) => row.LINE_NUMBER,
 };
 
-/** Rows that were made as objects, column by column. */
+/** Converts row objects to a batch of columns. */
 export function exportBatch(rows: readonly InvalidRow[]): ColumnBatch {
   return { length: rows.length, columns: EXPORT_COLUMNS.map(({ name }) => columnData(rows.map(READERS[name]))) };
 }
 
-/** Of a batch that has rows: the run of the first. */
+/** The PROCESSING_ID of a batch's first row. The batch must not be empty. */
 export function processingIdOf({ columns }: ColumnBatch): unknown {
   return cellIn(columns[EXPORT_COLUMNS.findIndex(({ name }) => name === 'PROCESSING_ID')]!, 0);
 }
 
-/** The characters that vary most between rows. */
-export function weightOf(row: InvalidRow): number {
+/** Estimates a row's size from the fields whose length varies most. */
+export function estimateSize(row: InvalidRow): number {
   const values = (row.INVALID_VALUE?.length ?? 0) + (row.ADDITIONAL_ATTRIBUTES?.length ?? 0);
   return values + (row.RECORD_ID?.length ?? 0) + row.EXPLANATION.length;
 }

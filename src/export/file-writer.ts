@@ -43,7 +43,7 @@ export function encodingWriter(
     return all.length > 0 ? output.write(all) : undefined;
   };
   return {
-    isSeamless: encoder.header !== undefined,
+    ignoresBatchBounds: encoder.header !== undefined,
     write: (batch) => send(encoder.encode(batch)),
     async commit(): Promise<void> {
       await send(encoder.finish?.() ?? new Uint8Array());

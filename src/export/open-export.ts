@@ -53,14 +53,14 @@ function inTransaction(writer: TableWriter, { publication }: ExportOptions): Tab
   };
 }
 
-/** @param flowing Its reader gets each row as it is written. */
-function openSingleFile(path: string, options: ExportOptions, flowing: boolean): Promise<BatchWriter> {
+/** @param isLive A program reads each row as it is written. */
+function openSingleFile(path: string, options: ExportOptions, isLive: boolean): Promise<BatchWriter> {
   if (options.keep !== undefined) {
     throw new RowgateError(
       `--keep needs a table of several runs, and ${path} is a file. Export to a directory or a database.`,
     );
   }
-  if (options.endless && !flowing) {
+  if (options.endless && !isLive) {
     throw new RowgateError(
       `An endless stream can't export to ${path}, since a file is published only at the end. Export to a directory, a database or -.`,
     );

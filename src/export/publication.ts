@@ -15,9 +15,9 @@ export interface WaitingFiles {
   abort(): unknown;
 }
 
-/** Unlike a file, it can't be taken back once it is committed. */
+/** A database transaction. Unlike a renamed file, it can't be undone once it is committed. */
 export interface WaitingTransaction {
-  /** As in "the export". */
+  /** For messages, such as "the export". */
   readonly name: string;
   commit(): unknown;
   abort(): unknown;
@@ -72,12 +72,12 @@ export class Publication {
     else this.transactions.push(output);
   }
 
-  /** For a destination that has no transactions, and so could not wait. */
+  /** Records an output that is already visible, because its destination has no transactions. */
   notePublished(name: string): void {
     this.published.push(name);
   }
 
-  /** Everything that can run out of space comes first, then the transactions, and then mere renames. */
+  /** The steps that can run out of space come first, then the transactions, and last the renames, which seldom fail. */
   private publish(signal: AbortSignal | undefined): Promise<void> {
     const publish = async (confirmLock?: () => void): Promise<void> => {
       const changes: FileChanges[] = [];

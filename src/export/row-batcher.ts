@@ -11,14 +11,14 @@ const LINGER_MS = 20;
 interface BatchOptions<Row> extends Omit<QueueOptions, 'onIdle'> {
   readonly columns: readonly OutputColumn[];
   toBatch(rows: readonly Row[]): ColumnBatch;
-  /** Also cut batches by time. Without it, where they are cut depends on the rows alone. */
+  /** Also ends a batch after a short delay. Without it, the batch boundaries depend only on the rows. */
   readonly cutsByTime: boolean;
 }
 
 /** Collects rows into batches, and queues them for a writer. */
 export class RowBatcher<Row> {
   readonly queue: BatchQueue;
-  /** The batch so far is these, and then `rows`. */
+  /** The batch being collected is these slices, followed by `rows`. */
   private slices: BatchSlice[] = [];
   private rows: Row[] = [];
   private length = 0;
@@ -39,9 +39,9 @@ export class RowBatcher<Row> {
     this.grow(1, characters);
   }
 
-  /** As `add` for each row, of which the text columns count. The batch is on loan, so it is copied if it must wait. */
+  /** Adds every row. Only text columns count towards the size limit. The batch is on loan, so it is copied if it waits. */
   addBatch(lent: ColumnBatch): void {
-    if (this.writer.isSeamless && !this.options.cutsByTime) {
+    if (this.writer.ignoresBatchBounds && !this.options.cutsByTime) {
       this.cut();
       this.queuedRows += lent.length;
       this.queue.push(this.queue.busy ? copyBatch(lent) : lent);

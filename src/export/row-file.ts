@@ -13,14 +13,14 @@ import { RowBatcher } from './row-batcher.js';
 export interface RowFile {
   /** Throws if an earlier write has failed. */
   write(rows: readonly TextRow[]): void;
-  room(): Promise<void> | undefined;
+  whenReady(): Promise<void> | undefined;
   commit(): Promise<void>;
   abort(): Promise<void>;
 }
 
 /**
- * Any rows as a file in the format of its extension, or as CSV on `-`. An `integer` column is written as numbers,
- * and every other as text. So a column that may hold what is not of its declared type is to be given as text.
+ * Opens a file for any rows, in the format of its extension, or as CSV on `-`. An `integer` column is written as
+ * numbers, and every other as text. So pass a column as text if it may hold values that are not of its declared type.
  */
 export async function openRowFile(
   destination: string,
@@ -53,7 +53,7 @@ export async function openRowFile(
         );
       if (batcher.queue.stopped) throw batcher.queue.stopped.error;
     },
-    room: () => batcher.queue.room(),
+    whenReady: () => batcher.queue.whenReady(),
     commit: () => batcher.commit().finally(() => batcher.abort()),
     abort: () => batcher.abort(),
   };

@@ -18,7 +18,7 @@ const DECODERS: Record<NumberReading['kind'], CellDecoder> = {
   boolean: decodeBoolean,
 };
 
-/** Reads the standard spellings in a column of text, and leaves every other cell to the exact reader. */
+/** Parses the cells that are in standard form, and leaves every other cell to the exact reader. */
 export function decodeNumbers(spans: Spans, length: number, reading: NumberReading): Numbers {
   return decodeUnusual(spans, new Float64Array(length).fill(UNUSUAL), reading);
 }
@@ -75,7 +75,7 @@ function decodeFloat(bytes: Uint8Array, start: number, end: number): number {
   if (scaled !== UNUSUAL && places < POWERS.length) return scaled / POWERS[places]!;
   const text = String.fromCharCode(...bytes.subarray(start, end));
   const value = FLOAT.test(text) ? Number(text) : UNUSUAL;
-  // Underflow, like overflow, is the exact reader's to judge.
+  // Underflow and overflow are left to the exact reader.
   return Number.isFinite(value) && value !== 0 ? value : UNUSUAL;
 }
 

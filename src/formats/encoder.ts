@@ -1,6 +1,6 @@
 import type { ColumnBatch, OutputColumn } from '../data/column-batch.js';
 
-/** Rows to a file's bytes. What a call returns may be overwritten by the next. */
+/** Encodes rows as a file's bytes. What a call returns may be overwritten by the next. */
 export interface Encoder<Rows = ColumnBatch> {
   /** What comes before the rows, in a format to which more rows can be appended. */
   readonly header?: Uint8Array;
@@ -8,7 +8,7 @@ export interface Encoder<Rows = ColumnBatch> {
   finish?(): Uint8Array;
 }
 
-/** What a file's rows are. Formats that have a place for it keep the metadata. */
+/** A file's columns, and metadata for the formats that can store it. */
 export interface OutputSchema {
   readonly columns: readonly OutputColumn[];
   readonly metadata?: ReadonlyMap<string, string>;

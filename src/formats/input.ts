@@ -17,7 +17,7 @@ export interface InputOptions {
   readonly isSeed?: boolean | undefined;
   /** Called at the first batch: the columns that will be asked for, or undefined for all. A columnar format reads no others. */
   readonly neededColumns?: (() => readonly string[] | undefined) | undefined;
-  /** The zone in which a typed format spells its instants. Default: UTC. */
+  /** The zone in which a typed format's instants are formatted as text. Default: UTC. */
   readonly timezone?: string | undefined;
   /** About how much input makes a batch. It changes no result. */
   readonly blockBytes?: number | undefined;

@@ -1,6 +1,6 @@
 import type { Batch } from '../data/batch.js';
 import { type Encoding, isBreak } from '../data/encoding.js';
-import { CR, LF } from './csv/dialect.js';
+import { CR, LF } from './csv/syntax.js';
 import type { Input } from './input.js';
 import { batchesOf } from './read-batches.js';
 
@@ -92,7 +92,7 @@ export class OriginalBytes {
     return bytes.subarray(0, end);
   }
 
-  /** Where the bytes that spell `tail` end. It is seldom more than a closing brace. */
+  /** Where the bytes that decode to `tail` end. It is seldom more than a closing brace. */
   private endOf(tail: string, start: number): number {
     const { bytes, encoding } = this;
     for (let end = start + tail.length * encoding.width; end <= bytes.length; end += encoding.width) {

@@ -3,7 +3,7 @@ import type { FileRange, Input } from './input.js';
 import { isRange } from './input.js';
 import { createDecoder } from './registry.js';
 
-/** How far the batches of a file's ranges have been taken, which is where the next record is known to start. */
+/** Tracks how far a file's ranges have been read. The next record is known to start there. */
 export class ReadPosition {
   private offset: number | undefined;
 

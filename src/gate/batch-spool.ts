@@ -26,7 +26,7 @@ export class BatchSpool {
     this.log = new ByteLog(scratch);
   }
 
-  /** Returns what reads it back. The batch is valid until another is read. */
+  /** Returns a function that reads the batch back. That batch is valid until another is read. */
   add(batch: Batch, failures: Verdicts['failures']): () => { batch: Batch; failures: Verdicts['failures'] } {
     const { length, malformed } = batch;
     const each = <T>(read: (row: number) => T): T[] => Array.from({ length }, (_, row) => read(row));

@@ -5,19 +5,24 @@ import { ParentTracker } from './parent-tracker.js';
 import type { FailedRule, Verdicts } from './verdicts.js';
 import { requireRecordTests, verdictsOf } from './verdicts.js';
 
-/** A message with what the gate has made of it. */
+/** A message with the gate's decisions added. */
 export type GateMessage = Message & {
-  /** With a batch of a table that passes through the gate. */
+  /** Set on each batch of a table that passes through the gate. */
   readonly verdicts?: Verdicts;
   /** The lookups that only the end of the input can decide. With any, no verdict is final before the summary. */
   readonly circular: readonly Test[];
-  /** With the summary: the failures that the end brought, by the record's number among all that passed, from 0. */
+  /**
+   * Set on the summary: the failures found at the end of the input, by the record's index among all the gated records.
+   */
   readonly late?: ReadonlyMap<number, readonly FailedRule[]>;
-  /** With the summary: by lookup, the records that failed no test but were held back with their parent. */
-  readonly followers?: ReadonlyMap<Test, number>;
+  /** Set on the summary: for each lookup, how many records failed no test but were held back with their parent. */
+  readonly heldWithParent?: ReadonlyMap<Test, number>;
 };
 
-/** The gate's operator. It gives each batch the rules that its records failed, and refuses a run whose tests can't all do that. */
+/**
+ * The gate's operator. It adds to each batch the rules that its records failed. It fails the run if a test on records
+ * can't run.
+ */
 export function decideRecords(): OperatorFunction<Message, GateMessage> {
   return (source) =>
     defer(() => {
@@ -32,8 +37,8 @@ export function decideRecords(): OperatorFunction<Message, GateMessage> {
             return {
               ...message,
               circular,
-              late: circular.length > 0 ? parents.settle() : new Map(),
-              followers: parents.followers,
+              late: circular.length > 0 ? parents.finish() : new Map(),
+              heldWithParent: parents.heldWithParent,
             };
           }
           if (message.kind !== 'batch' || !message.table.plan.isGated) return { ...message, circular };

@@ -6,19 +6,19 @@ import { type Paths, refuseOverwrites } from '../export/files/refuse-overwrites.
 import type { Table, Test } from '../rules/suite.js';
 import type { Summary } from '../verdict/summary.js';
 import { refuseInvalidPath } from './invalid-writer.js';
-import type { GateOptions } from './outlet.js';
-import { Outlet } from './outlet.js';
+import type { GateOptions } from './table-outputs.js';
+import { TableOutputs } from './table-outputs.js';
 
-/** Beyond this, what waits for the end of the input goes to disk. */
+/** Records that wait for the end of the input are spilled to disk beyond this size. */
 const SPOOL_BYTES = 16 * 2 ** 20;
 
 /** `--valid` and `--invalid`, for all the tables of a run. It must be released. */
 export class GateOutputs {
   /** Whether each table gets its own files. */
-  private readonly takesSeveral: boolean;
+  private readonly hasFilePerTable: boolean;
   readonly scratch = new Scratch(SPOOL_BYTES);
   readonly notices = new Set<string>();
-  private readonly outlets: Outlet[] = [];
+  private readonly tables: TableOutputs[] = [];
   private readonly claimed: string[];
 
   constructor(
@@ -33,14 +33,14 @@ export class GateOutputs {
     const files = given.filter((destination) => destinationKind(destination) !== 'directory');
     if (options.invalid !== undefined && files.includes(options.invalid)) refuseInvalidPath(options.invalid);
 
-    this.takesSeveral = files.length === 0;
+    this.hasFilePerTable = files.length === 0;
     this.claimed = [...paths.outputs];
     for (const path of files) this.claim(path);
   }
 
   /** Which tables pass through. With directories, the parents do too. */
   gatedAmong(tested: readonly string[]): (table: string) => boolean {
-    if (tested.length <= 1 || this.takesSeveral) return (table) => this.takesSeveral || tested.includes(table);
+    if (tested.length <= 1 || this.hasFilePerTable) return (table) => this.hasFilePerTable || tested.includes(table);
     throw new RowgateError(
       `Several tables have tests (${tested.join(', ')}), so --valid and --invalid must name directories, such as valid/. Or choose one table's tests with --select.`,
     );
@@ -51,34 +51,37 @@ export class GateOutputs {
       this.notices.add(`${name} is decided only at the end of the input, so the gate spooled the records until then.`);
   }
 
-  /** Such records have no row in the export, so only `--invalid` can show them. */
-  noteFollowers(followers: ReadonlyMap<Test, number>): void {
+  /**
+   * Adds a notice about the records held back with their parent. They have no row in the export, so only `--invalid`
+   * shows them.
+   */
+  noteHeldWithParent(heldWithParent: ReadonlyMap<Test, number>): void {
     const remedy = this.options.invalid === undefined ? ' They are in no output: add --invalid to get them.' : '';
-    for (const [{ name, table }, count] of followers) {
+    for (const [{ name, table }, count] of heldWithParent) {
       this.notices.add(
         `Records of ${table} that failed no test, but were held back with their parent by ${name}: ${count}.${remedy}`,
       );
     }
   }
 
-  outlet(table: Table): Outlet {
+  addTable(table: Table): TableOutputs {
     const { options, timezone, scratch, notices } = this;
-    const outlet = new Outlet(table, {
+    const tableOutputs = new TableOutputs(table, {
       options,
       timezone,
       scratch,
       notify: (text) => notices.add(text),
       claim: (path) => this.claim(path),
     });
-    this.outlets.push(outlet);
-    return outlet;
+    this.tables.push(tableOutputs);
+    return tableOutputs;
   }
 
   /** So that a failed load can't be picked up by mistake, its valid files stay unpublished. */
   async commit({ status, results }: Summary): Promise<void> {
     const hasPassed = (status === 'pass' || status === 'warn') && results.some((result) => result.status !== 'skipped');
-    for (const { invalid } of this.outlets) await invalid?.commit();
-    for (const { valid } of this.outlets) {
+    for (const { invalid } of this.tables) await invalid?.commit();
+    for (const { valid } of this.tables) {
       if (valid === undefined) continue;
       if (hasPassed || this.options.allowPartial || isStream(valid.path)) await valid.commit();
       else
@@ -89,7 +92,7 @@ export class GateOutputs {
   }
 
   async release(): Promise<void> {
-    await Promise.allSettled(this.outlets.flatMap(({ valid, invalid }) => [valid?.abort(), invalid?.abort()]));
+    await Promise.allSettled(this.tables.flatMap(({ valid, invalid }) => [valid?.abort(), invalid?.abort()]));
     this.scratch.release();
   }
 

@@ -40,7 +40,7 @@ export class InvalidLines implements InvalidWriter {
   }
 }
 
-/** JSON has line breaks only between its tokens. */
+/** The text between an object's braces, on one line. JSON has line breaks only between tokens, so no value changes. */
 function membersOf(object: string): string {
   return object
     .slice(object.indexOf('{') + 1, object.lastIndexOf('}'))

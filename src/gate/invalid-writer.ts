@@ -15,7 +15,7 @@ import type { Input } from '../formats/input.js';
 import { writableExtensions, writerOfPath } from '../formats/registry.js';
 import type { FailedRule } from './verdicts.js';
 
-/** They follow the record's own columns. */
+/** The columns that are added after the record's own. */
 export const REASON_COLUMNS = ['TABLE_PATH', 'LINE_NUMBER', 'RULE_NAMES', 'EXPLANATIONS', 'RAW_RECORD'] as const;
 
 export interface HeldRecord {
@@ -112,7 +112,10 @@ export class InvalidTable implements InvalidWriter {
     await this.file?.abort();
   }
 
-  /** -1 for a column that came too late for a stream's header. */
+  /**
+   * Each name's position among the file's columns. It is -1 for a column that appeared after a stream's header was
+   * written.
+   */
   private placesOf(names: readonly string[]): number[] {
     // Fields of JSON that differ in case are different fields.
     const keys = distinctNames(this.input.columns ? names.map(looseName) : names);
@@ -142,7 +145,7 @@ export class InvalidTable implements InvalidWriter {
       return row;
     };
     file.write(rows.map(({ cells, reasons }) => [...spread(cells), ...reasons]));
-    await file.room();
+    await file.whenReady();
   }
 }
 

@@ -2,21 +2,21 @@ import type { BatchResult } from '../engine/batch-result.js';
 import type { Run } from '../engine/state/run.js';
 import type { TableState } from '../engine/state/table-state.js';
 import type { Test } from '../rules/suite.js';
-import { KeyLink } from './key-link.js';
+import { LookupKeys } from './lookup-keys.js';
 import { addFailure, type FailedRule, isHeld, type Verdicts } from './verdicts.js';
 
-/** Holds back the records whose parent was held back, so that the valid side passes its lookups too. */
+/** Holds back the records whose parent was held back, so that the valid output passes its lookups too. */
 export class ParentTracker {
   /** Lookups whose parent is not read before its child. With any, no record is decided until the end. */
   readonly circular: readonly Test[];
-  /** Records that failed no test, and are held back with their parent, by the lookup that first tied them to it. */
-  readonly followers = new Map<Test, number>();
-  private readonly links: readonly KeyLink[];
+  /** For each lookup, how many records failed no test but were held back because their parent was. */
+  readonly heldWithParent = new Map<Test, number>();
+  private readonly lookups: readonly LookupKeys[];
   private readonly held: number[] = [];
   private records = 0;
 
   constructor({ tables, gatedLookups }: Run) {
-    this.links = gatedLookups.map((lookup) => new KeyLink(lookup));
+    this.lookups = gatedLookups.map((lookup) => new LookupKeys(lookup));
     this.circular = gatedLookups
       .filter(({ child, parent }) => tables.indexOf(parent) >= tables.indexOf(child))
       .map(({ test }) => test);
@@ -25,46 +25,48 @@ export class ParentTracker {
   /** Takes each batch in turn. It may add to the batch's failures. */
   note(table: TableState, result: BatchResult, { failures }: Verdicts): void {
     if (this.circular.length > 0) {
-      for (const link of this.links) link.remember(table, result, this.records);
+      for (const lookupKeys of this.lookups) lookupKeys.keepForEnd(table, result, this.records);
       for (const [row, failed] of failures) if (isHeld(failed)) this.held.push(this.records + row);
       this.records += result.length;
       return;
     }
-    for (const link of this.links.filter(({ lookup }) => lookup.child === table)) {
-      for (const row of link.unmatched(result)) {
-        if (!isHeld(failures.get(row))) this.countFollower(link);
-        if (!failures.get(row)?.some(({ RULE_NAME }) => RULE_NAME === link.test.name))
-          addFailure(failures, row, link.failure(true));
+    for (const lookupKeys of this.lookups.filter(({ lookup }) => lookup.child === table)) {
+      for (const row of lookupKeys.unmatched(result)) {
+        if (!isHeld(failures.get(row))) this.countHeldWithParent(lookupKeys);
+        if (!failures.get(row)?.some(({ RULE_NAME }) => RULE_NAME === lookupKeys.test.name))
+          addFailure(failures, row, lookupKeys.failure(true));
       }
     }
-    for (const link of this.links)
-      if (link.lookup.parent === table) link.offerPassing(result, (row) => !isHeld(failures.get(row)));
+    for (const lookupKeys of this.lookups)
+      if (lookupKeys.lookup.parent === table) lookupKeys.addPassingParents(result, (row) => !isHeld(failures.get(row)));
   }
 
-  /** The failures that only the end can tell, by the record's number among all that were noted, from 0. */
-  settle(): Map<number, FailedRule[]> {
+  /**
+   * The failures that are known only at the end of the input, by the record's index among all those given to `note`.
+   */
+  finish(): Map<number, FailedRule[]> {
     const late = new Map<number, FailedRule[]>();
     const isHeldBack = new Uint8Array(this.records);
     const waiting = [...this.held];
-    const tracked = this.links.map((link) => {
-      const [orphaned, parentHeldBack] = [link.failure(false), link.failure(true)];
-      const dependents = new Dependents(link, this.records);
-      for (const record of dependents.orphans) {
-        // Where the parent was read first, the test itself has told of it.
-        if (this.circular.includes(link.test)) addFailure(late, record, orphaned);
+    const tracked = this.lookups.map((lookupKeys) => {
+      const [orphaned, parentHeldBack] = [lookupKeys.failure(false), lookupKeys.failure(true)];
+      const childIndex = new ChildIndex(lookupKeys, this.records);
+      for (const record of childIndex.orphans) {
+        // If the parent was read first, the lookup test has already reported the orphan.
+        if (this.circular.includes(lookupKeys.test)) addFailure(late, record, orphaned);
         waiting.push(record);
       }
-      return { link, dependents, parentHeldBack };
+      return { lookupKeys, childIndex, parentHeldBack };
     });
     const isKnown = new Uint8Array(this.records);
     for (const record of waiting) isKnown[record] = 1;
     for (let record = waiting.pop(); record !== undefined; record = waiting.pop()) {
       if (isHeldBack[record]) continue;
       isHeldBack[record] = 1;
-      for (const { link, dependents, parentHeldBack } of tracked) {
-        for (const child of dependents.withdraw(record)) {
+      for (const { lookupKeys, childIndex, parentHeldBack } of tracked) {
+        for (const child of childIndex.removeParent(record)) {
           if (child !== record) addFailure(late, child, parentHeldBack);
-          if (!isKnown[child]) this.countFollower(link);
+          if (!isKnown[child]) this.countHeldWithParent(lookupKeys);
           isKnown[child] = 1;
           waiting.push(child);
         }
@@ -73,46 +75,52 @@ export class ParentTracker {
     return late;
   }
 
-  private countFollower({ test }: KeyLink): void {
-    this.followers.set(test, (this.followers.get(test) ?? 0) + 1);
+  private countHeldWithParent({ test }: LookupKeys): void {
+    this.heldWithParent.set(test, (this.heldWithParent.get(test) ?? 0) + 1);
   }
 }
 
-/** Who depends on whom through one link, so that even a long chain is held back in one pass. */
-class Dependents {
+/** Finds the children of each parent record in one lookup, so that even a long chain is held back in one pass. */
+class ChildIndex {
   readonly orphans: number[];
-  /** By key: how many records still have it. */
-  private readonly supply: Int32Array;
+  /** By key: how many parent records that are not held back have it. */
+  private readonly parentCounts: Int32Array;
   private readonly keyOf: Int32Array;
-  /** By key, one more than its last need; and by need, likewise the one before. */
-  private readonly lastNeed: Int32Array;
-  private readonly earlierNeed: Int32Array;
+  /**
+   * A linked list of each key's children: its last child, and for each child the one before. Indexes start at 1, and 0
+   * ends a list.
+   */
+  private readonly lastChild: Int32Array;
+  private readonly previousChild: Int32Array;
 
   constructor(
-    private readonly link: KeyLink,
+    private readonly lookupKeys: LookupKeys,
     records: number,
   ) {
-    const { keys, offers, needs, keyless } = link;
-    this.supply = new Int32Array(keys.arena.length);
+    const { keys, parents, children, keyless } = lookupKeys;
+    this.parentCounts = new Int32Array(keys.arena.length);
     this.keyOf = new Int32Array(records);
-    this.lastNeed = new Int32Array(keys.arena.length);
-    this.earlierNeed = new Int32Array(needs.keys.length);
-    offers.keys.forEach((key, offer) => {
-      this.supply[key]!++;
-      this.keyOf[offers.records[offer]!] = key;
+    this.lastChild = new Int32Array(keys.arena.length);
+    this.previousChild = new Int32Array(children.keys.length);
+    parents.keys.forEach((key, parent) => {
+      this.parentCounts[key]!++;
+      this.keyOf[parents.records[parent]!] = key;
     });
-    needs.keys.forEach((key, need) => {
-      this.earlierNeed[need] = this.lastNeed[key]!;
-      this.lastNeed[key] = need + 1;
+    children.keys.forEach((key, child) => {
+      this.previousChild[child] = this.lastChild[key]!;
+      this.lastChild[key] = child + 1;
     });
-    this.orphans = [...keyless, ...needs.records.filter((_, need) => this.supply[needs.keys[need]!] === 0)];
+    this.orphans = [
+      ...keyless,
+      ...children.records.filter((_, child) => this.parentCounts[children.keys[child]!] === 0),
+    ];
   }
 
-  /** Takes a record away, and gives those that are left without a parent. */
-  *withdraw(record: number): Generator<number> {
+  /** Removes a parent record, and yields the children that it leaves without a parent. */
+  *removeParent(record: number): Generator<number> {
     const key = this.keyOf[record]!;
-    if (key === 0 || --this.supply[key]! > 0) return;
-    for (let need = this.lastNeed[key]!; need > 0; need = this.earlierNeed[need - 1]!)
-      yield this.link.needs.records[need - 1]!;
+    if (key === 0 || --this.parentCounts[key]! > 0) return;
+    for (let child = this.lastChild[key]!; child > 0; child = this.previousChild[child - 1]!)
+      yield this.lookupKeys.children.records[child - 1]!;
   }
 }

@@ -8,7 +8,7 @@ import { BatchSpool } from './batch-spool.js';
 import type { GateMessage } from './decide-records.js';
 import { decideRecords } from './decide-records.js';
 import type { GateOutputs } from './gate-outputs.js';
-import type { Outlet } from './outlet.js';
+import type { TableOutputs } from './table-outputs.js';
 import type { FailedRule, Verdicts } from './verdicts.js';
 import { addFailure, refuseBrokenTests } from './verdicts.js';
 
@@ -16,33 +16,33 @@ type Late = ReadonlyMap<number, readonly FailedRule[]>;
 
 /** Writes each record of the gated tables to `--valid` or to `--invalid`. */
 export function splitRecords(outputs: GateOutputs, pace: () => Wait): OperatorFunction<Message, GateMessage> {
-  const outlets = new Map<string, Outlet>();
-  const outletOf = ({ plan: { table } }: TableState): Outlet => {
-    if (!outlets.has(table.name)) outlets.set(table.name, outputs.outlet(table));
-    return outlets.get(table.name)!;
+  const tables = new Map<string, TableOutputs>();
+  const outputsOf = ({ plan: { table } }: TableState): TableOutputs => {
+    if (!tables.has(table.name)) tables.set(table.name, outputs.addTable(table));
+    return tables.get(table.name)!;
   };
   const spool = new BatchSpool(outputs.scratch);
-  /** What waits for the end of the input, in order. */
+  /** The writes that must wait for the end of the input, in order. */
   const postponed: ((late: Late) => Promise<void>)[] = [];
   let spooledRecords = 0;
 
-  const begin = (outlet: Outlet, input: Input, isPostponed: boolean): Wait => {
-    if (!isPostponed) return outlet.begin(input);
-    outlet.refuseAlterations(input);
-    postponed.push(() => outlet.begin(input));
+  const begin = (tableOutputs: TableOutputs, input: Input, isPostponed: boolean): Wait => {
+    if (!isPostponed) return tableOutputs.begin(input);
+    tableOutputs.refuseAlterations(input);
+    postponed.push(() => tableOutputs.begin(input));
     return undefined;
   };
 
   const write = ({ table, batch, place }: BatchMessage, { failures, errors }: Verdicts, isPostponed: boolean): Wait => {
     refuseBrokenTests(errors);
-    if (!isPostponed) return outletOf(table).write(batch!, failures, place.firstLine);
+    if (!isPostponed) return outputsOf(table).write(batch!, failures, place.firstLine);
     const [read, first] = [spool.add(batch!, failures), spooledRecords];
     spooledRecords += place.length;
     postponed.push((late) => {
       const kept = read();
       for (let row = 0; row < place.length; row++)
         for (const failure of late.get(first + row) ?? []) addFailure(kept.failures, row, failure);
-      return outletOf(table).write(kept.batch, kept.failures, place.firstLine);
+      return outputsOf(table).write(kept.batch, kept.failures, place.firstLine);
     });
     return undefined;
   };
@@ -60,10 +60,10 @@ export function splitRecords(outputs: GateOutputs, pace: () => Wait): OperatorFu
       const isPostponed = message.circular.length > 0;
       if (message.kind === 'run-start') outputs.noteCircular(message.circular);
       if (message.kind === 'part' && message.input && message.table.plan.isGated)
-        return begin(outletOf(message.table), message.input, isPostponed);
+        return begin(outputsOf(message.table), message.input, isPostponed);
       if (message.kind === 'batch' && message.verdicts) return write(message, message.verdicts, isPostponed);
       if (message.kind !== 'summary') return undefined;
-      outputs.noteFollowers(message.followers!);
+      outputs.noteHeldWithParent(message.heldWithParent!);
       return finish(message.late!);
     }),
   );

@@ -59,7 +59,7 @@ export class ValidWriter {
     await this.output.abort();
   }
 
-  /** A gzip file may be many members, but not none. */
+  /** With gzip, each write becomes a member. A gzip file needs at least one, hence `evenIfEmpty`. */
   private send(bytes: Uint8Array, evenIfEmpty = false): Promise<void> | undefined {
     if (bytes.length === 0 && !evenIfEmpty) return undefined;
     this.hasWritten = true;

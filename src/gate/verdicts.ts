@@ -8,7 +8,7 @@ import type { TableState } from '../engine/state/table-state.js';
 import type { TestState } from '../engine/state/test-state.js';
 import type { Test } from '../rules/suite.js';
 
-/** One rule that a record failed, in the export's words. */
+/** One rule that a record failed, with the export's column names. */
 export type FailedRule = Pick<InvalidRow, 'RULE_NAME' | 'SEVERITY' | 'ATTRIBUTE' | 'INVALID_VALUE' | 'EXPLANATION'>;
 
 /** What the gate knows of one batch. */
@@ -45,7 +45,7 @@ export function isHeld(failures: readonly FailedRule[] | undefined): boolean {
   return failures?.some(({ SEVERITY }) => SEVERITY === 'error') ?? false;
 }
 
-/** Whether the test can fail a single record. One that is broken may have been meant to. */
+/** Whether the test can fail a single record. A broken test counts, since it may have been meant to. */
 export function isRecordTest({ shape, rule }: Test): boolean {
   return !['aggregate', 'columns', 'query'].includes(shape.kind) && rule !== 'singular';
 }
@@ -66,7 +66,7 @@ export function refuseBrokenTests(errors: Verdicts['errors']): void {
   );
 }
 
-/** The rules that each record of a batch failed, by its checks' result and by the repeats that were found in it. */
+/** Lists the rules that each record of a batch failed, from its checks' results and the duplicates found in it. */
 export function verdictsOf(
   table: TableState,
   { failures, checks }: BatchResult,
@@ -77,7 +77,7 @@ export function verdictsOf(
     if (state === undefined || state.wholeTable) continue;
     const { error, recordErrors } = checks[index]!;
     for (const [row, message] of recordErrors ?? []) addRecordError(verdicts, state.test, row, message);
-    // Having missed some keys, a duplicate test can no longer tell a repeat.
+    // A duplicate test that has missed some keys can't recognize later duplicates.
     if (problem !== undefined && state.test.shape.kind === 'duplicate') verdicts.errors.set(state.test, state.problem!);
     else if (error !== undefined) verdicts.errors.set(state.test, error);
   }

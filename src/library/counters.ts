@@ -2,7 +2,7 @@ import type { Severity } from '../data/invalid-row.js';
 import type { Run } from '../engine/state/run.js';
 import type { Test } from '../rules/suite.js';
 
-/** Totals since the stream began, the open window included. They never fall. */
+/** Totals since the stream began, the open window included. They never decrease. */
 export interface Counters {
   readonly records: number;
   /** Records with a row in the export. */

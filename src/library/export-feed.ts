@@ -44,10 +44,10 @@ export class ExportFeed {
     );
   }
 
-  room(): Wait {
-    if (this.early === undefined) return this.sink!.room();
+  whenReady(): Wait {
+    if (this.early === undefined) return this.sink!.whenReady();
     return this.ready.then(
-      (sink) => sink.room(),
+      (sink) => sink.whenReady(),
       () => {},
     );
   }
@@ -62,7 +62,8 @@ export class ExportFeed {
   }
 
   private async open(destination: ExportDestination, options: ExportOptions): Promise<ExportSink> {
-    // A synchronous source can't be paused, so what it gives before anything else has had a turn does not count.
+    // A synchronous source can't be paused, so the rows that it sends before this microtask don't count towards the
+    // limit.
     await undefined;
     const early = this.early!;
     this.mostEarly = early.length + MOST_EARLY_ROWS;
@@ -74,7 +75,7 @@ export class ExportFeed {
     this.rows.pipe(sink.operator).subscribe({ ...observer, error: (error) => this.aborted || observer.error(error) });
     for (const row of early) {
       this.rows.next(row);
-      const wait = sink.room();
+      const wait = sink.whenReady();
       if (wait) await wait;
     }
     this.early = undefined;

@@ -88,7 +88,7 @@ export function exportTo(destination: ExportDestination, options: SinkOptions = 
       return source.pipe(tap(take)).subscribe({ error: fail, complete: () => feed.end() });
     });
   return Object.assign(operator, {
-    room: () => latest?.room(),
+    room: () => latest?.whenReady(),
     durable: () => latest?.durable() ?? Promise.reject(new RowgateError('The export has not been subscribed to.')),
   });
 }

@@ -36,7 +36,7 @@ async function* answers<T>(
   let ending: { readonly error?: unknown } | undefined;
   let wakeReader: (() => void) | undefined;
   let wakeSource: (() => void) | undefined;
-  const room = (): Wait =>
+  const whenReaderReady = (): Wait =>
     batches.length === 0
       ? undefined
       : new Promise((resolve) => {
@@ -46,7 +46,7 @@ async function* answers<T>(
     ending = how;
     wakeReader?.();
   };
-  const subscription = pull(records, operator, { room })
+  const subscription = pull(records, operator, { room: whenReaderReady })
     .pipe(operator)
     .subscribe({
       next(batch) {

@@ -46,7 +46,7 @@ class GateStream<T> extends Transform implements Counting {
 
   override _transform(record: T, _: BufferEncoding, done: TransformCallback): void {
     this.stream.source.add(record);
-    void after(this.stream.source.room(), () => after(this.readerRoom(), () => void done()));
+    void after(this.stream.source.whenReady(), () => after(this.whenReaderReady(), () => void done()));
   }
 
   override _flush(done: TransformCallback): void {
@@ -65,7 +65,7 @@ class GateStream<T> extends Transform implements Counting {
   }
 
   /** Node holds back a Transform only for what it pushes during `_transform`, and batches mostly leave later. */
-  private readerRoom(): Wait {
+  private whenReaderReady(): Wait {
     if (this.readableLength <= HIGH_WATER_MARK) return undefined;
     return new Promise((resolve) => {
       this.onRead = resolve;

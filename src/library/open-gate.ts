@@ -1,8 +1,8 @@
 import { RowgateError } from '../data/errors.js';
 import type { Suite } from '../rules/suite.js';
-import { copyOf } from './arrivals.js';
 import type { Checked } from './checked.js';
 import type { StreamOptions } from './options.js';
+import { copyOf } from './pending-records.js';
 import type { Counting } from './record-operator.js';
 import { RecordStream } from './record-stream.js';
 import { planStream } from './stream-plan.js';
@@ -57,7 +57,7 @@ export function openGate<T = unknown>(
       },
     });
   });
-  // The caller hears of a failure from `check` and `close`.
+  // The caller gets the failure from `check` and `close`.
   ended.catch(() => {});
 
   return {

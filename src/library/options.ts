@@ -4,7 +4,7 @@ import type { RunOptions } from '../run/options.js';
 import type { Summary } from '../verdict/summary.js';
 
 interface Lookups {
-  // As a method, so that a caller may narrow the type of its keys.
+  // Declared as a method, so that a caller may narrow the type of its keys.
   find(
     keys: unknown[],
     context: { readonly field: string; readonly signal: AbortSignal },

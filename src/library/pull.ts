@@ -6,12 +6,12 @@ const ITEMS_PER_TURN = 256;
 
 /** An operator that can ask its source to wait. */
 export interface Paced {
-  /** Undefined when it has room for more now. */
+  /** Undefined if it can take more now, and otherwise a promise that resolves when it can. */
   room(): Promise<void> | undefined;
 }
 
 /**
- * Like RxJS's `from`, but it takes each item only when the given operators have room for it.
+ * Like RxJS's `from`, but it takes each item only when the given operators are ready for it.
  *
  * @example
  * const check = validate(rules);
@@ -20,7 +20,10 @@ export interface Paced {
  */
 export function pull<T>(items: Iterable<T> | AsyncIterable<T>, ...operators: readonly Paced[]): Observable<T> {
   return new Observable((subscriber) => {
-    const wait = pace(operators, undefined);
+    const wait = pace(
+      operators.map((operator) => ({ whenReady: () => operator.room() })),
+      undefined,
+    );
     let taken = 0;
     const give = (item: T): Promise<void> | undefined => {
       subscriber.next(item);

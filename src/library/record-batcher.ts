@@ -2,8 +2,8 @@ import { Subject } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
 import type { SourceMessage } from '../engine/messages.js';
 import type { Acknowledged, Wait } from '../engine/pull.js';
-import { Arrivals, copyOf, type Originals } from './arrivals.js';
 import type { StreamOptions } from './options.js';
+import { copyOf, type Originals, PendingRecords } from './pending-records.js';
 import type { StreamPlan } from './stream-plan.js';
 
 const BATCH_RECORDS = 1024;
@@ -21,7 +21,7 @@ export class RecordBatcher<T> {
   readonly messages = new Subject<Sent>();
   private readonly batchSize: number;
   private readonly bufferSize: number;
-  private arrivals: Arrivals<T>;
+  private pending: PendingRecords<T>;
   private immediate: NodeJS.Immediate | undefined;
   private isClosed = false;
   /** Records that have been sent, and are yet to be checked or answered. */
@@ -39,12 +39,13 @@ export class RecordBatcher<T> {
     );
     this.batchSize = Math.min(BATCH_RECORDS, ...rounds);
     this.bufferSize = options.bufferSize ?? DEFAULT_BUFFER;
-    this.arrivals = new Arrivals(options.position, plan.settings.clock);
+    this.pending = new PendingRecords(options.position, plan.settings.clock);
   }
 
   /** Call it once `messages` has its subscriber. */
   start(): void {
-    // A synchronous source can't be paused, so what it gives before anything else has had a turn does not count.
+    // A synchronous source can't be paused, so the records that it sends before this microtask don't count towards the
+    // limit.
     queueMicrotask(() => {
       this.mostWaiting = this.waiting + this.bufferSize;
     });
@@ -55,14 +56,14 @@ export class RecordBatcher<T> {
     if (this.isClosed) return;
     try {
       this.originals.note(record, copy);
-      if (this.arrivals.add(record, copy) >= this.batchSize) this.flush();
+      if (this.pending.add(record, copy) >= this.batchSize) this.flush();
       else this.immediate ??= setImmediate(this.flushLate);
     } catch (error) {
       this.messages.error(error);
     }
   }
 
-  /** Does something once the records that have come so far are checked. */
+  /** Runs `action` once the records received so far have been checked. */
   afterRecords(action: () => void): void {
     this.flush();
     this.messages.next({ kind: 'tick', done: action });
@@ -74,14 +75,14 @@ export class RecordBatcher<T> {
     this.messages.complete();
   }
 
-  /** Counts records as waiting, or with a negative number as no longer so. */
+  /** Adds to the count of waiting records. A negative number subtracts. */
   hold(records: number): void {
     this.waiting += records;
     if (this.waiting === 0) this.wake();
   }
 
-  /** Undefined when more records may come now. */
-  room(): Wait {
+  /** Undefined if it can take more records now. */
+  whenReady(): Wait {
     if (this.isClosed || this.waiting < Math.min(2 * this.batchSize, this.bufferSize / 2) || this.waiting === 0)
       return undefined;
     return new Promise((resolve) => this.onEmpty.push(resolve));
@@ -89,7 +90,7 @@ export class RecordBatcher<T> {
 
   close(): void {
     this.isClosed = true;
-    this.arrivals = new Arrivals(undefined, this.plan.settings.clock);
+    this.pending = new PendingRecords(undefined, this.plan.settings.clock);
     clearImmediate(this.immediate);
     this.wake();
   }
@@ -100,10 +101,10 @@ export class RecordBatcher<T> {
   };
 
   private flush(): void {
-    const { arrivals: records, plan } = this;
+    const { pending: records, plan } = this;
     const { length } = records;
     if (length === 0) return;
-    this.arrivals = new Arrivals(this.options.position, plan.settings.clock);
+    this.pending = new PendingRecords(this.options.position, plan.settings.clock);
     this.hold(length);
     this.messages.next({ kind: 'records', table: plan.table, records, done: () => this.hold(-length) });
     if (this.waiting - length <= this.mostWaiting) return;

@@ -6,7 +6,7 @@ import { objectBatch } from '../formats/objects/object-batch.js';
 import { isRecordTest, requireRecordTests, verdictsOf } from '../gate/verdicts.js';
 import type { Suite, Test } from '../rules/suite.js';
 import { loadParents, outsideParents } from '../run/stream.js';
-import { objectionToEndless, refuseTests } from '../run/stream-tests.js';
+import { refuseTests, whyNotEndless } from '../run/stream-tests.js';
 import { type Checked, checkedOf } from './checked.js';
 import type { RecordOptions } from './options.js';
 import { isIterable } from './snapshots.js';
@@ -31,8 +31,8 @@ export interface CheckerOptions extends RecordOptions {
  */
 export function recordChecker(rules: Suite, options: CheckerOptions = {}): <T>(record: T) => Checked<T> {
   const plan = planStream(rules, options, false);
-  const endless = objectionToEndless([...plan.references.keys()], options.skipUnrunnable ?? false);
-  refuseTests('A check of one record', plan.tests, (test) => objectionToOneRecord(test, plan) ?? endless(test));
+  const endless = whyNotEndless([...plan.references.keys()], options.skipUnrunnable ?? false);
+  refuseTests('A check of one record', plan.tests, (test) => whyNotOneRecord(test, plan) ?? endless(test));
   const parents = plan.openParents((change) => change());
   const refused = new AbortController();
   options.signal?.addEventListener('abort', () => refused.abort(), { once: true });
@@ -55,7 +55,7 @@ export function recordChecker(rules: Suite, options: CheckerOptions = {}): <T>(r
   };
 }
 
-function objectionToOneRecord(test: Test, { references }: StreamPlan): string | undefined {
+function whyNotOneRecord(test: Test, { references }: StreamPlan): string | undefined {
   const { shape } = test;
   if (shape.kind === 'duplicate') return 'it compares records with each other';
   if (shape.kind === 'custom' && shape.concurrency !== undefined) return 'it is asynchronous';

@@ -12,7 +12,7 @@ export interface Counting {
   counters(): Counters;
 }
 
-/** Each subscription is a stream of its own. `room` and `counters` speak of the latest. */
+/** Each subscription is a stream of its own. `room` and `counters` refer to the latest. */
 export interface RecordOperator<T, Output> extends OperatorFunction<T, Output>, Paced, Counting {}
 
 /** Puts a source's records through the pipeline. `emit` passes each of its outputs on. */
@@ -45,7 +45,7 @@ export function recordOperator<T, Output>(
       });
     });
   return Object.assign(operator, {
-    room: () => latest?.source.room(),
+    room: () => latest?.source.whenReady(),
     counters: () => latest?.counters() ?? NO_COUNTERS,
   });
 }

@@ -30,7 +30,6 @@ import type { Stream } from '../run/stream.js';
 import { loadParents, openWindow, queriedParents } from '../run/stream.js';
 import { failOnAbort } from '../run/until-done.js';
 import type { Summary } from '../verdict/summary.js';
-import { type Arrivals, Originals } from './arrivals.js';
 import type { Checked } from './checked.js';
 import { checkedOf, withLateFailures } from './checked.js';
 import type { Counters } from './counters.js';
@@ -38,6 +37,7 @@ import { NO_COUNTERS, withRun } from './counters.js';
 import { ExportFeed } from './export-feed.js';
 import { exportOptionsOf } from './export-to.js';
 import type { StreamOptions } from './options.js';
+import { Originals, type PendingRecords } from './pending-records.js';
 import type { Sent } from './record-batcher.js';
 import { RecordBatcher } from './record-batcher.js';
 import type { StreamPlan } from './stream-plan.js';
@@ -45,7 +45,7 @@ import { UnseenFields } from './unseen-fields.js';
 /** What a stream gives its caller: an invalid row as soon as it is known, or from a gate the answers for some records. */
 export type StreamOutput<T> = { readonly row: InvalidRow } | { readonly checked: readonly Checked<T>[] };
 
-/** Something for the caller, which with a window must wait until the invalid rows before it are durable. */
+/** An output for the caller. With a window, it is held until the invalid rows before it are durable. */
 interface Delivery<T> extends Acknowledged {
   readonly durable?: Wait;
   readonly answers?: () => Checked<T>[];
@@ -64,15 +64,18 @@ export class RecordStream<T> {
   private readonly stopped = new Subject<void>();
   private isCutShort = false;
   private feed: ExportFeed | undefined;
-  /** The latest run, and the counters of those before it, or with it once it has ended. */
+  /** The latest run. The counters include it only once it has ended. */
   private run: Run | undefined;
   private totals = NO_COUNTERS;
   private isRunOpen = false;
   private readonly testsWithRows = new Set<string | null>();
-  /** What the stream ends with, once all else is done. */
+  /** The error to end the stream with, once everything else is done. */
   private lastError: { readonly error: unknown } | undefined;
 
-  /** @param hasSource A source goes on making records while the answers are being used. A request does not. */
+  /**
+   * @param hasSource True for a stream, whose source keeps producing records while results are used. False for a
+   * request.
+   */
   constructor(
     private readonly plan: StreamPlan,
     private readonly options: StreamOptions<T>,
@@ -98,7 +101,7 @@ export class RecordStream<T> {
 
   /** Resolves once the export is open and the records so far are checked, or the stream has ended. */
   async settled(): Promise<void> {
-    await this.feed?.room();
+    await this.feed?.whenReady();
     const { signal } = this.closed;
     if (signal.aborted) return;
     await new Promise<void>((resolve) => {
@@ -142,7 +145,7 @@ export class RecordStream<T> {
       ignoreElements(),
       concatWith(finish),
     );
-    // The caller hears of the end only when everything is released, as the process may stop as soon as it does.
+    // The caller is told of the end only when everything is released, since the process may exit as soon as it is.
     const close = (tell: () => void): void => {
       const holdsMore = this.feed !== undefined || plan.tests.some(({ shape }) => shape.kind === 'query');
       this.release();
@@ -158,7 +161,7 @@ export class RecordStream<T> {
     source.start();
   }
 
-  /** What comes before the caller's first record. */
+  /** The messages that come before the caller's first record. */
   private *opening(): Generator<SourceMessage | Promise<void>> {
     const { stream } = this;
     const loading = loadParents(stream, this.closed.signal);
@@ -186,7 +189,7 @@ export class RecordStream<T> {
     }
   }
 
-  /** Takes what the caller is owed out of each message, so that later batches are checked while the export commits. */
+  /** Extracts the caller's outputs from each message, so that later batches can be checked while the export commits. */
   private deliveries(): OperatorFunction<Message & Partial<GateMessage>, Delivery<T>> {
     const { source, plan } = this;
     const undecided: (() => Checked<T>[])[] = [];
@@ -194,7 +197,7 @@ export class RecordStream<T> {
     let hasNewRows = false;
     const durable = (): Wait => {
       const wait = plan.window && hasNewRows ? this.feed?.durable() : undefined;
-      // It is awaited only when its turn comes.
+      // It is awaited later, in order. Until then, a rejection must not count as unhandled.
       wait?.catch(() => {});
       hasNewRows = false;
       return wait;
@@ -209,7 +212,7 @@ export class RecordStream<T> {
       }
       if (message.kind !== 'batch' || message.verdicts === undefined) return undefined;
       const { verdicts, batch, origin } = message;
-      const { records, copies } = origin!.records as Arrivals<T>;
+      const { records, copies } = origin!.records as PendingRecords<T>;
       const [from, to] = [origin!.from, origin!.from + batch!.length];
       unseen ??= new UnseenFields(message.table);
       unseen.note(batch!, verdicts);
@@ -221,7 +224,7 @@ export class RecordStream<T> {
     };
     return concatMap((message) => {
       const delivery = deliveryOf(message);
-      const wait = this.feed?.room();
+      const wait = this.feed?.whenReady();
       const acknowledged = (wait ? from(wait) : EMPTY).pipe(ignoreElements(), tap({ complete: () => message.done() }));
       return delivery ? concat(of(delivery), acknowledged) : acknowledged;
     });
@@ -230,12 +233,12 @@ export class RecordStream<T> {
   private report(summary: Summary): Wait {
     const { gated, window } = this.plan;
     const { onResult } = this.options;
-    const error = onResult || gated || window ? undefined : unheardErrors(summary, this.testsWithRows);
+    const error = onResult || gated || window ? undefined : unreportedErrors(summary, this.testsWithRows);
     if (error) this.lastError = { error };
     const result = onResult?.(summary);
     if (!(result instanceof Promise)) return undefined;
     if (!window) return result;
-    // An endless stream goes on meanwhile, since the caller may be waiting for it to answer or to close.
+    // An endless stream does not wait for `onResult`, which may itself be waiting for the stream to answer or to close.
     result.catch((cause: unknown) => {
       if (this.isClosed) throw cause;
       this.failures.error(cause);
@@ -270,7 +273,7 @@ export class RecordStream<T> {
 }
 
 /** To a caller who sees only rows, a test that could not run looks the same as one that passed. */
-function unheardErrors({ results }: Summary, testsWithRows: ReadonlySet<string | null>): RowgateError | undefined {
+function unreportedErrors({ results }: Summary, testsWithRows: ReadonlySet<string | null>): RowgateError | undefined {
   const lines = results
     .filter(
       ({ name, status, message }) => status === 'error' && !testsWithRows.has(name) && !isPlainAbsence(message ?? ''),

@@ -17,8 +17,8 @@ export interface ReferenceHost {
   readonly timezone: string;
   /** The stream's table has a masked column, which the caller's own messages might quote. */
   readonly masked: boolean;
-  /** Makes a change after the records that have come so far are checked. */
-  inTurn(change: () => void): void;
+  /** Applies a change after the records received so far have been checked. */
+  afterRecords(change: () => void): void;
 }
 
 /** Gives a new parent for each subscription. An iterable is read only once, since it may be a generator. */
@@ -88,7 +88,7 @@ class ChangingParent implements Parent {
         this.state = state;
       };
       if (this.state === undefined) change();
-      else this.host.inTurn(change);
+      else this.host.afterRecords(change);
       wake?.();
     };
     const fail = (error: unknown): void => swap(failure(`The snapshots of ${name} failed`, error, this.host));

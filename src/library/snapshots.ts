@@ -5,7 +5,7 @@ import { objectBatch } from '../formats/objects/object-batch.js';
 import type { LookupShape } from '../rules/shape.js';
 import type { ParentContext } from '../run/stream.js';
 import { ParentSnapshot } from '../run/stream.js';
-import { asItCame, copyOf } from './arrivals.js';
+import { copyOf, originalIfUnchanged } from './pending-records.js';
 
 const BATCH_RECORDS = 4096;
 
@@ -13,19 +13,19 @@ export function isIterable(value: unknown): value is Iterable<unknown> {
   return typeof value === 'object' && value !== null && Symbol.iterator in value;
 }
 
-/** A Map stands for its keys. */
+/** A Map is treated as the list of its keys. */
 export function listOf(items: unknown): unknown[] {
   if (!isIterable(items)) throw new TypeError('it must give an array, or another iterable, of records or keys');
   if (Array.isArray(items)) return items;
   if (items instanceof Map || items instanceof Set) return [...items.keys()];
   // A generator may reuse one object.
-  return Array.from(items, (item) => [item, copyOf(item)]).map(([item, copy]) => asItCame(item, copy));
+  return Array.from(items, (item) => [item, copyOf(item)]).map(([item, copy]) => originalIfUnchanged(item, copy));
 }
 
 export async function collect(items: AsyncIterable<unknown>): Promise<unknown[]> {
   const all: unknown[][] = [];
   for await (const item of items) all.push([item, copyOf(item)]);
-  return all.map(([item, copy]) => asItCame(item, copy));
+  return all.map(([item, copy]) => originalIfUnchanged(item, copy));
 }
 
 export function headerOf({ table }: ParentContext): Header {

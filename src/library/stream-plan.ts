@@ -10,20 +10,20 @@ import { isRecordTest } from '../gate/verdicts.js';
 import { hasMask } from '../rules/masking.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import { newIdentity, settingsOf } from '../run/defaults.js';
-import { refuseBadNumbers, refuseIdleOptions, refuseStrayOptions } from '../run/refuse-options.js';
+import { refuseBadNumbers, refuseStrayOptions, refuseUnusedOptions } from '../run/refuse-options.js';
 import type { Stream } from '../run/stream.js';
 import {
   knownTable,
-  objectionToEndless,
-  objectionToRunning,
   refuseTests,
   tableNamed,
   testedTables,
+  whyNotEndless,
+  whyNotRunnable,
 } from '../run/stream-tests.js';
 import type { Reference, StreamOptions } from './options.js';
 import { parentFactory, type ReferenceHost } from './references.js';
 
-/** A stream starts without waiting, so that a synchronous source needs no buffer. */
+/** Imported statically, so that a stream starts without waiting and a synchronous source needs no buffer. */
 const BUILDERS: LazyBuilders = { aggregate: aggregateCheck, jsonSchema: jsonSchemaCheck };
 
 const OPTIONS: readonly (keyof StreamOptions)[] = [
@@ -32,17 +32,17 @@ const OPTIONS: readonly (keyof StreamOptions)[] = [
   ...(['export', 'exportName', 'writeStrategy', 'keep', 'schema', 'escapeFormulas'] as const),
 ];
 
-/** What is settled when an operator is made, before any subscription. */
+/** What is decided when an operator is created, before any subscription. */
 export interface StreamPlan extends Omit<Stream, 'parents'> {
   readonly horizon: Span | undefined;
   readonly gated: boolean;
   /** Selected tests that are about other tables. */
   readonly skipped: readonly Test[];
   readonly references: ReadonlyMap<string, Reference>;
-  openParents(inTurn: ReferenceHost['inTurn']): Stream['parents'];
+  openParents(afterRecords: ReferenceHost['afterRecords']): Stream['parents'];
 }
 
-/** Throws for whatever can be refused without a record. */
+/** Throws for any problem that can be found without reading a record. */
 export function planStream<T>(suite: Suite, options: StreamOptions<T>, gated: boolean): StreamPlan {
   refuseBadArguments(suite, options);
   const selected = selectTests(suite, options);
@@ -59,9 +59,8 @@ export function planStream<T>(suite: Suite, options: StreamOptions<T>, gated: bo
   const { window, horizon } = windowsOf(options);
   const names = [...references.keys()];
   if (position && !window) throw new RowgateError('`position` is for an endless stream. Give it a `window`.');
-  if (window) refuseTests('An endless stream', own, objectionToEndless(names, skipUnrunnable));
-  if (gated)
-    refuseTests('The gate', own.filter(isRecordTest), (test) => objectionToRunning(test, names, skipUnrunnable));
+  if (window) refuseTests('An endless stream', own, whyNotEndless(names, skipUnrunnable));
+  if (gated) refuseTests('The gate', own.filter(isRecordTest), (test) => whyNotRunnable(test, names, skipUnrunnable));
 
   const { attributes, warnError, maskKey, maxMemory, timezone } = options;
   const base = settingsOf(
@@ -84,7 +83,7 @@ export function planStream<T>(suite: Suite, options: StreamOptions<T>, gated: bo
       builders: BUILDERS,
       isGated: (name) => gated && name === table,
     },
-    openParents: (inTurn) => new Map(factories.map(([name, open]) => [name, open({ ...host, inTurn })])),
+    openParents: (afterRecords) => new Map(factories.map(([name, open]) => [name, open({ ...host, afterRecords })])),
   };
 }
 
@@ -93,7 +92,7 @@ function refuseBadArguments(suite: Suite, options: object): void {
     throw new RowgateError('The first argument must be rules: `await loadRules(path)`, or `defineRules(...)`.');
   refuseStrayOptions(options, OPTIONS);
   refuseBadNumbers(options, ['maxMemory', 'bufferSize']);
-  refuseIdleOptions(options);
+  refuseUnusedOptions(options);
 }
 
 function onlyTable(tests: readonly Test[]): string {

@@ -66,7 +66,10 @@ export class UnseenFields {
     return meant && `Did you mean '${meant}'? If it may be absent, declare its column with \`optional: true\`.`;
   }
 
-  /** The name with one of `parts` spelled as in `keys`, unless the rules show that the name is meant as it is. */
+  /**
+   * Finds a key of the record that is nearly one of the name's `parts`, and returns the name with that key in its
+   * place. Undefined if the rules show that the name is right.
+   */
   private nearMiss(name: string, prefix: string, parts: readonly string[], keys: string[]): string | undefined {
     const declared = declarationOf(this.table, name);
     if (declared && (declared.optional || declared.type.kind !== 'untyped')) return undefined;
@@ -84,7 +87,7 @@ function fieldValue(record: Fields, name: string): unknown {
   try {
     return findField(record, name);
   } catch (error) {
-    // The record has it in two spellings, which its tests report.
+    // The record has two fields that match the name, which its tests report.
     if (error instanceof TestError) return null;
     throw error;
   }

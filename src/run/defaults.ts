@@ -15,7 +15,9 @@ const DEFAULT_MEMORY = 512 * MB;
 /** What Node and a thread's buffers take before any key is held. */
 const MAIN_THREAD_BYTES = 110 * MB;
 const WORKER_BYTES = 50 * MB;
-/** The rest is for tables being resolved, and for garbage that is not yet collected. */
+/**
+ * The share of the memory that keys may take. The rest is for hash tables being resolved, and for uncollected garbage.
+ */
 const KEYED_SHARE = 0.6;
 
 export function newIdentity(suite: Suite): RunIdentity {

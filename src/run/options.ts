@@ -35,7 +35,9 @@ export interface RunOptions {
   readonly schema?: string | undefined;
   /** Default: true. */
   readonly escapeFormulas?: boolean | undefined;
-  /** Keys the hash that stands for a masked key column, and those in a baseline. Default: a new random key for each run. */
+  /**
+   * The secret for hashing masked key columns, in the export and in a baseline. Default: a new random key for each run.
+   */
   readonly maskKey?: string | undefined;
 
   /** Where to write the HTML report. */
@@ -74,11 +76,11 @@ export interface RunOptions {
   readonly onProgress?: ((progress: Progress) => void) | undefined;
 }
 
-/** What a command adds, and the library does not promise. */
+/** The options that commands pass internally. They are not part of the public API. */
 export interface CommandOptions extends RunOptions {
   /** Where the outputs wait once they are complete. */
   readonly publication: Publication;
-  /** A sink that seeks the causes of the failures. */
+  /** A sink that looks for the causes of the failures. */
   readonly analysis?: FailureAnalysis | undefined;
   /** Other files that will be written, so that none of them can be an input. */
   readonly otherOutputs?: readonly string[] | undefined;

@@ -27,7 +27,7 @@ const DEPENDENTS = [
   ['keep', '--keep', 'export'],
 ] as const;
 
-export function refuseIdleOptions(options: Partial<Record<keyof RunOptions, unknown>>): void {
+export function refuseUnusedOptions(options: Partial<Record<keyof RunOptions, unknown>>): void {
   for (const [option, flag, needed] of DEPENDENTS) {
     if (options[option] && options[needed] === undefined)
       throw new RowgateError(`${flag} is about --${needed}. Name that destination too.`);
@@ -58,7 +58,7 @@ const READING_OPTIONS = [
   ...['keepEmptyRows', 'trim', 'decimal', 'thousands', 'dateFormat', 'sheet'],
 ];
 
-/** What the command line's parser would have refused. */
+/** Checks a library caller's settings, as the command line's parser checks the flags. */
 export function refuseBadSettings(options: RunOptions): void {
   const [reading, limits] = [options.reading ?? {}, options.limits ?? {}];
   refuseStrayOptions(reading, READING_OPTIONS);

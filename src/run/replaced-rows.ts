@@ -3,8 +3,8 @@ import { builtInTest } from '../rules/built-in-checks.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 
 /**
- * Whose earlier rows `replace` removes. A table counts as tested only if one of its own tests can start,
- * so one that is read as a parent loses just the rows of its built-in checks, which run again.
+ * Lists the tables and rules whose earlier rows `replace` removes. A table counts as tested only if one of its own
+ * tests can start, so one that is read as a parent loses just the rows of its built-in checks, which run again.
  */
 export function replacedRows(
   suite: Suite,

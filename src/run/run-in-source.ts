@@ -11,7 +11,7 @@ import { replacedRows } from './replaced-rows.js';
 import { sqlSettingsOf } from './sql-settings.js';
 import { refuseSharedAliases } from './stored-failures.js';
 
-/** Runs the tests in `options.source`. There are no samples, since no failing row comes back unasked. */
+/** Runs the tests in `options.source`. There are no samples, since the failing rows stay in the database. */
 export async function runInSource(
   suite: Suite,
   tests: readonly Test[],
@@ -25,7 +25,7 @@ export async function runInSource(
     );
   }
   const file = /^duckdb:(?:\/\/)?(.+)$/is.exec(url)?.[1];
-  // To write to it, DuckDB would create an empty database.
+  // DuckDB would create an empty database if a missing file were opened for writing.
   if (file !== undefined && !existsSync(file))
     throw new RowgateError(`Can't open ${withoutSecrets(url)}: there is no such file.`);
   const outputs = [...(typeof options.export === 'string' ? [options.export] : []), ...(options.otherOutputs ?? [])];

@@ -32,7 +32,7 @@ export async function runOnFiles(
   const files = new FileRun(suite, assignment, options, timezone);
   const { analysis, signal } = options;
   try {
-    await sinks.open(assignment.tests, timezone, (table) => files.inputs.get(table)?.lasting ?? false);
+    await sinks.open(assignment.tests, timezone, (table) => files.inputs.get(table)?.canReread ?? false);
     const { gate } = sinks;
     const messages = await files.start({
       ...settings,

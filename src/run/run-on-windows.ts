@@ -22,12 +22,15 @@ import { withReadingOptions } from './run-on-files.js';
 import { Sinks } from './sinks.js';
 import type { Stream } from './stream.js';
 import { FileParent, loadParents, openWindow } from './stream.js';
-import { objectionToEndless, refuseTests, tableNamed, testedTables } from './stream-tests.js';
+import { refuseTests, tableNamed, testedTables, whyNotEndless } from './stream-tests.js';
 import { failOnAbort, untilDone } from './until-done.js';
 
 const STATUSES: readonly Status[] = ['pass', 'warn', 'fail', 'error'];
 
-/** Runs the tests on an endless input, a window at a time. The outcome is that of the first of the worst windows. */
+/**
+ * Runs the tests on an endless input, a window at a time. Returns the outcome of the earliest window with the worst
+ * status.
+ */
 export async function runOnWindows(
   rules: Suite,
   selected: readonly Test[],
@@ -48,7 +51,7 @@ export async function runOnWindows(
   const parentNames = [...assignment.parts.keys()].filter(
     (name) => name !== table && tests.some((test) => tablesReadBy(test).includes(name)),
   );
-  refuseTests('An endless stream', tests, objectionToEndless(parentNames, options.skipUnrunnable ?? false));
+  refuseTests('An endless stream', tests, whyNotEndless(parentNames, options.skipUnrunnable ?? false));
   const sinks = new Sinks(suite, assignment, options);
   const paths = sinks.paths();
   refuseOverwrites(paths.inputs, paths.outputs);
@@ -96,7 +99,7 @@ export async function runOnWindows(
             records: { length: batch.length, cut: (from, to) => sliceBatch(batch, from, to) },
           };
         }
-        // An input can tell these only at its end, when the last window may have closed.
+        // Some notices come only at the end of an input, when the last window may already have ended.
         lateNotices.push(...input.notices.slice(notices.length));
       }
     }
@@ -127,7 +130,7 @@ function ignoredSettings({ threads = 1 }: RunOptions): string[] {
   return threads > 1 ? ['An endless stream is read on one thread, whatever --threads says.'] : [];
 }
 
-/** The one on standard input, or else the one that has tests. */
+/** The table on standard input, or else the only table that has tests. */
 function streamedTable({ parts, tests }: Assignment): string {
   const tested = testedTables(tests).filter((name) => parts.has(name));
   const piped = tested.find((name) => parts.get(name)!.includes(STANDARD_INPUT));

@@ -8,7 +8,7 @@ import type { Suite, Test } from '../rules/suite.js';
 import { newIdentity } from './defaults.js';
 import { type CommandOptions, RUN_OPTIONS, type RunOptions, type RunOutcome } from './options.js';
 import { refuseAllSkipped } from './refuse-all-skipped.js';
-import { refuseBadSettings, refuseIdleOptions, refuseStrayOptions, refuseUrlsAsFiles } from './refuse-options.js';
+import { refuseBadSettings, refuseStrayOptions, refuseUnusedOptions, refuseUrlsAsFiles } from './refuse-options.js';
 import { runOnFiles } from './run-on-files.js';
 
 /**
@@ -26,7 +26,7 @@ export async function runTests(options: RunOptions): Promise<RunOutcome> {
 
 /** As `runTests`, for options that a command has parsed, among flags of its own. */
 export async function runCommand(options: CommandOptions): Promise<RunOutcome> {
-  refuseIdleOptions(options);
+  refuseUnusedOptions(options);
   const { suite, tests } = await selectedTests(options);
   const identity = newIdentity(suite);
   const run = async (given: CommandOptions): Promise<RunOutcome> => {

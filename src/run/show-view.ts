@@ -10,7 +10,7 @@ import { assignInputs } from './inputs/assign-inputs.js';
 import type { Pace } from './pace.js';
 import type { ViewDefinition } from './stored-failures.js';
 
-/** Computes a view's rows from its input as it stands now. Returns what else is wrong with that input. */
+/** Computes a view's rows from its input as it is now. Returns notices about failures of the built-in checks. */
 export async function computeView(path: string, into: StoreOpener, pace: Pace): Promise<string[]> {
   const { test, suite: stored, inputs, options } = (await readView(path)) as Partial<ViewDefinition>;
   if (!test?.shape || !stored?.tables || !inputs || !options) {

@@ -33,7 +33,7 @@ export function withoutStorage(suite: Suite): Suite {
   return { ...suite, tests: suite.tests.map((test) => ({ ...test, storeAs: 'ephemeral' })) };
 }
 
-/** Loading finds this only among tests that ask to be stored, and `--store-failures` stores the others too. */
+/** Loading the rules checks only the tests that ask to be stored, and `--store-failures` stores the others too. */
 export function refuseSharedAliases(tests: readonly Test[], options: RunOptions): void {
   const describe = ({ name, location }: Test): string => (location ? `${name} (${describeFileLine(location)})` : name);
   const owners = new Map<string, Test>();
@@ -64,12 +64,12 @@ export class StoredFailuresPlan {
   readonly storeFor = (test: Test): StoreOpener | undefined => {
     const storage = storageOf(test, this.options);
     if (storage === undefined) return undefined;
-    const obstacle = storage === 'view' ? this.obstacleToView(test) : undefined;
-    if (storage === 'view' && obstacle === undefined) {
+    const reason = storage === 'view' ? this.whyNotView(test) : undefined;
+    if (storage === 'view' && reason === undefined) {
       this.views.add(test);
       return undefined;
     }
-    if (obstacle) this.notices.add(`${test.name}: stored as a table and not a view, since ${obstacle}.`);
+    if (reason) this.notices.add(`${test.name}: stored as a table and not a view, since ${reason}.`);
     return (columns) => this.store.table(this.targetOf(test), columns);
   };
 
@@ -83,7 +83,7 @@ export class StoredFailuresPlan {
     return { ...summary, results, notices: [...summary.notices, ...this.notices] };
   }
 
-  private obstacleToView(test: Test): string | undefined {
+  private whyNotView(test: Test): string | undefined {
     if (!this.store.holdsViews) return 'its input is not in that database';
     if (test.shape.kind === 'custom') return "a predicate in code can't be stored";
     return tablesReadBy(test).every(this.inputs.canReread) ? undefined : "a stream can't be read again";

@@ -8,7 +8,7 @@ export function tableNamed(suite: Suite, name: string): Table {
   return suite.tables.find((table) => table.name === name) ?? bareTable(name);
 }
 
-/** The name as the rules spell it. */
+/** Finds a table's name as it is written in the rules. */
 export function knownTable(suite: Suite, given: string): string {
   const names = [...new Set([...suite.tables.map(({ name }) => name), ...suite.tests.flatMap(tablesReadBy)])];
   const name = names[matchColumn(given, names)[0] ?? -1];
@@ -19,28 +19,31 @@ export function knownTable(suite: Suite, given: string): string {
   );
 }
 
-/** The tables that have tests of their own. A singular test only reads its tables, so it counts last. */
+/**
+ * The tables that have tests of their own. Singular tests only read their tables, so they count only if there are no
+ * other tests.
+ */
 export function testedTables(tests: readonly Test[]): string[] {
   const own = withoutPlaceholders(tests);
   const generic = own.filter(({ rule }) => rule !== 'singular');
   return [...new Set((generic.length > 0 ? generic : own).flatMap(({ table }) => table ?? []))];
 }
 
-/** Says why a test can't be decided, if it can't. */
-export type Objection = (test: Test) => string | undefined;
+/** Returns the reason why a test can't run here, or undefined if it can. */
+export type Refusal = (test: Test) => string | undefined;
 
 /** @param parents The tables for which there is a reference. */
-export function objectionToEndless(parents: readonly string[], skipUnrunnable: boolean): Objection {
+export function whyNotEndless(parents: readonly string[], skipUnrunnable: boolean): Refusal {
   return (test) => {
     const { shape } = test;
     if (shape.kind === 'query') return 'it runs as SQL over whole tables';
     if (shape.kind === 'lookup' && shape.parent.table === test.table && !parents.includes(test.table))
       return 'it refers to its own table, whose records may be yet to come';
-    return objectionToRunning(test, parents, skipUnrunnable);
+    return whyNotRunnable(test, parents, skipUnrunnable);
   };
 }
 
-export function objectionToRunning(
+export function whyNotRunnable(
   { shape, table }: Test,
   parents: readonly string[],
   skipUnrunnable: boolean,
@@ -50,10 +53,10 @@ export function objectionToRunning(
   return `its parent table '${shape.parent.table}' was not given`;
 }
 
-/** @param subject Who can't decide them: "An endless stream". */
-export function refuseTests(subject: string, tests: readonly Test[], objection: Objection): void {
+/** @param subject The start of the error message, such as "An endless stream". */
+export function refuseTests(subject: string, tests: readonly Test[], refusal: Refusal): void {
   const lines = tests.flatMap((test) => {
-    const reason = objection(test);
+    const reason = refusal(test);
     return reason === undefined ? [] : [`\n  ${test.name}: ${reason}.`];
   });
   if (lines.length > 0)

@@ -29,11 +29,11 @@ export interface ParentContext {
 
 /** A table that a stream's tests refer to. It outlasts the stream's windows. */
 export interface Parent {
-  /** The stream's records wait for it. */
+  /** The stream's records wait until it has finished. */
   load(context: ParentContext): Wait;
-  /** Once it is loaded. */
+  /** Call it only after `load` has finished. */
   lookUp(shape: LookupShape): OutsideParent;
-  /** Its records, for a SQL test. Absent if they are not all to be had. */
+  /** Its records, for a SQL test. Absent for a parent that can't list them all. */
   contents?(): Contents;
 }
 
@@ -42,7 +42,7 @@ export interface Contents {
   readonly batches: Iterable<Batch> | AsyncIterable<Batch>;
 }
 
-/** The keys of one state of a parent, for each lookup into it. */
+/** A parent's keys at one moment, for each lookup into it. */
 export class ParentSnapshot {
   readonly scope: Scope;
   readonly gatherers: ReadonlyMap<LookupShape, KeyGatherer>;

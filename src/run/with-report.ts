@@ -26,7 +26,7 @@ export async function withReport(
   return outcome;
 }
 
-/** Read before this run replaces or prunes them. A report is still of use without its trend. */
+/** Reads the earlier runs before this one replaces or prunes them. If they can't be read, the report has no trend. */
 async function earlierRuns(
   options: RunOptions,
   { configurationId }: RunIdentity,

@@ -31,7 +31,7 @@ test.each(['fast', 'immediate'] as const)(
     for (let after = 0; after < 20; after += Number(restarted)) {
       stream.push(invalidRows(200, {}, sent + 1));
       sent += 200;
-      await (stream.sink.room() ?? sleep(2));
+      await (stream.sink.whenReady() ?? sleep(2));
     }
     await Promise.all([restart, stream.finish()]);
     expect(await recordNumbers(url)).toEqual(sequence(sent));
@@ -84,7 +84,7 @@ test('a slow table holds the source back, and gets every row', async () => {
   const stream = await startExport(url, { endless: true, bufferBytes: 2 ** 20 });
   for (const batch of sequence(100, 0)) {
     stream.push(invalidRows(100, {}, batch * 100 + 1));
-    await stream.sink.room();
+    await stream.sink.whenReady();
   }
   await stream.finish();
   expect(await recordNumbers(url)).toEqual(sequence(10_000));

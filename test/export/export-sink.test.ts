@@ -88,7 +88,7 @@ test('durable() waits for the write, and callers that wait together share one ba
   expect(writer.tables.map((table) => table.numRows)).toEqual([1, 3]);
 });
 
-test('a source that awaits room() loses nothing to a far slower destination, and stays close behind it', async () => {
+test('a source that awaits whenReady() loses nothing to a far slower destination, and stays close behind it', async () => {
   const tables: Table[] = [];
   let written = 0;
   const slow = async (table: Table) => {
@@ -101,7 +101,7 @@ test('a source that awaits room() loses nothing to a far slower destination, and
   for (const number of sequence(20_000)) {
     run.push([invalidRow(number)]);
     lead = Math.max(lead, number - written);
-    await run.sink.room();
+    await run.sink.whenReady();
   }
   await run.finish();
   expect(numbersIn(tables)).toEqual(sequence(20_000));

@@ -20,19 +20,19 @@ const PLAIN_TIME = /^(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d)?$/;
 /** `007` and `+4420` are codes, which a number would alter. */
 const CODE = /^\s*(?:\+|-?0\d)/;
 
-/** Within a family, a later kind holds every earlier one. */
-const FAMILIES = [['integer', 'decimal', 'float'], ['date', 'timestamp', 'instant'], ['time'], ['boolean']];
+/** Kinds that can share a column. Within a list, a later kind holds the values of every earlier one. */
+const COMPATIBLE_KINDS = [['integer', 'decimal', 'float'], ['date', 'timestamp', 'instant'], ['time'], ['boolean']];
 
 /** What a query does with a column: puts its values in order, needs them as they were written, or anything else. */
 export type ColumnUse = 'order' | 'text' | 'other';
 
-/** Finds, from all of a column's values, a type of DuckDB's that alters none of them. */
+/** Looks at all of a column's values, and chooses a DuckDB type that alters none of them. */
 export class ColumnProfile {
   hasLoneSurrogate = false;
   /** A value has outer spaces, which a type would drop. */
   isPadded = false;
   private kind: string | undefined;
-  /** A value is a time or has thousands separators, which only ordering reads. */
+  /** A value is a time or has thousands separators. Such values are parsed only when the query orders them. */
   private onlyInOrder = false;
   private wholeDigits = 1;
   private scale = 0;
@@ -54,7 +54,7 @@ export class ColumnProfile {
     return this.wholeDigits + this.scale;
   }
 
-  /** Returns the value's standard spelling, if DuckDB would need that to read it. */
+  /** Returns the value in standard form, if DuckDB could not parse it as it is. */
   add(text: string, isNumber = false): string | undefined {
     const { kind } = this.declared;
     if (kind === 'integer' || kind === 'decimal') this.measure(text);
@@ -66,14 +66,14 @@ export class ColumnProfile {
       return undefined;
     }
     const parseOptions = isNumber ? { timezone: this.parseOptions.timezone } : this.parseOptions;
-    const spelled = inferValue(text, parseOptions);
-    const value = typeof spelled === 'string' ? inferOrderedValue(text, parseOptions) : spelled;
+    const inferred = inferValue(text, parseOptions);
+    const value = typeof inferred === 'string' ? inferOrderedValue(text, parseOptions) : inferred;
     if (value instanceof Unreadable || typeof value === 'string' || (isExact(value) && CODE.test(text))) {
       this.kind = 'text';
       return undefined;
     }
     this.widen(kindOf(value));
-    this.onlyInOrder ||= typeof spelled === 'string';
+    this.onlyInOrder ||= typeof inferred === 'string';
     this.isPadded ||= trimSpaces(text) !== text;
     if (PLAIN_TIME.test(text)) return undefined;
     if (this.parseOptions.dateFormat === undefined && PLAIN_MOMENT.test(text)) return undefined;
@@ -108,7 +108,8 @@ export class ColumnProfile {
 
   private widen(kind: string): void {
     const known = this.kind ?? kind;
-    const family = known === kind ? [kind] : FAMILIES.find((kinds) => kinds.includes(kind) && kinds.includes(known));
+    const family =
+      known === kind ? [kind] : COMPATIBLE_KINDS.find((kinds) => kinds.includes(kind) && kinds.includes(known));
     this.kind = family?.findLast((member) => member === kind || member === known) ?? 'text';
   }
 }

@@ -34,7 +34,7 @@ const EXTREMES = ['min', 'max', 'least', 'greatest'];
 /** The names, in lower case, of the columns whose values a query puts in order. */
 export interface OrderedColumns {
   readonly all: ReadonlySet<string>;
-  /** Those in which the query would order `9` and `10` as text. */
+  /** The columns that the query would sort as text, putting `10` before `9`. */
   readonly unguarded: ReadonlySet<string>;
 }
 

@@ -62,7 +62,7 @@ export class QueryEngine {
     private readonly removeSpills: () => Promise<void>,
   ) {}
 
-  /** @param spelling How the input spells the values of undeclared columns. */
+  /** @param parseOptions How to parse the values of undeclared columns. */
   createTable(
     name: string,
     columns: readonly NamedType[],
@@ -77,7 +77,10 @@ export class QueryEngine {
     this.table(name).addColumns(columns);
   }
 
-  /** Declared columns come in their standard spelling, and the others as they stood. `numbers` marks cells that were no text. */
+  /**
+   * Declared columns come in standard form, and the others as they stood in the input. `numbers` marks the cells that
+   * were numbers and not text.
+   */
   async append(name: string, rows: readonly TextRow[], numbers: readonly (readonly boolean[])[] = []): Promise<void> {
     try {
       await this.table(name).append(rows, numbers);
@@ -96,7 +99,7 @@ export class QueryEngine {
     const { shape } = test;
     if (shape.kind !== 'query') throw new Error(`${test.name} is not a query`);
     try {
-      // A test that failed before it read its rows must not hold the connection against the others.
+      // A test that failed before reading its rows must release the connection for the next.
       await this.lastResult?.return?.();
       const sql = widenNumerics(await this.prepare({ ...test, shape }));
       const { columns, rows } = await this.database.query(await fixOrder(this.database, sql, test.limit !== undefined));
@@ -130,7 +133,8 @@ export class QueryEngine {
     const sorted = sorts.filter(({ type }) => type.kind === 'untyped').flatMap(columnsOf);
     const keys = keyColumns(shape, tables);
     for (const column of sorts.flatMap(columnsOf)) keys.delete(looseName(column));
-    // A key that is text in one table must be text in the other, or the values that agree would be spelled apart.
+    // A key that is text in one table must be text in the other, or equal values would be formatted differently and not
+    // match.
     const padded = [...tables.keys()].flatMap((name) => this.table(name).paddedColumns().map(looseName));
     const texts = new Set([...padded.filter((column) => keys.has(column)), ...booleansAsText(test, tables)]);
 

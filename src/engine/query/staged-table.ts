@@ -8,8 +8,8 @@ import { ColumnProfile, type ColumnUse, MAX_DIGITS } from './column-profile.js';
 interface StagedColumn {
   readonly declared: NamedType;
   readonly profile: ColumnProfile;
-  /** Some of its values are in the table of respellings. */
-  respelled: boolean;
+  /** Some of its values are in the table that maps them to their standard form. */
+  isNormalized: boolean;
 }
 
 /**
@@ -30,21 +30,25 @@ export class StagedTable {
 
   addColumns(columns: readonly NamedType[]): void {
     for (const declared of columns) {
-      this.columns.push({ declared, profile: new ColumnProfile(declared.type, this.parseOptions), respelled: false });
+      this.columns.push({
+        declared,
+        profile: new ColumnProfile(declared.type, this.parseOptions),
+        isNormalized: false,
+      });
     }
   }
 
   async append(rows: readonly TextRow[], numbers: readonly (readonly boolean[])[]): Promise<void> {
     await this.store();
-    const respellings: TextRow[] = [];
+    const normalized: TextRow[] = [];
     this.columns.forEach((column, index) => {
       for (let place = 0; place < rows.length; place++) {
         const text = rows[place]![index] ?? null;
         const isNumber = numbers[place]?.[index] ?? false;
         const standard = text === null ? undefined : column.profile.add(text, isNumber);
         if (standard === undefined) continue;
-        column.respelled = true;
-        respellings.push([`${+isNumber}${text}`, standard]);
+        column.isNormalized = true;
+        normalized.push([`${+isNumber}${text}`, standard]);
       }
     });
     const cells = this.columns.map((_, index) => `c${index}`);
@@ -53,8 +57,8 @@ export class StagedTable {
       numbers.length === 0 ? rows : rows.map((row, place) => [...row, numbers[place]!.map(Number).join('')]);
     if (numbers.length > 0) cells.push('numbers');
     await this.database.load({ schema: this.staging, name: 'records' }, cells, marked);
-    if (respellings.length === 0) return;
-    await this.database.load({ schema: this.staging, name: 'respellings' }, ['written', 'standard'], respellings);
+    if (normalized.length === 0) return;
+    await this.database.load({ schema: this.staging, name: 'normalized' }, ['written', 'standard'], normalized);
   }
 
   /** Makes the typed view of the records appended so far, for a query that uses the columns in these ways. */
@@ -85,7 +89,7 @@ export class StagedTable {
   }
 
   /** A column that DuckDB can't hold raises an error, so that only the tests that read it are lost. */
-  private typed({ declared, profile, respelled }: StagedColumn, index: number, use: ColumnUse): string {
+  private typed({ declared, profile, isNormalized }: StagedColumn, index: number, use: ColumnUse): string {
     const cell = `c${index}`;
     const type = profile.type(use);
     if (type === undefined) {
@@ -99,9 +103,9 @@ export class StagedTable {
     if (profile.isBlank) return 'NULL';
     if (type.kind === 'untyped') return cell;
     const written = `COALESCE(substr(numbers, ${index + 1}, 1), '0') || ${cell}`;
-    const standard = `(SELECT any_value(standard) FROM ${this.staging}.respellings WHERE written = ${written})`;
+    const standard = `(SELECT any_value(standard) FROM ${this.staging}.normalized WHERE written = ${written})`;
     const typeName = type.kind === 'integer' && type.bits === undefined ? 'HUGEINT' : duckdb.typeName(type);
-    return `CAST(${respelled ? `COALESCE(${standard}, ${cell})` : cell} AS ${typeName})`;
+    return `CAST(${isNormalized ? `COALESCE(${standard}, ${cell})` : cell} AS ${typeName})`;
   }
 
   private async store(): Promise<void> {
@@ -113,7 +117,7 @@ export class StagedTable {
             `CREATE SCHEMA ${this.schema}`,
             `CREATE SCHEMA ${this.staging}`,
             `CREATE TABLE ${this.staging}.records (${['nothing BOOLEAN', 'numbers VARCHAR', ...added].join(', ')})`,
-            `CREATE TABLE ${this.staging}.respellings (written VARCHAR, standard VARCHAR)`,
+            `CREATE TABLE ${this.staging}.normalized (written VARCHAR, standard VARCHAR)`,
           ]
         : added.map((column) => `ALTER TABLE ${this.staging}.records ADD COLUMN ${column}`);
     this.stored = this.columns.length;

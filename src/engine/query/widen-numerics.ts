@@ -4,7 +4,7 @@ const QUOTED_OR_BARE_TYPE = new RegExp(`${QUOTED.source}|${BARE_TYPE.source}`, '
 
 /**
  * A cast to a bare `numeric` loses nothing in PostgreSQL, but in DuckDB it keeps three decimals, so that a small
- * difference would pass as 0. Nine leave room for a product of three.
+ * difference would pass as 0. With nine decimals, a product of three such values still fits.
  */
 export function widenNumerics(sql: string): string {
   return sql.replaceAll(QUOTED_OR_BARE_TYPE, (found, _dollars, bare?: string) => (bare ? `${bare}(38,9)` : found));

@@ -38,10 +38,10 @@ export class ChunkStore {
   }
 }
 
-/** The memory that a run's threads may fill between them with what stays until its end. */
+/** The memory that a run's threads share for data that is kept until the run ends. */
 export interface Budget {
   readonly limit: number;
-  /** One count of bytes. */
+  /** A single shared counter of bytes. */
   readonly spent: BigInt64Array;
   readonly isShared: boolean;
 }
@@ -50,7 +50,7 @@ export function newBudget(limit: number, isShared: boolean): Budget {
   return { limit, isShared, spent: new BigInt64Array(isShared ? new SharedArrayBuffer(8) : new ArrayBuffer(8)) };
 }
 
-/** False, with nothing spent, if there is not that much left. */
+/** Takes bytes from the budget. Returns false, and takes none, if not enough are left. */
 export function spend({ limit, spent }: Budget, bytes: number): boolean {
   if (Number(Atomics.load(spent, 0)) + bytes > limit) return false;
   Atomics.add(spent, 0, BigInt(bytes));

@@ -22,7 +22,7 @@ export class Partition {
   }
 }
 
-/** Stands for each partition until it has an entry, since a table may have thousands of logs that stay nearly empty. */
+/** Shared by every partition that has no entry yet, since a table may have thousands of logs that stay nearly empty. */
 const EMPTY = new Partition();
 
 /** Many append-only partitions, which move to one file when memory is short. */
@@ -48,13 +48,13 @@ export class PartitionedLog implements Spillable {
     while (this.partitions.length <= index) this.partitions.push(EMPTY);
     if (this.partitions[index] === EMPTY) this.partitions[index] = new Partition();
     const partition = this.partitions[index]!;
-    if (partition.used + entries.length > partition.page.length) this.turnPage(partition, entries.length);
+    if (partition.used + entries.length > partition.page.length) this.startPage(partition, entries.length);
     partition.page.set(entries, partition.used);
     partition.used += entries.length;
   }
 
-  /** Starts a page with room for at least `words`. */
-  private turnPage(partition: Partition, words: number): void {
+  /** Starts a page that holds at least `words`. */
+  private startPage(partition: Partition, words: number): void {
     if (partition.used > 0) {
       partition.full.push({ page: partition.page, used: partition.used });
       partition.settled += partition.used;

@@ -10,7 +10,10 @@ export interface Spillable {
   spill(): void;
 }
 
-/** The rest is for state that can still be spilled, and for resolving keys. */
+/**
+ * The share of the allowance for chunks that are kept until the end. The rest is for state that can be spilled, and for
+ * resolving keys.
+ */
 const LASTING_SHARE = 0.75;
 
 /** A run's memory allowance for keyed state, and the disk that takes what does not fit. */
@@ -24,7 +27,7 @@ export class Scratch {
 
   private readonly arenas: Arena[] = [];
   readonly budget: Budget;
-  /** This thread's own. */
+  /** This thread's chunks. */
   readonly chunks: ChunkStore;
 
   /** @param isShared Its chunks lie in memory that other threads can read, and that the garbage collector does not count. */

@@ -229,7 +229,7 @@ function batchOf(length: number, names: readonly string[], columns: ReadonlyMap<
   };
 }
 
-/** Only a cell that is no UTF-8 can hold half of a surrogate pair, which a key must keep. */
+/** Decodes a cell. One that is not valid UTF-8 holds half of a surrogate pair, which a key must keep. */
 function textAt(bytes: Buffer, start: number, end: number): string {
   const text = cellText(bytes, start, end);
   return text.includes('\ufffd') ? fromWtf8(bytes.subarray(start, end)) : text;

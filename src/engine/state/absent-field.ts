@@ -13,7 +13,10 @@ export function isPlainAbsence(message: string): boolean {
   return message.endsWith(MAY_BE_OPTIONAL);
 }
 
-/** Without a header there is no `columns` check, and a type holds for a field that is never there. */
+/**
+ * A notice for typed fields that no record has. Without a header there is no `columns` check, and their type checks
+ * pass.
+ */
 export function absentTypedFields(names: readonly string[], table: string, seen: readonly string[]): string {
   const others = names.length > 1 ? ` Other typed fields that no record has: ${names.length - 1}.` : '';
   return `A declared type was not checked. ${absentField(names[0]!, table, seen)}${others}`;

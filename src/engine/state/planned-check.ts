@@ -59,7 +59,7 @@ export class PlannedCheck {
   check!: Check;
   /** Why it stopped, if it did. */
   problem: string | undefined;
-  /** For a check with no test. */
+  /** Counts the results of a check that has no test. */
   resultCount = 0;
 
   constructor(private readonly request: CheckRequest) {

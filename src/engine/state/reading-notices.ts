@@ -13,7 +13,7 @@ const ADVICE: Record<SuspicionKind, string> = {
     'a value is in single quotes, which were read as part of it. If the file quotes that way, set --quote "\'".',
 };
 
-/** The first signs that a table was not read as it was meant. It takes each batch's sightings in input order. */
+/** Collects the first signs that a table was misread. It takes each batch's in input order. */
 export class ReadingNotices {
   /** For each part, where each sign first showed. */
   private readonly parts = new Map<string, Partial<Record<string, string>>>();

@@ -155,7 +155,7 @@ export class Run extends RunState {
     }
   }
 
-  /** The test's own checks meet the same faults as these, and report them. */
+  /** Errors in these extra checks are ignored: the test's own checks meet the same ones, and report them. */
   private planGatedLookup({ test, running }: TestState): GatedLookup | undefined {
     const { shape } = test;
     if (shape.kind !== 'lookup' || test.severity !== 'error' || !running || this.settings.outsideParent?.(test))

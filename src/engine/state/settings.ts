@@ -20,7 +20,7 @@ export interface RunSettings {
   readonly clock: Clock;
   readonly warnError: boolean;
   readonly skipUnrunnable: boolean;
-  /** Tell a repeated key as soon as it is met, and not at the end. */
+  /** Report a repeated key as soon as it is found, and not at the end. */
   readonly eager: boolean;
   /** Otherwise only the few invalid rows that the summary shows are made. */
   readonly wantsInvalidRows: boolean;
@@ -32,7 +32,7 @@ export interface RunSettings {
   readonly maskKey: string;
   /** By table: why its input can't be read, which is the error of every test that needs it. */
   readonly inputProblems?: ReadonlyMap<string, string> | undefined;
-  /** With a baseline, gives what follows a test's failures. */
+  /** With a baseline: returns the object that tells a test's known failures from its new ones. */
   readonly track?: ((test: Test) => KnownFailures) | undefined;
   /** Undefined for a test whose result rows are not stored. */
   readonly storeFor?: ((test: Test) => StoreOpener | undefined) | undefined;

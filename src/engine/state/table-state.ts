@@ -121,7 +121,7 @@ export class TableState {
     return place;
   }
 
-  /** Takes what a batch showed of the input itself. */
+  /** Records the field names and the signs of misreading that a batch showed. */
   note({ fields, sightings }: BatchResult, place: BatchPlace): void {
     for (const field of fields) this.fields.add(field);
     this.readingNotices.add(sightings, place);

@@ -22,7 +22,7 @@ const TEST_COLUMNS: readonly Describe[] = [
   ({ severity }) => severity,
 ];
 
-/** By a table's list of tests, which is the same for each of its batches. */
+/** The values of `TEST_COLUMNS`, cached by a table's list of tests, which is the same for each of its batches. */
 const dictionaries = new WeakMap<object, DictionaryData['values'][]>();
 
 /** Failures with all that the export says of them. A row becomes an object only when it is asked for as one. */
@@ -104,7 +104,10 @@ function numbersFrom(first: number, offsets: ArrayLike<number>): NumberData {
   return { kind: 'number', values };
 }
 
-/** Failures of a table as a whole. They mark no record, and the test gets to see them. */
+/**
+ * Makes the rows for failures of a table as a whole, and adds them to the test's samples and baseline. They mark no
+ * record.
+ */
 export function rowsAboutTable(
   test: TestState,
   evidence: readonly Evidence[],

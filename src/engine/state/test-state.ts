@@ -18,7 +18,7 @@ const SAMPLE_SIZE = 5;
 export class TestState {
   evaluated = 0;
   failed = 0;
-  /** It marks no record as invalid. */
+  /** Its failures are about the whole table, and mark no record as invalid. */
   wholeTable = false;
   /** A built-in check shows in the results only when it does not pass. */
   builtIn = false;
@@ -26,7 +26,7 @@ export class TestState {
   /** The first error on a single record. It stops the test only once the other records have been checked. */
   recordError: string | undefined;
   readonly samples: InvalidRow[] = [];
-  /** As the list of tests of failures that are all its own. */
+  /** A list of just this test, to pass as `TestRows.tests` for failures that are all its own. */
   readonly alone: readonly TestState[] = [this];
   private stopped: { readonly status: 'error' | 'skipped'; readonly message: string | null } | undefined;
   private newSamples = 0;
@@ -60,7 +60,7 @@ export class TestState {
     this.results?.stored?.discard();
   }
 
-  /** Takes a `TestError` as this test's own, and throws anything else on. */
+  /** Stops this test if the error is a `TestError`, and rethrows anything else. */
   stopOn(error: unknown): void {
     if (!(error instanceof TestError)) throw error;
     const { location } = this.test;

@@ -8,7 +8,7 @@ export type PruneOptions = Pick<
   'configurationId' | 'tables' | 'parents' | 'rules' | 'strategy' | 'keep'
 >;
 
-/** How a database writes the table's columns, and text. */
+/** How to quote the export table's columns, and text values, in one database's SQL. */
 export interface Quoting {
   column(name: ExportColumn['name']): string | undefined;
   text(value: string): string;

@@ -14,9 +14,9 @@ import { StoredTypeChooser } from './stored-type.js';
 const BUFFER_CHARACTERS = 2 ** 20;
 
 interface StoredColumn {
-  /** As the test has it. */
+  /** Its name in the test's result rows. */
   readonly given: string;
-  /** As the table has it, which takes no repeats. */
+  /** Its name in the table, where names must be distinct. */
   readonly name: string;
   /** It has seen the values of every window so far. */
   readonly typeChooser: StoredTypeChooser;
@@ -99,7 +99,7 @@ class DatabaseStore implements Store {
     );
   }
 
-  room(): Promise<void> | undefined {
+  whenReady(): Promise<void> | undefined {
     return this.waiting > 0 ? this.work : undefined;
   }
 

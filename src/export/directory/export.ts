@@ -21,7 +21,7 @@ export function openDirectoryExport(directory: string, options: ExportOptions): 
   const encoder = csvEncoder(EXPORT_COLUMNS, options.escapeFormulas);
   const file = new AtomicFile(join(folder, `${newRunStem(options.configurationId)}.csv`));
   if (options.endless) {
-    // It has shown that the folder can be written.
+    // The file was opened only to check that the folder can be written.
     file.abort();
     return new EndlessDirectory(folder, encoder, options.configurationId);
   }

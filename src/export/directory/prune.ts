@@ -6,7 +6,7 @@ import { AtomicFile } from '../files/atomic-file.js';
 import type { FileChanges, WaitingFiles } from '../publication.js';
 import { cellIsOneOf, listRuns, readingExport } from './run-files.js';
 
-/** Byte offsets: from, and up to. */
+/** A start and an end, as byte offsets. The end is exclusive. */
 type Range = [number, number];
 
 /** A run's file, with the removals that `replace` and `keep` call for. The new rows land before any old ones go. */
@@ -54,7 +54,7 @@ function isReplaced(record: CsvRecord['record'], options: ExportOptions): boolea
   return rules === undefined || cellIsOneOf(record.RULE_NAME, rules);
 }
 
-/** The rows that stay are copied as bytes, so that none can change. */
+/** The rows that are kept are copied as bytes, so that parsing and formatting can't change them. */
 async function copyRanges(path: string, ranges: readonly Range[], into: AtomicFile): Promise<void> {
   into.write(headerOf(path));
   for (const [start, end] of ranges) {
@@ -62,7 +62,7 @@ async function copyRanges(path: string, ranges: readonly Range[], into: AtomicFi
   }
 }
 
-/** As it stands in the file, which a spreadsheet may have saved with a BOM and other line breaks. */
+/** The header's own bytes. A spreadsheet may have saved the file with a BOM and other line breaks. */
 function headerOf(path: string): Uint8Array {
   const start = readAt(path, 0, 4096);
   return start.subarray(0, start.indexOf('\n') + 1);

@@ -15,7 +15,7 @@ import { mergeColumns } from '../stored-columns.js';
 import { VIEW_EXTENSION, viewText } from '../view-file.js';
 import { addRows } from './add-rows.js';
 
-/** Shared by all the tables, so that their number does not matter. */
+/** One limit for all the tables together, so that memory does not grow with their number. */
 const BUFFER_CHARACTERS = 2 ** 20;
 const EXTENSIONS = { table: '.csv', view: VIEW_EXTENSION };
 
@@ -72,7 +72,7 @@ export class DirectoryStore implements Store {
     return entry.location;
   }
 
-  room(): undefined {
+  whenReady(): undefined {
     return undefined;
   }
 
@@ -91,7 +91,7 @@ export class DirectoryStore implements Store {
       const { file, header } = entry;
       const existing = this.committed.get(file.path);
       if (header) this.committed.set(file.path, header.names);
-      // A table that someone has taken away starts again.
+      // If the file was moved or deleted since the last window, this window's file is published in its place.
       if (!header || !existing || !existsSync(file.target)) continue;
       await addRows(file, {
         headerBytes: header.bytes,

@@ -62,7 +62,7 @@ export class AtomicFile {
     });
     this.unflushed += data.length;
     if (this.unflushed < EARLY_FLUSH_BYTES) return;
-    // The disk works meanwhile, so that little is left to wait for at the end. A failure is reported by `flush`.
+    // Flushes in the background, so that the commit has little left to wait for. A failure is reported by `flush`.
     this.unflushed = 0;
     this.flushing = this.flush();
     this.flushing.catch(() => {});
@@ -84,7 +84,7 @@ export class AtomicFile {
 interface PublishOptions {
   /** Deleted once the files are in place. */
   readonly obsolete?: readonly string[];
-  /** The last chance to call it off, by throwing. */
+  /** Called just before the files are renamed. It cancels the publishing by throwing. */
   readonly confirm?: () => unknown;
 }
 
@@ -134,7 +134,7 @@ function applyAll(changes: readonly Change[]): void {
   }
 }
 
-/** A second name for the file's present content, if there is such a file. */
+/** Makes a hard link to the file, if it exists, so that it can be restored after it is replaced. */
 function backUp(target: string): string | undefined {
   if (!existsSync(target)) return undefined;
   const backup = join(dirname(target), workingName('old'));

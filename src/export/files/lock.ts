@@ -10,9 +10,9 @@ const HEARTBEAT_MS = 2000;
 const SILENCE_MS = 60_000;
 
 /**
- * Runs `action` while no other run holds the lock on `path`. Each contender leaves a ticket of its own and steps back
- * if it sees another, so a dead writer's ticket can be removed with no risk of removing a live one instead.
- * `action` calls `confirm` before it publishes, in case it stood still for so long that it was taken for dead.
+ * Runs `action` while no other run holds the lock on `path`. Each run creates a ticket file of its own, and removes it
+ * and retries if it sees another's. A dead run's ticket can therefore be deleted with no risk of deleting a live one.
+ * `action` calls `confirm` before it publishes, in case it was paused for so long that another run deleted its ticket.
  */
 export async function withLock(path: string, action: (confirm: () => void) => Promise<void>): Promise<void> {
   const extension = `${shortHash(basename(path))}.lock`;

@@ -31,7 +31,7 @@ export async function openOutput(path: string, publication?: Publication): Promi
   return {
     write: (bytes) => writingAsync(path, () => handle.writeFile(bytes)),
     commit: close,
-    // Closing waits for a write, which a stalled reader may never let finish.
+    // Not awaited: closing waits for any pending write, which never ends if the reader has stalled.
     abort: () => void close().catch(() => {}),
   };
 }

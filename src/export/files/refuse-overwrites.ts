@@ -7,7 +7,7 @@ export interface Paths {
   readonly outputs: readonly string[];
 }
 
-/** Links give one file several names, so a file that exists is told by its inode. */
+/** Links give one file several names, so a file that exists is identified by its inode. */
 function identityOf(path: string): string | undefined {
   try {
     const stats = statSync(path);

@@ -1,9 +1,12 @@
 import { RowgateError } from '../../data/errors.js';
 
-/** Leaves room for an extension within the usual limit of 255. */
+/** Leaves space for an extension within the usual limit of 255. */
 const MAX_BYTES = 240;
 
-/** A name as one path segment. What could lead elsewhere is percent-encoded, so different names stay different. */
+/**
+ * Turns a name into one path segment. Characters that could lead out of the folder are percent-encoded, so different
+ * names stay different.
+ */
 export function safeName(name: string): string {
   const safe = name.replace(/^\.|[/\\\p{Cc}]|%(?=[\dA-F]{2})/gu, (character) =>
     character === '.' ? '%2E' : encodeURIComponent(character),

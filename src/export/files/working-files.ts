@@ -5,12 +5,12 @@ import { randomTag, shortHash } from './short-hash.js';
 import { codeOf } from './write-error.js';
 
 const WORKING_FILE = /^\.rowgate-([\da-f]{8})-(\d+)-[\da-f]{8}\./;
-/** Whether another machine's run is alive can't be asked, so its files get this long. */
-const FOREIGN_PATIENCE_MS = 7 * 24 * 3600 * 1000;
+/** There is no way to ask whether another machine's run is alive, so its files are removed once they are this old. */
+const FOREIGN_FILE_AGE_MS = 7 * 24 * 3600 * 1000;
 
 let machineTag: string | undefined;
 
-/** Names the space in which this process's id means this process: containers can share a host name. */
+/** Identifies the host and the PID namespace, since containers can share a host name. */
 function machine(): string {
   const namespace = '/proc/self/ns/pid';
   machineTag ??= shortHash(hostname() + (existsSync(namespace) ? readlinkSync(namespace) : ''));
@@ -22,7 +22,7 @@ export function workingName(extension: string): string {
   return `.rowgate-${machine()}-${process.pid}-${randomTag()}.${extension}`;
 }
 
-/** One that can't be removed must not fail a run that has published. A later run clears it up. */
+/** Ignores errors: a leftover file must not fail a run that has published. A later run removes it. */
 export function removeWorkingFile(path: string): void {
   try {
     rmSync(path, { force: true });
@@ -54,7 +54,7 @@ export function prepareFolder(folder: string): void {
       const owner = WORKING_FILE.exec(name)?.[1];
       if (owner === undefined) continue;
       const path = join(folder, name);
-      const dead = owner === machine() ? isOrphan(name) : idleMilliseconds(path) > FOREIGN_PATIENCE_MS;
+      const dead = owner === machine() ? isOrphan(name) : idleMilliseconds(path) > FOREIGN_FILE_AGE_MS;
       if (dead) rmSync(path, { force: true });
     }
   } catch {

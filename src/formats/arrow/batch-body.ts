@@ -5,7 +5,7 @@ import { viewOf } from '../../wasm/arena.js';
 import { requireBytes } from '../columnar/byte-values.js';
 import { decompressLz4Frame } from './lz4-frame.js';
 
-/** One field's share of a batch. Buffers are decompressed only when asked for. */
+/** One field's nodes and buffers in a batch. Buffers are decompressed only when asked for. */
 export interface FieldData {
   readonly field: Field;
   readonly length: number;

@@ -63,7 +63,7 @@ function calendarIntervals(bytes: Uint8Array, unit: IntervalUnit, length: number
   });
 }
 
-/** Offsets that never fall, and never pass `most`. */
+/** Reads offsets, and checks that they never decrease or exceed `most`. */
 export function readOffsets({ field: { type }, buffers, length }: FieldData, most: number): Int32Array {
   const offsets = new Int32Array(length + 1);
   if (length === 0) return offsets;

@@ -1,4 +1,4 @@
-/** An input's text as UTF-8, pulled: unzipped, transcoded, and with no byte order mark. */
+/** An input's text as UTF-8, read on demand: unzipped, transcoded, and with no byte order mark. */
 export interface ByteSource {
   /** The path, or the stream's name. */
   readonly name: string;
@@ -11,7 +11,7 @@ export interface ByteSource {
   progress(): number | undefined;
   /** The input began with a byte order mark, so a copy should start with U+FEFF. */
   readonly hasBom?: boolean | undefined;
-  /** Where these bytes are those of a regular file, as it is stored. Any thread can then read a part of them. */
+  /** Set if these are the unchanged bytes of a regular file. Any thread can then read a range of them. */
   readonly file?: FileSection | undefined;
   close(): Promise<void>;
 }

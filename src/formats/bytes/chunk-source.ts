@@ -2,11 +2,14 @@ import { messageOf, RowgateError } from '../../data/errors.js';
 import { copyBytes } from '../../wasm/arena.js';
 import type { ByteSource } from './byte-source.js';
 
-/** A read that has something waits for more at this rate, so a fast stream fills its blocks and a slow one flows. */
+/**
+ * A read that already has bytes waits for more at this rate, so a fast stream fills its blocks and a slow one is not
+ * delayed.
+ */
 const BYTES_PER_MILLISECOND = 65_536;
 const CHUNK_BYTES = 262_144;
 
-/** Makes a pulled source of chunks. `origin` names it, tells its progress, and is closed with it. */
+/** Makes a `ByteSource` from chunks. `origin` gives its name and progress, and is closed with it. */
 export function chunkSource(chunks: AsyncIterable<Uint8Array>, origin: Omit<ByteSource, 'read'>): ByteSource {
   const iterator = chunks[Symbol.asyncIterator]();
   let unread: Uint8Array = new Uint8Array(0);
@@ -59,7 +62,7 @@ export function chunkSource(chunks: AsyncIterable<Uint8Array>, origin: Omit<Byte
       return at - offset;
     },
     async close(): Promise<void> {
-      // An iterator's return waits behind a pull that a silent stream may never answer.
+      // Not always awaited: `return` queues behind a pending `next`, which never resolves on an idle stream.
       const returned = iterator.return?.().catch(() => undefined);
       if (!pending) await returned;
       await origin.close();
@@ -67,11 +70,11 @@ export function chunkSource(chunks: AsyncIterable<Uint8Array>, origin: Omit<Byte
   };
 }
 
-/** The rest of a source, in chunks that the taker may keep. */
+/** The rest of a source, in chunks that the caller may keep. */
 export async function* chunksOf(source: ByteSource): AsyncGenerator<Uint8Array> {
-  const room = Buffer.allocUnsafe(CHUNK_BYTES);
-  for (let count = await source.read(room, 0); count > 0; count = await source.read(room, 0)) {
-    yield Buffer.from(room.subarray(0, count));
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+  for (let count = await source.read(buffer, 0); count > 0; count = await source.read(buffer, 0)) {
+    yield Buffer.from(buffer.subarray(0, count));
   }
 }
 

@@ -15,7 +15,7 @@ const FIRST_MARGIN = 4096;
 const PADDING = 512;
 const [LF, CR] = [0x0a, 0x0d];
 
-/** Cuts a text file into ranges, with no look at its bytes. */
+/** Cuts a text file into ranges by size alone, without reading it. */
 export class FileRanges {
   private mostRecords = MAX_BATCH_LENGTH;
   private position: number;
@@ -82,7 +82,7 @@ export function* textBatches(
   let line = firstLine ?? 1;
   try {
     let text = range ? readRange(file!, range, FIRST_MARGIN, textArena) : placeText(block as Uint8Array, textArena);
-    // The file's offset at each address is this much more.
+    // Add this to a heap address to get its offset in the file.
     let shift = (range?.from ?? 0) - text.start;
     if (isGuess) text = { ...text, start: scanner.guessStart(text) };
     while (text.start < text.stop) {
@@ -101,7 +101,8 @@ export function* textBatches(
       }
     }
   } catch (error) {
-    // The fault may lie in the guess, and its line is not known. The rest of the range will be read again.
+    // The error may come from a wrong guess at the start, and its line is not known. The rest of the range will be read
+    // again.
     const isOfText = error instanceof RowgateError && !(error instanceof UnreadableFile);
     if (!(range && firstLine === undefined && isOfText)) throw error;
   } finally {
@@ -155,5 +156,5 @@ export function readSection({ name, descriptor }: FileSection, into: Uint8Array,
   }
 }
 
-/** A fault of the file itself, which no guess can have caused. */
+/** An error in reading the file itself, which a wrong guess at a record's start can't have caused. */
 class UnreadableFile extends RowgateError {}

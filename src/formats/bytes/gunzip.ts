@@ -34,7 +34,7 @@ async function feed(zipped: ByteSource, inflater: Gunzip): Promise<void> {
   let fed = 0;
   for await (const chunk of chunksOf(zipped)) {
     if (inflater.bytesWritten === fed && !inflater.destroyed) await write(inflater, chunk);
-    // zlib stops in silence at bytes that start no member. Only padding with zeros is harmless.
+    // zlib silently stops at bytes that start no member. Only padding with zeros is harmless.
     const untaken = chunk.subarray(Math.max(0, inflater.bytesWritten - fed));
     if (untaken.some((byte) => byte !== 0)) throw new Error('other bytes follow its end');
     fed += chunk.length;

@@ -2,7 +2,7 @@ import type { Batch } from '../../data/batch.js';
 import { type Copier, type Notify, requireColumns } from '../copier.js';
 import type { Input } from '../input.js';
 import { TextCopier } from '../text-copier.js';
-import type { CsvSpec, Dialect } from './dialect.js';
+import type { CsvSpec, CsvSyntax } from './syntax.js';
 
 /** A part whose columns or syntax differ from the first part's has its records rewritten to match. */
 export function csvCopier(first: Input, notify: Notify): Copier {
@@ -21,19 +21,19 @@ function csvSpecOf({ content }: Input): CsvSpec | undefined {
   return 'decoder' in content ? (content.decoder as CsvSpec) : undefined;
 }
 
-function layoutOf({ names, dialect, spareFields }: CsvSpec): string {
-  return JSON.stringify([names, dialect, spareFields]);
+function layoutOf({ names, syntax, spareFields }: CsvSpec): string {
+  return JSON.stringify([names, syntax, spareFields]);
 }
 
-function rewritten(batch: Batch, row: number, { names, dialect, spareFields }: CsvSpec): Uint8Array {
+function rewritten(batch: Batch, row: number, { names, syntax, spareFields }: CsvSpec): Uint8Array {
   if (batch.malformed.some((record) => record.row === row)) return batch.raw!(row);
-  const fields = names.map((name) => fieldOf(batch.column(name)?.text(row) ?? null, dialect));
+  const fields = names.map((name) => fieldOf(batch.column(name)?.text(row) ?? null, syntax));
   return Buffer.from(
-    `${fields.join(dialect.delimiter + (dialect.padded ? ' ' : ''))}${dialect.delimiter.repeat(spareFields)}\n`,
+    `${fields.join(syntax.delimiter + (syntax.padded ? ' ' : ''))}${syntax.delimiter.repeat(spareFields)}\n`,
   );
 }
 
-function fieldOf(cell: string | null, { delimiter, quote, escape: escaper, comment }: Dialect): string {
+function fieldOf(cell: string | null, { delimiter, quote, escape: escaper, comment }: CsvSyntax): string {
   if (cell === null) return '';
   const isPlain =
     cell !== '' &&

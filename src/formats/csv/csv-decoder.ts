@@ -6,17 +6,17 @@ import type { HeapText, RangeScanner } from '../bytes/file-ranges.js';
 import { nextLine, textBatches } from '../bytes/file-ranges.js';
 import { requireUtf8 } from '../bytes/require-utf8.js';
 import type { Decoder, FileRange } from '../input.js';
-import { type CsvSpec, isScannable } from './dialect.js';
 import { RecordTable } from './record-table.js';
 import { ScannedColumn } from './scanned-column.js';
 import { suspicionFinder } from './suspicions.js';
+import { type CsvSpec, isScannable } from './syntax.js';
 
 /** A guess at where a record starts is taken if that record fits the header, and most of this many do. */
 const TRIAL_RECORDS = 4;
 const MOST_TRIALS = 64;
 
 export async function createCsvDecoder(spec: CsvSpec): Promise<Decoder> {
-  const readColumns = isScannable(spec.dialect) ? scanColumns : (await import('./general-reader.js')).readWithCsvParse;
+  const readColumns = isScannable(spec.syntax) ? scanColumns : (await import('./general-reader.js')).readWithCsvParse;
   const table = new RecordTable(spec);
   const suspicions = suspicionFinder(table);
   const places = new Map<string, number | undefined>(spec.names.map((name, index) => [name, index]));

@@ -1,16 +1,16 @@
 import { looseName } from '../../data/column-names.js';
 import { RowgateError } from '../../data/errors.js';
-import type { Dialect } from './dialect.js';
 import type { Head, HeadRow, Place } from './head.js';
+import type { CsvSyntax } from './syntax.js';
 
 /** The header is looked for among this many rows that hold text. */
 const MOST_ROWS = 20;
-/** Blank lines and comments after a row, past which its next record is not waited for. */
+/** How many blank lines and comments to skip when looking for the record after a row. */
 const MOST_GAP = 100;
 const MOST_EMPTY_LINES = 100_000;
 const NUMBER = /^[+-]?[\d.,]+$/;
 
-/** A row that may be the header, in the dialect that suits it best. */
+/** A row that may be the header, in the syntax that suits it best. */
 export interface Candidate {
   readonly row: HeadRow;
   /** The next row that holds text. */
@@ -20,7 +20,7 @@ export interface Candidate {
 }
 
 export interface HeaderSearch {
-  readonly dialect: Dialect;
+  readonly syntax: CsvSyntax;
   /** Undefined when it is to be detected. */
   readonly delimiter: string | undefined;
   readonly declaredColumns: readonly string[];
@@ -46,7 +46,7 @@ export function findHeader(head: Head, start: Place, search: HeaderSearch): Cand
 
 function namesDeclaredColumns({ row, next, matches }: Candidate, above: Candidate[], declared: number): boolean {
   if (matches !== 1) return matches > 1;
-  // One name could be a value, in a table whose header lacks it.
+  // A single matching name could be a value in a record, if a row above it is as wide.
   const isInTable = above.some((earlier) => filled(earlier.row) >= row.fieldCount && !isRemark(earlier.row));
   return !isInTable && (declared === 1 || next === undefined || next.fieldCount === row.fieldCount);
 }
@@ -85,17 +85,17 @@ function nextCandidate(head: Head, from: Place, search: HeaderSearch, declared: 
       );
     }
     const line = head.line(place);
-    const { comment, quote } = search.dialect;
+    const { comment, quote } = search.syntax;
     if (line.text.trim() === '' || (comment !== '' && line.text.startsWith(comment))) {
       place = line.end;
       continue;
     }
     const found = search.delimiter === undefined ? head.delimitersAt(place, quote) : [];
-    const usual = search.delimiter ?? search.dialect.delimiter;
-    // In a file that is called TSV, a tab needs no further proof.
+    const usual = search.delimiter ?? search.syntax.delimiter;
+    // In a file that is named TSV, one tab is enough to settle the delimiter.
     const isSettled = found.length === 0 || (usual === '\t' && found.includes(usual));
     const candidates = (isSettled ? [usual] : found).map((delimiter) => {
-      const row = readRow(head, place, { ...search.dialect, delimiter });
+      const row = readRow(head, place, { ...search.syntax, delimiter });
       const next = nextRecord(head, row);
       const matches = new Set(row.fields.map(looseName).filter((name) => declared.has(name))).size;
       return { row, next, matches };
@@ -107,15 +107,15 @@ function nextCandidate(head: Head, from: Place, search: HeaderSearch, declared: 
   return undefined;
 }
 
-function readRow(head: Head, place: Place, dialect: Dialect): HeadRow {
-  if (/\s/.test(dialect.delimiter)) return head.row(place, dialect);
-  const padded = head.row(place, { ...dialect, padded: true });
-  return padded.isSpaced && padded.fields.slice(1).some(Boolean) ? padded : head.row(place, dialect);
+function readRow(head: Head, place: Place, syntax: CsvSyntax): HeadRow {
+  if (/\s/.test(syntax.delimiter)) return head.row(place, syntax);
+  const padded = head.row(place, { ...syntax, padded: true });
+  return padded.isSpaced && padded.fields.slice(1).some(Boolean) ? padded : head.row(place, syntax);
 }
 
 function nextRecord(head: Head, above: HeadRow): HeadRow | undefined {
   for (let place = above.end, gap = 0; !head.isOver(place) && gap < MOST_GAP; gap++) {
-    const row = head.row(place, above.dialect);
+    const row = head.row(place, above.syntax);
     const isBlank = row.fieldCount === 1 && row.fields[0] === '';
     if (!row.isComment && !isBlank) return row;
     place = row.end;

@@ -1,5 +1,5 @@
 import type { Format } from '../format.js';
-import type { CsvSpec } from './dialect.js';
+import type { CsvSpec } from './syntax.js';
 
 export const csv: Format<'csv'> = {
   name: 'csv',

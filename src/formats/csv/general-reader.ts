@@ -1,19 +1,19 @@
 import { type Options, parse } from 'csv-parse/sync';
 import type { Column } from '../../data/batch.js';
 import { textColumn } from '../text-column.js';
-import { isSeedNull } from './dialect.js';
 import type { RecordTable } from './record-table.js';
+import { isSeedNull } from './syntax.js';
 
 /** Reads the well-formed records of a table's block with csv-parse, and gives its columns by place. */
 export function readWithCsvParse(table: RecordTable): (index: number) => Column {
-  const { dialect, nullValues, keepQuotedEmpty, isSeed } = table.spec;
+  const { syntax, nullValues, keepQuotedEmpty, isSeed } = table.spec;
   const rows = Array.from({ length: table.length }, (_, row) => row).filter((row) => table.hasFields(row));
   const lines = rows.map((row) => withoutLineEnd(table.raw(row).toString()));
   const options: Options = {
-    delimiter: dialect.padded ? [`${dialect.delimiter} `, dialect.delimiter] : dialect.delimiter,
-    quote: dialect.quote || false,
-    escape: dialect.escape || null,
-    trim: dialect.trim,
+    delimiter: syntax.padded ? [`${syntax.delimiter} `, syntax.delimiter] : syntax.delimiter,
+    quote: syntax.quote || false,
+    escape: syntax.escape || null,
+    trim: syntax.trim,
     record_delimiter: '\n',
     relax_quotes: true,
     relax_column_count: true,
@@ -30,7 +30,7 @@ export function readWithCsvParse(table: RecordTable): (index: number) => Column 
 
   const cell = (row: number, index: number): string | null => {
     const field = records[row]?.[index];
-    const text = dialect.trim ? field?.trim() : field;
+    const text = syntax.trim ? field?.trim() : field;
     if (text === undefined || nullValues.includes(text) || (isSeed && text !== '' && isSeedNull(text))) return null;
     return text !== '' || (keepQuotedEmpty && table.isQuoted(row, index)) ? text : null;
   };

@@ -1,9 +1,9 @@
 import { RowgateError } from '../../data/errors.js';
 import { DEFAULT_LIMITS, type Limits } from '../../data/reading-options.js';
 import { nextLine } from '../bytes/file-ranges.js';
-import { CR, type Dialect, firstByte, LF, SPACE } from './dialect.js';
 import { type QuoteFault, RecordWalker } from './record-walker.js';
 import { recordTooLong } from './splitter.js';
+import { CR, type CsvSyntax, firstByte, LF, SPACE } from './syntax.js';
 
 /** In order of preference where nothing else tells them apart: a comma is the likeliest to be mere text. */
 const DELIMITERS = ['\t', ';', '|', ','];
@@ -13,9 +13,9 @@ export interface Place {
   readonly line: number;
 }
 
-/** A record near the top of the input, as one dialect reads it. */
+/** A record near the top of the input, as read with one syntax. */
 export interface HeadRow {
-  readonly dialect: Dialect;
+  readonly syntax: CsvSyntax;
   readonly start: Place;
   readonly end: Place;
   /** Unquoted and trimmed, and no more than the limit allows. */
@@ -27,7 +27,7 @@ export interface HeadRow {
   readonly isSpaced: boolean;
 }
 
-/** Thrown when the answer depends on bytes that have not arrived. So no answer depends on how they arrive. */
+/** Thrown when the answer depends on bytes that have not been read yet. The caller reads more and tries again. */
 export class NeedsMoreInput extends Error {}
 
 /** The top of an input, as far as it has been read. */
@@ -56,20 +56,20 @@ export class Head {
     return this.atEnd && place.offset >= this.limit;
   }
 
-  row(start: Place, dialect: Dialect): HeadRow {
-    const walker = new RecordWalker(dialect);
+  row(start: Place, syntax: CsvSyntax): HeadRow {
+    const walker = new RecordWalker(syntax);
     const bounds = new Int32Array(Math.min(this.limits.columns, this.limit - start.offset) + 1);
     walker.walk(this.bytes, start.offset, this.limit, bounds, 0, bounds.length);
     this.requireWhole(start, walker.textEnd, walker.isTerminated);
-    const gap = Buffer.byteLength(dialect.delimiter);
+    const gap = Buffer.byteLength(syntax.delimiter);
     const texts = Array.from(bounds.subarray(0, walker.fields), (bound, index) =>
       this.bytes.toString('utf8', index === 0 ? start.offset : bounds[index - 1]! - 1 + gap, bound - 1),
     );
     return {
-      dialect,
+      syntax,
       start,
       end: { offset: walker.end, line: start.line + walker.lines },
-      fields: texts.map((text) => unquote(text.trim(), dialect).trim()),
+      fields: texts.map((text) => unquote(text.trim(), syntax).trim()),
       fieldCount: walker.fields,
       fault: walker.fault,
       isComment: walker.isComment,
@@ -108,7 +108,7 @@ export class Head {
   }
 }
 
-function unquote(text: string, { quote, escape: escapeMark }: Dialect): string {
+function unquote(text: string, { quote, escape: escapeMark }: CsvSyntax): string {
   if (quote === '' || text.length < 2 || !text.startsWith(quote) || !text.endsWith(quote)) return text;
   const parts = text.slice(1, -1).split(escapeMark + quote);
   return parts.join(quote);

@@ -1,9 +1,9 @@
 import type { SuspicionKind } from '../../data/batch.js';
 import { RowgateError } from '../../data/errors.js';
 import type { InputOptions } from '../input.js';
-import { type CsvSpec, statedDialect } from './dialect.js';
 import { type Candidate, findHeader } from './find-header.js';
 import type { Head, HeadRow, Place } from './head.js';
+import { type CsvSpec, statedSyntax } from './syntax.js';
 
 const SEPARATOR_LINE = /^"?sep=([^"\r\n])"?[\r\n]*$/i;
 
@@ -18,15 +18,15 @@ export interface Layout {
   readonly notices: string[];
 }
 
-/** Works out the dialect, the columns and where the records start. */
+/** Works out the syntax, the columns and where the records start. */
 export function detectLayout(head: Head, options: CsvOptions): Layout {
   const { reading, declaredColumns } = options;
-  const stated = statedDialect(reading);
+  const stated = statedSyntax(reading);
   const hasHeader = reading.header !== false;
-  const { start, hinted } = passPreface(head, reading.skipRows ?? 0);
-  const dialect = options.format === 'tsv' && !reading.delimiter ? { ...stated, delimiter: '\t' } : stated;
+  const { start, hinted } = skipPreface(head, reading.skipRows ?? 0);
+  const syntax = options.format === 'tsv' && !reading.delimiter ? { ...stated, delimiter: '\t' } : stated;
   const found = findHeader(head, start, {
-    dialect,
+    syntax,
     delimiter: reading.delimiter === undefined ? hinted : stated.delimiter,
     declaredColumns: hasHeader ? declaredColumns : [],
     skipsTitles: hasHeader && reading.skipRows === undefined,
@@ -37,7 +37,7 @@ export function detectLayout(head: Head, options: CsvOptions): Layout {
 
   const notices: string[] = [];
   const { names, spareFields } = hasHeader ? headerColumns(found) : unheadedColumns(row, declaredColumns);
-  const padded = row.dialect.padded && (next?.isSpaced ?? true);
+  const padded = row.syntax.padded && (next?.isSpaced ?? true);
   if (hasHeader && row.start.line > start.line) {
     notices.push(`${head.name}: the header is on line ${row.start.line}; the lines above it were skipped.`);
   }
@@ -51,7 +51,7 @@ export function detectLayout(head: Head, options: CsvOptions): Layout {
         format: 'csv',
         name: head.name,
         recordBytes: options.limits.recordBytes,
-        dialect: { ...row.dialect, padded },
+        syntax: { ...row.syntax, padded },
         names,
         spareFields,
         nullValues,
@@ -72,8 +72,8 @@ function suspicionsFor({ isGenerated, reading }: CsvOptions): SuspicionKind[] {
   return [...kinds, 'swallowed-records', ...(reading.quote === undefined ? (['single-quotes'] as const) : [])];
 }
 
-/** Passes `skip_rows` lines, and the line by which a spreadsheet is told the delimiter. */
-function passPreface(head: Head, skipRows: number): { start: Place; hinted: string | undefined } {
+/** Skips `skip_rows` lines, and Excel's `sep=` line. */
+function skipPreface(head: Head, skipRows: number): { start: Place; hinted: string | undefined } {
   let start: Place = { offset: 0, line: 1 };
   let hinted: string | undefined;
   while (!head.isOver(start)) {
@@ -90,7 +90,8 @@ function headerColumns({ row, next }: Candidate): Pick<CsvSpec, 'names' | 'spare
   const fields = next?.fields ?? [];
   const lastFilled = (cells: readonly string[]): number => cells.findLastIndex((cell) => cell !== '') + 1;
   const width = Math.max(lastFilled(row.fields), lastFilled(fields.slice(0, row.fieldCount)));
-  // Only a habit of the file excuses a surplus field: in a lone record it may be a value that an unquoted comma split.
+  // A trailing delimiter is allowed only if the first record has one. On a single later record it may come from an
+  // unquoted comma.
   const endsInDelimiter = fields.length === row.fieldCount + 1 && fields.at(-1) === '';
   return {
     names: row.fields.slice(0, width).map((name, index) => name || placeName(index)),

@@ -5,11 +5,11 @@ import { FileRanges } from '../bytes/file-ranges.js';
 import { Lookahead } from '../bytes/lookahead.js';
 import { requireUtf8 } from '../bytes/require-utf8.js';
 import type { Block, Input } from '../input.js';
-import type { CsvSpec } from './dialect.js';
 import { Head, NeedsMoreInput } from './head.js';
 import { type CsvOptions, detectLayout, type Layout } from './layout.js';
 import { Splitter } from './splitter.js';
-import { TrailingFiller } from './trailing-filler.js';
+import type { CsvSpec } from './syntax.js';
+import { TrailingEmptyRows } from './trailing-empty-rows.js';
 
 const BLOCK_BYTES_PER_COLUMN = 1024;
 
@@ -22,8 +22,8 @@ export async function openCsv(source: ByteSource, options: CsvOptions): Promise<
   const body = ahead.from(firstRecord.offset);
   const sizes = new BlockSizes(options.blockBytes, spec.names.length * BLOCK_BYTES_PER_COLUMN);
   const keepsEmptyRows = spec.names.length === 1 || options.reading.keepEmptyRows || options.isSeed;
-  const filler = keepsEmptyRows ? undefined : new TrailingFiller(spec, notices);
-  const file = body.file && filler ? filler.takeFrom(body.file) : body.file;
+  const emptyRows = keepsEmptyRows ? undefined : new TrailingEmptyRows(spec, notices);
+  const file = body.file && emptyRows ? emptyRows.takeFrom(body.file) : body.file;
   return {
     name,
     format: options.format === 'tsv' ? 'tsv' : 'csv',
@@ -32,18 +32,18 @@ export async function openCsv(source: ByteSource, options: CsvOptions): Promise<
     preamble: Buffer.concat([Buffer.from(source.hasBom ? '\ufeff' : ''), top]),
     notices,
     ...(file
-      ? inRanges({ ...spec, file }, new FileRanges(file, sizes), filler)
-      : asStream(spec, new Splitter(body, spec, sizes, firstRecord.line), filler, source)),
+      ? inRanges({ ...spec, file }, new FileRanges(file, sizes), emptyRows)
+      : asStream(spec, new Splitter(body, spec, sizes, firstRecord.line), emptyRows, source)),
     close: () => source.close(),
   };
 }
 
 type Content = Pick<Input, 'content' | 'progress'>;
 
-function inRanges(decoder: CsvSpec, ranges: FileRanges, filler: TrailingFiller | undefined): Content {
+function inRanges(decoder: CsvSpec, ranges: FileRanges, emptyRows: TrailingEmptyRows | undefined): Content {
   function* blocks(): Generator<Block> {
     yield* ranges;
-    if (filler) yield* filler.finish();
+    if (emptyRows) yield* emptyRows.finish();
   }
   return {
     content: {
@@ -59,10 +59,10 @@ function inRanges(decoder: CsvSpec, ranges: FileRanges, filler: TrailingFiller |
 function asStream(
   decoder: CsvSpec,
   splitter: Splitter,
-  filler: TrailingFiller | undefined,
+  emptyRows: TrailingEmptyRows | undefined,
   source: ByteSource,
 ): Content {
-  const blocks = filler ? filler.settle(splitter.blocks()) : splitter.blocks();
+  const blocks = emptyRows ? emptyRows.holdBack(splitter.blocks()) : splitter.blocks();
   return {
     content: { decoder, blocks, limitRecords: (records) => splitter.limitRecords(records) },
     progress: () => source.progress(),

@@ -3,9 +3,9 @@ import type { Arena } from '../../wasm/arena.js';
 import type { Kernels } from '../../wasm/heap.js';
 import { heap, kernels } from '../../wasm/heap.js';
 import type { HeapText } from '../bytes/file-ranges.js';
-import { CR, type CsvSpec, fieldsPerRecord, firstByte, mostRecords, scannerOf } from './dialect.js';
 import { RecordWalker } from './record-walker.js';
 import { recordTooLong } from './splitter.js';
+import { CR, type CsvSpec, fieldsPerRecord, firstByte, mostRecords, scannerOf } from './syntax.js';
 
 /** A row's start, end and line. */
 const ROW_INTS = 3;
@@ -51,10 +51,10 @@ export class RecordTable {
 
   constructor(readonly spec: CsvSpec) {
     this.scanner = scannerOf(spec);
-    this.walker = new RecordWalker(spec.dialect);
+    this.walker = new RecordWalker(spec.syntax);
     this.stride = fieldsPerRecord(spec);
-    this.quote = firstByte(spec.dialect.quote);
-    this.delimiterSize = Buffer.byteLength(spec.dialect.delimiter);
+    this.quote = firstByte(spec.syntax.quote);
+    this.delimiterSize = Buffer.byteLength(spec.syntax.delimiter);
   }
 
   /** Takes whole records from the start of the text, and gives the address after the last. */
@@ -123,7 +123,7 @@ export class RecordTable {
     const boundAt = this.bounds + column * 4;
     const step = this.stride * 4;
     if (column === 0) return [this.rows, ROW_INTS * 4, boundAt, step, 0, this.length];
-    return [boundAt - 4, step, boundAt, step, Number(this.spec.dialect.padded), this.length];
+    return [boundAt - 4, step, boundAt, step, Number(this.spec.syntax.padded), this.length];
   }
 
   isQuoted(row: number, column: number): boolean {
@@ -151,9 +151,10 @@ export class RecordTable {
     words[counts + 1] = line + walker.lines;
     if (walker.isComment) return;
     const fits = walker.fault === undefined && this.fitsHeader(row);
-    const isFiller = !fits && this.spec.names.length > 1 && walker.fillerStart(bytes, start, walker.textEnd) === start;
+    const isEmptyRow =
+      !fits && this.spec.names.length > 1 && walker.emptyTailStart(bytes, start, walker.textEnd) === start;
     // dbt loads a seed's blank line as a record of NULLs.
-    if (isFiller && walker.fields === 1 && !this.spec.isSeed) {
+    if (isEmptyRow && walker.fields === 1 && !this.spec.isSeed) {
       this.skippedLines++;
       return;
     }
@@ -164,19 +165,19 @@ export class RecordTable {
     words[counts] = row + 1;
     const firstBound = (this.bounds >> 2) + row * stride;
     if (!fits) words.fill(NULL_BOUND, firstBound, firstBound + stride);
-    if (!fits && !isFiller) {
+    if (!fits && !isEmptyRow) {
       this.malformed.push({ row, text: bytes.toString('utf8', start, walker.textEnd), reason: this.reason() });
     }
   }
 
   private fitsHeader(row: number): boolean {
     const { fields } = this.walker;
-    const { names, dialect } = this.spec;
+    const { names, syntax } = this.spec;
     if (fields < names.length || fields > this.stride) return false;
     for (let column = names.length; column < fields; column++) {
       const start = this.fieldStart(row, column);
       const text = this.bytes.toString('utf8', start, this.bound(row, column) - 1).trim();
-      if (text !== '' && text !== dialect.quote.repeat(2)) return false;
+      if (text !== '' && text !== syntax.quote.repeat(2)) return false;
     }
     return true;
   }

@@ -1,4 +1,4 @@
-import { CR, type Dialect, firstByte, LF, SPACE, TAB } from './dialect.js';
+import { CR, type CsvSyntax, firstByte, LF, SPACE, TAB } from './syntax.js';
 
 export interface QuoteFault {
   readonly kind: 'unclosed' | 'text after';
@@ -8,7 +8,7 @@ export interface QuoteFault {
 
 const NOWHERE = new Int32Array(0);
 
-/** Finds the extent and the fields of one record, byte by byte, in any dialect. Its properties describe the last. */
+/** Finds the extent and the fields of one record, byte by byte, in any syntax. Its properties describe the last. */
 export class RecordWalker {
   /** False if the bytes ran out before a line end. */
   isTerminated = false;
@@ -25,15 +25,22 @@ export class RecordWalker {
   private readonly quote: number;
   private readonly escape: number;
 
-  constructor(private readonly dialect: Dialect) {
-    this.delimiter = Buffer.from(dialect.delimiter);
-    this.comment = Buffer.from(dialect.comment);
-    this.quote = firstByte(dialect.quote);
-    this.escape = firstByte(dialect.escape);
+  constructor(private readonly syntax: CsvSyntax) {
+    this.delimiter = Buffer.from(syntax.delimiter);
+    this.comment = Buffer.from(syntax.comment);
+    this.quote = firstByte(syntax.quote);
+    this.escape = firstByte(syntax.escape);
   }
 
-  /** Notes the byte after each field's last, plus one, in `bounds` from `firstBound`, for up to `room` fields. */
-  walk(bytes: Uint8Array, start: number, limit: number, bounds: Int32Array = NOWHERE, firstBound = 0, room = 0): void {
+  /** Notes the byte after each field's last, plus one, in `bounds` from `firstBound`, for up to `mostFields` fields. */
+  walk(
+    bytes: Uint8Array,
+    start: number,
+    limit: number,
+    bounds: Int32Array = NOWHERE,
+    firstBound = 0,
+    mostFields = 0,
+  ): void {
     this.lines = 1;
     this.fault = undefined;
     this.fields = 0;
@@ -44,7 +51,7 @@ export class RecordWalker {
     } else {
       for (; ; at += this.delimiter.length) {
         at = this.passField(bytes, at, limit);
-        if (this.fields < room) bounds[firstBound + this.fields] = at + 1;
+        if (this.fields < mostFields) bounds[firstBound + this.fields] = at + 1;
         this.fields++;
         if (at >= limit || bytes[at] === LF || bytes[at] === CR) break;
       }
@@ -56,12 +63,12 @@ export class RecordWalker {
 
   /** Where the text of the field that starts at `at` begins, or its opening quote. */
   passPadding(bytes: Uint8Array, at: number, limit: number, isFirst: boolean): number {
-    if (this.dialect.trim) return this.passBlanks(bytes, at, limit);
-    return this.dialect.padded && !isFirst && at < limit && bytes[at] === SPACE ? at + 1 : at;
+    if (this.syntax.trim) return this.passBlanks(bytes, at, limit);
+    return this.syntax.padded && !isFirst && at < limit && bytes[at] === SPACE ? at + 1 : at;
   }
 
   /** Where the run of delimiters, spaces, tabs and line ends that stops at `end` begins. */
-  fillerStart(bytes: Uint8Array, start: number, end: number): number {
+  emptyTailStart(bytes: Uint8Array, start: number, end: number): number {
     const size = this.delimiter.length;
     let at = end;
     while (at > start) {
@@ -93,7 +100,7 @@ export class RecordWalker {
       const byte = bytes[at++];
       if (byte === quote) {
         const isDoubled = escapeByte === quote && at < limit && bytes[at] === quote;
-        if (!isDoubled) return this.dialect.trim ? this.passBlanks(bytes, at, limit) : at;
+        if (!isDoubled) return this.syntax.trim ? this.passBlanks(bytes, at, limit) : at;
         at++;
       } else if (byte === escapeByte) {
         if (bytes[at] === quote || bytes[at] === escapeByte) at++;

@@ -1,6 +1,6 @@
 import type { Spans } from '../../data/batch.js';
-import { isSeedNull, SPACE } from './dialect.js';
 import { holdsAt } from './record-walker.js';
+import { isSeedNull, SPACE } from './syntax.js';
 
 const SMALL_N = 0x6e;
 

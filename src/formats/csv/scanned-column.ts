@@ -25,7 +25,7 @@ export class ScannedColumn implements Column {
     private readonly arena: Arena,
     private readonly index: number,
   ) {
-    this.isRefined = table.spec.dialect.trim || table.spec.nullValues.length > 0 || table.spec.isSeed === true;
+    this.isRefined = table.spec.syntax.trim || table.spec.nullValues.length > 0 || table.spec.isSeed === true;
   }
 
   text(row: number): string | null {
@@ -35,7 +35,7 @@ export class ScannedColumn implements Column {
     }
     if (!this.locate(row)) return null;
     const text = cellText(this.table.bytes, this.start, this.end);
-    const { quote } = this.table.spec.dialect;
+    const { quote } = this.table.spec.syntax;
     return this.isQuoted && text.includes(quote) ? text.split(quote + quote).join(quote) : text;
   }
 
@@ -45,7 +45,7 @@ export class ScannedColumn implements Column {
     const { length, spec } = table;
     const scanner = table.scanner();
     const both = arena.words(length * 2 + 1);
-    const isScanned = scanner && !spec.dialect.trim;
+    const isScanned = scanner && !spec.syntax.trim;
     const scan = (): number => scanner!.spans(...table.placeOf(this.index), 0, both.byteOffset, table.scratch);
     if (!isScanned || (table.scratch === 0 && scan() !== 0)) table.reserveScratch(arena);
     if (!isScanned) this.writeSpans(both);
@@ -58,7 +58,7 @@ export class ScannedColumn implements Column {
       ends: both.subarray(length, -1),
       ...(isScanned && { size: both[length * 2]! }),
     };
-    if (spec.dialect.trim)
+    if (spec.syntax.trim)
       trimSpans(bytes, this.cached, (row) => spec.keepQuotedEmpty && table.isQuoted(row, this.index));
     for (const nullValue of spec.nullValues) markNulls(this.cached, Buffer.from(nullValue));
     if (spec.isSeed) markSeedNulls(bytes, this.cached);

@@ -3,8 +3,8 @@ import { Arena, copyBytes } from '../../wasm/arena.js';
 import type { Kernels } from '../../wasm/heap.js';
 import type { BlockSizes } from '../bytes/block-sizes.js';
 import type { ByteSource } from '../bytes/byte-source.js';
-import { CR, type CsvSpec, mostRecords, scannerOf } from './dialect.js';
 import { RecordWalker } from './record-walker.js';
+import { CR, type CsvSpec, mostRecords, scannerOf } from './syntax.js';
 
 const SMALLEST_READ = 65_536;
 
@@ -36,7 +36,7 @@ export class Splitter {
   ) {
     this.blockBytes = sizes.usual;
     this.scanner = scannerOf(spec);
-    this.walker = new RecordWalker(spec.dialect);
+    this.walker = new RecordWalker(spec.syntax);
     this.capacity = this.mostRecords = mostRecords(spec);
   }
 

@@ -1,12 +1,12 @@
 import type { Suspicion, SuspicionKind } from '../../data/batch.js';
 import { withArena } from '../../wasm/arena.js';
-import { fieldsPerRecord, firstByte, headerLetters, lowerAscii } from './dialect.js';
 import type { RecordTable } from './record-table.js';
+import { fieldsPerRecord, firstByte, headerLetters, lowerAscii } from './syntax.js';
 
 const APOSTROPHE = 0x27;
 
-/** A sign that a well-formed record does not mean what it was read as. */
-interface Sign {
+/** A sign that a well-formed record was probably misread. */
+interface Detector {
   /** False if no row of the range can show it. */
   mayShow(from: number, to: number): boolean;
   /** Passes rows that can't show it, in WebAssembly, so that an ordinary record costs no JavaScript. */
@@ -14,7 +14,7 @@ interface Sign {
   shows(row: number): boolean;
 }
 
-const SIGNS: Record<SuspicionKind, (table: RecordTable) => Sign> = {
+const SIGNS: Record<SuspicionKind, (table: RecordTable) => Detector> = {
   'swallowed-records': swallowedRecords,
   'repeated-header': repeatedHeader,
   'single-quotes': singleQuotes,
@@ -43,14 +43,15 @@ function anyField(table: RecordTable, row: number, test: (field: string, column:
 }
 
 /** Two stray quotes in one column make one field of all the lines between. Most of those are as wide as a record. */
-function swallowedRecords(table: RecordTable): Sign {
+function swallowedRecords(table: RecordTable): Detector {
   const { spec } = table;
-  const { delimiter, padded, trim } = spec.dialect;
+  const { delimiter, padded, trim } = spec.syntax;
   const [least, most] = [spec.names.length - 1, fieldsPerRecord(spec) - 1];
-  // In prose a space follows a comma, and between this file's fields none does.
-  const excuse = /^[,;]$/.test(delimiter) && !padded && !trim ? ' ' : '';
+  // In prose a space follows a comma, and in this file none follows a delimiter. So a comma before a space is not
+  // counted.
+  const proseMark = /^[,;]$/.test(delimiter) && !padded && !trim ? ' ' : '';
   const delimitersIn = (line: string): number =>
-    line.split(delimiter).filter((piece, index) => index > 0 && piece[0] !== excuse).length;
+    line.split(delimiter).filter((piece, index) => index > 0 && piece[0] !== proseMark).length;
   const holdsRecords = (field: string, column: number): boolean => {
     const lines = field.split(/[\r\n]/).filter((line) => line !== '');
     const whole = lines.filter((line, index) => {
@@ -59,22 +60,25 @@ function swallowedRecords(table: RecordTable): Sign {
       return count >= least && count <= most;
     });
     // With one column every line is as wide as a record. A doubled quote shows that the quoting was meant.
-    if (least === 0 && field.includes(spec.dialect.quote.repeat(2))) return false;
+    if (least === 0 && field.includes(spec.syntax.quote.repeat(2))) return false;
     return whole.length >= 2 && whole.length * 2 > lines.length;
   };
   return {
     mayShow: () => table.lineCount > table.length + table.skippedLines,
-    skip: (row, to) => table.scanner()?.nextSwallower(row, to, table.rows, table.bounds, least, firstByte(excuse)),
+    skip: (row, to) => table.scanner()?.nextSwallower(row, to, table.rows, table.bounds, least, firstByte(proseMark)),
     shows: (row) => anyField(table, row, holdsRecords),
   };
 }
 
-/** As `cat` leaves it: perhaps after a byte order mark, in another case, or quoted otherwise. */
-function repeatedHeader(table: RecordTable): Sign {
+/**
+ * Finds a header that `cat` left among the records: perhaps after a byte order mark, in another case, or quoted
+ * otherwise.
+ */
+function repeatedHeader(table: RecordTable): Detector {
   const { spec } = table;
   const plain = (text: string): string =>
     lowerAscii(text)
-      .replaceAll(spec.dialect.quote, '')
+      .replaceAll(spec.syntax.quote, '')
       .replace(/[ \t_]/g, '');
   const header = (spec.header ?? []).map(plain);
   const letters = headerLetters(spec);
@@ -91,7 +95,7 @@ function repeatedHeader(table: RecordTable): Sign {
   };
 }
 
-function singleQuotes(table: RecordTable): Sign {
+function singleQuotes(table: RecordTable): Detector {
   return {
     mayShow: (from, to) => table.raw(from, to - 1).includes(APOSTROPHE),
     skip: (row, to) => table.scanner()?.nextSingleQuoted(row, to, table.rows, table.bounds),

@@ -2,9 +2,9 @@ import { type Column, type NumberReading, type Numbers, type Spans, UNUSUAL } fr
 import { doubleFactor, doubleText, readDouble } from '../columnar/doubles.js';
 import { numberSpans } from '../columnar/span-writer.js';
 
-/** A field that holds only finite numbers and NULL, which is `NaN`. Among other values, each would be boxed. */
+/** A field that holds only finite numbers and NULL, which is `NaN`. A typed array avoids boxing each number. */
 export class DoubleColumn implements Column {
-  private spelled: Spans | undefined;
+  private encoded: Spans | undefined;
 
   constructor(private readonly doubles: Float64Array) {}
 
@@ -17,8 +17,8 @@ export class DoubleColumn implements Column {
   }
 
   spans(): Spans {
-    this.spelled ??= numberSpans(this.doubles, (row) => this.text(row)!);
-    return this.spelled;
+    this.encoded ??= numberSpans(this.doubles, (row) => this.text(row)!);
+    return this.encoded;
   }
 
   numbers(reading: NumberReading): Numbers | undefined {

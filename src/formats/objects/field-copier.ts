@@ -11,7 +11,10 @@ interface FieldCopier {
 const copiers = new Map<string, FieldCopier>();
 const MOST_COPIERS = 16_384;
 
-/** V8 reads a property several times faster at a place that always names the same one, so each name gets its own loops. */
+/**
+ * V8 reads a property several times faster from code that always names the same one, so each name gets its own
+ * generated loops.
+ */
 export function fieldCopier(name: string): FieldCopier {
   let copier = copiers.get(name);
   if (copier === undefined) {

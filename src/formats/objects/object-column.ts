@@ -6,7 +6,7 @@ import { isLiteral, valueText } from './value-text.js';
 /** One field of the caller's records. */
 export class ObjectColumn implements Column {
   private texts: readonly (string | null)[] | undefined;
-  private spelled: Spans | undefined;
+  private encoded: Spans | undefined;
 
   constructor(
     private readonly cells: readonly unknown[],
@@ -22,8 +22,8 @@ export class ObjectColumn implements Column {
   }
 
   spans(): Spans {
-    this.spelled ??= textColumn(this.strings()).spans();
-    return this.spelled;
+    this.encoded ??= textColumn(this.strings()).spans();
+    return this.encoded;
   }
 
   /** A column that holds any string is quicker to decode from its spans. */

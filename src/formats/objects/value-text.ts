@@ -2,7 +2,7 @@ import { formatValue } from '../../data/format-value.js';
 import { Moment } from '../../data/value.js';
 import { doubleText } from '../columnar/doubles.js';
 
-/** A caller's value in its standard spelling. */
+/** Formats a caller's value as standard text. */
 export function valueText(value: unknown, timezone: string): string | null {
   if (typeof value === 'string') return value;
   if (typeof value === 'number') return doubleText(value);

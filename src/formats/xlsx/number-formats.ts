@@ -1,12 +1,14 @@
 import { doubleText } from '../columnar/doubles.js';
 
-/** What a cell's number format says about its meaning. Rounding, currency signs and grouping are only looks. */
+/**
+ * What a cell's number format says about its meaning. Rounding, currency signs and grouping only affect its display.
+ */
 export type NumberStyle =
   | { readonly kind: 'number' | 'date' | 'timestamp' | 'time' | 'duration' }
   /** A format of zeros alone, as for postal codes. */
   | { readonly kind: 'padded'; readonly digits: number };
 
-export interface NumberSpelling {
+export interface NumberOptions {
   readonly date1904: boolean;
   readonly decimal: string;
 }
@@ -34,10 +36,10 @@ const DAY_MILLIS = 86_400_000;
 /** The serial numbers of 1970-01-01, and of the day after 9999-12-31. */
 const [UNIX_EPOCH, END_OF_CALENDAR] = [25_569, 2_958_466];
 const DAYS_FROM_1900_TO_1904 = 1462;
-/** Excel counts a 29 February 1900 that never was. */
+/** Excel treats 1900 as a leap year. This is the serial number of its 29 February. */
 const FALSE_LEAP_DAY = 60;
 
-export function numberText(stored: string, style: NumberStyle, { date1904, decimal }: NumberSpelling): string {
+export function numberText(stored: string, style: NumberStyle, { date1904, decimal }: NumberOptions): string {
   const value = Number(stored);
   if (stored.trim() === '' || !Number.isFinite(value)) return stored;
   if (style.kind === 'padded' && /^\d+$/.test(stored)) return stored.padStart(style.digits, '0');

@@ -79,8 +79,8 @@ export class SheetRows implements XmlVisitor {
       return '';
     }
     if (type === 'n') {
-      const spelling = { date1904: workbook.date1904, decimal: this.decimal };
-      return numberText(stored, workbook.styles[Number(style)] ?? { kind: 'number' }, spelling);
+      const options = { date1904: workbook.date1904, decimal: this.decimal };
+      return numberText(stored, workbook.styles[Number(style)] ?? { kind: 'number' }, options);
     }
     if (type === 'b') return String(stored === '1' || stored === 'true');
     if (type === 'd') return stored.replace('T', ' ');

@@ -19,7 +19,7 @@ export function fetchedExport(source: SourceDatabase, sink: ExportSink, identity
       const makers = rowSource.tests.map((test) => rowMaker(test, identity));
       for await (const chunk of fetchInvalidRows(source, rowSource)) {
         yield chunk.map((row) => makers[Number(row[0])]!(row));
-        await sink.room();
+        await sink.whenReady();
       }
     }
   }
@@ -79,7 +79,7 @@ export function fetchedStore(source: SourceDatabase, store: Store, compilation: 
       const table = store.table(target, columns);
       for await (const chunk of rows) {
         table.write(chunk);
-        await store.room();
+        await store.whenReady();
       }
       return table.location;
     },

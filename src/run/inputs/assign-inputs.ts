@@ -57,14 +57,14 @@ export async function assignInputs(
   const hasInput = (table: string): boolean => parts.has(table) || tables.others.has(table);
   const running = withoutPlaceholders(tests).filter(({ table }) => everyTable || table === null || hasInput(table));
   const needed = new Set(running.flatMap(tablesReadBy));
-  // Beside tables with tests, one that only declares types is checked if it has an input, and is not missed otherwise.
+  // If other tables have tests, a table that only declares types is checked when it has an input, and needs none.
   for (const standIn of tests.filter(isTypeCheckPlaceholder)) {
     const table = standIn.table!;
     if (needed.has(table) || !(hasInput(table) || (everyTable && tables.globbed.get(table)?.length))) continue;
     running.push(standIn);
     needed.add(table);
   }
-  // A parent that was not named may say where its files are.
+  // A parent table with no input on the command line may have its paths in the rules.
   for (const name of needed) if (!parts.has(name)) tables.add(name, tables.globbed.get(name) ?? []);
   const { problems, notices } = tables.unread(needed);
   const everRead = new Set(suite.tests.flatMap(tablesReadBy));
@@ -106,7 +106,7 @@ class Tables {
   readonly names: readonly string[];
   readonly parts = new Map<string, string[]>();
   readonly globbed = new Map<string, readonly string[]>();
-  /** What lies among a table's files, and is of no known format. */
+  /** By table: the files of no known format that lie among its parts. */
   readonly others = new Map<string, Set<string>>();
   /** Files that look like a table's parts, but lie outside its folder. */
   private readonly strays: { readonly table: string; readonly path: string }[] = [];
@@ -186,7 +186,7 @@ class Tables {
     for (const [table, paths] of inFolders) this.addEntries(table, paths);
   }
 
-  /** What to say of the files of these tables that no input has taken. */
+  /** Notices about the files that seem to belong to these tables but are not read. */
   unread(tables: ReadonlySet<string>): { problems: Map<string, string>; notices: string[] } {
     const problems = new Map<string, string>();
     const notices: string[] = [];
@@ -218,7 +218,7 @@ class Tables {
     this.add(open[0]!, [STANDARD_INPUT]);
   }
 
-  /** False if none of them is data. */
+  /** Returns false if none of the entries is a data file. */
   private addEntries(table: string, paths: readonly string[]): boolean {
     const [parts, others] = [paths.filter((path) => this.isPart(path)), paths.filter((path) => !this.isPart(path))];
     if (parts.length === 0 && !others.some(holdsData)) return false;
@@ -235,7 +235,7 @@ class Tables {
     return this.owners.get(resolve(path)) ?? this.named(stemOf(path));
   }
 
-  /** The longest name that a file's starts with, as `orders` in `orders_2.csv` or `orders (1).csv.zst`. */
+  /** The longest table name that the file's name starts with, as `orders` in `orders_2.csv` or `orders (1).csv.zst`. */
   private namedAtStart(file: string): string | undefined {
     return [...file.matchAll(/[-_. ]|$/g)].map(({ index }) => this.named(file.slice(0, index))).findLast(Boolean);
   }

@@ -19,7 +19,10 @@ export function statOf(path: string): Stats {
   }
 }
 
-/** Differs after any write to the file, even one that keeps its size and its date. Undefined for what is no file. */
+/**
+ * A stamp that changes after any write to the file, even one that keeps its size and date. Undefined if it is not a
+ * regular file.
+ */
 export function versionOf(file: string | number): string | undefined {
   if (typeof file === 'string' && !existsSync(file)) return undefined;
   const stats = typeof file === 'string' ? statSync(file, { bigint: true }) : fstatSync(file, { bigint: true });

@@ -14,7 +14,7 @@ const NOT_DATA = [
 const DATA = [/^part[-_]?\d|^\d+_\d+$/i, /\.(?:csv|tsv|jsonl?|ndjson|parquet|arrow)\./i];
 const SNIFFED_BYTES = 65_536;
 
-/** Whether a file of no known format may hold records. In doubt it does, since those must not go untested. */
+/** Whether a file of no known format may hold records. When in doubt it says yes, so that no records go untested. */
 export function holdsData(path: string): boolean {
   const name = basename(path);
   if (path.endsWith(sep) || NOT_DATA.some((pattern) => pattern.test(name))) return false;

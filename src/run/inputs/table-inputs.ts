@@ -10,19 +10,19 @@ import type { RunOptions } from '../options.js';
 import { untilDone } from '../until-done.js';
 import { STANDARD_INPUT } from './assign-inputs.js';
 import { statOf, versionOf } from './find-files.js';
-import { carriesTypes, widenedFor } from './joint-header.js';
+import { carriesTypes, widenedFor } from './widen-header.js';
 
 /** A larger block is no faster, and the scanners' memory would not hold it. */
 const LARGEST_BLOCK = 32 * 2 ** 20;
 
 /** The parts of one table, opened one at a time. */
 export class TableInputs {
-  /** Of the first part, where it is known, once the header has been read. */
+  /** How many blocks the first part has, if that is known. It is set when the header is read. */
   blockCount = 0;
   private current: Input | undefined;
-  /** A pipe is opened for its header, before this is known. */
+  /** The columns to read. It is set later, since a pipe is opened for its header before they are known. */
   private needed: InputOptions['neededColumns'];
-  /** Of each file, from when it is first opened until it has been read. */
+  /** Each file's `versionOf`, kept from when it is first opened until it has been read. */
   private readonly versions = new Map<string, string | undefined>();
 
   constructor(
@@ -33,11 +33,14 @@ export class TableInputs {
   ) {}
 
   /** Whether every part can be read again later. */
-  get lasting(): boolean {
+  get canReread(): boolean {
     return this.paths.every(isFile);
   }
 
-  /** The first part's, with types that hold every part's values. A file is closed again, so that a project with many tables holds none of them open. */
+  /**
+   * The first part's header, with types that hold every part's values. A file is closed again, so that a project with
+   * many tables holds none of them open.
+   */
   async header(): Promise<Header> {
     const [first, ...others] = this.paths as [string, ...string[]];
     this.current = await this.open(first);

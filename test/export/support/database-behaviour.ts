@@ -248,7 +248,7 @@ export function describeDatabaseStore(newDatabase: () => Promise<string>) {
       store.table(target('a'), columns).write(sequence(3000).map((number) => [String(number), 'x'.repeat(500)]));
       store.table(target('b'), columns);
       store.table(target('c'), columns).discard();
-      await store.room();
+      await store.whenReady();
       expect(await column(url, 'select x from audit.a')).toEqual(['old']);
       await store.commit();
       expect(await sql(url, 'select sum(id), count(id_2) from audit.a')).toEqual([['4501500', '3000']]);

@@ -11,7 +11,7 @@ try {
     for (let number = 1; number <= rows && source.observed; number++) {
       source.next(invalidRow(number, { PROCESSING_ID: id }));
       if (number % 500 !== 0) continue;
-      await sink.room();
+      await sink.whenReady();
       if (options?.endless) await sink.durable().then(() => console.error(`durable ${number}`));
     }
     if (!stall) return source.complete();

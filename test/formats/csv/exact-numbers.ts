@@ -4,7 +4,7 @@ import { UNUSUAL } from '../../../src/data/batch.js';
 import { formatValue } from '../../../src/data/format-value.js';
 import { readValue } from '../../../src/data/read-value.js';
 import { Unreadable } from '../../../src/data/value.js';
-import { statedDialect } from '../../../src/formats/csv/dialect.js';
+import { statedSyntax } from '../../../src/formats/csv/syntax.js';
 import { decodeNumbers } from '../../../src/formats/decode-numbers.js';
 import { createDecoder } from '../../../src/formats/registry.js';
 import { textColumn } from '../../../src/formats/text-column.js';
@@ -54,7 +54,7 @@ const specOf = (padded) => ({
   format: 'csv' as const,
   name: 'input',
   recordBytes: 2 ** 24,
-  dialect: { ...statedDialect({}), padded },
+  syntax: { ...statedSyntax({}), padded },
   names: ['first', 'quoted', 'last'],
   spareFields: 0,
   nullValues: [],

@@ -2,8 +2,8 @@ import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { MAX_BATCH_LENGTH } from '../../../src/data/batch.js';
-import { scannerOf } from '../../../src/formats/csv/dialect.js';
 import { openCsv } from '../../../src/formats/csv/open-csv.js';
+import { scannerOf } from '../../../src/formats/csv/syntax.js';
 import { createDecoder } from '../../../src/formats/registry.js';
 import { cutAt, drain, optionsOf, sourceOf, spanTexts, withoutWebAssembly } from './reading.js';
 

@@ -37,7 +37,10 @@ function roundingError(a: number, b: number, sum: number): number {
   return a - (sum - part) + (b - part);
 }
 
-/** Keeps each group's total as two doubles that add up to it exactly. A value that would need a third is left. */
+/**
+ * Keeps each group's total as two doubles that add up to it exactly. A value that would need a third is left to the
+ * exact evaluator.
+ */
 export function sumNumbers(
   values: Float64Array,
   groups: Int32Array,

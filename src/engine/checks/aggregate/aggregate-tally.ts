@@ -9,7 +9,7 @@ import type { GroupFailure, GroupJudge } from './group-judge.js';
 import { keyText } from './grouper.js';
 import { type MapPolicy, PARTITION_BITS, SpillingMap } from './spilling-map.js';
 
-/** Groups or rows handled between two looks at the memory, or at the sinks. */
+/** How many groups or rows to handle before checking the memory or waiting for the sinks. */
 const CHUNK = 512;
 const FAILURE_BYTES = 200;
 
@@ -73,7 +73,7 @@ export class AggregateTally implements Tally<AggregatePartial> {
         });
       }
       for (const [key, count] of counts) {
-        // The group came earlier, and its labels and place win the merge.
+        // The group already exists, so the merge keeps its labels and first record.
         const addition = emptyGroup(this.plan.gathered, this.records, 0);
         addition.states[place] = count;
         this.groups.add(key, addition);

@@ -12,7 +12,7 @@ import { shortcutFor } from './shortcuts.js';
 
 export const MASKED_REASON = 'a masked value does not allow it';
 
-/** One batch's share of an aggregate test. */
+/** One batch's partial result for an aggregate test. */
 export interface AggregatePartial {
   readonly groups: readonly (readonly [key: string, group: Group])[];
   /** By aggregate: for count(distinct), the entries of its values. */

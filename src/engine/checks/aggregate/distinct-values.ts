@@ -23,13 +23,13 @@ export class DistinctValues {
     this.encoder = new KeyEncoder([argument], true);
   }
 
-  /** The entries are the caller's to keep. */
+  /** Returns a copy of the entries, which the caller may keep. */
   find(records: Records, rows: Uint8Array | undefined, { groups, keys }: Grouping): EncodedKeys {
     const { entries: values, faults } = this.encoder.encode(records, rows);
-    let room = values.length;
+    let capacity = values.length;
     for (let row = 0; row < records.length; row++)
-      room += 2 + (groups[row] === NO_GROUP ? 0 : keys[groups[row]!]!.length);
-    const words = this.output(room);
+      capacity += 2 + (groups[row] === NO_GROUP ? 0 : keys[groups[row]!]!.length);
+    const words = this.output(capacity);
     let used = 0;
     this.table.clear();
     for (let at = 0; at < values.length; at += entryLength(values, at)) {

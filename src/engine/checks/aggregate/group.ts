@@ -4,7 +4,7 @@ import type { MapPolicy } from './spilling-map.js';
 
 /** What is known of one group, from one batch or from many. */
 export interface Group {
-  /** Its first record: the row within a batch, and in the tally the place within the table. */
+  /** The index of its first record: within the batch at first, and within the table once it is in the tally. */
   first: number;
   /** The values of its keys. */
   readonly labels: TextRow;

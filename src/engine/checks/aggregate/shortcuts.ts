@@ -11,7 +11,10 @@ import { countNumbers, countRows, countTexts, extremeRows, sumNumbers } from './
 import { type Grouping, NO_GROUP } from './grouper.js';
 import { inferredMoments } from './inferred-moments.js';
 
-/** Gives each group's state from what plain loops can take of a batch, and the rows still to be added to it. */
+/**
+ * Aggregates what it can of a batch in fast loops. Returns each group's state, and the rows left to the exact
+ * evaluator.
+ */
 export type Shortcut = (records: Records, grouping: Grouping) => { states: unknown[]; left: readonly number[] };
 
 export function shortcutFor(aggregate: Aggregate, accumulator: Accumulator): Shortcut {

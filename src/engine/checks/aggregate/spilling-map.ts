@@ -4,7 +4,7 @@ import type { ScratchFile } from '../../spill/scratch-file.js';
 
 export const PARTITION_BITS = 5;
 const PARTITIONS = 2 ** PARTITION_BITS;
-/** So few entries stay in memory whatever the allowance, which is what ends the splitting. */
+/** A map this small is never spilled, whatever the allowance, so splitting into partitions always ends. */
 const ALWAYS_HELD = 256;
 /** Half of what a `Map` can hold. */
 const MOST_HELD = 2 ** 23;
@@ -59,7 +59,7 @@ export class SpillingMap<Key, Item> implements Spillable {
     this.bytes = 0;
   }
 
-  /** Gives up each key's merged item once, partition by partition. The map is of no use afterwards. */
+  /** Yields each key's merged item once, partition by partition. The map can't be used afterwards. */
   *drain(): Generator<Item> {
     this.scratch.untrack(this);
     if (this.file === undefined) return yield* this.drainHeld();

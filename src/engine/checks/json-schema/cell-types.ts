@@ -5,14 +5,20 @@ import type { JsonSchemaBundle } from '../../../rules/shape.js';
 const NUMBER_KEYWORDS = ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf'];
 const ARRAY_KEYWORDS = ['items', 'prefixItems', 'contains', 'minItems', 'maxItems', 'uniqueItems'];
 
-/** The schemas that apply to the same value as these: always, or with `perhaps` under some condition too. */
-function alongside(bundle: JsonSchemaBundle, schemas: readonly unknown[], perhaps: boolean): SchemaObject[] {
+/**
+ * The schemas that always apply to the same value as these. With `withConditional`, also those that apply under some condition.
+ */
+function schemasForSameValue(
+  bundle: JsonSchemaBundle,
+  schemas: readonly unknown[],
+  withConditional: boolean,
+): SchemaObject[] {
   const found = new Set(schemas.filter(isObject));
   for (const schema of found) {
     const members = (...keywords: string[]): unknown[] =>
       keywords.flatMap((keyword) => entriesOf(schema[keyword]).map(([, member]) => member));
     const next = [typeof schema.$ref === 'string' && follow(bundle, schema.$ref), ...members('allOf')];
-    if (perhaps) {
+    if (withConditional) {
       next.push(schema.if, schema.then, schema.else, schema.not);
       next.push(...members('anyOf', 'oneOf', 'dependentSchemas', 'dependencies'));
     }
@@ -23,7 +29,7 @@ function alongside(bundle: JsonSchemaBundle, schemas: readonly unknown[], perhap
 
 /** The names that the schema gives to a record's properties. */
 export function propertyNames(bundle: JsonSchemaBundle): string[] {
-  const names = alongside(bundle, [follow(bundle, bundle.root)], true).flatMap((schema) => [
+  const names = schemasForSameValue(bundle, [follow(bundle, bundle.root)], true).flatMap((schema) => [
     ...entriesOf(schema.properties).map(([name]) => name),
     ...((schema.required as string[] | undefined) ?? []),
     ...[schema.dependentRequired, schema.dependencies, schema.dependentSchemas].flatMap(entriesOf).flat(2),
@@ -33,10 +39,14 @@ export function propertyNames(bundle: JsonSchemaBundle): string[] {
 
 /** The JSON types that a cell of the property may be read as, with `number` for integers too. */
 export function cellTypes(bundle: JsonSchemaBundle, property: string): ReadonlySet<string> {
-  const schemasOf = (perhaps: boolean): SchemaObject[] => {
-    const holders = alongside(bundle, [follow(bundle, bundle.root)], perhaps);
+  const schemasOf = (withConditional: boolean): SchemaObject[] => {
+    const holders = schemasForSameValue(bundle, [follow(bundle, bundle.root)], withConditional);
     const own = holders.flatMap((holder) => propertySchemas(holder, property));
-    return alongside(bundle, own.length > 0 ? own : holders.map((holder) => holder.unevaluatedProperties), perhaps);
+    return schemasForSameValue(
+      bundle,
+      own.length > 0 ? own : holders.map((holder) => holder.unevaluatedProperties),
+      withConditional,
+    );
   };
   const stated = schemasOf(false)
     .map(statedTypes)

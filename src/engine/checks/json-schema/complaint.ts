@@ -9,7 +9,7 @@ const LONGEST_LIST = 10;
 const counted = (count: string, one: string, many = `${one}s`): string => `${count} ${count === '1' ? one : many}`;
 
 /** By keyword, given the keyword's value as JSON. */
-const COMPLAINTS: Readonly<Record<string, (limit: string) => string>> = {
+const DESCRIPTIONS: Readonly<Record<string, (limit: string) => string>> = {
   const: (value) => `is not ${value}`,
   minimum: (limit) => `is less than ${limit}`,
   maximum: (limit) => `is greater than ${limit}`,
@@ -24,8 +24,8 @@ const COMPLAINTS: Readonly<Record<string, (limit: string) => string>> = {
   maxProperties: (limit) => `has more than ${counted(limit, 'property', 'properties')}`,
 };
 
-/** What is wrong, to follow the pointer and the value. It tells only what the schema says. */
-export function complaintOf({ keyword, schema, params, message }: ErrorObject, numbers: ExactNumbers): string {
+/** Describes a violation, in words that follow the pointer and the value. It quotes only the schema, never the data. */
+export function describeViolation({ keyword, schema, params, message }: ErrorObject, numbers: ExactNumbers): string {
   switch (keyword) {
     case 'type':
       return `is not of type ${[schema].flat().join(' or ')}`;
@@ -57,11 +57,11 @@ export function complaintOf({ keyword, schema, params, message }: ErrorObject, n
     case 'false schema':
       return 'is not allowed by the schema';
     default:
-      return COMPLAINTS[keyword]?.(numbers.stringify(schema)) ?? message!.replace('NOT', 'not');
+      return DESCRIPTIONS[keyword]?.(numbers.stringify(schema)) ?? message!.replace('NOT', 'not');
   }
 }
 
-/** The likely cause, as a clause. It gives away what the value is like, so it is not for a masked one. */
+/** The likely cause, as a clause. It reveals something about the value, so it must not be used for a masked one. */
 export function causeOf({ keyword, schema, data }: ErrorObject, isCell: boolean): string | undefined {
   if (typeof data !== 'string') return undefined;
   const listed = [schema].flat().filter((each) => typeof each === 'string');

@@ -31,7 +31,7 @@ export function fieldsOf({ bundle }: CompiledSchema, header: readonly string[]):
   });
 }
 
-/** Otherwise its records are rows of cells, read by the schema's types. */
+/** Whether the batch's records are JSON documents. Otherwise they are rows of cells, parsed by the schema's types. */
 export function holdsDocuments({ document, isColumnar }: Batch): boolean {
   return document !== undefined && !isColumnar;
 }
@@ -68,11 +68,11 @@ function setOwn(object: Record<string, unknown>, key: string, value: unknown): v
 }
 
 function parseExactly(text: string, numbers: ExactNumbers): unknown {
-  // JSON can't spell NaN, but it can spell an infinity, which is no more a number to Ajv.
+  // JSON has no NaN, but a huge exponent parses as an infinity, which Ajv also refuses as a number.
   return parseJson(text, (numeral) => String(numbers.toDouble(numeral)).replace('NaN', '1e999'));
 }
 
-/** Text that spells none of the types stays a string, for `type` to refuse. */
+/** Text that parses as none of the types stays a string, so that the `type` keyword refuses it. */
 function readCell(column: TypedColumn, row: number, types: ReadonlySet<string>, numbers: ExactNumbers): unknown {
   const text = column.text(row);
   if (text === null) return null;

@@ -7,7 +7,7 @@ import { hasMask, isMasked, MASKED } from '../../../rules/masking.js';
 import { quoted } from '../../evidence/template.js';
 import type { TablePlan } from '../../plan.js';
 import type { Records } from '../../records/records.js';
-import { causeOf, complaintOf } from './complaint.js';
+import { causeOf, describeViolation } from './complaint.js';
 import { documentReader, type Field, fieldsOf, holdsDocuments } from './documents.js';
 
 /** How one record breaks one constraint. */
@@ -79,7 +79,7 @@ export class ViolationFinder {
     const { missingProperty, additionalProperty, unevaluatedProperty, propertyName } = error.params;
     const property: string | undefined = missingProperty ?? additionalProperty ?? unevaluatedProperty ?? propertyName;
     const steps = [...fromPointer(error.instancePath), ...(property === undefined ? [] : [property])];
-    const complaint = complaintOf(error, this.schema.numbers);
+    const complaint = describeViolation(error, this.schema.numbers);
     const others = errors.length > 1 ? ` (and ${errors.length - 1} more in this record)` : '';
     if (steps.length === 0)
       return { row, pointer: null, value: null, explanation: `The record ${complaint}${others}.` };

@@ -6,8 +6,8 @@ import { objectBatch } from '../formats/objects/object-batch.js';
 
 type Members = Record<string, unknown>;
 
-/** Records that wait for their batch, as they were when they came: the caller may change its object, or use it again. */
-export class Arrivals<T> implements RecordSource {
+/** Copies of the records that wait for their batch. The caller may change or reuse its objects meanwhile. */
+export class PendingRecords<T> implements RecordSource {
   /** The caller's own objects. */
   readonly records: T[] = [];
   readonly copies: T[] = [];
@@ -33,7 +33,7 @@ export class Arrivals<T> implements RecordSource {
   }
 
   cut(from: number, to: number): Batch {
-    const records = this.copies.slice(from, to).map((copy, row) => asItCame(this.records[from + row], copy));
+    const records = this.copies.slice(from, to).map((copy, row) => originalIfUnchanged(this.records[from + row], copy));
     return objectBatch(records, this.clock);
   }
 }
@@ -48,7 +48,10 @@ export class Originals<T> {
   private count = 0;
   private first: readonly [record: T, copy: T] | undefined;
 
-  /** @param hasSource A source goes on making records while the answers are being used. A request does not. */
+  /**
+   * @param hasSource True for a stream, whose source keeps producing records while results are used. False for a
+   * request.
+   */
   constructor(private readonly hasSource: boolean) {}
 
   note(record: T, copy: T): void {
@@ -66,12 +69,12 @@ export class Originals<T> {
     this.reused ||= records.some((record, row) => hasChanged(record, copies[row]));
     if (this.reused) return copies;
     // Only a second record shows whether the source reuses the first.
-    return this.ended || this.count > 1 ? records : copies.map((copy, row) => asItCame(records[row]!, copy));
+    return this.ended || this.count > 1 ? records : copies.map((copy, row) => originalIfUnchanged(records[row]!, copy));
   }
 }
 
 /** A copy of a class instance lacks its private fields, so the instance itself serves unless it has changed. */
-export function asItCame<T>(record: T, copy: T): T {
+export function originalIfUnchanged<T>(record: T, copy: T): T {
   return isPlain(copy) || hasChanged(record, copy) ? copy : record;
 }
 
@@ -152,7 +155,7 @@ function hasChanged(record: unknown, copy: unknown): boolean {
   }
 }
 
-/** Two objects that say the same are one position. */
+/** Makes positions comparable by value, so that two equal objects are one position. */
 function comparable(position: unknown): unknown {
   if (typeof position !== 'object') return position;
   return position === null

@@ -23,24 +23,24 @@ export interface GateOptions {
   readonly publication: Publication;
 }
 
-export interface OutletContext {
+export interface TableContext {
   readonly options: GateOptions;
   readonly timezone: string;
   readonly scratch: Scratch;
   readonly notify: Notify;
-  /** Throws if the path is an input or another output. */
+  /** Registers an output path. Throws if it is an input or another output. */
   claim(path: string): void;
 }
 
 /** The two outputs of one table. Each record goes to exactly one. */
-export class Outlet {
+export class TableOutputs {
   valid: ValidWriter | undefined;
   invalid: InvalidWriter | undefined;
   private opened = false;
 
   constructor(
     private readonly table: Table,
-    private readonly context: OutletContext,
+    private readonly context: TableContext,
   ) {}
 
   async begin(input: Input): Promise<void> {
@@ -50,7 +50,7 @@ export class Outlet {
     await this.valid?.begin(input);
   }
 
-  /** The valid side is the data itself, so a column that can't be written again as it is must stop the gate. */
+  /** Valid records are loaded downstream, so the gate stops if a column can't be copied without changing it. */
   refuseAlterations({ name, columns = [], storages }: Input): void {
     if (this.context.options.valid === undefined || storages === undefined) return;
     const lost = columns.filter(({ type }, at) => storages[at] === 'nested' || type.kind === 'interval');

@@ -10,17 +10,17 @@ import { type FailedRule, failedRule } from './verdicts.js';
 
 const NO_KEYS: EncodedKeys = { entries: new Int32Array(0), faults: [] };
 
-/** Records by their number in the run, each with the place of its key in the link's table. */
+/** Two parallel lists: each record's index in the run, and the position of its key in `KeyLink.keys`. */
 export interface KeyedRecords {
   readonly records: number[];
   readonly keys: number[];
 }
 
 /** One lookup between two tables that both pass through the gate. */
-export class KeyLink {
+export class LookupKeys {
   readonly keys = new KeyTable();
-  readonly offers: KeyedRecords = { records: [], keys: [] };
-  readonly needs: KeyedRecords = { records: [], keys: [] };
+  readonly parents: KeyedRecords = { records: [], keys: [] };
+  readonly children: KeyedRecords = { records: [], keys: [] };
   /** Records whose key can't be computed. */
   readonly keyless: number[] = [];
   readonly test: Test;
@@ -29,25 +29,25 @@ export class KeyLink {
     this.test = lookup.test;
   }
 
-  /** Keeps the keys of those records of a batch of the parent that pass. */
-  offerPassing(result: BatchResult, passes: (row: number) => boolean): void {
-    const entries = this.offered(result);
+  /** Adds the keys of the passing records in a batch of the parent table. */
+  addPassingParents(result: BatchResult, passes: (row: number) => boolean): void {
+    const entries = this.parentEntries(result);
     for (let at = 0; at < entries.length; at += entryLength(entries, at)) {
       if (passes(rowOf(entries, at))) this.keys.add(entries, at);
     }
   }
 
-  /** The rows of a batch of the child that match none of the keys kept. */
+  /** The rows of a batch of the child table whose key is on no passing parent record. */
   unmatched(result: BatchResult): number[] {
-    return rowsMissingFrom(this.keys, this.needed(result).entries);
+    return rowsMissingFrom(this.keys, this.childEntries(result).entries);
   }
 
   /** Keeps a batch of one of the two tables, to be decided at the end. */
-  remember(table: TableState, result: BatchResult, firstRecord: number): void {
-    if (table === this.lookup.parent) this.list(this.offered(result), firstRecord, this.offers);
+  keepForEnd(table: TableState, result: BatchResult, firstRecord: number): void {
+    if (table === this.lookup.parent) this.list(this.parentEntries(result), firstRecord, this.parents);
     if (table !== this.lookup.child) return;
-    this.list(this.needed(result).entries, firstRecord, this.needs);
-    for (const { row } of this.needed(result).faults) this.keyless.push(firstRecord + row);
+    this.list(this.childEntries(result).entries, firstRecord, this.children);
+    for (const { row } of this.childEntries(result).faults) this.keyless.push(firstRecord + row);
   }
 
   failure(parentWasHeld: boolean): FailedRule {
@@ -58,11 +58,11 @@ export class KeyLink {
     return failedRule(this.test, { attribute: null, value: null, explanation });
   }
 
-  private offered(result: BatchResult): Int32Array {
+  private parentEntries(result: BatchResult): Int32Array {
     return this.lookup.parentKeys.partialIn<Int32Array>(result) ?? NO_KEYS.entries;
   }
 
-  private needed(result: BatchResult): EncodedKeys {
+  private childEntries(result: BatchResult): EncodedKeys {
     return this.lookup.childKeys.partialIn<EncodedKeys>(result) ?? NO_KEYS;
   }
 

@@ -1,8 +1,8 @@
 import { RowgateError } from '../../data/errors.js';
 import type { FileSection } from '../bytes/byte-source.js';
 import { nextLine, readSection } from '../bytes/file-ranges.js';
-import { type CsvSpec, LF, mostRecords } from './dialect.js';
 import { holdsAt, RecordWalker } from './record-walker.js';
+import { type CsvSpec, LF, mostRecords } from './syntax.js';
 
 interface Run {
   readonly line: Buffer;
@@ -12,14 +12,15 @@ interface Run {
 const MOST_RUNS = 250_000;
 const BLOCK_BYTES = 262_144;
 
-/** A longer run of filler at a file's end is found by reading the file as a stream. */
+/** If the empty rows at a file's end take more bytes than this, the file is read as a stream. */
 const LONGEST_TAIL = 16_384;
 
 /**
- * A row of bare delimiters is a record between records, and nothing at the end of the input. So such rows wait here,
- * as runs of equal lines, for the next record. If none comes they go on as blank lines, which a decoder skips and counts.
+ * A row of bare delimiters is a record of NULLs if a record follows it, and is ignored at the end of the input. So such
+ * rows are held here, as runs of equal lines, until the next record. If none comes they are passed on as blank lines,
+ * which a decoder skips and counts.
  */
-export class TrailingFiller {
+export class TrailingEmptyRows {
   private readonly walker: RecordWalker;
   private runs: Run[] = [];
 
@@ -27,10 +28,10 @@ export class TrailingFiller {
     private readonly spec: CsvSpec,
     private readonly notices: string[],
   ) {
-    this.walker = new RecordWalker(spec.dialect);
+    this.walker = new RecordWalker(spec.syntax);
   }
 
-  async *settle(blocks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  async *holdBack(blocks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
     for await (const block of blocks) {
       const end = this.endOfRecords(block);
       if (end > 0) {
@@ -45,22 +46,22 @@ export class TrailingFiller {
     yield* this.finish();
   }
 
-  /** Holds the filler at the end of a file, and gives the rest of the file. Undefined if there is too much of it. */
+  /** Holds the empty rows at the end of a file, and returns the rest of the file. Undefined if there are too many. */
   takeFrom(file: FileSection): FileSection | undefined {
     const tail = Buffer.allocUnsafe(Math.min(LONGEST_TAIL, file.end - file.start));
     readSection(file, tail, file.end - tail.length);
     // The tail may start inside a delimiter.
-    if (this.walker.fillerStart(tail, 0, tail.length) < Buffer.byteLength(this.spec.dialect.delimiter))
+    if (this.walker.emptyTailStart(tail, 0, tail.length) < Buffer.byteLength(this.spec.syntax.delimiter))
       return undefined;
     const end = this.endOfRecords(tail);
     hold(this.runs, tail, end);
     return { ...file, end: file.end - tail.length + end };
   }
 
-  /** The blank lines that stand for what is still held. */
+  /** One blank line for each row that is still held. */
   finish(): Iterable<Uint8Array> {
     const { spec, runs } = this;
-    const rows = linesIn(runs.filter(({ line }) => line.includes(spec.dialect.delimiter)));
+    const rows = linesIn(runs.filter(({ line }) => line.includes(spec.syntax.delimiter)));
     if (rows > 0) {
       this.notices.push(
         `${spec.name} ends in ${rows === 1 ? 'a row' : `${rows} rows`} of bare separators, which no test saw. ` +
@@ -71,8 +72,8 @@ export class TrailingFiller {
   }
 
   private endOfRecords(block: Uint8Array): number {
-    const filler = this.walker.fillerStart(block, 0, block.length);
-    return filler === 0 ? 0 : nextLine(block, filler, block.length);
+    const emptyRows = this.walker.emptyTailStart(block, 0, block.length);
+    return emptyRows === 0 ? 0 : nextLine(block, emptyRows, block.length);
   }
 }
 

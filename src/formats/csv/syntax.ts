@@ -15,7 +15,7 @@ const NO_BYTE = 0xff;
 const MOST_CELLS = 2 ** 22;
 
 /** How records are cut into fields. An empty `quote` or `comment` means that there is none. */
-export interface Dialect {
+export interface CsvSyntax {
   readonly delimiter: string;
   readonly quote: string;
   readonly escape: string;
@@ -27,12 +27,12 @@ export interface Dialect {
 
 export interface CsvSpec extends DecoderSpec {
   readonly format: 'csv';
-  readonly dialect: Dialect;
+  readonly syntax: CsvSyntax;
   readonly names: readonly string[];
   /** For messages. */
   readonly name: string;
   readonly recordBytes: number;
-  /** Where its blocks are ranges. */
+  /** Set when its blocks are ranges of this file. */
   readonly file?: FileSection | undefined;
   /** Empty fields that may follow the last column, because lines end in a delimiter. */
   readonly spareFields: number;
@@ -45,14 +45,14 @@ export interface CsvSpec extends DecoderSpec {
   readonly suspicions?: readonly SuspicionKind[];
 }
 
-/** The dialect that the options state, with a comma where they name no delimiter. */
-export function statedDialect(reading: ReadingOptions): Dialect {
+/** The syntax that the options state, with a comma where they name no delimiter. */
+export function statedSyntax(reading: ReadingOptions): CsvSyntax {
   const { quote = '"', comment = '', trim = false } = reading;
   const delimiter = reading.delimiter === '\\t' || reading.delimiter === 'tab' ? '\t' : (reading.delimiter ?? ',');
-  const dialect = { delimiter, quote, escape: reading.escape || quote, comment, padded: false, trim };
+  const syntax = { delimiter, quote, escape: reading.escape || quote, comment, padded: false, trim };
   for (const option of ['quote', 'escape'] as const) {
-    if (!/^[!-/:-@[-`{-~]?$/.test(dialect[option])) {
-      throw new RowgateError(`--${option} must be one ASCII punctuation mark, not ${JSON.stringify(dialect[option])}.`);
+    if (!/^[!-/:-@[-`{-~]?$/.test(syntax[option])) {
+      throw new RowgateError(`--${option} must be one ASCII punctuation mark, not ${JSON.stringify(syntax[option])}.`);
     }
   }
   if (!/^[^\r\n]+$/.test(delimiter) || (quote !== '' && delimiter.includes(quote))) {
@@ -61,11 +61,11 @@ export function statedDialect(reading: ReadingOptions): Dialect {
     );
   }
   if (/[\r\n]/.test(comment)) throw new RowgateError("--comment can't hold a line break.");
-  return dialect;
+  return syntax;
 }
 
-/** Whether the scanner takes this dialect. The others go to csv-parse. */
-export function isScannable({ delimiter, quote, escape: escapeMark }: Dialect): boolean {
+/** Whether the WebAssembly scanner can read this syntax. Any other goes to csv-parse. */
+export function isScannable({ delimiter, quote, escape: escapeMark }: CsvSyntax): boolean {
   return Buffer.byteLength(delimiter) === 1 && escapeMark === quote;
 }
 
@@ -87,20 +87,23 @@ export function isSeedNull(text: string): boolean {
   return /^(null)?$/i.test(text.trim());
 }
 
-/** The header's letters and digits, by which the scanner knows it again. */
-export function headerLetters({ header = [], dialect }: CsvSpec): Buffer {
-  return Buffer.from(lowerAscii(header.join(dialect.delimiter)).replace(/[^\da-z\u0080-\uffff]/g, ''));
+/** The header's letters and digits, which the scanner uses to recognize a repeated header. */
+export function headerLetters({ header = [], syntax }: CsvSpec): Buffer {
+  return Buffer.from(lowerAscii(header.join(syntax.delimiter)).replace(/[^\da-z\u0080-\uffff]/g, ''));
 }
 
 export function lowerAscii(text: string): string {
   return text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
 }
 
-/** Gives the kernels, set to this table's dialect until they are set to another. Undefined if they can't read it. */
+/**
+ * Returns a function that configures the kernels for this table's syntax and returns them. It returns undefined if they
+ * can't read that syntax.
+ */
 export function scannerOf(spec: CsvSpec): () => Kernels | undefined {
-  const { dialect, spareFields, keepQuotedEmpty } = spec;
-  const [delimiter, quote, comment] = [dialect.delimiter, dialect.quote, dialect.comment].map(firstByte);
-  const wasm = isScannable(dialect) ? kernels() : undefined;
+  const { syntax, spareFields, keepQuotedEmpty } = spec;
+  const [delimiter, quote, comment] = [syntax.delimiter, syntax.quote, syntax.comment].map(firstByte);
+  const wasm = isScannable(syntax) ? kernels() : undefined;
   return () => {
     wasm?.configure(delimiter!, quote!, comment!, fieldsPerRecord(spec), spareFields, +keepQuotedEmpty);
     return wasm;
