@@ -1,7 +1,7 @@
 import type { Column, NumberReading, Numbers, Spans } from '../../data/batch.js';
 import type { Arena } from '../../wasm/arena.js';
 import { heap, kernels } from '../../wasm/heap.js';
-import { gatherSpans, measureSpans } from '../../wasm/spans.js';
+import { gatherSpans } from '../../wasm/spans.js';
 import { cellText } from '../csv/cell-text.js';
 import { decodeUnusual } from '../decode-numbers.js';
 import { ambiguousField } from '../objects/find-field.js';
@@ -30,20 +30,24 @@ export function jsonColumn(
 ): Column | undefined {
   const wasm = kernels()!;
   const found: Cells[] = [];
+  let size = 0;
   for (const match of matches) {
     const starts = arena.words(length);
-    const ends = arena.words(length);
+    const endsAndSize = arena.words(length + 1);
+    const ends = endsAndSize.subarray(0, length);
     const flags = arena.bytes(length);
     const kind = wasm.findJsonCells(rows, length, match.key, starts.byteOffset, ends.byteOffset, flags.byteOffset);
+    size += endsAndSize[length]!;
     if (kind === NESTED_CELLS) {
-      const out = arena.allocate(measureSpans({ bytes: heap().bytes, starts, ends }, length, arena).size);
+      const out = arena.allocate(endsAndSize[length]!);
       wasm.compactJsonCells(starts.byteOffset, ends.byteOffset, flags.byteOffset, length, out);
     }
     if (kind !== NO_CELLS) found.push({ match, starts, ends, flags });
   }
+  // Compacting and merging can only make the cells smaller than `size`.
   if (found.length > 1) mergeCells(name, found);
   const best = found[0];
-  return best && new JsonColumn({ bytes: heap().bytes, starts: best.starts, ends: best.ends }, best.flags, arena);
+  return best && new JsonColumn({ bytes: heap().bytes, starts: best.starts, ends: best.ends, size }, best.flags, arena);
 }
 
 /** Fills the gaps in the first key's cells. Each record is matched on its own, so where a block ends changes nothing. */
@@ -97,14 +101,16 @@ class JsonColumn implements Column {
     if (reading.kind === 'boolean' || scale > LARGEST_KERNEL_SCALE) return undefined;
     const { starts, ends } = this.cells;
     const values = this.arena.numbers(starts.length);
-    const unusualCount = kernels()!.readJsonNumbers(
+    const kind = MOMENT_KINDS.indexOf(reading.kind);
+    const result = kernels()!.readJsonNumbers(
       starts.byteOffset,
       ends.byteOffset,
       values.length,
       values.byteOffset,
-      MOMENT_KINDS.indexOf(reading.kind),
+      kind,
       scale,
     );
-    return unusualCount === 0 ? { values, unusualCount } : decodeUnusual(this.cells, values, reading);
+    if (result > 1) return decodeUnusual(this.cells, values, reading);
+    return { values, unusualCount: 0, areStandard: scale === 0 && result === 0 };
   }
 }

@@ -7,7 +7,7 @@ import { openInput } from '../../../src/formats/open-input.js';
 import { batchesOf } from '../../../src/formats/read-batches.js';
 import { createDecoder } from '../../../src/formats/registry.js';
 import { scratch } from '../../support/cli.js';
-import { cellsOf, piped, readTable, scratchFolder } from '../columnar/read-table.js';
+import { cellsOf, piped, readTable, scratchFolder, visitBatches } from '../columnar/read-table.js';
 import { withoutWebAssembly } from '../csv/reading.js';
 
 const folder = scratchFolder();
@@ -171,6 +171,31 @@ it('keeps apart the batches of inputs that are read in turns', async () => {
   const numbers = batches.map((batch) => [...batch.column('a').numbers({ kind: 'float' }).values]);
   expect(numbers.flat()).toEqual([1, 2, 3, 4, 5, 6]);
   await Promise.all([...readers.map((reader) => reader.return()), ...inputs.map((input) => input.close())]);
+});
+
+it('calls integers standard only if every one in the batch is', async () => {
+  for (const [odd, areStandard] of [['7', true], ['"007"', false], ['7.0', false], ['-0', false]]) {
+    await visitBatches(fileOf(`{"a":${odd}}\n${'{"a":1}\n'.repeat(300)}`), {}, (batch) => {
+      expect(batch.column('a').numbers({ kind: 'scaled', scale: 0 }).areStandard).toBe(areStandard);
+    });
+  }
+});
+
+it('finds a column among records that mostly repeat their keys', async () => {
+  const usual = fc.constantFrom({ b: 1, a: 'xy' }, { b: 1, a: 2.5 }, { b: 1, a: null }, { b: 1, a: '' });
+  const other = fc.constantFrom({ a: 3 }, { b: 1 }, { b: 1, a: [4] }, { b: 1, c: 5 }, { b: { a: 6 } });
+  const record = fc.oneof({ arbitrary: usual, weight: 8 }, other);
+  const property = fc.asyncProperty(fc.array(record, { minLength: 5, maxLength: 400, size: 'max' }), (records) =>
+    visitBatches(fileOf(records.map((each) => `${JSON.stringify(each)}\n`).join('')), {}, (batch) => {
+      const values = records.map(({ a }) => a ?? null);
+      const texts = values.map((value) => (value === null || typeof value === 'string' ? value : JSON.stringify(value)));
+      expect(cellsOf(batch, 'a')).toEqual(texts);
+      const column = batch.column('a');
+      expect(column.spans().size).toBe(texts.join('').length);
+      expect(values.map((_, row) => column.isJsonLiteral(row))).toEqual(values.map((value, row) => value !== texts[row]));
+    }).then(() => {}),
+  );
+  await fc.assert(property, { seed: 4, numRuns: 20 });
 });
 
 it('keeps batches to the limit that is asked for', async () => {

@@ -1,39 +1,76 @@
 // Reads one column off the tape. Its cells are a start, an end and a flag for each row: 1 for a value that is not a
 // string. A start of -1 is null if the flag is 1, and a missing field if it is 0.
 import { moments } from '../csv/moments';
-import { numbers } from '../csv/numbers';
+import { metOddForm, numbers } from '../csv/numbers';
 import { configure, NO_BYTE } from '../csv/settings';
 import { ROW_BYTES, ROW_FIELDS, ROW_FIELDS_END } from './codes';
 import { FIELD_BYTES, FIELD_END, FIELD_START, IS_LITERAL, IS_NESTED, keyOf } from './tape';
 
+const MISSING_FIELD = memory.data<i32>([0, -1, -1, 0]);
 /** A cell that no kernel reads as a number. */
 const NO_NUMBER = memory.data<u8>([0x78]);
+/** Never read. Storing to it keeps the compiler from dropping the loads of `fetchCells`. */
+const FETCHED = memory.data(4);
+/** The text of this many cells fits the fastest cache. */
+const ROWS_PER_PASS = 128;
 
-/** Writes the cells of a key. Gives 0 if no row has the key, 2 if a value is an array or object, and otherwise 1. */
+/**
+ * Writes the cells of a key, and their total size after the last end. Gives 0 if no row has the key, 2 if a value is an
+ * array or object, and otherwise 1.
+ */
 export function findJsonCells(rows: u32, length: u32, key: u32, starts: u32, ends: u32, flags: u32): u32 {
+  const wanted = i32x4.splat(key | IS_LITERAL);
+  const literal = i32x4.splat(IS_LITERAL);
+  let sizes = i32x4.splat(0);
+  let size: u32 = 0;
   let seen: u32 = 0;
   let usualOffset: u32 = 0;
-  for (let row: u32 = 0; row < length; row++, rows += ROW_BYTES) {
-    const first = load<u32>(rows, ROW_FIELDS);
-    const end = load<u32>(rows, ROW_FIELDS_END);
-    let field = first + usualOffset;
-    if (field >= end || keyOf(field) !== key) {
-      for (field = first; field < end && keyOf(field) !== key; ) field += FIELD_BYTES;
-      if (field === end) {
-        store<i32>(starts + (row << 2), -1);
-        store<i32>(ends + (row << 2), -1);
-        store<u8>(flags + row, 0);
-        continue;
-      }
-      usualOffset = field - first;
+  for (let row: u32 = 0; row < length; row++) {
+    // Four rows at a time, while the key is where it last was and no value is nested.
+    for (; seen !== 0 && row + 4 < length; row += 4) {
+      const at = rows + row * ROW_BYTES;
+      const first = fieldAt(at, usualOffset);
+      const second = fieldAt(at + ROW_BYTES, usualOffset);
+      const third = fieldAt(at + 2 * ROW_BYTES, usualOffset);
+      const fourth = fieldAt(at + 3 * ROW_BYTES, usualOffset);
+      const early = v128.shuffle<i32>(first, second, 0, 4, 1, 5);
+      const late = v128.shuffle<i32>(third, fourth, 0, 4, 1, 5);
+      const keys = v128.shuffle<i64>(early, late, 0, 2);
+      if (v128.any_true(v128.xor(v128.or(keys, literal), wanted))) break;
+      const start = v128.shuffle<i64>(early, late, 1, 3);
+      const earlyEnds = v128.shuffle<i32>(first, second, 2, 6, 3, 7);
+      const end = v128.shuffle<i64>(earlyEnds, v128.shuffle<i32>(third, fourth, 2, 6, 3, 7), 0, 2);
+      const wideFlags = v128.and(keys, literal);
+      const halfFlags = i16x8.narrow_i32x4_u(wideFlags, wideFlags);
+      v128.store(starts + (row << 2), start);
+      v128.store(ends + (row << 2), end);
+      store<i32>(flags + row, i32x4.extract_lane(i8x16.narrow_i16x8_u(halfFlags, halfFlags), 0));
+      sizes = i32x4.add(sizes, i32x4.sub(end, start));
     }
-    const keyAndKind = load<u32>(field);
-    seen |= keyAndKind;
+    const first = load<u32>(rows + row * ROW_BYTES, ROW_FIELDS);
+    const last = load<u32>(rows + row * ROW_BYTES, ROW_FIELDS_END);
+    let field = first + usualOffset;
+    if (field >= last || keyOf(field) !== key) {
+      for (field = first; field < last && keyOf(field) !== key; ) field += FIELD_BYTES;
+      if (field < last) usualOffset = field - first;
+      else field = u32(MISSING_FIELD);
+    }
+    seen |= load<u32>(field);
+    size += load<u32>(field, FIELD_END) - load<u32>(field, FIELD_START);
     store<i32>(starts + (row << 2), load<i32>(field, FIELD_START));
     store<i32>(ends + (row << 2), load<i32>(field, FIELD_END));
-    store<u8>(flags + row, keyAndKind & IS_LITERAL);
+    store<u8>(flags + row, load<u32>(field) & IS_LITERAL);
   }
+  size += i32x4.extract_lane(sizes, 0) + i32x4.extract_lane(sizes, 1);
+  store<u32>(ends + (length << 2), size + i32x4.extract_lane(sizes, 2) + i32x4.extract_lane(sizes, 3));
   return u32(seen !== 0) + u32((seen & IS_NESTED) !== 0);
+}
+
+/** The three words of the field that lies `offset` bytes into a row, and one more. */
+@inline
+function fieldAt(row: u32, offset: u32): v128 {
+  const field = load<u32>(row, ROW_FIELDS) + offset;
+  return v128.load(select<u32>(field, u32(MISSING_FIELD), field < load<u32>(row, ROW_FIELDS_END)));
 }
 
 /** Copies each array and object to `out` without the white space between its tokens, and points its cell there. */
@@ -53,9 +90,28 @@ export function compactJsonCells(starts: u32, ends: u32, flags: u32, length: u32
   }
 }
 
-/** As CSV's `moments` if `kind` is not negative, and otherwise as its `numbers`. */
+/**
+ * As CSV's `moments` if `kind` is not negative, and otherwise as its `numbers`. Gives twice the count of unusual cells,
+ * plus 1 if `metOddForm` was ever true.
+ */
 export function readJsonNumbers(starts: u32, ends: u32, length: u32, out: u32, kind: i32, scale: i32): u32 {
-  // Each number takes the place of its cell's start and bound. To CSV an empty cell is NULL, so "" needs a stand-in.
+  configure(NO_BYTE, NO_BYTE, NO_BYTE, 0, 0, false);
+  let result: u32 = 0;
+  for (let row: u32 = 0; row < length; row += ROWS_PER_PASS) {
+    const count = min<u32>(length - row, ROWS_PER_PASS);
+    // Each number takes the place of its cell's start and bound.
+    const cells = out + (row << 3);
+    writeCsvCells(starts + (row << 2), ends + (row << 2), count, cells);
+    fetchCells(cells, count);
+    if (kind >= 0) result += moments(cells, 8, cells + 4, 8, false, count, cells, kind) << 1;
+    else result = (result + (numbers(cells, 8, cells + 4, 8, false, count, cells, scale) << 1)) | u32(metOddForm());
+  }
+  return result;
+}
+
+/** To CSV an empty cell is NULL, so "" needs a stand-in. */
+@inline
+function writeCsvCells(starts: u32, ends: u32, length: u32, out: u32): void {
   const standIn = i32x4.splat(i32(NO_NUMBER));
   const one = i32x4.splat(1);
   for (let at: u32 = 0; at < length << 2; at += 16) {
@@ -68,7 +124,12 @@ export function readJsonNumbers(starts: u32, ends: u32, length: u32, out: u32, k
     v128.store(out + (at << 1), v128.shuffle<i32>(first, bound, 0, 4, 1, 5));
     v128.store(out + (at << 1), v128.shuffle<i32>(first, bound, 2, 6, 3, 7), 16);
   }
-  configure(NO_BYTE, NO_BYTE, NO_BYTE, 0, 0, false);
-  if (kind >= 0) return moments(out, 8, out + 4, 8, false, length, out, kind);
-  return numbers(out, 8, out + 4, 8, false, length, out, scale);
+}
+
+/** Cells lie far apart. A short loop brings many into the cache at once, where a parser would wait for each in turn. */
+@inline
+function fetchCells(cells: u32, length: u32): void {
+  let sum: u32 = 0;
+  for (let at = cells; at < cells + (length << 3); at += 8) sum += load<u32>(load<u32>(at));
+  store<u32>(FETCHED, sum);
 }
