@@ -174,7 +174,12 @@ it('keeps apart the batches of inputs that are read in turns', async () => {
 });
 
 it('calls integers standard only if every one in the batch is', async () => {
-  for (const [odd, areStandard] of [['7', true], ['"007"', false], ['7.0', false], ['-0', false]]) {
+  for (const [odd, areStandard] of [
+    ['7', true],
+    ['"007"', false],
+    ['7.0', false],
+    ['-0', false],
+  ]) {
     await visitBatches(fileOf(`{"a":${odd}}\n${'{"a":1}\n'.repeat(300)}`), {}, (batch) => {
       expect(batch.column('a').numbers({ kind: 'scaled', scale: 0 }).areStandard).toBe(areStandard);
     });
@@ -188,11 +193,15 @@ it('finds a column among records that mostly repeat their keys', async () => {
   const property = fc.asyncProperty(fc.array(record, { minLength: 5, maxLength: 400, size: 'max' }), (records) =>
     visitBatches(fileOf(records.map((each) => `${JSON.stringify(each)}\n`).join('')), {}, (batch) => {
       const values = records.map(({ a }) => a ?? null);
-      const texts = values.map((value) => (value === null || typeof value === 'string' ? value : JSON.stringify(value)));
+      const texts = values.map((value) =>
+        value === null || typeof value === 'string' ? value : JSON.stringify(value),
+      );
       expect(cellsOf(batch, 'a')).toEqual(texts);
       const column = batch.column('a');
       expect(column.spans().size).toBe(texts.join('').length);
-      expect(values.map((_, row) => column.isJsonLiteral(row))).toEqual(values.map((value, row) => value !== texts[row]));
+      expect(values.map((_, row) => column.isJsonLiteral(row))).toEqual(
+        values.map((value, row) => value !== texts[row]),
+      );
     }).then(() => {}),
   );
   await fc.assert(property, { seed: 4, numRuns: 20 });
