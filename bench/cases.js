@@ -75,13 +75,13 @@ export const CASES = [
     async prepare(cores) {
       const { directory, expected } = await workload(ROWS, HALF_FAILING_RATE);
       const full = peer('DuckDB, every column', ['bench/peers/duckdb-full-export.js', directory, OUT, cores]);
-      return { expected, contenders: [full, duckdb(directory, cores), rowgate([directory], RULES, cores)] };
+      return { expected, contenders: [duckdb(directory, cores), rowgate([directory], RULES, cores), full] };
     },
   },
   ...['wide', 'text', 'uuid'].map((name) => ({ name, cores: [1, 2], prepare: onJob(name) })),
   ...['jsonl', 'parquet'].map((name) => ({
     name,
-    cores: [2],
+    cores: [1, 2],
     runs: 11,
     prepare: onWorkload(() => converted(ROWS, name), name),
   })),
@@ -142,6 +142,19 @@ export const CASES = [
         );
       }
       return { contenders };
+    },
+  },
+  {
+    // From four threads on, the workers take every block. The share of the main thread bounds what more cores can give.
+    name: 'main-thread',
+    cores: [2],
+    runs: 3,
+    async prepare() {
+      const { directory, expected } = await workload(ROWS * 10);
+      const contenders = [1, 4].map((threads) =>
+        rowgate([directory], RULES, threads, { name: `rowgate, --threads ${threads}` }),
+      );
+      return { expected, contenders };
     },
   },
   {

@@ -34,7 +34,12 @@ async function race({ contenders, expected }, cores, runs) {
     const own = measured[place];
     const ratio = (figure) => median(own.map((run, round) => run[figure] / measured[0][round][figure])).toFixed(2);
     const middle = (figure) => median(own.map((run) => run[figure]));
-    return [name, middle('seconds').toFixed(3), ratio('seconds'), middle('megabytes').toFixed(0), ratio('megabytes')];
+    const mainShare = `${(100 * median(own.map(({ cpu, mainCpu }) => mainCpu / cpu))).toFixed(1)}%`;
+    const [time, memory] = [
+      [middle('seconds').toFixed(3), ratio('seconds')],
+      [middle('megabytes').toFixed(0), ratio('megabytes')],
+    ];
+    return [name, ...time, ...memory, middle('cpu').toFixed(2), mainShare];
   });
 }
 
@@ -42,7 +47,7 @@ mkdirSync(DATA, { recursive: true });
 console.log(`${cpus()[0].model}, ${availableParallelism()} cores, Node ${process.version}`);
 if (!canPin) console.log('There is no taskset, so processes are not held to their cores.');
 console.log(
-  '\n| Case | Cores | Contender | Seconds | Time ratio | Peak MB | Memory ratio |\n| --- | --- | --- | --- | --- | --- | --- |',
+  '\n| Case | Cores | Contender | Seconds | Time ratio | Peak MB | Memory ratio | CPU seconds | Main thread |\n| --- | --- | --- | --- | --- | --- | --- | --- | --- |',
 );
 for (const each of CASES.filter(({ name, onRequest }) => (named.length > 0 ? named.includes(name) : !onRequest))) {
   for (const cores of each.cores.filter((count) => count <= availableParallelism())) {
