@@ -11,7 +11,7 @@ export interface Acknowledged {
 }
 
 /** A promise among the items of a synchronous iterable is waited for, and so is whatever it gives. */
-export type Items<T> = Iterable<T | Promise<T | void>> | AsyncIterable<T>;
+export type Items<T> = Iterable<T | Promise<T> | Promise<void>> | AsyncIterable<T>;
 
 export function after(wait: Wait, next: () => Wait): Wait {
   return wait === undefined ? next() : wait.then(next);

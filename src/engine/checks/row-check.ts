@@ -38,7 +38,10 @@ export function rowCheck(shape: RowShape, test: Test, plan: TablePlan): Check<Fa
 
   const failRows = (records: Records, rows: Int32Array, usual: EvidenceTemplate, report: Reporter): void => {
     if (rows.length === 0) return;
-    if (missOf === undefined) return report.failRows(rows, usual);
+    if (missOf === undefined) {
+      report.failRows(rows, usual);
+      return;
+    }
     for (const [miss, missed] of groupByMiss(records, rows, subject!, missOf)) {
       if (miss) report.cause(miss.cause, missed.length);
       if (miss && !missTemplates.has(miss)) missTemplates.set(miss, withNote(miss.note));

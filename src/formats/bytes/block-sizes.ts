@@ -14,11 +14,12 @@ export class BlockSizes {
   /**
    * @param stated `--block-size`, which holds for every block.
    * @param columnBytes Each column costs a fixed time in each block, so a very wide table needs at least this much.
+   * @param bulk About how many times as long as in CSV the format's records are.
    */
-  constructor(stated: number | undefined, columnBytes: number) {
+  constructor(stated: number | undefined, columnBytes: number, bulk = 1) {
     this.usual = Math.max(1, stated ?? Math.max(MEGABYTE, columnBytes));
     this.least = stated === undefined ? Math.max(FIRST_BYTES, columnBytes) : this.usual;
-    this.most = stated === undefined ? Math.max(LARGEST_BYTES, columnBytes) : this.usual;
+    this.most = stated === undefined ? Math.max(LARGEST_BYTES * bulk, columnBytes) : this.usual;
   }
 
   /** A file's ranges grow from its start, and shrink towards its end so that the threads finish together. */

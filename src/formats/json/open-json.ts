@@ -12,13 +12,15 @@ import { hasSecondLine, looksLikeWrapper, whenOneRecord, wrapperNotice } from '.
 
 /** As in CSV, with room for the keys. */
 const BLOCK_BYTES_PER_COLUMN = 2048;
+/** The keys make a record about twice as long. */
+const BULK = 2;
 
 export async function openJson(bytes: ByteSource, options: InputOptions, named: 'lines' | 'array'): Promise<Input> {
   // Without WebAssembly, this fails before any record is read.
   jsonKernels();
   const { name, file } = bytes;
   const { limits, reading } = options;
-  const sizes = new BlockSizes(options.blockBytes, options.declaredColumns.length * BLOCK_BYTES_PER_COLUMN);
+  const sizes = new BlockSizes(options.blockBytes, options.declaredColumns.length * BLOCK_BYTES_PER_COLUMN, BULK);
   const window = new TextWindow(bytes, sizes);
   const layout = await detectLayout(window, named, name);
   const decoder: JsonLinesSpec = { format: 'jsonl', name, limits, reading };

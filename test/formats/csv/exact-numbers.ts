@@ -10,7 +10,7 @@ import { createDecoder } from '../../../src/formats/registry.js';
 import { textColumn } from '../../../src/formats/text-column.js';
 
 const READINGS = [
-  ...[0, 2, 15, 18].map((scale) => ({ kind: 'scaled', scale })),
+  ...[0, 2, 6, 15, 18].map((scale) => ({ kind: 'scaled', scale })),
   ...['float', 'date', 'timestamp', 'instant', 'boolean'].map((kind) => ({ kind })),
 ];
 
@@ -39,7 +39,23 @@ const damaged = fc
   .tuple(spelling, fc.nat(30), fc.constantFrom(...' -.:/x"é\0'))
   .map(([text, at, mark]) => text.slice(0, at) + mark + text.slice(at + 1));
 
-export const cellLists = fc.array(fc.oneof(spelling, spelling, damaged), { minLength: 1, maxLength: 30, size: 'max' });
+const mixed = fc.array(fc.oneof(spelling, spelling, damaged), { minLength: 1, maxLength: 30, size: 'max' });
+/** As a database writes a column, so that runs of cells are read together. */
+const regular = fc.constantFrom(0, 2, 6).chain((places) => {
+  const cell = fc
+    .tuple(fc.nat(10 ** 8), fc.nat(7))
+    .map(([units, cut]) => (Math.floor(units / 10 ** cut) / 10 ** places).toFixed(places));
+  const slip = fc
+    .tuple(cell, fc.nat(8), fc.constantFrom('', ...' -./:0é'))
+    .map(([text, at, mark]) => text.slice(0, at) + mark + text.slice(at + 1));
+  return fc.array(fc.oneof({ arbitrary: cell, weight: 15 }, { arbitrary: slip, weight: 1 }), {
+    minLength: 8,
+    maxLength: 60,
+    size: 'max',
+  });
+});
+
+export const cellLists = fc.oneof(mixed, regular);
 
 function exactNumber(text, { kind, scale }) {
   const value = readValue(text, { kind: kind === 'scaled' ? 'decimal' : kind }, { timezone: 'Asia/Tokyo' });
@@ -86,5 +102,8 @@ export function expectExactNumbers(cells) {
     const differs = (found) =>
       found.unusualCount !== unusualCount || found.values.some((value, row) => !Object.is(value, values[row]));
     expect([reading, scanned.find(differs)]).toEqual([reading, undefined]);
+    if (reading.scale !== 0 || unusualCount > 0) continue;
+    const areStandard = cells.every((cell, row) => cell === '' || cell === String(values[row]));
+    if (!areStandard) expect(scanned.filter((found) => found.areStandard)).toEqual([]);
   }
 }
