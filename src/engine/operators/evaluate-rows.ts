@@ -47,7 +47,7 @@ export function evaluateRows(pool?: WorkerPool): MonoTypeOperatorFunction<Messag
       found: [],
     });
     const result = table.evaluate(batch);
-    return [result instanceof Promise ? result.then(send) : send(result)];
+    return [result instanceof Promise ? result.then<RunMessage>(send) : send(result)];
   });
 }
 
