@@ -44,3 +44,10 @@ export function gatherWords(words: Int32Array, rows: Int32Array, arena: Arena): 
 export function gatherSpans({ bytes, starts, ends }: Spans, rows: Int32Array, arena: Arena): Spans {
   return { bytes, starts: gatherWords(starts, rows, arena), ends: gatherWords(ends, rows, arena) };
 }
+
+/** The numbers from 0 up to `length`. */
+export function countUp(length: number, arena: Arena): Int32Array {
+  const out = arena.words(length);
+  kernels()!.countUp(length, out.byteOffset);
+  return out;
+}

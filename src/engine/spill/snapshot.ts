@@ -5,7 +5,7 @@ import { cellText } from '../../formats/csv/cell-text.js';
 import { textColumn } from '../../formats/text-column.js';
 import { type Arena, copyBytes } from '../../wasm/arena.js';
 import { heap, kernels } from '../../wasm/heap.js';
-import { addressesOf, gatherSpans, sizeOfSpans } from '../../wasm/spans.js';
+import { addressesOf, countUp, gatherSpans, sizeOfSpans } from '../../wasm/spans.js';
 import { identityColumns } from '../evidence/failure-identity.js';
 import type { KeyChunk } from '../keys/resolve-keys.js';
 import { entriesOfBatch } from '../keys/resolve-keys.js';
@@ -174,7 +174,7 @@ export function restoreSnapshot(chunk: Chunk, names: readonly string[], arena: A
   return {
     ...batchOf(length, whole, columns),
     ...(flags & HAS_LINES && { line: (row: number) => lines?.[row] ?? row }),
-    ...(lines && { lines: () => lines }),
+    ...(flags & HAS_LINES && { lines: () => lines ?? countUp(length, arena) }),
   };
 }
 

@@ -4,7 +4,8 @@ import type { Arena } from '../../wasm/arena.js';
 import { ROW_BYTES, ROW_END } from '../../wasm/assembly/json/codes.js';
 import { heap } from '../../wasm/heap.js';
 import { type Refinements, refineColumn } from '../columnar/refine-column.js';
-import { jsonColumn } from './json-column.js';
+import type { FoundKey } from './json-column.js';
+import { findCells, jsonColumn } from './json-column.js';
 import { Keys } from './keys.js';
 
 /** What the scanner found. Its addresses lie in `arena`, which takes the batch's columns too. */
@@ -24,11 +25,14 @@ export class JsonBatch implements Batch {
   readonly lineCount: number;
   readonly skippedLines: number;
   private readonly columns = new Map<string, Column | undefined>();
+  private readonly found = new Map<string, FoundKey[]>();
   private knownKeys: Keys | undefined;
 
+  /** @param usualNames The columns that were asked of earlier batches. They are read together, and this batch adds its own. */
   constructor(
     private readonly records: ScannedRecords,
     private readonly reading: Refinements,
+    private readonly usualNames: Set<string>,
   ) {
     this.length = records.lines.length;
     this.malformed = records.malformed;
@@ -42,8 +46,9 @@ export class JsonBatch implements Batch {
 
   column(name: string): Column | undefined {
     if (!this.columns.has(name)) {
-      const { rows, arena } = this.records;
-      const column = jsonColumn(name, this.keys().match(name), rows, this.length, arena);
+      this.usualNames.add(name);
+      if (!this.found.has(name)) this.findColumns(this.found.size === 0 ? [...this.usualNames] : [name]);
+      const column = jsonColumn(name, this.found.get(name)!, this.records.arena);
       this.columns.set(name, column && refineColumn(column, this.length, this.reading));
     }
     return this.columns.get(name);
@@ -72,6 +77,20 @@ export class JsonBatch implements Batch {
       return JSON.parse(text.slice(Math.max(text.indexOf('{'), 0)));
     } catch {
       return undefined;
+    }
+  }
+
+  private findColumns(names: readonly string[]): void {
+    const { rows, arena } = this.records;
+    const matches = names.map((name) => this.keys().match(name));
+    const found = findCells(matches.flat(), rows, this.length, arena);
+    let at = 0;
+    for (const [place, { length }] of matches.entries()) {
+      this.found.set(
+        names[place]!,
+        found.slice(at, at + length).filter((key) => key !== undefined),
+      );
+      at += length;
     }
   }
 

@@ -1,5 +1,6 @@
 import type { Column, NumberReading, Numbers, Spans } from '../../data/batch.js';
 import type { Arena } from '../../wasm/arena.js';
+import * as codes from '../../wasm/assembly/json/codes.js';
 import { heap, kernels } from '../../wasm/heap.js';
 import { gatherSpans } from '../../wasm/spans.js';
 import { cellText } from '../csv/cell-text.js';
@@ -7,63 +8,87 @@ import { decodeUnusual } from '../decode-numbers.js';
 import { ambiguousField } from '../objects/find-field.js';
 import type { KeyMatch } from './keys.js';
 
-/** The cells of one key, as `findJsonCells` writes them. */
+/** The cells of one key, as `findJsonColumns` writes them. */
 interface Cells {
-  readonly match: KeyMatch;
   readonly starts: Int32Array;
   readonly ends: Int32Array;
   readonly flags: Uint8Array;
+  readonly size: number;
 }
 
-const [NO_CELLS, NESTED_CELLS] = [0, 2];
+export interface FoundKey {
+  readonly match: KeyMatch;
+  readonly cells: Cells;
+}
+
 const MOMENT_KINDS = ['date', 'timestamp', 'instant'];
 const FLOAT_SCALE = -1;
 const LARGEST_KERNEL_SCALE = 15;
 
-/** `matches` are the keys that the name could mean, the best first. */
-export function jsonColumn(
-  name: string,
+/** The cells of each key, in one pass over the records. Undefined for a key that no row has. */
+export function findCells(
   matches: readonly KeyMatch[],
   rows: number,
   length: number,
   arena: Arena,
-): Column | undefined {
+): (FoundKey | undefined)[] {
   const wasm = kernels()!;
-  const found: Cells[] = [];
-  let size = 0;
-  for (const match of matches) {
-    const starts = arena.words(length);
-    const endsAndSize = arena.words(length + 1);
-    const ends = endsAndSize.subarray(0, length);
-    const flags = arena.bytes(length);
-    const kind = wasm.findJsonCells(rows, length, match.key, starts.byteOffset, ends.byteOffset, flags.byteOffset);
-    size += endsAndSize[length]!;
-    if (kind === NESTED_CELLS) {
-      const out = arena.allocate(endsAndSize[length]!);
-      wasm.compactJsonCells(starts.byteOffset, ends.byteOffset, flags.byteOffset, length, out);
-    }
-    if (kind !== NO_CELLS) found.push({ match, starts, ends, flags });
-  }
-  // Compacting and merging can only make the cells smaller than `size`.
+  const arrays = matches.map(() => ({
+    starts: arena.words(length),
+    ends: arena.words(length),
+    flags: arena.bytes(length),
+  }));
+  const entries = arena.placeWords(
+    arrays.flatMap(({ starts, ends, flags }, place) => [
+      matches[place]!.key,
+      starts.byteOffset,
+      ends.byteOffset,
+      flags.byteOffset,
+      0,
+      0,
+      0,
+    ]),
+  );
+  wasm.findJsonColumns(
+    rows,
+    length,
+    entries.byteOffset,
+    matches.length,
+    arena.allocate(matches.length * length * codes.SHORT_CELL_BYTES),
+  );
+  return arrays.map(({ starts, ends, flags }, place) => {
+    const size = entries[(place * codes.COLUMN_BYTES + codes.COLUMN_SIZE) / 4]!;
+    const kind = entries[(place * codes.COLUMN_BYTES + codes.COLUMN_KIND) / 4]!;
+    if (kind === codes.HAS_NESTED_CELLS)
+      wasm.compactJsonCells(starts.byteOffset, ends.byteOffset, flags.byteOffset, length, arena.allocate(size));
+    return kind === 0 ? undefined : { match: matches[place]!, cells: { starts, ends, flags, size } };
+  });
+}
+
+/** `found` are the keys that the name could mean, the best first. */
+export function jsonColumn(name: string, found: readonly FoundKey[], arena: Arena): Column | undefined {
+  if (found.length === 0) return undefined;
   if (found.length > 1) mergeCells(name, found);
-  const best = found[0];
-  return best && new JsonColumn({ bytes: heap().bytes, starts: best.starts, ends: best.ends, size }, best.flags, arena);
+  const { starts, ends, flags } = found[0]!.cells;
+  // Compacting and merging can only make the cells smaller than this.
+  const size = found.reduce((sum, { cells }) => sum + cells.size, 0);
+  return new JsonColumn({ bytes: heap().bytes, starts, ends, size }, flags, arena);
 }
 
 /** Fills the gaps in the first key's cells. Each record is matched on its own, so where a block ends changes nothing. */
-function mergeCells(name: string, found: readonly Cells[]): void {
-  const best = found[0]!;
+function mergeCells(name: string, found: readonly FoundKey[]): void {
+  const best = found[0]!.cells;
   const isMissing = ({ starts, flags }: Cells, row: number): boolean => starts[row]! < 0 && flags[row] === 0;
-  const chosen = Array.from(best.starts, () => best.match);
-  for (const other of found.slice(1)) {
+  const chosen = Array.from(best.starts, () => found[0]!.match);
+  for (const { match, cells: other } of found.slice(1)) {
     for (let row = 0; row < chosen.length; row++) {
       if (isMissing(other, row)) continue;
       if (isMissing(best, row)) {
         best.starts[row] = other.starts[row]!;
         best.ends[row] = other.ends[row]!;
         best.flags[row] = other.flags[row]!;
-        chosen[row] = other.match;
-      } else if (!chosen[row]!.exact) throw ambiguousField(name, chosen[row]!.path, other.match.path);
+        chosen[row] = match;
+      } else if (!chosen[row]!.exact) throw ambiguousField(name, chosen[row]!.path, match.path);
     }
   }
 }

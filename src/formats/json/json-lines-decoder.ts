@@ -13,12 +13,13 @@ export interface JsonLinesSpec extends DecoderSpec, JsonSettings {
 
 export function createJsonLinesDecoder(given: DecoderSpec): Decoder {
   const spec = given as JsonLinesSpec;
+  const usualNames = new Set<string>();
   const scanner: RangeScanner = {
     // Every line end ends a record, so this guess is never wrong.
     guessStart: ({ start, end }) => nextLine(heap().bytes, start - 1, end),
     scan(text, mostRecords, line, arena) {
       const { records, end } = new JsonScanner(text, mostRecords, line, false, spec, arena).scanLines();
-      return { batch: new JsonBatch(records, spec.reading), end };
+      return { batch: new JsonBatch(records, spec.reading, usualNames), end };
     },
   };
   return { batches: (block, line) => textBatches(scanner, block as Uint8Array | FileRange, spec.file, line) };

@@ -26,6 +26,7 @@ export async function* valueBatches(
 ): AsyncGenerator<Batch> {
   const { name, limits } = settings;
   const splitter = new ValueSplitter(isArray, name, limits);
+  const usualNames = new Set<string>();
   let linesCovered = 0;
   while (true) {
     const { bytes, ended } = window;
@@ -38,7 +39,11 @@ export async function* valueBatches(
       const arena = new Arena();
       try {
         const scanner = new JsonScanner(placeText(block, arena), pieces.length, firstLine, true, settings, arena);
-        const batch = new PieceBatch(scanner.scanPieces(pieces, splitter.line - firstLine), settings.reading);
+        const batch = new PieceBatch(
+          scanner.scanPieces(pieces, splitter.line - firstLine),
+          settings.reading,
+          usualNames,
+        );
         linesCovered += batch.lineCount;
         yield batch;
       } finally {

@@ -16,6 +16,12 @@ const COMMA: u8 = 0x2c;
 const PLUS: u8 = 0x2b;
 const MINUS: u8 = 0x2d;
 const NULL_WORD = 0x6c6c756e;
+/** V8 builds a literal vector anew at each use, which costs more than loading it. */
+const MARKS = memory.data<u8>([QUOTE, COMMA, LINE_FEED, RETURN]);
+/** For each set of places among eight bytes, the shuffle that doubles the bytes there. */
+const DOUBLINGS = memory.data(4096, 16);
+
+fillDoublings();
 
 /** Writes a line for each row from `row` up to `end`. NULL is `null` with `writesNull`, and otherwise nothing. */
 export function writeLines(slots: u32, slotCount: u32, row: u32, end: u32, writesNull: bool, out: u32): u32 {
@@ -57,8 +63,8 @@ function isNull(bitmap: u32, row: u32): bool {
 function needsQuotes(start: u32, end: u32): bool {
   for (let at = start; at < end; at += 16) {
     const text = v128.load(at);
-    const marks = v128.or(i8x16.eq(text, i8x16.splat(QUOTE)), i8x16.eq(text, i8x16.splat(COMMA)));
-    const breaks = v128.or(i8x16.eq(text, i8x16.splat(LINE_FEED)), i8x16.eq(text, i8x16.splat(RETURN)));
+    const marks = v128.or(i8x16.eq(text, v128.load8_splat(MARKS)), i8x16.eq(text, v128.load8_splat(MARKS, 1)));
+    const breaks = v128.or(i8x16.eq(text, v128.load8_splat(MARKS, 2)), i8x16.eq(text, v128.load8_splat(MARKS, 3)));
     const found = i8x16.bitmask(v128.or(marks, breaks));
     if (found) return at + ctz(found) < end;
   }
@@ -95,17 +101,24 @@ function writeCsv(start: u32, end: u32, isGuarded: bool, out: u32): u32 {
   if (isQuoted) store<u8>(out++, QUOTE);
   if (isGuarded && start < end && load<u8>(start) <= 0x40 && isFormula(start, end)) store<u8>(out++, APOSTROPHE);
   if (!isQuoted) return copy(start, end - start, out);
-  for (let at = start; at < end; ) {
-    const text = v128.load(at);
-    v128.store(out, text);
-    const plain = min<u32>(ctz(i8x16.bitmask(i8x16.eq(text, i8x16.splat(QUOTE))) | 0x10000), end - at);
-    at += plain;
-    out += plain;
-    if (plain === 16 || at === end) continue;
-    store<u8>(out, QUOTE, 1);
-    at++;
-    out += 2;
+  // Eight bytes at a time, with no branch on where the quotes are.
+  const quotes = v128.load8_splat(MARKS);
+  for (let at = start; at < end; at += 8) {
+    const text = v128.load64_zero(at);
+    const size = min<u32>(end - at, 8);
+    const found = i8x16.bitmask(i8x16.eq(text, quotes)) & ((1 << size) - 1);
+    v128.store(out, i8x16.swizzle(text, v128.load(found << 4, DOUBLINGS)));
+    out += size + popcnt(found);
   }
   store<u8>(out, QUOTE);
   return out + 1;
+}
+
+function fillDoublings(): void {
+  for (let found: u32 = 0; found < 256; found++) {
+    for (let place: u32 = 0, out = found << 4; place < 8; place++) {
+      store<u8>(out++, place, DOUBLINGS);
+      if ((found >> place) & 1) store<u8>(out++, place, DOUBLINGS);
+    }
+  }
 }

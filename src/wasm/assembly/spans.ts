@@ -48,3 +48,7 @@ export function findRepeatedCells(bytes: u32, starts: u32, ends: u32, length: u3
     previousSize = size;
   }
 }
+
+export function countUp(length: u32, out: u32): void {
+  for (let place: u32 = 0; place < length; place++) store<u32>(out + (place << 2), place);
+}

@@ -15,6 +15,19 @@ export const KEY_NEXT = 12;
 /** Set by `markJsonKeys`. */
 export const KEY_IS_USED = 16;
 
+/** A column's entry starts with its key and the addresses of its arrays. The rest starts as zeros, and is filled in. */
+export const COLUMN_BYTES = 28;
+export const COLUMN_STARTS = 4;
+export const COLUMN_ENDS = 8;
+export const COLUMN_FLAGS = 12;
+/** The cells' total size. */
+export const COLUMN_SIZE = 16;
+/** 0 if no row has the key. */
+export const COLUMN_KIND = 20;
+export const HAS_CELLS = 1;
+export const HAS_NESTED_CELLS = 3;
+export const SHORT_CELL_BYTES = 32;
+
 export const FAULT_VALUE = 1;
 export const FAULT_KEY = 2;
 export const FAULT_COLON = 3;

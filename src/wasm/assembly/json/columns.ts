@@ -1,33 +1,75 @@
-// Reads one column off the tape. Its cells are a start, an end and a flag for each row: 1 for a value that is not a
+// Reads columns off the tape. A column's cells are a start, an end and a flag for each row: 1 for a value that is not a
 // string. A start of -1 is null if the flag is 1, and a missing field if it is 0.
 import { moments } from '../csv/moments';
 import { metOddForm, numbers } from '../csv/numbers';
 import { configure, NO_BYTE } from '../csv/settings';
-import { ROW_BYTES, ROW_FIELDS, ROW_FIELDS_END } from './codes';
+import {
+  COLUMN_BYTES,
+  COLUMN_ENDS,
+  COLUMN_FLAGS,
+  COLUMN_KIND,
+  COLUMN_SIZE,
+  COLUMN_STARTS,
+  HAS_CELLS,
+  HAS_NESTED_CELLS,
+  ROW_BYTES,
+  ROW_FIELDS,
+  ROW_FIELDS_END,
+  SHORT_CELL_BYTES,
+} from './codes';
 import { FIELD_BYTES, FIELD_END, FIELD_START, IS_LITERAL, IS_NESTED, keyOf } from './tape';
 
 const MISSING_FIELD = memory.data<i32>([0, -1, -1, 0]);
 /** A cell that no kernel reads as a number. */
 const NO_NUMBER = memory.data<u8>([0x78]);
-/** Never read. Storing to it keeps the compiler from dropping the loads of `fetchCells`. */
-const FETCHED = memory.data(4);
-/** The text of this many cells fits the fastest cache. */
-const ROWS_PER_PASS = 128;
+/** The text and tape of this many records fit the processor's cache. */
+const ROWS_PER_PASS: u32 = 128;
+/** In a column's entry: how far into a row its key last was. */
+const COLUMN_OFFSET = 24;
 
 /**
- * Writes the cells of a key, and their total size after the last end. Gives 0 if no row has the key, 2 if a value is an
- * array or object, and otherwise 1.
+ * Writes the cells of several columns, and copies the short ones side by side to `out`. A column's cells lie far apart
+ * in the text, and every kernel that read them there would wait for memory.
  */
-export function findJsonCells(rows: u32, length: u32, key: u32, starts: u32, ends: u32, flags: u32): u32 {
+export function findJsonColumns(rows: u32, length: u32, columns: u32, count: u32, out: u32): void {
+  for (let from: u32 = 0; from < length; from += ROWS_PER_PASS) {
+    const to = min(from + ROWS_PER_PASS, length);
+    for (let column = columns; column < columns + count * COLUMN_BYTES; column += COLUMN_BYTES) {
+      findCells(rows, from, to, column);
+      out = copyShortCells(load<u32>(column, COLUMN_STARTS), load<u32>(column, COLUMN_ENDS), from, to, out);
+    }
+  }
+}
+
+function copyShortCells(starts: u32, ends: u32, from: u32, to: u32, out: u32): u32 {
+  for (let at = from << 2; at < to << 2; at += 4) {
+    const start = load<i32>(starts + at);
+    const size = load<i32>(ends + at) - start;
+    if (size > SHORT_CELL_BYTES) continue;
+    const isNull = start >> 31;
+    v128.store(out, v128.load(start & ~isNull));
+    v128.store(out, v128.load(start & ~isNull, 16), 16);
+    store<i32>(starts + at, out | isNull);
+    out += size;
+    store<i32>(ends + at, out | isNull);
+  }
+  return out;
+}
+
+function findCells(rows: u32, row: u32, to: u32, column: u32): void {
+  const key = load<u32>(column);
+  const starts = load<u32>(column, COLUMN_STARTS);
+  const ends = load<u32>(column, COLUMN_ENDS);
+  const flags = load<u32>(column, COLUMN_FLAGS);
   const wanted = i32x4.splat(key | IS_LITERAL);
   const literal = i32x4.splat(IS_LITERAL);
   let sizes = i32x4.splat(0);
-  let size: u32 = 0;
-  let seen: u32 = 0;
-  let usualOffset: u32 = 0;
-  for (let row: u32 = 0; row < length; row++) {
+  let size = load<u32>(column, COLUMN_SIZE);
+  let kind = load<u32>(column, COLUMN_KIND);
+  let usualOffset = load<u32>(column, COLUMN_OFFSET);
+  for (; row < to; row++) {
     // Four rows at a time, while the key is where it last was and no value is nested.
-    for (; seen !== 0 && row + 4 < length; row += 4) {
+    for (; kind !== 0 && row + 4 <= to; row += 4) {
       const at = rows + row * ROW_BYTES;
       const first = fieldAt(at, usualOffset);
       const second = fieldAt(at + ROW_BYTES, usualOffset);
@@ -47,6 +89,7 @@ export function findJsonCells(rows: u32, length: u32, key: u32, starts: u32, end
       store<i32>(flags + row, i32x4.extract_lane(i8x16.narrow_i16x8_u(halfFlags, halfFlags), 0));
       sizes = i32x4.add(sizes, i32x4.sub(end, start));
     }
+    if (row === to) break;
     const first = load<u32>(rows + row * ROW_BYTES, ROW_FIELDS);
     const last = load<u32>(rows + row * ROW_BYTES, ROW_FIELDS_END);
     let field = first + usualOffset;
@@ -55,15 +98,16 @@ export function findJsonCells(rows: u32, length: u32, key: u32, starts: u32, end
       if (field < last) usualOffset = field - first;
       else field = u32(MISSING_FIELD);
     }
-    seen |= load<u32>(field);
+    if (load<u32>(field) !== 0) kind |= load<u32>(field) & IS_NESTED ? HAS_NESTED_CELLS : HAS_CELLS;
     size += load<u32>(field, FIELD_END) - load<u32>(field, FIELD_START);
     store<i32>(starts + (row << 2), load<i32>(field, FIELD_START));
     store<i32>(ends + (row << 2), load<i32>(field, FIELD_END));
     store<u8>(flags + row, load<u32>(field) & IS_LITERAL);
   }
   size += i32x4.extract_lane(sizes, 0) + i32x4.extract_lane(sizes, 1);
-  store<u32>(ends + (length << 2), size + i32x4.extract_lane(sizes, 2) + i32x4.extract_lane(sizes, 3));
-  return u32(seen !== 0) + u32((seen & IS_NESTED) !== 0);
+  store<u32>(column, size + i32x4.extract_lane(sizes, 2) + i32x4.extract_lane(sizes, 3), COLUMN_SIZE);
+  store<u32>(column, kind, COLUMN_KIND);
+  store<u32>(column, usualOffset, COLUMN_OFFSET);
 }
 
 /** The three words of the field that lies `offset` bytes into a row, and one more. */
@@ -102,7 +146,6 @@ export function readJsonNumbers(starts: u32, ends: u32, length: u32, out: u32, k
     // Each number takes the place of its cell's start and bound.
     const cells = out + (row << 3);
     writeCsvCells(starts + (row << 2), ends + (row << 2), count, cells);
-    fetchCells(cells, count);
     if (kind >= 0) result += moments(cells, 8, cells + 4, 8, false, count, cells, kind) << 1;
     else result = (result + (numbers(cells, 8, cells + 4, 8, false, count, cells, scale) << 1)) | u32(metOddForm());
   }
@@ -124,12 +167,4 @@ function writeCsvCells(starts: u32, ends: u32, length: u32, out: u32): void {
     v128.store(out + (at << 1), v128.shuffle<i32>(first, bound, 0, 4, 1, 5));
     v128.store(out + (at << 1), v128.shuffle<i32>(first, bound, 2, 6, 3, 7), 16);
   }
-}
-
-/** Cells lie far apart. A short loop brings many into the cache at once, where a parser would wait for each in turn. */
-@inline
-function fetchCells(cells: u32, length: u32): void {
-  let sum: u32 = 0;
-  for (let at = cells; at < cells + (length << 3); at += 8) sum += load<u32>(load<u32>(at));
-  store<u32>(FETCHED, sum);
 }
