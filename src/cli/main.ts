@@ -11,7 +11,6 @@ import { initCommand } from './init-command.js';
 import { outputError } from './options.js';
 import { showCommand } from './show-command.js';
 import { testCommand } from './test-command.js';
-import { delayOptimizing } from './tune-v8.js';
 
 const program = new Command('rowgate')
   .description("Runs dbt's data tests on files and streams, and keeps every failing row.")
@@ -42,8 +41,6 @@ let hasEnded = false;
 process.on('exit', () => {
   if (!hasEnded) process.exitCode = exitStatusOf(new Error('The command stopped before its end.'));
 });
-
-delayOptimizing();
 
 program
   .parseAsync()

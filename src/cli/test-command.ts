@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { Command, Option } from 'commander';
 import { from } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
@@ -17,6 +18,7 @@ import {
   withRuleOptions,
 } from './options.js';
 import { ProgressLine, print, wantsColor } from './terminal.js';
+import { delayOptimizing } from './tune-v8.js';
 
 interface TestFlags extends CommonFlags {
   readonly format: 'text' | 'json' | 'junit';
@@ -90,6 +92,7 @@ async function test(inputs: string[], flags: TestFlags): Promise<void> {
   const isEndless = flags.window !== undefined;
   if (isEndless && flags.format === 'junit')
     throw new RowgateError("A JUnit file describes one run, so it can't go with --window. Use --format json.");
+  delayOptimizing(flags.threads ?? availableParallelism());
   const progress = new ProgressLine();
   const options = runOptionsOf(inputs, flags);
   // The summary is printed before anything is published, so that a run which can't print it publishes nothing.

@@ -9,7 +9,9 @@ const INTERRUPT_BUDGET = 1_500_000;
  * Makes V8 wait longer before it optimises a function. Most of our code runs once for a batch, and Node 20 would spend
  * more time compiling it than running it. Later versions wait long enough, and have no such flag.
  */
-export function delayOptimizing(): void {
+export function delayOptimizing(threads: number): void {
   if (!process.versions.node.startsWith('20.')) return;
-  setTimeout(() => setFlagsFromString(`--interrupt-budget=${INTERRUPT_BUDGET}`), START_UP_MILLISECONDS).unref();
+  const raise = (): void => setFlagsFromString(`--interrupt-budget=${INTERRUPT_BUDGET}`);
+  if (threads === 1) raise();
+  else setTimeout(raise, START_UP_MILLISECONDS).unref();
 }

@@ -29,12 +29,20 @@ export interface Numbers {
   readonly areStandard?: boolean;
 }
 
+/** Row `i` holds entry `picks[i]`, or NULL for -1. The picks lie in the heap. */
+export interface Dictionary {
+  readonly entries: Spans;
+  readonly picks: Int32Array;
+}
+
 export interface Column {
   /** The cell as it stood in the input. Typed formats give its standard spelling, and nested values compact JSON. */
   text(row: number): string | null;
   spans(): Spans;
   /** A shortcut past `spans` for some rows, such as those that failed. `rows` lies in the heap. */
   spansAt?(rows: Int32Array): Spans | undefined;
+  /** A shortcut past `spans`, where the cells are picked from far fewer texts. */
+  dictionary?(): Dictionary | undefined;
   /** A shortcut past `spans`, where every cell's `text` is at hand already. */
   strings?(): readonly (string | null)[];
   /**

@@ -1,7 +1,10 @@
+import type { Spans } from '../../data/batch.js';
 import { UNUSUAL } from '../../data/batch.js';
 import type { Value } from '../../data/value.js';
 import { compileLike, compileRegex, type Matcher } from '../../expression/pattern/pattern.js';
 import type { Typed } from '../../expression/tree.js';
+import { kernels } from '../../wasm/heap.js';
+import { placeSpans } from '../../wasm/spans.js';
 import { toNumber } from '../records/number-reading.js';
 import type { Records } from '../records/records.js';
 import { ByteSet } from './byte-set.js';
@@ -78,6 +81,24 @@ function stringsOf(node: Typed, records: Records): readonly (string | null)[] | 
   return node.kind === 'column' ? records.column(node.name).source.strings?.() : undefined;
 }
 
+/** Tests each entry of a dictionary once, in place of each row. False if the value is no such column. */
+function testEntries(
+  node: Typed,
+  records: Records,
+  out: Uint8Array,
+  test: (entries: Spans, out: Uint8Array) => void,
+): boolean {
+  if (!isPlainText(node.type)) return false;
+  if (node.kind === 'cast') return testEntries(node.arg, records, out, test);
+  const dictionary = node.kind === 'column' ? records.column(node.name).source.dictionary?.() : undefined;
+  if (dictionary === undefined) return false;
+  const { length } = dictionary.entries.starts;
+  const truths = records.temporary.bytes(length + 1).subarray(1);
+  test(placeSpans(dictionary.entries, length, records.temporary), truths);
+  kernels()!.pickTruths(truths.byteOffset, dictionary.picks.byteOffset, out.length, out.byteOffset);
+  return true;
+}
+
 function isNull(value: Typed): TruthKernel | undefined {
   const text = compileText(value);
   if (text) {
@@ -103,6 +124,8 @@ function inTexts(value: Typed, list: readonly Value[]): TruthKernel | undefined 
   const absent = list.includes(null) ? NULL : FALSE;
   const members = new Set(list);
   return writing((records, out) => {
+    if (testEntries(value, records, out, (entries, truths) => set.test(entries, absent, truths, records.temporary)))
+      return;
     const strings = stringsOf(value, records);
     if (strings === undefined) return set.test(text(records), absent, out, records.temporary);
     for (let row = 0; row < strings.length; row++) {
@@ -135,6 +158,8 @@ function matches(name: string, value: Typed, constants: readonly Value[]): Truth
   const matcher = matcherOf(name, constants);
   if (text === undefined || matcher === undefined) return undefined;
   return writing((records, out) => {
+    if (testEntries(value, records, out, (entries, truths) => matcher.testSpans(entries, truths.length, truths)))
+      return;
     const spans = text(records);
     matcher.testSpans(spans, records.length, out);
     if (value.kind === 'column' && spans.starts === records.column(value.name).spans().starts) return;

@@ -30,6 +30,7 @@ export function textValues({ bytes, starts, ends }: Spans): Values {
   const buffer = bufferOf(bytes);
   return {
     type: TEXT,
+    entries: { bytes: buffer, starts, ends },
     text: (index) => buffer.toString('utf8', starts[index], ends[index]),
     spans: (picks, arena) => pickSpans({ bytes: buffer, starts, ends }, picks, arena),
   };

@@ -143,6 +143,10 @@ function vectorColumn(vector: Vector, arena: Arena): Column {
     text: (row) => textAt(vector, row),
     spans: () => (spans ??= shortcuts?.spans?.(placedPicks(), arena) ?? spell(vector)),
     spansAt: (rows) => shortcuts?.spans?.(gatherWords(placedPicks(), rows, arena), arena),
+    dictionary: () =>
+      values.entries && values.entries.starts.length * 2 < picks.length
+        ? { entries: values.entries, picks: placedPicks() }
+        : undefined,
     numbers: (reading) => shortcuts?.numbers?.(placedPicks(), reading, arena),
     isJsonLiteral: (row) => picks[row]! >= 0 && isLiteral(values),
     jsonLiterals: () => arena.filledBytes(picks.length, Number(isLiteral(values))),

@@ -16,6 +16,8 @@ export interface Values {
   readonly storage?: Storage;
   /** A spelling from which the stored value can be had again, where `text` is not one. */
   stored?(index: number): string;
+  /** For text: all the values. */
+  readonly entries?: Spans;
   /** Shortcuts past `text`, which need the kernels. The picks lie in the heap, and the result may lie in the arena. */
   spans?(picks: Int32Array, arena: Arena): Spans | undefined;
   numbers?(picks: Int32Array, reading: NumberReading, arena: Arena): Numbers | undefined;

@@ -60,3 +60,9 @@ export function findNullTexts(starts: u32, length: u32, out: u32): void {
 function bytesOf(bits: i32): u32 {
   return (bits * 0x00204081) & 0x01010101;
 }
+
+/** Gives each row the truth of the entry that it picks, or NULL for a pick of -1. The byte before `truths` is overwritten. */
+export function pickTruths(truths: u32, picks: u32, length: u32, out: u32): void {
+  store<u8>(truths - 1, 2);
+  for (const last = out + length; out < last; out++, picks += 4) store<u8>(out, load<u8>(truths + load<i32>(picks)));
+}
