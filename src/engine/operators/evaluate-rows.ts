@@ -20,6 +20,9 @@ const FAILURES_PER_BATCH = 16_384;
 const TEXT_CELLS_PER_BATCH = 131_072;
 const FEWEST_RECORDS = 256;
 const FEWEST_SHARED_BLOCKS = 3;
+/** A stream that fills its blocks is likely to go on, so they count for more towards its first worker. */
+const HEAVY_BLOCK_BYTES = 2 ** 19;
+const HEAVY_BLOCK_WEIGHT = 6;
 
 interface Evaluated {
   readonly result: BatchResult;
@@ -113,14 +116,18 @@ async function* evaluateBlocks(
             table.checks.length,
           )
         : 0;
-    let blockCount = content.blockCount ?? 0;
-    const countBlock = (): void => pool?.expect(content.blockCount ?? ++blockCount, mostWorkers);
-    pool?.expect(blockCount, mostWorkers);
+    let streamed = 0;
+    const countBlock = (block: Block): void => {
+      const isHeavy = block instanceof Uint8Array && block.length >= HEAVY_BLOCK_BYTES && !pool?.hasWorkers;
+      streamed += isHeavy ? HEAVY_BLOCK_WEIGHT : 1;
+      pool?.expect(content.blockCount ?? streamed, mostWorkers);
+    };
+    pool?.expect(content.blockCount ?? 0, mostWorkers);
     while (!pool?.hasWorkers || mostWorkers === 0) {
       const next = await blocks.next();
       if (next.done) return;
+      countBlock(next.value);
       yield* evaluateHere(next.value);
-      countBlock();
     }
     let line = position.line;
     for await (const { item: block, result, error } of pool.map(
@@ -145,7 +152,7 @@ async function* evaluateBlocks(
       // What is left of a range whose start was guessed wrong.
       if (isRange(block)) yield* evaluateHere(block);
       line = position.line;
-      countBlock();
+      countBlock(block);
     }
   } finally {
     copies?.return?.();
