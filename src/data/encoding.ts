@@ -138,9 +138,15 @@ export function decodeFile(bytes: Buffer): Decoded {
   return encodingOf(bytes)?.decode(bytes) ?? { text: bytes.toString(), isValid: isUtf8(bytes) };
 }
 
-/** A file whose first line is plain UTF-8 is not UTF-16. */
+/** A file whose first line is UTF-8 is not UTF-16, unless that line has a zero byte, or about half are controls. */
 function mayBeUtf16(start: string, named: string | undefined): boolean {
   if (named !== undefined) return named === 'utf-16';
   const line = Buffer.from(start.slice(0, Math.max(2, start.search(/[\r\n]|$/))), 'latin1');
-  return !isUtf8(line) || line.some((byte) => byte < 0x09 || (byte > CR && byte < 0x20));
+  const controls = line.filter((byte) => byte < 0x09 || (byte > CR && byte < 0x20));
+  return (
+    !isUtf8(line) ||
+    controls.includes(0) ||
+    controls.length * 2 >= line.length - 1 ||
+    (controls.length > 0 && start[line.length + 1] === '\0')
+  );
 }

@@ -113,3 +113,10 @@ describe('--encoding', () => {
     expect(run('hex', '41')).toMatchObject({ status: 2, stderr: expect.stringContaining('"hex" is not known') });
   });
 });
+
+it('does not take UTF-8 for UTF-16 because its header has a control character and a record a zero byte', () => {
+  const dir = scratch({ 'rowgate.yml': RULES, 't.csv': 'id,note\x01\n,a\n2,\0\n' });
+  const { status, stdout } = dir.run(['test', 't.csv', '--format', 'json']);
+  expect(status).toBe(1);
+  expect(JSON.parse(stdout).results.find(({ name }) => name === 'not_null_t_id').failures).toBe(1);
+});
