@@ -12,12 +12,13 @@ export interface Spans {
 
 /**
  * What a cell becomes in a `Float64Array`: for `scaled`, the number times `10^scale`, when that is a safe integer
- * with no rounding; for `float`, the finite double; for `date` and `timestamp`, microseconds since 1970 when that is a
- * safe integer; for `boolean`, 0 or 1. An `instant` is a timestamp that states its offset.
+ * with no rounding; for `float`, the finite double; for `boolean`, 0 or 1. A date or timestamp becomes microseconds
+ * since 1970, when that is a safe integer or, as with 9999-12-31, a whole second below 2^58. An `instant` is a
+ * timestamp that states its offset, and a `time` counts from midnight.
  */
 export type NumberReading =
   | { readonly kind: 'scaled'; readonly scale: number }
-  | { readonly kind: 'float' | 'date' | 'timestamp' | 'instant' | 'boolean' };
+  | { readonly kind: 'float' | 'date' | 'timestamp' | 'instant' | 'time' | 'boolean' };
 
 /** In a column's numbers, marks a cell that is left to the exact reader. NULL is `NaN`. */
 export const UNUSUAL = Number.POSITIVE_INFINITY;

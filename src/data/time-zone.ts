@@ -6,7 +6,7 @@ const LAST_DAY = 99_000_000;
 const CACHED_DAYS = 100_000;
 
 /** Gives the seconds east of UTC at a number of seconds since 1970. */
-type Offsets = (seconds: number) => number;
+export type Offsets = (seconds: number) => number;
 
 const zones = new Map<string, Offsets>();
 
@@ -25,23 +25,29 @@ export function instantToLocal(instant: bigint, timezone: string): bigint {
   return instant + BigInt(offsetsOf(timezone)(wholeSeconds(instant)) * 1e6);
 }
 
-/** As in PostgreSQL, a skipped time takes the offset before the change, and a repeated one the offset after it. */
 export function localToInstant(local: bigint, timezone: string): bigint {
-  const offsetAt = offsetsOf(timezone);
-  const seconds = wholeSeconds(local);
-  const after = offsetAt(seconds + SECONDS_PER_DAY);
-  const offset = offsetAt(seconds - after) === after ? after : offsetAt(seconds - SECONDS_PER_DAY);
-  return local - BigInt(offset * 1e6);
+  return local - BigInt(localOffset(offsetsOf(timezone), wholeSeconds(local)) * 1e6);
+}
+
+/** As in PostgreSQL, a skipped time takes the offset before the change, and a repeated one the offset after it. */
+export function localOffset(offsetAt: Offsets, localSeconds: number): number {
+  const after = offsetAt(localSeconds + SECONDS_PER_DAY);
+  return offsetAt(localSeconds - after) === after ? after : offsetAt(localSeconds - SECONDS_PER_DAY);
+}
+
+/** The offset of a zone that has only one. */
+export function fixedOffset(timezone: string): number | undefined {
+  return parseOffset(timezone.replace(/^Etc\/(?=UTC$)/, ''));
 }
 
 function wholeSeconds(micros: bigint): number {
   return Number(micros / 1_000_000n) - (micros % 1_000_000n < 0n ? 1 : 0);
 }
 
-function offsetsOf(timezone: string): Offsets {
+export function offsetsOf(timezone: string): Offsets {
   let offsets = zones.get(timezone);
   if (offsets === undefined) {
-    const fixed = parseOffset(timezone.replace(/^Etc\/(?=UTC$)/, ''));
+    const fixed = fixedOffset(timezone);
     offsets = fixed === undefined ? cachedByDay(askIntl(timezone)) : () => fixed;
     zones.set(timezone, offsets);
   }

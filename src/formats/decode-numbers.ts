@@ -1,89 +1,34 @@
 import { type NumberReading, type Numbers, type Spans, UNUSUAL } from '../data/batch.js';
-import { decodeDate, decodeInstant, decodeTimestamp } from './decode-moments.js';
+import { withArena } from '../wasm/arena.js';
+import { kernels } from '../wasm/heap.js';
+import { addressesOf, placeSpans } from '../wasm/spans.js';
 
-type CellDecoder = (bytes: Uint8Array, start: number, end: number, scale: number) => number;
+/** `whole` is the double nearest to an integer of any size. `wall-clock` is a timestamp whose offset is dropped. */
+export type TextReading = NumberReading | { readonly kind: 'whole' | 'wall-clock' };
 
-const [PLUS, MINUS, POINT, ZERO] = [0x2b, 0x2d, 0x2e, 0x30];
-/** The powers of ten that a double holds exactly. */
-const POWERS = Array.from({ length: 23 }, (_, exponent) => Number(`1e${exponent}`));
-const FLOAT = /^[+-]?\d+(\.\d+)?([eE][+-]?\d{1,3})?$/;
-const LONGEST_FLOAT = 40;
-
-const DECODERS: Record<NumberReading['kind'], CellDecoder> = {
-  scaled: decodeScaled,
-  float: decodeFloat,
-  date: decodeDate,
-  timestamp: decodeTimestamp,
-  instant: decodeInstant,
-  boolean: decodeBoolean,
-};
+/** The kernels know each by its place. */
+export const MOMENT_KINDS: readonly string[] = ['date', 'timestamp', 'instant', 'time', 'wall-clock'];
 
 /** Parses the cells that are in standard form, and leaves every other cell to the exact reader. */
-export function decodeNumbers(spans: Spans, length: number, reading: NumberReading): Numbers {
+export function decodeNumbers(spans: Spans, length: number, reading: TextReading): Numbers {
   return decodeUnusual(spans, new Float64Array(length).fill(UNUSUAL), reading);
 }
 
 /** The same, for just the cells that are still `UNUSUAL` in `values`. */
-export function decodeUnusual(spans: Spans, values: Float64Array, reading: NumberReading): Numbers {
-  const { bytes, starts, ends } = spans;
-  const decode = DECODERS[reading.kind];
-  const scale = reading.kind === 'scaled' ? reading.scale : 0;
-  let unusualCount = 0;
-  for (let row = 0; row < values.length; row++) {
-    if (values[row] !== UNUSUAL) continue;
-    const start = starts[row]!;
-    const value = start < 0 ? Number.NaN : decode(bytes, start, ends[row]!, scale);
-    if (value === UNUSUAL) unusualCount++;
-    values[row] = value;
-  }
-  return { values, unusualCount };
-}
-
-function decodeScaled(bytes: Uint8Array, start: number, end: number, scale: number): number {
-  const sign = bytes[start];
-  const first = sign === MINUS || sign === PLUS ? start + 1 : start;
-  if (first >= end) return UNUSUAL;
-  let digits = 0;
-  let missingPlaces = scale;
-  let hasPoint = false;
-  for (let at = first; at < end; at++) {
-    const byte = bytes[at]!;
-    const digit = byte - ZERO;
-    if (digit < 0 || digit > 9) {
-      if (byte !== POINT || hasPoint || at === first || at === end - 1) return UNUSUAL;
-      hasPoint = true;
-    } else if (hasPoint && missingPlaces <= 0) {
-      if (digit !== 0) return UNUSUAL;
-    } else {
-      digits = digits * 10 + digit;
-      if (hasPoint) missingPlaces--;
-    }
-  }
-  const value = digits * (POWERS[missingPlaces] ?? Number.NaN);
-  if (!(value <= Number.MAX_SAFE_INTEGER)) return UNUSUAL;
-  return sign === MINUS ? 0 - value : value;
-}
-
-function decodeFloat(bytes: Uint8Array, start: number, end: number): number {
-  if (end - start > LONGEST_FLOAT) return UNUSUAL;
-  let point = start;
-  while (point < end && bytes[point] !== POINT) point++;
-  const places = Math.max(0, end - point - 1);
-  // Both operands are exact, so the quotient is the nearest double.
-  const scaled = decodeScaled(bytes, start, end, places);
-  if (scaled === 0 && bytes[start] === MINUS) return UNUSUAL;
-  if (scaled !== UNUSUAL && places < POWERS.length) return scaled / POWERS[places]!;
-  const text = String.fromCharCode(...bytes.subarray(start, end));
-  const value = FLOAT.test(text) ? Number(text) : UNUSUAL;
-  // Underflow and overflow are left to the exact reader.
-  return Number.isFinite(value) && value !== 0 ? value : UNUSUAL;
-}
-
-function decodeBoolean(bytes: Uint8Array, start: number, end: number): number {
-  const word = end - start === 4 ? 'true' : 'false';
-  if (end - start !== word.length) return UNUSUAL;
-  for (let index = 0; index < word.length; index++) {
-    if ((bytes[start + index]! | 0x20) !== word.charCodeAt(index)) return UNUSUAL;
-  }
-  return word === 'true' ? 1 : 0;
+export function decodeUnusual(spans: Spans, values: Float64Array, reading: TextReading, decimalMark = '.'): Numbers {
+  const wasm = kernels();
+  if (!wasm) return { values, unusualCount: values.filter((value) => value === UNUSUAL).length };
+  return withArena((arena) => {
+    const placed = arena.placeNumbers(values);
+    const cells = [...addressesOf(placeSpans(spans, values.length, arena)), values.length, placed.byteOffset] as const;
+    const mark = decimalMark.charCodeAt(0);
+    let unusualCount: number;
+    if (reading.kind === 'scaled') unusualCount = wasm.decodeScaled(...cells, mark, reading.scale);
+    else if (reading.kind === 'boolean') unusualCount = wasm.decodeBooleans(...cells);
+    else if (MOMENT_KINDS.includes(reading.kind)) {
+      unusualCount = wasm.decodeMoments(...cells, MOMENT_KINDS.indexOf(reading.kind));
+    } else unusualCount = wasm.decodeFloats(...cells, mark, +(reading.kind === 'whole'));
+    if (placed !== values) values.set(placed);
+    return { values, unusualCount };
+  });
 }

@@ -1,7 +1,6 @@
 import { deserialize, serialize } from 'node:v8';
 import type { Batch, Column, MalformedRecord, Spans } from '../data/batch.js';
 import { matchColumn } from '../data/column-names.js';
-import { totalBytes } from '../engine/kernels/text-loops.js';
 import { ByteLog } from '../engine/spill/byte-log.js';
 import type { Scratch } from '../engine/spill/scratch.js';
 import type { Verdicts } from './verdicts.js';
@@ -70,7 +69,9 @@ function joined(pieces: readonly Uint8Array[]): Spooled['raw'] {
 /** A copy of just these cells, out of bytes that may hold the whole batch. */
 function packed(from: Spans, length: number): Spans {
   const [starts, ends] = [new Int32Array(length).fill(-1), new Int32Array(length)];
-  const bytes = new Uint8Array(totalBytes(from, length));
+  let size = 0;
+  for (let row = 0; row < length; row++) if (from.starts[row]! >= 0) size += from.ends[row]! - from.starts[row]!;
+  const bytes = new Uint8Array(size);
   for (let row = 0, end = 0; row < length; row++) {
     if (from.starts[row]! < 0) continue;
     starts[row] = end;

@@ -1,5 +1,5 @@
 import type { Region } from './heap.js';
-import { heap } from './heap.js';
+import { heap, kernels } from './heap.js';
 
 /** Kernels read and write up to this many bytes past the end of an array. */
 const OVERRUN = 64;
@@ -49,6 +49,20 @@ export class Arena {
     if (length < NATIVE_COPY_BYTES) bytes.fill(value);
     else Buffer.from(bytes.buffer, bytes.byteOffset, length).fill(Uint8Array.of(value));
     return bytes;
+  }
+
+  filledWords(length: number, value: number): Int32Array {
+    const words = this.words(length);
+    kernels()!.fillWords(value, length, words.byteOffset);
+    return words;
+  }
+
+  filledNumbers(length: number, value: number): Float64Array {
+    const numbers = this.numbers(length);
+    const wasm = kernels();
+    if (wasm) wasm.fillNumbers(value, length, numbers.byteOffset);
+    else numbers.fill(value);
+    return numbers;
   }
 
   /** Where an array lies in the heap. It is copied there if need be. No array is at 0, which stands for none. */

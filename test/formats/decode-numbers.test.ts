@@ -25,3 +25,18 @@ it.each([
 it.each([[['a', null, '', 'bc']], [['é', null, '😀', 'x']]])('gives the spans of the text column %j', (cells) => {
   expect(spanTexts(textColumn(cells).spans(), cells.length)).toEqual(cells);
 });
+
+it('gives the nearest double to a long numeral', () => {
+  const numeral = fc.oneof(
+    fc.double({ min: 1e-25, max: 1e25, noNaN: true }).map(String),
+    fc
+      .tuple(fc.bigInt(1n, 10n ** 24n), fc.integer({ min: -40, max: 20 }))
+      .map(([digits, power]) => `${digits}e${power}`),
+    // Halfway between two doubles, and a hair to either side.
+    fc.tuple(fc.bigInt(2n ** 52n, 2n ** 53n), fc.constantFrom('5', '4999', '5000001')).map((parts) => parts.join('.')),
+  );
+  const cells = fc.sample(fc.noBias(numeral), { seed: 3, numRuns: 30_000 });
+  const { values, unusualCount } = decodeNumbers(textColumn(cells).spans(), cells.length, { kind: 'float' });
+  expect(cells.filter((cell, row) => values[row] !== UNUSUAL && values[row] !== Number(cell))).toEqual([]);
+  expect(unusualCount).toBeLessThan(cells.length * 0.4);
+});

@@ -1,11 +1,11 @@
+import { isText } from '../../expression/binding/types.js';
 import type { Scope } from '../../expression/tree.js';
 import type { LookupShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import { EvidenceTemplate } from '../evidence/evidence-template.js';
 import { TestSubject } from '../evidence/subject.js';
+import { compileNumber } from '../kernels/compile.js';
 import type { NumberKernel } from '../kernels/kernel.js';
-import { compileNumber } from '../kernels/number-kernel.js';
-import { isText } from '../kernels/text-kernel.js';
 import { selectOutside } from '../keys/dense-keys.js';
 import { KeyEncoder } from '../keys/key-encoder.js';
 import { type KeySet, rowsMissingFrom } from '../keys/key-set.js';

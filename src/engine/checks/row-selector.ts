@@ -1,8 +1,8 @@
 import { bindCondition } from '../../expression/bind.js';
 import { type Expr, RowFault } from '../../expression/tree.js';
 import { kernels } from '../../wasm/heap.js';
-import { rowsWith, TRUE, type TruthKernel, UNSURE } from '../kernels/kernel.js';
-import { compileTruth, truthOf } from '../kernels/truth-kernel.js';
+import { compileTruth } from '../kernels/compile.js';
+import { rowsWith, TRUE, type TruthKernel, truthOf, UNSURE } from '../kernels/kernel.js';
 import type { TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
 import { RowExpression } from './row-expression.js';

@@ -1,22 +1,45 @@
 import type { Spans } from '../../data/batch.js';
-import type { Kernels } from '../../wasm/heap.js';
-import { kernels } from '../../wasm/heap.js';
+import type { Value } from '../../data/value.js';
+import type { Call } from '../../expression/functions/definition.js';
+import type { FunctionName } from '../../expression/functions/registry.js';
+import type { Typed } from '../../expression/tree.js';
+import { type Kernels, kernels } from '../../wasm/heap.js';
+import type { NumberVector } from '../records/number-vector.js';
 import type { Records } from '../records/records.js';
-import type { NumberVector } from '../records/typed-column.js';
 
 /**
  * Kernels work out an expression for a whole batch. They are a shortcut only: wherever one is not sure to agree with
  * the exact evaluator, it says so, and that row is evaluated exactly. Their results lie in the heap until the check
  * ends. Truths are the caller's to change; numbers and texts may be a column's own.
  */
-export type TruthKernel = (records: Records) => Uint8Array;
-export type NumberKernel = (records: Records) => NumberVector;
-export type TextKernel = (records: Records) => Spans;
+export type Kernel<Vector> = (records: Records) => Vector;
+export type TruthKernel = Kernel<Uint8Array>;
+export type NumberKernel = Kernel<NumberVector>;
+export type TextKernel = Kernel<Spans>;
+
+/** Compiles the operands of a call. One that has no kernel is unsure on every row. */
+export interface Compiler {
+  truths(node: Typed): TruthKernel;
+  /** Dates and times are microseconds, and so is an interval, in which a month counts as 30 days. */
+  numbers(node: Typed): NumberKernel;
+  /** Any number, as a float. */
+  floats(node: Typed): NumberKernel;
+  texts(node: Typed): TextKernel;
+}
+
+/** The kernels of some functions. Each gives undefined for operands that it does not take. */
+export type CallKernels<Vector> = Partial<
+  Record<FunctionName, (call: Call, compile: Compiler) => Kernel<Vector> | undefined>
+>;
 
 export const FALSE = 0;
 export const TRUE = 1;
 export const NULL = 2;
 export const UNSURE = 3;
+
+export function truthOf(value: Value): number {
+  return value === null ? NULL : +(value === true);
+}
 
 /** In a text kernel's `starts`. */
 export const NULL_TEXT = -1;
@@ -34,10 +57,9 @@ export function reusable<T extends { readonly length: number }>(create: (length:
 export const reusableBytes = (): ((length: number) => Uint8Array) => reusable((length) => new Uint8Array(length));
 export const reusableWords = (): ((length: number) => Int32Array) => reusable((length) => new Int32Array(length));
 
-/** Compiles every item, or gives undefined if one has no kernel. */
-export function allOf<T, K>(items: readonly T[], compile: (item: T) => K | undefined): K[] | undefined {
-  const kernels = items.map((item) => compile(item));
-  return kernels.every((kernel) => kernel !== undefined) ? kernels : undefined;
+/** Undefined unless the node is a constant. */
+export function constantOf(node: Typed | undefined): Value | undefined {
+  return node?.kind === 'constant' ? node.value : undefined;
 }
 
 /** A truth kernel that fills the array which it is given. */

@@ -1,7 +1,7 @@
 import { copyBytes, withArena, wordsOf } from '../../wasm/arena.js';
 import { kernels } from '../../wasm/heap.js';
+import type { NumberVector } from '../records/number-vector.js';
 import type { Records } from '../records/records.js';
-import type { NumberVector } from '../records/typed-column.js';
 import type { KeyLog } from './key-log.js';
 import { allEntries } from './resolve-keys.js';
 

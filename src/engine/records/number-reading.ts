@@ -1,23 +1,31 @@
 import { type NumberReading, UNUSUAL } from '../../data/batch.js';
 import type { DataType } from '../../data/data-type.js';
 import { Decimal } from '../../data/decimal.js';
-import { Moment, type Value } from '../../data/value.js';
+import { MICROS_PER_DAY, Moment, type Value } from '../../data/value.js';
 import { kernels } from '../../wasm/heap.js';
 
 /** Beyond this, `10^scale` is no safe integer. */
 export const MAX_VECTOR_SCALE = 15;
+
+const FARTHEST_MICROS = 2n ** 58n;
+
+/** Whether the type's vectors have its own scale. Otherwise they have the scale that the values need. */
+export function hasVectorScale(type: DataType): boolean {
+  return type.kind !== 'decimal' || (type.scale !== undefined && type.scale <= MAX_VECTOR_SCALE);
+}
 
 export function readingOf(type: DataType, foundScale: number): NumberReading | undefined {
   switch (type.kind) {
     case 'integer':
       return { kind: 'scaled', scale: 0 };
     case 'decimal':
-      return { kind: 'scaled', scale: Math.min(type.scale ?? foundScale, MAX_VECTOR_SCALE) };
+      return { kind: 'scaled', scale: hasVectorScale(type) ? type.scale! : foundScale };
     case 'float':
     case 'boolean':
     case 'date':
     case 'timestamp':
     case 'instant':
+    case 'time':
       return { kind: type.kind };
     default:
       return undefined;
@@ -30,7 +38,11 @@ export function toNumber(value: Value, scale: number): number {
   if (typeof value === 'boolean') return value ? 1 : 0;
   if (typeof value === 'number') return Number.isFinite(value) ? value : UNUSUAL;
   if (typeof value === 'bigint') return safe(new Decimal(value, 0).withScale(scale).units);
-  if (value instanceof Moment) return safe(value.micros);
+  if (value instanceof Moment) {
+    const { micros } = value;
+    const isWholeSecond = micros % 1_000_000n === 0n && micros < FARTHEST_MICROS && micros > -FARTHEST_MICROS;
+    return isWholeSecond ? Number(micros) : safe(micros);
+  }
   if (!(value instanceof Decimal)) return UNUSUAL;
   const scaled = value.withScale(scale);
   return scaled.withScale(value.scale).units === value.units ? safe(scaled.units) : UNUSUAL;
@@ -49,14 +61,13 @@ export function toValue(number: number, type: DataType): Value | undefined {
     case 'integer':
       return BigInt(number);
     case 'decimal':
-      return type.scale === undefined || type.scale > MAX_VECTOR_SCALE
-        ? undefined
-        : new Decimal(BigInt(number), type.scale);
+      return hasVectorScale(type) ? new Decimal(BigInt(number), type.scale!) : undefined;
     case 'boolean':
       return number === 1;
     case 'date':
     case 'timestamp':
     case 'instant':
+    case 'time':
       return new Moment(type.kind, BigInt(number));
     default:
       return type.kind === 'float' ? number : undefined;
@@ -64,23 +75,22 @@ export function toValue(number: number, type: DataType): Value | undefined {
 }
 
 /** Leaves values that may overflow their type to the exact reader, and counts them. Without kernels, that is all. */
-export function markOutOfRange(values: Float64Array, length: number, type: DataType): number {
-  const bound = boundOf(type);
-  const floor = type.kind === 'integer' && type.unsignedBits !== undefined ? -1 : -bound;
+export function markOutOfRange(values: Float64Array, scale: number, type: DataType): number {
+  const [floor, bound] = rangeOf(type, scale);
   if (floor < Number.MIN_SAFE_INTEGER) return 0;
   const wasm = kernels();
-  if (wasm) return wasm.markOutside(values.byteOffset, length, floor, bound);
+  if (wasm) return wasm.markOutside(values.byteOffset, values.length, floor, bound);
   values.fill(UNUSUAL);
-  return length;
+  return values.length;
 }
 
-function boundOf(type: DataType): number {
-  if (type.kind === 'integer' && type.unsignedBits !== undefined) return 2 ** type.unsignedBits;
-  if (type.kind === 'integer' && type.bits !== undefined) return 2 ** (type.bits - 1);
-  if (type.kind !== 'decimal' || type.precision === undefined) return Number.POSITIVE_INFINITY;
-  return 10 ** (type.precision - Math.max(0, (type.scale ?? 0) - MAX_VECTOR_SCALE));
-}
-
-export function fractionDigits(text: string): number {
-  return /[.,](\d+)\s*$/.exec(text.slice(-32))?.[1]?.length ?? 0;
+/** The type's values, times `10^scale`, lie strictly between these two, or at most on the first. */
+export function rangeOf(type: DataType, scale: number): [number, number] {
+  if (type.kind === 'time') return [-1, Number(MICROS_PER_DAY)];
+  if (type.kind === 'integer' && type.unsignedBits !== undefined) return [-1, 2 ** type.unsignedBits];
+  let bound = Number.POSITIVE_INFINITY;
+  if (type.kind === 'integer' && type.bits !== undefined) bound = 2 ** (type.bits - 1);
+  if (type.kind === 'decimal' && type.precision !== undefined)
+    bound = 10 ** (type.precision - (type.scale ?? scale) + scale);
+  return [-bound, bound];
 }

@@ -21,7 +21,12 @@ export class TableLayout {
   private readonly columns = new Map<string, ColumnLayout>();
   private readonly typedColumns = new Map<string, ColumnLayout>();
 
-  constructor(readonly plan: TablePlan) {}
+  /** What an expression parses text with. */
+  readonly parseOptions: ParseOptions;
+
+  constructor(readonly plan: TablePlan) {
+    this.parseOptions = parseOptionsOf(plan);
+  }
 
   /** @param isTyped Whether the part's format carries the column's type. Another part may spell it as text. */
   column(name: string, isTyped = false): ColumnLayout {
@@ -36,7 +41,7 @@ export class TableLayout {
 
   private describe(name: string, isTyped: boolean): ColumnLayout {
     const { table, scope } = this.plan;
-    const parseOptions = parseOptionsOf(this.plan);
+    const { parseOptions } = this;
     return {
       name,
       type: columnNamed(name, scope.columns)?.type ?? UNTYPED,

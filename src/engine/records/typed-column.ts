@@ -1,40 +1,30 @@
-import { type Column, type NumberReading, type Numbers, type Spans, UNUSUAL } from '../../data/batch.js';
+import type { Column, Spans } from '../../data/batch.js';
 import type { DataType } from '../../data/data-type.js';
-import { decimalMark, standardNumeral } from '../../data/parse/numeral.js';
+import { standardNumeral } from '../../data/parse/numeral.js';
 import { readValue } from '../../data/read-value.js';
 import { type ParseOptions, Unreadable, type Value } from '../../data/value.js';
-import { decodeNumbers } from '../../formats/decode-numbers.js';
+import { isNumber as isNumeric } from '../../expression/binding/types.js';
 import { textColumn } from '../../formats/text-column.js';
 import type { Arena } from '../../wasm/arena.js';
 import { gatherSpans, placeSpans } from '../../wasm/spans.js';
-import { fractionDigits, markOutOfRange, readingOf, toNumber, toValue } from './number-reading.js';
+import { CellReader, type FoundScale, type ReadCells } from './cell-reader.js';
+import { toNumber, toValue } from './number-reading.js';
+import type { NumberVector } from './number-vector.js';
 import { rowsThatMayNotFit } from './text-constraints.js';
 
 /** A column's meaning, which lasts from batch to batch. */
-export interface ColumnLayout {
+export interface ColumnLayout extends FoundScale {
   readonly name: string;
   readonly type: DataType;
   readonly parseOptions: ParseOptions;
   readonly masked: boolean;
-  /** For numbers with no declared scale: the most fraction digits met so far. It only affects speed. */
-  scale: number;
 }
-
-/** NULL is `NaN`, and `UNUSUAL` is a value that only exact arithmetic can handle. */
-export interface NumberVector {
-  readonly values: Float64Array;
-  /** The values are whole numbers of `10^-scale`; 0 for floats, dates and booleans. */
-  readonly scale: number;
-}
-
-const MAX_FOUND_SCALE = 9;
 
 /** One column of one batch, read as its declared type. Its vectors and spans lie in the heap. */
 export class TypedColumn {
-  private own: NumberVector | undefined;
-  private readAs: Map<string, NumberVector> | undefined;
-  private isStandard = false;
-  private areStandardIntegers = false;
+  private own: ReadCells | undefined;
+  private reader: CellReader | undefined;
+  private readAs: Map<string, NumberVector | undefined> | undefined;
   private placed: Spans | undefined;
   private gathered: { readonly rows: Int32Array; readonly spans: Spans } | undefined;
   private lastRow = -1;
@@ -81,32 +71,51 @@ export class TypedColumn {
 
   value(row: number): Value | Unreadable {
     const { type } = this.layout;
-    const known = this.own === undefined ? undefined : toValue(this.own.values[row]!, type);
+    const known = this.own === undefined ? undefined : toValue(this.own.vector.values[row]!, type);
     return known === undefined ? this.read(row, type) : known;
   }
 
-  /** The values of a number, date or boolean column. Undefined for other types. */
+  /** The values of a number, date, time or boolean column. Undefined for other types. */
   numbers(): NumberVector | undefined {
-    this.own ??= this.decode(this.layout.type, (row, fault) => this.addFault(row, fault));
-    return this.own;
+    if (this.own) return this.own.vector;
+    const { type, parseOptions } = this.layout;
+    this.own = this.readerWith(parseOptions).read(type);
+    if (this.own) this.readLeft(this.own, type, (row) => this.read(row, type), true);
+    return this.own?.vector;
   }
 
   /** Whether it is a column of integers, each of which is known to stand in its standard form. */
   holdsStandardIntegers(): boolean {
-    return this.isAllStandard() && this.areStandardIntegers;
+    return this.isAllStandard() && this.own!.areStandardIntegers;
   }
 
   /** Whether the type has numbers, and the shortcut for standard spellings read every cell. */
   isAllStandard(): boolean {
-    return this.numbers() !== undefined && this.isStandard;
+    return this.numbers() !== undefined && this.own!.isStandard;
   }
 
-  /** The values of an untyped column where they spell `type`; the others are `UNUSUAL`. */
-  numbersAs(type: DataType): NumberVector | undefined {
+  /** Reads a column of text as an expression does, which is with the table's options. */
+  cells(parseOptions: ParseOptions): CellReader {
+    this.reader ??= this.readerWith(parseOptions);
+    return this.reader;
+  }
+
+  /** A column of text, cast to `type`. A value that does not spell one is `UNUSUAL`. */
+  numbersAs(type: DataType, parseOptions: ParseOptions): NumberVector | undefined {
+    const key = JSON.stringify(type);
     this.readAs ??= new Map();
-    const vector = this.readAs.get(type.kind) ?? this.decode(type);
-    if (vector) this.readAs.set(type.kind, vector);
-    return vector;
+    if (this.readAs.has(key)) return this.readAs.get(key);
+    const cells = this.cells(parseOptions).read(type);
+    const read = (row: number): Value | Unreadable => {
+      const text = this.text(row);
+      const isNumber = this.layout.type.kind === 'untyped' && isNumeric(type) && this.isNumber(row);
+      return text === null
+        ? null
+        : readValue(text, type, isNumber ? { timezone: parseOptions.timezone } : parseOptions);
+    };
+    if (cells) this.readLeft(cells, type, read, false);
+    this.readAs.set(key, cells?.vector);
+    return cells?.vector;
   }
 
   /** In a column that has no numbers, the rows whose value may differ from their text. */
@@ -133,57 +142,28 @@ export class TypedColumn {
   }
 
   private read(row: number, type: DataType): Value | Unreadable {
-    const text = this.source.text(row);
+    const text = this.text(row);
     if (text === null || type.kind === 'untyped') return text;
     const { parseOptions } = this.layout;
     return readValue(text, type, this.source.isJsonLiteral?.(row) ? { timezone: parseOptions.timezone } : parseOptions);
   }
 
-  private decode(type: DataType, onFault?: (row: number, fault: Unreadable) => void): NumberVector | undefined {
-    let reading = readingOf(type, this.layout.scale);
-    if (reading === undefined) return undefined;
-    let numbers = this.decodeStandard(reading);
-    if (numbers.unusualCount > 0 && type.kind === 'decimal' && type.scale === undefined && this.widenScale(numbers)) {
-      reading = { kind: 'scaled', scale: this.layout.scale };
-      numbers = this.decodeStandard(reading);
-    }
-    const values = this.arena.placeNumbers(numbers.values);
-    this.isStandard = numbers.unusualCount === 0;
-    this.areStandardIntegers = type.kind === 'integer' && type === this.layout.type && numbers.areStandard === true;
-    const scale = reading.kind === 'scaled' ? reading.scale : 0;
-    let unsettled = numbers.unusualCount + markOutOfRange(values, this.length, type);
-    for (let row = 0; unsettled > 0 && row < this.length; row++) {
-      if (values[row] !== UNUSUAL) continue;
-      unsettled--;
-      const value = this.read(row, type);
-      if (value instanceof Unreadable) onFault?.(row, value);
-      else values[row] = toNumber(value, scale);
-    }
-    return { values, scale };
+  private readerWith(parseOptions: ParseOptions): CellReader {
+    return new CellReader(this.source, this.length, parseOptions, this.layout, this.arena);
   }
 
-  private decodeStandard(reading: NumberReading): Numbers {
-    if (this.hasOwnFormat(reading)) {
-      return { values: new Float64Array(this.length).fill(UNUSUAL), unusualCount: this.length };
+  /** Gives the exact reader the cells that the kernels left. */
+  private readLeft(cells: ReadCells, type: DataType, read: (row: number) => Value | Unreadable, isOwn: boolean): void {
+    const { values, scale } = cells.vector;
+    // Dates repeat, and one in a format of its own is slow to read.
+    const dates = type.kind === 'date' && !this.source.isJsonLiteral ? new Map<string | null, number>() : undefined;
+    for (const row of cells.left) {
+      const known = dates?.get(this.text(row));
+      const value = known === undefined ? read(row) : null;
+      if (!(value instanceof Unreadable)) {
+        values[row] = known ?? toNumber(value, scale);
+        dates?.set(this.text(row), values[row]);
+      } else if (isOwn) this.addFault(row, value);
     }
-    return this.source.numbers?.(reading) ?? decodeNumbers(this.source.spans(), this.length, reading);
-  }
-
-  /** With `--thousands .`, "1.234" must not take the shortcut for standard spellings. */
-  private hasOwnFormat({ kind }: NumberReading): boolean {
-    const { parseOptions } = this.layout;
-    if (kind === 'scaled' || kind === 'float') return decimalMark(parseOptions) !== '.';
-    return kind !== 'boolean' && parseOptions.dateFormat !== undefined;
-  }
-
-  private widenScale({ values }: Numbers): boolean {
-    const before = this.layout.scale;
-    for (let row = 0, tried = 0; row < this.length && tried < 32; row++) {
-      if (values[row] !== UNUSUAL) continue;
-      tried++;
-      const digits = fractionDigits(this.source.text(row) ?? '');
-      if (digits <= MAX_FOUND_SCALE) this.layout.scale = Math.max(this.layout.scale, digits);
-    }
-    return this.layout.scale > before;
   }
 }

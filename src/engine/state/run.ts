@@ -1,4 +1,5 @@
 import { matchColumn } from '../../data/column-names.js';
+import { isText } from '../../expression/binding/types.js';
 import { refuseAttribute } from '../../rules/attributes.js';
 import { isTypeCheckPlaceholder } from '../../rules/built-in-checks.js';
 import { needsValues } from '../../rules/judge-columns.js';
@@ -9,7 +10,6 @@ import type { Summary } from '../../verdict/summary.js';
 import { overallStatus } from '../../verdict/summary.js';
 import type { LookupParent } from '../checks/lookup-check.js';
 import { bindLookupKeys } from '../checks/lookup-keys.js';
-import { isText } from '../kernels/text-kernel.js';
 import { ParentKeys, type PlannedCheck } from './planned-check.js';
 import { RunState } from './run-state.js';
 import type { Header, RunSettings } from './settings.js';

@@ -18,6 +18,15 @@ export function isDateLike({ kind }: DataType): boolean {
   return DATE_KINDS.includes(kind);
 }
 
+export function isExact({ kind }: DataType): boolean {
+  return kind === 'integer' || kind === 'decimal';
+}
+
+/** An untyped value is text until something reads it otherwise. */
+export function isText({ kind }: DataType): boolean {
+  return kind === 'text' || kind === 'untyped';
+}
+
 /** The type without its size or scale. */
 export function unsized(type: DataType): DataType {
   return type.kind === 'text' && type.uuid ? { kind: 'text', uuid: true } : { kind: type.kind };

@@ -107,7 +107,7 @@ function withInferredFallback(
 ): FunctionDefinition['compile'] {
   return (call, context) => {
     const asBound = compile(call, context);
-    if (!call.args.some(isSum) || !call.args.every(isPlain)) return asBound;
+    if (!hasInferredFallback(call)) return asBound;
     const [left, right] = call.args.map((arg) => compileInferred(arg, context)) as [Evaluator, Evaluator];
     return (read) => {
       try {
@@ -121,6 +121,10 @@ function withInferredFallback(
       }
     };
   };
+}
+
+export function hasInferredFallback({ args }: Call): boolean {
+  return args.some(isSum) && args.every(isPlain);
 }
 
 function isSum(node: Typed): node is Call {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { BOOLEAN, INTEGER, TEXT } from '../../data/data-type.js';
 import { TestError } from '../../data/errors.js';
 import { asText } from '../binding/coerce.js';
@@ -24,11 +24,13 @@ function slice(text: string, start: number, end?: number): string {
 }
 
 /** Maps one character to one, as PostgreSQL does: `upper('ß')` is not `SS`, and Σ ignores its place in the word. */
+export function changeCharacter(character: string, change: (text: string) => string): string {
+  const changed = change(character);
+  return changed.length === character.length ? changed : character;
+}
+
 function changeCase(change: (text: string) => string): FunctionDefinition {
-  const changeOne = (character: string): string => {
-    const changed = change(character);
-    return changed.length === character.length ? changed : character;
-  };
+  const changeOne = (character: string): string => changeCharacter(character, change);
   return {
     ...signature([TEXT], TEXT),
     compile: strict(([text]: [string]) =>
@@ -169,7 +171,7 @@ export const TEXT_FUNCTIONS = {
   },
   md5: {
     ...signature([TEXT], TEXT),
-    compile: strict(([text]: [string]) => createHash('md5').update(text).digest('hex')),
+    compile: strict(([text]: [string]) => hash('md5', text)),
   },
   strpos: {
     ...signature([TEXT, TEXT], INTEGER),

@@ -1,13 +1,12 @@
-import type { Column, NumberReading, Numbers, Spans } from '../../data/batch.js';
+import { type Column, type NumberReading, type Numbers, type Spans, UNUSUAL } from '../../data/batch.js';
 import type { Arena } from '../../wasm/arena.js';
 import { heap } from '../../wasm/heap.js';
 import { gatherSpans } from '../../wasm/spans.js';
-import { decodeNumbers, decodeUnusual } from '../decode-numbers.js';
+import { decodeUnusual, MOMENT_KINDS } from '../decode-numbers.js';
 import { cellText } from './cell-text.js';
 import type { RecordTable } from './record-table.js';
 import { markNulls, markSeedNulls, trimSpans } from './refine-spans.js';
 
-const MOMENT_KINDS = ['date', 'timestamp', 'instant'];
 const FLOAT_SCALE = -1;
 const LARGEST_KERNEL_SCALE = 15;
 
@@ -92,7 +91,8 @@ export class ScannedColumn implements Column {
     const scanner = table.scanner();
     const scale = reading.kind === 'scaled' ? reading.scale : FLOAT_SCALE;
     const isBeyondKernels = reading.kind === 'boolean' || scale > LARGEST_KERNEL_SCALE;
-    if (!scanner || this.isRefined || isBeyondKernels) return decodeNumbers(this.spans(), length, reading);
+    if (!scanner || this.isRefined || isBeyondKernels)
+      return decodeUnusual(this.spans(), arena.filledNumbers(length, UNUSUAL), reading);
     const momentKind = MOMENT_KINDS.indexOf(reading.kind);
     const values = arena.numbers(length);
     const unusualCount =

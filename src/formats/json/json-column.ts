@@ -4,7 +4,7 @@ import * as codes from '../../wasm/assembly/json/codes.js';
 import { heap, kernels } from '../../wasm/heap.js';
 import { gatherSpans } from '../../wasm/spans.js';
 import { cellText } from '../csv/cell-text.js';
-import { decodeUnusual } from '../decode-numbers.js';
+import { decodeUnusual, MOMENT_KINDS } from '../decode-numbers.js';
 import { ambiguousField } from '../objects/find-field.js';
 import type { KeyMatch } from './keys.js';
 
@@ -21,7 +21,6 @@ export interface FoundKey {
   readonly cells: Cells;
 }
 
-const MOMENT_KINDS = ['date', 'timestamp', 'instant'];
 const FLOAT_SCALE = -1;
 const LARGEST_KERNEL_SCALE = 15;
 

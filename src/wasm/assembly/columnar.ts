@@ -1,7 +1,7 @@
 // The values of Arrow and Parquet. Picks say which value each row has, with -1 for NULL, and are known to be in range.
 // Integers of every layout first become longs, which are signed and have 64 bits.
 
-import { writeDigits } from './text';
+import { writeDecimal } from './text/write';
 
 const UNUSUAL: f64 = Infinity;
 const NULL_LONG: i64 = i64.MIN_VALUE;
@@ -133,12 +133,7 @@ export function formatLongs(longs: u32, length: u32, scale: u32, text: u32, star
       continue;
     }
     store<u32>(starts + at, out - text);
-    if (value < 0) store<u8>(out++, 0x2d);
-    out = writeDigits(u64(abs(value)), scale + 1, out);
-    if (scale > 0) {
-      for (let digit = out; digit > out - scale; digit--) store<u8>(digit, load<u8>(digit - 1));
-      store<u8>(out++ - scale, 0x2e);
-    }
+    out = writeDecimal(value, scale, out);
     store<u32>(ends + at, out - text);
   }
   return true;

@@ -1,6 +1,9 @@
 // Every kernel, in one module. Arguments are addresses in the heap and counts. A kernel may read, and write, up to 64
 // bytes past the end of an array: `Arena` leaves that much free.
 
+export * from './arithmetic';
+export * from './bounds';
+export { addMicros, addMonths, civilFields, startsOfMonths } from './calendar';
 export * from './columnar';
 export { spans } from './csv/cells';
 export { moments } from './csv/moments';
@@ -8,6 +11,7 @@ export { metOddForm, numbers } from './csv/numbers';
 export { configure } from './csv/settings';
 export { nextHeader, nextSingleQuoted, nextSwallower } from './csv/suspects';
 export { scan, skim } from './csv/sweep';
+export * from './decode';
 export * from './json/columns';
 export * from './json/records';
 export * from './keys';
@@ -20,8 +24,21 @@ export * from './parquet/snappy';
 export * from './snapshot';
 export * from './spans';
 export * from './template';
+export * from './text/format';
+export * from './text/functions';
+export * from './text/replace-matches';
 export * from './truths';
-export * from './vectors';
+export {
+  chooseNumbers,
+  compareNumbers,
+  countUnusual,
+  fillNumbers,
+  fillUnusual,
+  findAmong,
+  findNullNumbers,
+  markOutside,
+  truthsToNumbers,
+} from './vectors';
 
 /** The kernels' constants lie below this address. */
 export function heapStart(): u32 {

@@ -1,6 +1,6 @@
 // Entries have the layout of engine/keys/key-entry.ts, and keys the words that engine/keys/key-encoder.ts gives them.
 
-import { copy, writeDigits } from './text';
+import { copy, writeDigits } from './text/write';
 
 const PARTITIONS: u32 = 256;
 const LONG_ENTRY: u32 = 0xffff;

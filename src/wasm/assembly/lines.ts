@@ -2,7 +2,7 @@
 // A slot is six words: where its prefix lies and its size, the kind of cell, and then the column's values, offsets and
 // null bitmap. A dictionary has its picks in the place of the bitmap, and its values are already encoded.
 
-import { APOSTROPHE, copy, LINE_FEED, QUOTE, RETURN, writeDigits, writeJson } from './text';
+import { APOSTROPHE, copy, LINE_FEED, QUOTE, RETURN, writeDigits, writeJson } from './text/write';
 
 const SLOT_BYTES = 24;
 const NO_CELL = 0;

@@ -1,6 +1,6 @@
 // Packs cells and line numbers for engine/spill/snapshot.ts. A size is one byte, or LONG and four more.
 
-import { copy } from './text';
+import { copy } from './text/write';
 
 const LONG = 254;
 const NULL_CELL = 255;

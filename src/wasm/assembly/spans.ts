@@ -52,3 +52,7 @@ export function findRepeatedCells(bytes: u32, starts: u32, ends: u32, length: u3
 export function countUp(length: u32, out: u32): void {
   for (let place: u32 = 0; place < length; place++) store<u32>(out + (place << 2), place);
 }
+
+export function fillWords(value: i32, length: u32, out: u32): void {
+  for (let at: u32 = 0; at < length << 2; at += 16) v128.store(out + at, i32x4.splat(value));
+}

@@ -2,7 +2,7 @@
 // A template is a run of steps, which ends with one of zeros. A step is four words: its style, and then either a literal's
 // address and size, or the bytes, starts and ends of some cells. A template with no step gives NULL.
 
-import { APOSTROPHE, copy, writeJson } from './text';
+import { APOSTROPHE, copy, writeJson } from './text/write';
 
 // The styles of engine/evidence/template.ts.
 const LITERAL: u32 = 1;

@@ -19,6 +19,15 @@ export function combineTruths(left: u32, right: u32, outcomes: u32, length: u32,
   }
 }
 
+/** Takes `first` where the condition is TRUE, and otherwise `second`. An UNSURE condition gives UNSURE. */
+export function chooseTruths(conditions: u32, first: u32, second: u32, length: u32, out: u32): void {
+  for (let row: u32 = 0; row < length; row += 16) {
+    const condition = v128.load(conditions + row);
+    const chosen = v128.bitselect(v128.load(first + row), v128.load(second + row), i8x16.eq(condition, i8x16.splat(1)));
+    v128.store(out + row, v128.or(chosen, v128.and(condition, i8x16.eq(condition, i8x16.splat(3)))));
+  }
+}
+
 /** Lists the selected rows that have this truth, and counts them. With no selection, every row is selected. */
 export function listRows(truths: u32, truth: u8, selected: u32, length: u32, out: u32): u32 {
   const wanted = i8x16.splat(truth);

@@ -1,8 +1,8 @@
 // Vectors of doubles, in which NULL is NaN and a value that is left to the exact evaluator is infinity.
 
-const UNUSUAL: f64 = Infinity;
-const NULL: u8 = 2;
-const UNSURE: u8 = 3;
+export const UNUSUAL: f64 = Infinity;
+export const NULL: u8 = 2;
+export const UNSURE: u8 = 3;
 
 /** Four lanes, from two vectors, as four bytes of 0 or 1. */
 @inline
@@ -12,8 +12,32 @@ function bytesOf(low: v128, high: v128): u32 {
 
 /** Whether a result that is out of bounds, or not a number, stands for NULL. */
 @inline
-function givesNull(a: f64, b: f64): bool {
+export function givesNull(a: f64, b: f64): bool {
   return a !== UNUSUAL && b !== UNUSUAL && (isNaN(a) || isNaN(b));
+}
+
+/** Applies a function to each value that is neither NULL nor unusual. */
+export function mapNumbers(values: u32, operand: f64, length: u32, out: u32, change: (value: f64, operand: f64) => f64): void {
+  for (let at: u32 = 0; at < length << 3; at += 8) {
+    const value = load<f64>(values + at);
+    store<f64>(out + at, isFinite(value) ? change(value, operand) : value);
+  }
+}
+
+/** Applies a function to each pair of which neither is NULL or unusual. */
+export function combineNumbers(left: u32, right: u32, length: u32, out: u32, combine: (a: f64, b: f64) => f64): void {
+  for (let at: u32 = 0; at < length << 3; at += 8) {
+    const a = load<f64>(left + at);
+    const b = load<f64>(right + at);
+    store<f64>(out + at, isFinite(a) && isFinite(b) ? combine(a, b) : givesNull(a, b) ? NaN : UNUSUAL);
+  }
+}
+
+/** The floor of a quotient, which division alone may round up to the next whole number. */
+@inline
+export function floorOver(value: f64, unit: f64): f64 {
+  const quotient = floor(value / unit);
+  return quotient * unit > value ? quotient - 1 : quotient;
 }
 
 export function fillNumbers(value: f64, length: u32, out: u32): void {
@@ -66,25 +90,6 @@ export function findNullNumbers(values: u32, length: u32, out: u32): void {
   }
 }
 
-/** A negative `rightFactor` subtracts. */
-export function addNumbers(left: u32, leftFactor: f64, right: u32, rightFactor: f64, length: u32, out: u32): void {
-  for (let at: u32 = 0; at < length << 3; at += 8) {
-    const a = load<f64>(left + at) * leftFactor;
-    const b = load<f64>(right + at) * rightFactor;
-    if (abs(a) + abs(b) <= f64.MAX_SAFE_INTEGER) store<f64>(out + at, a + b);
-    else store<f64>(out + at, givesNull(load<f64>(left + at), load<f64>(right + at)) ? NaN : UNUSUAL);
-  }
-}
-
-export function multiplyNumbers(left: u32, right: u32, length: u32, out: u32): void {
-  for (let at: u32 = 0; at < length << 3; at += 8) {
-    const a = load<f64>(left + at);
-    const b = load<f64>(right + at);
-    if (abs(a * b) <= f64.MAX_SAFE_INTEGER) store<f64>(out + at, a * b);
-    else store<f64>(out + at, givesNull(a, b) ? NaN : UNUSUAL);
-  }
-}
-
 /** Makes unusual the values that are not between `floor` and `bound`, and counts them. */
 export function markOutside(values: u32, length: u32, floor: f64, bound: f64): u32 {
   let marked: u32 = 0;
@@ -99,4 +104,45 @@ export function markOutside(values: u32, length: u32, floor: f64, bound: f64): u
     }
   }
   return marked;
+}
+
+export function countUnusual(values: u32, length: u32): u32 {
+  let count: u32 = 0;
+  for (let at: u32 = 0; at < length << 3; at += 8) count += u32(load<f64>(values + at) === UNUSUAL);
+  return count;
+}
+
+/** Replaces the unusual values with those of `others`, and counts those that still are. */
+export function fillUnusual(values: u32, others: u32, length: u32): u32 {
+  for (let at: u32 = 0; at < length << 3; at += 8) {
+    if (load<f64>(values + at) === UNUSUAL) store<f64>(values + at, load<f64>(others + at));
+  }
+  return countUnusual(values, length);
+}
+
+/** Takes `first` where the truth is TRUE, and otherwise `second`. */
+export function chooseNumbers(truths: u32, first: u32, second: u32, length: u32, out: u32): void {
+  for (let row: u32 = 0; row < length; row++) {
+    const truth = load<u8>(truths + row);
+    const value = load<f64>(select<u32>(first, second, truth === 1) + (row << 3));
+    store<f64>(out + (row << 3), truth === UNSURE ? UNUSUAL : value);
+  }
+}
+
+export function truthsToNumbers(truths: u32, length: u32, out: u32): void {
+  for (let row: u32 = 0; row < length; row++) {
+    const truth = load<u8>(truths + row);
+    store<f64>(out + (row << 3), truth < NULL ? f64(truth) : truth === NULL ? NaN : UNUSUAL);
+  }
+}
+
+/** TRUE for a value that is among `count` sorted ones, and `absent` for any other. */
+export function findAmong(values: u32, sorted: u32, count: u32, absent: u8, length: u32, out: u32): void {
+  for (let row: u32 = 0; row < length; row++) {
+    const value = load<f64>(values + (row << 3));
+    let at = sorted;
+    for (let left = count; left > 1; left -= left >> 1) at += u32(load<f64>(at + ((left >> 1) << 3)) <= value) * ((left >> 1) << 3);
+    const truth = select<u8>(1, absent, count > 0 && load<f64>(at) === value);
+    store<u8>(out + row, isFinite(value) ? truth : isNaN(value) ? NULL : UNSURE);
+  }
 }

@@ -11,7 +11,7 @@ import { textColumn } from '../../../src/formats/text-column.js';
 
 const READINGS = [
   ...[0, 2, 6, 15, 18].map((scale) => ({ kind: 'scaled', scale })),
-  ...['float', 'date', 'timestamp', 'instant', 'boolean'].map((kind) => ({ kind })),
+  ...['float', 'date', 'timestamp', 'instant', 'time', 'boolean'].map((kind) => ({ kind })),
 ];
 
 const digits = (maxLength) => fc.string({ unit: fc.constantFrom(...'0001259'), maxLength, size: 'max' });
@@ -26,12 +26,16 @@ const date = joined(
   '-',
   pair(32),
 );
-const seconds = joined(':', pair(60), maybe(joined('.', digits(7))));
-const offset = fc.oneof(fc.constant('Z'), joined(fc.constantFrom('+', '-'), pair(16), ':', pair(60)));
+const seconds = joined(':', pair(60), maybe(joined('.', digits(10))));
+const offset = fc.oneof(
+  fc.constant('Z'),
+  joined(fc.constantFrom('+', '-'), pair(16), maybe(joined(maybe(fc.constant(':')), pair(60)))),
+);
 const spelling = fc.oneof(
   joined(fc.constantFrom('', '', '-', '+'), digits(18), maybe(joined('.', digits(5)))),
   joined(fc.constantFrom('', '-'), digits(3), '.', digits(17), maybe(fc.constantFrom('e5', 'E-400', 'e400'))),
   date,
+  joined(pair(24), ':', pair(60), maybe(seconds), maybe(offset)),
   joined(date, fc.constantFrom(' ', 'T'), pair(24), ':', pair(60), maybe(seconds), maybe(offset)),
   fc.constantFrom('true', 'FALSE', 'NaN', '9007199254740991', '9007199254740992', '-0', '2024-02-29', '1900-02-29'),
 );

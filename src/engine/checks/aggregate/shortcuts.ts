@@ -2,14 +2,14 @@ import { Decimal } from '../../../data/decimal.js';
 import type { Accumulator } from '../../../expression/aggregates/accumulator.js';
 import { type Aggregate, dropsRepeats } from '../../../expression/aggregates/accumulator-for.js';
 import type { Sums } from '../../../expression/aggregates/sums.js';
+import { isText } from '../../../expression/binding/types.js';
 import type { Typed } from '../../../expression/tree.js';
+import { compileNumber, compileText } from '../../kernels/compile.js';
 import type { NumberKernel } from '../../kernels/kernel.js';
-import { compileNumber } from '../../kernels/number-kernel.js';
-import { compileText, isText } from '../../kernels/text-kernel.js';
+import { countUnusual } from '../../records/number-vector.js';
 import type { Records } from '../../records/records.js';
 import { countNumbers, countRows, countTexts, extremeRows, sumNumbers } from './aggregate-loops.js';
 import { type Grouping, NO_GROUP } from './grouper.js';
-import { inferredMoments } from './inferred-moments.js';
 
 /**
  * Aggregates what it can of a batch in fast loops. Returns each group's state, and the rows left to the exact
@@ -40,6 +40,15 @@ export function shortcutFor(aggregate: Aggregate, accumulator: Accumulator): Sho
     const moments = undeclared === undefined ? undefined : inferredMoments(records, undeclared);
     return extremeRows(moments ?? kernel(records).values, groups, records.length, keys.length, direction);
   });
+}
+
+/** An undeclared column as microseconds, if most of the batch is standard dates or times. That only affects speed. */
+function inferredMoments(records: Records, name: string): Float64Array | undefined {
+  const cells = records.column(name).cells(records.layout.parseOptions);
+  const fits = (kind: 'number' | 'timestamp' | 'instant'): boolean =>
+    countUnusual(cells.spelling(kind).values) * 2 < records.length;
+  const kind = fits('number') ? undefined : (['timestamp', 'instant'] as const).find(fits);
+  return kind && cells.spelling(kind).values;
 }
 
 function choosing(accumulator: Accumulator, rowsOf: (records: Records, grouping: Grouping) => number[]): Shortcut {

@@ -1,6 +1,6 @@
 // Scans the records of one batch. The globals hold only until the next `beginJsonScan`: a batch is scanned to its end
 // in one go, and all that is read afterwards lies in its own arrays.
-import { LINE_FEED, RETURN } from '../text';
+import { LINE_FEED, RETURN } from '../text/write';
 import { FAULT_NOT_OBJECT, FAULT_TRAILING, KEY_IS_USED, ROW_BYTES, ROW_END, ROW_FIELDS, ROW_FIELDS_END } from './codes';
 import { fail, fault, faultAt } from './faults';
 import { key, resetKeys, rootKey } from './keys';

@@ -1,4 +1,4 @@
-import { copy } from '../text';
+import { copy } from '../text/write';
 import { FAULT_ESCAPE, FAULT_STRING, FAULT_SURROGATE } from './codes';
 import { fail } from './faults';
 

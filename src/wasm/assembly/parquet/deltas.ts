@@ -1,6 +1,6 @@
 // Parquet's delta encodings. A page may be damaged, so every size is checked before it is used.
 
-import { copy } from '../text';
+import { copy } from '../text/write';
 
 const DAMAGED: f64 = -1;
 

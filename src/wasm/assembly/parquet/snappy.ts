@@ -1,4 +1,4 @@
-import { copy } from '../text';
+import { copy } from '../text/write';
 
 const LITERAL: u32 = 0;
 /** A literal's tag holds sizes up to this. Those above it say how many bytes of size follow. */

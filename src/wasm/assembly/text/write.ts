@@ -43,6 +43,17 @@ function writeControl(byte: u32, out: u32): u32 {
   return out + 5;
 }
 
+/** Writes `units` with a point before its last `scale` digits. */
+@inline
+export function writeDecimal(units: i64, scale: u32, out: u32): u32 {
+  if (units < 0) store<u8>(out++, 0x2d);
+  out = writeDigits(u64(abs(units)), scale + 1, out);
+  if (scale === 0) return out;
+  for (let digit = out; digit > out - scale; digit--) store<u8>(digit, load<u8>(digit - 1));
+  store<u8>(out - scale, 0x2e);
+  return out + 1;
+}
+
 /** At least `least` digits, with leading zeros. */
 export function writeDigits(value: u64, least: u32, out: u32): u32 {
   if (value < 100_000_000 && least <= 8) return writeSmall(u32(value), least, out);

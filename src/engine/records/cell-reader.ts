@@ -1,0 +1,153 @@
+import { type Column, type Numbers, type Spans, UNUSUAL } from '../../data/batch.js';
+import { type DataType, DECIMAL } from '../../data/data-type.js';
+import { decimalMark } from '../../data/parse/numeral.js';
+import { MICROS_PER_DAY, type ParseOptions } from '../../data/value.js';
+import { isDateLike, isExact } from '../../expression/binding/types.js';
+import { decodeUnusual, MOMENT_KINDS, type TextReading } from '../../formats/decode-numbers.js';
+import type { Arena } from '../../wasm/arena.js';
+import { kernels } from '../../wasm/heap.js';
+import { hasVectorScale, markOutOfRange, rangeOf, readingOf } from './number-reading.js';
+import { apply, boundsAround, countUnusual, fillUnusual, type NumberVector, repaysAPass } from './number-vector.js';
+import { toInstants } from './time-zones.js';
+
+const MAX_FOUND_SCALE = 9;
+const SAMPLED_CELLS = 32;
+
+/** What an undeclared value can spell. A `timestamp` may be a date, and has no offset. */
+export type Spelling = 'number' | 'date' | 'timestamp' | 'instant' | 'time' | 'wall-clock';
+
+/** For numbers with no declared scale: the most fraction digits met so far. It only affects speed. */
+export interface FoundScale {
+  scale: number;
+}
+
+export interface ReadCells {
+  readonly vector: NumberVector;
+  /** The rows that are left to the exact reader. Every other one is a value of the type, or NULL. */
+  readonly left: readonly number[];
+  /** Whether every cell has the type's standard spelling, and whether those are integers with no padding. */
+  readonly isStandard: boolean;
+  readonly areStandardIntegers: boolean;
+}
+
+/** Reads a batch of cells as numbers, dates or booleans, as far as the kernels can. */
+export class CellReader {
+  private spellings: Map<Spelling, NumberVector> | undefined;
+
+  constructor(
+    private readonly source: Pick<Column, 'text' | 'spans' | 'numbers'>,
+    private readonly length: number,
+    private readonly parseOptions: ParseOptions,
+    private readonly found: FoundScale,
+    private readonly arena: Arena,
+  ) {}
+
+  spans(): Spans {
+    return this.source.spans();
+  }
+
+  /** As a column of that type, or a cast to it, reads them. Undefined for a type that has no vector. */
+  read(type: DataType): ReadCells | undefined {
+    let reading = readingOf(type, this.found.scale);
+    if (reading === undefined) return undefined;
+    let numbers = this.decode(reading);
+    if (numbers.unusualCount > 0 && !hasVectorScale(type) && this.widenScale(numbers)) {
+      reading = { kind: 'scaled', scale: this.found.scale };
+      numbers = this.decode(reading);
+    }
+    const { values, unusualCount } = numbers;
+    const scale = reading.kind === 'scaled' ? reading.scale : 0;
+    const hasMany = repaysAPass(unusualCount, this.length) && kernels() !== undefined;
+    if (hasMany && isDateLike(type)) this.readOtherMoments(values, type);
+    const outOfRange = markOutOfRange(values, scale, type);
+    const estimates = hasMany && isExact(type) ? this.estimate(values, scale, type) : undefined;
+    return {
+      vector: { values, scale, bounds: estimates && this.boundsFrom(values, scale, estimates, type) },
+      left: unusualCount + outOfRange === 0 ? [] : unknownRows(values, estimates),
+      isStandard: unusualCount === 0,
+      areStandardIntegers: type.kind === 'integer' && numbers.areStandard === true,
+    };
+  }
+
+  /** The cells that have this spelling in its standard form. Any other is `UNUSUAL`. */
+  spelling(kind: Spelling): NumberVector {
+    this.spellings ??= new Map();
+    const vector =
+      this.spellings.get(kind) ??
+      (kind === 'number' ? this.read(DECIMAL)!.vector : { values: this.decode({ kind }).values, scale: 0 });
+    this.spellings.set(kind, vector);
+    return vector;
+  }
+
+  private decode(reading: TextReading): Numbers {
+    const { source, length, parseOptions, arena } = this;
+    const isMoment = MOMENT_KINDS.includes(reading.kind);
+    if (isMoment && parseOptions.dateFormat !== undefined)
+      return { values: arena.filledNumbers(length, UNUSUAL), unusualCount: length };
+    const mark = isMoment ? '.' : decimalMark(parseOptions);
+    const isShared = mark === '.' && reading.kind !== 'whole' && reading.kind !== 'wall-clock';
+    const own = isShared
+      ? source.numbers?.(reading as Exclude<TextReading, { kind: 'whole' | 'wall-clock' }>)
+      : undefined;
+    if (own) return { ...own, values: arena.placeNumbers(own.values) };
+    return decodeUnusual(source.spans(), arena.filledNumbers(length, UNUSUAL), reading, mark);
+  }
+
+  /** An instant with no offset is in the table's zone. Other types drop an offset, and a date its midnight. */
+  private readOtherMoments(values: Float64Array, { kind }: DataType): void {
+    const { arena } = this;
+    const { values: clocks } = this.decode({ kind: kind === 'instant' ? 'timestamp' : 'wall-clock' });
+    if (kind === 'date') {
+      const day = arena.filledNumbers(this.length, Number(MICROS_PER_DAY));
+      fillUnusual(values, apply('multiplyFloats', apply('divideEvenly', clocks, day, arena), day, arena));
+    } else fillUnusual(values, kind === 'instant' ? toInstants(clocks, this.parseOptions.timezone, arena) : clocks);
+  }
+
+  /** The nearest doubles to the values that have too many digits for the vector, and surely fit their type. */
+  private estimate(values: Float64Array, scale: number, type: DataType): Float64Array {
+    const { values: floats } = this.decode({ kind: type.kind === 'integer' ? 'whole' : 'float' });
+    if (type.kind === 'decimal' && countUnusual(floats) > 0)
+      decodeUnusual(this.source.spans(), floats, { kind: 'float' }, decimalMark(this.parseOptions));
+    const [floor, bound] = rangeOf(type, 0).map((end) => end * (1 - 1e-14) - Math.sign(end)) as [number, number];
+    // A small value with spare places is rounded to its type's scale, which the exact reader does.
+    const least = hasVectorScale(type) ? Number.MAX_SAFE_INTEGER / 10 ** scale : 0;
+    for (let row = 0; row < values.length; row++) {
+      const float = floats[row]!;
+      if (!(float > floor && float < bound && Math.abs(float) >= least)) floats[row] = UNUSUAL;
+    }
+    return floats;
+  }
+
+  private boundsFrom(values: Float64Array, scale: number, estimates: Float64Array, type: DataType): () => Float64Array {
+    const { arena } = this;
+    const rounding = type.kind === 'decimal' && type.scale !== undefined ? 10 ** -type.scale : 0;
+    let bounds: Float64Array | undefined;
+    return () => {
+      if (bounds) return bounds;
+      const nearest = apply('divideFloatsBy', values, 10 ** scale, arena);
+      fillUnusual(nearest, estimates);
+      bounds = boundsAround(nearest, 1, rounding, arena);
+      return bounds;
+    };
+  }
+
+  private widenScale({ values }: Numbers): boolean {
+    const { found } = this;
+    const before = found.scale;
+    for (let row = 0, tried = 0; row < this.length && tried < SAMPLED_CELLS; row++) {
+      if (values[row] !== UNUSUAL) continue;
+      tried++;
+      const digits = /[.,](\d*?)0*\s*$/.exec(this.source.text(row)?.slice(-48) ?? '')?.[1]?.length ?? 0;
+      if (digits <= MAX_FOUND_SCALE) found.scale = Math.max(found.scale, digits);
+    }
+    return found.scale > before;
+  }
+}
+
+function unknownRows(values: Float64Array, estimates: Float64Array | undefined): number[] {
+  const rows: number[] = [];
+  for (let row = 0; row < values.length; row++) {
+    if (values[row] === UNUSUAL && (estimates === undefined || estimates[row] === UNUSUAL)) rows.push(row);
+  }
+  return rows;
+}

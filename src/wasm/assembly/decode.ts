@@ -1,0 +1,184 @@
+// Parses the cells of spans. Each kernel fills in the values that are unusual, and counts those that it leaves so.
+
+import { asMoment } from './calendar';
+import { microsOf } from './moment-text';
+import { UNUSUAL } from './vectors';
+
+const SPACE: u8 = 0x20;
+const PLUS: u8 = 0x2b;
+const MINUS: u8 = 0x2d;
+const LONGEST_NUMERAL: u32 = 80;
+const LARGEST_EXACT_POWER = 22;
+const POWERS = memory.data<f64>([
+  1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
+]);
+
+let decimalMark: u8 = 0;
+// The numeral that was last parsed is `digits` times ten to `exponent`, and a little more if it `isCut` at 19 digits.
+let digits: u64 = 0;
+let exponent: i32 = 0;
+let isCut = false;
+
+function decodeEach(
+  bytes: u32,
+  starts: u32,
+  ends: u32,
+  length: u32,
+  values: u32,
+  option: i32,
+  decode: (start: u32, end: u32, option: i32) => f64,
+): u32 {
+  let unusual: u32 = 0;
+  for (const last = values + (length << 3); values < last; values += 8, starts += 4, ends += 4) {
+    if (load<f64>(values) !== UNUSUAL) continue;
+    const first = load<i32>(starts);
+    let value = first === -1 ? NaN : UNUSUAL;
+    if (first >= 0) {
+      let start = bytes + first;
+      let end = bytes + load<u32>(ends);
+      while (start < end && load<u8>(start) === SPACE) start++;
+      while (start < end && load<u8>(end - 1) === SPACE) end--;
+      if (start < end) value = decode(start, end, option);
+    }
+    store<f64>(values, value);
+    unusual += u32(value === UNUSUAL);
+  }
+  return unusual;
+}
+
+export function decodeMoments(bytes: u32, starts: u32, ends: u32, length: u32, values: u32, kind: i32): u32 {
+  return decodeEach(bytes, starts, ends, length, values, kind, (start, end, kind) => asMoment(microsOf(start, end - start, kind)));
+}
+
+export function decodeBooleans(bytes: u32, starts: u32, ends: u32, length: u32, values: u32): u32 {
+  return decodeEach(bytes, starts, ends, length, values, 0, (start, end, _) => {
+    const size = end - start;
+    if (size === 1 && (load<u8>(start) | 1) === 0x31) return f64(load<u8>(start) & 1);
+    if (size > 5) return UNUSUAL;
+    const word = (load<u64>(start) | 0x20_20202020) & ((u64(1) << u64(size << 3)) - 1);
+    // true, t, yes, y and on; then false, f, no, n and off.
+    if (word === 0x65757274 || word === 0x74 || word === 0x736579 || word === 0x79 || word === 0x6e6f) return 1;
+    return word === 0x65_736c6166 || word === 0x66 || word === 0x6f6e || word === 0x6e || word === 0x66666f ? 0 : UNUSUAL;
+  });
+}
+
+export function decodeScaled(bytes: u32, starts: u32, ends: u32, length: u32, values: u32, mark: u8, scale: i32): u32 {
+  decimalMark = mark;
+  return decodeEach(bytes, starts, ends, length, values, scale, (start, end, scale) => {
+    if (!parseNumeral(start, end, false) || isCut) return UNUSUAL;
+    const shift = exponent + scale;
+    if (shift < -18 || shift > LARGEST_EXACT_POWER) return UNUSUAL;
+    const divisor: u64 = shift < 0 ? u64(power(-shift)) : 1;
+    const whole = shift < 0 ? digits / divisor : digits;
+    const size = f64(whole) * power(max(shift, 0));
+    if (whole * divisor !== digits || size > f64.MAX_SAFE_INTEGER) return UNUSUAL;
+    return load<u8>(start) === MINUS ? 0 - size : size;
+  });
+}
+
+/** With `isWhole`, it takes only integers, of any size. */
+export function decodeFloats(bytes: u32, starts: u32, ends: u32, length: u32, values: u32, mark: u8, isWhole: i32): u32 {
+  decimalMark = mark;
+  return decodeEach(bytes, starts, ends, length, values, isWhole, (start, end, isWhole) => {
+    if (!parseNumeral(start, end, isWhole !== 0)) return UNUSUAL;
+    const size = nearestDouble();
+    // A negative zero is left to the exact reader.
+    return load<u8>(start) !== MINUS ? size : size === 0 || size === UNUSUAL ? UNUSUAL : -size;
+  });
+}
+
+/** Takes `12`, `-12.5` and `1.25e-3`. */
+function parseNumeral(at: u32, end: u32, isWhole: bool): bool {
+  if (end - at > LONGEST_NUMERAL) return false;
+  digits = 0;
+  exponent = 0;
+  isCut = false;
+  at += u32(load<u8>(at) === MINUS || load<u8>(at) === PLUS);
+  let next = parseDigits(at, end);
+  if (next === at || next === end || isWhole) return next > at && next === end;
+  if (load<u8>(next) === decimalMark) {
+    at = next + 1;
+    next = parseDigits(at, end);
+    exponent -= next - at;
+    if (next === at || next === end) return next > at;
+  }
+  if ((load<u8>(next++) | 0x20) !== 0x65) return false;
+  const sign = load<u8>(next);
+  next += u32(sign === MINUS || sign === PLUS);
+  if (next >= end || end - next > 3) return false;
+  let stated = 0;
+  for (; next < end; next++) {
+    const digit = i32(load<u8>(next)) ^ 0x30;
+    if (digit > 9) return false;
+    stated = stated * 10 + digit;
+  }
+  exponent += sign === MINUS ? -stated : stated;
+  return true;
+}
+
+/** Appends a run of digits, and gives its end. */
+@inline
+function parseDigits(at: u32, end: u32): u32 {
+  let value = digits;
+  for (; at + 8 <= end && value < 100_000_000_000; at += 8) {
+    const eight = load<u64>(at) ^ 0x30303030_30303030;
+    if (((eight + 0x76767676_76767676) | eight) & 0x80808080_80808080) break;
+    const twos = ((eight * (10 * 256 + 1)) >> 8) & 0x00ff00ff_00ff00ff;
+    const fours = ((twos * (100 * 65_536 + 1)) >> 16) & 0x0000ffff_0000ffff;
+    value = value * 100_000_000 + ((fours * ((u64(10_000) << 32) + 1)) >> 32);
+  }
+  for (; at < end; at++) {
+    const digit = u32(load<u8>(at)) ^ 0x30;
+    if (digit > 9) break;
+    if (value < 1_000_000_000_000_000_000) value = value * 10 + digit;
+    else {
+      exponent++;
+      if (digit !== 0) isCut = true;
+    }
+  }
+  digits = value;
+  return at;
+}
+
+/**
+ * Works in twice a double's precision: each number is a double and the rest that it lost. A result that lies too near
+ * to halfway between two doubles is left to the exact reader.
+ */
+@inline
+function nearestDouble(): f64 {
+  const places = abs(exponent);
+  if (places > 2 * LARGEST_EXACT_POWER) return UNUSUAL;
+  const high = f64(digits);
+  const first = power(min(places, LARGEST_EXACT_POWER));
+  if (digits <= u64(f64.MAX_SAFE_INTEGER) && places <= LARGEST_EXACT_POWER) return exponent < 0 ? high / first : high * first;
+  const low = f64(i64(digits - u64(high)));
+  const second = power(max(places - LARGEST_EXACT_POWER, 0));
+  const factor = first * second;
+  const factorRest = lostInProduct(first, second);
+  const result = exponent < 0 ? high / factor : high * factor;
+  const rest =
+    exponent < 0
+      ? (high - result * factor - lostInProduct(result, factor) + low - result * factorRest) / factor
+      : lostInProduct(high, factor) + low * factor + high * factorRest;
+  const doubt = result * (isCut ? 2e-18 : 1e-28);
+  return result + (rest + doubt) === result + (rest - doubt) ? result + rest : UNUSUAL;
+}
+
+/** What rounding takes from `a * b`, exactly. This is Dekker's product. */
+@inline
+function lostInProduct(a: f64, b: f64): f64 {
+  const aHigh = upperHalf(a);
+  const bHigh = upperHalf(b);
+  return aHigh * bHigh - a * b + aHigh * (b - bHigh) + (a - aHigh) * bHigh + (a - aHigh) * (b - bHigh);
+}
+
+@inline
+function upperHalf(value: f64): f64 {
+  const spread = value * 134_217_729;
+  return spread - (spread - value);
+}
+
+@inline
+function power(exponent: i32): f64 {
+  return load<f64>(exponent << 3, POWERS);
+}
