@@ -1,38 +1,16 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { OUT, peer, rowgate } from './contenders.js';
 import { converted, DATA, generated, loaded, small, testedColumns, workload } from './datasets.js';
+import { EVERYDAY_CASES } from './everyday/cases.js';
 
 const ROWS = 2_000_000;
 /** Twelve tests that each fail this share of the records leave half of them valid. */
 const HALF_FAILING_RATE = 0.058;
 const RULES = 'bench/workload/schema.yml';
-const OUT = join(DATA, 'invalid.csv');
 
-const peer = (name, args, options) => ({ name, args, counts: (stdout) => JSON.parse(stdout), ...options });
 const duckdb = (directory, cores, format = 'csv') =>
   peer('DuckDB', ['bench/workload/duckdb-peer.mjs', directory, OUT, cores, format]);
-
-function rowgate(inputs, rules, cores, { flags = ['--export', OUT], ...options } = {}) {
-  return {
-    name: 'rowgate',
-    args: [
-      'dist/cli/rowgate.js',
-      'test',
-      ...inputs,
-      '--rules',
-      rules,
-      '--threads',
-      cores,
-      '--format',
-      'json',
-      ...flags,
-    ],
-    counts: (stdout) =>
-      Object.fromEntries(JSON.parse(stdout).results.map((result) => [result.name, result.failed_records])),
-    before: () => rmSync(OUT, { force: true }),
-    ...options,
-  };
-}
 
 const onWorkload = (load, format) => async (cores) => {
   const { directory, expected } = await load();
@@ -48,7 +26,21 @@ const onJob = (name) => async (cores) => {
   return { expected, contenders };
 };
 
-/** Each case's first contender is the one that the others are compared with. */
+/** Each file in bench/memory exports one case, which is named after the file. */
+const memoryCases = await Promise.all(
+  readdirSync(new URL('memory', import.meta.url))
+    .filter((file) => file.endsWith('.js'))
+    .map(async (file) => ({
+      name: basename(file, '.js'),
+      group: 'memory',
+      ...(await import(`./memory/${file}`)).default,
+    })),
+);
+
+/**
+ * A case's `prepare` gives its contenders, and the counts of failures that are `expected` of them. The others are
+ * compared with the first contender: in time, in memory, and in counts too if none are expected.
+ */
 export const CASES = [
   {
     name: 'workload',
@@ -85,6 +77,7 @@ export const CASES = [
     runs: 11,
     prepare: onWorkload(() => converted(ROWS, name), name),
   })),
+  ...EVERYDAY_CASES,
   {
     name: 'pushdown',
     cores: [2],
@@ -128,22 +121,7 @@ export const CASES = [
       return { contenders };
     },
   },
-  {
-    name: 'spill',
-    cores: [2],
-    runs: 3,
-    async prepare(cores) {
-      const contenders = [];
-      for (const rows of [ROWS, ROWS * 10]) {
-        const { directory, expected } = await workload(rows);
-        const flags = ['--export', OUT, '--max-memory', '256MB'];
-        contenders.push(
-          rowgate([directory], RULES, cores, { name: `rowgate, ${rows / 1e6}M records`, flags, expected }),
-        );
-      }
-      return { contenders };
-    },
-  },
+  ...memoryCases,
   {
     // From four threads on, the workers take every block. The share of the main thread bounds what more cores can give.
     name: 'main-thread',

@@ -7,7 +7,7 @@ import { COLUMNS } from './workload/job.js';
 export const DATA = process.env.BENCH_DATA ?? 'bench/data';
 
 /** Makes a dataset unless it is there. `planted.json`, which holds the defects by test, is written last. */
-async function dataset(name, make) {
+export async function dataset(name, make) {
   const directory = join(DATA, name);
   const planted = join(directory, 'planted.json');
   if (!existsSync(planted)) {

@@ -1,4 +1,5 @@
-// usage: npm run bench -- [CASE...] [--runs N]
+// usage: npm run bench -- [CASE or GROUP...] [--runs N] [--rows N]
+// The groups are `everyday` and `memory`. --rows sets the size of their cases.
 import { deepStrictEqual } from 'node:assert';
 import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
@@ -6,12 +7,13 @@ import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { CASES } from './cases.js';
 import { DATA } from './datasets.js';
-import { canPin, measure, median } from './measure.js';
+import { canPin, geometricMean, measure, median } from './measure.js';
 
-const { values, positionals: named } = parseArgs({ options: { runs: { type: 'string' } }, allowPositionals: true });
+const options = { runs: { type: 'string' }, rows: { type: 'string' } };
+const { values, positionals: named } = parseArgs({ options, allowPositionals: true });
 /** Scripts in bench/library, which measure within one process and print their own figures. */
 const LIBRARY = ['objects', 'latency', 'soak'];
-const names = [...CASES.map(({ name }) => name), ...LIBRARY];
+const names = [...new Set(CASES.flatMap(({ group, name }) => (group ? [group, name] : [name]))), ...LIBRARY];
 const unknown = named.find((name) => !names.includes(name));
 if (unknown) throw new Error(`There is no case '${unknown}'. The cases are ${names.join(', ')}.`);
 
@@ -25,23 +27,40 @@ async function race({ contenders, expected }, cores, runs) {
       if (round >= (contender.runs ?? runs)) continue;
       contender.before?.();
       const run = await measure({ ...contender, cores });
-      if (contender.counts)
-        deepStrictEqual(withoutZeros(contender.counts(run.stdout)), withoutZeros(contender.expected ?? expected));
       measured[place].push(run);
+      if (!contender.counts) continue;
+      const wanted = contender.expected ?? expected ?? contenders[0].counts(measured[0][0].stdout);
+      deepStrictEqual(withoutZeros(contender.counts(run.stdout)), withoutZeros(wanted));
     }
   }
   return contenders.map(({ name }, place) => {
     const own = measured[place];
-    const ratio = (figure) => median(own.map((run, round) => run[figure] / measured[0][round][figure])).toFixed(2);
     const middle = (figure) => median(own.map((run) => run[figure]));
-    const mainShare = `${(100 * median(own.map(({ cpu, mainCpu }) => mainCpu / cpu))).toFixed(1)}%`;
-    const [time, memory] = [
-      [middle('seconds').toFixed(3), ratio('seconds')],
-      [middle('megabytes').toFixed(0), ratio('megabytes')],
-    ];
-    return [name, ...time, ...memory, middle('cpu').toFixed(2), mainShare];
+    const ratio = (figure) => median(own.map((run, round) => run[figure] / measured[0][round][figure]));
+    return {
+      name,
+      seconds: middle('seconds'),
+      timeRatio: ratio('seconds'),
+      megabytes: middle('megabytes'),
+      memoryRatio: ratio('megabytes'),
+      cpu: middle('cpu'),
+      mainShare: median(own.map(({ cpu, mainCpu }) => mainCpu / cpu)),
+    };
   });
 }
+
+const cellsOf = ({ name, seconds, timeRatio, megabytes, memoryRatio, cpu, mainShare }) => [
+  name,
+  seconds.toFixed(3),
+  timeRatio.toFixed(2),
+  megabytes.toFixed(0),
+  memoryRatio.toFixed(2),
+  cpu.toFixed(2),
+  `${(100 * mainShare).toFixed(1)}%`,
+];
+
+const isChosen = ({ name, group, onRequest }) =>
+  named.includes(name) || (!onRequest && (named.length === 0 || named.includes(group)));
 
 mkdirSync(DATA, { recursive: true });
 console.log(`${cpus()[0].model}, ${availableParallelism()} cores, Node ${process.version}`);
@@ -49,11 +68,21 @@ if (!canPin) console.log('There is no taskset, so processes are not held to thei
 console.log(
   '\n| Case | Cores | Contender | Seconds | Time ratio | Peak MB | Memory ratio | CPU seconds | Main thread |\n| --- | --- | --- | --- | --- | --- | --- | --- | --- |',
 );
-for (const each of CASES.filter(({ name, onRequest }) => (named.length > 0 ? named.includes(name) : !onRequest))) {
+/** The last contender's time ratios, for each set of cases that is averaged and each count of cores. */
+const averaged = new Map();
+for (const each of CASES.filter(isChosen)) {
   for (const cores of each.cores.filter((count) => count <= availableParallelism())) {
-    const rows = await race(await each.prepare(cores), cores, Number(values.runs ?? each.runs ?? 5));
-    for (const row of rows) console.log(`| ${[each.name, cores, ...row].join(' | ')} |`);
+    const prepared = await each.prepare(cores, values.rows && Number(values.rows));
+    const results = await race(prepared, cores, Number(values.runs ?? each.runs ?? 5));
+    for (const result of results) console.log(`| ${[each.name, cores, ...cellsOf(result)].join(' | ')} |`);
+    if (!each.averagedIn) continue;
+    const label = `${each.averagedIn} on ${cores} ${cores === 1 ? 'core' : 'cores'}`;
+    averaged.set(label, [...(averaged.get(label) ?? []), results.at(-1).timeRatio]);
   }
+}
+for (const [label, ratios] of averaged) {
+  if (ratios.length === 1) continue;
+  console.log(`\n${label}: the geometric mean of ${ratios.length} time ratios is ${geometricMean(ratios).toFixed(2)}`);
 }
 for (const name of LIBRARY.filter((each) => named.length === 0 || named.includes(each))) {
   console.log(
