@@ -8,18 +8,11 @@ import type { Span } from '../engine/windows/span.js';
 import { windowsOf } from '../engine/windows/span.js';
 import { isRecordTest } from '../gate/verdicts.js';
 import { hasMask } from '../rules/masking.js';
-import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
+import { type Suite, type Test, tableNamed, tablesReadBy } from '../rules/suite.js';
 import { newIdentity, settingsOf } from '../run/defaults.js';
 import { refuseBadNumbers, refuseStrayOptions, refuseUnusedOptions } from '../run/refuse-options.js';
 import type { Stream } from '../run/stream.js';
-import {
-  knownTable,
-  refuseTests,
-  tableNamed,
-  testedTables,
-  whyNotEndless,
-  whyNotRunnable,
-} from '../run/stream-tests.js';
+import { knownTable, refuseTests, testedTables, whyNotEndless, whyNotRunnable } from '../run/stream-tests.js';
 import type { Reference, StreamOptions } from './options.js';
 import { parentFactory, type ReferenceHost } from './references.js';
 

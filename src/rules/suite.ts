@@ -1,3 +1,4 @@
+import { columnNamed } from '../data/column-names.js';
 import type { DataType } from '../data/data-type.js';
 import type { Severity } from '../data/invalid-row.js';
 import type { ReadingOptions } from '../data/reading-options.js';
@@ -90,6 +91,11 @@ export interface Test extends Thresholds {
 
 export function bareTable(name: string): Table {
   return { name, columns: [], primaryKey: [], files: [], additionalAttributes: [], reading: {}, builtInChecks: {} };
+}
+
+/** As the rules declare it, or else bare. */
+export function tableNamed({ tables }: Suite, name: string): Table {
+  return columnNamed(name, tables) ?? bareTable(name);
 }
 
 /** The tested table first, then the others that the test reads. */

@@ -1,5 +1,6 @@
 import { type Observable, tap } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
+import { groupBy } from '../data/groups.js';
 import { loadBuilders } from '../engine/checks/build-check.js';
 import type { Message, SourceMessage } from '../engine/messages.js';
 import { pipeline } from '../engine/pipeline.js';
@@ -9,11 +10,10 @@ import type { Header, RunSettings } from '../engine/state/settings.js';
 import type { Part } from '../engine/state/table-state.js';
 import { WorkerPool } from '../engine/threads/worker-pool.js';
 import type { Input } from '../formats/input.js';
-import type { Suite } from '../rules/suite.js';
+import { type Suite, tableNamed } from '../rules/suite.js';
 import type { Assignment } from './inputs/assign-inputs.js';
 import { TableInputs } from './inputs/table-inputs.js';
 import type { RunOptions } from './options.js';
-import { tableNamed } from './stream-tests.js';
 
 /** The source of a bounded run on files, with the run and the threads that it needs. It must be released. */
 export class FileRun {
@@ -48,8 +48,8 @@ export class FileRun {
     [this.run, this.pool] = [run, pool];
     for (const notice of notices) run.notices.add(notice);
     // The workers start while the parent tables are read.
-    for (const [name, { blockCount }] of this.inputs)
-      pool.expect(blockCount, pool.workersFor(tests.filter(({ table }) => table === name)));
+    const byTable = groupBy(tests, ({ table }) => [table]);
+    for (const [name, { blockCount }] of this.inputs) pool.expect(blockCount, pool.workersFor(byTable.get(name) ?? []));
     const { onProgress } = this.options;
     return pullMessages(this.read(run)).pipe(
       pipeline({ open: () => run }, pool),

@@ -10,7 +10,7 @@ import { sliceBatch } from '../engine/windows/slice-batch.js';
 import { windowsOf } from '../engine/windows/span.js';
 import { refuseOverwrites } from '../export/files/refuse-overwrites.js';
 import { batchesOf } from '../formats/read-batches.js';
-import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
+import { type Suite, type Test, tableNamed, tablesReadBy } from '../rules/suite.js';
 import type { Status, Summary } from '../verdict/summary.js';
 import { settingsOf } from './defaults.js';
 import { partOf } from './file-run.js';
@@ -22,7 +22,7 @@ import { withReadingOptions } from './run-on-files.js';
 import { Sinks } from './sinks.js';
 import type { Stream } from './stream.js';
 import { FileParent, loadParents, openWindow } from './stream.js';
-import { refuseTests, tableNamed, testedTables, whyNotEndless } from './stream-tests.js';
+import { refuseTests, testedTables, whyNotEndless } from './stream-tests.js';
 import { failOnAbort, untilDone } from './until-done.js';
 
 const STATUSES: readonly Status[] = ['pass', 'warn', 'fail', 'error'];

@@ -2,11 +2,7 @@ import { matchColumn } from '../data/column-names.js';
 import { RowgateError } from '../data/errors.js';
 import { nearest } from '../data/suggest.js';
 import { withoutPlaceholders } from '../rules/built-in-checks.js';
-import { bareTable, type Suite, type Table, type Test, tablesReadBy } from '../rules/suite.js';
-
-export function tableNamed(suite: Suite, name: string): Table {
-  return suite.tables.find((table) => table.name === name) ?? bareTable(name);
-}
+import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 
 /** Finds a table's name as it is written in the rules. */
 export function knownTable(suite: Suite, given: string): string {

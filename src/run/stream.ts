@@ -12,10 +12,9 @@ import type { Scope } from '../expression/tree.js';
 import { batchesOf } from '../formats/read-batches.js';
 import type { LookupShape } from '../rules/shape.js';
 import type { Suite, Table, Test } from '../rules/suite.js';
-import { tablesReadBy } from '../rules/suite.js';
+import { tableNamed, tablesReadBy } from '../rules/suite.js';
 import { newIdentity } from './defaults.js';
 import type { TableInputs } from './inputs/table-inputs.js';
-import { tableNamed } from './stream-tests.js';
 
 export interface ParentContext {
   readonly table: Table;

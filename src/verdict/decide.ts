@@ -6,7 +6,7 @@ import { isNumeric, type Numeric, parseDecimal, toFloat } from '../expression/va
 import { DEFAULT_THRESHOLDS, type Thresholds } from '../rules/suite.js';
 import { type JudgedTest, looseThresholdNotices, pitfallNotices, skippedErrorNotices } from './notices.js';
 import type { Status } from './summary.js';
-import { type Counts, Threshold, thresholdSql } from './threshold.js';
+import { type Counts, type Threshold, thresholdOf, thresholdSql } from './threshold.js';
 
 /** A test's status, with the figure that decided it. */
 export interface Verdict {
@@ -18,9 +18,9 @@ export interface Verdict {
 
 /** Throws a `TestError` if either is not a comparison. With `severity: warn`, `errorIf` is undefined. */
 export function readThresholds(thresholds: Thresholds): { warnIf: Threshold; errorIf: Threshold | undefined } {
-  const errorIf = new Threshold('error_if', thresholds.errorIf);
+  const errorIf = thresholdOf('error_if', thresholds.errorIf);
   return {
-    warnIf: new Threshold('warn_if', thresholds.warnIf),
+    warnIf: thresholdOf('warn_if', thresholds.warnIf),
     errorIf: thresholds.severity === 'error' ? errorIf : undefined,
   };
 }

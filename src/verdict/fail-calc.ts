@@ -6,6 +6,7 @@ import { bindAggregate, hasAggregate } from '../expression/binding/aggregate-typ
 import { numberArgument } from '../expression/binding/coerce.js';
 import { parseWithoutLimit } from '../expression/parse.js';
 import type { Clock, Typed } from '../expression/tree.js';
+import { DEFAULT_THRESHOLDS } from '../rules/suite.js';
 
 /**
  * A test's `fail_calc`, which turns its result rows into the figure: the number that the thresholds are compared with.
@@ -17,7 +18,16 @@ export interface FailCalc extends SplitAggregates {
   readonly needsSingleRow: boolean;
 }
 
+let rowCount: FailCalc | undefined;
+
 export function bindFailCalc(text: string, columns: readonly NamedType[], clock: Clock, open = false): FailCalc {
+  if (text !== DEFAULT_THRESHOLDS.failCalc) return bindFigure(text, columns, clock, open);
+  // Nearly every test has the default, which reads neither a column nor the clock.
+  rowCount ??= bindFigure(text, [], clock, false);
+  return rowCount;
+}
+
+function bindFigure(text: string, columns: readonly NamedType[], clock: Clock, open: boolean): FailCalc {
   try {
     const scope = { table: "the test's result", columns, open, clock };
     const figure = numberArgument(bind(parseWithoutLimit(text), scope), 'The figure', clock);

@@ -1,7 +1,7 @@
 import { TestError } from '../data/errors.js';
 import type { Numeric } from '../expression/values/numbers.js';
 import { DEFAULT_THRESHOLDS, type Test, type Thresholds } from '../rules/suite.js';
-import { type Counts, Threshold } from './threshold.js';
+import { type Counts, type Threshold, thresholdOf } from './threshold.js';
 
 /** A test's thresholds, and its filters if it has any. */
 export type JudgedTest = Thresholds & Partial<Pick<Test, 'where' | 'shape'>>;
@@ -42,7 +42,7 @@ export function pitfallNotices(
 export function skippedErrorNotices(test: JudgedTest, figure: Numeric, counts: Counts): string[] {
   if (test.severity !== 'warn' || test.errorIf === DEFAULT_THRESHOLDS.errorIf) return [];
   try {
-    if (!new Threshold('error_if', test.errorIf).holds(figure, counts)) return [];
+    if (!thresholdOf('error_if', test.errorIf).holds(figure, counts)) return [];
   } catch (error) {
     if (error instanceof TestError) return [];
     throw error;

@@ -78,3 +78,14 @@ export class Threshold {
     return new TestError(`${this.key} "${this.text}" ${problem}`);
   }
 }
+
+const MOST_KEPT = 256;
+const kept = new Map<string, Threshold>();
+
+/** A project's thousands of tests share a few thresholds, so each is parsed once. */
+export function thresholdOf(key: Threshold['key'], text: string): Threshold {
+  const threshold = kept.get(key + text) ?? new Threshold(key, text);
+  if (kept.size > MOST_KEPT) kept.clear();
+  kept.set(key + text, threshold);
+  return threshold;
+}

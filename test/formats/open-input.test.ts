@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { gzipSync } from 'node:zlib';
+import fc from 'fast-check';
 import { afterAll, describe, expect, it } from 'vitest';
 import { RowgateError } from '../../src/data/errors.js';
 import { toUtf8 } from '../../src/formats/bytes/to-utf8.js';
@@ -117,6 +118,32 @@ describe('gzip', () => {
     ['a truncated second member', Buffer.concat([zipped, zipped.subarray(0, 1)])],
     ['text after the end', Buffer.concat([zipped, Buffer.from('A2,nut\n')])],
   ])('refuses %s', (_fault, bytes) => expect(readCsv(bytes)).rejects.toBeInstanceOf(RowgateError));
+
+  it('reads or refuses a small file as it does a stream', async () => {
+    const more = gzipSync('A2,nut\n');
+    const piece = fc.oneof(
+      fc.constantFrom(more, gzipSync(''), Buffer.alloc(3), Buffer.from('A3,bolt\n')),
+      fc.nat(more.length).map((length) => more.subarray(0, length)),
+      fc.nat(more.length - 1).map((at) => Buffer.from(more).fill(7, at, at + 1)),
+    );
+    const outcome = (source) =>
+      openInput(source, optionsOf())
+        .then(drain)
+        .then(
+          ({ rows }) => rows,
+          ({ message }) => /the gzip data is truncated or corrupt/.exec(message)[0],
+        );
+    const property = fc.asyncProperty(fc.array(piece, { maxLength: 3 }), async (pieces) => {
+      const bytes = Buffer.concat([zipped, ...pieces]);
+      expect(await outcome(saved('small.csv.gz', bytes))).toEqual(await outcome(streamOf(bytes)));
+    });
+    await fc.assert(property, { seed: 1, numRuns: 150 });
+  });
+
+  it('reads a small file that holds megabytes of text', async () => {
+    const file = saved('dense.csv.gz', gzipSync(`a,b\n${`1,${'x'.repeat(997)}\n`.repeat(3000)}`));
+    expect((await drain(await openInput(file, optionsOf()))).rows).toHaveLength(3000);
+  });
 
   it.each(['', 'a,b\n1,2\n3,"'])('stops an endless record after %j at the limit', async (start) => {
     const member = gzipSync('x'.repeat(2 ** 20));

@@ -24,6 +24,12 @@ const FEWEST_SHARED_BLOCKS = 3;
 const HEAVY_BLOCK_BYTES = 2 ** 19;
 const HEAVY_BLOCK_WEIGHT = 6;
 
+/** The threads, and how many blocks they could have shared so far. Many parts are worth a worker as one large part is. */
+interface SharedWork {
+  readonly pool: WorkerPool | undefined;
+  blocks: number;
+}
+
 interface Evaluated {
   readonly result: BatchResult;
   readonly batch?: Batch | undefined;
@@ -34,9 +40,10 @@ interface Evaluated {
  * over each batch, which runs in whichever thread has read it. The results come out in input order.
  */
 export function evaluateRows(pool?: WorkerPool): MonoTypeOperatorFunction<Message> {
+  const shared: SharedWork = { pool, blocks: 0 };
   return expand((message): Items<RunMessage> | undefined => {
     if (message.kind === 'part') message.table.beginPart(message.part);
-    if (message.kind === 'content') return readContent(message, pool);
+    if (message.kind === 'content') return readContent(message, shared);
     if (message.kind !== 'records') return undefined;
     const { run, table, batch, origin } = message;
     const send = (result: BatchResult): RunMessage => ({
@@ -56,10 +63,10 @@ export function evaluateRows(pool?: WorkerPool): MonoTypeOperatorFunction<Messag
 
 async function* readContent(
   { run, table, input }: Message & { kind: 'content' },
-  pool: WorkerPool | undefined,
+  shared: SharedWork,
 ): AsyncGenerator<RunMessage> {
   const { content } = input;
-  const results = 'batches' in content ? evaluateEach(content.batches, table) : evaluateBlocks(content, table, pool);
+  const results = 'batches' in content ? evaluateEach(content.batches, table) : evaluateBlocks(content, table, shared);
   let records = 0;
   for await (const { result, batch } of results) {
     records += result.length;
@@ -82,11 +89,8 @@ async function* evaluateEach(batches: Batches['batches'], table: TableState): As
   for await (const batch of batches) yield { batch, result: await table.evaluate(batch) };
 }
 
-async function* evaluateBlocks(
-  content: Blocks,
-  table: TableState,
-  pool: WorkerPool | undefined,
-): AsyncGenerator<Evaluated> {
+async function* evaluateBlocks(content: Blocks, table: TableState, shared: SharedWork): AsyncGenerator<Evaluated> {
+  const { pool } = shared;
   const decoder = await createDecoder(content.decoder);
   const position = new ReadPosition(table.nextLine);
   const blocks =
@@ -117,13 +121,18 @@ async function* evaluateBlocks(
           )
         : 0;
     let streamed = 0;
+    const isShared = (): boolean => content.blockCount !== undefined || streamed >= FEWEST_SHARED_BLOCKS;
     const countBlock = (block: Block): void => {
+      if (content.blockCount !== undefined) return;
       const isHeavy = block instanceof Uint8Array && block.length >= HEAVY_BLOCK_BYTES && !pool?.hasWorkers;
-      streamed += isHeavy ? HEAVY_BLOCK_WEIGHT : 1;
-      pool?.expect(content.blockCount ?? streamed, mostWorkers);
+      const weight = isHeavy ? HEAVY_BLOCK_WEIGHT : 1;
+      streamed += weight;
+      if (isShared()) shared.blocks += weight;
+      pool?.expect(shared.blocks, mostWorkers);
     };
-    pool?.expect(content.blockCount ?? 0, mostWorkers);
-    while (!pool?.hasWorkers || mostWorkers === 0) {
+    if (isLarge) shared.blocks += content.blockCount ?? 0;
+    pool?.expect(shared.blocks, mostWorkers);
+    while (!pool?.hasWorkers || mostWorkers === 0 || !isShared()) {
       const next = await blocks.next();
       if (next.done) return;
       countBlock(next.value);

@@ -14,17 +14,21 @@ import type { TestState } from './test-state.js';
 
 /** The keys that one lookup takes from its parent table. */
 export class ParentKeys {
-  readonly log: KeyLog;
   /** The check that gathers them. */
   source: { readonly problem: string | undefined } | undefined;
+  private keys: KeyLog | undefined;
   private set: KeySet | undefined;
 
   /** @param areNumbers Called once the parent has been read: whether the keys are anything but text. */
   constructor(
     private readonly scratch: Scratch,
     private readonly areNumbers: () => boolean,
-  ) {
-    this.log = new KeyLog(scratch);
+  ) {}
+
+  /** Made at its first use, since the run weighs every log after each batch. */
+  get log(): KeyLog {
+    this.keys ??= new KeyLog(this.scratch);
+    return this.keys;
   }
 
   /** Call it once the parent has been read. */

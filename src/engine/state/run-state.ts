@@ -12,6 +12,8 @@ export class RunState {
   readonly scratch: Scratch;
   readonly tests: TestState[] = [];
   readonly notices = new Set<string>();
+  /** Some test asks which columns a table has. */
+  asksForColumns = false;
 
   constructor(readonly settings: RunSettings) {
     this.scratch = new Scratch(settings.allowance, !settings.eager);
@@ -28,6 +30,7 @@ export class RunState {
   addTest(test: Test): TestState {
     const state = new TestState(test, this.settings.track?.(test));
     this.tests.push(state);
+    this.asksForColumns ||= test.shape.kind === 'columns';
     return state;
   }
 

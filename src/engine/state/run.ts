@@ -1,11 +1,12 @@
 import { matchColumn } from '../../data/column-names.js';
+import { groupBy } from '../../data/groups.js';
 import { isText } from '../../expression/binding/types.js';
 import { refuseAttribute } from '../../rules/attributes.js';
 import { isTypeCheckPlaceholder } from '../../rules/built-in-checks.js';
 import { needsValues } from '../../rules/judge-columns.js';
 import type { LookupShape } from '../../rules/shape.js';
 import type { Suite, Test } from '../../rules/suite.js';
-import { bareTable, tablesReadBy } from '../../rules/suite.js';
+import { tableNamed, tablesReadBy } from '../../rules/suite.js';
 import type { Summary } from '../../verdict/summary.js';
 import { overallStatus } from '../../verdict/summary.js';
 import type { LookupParent } from '../checks/lookup-check.js';
@@ -45,7 +46,7 @@ export class Run extends RunState {
     super(settings);
     for (const notice of suite.notices) this.notices.add(notice);
     for (const [name, header] of headers) {
-      const table = suite.tables.find((declared) => declared.name === name) ?? bareTable(name);
+      const table = tableNamed(suite, name);
       this.byName.set(name, new TableState(planTable(table, header, settings), header.name, this));
     }
     this.tables = readingOrder([...headers.keys()], tests).map((name) => this.table(name));
@@ -57,7 +58,10 @@ export class Run extends RunState {
       .map((test) => this.addTest(test));
     for (const state of this.given) this.planTest(state);
     this.gatedLookups = this.given.flatMap((state) => this.planGatedLookup(state) ?? []);
-    for (const table of this.tables) this.planCopies(table);
+    const queries = groupBy(this.given, ({ test, running }) =>
+      running && test.shape.kind === 'query' ? tablesReadBy(test) : [],
+    );
+    for (const table of this.tables) this.planCopies(table, queries.get(table.plan.table.name) ?? []);
   }
 
   table(name: string): TableState {
@@ -167,11 +171,8 @@ export class Run extends RunState {
     return { test, shape, child, parent, childKeys, parentKeys };
   }
 
-  private planCopies(table: TableState): void {
-    const { name } = table.plan.table;
-    const serves = this.given.filter(
-      ({ test, running }) => running && test.shape.kind === 'query' && tablesReadBy(test).includes(name),
-    );
+  /** @param serves The SQL tests that read the table. */
+  private planCopies(table: TableState, serves: readonly TestState[]): void {
     if (serves.length > 0) table.feed = table.request({ spec: () => ({ kind: 'feed' }), serves });
     if (this.settings.capturesRecords) table.capture = table.request({ spec: () => ({ kind: 'capture' }) });
   }
@@ -191,14 +192,20 @@ export class Run extends RunState {
 
 /** Parents before their children, and otherwise as given. In a circle, one lookup is left to the end. */
 function readingOrder(tables: readonly string[], tests: readonly Test[]): string[] {
+  const parents = new Map(tables.map((name): [string, string[]] => [name, []]));
+  for (const { table, shape } of tests) if (shape.kind === 'lookup') parents.get(table!)?.push(shape.parent.table);
   const ordered: string[] = [];
-  const met = new Set<string>();
-  const visit = (name: string): void => {
-    if (met.has(name) || !tables.includes(name)) return;
-    met.add(name);
-    for (const { table, shape } of tests) if (table === name && shape.kind === 'lookup') visit(shape.parent.table);
-    ordered.push(name);
-  };
-  for (const name of tables) visit(name);
+  // The tables being visited, each with the parents still to be met. A chain of tables may be deeper than the call stack.
+  const path: { name?: string; unmet: Iterator<string> }[] = [{ unmet: tables.values() }];
+  for (let last = path.at(-1); last; last = path.at(-1)) {
+    const { done, value: name } = last.unmet.next();
+    if (done) {
+      path.pop();
+      if (last.name !== undefined) ordered.push(last.name);
+    } else if (parents.has(name)) {
+      path.push({ name, unmet: parents.get(name)!.values() });
+      parents.delete(name);
+    }
+  }
   return ordered;
 }

@@ -52,6 +52,7 @@ export class TableState {
   /** Every top-level field that a record had, where there is no header. */
   private readonly fields = new Set<string>();
   private columnsFound: readonly NamedType[] | undefined;
+  private needed: readonly string[] | undefined;
   private batches = 0;
 
   constructor(
@@ -82,7 +83,8 @@ export class TableState {
   }
 
   /** The columns of the checks and of their evidence. Undefined when any column may be asked for. */
-  neededColumns(): string[] | undefined {
+  neededColumns(): readonly string[] | undefined {
+    if (this.needed) return this.needed;
     const { plan, checks } = this;
     const showsRecords = ({ spec, check, test }: PlannedCheck): boolean =>
       Boolean(
@@ -92,7 +94,10 @@ export class TableState {
           test?.test.explanation !== undefined,
       );
     if (plan.identifies || plan.isGated || checks.some(showsRecords)) return undefined;
-    return [...new Set([...this.columnsReadBy(checks), ...plan.table.primaryKey, ...plan.table.additionalAttributes])];
+    this.needed = [
+      ...new Set([...this.columnsReadBy(checks), ...plan.table.primaryKey, ...plan.table.additionalAttributes]),
+    ];
+    return this.needed;
   }
 
   /** Runs its checks on a batch, on this thread. */
@@ -177,7 +182,7 @@ export class TableState {
       })),
       wantsAllEvidence: run.wantsAllEvidence || plan.isGated === true,
       wantsObjects: run.settings.wantsObjects ?? false,
-      skipsFieldNames: !run.tests.some(({ test }) => test.shape.kind === 'columns'),
+      skipsFieldNames: !run.asksForColumns,
     };
     this.evaluator = batchEvaluator(
       this.evaluation,

@@ -1,5 +1,4 @@
-import { createReadStream, open as openDescriptor, readSync } from 'node:fs';
-import { open, stat } from 'node:fs/promises';
+import { closeSync, createReadStream, open as openDescriptor, openSync, readSync, statSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { InputSource } from '../input.js';
@@ -17,8 +16,8 @@ export async function openRaw(source: InputSource): Promise<RawSource> {
   if ('stream' in source) return { bytes: streamSource(source.stream, source.name), isFile: false };
   const { path } = source;
   try {
-    const status = await stat(path);
-    if (status.isFile()) return { bytes: await fileSource(path, status.size), isFile: true };
+    const status = statSync(path);
+    if (status.isFile()) return { bytes: fileSource(path, status.size), isFile: true };
     return {
       bytes: streamSource(status.isFIFO() ? await openPipe(path) : createReadStream(path), path),
       isFile: false,
@@ -28,17 +27,21 @@ export async function openRaw(source: InputSource): Promise<RawSource> {
   }
 }
 
-async function fileSource(path: string, size: number): Promise<ByteSource> {
-  const file = await open(path);
+/** Waking a pool thread costs more than a call on a file does, so the calls are synchronous. */
+function fileSource(path: string, size: number): ByteSource {
+  const descriptor = openSync(path, 'r');
   let position = 0;
+  let isOpen = true;
   return {
     name: path,
-    file: { name: path, descriptor: file.fd, start: 0, end: size },
+    file: { name: path, descriptor, start: 0, end: size },
     async read(into, offset): Promise<number> {
-      // Waking a pool thread costs more than the read when the cores are busy. The event loop gets its turn first.
+      // Signals and timers get their turn first.
       await nextTurn();
       try {
-        const bytesRead = readSync(file.fd, into, offset, into.length - offset, position);
+        // By now the descriptor may stand for another file.
+        if (!isOpen) throw new Error('it was closed');
+        const bytesRead = readSync(descriptor, into, offset, into.length - offset, position);
         position += bytesRead;
         return bytesRead;
       } catch (error) {
@@ -46,7 +49,11 @@ async function fileSource(path: string, size: number): Promise<ByteSource> {
       }
     },
     progress: () => (position < size ? position / size : 1),
-    close: () => file.close(),
+    async close(): Promise<void> {
+      if (!isOpen) return;
+      isOpen = false;
+      closeSync(descriptor);
+    },
   };
 }
 

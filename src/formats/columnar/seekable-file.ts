@@ -1,3 +1,4 @@
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { type FileHandle, mkdtemp, open, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -10,19 +11,21 @@ export function nameOf(source: InputSource): string {
   return 'path' in source ? source.path : source.name;
 }
 
+type Handle = Pick<FileHandle, 'fd' | 'close'>;
+
 /** A file for formats that keep their index at the end. A pipe is first copied to a file with no name. */
 export class SeekableFile {
   private constructor(
     readonly name: string,
     readonly size: number,
-    private readonly handle: FileHandle,
+    private readonly handle: Handle,
   ) {}
 
   /** Opens `source` for `use`, and closes it again if that fails. */
   static async open<T>(source: InputSource, use: (file: SeekableFile) => Promise<T>): Promise<T> {
-    const handle = 'path' in source ? await openPath(source.path) : await spool(source.stream, source.name);
+    const handle = 'path' in source ? openPath(source.path) : await spool(source.stream, source.name);
     try {
-      return await use(new SeekableFile(nameOf(source), (await handle.stat()).size, handle));
+      return await use(new SeekableFile(nameOf(source), fstatSync(handle.fd).size, handle));
     } catch (error) {
       await handle.close();
       throw error;
@@ -39,7 +42,7 @@ export class SeekableFile {
     if (offset < 0 || length < 0) throw new Error('an offset or length is negative');
     const bytes = Buffer.allocUnsafeSlow(Math.max(Math.min(length, this.size - offset), 0));
     for (let done = 0; done < bytes.length; ) {
-      const { bytesRead } = await this.handle.read(bytes, done, Math.min(bytes.length - done, 2 ** 30), offset + done);
+      const bytesRead = readSync(this.handle.fd, bytes, done, Math.min(bytes.length - done, 2 ** 30), offset + done);
       if (bytesRead === 0) return bytes.subarray(0, done);
       done += bytesRead;
     }
@@ -51,11 +54,23 @@ export class SeekableFile {
   }
 }
 
-async function openPath(path: string): Promise<FileHandle> {
-  const handle = await open(path).catch((error) => {
+/** `openInput` gives a path only for a regular file. For a small one, asynchronous calls would take most of the time. */
+function openPath(path: string): Handle {
+  let fd: number;
+  try {
+    fd = openSync(path, 'r');
+  } catch (error) {
     throw cannotRead(path, error);
-  });
-  return (await handle.stat()).isFile() ? handle : spool(handle.createReadStream(), path);
+  }
+  return {
+    get fd(): number {
+      return fd;
+    },
+    async close(): Promise<void> {
+      if (fd >= 0) closeSync(fd);
+      fd = -1;
+    },
+  };
 }
 
 async function spool(stream: AsyncIterable<Uint8Array>, name: string): Promise<FileHandle> {

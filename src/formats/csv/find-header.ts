@@ -110,6 +110,7 @@ function nextCandidate(head: Head, from: Place, search: HeaderSearch, declared: 
 function readRow(head: Head, place: Place, syntax: CsvSyntax): HeadRow {
   if (/\s/.test(syntax.delimiter)) return head.row(place, syntax);
   const padded = head.row(place, { ...syntax, padded: true });
+  if (!padded.hasPadding) return { ...padded, syntax };
   return padded.isSpaced && padded.fields.slice(1).some(Boolean) ? padded : head.row(place, syntax);
 }
 

@@ -8,6 +8,8 @@ import { CR, type CsvSyntax, firstByte, LF, SPACE } from './syntax.js';
 /** In order of preference where nothing else tells them apart: a comma is the likeliest to be mere text. */
 const DELIMITERS = ['\t', ';', '|', ','];
 
+const USUAL_FIELDS = 100;
+
 export interface Place {
   readonly offset: number;
   readonly line: number;
@@ -25,6 +27,8 @@ export interface HeadRow {
   readonly isComment: boolean;
   /** Each field after the first is empty, or starts with a space. */
   readonly isSpaced: boolean;
+  /** Somewhere a space follows a delimiter. Without one, `padded` makes no difference. */
+  readonly hasPadding: boolean;
 }
 
 /** Thrown when the answer depends on bytes that have not been read yet. The caller reads more and tries again. */
@@ -58,13 +62,24 @@ export class Head {
 
   row(start: Place, syntax: CsvSyntax): HeadRow {
     const walker = new RecordWalker(syntax);
-    const bounds = new Int32Array(Math.min(this.limits.columns, this.limit - start.offset) + 1);
-    walker.walk(this.bytes, start.offset, this.limit, bounds, 0, bounds.length);
+    const walk = (fields: number): Int32Array => {
+      const room = new Int32Array(Math.min(this.limits.columns, fields) + 1);
+      walker.walk(this.bytes, start.offset, this.limit, room, 0, room.length);
+      return room;
+    };
+    let bounds = walk(USUAL_FIELDS);
+    if (walker.fields > bounds.length) bounds = walk(walker.fields);
     this.requireWhole(start, walker.textEnd, walker.isTerminated);
     const gap = Buffer.byteLength(syntax.delimiter);
-    const texts = Array.from(bounds.subarray(0, walker.fields), (bound, index) =>
-      this.bytes.toString('utf8', index === 0 ? start.offset : bounds[index - 1]! - 1 + gap, bound - 1),
-    );
+    const whole = this.bytes.toString('utf8', start.offset, walker.end);
+    // Where each byte is a character, one decoding serves every field.
+    const textOf =
+      whole.length === walker.end - start.offset
+        ? (from: number, to: number): string => whole.slice(from - start.offset, to - start.offset)
+        : (from: number, to: number): string => this.bytes.toString('utf8', from, to);
+    const texts: string[] = [];
+    for (let index = 0; index < Math.min(walker.fields, bounds.length); index++)
+      texts.push(textOf(index === 0 ? start.offset : bounds[index - 1]! - 1 + gap, bounds[index]! - 1));
     return {
       syntax,
       start,
@@ -74,6 +89,7 @@ export class Head {
       fault: walker.fault,
       isComment: walker.isComment,
       isSpaced: texts.slice(1).every((text) => text === '' || text.startsWith(' ')),
+      hasPadding: whole.includes(`${syntax.delimiter} `),
     };
   }
 

@@ -1,6 +1,9 @@
 import type { BlockSizes } from '../bytes/block-sizes.js';
 import type { ByteSource } from '../bytes/byte-source.js';
 
+/** Reads are this small until one is filled, so that a small file does not cost a block's memory. */
+const FIRST_READ = 16_384;
+
 /** The part of an input that has been read and not yet used. */
 export class TextWindow {
   ended = false;
@@ -9,6 +12,7 @@ export class TextWindow {
   private end = 0;
   private readBytes = 0;
   private wasFilled = false;
+  private isSmall = true;
 
   constructor(
     private readonly source: ByteSource,
@@ -24,7 +28,8 @@ export class TextWindow {
   async fill(): Promise<void> {
     const { bytes } = this;
     this.readBytes = this.sizes.ofStream(this.readBytes, this.wasFilled);
-    const capacity = bytes.length + Math.max(this.readBytes, bytes.length);
+    const capacity =
+      bytes.length + Math.max(this.isSmall ? Math.min(FIRST_READ, this.readBytes) : this.readBytes, bytes.length);
     const isFull = capacity > this.buffer.length;
     if (isFull) this.buffer = Buffer.allocUnsafeSlow(Math.ceil(capacity * 1.25));
     if (isFull || this.start > 0) bytes.copy(this.buffer);
@@ -33,7 +38,8 @@ export class TextWindow {
     const count = await this.source.read(this.buffer.subarray(0, capacity), this.end);
     this.end += count;
     this.ended = count === 0;
-    this.wasFilled = this.end === capacity;
+    this.wasFilled = !this.isSmall && this.end === capacity;
+    this.isSmall &&= this.end < capacity;
   }
 
   drop(count: number): void {

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { matchColumn } from '../../data/column-names.js';
 import { RowgateError } from '../../data/errors.js';
+import { addTo } from '../../data/groups.js';
 import { nearest } from '../../data/suggest.js';
 import { formatOfPath, stemOf } from '../../formats/registry.js';
 import { isTypeCheckPlaceholder, withoutPlaceholders } from '../../rules/built-in-checks.js';
@@ -108,8 +109,8 @@ class Tables {
   readonly globbed = new Map<string, readonly string[]>();
   /** By table: the files of no known format that lie among its parts. */
   readonly others = new Map<string, Set<string>>();
-  /** Files that look like a table's parts, but lie outside its folder. */
-  private readonly strays: { readonly table: string; readonly path: string }[] = [];
+  /** By table: the files that look like its parts, but lie outside its folder. */
+  private readonly strays = new Map<string, string[]>();
   private readonly tested: readonly string[];
   private readonly owners = new Map<string, string>();
   private readonly taken = new Set<string>();
@@ -147,8 +148,7 @@ class Tables {
         throw new RowgateError('Standard input can be read only once. Name it once.');
       if (this.taken.has(identity)) continue;
       this.taken.add(identity);
-      if (!this.parts.has(table)) this.parts.set(table, []);
-      this.parts.get(table)!.push(path);
+      addTo(this.parts, table, path);
     }
   }
 
@@ -179,9 +179,10 @@ class Tables {
       const folder = folders.map((name) => this.named(name)).findLast(Boolean);
       const table = owner ?? folder;
       if (table && this.isPart(path)) this.add(table, [path]);
-      if (table && table === folder && !inFolders.get(table)?.push(path)) inFolders.set(table, [path]);
+      if (table && table === folder) addTo(inFolders, table, path);
+      if (table) continue;
       const namesake = this.namedAtStart(basename(path)) ?? this.named(basename(resolve(directory)));
-      if (!table && namesake && (this.isPart(path) || holdsData(path))) this.strays.push({ table: namesake, path });
+      if (namesake && (this.isPart(path) || holdsData(path))) addTo(this.strays, namesake, path);
     }
     for (const [table, paths] of inFolders) this.addEntries(table, paths);
   }
@@ -200,7 +201,7 @@ class Tables {
           `${table} has data that is not named as a format that rowgate reads: ${listed(data)}. Unpack or convert it, add an extension such as .csv, or choose the files with a glob, as in '${table}=${dirname(data[0]!)}/*.csv'.`,
         );
       }
-      const strays = this.strays.filter((stray) => stray.table === table).map(({ path }) => path);
+      const strays = this.strays.get(table) ?? [];
       const rest = [...paths.filter((path) => !holdsData(path)), ...strays.filter(isUnread)];
       if (rest.length > 0)
         notices.push(`Not read as parts of ${table}: ${listed(rest)}. Name any that is one, as in ${table}=FILE.`);

@@ -1,12 +1,10 @@
 import { type Dirent, existsSync, fstatSync, readdirSync, type Stats, statSync } from 'node:fs';
-import { isAbsolute, join, relative, sep } from 'node:path';
+import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { messageOf, RowgateError } from '../../data/errors.js';
 
 const NEVER_ENTERED = new Set(['node_modules', 'target', 'dbt_packages', 'logs']);
-const byNumberAndName = (a: string, b: string): number => {
-  const padded = (path: string): string => path.replaceAll(/\d+/g, (digits) => digits.padStart(20, '0'));
-  return padded(a) < padded(b) ? -1 : 1;
-};
+/** It has nothing that a glob would give a meaning. */
+const PLAIN_PATH = /^[\w ./-]+$/;
 
 export function statOf(path: string): Stats {
   try {
@@ -24,9 +22,12 @@ export function statOf(path: string): Stats {
  * regular file.
  */
 export function versionOf(file: string | number): string | undefined {
-  if (typeof file === 'string' && !existsSync(file)) return undefined;
-  const stats = typeof file === 'string' ? statSync(file, { bigint: true }) : fstatSync(file, { bigint: true });
-  return stats.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeNs} ${stats.ctimeNs}` : undefined;
+  try {
+    const stats = typeof file === 'string' ? statSync(file, { bigint: true }) : fstatSync(file, { bigint: true });
+    return stats.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeNs} ${stats.ctimeNs}` : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /**
@@ -40,14 +41,21 @@ export function entriesIn(directory: string): string[] {
   } catch (error) {
     throw new RowgateError(`Can't list ${directory}: ${messageOf(error)}.`);
   }
-  return entries
+  const paths = entries
     .filter(({ name }) => !name.startsWith('.') && !name.startsWith('~$') && name !== '_SUCCESS')
     .flatMap((entry) => {
       const path = join(directory, entry.name);
       if (!entry.isDirectory()) return [path];
       return NEVER_ENTERED.has(entry.name) ? [path + sep] : entriesIn(path);
-    })
-    .sort(byNumberAndName);
+    });
+  return byNumberAndName(paths);
+}
+
+function byNumberAndName(paths: readonly string[]): string[] {
+  return paths
+    .map((path) => ({ path, padded: path.replaceAll(/\d+/g, (digits) => digits.padStart(20, '0')) }))
+    .sort((a, b) => (a.padded < b.padded ? -1 : 1))
+    .map(({ path }) => path);
 }
 
 export function isGlob(path: string): boolean {
@@ -56,12 +64,13 @@ export function isGlob(path: string): boolean {
 
 /** Paths below the current directory are given relative to it. */
 export async function expandGlobs(globs: readonly string[]): Promise<string[]> {
-  if (globs.length === 0) return [];
-  const { glob } = await import('tinyglobby');
-  const paths = await glob([...globs], { absolute: true, expandDirectories: false });
+  // A glob lists its folder, which is slow when each of many tables names its one file there.
+  const paths = globs.every((path) => PLAIN_PATH.test(path) && versionOf(path) !== undefined)
+    ? [...new Set(globs.map((path) => resolve(path)))]
+    : await (await import('tinyglobby')).glob([...globs], { absolute: true, expandDirectories: false });
   const shortened = (path: string): string => {
     const local = relative('.', path);
     return local.startsWith('..') || isAbsolute(local) ? path : local;
   };
-  return paths.map(shortened).sort(byNumberAndName);
+  return byNumberAndName(paths.map(shortened));
 }

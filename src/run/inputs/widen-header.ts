@@ -36,7 +36,7 @@ export function widenedFor(header: Header, part: Header | undefined): Header {
 }
 
 function wider(type: DataType, other: DataType): DataType {
-  if (isDeepStrictEqual(type, other)) return type;
+  if (type === other || isDeepStrictEqual(type, other)) return type;
   const placeOf = (list: readonly DataType[], kind: TypeKind): number => list.findIndex((each) => each.kind === kind);
   const list = WIDENINGS.find((each) => placeOf(each, type.kind) >= 0);
   return list?.[Math.max(placeOf(list, type.kind), placeOf(list, other.kind))] ?? type;
