@@ -32,6 +32,8 @@ export interface ReadCells {
 
 /** Reads a batch of cells as numbers, dates or booleans, as far as the kernels can. */
 export class CellReader {
+  /** Whether one reading has taken every cell, so that each is NULL or has a standard spelling. */
+  isAllStandard = false;
   private spellings: Map<Spelling, NumberVector> | undefined;
 
   constructor(
@@ -61,9 +63,11 @@ export class CellReader {
     if (hasMany && isDateLike(type)) this.readOtherMoments(values, type);
     const outOfRange = markOutOfRange(values, scale, type);
     const estimates = hasMany && isExact(type) ? this.estimate(values, scale, type) : undefined;
+    const left = unusualCount + outOfRange === 0 ? [] : unknownRows(values, estimates);
+    this.isAllStandard ||= left.length === 0;
     return {
       vector: { values, scale, bounds: estimates && this.boundsFrom(values, scale, estimates, type) },
-      left: unusualCount + outOfRange === 0 ? [] : unknownRows(values, estimates),
+      left,
       isStandard: unusualCount === 0,
       areStandardIntegers: type.kind === 'integer' && numbers.areStandard === true,
     };
@@ -72,9 +76,12 @@ export class CellReader {
   /** The cells that have this spelling in its standard form. Any other is `UNUSUAL`. */
   spelling(kind: Spelling): NumberVector {
     this.spellings ??= new Map();
-    const vector =
-      this.spellings.get(kind) ??
-      (kind === 'number' ? this.read(DECIMAL)!.vector : { values: this.decode({ kind }).values, scale: 0 });
+    let vector = this.spellings.get(kind) ?? (kind === 'number' ? this.read(DECIMAL)!.vector : undefined);
+    if (vector === undefined) {
+      const { values, unusualCount } = this.decode({ kind } as TextReading);
+      this.isAllStandard ||= unusualCount === 0;
+      vector = { values, scale: 0 };
+    }
     this.spellings.set(kind, vector);
     return vector;
   }

@@ -86,12 +86,12 @@ export class TypedColumn {
 
   /** Whether it is a column of integers, each of which is known to stand in its standard form. */
   holdsStandardIntegers(): boolean {
-    return this.isAllStandard() && this.own!.areStandardIntegers;
+    return this.isAllStandard() && this.own?.areStandardIntegers === true;
   }
 
-  /** Whether the type has numbers, and the shortcut for standard spellings read every cell. */
+  /** Whether the shortcut for standard spellings has read every cell as a number, date, time or boolean. */
   isAllStandard(): boolean {
-    return this.numbers() !== undefined && this.own!.isStandard;
+    return this.numbers() === undefined ? this.reader?.isAllStandard === true : this.own!.isStandard;
   }
 
   /** Reads a column of text as an expression does, which is with the table's options. */

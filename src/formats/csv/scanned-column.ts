@@ -99,7 +99,7 @@ export class ScannedColumn implements Column {
       momentKind < 0
         ? scanner.numbers(...table.placeOf(index), values.byteOffset, scale)
         : scanner.moments(...table.placeOf(index), values.byteOffset, momentKind);
-    if (unusualCount > 0) return decodeUnusual(this.spans(), values, reading);
+    if (unusualCount > 0 && momentKind >= 0) return decodeUnusual(this.spans(), values, reading);
     return { values, unusualCount, areStandard: momentKind < 0 && scale === 0 && !scanner.metOddForm() };
   }
 

@@ -134,7 +134,7 @@ class JsonColumn implements Column {
       kind,
       scale,
     );
-    if (result > 1) return decodeUnusual(this.cells, values, reading);
-    return { values, unusualCount: 0, areStandard: scale === 0 && result === 0 };
+    if (result > 1 && kind >= 0) return decodeUnusual(this.cells, values, reading);
+    return { values, unusualCount: result >> 1, areStandard: scale === 0 && result === 0 };
   }
 }

@@ -1,6 +1,6 @@
 // The Gregorian calendar, from the year 1 on. Moments are microseconds since 1970.
 
-import { combineNumbers, floorOver, mapNumbers, UNUSUAL } from './vectors';
+import { combineNumbers, floorOver, givesNull, mapNumbers, UNUSUAL } from './vectors';
 
 export const DAY: f64 = 86_400_000_000;
 const DAYS_PER_ERA: u32 = 146_097;
@@ -62,7 +62,13 @@ export function startsOfMonths(moments: u32, span: f64, length: u32, out: u32): 
 }
 
 export function addMicros(moments: u32, micros: u32, length: u32, out: u32): void {
-  combineNumbers(moments, micros, length, out, (moment, micros) => asMoment(i64(moment) + i64(micros)));
+  for (let at: u32 = 0; at < length << 3; at += 8) {
+    const moment = load<f64>(moments + at);
+    const amount = load<f64>(micros + at);
+    let sum = moment + amount;
+    if (!(abs(sum) < f64.MAX_SAFE_INTEGER)) sum = isFinite(sum) ? asMoment(i64(moment) + i64(amount)) : givesNull(moment, amount) ? NaN : UNUSUAL;
+    store<f64>(out + at, sum);
+  }
 }
 
 /** A day that the new month lacks becomes its last. */

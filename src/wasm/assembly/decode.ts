@@ -1,6 +1,7 @@
 // Parses the cells of spans. Each kernel fills in the values that are unusual, and counts those that it leaves so.
 
 import { asMoment } from './calendar';
+import { digitValues, LARGEST_EXACT_POWER, LAST_BYTES, nonDigits, power, wholeOf } from './digits';
 import { microsOf } from './moment-text';
 import { UNUSUAL } from './vectors';
 
@@ -8,10 +9,7 @@ const SPACE: u8 = 0x20;
 const PLUS: u8 = 0x2b;
 const MINUS: u8 = 0x2d;
 const LONGEST_NUMERAL: u32 = 80;
-const LARGEST_EXACT_POWER = 22;
-const POWERS = memory.data<f64>([
-  1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
-]);
+const POINT: u8 = 0x2e;
 
 let decimalMark: u8 = 0;
 // The numeral that was last parsed is `digits` times ten to `exponent`, and a little more if it `isCut` at 19 digits.
@@ -33,17 +31,18 @@ function decodeEach(
     if (load<f64>(values) !== UNUSUAL) continue;
     const first = load<i32>(starts);
     let value = first === -1 ? NaN : UNUSUAL;
-    if (first >= 0) {
-      let start = bytes + first;
-      let end = bytes + load<u32>(ends);
-      while (start < end && load<u8>(start) === SPACE) start++;
-      while (start < end && load<u8>(end - 1) === SPACE) end--;
-      if (start < end) value = decode(start, end, option);
-    }
+    if (first >= 0) value = decodeTrimmed(bytes + first, bytes + load<u32>(ends), option, decode);
     store<f64>(values, value);
     unusual += u32(value === UNUSUAL);
   }
   return unusual;
+}
+
+@inline
+function decodeTrimmed(start: u32, end: u32, option: i32, decode: (start: u32, end: u32, option: i32) => f64): f64 {
+  while (start < end && load<u8>(start) === SPACE) start++;
+  while (start < end && load<u8>(end - 1) === SPACE) end--;
+  return start < end ? decode(start, end, option) : UNUSUAL;
 }
 
 export function decodeMoments(bytes: u32, starts: u32, ends: u32, length: u32, values: u32, kind: i32): u32 {
@@ -56,44 +55,86 @@ export function decodeBooleans(bytes: u32, starts: u32, ends: u32, length: u32, 
     if (size === 1 && (load<u8>(start) | 1) === 0x31) return f64(load<u8>(start) & 1);
     if (size > 5) return UNUSUAL;
     const word = (load<u64>(start) | 0x20_20202020) & ((u64(1) << u64(size << 3)) - 1);
-    // true, t, yes, y and on; then false, f, no, n and off.
-    if (word === 0x65757274 || word === 0x74 || word === 0x736579 || word === 0x79 || word === 0x6e6f) return 1;
-    return word === 0x65_736c6166 || word === 0x66 || word === 0x6f6e || word === 0x6e || word === 0x66666f ? 0 : UNUSUAL;
+    // true, t, yes, y and on; then false, f, no, n and off. A branch between the two would often be guessed wrong.
+    const isTrue = i32(word === 0x65757274) | i32(word === 0x74) | i32(word === 0x736579) | i32(word === 0x79) | i32(word === 0x6e6f);
+    const isFalse = i32(word === 0x65_736c6166) | i32(word === 0x66) | i32(word === 0x6f6e) | i32(word === 0x6e) | i32(word === 0x66666f);
+    return isTrue | isFalse ? f64(isTrue) : UNUSUAL;
   });
 }
 
 export function decodeScaled(bytes: u32, starts: u32, ends: u32, length: u32, values: u32, mark: u8, scale: i32): u32 {
   decimalMark = mark;
-  return decodeEach(bytes, starts, ends, length, values, scale, (start, end, scale) => {
-    if (!parseNumeral(start, end, false) || isCut) return UNUSUAL;
-    const shift = exponent + scale;
-    if (shift < -18 || shift > LARGEST_EXACT_POWER) return UNUSUAL;
-    const divisor: u64 = shift < 0 ? u64(power(-shift)) : 1;
-    const whole = shift < 0 ? digits / divisor : digits;
-    const size = f64(whole) * power(max(shift, 0));
-    if (whole * divisor !== digits || size > f64.MAX_SAFE_INTEGER) return UNUSUAL;
-    return load<u8>(start) === MINUS ? 0 - size : size;
-  });
+  return decodeEach(bytes, starts, ends, length, values, scale, scaledOf);
 }
 
 /** With `isWhole`, it takes only integers, of any size. */
 export function decodeFloats(bytes: u32, starts: u32, ends: u32, length: u32, values: u32, mark: u8, isWhole: i32): u32 {
   decimalMark = mark;
-  return decodeEach(bytes, starts, ends, length, values, isWhole, (start, end, isWhole) => {
-    if (!parseNumeral(start, end, isWhole !== 0)) return UNUSUAL;
-    const size = nearestDouble();
-    // A negative zero is left to the exact reader.
-    return load<u8>(start) !== MINUS ? size : size === 0 || size === UNUSUAL ? UNUSUAL : -size;
-  });
+  return decodeEach(bytes, starts, ends, length, values, isWhole, floatOf);
+}
+
+/** One cell with a decimal point: as a float if `scale` is negative, and otherwise scaled. */
+@inline
+export function decodeNumeral(start: u32, end: u32, scale: i32): f64 {
+  decimalMark = POINT;
+  return scale < 0 ? decodeTrimmed(start, end, 0, floatOf) : decodeTrimmed(start, end, scale, scaledOf);
+}
+
+function scaledOf(start: u32, end: u32, scale: i32): f64 {
+  if (!parseNumeral(start, end, false) || isCut) return UNUSUAL;
+  let whole = digits;
+  let shift = exponent + scale;
+  for (; shift < 0 && whole % 10 === 0; shift++) whole /= 10;
+  if (shift < 0 || shift > LARGEST_EXACT_POWER || whole > u64(f64.MAX_SAFE_INTEGER)) return UNUSUAL;
+  const size = f64(i64(whole)) * power(shift);
+  if (size > f64.MAX_SAFE_INTEGER) return UNUSUAL;
+  return load<u8>(start) === MINUS ? 0 - size : size;
+}
+
+function floatOf(start: u32, end: u32, isWhole: i32): f64 {
+  if (!parseNumeral(start, end, isWhole !== 0)) return UNUSUAL;
+  const size = nearestDouble();
+  // A negative zero is left to the exact reader.
+  return load<u8>(start) !== MINUS ? size : size === 0 || size === UNUSUAL ? UNUSUAL : -size;
 }
 
 /** Takes `12`, `-12.5` and `1.25e-3`. */
+@inline
 function parseNumeral(at: u32, end: u32, isWhole: bool): bool {
   if (end - at > LONGEST_NUMERAL) return false;
-  digits = 0;
-  exponent = 0;
   isCut = false;
   at += u32(load<u8>(at) === MINUS || load<u8>(at) === PLUS);
+  return (end - at > 16 && !isWhole && parseLongDecimal(at, end)) || parseAnyNumeral(at, end, isWhole);
+}
+
+/** Takes a float as programs print it, with 16 to 19 digits and no exponent. Its last 16 digits are one vector. */
+@inline
+function parseLongDecimal(start: u32, end: u32): bool {
+  let last = digitValues(v128.load(end - 16));
+  let headEnd = end - 16;
+  let places = 0;
+  const others = nonDigits(last);
+  if (others) {
+    places = clz(others) - 16;
+    if (others & (others - 1) || places === 0 || load<u8>(end - places - 1) !== decimalMark) return false;
+    if (u32(load<u8>(--headEnd) ^ 0x30) > 9) return false;
+    last = v128.bitselect(last, digitValues(v128.load(headEnd)), v128.load(places, LAST_BYTES));
+  }
+  let head: u32 = 0;
+  for (let at = start; at < headEnd; at++) {
+    const digit = u32(load<u8>(at)) ^ 0x30;
+    if (digit <= 9 && head < 100) head = head * 10 + digit;
+    else if (load<u8>(at) === decimalMark && places === 0 && at > start) places = end - at - 1;
+    else return false;
+  }
+  digits = u64(head) * 10_000_000_000_000_000 + wholeOf(last);
+  exponent = -places;
+  return true;
+}
+
+function parseAnyNumeral(at: u32, end: u32, isWhole: bool): bool {
+  digits = 0;
+  exponent = 0;
   let next = parseDigits(at, end);
   if (next === at || next === end || isWhole) return next > at && next === end;
   if (load<u8>(next) === decimalMark) {
@@ -176,9 +217,4 @@ function lostInProduct(a: f64, b: f64): f64 {
 function upperHalf(value: f64): f64 {
   const spread = value * 134_217_729;
   return spread - (spread - value);
-}
-
-@inline
-function power(exponent: i32): f64 {
-  return load<f64>(exponent << 3, POWERS);
 }

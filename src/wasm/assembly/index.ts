@@ -11,7 +11,7 @@ export { metOddForm, numbers } from './csv/numbers';
 export { configure } from './csv/settings';
 export { nextHeader, nextSingleQuoted, nextSwallower } from './csv/suspects';
 export { scan, skim } from './csv/sweep';
-export * from './decode';
+export { decodeBooleans, decodeFloats, decodeMoments, decodeScaled } from './decode';
 export * from './json/columns';
 export * from './json/records';
 export * from './keys';

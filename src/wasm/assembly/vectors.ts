@@ -16,6 +16,20 @@ export function givesNull(a: f64, b: f64): bool {
   return a !== UNUSUAL && b !== UNUSUAL && (isNaN(a) || isNaN(b));
 }
 
+/** All ones in each lane that is neither NULL nor unusual. */
+@inline
+export function areFinite(values: v128): v128 {
+  return f64x2.eq(f64x2.sub(values, values), f64x2.splat(0));
+}
+
+/** For each pair that has no result: NaN if `givesNull`, and otherwise infinity. */
+@inline
+export function missingResults(a: v128, b: v128): v128 {
+  const unusual = f64x2.splat(UNUSUAL);
+  const isNull = v128.andnot(v128.or(f64x2.ne(a, a), f64x2.ne(b, b)), v128.or(f64x2.eq(a, unusual), f64x2.eq(b, unusual)));
+  return v128.bitselect(f64x2.splat(NaN), unusual, isNull);
+}
+
 /** Applies a function to each value that is neither NULL nor unusual. */
 export function mapNumbers(values: u32, operand: f64, length: u32, out: u32, change: (value: f64, operand: f64) => f64): void {
   for (let at: u32 = 0; at < length << 3; at += 8) {
@@ -38,6 +52,13 @@ export function combineNumbers(left: u32, right: u32, length: u32, out: u32, com
 export function floorOver(value: f64, unit: f64): f64 {
   const quotient = floor(value / unit);
   return quotient * unit > value ? quotient - 1 : quotient;
+}
+
+/** The same, for two values. */
+@inline
+export function floorsOver(values: v128, units: v128): v128 {
+  const quotients = f64x2.floor(f64x2.div(values, units));
+  return f64x2.sub(quotients, v128.and(f64x2.gt(f64x2.mul(quotients, units), values), f64x2.splat(1)));
 }
 
 export function fillNumbers(value: f64, length: u32, out: u32): void {
@@ -71,11 +92,11 @@ export function compareNumbers(
     store<u32>(out, (ifEqual * 0x01010101) ^ less ^ greater);
     // Only a finite difference times zero is zero.
     if (i64x2.bitmask(f64x2.eq(f64x2.mul(low, zero), f64x2.mul(high, zero))) === 3) continue;
-    for (let row: u32 = 0; row < 4; row++) {
-      const a = load<f64>(left + (row << 3));
-      const b = load<f64>(right + (row << 3));
-      if (!isFinite(a * leftFactor - b * rightFactor)) store<u8>(out + row, givesNull(a, b) ? NULL : UNSURE);
-    }
+    const open = (0x01010101 ^ bytesOf(areFinite(low), areFinite(high))) * 0xff;
+    const lowResults = missingResults(v128.load(left), v128.load(right));
+    const highResults = missingResults(v128.load(left, 16), v128.load(right, 16));
+    const truths = NULL * 0x01010101 + bytesOf(f64x2.eq(lowResults, lowResults), f64x2.eq(highResults, highResults));
+    store<u32>(out, (load<u32>(out) & ~open) | (truths & open));
   }
 }
 
@@ -107,16 +128,23 @@ export function markOutside(values: u32, length: u32, floor: f64, bound: f64): u
 }
 
 export function countUnusual(values: u32, length: u32): u32 {
-  let count: u32 = 0;
-  for (let at: u32 = 0; at < length << 3; at += 8) count += u32(load<f64>(values + at) === UNUSUAL);
-  return count;
+  const unusual = f64x2.splat(UNUSUAL);
+  let counts = i64x2.splat(0);
+  let at: u32 = 0;
+  for (; at + 8 < length << 3; at += 16) counts = i64x2.sub(counts, f64x2.eq(v128.load(values + at), unusual));
+  const last = length & 1 ? u32(load<f64>(values + at) === UNUSUAL) : 0;
+  return u32(i64x2.extract_lane(counts, 0) + i64x2.extract_lane(counts, 1)) + last;
 }
 
 /** Replaces the unusual values with those of `others`, and counts those that still are. */
 export function fillUnusual(values: u32, others: u32, length: u32): u32 {
-  for (let at: u32 = 0; at < length << 3; at += 8) {
-    if (load<f64>(values + at) === UNUSUAL) store<f64>(values + at, load<f64>(others + at));
+  const unusual = f64x2.splat(UNUSUAL);
+  let at: u32 = 0;
+  for (; at + 8 < length << 3; at += 16) {
+    const own = v128.load(values + at);
+    v128.store(values + at, v128.bitselect(v128.load(others + at), own, f64x2.eq(own, unusual)));
   }
+  if (length & 1 && load<f64>(values + at) === UNUSUAL) store<f64>(values + at, load<f64>(others + at));
   return countUnusual(values, length);
 }
 

@@ -34,6 +34,8 @@ const offset = fc.oneof(
 const spelling = fc.oneof(
   joined(fc.constantFrom('', '', '-', '+'), digits(18), maybe(joined('.', digits(5)))),
   joined(fc.constantFrom('', '-'), digits(3), '.', digits(17), maybe(fc.constantFrom('e5', 'E-400', 'e400'))),
+  fc.double({ min: -2000, max: 2000, noNaN: true }).map(String),
+  joined(fc.constantFrom('', '-'), digits(20), maybe(joined('.', digits(20)))),
   date,
   joined(pair(24), ':', pair(60), maybe(seconds), maybe(offset)),
   joined(date, fc.constantFrom(' ', 'T'), pair(24), ':', pair(60), maybe(seconds), maybe(offset)),
@@ -59,7 +61,16 @@ const regular = fc.constantFrom(0, 2, 6).chain((places) => {
   });
 });
 
-export const cellLists = fc.oneof(mixed, regular);
+/** As a program prints floats: short, with a sign and places that differ from cell to cell. */
+const printed = fc.array(
+  fc.oneof(
+    { arbitrary: joined(maybe(fc.constant('-')), fc.nat(999).map(String), maybe(joined('.', digits(4)))), weight: 20 },
+    { arbitrary: fc.string({ unit: fc.constantFrom(...'-.01 '), maxLength: 9 }), weight: 3 },
+  ),
+  { minLength: 8, maxLength: 60, size: 'max' },
+);
+
+export const cellLists = fc.oneof(mixed, regular, printed);
 
 function exactNumber(text, { kind, scale }) {
   const value = readValue(text, { kind: kind === 'scaled' ? 'decimal' : kind }, { timezone: 'Asia/Tokyo' });

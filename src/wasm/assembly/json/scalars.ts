@@ -1,3 +1,4 @@
+import { digitValues, nonDigits } from '../digits';
 import { FAULT_NUMBER, FAULT_VALUE } from './codes';
 import { fail } from './faults';
 
@@ -5,13 +6,9 @@ export const NULL_WORD: u32 = 0x6c6c756e;
 const TRUE_WORD: u32 = 0x65757274;
 const ALSE_WORD: u32 = 0x65736c61;
 
-/** XOR with the first leaves a digit's value. Adding the second then sets the top bit of any other byte. */
-const DIGIT_LANES = memory.data<u32>([0x30303030, 0x76767676]);
-
 @inline
 function nonDigitsAt(at: u32): i32 {
-  const values = v128.xor(v128.load(at), v128.load32_splat(DIGIT_LANES));
-  return i8x16.bitmask(i8x16.add_sat_u(values, v128.load32_splat(DIGIT_LANES, 4)));
+  return nonDigits(digitValues(v128.load(at)));
 }
 
 function skipDigits(from: u32): u32 {
