@@ -6,6 +6,7 @@ import type { HeapText, RangeScanner } from '../bytes/file-ranges.js';
 import { nextLine, textBatches } from '../bytes/file-ranges.js';
 import { requireUtf8 } from '../bytes/require-utf8.js';
 import type { Decoder, FileRange } from '../input.js';
+import { type ColumnRead, ColumnReader } from './column-reader.js';
 import { RecordTable } from './record-table.js';
 import { ScannedColumn } from './scanned-column.js';
 import { suspicionFinder } from './suspicions.js';
@@ -16,7 +17,9 @@ const TRIAL_RECORDS = 4;
 const MOST_TRIALS = 64;
 
 export async function createCsvDecoder(spec: CsvSpec): Promise<Decoder> {
-  const readColumns = isScannable(spec.syntax) ? scanColumns : (await import('./general-reader.js')).readWithCsvParse;
+  const readColumns = isScannable(spec.syntax)
+    ? columnScanner()
+    : (await import('./general-reader.js')).readWithCsvParse;
   const table = new RecordTable(spec);
   const suspicions = suspicionFinder(table);
   const places = new Map<string, number | undefined>(spec.names.map((name, index) => [name, index]));
@@ -57,8 +60,12 @@ export async function createCsvDecoder(spec: CsvSpec): Promise<Decoder> {
   return { batches: (block, line) => textBatches(scanner, block as Uint8Array | FileRange, spec.file, line) };
 }
 
-function scanColumns(table: RecordTable, arena: Arena): (index: number) => Column {
-  return (index) => new ScannedColumn(table, arena, index);
+function columnScanner(): (table: RecordTable, arena: Arena) => (index: number) => Column {
+  const usual = new Map<string, ColumnRead>();
+  return (table, arena) => {
+    const reader = new ColumnReader(table, arena, usual);
+    return (index) => new ScannedColumn(table, arena, reader, index);
+  };
 }
 
 /** A line may start inside a quoted field. What follows such a line seldom fits the header. */

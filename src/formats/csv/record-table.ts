@@ -16,14 +16,7 @@ const NULL_BOUND = 2;
 const SPARE_BOUNDS = 128;
 
 /** Where a column's first field has its start and its bound noted, and the steps to the next row's. */
-type ColumnPlace = [
-  startAt: number,
-  startStep: number,
-  boundAt: number,
-  boundStep: number,
-  isPadded: number,
-  length: number,
-];
+type ColumnPlace = [startAt: number, startStep: number, boundAt: number, boundStep: number, isPadded: number];
 
 /**
  * One batch of CSV in the heap, with the address of each record and field. The SIMD scanner takes the regular records,
@@ -41,7 +34,7 @@ export class RecordTable {
   words!: Int32Array;
   /** The address of the free space to which cells are unescaped, or 0 until one needs it. */
   scratch = 0;
-  private textBytes = 0;
+  textBytes = 0;
   rows = 0;
   bounds = 0;
   /** The index in `words` of the running count of records. That of lines follows it. */
@@ -122,8 +115,8 @@ export class RecordTable {
   placeOf(column: number): ColumnPlace {
     const boundAt = this.bounds + column * 4;
     const step = this.stride * 4;
-    if (column === 0) return [this.rows, ROW_INTS * 4, boundAt, step, 0, this.length];
-    return [boundAt - 4, step, boundAt, step, Number(this.spec.syntax.padded), this.length];
+    if (column === 0) return [this.rows, ROW_INTS * 4, boundAt, step, 0];
+    return [boundAt - 4, step, boundAt, step, Number(this.spec.syntax.padded)];
   }
 
   isQuoted(row: number, column: number): boolean {

@@ -4,6 +4,7 @@ import { heap } from '../../wasm/heap.js';
 import { gatherSpans } from '../../wasm/spans.js';
 import { decodeUnusual, MOMENT_KINDS } from '../decode-numbers.js';
 import { cellText } from './cell-text.js';
+import { type ColumnReader, NUMBERS, SPANS } from './column-reader.js';
 import type { RecordTable } from './record-table.js';
 import { markNulls, markSeedNulls, trimSpans } from './refine-spans.js';
 
@@ -22,6 +23,7 @@ export class ScannedColumn implements Column {
   constructor(
     private readonly table: RecordTable,
     private readonly arena: Arena,
+    private readonly reader: ColumnReader,
     private readonly index: number,
   ) {
     this.isRefined = table.spec.syntax.trim || table.spec.nullValues.length > 0 || table.spec.isSeed === true;
@@ -43,12 +45,14 @@ export class ScannedColumn implements Column {
     const { table, arena } = this;
     const { length, spec } = table;
     const scanner = table.scanner();
-    const both = arena.words(length * 2 + 1);
     const isScanned = scanner && !spec.syntax.trim;
-    const scan = (): number => scanner!.spans(...table.placeOf(this.index), 0, both.byteOffset, table.scratch);
-    if (!isScanned || (table.scratch === 0 && scan() !== 0)) table.reserveScratch(arena);
-    if (!isScanned) this.writeSpans(both);
-    else if (table.scratch !== 0) table.scratch = scan();
+    const read = isScanned && length > 0 ? this.reader.read({ column: this.index, kind: SPANS, scale: 0 }) : undefined;
+    const both = read ? new Int32Array(heap().buffer, read.address, length * 2 + 1) : arena.words(length * 2 + 1);
+    if (read?.unusualCount !== 0) {
+      table.reserveScratch(arena);
+      if (!isScanned) this.writeSpans(both);
+      else table.scratch = scanner.spans(...table.placeOf(this.index), length, 0, both.byteOffset, table.scratch);
+    }
     const { bytes } = table;
     // Refining can only shorten the cells.
     this.cached = {
@@ -69,9 +73,8 @@ export class ScannedColumn implements Column {
     const scanner = this.cached || this.isRefined ? undefined : table.scanner();
     if (scanner) {
       const { length } = rows;
-      const place = table.placeOf(this.index);
       const out = arena.allocate(length * 8 + 4);
-      if (scanner.spans(place[0], place[1], place[2], place[3], place[4], length, rows.byteOffset, out, 0) === 0) {
+      if (scanner.spans(...table.placeOf(this.index), length, rows.byteOffset, out, 0) === 0) {
         const { buffer, words } = heap();
         const size = words[(out >> 2) + length * 2]!;
         return {
@@ -94,13 +97,11 @@ export class ScannedColumn implements Column {
     if (!scanner || this.isRefined || isBeyondKernels)
       return decodeUnusual(this.spans(), arena.filledNumbers(length, UNUSUAL), reading);
     const momentKind = MOMENT_KINDS.indexOf(reading.kind);
-    const values = arena.numbers(length);
-    const unusualCount =
-      momentKind < 0
-        ? scanner.numbers(...table.placeOf(index), values.byteOffset, scale)
-        : scanner.moments(...table.placeOf(index), values.byteOffset, momentKind);
+    const kind = momentKind < 0 ? NUMBERS : momentKind;
+    const { address, unusualCount, hasOddForm } = this.reader.read({ column: index, kind, scale });
+    const values = new Float64Array(heap().buffer, address, length);
     if (unusualCount > 0 && momentKind >= 0) return decodeUnusual(this.spans(), values, reading);
-    return { values, unusualCount, areStandard: momentKind < 0 && scale === 0 && !scanner.metOddForm() };
+    return { values, unusualCount, areStandard: momentKind < 0 && scale === 0 && !hasOddForm };
   }
 
   private writeSpans(out: Int32Array): void {
