@@ -1,3 +1,5 @@
+import type { TextRow } from './value.js';
+
 /** Keeps a row's index within 16 bits. */
 export const MAX_BATCH_LENGTH = 65_536;
 
@@ -106,8 +108,10 @@ export interface Batch {
   suspicions?(from: number, to: number): readonly Suspicion[];
   /** The record as UTF-8 with its line end, for CSV and JSON Lines. */
   raw?(row: number): Uint8Array;
-  /** A shortcut past `raw` for rows in ascending order: the same bytes, with adjacent records in one piece. */
-  rawRuns?(rows: readonly number[]): Uint8Array[];
+  /** A shortcut past `raw`, for every row. */
+  rawRecords?(): RawRecords | undefined;
+  /** A shortcut past `column` for a few rows in ascending order: their cells, in the order of `columnNames`. */
+  cellsAt?(rows: readonly number[]): TextRow[];
   /** What `raw` gives, as the input spelled it, where that is not UTF-8 and the reader was asked to keep it. */
   original?(row: number): Uint8Array;
   /** For Arrow and Parquet, a column's cells as the file holds them: before `trim` and `null_values`, and bytes in hex. */
@@ -118,19 +122,14 @@ export interface Batch {
   readonly isColumnar?: boolean | undefined;
 }
 
-/** Implements `Batch.rawRuns` where a record's start and end in `bytes` are at `bounds[row * stride]` and the next index. */
-export function adjacentRuns(
-  bytes: Uint8Array,
-  bounds: ArrayLike<number>,
-  stride: number,
-  rows: readonly number[],
-): Uint8Array[] {
-  const runs: Uint8Array[] = [];
-  for (let at = 0; at < rows.length; ) {
-    const start = bounds[rows[at]! * stride]!;
-    let end = start;
-    while (at < rows.length && bounds[rows[at]! * stride] === end) end = bounds[rows[at++]! * stride + 1]!;
-    runs.push(bytes.subarray(start, end));
-  }
-  return runs;
+/** A record starts at `bounds[row * stride]` and ends at the next number. `bytes` starts with the first, at `bounds[0]`. */
+export interface RawRecords {
+  readonly bytes: Uint8Array;
+  readonly bounds: Int32Array;
+  readonly stride: number;
+}
+
+/** Implements `Batch.rawRecords`, where the bounds are indexes in `bytes`. */
+export function rawRecordsIn(bytes: Uint8Array, bounds: Int32Array, stride: number): RawRecords {
+  return { bytes: bytes.subarray(bounds[0] ?? 0, bounds[bounds.length - stride + 1] ?? 0), bounds, stride };
 }

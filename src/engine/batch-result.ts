@@ -1,5 +1,6 @@
 import type { Batch, Suspicion } from '../data/batch.js';
 import type { TextRow } from '../data/value.js';
+import type { RecordText } from '../formats/record-text.js';
 import type { OrderedDate } from './checks/date-orders.js';
 import type { Failures } from './evidence/failures.js';
 
@@ -28,4 +29,6 @@ export interface BatchResult extends Pick<Batch, 'length' | 'lineCount' | 'skipp
   readonly checks: readonly CheckResult[];
   /** Without a header: the top-level fields that some record had, and the nested ones that a check reads. */
   readonly fields: readonly string[];
+  /** For a gate, where the batch is gone before its result is taken. */
+  readonly text?: RecordText | undefined;
 }

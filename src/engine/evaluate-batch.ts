@@ -2,6 +2,7 @@ import type { Batch } from '../data/batch.js';
 import { TestError } from '../data/errors.js';
 import type { TextRow } from '../data/value.js';
 import type { DecoderSpec } from '../formats/input.js';
+import { copyRecordText, recordTextOf } from '../formats/record-text.js';
 import type { BatchResult, CheckResult } from './batch-result.js';
 import type { CheckSpec } from './checks/build-check.js';
 import type { Check, Reporter } from './checks/check.js';
@@ -179,4 +180,10 @@ export interface EvaluationSetup {
   readonly evaluation: Evaluation;
   readonly decoder: DecoderSpec;
   readonly sampled: Uint8Array;
+}
+
+/** A result that can wait for its turn after the batch is gone. A gate will need the records' text. */
+export function detached(result: BatchResult, batch: Batch, { isGated }: TablePlan): BatchResult {
+  const text = isGated ? recordTextOf(batch) : undefined;
+  return text ? { ...result, text: copyRecordText(text) } : result;
 }

@@ -42,7 +42,7 @@ export interface BatchMessage {
   readonly place: BatchPlace;
   readonly result: BatchResult;
   readonly found: readonly Found[];
-  /** There for a gate, and wherever it was read on this thread. It is on loan until the message is done. */
+  /** There wherever it was read on this thread, and for a gate unless the result has its `text`. It is on loan until the message is done. */
   readonly batch?: Batch | undefined;
   readonly origin?: BatchOrigin | undefined;
   /** How much of the part has been read, from 0 to 1, where its size is known. */

@@ -7,6 +7,7 @@ import type { Input } from './input.js';
 export interface Copier {
   /** Throws if the part can't join the earlier ones. */
   begin(input: Input): Uint8Array;
+  /** The bytes are valid until the next call. */
   copy(batch: Batch, rows: readonly number[]): Uint8Array;
   finish(): Uint8Array;
 }

@@ -90,6 +90,8 @@ export interface DecoderSpec {
 }
 
 export interface Decoder {
+  /** Its batches have `rawRecords`, and it can decode any of those records again. */
+  readonly isText?: boolean;
   /**
    * Each batch is on loan until the next is asked for.
    * @param line The line on which the block starts. A range has one only if a record is known to start at `from`.

@@ -1,4 +1,4 @@
-import type { Batch } from '../data/batch.js';
+import type { Batch, RawRecords } from '../data/batch.js';
 import { RowgateError } from '../data/errors.js';
 import { copyBytes } from '../wasm/arena.js';
 import type { Copier, Notify } from './copier.js';
@@ -25,6 +25,7 @@ export class TextCopier implements Copier {
   private rewrite: Rewriter | undefined;
   /** The part being copied. */
   private part: Input;
+  private buffer = new Uint8Array(0);
 
   constructor(
     private readonly first: Input,
@@ -57,16 +58,14 @@ export class TextCopier implements Copier {
   copy(batch: Batch, rows: readonly number[]): Uint8Array {
     const { rewrite, listSeparator } = this;
     const isAlike = rewrite === undefined && nameOfEncoding(this.part) === nameOfEncoding(this.first);
+    const records = isAlike && !batch.original && !listSeparator ? batch.rawRecords?.() : undefined;
+    if (records && rows.length > 0) return this.closeUp(records, rows);
     const pieces: Uint8Array[] = [];
     const add = (text: Uint8Array, bytes: Uint8Array): void => {
       if (this.separator) pieces.push(this.separator);
       pieces.push(listSeparator && text.at(-1) === LF ? bytes.subarray(0, -this.newLine.length) : bytes);
       this.separator = listSeparator ?? this.breakAfter(text);
     };
-    if (isAlike && batch.rawRuns && !batch.original && !listSeparator) {
-      for (const run of batch.rawRuns(rows)) add(run, run);
-      return joined(pieces);
-    }
     for (const row of rows) {
       const text = rewrite ? rewrite(batch, row) : batch.raw!(row);
       add(text, isAlike ? (batch.original?.(row) ?? text) : this.encode(Buffer.from(text).toString()));
@@ -76,6 +75,25 @@ export class TextCopier implements Copier {
 
   finish(): Uint8Array {
     return this.encode(this.options.list?.end ?? '');
+  }
+
+  /** Copies all the records, and closes the gaps that the others leave. Only a batch's last record can lack a line end. */
+  private closeUp({ bytes, bounds, stride }: RawRecords, rows: readonly number[]): Uint8Array {
+    let size = this.separator?.length ?? 0;
+    if (this.buffer.length < size + bytes.length) this.buffer = new Uint8Array(2 * (size + bytes.length));
+    const { buffer } = this;
+    const shift = size - bounds[0]!;
+    buffer.set(this.separator ?? []);
+    copyBytes(bytes, buffer.subarray(size));
+    for (let at = 0; at < rows.length; ) {
+      const start = bounds[rows[at]! * stride]!;
+      let end = start;
+      while (at < rows.length && bounds[rows[at]! * stride] === end) end = bounds[rows[at++]! * stride + 1]!;
+      buffer.copyWithin(size, start + shift, end + shift);
+      size += end - start;
+    }
+    this.separator = this.breakAfter(buffer.subarray(0, size));
+    return buffer.subarray(0, size);
   }
 
   private breakAfter(text: Uint8Array): Uint8Array | undefined {

@@ -3,65 +3,79 @@ import type { Batch, Column, MalformedRecord, Spans } from '../data/batch.js';
 import { matchColumn } from '../data/column-names.js';
 import { ByteLog } from '../engine/spill/byte-log.js';
 import type { Scratch } from '../engine/spill/scratch.js';
+import type { RecordText } from '../formats/record-text.js';
+import type { GateRecords } from './table-outputs.js';
 import type { Verdicts } from './verdicts.js';
 
-interface Spooled {
+interface SpooledBatch {
   readonly length: number;
   readonly names: readonly string[];
   readonly cells: readonly (Spans | undefined)[];
   readonly malformed: readonly MalformedRecord[];
   readonly lines: Int32Array | undefined;
   readonly raw: { readonly bytes: Uint8Array; readonly ends: Int32Array } | undefined;
-  readonly original: Spooled['raw'];
+  readonly original: SpooledBatch['raw'];
   readonly stored: ReadonlyMap<string, readonly (string | null)[]> | undefined;
+}
+
+interface Spooled {
+  readonly records: Omit<RecordText, 'bytes'> | SpooledBatch;
   readonly failures: Verdicts['failures'];
 }
 
 /** Keeps batches, with their failures so far, until the end of the input decides them. */
 export class BatchSpool {
-  private readonly log: ByteLog;
+  /** Two chunks for each batch, since its text is most of it and needs no serializing. */
+  private readonly logs: readonly [rest: ByteLog, text: ByteLog];
 
   constructor(private readonly scratch: Scratch) {
-    this.log = new ByteLog(scratch);
+    this.logs = [new ByteLog(scratch), new ByteLog(scratch)];
   }
 
-  /** Returns a function that reads the batch back. That batch is valid until another is read. */
-  add(batch: Batch, failures: Verdicts['failures']): () => { batch: Batch; failures: Verdicts['failures'] } {
-    const { length, malformed } = batch;
-    const each = <T>(read: (row: number) => T): T[] => Array.from({ length }, (_, row) => read(row));
-    const names = [...batch.columnNames()];
-    const cells = names.map((name) => batch.column(name)).map((column) => column && packed(column.spans(), length));
-    const raw = batch.raw && joined(each((row) => batch.raw!(row)));
-    const original = batch.original && joined(each((row) => batch.original!(row)));
-    const lines = batch.line && new Int32Array(each((row) => batch.line!(row)));
-    const stored = batch.stored && new Map(names.map((name) => [name, each((row) => batch.stored!(name, row))]));
-    const index = this.log.length;
-    this.log.append(
-      serialize({ length, names, cells, malformed, lines, raw, original, stored, failures } satisfies Spooled),
-    );
+  /** Returns the index by which to read it back. */
+  add(records: GateRecords, failures: Verdicts['failures']): number {
+    const [rest, text] = this.logs;
+    const { bytes, ...plain } = 'bounds' in records ? records : { bytes: new Uint8Array(0), ...spooled(records) };
+    rest.append(serialize({ records: plain, failures } satisfies Spooled));
+    text.append(bytes);
     this.scratch.rebalance();
-    return () => this.read(index);
+    return rest.length - 1;
   }
 
-  private read(index: number): { batch: Batch; failures: Verdicts['failures'] } {
-    const { length, names, cells, malformed, lines, raw, original, stored, failures }: Spooled = deserialize(
-      this.log.read(index),
-    );
-    const columns = cells.map((spans) => spans && columnOf(spans));
-    const batch: Batch = {
-      ...{ length, malformed, lineCount: 0, skippedLines: 0 },
-      columnNames: () => names,
-      column: (name) => columns[matchColumn(name, names)[0] ?? -1],
-      ...(lines && { line: (row) => lines[row]! }),
-      ...(raw && { raw: (row) => raw.bytes.subarray(raw.ends[row - 1] ?? 0, raw.ends[row]) }),
-      ...(original && { original: (row) => original.bytes.subarray(original.ends[row - 1] ?? 0, original.ends[row]) }),
-      ...(stored && { stored: (name, row) => stored.get(name)?.[row] ?? null }),
-    };
-    return { batch, failures };
+  /** The records are valid until others are read. */
+  read(index: number): { records: GateRecords; failures: Verdicts['failures'] } {
+    const [rest, text] = this.logs;
+    const { records, failures }: Spooled = deserialize(rest.read(index));
+    return { records: 'bounds' in records ? { ...records, bytes: text.read(index) } : restored(records), failures };
   }
 }
 
-function joined(pieces: readonly Uint8Array[]): Spooled['raw'] {
+function spooled(batch: Batch): SpooledBatch {
+  const { length, malformed } = batch;
+  const each = <T>(read: (row: number) => T): T[] => Array.from({ length }, (_, row) => read(row));
+  const names = [...batch.columnNames()];
+  const cells = names.map((name) => batch.column(name)).map((column) => column && packed(column.spans(), length));
+  const raw = batch.raw && joined(each((row) => batch.raw!(row)));
+  const original = batch.original && joined(each((row) => batch.original!(row)));
+  const lines = batch.line && new Int32Array(each((row) => batch.line!(row)));
+  const stored = batch.stored && new Map(names.map((name) => [name, each((row) => batch.stored!(name, row))]));
+  return { length, names, cells, malformed, lines, raw, original, stored };
+}
+
+function restored({ length, names, cells, malformed, lines, raw, original, stored }: SpooledBatch): Batch {
+  const columns = cells.map((spans) => spans && columnOf(spans));
+  return {
+    ...{ length, malformed, lineCount: 0, skippedLines: 0 },
+    columnNames: () => names,
+    column: (name) => columns[matchColumn(name, names)[0] ?? -1],
+    ...(lines && { line: (row) => lines[row]! }),
+    ...(raw && { raw: (row) => raw.bytes.subarray(raw.ends[row - 1] ?? 0, raw.ends[row]) }),
+    ...(original && { original: (row) => original.bytes.subarray(original.ends[row - 1] ?? 0, original.ends[row]) }),
+    ...(stored && { stored: (name, row) => stored.get(name)?.[row] ?? null }),
+  };
+}
+
+function joined(pieces: readonly Uint8Array[]): SpooledBatch['raw'] {
   let end = 0;
   return { bytes: Buffer.concat(pieces), ends: Int32Array.from(pieces, (piece) => (end += piece.length)) };
 }

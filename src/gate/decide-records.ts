@@ -22,8 +22,9 @@ export type GateMessage = Message & {
 /**
  * The gate's operator. It adds to each batch the rules that its records failed. It fails the run if a test on records
  * can't run.
+ * @param explains Without it, a failed rule has only its name and severity.
  */
-export function decideRecords(): OperatorFunction<Message, GateMessage> {
+export function decideRecords({ explains = true } = {}): OperatorFunction<Message, GateMessage> {
   return (source) =>
     defer(() => {
       let parents: ParentTracker;
@@ -42,7 +43,7 @@ export function decideRecords(): OperatorFunction<Message, GateMessage> {
             };
           }
           if (message.kind !== 'batch' || !message.table.plan.isGated) return { ...message, circular };
-          const verdicts = verdictsOf(message.table, message.result, message.found);
+          const verdicts = verdictsOf(message.table, message.result, message.found, explains);
           parents.note(message.table, message.result, verdicts);
           return { ...message, circular, verdicts };
         }),

@@ -38,6 +38,11 @@ export class GateOutputs {
     for (const path of files) this.claim(path);
   }
 
+  /** Only `--invalid` shows why a record was held back. */
+  get showsReasons(): boolean {
+    return this.options.invalid !== undefined;
+  }
+
   /** Which tables pass through. With directories, the parents do too. */
   gatedAmong(tested: readonly string[]): (table: string) => boolean {
     if (tested.length <= 1 || this.hasFilePerTable) return (table) => this.hasFilePerTable || tested.includes(table);

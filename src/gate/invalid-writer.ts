@@ -80,9 +80,12 @@ export class InvalidTable implements InvalidWriter {
     if (held.length === 0) return;
     const names = batch.columnNames();
     const places = this.placesOf(names);
-    const columns = names.map((name) => batch.column(name));
-    const rows = held.map(({ row, line, failures, raw }) => {
-      const cells = columns.map((column) => column?.text(row) ?? null);
+    const heldCells = cellsAt(
+      batch,
+      held.map(({ row }) => row),
+    );
+    const rows = held.map(({ row, line, failures, raw }, index) => {
+      const cells = heldCells[index]!;
       const isCut = cells.some((cell, at) => cell !== null && places[at] === -1);
       const text = raw ?? (isCut ? wholeRecord(batch, row, cells) : null);
       const [rules, explanations] = [failures.map((each) => each.RULE_NAME), failures.map((each) => each.EXPLANATION)];
@@ -147,6 +150,12 @@ export class InvalidTable implements InvalidWriter {
     file.write(rows.map(({ cells, reasons }) => [...spread(cells), ...reasons]));
     await file.whenReady();
   }
+}
+
+function cellsAt(batch: Batch, rows: readonly number[]): TextRow[] {
+  if (batch.cellsAt) return batch.cellsAt(rows);
+  const columns = batch.columnNames().map((name) => batch.column(name));
+  return rows.map((row) => columns.map((column) => column?.text(row) ?? null));
 }
 
 function wholeRecord(batch: Batch, row: number, cells: TextRow): string {

@@ -1,9 +1,11 @@
 import { type OperatorFunction, pipe } from 'rxjs';
+import type { BatchPlace } from '../engine/checks/check.js';
 import type { BatchMessage, Message } from '../engine/messages.js';
 import type { Wait } from '../engine/pull.js';
 import { waitFor } from '../engine/pull.js';
 import type { TableState } from '../engine/state/table-state.js';
 import type { Input } from '../formats/input.js';
+import { recordTextOf } from '../formats/record-text.js';
 import { BatchSpool } from './batch-spool.js';
 import type { GateMessage } from './decide-records.js';
 import { decideRecords } from './decide-records.js';
@@ -25,26 +27,35 @@ export function splitRecords(outputs: GateOutputs, pace: () => Wait): OperatorFu
   /** The writes that must wait for the end of the input, in order. */
   const postponed: ((late: Late) => Promise<void>)[] = [];
   let spooledRecords = 0;
+  let hasDecoder = false;
 
   const begin = (tableOutputs: TableOutputs, input: Input, isPostponed: boolean): Wait => {
+    hasDecoder = 'decoder' in input.content;
     if (!isPostponed) return tableOutputs.begin(input);
     tableOutputs.refuseAlterations(input);
     postponed.push(() => tableOutputs.begin(input));
     return undefined;
   };
 
-  const write = ({ table, batch, place }: BatchMessage, { failures, errors }: Verdicts, isPostponed: boolean): Wait => {
+  const write = (message: BatchMessage, { failures, errors }: Verdicts, isPostponed: boolean): Wait => {
     refuseBrokenTests(errors);
-    if (!isPostponed) return outputsOf(table).write(batch!, failures, place.firstLine);
-    const [read, first] = [spool.add(batch!, failures), spooledRecords];
-    spooledRecords += place.length;
-    postponed.push((late) => {
-      const kept = read();
-      for (let row = 0; row < place.length; row++)
-        for (const failure of late.get(first + row) ?? []) addFailure(kept.failures, row, failure);
-      return outputsOf(table).write(kept.batch, kept.failures, place.firstLine);
-    });
+    const { table, batch, result, place } = message;
+    const records = result.text ?? (hasDecoder ? recordTextOf(batch!) : undefined) ?? batch!;
+    if (!isPostponed) return outputsOf(table).write(records, failures, place.firstLine);
+    postponeWrite(outputsOf(table), spool.add(records, failures), place);
     return undefined;
+  };
+
+  // Apart from `write`, since a closure keeps every variable in its scope alive, and so would keep the batch.
+  const postponeWrite = (tableOutputs: TableOutputs, index: number, { length, firstLine }: BatchPlace): void => {
+    const first = spooledRecords;
+    spooledRecords += length;
+    postponed.push((late) => {
+      const { records, failures } = spool.read(index);
+      for (let row = 0; row < length; row++)
+        for (const failure of late.get(first + row) ?? []) addFailure(failures, row, failure);
+      return tableOutputs.write(records, failures, firstLine);
+    });
   };
 
   const finish = async (late: Late): Promise<void> => {
@@ -55,7 +66,7 @@ export function splitRecords(outputs: GateOutputs, pace: () => Wait): OperatorFu
   };
 
   return pipe(
-    decideRecords(),
+    decideRecords({ explains: outputs.showsReasons }),
     waitFor((message) => {
       const isPostponed = message.circular.length > 0;
       if (message.kind === 'run-start') outputs.noteCircular(message.circular);

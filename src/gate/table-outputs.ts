@@ -7,8 +7,9 @@ import { openOutput } from '../export/files/output.js';
 import { safeName } from '../export/files/safe-name.js';
 import type { Publication } from '../export/publication.js';
 import type { Notify } from '../formats/copier.js';
-import type { Input } from '../formats/input.js';
-import { DEFAULT_FORMAT, writerOfPath } from '../formats/registry.js';
+import type { Blocks, Decoder, Input } from '../formats/input.js';
+import { batchOfText, type RecordText } from '../formats/record-text.js';
+import { createDecoder, DEFAULT_FORMAT, writerOfPath } from '../formats/registry.js';
 import type { Table } from '../rules/suite.js';
 import { InvalidLines } from './invalid-lines.js';
 import { type HeldRecord, InvalidTable, type InvalidWriter } from './invalid-writer.js';
@@ -32,11 +33,16 @@ export interface TableContext {
   claim(path: string): void;
 }
 
+/** One batch's records: as their text, where the part's decoder can read that again. */
+export type GateRecords = RecordText | Batch;
+
 /** The two outputs of one table. Each record goes to exactly one. */
 export class TableOutputs {
   valid: ValidWriter | undefined;
   invalid: InvalidWriter | undefined;
   private opened = false;
+  private part!: Input;
+  private partDecoder: Promise<Decoder> | undefined;
 
   constructor(
     private readonly table: Table,
@@ -45,6 +51,7 @@ export class TableOutputs {
 
   async begin(input: Input): Promise<void> {
     this.refuseAlterations(input);
+    [this.part, this.partDecoder] = [input, undefined];
     if (!this.opened) await this.open(input);
     await this.invalid?.begin(input);
     await this.valid?.begin(input);
@@ -60,23 +67,18 @@ export class TableOutputs {
     );
   }
 
-  async write(batch: Batch, failures: Verdicts['failures'], firstLine: number): Promise<void> {
-    const malformed = new Map(batch.malformed.map(({ row, text }) => [row, text]));
-    const passing: number[] = [];
-    const held: HeldRecord[] = [];
-    for (let row = 0; row < batch.length; row++) {
-      const failed = failures.get(row);
-      if (!isHeld(failed)) passing.push(row);
-      else
-        held.push({
-          row,
-          line: batch.line ? firstLine + batch.line(row) : null,
-          failures: failed!,
-          raw: malformed.get(row) ?? null,
-        });
-    }
-    await this.invalid?.write(batch, held);
-    await this.valid?.write(batch, passing);
+  async write(records: GateRecords, failures: Verdicts['failures'], firstLine: number): Promise<void> {
+    const batch = 'bounds' in records ? batchOfText(records, await this.decoder()) : records;
+    const heldRows = new Uint8Array(batch.length);
+    for (const [row, failed] of failures) heldRows[row] = Number(isHeld(failed));
+    await this.invalid?.write(batch, heldRecords(batch, rowsWith(heldRows, 1), failures, firstLine));
+    await this.valid?.write(batch, rowsWith(heldRows, 0));
+  }
+
+  /** Not the pipeline's own decoder, whose batch may still be on loan. */
+  private decoder(): Promise<Decoder> {
+    this.partDecoder ??= createDecoder((this.part.content as Blocks).decoder);
+    return this.partDecoder;
   }
 
   private async open(first: Input): Promise<void> {
@@ -118,4 +120,22 @@ export class TableOutputs {
     this.context.claim(path);
     return path;
   }
+}
+
+function rowsWith(flags: Uint8Array, flag: number): number[] {
+  const rows = new Array<number>(flags.length);
+  let count = 0;
+  for (let row = 0; row < flags.length; row++) if (flags[row] === flag) rows[count++] = row;
+  rows.length = count;
+  return rows;
+}
+
+function heldRecords(batch: Batch, rows: number[], failures: Verdicts['failures'], firstLine: number): HeldRecord[] {
+  const malformed = new Map(batch.malformed.map(({ row, text }) => [row, text]));
+  return rows.map((row) => ({
+    row,
+    line: batch.line ? firstLine + batch.line(row) : null,
+    failures: failures.get(row)!,
+    raw: malformed.get(row) ?? null,
+  }));
 }

@@ -71,6 +71,7 @@ export function verdictsOf(
   table: TableState,
   { failures, checks }: BatchResult,
   found: readonly Found[] = [],
+  explains = true,
 ): Verdicts {
   const verdicts: Verdicts = { failures: new Map(), errors: new Map(), recordErrors: new Map() };
   for (const { index, test: state, problem } of table.checks) {
@@ -81,13 +82,23 @@ export function verdictsOf(
     if (problem !== undefined && state.test.shape.kind === 'duplicate') verdicts.errors.set(state.test, state.problem!);
     else if (error !== undefined) verdicts.errors.set(state.test, error);
   }
+  const bare = new Map<Test, FailedRule>();
+  const ruleOf = (test: Test, evidence: () => Evidence): FailedRule => {
+    if (explains) return failedRule(test, evidence());
+    if (!bare.has(test)) bare.set(test, failedRule(test, { attribute: null, value: null, explanation: '' }));
+    return bare.get(test)!;
+  };
   for (let index = 0; index < failures.length; index++) {
     const { test, wholeTable } = table.tests[failures.checks[index]!]!;
     if (!wholeTable)
-      addFailure(verdicts.failures, failures.rows[index]!, failedRule(test, evidenceAt(failures, index)!));
+      addFailure(
+        verdicts.failures,
+        failures.rows[index]!,
+        ruleOf(test, () => evidenceAt(failures, index)!),
+      );
   }
   for (const { test, repeats = [] } of found) {
-    for (const { row, evidence } of repeats) addFailure(verdicts.failures, row, failedRule(test.test, evidence));
+    for (const { row, evidence } of repeats) addFailure(verdicts.failures, row, ruleOf(test.test, evidence));
   }
   return verdicts;
 }

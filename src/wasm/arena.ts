@@ -131,3 +131,14 @@ export function wordsOf({ buffer, byteOffset, byteLength }: ArrayBufferView): In
 export function viewOf({ buffer, byteOffset, byteLength }: ArrayBufferView): DataView {
   return new DataView(buffer, byteOffset, byteLength);
 }
+
+/** Copies arrays out of the heap into one buffer, which can be handed to another thread whole. */
+export function copyTogether(arrays: readonly ArrayBufferView[]): Uint8Array[] {
+  const padded = (size: number): number => Math.ceil(size / 8) * 8;
+  const buffer = heap().takeBuffer(arrays.reduce((sum, { byteLength }) => sum + padded(byteLength), 0));
+  let at = 0;
+  return arrays.map((array) => {
+    at += padded(array.byteLength);
+    return copyBytes(array, new Uint8Array(buffer, at - padded(array.byteLength), array.byteLength));
+  });
+}

@@ -8,7 +8,9 @@ const MOST_PAGES = 32_767;
 /** Without WebAssembly the heap can't grow. The system lends memory only to the pages that are used. */
 const PLAIN_HEAP_BYTES = 2 ** 28;
 const SMALLEST_REGION_BYTES = 2 ** 17;
-const MOST_SPARE_BUFFERS = 4;
+const MOST_SPARE_BUFFERS = 8;
+/** A spare buffer is kept for a larger need if it has more than this many times the size. */
+const MOST_SLACK = 4;
 /** Kernels read a few bytes before an array. */
 const MARGIN = 64;
 
@@ -65,13 +67,14 @@ class Heap {
 
   /** A buffer outside the heap, of at least this size. Fresh pages cost more than filling them does. */
   takeBuffer(size: number): ArrayBuffer {
-    const spare = this.spareBuffers.pop();
-    return spare && spare.byteLength >= size ? spare : Buffer.allocUnsafeSlow(Math.ceil(size * 1.25)).buffer;
+    const { spareBuffers: spares } = this;
+    const place = spares.findLastIndex(({ byteLength }) => byteLength >= size && byteLength <= size * MOST_SLACK);
+    return place < 0 ? Buffer.allocUnsafeSlow(Math.ceil(size * 1.25)).buffer : spares.splice(place, 1)[0]!;
   }
 
   /** Nothing may read it any more. */
-  giveBackBuffer(buffer: ArrayBuffer | undefined): void {
-    if (buffer && this.spareBuffers.length < MOST_SPARE_BUFFERS) this.spareBuffers.push(buffer);
+  giveBackBuffer(buffer: ArrayBuffer): void {
+    if (this.spareBuffers.push(buffer) > MOST_SPARE_BUFFERS) this.spareBuffers.shift();
   }
 
   private extend(size: number): number {

@@ -82,7 +82,7 @@ export interface News {
   /** Further result rows, whose values nothing wants. */
   readonly resultCount?: number;
   /** For a gate: the records of the latest batch whose key was met before. */
-  readonly repeats?: readonly { readonly row: number; readonly evidence: Evidence }[];
+  readonly repeats?: readonly { readonly row: number; evidence(): Evidence }[];
 }
 
 /** Records that a window may end among. */

@@ -4,8 +4,8 @@ import type { Spans } from '../../data/batch.js';
 import type { TextData } from '../../data/column-batch.js';
 import { hasLoneSurrogate } from '../../data/wtf8.js';
 import { textColumn } from '../../formats/text-column.js';
-import { type Arena, copyBytes, wordsOf } from '../../wasm/arena.js';
-import { heap, kernels } from '../../wasm/heap.js';
+import { type Arena, copyTogether, wordsOf } from '../../wasm/arena.js';
+import { kernels } from '../../wasm/heap.js';
 import { gatherWords, placeSpans, sizeOfSpans } from '../../wasm/spans.js';
 import type { Records } from '../records/records.js';
 import type { EvidenceTemplate } from './evidence-template.js';
@@ -263,15 +263,4 @@ class ColumnList implements FailureList {
     const whole = texts.map((text) => (text !== null && hasLoneSurrogate(text) ? Buffer.from(text).toString() : text));
     return placeSpans(textColumn(whole).spans(), texts.length, this.arena);
   }
-}
-
-/** Copies arrays out of the heap into one buffer, which can be handed to another thread whole. */
-function copyTogether(arrays: readonly ArrayBufferView[]): Uint8Array[] {
-  const padded = (size: number): number => Math.ceil(size / 8) * 8;
-  const buffer = heap().takeBuffer(arrays.reduce((sum, { byteLength }) => sum + padded(byteLength), 0));
-  let at = 0;
-  return arrays.map((array) => {
-    at += padded(array.byteLength);
-    return copyBytes(array, new Uint8Array(buffer, at - padded(array.byteLength), array.byteLength));
-  });
 }

@@ -203,7 +203,7 @@ class IndexedKeys implements Tally<BatchKeys> {
     const found = this.index.add(keys.entries!, place.index, origin);
     if (found.length === 0) return undefined;
     const repeats = isGated
-      ? found.map(({ row }) => ({ row, evidence: this.failure(place.index, row).evidence! }))
+      ? found.map(({ row }) => ({ row, evidence: () => this.failure(place.index, row).evidence! }))
       : [];
     if (!eager) return { repeats };
 

@@ -7,12 +7,12 @@ import { ReadPosition } from '../../formats/read-batches.js';
 import { createDecoder } from '../../formats/registry.js';
 import { heap } from '../../wasm/heap.js';
 import type { BatchResult } from '../batch-result.js';
-import type { EvaluationSetup } from '../evaluate-batch.js';
+import { detached, type EvaluationSetup } from '../evaluate-batch.js';
 import type { Message, RunMessage } from '../messages.js';
 import type { Items } from '../pull.js';
 import { expand } from '../pull.js';
 import type { TableState } from '../state/table-state.js';
-import { bufferOfFailures } from '../threads/messages.js';
+import { buffersOf } from '../threads/messages.js';
 import type { Task, WorkerPool } from '../threads/worker-pool.js';
 
 /** A batch's evidence is in memory all at once, so batches are made smaller where many records fail. */
@@ -104,11 +104,11 @@ async function* evaluateBlocks(content: Blocks, table: TableState, shared: Share
       position.take(batch);
       const result = await table.evaluate(batch);
       yield { batch, result };
-      heap().giveBackBuffer(bufferOfFailures(result));
+      for (const buffer of buffersOf(result)) heap().giveBackBuffer(buffer);
     }
   }
 
-  // A gate copies the records themselves, so this thread decodes them again beside the results.
+  // A gate needs the records themselves. Text comes with each result, and this thread decodes the rest again.
   let copies: Iterator<Batch> | undefined;
   try {
     // A part of a few blocks is done before a worker has been told of it.
@@ -145,7 +145,7 @@ async function* evaluateBlocks(content: Blocks, table: TableState, shared: Share
     )) {
       if (isRange(block)) position.rest(block);
       if (result) {
-        if (table.plan.isGated) copies ??= unreadBatches(block)[Symbol.iterator]();
+        if (table.plan.isGated && !decoder.isText) copies ??= unreadBatches(block)[Symbol.iterator]();
         if (position.continuesWith(result)) {
           const batch = copies?.next().value;
           position.take(result);
@@ -176,10 +176,11 @@ function evaluationTask(table: TableState, spec: DecoderSpec, decoder: Decoder):
     setup: { evaluation: table.evaluation, decoder: spec, sampled: table.sampled } satisfies EvaluationSetup,
 
     *run(block) {
-      for (const batch of decoder.batches(block, undefined)) yield table.evaluate(batch) as BatchResult;
+      for (const batch of decoder.batches(block, undefined))
+        yield detached(table.evaluate(batch) as BatchResult, batch, table.plan);
     },
-    // With a gate, this thread has the copying to do.
-    isForWorkersOnly: table.plan.isGated,
+    // This thread has the records to decode again.
+    isForWorkersOnly: table.plan.isGated && !decoder.isText,
   };
 }
 

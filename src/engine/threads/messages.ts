@@ -1,5 +1,5 @@
 import type { MessagePort } from 'node:worker_threads';
-import type { Failures } from '../evidence/failures.js';
+import type { BatchResult } from '../batch-result.js';
 import type { Budget } from '../spill/chunk-store.js';
 
 /** What a worker can be asked to do. `worker.ts` has the code of each. */
@@ -30,14 +30,17 @@ export interface Reply {
 export const MOST_UNREAD = 32;
 const TEXT_CELL_BYTES = 48;
 
-/** The buffer that holds a result's failures. It is handed over, and not copied. */
-export function bufferOfFailures(result: unknown): ArrayBuffer | undefined {
-  const checks = (result as { failures?: Failures } | undefined)?.failures?.checks;
-  return checks instanceof Int32Array ? (checks.buffer as ArrayBuffer) : undefined;
+/** The buffers that hold a result's failures and its records' text. They are handed over, and not copied. */
+export function buffersOf(result: unknown): ArrayBuffer[] {
+  const { failures, text } = (result ?? {}) as Partial<BatchResult>;
+  return [failures?.checks, text?.bytes].flatMap((array) =>
+    ArrayBuffer.isView(array) ? [array.buffer as ArrayBuffer] : [],
+  );
 }
 
 /** About how many megabytes a result takes, and at least one. */
 export function weightOfResult(result: unknown): number {
   const { textCells = 0 } = result as { textCells?: number };
-  return Math.max(1, Math.round(((bufferOfFailures(result)?.byteLength ?? 0) + textCells * TEXT_CELL_BYTES) / 2 ** 20));
+  const bytes = buffersOf(result).reduce((sum, { byteLength }) => sum + byteLength, textCells * TEXT_CELL_BYTES);
+  return Math.max(1, Math.round(bytes / 2 ** 20));
 }

@@ -3,7 +3,7 @@ import { copyBytes } from '../../wasm/arena.js';
 import { heap } from '../../wasm/heap.js';
 import type { Budget } from '../spill/chunk-store.js';
 import type { TaskName } from './messages.js';
-import { bufferOfFailures, MOST_UNREAD, weightOfResult } from './messages.js';
+import { buffersOf, MOST_UNREAD, weightOfResult } from './messages.js';
 import type { Ticket } from './worker-handle.js';
 import { WorkerHandle } from './worker-handle.js';
 
@@ -97,9 +97,10 @@ export class WorkerPool {
           if (first.worker) first.worker.noteTaken(result);
           else unread -= weightOfResult(result);
           yield { item: first.item, result };
-          const buffer = bufferOfFailures(result);
-          if (first.worker && buffer && buffer.byteLength > LEAST_RETURNED_BYTES) first.worker.giveBack(buffer);
-          else if (!first.worker) heap().giveBackBuffer(buffer);
+          for (const buffer of buffersOf(result)) {
+            if (!first.worker) heap().giveBackBuffer(buffer);
+            else if (buffer.byteLength > LEAST_RETURNED_BYTES) first.worker.giveBack(buffer);
+          }
         } else if (first?.isFinished) {
           started.shift();
           yield { item: first.item, error: first.error };
@@ -145,7 +146,7 @@ export async function* resultsOf<Item, Result>(
     for (const item of items) {
       for (const result of task.run(item)) {
         yield result;
-        heap().giveBackBuffer(bufferOfFailures(result));
+        for (const buffer of buffersOf(result)) heap().giveBackBuffer(buffer);
       }
     }
     return;

@@ -5,17 +5,18 @@ import { createDecoder } from '../../formats/registry.js';
 import type { DuplicateShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import { heap } from '../../wasm/heap.js';
+import type { BatchResult } from '../batch-result.js';
 import { buildCheck, loadBuilders } from '../checks/build-check.js';
 import { DuplicateCheck } from '../checks/duplicate-check.js';
 import type { BatchEvaluator, EvaluationSetup } from '../evaluate-batch.js';
-import { batchEvaluator } from '../evaluate-batch.js';
+import { batchEvaluator, detached } from '../evaluate-batch.js';
 import type { RepeatedRecords, Resolution } from '../keys/repeated-keys.js';
 import { repeatDescriber, resolveRange } from '../keys/repeated-keys.js';
 import type { HashRange } from '../keys/resolve-keys.js';
 import type { TablePlan } from '../plan.js';
 import { ChunkStore } from '../spill/chunk-store.js';
 import type { Reply, TaskName, WorkerData, WorkerRequest } from './messages.js';
-import { bufferOfFailures, MOST_UNREAD, weightOfResult } from './messages.js';
+import { buffersOf, MOST_UNREAD, weightOfResult } from './messages.js';
 
 const { port, budget, unread } = workerData as WorkerData;
 const store = new ChunkStore(budget);
@@ -41,7 +42,8 @@ const TASKS: Record<TaskName, (setup: never) => Work | Promise<Work>> = {
     }
     const [evaluate, decoder] = [evaluators.get(plan.table.name)!, await createDecoder(spec)];
     return function* (block: Block) {
-      for (const batch of decoder.batches(block, undefined)) yield evaluate(batch, sampled);
+      for (const batch of decoder.batches(block, undefined))
+        yield detached(evaluate(batch, sampled) as BatchResult, batch, plan);
     };
   },
   resolve: (setup: Resolution) => (range: HashRange) => resolveRange(setup, range),
@@ -82,9 +84,8 @@ async function serve(request: WorkerRequest): Promise<void> {
 function send(reply: Reply): void {
   for (let weight = Atomics.load(unread, 0); weight >= MOST_UNREAD; weight = Atomics.load(unread, 0))
     Atomics.wait(unread, 0, weight);
-  const buffer = bufferOfFailures(reply.result);
   if (reply.result !== undefined) Atomics.add(unread, 0, weightOfResult(reply.result));
-  port.postMessage(reply, buffer && [buffer]);
+  port.postMessage(reply, buffersOf(reply.result));
 }
 
 port.on('message', (request: WorkerRequest) => {

@@ -46,7 +46,7 @@ export async function createCsvDecoder(spec: CsvSpec): Promise<Decoder> {
       line: (row) => table.line(row),
       ...(kernels() && { lines: () => table.lines(arena) }),
       raw: (row) => table.raw(row),
-      rawRuns: (rows) => table.rawRuns(rows),
+      rawRecords: () => table.rawRecords(),
     };
   };
   const scanner: RangeScanner = {
@@ -57,7 +57,10 @@ export async function createCsvDecoder(spec: CsvSpec): Promise<Decoder> {
       return { batch: batchOf(arena), end };
     },
   };
-  return { batches: (block, line) => textBatches(scanner, block as Uint8Array | FileRange, spec.file, line) };
+  return {
+    isText: true,
+    batches: (block, line) => textBatches(scanner, block as Uint8Array | FileRange, spec.file, line),
+  };
 }
 
 function columnScanner(): (table: RecordTable, arena: Arena) => (index: number) => Column {

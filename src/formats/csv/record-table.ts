@@ -1,4 +1,4 @@
-import { adjacentRuns, type MalformedRecord } from '../../data/batch.js';
+import { type MalformedRecord, type RawRecords, rawRecordsIn } from '../../data/batch.js';
 import type { Arena } from '../../wasm/arena.js';
 import type { Kernels } from '../../wasm/heap.js';
 import { heap, kernels } from '../../wasm/heap.js';
@@ -93,8 +93,9 @@ export class RecordTable {
     return this.bytes.subarray(this.rowStart(row), this.words[(this.rows >> 2) + lastRow * ROW_INTS + 1]);
   }
 
-  rawRuns(rows: readonly number[]): Uint8Array[] {
-    return adjacentRuns(this.bytes, this.words.subarray(this.rows >> 2), ROW_INTS, rows);
+  rawRecords(): RawRecords {
+    const first = this.rows >> 2;
+    return rawRecordsIn(this.bytes, this.words.subarray(first, first + this.length * ROW_INTS), ROW_INTS);
   }
 
   line(row: number): number {

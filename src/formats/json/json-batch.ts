@@ -1,5 +1,5 @@
-import type { Batch, Column, MalformedRecord } from '../../data/batch.js';
-import { adjacentRuns } from '../../data/batch.js';
+import type { Batch, Column, MalformedRecord, RawRecords } from '../../data/batch.js';
+import { rawRecordsIn } from '../../data/batch.js';
 import type { Arena } from '../../wasm/arena.js';
 import { ROW_BYTES, ROW_END } from '../../wasm/assembly/json/codes.js';
 import { heap } from '../../wasm/heap.js';
@@ -66,9 +66,10 @@ export class JsonBatch implements Batch {
     return this.recordBytes(row);
   }
 
-  rawRuns(rows: readonly number[]): Uint8Array[] {
-    const { bytes, words } = heap();
-    return adjacentRuns(bytes, words.subarray(this.records.rows >> 2), ROW_BYTES / 4, rows);
+  rawRecords(): RawRecords | undefined {
+    const { bytes, buffer } = heap();
+    const stride = ROW_BYTES / 4;
+    return rawRecordsIn(bytes, new Int32Array(buffer, this.records.rows, this.length * stride), stride);
   }
 
   document(row: number): unknown {

@@ -22,5 +22,8 @@ export function createJsonLinesDecoder(given: DecoderSpec): Decoder {
       return { batch: new JsonBatch(records, spec.reading, usualNames), end };
     },
   };
-  return { batches: (block, line) => textBatches(scanner, block as Uint8Array | FileRange, spec.file, line) };
+  return {
+    isText: true,
+    batches: (block, line) => textBatches(scanner, block as Uint8Array | FileRange, spec.file, line),
+  };
 }

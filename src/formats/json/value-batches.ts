@@ -13,8 +13,8 @@ class PieceBatch extends JsonBatch {
     return Buffer.concat([super.raw(row), Buffer.from('\n')]);
   }
 
-  override rawRuns(rows: readonly number[]): Uint8Array[] {
-    return rows.map((row) => this.raw(row));
+  override rawRecords(): undefined {
+    return undefined;
   }
 }
 
