@@ -62,7 +62,7 @@ export class TableInputs {
     for (const path of this.paths) {
       this.current ??= await this.open(path);
       const input = this.current;
-      yield Object.create(input, { name: { value: this.describe(input, path).name } });
+      yield path === STANDARD_INPUT ? Object.create(input, { name: { value: this.table.name } }) : input;
       await this.close();
       if (path !== STANDARD_INPUT && versionOf(path) !== this.versions.get(path)) throw changedWhileRead(path);
       this.versions.delete(path);
