@@ -1,3 +1,4 @@
+import type { PackedColumn, PackedType } from './packed-column.js';
 import type { TextRow } from './value.js';
 
 /** Keeps a row's index within 16 bits. */
@@ -116,6 +117,8 @@ export interface Batch {
   original?(row: number): Uint8Array;
   /** For Arrow and Parquet, a column's cells as the file holds them: before `trim` and `null_values`, and bytes in hex. */
   stored?(name: string, row: number): string | null;
+  /** A shortcut past `stored`: some rows of a column, as a file of this type holds them. */
+  packed?(name: string, rows: Int32Array, type: PackedType): PackedColumn | undefined;
   /** The record as the caller gave it or as its JSON parses, for formats that nest. */
   document?(row: number): unknown;
   /** A typed table's `document` is only put together from its columns, which are more exact. */

@@ -102,7 +102,10 @@ export function joinSlices(slices: readonly BatchSlice[], types: readonly Output
   if (slices.length === 1 && length === first!.batch.length) return first!.batch;
   const columns = types.map(({ type }, place) => {
     const pieces = slices.map(({ batch, from, to }) => ({ data: batch.columns[place]!, from, to }));
-    if (pieces.every(({ data }) => data.kind === 'text')) return joinTexts(pieces as TextPiece[], length);
+    if (pieces.every(({ data }) => data.kind === 'text')) return joinTexts(pieces as Piece<TextData>[], length);
+    if (pieces.every(({ data }) => data.kind === 'number')) return joinNumbers(pieces as Piece<NumberData>[], length);
+    if (pieces.every(({ data }) => data.kind === 'dictionary'))
+      return joinDictionaries(pieces as Piece<DictionaryData>[], length);
     const cells = pieces.flatMap(({ data, from, to }) =>
       Array.from({ length: to - from }, (_, row) => cellIn(data, from + row)),
     );
@@ -111,13 +114,13 @@ export function joinSlices(slices: readonly BatchSlice[], types: readonly Output
   return { length, columns };
 }
 
-interface TextPiece {
-  readonly data: TextData;
+interface Piece<Data> {
+  readonly data: Data;
   readonly from: number;
   readonly to: number;
 }
 
-function joinTexts(pieces: readonly TextPiece[], length: number): TextData {
+function joinTexts(pieces: readonly Piece<TextData>[], length: number): TextData {
   const [offsets, nulls] = [new Int32Array(length + 1), new Uint8Array((length + 7) >> 3)];
   let at = 0;
   for (const { data, from, to } of pieces) {
@@ -126,10 +129,37 @@ function joinTexts(pieces: readonly TextPiece[], length: number): TextData {
       if (isPresent(data.nulls, row)) nulls[at >> 3]! |= 1 << (at & 7);
     }
   }
-  const bytes = Buffer.concat(
-    pieces.map(({ data, from, to }) => data.bytes.subarray(data.offsets[from], data.offsets[to])),
-  );
-  return { kind: 'text', offsets, bytes, nulls };
+  const texts = pieces.map(({ data, from, to }) => data.bytes.subarray(data.offsets[from], data.offsets[to]));
+  return { kind: 'text', offsets, bytes: texts.length === 1 ? texts[0]! : Buffer.concat(texts), nulls };
+}
+
+function joinNumbers(pieces: readonly Piece<NumberData>[], length: number): NumberData {
+  const values = new Float64Array(length);
+  let at = 0;
+  for (const { data, from, to } of pieces) {
+    values.set(data.values.subarray(from, to), at);
+    at += to - from;
+  }
+  return { kind: 'number', values };
+}
+
+function joinDictionaries(pieces: readonly Piece<DictionaryData>[], length: number): DictionaryData {
+  const { values: first } = pieces[0]!.data;
+  if (pieces.every(({ data }) => !data.picks && data.values[0] === first[0]))
+    return { kind: 'dictionary', values: first };
+  const starts = new Map<DictionaryData['values'], number>();
+  let count = 0;
+  for (const list of new Set(pieces.map(({ data }) => data.values))) {
+    starts.set(list, count);
+    count += list.length;
+  }
+  const picks = new Int32Array(length);
+  let at = 0;
+  for (const { data, from, to } of pieces) {
+    const start = starts.get(data.values)!;
+    for (let row = from; row < to; row++) picks[at++] = start + (data.picks ? data.picks[row]! : 0);
+  }
+  return { kind: 'dictionary', values: starts.size === 1 ? first : [...starts.keys()].flat(), picks };
 }
 
 export function copyBatch({ length, columns }: ColumnBatch): ColumnBatch {

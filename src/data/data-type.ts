@@ -37,7 +37,7 @@ export function fitsInteger(value: bigint, { bits, unsignedBits }: IntegerType):
 export type TypeKind = DataType['kind'];
 
 /** How a typed format holds a column, where its `DataType` does not say. */
-export type Storage = 'binary' | 'float32' | 'nested';
+export type Storage = 'binary' | 'float32' | 'nanoseconds' | 'int96' | 'nested';
 
 export interface NamedType {
   readonly name: string;

@@ -34,10 +34,10 @@ export async function openExport(destination: ExportDestination, options: Export
 }
 
 async function asArrow(writer: TableWriter): Promise<BatchWriter> {
-  const { arrowSchema, arrowTable } = await import('../formats/columnar/build-columns.js');
-  const schema = arrowSchema(EXPORT_SCHEMA);
+  const { arrowTables } = await import('../formats/columnar/build-columns.js');
+  const tableOf = arrowTables(EXPORT_SCHEMA);
   return {
-    write: (batch) => writer.write(arrowTable(schema, batch)),
+    write: (batch) => writer.write(tableOf(batch)),
     commit: () => writer.commit?.(),
     abort: () => writer.abort?.(),
   };

@@ -1,10 +1,11 @@
 import type { ColumnBatch, OutputColumn } from '../data/column-batch.js';
+import type { Layout, PackedSchema, PackedTable, StoredType } from '../data/packed-column.js';
 
 /** Encodes rows as a file's bytes. What a call returns may be overwritten by the next. */
-export interface Encoder<Rows = ColumnBatch> {
+export interface Encoder {
   /** What comes before the rows, in a format to which more rows can be appended. */
   readonly header?: Uint8Array;
-  encode(rows: Rows): Uint8Array;
+  encode(rows: ColumnBatch): Uint8Array;
   finish?(): Uint8Array;
 }
 
@@ -12,4 +13,16 @@ export interface Encoder<Rows = ColumnBatch> {
 export interface OutputSchema {
   readonly columns: readonly OutputColumn[];
   readonly metadata?: ReadonlyMap<string, string>;
+}
+
+/** Encodes whole columns as a file's bytes. What a call returns may be overwritten by the next. */
+export interface TableEncoder {
+  /** The table is on loan. */
+  encode(table: PackedTable): Uint8Array;
+  finish(): Uint8Array;
+}
+
+export interface TableEncoderClass {
+  new (schema: PackedSchema): TableEncoder;
+  layoutOf(type: StoredType): Layout;
 }

@@ -106,7 +106,7 @@ describe('an Arrow file', () => {
 test('DuckDB reads a Parquet export back, whether it has several row groups or none', async () => {
   const path = join(scratchFolder(), 'out.parquet');
   const database = await openDuckdb(':memory:');
-  await exportRows(path, [...awkwardRows, ...invalidRows(3000, { EXPLANATION: 'x'.repeat(2000) })]);
+  await exportRows(path, [...awkwardRows, ...invalidRows(3000, { EXPLANATION: 'x'.repeat(9000) })]);
   const columns = 'INVALID_VALUE, PROCESSING_TIME, SCORE, RECORD_NUMBER';
   const rows = await allRows(database, `select ${columns} from '${path}'`);
   expect(rows).toHaveLength(3000 + AWKWARD.length);

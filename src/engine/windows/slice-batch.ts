@@ -25,6 +25,14 @@ export function sliceBatch(batch: Batch, from: number, to: number): Batch {
     ...(batch.raw && { raw: (row) => batch.raw!(from + row) }),
     ...(batch.original && { original: (row) => batch.original!(from + row) }),
     ...(batch.stored && { stored: (name, row) => batch.stored!(name, from + row) }),
+    ...(batch.packed && {
+      packed: (name, rows, type) =>
+        batch.packed!(
+          name,
+          rows.map((row) => from + row),
+          type,
+        ),
+    }),
     ...(batch.document && { document: (row) => batch.document!(from + row) }),
   };
 }

@@ -1,6 +1,8 @@
-import type { Schema, Table } from 'apache-arrow';
 import { AsyncByteQueue, RecordBatchFileWriter } from 'apache-arrow';
-import type { Encoder } from '../encoder.js';
+import type { Layout, PackedSchema, PackedTable, StoredType } from '../../data/packed-column.js';
+import { widthOfType } from '../../data/packed-column.js';
+import { type ArrowBuilder, arrowBuilder } from '../columnar/build-columns.js';
+import type { TableEncoder } from '../encoder.js';
 
 /** Arrow's own queue hands its bytes over only asynchronously, or all at the end. */
 class CollectedBytes extends AsyncByteQueue {
@@ -18,16 +20,22 @@ class CollectedBytes extends AsyncByteQueue {
 }
 
 /** The Arrow IPC file format, with one record batch for each table. */
-export class ArrowFileEncoder implements Encoder<Table> {
+export class ArrowFileEncoder implements TableEncoder {
   private readonly bytes = new CollectedBytes();
   private readonly writer = new RecordBatchFileWriter();
+  private readonly builder: ArrowBuilder;
 
-  constructor(schema: Schema) {
-    this.writer.reset(this.bytes, schema);
+  static layoutOf(type: StoredType): Layout {
+    return { width: widthOfType(type) };
   }
 
-  encode(table: Table): Uint8Array {
-    for (const batch of table.batches) this.writer.write(batch);
+  constructor(schema: PackedSchema) {
+    this.builder = arrowBuilder(schema);
+    this.writer.reset(this.bytes, this.builder.schema);
+  }
+
+  encode(table: PackedTable): Uint8Array {
+    this.writer.write(this.builder.build(table).batches[0]);
     return this.bytes.take();
   }
 

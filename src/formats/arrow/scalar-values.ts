@@ -1,18 +1,11 @@
 import { DataType, DateUnit, IntervalUnit, Precision } from 'apache-arrow';
 import type { Spans } from '../../data/batch.js';
 import { viewOf } from '../../wasm/arena.js';
-import {
-  binaryValues,
-  fixedSpans,
-  offsetSpans,
-  requireBytes,
-  textValues,
-  uuidValues,
-} from '../columnar/byte-values.js';
+import { binaryValues, fixedSpans, requireBytes, textValues, uuidValues } from '../columnar/byte-values.js';
 import { type Integers, littleEndianIntegers } from '../columnar/integers.js';
 import { decimalType, exactValues, floatValues, integerType } from '../columnar/number-values.js';
 import { intervalValues, momentValues, UNITS } from '../columnar/time-values.js';
-import type { Values } from '../columnar/values.js';
+import { offsetSpans, type Values } from '../columnar/values.js';
 import { type FieldData, isView, maskNulls } from './batch-body.js';
 
 /** In the order of Arrow's `TimeUnit`. */

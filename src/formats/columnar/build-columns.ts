@@ -1,84 +1,88 @@
 // From the package's root: Arrow's modules form a circle that breaks when a bundle enters it elsewhere.
 
-import {
-  Data,
-  type DataType,
-  Field,
-  Int32,
-  Int64,
-  makeData,
-  RecordBatch,
-  Schema,
-  Struct,
-  Table,
-  TimestampMillisecond,
-  Utf8,
-} from 'apache-arrow';
-import type { ColumnBatch, TextData } from '../../data/column-batch.js';
-import { cellIn, isPresent, nullBitmapOf, textData } from '../../data/column-batch.js';
+import * as arrow from 'apache-arrow';
+import type { ColumnBatch } from '../../data/column-batch.js';
+import type { PackedColumn, PackedSchema, PackedTable, StoredType } from '../../data/packed-column.js';
+import { widthOfType } from '../../data/packed-column.js';
+import { copyOut, withArena, wordsOf } from '../../wasm/arena.js';
 import type { OutputSchema } from '../encoder.js';
+import { packedSchema, withPackedTable } from './pack-batch.js';
+import { countNulls, packPicked, presenceBits, truthBits } from './pack-values.js';
+import { UNITS } from './time-values.js';
 
-export const ARROW_TYPES = {
-  text: new Utf8(),
-  instant: new TimestampMillisecond('UTC'),
-  integer: new Int32(),
-  bigint: new Int64(),
+const UUID_METADATA = new Map([
+  ['ARROW:extension:name', 'arrow.uuid'],
+  ['ARROW:extension:metadata', ''],
+]);
+
+const TIME_UNITS: Readonly<Record<number, arrow.TimeUnit>> = {
+  [UNITS.milli]: arrow.TimeUnit.MILLISECOND,
+  [UNITS.micro]: arrow.TimeUnit.MICROSECOND,
+  [UNITS.nano]: arrow.TimeUnit.NANOSECOND,
 };
 
-export function tableOf(schema: Schema, length: number, children: Data[]): Table {
-  const data = makeData({ type: new Struct(schema.fields), length, nullCount: 0, children });
-  return new Table(schema, new RecordBatch(schema, data));
+export interface ArrowBuilder {
+  readonly schema: arrow.Schema;
+  /** Dictionaries are written out, since the schema has none. The result shares no memory with the columns. */
+  build(table: PackedTable): arrow.Table;
 }
 
-export function arrowSchema({ columns, metadata }: OutputSchema): Schema {
-  return new Schema(
-    columns.map(({ name, type }) => new Field(name, ARROW_TYPES[type], true)),
-    new Map(metadata),
+export function arrowBuilder({ columns, metadata }: PackedSchema): ArrowBuilder {
+  const fields = columns.map(
+    ({ name, type }) => new arrow.Field(name, arrowType(type), true, type.kind === 'uuid' ? UUID_METADATA : null),
   );
-}
-
-/** Text columns keep their buffers. Dictionaries are written out, since the schema has none. */
-export function arrowTable(schema: Schema, { length, columns }: ColumnBatch): Table {
-  const children = columns.map((data, place) => {
-    const { type } = schema.fields[place]!;
-    if (data.kind === 'text') return utf8Data(data, length);
-    const cells = Array.from({ length }, (_, row) => cellIn(data, row));
-    return type === ARROW_TYPES.text
-      ? utf8Data(textData(cells as (string | null)[]), length)
-      : integerData(cells as (number | null)[], type);
-  });
-  return tableOf(schema, length, children);
-}
-
-export function utf8Data({ offsets, bytes, nulls }: TextData, length: number): Data {
-  let nullCount = 0;
-  for (let row = 0; nulls && row < length; row++) if (!isPresent(nulls, row)) nullCount++;
-  // Bits past the last row are cleared, so that equal rows give equal bytes.
-  const nullBitmap =
-    nullCount > 0 ? nulls!.map((byte, at) => byte & (2 ** Math.min(8, length - at * 8) - 1)) : undefined;
-  return makeData({ type: ARROW_TYPES.text, length, valueOffsets: offsets, data: bytes, nullCount, nullBitmap });
-}
-
-/** The cells are safe integers. Storing their halves avoids making a BigInt of each. */
-function integerData(cells: readonly (number | null)[], type: DataType): Data {
-  const words = type === ARROW_TYPES.integer ? 1 : 2;
-  const data = new Int32Array(cells.length * words);
-  for (let row = 0; row < cells.length; row++) {
-    const value = cells[row] ?? 0;
-    data[row * words] = value;
-    if (words === 2) data[row * words + 1] = Math.floor(value / 2 ** 32);
-  }
-  const { nullCount, nullBitmap } = validityOf(cells);
-  return new Data(type, 0, cells.length, nullCount, [
-    undefined,
-    words === 2 ? new BigInt64Array(data.buffer) : data,
-    nullBitmap,
-  ] as never);
-}
-
-export function validityOf(cells: readonly unknown[]): { nullCount: number; nullBitmap: Uint8Array | undefined } {
+  const [schema, struct] = [new arrow.Schema(fields, new Map(metadata)), new arrow.Struct(fields)];
   return {
-    nullCount: cells.reduce<number>((count, cell) => count + Number(cell === null), 0),
-    nullBitmap: nullBitmapOf(cells),
+    schema,
+    build({ length, columns: packed }): arrow.Table {
+      const children = packed.map((column, at) => arrowData(fields[at]!.type, columns[at]!.type.width, column));
+      const data = arrow.makeData({ type: struct, length, nullCount: 0, children });
+      return new arrow.Table(schema, new arrow.RecordBatch(schema, data));
+    },
   };
+}
+
+/** Makes Arrow tables of an export's batches. */
+export function arrowTables(output: OutputSchema): (batch: ColumnBatch) => arrow.Table {
+  const schema = packedSchema(output);
+  const { build } = arrowBuilder(schema);
+  return (batch) => withPackedTable(schema, batch, build);
+}
+
+function arrowType(type: StoredType): arrow.DataType {
+  switch (type.kind) {
+    case 'text':
+      return new arrow.Utf8();
+    case 'binary':
+      return new arrow.Binary();
+    case 'uuid':
+      return new arrow.FixedSizeBinary(widthOfType(type));
+    case 'boolean':
+      return new arrow.Bool();
+    case 'integer':
+      return new { 8: arrow.Int8, 16: arrow.Int16, 32: arrow.Int32, 64: arrow.Int64 }[type.bits as 8 | 16 | 32 | 64]();
+    case 'float':
+      return type.bits === 32 ? new arrow.Float32() : new arrow.Float64();
+    case 'decimal':
+      return new arrow.Decimal(type.scale, type.precision, widthOfType(type) * 8);
+    case 'date':
+      return new arrow.DateDay();
+    case 'time':
+      return new arrow.Time(TIME_UNITS[type.unit]!, 64);
+    default:
+      if (type.unit === UNITS.milli) return new arrow.TimestampMillisecond('UTC');
+      return new arrow.Timestamp(TIME_UNITS[type.unit]!, type.kind === 'instant' ? 'UTC' : null);
+  }
+}
+
+function arrowData(type: arrow.DataType, width: number, column: PackedColumn): arrow.Data {
+  const { picks } = column;
+  const nullCount = countNulls(picks);
+  const validity = nullCount > 0 ? presenceBits(picks) : new Uint8Array(0);
+  const buffers = withArena((arena) => {
+    if (arrow.DataType.isBool(type)) return [undefined, truthBits(column.bytes, picks)];
+    const { bytes, offsets } = packPicked(column, width, wordsOf(arena.copy(picks)), arena);
+    return [offsets && wordsOf(copyOut(offsets)), new type.ArrayType(copyOut(bytes).buffer)];
+  });
+  return new arrow.Data(type, 0, picks.length, nullCount, [...buffers, validity] as never);
 }

@@ -1,9 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import type { Spans } from '../../data/batch.js';
 import { TEXT } from '../../data/data-type.js';
-import type { Arena } from '../../wasm/arena.js';
-import { kernels } from '../../wasm/heap.js';
-import { addressOfPicked, type Values } from './values.js';
+import { packSpans } from './pack-values.js';
+import { offsetSpans, pickSpans, type Values } from './values.js';
 
 export function bufferOf(bytes: ArrayBufferView): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
@@ -22,10 +21,6 @@ export function fixedSpans(bytes: Uint8Array, width: number, count: number): Spa
   return offsetSpans(bytes, offsets);
 }
 
-export function offsetSpans(bytes: Uint8Array, offsets: Int32Array): Spans {
-  return { bytes, starts: offsets.subarray(0, -1), ends: offsets.subarray(1) };
-}
-
 export function textValues({ bytes, starts, ends }: Spans): Values {
   const buffer = bufferOf(bytes);
   return {
@@ -33,16 +28,9 @@ export function textValues({ bytes, starts, ends }: Spans): Values {
     entries: { bytes: buffer, starts, ends },
     text: (index) => buffer.toString('utf8', starts[index], ends[index]),
     spans: (picks, arena) => pickSpans({ bytes: buffer, starts, ends }, picks, arena),
+    packed: (picks, { kind }, arena) =>
+      kind === 'text' ? packSpans({ bytes, starts, ends }, picks, arena) : undefined,
   };
-}
-
-export function pickSpans({ bytes, starts, ends }: Spans, picks: Int32Array, arena: Arena): Spans {
-  const pick = (positions: Int32Array): Int32Array => {
-    const out = arena.words(picks.length);
-    kernels()!.pickWords(addressOfPicked(positions, 4, picks, arena), picks.byteOffset, picks.length, out.byteOffset);
-    return out;
-  };
-  return { bytes, starts: pick(starts), ends: pick(ends) };
 }
 
 /** Older writers store text as plain bytes, so bytes that are UTF-8 are text. Others are spelled `\x00ff`. */
@@ -52,6 +40,8 @@ export function binaryValues({ bytes, starts, ends }: Spans): Values {
     type: TEXT,
     storage: 'binary',
     stored: (index) => buffer.toString('hex', starts[index], ends[index]),
+    packed: (picks, { kind }, arena) =>
+      kind === 'binary' ? packSpans({ bytes, starts, ends }, picks, arena) : undefined,
     text(index) {
       const value = buffer.subarray(starts[index], ends[index]);
       return isUtf8(value) ? value.toString() : `\\x${value.toString('hex')}`;
@@ -65,5 +55,9 @@ export function uuidValues({ bytes, starts, ends }: Spans): Values {
     type: { kind: 'text', uuid: true },
     text: (index) =>
       buffer.toString('hex', starts[index], ends[index]).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-'),
+    packed(picks, { kind, width }, arena) {
+      const packed = kind === 'uuid' ? packSpans({ bytes, starts, ends }, picks, arena).bytes : undefined;
+      return packed?.length === picks.length * width ? { bytes: packed } : undefined;
+    },
   };
 }

@@ -1,16 +1,19 @@
+import type { TableEncoderClass } from '../encoder.js';
 import type { Format } from '../format.js';
-import type { TableEncoderClass } from './typed-copier.js';
 
-/** The writer and the copier of a format that is encoded from Arrow tables. */
+/** The writer and the copier of a format that is encoded from whole columns. */
 export function columnarOutput(loadEncoder: () => Promise<TableEncoderClass>): Pick<Format, 'writer' | 'copy'> {
   return {
     writer: {
       hasLines: false,
       async createEncoder(output) {
-        const { arrowSchema, arrowTable } = await import('./build-columns.js');
-        const schema = arrowSchema(output);
+        const { packedSchema, withPackedTable } = await import('./pack-batch.js');
+        const schema = packedSchema(output);
         const encoder = new (await loadEncoder())(schema);
-        return { encode: (batch) => encoder.encode(arrowTable(schema, batch)), finish: () => encoder.finish!() };
+        return {
+          encode: (batch) => withPackedTable(schema, batch, (table) => encoder.encode(table)),
+          finish: () => encoder.finish(),
+        };
       },
     },
     copy: {

@@ -1,15 +1,19 @@
 import type { Numbers, Spans } from '../../data/batch.js';
+import type { Layout, PackedValues } from '../../data/packed-column.js';
 import { type Arena, viewOf } from '../../wasm/arena.js';
 import { kernels } from '../../wasm/heap.js';
 import { addressesOf, placeSpans } from '../../wasm/spans.js';
-import { bufferOf, pickSpans, requireBytes } from './byte-values.js';
-import { addressOfPicked } from './values.js';
+import { bufferOf, requireBytes } from './byte-values.js';
+import { packBigInts, packPicked } from './pack-values.js';
+import { addressOfPicked, pickSpans } from './values.js';
 
 /** Stored integers of any width. */
 export interface Integers {
   exact(index: number): bigint;
   /** Has a kernel write the picked ones at an address, with 64 bits each. */
   writeLongs(picks: Int32Array, out: number, arena: Arena): void;
+  /** Where they are signed and of one width. */
+  readonly packed?: (PackedValues & Layout) | undefined;
 }
 
 const WIDTHS = [1, 2, 4, 8, 16, 32];
@@ -31,6 +35,7 @@ export function littleEndianIntegers(bytes: Uint8Array, width: number, signed: b
       return signed ? BigInt.asIntN(width * 8, value) : value;
     },
     writeLongs: longWriter(view, width, signed ? LAYOUTS.signed : LAYOUTS.unsigned),
+    packed: signed ? { bytes, width } : undefined,
   };
 }
 
@@ -48,6 +53,7 @@ export function bigEndianIntegers(bytes: Uint8Array, width: number, count: numbe
   return {
     exact: (index) => bigEndianAt(buffer, index * width, (index + 1) * width),
     writeLongs: longWriter(buffer, width, LAYOUTS.bigEndian),
+    packed: { bytes, width, isBigEndian: true },
   };
 }
 
@@ -100,6 +106,29 @@ export function integerNumbers(integers: Integers, picks: Int32Array, scaling: S
   integers.writeLongs(picks, values.byteOffset, arena);
   if (evenDivisor) kernels()!.divideLongs(values.byteOffset, picks.length, evenDivisor);
   return { values, unusualCount: kernels()!.longsToNumbers(values.byteOffset, picks.length, factor, divisor) };
+}
+
+/** The picked integers, scaled, in a layout. Undefined if one of them can't be held exactly. */
+export function packIntegers(
+  integers: Integers,
+  picks: Int32Array,
+  { factor = 1, evenDivisor = 1 }: Scaling,
+  layout: Layout,
+  arena: Arena,
+): PackedValues | undefined {
+  const [{ packed }, { width, isBigEndian = false }, { length }] = [integers, layout, picks];
+  if (factor === evenDivisor && packed?.width === width && (packed.isBigEndian ?? false) === isBigEndian)
+    return packPicked(packed, width, picks, arena);
+  const [wasm, longs, bytes] = [kernels()!, arena.allocate(length * 8), arena.bytes(length * width)];
+  integers.writeLongs(picks, longs, arena);
+  if (evenDivisor !== 1) wasm.divideLongs(longs, length, evenDivisor);
+  if (wasm.packLongs(longs, length, factor, width, Number(isBigEndian), bytes.byteOffset)) return { bytes };
+  const [times, over] = [BigInt(factor), BigInt(evenDivisor)];
+  const scale = (value: bigint): bigint | undefined => (value % over === 0n ? (value / over) * times : undefined);
+  return packBigInts(
+    Array.from(picks, (pick) => scale(integers.exact(pick))),
+    layout,
+  );
 }
 
 /** The text of `integer / 10^scale`. Undefined if one of them needs more than 64 bits. */

@@ -1,10 +1,12 @@
 import { BOOLEAN, type DataType, FLOAT } from '../../data/data-type.js';
 import { Decimal, powerOfTen } from '../../data/decimal.js';
+import type { StoredType } from '../../data/packed-column.js';
 import { viewOf } from '../../wasm/arena.js';
 import { kernels } from '../../wasm/heap.js';
 import { requireBytes } from './byte-values.js';
 import { doubleFactor, doubleText, tenToThe, widenSingle } from './doubles.js';
-import { type Integers, integerNumbers, integerSpans, littleEndianIntegers } from './integers.js';
+import { type Integers, integerNumbers, integerSpans, littleEndianIntegers, packIntegers } from './integers.js';
+import { packPicked } from './pack-values.js';
 import { addressOfPicked, type Values } from './values.js';
 
 /** The largest power of ten that both a double and 64 bits hold exactly. */
@@ -18,6 +20,17 @@ export function integerType(bits: number, signed: boolean): DataType {
 
 export function decimalType(precision: number, scale: number): DataType {
   return { kind: 'decimal', precision: precision - Math.min(scale, 0), scale: Math.max(scale, 0) };
+}
+
+/** The most digits of a decimal, or of an integer of up to 64 bits. */
+export function precisionOf(type: DataType): number {
+  return type.kind === 'decimal' ? (type.precision ?? 38) : 20;
+}
+
+/** Whether `stored` can hold the units of every value of `type` as they are. */
+function holdsUnits(stored: StoredType, type: DataType, scale: number): boolean {
+  if (stored.kind === 'decimal') return stored.scale === scale && stored.precision >= precisionOf(type);
+  return stored.kind === 'integer' && type.kind === 'integer' && type.bits !== undefined && stored.bits >= type.bits;
 }
 
 /** Integers, or decimals of `units / 10^scale`. */
@@ -40,6 +53,8 @@ export function exactValues(type: DataType, units: Integers, scale: number): Val
       const numbers = integerNumbers(units, picks, shift >= 0 ? { factor: power } : division, arena);
       return numbers && { ...numbers, areStandard: scale === 0 && shift === 0 };
     },
+    packed: (picks, stored, arena) =>
+      holdsUnits(stored, type, scale) ? packIntegers(units, picks, {}, stored, arena) : undefined,
   };
 }
 
@@ -48,7 +63,13 @@ export function floatValues(bytes: Uint8Array, width: number, count: number): Va
   return {
     type: FLOAT,
     text: (index) => doubleText(floatAt(view, index, width)),
-    ...(width === 4 && { storage: 'float32', stored: (index) => doubleText(view.getFloat32(index * 4, true)) }),
+    ...(width === 4 && { storage: 'float32' }),
+    stored(index) {
+      const value = width === 4 ? view.getFloat32(index * 4, true) : floatAt(view, index, width);
+      return Object.is(value, -0) ? '-0' : doubleText(value);
+    },
+    packed: (picks, type, arena) =>
+      type.kind === 'float' && type.width === width ? packPicked({ bytes }, width, picks, arena) : undefined,
     numbers(picks, reading, arena) {
       const factor = doubleFactor(reading);
       if (factor === undefined || (width !== 4 && width !== 8)) return undefined;
@@ -83,6 +104,8 @@ export const FALSE_AND_TRUE: Values = {
   text: (index) => String(index === 1),
   numbers: (picks, { kind }, arena) =>
     kind === 'boolean' ? integerNumbers(ZERO_AND_ONE, picks, {}, arena) : undefined,
+  packed: (picks, type, arena) =>
+    type.kind === 'boolean' ? packIntegers(ZERO_AND_ONE, picks, {}, type, arena) : undefined,
 };
 
 /** One bit each, least significant first. */

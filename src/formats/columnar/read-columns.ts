@@ -3,22 +3,22 @@ import { DataType } from 'apache-arrow';
 import { isPresent } from '../../data/column-batch.js';
 import type { TextRow } from '../../data/value.js';
 
-/** The columns of a table that `tableOf` made: one batch, never sliced. */
-export function columnsOf(table: Table): Data[] {
+/** The columns of a table that `arrowBuilder` made: one batch, never sliced. */
+function columnsOf(table: Table): Data[] {
   return table.batches[0]!.data.children;
 }
 
-export function nullsOf(data: Data): Uint8Array | undefined {
+function nullsOf(data: Data): Uint8Array | undefined {
   return data.nullCount > 0 ? data.nullBitmap : undefined;
 }
 
-export function bytesOf(data: Data): Buffer {
+function bytesOf(data: Data): Buffer {
   const values = data.values as Uint8Array;
   return Buffer.from(values.buffer, values.byteOffset, values.byteLength);
 }
 
 /** An integer or instant column as numbers, with 0 for NULL. */
-export function numbersOf(data: Data): Float64Array {
+function numbersOf(data: Data): Float64Array {
   const values = data.values as Int32Array | BigInt64Array;
   if (values instanceof Int32Array) return new Float64Array(values);
   const halves = new Int32Array(values.buffer, values.byteOffset, data.length * 2);
@@ -28,7 +28,7 @@ export function numbersOf(data: Data): Float64Array {
 }
 
 /** Any column as text. An instant is in ISO 8601, in UTC. */
-export function textsOf(data: Data): (string | null)[] {
+function textsOf(data: Data): (string | null)[] {
   const nullBitmap = nullsOf(data);
   const spell = spellerOf(data);
   const texts: (string | null)[] = [];

@@ -1,6 +1,6 @@
 import { formatValue } from '../../data/format-value.js';
 import { Interval, Moment } from '../../data/value.js';
-import { type Integers, integerNumbers } from './integers.js';
+import { type Integers, integerNumbers, packIntegers } from './integers.js';
 import type { Values } from './values.js';
 
 /** Nanoseconds in each unit that a file may count in. */
@@ -11,6 +11,7 @@ export function momentValues(kind: Moment['kind'], ticks: Integers, unit: number
   const nanosPerTick = BigInt(unit);
   return {
     type: { kind },
+    ...(unit === UNITS.nano && { storage: 'nanoseconds' }),
     text(index) {
       const nanos = ticks.exact(index) * nanosPerTick;
       const rest = ((nanos % 1000n) + 1000n) % 1000n;
@@ -21,6 +22,11 @@ export function momentValues(kind: Moment['kind'], ticks: Integers, unit: number
       if (reading.kind !== kind || (kind === 'date' && unit !== UNITS.day)) return undefined;
       const scaling = unit === UNITS.nano ? { evenDivisor: UNITS.micro } : { factor: unit / UNITS.micro };
       return integerNumbers(ticks, picks, scaling, arena);
+    },
+    packed(picks, type, arena) {
+      if (type.kind !== kind) return undefined;
+      const scaling = unit < type.unit ? { evenDivisor: type.unit / unit } : { factor: unit / type.unit };
+      return packIntegers(ticks, picks, scaling, type, arena);
     },
   };
 }

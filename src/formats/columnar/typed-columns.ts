@@ -1,156 +1,115 @@
-import * as arrow from 'apache-arrow';
 import { textData } from '../../data/column-batch.js';
 import type { DataType, Storage } from '../../data/data-type.js';
-import { Decimal } from '../../data/decimal.js';
+import { Decimal, powerOfTen } from '../../data/decimal.js';
+import type { PackedColumn, PackedType, PackedValues, StoredType } from '../../data/packed-column.js';
 import { readValue } from '../../data/read-value.js';
-import { MICROS_PER_DAY, Moment, type Unreadable, type Value } from '../../data/value.js';
-import { ARROW_TYPES, utf8Data, validityOf } from './build-columns.js';
+import { Moment, type Unreadable, type Value } from '../../data/value.js';
+import { bufferOf } from './byte-values.js';
+import { precisionOf } from './number-values.js';
+import { joinValues, packBigInts } from './pack-values.js';
+import { UNITS } from './time-values.js';
 
 type Cells = readonly (string | null)[];
 
-export interface TypedColumnBuilder {
-  readonly type: arrow.DataType;
-  readonly metadata?: Map<string, string>;
-  /** Undefined if a cell can't be held exactly. */
-  build(cells: Cells): arrow.Data | undefined;
-}
-
-const INTEGERS = { 8: new arrow.Int8(), 16: new arrow.Int16(), 32: new arrow.Int32(), 64: new arrow.Int64() };
-const WIDEST_128 = 38;
 const NANOS = /(?<=:\d\d\.\d{6})\d{1,3}/;
 
-/** Builds a column from its values' standard spellings. `sample` shows whether its times need nanoseconds. */
-export function typedColumnBuilder(
-  type: DataType,
-  storage: Storage | undefined,
-  sample: Cells,
-  timezone: string,
-): TypedColumnBuilder {
-  const read = (text: string, kind = type.kind): Value | Unreadable => readValue(text, { kind }, { timezone });
+/**
+ * The type in which a column is written again. INT96 holds times that 64 bits of nanoseconds can't, so it keeps that
+ * unit only if a `sample` of it needs it.
+ */
+export function storedTypeOf(type: DataType, storage: Storage | undefined, sample: () => Cells): StoredType {
   switch (type.kind) {
     case 'boolean':
-      return booleans(read);
+      return { kind: 'boolean' };
     case 'float':
-      return floats(read, storage === 'float32');
+      return { kind: 'float', bits: storage === 'float32' ? 32 : 64 };
     case 'text':
-      if (type.uuid) return UUIDS;
-      return storage === 'binary' ? BINARIES : TEXTS;
+      return { kind: type.uuid ? 'uuid' : storage === 'binary' ? 'binary' : 'text' };
     case 'integer':
-      if (type.bits === undefined) return decimals(20, 0, read);
-      return whole(INTEGERS[type.bits], type.bits, (text) => unitsOf(read(text, 'decimal'), 0));
+      if (type.bits !== undefined) return { kind: 'integer', bits: type.bits };
+      return { kind: 'decimal', precision: precisionOf(type), scale: 0 };
     case 'decimal':
-      return decimals(type.precision ?? WIDEST_128, type.scale ?? 0, read);
+      return { kind: 'decimal', precision: precisionOf(type), scale: type.scale ?? 0 };
     case 'date':
-      return whole(new arrow.DateDay(), 32, (text) => {
-        const value = read(text);
-        return value instanceof Moment ? value.micros / MICROS_PER_DAY : undefined;
-      });
+      return { kind: 'date', unit: UNITS.day };
     case 'time':
     case 'timestamp':
     case 'instant': {
-      const inNanos = sample.some((text) => text !== null && NANOS.test(text));
-      const unit = inNanos ? arrow.TimeUnit.NANOSECOND : arrow.TimeUnit.MICROSECOND;
-      const arrowType =
-        type.kind === 'time'
-          ? new arrow.Time(unit, 64)
-          : new arrow.Timestamp(unit, type.kind === 'instant' ? 'UTC' : null);
-      return whole(arrowType, 64, (text) => {
-        const [value, nanos] = [read(text.replace(NANOS, '')), BigInt((NANOS.exec(text)?.[0] ?? '').padEnd(3, '0'))];
-        if (!(value instanceof Moment) || (nanos > 0n && !inNanos)) return undefined;
-        return inNanos ? value.micros * 1000n + nanos : value.micros;
-      });
+      const inNanos =
+        storage === 'nanoseconds' || (storage === 'int96' && sample().some((text) => NANOS.test(text ?? '')));
+      return { kind: type.kind, unit: inNanos ? UNITS.nano : UNITS.micro };
     }
     default:
-      return TEXTS;
+      return { kind: 'text' };
   }
 }
 
-const TEXTS: TypedColumnBuilder = { type: ARROW_TYPES.text, build: (cells) => utf8Data(textData(cells), cells.length) };
+/** For messages. */
+export function nameOfStoredType(type: StoredType): string {
+  if ('bits' in type) return `a ${type.bits}-bit ${type.kind}`.replace('a 8', 'an 8');
+  if (type.kind === 'decimal') return `decimal(${type.precision}, ${type.scale})`;
+  if (!('unit' in type) || type.kind === 'date') return type.kind;
+  return `${type.kind} in ${type.unit === UNITS.nano ? 'nanoseconds' : 'microseconds'}`;
+}
 
-/** Its cells are in hex. */
-const BINARIES: TypedColumnBuilder = {
-  type: new arrow.Binary(),
-  build(cells) {
-    const valueOffsets = new Int32Array(cells.length + 1);
-    for (const [row, hex] of cells.entries()) valueOffsets[row + 1] = valueOffsets[row]! + (hex?.length ?? 0) / 2;
-    const data = Buffer.from(cells.join(''), 'hex');
-    return arrow.makeData({ type: new arrow.Binary(), length: cells.length, valueOffsets, data, ...validityOf(cells) });
-  },
-};
+/** A column from what `Batch.stored` gives. Undefined if the type can't hold a cell exactly. */
+export function packCells(cells: Cells, type: PackedType, timezone: string): PackedColumn | undefined {
+  const texts: string[] = [];
+  const picks = Int32Array.from(cells, (text) => (text === null ? -1 : texts.push(text) - 1));
+  const values = packTexts(texts, type, (text, kind) => readValue(text, { kind }, { timezone }));
+  return values && { bytes: values.bytes, offsets: values.offsets, picks };
+}
 
-const UUIDS: TypedColumnBuilder = {
-  type: new arrow.FixedSizeBinary(16),
-  metadata: new Map([
-    ['ARROW:extension:name', 'arrow.uuid'],
-    ['ARROW:extension:metadata', ''],
-  ]),
-  build(cells) {
-    const digits = cells.map((text) => text?.replaceAll('-', '') ?? '0'.repeat(32));
-    if (!digits.every((hex) => /^[0-9a-f]{32}$/.test(hex))) return undefined;
-    return dataOf(UUIDS.type, cells, Buffer.from(digits.join(''), 'hex'));
-  },
-};
+type Read = (text: string, kind: 'boolean' | 'float' | 'decimal' | Moment['kind']) => Value | Unreadable;
 
-type Read = (text: string, kind?: DataType['kind']) => Value | Unreadable;
+function packTexts(texts: readonly string[], type: PackedType, read: Read): PackedValues | undefined {
+  const integers = (toInteger: (text: string) => bigint | undefined): PackedValues | undefined =>
+    packBigInts(texts.map(toInteger), type);
+  switch (type.kind) {
+    case 'text':
+      return textData(texts);
+    case 'binary':
+      return joinValues(texts.map((hex) => Buffer.from(hex, 'hex')));
+    case 'uuid': {
+      const digits = texts.map((text) => text.replaceAll('-', ''));
+      return digits.every((hex) => /^[0-9a-f]{32}$/.test(hex))
+        ? { bytes: Buffer.from(digits.join(''), 'hex') }
+        : undefined;
+    }
+    case 'boolean':
+      return integers((text) => {
+        const value = read(text, 'boolean');
+        return typeof value === 'boolean' ? BigInt(value) : undefined;
+      });
+    case 'float': {
+      const values = texts.map((text) => (text === '-0' ? -0 : read(text, 'float')));
+      if (!values.every((value) => typeof value === 'number')) return undefined;
+      const stored = type.bits === 32 ? Float32Array.from(values) : Float64Array.from(values);
+      return values.every((value, at) => Object.is(value, stored[at])) ? { bytes: bufferOf(stored) } : undefined;
+    }
+    case 'integer':
+      return integers((text) => {
+        const value = unitsOf(read(text, 'decimal'), 0);
+        return value !== undefined && BigInt.asIntN(type.bits, value) === value ? value : undefined;
+      });
+    case 'decimal':
+      return integers((text) => {
+        const units = unitsOf(read(text, 'decimal'), type.scale);
+        return units !== undefined && (units < 0n ? -units : units) < powerOfTen(type.precision) ? units : undefined;
+      });
+    default:
+      return integers((text) => {
+        const value = read(text.replace(NANOS, ''), type.kind);
+        if (!(value instanceof Moment)) return undefined;
+        const nanos = value.micros * 1000n + BigInt((NANOS.exec(text)?.[0] ?? '').padEnd(3, '0'));
+        return nanos % BigInt(type.unit) === 0n ? nanos / BigInt(type.unit) : undefined;
+      });
+  }
+}
 
 function unitsOf(value: Value | Unreadable, scale: number): bigint | undefined {
   const exact = typeof value === 'bigint' ? new Decimal(value, 0) : value;
   if (!(exact instanceof Decimal)) return undefined;
   const scaled = exact.withScale(scale);
   return scaled.withScale(exact.scale).units === exact.units ? scaled.units : undefined;
-}
-
-function decimals(precision: number, scale: number, read: Read): TypedColumnBuilder {
-  const bits = precision > WIDEST_128 ? 256 : 128;
-  return whole(new arrow.Decimal(scale, precision, bits), bits, (text) => unitsOf(read(text, 'decimal'), scale));
-}
-
-/** Any type that is stored as signed little-endian integers. */
-function whole(type: arrow.DataType, bits: number, toUnits: (text: string) => bigint | undefined): TypedColumnBuilder {
-  return {
-    type,
-    build(cells) {
-      const bytes = new Uint8Array((cells.length * bits) / 8);
-      const view = new DataView(bytes.buffer);
-      for (const [row, text] of cells.entries()) {
-        const units = text === null ? 0n : toUnits(text);
-        if (units === undefined || BigInt.asIntN(bits, units) !== units) return undefined;
-        const start = (row * bits) / 8;
-        if (bits < 64) for (let at = 0; at < bits / 8; at++) bytes[start + at] = Number(units) >> (at * 8);
-        else for (let at = 0; at < bits; at += 64) view.setBigInt64(start + at / 8, units >> BigInt(at), true);
-      }
-      return dataOf(type, cells, new type.ArrayType(bytes.buffer));
-    },
-  };
-}
-
-function floats(read: Read, isSingle: boolean): TypedColumnBuilder {
-  const type = isSingle ? new arrow.Float32() : new arrow.Float64();
-  return {
-    type,
-    build(cells) {
-      const values = cells.map((text) => (text === null ? 0 : read(text)));
-      if (!values.every((value) => typeof value === 'number')) return undefined;
-      const stored = isSingle ? Float32Array.from(values) : Float64Array.from(values);
-      return values.every((value, row) => Object.is(value, stored[row])) ? dataOf(type, cells, stored) : undefined;
-    },
-  };
-}
-
-function booleans(read: Read): TypedColumnBuilder {
-  const type = new arrow.Bool();
-  return {
-    type,
-    build(cells) {
-      const values = cells.map((text) => text !== null && read(text));
-      return values.every((value) => typeof value === 'boolean')
-        ? dataOf(type, cells, arrow.util.packBools(values))
-        : undefined;
-    },
-  };
-}
-
-function dataOf(type: arrow.DataType, cells: Cells, values: ArrayBufferView): arrow.Data {
-  const { nullCount, nullBitmap } = validityOf(cells);
-  return new arrow.Data(type, 0, cells.length, nullCount, [undefined, values, nullBitmap] as never);
 }

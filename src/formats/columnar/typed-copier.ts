@@ -1,23 +1,20 @@
-import { Field, Schema, type Table } from 'apache-arrow';
 import type { Batch } from '../../data/batch.js';
 import { matchColumn } from '../../data/column-names.js';
 import { RowgateError } from '../../data/errors.js';
+import type { PackedColumn, PackedSchema } from '../../data/packed-column.js';
+import { withArena } from '../../wasm/arena.js';
 import type { Copier } from '../copier.js';
 import { requireColumns } from '../copier.js';
-import type { Encoder } from '../encoder.js';
+import type { TableEncoder, TableEncoderClass } from '../encoder.js';
 import type { Input } from '../input.js';
-import { tableOf } from './build-columns.js';
-import { type TypedColumnBuilder, typedColumnBuilder } from './typed-columns.js';
-
-export type TableEncoderClass = new (schema: Schema) => Encoder<Table>;
+import { nameOfStoredType, packCells, storedTypeOf } from './typed-columns.js';
 
 interface Target {
-  readonly builders: readonly TypedColumnBuilder[];
-  readonly schema: Schema;
-  readonly encoder: Encoder<Table>;
+  readonly columns: PackedSchema['columns'];
+  readonly encoder: TableEncoder;
 }
 
-/** Writes records of Arrow or Parquet again, with the types of the first part. */
+/** Writes records of Arrow or Parquet again, a column at a time, with the types of the first part. */
 export class TypedCopier implements Copier {
   private target: Target | undefined;
   private part: Input;
@@ -27,7 +24,7 @@ export class TypedCopier implements Copier {
   constructor(
     private readonly first: Input,
     private readonly timezone: string,
-    private readonly TableEncoder: TableEncoderClass,
+    private readonly Encoder: TableEncoderClass,
   ) {
     this.part = first;
   }
@@ -51,31 +48,38 @@ export class TypedCopier implements Copier {
 
   copy(batch: Batch, rows: readonly number[]): Uint8Array {
     if (rows.length === 0) return new Uint8Array(0);
-    const columns = this.names.map((name) => rows.map((row) => (name === undefined ? null : batch.stored!(name, row))));
-    this.target ??= this.targetFor(columns);
-    const { builders, schema, encoder } = this.target;
-    const data = builders.map((builder, at) => builder.build(columns[at]!) ?? this.refuse(schema.fields[at]!));
-    return Buffer.from(encoder.encode(tableOf(schema, rows.length, data)));
+    const cellsOf = (at: number): (string | null)[] => {
+      const name = this.names[at];
+      return Array.from(rows, (row) => (name === undefined ? null : batch.stored!(name, row)));
+    };
+    this.target ??= this.targetFor(cellsOf);
+    const { columns, encoder } = this.target;
+    return withArena((arena) => {
+      const placedRows = arena.placeWords(rows);
+      const packed = columns.map(({ type }, at): PackedColumn => {
+        const name = this.names[at];
+        const quick = name === undefined ? undefined : batch.packed?.(name, placedRows, type);
+        return quick ?? packCells(cellsOf(at), type, this.timezone) ?? this.refuse(columns[at]!);
+      });
+      return encoder.encode({ length: rows.length, columns: packed });
+    });
   }
 
   finish(): Uint8Array {
-    return (this.target ?? this.targetFor([])).encoder.finish!();
+    return (this.target ?? this.targetFor(() => [])).encoder.finish();
   }
 
-  private targetFor(samples: readonly (readonly (string | null)[])[]): Target {
-    const columns = this.first.columns!;
-    const builders = columns.map(({ type }, at) =>
-      typedColumnBuilder(type, this.first.storages?.[at], samples[at] ?? [], this.timezone),
-    );
-    const schema = new Schema(
-      columns.map(({ name }, at) => new Field(name, builders[at]!.type, true, builders[at]!.metadata)),
-    );
-    return { builders, schema, encoder: new this.TableEncoder(schema) };
+  private targetFor(sampleOf: (column: number) => readonly (string | null)[]): Target {
+    const columns = this.first.columns!.map(({ name, type }, at) => {
+      const stored = storedTypeOf(type, this.first.storages?.[at], () => sampleOf(at));
+      return { name, type: { ...stored, ...this.Encoder.layoutOf(stored) } };
+    });
+    return { columns, encoder: new this.Encoder({ columns }) };
   }
 
-  private refuse({ name, type }: Field): never {
+  private refuse({ name, type }: Target['columns'][number]): never {
     throw new RowgateError(
-      `${this.part.name}: a value of '${name}' can't be written exactly as ${type}, the type of the earlier valid records. Put each part through the gate on its own, or use --invalid alone.`,
+      `${this.part.name}: a value of '${name}' can't be written exactly as ${nameOfStoredType(type)}, the type of the earlier valid records. Put each part through the gate on its own, or use --invalid alone.`,
     );
   }
 }

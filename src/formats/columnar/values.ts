@@ -1,8 +1,9 @@
 import type { NumberReading, Numbers, Spans } from '../../data/batch.js';
 import type { Storage } from '../../data/data-type.js';
 import { type DataType, UNTYPED } from '../../data/data-type.js';
+import type { PackedType, PackedValues } from '../../data/packed-column.js';
 import type { Arena } from '../../wasm/arena.js';
-import { heap } from '../../wasm/heap.js';
+import { heap, kernels } from '../../wasm/heap.js';
 import { measureSpans } from '../../wasm/spans.js';
 
 /** Typed values as a file stores them. None is NULL. */
@@ -21,6 +22,8 @@ export interface Values {
   /** Shortcuts past `text`, which need the kernels. The picks lie in the heap, and the result may lie in the arena. */
   spans?(picks: Int32Array, arena: Arena): Spans | undefined;
   numbers?(picks: Int32Array, reading: NumberReading, arena: Arena): Numbers | undefined;
+  /** The picked values, none of them NULL, as a file of this type holds them. */
+  packed?(picks: Int32Array, type: PackedType, arena: Arena): PackedValues | undefined;
 }
 
 /** The address that a kernel takes for values of one width. Of values outside the heap, only the picked stretch is copied. */
@@ -31,6 +34,19 @@ export function addressOfPicked(values: ArrayBufferView, width: number, picks: I
   const copy = arena.copy(new Uint8Array(values.buffer, values.byteOffset + least * width, size));
   // It may be negative, which comes right again as the kernel adds a pick's offset.
   return copy.byteOffset - least * width;
+}
+
+export function offsetSpans(bytes: Uint8Array, offsets: Int32Array): Spans {
+  return { bytes, starts: offsets.subarray(0, -1), ends: offsets.subarray(1) };
+}
+
+export function pickSpans({ bytes, starts, ends }: Spans, picks: Int32Array, arena: Arena): Spans {
+  const pick = (positions: Int32Array): Int32Array => {
+    const out = arena.words(picks.length);
+    kernels()!.pickWords(addressOfPicked(positions, 4, picks, arena), picks.byteOffset, picks.length, out.byteOffset);
+    return out;
+  };
+  return { bytes, starts: pick(starts), ends: pick(ends) };
 }
 
 /** Row `i` holds the value at `picks[i]`, or NULL for -1. That one form covers null masks and dictionaries. */

@@ -32,7 +32,8 @@ export function logicalValues(stored: Stored, element: SchemaElement, timezone: 
   }
   if (isInteger) return integerValues(stored, element, timezone);
   if (type === 'BOOLEAN') return FALSE_AND_TRUE;
-  if (type === 'INT96') return momentValues('timestamp', julianNanos(bytes, count), UNITS.nano, timezone);
+  if (type === 'INT96')
+    return { ...momentValues('timestamp', julianNanos(bytes, count), UNITS.nano, timezone), storage: 'int96' };
   if (type === 'FLOAT' || type === 'DOUBLE' || is('FLOAT16')) return floatValues(bytes, width, count);
   if (is('UUID')) return uuidValues(stored.spans());
   if (is('INTERVAL')) {

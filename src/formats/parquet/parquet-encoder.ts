@@ -1,112 +1,119 @@
-import type { Data, Field, Schema, Table } from 'apache-arrow';
-import { DataType, Precision, TimeUnit } from 'apache-arrow';
-import { ByteWriter, ParquetWriter } from 'hyparquet-writer';
-import { isPresent } from '../../data/column-batch.js';
-import { columnsOf, nullsOf, textsOf } from '../columnar/read-columns.js';
-import type { Encoder } from '../encoder.js';
+import type { ParquetWriter } from 'hyparquet-writer';
+import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
+import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
+import type { Layout, PackedSchema, PackedTable, PackedType, StoredType } from '../../data/packed-column.js';
+import { widthOfType } from '../../data/packed-column.js';
+import { UNITS } from '../columnar/time-values.js';
+import type { TableEncoder } from '../encoder.js';
+import { ChunkWriter, type RowGroup } from './column-chunk.js';
 
 type SchemaElement = ParquetWriter['schema'][number];
 
-const ROW_GROUP_BYTES = 4 * 2 ** 20;
+const MAGIC = Buffer.from('PAR1');
+/** A row group is in memory until it is written. It ends with the batch that takes it to either of these. */
+const ROW_GROUP_BYTES = 2 ** 24;
+const ROW_GROUP_ROWS = 2 ** 17;
 
-export class ParquetEncoder implements Encoder<Table> {
-  private readonly bytes = new ByteWriter();
-  private readonly writer: ParquetWriter;
-  private waiting: Data[][] = [];
-  private waitingBytes = 0;
+/** Encodes the pages itself, from whole columns. hyparquet-writer, which would take a value at a time, writes the metadata. */
+export class ParquetEncoder implements TableEncoder {
+  private readonly out = new ByteWriter();
+  private readonly elements: readonly SchemaElement[];
+  private readonly chunks: readonly ChunkWriter[];
+  private readonly groups: RowGroup[] = [];
+  private waitingRows = 0;
 
-  constructor(private readonly schema: Schema) {
-    this.writer = new ParquetWriter({
-      writer: this.bytes,
-      schema: [{ name: 'root', num_children: schema.fields.length }, ...schema.fields.map(elementOf)],
-      kvMetadata: [...schema.metadata].map(([key, value]) => ({ key, value })),
-    });
+  /** Parquet has no integers under 32 bits, and keeps a short decimal in an integer. */
+  static layoutOf(type: StoredType): Layout {
+    if (type.kind === 'integer') return { width: Math.max(widthOfType(type), 4) };
+    if (type.kind !== 'decimal') return { width: widthOfType(type) };
+    return type.precision > 18
+      ? { width: widthOfType(type), isBigEndian: true }
+      : { width: type.precision > 9 ? 8 : 4 };
   }
 
-  encode(table: Table): Uint8Array {
-    this.waiting.push(columnsOf(table));
-    this.waitingBytes += table.data[0]!.byteLength;
-    if (this.waitingBytes >= ROW_GROUP_BYTES) this.writeRowGroup();
+  constructor(private readonly schema: PackedSchema) {
+    this.elements = schema.columns.map(({ name, type }) => ({ name, repetition_type: 'OPTIONAL', ...describe(type) }));
+    this.chunks = schema.columns.map(({ type }) => new ChunkWriter(type));
+    this.out.appendBytes(MAGIC);
+  }
+
+  encode({ length, columns }: PackedTable): Uint8Array {
+    for (const [at, chunk] of this.chunks.entries()) chunk.add(columns[at]!);
+    this.waitingRows += length;
+    const size = this.chunks.reduce((total, chunk) => total + chunk.size, 0);
+    if (size >= ROW_GROUP_BYTES || this.waitingRows >= ROW_GROUP_ROWS) this.writeRowGroup();
     return this.take();
   }
 
   finish(): Uint8Array {
     this.writeRowGroup();
-    this.writer.finish();
+    writeMetadata(this.out, {
+      version: 2,
+      created_by: 'rowgate',
+      schema: [{ name: 'root', num_children: this.elements.length }, ...this.elements],
+      num_rows: this.groups.reduce((total, group) => total + group.num_rows, 0n),
+      row_groups: this.groups,
+      key_value_metadata: [...(this.schema.metadata ?? [])].map(([key, value]) => ({ key, value })),
+      metadata_length: 0,
+    });
+    this.out.appendBytes(MAGIC);
     return this.take();
   }
 
   private writeRowGroup(): void {
-    const columnData = this.schema.fields.map(({ name }, index) => ({
-      name,
-      data: ([] as unknown[]).concat(...this.waiting.map((columns) => cellsOf(columns[index]!))),
-      offsetIndex: false,
+    if (this.waitingRows === 0) return;
+    const { out } = this;
+    const start = out.offset;
+    const columns = this.elements.map(({ name, type }, at) => ({
+      file_offset: BigInt(out.offset),
+      meta_data: { type: type!, path_in_schema: [name], ...this.chunks[at]!.write(out) },
     }));
-    this.writer.write({ columnData, rowGroupSize: Number.MAX_SAFE_INTEGER });
-    this.waiting = [];
-    this.waitingBytes = 0;
+    this.groups.push({
+      columns,
+      num_rows: BigInt(this.waitingRows),
+      total_byte_size: columns.reduce((total, column) => total + column.meta_data.total_uncompressed_size, 0n),
+      total_compressed_size: BigInt(out.offset - start),
+    });
+    this.waitingRows = 0;
   }
 
   private take(): Uint8Array {
-    const bytes = this.bytes.getBytes();
-    this.bytes.index = 0;
+    const bytes = this.out.getBytes();
+    this.out.index = 0;
     return bytes;
   }
 }
 
-function cellsOf(data: Data): unknown[] {
-  if (DataType.isUtf8(data.type)) return textsOf(data);
-  const nullBitmap = nullsOf(data);
-  const read = readerOf(data);
-  return Array.from({ length: data.length }, (_, row) => (isPresent(nullBitmap, row) ? read(row) : null));
-}
-
-/** A decimal is given as its unscaled units, which the writer takes as they are. */
-function readerOf({ type, values, valueOffsets }: Data): (row: number) => unknown {
-  if (DataType.isBinary(type)) return (row) => values.subarray(valueOffsets[row], valueOffsets[row + 1]);
-  if (DataType.isFixedSizeBinary(type))
-    return (row) => values.subarray(row * type.byteWidth, (row + 1) * type.byteWidth);
-  if (DataType.isBool(type)) return (row) => isPresent(values, row);
-  if (!DataType.isDecimal(type)) return (row) => values[row];
-  const width = type.bitWidth / 32;
-  return (row) => {
-    const words: Uint32Array = values.subarray(row * width, (row + 1) * width);
-    return BigInt.asIntN(
-      type.bitWidth,
-      words.reduceRight((units, word) => (units << 32n) | BigInt(word), 0n),
-    );
-  };
-}
-
-function elementOf({ name, type }: Field): SchemaElement {
-  const column = { name, repetition_type: 'OPTIONAL' } as const;
-  if (DataType.isUtf8(type)) return { ...column, type: 'BYTE_ARRAY', converted_type: 'UTF8' };
-  if (DataType.isBinary(type)) return { ...column, type: 'BYTE_ARRAY' };
-  // The only bytes of a fixed size that are ever written.
-  if (DataType.isFixedSizeBinary(type))
-    return { ...column, type: 'FIXED_LEN_BYTE_ARRAY', type_length: 16, logical_type: { type: 'UUID' } };
-  if (DataType.isInt(type) && type.bitWidth < 32)
-    return { ...column, type: 'INT32', converted_type: type.bitWidth === 8 ? 'INT_8' : 'INT_16' };
-  if (DataType.isInt(type)) return { ...column, type: type.bitWidth <= 32 ? 'INT32' : 'INT64' };
-  if (DataType.isBool(type)) return { ...column, type: 'BOOLEAN' };
-  if (DataType.isFloat(type)) return { ...column, type: type.precision === Precision.SINGLE ? 'FLOAT' : 'DOUBLE' };
-  if (DataType.isDate(type)) return { ...column, type: 'INT32', converted_type: 'DATE' };
-  if (DataType.isDecimal(type)) {
-    const { precision, scale, bitWidth } = type;
-    return {
-      ...column,
-      type: 'FIXED_LEN_BYTE_ARRAY',
-      type_length: bitWidth / 8,
-      converted_type: 'DECIMAL',
-      precision,
-      scale,
-    };
+function describe(type: PackedType): Partial<SchemaElement> {
+  const integer = type.width === 4 ? 'INT32' : 'INT64';
+  switch (type.kind) {
+    case 'text':
+      return { type: 'BYTE_ARRAY', converted_type: 'UTF8' };
+    case 'binary':
+      return { type: 'BYTE_ARRAY' };
+    case 'uuid':
+      return { type: 'FIXED_LEN_BYTE_ARRAY', type_length: type.width, logical_type: { type: 'UUID' } };
+    case 'boolean':
+      return { type: 'BOOLEAN' };
+    case 'integer':
+      return { type: integer, ...(type.bits < 32 && { converted_type: type.bits === 8 ? 'INT_8' : 'INT_16' }) };
+    case 'float':
+      return { type: type.bits === 32 ? 'FLOAT' : 'DOUBLE' };
+    case 'decimal': {
+      const decimal = { converted_type: 'DECIMAL', precision: type.precision, scale: type.scale } as const;
+      if (!type.isBigEndian) return { type: integer, ...decimal };
+      return { type: 'FIXED_LEN_BYTE_ARRAY', type_length: type.width, ...decimal };
+    }
+    case 'date':
+      return { type: 'INT32', converted_type: 'DATE' };
+    default: {
+      const unit = type.unit === UNITS.nano ? 'NANOS' : type.unit === UNITS.micro ? 'MICROS' : 'MILLIS';
+      const isAdjustedToUTC = type.kind === 'instant';
+      return {
+        type: 'INT64',
+        ...(unit === 'MILLIS' && { converted_type: 'TIMESTAMP_MILLIS' }),
+        logical_type: { type: type.kind === 'time' ? 'TIME' : 'TIMESTAMP', isAdjustedToUTC, unit },
+      };
+    }
   }
-  if (type.unit !== TimeUnit.MILLISECOND) {
-    const unit = type.unit === TimeUnit.NANOSECOND ? 'NANOS' : 'MICROS';
-    const kind = DataType.isTime(type) ? 'TIME' : 'TIMESTAMP';
-    return { ...column, type: 'INT64', logical_type: { type: kind, isAdjustedToUTC: Boolean(type.timezone), unit } };
-  }
-  const logical_type = { type: 'TIMESTAMP', isAdjustedToUTC: true, unit: 'MILLIS' } as const;
-  return { ...column, type: 'INT64', converted_type: 'TIMESTAMP_MILLIS', logical_type };
 }

@@ -5,7 +5,8 @@ import { readPlain } from 'hyparquet/src/plain.js';
 import type { Spans } from '../../data/batch.js';
 import { copyOut, viewOf, wordsOf } from '../../wasm/arena.js';
 import { kernels } from '../../wasm/heap.js';
-import { bufferOf, fixedSpans, offsetSpans, requireBytes } from '../columnar/byte-values.js';
+import { bufferOf, fixedSpans, requireBytes } from '../columnar/byte-values.js';
+import { offsetSpans } from '../columnar/values.js';
 import { type PageMemory, runKernel } from './page-memory.js';
 
 /** A page's values in the plain layout, however they were encoded. */

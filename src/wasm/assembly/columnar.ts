@@ -1,7 +1,7 @@
 // The values of Arrow and Parquet. Picks say which value each row has, with -1 for NULL, and are known to be in range.
 // Integers of every layout first become longs, which are signed and have 64 bits.
 
-import { writeDecimal } from './text/write';
+import { copy, writeDecimal } from './text/write';
 
 const UNUSUAL: f64 = Infinity;
 const NULL_LONG: i64 = i64.MIN_VALUE;
@@ -170,4 +170,60 @@ function widen(single: f32): f64 {
     if (f32(candidate) === single) return candidate;
   }
   return UNUSUAL;
+}
+
+/**
+ * Lists the values that some rows pick, gives the length of the list, and writes each row's place in it to `out`.
+ * `places` is 0, or holds -1 for each value. With it, no value is listed twice.
+ */
+export function listPicked(picks: u32, rows: u32, length: u32, places: u32, list: u32, out: u32): u32 {
+  let count = 0;
+  for (let at: u32 = 0; at < length << 2; at += 4) {
+    const pick = load<i32>(picks + (load<u32>(rows + at) << 2));
+    let place = pick < 0 || places === 0 ? -1 : load<i32>(places + (pick << 2));
+    if (place < 0 && pick >= 0) {
+      place = count++;
+      store<i32>(list + (place << 2), pick);
+      if (places !== 0) store<i32>(places + (pick << 2), place);
+    }
+    store<i32>(out + at, place);
+  }
+  return count;
+}
+
+/** Writes the picked values end to end, with zeros for NULL. */
+export function packFixed(values: u32, width: u32, picks: u32, length: u32, out: u32): void {
+  for (const last = picks + (length << 2); picks < last; picks += 4, out += width) {
+    const pick = load<i32>(picks);
+    if (pick < 0) for (let done: u32 = 0; done < width; done += 16) v128.store(out + done, i32x4.splat(0));
+    else if (width <= 8) store<u64>(out, load<u64>(values + pick * width));
+    else copy(values + pick * width, width, out);
+  }
+}
+
+/** Writes the cells end to end, each after its length if `hasLengths`, and the `length + 1` offsets between them. */
+export function packSpans(bytes: u32, starts: u32, ends: u32, length: u32, hasLengths: u32, offsets: u32, out: u32): void {
+  let next = out;
+  store<u32>(offsets, 0);
+  for (let at: u32 = 0; at < length << 2; at += 4) {
+    const start = load<i32>(starts + at);
+    const size = start < 0 ? 0 : load<i32>(ends + at) - start;
+    store<u32>(next, size);
+    next = copy(bytes + start, size, next + (hasLengths << 2));
+    store<u32>(offsets + at, next - out, 4);
+  }
+}
+
+/** Writes longs, times `factor`, with `width` bytes each, and at least 8 if big-endian. False if one is NULL, too wide, or does not fit. */
+export function packLongs(longs: u32, length: u32, factor: f64, width: u32, isBigEndian: u32, out: u32): bool {
+  const most = (i64.MAX_VALUE >> i64(64 - (min<u32>(width, 8) << 3))) / i64(factor);
+  for (const last = longs + (length << 3); longs < last; longs += 8, out += width) {
+    const long = load<i64>(longs);
+    if (long <= TOO_WIDE || long > most || long < -most) return false;
+    const value = long * i64(factor);
+    for (let done: u32 = 0; done < width; done += 8) store<i64>(out + done, value >> 63);
+    if (isBigEndian) store<i64>(out + width - 8, bswap(value));
+    else store<i64>(out, value);
+  }
+  return true;
 }

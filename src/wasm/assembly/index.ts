@@ -20,6 +20,7 @@ export * from './members';
 export * from './parquet/deltas';
 export * from './parquet/encodings';
 export * from './parquet/snappy';
+export { encodeRuns, findDistinct, findExtremes } from './parquet/write';
 export * from './snapshot';
 export * from './spans';
 export * from './template';

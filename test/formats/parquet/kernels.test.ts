@@ -4,6 +4,7 @@ import { snappyCompress } from 'hyparquet-writer/src/snappy.js';
 import { expect, it } from 'vitest';
 import { Decimal } from '../../../src/data/decimal.js';
 import { integerSpans, littleEndianIntegers } from '../../../src/formats/columnar/integers.js';
+import { readHybridRuns } from '../../../src/formats/parquet/hybrid-runs.js';
 import { withArena } from '../../../src/wasm/arena.js';
 import { kernels } from '../../../src/wasm/heap.js';
 
@@ -45,6 +46,35 @@ it('decompresses Snappy, and when it is damaged refuses it or agrees with hyparq
     expect(output).toEqual(expected);
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+it('compresses Snappy that hyparquet reads, across the ends of blocks', () => {
+  const property = fc.property(repetitive, fc.constantFrom(0, 1, 1, 1, 300), (unit, times) => {
+    const text = Buffer.concat(new Array(times).fill(unit));
+    const packed = withArena((arena) => {
+      const [start, table, out] = [arena.addressOf(text), arena.allocate(2 ** 15), arena.bytes(text.length * 2 + 9)];
+      const end = wasm.compressSnappy(start, start + text.length, table, out.byteOffset);
+      return Uint8Array.from(out.subarray(0, end - out.byteOffset));
+    });
+    const unpacked = Buffer.alloc(text.length);
+    snappyUncompress(packed, unpacked);
+    expect(unpacked.equals(text)).toBe(true);
+    if (times > 1) expect(packed.length).toBeLessThan(text.length / 4);
+  });
+  fc.assert(property, { seed: 1, numRuns: 100 });
+});
+
+it('encodes runs of every width', () => {
+  const runs = fc.array(fc.tuple(fc.nat(), fc.constantFrom(1, 1, 2, 7, 23, 24, 31, 200)), { minLength: 1, size: '+1' });
+  const property = fc.property(runs, fc.integer({ min: 1, max: 31 }), (lengths, width) =>
+    withArena((arena) => {
+      const values = lengths.flatMap(([value, length]) => new Array(length).fill(value % 2 ** width));
+      const out = arena.bytes(values.length * 4 + 64);
+      const end = wasm.encodeRuns(arena.placeWords(values).byteOffset, values.length, width, out.byteOffset);
+      expect([...readHybridRuns(out.subarray(0, end - out.byteOffset), width, values.length)]).toEqual(values);
+    }),
+  );
+  fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
 it('follows a Snappy copy whose distance has four bytes', () => {

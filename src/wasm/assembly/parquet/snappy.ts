@@ -1,4 +1,5 @@
 import { copy } from '../text/write';
+import { writeVarint } from './write';
 
 const LITERAL: u32 = 0;
 /** A literal's tag holds sizes up to this. Those above it say how many bytes of size follow. */
@@ -47,4 +48,58 @@ export function decompressSnappy(at: u32, end: u32, out: u32, size: u32): bool {
     out += length;
   }
   return at === end && out === last;
+}
+
+/** Each block is compressed on its own, so a distance has two bytes. */
+const BLOCK_BYTES: u32 = 65_536;
+/** A copy this short saves a byte or two, and costs its writer and its readers more than that is worth. */
+const SHORTEST_COPY: u32 = 5;
+
+/** Compresses, and gives the address after the result. `table` has 2^15 bytes. `out` has room for a sixth more than the input. */
+export function compressSnappy(at: u32, end: u32, table: u32, out: u32): u32 {
+  out = writeVarint(end - at, out);
+  for (; at < end; at += BLOCK_BYTES) out = compressBlock(at, min(at + BLOCK_BYTES, end), table, out);
+  return out;
+}
+
+function compressBlock(first: u32, end: u32, table: u32, out: u32): u32 {
+  const bits = min<u32>(32 - clz(end - first), 14);
+  for (let at: u32 = 0; at < u32(2) << bits; at += 16) v128.store(table + at, i32x4.splat(0));
+  let written = first;
+  // The longer nothing repeats, the more bytes are skipped.
+  for (let at = first + 1, misses: u32 = 32; at + 16 <= end; ) {
+    const head = load<u64>(at) << (64 - 8 * SHORTEST_COPY);
+    const slot = table + (u32((head * 0x9e3779b97f4a7c15) >> u64(64 - bits)) << 1);
+    const from = first + u32(load<u16>(slot));
+    store<u16>(slot, at - first);
+    if (load<u64>(from) << (64 - 8 * SHORTEST_COPY) !== head) {
+      at += misses >> 5;
+      misses += misses >> 5;
+      continue;
+    }
+    let length: u32 = 0;
+    for (let same: u32 = 16; same === 16 && at + length < end; length += same)
+      same = ctz(~i8x16.bitmask(i8x16.eq(v128.load(from + length), v128.load(at + length))));
+    length = min(length, end - at);
+    out = writeCopy(at - from, length, writeLiteral(written, at - written, out));
+    written = at += length;
+    misses = 32;
+  }
+  return writeLiteral(written, end - written, out);
+}
+
+@inline
+function writeLiteral(from: u32, length: u32, out: u32): u32 {
+  if (length === 0) return out;
+  const isShort = length <= LONGEST_IN_TAG;
+  store<u32>(out, isShort ? (length - 1) << 2 : ((LONGEST_IN_TAG + 1) << 2) | ((length - 1) << 8));
+  return copy(from, length, out + (isShort ? 1 : 3));
+}
+
+@inline
+function writeCopy(distance: u32, length: u32, out: u32): u32 {
+  for (; length > 64; length -= 60, out += 3) store<u32>(out, 2 | (59 << 2) | (distance << 8));
+  const isShort = u32(length < 12) & u32(distance < 2048);
+  store<u32>(out, select<u32>(1 | ((length - 4) << 2) | ((distance >> 8) << 5), 2 | ((length - 1) << 2), isShort) | (distance << 8));
+  return out + 3 - isShort;
 }
