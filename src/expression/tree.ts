@@ -97,6 +97,25 @@ export function childrenOf<Node>(node: Parent<Node>): readonly Node[] {
   }
 }
 
+/** Rebuilds an expression with each of its columns and aggregates replaced. */
+export function replaceLeaves(node: Typed, replace: (leaf: Typed & { kind: 'column' | 'aggregate' }) => Typed): Typed {
+  const inside = (child: Typed): Typed => replaceLeaves(child, replace);
+  switch (node.kind) {
+    case 'constant':
+      return node;
+    case 'call':
+      return { ...node, args: node.args.map(inside) };
+    case 'cast':
+      return { ...node, arg: inside(node.arg) };
+    case 'case': {
+      const branches = node.branches.map(({ when, result }) => ({ when: inside(when), result: inside(result) }));
+      return { ...node, branches, otherwise: inside(node.otherwise) };
+    }
+    default:
+      return replace(node);
+  }
+}
+
 /** The columns that an expression reads, in reading order, each once. */
 export function columnsOf(typed: Typed): string[] {
   const names = new Set<string>();

@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { recordIdJson, recordIdText } from '../../data/format-value.js';
-import { Unreadable } from '../../data/value.js';
-import { HASH_DIGITS } from '../../rules/masking.js';
+import { Unreadable, type Value } from '../../data/value.js';
+import { HASH_DIGITS, isMasked } from '../../rules/masking.js';
 import { kernels } from '../../wasm/heap.js';
 import { addressesOf } from '../../wasm/spans.js';
 import type { TablePlan } from '../plan.js';
@@ -45,6 +45,17 @@ export function recordIdTemplate({ table, scope, maskKey }: TablePlan): Template
     ...primaryKey.flatMap((name, place) => [`${place === 0 ? '{' : ','}${JSON.stringify(name)}:`, field(name)]),
     '}',
   ];
+}
+
+/** The same RECORD_ID from the values of the primary key, none of which stood as a JSON literal. */
+export function recordIdOfValues(values: readonly Value[], { table, scope, maskKey }: TablePlan): string | null {
+  const { primaryKey } = table;
+  const { timezone } = scope.clock;
+  const shown = values.map((value, place) =>
+    value !== null && isMasked(table, primaryKey[place]!) ? keyedHash(recordIdText(value, timezone)!, maskKey) : value,
+  );
+  if (shown.length <= 1) return recordIdText(shown[0] ?? null, timezone);
+  return `{${shown.map((value, place) => `${JSON.stringify(primaryKey[place])}:${recordIdJson(value, timezone)}`)}}`;
 }
 
 /** The cells of a key column, where each stands in the RECORD_ID as it stood in the input. */

@@ -20,10 +20,10 @@ import { entryLength, KEY, sealEntry } from './key-entry.js';
 // A whole number from 0 up to SMALL_BOUND is one word, and any other the two words of its double, high first. Text is
 // its length and then its bytes. The first words below start no number and are no length.
 // wasm/assembly/keys.ts writes the same words.
-const NULL_WORD = -1;
-const WRITTEN_OUT = -2;
-const PACKED_UUID = -3;
-const SMALL_BOUND = 2 ** 29;
+export const NULL_WORD = -1;
+export const WRITTEN_OUT = -2;
+export const PACKED_UUID = -3;
+export const SMALL_BOUND = 2 ** 29;
 /** Decimals of up to 15 digits each have a double of their own. */
 const DISTINCT_UNITS = 1e15;
 const MAX_EXACT_POWER = 22;

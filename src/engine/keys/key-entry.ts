@@ -15,6 +15,11 @@ export function entryLength(words: Int32Array, at: number): number {
   return length === LONG_ENTRY ? words[at + KEY]! : length;
 }
 
+/** Where an entry's key starts. */
+export function keyStart(words: Int32Array, at: number): number {
+  return at + KEY + (words[at + ROW_AND_LENGTH]! >>> 16 === LONG_ENTRY ? 1 : 0);
+}
+
 export function rowOf(words: Int32Array, at: number): number {
   return words[at + ROW_AND_LENGTH]! & 0xffff;
 }

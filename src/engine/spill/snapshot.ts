@@ -218,7 +218,7 @@ function restorePlain({ whole, lines, columns }: PlainSnapshot, names: readonly 
   };
 }
 
-function batchOf(length: number, names: readonly string[], columns: ReadonlyMap<string, Column>): Batch {
+export function batchOf(length: number, names: readonly string[], columns: ReadonlyMap<string, Column>): Batch {
   return {
     length,
     malformed: [],

@@ -15,7 +15,7 @@ export interface Sums {
   nonFinite: number;
 }
 
-type SumName = 'sum' | 'avg' | 'stddev_samp';
+export type SumName = 'sum' | 'avg' | 'stddev_samp';
 
 export function sumsAccumulator(name: SumName, argument: DataType, result: DataType): Accumulator<Sums> {
   const isFloat = argument.kind === 'float';
@@ -81,7 +81,7 @@ const FRACTION_BITS = 52n;
 const SMALLEST_EXPONENT = -1074;
 
 /** A finite double as exactly `units / 2^scale`. */
-function splitFloat(value: number): { units: bigint; scale: number } {
+export function splitFloat(value: number): { units: bigint; scale: number } {
   if (Number.isInteger(value)) return { units: BigInt(value), scale: 0 };
   bits.setFloat64(0, value);
   const exponent = (bits.getUint16(0) >> 4) & 0x7ff;

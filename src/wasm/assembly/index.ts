@@ -11,9 +11,19 @@ export { configure } from './csv/settings';
 export { nextHeader, nextSingleQuoted, nextSwallower } from './csv/suspects';
 export { scan, skim } from './csv/sweep';
 export { decodeBooleans, decodeFloats, decodeMoments, decodeScaled } from './decode';
+export * from './groups';
 export * from './json/columns';
 export * from './json/records';
-export * from './keys';
+export {
+  countHashes,
+  encodeKeys,
+  findKeyCells,
+  keepSharedHashes,
+  markWholeKeys,
+  measureWholeKeys,
+  selectOutside,
+  sortByPartition,
+} from './keys';
 export * from './lines';
 export * from './match';
 export * from './members';

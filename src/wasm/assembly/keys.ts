@@ -14,7 +14,7 @@ const PART_BYTES = 24;
 const DASHES = (1 << 8) | (1 << 13) | (1 << 18) | (1 << 23);
 
 @inline
-function entryBytes(entry: u32): u32 {
+export function entryBytes(entry: u32): u32 {
   const words = u32(load<u16>(entry, 6));
   return (words === LONG_ENTRY ? load<u32>(entry, 8) : words) << 2;
 }

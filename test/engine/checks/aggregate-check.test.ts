@@ -1,50 +1,6 @@
 import fc from 'fast-check';
-import { expect, it, vi } from 'vitest';
-import { aggregateCheck } from '../../../src/engine/checks/aggregate/aggregate-check.js';
-import { Records } from '../../../src/engine/records/records.js';
-import { TableLayout } from '../../../src/engine/records/table-layout.js';
-import { Scratch } from '../../../src/engine/spill/scratch.js';
-import { parseExpression } from '../../../src/expression/parse.js';
-import { objectBatch } from '../../../src/formats/objects/object-batch.js';
-import { bareTable, DEFAULT_THRESHOLDS } from '../../../src/rules/suite.js';
-import { scopeOf } from '../../expression/evaluating.js';
-
-const scope = scopeOf(['g text', 'i bigint', 'm numeric(30,2)', 'f float', 'u']);
-
-/** The measures are named m0, m1 and so on. By default every group fails, which shows its figures. */
-async function run(
-  records,
-  { measures, groupBy = [], check = 'false', where, table, test, size = 1000, allowance = 1e9 },
-) {
-  const shape = {
-    kind: 'aggregate',
-    groupBy: groupBy.map((sql) => ({ name: sql, expr: parseExpression(sql) })),
-    measures: measures.map((sql, place) => ({ name: `m${place}`, expr: parseExpression(sql) })),
-    check: parseExpression(check),
-    complaint: 'is too much',
-  };
-  const plan = { table: { ...bareTable('orders'), ...table }, scope, eager: false, maskKey: 'key' };
-  const built = aggregateCheck(shape, { ...DEFAULT_THRESHOLDS, ...test, where: where && parseExpression(where) }, plan);
-  const found = { rows: [], evidence: [], evaluated: 0 };
-  const scratch = new Scratch(allowance);
-  const createFile = vi.spyOn(scratch, 'createFile');
-  const tally = built.tally(scratch, true);
-  const layout = new TableLayout(plan);
-  for (let index = 0; index * size < records.length; index++) {
-    const batch = objectBatch(records.slice(index * size, (index + 1) * size), scope.clock);
-    const typed = new Records(batch, layout);
-    const partial = built.inspect(typed, { evaluated: (count) => (found.evaluated += count) });
-    typed.release();
-    tally.add(structuredClone(partial), { index, length: batch.length });
-    scratch.rebalance();
-  }
-  for (const { aboutTable, resultRows } of tally.finish()) {
-    found.evidence.push(...aboutTable);
-    found.rows.push(...resultRows);
-  }
-  scratch.release();
-  return { ...found, files: createFile.mock.calls.length };
-}
+import { expect, it } from 'vitest';
+import { run } from './aggregating.js';
 
 it('reports failing groups as they first appear, NULL among them', async () => {
   const records = [
@@ -136,7 +92,7 @@ it('gives the exact figures at any batch size', async () => {
       fc.subarray(['g']),
       async (records, size, groupBy) => {
         const fast = await run(records, { groupBy, measures: over((name) => name), size });
-        // CASE has no kernel, so each row takes the exact evaluator.
+        // Through CASE, the same values come by other kernels and at other scales.
         const exact = await run(records, {
           groupBy,
           measures: over((name) => `case when true then ${name} end${name === 'm' ? '::numeric(30,2)' : ''}`),

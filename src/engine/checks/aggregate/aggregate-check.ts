@@ -10,7 +10,7 @@ import { GroupJudge } from './group-judge.js';
 export const aggregateCheck: CheckBuilder<AggregateShape> = (shape, test, plan): Check<AggregatePartial> => {
   const aggregates = planAggregates(shape, plan);
   const selector = new RowSelector([test.where, shape.filter], aggregates.reads, plan);
-  const aggregate = batchAggregator(aggregates, plan);
+  const aggregate = batchAggregator(aggregates);
   const judge = new GroupJudge(shape, test, aggregates, plan);
   return {
     columns: selector.columns,

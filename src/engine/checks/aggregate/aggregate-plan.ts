@@ -1,30 +1,40 @@
 import type { Accumulator } from '../../../expression/aggregates/accumulator.js';
-import { type Aggregate, accumulatorFor } from '../../../expression/aggregates/accumulator-for.js';
+import { type Aggregate, accumulatorFor, dropsRepeats } from '../../../expression/aggregates/accumulator-for.js';
 import { type SplitAggregates, splitAggregates } from '../../../expression/aggregates/split-aggregates.js';
 import { bind } from '../../../expression/bind.js';
 import type { Typed } from '../../../expression/tree.js';
 import { childrenOf, columnsOf } from '../../../expression/tree.js';
 import { isMasked } from '../../../rules/masking.js';
 import type { AggregateShape } from '../../../rules/shape.js';
+import { kernels } from '../../../wasm/heap.js';
 import type { ResultColumn, TablePlan } from '../../plan.js';
 import { parseOptionsOf } from '../../records/table-layout.js';
 import { RowExpression } from '../row-expression.js';
+import { GroupLabels } from './group-labels.js';
+import { FIRST } from './groups.js';
+import { exactOnly, type VectorAggregate, vectorCount } from './vector-aggregate.js';
+import { textExtreme, VectorExtreme } from './vector-extremes.js';
+import { VectorSums } from './vector-sums.js';
 
 export interface Gathered {
   readonly aggregate: Aggregate;
   /** Undefined for `count(*)`. */
   readonly argument: RowExpression | undefined;
   readonly accumulator: Accumulator;
+  readonly vector: VectorAggregate;
+  /** Where its state starts among a group's doubles. */
+  readonly slot: number;
   /** Its state is then a plain count, which the tally adds once it has seen every value. */
   readonly countsDistinct: boolean;
 }
 
 /** An aggregate shape, bound to its table. */
-export interface AggregatePlan {
+export interface AggregatePlan extends Pick<SplitAggregates, 'overResults' | 'finishers'> {
   readonly keys: readonly RowExpression[];
+  readonly labels: GroupLabels;
   readonly gathered: readonly Gathered[];
-  /** By measure. */
-  readonly finishers: SplitAggregates['finishers'];
+  /** The number of doubles that a group has before its key. */
+  readonly width: number;
   readonly keyColumns: readonly ResultColumn[];
   readonly measureColumns: readonly ResultColumn[];
   /** The table's columns that the measures read, then those of the keys. */
@@ -34,22 +44,24 @@ export interface AggregatePlan {
 export function planAggregates({ groupBy, measures }: AggregateShape, plan: TablePlan): AggregatePlan {
   const keys = groupBy.map(({ expr }) => new RowExpression(bind(expr, plan.scope), plan));
   const bound = measures.map(({ expr }) => bind(expr, plan.scope));
-  const { aggregates, finishers } = splitAggregates(bound, plan.scope.clock);
+  const { aggregates, overResults, finishers } = splitAggregates(bound, plan.scope.clock);
+  const labels = new GroupLabels(keys, plan);
+  let width = FIRST + 1 + labels.width;
+  const gathered = aggregates.map((given): Gathered => {
+    const countsDistinct = given.name === 'count' && given.distinct;
+    const aggregate = countsDistinct ? { ...given, distinct: false } : given;
+    const argument = given.arg ? new RowExpression(given.arg, plan, given.name !== 'count') : undefined;
+    const accumulator = accumulatorFor(aggregate, parseOptionsOf(plan));
+    const vector = countsDistinct ? vectorCount(null) : vectorAggregate(aggregate, argument, accumulator);
+    width += vector.width;
+    return { aggregate, argument, accumulator, vector, slot: width - vector.width, countsDistinct };
+  });
   return {
     keys,
-    gathered: aggregates.map((aggregate) => {
-      const countsDistinct = aggregate.name === 'count' && aggregate.distinct;
-      const accumulator = accumulatorFor(
-        countsDistinct ? { ...aggregate, distinct: false } : aggregate,
-        parseOptionsOf(plan),
-      );
-      return {
-        aggregate,
-        argument: aggregate.arg ? new RowExpression(aggregate.arg, plan, aggregate.name !== 'count') : undefined,
-        accumulator,
-        countsDistinct,
-      };
-    }),
+    labels,
+    gathered,
+    width,
+    overResults,
     finishers,
     keyColumns: keys.map(({ typed, masked }, place) => ({ name: groupBy[place]!.name, type: typed.type, masked })),
     measureColumns: bound.map((typed, place) => ({
@@ -59,6 +71,21 @@ export function planAggregates({ groupBy, measures }: AggregateShape, plan: Tabl
     })),
     reads: [...new Set([...bound.flatMap(columnsOf), ...keys.flatMap(({ columns }) => columns)])],
   };
+}
+
+function vectorAggregate(
+  aggregate: Aggregate,
+  argument: RowExpression | undefined,
+  accumulator: Accumulator,
+): VectorAggregate {
+  const { name, arg } = aggregate;
+  if (!kernels() || dropsRepeats(aggregate)) return exactOnly(accumulator);
+  if (name === 'count') return vectorCount(arg);
+  if (name === 'sum' || name === 'avg' || name === 'stddev_samp') return new VectorSums(name, arg!);
+  const direction = name === 'max' || name === 'bool_or' ? 1 : -1;
+  return arg!.type.kind === 'text'
+    ? textExtreme(direction, arg!, accumulator)
+    : new VectorExtreme(direction, argument!);
 }
 
 /** A count of masked values shows none of them, but the sum or mean of a single one would. */

@@ -1,23 +1,25 @@
+import { reusableWords } from '../../kernels/kernel.js';
+import { endOfPart } from '../../keys/key-decoder.js';
+import { NULL_WORD } from '../../keys/key-encoder.js';
+import { entryLength, KEY, keyStart, sealEntry } from '../../keys/key-entry.js';
 import { KeyLog } from '../../keys/key-log.js';
 import type { Scratch } from '../../spill/scratch.js';
 import type { BatchPlace, News, Tally } from '../check.js';
-import type { AggregatePlan } from './aggregate-plan.js';
-import { type AggregatePartial, emptyGroup } from './batch-aggregator.js';
-import { groupKeyOf } from './distinct-values.js';
-import { bytesOfTexts, type Group, groupPolicy } from './group.js';
+import type { AggregatePlan, Gathered } from './aggregate-plan.js';
+import { type AggregatePartial, joinUnplaced, type Unplaced, WHOLE_TABLE } from './batch-aggregator.js';
 import type { GroupFailure, GroupJudge } from './group-judge.js';
-import { keyText } from './grouper.js';
-import { type MapPolicy, PARTITION_BITS, SpillingMap } from './spilling-map.js';
+import { FIRST } from './groups.js';
+import { byFirstRecord, byHash, SpillingGroups } from './spilling-groups.js';
 
-/** How many groups or rows to handle before checking the memory or waiting for the sinks. */
-const CHUNK = 512;
-const FAILURE_BYTES = 200;
+/** How many failures to hand on before waiting for the sinks. */
+const FAILURES_PER_PIECE = 512;
 
 /** Merges the batches' groups, and at the end reports those that fail, in the order of their first records. */
 export class AggregateTally implements Tally<AggregatePartial> {
-  private readonly groups: SpillingMap<string, Group>;
+  private readonly groups: SpillingGroups;
   /** By aggregate: for count(distinct), its values. */
   private readonly distinct: readonly (KeyLog | undefined)[];
+  private unplaced: Unplaced | undefined;
   private records = 0;
 
   constructor(
@@ -25,34 +27,51 @@ export class AggregateTally implements Tally<AggregatePartial> {
     private readonly judge: GroupJudge,
     private readonly scratch: Scratch,
   ) {
-    this.groups = new SpillingMap(groupPolicy(plan.gathered.map(({ accumulator }) => accumulator)), scratch);
+    this.groups = new SpillingGroups(plan, byHash(plan.width), scratch);
     this.distinct = plan.gathered.map(({ countsDistinct }) => (countsDistinct ? new KeyLog(scratch) : undefined));
     // A table with no records still has a count, a sum and a maximum.
-    if (plan.keys.length === 0) this.groups.add('', emptyGroup(plan.gathered, 0, 0));
+    if (plan.keys.length === 0) this.groups.open().groupOf(WHOLE_TABLE, 0);
   }
 
-  add({ groups, distinct }: AggregatePartial, { index, length }: BatchPlace): undefined {
-    for (const [key, group] of groups) {
-      group.first += this.records;
-      this.groups.add(key, group);
-    }
+  add({ groups, distinct, unplaced }: AggregatePartial, { index, length }: BatchPlace): undefined {
+    this.groups.add(groups, this.records);
     for (const [place, entries] of distinct.entries()) if (entries) this.distinct[place]!.append(entries, index);
+    if (unplaced) this.unplaced = joinUnplaced(this.unplaced, { ...unplaced, first: this.records + unplaced.first });
     this.records += length;
   }
 
   *finish(): Generator<News> {
-    for (const [place, log] of this.distinct.entries()) if (log) this.countDistinct(log, place);
-    const failures = new SpillingMap(inRecordOrder(this.records), this.scratch);
-    let handled = 0;
-    for (const group of this.groups.drain()) {
-      const failure = this.judge.judge(group);
-      if (failure === undefined) continue;
-      failures.add(group.first, failure);
-      if (++handled % CHUNK === 0) this.scratch.rebalance();
+    const { plan, scratch } = this;
+    for (const [place, log] of this.distinct.entries()) if (log) this.countDistinct(log, plan.gathered[place]!);
+    const suspects = new SpillingGroups(plan, byFirstRecord(this.records), scratch);
+    for (const { groups, words } of this.groups.drain()) {
+      this.judge.screen.forEachSuspect(groups, (group) => suspects.open().add(groups, words, group));
+      scratch.rebalance();
     }
     const piece: GroupFailure[] = [];
-    for (const failure of failures.drain()) if (piece.push(failure) === CHUNK) yield this.newsOf(piece.splice(0));
+    for (const failure of this.failuresAmong(suspects))
+      if (piece.push(failure) === FAILURES_PER_PIECE) yield this.newsOf(piece.splice(0));
     yield this.newsOf(piece);
+  }
+
+  private *failuresAmong(suspects: SpillingGroups): Generator<GroupFailure> {
+    const { judge } = this;
+    const unplaced = this.unplaced ? [this.unplaced] : [];
+    const failureOf = ({ fault }: Unplaced): GroupFailure =>
+      judge.faulty({ labels: this.plan.keys.map(() => null), recordId: null }, fault);
+    for (const table of suspects.drain()) {
+      const { cells } = table;
+      const order: number[] = [];
+      table.forEach((group) => {
+        order.push(group);
+      });
+      for (const group of order.sort((a, b) => cells[a + FIRST]! - cells[b + FIRST]!)) {
+        if (unplaced[0] && unplaced[0].first < cells[group + FIRST]!) yield failureOf(unplaced.pop()!);
+        const failure = judge.judge(table, group);
+        if (failure) yield failure;
+      }
+    }
+    yield* unplaced.map(failureOf);
   }
 
   private newsOf(failures: readonly GroupFailure[]): News {
@@ -62,35 +81,33 @@ export class AggregateTally implements Tally<AggregatePartial> {
     };
   }
 
-  private countDistinct(log: KeyLog, place: number): void {
+  private countDistinct(log: KeyLog, { aggregate, slot }: Gathered): void {
+    const buffer = reusableWords();
+    // If the group has left the table, it starts again empty, and is later merged with what it was.
+    const count = (entry: Int32Array, values: number): void => {
+      const table = this.groups.open();
+      const group = table.groupOf(entry, 0);
+      table.cells[group + slot]! += values;
+    };
+    const countPair = (pairs: Int32Array, pair: number): void => {
+      const value = keyStart(pairs, pair);
+      if (pairs[value] === NULL_WORD) return;
+      const end = pair + entryLength(pairs, pair);
+      const entry = buffer(end - pair);
+      let length = KEY;
+      for (let at = endOfPart(pairs, value, aggregate.arg!.type); at < end; at++) entry[length++] = pairs[at]!;
+      sealEntry(entry, 0, length, 0);
+      count(entry, 1);
+    };
     for (const { table } of log.slices()) {
-      const counts = new Map<string, number>();
-      if (this.plan.keys.length === 0) counts.set('', table.size);
+      if (this.plan.keys.length === 0) count(WHOLE_TABLE, table.size);
       else {
-        table.forEach((entry) => {
-          const key = keyText(groupKeyOf(table.arena, entry));
-          counts.set(key, (counts.get(key) ?? 0) + 1);
+        table.forEach((pair) => {
+          countPair(table.arena, pair);
         });
-      }
-      for (const [key, count] of counts) {
-        // The group already exists, so the merge keeps its labels and first record.
-        const addition = emptyGroup(this.plan.gathered, this.records, 0);
-        addition.states[place] = count;
-        this.groups.add(key, addition);
       }
       this.scratch.rebalance();
     }
     log.release();
   }
-}
-
-/** Partitions by the leading bits of a record's place, so that draining the map sorts it. */
-function inRecordOrder(records: number): MapPolicy<number, GroupFailure> {
-  const bits = records.toString(2).length;
-  return {
-    merge: (earlier) => earlier,
-    bytesOf: (_, { row }) => FAILURE_BYTES + bytesOfTexts(row),
-    partitionOf: (first, depth) => Math.floor(first / 2 ** (bits - PARTITION_BITS * (depth + 1))),
-    compare: (a, b) => a - b,
-  };
 }

@@ -1,93 +1,146 @@
 import { RowFault } from '../../../expression/tree.js';
-import { recordIdTemplate } from '../../evidence/record-id.js';
-import { fillTemplate } from '../../evidence/template.js';
-import type { TablePlan } from '../../plan.js';
+import { copyOut, wordsOf } from '../../../wasm/arena.js';
+import { kernels } from '../../../wasm/heap.js';
+import { KeyEncoder, NULL_WORD } from '../../keys/key-encoder.js';
+import { entryLength, KEY, rowOf, sealEntry } from '../../keys/key-entry.js';
 import type { Records } from '../../records/records.js';
 import type { FaultyRow, Selection } from '../row-selector.js';
-import type { AggregatePlan, Gathered } from './aggregate-plan.js';
-import { DistinctValues } from './distinct-values.js';
-import { type Group, UNPLACED } from './group.js';
-import { Grouper, type Grouping, keyText, NO_GROUP } from './grouper.js';
-import { shortcutFor } from './shortcuts.js';
+import type { AggregatePlan } from './aggregate-plan.js';
+import { exactState, GroupTable } from './group-table.js';
+import { exactPartOf, type Fault, FIRST, type Grouping, type Groups, joinFaults, NO_GROUP } from './groups.js';
 
 export const MASKED_REASON = 'a masked value does not allow it';
 
+/** The entry of the one group that a test without keys has. */
+export const WHOLE_TABLE = Int32Array.of(0, 0, NULL_WORD);
+sealEntry(WHOLE_TABLE, 0, KEY + 1, 0);
+
 /** One batch's partial result for an aggregate test. */
 export interface AggregatePartial {
-  readonly groups: readonly (readonly [key: string, group: Group])[];
-  /** By aggregate: for count(distinct), the entries of its values. */
+  readonly groups: Groups;
+  /** By aggregate: for count(distinct), an entry for each different pair of a value and a group's key. */
   readonly distinct: readonly (Int32Array | undefined)[];
+  /** The records whose filter or group can't be computed. */
+  readonly unplaced: Unplaced | undefined;
+  readonly byteLength: number;
 }
 
-interface Gathering {
-  /** By group. */
-  readonly states: readonly unknown[];
-  readonly faults: readonly FaultyRow[];
-  readonly entries?: Int32Array;
+export interface Unplaced {
+  readonly first: number;
+  readonly fault: Fault;
 }
 
-type Gatherer = (records: Records, rows: Uint8Array | undefined, grouping: Grouping) => Gathering;
-
-export function batchAggregator(
-  { keys, gathered }: AggregatePlan,
-  plan: TablePlan,
-): (records: Records, selection: Selection) => AggregatePartial {
-  const grouper = new Grouper(keys);
-  const gatherers = gathered.map((each) => (each.countsDistinct ? distinctGatherer(each) : stateGatherer(each)));
-  const isKey = (name: string): boolean => keys.some(({ typed }) => typed.kind === 'column' && typed.name === name);
-  const recordId = plan.table.primaryKey.every(isKey) ? recordIdTemplate(plan) : [];
+export function batchAggregator(plan: AggregatePlan): (records: Records, selection: Selection) => AggregatePartial {
+  const { keys, gathered, labels } = plan;
+  const keyEncoder = keys.length > 0 ? new KeyEncoder(keys, false) : undefined;
+  const pairEncoders = gathered.map(({ countsDistinct, argument }) =>
+    // A NULL key makes a group, so with keys it is the tally that skips NULL values.
+    countsDistinct ? new KeyEncoder([argument!, ...keys], keys.length === 0) : undefined,
+  );
   return (records, selection) => {
-    const grouping = grouper.group(records, selection.rows);
-    const gatherings = gatherers.map((gather) => gather(records, selection.rows, grouping));
-    const groups = grouping.firstRows.map((first, place): [string, Group] => [
-      keyText(grouping.keys[place]!),
-      {
-        first,
-        labels: keys.map((key) => key.text(records, first)),
-        recordId: fillTemplate(recordId, records, first),
-        states: gatherings.map(({ states }) => states[place]),
-        fault: undefined,
-      },
-    ]);
-    const faults = [selection, grouping, ...gatherings].flatMap((step) => step.faults).sort((a, b) => a.row - b.row);
-    for (const { row, reason } of faults.filter((fault, place) => fault.row !== faults[place - 1]?.row)) {
-      // Without keys, a record that may or may not pass the filter can only belong to the one group.
-      let place = keys.length === 0 ? 0 : grouping.groups[row]!;
-      if (place === NO_GROUP) place = grouping.keys.length;
-      groups[place] ??= [UNPLACED, emptyGroup(gathered, row, keys.length)];
-      const [, group] = groups[place]!;
-      group.fault = { reason: group.fault?.reason ?? reason, count: (group.fault?.count ?? 0) + 1 };
-    }
-    return { groups, distinct: gatherings.map(({ entries }) => entries) };
+    const encoded = keyEncoder?.encode(records, selection.rows);
+    const grouping = groupRows(plan, records, encoded?.entries ?? WHOLE_TABLE);
+    if (!encoded) selectAll(records, selection.rows, grouping.byRow);
+    labels.keep(records, grouping);
+    const faults = [selection.faults, encoded?.faults ?? []];
+    const distinct = pairEncoders.map((encoder, place) => {
+      const pairs = encoder?.encode(records, selection.rows);
+      faults.push(pairs?.faults ?? gather(plan, place, records, grouping));
+      return pairs && wordsOf(copyOut(withoutRepeats(pairs.entries, records)));
+    });
+    // Without keys, a record that may or may not pass the filter can only belong to the one group.
+    const unplaced = placeFaults(faults.flat(), grouping, (row) => (encoded ? grouping.byRow[row]! : 0));
+    const cells = new Float64Array(copyOut(grouping.cells).buffer);
+    const byteLength = distinct.reduce((sum, entries) => sum + (entries?.byteLength ?? 0), cells.byteLength);
+    return { groups: { cells, exact: grouping.exact }, distinct, unplaced, byteLength };
   };
 }
 
-export function emptyGroup(gathered: readonly Gathered[], first: number, keyCount: number): Group {
-  const states = gathered.map(({ accumulator }) => accumulator.empty());
-  return { first, labels: Array(keyCount).fill(null), recordId: null, states, fault: undefined };
+/** An empty group for each distinct key. A row that has no entry is in none. */
+function groupRows(plan: AggregatePlan, records: Records, entries: Int32Array): Grouping {
+  const { length, temporary } = records;
+  const { width } = plan;
+  const wasm = kernels();
+  const byRow = wordsOf(temporary.filledBytes(4 * length, 0xff));
+  let cells: Float64Array;
+  if (wasm) {
+    const most = mostEntries(entries, length);
+    cells = temporary.numbers(most * (width + 1) + Math.ceil(entries.length / 2));
+    const used = wasm.groupEntries(...withSlots(entries, records), width, cells.byteOffset, byRow.byteOffset);
+    cells = cells.subarray(0, used);
+  } else {
+    const table = new GroupTable(plan);
+    for (let at = 0; at < entries.length; at += entryLength(entries, at)) {
+      const [row, size] = [rowOf(entries, at), table.size];
+      byRow[row] = table.groupOf(entries, at);
+      if (table.size > size) table.cells[byRow[row] + FIRST] = row;
+    }
+    cells = table.groups.cells;
+  }
+  return { cells, words: wordsOf(cells), exact: new Map(), width, byRow };
 }
 
-function distinctGatherer({ argument }: Gathered): Gatherer {
-  const values = new DistinctValues(argument!);
-  return (records, rows, grouping) => ({ states: grouping.keys.map(() => 0), ...values.find(records, rows, grouping) });
+function mostEntries(entries: Int32Array, rows: number): number {
+  return Math.min(Math.max(rows, 1), Math.ceil(entries.length / (KEY + 1)));
 }
 
-function stateGatherer({ aggregate, argument, accumulator }: Gathered): Gatherer {
-  const shortcut = shortcutFor(aggregate, accumulator);
-  return (records, _, grouping) => {
-    const { states, left } = shortcut(records, grouping);
-    const faults: FaultyRow[] = [];
-    for (const row of left) {
-      const group = grouping.groups[row]!;
-      const value = argument!.value(records, row);
-      try {
-        if (value instanceof RowFault) faults.push({ row, reason: value.reason });
-        else if (value !== null) states[group] = accumulator.add(states[group], value);
-      } catch (fault) {
-        if (!(fault instanceof RowFault)) throw fault;
-        faults.push({ row, reason: argument!.masked ? MASKED_REASON : fault.reason });
+/** The first arguments of a kernel that looks the entries up in a hash table. */
+function withSlots(
+  entries: Int32Array,
+  { length, temporary }: Records,
+): [entry: number, end: number, slots: number, mask: number] {
+  const start = temporary.addressOf(entries);
+  const slots = 2 ** Math.ceil(Math.log2(2 * mostEntries(entries, length) + 1));
+  return [start, start + entries.byteLength, temporary.allocate(4 * slots), slots - 1];
+}
+
+/** Puts the selected rows in the first group. */
+function selectAll({ length, temporary }: Records, rows: Uint8Array | undefined, byRow: Int32Array): void {
+  const wasm = kernels();
+  if (!wasm) for (let row = 0; row < length; row++) byRow[row] = rows?.[row] === 0 ? NO_GROUP : 0;
+  else if (rows) wasm.groupSelected(temporary.addressOf(rows), length, byRow.byteOffset);
+  else wasm.fillWords(0, length, byRow.byteOffset);
+}
+
+/** It changes the entries. Without kernels they all stay, and the tally drops the repeats. */
+function withoutRepeats(entries: Int32Array, records: Records): Int32Array {
+  const end = kernels()?.dropRepeatedKeys(...withSlots(entries, records));
+  return end === undefined ? entries : entries.subarray(0, (end - entries.byteOffset) / 4);
+}
+
+/** Fills in one aggregate of every group, and gives the rows on which it can't be computed. */
+function gather({ gathered }: AggregatePlan, place: number, records: Records, grouping: Grouping): FaultyRow[] {
+  const { vector, slot, argument, accumulator } = gathered[place]!;
+  const faults: FaultyRow[] = [];
+  for (const row of vector.gather(records, grouping, slot)) {
+    const group = grouping.byRow[row]!;
+    const value = argument ? argument.value(records, row) : true;
+    try {
+      if (value instanceof RowFault) faults.push({ row, reason: value.reason });
+      else if (value !== null) {
+        const state = accumulator.add(exactState(gathered, place, grouping, group), value);
+        exactPartOf(grouping, group).states[place] = state;
       }
+    } catch (fault) {
+      if (!(fault instanceof RowFault)) throw fault;
+      faults.push({ row, reason: argument!.masked ? MASKED_REASON : fault.reason });
     }
-    return { states, faults };
-  };
+  }
+  return faults;
+}
+
+/** Counts each faulty row once against its group, and gives those that have none. */
+function placeFaults(faults: FaultyRow[], grouping: Grouping, groupOf: (row: number) => number): Unplaced | undefined {
+  let unplaced: Unplaced | undefined;
+  for (const [place, { row, reason }] of faults.sort((a, b) => a.row - b.row).entries()) {
+    if (row === faults[place - 1]?.row) continue;
+    const [group, fault] = [groupOf(row), { count: 1, reason }];
+    if (group === NO_GROUP) unplaced = joinUnplaced(unplaced, { first: row, fault });
+    else exactPartOf(grouping, group).fault = joinFaults(grouping.exact.get(group)?.fault, fault);
+  }
+  return unplaced;
+}
+
+export function joinUnplaced(earlier: Unplaced | undefined, later: Unplaced): Unplaced {
+  return { first: (earlier ?? later).first, fault: joinFaults(earlier?.fault, later.fault) };
 }

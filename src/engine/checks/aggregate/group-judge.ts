@@ -13,7 +13,9 @@ import { quoted } from '../../evidence/template.js';
 import type { ResultColumn, TablePlan } from '../../plan.js';
 import type { AggregatePlan } from './aggregate-plan.js';
 import { MASKED_REASON } from './batch-aggregator.js';
-import type { Group } from './group.js';
+import { GroupScreen } from './group-screen.js';
+import { exactState } from './group-table.js';
+import type { Fault, GroupName, Groups } from './groups.js';
 
 export interface GroupFailure {
   readonly row: TextRow;
@@ -25,6 +27,7 @@ export interface GroupFailure {
 /** Computes a finished group's measures, and says whether it fails and why. */
 export class GroupJudge {
   readonly resultColumns: readonly ResultColumn[];
+  readonly screen: GroupScreen;
   private readonly shownColumns: readonly ResultColumn[];
   private readonly check: Evaluator;
   private readonly scaffolding: readonly Evaluator[];
@@ -40,7 +43,9 @@ export class GroupJudge {
     const scope = { table: "the test's measures", columns: aggregates.measureColumns, open: false, clock };
     const hidden = (shape.scaffolding ?? []).map(({ name, expr }) => ({ name, typed: bind(expr, scope) }));
     const masked = aggregates.measureColumns.some((column) => column.masked);
-    this.check = compileEvaluator(bindCondition(shape.check, scope), clock);
+    const check = bindCondition(shape.check, scope);
+    this.check = compileEvaluator(check, clock);
+    this.screen = new GroupScreen(aggregates, check, test.nullFails === true, plan);
     this.scaffolding = hidden.map(({ typed }) => compileEvaluator(typed, clock));
     this.shownColumns = [...aggregates.keyColumns, ...aggregates.measureColumns];
     this.resultColumns = [
@@ -50,30 +55,37 @@ export class GroupJudge {
     this.attribute = (shape.subject && columnsOf(bind(shape.subject, plan.scope))[0]) ?? null;
   }
 
-  judge({ labels, recordId, states, fault }: Group): GroupFailure | undefined {
-    const { gathered, finishers, measureColumns } = this.aggregates;
+  judge(groups: Groups, group: number): GroupFailure | undefined {
+    const { gathered, finishers, measureColumns, labels, width } = this.aggregates;
+    const fault = groups.exact.get(group)?.fault;
+    const name = (): GroupName => labels.nameOf(groups, group, width);
+    if (fault) return this.faulty(name(), fault);
     let values: Value[] = [];
-    const failure = (reason?: string): GroupFailure => {
-      const texts = values.map((value) => formatValue(value, this.plan.scope.clock.timezone));
-      const cells = [...labels, ...texts];
-      return { row: this.resultColumns.map((_, place) => cells[place] ?? null), recordId, fault: reason };
-    };
-    // A figure over only some of the records would mislead, so none is shown.
-    if (fault)
-      return failure(
-        `for ${fault.count === 1 ? 'a record' : `${fault.count} records, the first because of this`}: ${fault.reason}`,
-      );
     try {
-      values = finishers.map((finish) => finish((place) => gathered[place]!.accumulator.finish(states[place])));
+      const result = (place: number): Value =>
+        gathered[place]!.accumulator.finish(exactState(gathered, place, groups, group));
+      values = finishers.map((finish) => finish(result));
       const read = (name: string): Value => values[measureColumns.findIndex((column) => column.name === name)]!;
       const holds = this.check(read);
       if (holds === true || (holds === null && !this.test.nullFails)) return undefined;
       values.push(...this.scaffolding.map((evaluate) => evaluate(read)));
-      return failure();
+      return this.failure(name(), values, undefined);
     } catch (thrown) {
       if (!(thrown instanceof RowFault)) throw thrown;
-      return failure(`from the values: ${measureColumns.some(({ masked }) => masked) ? MASKED_REASON : thrown.reason}`);
+      const reason = measureColumns.some(({ masked }) => masked) ? MASKED_REASON : thrown.reason;
+      return this.failure(name(), values, `from the values: ${reason}`);
     }
+  }
+
+  /** A figure over only some of the records would mislead, so none is shown. */
+  faulty(name: GroupName, { count, reason }: Fault): GroupFailure {
+    const records = count === 1 ? 'a record' : `${count} records, the first because of this`;
+    return this.failure(name, [], `for ${records}: ${reason}`);
+  }
+
+  private failure({ labels, recordId }: GroupName, values: readonly Value[], fault: string | undefined): GroupFailure {
+    const cells = [...labels, ...values.map((value) => formatValue(value, this.plan.scope.clock.timezone))];
+    return { row: this.resultColumns.map((_, place) => cells[place] ?? null), recordId, fault };
   }
 
   evidence({ row, recordId, fault }: GroupFailure): Evidence {
