@@ -47,6 +47,7 @@ export interface Reporter {
 /**
  * A test, bound to a table, in two halves. `inspect` looks at one batch, keeps nothing, and runs in any thread.
  * Its `Partial`, which must survive `structuredClone` and must not lie in the heap, goes to the one `Tally`, in input order.
+ * One that can be large has a `byteLength`, so that a thread does not get too far ahead.
  * Building a check, or any of its methods, may throw a `TestError`.
  */
 export interface Check<Partial = unknown> {

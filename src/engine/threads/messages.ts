@@ -40,7 +40,11 @@ export function buffersOf(result: unknown): ArrayBuffer[] {
 
 /** About how many megabytes a result takes, and at least one. */
 export function weightOfResult(result: unknown): number {
-  const { textCells = 0 } = result as { textCells?: number };
-  const bytes = buffersOf(result).reduce((sum, { byteLength }) => sum + byteLength, textCells * TEXT_CELL_BYTES);
+  const { textCells = 0, checks = [] } = result as Partial<BatchResult>;
+  const partials = checks.map(({ partial }) => partial as { byteLength?: number } | undefined);
+  const bytes = [...buffersOf(result), ...partials].reduce(
+    (sum, each) => sum + (each?.byteLength ?? 0),
+    textCells * TEXT_CELL_BYTES,
+  );
   return Math.max(1, Math.round(bytes / 2 ** 20));
 }
