@@ -57,6 +57,8 @@ export interface Blocks {
 
   /** Asks that the coming batches hold at most this many records. */
   limitRecords?(records: number): void;
+  /** Asks for fewer and larger blocks. */
+  enlarge?(): void;
   /** Where it is known. It decides how many threads start, so a large row group counts several times. */
   readonly blockCount?: number | undefined;
   /** Each block has many batches, so a thread is given its next only when it is free. */

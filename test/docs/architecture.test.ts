@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 
@@ -16,4 +16,10 @@ test('imports run down the table of folders', () => {
   });
   expect(files.length).toBeGreaterThan(100);
   expect(upward).toEqual([]);
+});
+
+test('every source file that the page names is there', () => {
+  const paths = readFileSync('docs/architecture.md', 'utf8').match(/(?<=`)[\w-]+\/[\w/.-]+\.ts(?=`)/g);
+  expect(paths.length).toBeGreaterThan(15);
+  expect(paths.filter((path) => !existsSync(path) && !existsSync(join('src', path)))).toEqual([]);
 });

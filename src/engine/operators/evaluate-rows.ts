@@ -20,6 +20,7 @@ const FAILURES_PER_BATCH = 16_384;
 const TEXT_CELLS_PER_BATCH = 131_072;
 const FEWEST_RECORDS = 256;
 const FEWEST_SHARED_BLOCKS = 3;
+const FEWEST_ENLARGED_BLOCKS = 512;
 /** A stream that fills its blocks is likely to go on, so they count for more towards its first worker. */
 const HEAVY_BLOCK_BYTES = 2 ** 19;
 const HEAVY_BLOCK_WEIGHT = 6;
@@ -138,6 +139,7 @@ async function* evaluateBlocks(content: Blocks, table: TableState, shared: Share
       countBlock(next.value);
       yield* evaluateHere(next.value);
     }
+    if (pool.workersDoAll && content.blockCount! >= FEWEST_ENLARGED_BLOCKS) content.enlarge?.();
     let line = position.line;
     for await (const { item: block, result, error } of pool.map(
       { ...evaluationTask(table, content.decoder, decoder), mostWorkers, hasLargeItems: content.hasLargeBlocks },

@@ -59,6 +59,11 @@ export class WorkerPool {
     return this.workers.length > 0;
   }
 
+  /** Whether the main thread only takes the others' results. */
+  get workersDoAll(): boolean {
+    return this.workers.length >= this.threads;
+  }
+
   /** How many workers may evaluate these tests. */
   workersFor(tests: readonly Test[], checks = tests.length): number {
     // A function can't cross threads.

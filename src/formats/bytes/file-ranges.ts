@@ -39,6 +39,10 @@ export class FileRanges {
     this.mostRecords = Math.min(records, MAX_BATCH_LENGTH);
   }
 
+  enlarge(): void {
+    this.sizes.enlarge();
+  }
+
   *[Symbol.iterator](): Generator<FileRange> {
     while (this.position < this.file.end) {
       const from = this.position;

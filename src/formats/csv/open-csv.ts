@@ -51,6 +51,7 @@ function inRanges(decoder: CsvSpec, ranges: FileRanges, emptyRows: TrailingEmpty
       blocks: blocks(),
       blockCount: ranges.count,
       limitRecords: (records) => ranges.limitRecords(records),
+      enlarge: () => ranges.enlarge(),
     },
     progress: () => ranges.progress(),
   };
