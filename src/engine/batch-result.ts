@@ -4,6 +4,9 @@ import type { RecordText } from '../formats/record-text.js';
 import type { OrderedDate } from './checks/date-orders.js';
 import type { Failures } from './evidence/failures.js';
 
+/** About what a short string takes in memory. */
+export const TEXT_CELL_BYTES = 48;
+
 /** A row that may earn its table a notice. Its line counts from 0 within the batch. */
 export type Sighting = (Suspicion | OrderedDate) & { readonly line: number | null };
 
@@ -23,7 +26,10 @@ export interface CheckResult {
 export interface BatchResult extends Pick<Batch, 'length' | 'lineCount' | 'skippedLines' | 'extent'> {
   readonly sightings: readonly Sighting[];
   readonly failures: Failures;
-  /** About how many of its cells are strings, which take far more memory than the bytes that they came from. */
+  /**
+   * About how many of its cells are strings, which take far more memory than the bytes that they came from. Vectors for
+   * DuckDB count by their size.
+   */
   readonly textCells: number;
   /** In the order of the table's checks. */
   readonly checks: readonly CheckResult[];

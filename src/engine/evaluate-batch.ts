@@ -3,10 +3,11 @@ import { TestError } from '../data/errors.js';
 import type { TextRow } from '../data/value.js';
 import type { DecoderSpec } from '../formats/input.js';
 import { copyRecordText, recordTextOf } from '../formats/record-text.js';
-import type { BatchResult, CheckResult } from './batch-result.js';
+import { type BatchResult, type CheckResult, TEXT_CELL_BYTES } from './batch-result.js';
 import type { CheckSpec } from './checks/build-check.js';
 import type { Check, Reporter } from './checks/check.js';
 import { dateOrderFinder } from './checks/date-orders.js';
+import type { FedBatch } from './checks/feed-check.js';
 import type { EvidenceTemplate } from './evidence/evidence-template.js';
 import type { FailureList } from './evidence/failure-list.js';
 import { failureList } from './evidence/failure-list.js';
@@ -52,7 +53,7 @@ export function batchEvaluator(evaluation: Evaluation, checks: readonly Check[],
     plan.scope,
   );
 
-  const feedsQueries = evaluation.checks.some(({ spec }) => spec.kind === 'feed');
+  const feed = evaluation.checks.findIndex(({ spec }) => spec.kind === 'feed');
 
   return (batch, sampled) => {
     const records = new Records(batch, layout);
@@ -87,7 +88,7 @@ export function batchEvaluator(evaluation: Evaluation, checks: readonly Check[],
       const seen = [...(batch.suspicions?.(0, length) ?? []), ...dateOrdersIn(records)];
       const sightings = seen.map((each) => ({ ...each, line: batch.line?.(each.row) ?? null }));
       const fields = plan.scope.open ? fieldsOf(batch) : [];
-      const fedCells = feedsQueries ? length * Math.max(plan.scope.columns.length, fields.length) : 0;
+      const fedCells = ((results[feed]?.partial as FedBatch | undefined)?.bytes ?? 0) / TEXT_CELL_BYTES;
       const textCells = results.reduce(
         (sum, { resultRows = [] }) => sum + resultRows.length * (resultRows[0]?.length ?? 0),
         fedCells,

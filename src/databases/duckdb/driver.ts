@@ -6,9 +6,15 @@ import { type ConnectOptions, DatabaseError, type LoadableDatabase, type QueryRe
 import { refuseUrlAsPath, withoutSecrets } from '../url.js';
 import { duckdbCatalog } from './catalog.js';
 import { duckdb } from './dialect.js';
-import { type InstanceLease, type InstanceOptions, leaseInstance, loadDuckdb } from './instances.js';
+import { type InstanceLease, type InstanceOptions, leaseInstance, loadBindings, loadDuckdb } from './instances.js';
 import { DuckdbSession } from './session.js';
 import { type DuckdbColumn, duckdbColumn } from './types.js';
+import { VectorAppender } from './vector-appender.js';
+
+export interface DuckdbDatabase extends LoadableDatabase {
+  /** The table's columns must not change until the appender is closed. */
+  vectorAppender(schema: string, table: string): Promise<VectorAppender>;
+}
 
 /** Opens `duckdb:FILE`. */
 export async function openDuckdbUrl(url: string, options: ConnectOptions): Promise<LoadableDatabase> {
@@ -22,7 +28,7 @@ export async function openDuckdbUrl(url: string, options: ConnectOptions): Promi
 export async function openDuckdb(
   path: string,
   options: ConnectOptions & InstanceOptions = {},
-): Promise<LoadableDatabase> {
+): Promise<DuckdbDatabase> {
   const label = withoutSecrets(`duckdb:${path}`);
   let lease: InstanceLease | undefined;
   try {
@@ -34,12 +40,13 @@ export async function openDuckdb(
   }
 }
 
-class Duckdb implements LoadableDatabase {
+class Duckdb implements DuckdbDatabase {
   readonly dialect = duckdb;
   readonly catalog = duckdbCatalog;
   readonly maxDecimalDigits = 38;
   private readonly running = new Set<Promise<unknown>>();
   private readonly results = new Set<DuckDBResult>();
+  private readonly appenders = new Set<VectorAppender>();
   private closing: Promise<void> | undefined;
 
   constructor(
@@ -90,6 +97,13 @@ class Duckdb implements LoadableDatabase {
     });
   }
 
+  vectorAppender(schema: string, table: string): Promise<VectorAppender> {
+    return this.call(async () => {
+      const [driver, native] = [await loadDuckdb(), await loadBindings()];
+      return new VectorAppender(driver, native, await this.connection.createAppender(table, schema), this.appenders);
+    });
+  }
+
   foldName(name: string): string {
     return name.toLowerCase();
   }
@@ -107,6 +121,7 @@ class Duckdb implements LoadableDatabase {
       if (this.running.size > 0) this.connection.interrupt();
       await Promise.allSettled(this.running);
       for (const result of this.results) result.closeSync();
+      for (const appender of this.appenders) appender.discard();
       this.connection.closeSync();
       this.lease.release();
     })();

@@ -8,11 +8,20 @@ import { importDriver } from '../database.js';
 
 export type Driver = typeof import('@duckdb/node-api');
 
+export type Bindings = typeof import('@duckdb/node-bindings');
+
 const PACKAGE = '@duckdb/node-api';
 
 /** `import` would first parse each of the package's CommonJS files for its exports, which doubles the time to load it. */
 export function loadDuckdb(): Promise<Driver> {
   return importDriver('DuckDB', PACKAGE, async () => createRequire(import.meta.url)(PACKAGE));
+}
+
+/** The driver's own binding of DuckDB's C API. */
+export function loadBindings(): Promise<Bindings> {
+  return importDriver('DuckDB', PACKAGE, async () =>
+    createRequire(createRequire(import.meta.url).resolve(PACKAGE))('@duckdb/node-bindings'),
+  );
 }
 
 export const IN_MEMORY = ':memory:';
@@ -70,13 +79,17 @@ function locate(path: string, readOnly: boolean): string {
 }
 
 async function createInstance(path: string, { readOnly, settings }: InstanceOptions): Promise<DuckDBInstance> {
-  const driver = await loadDuckdb();
+  const native = await loadBindings();
   const access = { access_mode: readOnly ? 'READ_ONLY' : 'READ_WRITE' };
-  const config = { autoinstall_known_extensions: 'false', ...access, ...settings };
+  const config = native.create_config();
+  for (const [name, value] of Object.entries({ autoinstall_known_extensions: 'false', ...access, ...settings }))
+    native.set_config(config, name, value);
   const deadline = Date.now() + LOCK_WAIT_MS;
   for (;;) {
     try {
-      return await driver.DuckDBInstance.create(path, config);
+      // DuckDB opens on another thread, while this one loads the rest of the driver.
+      const [database, driver] = await Promise.all([native.open(path, config), loadDuckdb()]);
+      return new driver.DuckDBInstance(database);
     } catch (error) {
       if (!messageOf(error).includes('Could not set lock')) throw error;
       if (readOnly || Date.now() > deadline) {

@@ -8,7 +8,7 @@ import { captureCheck } from './capture-check.js';
 import type { Check, CheckBuilder } from './check.js';
 import { customCheck } from './custom-check.js';
 import { DuplicateCheck } from './duplicate-check.js';
-import { feedCheck } from './feed-check.js';
+import { type ColumnChoice, feedCheck } from './feed-check.js';
 import { inferredTypeCheck } from './inferred-type-check.js';
 import type { KeyFinder } from './lookup-check.js';
 import { LookupCheck, type LookupParent } from './lookup-check.js';
@@ -24,7 +24,7 @@ export type CheckSpec =
   | { readonly kind: 'parent-keys'; readonly shape: LookupShape; readonly child: Scope }
   | { readonly kind: 'child-keys'; readonly test: Test; readonly shape: LookupShape; readonly parent: Scope }
   | { readonly kind: 'capture' }
-  | { readonly kind: 'feed' };
+  | { readonly kind: 'feed'; readonly columns: ColumnChoice };
 
 /** The builders that take long to load, so that only a run that needs one waits for it. */
 export interface LazyBuilders {
@@ -56,7 +56,7 @@ export function buildCheck(spec: CheckSpec, plan: TablePlan, builders: LazyBuild
     case 'capture':
       return captureCheck(plan);
     case 'feed':
-      return feedCheck(plan);
+      return feedCheck(spec.columns, plan);
     case 'test':
       return testCheck(spec.test, plan, builders);
   }

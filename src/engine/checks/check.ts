@@ -53,6 +53,8 @@ export interface Reporter {
 export interface Check<Partial = unknown> {
   /** The table's columns that it reads. */
   readonly columns: readonly string[];
+  /** Further columns that it reads, which are NULL in a part that lacks them. */
+  readonly optionalColumns?: readonly string[];
   /** It looks at whole records, so a columnar reader can leave nothing out. */
   readonly readsEveryColumn?: boolean;
   readonly resultColumns: readonly ResultColumn[];

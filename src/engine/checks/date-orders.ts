@@ -6,6 +6,7 @@ import { childrenOf, columnsOf } from '../../expression/tree.js';
 import type { Records } from '../records/records.js';
 import type { CheckSpec } from './build-check.js';
 import type { Check } from './check.js';
+import { isChosen } from './feed-check.js';
 import { bindLookupKeys } from './lookup-keys.js';
 
 export type DateOrder = 'day-first' | 'month-first';
@@ -44,12 +45,11 @@ export function dateOrderFinder(
     ...specs.flatMap((spec) => expressionsOf(spec, scope)).flatMap(columnsReadAsDates),
   ]);
   // A query's table takes its types from what the values spell.
-  const feedsQuery = specs.some(({ kind }) => kind === 'feed');
+  const fed = specs.find((spec) => spec.kind === 'feed')?.columns;
+  const declared = scope.columns.map(({ name }) => name);
   return (records) => {
-    const spelled = feedsQuery
-      ? scope.open
-        ? records.batch.columnNames()
-        : scope.columns.map(({ name }) => name)
+    const spelled = fed
+      ? (scope.open ? records.batch.columnNames() : declared).filter((name) => isChosen(name, fed))
       : [];
     const untyped = spelled.filter((name) => records.column(name).layout.type.kind === 'untyped');
     return [...new Set([...names, ...untyped])].flatMap((name) => ordersIn(records, name));

@@ -1,39 +1,56 @@
 import { looseName } from '../../data/column-names.js';
-import { decimalMark } from '../../data/parse/numeral.js';
-import type { TextRow } from '../../data/value.js';
+import { sizeOfVector, type Vector } from '../../databases/duckdb/vector-appender.js';
 import type { TablePlan } from '../plan.js';
-import { parseOptionsOf } from '../records/table-layout.js';
+import { type StagedCells, stageColumn, vectorOfRows } from '../staging/stage-column.js';
 import type { Check } from './check.js';
 
-export interface FedRows {
-  readonly names: readonly string[];
-  readonly rows: readonly TextRow[];
-  /** Where text has a decimal comma: for each row, which of its cells were numbers in the input. */
-  readonly numbers: readonly (readonly boolean[])[];
+/** The loose names of some of a table's columns, or every column. */
+export type ColumnChoice = ReadonlySet<string> | 'all';
+
+export function isChosen(name: string, choice: ColumnChoice): boolean {
+  return choice === 'all' || choice.has(looseName(name));
 }
 
-/** Hands on the records as they were read, so that SQL sees the same data as every other test. */
-export function feedCheck(plan: TablePlan): Check<FedRows> {
-  const { scope } = plan;
-  const marksNumbers = decimalMark(parseOptionsOf(plan)) === ',';
+export function mergeChoices(choices: readonly ColumnChoice[]): ColumnChoice {
+  const sets = choices.filter((choice) => choice !== 'all');
+  return sets.length < choices.length ? 'all' : new Set(sets.flatMap((names) => [...names]));
+}
+
+export interface FedBatch {
+  readonly length: number;
+  /** Without a header: the batch's fields that are not declared, whether or not they are fed. */
+  readonly fields: readonly string[];
+  readonly columns: ReadonlyMap<string, StagedCells>;
+  /** Has a value for each malformed record. */
+  readonly malformed: Vector | undefined;
+  readonly bytes: number;
+}
+
+/** Hands on the chosen columns as they were read, so that SQL sees the same data as every other test. */
+export function feedCheck(choice: ColumnChoice, { scope }: TablePlan): Check<FedBatch> {
   const declared = scope.columns.map(({ name }) => name);
   const known = new Set(declared.map(looseName));
+  const chosen = declared.filter((name) => isChosen(name, choice));
   return {
     columns: [],
-    readsEveryColumn: true,
+    optionalColumns: chosen,
+    readsEveryColumn: choice === 'all',
     resultColumns: [],
     inspect(records) {
-      const others = scope.open ? records.batch.columnNames().filter((name) => !known.has(looseName(name))) : [];
-      const names = [...declared, ...others];
-      const malformed = new Set(records.batch.malformed.map(({ row }) => row));
-      const rows: TextRow[] = [];
-      const numbers: boolean[][] = [];
-      for (let row = 0; row < records.length; row++) {
-        if (malformed.has(row)) continue;
-        rows.push(names.map((name) => records.standardText(name, row, null)));
-        if (marksNumbers) numbers.push(names.map((name) => records.column(name).isNumber(row)));
+      const { batch, length } = records;
+      const fields = scope.open ? batch.columnNames().filter((name) => !known.has(looseName(name))) : [];
+      const columns = new Map<string, StagedCells>();
+      let bytes = 0;
+      for (const name of [...chosen, ...fields.filter((field) => isChosen(field, choice))]) {
+        const cells = stageColumn(records, name);
+        columns.set(name, cells);
+        for (const vector of [cells.values, cells.texts, cells.standards]) bytes += vector ? sizeOfVector(vector) : 0;
+        records.temporary.release();
       }
-      return { names, rows, numbers };
+      const rows = batch.malformed.map(({ row }) => row);
+      const malformed =
+        rows.length > 0 ? { ...vectorOfRows(length, rows, []), data: new Uint8Array(length) } : undefined;
+      return { length, fields, columns, malformed, bytes };
     },
   };
 }

@@ -1,23 +1,22 @@
 import { defer, type MonoTypeOperatorFunction } from 'rxjs';
-import type { FedRows } from '../checks/feed-check.js';
+import { type FedBatch, mergeChoices } from '../checks/feed-check.js';
 import type { Message } from '../messages.js';
 import { waitFor } from '../pull.js';
+import type { NeededColumns } from '../query/needed-columns.js';
 import type { QueryEngine } from '../query/query-engine.js';
-import { QueryFeed } from '../query/query-feed.js';
 import { queryResults } from '../query/query-results.js';
+import { parseOptionsOf } from '../records/table-layout.js';
 import type { Run } from '../state/run.js';
-import type { TableState } from '../state/table-state.js';
 import type { TestState } from '../state/test-state.js';
 import { atTestEnd } from './tally.js';
 
 const LEAST_QUERY_MEMORY = 128 * 2 ** 20;
 
-/** Loads the tables that SQL tests read into DuckDB, batch by batch, and runs each of those tests at the end. */
+/** Loads the columns that SQL tests read into DuckDB, batch by batch, and runs each of those tests at the end. */
 export function runQueries(): MonoTypeOperatorFunction<Message> {
   return (source) =>
     defer(() => {
       let engine: QueryEngine | undefined;
-      const feeds = new Map<TableState, QueryFeed>();
 
       const start = async (run: Run, queries: readonly TestState[]): Promise<void> => {
         const { clock, allowance, threads } = run.settings;
@@ -25,13 +24,19 @@ export function runQueries(): MonoTypeOperatorFunction<Message> {
           openQueryEngine({ clock, threads, memoryBytes: Math.max(allowance, LEAST_QUERY_MEMORY) }),
         );
         run.closeOnRelease(opening);
+        engine = undefined;
         try {
           engine = await opening;
         } catch (error) {
           for (const state of queries) state.stopOn(error);
           return;
         }
-        for (const table of run.tables) if (table.feed) feeds.set(table, new QueryFeed(engine, table.plan));
+        const fed = run.tables.filter((table) => table.feed);
+        for (const { plan } of fed) engine.createTable(plan.table.name, plan.scope.columns, parseOptionsOf(plan));
+        const needs: NeededColumns[] = [];
+        for (const { test } of queries) needs.push(await engine.neededColumns(test));
+        for (const table of fed)
+          table.fedColumns = mergeChoices(needs.flatMap((each) => each.get(table.plan.table.name) ?? []));
       };
 
       return source.pipe(
@@ -41,8 +46,8 @@ export function runQueries(): MonoTypeOperatorFunction<Message> {
             return queries.length > 0 ? start(message.run, queries) : undefined;
           }
           if (message.kind !== 'batch') return undefined;
-          const fed = message.table.feed?.partialIn<FedRows>(message.result);
-          return fed && feeds.get(message.table)?.append(fed);
+          const fed = message.table.feed?.partialIn<FedBatch>(message.result);
+          return fed && engine?.append(message.table.plan.table.name, fed);
         }),
         atTestEnd((state, run) =>
           state.test.shape.kind === 'query' ? queryResults(engine!, state.test.shape, state, run) : undefined,

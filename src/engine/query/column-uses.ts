@@ -1,33 +1,13 @@
 import { looseName } from '../../data/column-names.js';
-import type { Database } from '../../databases/database.js';
-import { allRows, quoteText } from '../../databases/database.js';
 import { bind } from '../../expression/bind.js';
 import type { Typed } from '../../expression/tree.js';
 import { childrenOf, columnsOf } from '../../expression/tree.js';
 import type { QueryShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import type { SqlTable } from '../../sql/bind-in-table.js';
+import { nodesOf, operandsOf, type ParsedSql, type SqlNode } from './syntax-tree.js';
 
 // What a query does with its tables' columns, which decides the type that an undeclared one takes.
-
-/** A node of the syntax tree that DuckDB's `json_serialize_sql` gives. */
-interface SqlNode {
-  readonly type?: unknown;
-  readonly alias?: string;
-  readonly function_name?: string;
-  readonly column_names?: readonly string[];
-  readonly children?: readonly SqlNode[];
-  readonly left?: SqlNode;
-  readonly right?: SqlNode;
-  readonly input?: SqlNode;
-  readonly lower?: SqlNode;
-  readonly upper?: SqlNode;
-  readonly case_checks?: readonly { readonly then_expr: SqlNode }[];
-  readonly else_expr?: SqlNode;
-  readonly orders?: readonly { readonly expression: SqlNode }[];
-  readonly order_bys?: SqlNode;
-  readonly modifiers?: readonly SqlNode[];
-}
 
 const EXTREMES = ['min', 'max', 'least', 'greatest'];
 
@@ -42,16 +22,11 @@ export interface OrderedColumns {
  * Finds them by name, through aliases.
  * @param isUsers The user wrote the SQL. A rule's own SQL compares numbers as numbers, and lists what it sorts by.
  */
-export async function orderedColumns(database: Database, sql: string, isUsers: boolean): Promise<OrderedColumns> {
-  const [row] = await allRows(database, `SELECT json_serialize_sql(${quoteText(sql)})`);
-  const nodes: SqlNode[] = [];
-  JSON.parse(row![0]!, (_, value: unknown) => {
-    if (typeof value === 'object' && value !== null && !Array.isArray(value)) nodes.push(value);
-    return value;
-  });
+export function orderedColumns(parsed: ParsedSql, isUsers: boolean): OrderedColumns {
+  const nodes = nodesOf(parsed);
   const comparisons = nodes.map(comparedBy);
   const unguarded = [
-    ...nodes.flatMap((node) => (EXTREMES.includes(node.function_name ?? '') ? (node.children ?? []) : [])),
+    ...nodes.flatMap((node) => (EXTREMES.includes(node.function_name ?? '') ? operandsOf(node) : [])),
     ...(isUsers ? nodes.flatMap(sortedBy) : []),
     ...(isUsers ? comparisons.filter((sides) => sides.every(({ type }) => type !== 'VALUE_CONSTANT')).flat() : []),
   ];
@@ -82,7 +57,8 @@ function sortedBy(node: SqlNode): SqlNode[] {
 
 /** The columns whose values an expression gives as they are, or only trimmed. */
 function passedColumns(node: SqlNode): string[] {
-  const { type, function_name: name = '', column_names, children = [], case_checks = [], else_expr } = node;
+  const { type, function_name: name = '', column_names, case_checks = [], else_expr } = node;
+  const children = operandsOf(node);
   if (column_names) return column_names.slice(-1).map((column) => column.toLowerCase());
   if (else_expr) return [...case_checks.map(({ then_expr }) => then_expr), else_expr].flatMap(passedColumns);
   if (type === 'OPERATOR_COALESCE' || EXTREMES.includes(name)) return children.flatMap(passedColumns);

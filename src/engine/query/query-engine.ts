@@ -5,8 +5,9 @@ import { looseName } from '../../data/column-names.js';
 import type { NamedType } from '../../data/data-type.js';
 import { messageOf, RowgateError, TestError } from '../../data/errors.js';
 import type { ParseOptions, TextRow } from '../../data/value.js';
-import { DatabaseError, type LoadableDatabase, type QueryResult } from '../../databases/database.js';
+import { DatabaseError, type QueryResult } from '../../databases/database.js';
 import { duckdb } from '../../databases/duckdb/dialect.js';
+import type { DuckdbDatabase } from '../../databases/duckdb/driver.js';
 import { bind } from '../../expression/bind.js';
 import type { Clock } from '../../expression/tree.js';
 import { columnsOf } from '../../expression/tree.js';
@@ -14,12 +15,15 @@ import type { QueryShape } from '../../rules/shape.js';
 import { type Test, tablesReadBy } from '../../rules/suite.js';
 import type { SqlTable } from '../../sql/bind-in-table.js';
 import { renderQuery } from '../../sql/render-query.js';
-import type { ColumnUse } from './column-profile.js';
+import { type FedBatch, isChosen } from '../checks/feed-check.js';
+import type { ColumnUse } from '../staging/column-profile.js';
 import { booleansAsText, keyColumns, orderedColumns } from './column-uses.js';
 import { fixOrder } from './fix-order.js';
+import { type NeededColumns, neededColumns } from './needed-columns.js';
 import { requireOrder } from './require-order.js';
 import { openSandbox } from './sandbox.js';
 import { StagedTable } from './staged-table.js';
+import { parseSql } from './syntax-tree.js';
 import { widenNumerics } from './widen-numerics.js';
 
 const ERRORS_WITHOUT_VALUES = [
@@ -54,10 +58,11 @@ export async function openQueryEngine({ clock, memoryBytes, threads }: QueryEngi
 /** Runs query shapes on the records that it is given. Await each call before the next; a `run` ends the last result. */
 export class QueryEngine {
   private readonly tables = new Map<string, StagedTable>();
+  private readonly needs = new Map<Test, NeededColumns>();
   private lastResult: AsyncIterator<readonly TextRow[]> | undefined;
 
   constructor(
-    private readonly database: LoadableDatabase,
+    private readonly database: DuckdbDatabase,
     private readonly clock: Clock,
     private readonly removeSpills: () => Promise<void>,
   ) {}
@@ -68,27 +73,24 @@ export class QueryEngine {
     columns: readonly NamedType[],
     parseOptions: ParseOptions = { timezone: this.clock.timezone },
   ): void {
-    this.tables.set(name, new StagedTable(this.database, `input_${this.tables.size + 1}`, name, parseOptions));
-    this.addColumns(name, columns);
+    this.tables.set(name, new StagedTable(this.database, `input_${this.tables.size + 1}`, name, columns, parseOptions));
   }
 
-  /** They follow the table's other columns, and are NULL in the rows appended so far. */
-  addColumns(name: string, columns: readonly NamedType[]): void {
-    this.table(name).addColumns(columns);
+  /** The columns that a test must be fed. Its tables must have been created. */
+  async neededColumns(test: Test): Promise<NeededColumns> {
+    const known = this.needs.get(test);
+    if (known) return known;
+    const query = asQuery(test);
+    const sql = usersSql(query.shape, (name) => this.table(name).relation);
+    const tableIn = (schema: string): string | undefined =>
+      tablesReadBy(test).find((name) => this.table(name).schema === schema);
+    const needs = neededColumns(query, sql === undefined ? undefined : await parseSql(this.database, sql), tableIn);
+    this.needs.set(test, needs);
+    return needs;
   }
 
-  /**
-   * Declared columns come in standard form, and the others as they stood in the input. `numbers` marks the cells that
-   * were numbers and not text.
-   */
-  async append(name: string, rows: readonly TextRow[], numbers: readonly (readonly boolean[])[] = []): Promise<void> {
-    try {
-      await this.table(name).append(rows, numbers);
-    } catch (error) {
-      if (!(error instanceof DatabaseError)) throw error;
-      const remedy = `Check the free space in ${tmpdir()}, or raise --max-memory.`;
-      throw new RowgateError(`Can't hold ${name} for its SQL tests: ${error.message}. ${remedy}`);
-    }
+  append(name: string, batch: FedBatch): Promise<void> {
+    return holding(name, this.table(name).append(batch));
   }
 
   /**
@@ -96,12 +98,10 @@ export class QueryEngine {
    * @param masked A table that it reads has a masked column, so no error may quote a value.
    */
   async run(test: Test, masked = false): Promise<QueryResult> {
-    const { shape } = test;
-    if (shape.kind !== 'query') throw new Error(`${test.name} is not a query`);
     try {
       // A test that failed before reading its rows must release the connection for the next.
       await this.lastResult?.return?.();
-      const sql = widenNumerics(await this.prepare({ ...test, shape }));
+      const sql = widenNumerics(await this.prepare(asQuery(test), await this.neededColumns(test)));
       const { columns, rows } = await this.database.query(await fixOrder(this.database, sql, test.limit !== undefined));
       const chunks = rows[Symbol.asyncIterator]();
       this.lastResult = chunks;
@@ -117,26 +117,32 @@ export class QueryEngine {
   }
 
   /** Gives the test's SQL. An undeclared column's type depends on what that SQL does with it, so it is written twice. */
-  private async prepare(test: Test & { shape: QueryShape }): Promise<string> {
+  private async prepare(test: Test & { shape: QueryShape }, needs: NeededColumns): Promise<string> {
     const { shape } = test;
     const tables = new Map<string, SqlTable>();
-    const publish = async (name: string, useOf: (column: string) => ColumnUse): Promise<SqlTable> => {
-      const { relation, columns } = await this.table(name).publish(useOf);
-      tables.set(name, { sql: relation, scope: { table: name, columns, open: false, clock: this.clock } });
+    const describe = (name: string, useOf: (column: string) => ColumnUse): SqlTable => {
+      const table = this.table(name);
+      const scope = { table: name, columns: table.typedColumns(useOf), open: false, clock: this.clock };
+      tables.set(name, { sql: table.relation, scope });
       return tables.get(name)!;
     };
     const render = (): string => renderQuery(test, duckdb, (name) => tables.get(name)!);
-    for (const name of tablesReadBy(test)) await publish(name, () => 'other');
-    const isUsers = shape.parts.every((part) => typeof part === 'string' || 'table' in part);
-    const ordered = await orderedColumns(this.database, render(), isUsers);
+    const neededIn = (name: string) => (column: string) => isChosen(column, needs.get(name)!);
+    for (const name of tablesReadBy(test)) {
+      await holding(name, this.table(name).store());
+      describe(name, () => 'other');
+    }
+    const ordered = orderedColumns(await parseSql(this.database, render()), usersSql(shape, String) !== undefined);
     const sorts = (shape.sorts ?? []).map((sort) => bind(sort, tables.get(test.table!)!.scope));
     const sorted = sorts.filter(({ type }) => type.kind === 'untyped').flatMap(columnsOf);
     const keys = keyColumns(shape, tables);
     for (const column of sorts.flatMap(columnsOf)) keys.delete(looseName(column));
     // A key that is text in one table must be text in the other, or equal values would be formatted differently and not
     // match.
-    const padded = [...tables.keys()].flatMap((name) => this.table(name).paddedColumns().map(looseName));
-    const texts = new Set([...padded.filter((column) => keys.has(column)), ...booleansAsText(test, tables)]);
+    const written = [...tables.keys()].flatMap((name) =>
+      this.table(name).columnsKeptAsWritten().filter(neededIn(name)).map(looseName),
+    );
+    const texts = new Set([...written.filter((column) => keys.has(column)), ...booleansAsText(test, tables)]);
 
     for (const name of tablesReadBy(test)) {
       const isSorted = (column: string): boolean => name === test.table && sorted.includes(column);
@@ -144,9 +150,10 @@ export class QueryEngine {
         if (isSorted(column) || ordered.all.has(column.toLowerCase())) return 'order';
         return texts.has(looseName(column)) ? 'text' : 'other';
       };
-      const { sql: relation, scope } = await publish(name, useOf);
+      const { sql: relation, scope } = describe(name, useOf);
+      await this.table(name).publish(neededIn(name), useOf);
       for (const { name: column, type } of scope.columns) {
-        if (type.kind !== 'untyped' || useOf(column) !== 'order') continue;
+        if (type.kind !== 'untyped' || useOf(column) !== 'order' || !neededIn(name)(column)) continue;
         const isGuarded = !isSorted(column) && !ordered.unguarded.has(column.toLowerCase());
         await requireOrder(
           this.database,
@@ -162,6 +169,30 @@ export class QueryEngine {
     const table = this.tables.get(name);
     if (table === undefined) throw new TestError(`there is no input for the table ${name}`);
     return table;
+  }
+}
+
+function asQuery(test: Test): Test & { shape: QueryShape } {
+  const { shape } = test;
+  if (shape.kind !== 'query') throw new Error(`${test.name} is not a query`);
+  return { ...test, shape };
+}
+
+/** The SQL without the test's `where`, if the user wrote it. Undefined for a rule's own. */
+function usersSql({ parts }: QueryShape, relationOf: (table: string) => string): string | undefined {
+  const pieces = parts.map((part) =>
+    typeof part === 'string' ? part : 'table' in part ? relationOf(part.table) : undefined,
+  );
+  return pieces.includes(undefined) ? undefined : pieces.join('');
+}
+
+async function holding(table: string, storing: Promise<void>): Promise<void> {
+  try {
+    await storing;
+  } catch (error) {
+    if (!(error instanceof DatabaseError)) throw error;
+    const remedy = `Check the free space in ${tmpdir()}, or raise --max-memory.`;
+    throw new RowgateError(`Can't hold ${table} for its SQL tests: ${error.message}. ${remedy}`);
   }
 }
 

@@ -1,7 +1,6 @@
 import { messageOf, TestError } from '../../data/errors.js';
-import type { LoadableDatabase } from '../../databases/database.js';
 import { quoteText } from '../../databases/database.js';
-import { openDuckdb } from '../../databases/duckdb/driver.js';
+import { type DuckdbDatabase, openDuckdb } from '../../databases/duckdb/driver.js';
 import { IN_MEMORY } from '../../databases/duckdb/instances.js';
 
 /** Below this, DuckDB can't sort or join at all. */
@@ -20,7 +19,7 @@ export async function openSandbox({
   memoryBytes,
   threads,
   spillFolder,
-}: SandboxOptions): Promise<LoadableDatabase> {
+}: SandboxOptions): Promise<DuckdbDatabase> {
   const memory = Math.max(Math.floor(memoryBytes), MEMORY_PER_THREAD);
   const settings = {
     memory_limit: `${memory}B`,
@@ -28,7 +27,7 @@ export async function openSandbox({
     temp_directory: spillFolder,
     autoload_known_extensions: 'false',
   };
-  let database: LoadableDatabase | undefined;
+  let database: DuckdbDatabase | undefined;
   try {
     database = await openDuckdb(IN_MEMORY, { settings, timezone });
     await database.execute(`

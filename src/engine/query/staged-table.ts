@@ -1,126 +1,147 @@
-import type { NamedType } from '../../data/data-type.js';
-import type { ParseOptions, TextRow } from '../../data/value.js';
-import type { LoadableDatabase } from '../../databases/database.js';
+import { type NamedType, UNTYPED } from '../../data/data-type.js';
+import { decimalMark } from '../../data/parse/numeral.js';
+import type { ParseOptions } from '../../data/value.js';
 import { quoteName, quoteText } from '../../databases/database.js';
 import { duckdb } from '../../databases/duckdb/dialect.js';
-import { ColumnProfile, type ColumnUse, MAX_DIGITS } from './column-profile.js';
+import type { DuckdbDatabase } from '../../databases/duckdb/driver.js';
+import type { VectorAppender } from '../../databases/duckdb/vector-appender.js';
+import { isNumber } from '../../expression/binding/types.js';
+import type { FedBatch } from '../checks/feed-check.js';
+import { ColumnProfile, type ColumnUse, MAX_DIGITS } from '../staging/column-profile.js';
+import { vectorType } from '../staging/stage-column.js';
+
+const PARTS = ['values', 'texts', 'standards'] as const;
+type Part = (typeof PARTS)[number];
 
 interface StagedColumn {
   readonly declared: NamedType;
   readonly profile: ColumnProfile;
-  /** Some of its values are in the table that maps them to their standard form. */
-  isNormalized: boolean;
+  /** The name in DuckDB of each part that some batch had. */
+  readonly stored: Partial<Record<Part, string>>;
 }
 
 /**
- * A table's records in DuckDB. They are kept as text, since types are known only after the last record,
- * and read through a view that casts them. Each table has a schema to itself, so that its name clashes with nothing.
+ * A table's records in DuckDB. Some types are known only after the last record, so queries read a view that casts.
+ * Each table has a schema to itself, so that its name clashes with nothing.
  */
 export class StagedTable {
-  private readonly columns: StagedColumn[] = [];
-  /** How many of the columns DuckDB has so far. Undefined until it has the table. */
-  private stored: number | undefined;
+  readonly relation: string;
+  private readonly columns = new Map<string, StagedColumn>();
+  /** The stored columns after the first, which marks the malformed records. */
+  private readonly stored: { readonly name: string; readonly part: Part }[] = [];
+  private appender: VectorAppender | undefined;
+  private isCreated = false;
+  private hasMalformed = false;
+  private view: string | undefined;
+  length = 0;
 
   constructor(
-    private readonly database: LoadableDatabase,
-    private readonly schema: string,
+    private readonly database: DuckdbDatabase,
+    readonly schema: string,
     private readonly name: string,
+    columns: readonly NamedType[],
     readonly parseOptions: ParseOptions,
-  ) {}
-
-  addColumns(columns: readonly NamedType[]): void {
-    for (const declared of columns) {
-      this.columns.push({
-        declared,
-        profile: new ColumnProfile(declared.type, this.parseOptions),
-        isNormalized: false,
-      });
-    }
+  ) {
+    this.relation = quoteName(schema, name);
+    for (const column of columns) this.addColumn(column);
   }
 
-  async append(rows: readonly TextRow[], numbers: readonly (readonly boolean[])[]): Promise<void> {
-    await this.store();
-    const normalized: TextRow[] = [];
-    this.columns.forEach((column, index) => {
-      for (let place = 0; place < rows.length; place++) {
-        const text = rows[place]![index] ?? null;
-        const isNumber = numbers[place]?.[index] ?? false;
-        const standard = text === null ? undefined : column.profile.add(text, isNumber);
-        if (standard === undefined) continue;
-        column.isNormalized = true;
-        normalized.push([`${+isNumber}${text}`, standard]);
+  async append({ length, fields, columns, malformed }: FedBatch): Promise<void> {
+    for (const name of fields) if (!this.columns.has(name)) this.addColumn({ name, type: UNTYPED });
+    const added: string[] = [];
+    for (const [name, cells] of columns) {
+      const { declared, profile, stored } = this.columns.get(name)!;
+      profile.merge(cells.findings);
+      for (const part of PARTS.filter((each) => cells[each] && !stored[each])) {
+        stored[part] = `c${this.stored.push({ name, part })}`;
+        added.push(`${stored[part]} ${part === 'values' ? vectorType(declared.type) : 'VARCHAR'}`);
       }
-    });
-    const cells = this.columns.map((_, index) => `c${index}`);
-    // The number 1.125 and the text "1.125" may differ, so a digit for each cell says which it was.
-    const marked =
-      numbers.length === 0 ? rows : rows.map((row, place) => [...row, numbers[place]!.map(Number).join('')]);
-    if (numbers.length > 0) cells.push('numbers');
-    await this.database.load({ schema: this.staging, name: 'records' }, cells, marked);
-    if (normalized.length === 0) return;
-    await this.database.load({ schema: this.staging, name: 'normalized' }, ['written', 'standard'], normalized);
+    }
+    if (added.length > 0 || !this.isCreated) await this.store(added);
+    this.length += length;
+    this.hasMalformed ||= malformed !== undefined;
+    this.appender ??= await this.database.vectorAppender(this.staging, 'records');
+    this.appender.append(length, [malformed, ...this.stored.map(({ name, part }) => columns.get(name)?.[part])]);
   }
 
-  /** Makes the typed view of the records appended so far, for a query that uses the columns in these ways. */
-  async publish(useOf: (name: string) => ColumnUse): Promise<{ relation: string; columns: NamedType[] }> {
-    await this.store();
-    const relation = quoteName(this.schema, this.name);
-    const items = this.columns.map(
-      (column, index) =>
-        `${this.typed(column, index, useOf(column.declared.name))} AS ${quoteName(column.declared.name)}`,
-    );
-    await this.database.execute(
-      `CREATE OR REPLACE VIEW ${relation} AS SELECT ${items.join(', ') || 'nothing'} FROM ${this.staging}.records`,
-    );
-    const columns = this.columns.map(({ declared, profile }) => ({
-      name: declared.name,
-      type: profile.type(useOf(declared.name)) ?? declared.type,
+  /** Lets queries see the records appended so far, and makes the table if there were none. */
+  async store(addedColumns: readonly string[] = []): Promise<void> {
+    const { schema, staging, appender, isCreated } = this;
+    this.appender = undefined;
+    this.isCreated = true;
+    appender?.close();
+    const statements = isCreated
+      ? addedColumns.map((column) => `ALTER TABLE ${staging}.records ADD COLUMN ${column}`)
+      : [
+          `CREATE SCHEMA ${schema}`,
+          `CREATE SCHEMA ${staging}`,
+          `CREATE TABLE ${staging}.records (${['malformed BOOLEAN', ...addedColumns].join(', ')})`,
+        ];
+    if (statements.length > 0) await this.database.execute(statements.join(';'));
+  }
+
+  /** The columns with the types that a query sees, if it uses them in these ways. */
+  typedColumns(useOf: (column: string) => ColumnUse): NamedType[] {
+    return [...this.columns].map(([name, { declared, profile }]) => ({
+      name,
+      type: profile.type(useOf(name)) ?? declared.type,
     }));
-    return { relation, columns };
   }
 
-  /** The undeclared columns in which a value has outer spaces that a type would drop. */
-  paddedColumns(): string[] {
-    return this.columns.filter(({ profile }) => profile.isPadded).map(({ declared }) => declared.name);
+  /** Makes `relation` the typed view for such a query. What it does not need is NULL, even if another test needs it. */
+  async publish(isNeeded: (column: string) => boolean, useOf: (column: string) => ColumnUse): Promise<void> {
+    const items = [...this.columns].map(
+      ([name, column]) => `${isNeeded(name) ? this.typed(column, useOf(name)) : 'NULL'} AS ${quoteName(name)}`,
+    );
+    // A view needs a column, and JSON input may have given none.
+    const list = items.join(', ') || 'malformed AS nothing';
+    const view = `SELECT ${list} FROM ${this.staging}.records${this.hasMalformed ? ' WHERE malformed IS NULL' : ''}`;
+    if (view !== this.view) await this.database.execute(`CREATE OR REPLACE VIEW ${this.relation} AS ${view}`);
+    this.view = view;
+  }
+
+  /** The undeclared columns that are text, or in which a value has outer spaces that a type would drop. */
+  columnsKeptAsWritten(): string[] {
+    return [...this.columns]
+      .filter(([, { profile }]) => profile.isText || profile.findings.isPadded)
+      .map(([name]) => name);
+  }
+
+  private addColumn(declared: NamedType): void {
+    const profile = new ColumnProfile(declared.type, this.parseOptions);
+    this.columns.set(declared.name, { declared, profile, stored: {} });
   }
 
   private get staging(): string {
-    return `${this.schema}_text`;
+    return `${this.schema}_stored`;
   }
 
   /** A column that DuckDB can't hold raises an error, so that only the tests that read it are lost. */
-  private typed({ declared, profile, isNormalized }: StagedColumn, index: number, use: ColumnUse): string {
-    const cell = `c${index}`;
+  private typed({ declared, profile, stored }: StagedColumn, use: ColumnUse): string {
+    // Qualified, since the view may give another column the same name.
+    const [values, texts, standards] = PARTS.map((part) => stored[part] && `records.${stored[part]}`);
     const type = profile.type(use);
     if (type === undefined) {
       const reason = `${this.name}.${declared.name} needs ${profile.digits} digits, and SQL tests hold at most ${MAX_DIGITS}: declare it as text or as double precision`;
-      return `CAST(CASE WHEN ${cell} IS NOT NULL THEN ERROR(${quoteText(reason)}) END AS DOUBLE)`;
+      const hasValue = [values, texts].flatMap((cell) => (cell ? `${cell} IS NOT NULL` : [])).join(' OR ');
+      return `CAST(CASE WHEN ${hasValue} THEN ERROR(${quoteText(reason)}) END AS DOUBLE)`;
     }
-    if (profile.hasLoneSurrogate) {
+    if (profile.findings.hasLoneSurrogate) {
       const reason = `a value of ${this.name}.${declared.name} has half of a surrogate pair, which SQL tests can't hold: correct the value`;
-      return `CASE WHEN contains(${cell}, chr(65533)) THEN ERROR(${quoteText(reason)}) ELSE ${cell} END`;
+      return `CASE WHEN contains(${texts}, chr(65533)) THEN ERROR(${quoteText(reason)}) ELSE ${texts} END`;
     }
     if (profile.isBlank) return 'NULL';
-    if (type.kind === 'untyped') return cell;
-    const written = `COALESCE(substr(numbers, ${index + 1}, 1), '0') || ${cell}`;
-    const standard = `(SELECT any_value(standard) FROM ${this.staging}.normalized WHERE written = ${written})`;
+    if (type.kind === 'untyped') return texts!;
+    const hasCommas = texts && isNumber(type) && decimalMark(this.parseOptions) === ',';
+    const parsed = firstOf([standards, hasCommas ? `replace(${texts}, ',', '.')` : texts]);
     const typeName = type.kind === 'integer' && type.bits === undefined ? 'HUGEINT' : duckdb.typeName(type);
-    return `CAST(${isNormalized ? `COALESCE(${standard}, ${cell})` : cell} AS ${typeName})`;
+    return (
+      firstOf([values, parsed].map((cell) => cell && `CAST(${cell} AS ${typeName})`)) ?? `CAST(NULL AS ${typeName})`
+    );
   }
+}
 
-  private async store(): Promise<void> {
-    const added = this.columns.map((_, index) => `c${index} VARCHAR`).slice(this.stored);
-    // A table needs a column, and JSON input may have given none yet.
-    const statements =
-      this.stored === undefined
-        ? [
-            `CREATE SCHEMA ${this.schema}`,
-            `CREATE SCHEMA ${this.staging}`,
-            `CREATE TABLE ${this.staging}.records (${['nothing BOOLEAN', 'numbers VARCHAR', ...added].join(', ')})`,
-            `CREATE TABLE ${this.staging}.normalized (written VARCHAR, standard VARCHAR)`,
-          ]
-        : added.map((column) => `ALTER TABLE ${this.staging}.records ADD COLUMN ${column}`);
-    this.stored = this.columns.length;
-    for (const statement of statements) await this.database.execute(statement);
-  }
+function firstOf(cells: readonly (string | undefined)[]): string | undefined {
+  const present = cells.filter((cell) => cell !== undefined);
+  return present.length > 1 ? `COALESCE(${present.join(', ')})` : present[0];
 }

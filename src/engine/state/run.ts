@@ -173,7 +173,8 @@ export class Run extends RunState {
 
   /** @param serves The SQL tests that read the table. */
   private planCopies(table: TableState, serves: readonly TestState[]): void {
-    if (serves.length > 0) table.feed = table.request({ spec: () => ({ kind: 'feed' }), serves });
+    if (serves.length > 0)
+      table.feed = table.request({ spec: () => ({ kind: 'feed', columns: table.fedColumns }), serves });
     if (this.settings.capturesRecords) table.capture = table.request({ spec: () => ({ kind: 'capture' }) });
   }
 

@@ -4,6 +4,7 @@ import type { NamedType } from '../../data/data-type.js';
 import { UNTYPED } from '../../data/data-type.js';
 import type { BatchResult } from '../batch-result.js';
 import type { BatchPlace } from '../checks/check.js';
+import type { ColumnChoice } from '../checks/feed-check.js';
 import type { BatchEvaluator, Evaluation } from '../evaluate-batch.js';
 import { batchEvaluator } from '../evaluate-batch.js';
 import type { TablePlan } from '../plan.js';
@@ -36,6 +37,8 @@ export class TableState {
   readonly readingNotices = new ReadingNotices();
   /** Hands its records to the SQL tests. */
   feed: PlannedCheck | undefined;
+  /** What those tests need. DuckDB's parser narrows it down before the first part. */
+  fedColumns: ColumnChoice = 'all';
   /** Keeps a copy of its records, in which the causes of failures are sought. */
   capture: PlannedCheck | undefined;
 
@@ -194,7 +197,9 @@ export class TableState {
   private columnsReadBy(checks: readonly PlannedCheck[]): Set<string> {
     const everything = checks.some(({ check }) => check.readsEveryColumn);
     return new Set(
-      everything ? this.plan.scope.columns.map(({ name }) => name) : checks.flatMap(({ check }) => check.columns),
+      everything
+        ? this.plan.scope.columns.map(({ name }) => name)
+        : checks.flatMap(({ check }) => [...check.columns, ...(check.optionalColumns ?? [])]),
     );
   }
 }

@@ -1,5 +1,5 @@
 import type { MessagePort } from 'node:worker_threads';
-import type { BatchResult } from '../batch-result.js';
+import { type BatchResult, TEXT_CELL_BYTES } from '../batch-result.js';
 import type { Budget } from '../spill/chunk-store.js';
 
 /** What a worker can be asked to do. `worker.ts` has the code of each. */
@@ -28,7 +28,6 @@ export interface Reply {
 
 /** A thread waits when its unread results weigh this much. */
 export const MOST_UNREAD = 32;
-const TEXT_CELL_BYTES = 48;
 
 /** The buffers that hold a result's failures and its records' text. They are handed over, and not copied. */
 export function buffersOf(result: unknown): ArrayBuffer[] {

@@ -11,6 +11,7 @@ export { configure } from './csv/settings';
 export { nextHeader, nextSingleQuoted, nextSwallower } from './csv/suspects';
 export { scan, skim } from './csv/sweep';
 export { decodeBooleans, decodeFloats, decodeMoments, decodeScaled } from './decode';
+export * from './duckdb-vectors';
 export * from './groups';
 export * from './json/columns';
 export * from './json/records';

@@ -6,9 +6,8 @@ import { UNTYPED } from '../../../src/data/data-type.js';
 import { TestError } from '../../../src/data/errors.js';
 import { parseDataType } from '../../../src/data/type-names.js';
 import { openQueryEngine } from '../../../src/engine/query/query-engine.js';
-import { DEFAULT_THRESHOLDS } from '../../../src/rules/suite.js';
+import { fedBatch, OPTIONS as options, recordsOf, rowsOf, sqlTest } from './support.js';
 
-const options = { clock: { now: 0, timezone: 'Europe/Berlin' }, memoryBytes: 256 * 2 ** 20, threads: 2 };
 const folder = mkdtempSync(join(tmpdir(), 'query-test-'));
 const engine = await openQueryEngine(options);
 
@@ -17,22 +16,16 @@ afterAll(async () => {
   rmSync(folder, { recursive: true });
 });
 
-/** `{name}` stands for a table. */
-async function run(sql, config = {}, on = engine) {
-  const parts = sql.split(/\{(\w+)\}/).map((piece, index) => (index % 2 ? { table: piece } : piece));
-  const shape = { kind: 'query', parts, complaint: '' };
-  const result = await on.run({ ...DEFAULT_THRESHOLDS, name: 'test', table: null, shape, ...config });
-  const rows = [];
-  for await (const chunk of result.rows) rows.push(...chunk);
-  return rows;
-}
+const run = (sql, config = {}, on = engine) => rowsOf(on, sqlTest(sql, config));
+const untyped = (name) => [{ name, type: UNTYPED }];
 
 let tables = 0;
 
 async function tableOf(values, type = UNTYPED, spelling = undefined) {
   const name = `table_${tables++}`;
   engine.createTable(name, [{ name: 'x', type }], spelling);
-  for (const value of values) await engine.append(name, [[value]]);
+  for (const value of values)
+    await engine.append(name, fedBatch(recordsOf([{ name: 'x', type }], [[value]], { reading: spelling })));
   return `{${name}}`;
 }
 
@@ -95,16 +88,15 @@ describe('a declared column', () => {
 describe('tables', () => {
   it('gain columns as JSON records bring them', async () => {
     engine.createTable('growing', []);
-    await engine.append('growing', [[]]);
-    engine.addColumns('growing', [{ name: 'a "b"', type: UNTYPED }]);
-    await engine.append('growing', [['1']]);
+    await engine.append('growing', fedBatch(recordsOf([], [[]])));
+    await engine.append('growing', fedBatch(recordsOf([], [['1']], { fields: ['a "b"'] })));
     expect(await run('select "a ""b""" from {growing}')).toEqual([['1'], [null]]);
   });
 
   it('go by their own names, beside a CTE or a table in another case', async () => {
     for (const name of ['orders', 'Orders']) {
       engine.createTable(name, [{ name: 'id', type: UNTYPED }]);
-      await engine.append(name, [[name]]);
+      await engine.append(name, fedBatch(recordsOf(untyped('id'), [[name]])));
     }
     const sql = 'with orders as (select orders.id from {orders}) select * from orders union all select * from {Orders}';
     expect(await run(sql)).toEqual([['Orders'], ['orders']]);
@@ -168,6 +160,15 @@ describe('a query', () => {
     expect(outcome).toEqual(sortable ? [['1']] : expect.stringContaining("x can't be sorted"));
   });
 
+  it.each(['max(x)', 'least(x, x)', 'row_number() over (order by trim(x))'])(
+    'refuses to sort numbers as text in %s',
+    async (item) => {
+      await expect(run(`select ${item} from ${await tableOf(['9', '10', 'n/a'])}`)).rejects.toThrow(
+        "x can't be sorted",
+      );
+    },
+  );
+
   it('runs after a result that nobody read', async () => {
     await engine.run({ table: null, shape: { kind: 'query', parts: ['select * from range(100000)'] } });
     expect(await run('select 1')).toEqual([['1']]);
@@ -188,10 +189,8 @@ it('spills what does not fit in memory, and removes it on close', async () => {
   const small = await openQueryEngine({ ...options, memoryBytes: 1 }).finally(vi.unstubAllEnvs);
   small.createTable('wide', [{ name: 'x', type: UNTYPED }]);
   for (let batch = 0; batch < 50; batch++) {
-    await small.append(
-      'wide',
-      Array.from({ length: 2000 }, (_, row) => [`${batch}-${row}-`.padEnd(1000, 'x')]),
-    );
+    const rows = Array.from({ length: 2000 }, (_, row) => [`${batch}-${row}-`.padEnd(1000, 'x')]);
+    await small.append('wide', fedBatch(recordsOf(untyped('x'), rows)));
   }
   expect(await run('select count(*), sum(length(x)) from {wide}', {}, small)).toEqual([['100000', '100000000']]);
   expect(readdirSync(spills, { recursive: true }).length).toBeGreaterThan(1);

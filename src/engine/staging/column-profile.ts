@@ -26,16 +26,29 @@ const COMPATIBLE_KINDS = [['integer', 'decimal', 'float'], ['date', 'timestamp',
 /** What a query does with a column: puts its values in order, needs them as they were written, or anything else. */
 export type ColumnUse = 'order' | 'text' | 'other';
 
+/** What some of a column's values show. It does not depend on their order, so each batch can find its own. */
+export interface Findings {
+  kind: string | undefined;
+  hasLoneSurrogate: boolean;
+  /** A value has outer spaces, which a type would drop. */
+  isPadded: boolean;
+  /** A value is a time or has thousands separators. Such values are parsed only when the query orders them. */
+  onlyInOrder: boolean;
+  wholeDigits: number;
+  scale: number;
+}
+
 /** Looks at all of a column's values, and chooses a DuckDB type that alters none of them. */
 export class ColumnProfile {
-  hasLoneSurrogate = false;
-  /** A value has outer spaces, which a type would drop. */
-  isPadded = false;
-  private kind: string | undefined;
-  /** A value is a time or has thousands separators. Such values are parsed only when the query orders them. */
-  private onlyInOrder = false;
-  private wholeDigits = 1;
-  private scale = 0;
+  /** Once the kind is text, only `hasLoneSurrogate` means anything more. */
+  readonly findings: Findings = {
+    kind: undefined,
+    hasLoneSurrogate: false,
+    isPadded: false,
+    onlyInOrder: false,
+    wholeDigits: 1,
+    scale: 0,
+  };
   private readonly plainNumbers: boolean;
 
   constructor(
@@ -47,19 +60,24 @@ export class ColumnProfile {
 
   /** An undeclared column with no value fits any type. */
   get isBlank(): boolean {
-    return this.declared.kind === 'untyped' && this.kind === undefined;
+    return this.declared.kind === 'untyped' && this.findings.kind === undefined;
+  }
+
+  /** An undeclared column whose values share no other type. */
+  get isText(): boolean {
+    return this.findings.kind === 'text';
   }
 
   get digits(): number {
-    return this.wholeDigits + this.scale;
+    return this.findings.wholeDigits + this.findings.scale;
   }
 
   /** Returns the value in standard form, if DuckDB could not parse it as it is. */
   add(text: string, isNumber = false): string | undefined {
     const { kind } = this.declared;
     if (kind === 'integer' || kind === 'decimal') this.measure(text);
-    if (kind === 'text' || kind === 'untyped') this.hasLoneSurrogate ||= hasLoneSurrogate(text);
-    if (kind !== 'untyped' || this.kind === 'text') return undefined;
+    if (kind === 'text' || kind === 'untyped') this.noteSurrogates(text);
+    if (kind !== 'untyped' || this.isText) return undefined;
     if ((this.plainNumbers || isNumber) && PLAIN_NUMBER.test(text)) {
       this.measure(text);
       this.widen(text.includes('.') ? 'decimal' : 'integer');
@@ -69,12 +87,12 @@ export class ColumnProfile {
     const inferred = inferValue(text, parseOptions);
     const value = typeof inferred === 'string' ? inferOrderedValue(text, parseOptions) : inferred;
     if (value instanceof Unreadable || typeof value === 'string' || (isExact(value) && CODE.test(text))) {
-      this.kind = 'text';
+      this.findings.kind = 'text';
       return undefined;
     }
     this.widen(kindOf(value));
-    this.onlyInOrder ||= typeof inferred === 'string';
-    this.isPadded ||= trimSpaces(text) !== text;
+    this.findings.onlyInOrder ||= typeof inferred === 'string';
+    this.findings.isPadded ||= trimSpaces(text) !== text;
     if (PLAIN_TIME.test(text)) return undefined;
     if (this.parseOptions.dateFormat === undefined && PLAIN_MOMENT.test(text)) return undefined;
     const standard = formatValue(value, this.parseOptions.timezone)!;
@@ -82,17 +100,31 @@ export class ColumnProfile {
     return standard === text ? undefined : standard;
   }
 
+  noteSurrogates(text: string): void {
+    this.findings.hasLoneSurrogate ||= hasLoneSurrogate(text);
+  }
+
+  merge(other: Findings): void {
+    const { findings } = this;
+    if (other.kind !== undefined) this.widen(other.kind);
+    findings.hasLoneSurrogate ||= other.hasLoneSurrogate;
+    findings.isPadded ||= other.isPadded;
+    findings.onlyInOrder ||= other.onlyInOrder;
+    findings.wholeDigits = Math.max(findings.wholeDigits, other.wholeDigits);
+    findings.scale = Math.max(findings.scale, other.scale);
+  }
+
   /** Undefined for a declared number that DuckDB can't hold. */
   type(use: ColumnUse): DataType | undefined {
     const undeclared = this.declared.kind === 'untyped';
-    if (undeclared && (use === 'text' || (this.onlyInOrder && use !== 'order'))) return UNTYPED;
-    const kind = undeclared ? this.kind : this.declared.kind;
+    if (undeclared && (use === 'text' || (this.findings.onlyInOrder && use !== 'order'))) return UNTYPED;
+    const kind = undeclared ? this.findings.kind : this.declared.kind;
     if (kind === 'integer' || kind === 'decimal') {
       if (this.digits > MAX_DIGITS) return undeclared ? UNTYPED : undefined;
       if (kind === 'integer' && 'bits' in this.declared) return this.declared;
       if (kind === 'integer' && this.digits <= BIGINT_DIGITS)
         return { kind, bits: this.digits <= INTEGER_DIGITS ? 32 : 64 };
-      return kind === 'integer' ? { kind } : { kind, precision: MAX_DIGITS, scale: this.scale };
+      return kind === 'integer' ? { kind } : { kind, precision: MAX_DIGITS, scale: this.findings.scale };
     }
     if (!undeclared) return this.declared;
     if (kind === 'float') return this.digits <= FLOAT_DIGITS ? FLOAT : UNTYPED;
@@ -102,15 +134,18 @@ export class ColumnProfile {
 
   private measure(numeral: string): void {
     const point = numeral.indexOf('.');
-    this.wholeDigits = Math.max(this.wholeDigits, (point < 0 ? numeral.length : point) - (numeral[0] === '-' ? 1 : 0));
-    if (point >= 0) this.scale = Math.max(this.scale, numeral.length - point - 1);
+    this.findings.wholeDigits = Math.max(
+      this.findings.wholeDigits,
+      (point < 0 ? numeral.length : point) - (numeral[0] === '-' ? 1 : 0),
+    );
+    if (point >= 0) this.findings.scale = Math.max(this.findings.scale, numeral.length - point - 1);
   }
 
   private widen(kind: string): void {
-    const known = this.kind ?? kind;
+    const known = this.findings.kind ?? kind;
     const family =
       known === kind ? [kind] : COMPATIBLE_KINDS.find((kinds) => kinds.includes(kind) && kinds.includes(known));
-    this.kind = family?.findLast((member) => member === kind || member === known) ?? 'text';
+    this.findings.kind = family?.findLast((member) => member === kind || member === known) ?? 'text';
   }
 }
 

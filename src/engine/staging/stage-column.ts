@@ -1,0 +1,223 @@
+import { UNUSUAL } from '../../data/batch.js';
+import type { DataType, TypeKind } from '../../data/data-type.js';
+import { decimalMark } from '../../data/parse/numeral.js';
+import type { Vector } from '../../databases/duckdb/vector-appender.js';
+import { isExact, isText } from '../../expression/binding/types.js';
+import { compileRegex, type Matcher } from '../../expression/pattern/pattern.js';
+import { copyOut } from '../../wasm/arena.js';
+import { kernels } from '../../wasm/heap.js';
+import { addressesOf, sizeOfSpans } from '../../wasm/spans.js';
+import type { Spelling } from '../records/cell-reader.js';
+import { hasVectorScale } from '../records/number-reading.js';
+import { countUnusual, repaysAPass } from '../records/number-vector.js';
+import type { Records } from '../records/records.js';
+import { ColumnProfile, type Findings } from './column-profile.js';
+
+/** One column of one batch, ready for DuckDB. A declared value is in either `values` or `texts`. */
+export interface StagedCells {
+  readonly findings: Findings;
+  /** Of the type that `vectorType` names. */
+  readonly values?: Vector | undefined;
+  /** An undeclared value as it was written. A declared one in standard form, or as a plain numeral. */
+  readonly texts?: Vector | undefined;
+  /** The standard form of each undeclared value that DuckDB could not parse. */
+  readonly standards?: Vector | undefined;
+}
+
+/** The kernel knows each by its place. */
+const NUMBER_LAYOUTS = [
+  { bytes: 8, types: { float: 'DOUBLE' } },
+  {
+    bytes: 8,
+    types: { integer: 'BIGINT', decimal: 'DECIMAL', time: 'TIME', timestamp: 'TIMESTAMP', instant: 'TIMESTAMPTZ' },
+  },
+  { bytes: 4, types: { date: 'DATE' } },
+  { bytes: 1, types: { boolean: 'BOOLEAN' } },
+] as readonly { readonly bytes: number; readonly types: Partial<Record<TypeKind, string>> }[];
+const TEXT_BYTES = 16;
+const ANY_PLACES = 2 ** 30;
+
+/** A way to write undeclared values that DuckDB parses by itself. One such value shows a profile as much as all do. */
+interface PlainForm {
+  readonly matcher: Matcher;
+  /** Tells which of the matches are real dates. */
+  readonly spelling?: Spelling;
+}
+
+const DATE = String.raw`^\d{4}-\d\d-\d\d`;
+const TIMESTAMP = String.raw`${DATE}[ T]\d\d:\d\d:\d\d(\.\d{1,6})?`;
+let plainForms: readonly PlainForm[] | undefined;
+
+function compileForms(): PlainForm[] {
+  return [
+    { matcher: compileRegex(`${DATE}$`, ''), spelling: 'date' },
+    { matcher: compileRegex(`${TIMESTAMP}$`, ''), spelling: 'timestamp' },
+    { matcher: compileRegex(String.raw`${TIMESTAMP}(Z|[+-]\d\d:\d\d)$`, ''), spelling: 'instant' },
+    { matcher: compileRegex(String.raw`^\d\d:\d\d(:\d\d)?$`, ''), spelling: 'time' },
+    { matcher: compileRegex('^([Tt]rue|TRUE|[Ff]alse|FALSE)$', '') },
+  ];
+}
+
+/** DuckDB's name for the type of a declared column's `values`. */
+export function vectorType(type: DataType): string {
+  return type.kind === 'decimal' ? `DECIMAL(18, ${type.scale})` : NUMBER_LAYOUTS[layoutOf(type)]!.types[type.kind]!;
+}
+
+function layoutOf({ kind }: DataType): number {
+  return NUMBER_LAYOUTS.findIndex(({ types }) => kind in types);
+}
+
+/**
+ * The kernels lay out the cells that they are sure of, and the exact reader adds the others one by one.
+ * @param isExactOnly Leaves every cell to the exact reader.
+ */
+export function stageColumn(records: Records, name: string, isExactOnly = !kernels()): StagedCells {
+  const column = new ColumnStager(records, name, isExactOnly);
+  return records.column(name).layout.type.kind === 'untyped' ? column.undeclared() : column.declared();
+}
+
+/** A vector with a bit set for each of the rows, and with their texts if there are any. */
+export function vectorOfRows(
+  length: number,
+  rows: readonly number[],
+  texts: readonly string[],
+  packed?: Vector,
+): Vector {
+  const validity = packed?.validity ?? new Uint8Array(Math.ceil(length / 8));
+  for (const row of rows) validity[row >> 3]! |= 1 << (row & 7);
+  return { ...packed, validity, others: texts.length > 0 ? { rows, texts } : undefined };
+}
+
+class ColumnStager {
+  private readonly column;
+  private readonly profile: ColumnProfile;
+
+  constructor(
+    private readonly records: Records,
+    private readonly name: string,
+    private readonly isExactOnly: boolean,
+  ) {
+    this.column = records.column(name);
+    this.profile = new ColumnProfile(this.column.layout.type, records.layout.parseOptions);
+  }
+
+  declared(): StagedCells {
+    const { records, name, column, profile } = this;
+    const { type, parseOptions } = column.layout;
+    const left = this.flags();
+    const numbers = this.isExactOnly ? undefined : column.numbers()?.values;
+    const fitsVector = (values: Float64Array): boolean =>
+      hasVectorScale(type) && !(isExact(type) && repaysAPass(countUnusual(values), records.length));
+    let values: Vector | undefined;
+    let packed: Vector | undefined;
+    if (numbers && fitsVector(numbers)) values = this.packNumbers(numbers, left);
+    else if (!this.isExactOnly) {
+      for (const row of numbers ? column.unreadable().keys() : column.doubtfulRows()) left[row] = 1;
+      const places = type.kind === 'decimal' ? (type.scale ?? ANY_PLACES) : 0;
+      if (numbers) this.leaveOddNumerals(decimalMark(parseOptions), places, left);
+      if (numbers || isText(type)) packed = this.packTexts(left);
+    }
+    const texts = this.addExactly(left, packed, (row) => {
+      const text = records.standardText(name, row, null);
+      if (text !== null) profile.add(text);
+      return text;
+    });
+    return { findings: profile.findings, values, texts };
+  }
+
+  /** Its type is known only after the last record, so it is kept as text. */
+  undeclared(): StagedCells {
+    const { records, column, profile } = this;
+    const mark = decimalMark(records.layout.parseOptions);
+    const unpacked = this.flags();
+    const texts = this.addExactly(unpacked, this.isExactOnly ? undefined : this.packTexts(unpacked), (row) => {
+      const text = column.text(row);
+      if (text !== null) profile.noteSurrogates(text);
+      return text;
+    });
+
+    const left = this.flags();
+    plainForms ??= compileForms();
+    let forms = this.isExactOnly ? [] : plainForms;
+    if (!this.isExactOnly) this.leaveOddNumerals(mark, ANY_PLACES, left);
+    const known = new Map<string, string | undefined>();
+    const standards = this.addExactly(left, undefined, (row) => {
+      const text = column.text(row);
+      if (text === null) return null;
+      // The number 1.125 and the text "1.125" differ where text has a decimal comma.
+      if (mark === ',' && column.isNumber(row)) return profile.add(text, true) ?? null;
+      if (known.has(text)) return known.get(text) ?? null;
+      const standard = profile.add(text);
+      known.set(text, standard);
+      if (profile.isText) left.fill(0);
+      const form = profile.isText ? undefined : forms.find(({ matcher }) => matcher.test(text));
+      if (form) {
+        forms = forms.filter((each) => each !== form);
+        this.skipForm(form, row, left);
+      }
+      return standard ?? null;
+    });
+    return { findings: profile.findings, texts, standards };
+  }
+
+  /** A byte for each row: 1 if it is left to the exact reader. */
+  private flags(): Uint8Array {
+    return this.records.temporary.filledBytes(this.records.length, +this.isExactOnly);
+  }
+
+  private addExactly(
+    left: Uint8Array,
+    packed: Vector | undefined,
+    textOf: (row: number) => string | null,
+  ): Vector | undefined {
+    const rows: number[] = [];
+    const texts: string[] = [];
+    // A Buffer searches many bytes at a time.
+    const flags = Buffer.from(left.buffer, left.byteOffset, left.length);
+    for (let row = flags.indexOf(1); row >= 0; row = flags[row + 1] === 1 ? row + 1 : flags.indexOf(1, row + 1)) {
+      const text = textOf(row);
+      if (text === null) continue;
+      rows.push(row);
+      texts.push(text);
+    }
+    return rows.length === 0 ? packed : vectorOfRows(left.length, rows, texts, packed);
+  }
+
+  private packNumbers(numbers: Float64Array, left: Uint8Array): Vector {
+    const { length, temporary } = this.records;
+    const { type } = this.column.layout;
+    const layout = layoutOf(type);
+    const data = temporary.bytes(length * NUMBER_LAYOUTS[layout]!.bytes);
+    const validity = temporary.filledBytes(Math.ceil(length / 8), 0);
+    const out = [data.byteOffset, validity.byteOffset, left.byteOffset] as const;
+    const farthest = kernels()!.packNumbers(numbers.byteOffset, length, layout, ...out);
+    if (farthest >= 0 && isExact(type)) this.profile.add(this.records.standardText(this.name, farthest, null)!);
+    return { data: copyOut(data), validity: copyOut(validity) };
+  }
+
+  private packTexts(left: Uint8Array): Vector {
+    const { length, temporary } = this.records;
+    const spans = this.column.spans();
+    const data = temporary.bytes(length * TEXT_BYTES);
+    const long = temporary.bytes(sizeOfSpans(spans, length, temporary));
+    const validity = temporary.filledBytes(Math.ceil(length / 8), 0);
+    const out = [data.byteOffset, long.byteOffset, validity.byteOffset, left.byteOffset] as const;
+    const size = kernels()!.packTexts(...addressesOf(spans), length, ...out);
+    return { data: copyOut(data), validity: copyOut(validity), longTexts: copyOut(long.subarray(0, size)) };
+  }
+
+  private leaveOddNumerals(mark: string, mostPlaces: number, left: Uint8Array): void {
+    const cells = addressesOf(this.column.spans());
+    kernels()!.leaveOddNumerals(...cells, left.length, mark.charCodeAt(0), mostPlaces, left.byteOffset);
+  }
+
+  /** Passes over the other cells that have the form of the one in `shown`. */
+  private skipForm({ matcher, spelling }: PlainForm, shown: number, left: Uint8Array): void {
+    const { length, temporary, layout } = this.records;
+    const moments = spelling && this.column.cells(layout.parseOptions).spelling(spelling).values;
+    if (moments?.[shown] === UNUSUAL) return;
+    const matches = temporary.bytes(length);
+    matcher.testSpans(this.column.spans(), length, matches);
+    for (let row = shown + 1; row < length; row++) if (matches[row] === 1 && moments?.[row] !== UNUSUAL) left[row] = 0;
+  }
+}
