@@ -99,6 +99,11 @@ export interface Batch {
   columnNames(): readonly string[];
   /** Undefined when the header lacks it, or no record here has the field. `address.zip` reaches a nested field. */
   column(name: string): Column | undefined;
+  /**
+   * For JSON text: the top-level fields of exactly these names, before `trim` and `null_values`. Nested values keep their
+   * white space, and `jsonLiterals` tells a null, which is 1, from a missing field.
+   */
+  jsonFields?(names: readonly string[]): (Column | undefined)[];
   /** The line on which the record starts, from 0 within the batch. Absent where the format has no lines. */
   line?(row: number): number;
   /** A shortcut past `line`, for every row. */

@@ -1,4 +1,4 @@
-import type { AnySchema, ErrorObject, ValidateFunction } from 'ajv';
+import type { Ajv, AnySchema, ErrorObject, ValidateFunction } from 'ajv';
 import type { JsonSchemaBundle } from '../../rules/shape.js';
 import { type Constraint, listConstraints, type PathStep } from './constraints.js';
 import { createRecordAjv } from './create-ajv.js';
@@ -23,6 +23,7 @@ export class CompiledSchema {
   readonly formats: readonly string[];
   /** The keywords of the schema's draft, annotations included. */
   readonly keywords: ReadonlySet<string>;
+  private readonly ajv: Ajv;
   private readonly validate: ValidateFunction;
   private readonly bySchema = new Map<unknown, Constraint[]>();
 
@@ -32,12 +33,18 @@ export class CompiledSchema {
     this.bundle = { ...source, documents: documents as JsonSchemaBundle['documents'] };
     const ajv = createRecordAjv(source.draft, this.numbers);
     for (const [url, document] of Object.entries(this.bundle.documents)) ajv.addSchema(document as AnySchema, url);
+    this.ajv = ajv;
     this.validate = ajv.compile({ $ref: source.root });
     this.keywords = new Set(Object.keys(ajv.RULES.keywords));
     this.formats = Object.keys(ajv.formats);
     this.constraints = listConstraints(this.bundle, (keyword) => ajv.getKeyword(keyword) !== false);
     this.byId = new Map(this.constraints.map((constraint) => [constraint.id, constraint]));
     for (const constraint of this.constraints) append(this.bySchema, constraint.schema, constraint);
+  }
+
+  /** Whether a value is valid against one of the bundle's schemas. Ajv compiles each at its first use. */
+  accepts(schema: unknown, value: unknown): boolean {
+    return this.ajv.validate(schema as AnySchema, value) === true;
   }
 
   /** Ajv's errors, by the constraint that each breaks. */

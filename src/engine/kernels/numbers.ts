@@ -21,7 +21,7 @@ import { combineTruths, countUnsure, FIRST_SURE, type Outcomes } from './truths.
 /** The places to which a quotient, or a float that becomes a decimal, is tried exactly. Beyond them it has bounds. */
 export const TRIED_SCALE = 6;
 /** `compareNumbers` reads no more of a constant. */
-const CONSTANT_LENGTH = 4;
+export const CONSTANT_LENGTH = 4;
 
 export function wholes(values: Float64Array): NumberVector {
   return { values, scale: 0 };

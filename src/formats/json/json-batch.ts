@@ -54,6 +54,15 @@ export class JsonBatch implements Batch {
     return this.columns.get(name);
   }
 
+  jsonFields(names: readonly string[]): (Column | undefined)[] {
+    const { rows, arena } = this.records;
+    const keys = this.keys().topLevelKeys();
+    const matches = names.flatMap((name) => keys.get(name) ?? []);
+    const found = findCells(matches, rows, this.length, arena, false).filter((key) => key !== undefined);
+    const columns = new Map(found.map((key) => [key.match.path, jsonColumn(key.match.path, [key], arena)]));
+    return names.map((name) => columns.get(name));
+  }
+
   line(row: number): number {
     return this.records.lines[row]!;
   }

@@ -9,7 +9,7 @@ import { ambiguousField } from '../objects/find-field.js';
 import type { KeyMatch } from './keys.js';
 
 /** The cells of one key, as `findJsonColumns` writes them. */
-interface Cells {
+export interface Cells {
   readonly starts: Int32Array;
   readonly ends: Int32Array;
   readonly flags: Uint8Array;
@@ -30,6 +30,7 @@ export function findCells(
   rows: number,
   length: number,
   arena: Arena,
+  compacts = true,
 ): (FoundKey | undefined)[] {
   const wasm = kernels()!;
   const arrays = matches.map(() => ({
@@ -58,7 +59,7 @@ export function findCells(
   return arrays.map(({ starts, ends, flags }, place) => {
     const size = entries[(place * codes.COLUMN_BYTES + codes.COLUMN_SIZE) / 4]!;
     const kind = entries[(place * codes.COLUMN_BYTES + codes.COLUMN_KIND) / 4]!;
-    if (kind === codes.HAS_NESTED_CELLS)
+    if (compacts && kind === codes.HAS_NESTED_CELLS)
       wasm.compactJsonCells(starts.byteOffset, ends.byteOffset, flags.byteOffset, length, arena.allocate(size));
     return kind === 0 ? undefined : { match: matches[place]!, cells: { starts, ends, flags, size } };
   });
@@ -92,7 +93,7 @@ function mergeCells(name: string, found: readonly FoundKey[]): void {
   }
 }
 
-class JsonColumn implements Column {
+export class JsonColumn implements Column {
   constructor(
     private readonly cells: Spans & { readonly bytes: Buffer },
     private readonly flags: Uint8Array,

@@ -18,6 +18,7 @@ import {
   trailingReason,
 } from './faults.js';
 import type { ScannedRecords } from './json-batch.js';
+import type { Cells } from './json-column.js';
 import { keyName } from './keys.js';
 import type { Piece } from './value-splitter.js';
 
@@ -124,6 +125,12 @@ export class JsonScanner {
       }
     }
     return this.finish(lineCount, 0);
+  }
+
+  /** Takes the text as one array on each line whose kind says so, and writes their items as `scanJsonItems` does. */
+  scanItems(kinds: Uint8Array, offsets: Int32Array, { starts, ends, flags }: Omit<Cells, 'size'>): void {
+    const out = [offsets.byteOffset, starts.byteOffset, ends.byteOffset, flags.byteOffset] as const;
+    this.wasm.scanJsonItems(this.text.start, kinds.byteOffset, kinds.length, flags.length, ...out);
   }
 
   private finish(lineCount: number, skippedLines: number): ScannedRecords {

@@ -38,6 +38,11 @@ export class Keys {
     return this.children.get(this.root)?.map(({ name }) => name) ?? [];
   }
 
+  /** The top-level keys, by their exact names. */
+  topLevelKeys(): Map<string, KeyMatch> {
+    return new Map(this.children.get(this.root)?.map(({ key, name }) => [name, { key, path: name, exact: true }]));
+  }
+
   /** The keys that a name or a dotted path could mean: exact ones first, and a dotted key before a nested one. */
   match(name: string): KeyMatch[] {
     const matches: KeyMatch[] = [];

@@ -14,6 +14,7 @@ export { decodeBooleans, decodeFloats, decodeMoments, decodeScaled } from './dec
 export * from './duckdb-vectors';
 export * from './groups';
 export * from './json/columns';
+export * from './json/nested';
 export * from './json/records';
 export {
   countHashes,
@@ -25,6 +26,7 @@ export {
   selectOutside,
   sortByPartition,
 } from './keys';
+export * from './json-schema';
 export * from './lines';
 export * from './match';
 export * from './members';

@@ -6,7 +6,7 @@ export const UNSURE: u8 = 3;
 
 /** Four lanes, from two vectors, as four bytes of 0 or 1. */
 @inline
-function bytesOf(low: v128, high: v128): u32 {
+export function bytesOf(low: v128, high: v128): u32 {
   return ((i64x2.bitmask(low) | (i64x2.bitmask(high) << 2)) * 0x00204081) & 0x01010101;
 }
 

@@ -8,7 +8,7 @@ const ARRAY_KEYWORDS = ['items', 'prefixItems', 'contains', 'minItems', 'maxItem
 /**
  * The schemas that always apply to the same value as these. With `withConditional`, also those that apply under some condition.
  */
-function schemasForSameValue(
+export function schemasForSameValue(
   bundle: JsonSchemaBundle,
   schemas: readonly unknown[],
   withConditional: boolean,

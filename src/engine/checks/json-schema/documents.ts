@@ -17,7 +17,7 @@ export interface Field {
   readonly types: ReadonlySet<string>;
 }
 
-const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
+export const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 const decoder = new TextDecoder();
 
 export function fieldsOf({ bundle }: CompiledSchema, header: readonly string[]): Field[] {
@@ -67,13 +67,13 @@ function setOwn(object: Record<string, unknown>, key: string, value: unknown): v
   else object[key] = value;
 }
 
-function parseExactly(text: string, numbers: ExactNumbers): unknown {
+export function parseExactly(text: string, numbers: ExactNumbers): unknown {
   // JSON has no NaN, but a huge exponent parses as an infinity, which Ajv also refuses as a number.
   return parseJson(text, (numeral) => String(numbers.toDouble(numeral)).replace('NaN', '1e999'));
 }
 
 /** Text that parses as none of the types stays a string, so that the `type` keyword refuses it. */
-function readCell(column: TypedColumn, row: number, types: ReadonlySet<string>, numbers: ExactNumbers): unknown {
+export function readCell(column: TypedColumn, row: number, types: ReadonlySet<string>, numbers: ExactNumbers): unknown {
   const text = column.text(row);
   if (text === null) return null;
   const literal = column.source.isJsonLiteral?.(row) === true;
@@ -102,7 +102,7 @@ function readCell(column: TypedColumn, row: number, types: ReadonlySet<string>, 
 }
 
 /** A struct can't leave a field out, so NULL stands for that. */
-function withoutNullFields(value: unknown): unknown {
+export function withoutNullFields(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutNullFields);
   if (typeof value !== 'object' || value === null) return value;
   const present = Object.entries(value).filter(([, member]) => member !== null);

@@ -9,6 +9,7 @@ import type { TablePlan } from '../../plan.js';
 import type { Records } from '../../records/records.js';
 import { causeOf, describeViolation } from './complaint.js';
 import { documentReader, type Field, fieldsOf, holdsDocuments } from './documents.js';
+import { compileScreen, type SuspectFinder } from './screen/screen.js';
 
 /** How one record breaks one constraint. */
 export interface Violation {
@@ -20,6 +21,9 @@ export interface Violation {
   readonly cause?: string | undefined;
 }
 
+/** For fewer, the screen costs more than it saves. */
+const FEW_RECORDS = 16;
+
 type Violations = ReadonlyMap<Constraint, readonly Violation[]>;
 
 /** Validates each batch once, for all the tests of a schema. */
@@ -27,11 +31,14 @@ export class ViolationFinder {
   private fields: readonly Field[] = [];
   private columnOf = new Map<string, string>();
   private readonly found = new WeakMap<Records, Violations>();
+  private readonly findSuspects: SuspectFinder | undefined;
 
   constructor(
     private readonly schema: CompiledSchema,
     private readonly plan: TablePlan,
-  ) {}
+  ) {
+    this.findSuspects = compileScreen(schema);
+  }
 
   /** In row order. */
   violations(records: Records, constraint: Constraint): readonly Violation[] {
@@ -45,7 +52,8 @@ export class ViolationFinder {
     const malformed = new Set(records.batch.malformed.map(({ row }) => row));
     this.followHeader(holdsDocuments(records.batch) ? [] : records.batch.columnNames());
     const documentAt = documentReader(records, this.fields, schema.numbers);
-    for (let row = 0; row < records.length; row++) {
+    const suspects = records.length >= FEW_RECORDS ? this.findSuspects?.(records, this.fields) : undefined;
+    for (const row of suspects ?? Array(records.length).keys()) {
       if (malformed.has(row)) continue;
       let document: unknown;
       let errors: ReadonlyMap<Constraint, ErrorObject[]>;

@@ -41,6 +41,7 @@ export function beginJsonScan(
 /** New space for the tape and the keys, and for unescaped strings as many bytes as there is text left. */
 export function giveJsonSpace(start: u32, end: u32, scratch: u32): void {
   nextFields = start;
+  setFreeStart(start);
   setFreeEnd(end);
   setScratch(scratch);
 }

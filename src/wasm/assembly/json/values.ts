@@ -27,7 +27,7 @@ export function resetValues(maxDepth: u32, maxFields: u32, isMultiline: bool): v
   lineEndsAreSpace = isMultiline;
 }
 
-function skipSpace(from: u32): u32 {
+export function skipSpace(from: u32): u32 {
   let at = from;
   while (true) {
     const byte = load<u8>(at);
@@ -126,7 +126,7 @@ function writeField(field: u32, keyAndKind: u32, start: u32, end: u32): void {
   store<u32>(field, end, FIELD_END);
 }
 
-function scanValue(at: u32, parent: u32, depth: u32, isTaped: bool): u32 {
+export function scanValue(at: u32, parent: u32, depth: u32, isTaped: bool): u32 {
   const byte = load<u8>(at);
   if (byte === 0x22) return scanString(at + 1);
   if (byte === 0x7b) return scanObject(at, parent, depth + 1, isTaped);

@@ -1,0 +1,136 @@
+import type { ExactNumbers } from '../../../../config/json-schema/exact-numbers.js';
+import { UNUSUAL } from '../../../../data/batch.js';
+import { BOOLEAN } from '../../../../data/data-type.js';
+import { decimalMark } from '../../../../data/parse/numeral.js';
+import { compileJavaScriptRegex, type Matcher } from '../../../../expression/pattern/pattern.js';
+import { decodeUnusual } from '../../../../formats/decode-numbers.js';
+import { areUtf8 } from '../../../../formats/json/nested-cells.js';
+import { type Arena, withArena } from '../../../../wasm/arena.js';
+import * as Kind from '../../../../wasm/assembly/json/kinds.js';
+import { FALSE, TRUE } from '../../../kernels/kernel.js';
+import { numbersToTruths } from '../../../kernels/numbers.js';
+import type { Records } from '../../../records/records.js';
+import type { TypedColumn } from '../../../records/typed-column.js';
+import { type Field, holdsDocuments, JSON_NUMBER, parseExactly, readCell, withoutNullFields } from '../documents.js';
+import {
+  guessKinds,
+  hasKind,
+  isNumber,
+  jsonProperties,
+  type KindTable,
+  kindTable,
+  lookUp,
+  type Properties,
+  type Reading,
+  startReading,
+  textKinds,
+  Values,
+} from './values.js';
+
+/** The records of a batch, as `documentReader` would give them one by one. Undefined for a caller's own objects. */
+export function recordValues(records: Records, fields: readonly Field[], numbers: ExactNumbers): Values | undefined {
+  const { batch, length, temporary } = records;
+  const reading = startReading(temporary, (text) => parseExactly(text, numbers));
+  let properties: Properties | undefined;
+  if (batch.jsonFields) properties = jsonProperties(batch, reading);
+  else if (!holdsDocuments(batch)) properties = cellProperties(records, fields, numbers, reading);
+  return properties && new Values({ kinds: temporary.filledBytes(length, Kind.OBJECT), properties }, reading);
+}
+
+function cellProperties(
+  records: Records,
+  fields: readonly Field[],
+  numbers: ExactNumbers,
+  reading: Reading,
+): Properties | undefined {
+  const byName = new Map(fields.map((field) => [field.property, field]));
+  if (byName.size < fields.length) return undefined;
+  const valuesOf = (field: Field | undefined): Values | undefined =>
+    field && cellValues(records, field, numbers, reading);
+  return { names: [...byName.keys()], read: (names) => names.map((name) => valuesOf(byName.get(name))) };
+}
+
+/** How the cells of a column are read. It follows `readCell`, and leaves UNKNOWN whatever that alone can tell. */
+class CellRules {
+  readonly takesOnlyText: boolean;
+  readonly takesNumbers: boolean;
+  /** Only JSON's own spelling makes a number, since any other text is a string. */
+  readonly isStrict: boolean;
+  /** Such as `True` and `0`. */
+  readonly takesAnyBoolean: boolean;
+  /** From a cell's guessed kind, and from the boolean that it spells or else whether it is spelt as a number may be. */
+  readonly table: KindTable;
+
+  constructor(types: ReadonlySet<string>, isLiteral: boolean) {
+    const isGuessed = isLiteral && types.size === 0;
+    const takesBooleans = isGuessed || types.has('boolean');
+    this.takesOnlyText = !isLiteral && [...types].every((type) => type === 'string' || type === 'null');
+    this.takesNumbers = isGuessed || types.has('number');
+    this.isStrict = isGuessed || types.has('string');
+    this.takesAnyBoolean = takesBooleans && !this.isStrict && !this.takesNumbers;
+    const isText = types.has('string') || !(this.takesNumbers || takesBooleans);
+    this.table = kindTable((guess, truth) => {
+      if (guess === Kind.ABSENT) return types.has('null') ? Kind.NULL_VALUE : Kind.ABSENT;
+      if (guess === Kind.ARRAY && (isLiteral || types.has('array'))) return guess;
+      if (guess === Kind.OBJECT && (isLiteral || types.has('object'))) return guess;
+      if (this.takesAnyBoolean)
+        return truth === TRUE ? Kind.TRUE_VALUE : truth === FALSE ? Kind.FALSE_VALUE : Kind.UNKNOWN;
+      if (takesBooleans && (guess === Kind.TRUE_VALUE || guess === Kind.FALSE_VALUE)) return guess;
+      if (this.takesNumbers && (truth === TRUE || !this.isStrict)) return isNumber(guess) ? guess : Kind.UNKNOWN;
+      return isText ? Kind.STRING : Kind.UNKNOWN;
+    });
+  }
+}
+
+const knownRules = new WeakMap<Field, readonly [ofText: CellRules, ofLiterals: CellRules]>();
+let jsonNumber: Matcher | undefined;
+
+function rulesOf(field: Field, isLiteral: boolean): CellRules {
+  if (!knownRules.has(field))
+    knownRules.set(field, [new CellRules(field.types, false), new CellRules(field.types, true)]);
+  return knownRules.get(field)![+isLiteral]!;
+}
+
+function cellValues(records: Records, field: Field, exact: ExactNumbers, outer: Reading): Values {
+  const { length, batch } = records;
+  const { arena } = outer;
+  const column = records.column(field.column);
+  const spans = column.spans();
+  // In a typed file, either every cell of a column is a literal or none is.
+  const { source } = column;
+  const isLiteral = source.isJsonLiteral?.(spans.starts.findIndex((start) => start >= 0)) === true;
+  const { takesOnlyText, takesNumbers, isStrict, takesAnyBoolean, table } = rulesOf(field, isLiteral);
+
+  const mark = isStrict || isLiteral ? '.' : decimalMark(column.layout.parseOptions);
+  const numbers = takesNumbers ? floatsOf(column, mark, length, arena) : undefined;
+  let truths: Uint8Array | undefined;
+  if (takesAnyBoolean) truths = numbersToTruths(column.cells(records.layout.parseOptions).read(BOOLEAN)!.vector, arena);
+  else if (takesNumbers && isStrict) {
+    truths = arena.bytes(length);
+    jsonNumber ??= compileJavaScriptRegex(JSON_NUMBER.source);
+    jsonNumber.testSpans(spans, length, truths);
+  }
+  const guesses = takesOnlyText ? textKinds(spans, length, arena) : guessKinds(spans, numbers, length, arena);
+  const kinds = lookUp(table, guesses, truths, arena);
+
+  const parse = isLiteral ? (text: string) => withoutNullFields(outer.parse(text)) : outer.parse;
+  const valueAt = (row: number): unknown => readCell(column, row, field.types, exact);
+  const values = new Values({ kinds, spans, numbers, valueAt }, { ...outer, parse, dropsNulls: isLiteral });
+  // A typed file can hold text that is not UTF-8, which Ajv sees with replacement characters.
+  for (const kind of batch.isColumnar ? [Kind.STRING, Kind.ARRAY] : []) {
+    if (hasKind(kinds, kind) && !withArena((scratch) => areUtf8(spans, kinds, kind, scratch))) values.giveUp(kind);
+  }
+  // Text that only starts like an array or an object is a string, so they are opened before any keyword sees them.
+  if (field.types.has('array') || isLiteral) values.items();
+  if (field.types.has('object') || isLiteral) values.names();
+  return values;
+}
+
+function floatsOf(column: TypedColumn, mark: string, length: number, arena: Arena): Float64Array {
+  const reading = { kind: 'float' } as const;
+  // A typed file's own float may be another number than its text, which is what Ajv is given.
+  const own = mark === '.' && !column.source.isTyped ? column.source.numbers?.(reading) : undefined;
+  return arena.placeNumbers(
+    (own ?? decodeUnusual(column.spans(), arena.filledNumbers(length, UNUSUAL), reading, mark)).values,
+  );
+}
