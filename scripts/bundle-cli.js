@@ -62,9 +62,11 @@ export async function bundleCli(external) {
 function writeCache(bundle) {
   const scratch = mkdtempSync(join(tmpdir(), 'rowgate-build-'));
   const warmUp = join(scratch, 'warm-up.cjs');
+  // V8 rejects a cache that was made under other flags, so the command must not change any in this run.
   writeFileSync(
     warmUp,
     `const bundle = ${JSON.stringify(bundle)};
+    require('node:v8').setFlagsFromString = () => {};
     const script = require(${JSON.stringify(resolve(FOLDER, 'launcher.js'))})(bundle, { cached: false });
     process.on('exit', () => require('node:fs').writeFileSync(bundle + '.cache', script.createCachedData()));`,
   );
