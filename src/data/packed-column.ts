@@ -26,6 +26,8 @@ export interface PackedValues {
 /** Row `i` holds the value at `picks[i]`, or NULL for -1. */
 export interface PackedColumn extends PackedValues {
   readonly picks: Int32Array;
+  /** Its `bytes` never change, and later tables may have the same. */
+  readonly isDictionary?: boolean;
 }
 
 export interface PackedTable {

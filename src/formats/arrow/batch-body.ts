@@ -1,8 +1,10 @@
 import { DataType, type Field } from 'apache-arrow';
 import type { RecordBatch } from 'apache-arrow/ipc/metadata/message';
-import { decompress as decompressZstd } from 'fzstd';
+import { decompress as decompressWithoutKernels } from 'fzstd';
 import { viewOf } from '../../wasm/arena.js';
+import { kernels } from '../../wasm/heap.js';
 import { requireBytes } from '../columnar/byte-values.js';
+import { decompressZstd } from '../columnar/zstd.js';
 import { decompressLz4Frame } from './lz4-frame.js';
 
 /** One field's nodes and buffers in a batch. Buffers are decompressed only when asked for. */
@@ -17,6 +19,8 @@ export interface FieldData {
 const LZ4_FRAME = 0;
 const NOT_COMPRESSED = -1;
 const DENSE_UNION = 1;
+/** The heap is limited, and never shrinks. */
+const MOST_HEAP_BYTES = 2 ** 28;
 
 /** A batch lists its nodes and buffers in the order of a walk through the schema. */
 export function layOut(fields: readonly Field[], header: RecordBatch, body: Uint8Array): FieldData[] {
@@ -71,7 +75,9 @@ function decompress(bytes: Uint8Array, codec: number): Uint8Array {
   const length = Number(viewOf(bytes).getBigInt64(0, true));
   const data = bytes.subarray(8);
   if (length === NOT_COMPRESSED) return data;
-  const output = codec === LZ4_FRAME ? decompressLz4Frame(data, length) : decompressZstd(data);
+  if (codec !== LZ4_FRAME && kernels() && length <= MOST_HEAP_BYTES)
+    return decompressZstd(data, new Uint8Array(length));
+  const output = codec === LZ4_FRAME ? decompressLz4Frame(data, length) : decompressWithoutKernels(data);
   if (output.length !== length) throw new Error('a compressed buffer has the wrong length');
   return output;
 }

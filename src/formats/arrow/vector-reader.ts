@@ -19,7 +19,8 @@ export class VectorReader {
 
   addDictionary(id: number, data: FieldData, isDelta: boolean): void {
     const earlier = isDelta ? this.dictionaries.get(id) : undefined;
-    this.dictionaries.set(id, earlier ? joinVectors([earlier, this.read(data)]) : this.read(data));
+    const { values, picks } = earlier ? joinVectors([earlier, this.read(data)]) : this.read(data);
+    this.dictionaries.set(id, { values: { dictionarySize: picks.length, ...values }, picks });
   }
 
   /** `path` leads through structs to the field wanted. A field of a NULL struct is NULL. */

@@ -2,11 +2,11 @@ import { type Batch, type Column, MAX_BATCH_LENGTH, type Spans } from '../../dat
 import { matchColumn } from '../../data/column-names.js';
 import type { NamedType, Storage } from '../../data/data-type.js';
 import { RowgateError, TestError } from '../../data/errors.js';
-import type { PackedColumn, PackedType } from '../../data/packed-column.js';
 import { Arena, wordsOf } from '../../wasm/arena.js';
 import { heap, kernels } from '../../wasm/heap.js';
-import { gatherWords, measureSpans } from '../../wasm/spans.js';
+import { gatherWords } from '../../wasm/spans.js';
 import type { InputOptions } from '../input.js';
+import { RowPacker } from './pack-values.js';
 import { refineColumn } from './refine-column.js';
 import { SpanWriter } from './span-writer.js';
 import { isLiteral, jsonAt, storedAt, textAt, type Vector } from './values.js';
@@ -35,6 +35,7 @@ export class ColumnarTable<Field extends TableField> {
   private readonly names: readonly string[];
   private readonly matches = new Map<string, Field[]>();
   private readonly batchRows: number;
+  private readonly packer = new RowPacker();
   private chosen: readonly Field[] | undefined;
 
   constructor(
@@ -110,7 +111,7 @@ export class ColumnarTable<Field extends TableField> {
         return field && columns.get(field);
       },
       stored: (name, row) => storedAt(vectorOf.get(name)!, row),
-      packed: (name, rows, type) => packRows(vectorOf.get(name)!, rows, type, arena),
+      packed: (name, rows, type) => this.packer.pack(vectorOf.get(name)!, rows, type, arena),
       ...(nests && { document: (row) => this.document(vectors, row) }),
     };
   }
@@ -154,34 +155,6 @@ function vectorColumn(vector: Vector, arena: Arena): Column {
     jsonLiterals: () => arena.filledBytes(picks.length, Number(isLiteral(values))),
     isTyped: values.type.kind !== 'untyped' && values.type.kind !== 'text',
   };
-}
-
-/** Takes only the values that the rows pick. Where those lie among far fewer, as in a dictionary, it takes each once. */
-function packRows(
-  { values, picks }: Vector,
-  rows: Int32Array,
-  type: PackedType,
-  arena: Arena,
-): PackedColumn | undefined {
-  const wasm = kernels();
-  if (!wasm || !values.packed) return undefined;
-  const { length } = rows;
-  const placed = heap().holds(picks) ? picks : wordsOf(arena.copy(picks));
-  const { most } = measureSpans({ bytes: heap().bytes, starts: placed, ends: placed }, picks.length, arena);
-  // A lookup costs about as much as copying a short value does.
-  const isDictionary = most < picks.length * (type.width === 0 ? 4 : 0.25);
-  const places = isDictionary ? arena.filledWords(most + 1, -1).byteOffset : 0;
-  const [list, out] = [arena.words(length), arena.words(length)];
-  const count = wasm.listPicked(
-    placed.byteOffset,
-    arena.addressOf(rows),
-    length,
-    places,
-    list.byteOffset,
-    out.byteOffset,
-  );
-  const packed = values.packed(list.subarray(0, count), type, arena);
-  return packed && { bytes: packed.bytes, offsets: packed.offsets, picks: out };
 }
 
 function spell({ values, picks }: Vector): Spans {

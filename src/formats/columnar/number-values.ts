@@ -101,6 +101,7 @@ const ZERO_AND_ONE = littleEndianIntegers(Uint8Array.of(0, 1), 1, false, 2);
 /** A boolean column is a pick between these two. */
 export const FALSE_AND_TRUE: Values = {
   type: BOOLEAN,
+  dictionarySize: 2,
   text: (index) => String(index === 1),
   numbers: (picks, { kind }, arena) =>
     kind === 'boolean' ? integerNumbers(ZERO_AND_ONE, picks, {}, arena) : undefined,

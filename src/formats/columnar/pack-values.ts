@@ -1,11 +1,43 @@
 import type { Spans } from '../../data/batch.js';
-import type { Layout, PackedValues } from '../../data/packed-column.js';
-import { type Arena, viewOf } from '../../wasm/arena.js';
+import type { Layout, PackedColumn, PackedType, PackedValues } from '../../data/packed-column.js';
+import { type Arena, copyOut, viewOf, wordsOf } from '../../wasm/arena.js';
 import { kernels } from '../../wasm/heap.js';
-import { addressesOf, placeSpans, sizeOfSpans } from '../../wasm/spans.js';
-import { addressOfPicked, offsetSpans, pickSpans } from './values.js';
+import { addressesOf, countUp, placeSpans, sizeOfSpans } from '../../wasm/spans.js';
+import { addressOfPicked, offsetSpans, pickSpans, type Values, type Vector } from './values.js';
 
 const LENGTH_BYTES = 4;
+/** A dictionary with more entries than this for each row costs more than the rows' own values do. */
+const MOST_ENTRIES_PER_ROW = 4;
+
+/** Takes some rows of vectors, for a file. A dictionary is converted once, and its rows stay indexes. */
+export class RowPacker {
+  private readonly dictionaries = new WeakMap<Values, { readonly type: PackedType; readonly packed?: PackedValues }>();
+
+  pack({ values, picks }: Vector, rows: Int32Array, type: PackedType, arena: Arena): PackedColumn | undefined {
+    const wasm = kernels();
+    if (!wasm || !values.packed) return undefined;
+    const { length } = rows;
+    const own = arena.words(length);
+    wasm.picksOfRows(arena.addressOf(picks), arena.addressOf(rows), length, own.byteOffset);
+    const isSmall = values.dictionarySize !== undefined && values.dictionarySize <= length * MOST_ENTRIES_PER_ROW;
+    const dictionary = isSmall ? this.dictionaryOf(values, type, arena) : undefined;
+    if (dictionary) return { ...dictionary, picks: own, isDictionary: true };
+    const list = arena.words(length);
+    const count = wasm.listPresent(own.byteOffset, length, list.byteOffset, own.byteOffset);
+    const packed = values.packed(list.subarray(0, count), type, arena);
+    return packed && { ...packed, picks: own };
+  }
+
+  /** Undefined if the type can't hold every entry, of which some may be unused. */
+  private dictionaryOf(values: Values, type: PackedType, arena: Arena): PackedValues | undefined {
+    if (this.dictionaries.get(values)?.type !== type) {
+      const { bytes, offsets } = values.packed!(countUp(values.dictionarySize!, arena), type, arena) ?? {};
+      const packed = bytes && { bytes: copyOut(bytes), offsets: offsets && wordsOf(copyOut(offsets)) };
+      this.dictionaries.set(values, { type, ...(packed && { packed }) });
+    }
+    return this.dictionaries.get(values)!.packed;
+  }
+}
 
 /**
  * The picked values, end to end. A NULL is zeros, or is empty. The picks lie in the heap.

@@ -17,6 +17,8 @@ export interface Values {
   readonly storage?: Storage;
   /** A spelling from which the stored value can be had again, where `text` is not one. */
   stored?(index: number): string;
+  /** How many there are, if they are a dictionary's, which many batches pick from. */
+  readonly dictionarySize?: number;
   /** For text: all the values. */
   readonly entries?: Spans;
   /** Shortcuts past `text`, which need the kernels. The picks lie in the heap, and the result may lie in the arena. */

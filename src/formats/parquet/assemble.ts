@@ -3,8 +3,44 @@ import { everyIndex, joinVectors, type Values, type Vector } from '../columnar/v
 import type { Page } from './pages.js';
 import { collectionKind, isRepeated, type SchemaNode } from './schema-nodes.js';
 
-/** A leaf's pages in one row group, as one. */
-export function joinPages(pages: readonly Page[]): Page {
+const ROWS_AT_ONCE = 8192;
+
+/** Rebuilds a nested column, some thousand rows at a time. `leaves` has their pages by their place in the row group. */
+export function* assembleRows(column: SchemaNode, leaves: ReadonlyMap<number, Iterable<Page>>): Generator<Vector> {
+  const stretches = [...leaves].map(([place, pages]) => [place, cutRows(pages)] as const);
+  for (;;) {
+    const next = stretches.flatMap(([place, rows]) => {
+      const { done, value } = rows.next();
+      return done ? [] : [[place, value] as const];
+    });
+    if (next.length === 0) return;
+    if (next.length < leaves.size) throw new Error('the fields of a column differ in their number of rows');
+    yield assemble(column, new Map(next));
+  }
+}
+
+/** A leaf's entries for each stretch of rows. A row begins at each entry that repeats nothing. */
+function* cutRows(pages: Iterable<Page>): Generator<Page> {
+  let [pieces, rows]: [Page[], number] = [[], 0];
+  for (const { values, picks, definitions, repetitions } of pages) {
+    const piece = (from: number, to: number): Page => ({
+      values,
+      picks: picks.subarray(from, to),
+      definitions: definitions?.subarray(from, to),
+      repetitions: repetitions?.subarray(from, to),
+    });
+    let start = 0;
+    for (let entry = 0; entry < picks.length; entry++) {
+      if (repetitions?.[entry] || ++rows <= ROWS_AT_ONCE) continue;
+      yield joinPages(entry > start ? [...pieces, piece(start, entry)] : pieces);
+      [pieces, rows, start] = [[], 1, entry];
+    }
+    if (start < picks.length) pieces.push(piece(start, picks.length));
+  }
+  if (pieces.length > 0) yield joinPages(pieces);
+}
+
+function joinPages(pages: readonly Page[]): Page {
   const vector = joinVectors(pages);
   const joined = (levelsOf: (page: Page) => Int32Array | undefined): Int32Array => {
     const levels = new Int32Array(vector.picks.length);
@@ -27,8 +63,8 @@ type Within = Pick<SchemaNode, 'definition' | 'repetition'>;
 
 const ROWS: Within = { definition: 0, repetition: 0 };
 
-/** Rebuilds a nested column from the levels of its leaves, which `leaves` holds by their place in the row group. */
-export function assemble(column: SchemaNode, leaves: ReadonlyMap<number, Page>): Vector {
+/** Rebuilds rows from the levels of their leaves. */
+function assemble(column: SchemaNode, leaves: ReadonlyMap<number, Page>): Vector {
   /** The entries of the node's first leaf that begin an item of `within`. */
   function entries(node: SchemaNode, within: Within): Int32Array {
     const { picks, definitions, repetitions } = leaves.get(node.chunk)!;

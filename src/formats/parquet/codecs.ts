@@ -3,6 +3,7 @@ import type { CompressionCodec, Compressors } from 'hyparquet';
 import { decompressPage } from 'hyparquet/src/datapage.js';
 import { copyBytes, copyOut } from '../../wasm/arena.js';
 import { heap, kernels } from '../../wasm/heap.js';
+import { decompressZstd } from '../columnar/zstd.js';
 import { type PageMemory, runKernel } from './page-memory.js';
 
 /** Gives `size` bytes, which lie in `memory` and not in `bytes`. */
@@ -18,7 +19,7 @@ const MOST_SNAPPY_GROWTH = 22;
 /** Loads only what these codecs need. */
 export async function loadCodecs(used: readonly CompressionCodec[]): Promise<Decompress> {
   const codecs = { ...NODE_CODECS };
-  if (used.includes('ZSTD')) {
+  if (used.includes('ZSTD') && !kernels()) {
     const { decompress } = await import('fzstd');
     codecs.ZSTD = (input) => decompress(input);
   }
@@ -31,6 +32,7 @@ export async function loadCodecs(used: readonly CompressionCodec[]): Promise<Dec
     if (size === 0) return new Uint8Array(0);
     if (codec === 'UNCOMPRESSED') return copyBytes(decompressPage(bytes, size, codec, codecs), memory.bytes(size));
     if (codec === 'SNAPPY' && size > bytes.length * MOST_SNAPPY_GROWTH) throw new Error('a page header is invalid');
+    if (codec === 'ZSTD' && wasm) return decompressZstd(bytes, memory.bytes(size));
     if (codec !== 'SNAPPY' || !wasm) {
       // Typed arrays copy slowly from the heap.
       return memory.keep(decompressPage(heap().holds(bytes) ? copyOut(bytes) : bytes, size, codec, codecs));

@@ -6,6 +6,7 @@ import { type Arena, copyBytes, copyOut, withArena, wordsOf } from '../../wasm/a
 import { kernels } from '../../wasm/heap.js';
 import { bufferOf } from '../columnar/byte-values.js';
 import { bytesAt, countNulls, packPicked, presenceBits, truthBits } from '../columnar/pack-values.js';
+import { runKernel } from './page-memory.js';
 
 const PAGE_BYTES = 2 ** 20;
 const MOST_PAGE_ROWS = 2 ** 16;
@@ -31,6 +32,9 @@ export class ChunkWriter {
   private picks: Int32Array = new Int32Array(0);
   private valueBytes = 0;
   private valueCount = 0;
+  /** The place of the first of the values that were added last. */
+  private firstValue = 0;
+  private lastDictionary: Uint8Array | undefined;
   private length = 0;
   private nullCount = 0;
   /** The rows' size without a dictionary, counting each one's pick. */
@@ -40,27 +44,32 @@ export class ChunkWriter {
 
   add(column: PackedColumn): void {
     const { offsets, picks } = column;
-    const bytes = column.bytes.subarray(offsets?.[0], offsets?.at(-1));
-    const { width } = this.type;
-    const count = offsets ? offsets.length - 1 : bytes.length / width;
+    if (column.bytes !== this.lastDictionary) this.addValues(column);
+    this.lastDictionary = column.isDictionary ? column.bytes : undefined;
+    this.picks = withSpace(this.picks, this.length + picks.length);
+    this.nullCount += shiftInto(this.picks.subarray(this.length), picks, this.firstValue);
+    this.size += picks.length * (4 + this.type.width) + (offsets ? sizeOfPicked(offsets, picks) : 0);
+    this.length += picks.length;
+  }
+
+  private addValues({ bytes: all, offsets }: PackedValues): void {
+    const bytes = all.subarray(offsets?.[0], offsets?.at(-1));
     this.bytes = withSpace(this.bytes, this.valueBytes + bytes.length);
     copyBytes(bytes, this.bytes.subarray(this.valueBytes));
     if (offsets) {
-      this.offsets = withSpace(this.offsets, this.valueCount + count + 1);
-      shiftInto(this.offsets, this.valueCount, offsets, this.valueBytes - offsets[0]!);
+      this.offsets = withSpace(this.offsets, this.valueCount + offsets.length);
+      shiftInto(this.offsets.subarray(this.valueCount), offsets, this.valueBytes - offsets[0]!);
     }
-    this.picks = withSpace(this.picks, this.length + picks.length);
-    this.nullCount += shiftInto(this.picks, this.length, picks, this.valueCount);
-    this.size += picks.length * (4 + width) + (offsets ? sizeOfPicked(offsets, picks) : 0);
+    this.firstValue = this.valueCount;
     this.valueBytes += bytes.length;
-    this.valueCount += count;
-    this.length += picks.length;
+    this.valueCount += offsets ? offsets.length - 1 : bytes.length / this.type.width;
   }
 
   /** Writes what has been added, and starts again. Without the kernels, it has no dictionary and no extremes. */
   write(out: ByteWriter): ChunkMetadata {
     const metadata = withArena((arena) => this.writePages(new PageWriter(out), arena));
     this.valueBytes = this.valueCount = this.length = this.nullCount = this.size = 0;
+    this.lastDictionary = undefined;
     return metadata;
   }
 
@@ -71,7 +80,7 @@ export class ChunkWriter {
       offsets: type.width === 0 ? wordsOf(arena.copy(this.offsets.subarray(0, this.valueCount + 1))) : undefined,
     };
     const picks = this.picks.subarray(0, length);
-    const present = nullCount === 0 ? wordsOf(arena.copy(picks)) : dropNulls(picks, arena.words(length - nullCount));
+    const present = nullCount === 0 ? wordsOf(arena.copy(picks)) : dropNulls(picks, arena);
     const plain = (picked: Int32Array, into: Arena): Uint8Array =>
       type.kind === 'boolean'
         ? truthBits(values.bytes, picked)
@@ -240,15 +249,16 @@ function withSpace<T extends Uint8Array | Int32Array>(array: T, length: number):
   return longer;
 }
 
-/** Copies positions to `into` from `start` on, moved by `distance`. Those of NULL stay -1, and it counts them. */
-function shiftInto(into: Int32Array, start: number, positions: Int32Array, distance: number): number {
-  let nullCount = 0;
-  for (let at = 0; at < positions.length; at++) {
-    const isNull = positions[at]! >> 31;
-    into[start + at] = (positions[at]! + distance) | isNull;
-    nullCount -= isNull;
+/** Copies positions, moved by `distance`. Those of NULL stay -1, and it counts them. */
+function shiftInto(into: Int32Array, positions: Int32Array, distance: number): number {
+  const wasm = kernels();
+  if (wasm) {
+    return runKernel(positions, into.subarray(0, positions.length), (start, _, out) =>
+      wasm.shiftPicks(start, positions.length, distance, out),
+    );
   }
-  return nullCount;
+  into.set(positions.map((position) => (position < 0 ? -1 : position + distance)));
+  return countNulls(positions);
 }
 
 function sizeOfPicked(offsets: Int32Array, picks: Int32Array): number {
@@ -260,10 +270,8 @@ function sizeOfPicked(offsets: Int32Array, picks: Int32Array): number {
   return size;
 }
 
-function dropNulls(picks: Int32Array, into: Int32Array): Int32Array {
-  for (let row = 0, count = 0; count < into.length; row++) {
-    into[count] = picks[row]!;
-    count += ~picks[row]! >>> 31;
-  }
-  return into;
+function dropNulls(picks: Int32Array, arena: Arena): Int32Array {
+  const [wasm, list] = [kernels(), arena.words(picks.length)];
+  if (!wasm) return picks.filter((pick) => pick >= 0);
+  return list.subarray(0, wasm.listPresent(arena.addressOf(picks), picks.length, list.byteOffset, 0));
 }

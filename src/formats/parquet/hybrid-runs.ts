@@ -22,9 +22,27 @@ export function readHybridRuns(
   if (width === 0) into.fill(0);
   else if (wasm) highest = runKernel(bytes, into, (start, end, out) => wasm.decodeRuns(start, end, width, count, out));
   else highest = readWithHyparquet(bytes, width, into);
+  return requireRuns(highest, limit, into);
+}
+
+/** Gives the values, if what a kernel said of them shows that they are sound. */
+export function requireRuns(highest: number, limit: number, values: Int32Array): Int32Array {
   if (highest === CUT_SHORT) throw new Error('a page ends before its values do');
   if (highest >= limit) throw new Error('a dictionary index or a level is out of range');
-  return into;
+  return values;
+}
+
+/** The bits of a level that goes up to `most`. */
+export function levelWidth(most: number, encoding = 'RLE'): number {
+  if (encoding !== 'RLE') throw new Error(`levels encoded as ${encoding} are not supported`);
+  return 32 - Math.clz32(most);
+}
+
+/** Whether the first run repeats a value of up to eight bits at least `count` times. */
+export function startsWithRun(bytes: Uint8Array, value: number, count: number): boolean {
+  const last = bytes.subarray(0, 5).findIndex((byte) => byte < 128);
+  const header = bytes.subarray(0, last + 1).reduceRight((sum, byte) => sum * 128 + (byte & 127), 0);
+  return header % 2 === 0 && header / 2 >= count && bytes[last + 1] === value;
 }
 
 /** hyparquet needs the padding of the last run, which some writers leave out. No value may depend on what is added. */

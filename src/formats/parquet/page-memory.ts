@@ -1,25 +1,57 @@
-import { Arena, copyBytes, withArena, wordsOf } from '../../wasm/arena.js';
+import { Arena, copyBytes, copyOut, withArena, wordsOf } from '../../wasm/arena.js';
 import { heap, kernels } from '../../wasm/heap.js';
+import { countUp } from '../../wasm/spans.js';
 import { bufferOf } from '../columnar/byte-values.js';
+import { everyIndex } from '../columnar/values.js';
 
 /** The heap is limited, and a page of each column of a wide table may not fit. Those beyond this lie outside it. */
 const MOST_HEAP_BYTES = 2 ** 29;
 /** An arena takes this much of the heap, however little it holds. */
 const LEAST_ARENA_BYTES = 2 ** 18;
 
+/** What one thread's pages should take in all. A page beyond its column's share is read in slices. */
+const GROUP_BYTES = 2 ** 25;
+/** Reading in slices takes about this much itself, so it is no use for smaller pages, or for a very wide table. */
+const LEAST_SLICED_BYTES = 2 ** 19;
+const MOST_SLICED_COLUMNS = 512;
+
 /** The memory of the pages of one row group. */
 export class GroupMemory {
   heapBytesLeft = kernels() ? MOST_HEAP_BYTES : 0;
-  private readonly pages: PageMemory[] = [];
+  /** The largest page that is decoded whole, counting its picks. */
+  readonly pageBytes: number;
+  private readonly held: { release(): void }[] = [];
+  private indexes: Int32Array = new Int32Array(0);
+
+  constructor(columns: number) {
+    const canSlice = kernels() && columns <= MOST_SLICED_COLUMNS;
+    this.pageBytes = canSlice ? Math.max(GROUP_BYTES / columns, LEAST_SLICED_BYTES) : Number.POSITIVE_INFINITY;
+  }
 
   forPage(): PageMemory {
-    const page = new PageMemory(this);
-    this.pages.push(page);
-    return page;
+    return this.hold(new PageMemory(this));
+  }
+
+  arena(): Arena {
+    return this.hold(new Arena());
+  }
+
+  /** The picks of a page with no NULL and no dictionary. The columns share them. */
+  everyIndex(length: number): Int32Array {
+    if (this.indexes.length < length) {
+      const rounded = 2 ** Math.ceil(Math.log2(length));
+      this.indexes = kernels() ? countUp(rounded, this.arena()) : everyIndex(rounded);
+    }
+    return this.indexes.subarray(0, length);
   }
 
   release(): void {
-    for (const page of this.pages) page.release();
+    for (const memory of this.held) memory.release();
+  }
+
+  private hold<T extends { release(): void }>(memory: T): T {
+    this.held.push(memory);
+    return memory;
   }
 }
 
@@ -46,6 +78,11 @@ export class PageMemory {
   /** Moves bytes to the heap, if it has space. */
   keep(bytes: Uint8Array): Uint8Array {
     return this.group?.heapBytesLeft ? copyBytes(bytes, this.bytes(bytes.length)) : bytes;
+  }
+
+  /** Bytes that are valid until the next slice of the page, made to last as long as this memory's arrays do. */
+  outlast(bytes: Uint8Array): Uint8Array {
+    return this.group ? bytes : copyOut(bytes);
   }
 
   release(): void {

@@ -1,18 +1,20 @@
 import { crc32 } from 'node:zlib';
 import type { CompressionCodec, PageHeader } from 'hyparquet';
 import { parquetHeader } from 'hyparquet/src/column.js';
-import { viewOf } from '../../wasm/arena.js';
+import { viewOf, withArena } from '../../wasm/arena.js';
 import { kernels } from '../../wasm/heap.js';
 import type { FileSection } from '../bytes/byte-source.js';
 import { readSection } from '../bytes/file-ranges.js';
 import { FALSE_AND_TRUE, unpackBits } from '../columnar/number-values.js';
-import { everyIndex, pickThrough, type Values, type Vector } from '../columnar/values.js';
+import { pickThrough, type Values, type Vector } from '../columnar/values.js';
 import type { Decompress } from './codecs.js';
-import { readHybridRuns } from './hybrid-runs.js';
+import { levelWidth, readHybridRuns, startsWithRun } from './hybrid-runs.js';
+import { type Levels, type PageContent, SLICED_ENCODINGS, slicedPage } from './large-pages.js';
 import { logicalValues } from './logical-values.js';
 import { type GroupMemory, PageMemory, runKernel } from './page-memory.js';
+import { StoredPage } from './page-stream.js';
 import type { SchemaNode } from './schema-nodes.js';
-import { readStored } from './stored-values.js';
+import { readStored, type Stored } from './stored-values.js';
 
 /** Where the pages of one leaf lie in one row group, and how many entries they have. */
 export interface ColumnChunk {
@@ -28,14 +30,16 @@ export interface PageSource {
   readonly timezone: string;
 }
 
-/** A data page, with one pick for each entry of its levels. A level that can only be 0 is left out. */
-export interface Page extends Vector {
-  readonly definitions: Int32Array | undefined;
-  readonly repetitions: Int32Array | undefined;
-}
+/** A data page or a slice of one, with one pick for each entry of its levels. */
+export interface Page extends Vector, Levels {}
 
 /** Most page headers fit. One with long statistics is read again. */
 const HEADER_BYTES = 512;
+const MOST_SLICE_ENTRIES = 2 ** 15;
+const MOST_SLICE_BYTES = 2 ** 20;
+/** What an entry takes besides its value: its pick. */
+const ENTRY_BYTES = 4;
+const CHECKED_AT_ONCE = 2 ** 20;
 
 /**
  * Reads and decodes a column chunk a page at a time. hyparquet would make an object or a BigInt of every value.
@@ -49,59 +53,104 @@ export function* readPages(
   isLent: boolean,
 ): Generator<Page> {
   const { element } = leaf;
-  const scratch = group.forPage();
+  const [scratch, streams] = [group.forPage(), group.arena()];
   const [memory, dictionaryMemory] = isLent ? [group.forPage(), group.forPage()] : [new PageMemory(), new PageMemory()];
-  const valuesOf = (bytes: Uint8Array, encoding: string, count: number, into: PageMemory): Values =>
-    logicalValues(readStored(bytes, encoding, count, element, into), element, timezone);
-  let dictionary: { readonly values: Values; readonly count: number } | undefined;
+  const valuesOf = (stored: Stored): Values => logicalValues(stored, element, timezone);
+  let dictionary: Values | undefined;
 
-  function readDictionary(header: PageHeader, body: Uint8Array): void {
+  function readBody({ start, end }: FileSection): Uint8Array {
+    const body = scratch.bytes(end - start);
+    readSection(file, body, start);
+    return body;
+  }
+
+  function readDictionary(header: PageHeader, body: FileSection): void {
     const count = header.dictionary_page_header?.num_values;
     if (!isCount(count)) throw new Error('a page header is invalid');
     dictionaryMemory.release();
-    const bytes = decompress(body, header.uncompressed_page_size, chunk.codec, dictionaryMemory);
-    dictionary = { values: valuesOf(bytes, 'PLAIN', count, dictionaryMemory), count };
+    const bytes = decompress(readBody(body), header.uncompressed_page_size, chunk.codec, dictionaryMemory);
+    dictionary = { ...valuesOf(readStored(bytes, 'PLAIN', count, element, dictionaryMemory)), dictionarySize: count };
+    scratch.release();
   }
 
-  function readData(header: PageHeader, body: Uint8Array, mostEntries: number): Page {
+  /** @param first The place of the page's first entry in the chunk. */
+  function* readData(header: PageHeader, body: FileSection, first: number): Generator<Page> {
     const { num_values: length, encoding } = header.data_page_header ?? header.data_page_header_v2 ?? {};
-    if (!isCount(length) || !encoding || length > mostEntries) throw new Error('a page header is invalid');
+    if (!isCount(length) || !encoding || first + length > chunk.entries) throw new Error('a page header is invalid');
+    const size = header.uncompressed_page_size + length * ENTRY_BYTES;
     memory.release();
-    const { data, ...levels } = splitPage(header, body, length, leaf, memory, (bytes, size, isCompressed) =>
-      decompress(bytes, size, isCompressed ? chunk.codec : 'UNCOMPRESSED', memory),
-    );
-    const picks = (isLent && levels.definitions) || memory.words(length);
-    const count = numberDefined(levels.definitions, leaf.definition, picks);
-    const readIndexes = (runs: Uint8Array, width: number, limit: number): Int32Array =>
-      count === length
-        ? readHybridRuns(runs, width, count, limit, picks)
-        : follow(picks, readHybridRuns(runs, width, count, limit, scratch.words(count)));
-    if (element.type === 'BOOLEAN') {
-      const bits = encoding === 'RLE' ? readIndexes(data.subarray(4), 1, 2) : follow(picks, unpackBits(data, count));
-      return { values: FALSE_AND_TRUE, picks: bits, ...levels };
+    if (size <= group.pageBytes || !SLICED_ENCODINGS.test(encoding)) {
+      const unpack: Unpack = (bytes, whole, isCompressed) =>
+        decompress(bytes, whole, isCompressed ? chunk.codec : 'UNCOMPRESSED', memory);
+      yield readEntries(wholePage(header, readBody(body), leaf, memory, unpack, isLent), encoding, length);
+      return;
     }
-    if (!encoding.endsWith('_DICTIONARY') || count === 0)
-      return { values: valuesOf(data, encoding, count, memory), picks, ...levels };
-    if (!dictionary) throw new Error('a page has no dictionary');
-    const indexes = readIndexes(data.subarray(1), viewOf(data).getUint8(0), dictionary.count);
-    return { values: dictionary.values, picks: indexes, ...levels };
+    const storedFrom = (start: number, end?: number): StoredPage => {
+      const section = { ...body, start: body.start + start, end: end === undefined ? body.end : body.start + end };
+      const whole = (end ?? header.uncompressed_page_size) - start;
+      if (!isCount(start) || !isCount(whole) || Math.max(section.start, section.end) > body.end)
+        throw new Error('a page header is invalid');
+      const isCompressed = end === undefined && (header.data_page_header_v2?.is_compressed ?? true);
+      return new StoredPage(section, whole, isCompressed ? chunk.codec : 'UNCOMPRESSED', decompress);
+    };
+    const content = slicedPage(header, leaf, storedFrom, streams, memory);
+    // Slices end at multiples of a power of two, so that those of different columns end together.
+    const fitting = (Math.min(group.pageBytes / 4, MOST_SLICE_BYTES) * length) / size;
+    const step = Math.min(2 ** Math.max(Math.floor(Math.log2(fitting)), 0), MOST_SLICE_ENTRIES);
+    for (let done = 0; done < length; memory.release()) {
+      const entries = Math.min(step - ((first + done) % step), length - done);
+      yield readEntries(content, encoding, entries);
+      done += entries;
+    }
+    streams.release();
+  }
+
+  function readEntries(content: PageContent, encoding: string, length: number): Page {
+    const levels = content.levels(length);
+    const places = levels.definitions && (isLent ? levels.definitions : memory.words(length));
+    const count = places ? numberDefined(levels.definitions!, leaf.definition, places) : length;
+    const isIndexed = element.type === 'BOOLEAN' || (encoding.endsWith('_DICTIONARY') && count > 0);
+    const values = !isIndexed
+      ? valuesOf(content.values(count))
+      : element.type === 'BOOLEAN'
+        ? FALSE_AND_TRUE
+        : dictionary;
+    if (!values) throw new Error('a page has no dictionary');
+    let picks: Int32Array;
+    if (!isIndexed) picks = places ?? group.everyIndex(length);
+    else if (count === length) picks = content.indexes(count, values.dictionarySize!, places ?? memory.words(length));
+    else picks = follow(places!, content.indexes(count, values.dictionarySize!, scratch.words(count)));
+    scratch.release();
+    return { values, picks, ...levels };
   }
 
   if (!isCount(chunk.start) || !isCount(chunk.size)) throw new Error('an offset or length is negative');
   const end = Math.min(chunk.start + chunk.size, file.end);
-  for (let offset = chunk.start, left = chunk.entries; left > 0; ) {
+  for (let offset = chunk.start, entries = 0; entries < chunk.entries; ) {
     const { header, bodyStart } = readHeader(file, offset, end);
-    const body = scratch.bytes(header.compressed_page_size);
-    readSection(file, body, bodyStart);
-    offset = bodyStart + body.length;
-    if (header.crc !== undefined && header.crc >>> 0 !== crc32(body)) throw new Error('a page fails its checksum');
-    let page: Page | undefined;
+    offset = bodyStart + header.compressed_page_size;
+    const body = { ...file, start: bodyStart, end: offset };
+    if (header.crc !== undefined && header.crc >>> 0 !== checksumOf(body)) throw new Error('a page fails its checksum');
     if (header.type === 'DICTIONARY_PAGE') readDictionary(header, body);
-    else if (header.type !== 'INDEX_PAGE') page = readData(header, body, left);
-    scratch.release();
-    left -= page?.picks.length ?? 0;
-    if (page) yield page;
+    else if (header.type !== 'INDEX_PAGE') {
+      for (const page of readData(header, body, entries)) {
+        entries += page.picks.length;
+        yield page;
+      }
+    }
   }
+}
+
+function checksumOf(section: FileSection): number {
+  let checksum = 0;
+  for (let start = section.start; start < section.end; start += CHECKED_AT_ONCE) {
+    checksum = withArena((arena) => {
+      const bytes = arena.bytes(Math.min(CHECKED_AT_ONCE, section.end - start));
+      readSection(section, bytes, start);
+      return crc32(bytes, checksum);
+    });
+  }
+  return checksum;
 }
 
 function isCount(value: number | undefined): value is number {
@@ -131,40 +180,55 @@ function readHeader(file: FileSection, offset: number, end: number): { header: P
   }
 }
 
-/** The first version of a page compresses its levels with its values, and the second does not. */
-function splitPage(
+type Unpack = (bytes: Uint8Array, size: number, isCompressed: boolean) => Uint8Array;
+
+/**
+ * The first version of a page compresses its levels with its values, and the second does not.
+ * @param isFlat Its definitions are left out where it plainly has no NULL.
+ */
+function wholePage(
   header: PageHeader,
   body: Uint8Array,
-  length: number,
   leaf: SchemaNode,
   memory: PageMemory,
-  unpack: (bytes: Uint8Array, size: number, isCompressed: boolean) => Uint8Array,
-): Pick<Page, 'definitions' | 'repetitions'> & { data: Uint8Array } {
+  unpack: Unpack,
+  isFlat: boolean,
+): PageContent {
   const { data_page_header: first, data_page_header_v2: second, uncompressed_page_size: size } = header;
+  const { num_values: length, encoding } = (first ?? second)!;
   let rest = second ? body : unpack(body, size, true);
-  const levels = (most: number, stated: number | undefined, encoding = 'RLE'): Int32Array | undefined => {
-    if (most > 0 && encoding !== 'RLE') throw new Error(`levels encoded as ${encoding} are not supported`);
+  const levels = (most: number, stated: number | undefined, how: string | undefined): Int32Array | undefined => {
     const [start, bytes] = second || most === 0 ? [0, stated ?? 0] : [4, viewOf(rest).getUint32(0, true)];
     const runs = rest.subarray(start, start + bytes);
     rest = rest.subarray(start + bytes);
-    return most === 0 ? undefined : readHybridRuns(runs, 32 - Math.clz32(most), length, most + 1, memory.words(length));
+    const width = most === 0 ? 0 : levelWidth(most, how);
+    if (width === 0 || (isFlat && startsWithRun(runs, most, length))) return undefined;
+    return readHybridRuns(runs, width, length, most + 1, memory.words(length));
   };
   const repetitions = levels(leaf.repetition, second?.repetition_levels_byte_length, first?.repetition_level_encoding);
   const definitions = levels(leaf.definition, second?.definition_levels_byte_length, first?.definition_level_encoding);
-  if (!second) return { repetitions, definitions, data: rest };
-  const data = second.is_compressed
-    ? unpack(rest, size - (body.length - rest.length), true)
-    : unpack(rest, rest.length, false);
-  return { repetitions, definitions, data };
+  const whole = second?.is_compressed ? size - (body.length - rest.length) : rest.length;
+  const data = second ? unpack(rest, whole, second.is_compressed === true) : rest;
+  return {
+    levels: () => ({ repetitions, definitions }),
+    indexes(count, limit, into): Int32Array {
+      if (leaf.element.type !== 'BOOLEAN')
+        return readHybridRuns(data.subarray(1), viewOf(data).getUint8(0), count, limit, into);
+      if (encoding === 'RLE') return readHybridRuns(data.subarray(4), 1, count, limit, into);
+      into.set(unpackBits(data, count));
+      return into;
+    },
+    values: (count) => readStored(data, encoding, count, leaf.element, memory),
+  };
 }
 
 /** Gives each entry that has a value its place among the page's values, and the others -1. Counts the values. */
-function numberDefined(levels: Int32Array | undefined, defined: number, picks: Int32Array): number {
+function numberDefined(levels: Int32Array, defined: number, picks: Int32Array): number {
   const wasm = kernels();
   if (wasm) return runKernel(levels, picks, (start, _, out) => wasm.numberDefined(start, defined, picks.length, out));
   let count = 0;
-  picks.set(levels?.map((level) => (level === defined ? count++ : -1)) ?? everyIndex(picks.length));
-  return levels ? count : picks.length;
+  picks.set(levels.map((level) => (level === defined ? count++ : -1)));
+  return count;
 }
 
 /** Replaces each place among the page's values with the index that is stored there. */

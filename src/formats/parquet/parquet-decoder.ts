@@ -5,7 +5,7 @@ import { ColumnarTable, type TableField, type TableOptions } from '../columnar/c
 import { asDamage } from '../columnar/damage.js';
 import type { Vector } from '../columnar/values.js';
 import type { Decoder, DecoderSpec, RowGroup } from '../input.js';
-import { assemble, joinPages } from './assemble.js';
+import { assembleRows } from './assemble.js';
 import { loadCodecs } from './codecs.js';
 import { GroupMemory } from './page-memory.js';
 import { type ColumnChunk, type Page, type PageSource, readPages } from './pages.js';
@@ -30,7 +30,7 @@ export interface ParquetSpec extends DecoderSpec, Omit<TableOptions, 'neededColu
   readonly timezone: string;
 }
 
-/** It holds one page of each flat column, and the whole of a nested column in one row group. */
+/** It holds each column's dictionary, and one page or a slice of a large one. */
 export async function createParquetDecoder(spec: ParquetSpec): Promise<Decoder> {
   const { file, groups, timezone } = spec;
   const table = new ColumnarTable(file.name, spec.fields, { ...spec, neededColumns: () => spec.needed });
@@ -42,7 +42,7 @@ export async function createParquetDecoder(spec: ParquetSpec): Promise<Decoder> 
     *batches(block): Generator<Batch> {
       const { group: place, mostRecords } = block as RowGroup;
       const group = groups[place]!;
-      const memory = new GroupMemory();
+      const memory = new GroupMemory(group.chunks.size);
       try {
         const columns = table.needed.map(({ node }) => readColumn(source, group, node, memory));
         for (const { vectors, length } of alignPages(columns, group.rows))
@@ -65,8 +65,7 @@ function readColumn(source: PageSource, group: GroupLayout, column: SchemaNode, 
     return readPages(source, chunk, leaf, memory, isFlat(column));
   };
   if (isFlat(column)) return pagesOf(column);
-  const leaves = new Map(leavesOf(column).map((leaf) => [leaf.chunk, joinPages([...pagesOf(leaf)])]));
-  return [assemble(column, leaves)].values();
+  return assembleRows(column, new Map(leavesOf(column).map((leaf) => [leaf.chunk, pagesOf(leaf)])));
 }
 
 /** Cuts a row group into stretches of rows that lie in one page of every column. */

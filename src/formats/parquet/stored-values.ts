@@ -37,7 +37,7 @@ export function readStored(
       ? { count, bytes: page, spans: () => prefixedSpans(page, count, memory) }
       : fixed(page);
   }
-  if (encoding === 'BYTE_STREAM_SPLIT') return fixed(memory.keep(interleave(page, width, count)));
+  if (encoding === 'BYTE_STREAM_SPLIT') return fixed(interleave(page, width, count, memory));
   if (encoding === 'ALP') {
     const floats = alpDecode({ view: viewOf(copyOut(page)), offset: 0 }, count, element.type!);
     return fixed(memory.keep(bufferOf(floats as Float64Array)));
@@ -96,12 +96,10 @@ function deltaSpans(page: Uint8Array, hasPrefixes: boolean, count: number, memor
 function prefixedSpans(bytes: Uint8Array, count: number, memory: PageMemory): Spans {
   requireBytes(bytes, count * 4);
   const both = memory.words(count * 2);
+  const found = kernels() && findPrefixed(bytes, both);
+  if (found) return found;
+  if (kernels()) throw new Error('a buffer is shorter than its values');
   const spans = { bytes, starts: both.subarray(0, count), ends: both.subarray(count) };
-  const wasm = kernels();
-  if (wasm) {
-    if (runKernel(bytes, both, (start, end, out) => wasm.findPrefixed(start, end, count, out))) return spans;
-    throw new Error('a buffer is shorter than its values');
-  }
   const values = readPlain({ view: viewOf(bytes), offset: 0 }, 'BYTE_ARRAY', count, undefined) as Uint8Array[];
   for (const [index, { byteOffset, length }] of values.entries()) {
     spans.starts[index] = byteOffset - bytes.byteOffset;
@@ -111,10 +109,16 @@ function prefixedSpans(bytes: Uint8Array, count: number, memory: PageMemory): Sp
   return spans;
 }
 
-function interleave(streams: Uint8Array, width: number, count: number): Uint8Array {
-  const bytes = new Uint8Array(requireBytes(streams, width * count).length);
-  for (let byte = 0; byte < width; byte++) {
-    for (let index = 0; index < count; index++) bytes[index * width + byte] = streams[byte * count + index]!;
-  }
+/** Fills `positions` with the starts and then the ends. Undefined if the bytes end before the values do. */
+export function findPrefixed(bytes: Uint8Array, positions: Int32Array): Spans | undefined {
+  const count = positions.length / 2;
+  const isSound = runKernel(bytes, positions, (start, end, out) => kernels()!.findPrefixed(start, end, count, out));
+  return isSound ? { bytes, starts: positions.subarray(0, count), ends: positions.subarray(count) } : undefined;
+}
+
+function interleave(streams: Uint8Array, width: number, count: number, memory: PageMemory): Uint8Array {
+  const [wasm, bytes] = [kernels(), memory.bytes(requireBytes(streams, width * count).length)];
+  if (wasm) runKernel(streams, bytes, (start, _, out) => wasm.interleave(start, width, count, out));
+  else for (let at = 0; at < bytes.length; at++) bytes[at] = streams[(at % width) * count + Math.floor(at / width)]!;
   return bytes;
 }

@@ -21,6 +21,19 @@ const MOST_DAYS: i64 = 106_000;
 const FAITHFUL_UNITS: f64 = 1e15;
 const LARGEST_EXACT_POWER: f64 = 1e22;
 
+/** Whether four words count up from one that is not negative. */
+@inline
+function areConsecutive(words: u32): bool {
+  const first = load<i32>(words);
+  return first >= 0 && i32x4.all_true(i32x4.eq(v128.load(words), i32x4.add(i32x4.splat(first), i32x4(0, 1, 2, 3))));
+}
+
+/** The two values of eight bytes that are picked first, neither of them NULL. */
+@inline
+function pickPair(values: u32, picks: u32): v128 {
+  return v128.load64_lane(values + (load<i32>(picks, 4) << 3), v128.load64_zero(values + (load<i32>(picks) << 3)), 1);
+}
+
 /** The picked words, with -1 for NULL. `out` may be `picks`. */
 export function pickWords(words: u32, picks: u32, length: u32, out: u32): void {
   for (let at: u32 = 0; at < length << 2; at += 4) {
@@ -33,6 +46,11 @@ export function pickLongs(values: u32, width: u32, layout: u32, picks: u32, leng
   const last = picks + (length << 2);
   if (layout === SIGNED && width === 8) {
     for (; picks < last; picks += 4, out += 8) {
+      for (; picks + 16 < last && areConsecutive(picks); picks += 16, out += 32) {
+        const from = values + (load<i32>(picks) << 3);
+        v128.store(out, aboveNull(v128.load(from)));
+        v128.store(out, aboveNull(v128.load(from, 16)), 16);
+      }
       const pick = load<i32>(picks);
       store<i64>(out, pick < 0 ? NULL_LONG : max(load<i64>(values + (pick << 3)), TOO_WIDE));
     }
@@ -47,6 +65,12 @@ export function pickLongs(values: u32, width: u32, layout: u32, picks: u32, leng
       store<i64>(out, pick < 0 ? NULL_LONG : max(readLong(values + pick * width, width, layout), TOO_WIDE));
     }
   }
+}
+
+/** Turns the long that stands for NULL into `TOO_WIDE`. */
+@inline
+function aboveNull(longs: v128): v128 {
+  return i64x2.sub(longs, i64x2.eq(longs, i64x2.splat(NULL_LONG)));
 }
 
 /** Reads big-endian integers that differ in width. */
@@ -143,6 +167,10 @@ export function formatLongs(longs: u32, length: u32, scale: u32, text: u32, star
 export function pickFloats(values: u32, width: u32, picks: u32, length: u32, factor: f64, out: u32): u32 {
   let unusualCount: u32 = 0;
   for (const last = picks + (length << 2); picks < last; picks += 4, out += 8) {
+    for (; width === 8 && picks + 16 < last && i32x4.bitmask(v128.load(picks)) === 0; picks += 16, out += 32) {
+      const isExact = v128.and(readPair(pickPair(values, picks), factor, out), readPair(pickPair(values, picks + 8), factor, out + 16));
+      if (!i64x2.all_true(isExact)) break;
+    }
     const pick = load<i32>(picks);
     if (pick < 0) {
       store<f64>(out, NaN);
@@ -163,6 +191,19 @@ export function pickFloats(values: u32, width: u32, picks: u32, length: u32, fac
   return unusualCount;
 }
 
+/** What `pickFloats` does, for two doubles. Says of each whether what it wrote is certainly right. */
+@inline
+function readPair(pair: v128, factor: f64, out: u32): v128 {
+  if (factor === 0) {
+    const isZero = f64x2.eq(pair, f64x2.splat(0));
+    v128.store(out, v128.andnot(pair, isZero));
+    return f64x2.eq(f64x2.sub(pair, pair), f64x2.splat(0));
+  }
+  const numbers = f64x2.floor(f64x2.add(f64x2.mul(pair, f64x2.splat(factor)), f64x2.splat(0.5)));
+  v128.store(out, numbers);
+  return v128.and(f64x2.eq(f64x2.div(numbers, f64x2.splat(factor)), pair), f64x2.lt(f64x2.abs(numbers), f64x2.splat(FAITHFUL_UNITS)));
+}
+
 /** The double nearest to the short decimal that a 32-bit float stands for, if there is one. */
 function widen(single: f32): f64 {
   for (let factor: f64 = 1; factor <= LARGEST_EXACT_POWER; factor *= 10) {
@@ -172,28 +213,45 @@ function widen(single: f32): f64 {
   return UNUSUAL;
 }
 
-/**
- * Lists the values that some rows pick, gives the length of the list, and writes each row's place in it to `out`.
- * `places` is 0, or holds -1 for each value. With it, no value is listed twice.
- */
-export function listPicked(picks: u32, rows: u32, length: u32, places: u32, list: u32, out: u32): u32 {
-  let count = 0;
-  for (let at: u32 = 0; at < length << 2; at += 4) {
-    const pick = load<i32>(picks + (load<u32>(rows + at) << 2));
-    let place = pick < 0 || places === 0 ? -1 : load<i32>(places + (pick << 2));
-    if (place < 0 && pick >= 0) {
-      place = count++;
-      store<i32>(list + (place << 2), pick);
-      if (places !== 0) store<i32>(places + (pick << 2), place);
+/** The picks of some rows. */
+export function picksOfRows(picks: u32, rows: u32, length: u32, out: u32): void {
+  for (const last = rows + (length << 2); rows < last; rows += 4, out += 4) {
+    for (; rows + 16 < last && areConsecutive(rows); rows += 16, out += 16) v128.store(out, v128.load(picks + (load<u32>(rows) << 2)));
+    store<i32>(out, load<i32>(picks + (load<u32>(rows) << 2)));
+  }
+}
+
+/** Lists the picks that are not NULL, and gives their count. Writes each one's place in the list to `places`, if that is not 0. */
+export function listPresent(picks: u32, length: u32, list: u32, places: u32): u32 {
+  let count: u32 = 0;
+  for (let at: u32 = 0, last = length << 2; at < last; at += 4) {
+    for (; at + 16 < last && i32x4.bitmask(v128.load(picks + at)) === 0; at += 16, count += 4) {
+      v128.store(list + (count << 2), v128.load(picks + at));
+      if (places) v128.store(places + at, i32x4.add(i32x4.splat(count), i32x4(0, 1, 2, 3)));
     }
-    store<i32>(out + at, place);
+    const pick = load<i32>(picks + at);
+    store<i32>(list + (count << 2), pick);
+    if (places) store<i32>(places + at, count | (pick >> 31));
+    count += u32(pick >= 0);
   }
   return count;
+}
+
+/** Adds `distance` to each pick but those of NULL, which it counts. */
+export function shiftPicks(picks: u32, length: u32, distance: i32, out: u32): u32 {
+  let nullCount: u32 = 0;
+  for (let at: u32 = 0, last = length << 2; at < last; at += 16) {
+    const four = v128.load(picks + at);
+    v128.store(out + at, v128.or(i32x4.add(four, i32x4.splat(distance)), i32x4.shr_s(four, 31)));
+    nullCount += popcnt(i32x4.bitmask(four) & ((1 << min<u32>((last - at) >> 2, 4)) - 1));
+  }
+  return nullCount;
 }
 
 /** Writes the picked values end to end, with zeros for NULL. */
 export function packFixed(values: u32, width: u32, picks: u32, length: u32, out: u32): void {
   for (const last = picks + (length << 2); picks < last; picks += 4, out += width) {
+    for (; picks + 16 < last && areConsecutive(picks); picks += 16) out = copy(values + load<i32>(picks) * width, width << 2, out);
     const pick = load<i32>(picks);
     if (pick < 0) for (let done: u32 = 0; done < width; done += 16) v128.store(out + done, i32x4.splat(0));
     else if (width <= 8) store<u64>(out, load<u64>(values + pick * width));

@@ -52,6 +52,7 @@ export {
   markOutside,
   truthsToNumbers,
 } from './vectors';
+export * from './zstd';
 
 /** The kernels' constants lie below this address. */
 export function heapStart(): u32 {

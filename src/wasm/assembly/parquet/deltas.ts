@@ -29,12 +29,20 @@ export function decodeDeltas(at: u32, end: u32, width: u32, count: u32, out: u32
   const miniblocks = u32(readVarint());
   // The count, which the caller knows.
   readVarint();
-  let value = readZigzag();
-  if (cursor > end || miniblocks === 0 || blockLength < miniblocks) return DAMAGED;
-  const miniblockLength = blockLength / miniblocks;
   // A value of four bytes is stored as eight, of which the next overwrites half.
-  store<u64>(out, value);
-  for (let left = count - 1; left > 0; ) {
+  store<u64>(out, readZigzag());
+  const header = cursor - at;
+  const size = cursor > end ? DAMAGED : decodeDeltaBlocks(cursor, end, blockLength, miniblocks, width, count - 1, out);
+  return size < 0 ? DAMAGED : size + f64(header);
+}
+
+/** Decodes the `count` integers that follow the one at `out`. Gives how many bytes they took, or -1. */
+export function decodeDeltaBlocks(at: u32, end: u32, blockLength: u32, miniblocks: u32, width: u32, count: u32, out: u32): f64 {
+  if (miniblocks === 0 || blockLength < miniblocks) return DAMAGED;
+  const miniblockLength = blockLength / miniblocks;
+  let value = load<u64>(out);
+  cursor = at;
+  for (let left = count; left > 0; ) {
     const leastDelta = readZigzag();
     const bitWidths = cursor;
     if (u64(cursor) + miniblocks > end) return DAMAGED;

@@ -1,16 +1,26 @@
-import { copy } from '../text/write';
+import { copy, repeat } from '../text/write';
 import { writeVarint } from './write';
 
 const LITERAL: u32 = 0;
 /** A literal's tag holds sizes up to this. Those above it say how many bytes of size follow. */
 const LONGEST_IN_TAG: u32 = 60;
 
+const PROGRESS = u32(memory.data(12, 4));
+
 /** Whether the raw Snappy data from `at` up to `end` is sound, and fills exactly `size` bytes at `out`. */
 export function decompressSnappy(at: u32, end: u32, out: u32, size: u32): bool {
-  const first = out;
-  const last = out + size;
   // The data begins with its size, which the caller knows.
   while (at < end && load<u8>(at++) > 127);
+  if (!continueSnappy(at, end, out, out, out + size, PROGRESS)) return false;
+  return load<u32>(PROGRESS) === end && load<u32>(PROGRESS, 4) === out + size && load<u32>(PROGRESS, 8) === 0;
+}
+
+/**
+ * Decodes elements until it reaches `end` or `last`. False if one refers to something before `first`. Stores at
+ * `progress` where it stopped reading and writing, and the length of a literal that starts there and did not fit.
+ */
+export function continueSnappy(at: u32, end: u32, first: u32, out: u32, last: u32, progress: u32): bool {
+  store<u32>(progress, 0, 8);
   // An element may overrun either end by 64 bytes at most, and then ends the loop.
   while (at < end && out < last) {
     const tag = u32(load<u8>(at++));
@@ -25,7 +35,11 @@ export function decompressSnappy(at: u32, end: u32, out: u32, size: u32): bool {
           length = (following & (u32.MAX_VALUE >> (32 - (bytes << 3)))) + 1;
           at += bytes;
         }
-        if (at > end || length - 1 >= min(end - at, last - out)) return false;
+        if (length === 0) return false;
+        if (at > end || length > min(end - at, last - out)) {
+          store<u32>(progress, length, 8);
+          break;
+        }
         copy(at, length, out);
       }
       at += length;
@@ -40,14 +54,11 @@ export function decompressSnappy(at: u32, end: u32, out: u32, size: u32): bool {
       at++;
     }
     if (distance - 1 >= out - first) return false;
-    const from = out - distance;
-    if (length <= min<u32>(distance, 16)) v128.store(out, v128.load(from));
-    else if (distance >= 16) copy(from, length, out);
-    else if (distance >= 8) for (let done: u32 = 0; done < length; done += 8) store<u64>(out + done, load<u64>(from + done));
-    else for (let done: u32 = 0; done < length; done++) store<u8>(out + done, load<u8>(from + done));
-    out += length;
+    out = repeat(distance, length, out);
   }
-  return at === end && out === last;
+  store<u32>(progress, at);
+  store<u32>(progress, out, 4);
+  return true;
 }
 
 /** Each block is compressed on its own, so a distance has two bytes. */

@@ -3,6 +3,8 @@
 
 /** A search of the dictionary this long means that the values collide, and it is given up. */
 const LONGEST_PROBE: u32 = 256;
+/** Where nearly all of this many values differ, the rest are not looked at. */
+const SAMPLE: u32 = 8192;
 /** A shorter run is smaller when it is bit-packed with its neighbours. */
 const SHORTEST_RUN: u32 = 24;
 
@@ -37,7 +39,7 @@ function compareBytes(a: u32, aSize: u32, b: u32, bSize: u32): i32 {
 
 /**
  * Numbers the distinct values in the order in which they are picked. Writes each pick's number to `indexes`, and one
- * pick of each value to `distinct`. Gives their count, or 0 if there are more than `most`.
+ * pick of each value to `distinct`. Gives their count, or 0 if there are, or seem to be, more than `most`.
  * `known` has a word for each value, and `table` has `2^bits` words. Both are filled with -1.
  */
 export function findDistinct(bytes: u32, width: u32, offsets: u32, picks: u32, length: u32, known: u32, table: u32, bits: u32, most: u32, distinct: u32, indexes: u32): u32 {
@@ -65,7 +67,7 @@ export function findDistinct(bytes: u32, width: u32, offsets: u32, picks: u32, l
         slot = (slot + 1) & ((1 << bits) - 1);
       }
       if (index < 0) {
-        if (count === most) return 0;
+        if (count === most || (count === SAMPLE && at >> 2 < SAMPLE + SAMPLE / 100)) return 0;
         index = count++;
         store<i32>(table + (slot << 2), index);
         store<u32>(distinct + (index << 2), pick);
@@ -79,36 +81,38 @@ export function findDistinct(bytes: u32, width: u32, offsets: u32, picks: u32, l
 
 /** Stores at `out` the picks of the least and the greatest value. False if a float is NaN, which has no place among them. */
 export function findExtremes(bytes: u32, width: u32, offsets: u32, order: u32, picks: u32, length: u32, out: u32): bool {
+  const last = picks + (length << 2);
+  if (order === INTEGERS || order === FLOATS) return findExtremeNumbers(bytes, width, order === FLOATS, picks, last, out);
   let least = load<u32>(picks);
   let most = least;
-  let leastKey = i64.MAX_VALUE;
-  let mostKey = i64.MIN_VALUE;
-  for (const last = picks + (length << 2); picks < last; picks += 4) {
+  for (; picks < last; picks += 4) {
     const pick = load<u32>(picks);
-    if (order !== INTEGERS && order !== FLOATS) {
-      if (compareValues(bytes, width, offsets, order, pick, least) < 0) least = pick;
-      else if (compareValues(bytes, width, offsets, order, pick, most) > 0) most = pick;
-      continue;
-    }
-    const at = bytes + pick * width;
-    let key = width === 8 ? load<i64>(at) : i64(load<i32>(at));
-    if (order === FLOATS) {
-      if (width === 8 ? isNaN(load<f64>(at)) : isNaN(load<f32>(at))) return false;
-      // Negative floats run backwards.
-      key ^= (key >> 63) >>> 1;
-    }
-    if (key <= leastKey) {
-      leastKey = key;
-      least = pick;
-    }
-    if (key >= mostKey) {
-      mostKey = key;
-      most = pick;
-    }
+    if (compareValues(bytes, width, offsets, order, pick, least) < 0) least = pick;
+    else if (compareValues(bytes, width, offsets, order, pick, most) > 0) most = pick;
   }
   store<u32>(out, least);
   store<u32>(out, most, 4);
   return true;
+}
+
+function findExtremeNumbers(bytes: u32, width: u32, areFloats: bool, picks: u32, last: u32, out: u32): bool {
+  const spare = i64(64 - (width << 3));
+  // The bits of floats are in order as integers, once the negative ones are turned round.
+  const turn: i64 = areFloats ? i64.MAX_VALUE : 0;
+  let least = i64.MAX_VALUE;
+  let most = i64.MIN_VALUE;
+  for (; picks < last; picks += 4) {
+    const pick = load<u32>(picks);
+    const bits = load<i64>(bytes + pick * width) << spare;
+    const key = bits ^ ((bits >> 63) & turn);
+    if (key <= least) store<u32>(out, pick);
+    if (key >= most) store<u32>(out, pick, 4);
+    least = min(least, key);
+    most = max(most, key);
+  }
+  // NaN lies beyond the infinities.
+  const infinity: i64 = width === 8 ? 0x7ff0000000000000 : 0x7f80000000000000;
+  return !areFloats || (most <= infinity && ~least <= infinity);
 }
 
 function compareValues(bytes: u32, width: u32, offsets: u32, order: u32, a: u32, b: u32): i32 {

@@ -12,6 +12,17 @@ export function copy(from: u32, size: u32, out: u32): u32 {
   return out + size;
 }
 
+/** Copies what lies `distance` bytes back, which may run into the copy itself. */
+@inline
+export function repeat(distance: u32, length: u32, out: u32): u32 {
+  const from = out - distance;
+  if (length <= min<u32>(distance, 16)) v128.store(out, v128.load(from));
+  else if (distance >= 16) copy(from, length, out);
+  else if (distance >= 8) for (let done: u32 = 0; done < length; done += 8) store<u64>(out + done, load<u64>(from + done));
+  else for (let done: u32 = 0; done < length; done++) store<u8>(out + done, load<u8>(from + done));
+  return out + length;
+}
+
 /** A JSON string, escaped as `JSON.stringify` does it. */
 export function writeJson(start: u32, end: u32, out: u32): u32 {
   store<u8>(out++, QUOTE);
