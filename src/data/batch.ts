@@ -1,3 +1,4 @@
+import type { DataType } from './data-type.js';
 import type { PackedColumn, PackedType } from './packed-column.js';
 import type { TextRow } from './value.js';
 
@@ -59,6 +60,8 @@ export interface Column {
   /** A shortcut past `isJsonLiteral`: 1 or 0 for each row. A NULL's flag means nothing. */
   jsonLiterals?(): Uint8Array;
 
+  /** The type that a typed file gives the column. */
+  readonly storedType?: DataType;
   /** Whether the format carries a type other than text, so that the options on spelling don't apply. */
   readonly isTyped?: boolean | undefined;
 }

@@ -47,10 +47,16 @@ export class CompiledSchema {
     return this.ajv.validate(schema as AnySchema, value) === true;
   }
 
-  /** Ajv's errors, by the constraint that each breaks. */
-  errorsOf(record: unknown): ReadonlyMap<Constraint, ErrorObject[]> {
+  /**
+   * Ajv's errors, by the constraint that each breaks.
+   * @param wasLeftOut Whether a property that the record lacks is there in truth.
+   */
+  errorsOf(record: unknown, wasLeftOut?: (name: string) => boolean): ReadonlyMap<Constraint, ErrorObject[]> {
     if (this.validate(record)) return NO_ERRORS;
-    const errors = this.validate.errors!;
+    const errors = this.validate.errors!.filter(
+      ({ keyword, instancePath, params }) =>
+        !(keyword === 'required' && instancePath === '' && wasLeftOut?.(params.missingProperty)),
+    );
     // An `if` error only repeats that a constraint under `then` or `else` failed.
     const own = errors.filter(({ keyword }) => keyword !== 'if');
     const byConstraint = new Map<Constraint, ErrorObject[]>();

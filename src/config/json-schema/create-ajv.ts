@@ -30,7 +30,8 @@ const BOUNDS: Readonly<Record<string, (order: number) => boolean>> = {
 
 /** An Ajv that knows what a schema of the draft must look like. */
 export function createMetaAjv(draft: JsonSchemaBundle['draft']): Ajv {
-  return new DRAFTS[draft](OPTIONS);
+  // It runs once, so optimising its code would cost more than it saves.
+  return new DRAFTS[draft]({ ...OPTIONS, code: { optimize: false } });
 }
 
 /** An Ajv for records: exact in numbers, linear in patterns, and with one error for each failed constraint. */

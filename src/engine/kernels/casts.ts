@@ -17,7 +17,7 @@ import { EQUAL, findNullTruths } from './truths.js';
 type Cast = Typed & { kind: 'cast' };
 
 /** What `formatMoments` takes for each type. An instant shows its offset, and has no kernel. */
-const MOMENT_FORMS: Partial<Record<DataType['kind'], number>> = { date: 1, time: 2, timestamp: 3 };
+export const MOMENT_FORMS: Partial<Record<DataType['kind'], number>> = { date: 1, time: 2, timestamp: 3 };
 
 export function castToNumbers({ arg, type }: Cast, compile: Compiler): NumberKernel | undefined {
   if (type.kind === 'interval') return arg.type.kind === 'interval' ? compile.numbers(arg) : undefined;

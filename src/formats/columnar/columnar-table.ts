@@ -153,6 +153,7 @@ function vectorColumn(vector: Vector, arena: Arena): Column {
     numbers: (reading) => shortcuts?.numbers?.(placedPicks(), reading, arena),
     isJsonLiteral: (row) => picks[row]! >= 0 && isLiteral(values),
     jsonLiterals: () => arena.filledBytes(picks.length, Number(isLiteral(values))),
+    storedType: values.type,
     isTyped: values.type.kind !== 'untyped' && values.type.kind !== 'text',
   };
 }

@@ -7,6 +7,7 @@ import {
   INTEGER,
   LONG_FRACTION,
   LONG_INTEGER,
+  MOST_EXACT_DIGITS,
   OBJECT,
   STRING,
   TRUE_VALUE,
@@ -19,7 +20,6 @@ const FALSE: u8 = 0;
 const TRUE: u8 = 1;
 const TRUE_WORD: u32 = 0x65757274;
 const ALSE_WORD: u32 = 0x65736c61;
-const MOST_EXACT_DIGITS = 15;
 /** Each item is compared with each other one. */
 const MOST_COMPARED_ITEMS: u32 = 64;
 
@@ -75,6 +75,19 @@ function kindOfText(text: u32, size: i32): i32 {
   if (load<u32>(text, 1) === ALSE_WORD && first === 0x66 && size === 5) return FALSE_VALUE;
   if ((first | 0x20) === 0x7b && size > 0) return first === 0x5b ? ARRAY : OBJECT;
   return STRING;
+}
+
+/** The kinds of a typed file's numbers, whose doubles are exact below `limit`. Any other is UNKNOWN. */
+export function kindsOfNumbers(numbers: u32, limit: f64, length: u32, out: u32): void {
+  for (const last = out + length; out < last; out += 4, numbers += 32) {
+    const low = f64x2.abs(v128.load(numbers));
+    const high = f64x2.abs(v128.load(numbers, 16));
+    const limits = f64x2.splat(limit);
+    const exact = bytesOf(f64x2.lt(low, limits), f64x2.lt(high, limits));
+    const fractions = bytesOf(f64x2.gt(low, f64x2.trunc(low)), f64x2.gt(high, f64x2.trunc(high))) & exact;
+    const large = bytesOf(f64x2.ge(low, limits), f64x2.ge(high, limits));
+    store<u32>(out, exact * INTEGER + fractions * (FRACTION - INTEGER) + large * UNKNOWN);
+  }
 }
 
 /** `table` has a byte for each kind and truth, at `kind * 4 + truth`. With 0 for `truths`, all are FALSE. */

@@ -53,14 +53,15 @@ export class ViolationFinder {
     this.followHeader(holdsDocuments(records.batch) ? [] : records.batch.columnNames());
     const documentAt = documentReader(records, this.fields, schema.numbers);
     const suspects = records.length >= FEW_RECORDS ? this.findSuspects?.(records, this.fields) : undefined;
-    for (const row of suspects ?? Array(records.length).keys()) {
+    for (const row of suspects?.rows ?? Array(records.length).keys()) {
       if (malformed.has(row)) continue;
       let document: unknown;
       let errors: ReadonlyMap<Constraint, ErrorObject[]>;
       schema.numbers.forget();
       try {
-        document = documentAt(row);
-        errors = schema.errorsOf(document);
+        const excerpt = suspects?.excerpt(row);
+        document = excerpt ?? documentAt(row);
+        errors = schema.errorsOf(document, excerpt && ((name) => suspects!.has(row, name)));
       } catch (error) {
         if (error instanceof TestError) throw error;
         // The error's own words may quote a masked value.

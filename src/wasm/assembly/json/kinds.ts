@@ -4,7 +4,7 @@ export const ABSENT = 0;
 export const NULL_VALUE = 1;
 export const FALSE_VALUE = 2;
 export const TRUE_VALUE = 3;
-/** Numbers of at most 15 digits. Two of them are equal if their doubles are. */
+/** Numbers that their doubles print, as any of 15 digits is. Two of them are equal if their doubles are. */
 export const INTEGER = 4;
 export const FRACTION = 5;
 /** Numbers that are known only to the nearest double. */
@@ -16,3 +16,5 @@ export const OBJECT = 10;
 /** A value that is present, but that the kernels could not read. */
 export const UNKNOWN = 11;
 export const KIND_COUNT = 12;
+
+export const MOST_EXACT_DIGITS = 15;

@@ -111,7 +111,13 @@ export function randomJson(seed) {
       items: { $ref: 'd#/$defs/tree' },
       properties: { a: { $ref: 'd#/$defs/tree' } },
     };
-    const root = random() < 0.6 ? { properties: byName(() => schema(below(3), draft)) } : keywords(3, draft);
+    const root =
+      random() < 0.6
+        ? {
+            properties: byName(() => schema(below(3), draft)),
+            ...pick([{}, { required: names() }, keywords(1, draft)]),
+          }
+        : keywords(3, draft);
     // Under `not`, a wrong FALSE would pass a record.
     const document = {
       ...(random() < 0.3 ? { not: root } : root),

@@ -30,16 +30,22 @@ const cell = (value) =>
   value == null ? '' : `"${(typeof value === 'string' ? value : toJson(value)).replaceAll('"', '""')}"`;
 const csv = (names, rows) => save('t.csv', [names, ...rows].map((row, at) => `${at},${row.map(cell)}\n`).join(''));
 
-function isValid(schema, documentAt, row) {
+/** What Ajv finds wrong with a record, as text. */
+function complaints(schema, read, wasLeftOut = undefined) {
   schema.numbers.forget();
+  const brief = ({ instancePath, params, data }) => [instancePath, params, instancePath && data];
   try {
-    return schema.errorsOf(documentAt(row)).size === 0;
+    const errors = [...schema.errorsOf(read(), wasLeftOut)];
+    return errors.map(([{ id }, own]) => `${id} ${schema.numbers.stringify(own.map(brief))}`).join();
   } catch {
-    return false;
+    return 'It threw.';
   }
 }
 
-/** Expects Ajv to find valid every record that the screen passes. Counts those, and the times that Ajv was asked. */
+/**
+ * Expects Ajv to find valid every record that the screen passes, and to say of an excerpt what it says of its record.
+ * Counts the records, and the times that the screen asked Ajv.
+ */
 async function screen(bundles, path, reading = {}) {
   const table = { ...bareTable('t'), reading };
   const input = await openInput({ path }, { reading, limits: DEFAULT_LIMITS, declaredColumns: [] });
@@ -55,8 +61,17 @@ async function screen(bundles, path, reading = {}) {
       const suspects = compileScreen(schema)?.(records, fields);
       const documentAt = documentReader(records, fields, schema.numbers);
       for (let row = 0; row < batch.length; row++) {
-        const [valid, passed] = [isValid(schema, documentAt, row), suspects?.includes(row) === false];
+        const whole = complaints(schema, () => documentAt(row));
+        const [valid, passed] = [whole === '', suspects?.rows.includes(row) === false];
         if (passed && !valid) expect.fail(`${schema.numbers.stringify(documentAt(row))} passed ${toJson(bundle)}`);
+        if (!passed && suspects?.excerpt(row)) {
+          const partial = complaints(
+            schema,
+            () => suspects.excerpt(row),
+            (name) => suspects.has(row, name),
+          );
+          if (partial !== whole) expect(partial, toJson(bundle)).toBe(whole);
+        }
         counts.valid += valid;
         counts.passed += passed;
       }
@@ -88,7 +103,7 @@ describe('on random schemas, the screen passes only what Ajv does, and nearly al
     [[], [1, 1], [2, null], null][1 + i % 7] as c, {a: ['a', null, '1'][1 + i % 3], b: [i % 3 / 2]} as "a.b",
     ['1', 'true', '[1]', 'é', ''][1 + i % 11] as "toString" from range(200) numbers(i)`;
   const MORE_TYPED = `select [true, false][1 + i % 3] as a, [1.0000000000000000001, 1, 19.99][1 + i % 4]::decimal(38, 20) as b,
-    [0.1, 3, 0.30000000000000004, 1e-300, 9007199254740992][1 + i % 7]::double as c, date '2024-02-28' + i::int as "a.b",
+    [0.1, 3, 0.30000000000000004, 1e-300, 9007199254740992][1 + i % 7]::double as c, nullif(date '2024-02-28' + i::int, '2024-03-01') as "a.b",
     [0.07, 19.99, 2][1 + i % 5]::decimal(9, 2) as "toString" from range(200) numbers(i)`;
 
   it.each([

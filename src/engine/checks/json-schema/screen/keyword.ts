@@ -6,7 +6,7 @@ import { ABSENT, UNKNOWN } from '../../../../wasm/assembly/json/kinds.js';
 import { kernels } from '../../../../wasm/heap.js';
 import { FALSE, TRUE, UNSURE } from '../../../kernels/kernel.js';
 import { CONSTANT_LENGTH, compare, wholes } from '../../../kernels/numbers.js';
-import { type Outcomes, type TruthTable, truthTable } from '../../../kernels/truths.js';
+import { combineTruths, type Outcomes, type TruthTable, truthTable } from '../../../kernels/truths.js';
 import { kindTable, lookUp, type Values } from './values.js';
 
 /**
@@ -70,6 +70,17 @@ export function forKinds(
 ): Screen {
   const table = kindTable((kind, truth) => (kind === UNKNOWN ? UNSURE : applies(kind) ? outcome(truth, kind) : TRUE));
   return (values, arena) => lookUp(table, values.kinds, test(values, arena), arena);
+}
+
+export function listRows(truths: Uint8Array, truth: number, arena: Arena): Int32Array {
+  const rows = arena.words(truths.length);
+  return rows.subarray(0, kernels()!.listRows(truths.byteOffset, truth, 0, truths.length, rows.byteOffset));
+}
+
+const IS_NOT_TRUE = truthTable((truth) => +(truth !== TRUE));
+
+export function doubtfulRows(truths: Uint8Array, arena: Arena): Int32Array {
+  return listRows(combineTruths(truths, truths, IS_NOT_TRUE, arena), TRUE, arena);
 }
 
 export function compareWith(numbers: Float64Array, limit: number, outcomes: Outcomes, arena: Arena): Uint8Array {

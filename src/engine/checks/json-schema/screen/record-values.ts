@@ -1,18 +1,24 @@
 import type { ExactNumbers } from '../../../../config/json-schema/exact-numbers.js';
-import { UNUSUAL } from '../../../../data/batch.js';
+import { type Column, type Spans, UNUSUAL } from '../../../../data/batch.js';
 import { BOOLEAN } from '../../../../data/data-type.js';
 import { decimalMark } from '../../../../data/parse/numeral.js';
+import { isNumber as isNumberType } from '../../../../expression/binding/types.js';
 import { compileJavaScriptRegex, type Matcher } from '../../../../expression/pattern/pattern.js';
 import { decodeUnusual } from '../../../../formats/decode-numbers.js';
 import { areUtf8 } from '../../../../formats/json/nested-cells.js';
 import { type Arena, withArena } from '../../../../wasm/arena.js';
 import * as Kind from '../../../../wasm/assembly/json/kinds.js';
+import { kernels } from '../../../../wasm/heap.js';
+import { MOMENT_FORMS } from '../../../kernels/casts.js';
 import { FALSE, TRUE } from '../../../kernels/kernel.js';
-import { numbersToTruths } from '../../../kernels/numbers.js';
+import { numbersToTruths, wholes } from '../../../kernels/numbers.js';
+import { findNullTexts, mapTexts } from '../../../kernels/texts.js';
+import { countUnsure } from '../../../kernels/truths.js';
 import type { Records } from '../../../records/records.js';
 import type { TypedColumn } from '../../../records/typed-column.js';
 import { type Field, holdsDocuments, JSON_NUMBER, parseExactly, readCell, withoutNullFields } from '../documents.js';
 import {
+  type Cells,
   guessKinds,
   hasKind,
   isNumber,
@@ -53,6 +59,7 @@ function cellProperties(
 /** How the cells of a column are read. It follows `readCell`, and leaves UNKNOWN whatever that alone can tell. */
 class CellRules {
   readonly takesOnlyText: boolean;
+  readonly takesBooleans: boolean;
   readonly takesNumbers: boolean;
   /** Only JSON's own spelling makes a number, since any other text is a string. */
   readonly isStrict: boolean;
@@ -64,6 +71,7 @@ class CellRules {
   constructor(types: ReadonlySet<string>, isLiteral: boolean) {
     const isGuessed = isLiteral && types.size === 0;
     const takesBooleans = isGuessed || types.has('boolean');
+    this.takesBooleans = takesBooleans;
     this.takesOnlyText = !isLiteral && [...types].every((type) => type === 'string' || type === 'null');
     this.takesNumbers = isGuessed || types.has('number');
     this.isStrict = isGuessed || types.has('string');
@@ -82,6 +90,8 @@ class CellRules {
   }
 }
 
+const KIND_OF_TRUTH = kindTable((truth) => [Kind.FALSE_VALUE, Kind.TRUE_VALUE, Kind.ABSENT][truth] ?? Kind.UNKNOWN);
+
 const knownRules = new WeakMap<Field, readonly [ofText: CellRules, ofLiterals: CellRules]>();
 let jsonNumber: Matcher | undefined;
 
@@ -95,7 +105,11 @@ function cellValues(records: Records, field: Field, exact: ExactNumbers, outer: 
   const { length, batch } = records;
   const { arena } = outer;
   const column = records.column(field.column);
-  const spans = column.spans();
+  const valueAt = (row: number): unknown => readCell(column, row, field.types, exact);
+  const stored = storedScalars(column.source, rulesOf(field, true), length, arena);
+  if (stored) return new Values({ ...stored, valueAt }, outer);
+
+  const spans = storedMoments(column.source, records) ?? column.spans();
   // In a typed file, either every cell of a column is a literal or none is.
   const { source } = column;
   const isLiteral = source.isJsonLiteral?.(spans.starts.findIndex((start) => start >= 0)) === true;
@@ -114,7 +128,6 @@ function cellValues(records: Records, field: Field, exact: ExactNumbers, outer: 
   const kinds = lookUp(table, guesses, truths, arena);
 
   const parse = isLiteral ? (text: string) => withoutNullFields(outer.parse(text)) : outer.parse;
-  const valueAt = (row: number): unknown => readCell(column, row, field.types, exact);
   const values = new Values({ kinds, spans, numbers, valueAt }, { ...outer, parse, dropsNulls: isLiteral });
   // A typed file can hold text that is not UTF-8, which Ajv sees with replacement characters.
   for (const kind of batch.isColumnar ? [Kind.STRING, Kind.ARRAY] : []) {
@@ -126,9 +139,39 @@ function cellValues(records: Records, field: Field, exact: ExactNumbers, outer: 
   return values;
 }
 
+/** A typed file's numbers or booleans, without their text. Undefined if that is needed after all. */
+function storedScalars(source: Column, rules: CellRules, length: number, arena: Arena): Cells | undefined {
+  const type = source.storedType;
+  if (type?.kind === 'boolean' && rules.takesBooleans) {
+    const bits = source.numbers?.({ kind: 'boolean' });
+    const truths = bits && numbersToTruths(wholes(arena.placeNumbers(bits.values)), arena);
+    return truths && { kinds: lookUp(rules.table, lookUp(KIND_OF_TRUTH, truths, undefined, arena), truths, arena) };
+  }
+  const read = type && isNumberType(type) && rules.takesNumbers ? source.numbers?.({ kind: 'float' }) : undefined;
+  if (!type || !read) return undefined;
+  const limit =
+    type.kind === 'decimal' ? 10 ** (Kind.MOST_EXACT_DIGITS - (type.scale ?? Number.POSITIVE_INFINITY)) : 2 ** 53;
+  const [numbers, guesses] = [arena.placeNumbers(read.values), arena.bytes(length)];
+  kernels()!.kindsOfNumbers(numbers.byteOffset, limit, length, guesses.byteOffset);
+  if (hasKind(guesses, Kind.UNKNOWN)) return undefined;
+  return { kinds: lookUp(rules.table, guesses, arena.filledBytes(length, TRUE), arena), numbers };
+}
+
+/** The text of a typed file's dates or timestamps, which the kernels write sooner than its reader does. */
+function storedMoments(source: Column, records: Records): Spans | undefined {
+  const kind = source.storedType?.kind;
+  if (kind !== 'date' && kind !== 'timestamp') return undefined;
+  const read = source.numbers?.({ kind });
+  if (read === undefined) return undefined;
+  const { length, temporary } = records;
+  const counts = [temporary.placeNumbers(read.values), temporary.filledNumbers(length, MOMENT_FORMS[kind]!)];
+  const spans = mapTexts('formatMoments', { counts }, records);
+  return countUnsure(findNullTexts(spans, records), temporary) === 0 ? spans : undefined;
+}
+
 function floatsOf(column: TypedColumn, mark: string, length: number, arena: Arena): Float64Array {
   const reading = { kind: 'float' } as const;
-  // A typed file's own float may be another number than its text, which is what Ajv is given.
+  // A typed file's own reading may differ from that of its text, which is what Ajv is given.
   const own = mark === '.' && !column.source.isTyped ? column.source.numbers?.(reading) : undefined;
   return arena.placeNumbers(
     (own ?? decodeUnusual(column.spans(), arena.filledNumbers(length, UNUSUAL), reading, mark)).values,

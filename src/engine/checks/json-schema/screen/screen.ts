@@ -1,15 +1,25 @@
 import type { CompiledSchema } from '../../../../config/json-schema/compiled-schema.js';
 import { follow, isObject, reachableSchemas, type SchemaObject } from '../../../../config/json-schema/subschemas.js';
 import type { Arena } from '../../../../wasm/arena.js';
-import { ABSENT } from '../../../../wasm/assembly/json/kinds.js';
+import { ABSENT, OBJECT } from '../../../../wasm/assembly/json/kinds.js';
 import { kernels } from '../../../../wasm/heap.js';
-import { FALSE, NULL, TRUE, UNSURE } from '../../../kernels/kernel.js';
+import { FALSE, NULL, UNSURE } from '../../../kernels/kernel.js';
 import { chooseTruths, combineTruths, negateTruths, truthTable } from '../../../kernels/truths.js';
 import { repaysAPass } from '../../../records/number-vector.js';
 import type { Records } from '../../../records/records.js';
 import { schemasForSameValue } from '../cell-types.js';
-import type { Field } from '../documents.js';
-import { allOf, byKind, type Compiler, EITHER, folding, type Keywords, type Screen } from './keyword.js';
+import { type Field, setOwn } from '../documents.js';
+import {
+  allOf,
+  byKind,
+  type Compiler,
+  doubtfulRows,
+  EITHER,
+  folding,
+  type Keywords,
+  listRows,
+  type Screen,
+} from './keyword.js';
 import { recordValues } from './record-values.js';
 import { SCALAR_KEYWORDS } from './scalar-keywords.js';
 import { STRUCTURE_KEYWORDS } from './structure-keywords.js';
@@ -26,7 +36,6 @@ const COUNT = truthTable((count, truth) =>
   count === UNSURE || truth === UNSURE ? UNSURE : Math.min(count + truth, NULL),
 );
 const IS_ONE = truthTable((count) => (count === NULL ? FALSE : count));
-const IS_NOT_TRUE = truthTable((truth) => +(truth !== TRUE));
 
 const LOGIC_KEYWORDS: Keywords = {
   allOf: (schemas: unknown[], compile) => allOf(schemas.map(compile.screenOf)),
@@ -65,20 +74,60 @@ const LOGIC_KEYWORDS: Keywords = {
 
 const KEYWORDS = new Map(Object.entries({ ...STRUCTURE_KEYWORDS, ...SCALAR_KEYWORDS, ...LOGIC_KEYWORDS }));
 
-/** Gives the rows that may be invalid, in order, or undefined if it can't tell. */
-export type SuspectFinder = (records: Records, fields: readonly Field[]) => Int32Array | undefined;
+/** These look at each property of a record apart from the others. */
+const SEPARABLE = ['type', 'required', 'properties', 'patternProperties', 'additionalProperties', 'allOf', '$ref'];
+
+/** The records of a batch that may be invalid. They last until the check ends. */
+export interface Suspects {
+  /** In order. */
+  readonly rows: Int32Array;
+  /** A record without the properties that are surely valid, where that changes only which ones seem to be missing. */
+  excerpt(row: number): object | undefined;
+  /** Whether the whole record has a property that is required. */
+  has(row: number, name: string): boolean;
+}
+
+/** Undefined for records that it can't read. */
+export type SuspectFinder = (records: Records, fields: readonly Field[]) => Suspects | undefined;
 
 /** A schema as kernels, which pass the plainly valid records of a batch. Ajv judges the others, and explains them. */
 export function compileScreen(schema: CompiledSchema): SuspectFinder | undefined {
   const { bundle, numbers } = schema;
   if (!kernels() || [...reachableSchemas(bundle)].some((each) => isBeyondScreen(each, schema))) return undefined;
-  const screen = compilerOf(schema).screenOf(follow(bundle, bundle.root));
+  const root = follow(bundle, bundle.root);
+  const screen = compilerOf(schema).screenOf(root);
+  const isSeparable = schemasForSameValue(bundle, [root], false).every((each) =>
+    activeKeywords(each, schema).every((keyword) => SEPARABLE.includes(keyword)),
+  );
   return (records, fields) => {
     const values = recordValues(records, fields, numbers);
     if (values === undefined) return undefined;
-    const truths = screen(values, records.temporary);
-    return listRows(combineTruths(truths, truths, IS_NOT_TRUE, records.temporary), TRUE, records.temporary);
+    if (isSeparable) values.doubts = [];
+    return suspectsOf(values, doubtfulRows(screen(values, records.temporary), records.temporary));
   };
+}
+
+function suspectsOf(records: Values, rows: Int32Array): Suspects {
+  // Null where there are several. Their order in the record decides which one a test shows, so it is read whole.
+  const doubtedNames = new Map<number, string | null>();
+  for (const doubt of records.doubts ?? []) {
+    for (const row of doubt.rows) doubtedNames.set(row, doubtedNames.has(row) ? null : doubt.name);
+  }
+  return {
+    rows,
+    excerpt(row) {
+      const name = doubtedNames.get(row);
+      if (name === null || !records.doubts || records.kinds[row] !== OBJECT) return undefined;
+      const excerpt = {};
+      if (name !== undefined) setOwn(excerpt, name, records.property(name)!.cells.valueAt!(row));
+      return excerpt;
+    },
+    has: (row, name) => (records.property(name)?.kinds[row] ?? ABSENT) !== ABSENT,
+  };
+}
+
+function activeKeywords(schema: SchemaObject, { keywords }: CompiledSchema): string[] {
+  return Object.keys(schema).filter((keyword) => keywords.has(keyword) && !PASSIVE.has(keyword));
 }
 
 /** Ajv never ends on a schema that applies itself to the same value, and it skips a property named `__proto__`. */
@@ -108,7 +157,7 @@ function compilerOf(compiled: CompiledSchema): Compiler {
     },
   };
   function compileObject(schema: SchemaObject): Screen {
-    const active = Object.keys(schema).filter((keyword) => keywords.has(keyword) && !PASSIVE.has(keyword));
+    const active = activeKeywords(schema, compiled);
     const screen = allOf(
       active.map((keyword) => KEYWORDS.get(keyword)?.(schema[keyword] as never, compiler, schema) ?? unsure),
     );
@@ -138,9 +187,4 @@ function settle(
     }
   }
   return settled;
-}
-
-function listRows(truths: Uint8Array, truth: number, arena: Arena): Int32Array {
-  const rows = arena.words(truths.length);
-  return rows.subarray(0, kernels()!.listRows(truths.byteOffset, truth, 0, truths.length, rows.byteOffset));
 }

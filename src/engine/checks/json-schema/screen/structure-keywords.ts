@@ -15,6 +15,7 @@ import {
   BOTH,
   type Compiler,
   compareWith,
+  doubtfulRows,
   fold,
   forKinds,
   type Keywords,
@@ -58,7 +59,10 @@ function eachProperty(screenFor: (name: string) => Screen | undefined): Screen {
     const properties = values.properties(names);
     const screen = (place: number, inner: Arena): Uint8Array => {
       const property = properties[place]!;
-      return lookUp(UNLESS_ABSENT, property.kinds, screenFor(names[place]!)!(property, inner), inner);
+      const name = names[place]!;
+      const truths = lookUp(UNLESS_ABSENT, property.kinds, screenFor(name)!(property, inner), inner);
+      values.doubts?.push({ name, rows: Array.from(doubtfulRows(truths, inner)) });
+      return truths;
     };
     const places = [...names.keys()].filter((place) => properties[place]);
     return fold(places, screen, BOTH, arena.filledBytes(values.length, TRUE));
@@ -82,7 +86,7 @@ function dependencies(setting: SchemaObject, compile: Compiler): Screen {
   const screens = entriesOf(setting).map(([name, then]) => {
     const screen = Array.isArray(then) ? required(then) : compile.screenOf(then);
     return onObjects((values, arena) => {
-      const isPresent = presence(values.properties([name])[0], values.length, arena);
+      const isPresent = presence(values.property(name), values.length, arena);
       return chooseTruths(isPresent, screen(values, arena), arena.filledBytes(values.length, TRUE), arena);
     });
   });

@@ -84,9 +84,9 @@ export interface Items {
 }
 
 /** Some values, as the parts that differ with their source. */
-interface Cells {
+export interface Cells {
   readonly kinds: Uint8Array;
-  /** The text of each string, array and object. Records have none, but come with their `properties`. */
+  /** The text of each string, array and object. Undefined if there are none, and for records, which have `properties`. */
   readonly spans?: Spans;
   /** Undefined if no value is a number. */
   readonly numbers?: Float64Array | undefined;
@@ -104,6 +104,8 @@ const NO_PROPERTIES: Properties = { names: [], read: () => [] };
 export class Values {
   readonly length: number;
   readonly kinds: Uint8Array;
+  /** If set, it takes the rows in which each screened property is not surely valid. */
+  doubts: { readonly name: string; readonly rows: readonly number[] }[] | undefined;
   private objects: Properties | undefined;
   private arrays: Items | null | undefined;
   private readonly known = new Map<string, Values | undefined>();
@@ -130,6 +132,10 @@ export class Values {
     if (read) for (const [place, name] of unread.entries()) this.known.set(name, read[place]);
     else this.giveUp(Kind.OBJECT);
     return names.map((name) => this.known.get(name));
+  }
+
+  property(name: string): Values | undefined {
+    return this.known.has(name) ? this.known.get(name) : this.properties([name])[0];
   }
 
   /** Undefined if there is no array. */
