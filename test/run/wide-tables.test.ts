@@ -73,6 +73,12 @@ describe.each(Object.entries(CASES))('10,000 %s', (_, { columns, records }) => {
   });
 });
 
+it('gives 10,000 tested fields of JSON Lines their verdicts', () => {
+  const { columns, records } = CASES['tested columns'];
+  const lines = records.map((record) => `${JSON.stringify(record)}\n`).join('');
+  expectVerdicts(scratch({ 'rowgate.yml': rulesOf(columns), 't.jsonl': lines }).test(['t.jsonl']).summary);
+});
+
 it('runs the rules that init writes for 500 columns', () => {
   const records = [1, 2, 3].map((row) => Object.fromEntries(PLACES.slice(0, 500).map((n) => [`c${n}`, row + n])));
   const { run, write, test } = scratch({ 't.csv': csvOf(records) });

@@ -1,4 +1,5 @@
 import { looseName } from '../../data/column-names.js';
+import { addTo, groupBy } from '../../data/groups.js';
 import { KEY_IS_USED, KEY_NAME, KEY_NAME_LENGTH, KEY_NEXT } from '../../wasm/assembly/json/codes.js';
 import { heap } from '../../wasm/heap.js';
 
@@ -12,12 +13,13 @@ export interface KeyMatch {
 interface Key {
   readonly key: number;
   readonly name: string;
-  readonly loose: string;
 }
 
 /** The keys that the scanner met in one batch. */
 export class Keys {
   private readonly children = new Map<number, Key[]>();
+  /** The children of the keys that have been searched, by their loose names. */
+  private readonly indexes = new Map<number, Map<string, Key[]>>();
 
   /** @param onlyMarked Leaves out the keys that `markJsonKeys` did not mark, such as those of malformed records. */
   constructor(
@@ -29,8 +31,7 @@ export class Keys {
       if (onlyMarked && words[(key + KEY_IS_USED) >> 2] === 0) continue;
       const parent = words[key >> 2]!;
       const name = keyName(key);
-      if (!this.children.has(parent)) this.children.set(parent, []);
-      this.children.get(parent)!.push({ key, name, loose: looseName(name) });
+      addTo(this.children, parent, { key, name });
     }
   }
 
@@ -47,18 +48,21 @@ export class Keys {
   match(name: string): KeyMatch[] {
     const matches: KeyMatch[] = [];
     const visit = (parent: number, wanted: string, prefix: string): void => {
-      const keys = this.children.get(parent) ?? [];
-      for (const { key, name: own, loose } of keys) {
-        if (loose === wanted) matches.push({ key, path: prefix + own, exact: prefix + own === name });
-      }
-      if (!wanted.includes('.')) return;
-      for (const { key, name: own, loose } of keys) {
-        const leads = wanted[loose.length] === '.' && wanted.startsWith(loose);
-        if (leads) visit(key, wanted.slice(loose.length + 1), `${prefix}${own}.`);
+      for (const { key, name: own } of this.childrenNamed(parent, wanted))
+        matches.push({ key, path: prefix + own, exact: prefix + own === name });
+      for (let dot = wanted.indexOf('.'); dot >= 0; dot = wanted.indexOf('.', dot + 1)) {
+        for (const { key, name: own } of this.childrenNamed(parent, wanted.slice(0, dot)))
+          visit(key, wanted.slice(dot + 1), `${prefix}${own}.`);
       }
     };
     visit(this.root, looseName(name), '');
     return matches.sort((a, b) => Number(b.exact) - Number(a.exact));
+  }
+
+  private childrenNamed(parent: number, loose: string): readonly Key[] {
+    const index = this.indexes.get(parent) ?? groupBy(this.children.get(parent) ?? [], ({ name }) => [looseName(name)]);
+    this.indexes.set(parent, index);
+    return index.get(loose) ?? [];
   }
 }
 
