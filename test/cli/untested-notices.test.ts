@@ -158,6 +158,9 @@ describe('files that are not read', () => {
     const files = { 'rowgate.yml': `${model()}seeds: [{ name: u }]`, 'u.csv': CSV };
     expect(noticesOf(files, ['t.csv', 'u.csv'])).toEqual(only(/no test of its table: u.csv/));
   });
+
+  it('but not one whose types are all that is checked', () =>
+    expect(noticesOf({ 'rowgate.yml': 'models: [{ name: t, columns: [{ name: id, data_type: int }] }]' })).toEqual([]));
 });
 
 describe('inside a database', () => {

@@ -68,7 +68,7 @@ export async function assignInputs(
   // A parent table with no input on the command line may have its paths in the rules.
   for (const name of needed) if (!parts.has(name)) tables.add(name, tables.globbed.get(name) ?? []);
   const { problems, notices } = tables.unread(needed);
-  const everRead = new Set(suite.tests.flatMap(tablesReadBy));
+  const everRead = new Set([...needed, ...suite.tests.flatMap(tablesReadBy)]);
   const untested = everyTable ? [] : [...parts].flatMap(([table, paths]) => (everRead.has(table) ? [] : paths));
   if (untested.length > 0) notices.push(`Not read, since the rules have no test of its table: ${listed(untested)}.`);
   const ordered = tables.names.filter((name) => needed.has(name) && parts.has(name) && !problems.has(name));
