@@ -19,5 +19,11 @@ export class TestError extends Error {
 }
 
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  if (error instanceof Error) return error.message;
+  try {
+    return String(error);
+  } catch {
+    // A caller may throw anything, such as an object with no prototype.
+    return 'a value that has no text';
+  }
 }

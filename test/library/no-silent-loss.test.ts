@@ -63,6 +63,15 @@ describe('a predicate that throws on one record', () => {
     expect(checked[1].errors).toEqual([expect.stringContaining('returned undefined')]);
   });
 
+  it('does so whatever is thrown', async () => {
+    const throwsBareObject = ({ email }) => {
+      if (typeof email === 'string') return true;
+      throw Object.create(null);
+    };
+    const checked = await GATES.gate(rulesOf(custom('has_email', throwsBareObject)), [{ email: 'a' }, { email: null }]);
+    expect(validity(checked)).toEqual([true, false]);
+  });
+
   it('splits files around it', async () => {
     const dir = scratch({ 'orders/a.csv': 'id,email\n1,a@b\n2,\n', 'orders/b.csv': 'id,email\n3,c\n4,d@e\n' });
     const { summary } = await runTests({
