@@ -91,6 +91,13 @@ describe('day-first and month-first dates in one column', () => {
     expect(dir.test(['t']).summary.notices).toEqual(only(/a\.jsonl, line 1.*b\.jsonl, line 2/));
   });
 
+  it('across windows, in each window that has such a date', () => {
+    const dir = scratch({ 'rowgate.yml': DATED, 't.csv': `${CSV}4,2024-01-02,\n5,28/03/2024,\n` });
+    const { stdout } = dir.run(['test', 't.csv', '--window', '1', '--format', 'json']);
+    const summaries = stdout.trim().split('\n');
+    expect(summaries.map((line) => JSON.parse(line).notices)).toEqual([[], [], MIXED, [], only(/line 6.*line 4/)]);
+  });
+
   it('need no notice with a format, in one order, or as text', () => {
     expect(noticesOf(CSV, ['--date-format', 'dd/MM/yyyy'], { rules: DATED })).toEqual([]);
     expect(noticesOf('day\n03/28/2024\n05/05/2024\n', [], { rules: DATED })).toEqual([]);

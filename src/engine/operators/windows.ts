@@ -3,6 +3,7 @@ import type { RecordSource } from '../checks/check.js';
 import type { Message, RunMessage, SourceMessage } from '../messages.js';
 import type { Acknowledged } from '../pull.js';
 import { expand, queue } from '../pull.js';
+import type { ReadingNotices } from '../state/reading-notices.js';
 import type { Run } from '../state/run.js';
 import type { Part } from '../state/table-state.js';
 import type { Span } from '../windows/span.js';
@@ -44,6 +45,8 @@ class WindowCutter {
   private current: { readonly table: string; readonly part: Part } | undefined;
   private deadline = Number.POSITIVE_INFINITY;
   private timer: NodeJS.Timeout | undefined;
+  /** The last window's, for each of its tables. */
+  private lastNotices: readonly ReadingNotices[] = [];
 
   constructor(
     private readonly windows: Windows,
@@ -97,6 +100,8 @@ class WindowCutter {
     const run = this.windows.open();
     this.run = run;
     this.records = 0;
+    for (const [place, last] of this.lastNotices.entries()) run.tables[place]?.readingNotices.continueFrom(last);
+    this.lastNotices = run.tables.map(({ readingNotices }) => readingNotices);
     if (window?.unit === 'milliseconds') this.deadline = performance.now() + window.amount;
     this.setTimer();
     yield { kind: 'run-start', run };

@@ -19,6 +19,15 @@ export class ReadingNotices {
   private readonly parts = new Map<string, Partial<Record<string, string>>>();
   /** For each column, where each order first showed in any part. */
   private readonly dates = new Map<string, Partial<Record<DateOrder, string>>>();
+  /** The same for a stream's earlier windows. */
+  private earlierDates: ReadingNotices['dates'] = new Map();
+
+  /** For the next window of a stream, whose dates may be in the other order than an earlier window's. */
+  continueFrom(last: ReadingNotices): void {
+    this.earlierDates = last.earlierDates;
+    for (const [column, places] of last.dates)
+      this.earlierDates.set(column, { ...places, ...this.earlierDates.get(column) });
+  }
 
   add(sightings: readonly Sighting[], { path, firstLine, firstRecord }: BatchPlace): void {
     for (const sighting of sightings) {
@@ -35,12 +44,13 @@ export class ReadingNotices {
     const signs = [...this.parts.values()].flatMap((places) =>
       Object.entries(ADVICE).flatMap(([kind, advice]) => (places[kind] ? [`${places[kind]}: ${advice}`] : [])),
     );
-    const mixed = [...this.dates].flatMap(([column, { 'day-first': day, 'month-first': month }]) =>
-      day && month
+    const mixed = [...this.dates].flatMap(([column, places]) => {
+      const { 'day-first': day, 'month-first': month } = { ...this.earlierDates.get(column), ...places };
+      return day && month
         ? `Column '${column}' has both a day-first date (${day}) and a month-first one (${month}), and each was read ` +
-          'in the order that fits. Set --date-format, so that dates in the other order fail.'
-        : [],
-    );
+            'in the order that fits. Set --date-format, so that dates in the other order fail.'
+        : [];
+    });
     return [...signs, ...mixed.sort()];
   }
 }
