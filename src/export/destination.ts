@@ -69,6 +69,8 @@ export interface ExportSink {
   whenReady(): Promise<void> | undefined;
   /** On an endless stream, resolves once every row that has passed so far is committed. */
   durable(): Promise<void>;
+  /** How many rows the destination has taken. On an endless stream they are committed. */
+  readonly writtenRows: number;
   /** Releases everything without publishing. It does nothing after the operator has completed. */
   abort(): Promise<void>;
 }

@@ -70,6 +70,10 @@ export class BatchingSink implements ExportSink {
     return this.batcher.queue.whenReady();
   }
 
+  get writtenRows(): number {
+    return this.batcher.queue.writtenRows;
+  }
+
   async durable(): Promise<void> {
     if (this.options.endless) return this.batcher.written();
     await this.finished;

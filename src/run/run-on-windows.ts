@@ -116,6 +116,8 @@ export async function runOnWindows(
   } finally {
     released.abort();
     await Promise.allSettled([sinks.abort(), sinks.gate?.release(), inputs.close()]);
+    // A signal is how an endless stream is stopped, and its reason stays the run's error.
+    if (sinks.hasCommittedRows && !options.signal?.aborted) options.publication.notePublished('the export');
   }
 }
 

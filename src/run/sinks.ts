@@ -5,6 +5,7 @@ import { acknowledge, waitFor } from '../engine/pull.js';
 import type { Run } from '../engine/state/run.js';
 import type { RunSettings } from '../engine/state/settings.js';
 import type { ExportSink, Store } from '../export/destination.js';
+import { isStream } from '../export/files/output.js';
 import type { Paths } from '../export/files/refuse-overwrites.js';
 import type { GateOutputs } from '../gate/gate-outputs.js';
 import type { Suite, Test } from '../rules/suite.js';
@@ -89,6 +90,12 @@ export class Sinks {
   /** Commits the invalid rows that a stream found before it was cut short. */
   async keepEvidence(): Promise<void> {
     await this.export?.durable().catch(() => {});
+  }
+
+  /** Whether a stream has committed rows to its export. They stand even if it fails, so a retry would double them. */
+  get hasCommittedRows(): boolean {
+    const { export: destination } = this.options;
+    return Boolean(this.export?.writtenRows) && !(typeof destination === 'string' && isStream(destination));
   }
 
   /** Closes the export and the store, and drops whatever they have not committed. */

@@ -151,6 +151,17 @@ describe('--window with stored failures', () => {
   });
 });
 
+it.each([
+  ['3 once it has exported a row', '1,', 'out/', 3],
+  ['2 while it has exported none', '1,a', 'out/', 2],
+  ['2 when its export is standard output', '1,', '-', 2],
+])('a stream that fails exits %s', (_, record, destination, expected) => {
+  const dir = folder({ 'orders/a.csv': csv(record), 'orders/b.csv': '' });
+  const { status, stderr } = dir.run(['test', 'orders', '--window', '1', '--export', destination]);
+  expect([status, stderr]).toEqual([expected, expect.stringContaining('b.csv is empty')]);
+  expect(stderr.includes('Already published: the export')).toBe(expected === 3);
+});
+
 it('uses a baseline, a store, a gate and an export at once', () => {
   const dir = recorded(csv('1,', '5,'));
   const sinks = ['--store-failures', '--export', 'out/', '--valid', 'good.csv', '--invalid', 'bad.csv'];
