@@ -1,20 +1,18 @@
-import { readFileSync } from 'node:fs';
+import { closeSync, openSync, readSync } from 'node:fs';
 import { messageOf, RowgateError } from '../data/errors.js';
-import { type FailureId, failureIdIn } from './failure-id.js';
+import { type FailureId, failureIdIn } from '../engine/evidence/failure-id.js';
+import { readLines } from '../engine/spill/sorted-lines.js';
 
 const VERSION = 1;
 const LINES_PER_CHUNK = 4096;
-const LINE_FEED = 10;
+const READ_BYTES = 2 ** 16;
 
-/** How many times each failure of one test occurs. */
-export type Failures = Map<FailureId, number>;
-
-/** The failures that are already known, so that a run fails only on new ones. */
-export interface Baseline {
-  /** Each test's failures, keyed by `labelOf`. */
-  readonly tests: ReadonlyMap<string, Failures>;
-  /** A hash of the mask key that the baseline was recorded with. Absent when no entry needs a key. */
-  readonly maskCheck?: string | undefined;
+/** One line of a baseline: how many times a failure of a test occurs. */
+export interface Entry {
+  /** From `labelOf`. */
+  readonly label: string;
+  readonly identity: FailureId;
+  readonly count: number;
 }
 
 /**
@@ -30,27 +28,18 @@ export function parseLabel(label: string): { table: string | null; test: string 
 }
 
 /**
- * Yields the baseline file's text in chunks. Lines are sorted and hold nothing about the run, so a diff shows only real
- * changes.
+ * Yields the baseline file's text in chunks. Lines hold nothing about the run, so a diff shows only real changes.
+ * @param entries Sorted by label, and then by identity.
+ * @param maskCheck A hash of the mask key that the entries were made with. Undefined when none needs a key.
  */
-export function* baselineText({ tests, maskCheck }: Baseline): Generator<string> {
+export function* baselineText(entries: Iterable<Entry>, maskCheck?: string): Generator<string> {
   yield `${JSON.stringify({ rowgate_baseline: VERSION, mask_check: maskCheck })}\n`;
-  for (const label of [...tests.keys()].sort()) {
-    const failures = tests.get(label)!;
-    const identities = [...failures.keys()].sort();
-    const lineOf = (identity: FailureId): string => {
-      const count = failures.get(identity)!;
-      return `{${label},${identity}${count > 1 ? `,"count":${count}` : ''}}\n`;
-    };
-    for (let start = 0; start < identities.length; start += LINES_PER_CHUNK) {
-      yield inert(
-        identities
-          .slice(start, start + LINES_PER_CHUNK)
-          .map(lineOf)
-          .join(''),
-      );
-    }
+  const lines: string[] = [];
+  for (const { label, identity, count } of entries) {
+    lines.push(`{${label},${identity}${count > 1 ? `,"count":${count}` : ''}}\n`);
+    if (lines.length === LINES_PER_CHUNK) yield inert(lines.splice(0).join(''));
   }
+  yield inert(lines.join(''));
 }
 
 /** Escapes the control characters that JSON allows but that a terminal showing a diff may act on. */
@@ -61,25 +50,38 @@ function inert(json: string): string {
   );
 }
 
-/** Reads a baseline file. It tolerates CRLF, a byte order mark, blank lines and reordered lines. */
-export function readBaseline(path: string): Baseline {
-  const lines = linesOf(path);
-  const maskCheck = readHeader(path, lines.next().value?.text);
-  const tests = new Map<string, Failures>();
-  for (const { text, number } of lines) {
-    const damaged = (problem: string): RowgateError =>
-      new RowgateError(`${path}:${number}: ${problem}, or record the baseline anew with rowgate baseline.`);
-    if (/^([<=>|])\1{6}/.test(text)) throw damaged('this is the mark of a merge conflict. Resolve it');
-    const entry = entryOf(text);
-    if (entry === undefined) throw damaged('this line is damaged. Restore the file');
-    const failures = tests.get(entry.label) ?? new Map();
-    if (failures.has(entry.identity)) throw damaged('this failure is listed twice. Remove one of its lines');
-    tests.set(entry.label, failures.set(entry.identity, entry.count));
+/**
+ * Reads a baseline file, and returns its mask check. It tolerates CRLF, a byte order mark, blank lines and reordered
+ * lines.
+ * @param add Takes each entry, and returns false if it has that failure already.
+ */
+export function readBaseline(path: string, add: (entry: Entry) => boolean): string | undefined {
+  const descriptor = reading(path, () => openSync(path, 'r'));
+  let header: { readonly maskCheck: string | undefined } | undefined;
+  let number = 0;
+  const damaged = (problem: string): RowgateError =>
+    new RowgateError(`${path}:${number}: ${problem}, or record the baseline anew with rowgate baseline.`);
+  try {
+    for (const line of readLines(READ_BYTES, (into) => reading(path, () => readSync(descriptor, into)))) {
+      number++;
+      const text = line.trim();
+      if (text === '') continue;
+      if (header === undefined) {
+        header = { maskCheck: readHeader(path, text) };
+        continue;
+      }
+      if (/^([<=>|])\1{6}/.test(text)) throw damaged('this is the mark of a merge conflict. Resolve it');
+      const entry = entryOf(text);
+      if (entry === undefined) throw damaged('this line is damaged. Restore the file');
+      if (!add(entry)) throw damaged('this failure is listed twice. Remove one of its lines');
+    }
+  } finally {
+    closeSync(descriptor);
   }
-  return { tests, maskCheck };
+  return header ? header.maskCheck : readHeader(path, '');
 }
 
-function readHeader(path: string, text = ''): string | undefined {
+function readHeader(path: string, text: string): string | undefined {
   const { rowgate_baseline: version, mask_check: maskCheck } = objectOf(text);
   if (isCount(version) && version > VERSION) {
     throw new RowgateError(
@@ -92,7 +94,7 @@ function readHeader(path: string, text = ''): string | undefined {
   );
 }
 
-function entryOf(text: string): { label: string; identity: FailureId; count: number } | undefined {
+function entryOf(text: string): Entry | undefined {
   const { table, test, nth = 1, count = 1, ...members } = objectOf(text);
   const identity = failureIdIn(members);
   const isNamed = (table === null || typeof table === 'string') && typeof test === 'string' && isCount(nth);
@@ -111,20 +113,12 @@ function isCount(value: unknown): value is number {
   return Number.isSafeInteger(value) && (value as number) >= 1;
 }
 
-/** Line by line, since the whole may be longer than a string can be. */
-function* linesOf(path: string): Generator<{ text: string; number: number }, undefined> {
-  let bytes: Buffer;
+function reading<T>(path: string, action: () => T): T {
   try {
-    bytes = readFileSync(path);
+    return action();
   } catch (error) {
     const isAbsent = (error as NodeJS.ErrnoException).code === 'ENOENT';
     const cause = isAbsent ? 'there is no such file. Record one with rowgate baseline' : messageOf(error);
     throw new RowgateError(`Can't read the baseline ${path}: ${cause}.`);
-  }
-  for (let start = 0, number = 1; start < bytes.length; number++) {
-    const end = bytes.indexOf(LINE_FEED, start) + 1 || bytes.length;
-    const text = bytes.toString('utf8', start, end).trim();
-    if (text !== '') yield { text, number };
-    start = end;
   }
 }

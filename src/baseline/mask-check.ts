@@ -1,7 +1,6 @@
 import { scryptSync } from 'node:crypto';
 import { RowgateError } from '../data/errors.js';
-import { type Baseline, type Failures, parseLabel } from './baseline-file.js';
-import { needsSecret } from './failure-id.js';
+import { parseLabel } from './baseline-file.js';
 
 const CHECK_BYTES = 8;
 
@@ -10,17 +9,12 @@ function checkOf(maskKey: string): string {
   return scryptSync(maskKey, 'rowgate baseline', CHECK_BYTES).toString('hex');
 }
 
-function hasMasked(failures: Failures): boolean {
-  for (const identity of failures.keys()) if (needsSecret(identity)) return true;
-  return false;
-}
-
 /**
  * Computes `maskCheck` for a new baseline. Throws if masked values were hashed with a random key, which no later run
  * could match.
+ * @param label A test that has failures with masked values, if there is one.
  */
-export function maskCheckFor(tests: Baseline['tests'], maskKey: string | undefined): string | undefined {
-  const [label] = [...tests].find(([, failures]) => hasMasked(failures)) ?? [];
+export function maskCheckFor(label: string | undefined, maskKey: string | undefined): string | undefined {
   if (label === undefined) return undefined;
   if (maskKey !== undefined) return checkOf(maskKey);
   throw new RowgateError(
@@ -30,13 +24,13 @@ export function maskCheckFor(tests: Baseline['tests'], maskKey: string | undefin
 }
 
 /**
- * Returns a function that throws if a test's recorded failures were hashed with another mask key. They would all look
- * both fixed and new.
+ * Returns a function to call for a test whose recorded failures have masked values. It throws if they were hashed with
+ * another mask key, since they would all look both fixed and new.
  */
-export function maskKeyGuard({ maskCheck }: Baseline, maskKey: string | undefined): (failures: Failures) => void {
+export function maskKeyGuard(maskCheck: string | undefined, maskKey: string | undefined): () => void {
   const fits = maskCheck !== undefined && maskKey !== undefined && checkOf(maskKey) === maskCheck;
-  return (failures) => {
-    if (fits || !hasMasked(failures)) return;
+  return () => {
+    if (fits) return;
     throw new RowgateError(
       `The baseline holds keyed hashes of masked values, and ROWGATE_MASK_KEY is ${maskKey === undefined ? 'not set' : 'not their key'}. ` +
         'Set it to the key that the baseline was recorded with, or record the baseline anew.',

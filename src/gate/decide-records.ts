@@ -1,8 +1,8 @@
 import { defer, map, type OperatorFunction } from 'rxjs';
 import type { Message } from '../engine/messages.js';
 import type { Test } from '../rules/suite.js';
-import { ParentTracker } from './parent-tracker.js';
-import type { FailedRule, Verdicts } from './verdicts.js';
+import { type LateFailures, ParentTracker } from './parent-tracker.js';
+import type { Verdicts } from './verdicts.js';
 import { requireRecordTests, verdictsOf } from './verdicts.js';
 
 /** A message with the gate's decisions added. */
@@ -11,10 +11,8 @@ export type GateMessage = Message & {
   readonly verdicts?: Verdicts;
   /** The lookups that only the end of the input can decide. With any, no verdict is final before the summary. */
   readonly circular: readonly Test[];
-  /**
-   * Set on the summary: the failures found at the end of the input, by the record's index among all the gated records.
-   */
-  readonly late?: ReadonlyMap<number, readonly FailedRule[]>;
+  /** Set on the summary. */
+  readonly late?: LateFailures;
   /** Set on the summary: for each lookup, how many records failed no test but were held back with their parent. */
   readonly heldWithParent?: ReadonlyMap<Test, number>;
 };

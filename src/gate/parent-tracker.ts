@@ -1,9 +1,25 @@
 import type { BatchResult } from '../engine/batch-result.js';
+import { RecordMarks } from '../engine/records/record-marks.js';
+import { PagedWords } from '../engine/spill/paged-words.js';
+import type { Scratch } from '../engine/spill/scratch.js';
 import type { Run } from '../engine/state/run.js';
 import type { TableState } from '../engine/state/table-state.js';
 import type { Test } from '../rules/suite.js';
-import { LookupKeys } from './lookup-keys.js';
+import { ChildIndex } from './child-index.js';
+import { HeldKeys, lookupFailure } from './lookup-keys.js';
 import { addFailure, type FailedRule, isHeld, type Verdicts } from './verdicts.js';
+
+/** The share of the run's allowance for the lookups' indexes, and the most that one can use well. */
+const INDEX_SHARE = 1 / 4;
+const MOST_INDEX_BYTES = 2 ** 26;
+/** Held-back records are followed this many at a time, in the order of the index's pages. */
+const RECORDS_PER_ROUND = 2 ** 19;
+const QUEUE_BYTES = 2 ** 20;
+
+/** The failures that are known only at the end of the input, by the record's index among all the gated records. */
+export interface LateFailures {
+  get(record: number): readonly FailedRule[] | undefined;
+}
 
 /** Holds back the records whose parent was held back, so that the valid output passes its lookups too. */
 export class ParentTracker {
@@ -11,116 +27,93 @@ export class ParentTracker {
   readonly circular: readonly Test[];
   /** For each lookup, how many records failed no test but were held back because their parent was. */
   readonly heldWithParent = new Map<Test, number>();
-  private readonly lookups: readonly LookupKeys[];
-  private readonly held: number[] = [];
+  /** One of these two is empty, depending on whether a lookup is circular. */
+  private readonly heldKeys: readonly HeldKeys[] = [];
+  private readonly indexes: readonly ChildIndex[] = [];
+  private readonly scratch: Scratch;
+  private readonly held = new RecordMarks();
   private records = 0;
 
-  constructor({ tables, gatedLookups }: Run) {
-    this.lookups = gatedLookups.map((lookup) => new LookupKeys(lookup));
+  constructor({ tables, gatedLookups, scratch }: Run) {
+    this.scratch = scratch;
     this.circular = gatedLookups
       .filter(({ child, parent }) => tables.indexOf(parent) >= tables.indexOf(child))
       .map(({ test }) => test);
+    const memory = Math.min(MOST_INDEX_BYTES, (scratch.allowance * INDEX_SHARE) / gatedLookups.length);
+    if (this.circular.length > 0) this.indexes = gatedLookups.map((lookup) => new ChildIndex(lookup, scratch, memory));
+    else this.heldKeys = gatedLookups.map((lookup) => new HeldKeys(lookup, scratch));
   }
 
   /** Takes each batch in turn. It may add to the batch's failures. */
   note(table: TableState, result: BatchResult, { failures }: Verdicts): void {
     if (this.circular.length > 0) {
-      for (const lookupKeys of this.lookups) lookupKeys.keepForEnd(table, result, this.records);
-      for (const [row, failed] of failures) if (isHeld(failed)) this.held.push(this.records + row);
+      for (const index of this.indexes) index.add(table, result, this.records);
+      for (const [row, failed] of failures) if (isHeld(failed)) this.held.mark(this.records + row);
       this.records += result.length;
       return;
     }
-    for (const lookupKeys of this.lookups.filter(({ lookup }) => lookup.child === table)) {
-      for (const row of lookupKeys.unmatched(result)) {
-        if (!isHeld(failures.get(row))) this.countHeldWithParent(lookupKeys);
-        if (!failures.get(row)?.some(({ RULE_NAME }) => RULE_NAME === lookupKeys.test.name))
-          addFailure(failures, row, lookupKeys.failure(true));
+    for (const keys of this.heldKeys.filter(({ lookup }) => lookup.child === table)) {
+      const failure = lookupFailure(keys.lookup, true);
+      for (const row of keys.rowsWithHeldParent(result)) {
+        if (!isHeld(failures.get(row))) this.countHeldWithParent(keys.test);
+        if (!failures.get(row)?.some(({ RULE_NAME }) => RULE_NAME === keys.test.name))
+          addFailure(failures, row, failure);
       }
     }
-    for (const lookupKeys of this.lookups)
-      if (lookupKeys.lookup.parent === table) lookupKeys.addPassingParents(result, (row) => !isHeld(failures.get(row)));
+    for (const keys of this.heldKeys)
+      if (keys.lookup.parent === table) keys.addParents(result, (row) => isHeld(failures.get(row)));
   }
 
-  /**
-   * The failures that are known only at the end of the input, by the record's index among all those given to `note`.
-   */
-  finish(): Map<number, FailedRule[]> {
-    const late = new Map<number, FailedRule[]>();
-    const isHeldBack = new Uint8Array(this.records);
-    const waiting = [...this.held];
-    const tracked = this.lookups.map((lookupKeys) => {
-      const [orphaned, parentHeldBack] = [lookupKeys.failure(false), lookupKeys.failure(true)];
-      const childIndex = new ChildIndex(lookupKeys, this.records);
-      for (const record of childIndex.orphans) {
-        // If the parent was read first, the lookup test has already reported the orphan.
-        if (this.circular.includes(lookupKeys.test)) addFailure(late, record, orphaned);
-        waiting.push(record);
-      }
-      return { lookupKeys, childIndex, parentHeldBack };
-    });
-    const isKnown = new Uint8Array(this.records);
-    for (const record of waiting) isKnown[record] = 1;
-    for (let record = waiting.pop(); record !== undefined; record = waiting.pop()) {
-      if (isHeldBack[record]) continue;
-      isHeldBack[record] = 1;
-      for (const { lookupKeys, childIndex, parentHeldBack } of tracked) {
-        for (const child of childIndex.removeParent(record)) {
-          if (child !== record) addFailure(late, child, parentHeldBack);
-          if (!isKnown[child]) this.countHeldWithParent(lookupKeys);
-          isKnown[child] = 1;
-          waiting.push(child);
-        }
-      }
+  /** Call it once, after the last batch. */
+  finish(): LateFailures {
+    const { indexes, circular } = this;
+    for (const index of indexes) {
+      index.build(this.records);
+      for (const record of index.orphans.all()) this.held.mark(record);
     }
-    return late;
-  }
-
-  private countHeldWithParent({ test }: LookupKeys): void {
-    this.heldWithParent.set(test, (this.heldWithParent.get(test) ?? 0) + 1);
-  }
-}
-
-/** Finds the children of each parent record in one lookup, so that even a long chain is held back in one pass. */
-class ChildIndex {
-  readonly orphans: number[];
-  /** By key: how many parent records that are not held back have it. */
-  private readonly parentCounts: Int32Array;
-  private readonly keyOf: Int32Array;
-  /**
-   * A linked list of each key's children: its last child, and for each child the one before. Indexes start at 1, and 0
-   * ends a list.
-   */
-  private readonly lastChild: Int32Array;
-  private readonly previousChild: Int32Array;
-
-  constructor(
-    private readonly lookupKeys: LookupKeys,
-    records: number,
-  ) {
-    const { keys, parents, children, keyless } = lookupKeys;
-    this.parentCounts = new Int32Array(keys.arena.length);
-    this.keyOf = new Int32Array(records);
-    this.lastChild = new Int32Array(keys.arena.length);
-    this.previousChild = new Int32Array(children.keys.length);
-    parents.keys.forEach((key, parent) => {
-      this.parentCounts[key]!++;
-      this.keyOf[parents.records[parent]!] = key;
-    });
-    children.keys.forEach((key, child) => {
-      this.previousChild[child] = this.lastChild[key]!;
-      this.lastChild[key] = child + 1;
-    });
-    this.orphans = [
-      ...keyless,
-      ...children.records.filter((_, child) => this.parentCounts[children.keys[child]!] === 0),
+    const lostParents = this.holdDescendants();
+    const kinds = [
+      // If the parent was read first, the lookup test has already reported the orphan.
+      ...indexes
+        .filter(({ lookup }) => circular.includes(lookup.test))
+        .map(({ lookup, orphans }) => ({ records: orphans, failure: lookupFailure(lookup, false) })),
+      ...indexes.map(({ lookup }, place) => ({ records: lostParents[place]!, failure: lookupFailure(lookup, true) })),
     ];
+    const { held } = this;
+    return {
+      get(record) {
+        if (!held.has(record)) return undefined;
+        const failures = kinds.filter(({ records }) => records.has(record)).map(({ failure }) => failure);
+        return failures.length > 0 ? failures : undefined;
+      },
+    };
   }
 
-  /** Removes a parent record, and yields the children that it leaves without a parent. */
-  *removeParent(record: number): Generator<number> {
-    const key = this.keyOf[record]!;
-    if (key === 0 || --this.parentCounts[key]! > 0) return;
-    for (let child = this.lastChild[key]!; child > 0; child = this.previousChild[child - 1]!)
-      yield this.lookupKeys.children.records[child - 1]!;
+  /** A breadth-first walk from the held-back records. For each lookup, it gives the children that lost their parent. */
+  private holdDescendants(): RecordMarks[] {
+    const { indexes, held } = this;
+    const queue = new PagedWords(this.scratch, QUEUE_BYTES);
+    let queued = 0;
+    for (const record of held.all()) queue.set(queued++, record);
+    const lostParents = indexes.map(() => new RecordMarks());
+    const visitors = indexes.map(({ lookup }, place) => (child: number, parent: number): void => {
+      if (child !== parent) lostParents[place]!.mark(child);
+      if (!held.mark(child)) return;
+      this.countHeldWithParent(lookup.test);
+      queue.set(queued++, child);
+    });
+    const round = new Int32Array(Math.min(this.records, RECORDS_PER_ROUND));
+    for (let taken = 0; taken < queued; ) {
+      const length = Math.min(queued - taken, round.length);
+      for (let at = 0; at < length; at++) round[at] = queue.get(taken++);
+      if (length > 1) round.subarray(0, length).sort();
+      for (let place = 0; place < indexes.length; place++)
+        for (let at = 0; at < length; at++) indexes[place]!.removeParent(round[at]!, visitors[place]!);
+    }
+    return lostParents;
+  }
+
+  private countHeldWithParent(test: Test): void {
+    this.heldWithParent.set(test, (this.heldWithParent.get(test) ?? 0) + 1);
   }
 }

@@ -10,11 +10,10 @@ import { BatchSpool } from './batch-spool.js';
 import type { GateMessage } from './decide-records.js';
 import { decideRecords } from './decide-records.js';
 import type { GateOutputs } from './gate-outputs.js';
+import type { LateFailures } from './parent-tracker.js';
 import type { TableOutputs } from './table-outputs.js';
-import type { FailedRule, Verdicts } from './verdicts.js';
+import type { Verdicts } from './verdicts.js';
 import { addFailure, refuseBrokenTests } from './verdicts.js';
-
-type Late = ReadonlyMap<number, readonly FailedRule[]>;
 
 /** Writes each record of the gated tables to `--valid` or to `--invalid`. */
 export function splitRecords(outputs: GateOutputs, pace: () => Wait): OperatorFunction<Message, GateMessage> {
@@ -25,7 +24,7 @@ export function splitRecords(outputs: GateOutputs, pace: () => Wait): OperatorFu
   };
   const spool = new BatchSpool(outputs.scratch);
   /** The writes that must wait for the end of the input, in order. */
-  const postponed: ((late: Late) => Promise<void>)[] = [];
+  const postponed: ((late: LateFailures) => Promise<void>)[] = [];
   let spooledRecords = 0;
   let hasDecoder = false;
 
@@ -52,13 +51,15 @@ export function splitRecords(outputs: GateOutputs, pace: () => Wait): OperatorFu
     spooledRecords += length;
     postponed.push((late) => {
       const { records, failures } = spool.read(index);
-      for (let row = 0; row < length; row++)
-        for (const failure of late.get(first + row) ?? []) addFailure(failures, row, failure);
+      for (let row = 0; row < length; row++) {
+        const found = late.get(first + row);
+        if (found) for (const failure of found) addFailure(failures, row, failure);
+      }
       return tableOutputs.write(records, failures, firstLine);
     });
   };
 
-  const finish = async (late: Late): Promise<void> => {
+  const finish = async (late: LateFailures): Promise<void> => {
     for (const work of postponed.splice(0)) {
       await work(late);
       await pace();

@@ -45,11 +45,22 @@ function knownZone(timezone: string): string {
   }
 }
 
-export function settingsOf(options: RunOptions, identity: RunIdentity): RunSettings {
+/** The threads to use, and the bytes that are left for keyed state. */
+function divideMemory(options: RunOptions): { threads: number; keyed: number } {
   const memory = options.maxMemory ?? DEFAULT_MEMORY;
   // Workers may take up to half of the memory.
   const threads = options.threads ?? Math.min(availableParallelism(), 1 + Math.floor(memory / 2 / WORKER_BYTES));
   const free = memory - MAIN_THREAD_BYTES - (threads - 1) * WORKER_BYTES;
+  return { threads, keyed: Math.max(free * KEYED_SHARE, memory / 16) };
+}
+
+/** A baseline gets half of the memory for keyed state. */
+export function baselineMemory(options: RunOptions): number {
+  return divideMemory(options).keyed / 2;
+}
+
+export function settingsOf(options: RunOptions, identity: RunIdentity): RunSettings {
+  const { threads, keyed } = divideMemory(options);
   return {
     identity,
     clock: clockOf(identity, options.timezone),
@@ -58,7 +69,7 @@ export function settingsOf(options: RunOptions, identity: RunIdentity): RunSetti
     eager: false,
     wantsInvalidRows: options.export !== undefined,
     attributes: options.attributes ?? [],
-    allowance: Math.max(free * KEYED_SHARE, memory / 16),
+    allowance: keyed - (options.baseline === undefined ? 0 : baselineMemory(options)),
     threads,
     maskKey: options.maskKey ?? randomUUID(),
     builders: {},

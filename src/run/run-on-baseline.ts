@@ -1,6 +1,4 @@
-import { type Baseline, baselineText, readBaseline } from '../baseline/baseline-file.js';
-import { maskCheckFor } from '../baseline/mask-check.js';
-import { BaselineTracker } from '../baseline/tracker.js';
+import { BaselineComparer, BaselineRecorder } from '../baseline/tracker.js';
 import { selectTests } from '../config/select-tests.js';
 import { RowgateError } from '../data/errors.js';
 import type { RunIdentity } from '../data/invalid-row.js';
@@ -8,7 +6,7 @@ import { refuseOverwrites } from '../export/files/refuse-overwrites.js';
 import type { WaitingFile } from '../export/publication.js';
 import type { Suite, Test } from '../rules/suite.js';
 import type { Summary } from '../verdict/summary.js';
-import { newIdentity } from './defaults.js';
+import { baselineMemory, newIdentity } from './defaults.js';
 import type { CommandOptions, RunOptions, RunOutcome } from './options.js';
 import { runOnFiles } from './run-on-files.js';
 import { withoutStorage } from './stored-failures.js';
@@ -25,23 +23,30 @@ export async function runOnBaseline(
     throw new RowgateError('--prune drops the fixed failures from a baseline. Name it with --baseline.');
   refuseSource(options);
   refuseOverwrites([path], [...(typeof options.export === 'string' ? [options.export] : []), ...otherOutputs]);
-  const baseline = readBaseline(path);
-  const tracker = new BaselineTracker(suite.tests, baseline, options.maskKey);
-  const file = prune ? options.publication.openFile(path) : undefined;
-  const outcome = await runOnFiles(suite, tests, { ...options, track: tracker.startRun() }, identity);
-  const { summary } = outcome;
-  const fixed = summary.results.reduce((sum, result) => sum + (result.fixed ?? 0), 0);
-  const notices = [...summary.notices, ...tracker.strayNotices(summary.tables, path)];
-  if (fixed > 0) {
-    if (file) await write(file, { ...baseline, tests: tracker.remaining() });
-    const failures = `${fixed} fixed failure${fixed === 1 ? '' : 's'}`;
-    notices.push(
-      file
-        ? `Dropped ${failures} from ${path}.`
-        : `${path} still lists ${failures}, which could return unnoticed. --prune drops the fixed.`,
-    );
+  const comparer = new BaselineComparer(suite.tests, path, {
+    memory: baselineMemory(options),
+    maskKey: options.maskKey,
+    prune,
+  });
+  try {
+    const file = prune ? options.publication.openFile(path) : undefined;
+    const outcome = await runOnFiles(suite, tests, { ...options, track: comparer.startRun() }, identity);
+    const { summary } = outcome;
+    const fixed = summary.results.reduce((sum, result) => sum + (result.fixed ?? 0), 0);
+    const notices = [...summary.notices, ...comparer.strayNotices(summary.tables)];
+    if (fixed > 0) {
+      if (file) await write(file, comparer.prunedText());
+      const failures = `${fixed} fixed failure${fixed === 1 ? '' : 's'}`;
+      notices.push(
+        file
+          ? `Dropped ${failures} from ${path}.`
+          : `${path} still lists ${failures}, which could return unnoticed. --prune drops the fixed.`,
+      );
+    }
+    return { ...outcome, summary: { ...summary, notices } };
+  } finally {
+    comparer.release();
   }
-  return { ...outcome, summary: { ...summary, notices } };
 }
 
 /** Records the run's failures in `path`, unless a test can't run: its failures would be unknown, and not absent. */
@@ -49,14 +54,16 @@ export async function recordBaseline(rules: Suite, options: CommandOptions, path
   refuseSource(options);
   const suite = withoutStorage(rules);
   const tests = selectTests(suite, options);
-  const tracker = new BaselineTracker(suite.tests);
-  const file = options.publication.openFile(path);
-  const recording = { ...options, otherOutputs: [path], track: tracker.startRun() };
-  const { summary } = await runOnFiles(suite, tests, recording, newIdentity(suite));
-  if (summary.status === 'error') return summary;
-  const failures = tracker.remaining();
-  await write(file, { tests: failures, maskCheck: maskCheckFor(failures, options.maskKey) });
-  return summary;
+  const recorder = new BaselineRecorder(suite.tests, { memory: baselineMemory(options), maskKey: options.maskKey });
+  try {
+    const file = options.publication.openFile(path);
+    const recording = { ...options, otherOutputs: [path], track: recorder.startRun() };
+    const { summary } = await runOnFiles(suite, tests, recording, newIdentity(suite));
+    if (summary.status !== 'error') await write(file, recorder.text());
+    return summary;
+  } finally {
+    recorder.release();
+  }
 }
 
 function refuseSource({ source }: RunOptions): void {
@@ -66,7 +73,7 @@ function refuseSource({ source }: RunOptions): void {
   );
 }
 
-async function write(file: WaitingFile, baseline: Baseline): Promise<void> {
-  for (const text of baselineText(baseline)) file.write(text);
+async function write(file: WaitingFile, chunks: Iterable<string>): Promise<void> {
+  for (const text of chunks) file.write(text);
   await file.commit();
 }

@@ -22,6 +22,7 @@ import { withReadingOptions } from './run-on-files.js';
 import { Sinks } from './sinks.js';
 import type { Stream } from './stream.js';
 import { FileParent, loadParents, openWindow } from './stream.js';
+import type { StreamBaseline } from './stream-baseline.js';
 import { refuseTests, testedTables, whyNotEndless } from './stream-tests.js';
 import { failOnAbort, untilDone } from './until-done.js';
 
@@ -39,10 +40,6 @@ export async function runOnWindows(
 ): Promise<RunOutcome> {
   refuseBoundedOptions(options);
   const windows = windowsOf(options);
-  const baseline =
-    options.baseline === undefined
-      ? undefined
-      : new (await import('./stream-baseline.js')).StreamBaseline(rules, options.baseline, options.maskKey);
   const suite = withReadingOptions(rules, options);
   const assignment = await assignInputs(suite, selected, options.inputs ?? [], options.stdin !== undefined);
   for (const problem of assignment.problems.values()) throw new RowgateError(problem);
@@ -64,6 +61,7 @@ export async function runOnWindows(
   const released = new AbortController();
   const skipped = selected.filter((test) => !tests.includes(test));
   const lateNotices: string[] = [];
+  let baseline: StreamBaseline | undefined;
   let worst: RunOutcome | undefined;
 
   const keepEvidence = async (error: unknown): Promise<never> => {
@@ -71,13 +69,15 @@ export async function runOnWindows(
     throw error;
   };
   const conclude = async (run: Run, counted: Summary): Promise<void> => {
-    const notices = [...counted.notices, ...(baseline?.strayNotices(counted) ?? [])];
+    const notices = [...counted.notices, ...(baseline?.strayNotices(counted.tables) ?? [])];
     const outcome = outcomeOf(run, { ...counted, notices }, skipped);
     const rank = ({ summary }: RunOutcome): number => STATUSES.indexOf(summary.status);
     if (worst === undefined || rank(outcome) > rank(worst)) worst = outcome;
     await options.onWindow?.(outcome);
   };
   try {
+    if (options.baseline !== undefined)
+      baseline = new (await import('./stream-baseline.js')).StreamBaseline(rules, options.baseline, options);
     await sinks.open(tests, timezone, () => false);
     const { gate, storeFor } = sinks;
     const stream: Stream = {
@@ -115,6 +115,7 @@ export async function runOnWindows(
     return { ...worst!, lateNotices: [...lateNotices, ...(gate?.notices ?? [])] };
   } finally {
     released.abort();
+    baseline?.release();
     await Promise.allSettled([sinks.abort(), sinks.gate?.release(), inputs.close()]);
     // A signal is how an endless stream is stopped, and its reason stays the run's error.
     if (sinks.hasCommittedRows && !options.signal?.aborted) options.publication.notePublished('the export');

@@ -2,7 +2,9 @@ import type { Batch } from '../data/batch.js';
 import { TestError } from '../data/errors.js';
 import { KeyGatherer } from '../engine/keys/key-gatherer.js';
 import type { KeySet } from '../engine/keys/key-set.js';
+import { SpillingKeyTable } from '../engine/keys/spilling-key-table.js';
 import type { Wait } from '../engine/pull.js';
+import { Scratch } from '../engine/spill/scratch.js';
 import { Run } from '../engine/state/run.js';
 import type { Header, OutsideParent, RunSettings } from '../engine/state/settings.js';
 import { planTable } from '../engine/state/table-plan.js';
@@ -16,12 +18,17 @@ import { tableNamed, tablesReadBy } from '../rules/suite.js';
 import { newIdentity } from './defaults.js';
 import type { TableInputs } from './inputs/table-inputs.js';
 
+/** The share of the allowance for the keys of all a stream's parents. */
+const PARENTS_SHARE = 0.5;
+
 export interface ParentContext {
   readonly table: Table;
   /** The stream's lookups into it, which may be none. */
   readonly lookups: readonly LookupShape[];
   readonly child: Scope;
   readonly settings: RunSettings;
+  /** Its share of the allowance. */
+  readonly share: number;
   /** Aborts when the stream is released. */
   readonly signal: AbortSignal;
 }
@@ -46,10 +53,15 @@ export class ParentSnapshot {
   readonly scope: Scope;
   readonly gatherers: ReadonlyMap<LookupShape, KeyGatherer>;
 
-  constructor({ table, lookups, child, settings }: ParentContext, header: Header) {
+  /** @param tables For each lookup, where its keys go. Without them, all are held in memory. */
+  constructor(
+    { table, lookups, child, settings }: ParentContext,
+    header: Header,
+    tables: readonly SpillingKeyTable[] = [],
+  ) {
     const plan = planTable(table, header, settings);
     this.scope = plan.scope;
-    this.gatherers = new Map(lookups.map((shape) => [shape, new KeyGatherer(shape, child, plan)]));
+    this.gatherers = new Map(lookups.map((shape, at) => [shape, new KeyGatherer(shape, child, plan, tables[at])]));
   }
 
   keysOf(shape: LookupShape): KeySet {
@@ -70,9 +82,14 @@ export class FileParent implements Parent {
   async load(context: ParentContext): Promise<void> {
     this.signal = context.signal;
     this.header = await this.inputs.header();
-    this.snapshot = new ParentSnapshot(context, this.header);
-    if (context.lookups.length === 0) return;
+    const { lookups, settings, signal } = context;
+    const scratch = new Scratch(settings.allowance * context.share);
+    signal.addEventListener('abort', () => scratch.release());
+    const tables = lookups.map(() => new SpillingKeyTable(scratch, scratch.allowance / lookups.length));
+    this.snapshot = new ParentSnapshot(context, this.header, tables);
+    if (lookups.length === 0) return;
     for await (const batch of this.batches()) for (const keys of this.snapshot.gatherers.values()) keys.add(batch);
+    for (const table of tables) table.compact();
   }
 
   lookUp(shape: LookupShape): OutsideParent {
@@ -144,7 +161,16 @@ export function loadParents({ suite, table, header, tests, settings, parents }: 
     const lookups = tests.flatMap(({ shape }) =>
       shape.kind === 'lookup' && shape.parent.table === name ? [shape] : [],
     );
-    return parent.load({ table: tableNamed(suite, name), lookups, child, settings, signal }) ?? [];
+    return (
+      parent.load({
+        table: tableNamed(suite, name),
+        lookups,
+        child,
+        settings,
+        share: PARENTS_SHARE / parents.size,
+        signal,
+      }) ?? []
+    );
   });
   return loads.length === 0 ? undefined : Promise.all(loads).then(() => {});
 }

@@ -8,7 +8,7 @@ const MOST_PAGES = 32_767;
 /** Without WebAssembly the heap can't grow. The system lends memory only to the pages that are used. */
 const PLAIN_HEAP_BYTES = 2 ** 28;
 const SMALLEST_REGION_BYTES = 2 ** 17;
-const MOST_SPARE_BUFFERS = 8;
+const MOST_SPARE_BUFFERS = 16;
 /** A spare buffer is kept for a larger need if it has more than this many times the size. */
 const MOST_SLACK = 4;
 /** Kernels read a few bytes before an array. */

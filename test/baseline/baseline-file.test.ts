@@ -1,12 +1,14 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { Baseline } from '../../src/baseline/baseline.js';
 import { baselineText, labelOf, readBaseline } from '../../src/baseline/baseline-file.js';
-import { hashId, keyId } from '../../src/baseline/failure-id.js';
+import { hashId, keyId } from '../../src/engine/evidence/failure-id.js';
+import { Scratch } from '../../src/engine/spill/scratch.js';
 import { scratch } from '../support/cli.js';
 
 const HEADER = '{"rowgate_baseline":1}';
 const LINE = '{"table":"t","test":"x","key":{"id":"1"}}';
-const read = (text) => readBaseline(scratch({ 'known.jsonl': text }).path('known.jsonl'));
+const read = (text) => new Baseline(scratch({ 'known.jsonl': text }).path('known.jsonl'), new Scratch(2 ** 20));
 
 it('reads back any names and values, with CRLF and a BOM too, and writes no control character', () => {
   const box = scratch();
@@ -27,11 +29,15 @@ it('reads back any names and values, with CRLF and a BOM too, and writes no cont
     fc.array(fc.tuple(label, failures), { maxLength: 4 }),
     fc.boolean(),
     (pairs, windows) => {
-      const baseline = { tests: new Map(pairs) };
+      const baseline = [...new Map(pairs)].flatMap(([label, counts]) =>
+        [...counts].map(([identity, count]) => ({ label, identity, count })),
+      );
       const written = [...baselineText(baseline)].join('');
       expect(written.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u);
       box.write('known.jsonl', windows ? `\ufeff${written.replaceAll('\n', '\r\n')}` : written);
-      expect(readBaseline(box.path('known.jsonl'))).toEqual(baseline);
+      const entries = [];
+      readBaseline(box.path('known.jsonl'), (entry) => entries.push(entry) > 0);
+      expect(entries).toEqual(baseline);
     },
   );
   fc.assert(property, { seed: 7, numRuns: 100 });

@@ -1,4 +1,3 @@
-import { type Cells, type FailureId, hashId, keyId } from '../../baseline/failure-id.js';
 import { looseName } from '../../data/column-names.js';
 import { valueKey } from '../../data/compare-values.js';
 import type { DataType } from '../../data/data-type.js';
@@ -8,6 +7,7 @@ import { Moment, type ParseOptions, type TextRow, Unreadable } from '../../data/
 import { hasMask } from '../../rules/masking.js';
 import type { ResultColumn, TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
+import { type Cells, type FailureId, hashId, keyId } from './failure-id.js';
 
 const IN_UTC: ParseOptions = { timezone: 'UTC' };
 

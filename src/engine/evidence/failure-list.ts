@@ -1,5 +1,4 @@
 import { isUtf8 } from 'node:buffer';
-import type { FailureId } from '../../baseline/failure-id.js';
 import type { Spans } from '../../data/batch.js';
 import type { TextData } from '../../data/column-batch.js';
 import { hasLoneSurrogate } from '../../data/wtf8.js';
@@ -9,6 +8,7 @@ import { kernels } from '../../wasm/heap.js';
 import { gatherWords, placeSpans, sizeOfSpans } from '../../wasm/spans.js';
 import type { Records } from '../records/records.js';
 import type { EvidenceTemplate } from './evidence-template.js';
+import type { FailureId } from './failure-id.js';
 import { recordIdentity } from './failure-identity.js';
 import type { Evidence, Failure, Failures } from './failures.js';
 import { EVIDENCE_TEXTS, failuresOf, failuresWhere, NO_FAILURES } from './failures.js';

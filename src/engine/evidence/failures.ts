@@ -1,6 +1,6 @@
-import type { FailureId } from '../../baseline/failure-id.js';
 import type { TextData } from '../../data/column-batch.js';
 import { textIn } from '../../data/column-batch.js';
+import type { FailureId } from './failure-id.js';
 
 /** What the export says of one failed rule, before the run's own columns are added. */
 export interface Evidence {

@@ -10,10 +10,10 @@ import { absentField } from '../state/absent-field.js';
 import { entryLength } from './key-entry.js';
 import type { KeySet } from './key-set.js';
 import { KeyTable } from './key-table.js';
+import type { SpillingKeyTable } from './spilling-key-table.js';
 
-/** Gathers in memory the keys that one lookup takes from a parent that is no table of the run. */
+/** Gathers the keys that one lookup takes from a parent that is no table of the run. */
 export class KeyGatherer {
-  private readonly table = new KeyTable();
   private readonly fields = new Set<string>();
   private readonly check: ReturnType<typeof parentKeysCheck> | undefined;
   private readonly layout: TableLayout;
@@ -24,6 +24,7 @@ export class KeyGatherer {
     shape: LookupShape,
     child: Scope,
     private readonly plan: TablePlan,
+    private readonly table: KeyTable | SpillingKeyTable = new KeyTable(),
   ) {
     this.layout = new TableLayout(plan);
     try {

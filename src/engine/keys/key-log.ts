@@ -2,8 +2,8 @@ import { withArena } from '../../wasm/arena.js';
 import { ByteLog } from '../spill/byte-log.js';
 import type { Scratch } from '../spill/scratch.js';
 import type { KeyTable } from './key-table.js';
-import type { KeyChunk, KeySlice, OnRepeated } from './resolve-keys.js';
-import { ALL_HASHES, hashRanges, partitioned, resolveKeys } from './resolve-keys.js';
+import type { EntryVisitor, HashRange, KeyChunk, KeySlice, OnRepeated } from './resolve-keys.js';
+import { ALL_HASHES, allEntries, hashRanges, partitioned, resolveKeys, visitEntries } from './resolve-keys.js';
 
 /** Every record's key, batch by batch, for keyed state that is resolved on this thread. */
 export class KeyLog {
@@ -36,6 +36,16 @@ export class KeyLog {
     const memory = this.scratch.allowance / 4;
     // Whoever takes a slice may make the log spill, so its chunks are listed anew.
     for (const range of hashRanges(this.chunks(), memory)) yield* resolveKeys(this.chunks(), range, memory, onRepeated);
+  }
+
+  /** Visits every entry of a range, in the order of their batches. `pause` is called between runs of them. */
+  forEachIn(range: HashRange, visit: EntryVisitor, pause?: () => void): void {
+    withArena((arena) => {
+      for (const words of allEntries(this.chunks(), arena, range)) {
+        visitEntries(words, range, visit);
+        pause?.();
+      }
+    });
   }
 
   release(): void {

@@ -1,11 +1,11 @@
 import { reusableWords } from '../kernels/kernel.js';
 import { readFully, type ScratchFile } from '../spill/scratch-file.js';
-import { entryLength, HASH, rowOf, sameKey } from './key-entry.js';
+import { entryLength, HASH, sameKey } from './key-entry.js';
 import type { KeyTable } from './key-table.js';
 
 const KEYS_PER_BUCKET = 32;
 
-/** Distinct keys on disk, in buckets by hash, so that one read finds a key. Each entry follows its batch. Any thread can use it. */
+/** Distinct keys on disk, in buckets by hash, so that one read finds a key. Any thread can use it. */
 export interface KeyRun {
   readonly descriptor: number;
   readonly offset: number;
@@ -18,14 +18,13 @@ export function writeRun(table: KeyTable, file: ScratchFile): KeyRun {
   const buckets = Math.ceil(table.size / KEYS_PER_BUCKET) || 1;
   const bounds = new Uint32Array(buckets + 1);
   table.forEach((entry) => {
-    bounds[bucketOf(arena[entry + HASH]!, buckets) + 1]! += 1 + entryLength(arena, entry);
+    bounds[bucketOf(arena[entry + HASH]!, buckets) + 1]! += entryLength(arena, entry);
   });
   for (let bucket = 0; bucket < buckets; bucket++) bounds[bucket + 1]! += bounds[bucket]!;
   const next = bounds.slice();
   const words = new Int32Array(bounds[buckets]!);
   table.forEach((entry) => {
     const bucket = bucketOf(arena[entry + HASH]!, buckets);
-    words[next[bucket]!++] = table.batchOf(entry);
     for (let word = 0; word < entryLength(arena, entry); word++) words[next[bucket]!++] = arena[entry + word]!;
   });
   return { descriptor: file.descriptor, offset: file.append(words), bounds };
@@ -37,23 +36,12 @@ function bucketOf(hash: number, buckets: number): number {
 
 const bucketWords = reusableWords();
 
-export interface FirstRecord {
-  readonly firstBatch: number;
-  readonly firstRow: number;
-}
-
-/** The first record with this key, if the run has it. */
-export function findInRun(
-  { descriptor, offset, bounds }: KeyRun,
-  words: Int32Array,
-  at: number,
-): FirstRecord | undefined {
+export function isInRun({ descriptor, offset, bounds }: KeyRun, words: Int32Array, at: number): boolean {
   const bucket = bucketOf(words[at + HASH]!, bounds.length - 1);
   const length = bounds[bucket + 1]! - bounds[bucket]!;
   const entries = bucketWords(length);
   readFully(descriptor, entries, offset + bounds[bucket]! * 4, length * 4);
-  for (let entry = 1; entry < length; entry += 1 + entryLength(entries, entry)) {
-    if (sameKey(entries, entry, words, at)) return { firstBatch: entries[entry - 1]!, firstRow: rowOf(entries, entry) };
-  }
-  return undefined;
+  for (let entry = 0; entry < length; entry += entryLength(entries, entry))
+    if (sameKey(entries, entry, words, at)) return true;
+  return false;
 }

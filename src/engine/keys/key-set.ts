@@ -3,13 +3,20 @@ import { type DenseKeys, denseKeysOf, isAmong } from './dense-keys.js';
 import { numberIn } from './key-encoder.js';
 import { entryLength, HASH, rowOf } from './key-entry.js';
 import type { KeyLog } from './key-log.js';
-import { findInRun, type KeyRun, writeRun } from './key-run.js';
+import { isInRun, type KeyRun, writeRun } from './key-run.js';
 import { ABSENT, findKey } from './key-table.js';
 import { TABLE_OVERHEAD } from './resolve-keys.js';
+import { SpillingKeyTable } from './spilling-key-table.js';
 
-/** A parent table's keys. It is plain data over shared memory or an open file, so threads need no copy. */
+/**
+ * A parent table's keys. It is plain data over shared memory or an open file, so threads need no copy. Only a stream,
+ * which has one thread, has them in a `SpillingKeyTable`.
+ */
 export type KeySet =
-  { readonly slots: Int32Array; readonly arena: Int32Array } | DenseKeys | { readonly runs: readonly RangeRun[] };
+  | { readonly slots: Int32Array; readonly arena: Int32Array }
+  | DenseKeys
+  | { readonly runs: readonly RangeRun[] }
+  | SpillingKeyTable;
 
 /** The keys of one range of hashes, which starts where the one before it ends. */
 interface RangeRun extends KeyRun {
@@ -44,7 +51,8 @@ export function rowsMissingFrom(set: KeySet, entries: Int32Array): number[] {
   return rows;
 }
 
-function hasKey(set: KeySet, entries: Int32Array, at: number): boolean {
+export function hasKey(set: KeySet, entries: Int32Array, at: number): boolean {
+  if (set instanceof SpillingKeyTable) return set.find(entries, at) !== ABSENT;
   if ('bits' in set) return isAmong(set, numberIn(entries, at));
   return 'runs' in set ? isOnDisk(set.runs, entries, at) : findKey(set.slots, set.arena, entries, at) !== ABSENT;
 }
@@ -57,5 +65,5 @@ function isOnDisk(runs: readonly RangeRun[], entries: Int32Array, at: number): b
     if (hash < runs[middle]!.below) high = middle;
     else low = middle + 1;
   }
-  return findInRun(runs[low]!, entries, at) !== undefined;
+  return isInRun(runs[low]!, entries, at);
 }

@@ -18,7 +18,14 @@ export class KeyTable {
   size = 0;
   /** The number of keys with more than one record. */
   repeated = 0;
+  /** How many words come before each entry. */
+  readonly wordsBefore: number;
   private used = 0;
+
+  /** @param spareWords Further words for each key, ahead of those two. They are the caller's to set. */
+  constructor(spareWords = 0) {
+    this.wordsBefore = spareWords + 2;
+  }
 
   get byteLength(): number {
     return this.slots.byteLength + this.arena.byteLength;
@@ -56,7 +63,9 @@ export class KeyTable {
 
   /** Visits the entries in the order added. */
   forEach(visit: (entry: number) => void): void {
-    for (let entry = 2; entry < this.used; entry += entryLength(this.arena, entry) + 2) visit(entry);
+    const { wordsBefore } = this;
+    for (let entry = wordsBefore; entry < this.used; entry += entryLength(this.arena, entry) + wordsBefore)
+      visit(entry);
   }
 
   /** Keeps its memory, for the next partition. */
@@ -69,7 +78,7 @@ export class KeyTable {
 
   private copyIn(words: Int32Array, at: number, batch: number): number {
     const length = entryLength(words, at);
-    const entry = this.used + 2;
+    const entry = this.used + this.wordsBefore;
     if (entry + length > this.arena.length) {
       const grown = new Int32Array(Math.ceil((entry + length) * 1.5));
       grown.set(this.arena);

@@ -1,9 +1,10 @@
-import { MAX_BATCH_LENGTH } from '../../data/batch.js';
+import type { Scratch } from '../spill/scratch.js';
 import { entryLength, rowOf } from './key-entry.js';
 import type { Repeat } from './key-index.js';
-import { ABSENT, findKey, KeyTable } from './key-table.js';
+import { ABSENT } from './key-table.js';
+import { SpillingKeyTable } from './spilling-key-table.js';
 
-/** Where the batch  lies in an endless stream. */
+/** Where a batch lies in an endless stream. */
 export interface StreamPlace {
   readonly window: number;
   /** In the horizon's unit. It never falls. */
@@ -12,36 +13,37 @@ export interface StreamPlace {
   positionOf(row: number): unknown;
 }
 
-interface Sighting {
-  /** Of the key's latest record. */
-  stamp: number;
-  /** Of the record that passed with it. */
-  position: unknown;
-  /** The key's first record in `window`: its batch and its row, as one number. */
-  first: number;
-  window: number;
-}
+// The spare words of each key, counted from its entry.
+/** Two words: the stamp of the key's latest record. */
+const STAMP = -8;
+/** The position of the record that passed with the key, as an index in `positions`. */
+const POSITION = -6;
+/** The key's latest window, and its first record in that. */
+const [WINDOW, FIRST_BATCH, FIRST_ROW] = [-5, -4, -3];
+const SPARE_WORDS = 6;
 
-class Generation {
-  readonly table = new KeyTable();
-  /** By the number that each entry holds in the place of its batch. */
-  readonly sightings: Sighting[] = [];
+const stampNumber = new Float64Array(1);
+const stampWords = new Int32Array(stampNumber.buffer);
 
-  constructor(readonly start: number) {}
-
-  find(entries: Int32Array, at: number): Sighting | undefined {
-    const { slots, arena } = this.table;
-    const entry = findKey(slots, arena, entries, at);
-    return entry === ABSENT ? undefined : this.sightings[this.table.batchOf(entry)];
-  }
+interface Generation {
+  readonly start: number;
+  readonly keys: SpillingKeyTable;
+  /** These are the caller's own values, so they can't spill. The first stands for none. */
+  readonly positions: unknown[];
 }
 
 /** The keys met within a horizon. It forgets a generation at a time, so it holds at most two horizons of them. */
 export class RecentKeys {
-  private previous = new Generation(Number.NEGATIVE_INFINITY);
-  private current = this.previous;
+  private previous: Generation;
+  private current: Generation;
 
-  constructor(private readonly horizon: number) {}
+  constructor(
+    private readonly horizon: number,
+    private readonly scratch: Scratch,
+    private readonly memory: number,
+  ) {
+    this.previous = this.current = this.newGeneration(Number.NEGATIVE_INFINITY);
+  }
 
   /** Adds a batch's entries, and returns those whose key was met within the horizon. */
   add(entries: Int32Array, batch: number, { window, stampOf, positionOf }: StreamPlace): Repeat[] {
@@ -50,39 +52,60 @@ export class RecentKeys {
       const row = rowOf(entries, at);
       const stamp = stampOf(row);
       const position = positionOf(row);
-      const seen = this.sighting(entries, at, stamp);
-      const isNew = stamp - seen.stamp > this.horizon;
-      seen.stamp = stamp;
-      if (isNew) seen.position = position;
-      if (isNew || seen.window !== window) {
-        seen.window = window;
-        seen.first = batch * MAX_BATCH_LENGTH + row;
+      const entry = this.addKey(entries, at, stamp);
+      const { keys, positions } = this.current;
+      const { arena } = keys.table;
+      const isNew = stamp - stampIn(arena, entry) > this.horizon;
+      setStamp(arena, entry, stamp);
+      if (isNew) arena[entry + POSITION] = this.keepPosition(position);
+      if (isNew || arena[entry + WINDOW] !== window) {
+        arena[entry + WINDOW] = window;
+        arena[entry + FIRST_BATCH] = batch;
+        arena[entry + FIRST_ROW] = row;
       }
-      if (isNew || (position !== undefined && position === seen.position)) continue;
-      repeats.push({
-        row,
-        firstBatch: Math.floor(seen.first / MAX_BATCH_LENGTH),
-        firstRow: seen.first % MAX_BATCH_LENGTH,
-      });
+      if (isNew || (position !== undefined && position === positions[arena[entry + POSITION]!])) continue;
+      repeats.push({ row, firstBatch: arena[entry + FIRST_BATCH]!, firstRow: arena[entry + FIRST_ROW]! });
     }
     return repeats;
   }
 
-  private sighting(entries: Int32Array, at: number, stamp: number): Sighting {
-    if (stamp - this.current.start > this.horizon)
-      [this.previous, this.current] = [this.current, new Generation(stamp)];
-    const { table, sightings } = this.current;
-    const entry = table.add(entries, at, sightings.length);
-    if (table.countOf(entry) === 1) {
-      sightings.push(
-        this.previous.find(entries, at) ?? {
-          stamp: Number.NEGATIVE_INFINITY,
-          position: undefined,
-          first: 0,
-          window: 0,
-        },
-      );
+  /** Gives the key's entry in the current generation, with what the previous one knew of it. */
+  private addKey(entries: Int32Array, at: number, stamp: number): number {
+    if (stamp - this.current.start > this.horizon) {
+      this.previous.keys.release();
+      [this.previous, this.current] = [this.current, this.newGeneration(stamp)];
     }
-    return sightings[table.batchOf(entry)]!;
+    const { current, previous } = this;
+    const entry = current.keys.add(entries, at);
+    const { table } = current.keys;
+    if (table.countOf(entry) > 1) return entry;
+    const earlier = previous.keys.find(entries, at);
+    if (earlier === ABSENT) setStamp(table.arena, entry, Number.NEGATIVE_INFINITY);
+    else {
+      const { found } = previous.keys;
+      for (let word = STAMP; word < STAMP + SPARE_WORDS; word++) table.arena[entry + word] = found[earlier + word]!;
+      table.arena[entry + POSITION] = this.keepPosition(previous.positions[found[earlier + POSITION]!]);
+    }
+    return entry;
   }
+
+  private keepPosition(position: unknown): number {
+    return position === undefined ? 0 : this.current.positions.push(position) - 1;
+  }
+
+  private newGeneration(start: number): Generation {
+    return { start, keys: new SpillingKeyTable(this.scratch, this.memory / 2, SPARE_WORDS), positions: [undefined] };
+  }
+}
+
+function stampIn(arena: Int32Array, entry: number): number {
+  stampWords[0] = arena[entry + STAMP]!;
+  stampWords[1] = arena[entry + STAMP + 1]!;
+  return stampNumber[0]!;
+}
+
+function setStamp(arena: Int32Array, entry: number, stamp: number): void {
+  stampNumber[0] = stamp;
+  arena[entry + STAMP] = stampWords[0]!;
+  arena[entry + STAMP + 1] = stampWords[1]!;
 }

@@ -105,12 +105,25 @@ export function entriesOfBatch({ chunk, isPartitioned }: Omit<KeyChunk, 'batch'>
   return wordsOf(readChunk(chunk, arena.bytes(chunk.length - start), start));
 }
 
-/** All the entries, in the heap, some at a time. Markers lie among them. */
-export function allEntries(chunks: readonly KeyChunk[], arena: Arena): Iterable<Int32Array> {
+/** All the entries of a range's partitions, in the heap, some at a time. Markers lie among them. */
+export function allEntries(chunks: readonly KeyChunk[], arena: Arena, range = ALL_HASHES): Iterable<Int32Array> {
   return gather(
-    chunks.map((chunk) => pieceOf(chunk, ALL_HASHES)),
+    chunks.map((chunk) => pieceOf(chunk, range)),
     arena,
   );
+}
+
+/** Gets an entry, which is valid only during the call. */
+export type EntryVisitor = (words: Int32Array, at: number, batch: number) => void;
+
+/** Visits those of the gathered entries that are in the range. */
+export function visitEntries(words: Int32Array, { from, to }: HashRange, visit: EntryVisitor): void {
+  let batch = 0;
+  for (let at = 0; at < words.length; at += entryLength(words, at)) {
+    const hash = words[at + HASH]! >>> 0;
+    if (entryLength(words, at) === KEY) batch = hash;
+    else if (hash >= from && hash < to) visit(words, at, batch);
+  }
 }
 
 /** The part of a chunk that holds a range's partitions. */

@@ -1,4 +1,4 @@
-import { defer, type MonoTypeOperatorFunction, tap } from 'rxjs';
+import { defer, finalize, type MonoTypeOperatorFunction, tap } from 'rxjs';
 import type { Test } from '../../rules/suite.js';
 import type { BatchOrigin, BatchPlace, News, Tally } from '../checks/check.js';
 import { keyResults } from '../checks/distinct-results.js';
@@ -16,6 +16,7 @@ import type { HashRange, KeyChunk } from '../keys/resolve-keys.js';
 import { hashRanges } from '../keys/resolve-keys.js';
 import type { Message } from '../messages.js';
 import { RecordMarks } from '../records/record-marks.js';
+import { Scratch } from '../spill/scratch.js';
 import { SnapshotLog } from '../spill/snapshot-log.js';
 import type { Run } from '../state/run.js';
 import type { TableState } from '../state/table-state.js';
@@ -27,6 +28,8 @@ import { tallyChecks } from './tally.js';
 
 /** One task describes the repeats among about this many records, whose snapshots it holds all at once. */
 const RECORDS_PER_TASK = 65_536;
+/** The share of the allowance for the indexes of a table's keys. */
+const INDEX_SHARE = 0.5;
 
 /**
  * Finds the records whose key is on more than one. A bounded run resolves its keys at the end, range by range of their
@@ -43,9 +46,15 @@ export function findDuplicates(horizon?: Span, pool?: WorkerPool): MonoTypeOpera
           const kept = new KeptKeys(check, test!, table, run, pool);
           const { eager, isGated, isWindow } = table.plan;
           if (!eager && !isGated) return kept;
-          return new IndexedKeys(kept, isWindow ? stream.indexOf(test!.test) : new KeyIndex(run.scratch));
+          const share = INDEX_SHARE / table.checks.filter((each) => each.check instanceof DuplicateCheck).length;
+          const { scratch } = run;
+          return new IndexedKeys(
+            kept,
+            isWindow ? stream.indexOf(test!.test, scratch.allowance * share) : new KeyIndex(scratch, share),
+          );
         }),
         tap((message) => stream.pass(message)),
+        finalize(() => stream.release()),
       );
     });
 }
@@ -59,14 +68,16 @@ interface RepeatFinder {
 /** The keys of an endless stream, which outlast its windows. */
 class StreamKeys {
   private readonly keys = new Map<Test, RecentKeys>();
+  /** It only lends files, since each test's keys keep to their own share of the memory. */
+  private readonly scratch = new Scratch(0);
   private windows = 0;
   private records = 0;
 
   constructor(private readonly horizon: Span | undefined) {}
 
-  indexOf(test: Test): RepeatFinder {
+  indexOf(test: Test, memory: number): RepeatFinder {
     const { horizon } = this;
-    const keys = this.keys.get(test) ?? new RecentKeys(horizon?.amount ?? 0);
+    const keys = this.keys.get(test) ?? new RecentKeys(horizon?.amount ?? 0, this.scratch, memory);
     this.keys.set(test, keys);
     return {
       add: (entries, batch, origin) => {
@@ -85,6 +96,10 @@ class StreamKeys {
   pass(message: Message): void {
     if (message.kind === 'batch') this.records += message.place.length;
     if (message.kind === 'run-end') this.windows++;
+  }
+
+  release(): void {
+    this.scratch.release();
   }
 }
 

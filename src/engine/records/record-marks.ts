@@ -1,3 +1,5 @@
+import { MAX_BATCH_LENGTH } from '../../data/batch.js';
+
 /** A set of a table's records at one bit each, by their index in the table. */
 export class RecordMarks {
   /** How many this thread has marked. */
@@ -22,6 +24,17 @@ export class RecordMarks {
     this.bits[word]! |= 1 << index;
     this.count++;
     return true;
+  }
+
+  has(index: number): boolean {
+    const word = Math.floor(index / 32);
+    return word < this.bits.length && (this.bits[word]! & (1 << index)) !== 0;
+  }
+
+  /** In ascending order. */
+  *all(): Generator<number> {
+    for (let first = 0; first < this.bits.length * 32; first += MAX_BATCH_LENGTH)
+      for (const row of this.rows(first, MAX_BATCH_LENGTH)) yield first + row;
   }
 
   markShared(index: number): void {

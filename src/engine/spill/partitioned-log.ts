@@ -45,12 +45,24 @@ export class PartitionedLog implements Spillable {
 
   /** @param entries Whole entries. */
   add(index: number, entries: ArrayLike<number>): void {
+    const partition = this.withSpace(index, entries.length);
+    partition.page.set(entries, partition.used);
+    partition.used += entries.length;
+  }
+
+  /** A shortcut past `add`, for an entry of two words. */
+  addPair(index: number, first: number, second: number): void {
+    const partition = this.withSpace(index, 2);
+    partition.page[partition.used++] = first;
+    partition.page[partition.used++] = second;
+  }
+
+  private withSpace(index: number, words: number): Partition {
     while (this.partitions.length <= index) this.partitions.push(EMPTY);
     if (this.partitions[index] === EMPTY) this.partitions[index] = new Partition();
     const partition = this.partitions[index]!;
-    if (partition.used + entries.length > partition.page.length) this.startPage(partition, entries.length);
-    partition.page.set(entries, partition.used);
-    partition.used += entries.length;
+    if (partition.used + words > partition.page.length) this.startPage(partition, words);
+    return partition;
   }
 
   /** Starts a page that holds at least `words`. */

@@ -34,17 +34,22 @@ export class ScratchFile {
   /** Returns the offset at which the data starts. */
   append(data: NodeJS.ArrayBufferView): number {
     const start = this.size;
-    explained(() => {
-      for (let done = 0; done < data.byteLength; ) {
-        done += writeSync(this.descriptor, data, done, data.byteLength - done, start + done);
-      }
-    });
-    this.size += data.byteLength;
+    this.write(data, start);
     return start;
   }
 
-  read(into: NodeJS.ArrayBufferView, offset: number): void {
-    readFully(this.descriptor, into, offset, into.byteLength);
+  /** Any gap that it leaves reads as zeros. */
+  write(data: NodeJS.ArrayBufferView, offset: number): void {
+    explained(() => {
+      for (let done = 0; done < data.byteLength; ) {
+        done += writeSync(this.descriptor, data, done, data.byteLength - done, offset + done);
+      }
+    });
+    this.size = Math.max(this.size, offset + data.byteLength);
+  }
+
+  read(into: NodeJS.ArrayBufferView, offset: number, length = into.byteLength): void {
+    readFully(this.descriptor, into, offset, length);
   }
 
   close(): void {

@@ -5,7 +5,7 @@ import { ScratchFile } from './scratch-file.js';
 
 /** State that can move to disk. */
 export interface Spillable {
-  /** The memory that `spill` would free. */
+  /** The memory that it takes. `spill` frees as much of it as it can. */
   readonly heldBytes: number;
   spill(): void;
 }
@@ -30,18 +30,23 @@ export class Scratch {
   /** This thread's chunks. */
   readonly chunks: ChunkStore;
 
-  /** @param isShared Its chunks lie in memory that other threads can read, and that the garbage collector does not count. */
+  /**
+   * @param isShared Its chunks lie in memory that other threads can read, and that the garbage collector does not count.
+   * @param chunkShare A run that looks keys up as they come gives less to chunks, which cost little on disk.
+   */
   constructor(
     readonly allowance: number,
     isShared = false,
+    chunkShare = LASTING_SHARE,
   ) {
-    this.budget = newBudget(allowance * LASTING_SHARE, isShared);
+    this.budget = newBudget(allowance * chunkShare, isShared);
     this.chunks = new ChunkStore(this.budget);
   }
 
   /** Sets memory aside for the rest of the run, unless that would take more than half of the allowance. */
   reserve(bytes: number): boolean {
-    if (this.reserved + bytes > this.allowance / 2 || !spend(this.budget, Math.ceil(bytes))) return false;
+    const lasting = { ...this.budget, limit: this.allowance * LASTING_SHARE };
+    if (this.reserved + bytes > this.allowance / 2 || !spend(lasting, Math.ceil(bytes))) return false;
     this.reserved += bytes;
     return true;
   }
@@ -63,6 +68,7 @@ export class Scratch {
       if (held <= this.allowance || holder.heldBytes === 0) return;
       held -= holder.heldBytes;
       holder.spill();
+      held += holder.heldBytes;
     }
   }
 

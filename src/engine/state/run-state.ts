@@ -7,6 +7,9 @@ import { ResultRows } from './result-rows.js';
 import type { RunSettings } from './settings.js';
 import { TestState } from './test-state.js';
 
+/** The share of the allowance for chunks, in a run that needs the rest to look keys up as they come. */
+const INDEXED_CHUNK_SHARE = 0.2;
+
 /** What the tables of one run share. */
 export class RunState {
   readonly scratch: Scratch;
@@ -16,7 +19,8 @@ export class RunState {
   asksForColumns = false;
 
   constructor(readonly settings: RunSettings) {
-    this.scratch = new Scratch(settings.allowance, !settings.eager);
+    const { allowance, eager, isGated } = settings;
+    this.scratch = new Scratch(allowance, !eager, eager || isGated ? INDEXED_CHUNK_SHARE : undefined);
   }
 
   get wantsAllEvidence(): boolean {

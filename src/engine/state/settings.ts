@@ -1,4 +1,3 @@
-import type { KnownFailures } from '../../baseline/known-failures.js';
 import type { NamedType } from '../../data/data-type.js';
 import type { RunIdentity } from '../../data/invalid-row.js';
 import type { StoredTable } from '../../export/destination.js';
@@ -6,6 +5,7 @@ import type { Clock, Scope } from '../../expression/tree.js';
 import type { Test } from '../../rules/suite.js';
 import type { LazyBuilders } from '../checks/build-check.js';
 import type { KeyFinder } from '../checks/lookup-check.js';
+import type { KnownFailures } from './known-failures.js';
 
 export type StoreOpener = (columns: readonly NamedType[]) => StoredTable;
 

@@ -1,12 +1,12 @@
-import { keyId } from '../../baseline/failure-id.js';
-import type { KnownFailures } from '../../baseline/known-failures.js';
 import { TestError } from '../../data/errors.js';
 import type { InvalidRow } from '../../data/invalid-row.js';
 import { located } from '../../rules/file-line.js';
 import type { Test } from '../../rules/suite.js';
 import type { TestResult } from '../../verdict/summary.js';
 import type { CheckResult } from '../batch-result.js';
+import { keyId } from '../evidence/failure-id.js';
 import type { Evidence } from '../evidence/failures.js';
+import type { KnownFailures } from './known-failures.js';
 import type { ResultRows } from './result-rows.js';
 
 const LEAST_FAILURES_FOR_A_CAUSE = 2;

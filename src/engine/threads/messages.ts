@@ -28,6 +28,8 @@ export interface Reply {
 
 /** A thread waits when its unread results weigh this much. */
 export const MOST_UNREAD = 32;
+/** Every result for a gate is large, so few may wait: no more than the heap keeps spare buffers for. */
+const GATED_WEIGHT = 6;
 
 /** The buffers that hold a result's failures and its records' text. They are handed over, and not copied. */
 export function buffersOf(result: unknown): ArrayBuffer[] {
@@ -39,11 +41,11 @@ export function buffersOf(result: unknown): ArrayBuffer[] {
 
 /** About how many megabytes a result takes, and at least one. */
 export function weightOfResult(result: unknown): number {
-  const { textCells = 0, checks = [] } = result as Partial<BatchResult>;
+  const { textCells = 0, checks = [], text } = result as Partial<BatchResult>;
   const partials = checks.map(({ partial }) => partial as { byteLength?: number } | undefined);
   const bytes = [...buffersOf(result), ...partials].reduce(
     (sum, each) => sum + (each?.byteLength ?? 0),
     textCells * TEXT_CELL_BYTES,
   );
-  return Math.max(1, Math.round(bytes / 2 ** 20));
+  return Math.max(text ? GATED_WEIGHT : 1, Math.round(bytes / 2 ** 20));
 }
