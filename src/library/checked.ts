@@ -14,6 +14,11 @@ export interface Checked<T> {
 
 const NONE: readonly never[] = Object.freeze([]);
 
+/** The answer for a record that has failed nothing. */
+export function passed<T>(record: T): Checked<T> {
+  return { record, valid: true, failures: NONE, errors: NONE };
+}
+
 export function checkedOf<T>(records: readonly T[], { failures, errors, recordErrors }: Verdicts): Checked<T>[] {
   const shared = errors.size === 0 ? NONE : reasonsOf(errors);
   return records.map((record, row) => {

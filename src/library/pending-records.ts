@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Batch } from '../data/batch.js';
-import type { RecordSource } from '../engine/checks/check.js';
+import type { Prechecked, RecordSource } from '../engine/checks/check.js';
 import { hasFields } from '../formats/objects/find-field.js';
 import { objectBatch } from '../formats/objects/object-batch.js';
+import type { Precheck } from './precheck/precheck.js';
 
 type Members = Record<string, unknown>;
 
@@ -11,31 +12,61 @@ export class PendingRecords<T> implements RecordSource {
   /** The caller's own objects. */
   readonly records: T[] = [];
   readonly copies: T[] = [];
+  length = 0;
+  prechecked: Prechecked | undefined;
   private readonly positions: unknown[] = [];
+  /** The rows of the records that the precheck did not pass. */
+  private readonly suspects: number[] = [];
 
   constructor(
     private readonly position: ((record: T) => unknown) | undefined,
     private readonly clock: { readonly timezone: string },
   ) {}
 
-  get length(): number {
-    return this.records.length;
-  }
-
   positionOf(index: number): unknown {
     return this.positions[index];
   }
 
-  add(record: T, copy: T): number {
+  add(record: T, copy: T, isSuspect: boolean): void {
     if (this.position) this.positions.push(comparable(this.position(record)));
+    if (isSuspect) this.suspects.push(this.length);
     this.copies.push(copy);
-    return this.records.push(record);
+    this.records.push(record);
+    this.length++;
+  }
+
+  /** Counts a record that has passed the precheck, and of which nothing more is needed. */
+  skip(): void {
+    this.length++;
+  }
+
+  /** Call it after the last record, if they have been through a precheck. */
+  close(precheck: Precheck): void {
+    const { suspects: rows, length, records } = this;
+    const passed = precheck.takePassed(length - rows.length);
+    if (passed.count === 0) return;
+    const suspects = (records.length === length ? rows : [...rows.keys()]).map((at) => this.checkable(at));
+    this.prechecked = { passed, rows, suspects: objectBatch(suspects, this.clock) };
   }
 
   cut(from: number, to: number): Batch {
-    const records = this.copies.slice(from, to).map((copy, row) => originalIfUnchanged(this.records[from + row], copy));
+    if (this.records.length < this.length) return skippedBatch(to - from);
+    const records: T[] = [];
+    for (let at = from; at < to; at++) records.push(this.checkable(at));
     return objectBatch(records, this.clock);
   }
+
+  private checkable(at: number): T {
+    return originalIfUnchanged(this.records[at]!, this.copies[at]!);
+  }
+}
+
+/** A batch of which only the suspects were kept. */
+function skippedBatch(length: number): Batch {
+  const refuse = (): never => {
+    throw new Error('A check asked for records that the precheck did not keep.');
+  };
+  return { length, malformed: [], lineCount: 0, skippedLines: 0, columnNames: refuse, column: refuse };
 }
 
 /**
@@ -100,7 +131,7 @@ export function copyOf<T>(record: T): T {
   }
 }
 
-function isPlain(value: unknown): boolean {
+export function isPlain(value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return true;
   const prototype = Object.getPrototypeOf(value);
   return prototype === Object.prototype || prototype === null;
@@ -116,7 +147,16 @@ function isFlat(value: object): boolean {
 
 function copyFields(value: object): object {
   const prototype = Object.getPrototypeOf(value);
-  return prototype === Object.prototype ? { ...value } : Object.setPrototypeOf({ ...value }, prototype);
+  const copy = prototype === Object.prototype ? { ...value } : Object.setPrototypeOf({ ...value }, prototype);
+  const names = Object.getOwnPropertyNames(value);
+  if (names.length > Object.keys(copy).length) for (const name of names) copyIfHidden(value, name, copy);
+  return copy;
+}
+
+/** A property that is not enumerable is a field all the same. Its getter runs only if a test reads it. */
+function copyIfHidden(source: object, name: string, copy: object): void {
+  const { enumerable, get, value } = Object.getOwnPropertyDescriptor(source, name)!;
+  if (!enumerable) Object.defineProperty(copy, name, get ? { get: get.bind(source) } : { value });
 }
 
 /** An instance of any other class stays as it is. */

@@ -3,12 +3,18 @@ import { RowgateError } from '../data/errors.js';
 import type { SourceMessage } from '../engine/messages.js';
 import type { Acknowledged, Wait } from '../engine/pull.js';
 import type { StreamOptions } from './options.js';
-import { copyOf, type Originals, PendingRecords } from './pending-records.js';
+import { copyOf, isPlain, type Originals, PendingRecords } from './pending-records.js';
+import type { Precheck } from './precheck/precheck.js';
 import type { StreamPlan } from './stream-plan.js';
 
 const BATCH_RECORDS = 1024;
+/** A batch that keeps only its suspects is small, so it may grow for as long as its first row does not wait long. */
+const MOST_SKIPPING_RECORDS = 32_768;
+const LONGEST_GROWTH_MS = 50;
 /** A batch's rows come out together, so it holds only a few rounds of an asynchronous predicate. */
 const ASYNC_ROUNDS = 16;
+/** A stream of fewer records is done sooner than its precheck is generated. */
+const RECORDS_BEFORE_PRECHECK = 256;
 const DEFAULT_BUFFER = 500_000;
 
 export type Sent = (SourceMessage | { readonly kind: 'start' }) & Acknowledged;
@@ -28,16 +34,28 @@ export class RecordBatcher<T> {
   private waiting = 0;
   private mostWaiting = Number.POSITIVE_INFINITY;
   private onEmpty: (() => void)[] = [];
+  private sent = 0;
+  /** The length at which the pending batch leaves. */
+  private limit: number;
+  /** The length that it may grow to, and the time until which it may. */
+  private mostLength = 0;
+  private deadline = 0;
+  private precheck: Precheck | undefined;
+  /** Whether a record that passes the precheck is only counted. */
+  private skipsPassed = false;
 
+  /** @param compilePrecheck Gives undefined if it is too early to tell, and null if there will be no precheck. */
   constructor(
     private readonly plan: StreamPlan,
     private readonly options: StreamOptions<T>,
     readonly originals: Originals<T>,
+    private compilePrecheck: (() => Precheck | null | undefined) | undefined,
   ) {
     const rounds = plan.tests.flatMap(({ shape }) =>
       shape.kind === 'custom' && shape.concurrency ? [shape.concurrency * ASYNC_ROUNDS] : [],
     );
     this.batchSize = Math.min(BATCH_RECORDS, ...rounds);
+    this.limit = this.batchSize;
     this.bufferSize = options.bufferSize ?? DEFAULT_BUFFER;
     this.pending = new PendingRecords(options.position, plan.settings.clock);
   }
@@ -52,11 +70,12 @@ export class RecordBatcher<T> {
     this.messages.next({ kind: 'start', done() {} });
   }
 
-  add(record: T, copy = copyOf(record)): void {
+  add(record: T, copy?: T): void {
     if (this.isClosed) return;
     try {
-      this.originals.note(record, copy);
-      if (this.pending.add(record, copy) >= this.batchSize) this.flush();
+      if (this.skipsPassed && this.precheck!.passes(record)) this.pending.skip();
+      else this.keep(record, copy ?? copyOf(record));
+      if (this.pending.length >= this.limit && !this.grow()) this.flush();
       else this.immediate ??= setImmediate(this.flushLate);
     } catch (error) {
       this.messages.error(error);
@@ -95,6 +114,13 @@ export class RecordBatcher<T> {
     this.wake();
   }
 
+  private keep(record: T, copy: T): void {
+    const { precheck } = this;
+    const isSuspect = precheck !== undefined && (this.skipsPassed || !precheck.passes(isPlain(copy) ? copy : record));
+    this.originals.note(record, copy);
+    this.pending.add(record, copy, isSuspect);
+  }
+
   private readonly flushLate = (): void => {
     this.immediate = undefined;
     this.flush();
@@ -104,7 +130,9 @@ export class RecordBatcher<T> {
     const { pending: records, plan } = this;
     const { length } = records;
     if (length === 0) return;
-    this.pending = new PendingRecords(this.options.position, plan.settings.clock);
+    if (this.precheck) records.close(this.precheck);
+    this.sent += length;
+    this.beginBatch();
     this.hold(length);
     this.messages.next({ kind: 'records', table: plan.table, records, done: () => this.hold(-length) });
     if (this.waiting - length <= this.mostWaiting) return;
@@ -113,6 +141,33 @@ export class RecordBatcher<T> {
         `Records arrive faster than they can be checked: more than ${this.bufferSize} are waiting for an asynchronous rule, a reference or the export. Feed them through pull(), gateStream() or gateRecords(), which pause their source, or raise bufferSize.`,
       ),
     );
+  }
+
+  private beginBatch(): void {
+    const { plan, options, sent } = this;
+    this.pending = new PendingRecords(options.position, plan.settings.clock);
+    const precheck = sent >= RECORDS_BEFORE_PRECHECK ? this.compilePrecheck?.() : undefined;
+    if (precheck !== undefined) this.compilePrecheck = undefined;
+    if (precheck) {
+      this.precheck = precheck;
+      this.skipsPassed = precheck.coversAll && !plan.gated && options.position === undefined;
+    }
+    // The precheck sums a batch up as a whole, so a batch ends where its window does.
+    const { window } = plan;
+    const room =
+      this.precheck && window?.unit === 'records' ? window.amount - (sent % window.amount) : Number.POSITIVE_INFINITY;
+    this.limit = Math.min(this.batchSize, room);
+    if (!this.skipsPassed) return;
+    this.mostLength = Math.min(MOST_SKIPPING_RECORDS, room, sent, this.bufferSize);
+    this.deadline = performance.now() + LONGEST_GROWTH_MS;
+  }
+
+  private grow(): boolean {
+    const { length, records: suspects } = this.pending;
+    if (length >= this.mostLength || suspects.length > this.batchSize / 2 || performance.now() > this.deadline)
+      return false;
+    this.limit = Math.min(length + this.batchSize, this.mostLength);
+    return true;
   }
 
   private wake(): void {

@@ -1,20 +1,24 @@
 import { isObservable } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
 import type { BatchResult } from '../engine/batch-result.js';
+import type { PassedRecords } from '../engine/checks/check.js';
 import { Run } from '../engine/state/run.js';
 import { objectBatch } from '../formats/objects/object-batch.js';
 import { isRecordTest, requireRecordTests, verdictsOf } from '../gate/verdicts.js';
 import type { Suite, Test } from '../rules/suite.js';
 import { loadParents, outsideParents } from '../run/stream.js';
 import { refuseTests, whyNotEndless } from '../run/stream-tests.js';
-import { type Checked, checkedOf } from './checked.js';
+import { type Checked, checkedOf, passed } from './checked.js';
 import type { RecordOptions } from './options.js';
+import { compilePrecheck, type Precheck } from './precheck/precheck.js';
 import { isIterable } from './snapshots.js';
 import { planStream, type StreamPlan } from './stream-plan.js';
 import { UnseenFields } from './unseen-fields.js';
 
 /** Rules hold `current_timestamp` as a constant, so they are bound again when it is this old. */
 const CLOCK_MS = 1000;
+/** A checker that is called fewer times is done sooner than its precheck is generated. */
+const CALLS_BEFORE_PRECHECK = 16;
 
 export interface CheckerOptions extends RecordOptions {
   /** Unsubscribes from the references that are Observables. */
@@ -49,9 +53,21 @@ export function recordChecker(rules: Suite, options: CheckerOptions = {}): <T>(r
     refused.abort();
     throw error;
   }
+  const { unseen } = bound;
+  let calls = 0;
+  let precheck: Precheck | undefined;
+  const followClock = (): void => {
+    if (Math.abs(Date.now() - bound.at) <= CLOCK_MS) return;
+    bound = bindRules({ ...plan, settings }, unseen);
+    if (precheck?.readsClock) precheck = bound.precheck();
+  };
   return (record) => {
-    if (Math.abs(Date.now() - bound.at) > CLOCK_MS) bound = bindRules({ ...plan, settings }, bound.unseen);
-    return bound.check(record);
+    if (precheck?.readsClock) followClock();
+    const hasPassed = precheck?.passes(record) === true;
+    if (hasPassed && precheck!.coversAll && unseen.allows(record)) return passed(record);
+    followClock();
+    if (++calls === CALLS_BEFORE_PRECHECK) precheck = bound.precheck();
+    return bound.check(record, hasPassed ? precheck!.takePassed(1) : undefined);
   };
 }
 
@@ -69,10 +85,12 @@ function whyNotOneRecord(test: Test, { references }: StreamPlan): string | undef
 interface Bound {
   readonly at: number;
   readonly unseen: UnseenFields;
-  check<T>(record: T): Checked<T>;
+  precheck(): Precheck | undefined;
+  /** @param passed For a record that has passed the precheck. */
+  check<T>(record: T, passed: PassedRecords | undefined): Checked<T>;
 }
 
-function bindRules({ suite, table, header, tests, settings }: StreamPlan, earlier?: UnseenFields): Bound {
+function bindRules({ suite, table, header, tests, settings, references }: StreamPlan, earlier?: UnseenFields): Bound {
   const clock = { ...settings.clock, now: Date.now() };
   const run = new Run(suite, tests, new Map([[table, header]]), { ...settings, clock });
   const state = run.table(table);
@@ -82,9 +100,11 @@ function bindRules({ suite, table, header, tests, settings }: StreamPlan, earlie
   return {
     at: clock.now,
     unseen,
-    check(record) {
+    precheck: () => compilePrecheck(run, state, { hasKeysAtHand: ({ parent }) => references.has(parent.table) }),
+    check(record, passed) {
       const batch = objectBatch([record], clock);
-      const verdicts = verdictsOf(state, state.evaluate(batch) as BatchResult);
+      const prechecked = passed && { passed, rows: [], suspects: objectBatch([], clock) };
+      const verdicts = verdictsOf(state, state.evaluate(batch, prechecked) as BatchResult);
       unseen.note(batch, verdicts);
       return checkedOf([record], verdicts)[0]!;
     },

@@ -25,6 +25,7 @@ import { isPlainAbsence } from '../engine/state/absent-field.js';
 import type { Run } from '../engine/state/run.js';
 import type { GateMessage } from '../gate/decide-records.js';
 import { decideRecords } from '../gate/decide-records.js';
+import type { LookupShape } from '../rules/shape.js';
 import { outcomeOf } from '../run/outcome.js';
 import type { Stream } from '../run/stream.js';
 import { loadParents, openWindow, queriedParents } from '../run/stream.js';
@@ -38,8 +39,10 @@ import { ExportFeed } from './export-feed.js';
 import { exportOptionsOf } from './export-to.js';
 import type { StreamOptions } from './options.js';
 import { Originals, type PendingRecords } from './pending-records.js';
+import { compilePrecheck, type Precheck } from './precheck/precheck.js';
 import type { Sent } from './record-batcher.js';
 import { RecordBatcher } from './record-batcher.js';
+import { isFixed } from './references.js';
 import type { StreamPlan } from './stream-plan.js';
 import { UnseenFields } from './unseen-fields.js';
 /** What a stream gives its caller: an invalid row as soon as it is known, or from a gate the answers for some records. */
@@ -81,7 +84,7 @@ export class RecordStream<T> {
     private readonly options: StreamOptions<T>,
     hasSource = true,
   ) {
-    this.source = new RecordBatcher(plan, options, new Originals<T>(hasSource));
+    this.source = new RecordBatcher(plan, options, new Originals<T>(hasSource), () => this.precheck());
     this.stream = { ...plan, parents: plan.openParents((change) => this.source.afterRecords(change)) };
     this.outputs = new Observable((subscriber) => this.subscribe(subscriber));
   }
@@ -159,6 +162,14 @@ export class RecordStream<T> {
     subscriber.add(running);
     subscriber.add(() => this.release());
     source.start();
+  }
+
+  private precheck(): Precheck | null | undefined {
+    const { run, plan } = this;
+    const table = run?.table(plan.table);
+    if (!run || !table?.parts.length) return undefined;
+    const hasKeysAtHand = ({ parent }: LookupShape): boolean => isFixed(plan.references.get(parent.table));
+    return compilePrecheck(run, table, { hasKeysAtHand }) ?? null;
   }
 
   /** The messages that come before the caller's first record. */

@@ -40,6 +40,11 @@ export function parentFactory(table: Table, reference: Reference): (host: Refere
   return () => new FixedParent(read);
 }
 
+/** Whether it is read whole, once, before the first record. */
+export function isFixed(reference: Reference | undefined): boolean {
+  return reference !== undefined && typeof reference !== 'function' && !isObservable(reference);
+}
+
 function failure(what: string, error: unknown, { masked }: ReferenceHost): TestError {
   return new TestError(masked ? `${what}.` : `${what}: ${messageOf(error)}`);
 }

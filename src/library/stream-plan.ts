@@ -1,4 +1,3 @@
-import { isObservable } from 'rxjs';
 import { selectTests } from '../config/select-tests.js';
 import { RowgateError } from '../data/errors.js';
 import { aggregateCheck } from '../engine/checks/aggregate/aggregate-check.js';
@@ -14,7 +13,7 @@ import { refuseBadNumbers, refuseStrayOptions, refuseUnusedOptions } from '../ru
 import type { Stream } from '../run/stream.js';
 import { knownTable, refuseTests, testedTables, whyNotEndless, whyNotRunnable } from '../run/stream-tests.js';
 import type { Reference, StreamOptions } from './options.js';
-import { parentFactory, type ReferenceHost } from './references.js';
+import { isFixed, parentFactory, type ReferenceHost } from './references.js';
 
 /** Imported statically, so that a stream starts without waiting and a synchronous source needs no buffer. */
 const BUILDERS: LazyBuilders = { aggregate: aggregateCheck, jsonSchema: jsonSchemaCheck };
@@ -104,8 +103,7 @@ function parentsOf(test: Test): string[] {
 function brokenIfUnread(test: Test, references: ReadonlyMap<string, Reference>): Test {
   for (const name of tablesReadBy(test).slice(1)) {
     const source = references.get(name);
-    const isWhole = typeof source !== 'function' && !isObservable(source);
-    if (source !== undefined && (isWhole || test.shape.kind === 'lookup')) continue;
+    if (isFixed(source) || (source !== undefined && test.shape.kind === 'lookup')) continue;
     const reason = source
       ? `It runs as SQL, so references.${name} must be a file or an iterable.`
       : `There is no input for the table '${name}'. Give it as references.${name}.`;

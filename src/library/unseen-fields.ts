@@ -5,7 +5,7 @@ import { declarationOf } from '../engine/records/table-layout.js';
 import type { TableState } from '../engine/state/table-state.js';
 import { ABSENT, type Fields, findField, hasFields } from '../formats/objects/find-field.js';
 import { addRecordError, type Verdicts } from '../gate/verdicts.js';
-import type { Table, Test } from '../rules/suite.js';
+import type { DeclaredColumn, Table, Test } from '../rules/suite.js';
 
 /**
  * The tested fields that no record has had yet. An absent field is NULL, which passes most tests, so a rule with a
@@ -16,6 +16,8 @@ export class UnseenFields {
   private readonly tests = new Map<string, Test[]>();
   /** By name: the last search for a near miss. Records mostly repeat their keys, and a search is slow. */
   private readonly searches = new Map<string, { readonly keys: string; readonly found: string | undefined }>();
+  /** The keys of the last record that `allows` found nothing in. */
+  private harmless: readonly string[] | undefined;
 
   constructor(state: TableState) {
     this.table = state.plan.table;
@@ -23,6 +25,7 @@ export class UnseenFields {
       if (tested === undefined || tested.builtIn || tested.wholeTable) continue;
       const { test } = tested;
       for (const name of test.severity === 'error' ? check.columns : []) {
+        if (!name.includes('.') && isSurelyMeant(declarationOf(this.table, name))) continue;
         const known = this.tests.get(name);
         if (known) known.push(test);
         else this.tests.set(name, [test]);
@@ -46,6 +49,19 @@ export class UnseenFields {
         for (const test of tests) addRecordError(verdicts, test, row, message);
       }
     }
+  }
+
+  /** Whether `note` would find nothing in a record that has fields. */
+  allows(record: unknown): boolean {
+    if (this.tests.size === 0) return true;
+    const fields = record as Fields;
+    const hasSameKeys = this.harmless !== undefined && hasKeys(fields, this.harmless);
+    for (const name of this.tests.keys()) {
+      if (hasSameKeys && !name.includes('.') && !(name in fields)) continue;
+      if (fieldValue(fields, name) !== ABSENT || this.whyMissed(fields, name, '') !== undefined) return false;
+    }
+    if (!hasSameKeys) this.harmless = Object.keys(fields);
+    return true;
   }
 
   /** @param prefix The part of the name that led to `fields`, with its last dot. */
@@ -72,7 +88,7 @@ export class UnseenFields {
    */
   private nearMiss(name: string, prefix: string, parts: readonly string[], keys: string[]): string | undefined {
     const declared = declarationOf(this.table, name);
-    if (declared && (declared.optional || declared.type.kind !== 'untyped')) return undefined;
+    if (isSurelyMeant(declared)) return undefined;
     for (const part of parts) {
       const key = nearest(part, keys);
       if (key === undefined) continue;
@@ -81,6 +97,16 @@ export class UnseenFields {
     }
     return undefined;
   }
+}
+
+function isSurelyMeant(declared: DeclaredColumn | undefined): boolean {
+  return declared !== undefined && (declared.optional === true || declared.type.kind !== 'untyped');
+}
+
+function hasKeys(record: Fields, keys: readonly string[]): boolean {
+  let place = 0;
+  for (const key in record) if (key !== keys[place++]) return false;
+  return place === keys.length;
 }
 
 function fieldValue(record: Fields, name: string): unknown {

@@ -94,6 +94,26 @@ export interface RecordSource {
   cut(from: number, to: number): Batch;
   /** Where a record came from upstream. It is equal for two deliveries of one message. */
   positionOf?(index: number): unknown;
+  /** Records that have been through a precheck are never cut apart. */
+  readonly prechecked?: Prechecked | undefined;
+}
+
+/** What the library's precheck has found out about a batch. */
+export interface Prechecked {
+  readonly passed: PassedRecords;
+  /** The other records, and their rows in the batch. */
+  readonly suspects: Batch;
+  readonly rows: readonly number[];
+}
+
+/** Records that are known to be well formed, to have their declared types, and to pass some tests. */
+export interface PassedRecords {
+  readonly count: number;
+  /** Those that the tests read, and some record had. */
+  readonly fields: readonly string[];
+  covers(test: Test): boolean;
+  /** How many of them the test's filters leave out. */
+  skippedBy(test: Test): number;
 }
 
 /** Which of a source's records a batch holds. */

@@ -39,11 +39,7 @@ export function dateOrderFinder(
   checks: readonly Check[],
   scope: Scope,
 ): (records: Records) => OrderedDate[] {
-  const dated = new Set(scope.columns.filter(({ type }) => isDateLike(type)).map(({ name }) => name));
-  const names = new Set([
-    ...checks.flatMap(({ columns }) => columns.filter((name) => dated.has(name))),
-    ...specs.flatMap((spec) => expressionsOf(spec, scope)).flatMap(columnsReadAsDates),
-  ]);
+  const names = datedColumns(specs, checks, scope);
   // A query's table takes its types from what the values spell.
   const fed = specs.find((spec) => spec.kind === 'feed')?.columns;
   const declared = scope.columns.map(({ name }) => name);
@@ -56,19 +52,37 @@ export function dateOrderFinder(
   };
 }
 
+/** The columns that the checks read as dates. */
+export function datedColumns(specs: readonly CheckSpec[], checks: readonly Check[], scope: Scope): Set<string> {
+  const dated = new Set(scope.columns.filter(({ type }) => isDateLike(type)).map(({ name }) => name));
+  return new Set([
+    ...checks.flatMap(({ columns }) => columns.filter((name) => dated.has(name))),
+    ...specs.flatMap((spec) => expressionsOf(spec, scope)).flatMap(columnsReadAsDates),
+  ]);
+}
+
+export function showsDateOrder(text: string): boolean {
+  return orderMatchers().some(([, matcher]) => matcher.test(text));
+}
+
+function orderMatchers(): [DateOrder, Matcher][] {
+  matchers ??= (['day-first', 'month-first'] as const).map((kind) => [kind, compileRegex(PATTERNS[kind], '')]);
+  return matchers;
+}
+
 function ordersIn(records: Records, name: string): OrderedDate[] {
   const column = records.column(name);
   if (column.layout.parseOptions.dateFormat !== undefined || column.isAllStandard()) return [];
-  matchers ??= (['day-first', 'month-first'] as const).map((kind) => [kind, compileRegex(PATTERNS[kind], '')]);
   const matches = new Uint8Array(records.length);
-  return matchers.flatMap(([kind, matcher]) => {
+  return orderMatchers().flatMap(([kind, matcher]) => {
     matcher.testSpans(column.spans(), records.length, matches);
     const row = matches.indexOf(1);
     return row < 0 ? [] : [{ kind, column: name, row }];
   });
 }
 
-function expressionsOf(spec: CheckSpec, scope: Scope): Typed[] {
+/** Binds what the check evaluates for each record. */
+export function expressionsOf(spec: CheckSpec, scope: Scope): Typed[] {
   const bound = (...exprs: (Expr | undefined)[]): Typed[] => exprs.flatMap((expr) => (expr ? [bind(expr, scope)] : []));
   if (spec.kind === 'parent-keys')
     return [bindLookupKeys(spec.shape, spec.child, scope).parent, ...bound(spec.shape.parent.filter)];

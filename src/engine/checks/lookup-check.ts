@@ -8,7 +8,7 @@ import { compileNumber } from '../kernels/compile.js';
 import type { NumberKernel } from '../kernels/kernel.js';
 import { selectOutside } from '../keys/dense-keys.js';
 import { KeyEncoder } from '../keys/key-encoder.js';
-import { type KeySet, rowsMissingFrom } from '../keys/key-set.js';
+import { hasKey, type KeySet, rowsMissingFrom } from '../keys/key-set.js';
 import type { ResultColumn, TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
 import type { Chunk } from '../spill/scratch-file.js';
@@ -90,6 +90,16 @@ export class LookupCheck implements Check<WaitingChild | undefined> {
       snapshot: report.keep(takeSnapshot(this.template.columns, records, rows)),
       selected: rows && report.keep(rows),
     };
+  }
+
+  /**
+   * For a parent whose keys can be had at once: whether the key is NULL or among them. A number stands for the exact
+   * number or the microseconds that it equals, and is looked up only if it is whole.
+   */
+  surelyFinds(key: string | number | boolean | null): boolean {
+    const keys = this.findKeys!(() => []) as KeySet;
+    if (key === null) return true;
+    return (typeof key !== 'number' || Number.isSafeInteger(key)) && hasKey(keys, this.encoder.entryOf(key), 0);
   }
 
   /** The selected rows that have no parent, and those whose key can't be computed. */

@@ -98,6 +98,13 @@ export class KeyEncoder {
     return { entries: out.subarray(0, used), faults };
   }
 
+  /** The entry of a key that has one part. It is valid until the next call. */
+  entryOf(value: Value): Int32Array {
+    const end = this.writeValue(value, KEY);
+    sealEntry(this.words, 0, end, 0);
+    return this.words;
+  }
+
   /** The parts as the kernel takes them, and the most that it can write. Undefined if one of them has no kernel. */
   private describeParts(records: Records): { parts: number; mostWords: number } | undefined {
     const { length, temporary } = records;

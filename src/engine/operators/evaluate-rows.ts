@@ -57,7 +57,7 @@ export function evaluateRows(pool?: WorkerPool): MonoTypeOperatorFunction<Messag
       place: table.place(result),
       found: [],
     });
-    const result = table.evaluate(batch);
+    const result = table.evaluate(batch, origin.records.prechecked);
     return [result instanceof Promise ? result.then<RunMessage>(send) : send(result)];
   });
 }

@@ -3,10 +3,11 @@ import { matchColumn } from '../../data/column-names.js';
 import type { NamedType } from '../../data/data-type.js';
 import { UNTYPED } from '../../data/data-type.js';
 import type { BatchResult } from '../batch-result.js';
-import type { BatchPlace } from '../checks/check.js';
+import type { BatchPlace, Prechecked } from '../checks/check.js';
 import type { ColumnChoice } from '../checks/feed-check.js';
 import type { BatchEvaluator, Evaluation } from '../evaluate-batch.js';
 import { batchEvaluator } from '../evaluate-batch.js';
+import { type SuspectEvaluator, suspectEvaluator } from '../evaluate-suspects.js';
 import type { TablePlan } from '../plan.js';
 import { RecordMarks } from '../records/record-marks.js';
 import { declarationOf } from '../records/table-layout.js';
@@ -51,6 +52,7 @@ export class TableState {
   evaluation!: Evaluation;
 
   private evaluator: BatchEvaluator | undefined;
+  private suspectEvaluator: SuspectEvaluator | undefined;
   private readonly requested: PlannedCheck[] = [];
   /** Every top-level field that a record had, where there is no header. */
   private readonly fields = new Set<string>();
@@ -104,8 +106,15 @@ export class TableState {
   }
 
   /** Runs its checks on a batch, on this thread. */
-  evaluate(batch: Batch): BatchResult | Promise<BatchResult> {
-    return this.evaluator!(batch, this.sampled);
+  evaluate(batch: Batch, prechecked?: Prechecked): BatchResult | Promise<BatchResult> {
+    if (prechecked === undefined) return this.evaluator!(batch, this.sampled);
+    this.suspectEvaluator ??= suspectEvaluator(
+      this.evaluation,
+      this.checks.map(({ check }) => check),
+      this.run.scratch.chunks,
+      prechecked.passed,
+    );
+    return this.suspectEvaluator(batch, prechecked);
   }
 
   /** Gives the next batch its place. */

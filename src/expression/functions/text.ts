@@ -13,7 +13,7 @@ function checkLength(length: number): void {
   if (length > MAX_BUILT_LENGTH) throw new RowFault(`the text would be longer than ${MAX_BUILT_LENGTH} characters`);
 }
 
-function codePointCount(text: string): number {
+export function codePointCount(text: string): number {
   let count = 0;
   for (let at = 0; at < text.length; at += text.codePointAt(at)! > 0xffff ? 2 : 1) count++;
   return count;

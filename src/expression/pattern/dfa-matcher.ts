@@ -15,8 +15,18 @@ export class DfaMatcher implements Matcher {
 
   test(text: string): boolean {
     const { table } = this;
+    const { cells } = table;
+    const { length } = text;
     let state = table.start;
-    for (let at = 0; at < text.length; at++) {
+    let at = 0;
+    // First the steps that the table already holds, in a loop that calls nothing.
+    for (; at < length; at++) {
+      const code = text.charCodeAt(at);
+      const next = code < 0x80 ? cells[(state + code) | 0]! : UNKNOWN;
+      if (next <= UNKNOWN) break;
+      state = next;
+    }
+    for (; at < length; at++) {
       const codePoint = text.codePointAt(at)!;
       if (codePoint > 0xffff) at++;
       state = table.after(state, codePoint);

@@ -3,6 +3,7 @@ import { type Flavor, JAVASCRIPT, POSTGRES } from './flavors.js';
 import { withLiteralSearch } from './literal-search.js';
 import { LookAroundMatcher, lookAroundsOf } from './look-around-matcher.js';
 import type { Matcher } from './matcher.js';
+import { type NativePattern, nativePattern } from './native-pattern.js';
 import { Nfa } from './nfa.js';
 import { parseLike } from './parse-like.js';
 import { parseRegex } from './parse-regex.js';
@@ -11,25 +12,30 @@ import { StateTable } from './state-table.js';
 
 export type { Matcher };
 
+export interface Pattern extends Matcher {
+  /** For a caller that tests many strings, most of which match. */
+  native(): NativePattern | undefined;
+}
+
 /** A PostgreSQL regular expression, which matches anywhere in the value. A bad one is a `TestError`. */
-export function compileRegex(pattern: string, flags: string): Matcher {
+export function compileRegex(pattern: string, flags: string): Pattern {
   return matcherOf(parseRegex(pattern, flags, POSTGRES), POSTGRES);
 }
 
 /** A regular expression as JSON Schema means it. */
-export function compileJavaScriptRegex(pattern: string): Matcher {
+export function compileJavaScriptRegex(pattern: string): Pattern {
   return matcherOf(parseRegex(pattern, '', JAVASCRIPT), JAVASCRIPT);
 }
 
 /** An empty `escapeCharacter` means none. */
-export function compileLike(pattern: string, escapeCharacter: string, ignoreCase: boolean): Matcher {
+export function compileLike(pattern: string, escapeCharacter: string, ignoreCase: boolean): Pattern {
   return matcherOf(parseLike(pattern, escapeCharacter, ignoreCase), POSTGRES);
 }
 
-function matcherOf(tree: PatternNode, flavor: Flavor): Matcher {
+function matcherOf(tree: PatternNode, flavor: Flavor): Pattern {
   const nfa = new Nfa(tree);
   const word = new RegExp(`[${flavor.shorthands.w}]`, 'u');
   const matcher =
     lookAroundsOf(nfa).length > 0 ? new LookAroundMatcher(nfa, word) : new DfaMatcher(new StateTable(nfa, word));
-  return withLiteralSearch(matcher, tree);
+  return Object.assign(withLiteralSearch(matcher, tree), { native: () => nativePattern(tree) });
 }

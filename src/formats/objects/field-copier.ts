@@ -1,3 +1,4 @@
+import { js, Program } from '../../data/code.js';
 import type { Fields } from './find-field.js';
 
 /** Copies one property of each record. */
@@ -8,18 +9,17 @@ interface FieldCopier {
   doubles(records: readonly Fields[], into: Float64Array): boolean;
 }
 
-const copiers = new Map<string, FieldCopier>();
+const copiers = new Map<string, FieldCopier | undefined>();
 const MOST_COPIERS = 16_384;
 
 /**
  * V8 reads a property several times faster from code that always names the same one, so each name gets its own
- * generated loops.
+ * generated loops. Undefined where code generation is forbidden.
  */
-export function fieldCopier(name: string): FieldCopier {
-  let copier = copiers.get(name);
-  if (copier === undefined) {
-    const property = `records[row][${JSON.stringify(name)}]`;
-    copier = new Function(`return {
+export function fieldCopier(name: string): FieldCopier | undefined {
+  if (!copiers.has(name)) {
+    const property = js`records[row][${name}]`;
+    const copier = new Program().evaluate<FieldCopier>(js`{
       cells(records, into) {
         let isComplete = true;
         for (let row = 0; row < records.length; row++) {
@@ -38,9 +38,9 @@ export function fieldCopier(name: string): FieldCopier {
         }
         return true;
       },
-    }`)() as FieldCopier;
+    }`);
     if (copiers.size === MOST_COPIERS) copiers.clear();
     copiers.set(name, copier);
   }
-  return copier;
+  return copiers.get(name);
 }

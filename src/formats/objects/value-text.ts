@@ -17,6 +17,12 @@ export function valueText(value: unknown, timezone: string): string | null {
   return typeof plain === 'object' && plain !== null ? compactJson(plain, []) : valueText(plain, timezone);
 }
 
+/** Whether `valueText` gives NULL. */
+export function isNull(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return value === null || value === undefined;
+  return !(value instanceof Date || value instanceof Uint8Array) && (unwrapped(value) ?? null) === null;
+}
+
 /** Whether the value would be a number, boolean, array or object in JSON. */
 export function isLiteral(value: unknown): boolean {
   if (value === null || value === undefined || value instanceof Date || value instanceof Uint8Array) return false;

@@ -110,7 +110,7 @@ export function withoutNullFields(value: unknown): unknown {
 }
 
 /** A copy of the caller's value as JSON would hold it, but with bigints, sets and maps. */
-function asJson(given: unknown, numbers: ExactNumbers): unknown {
+export function asJson(given: unknown, numbers: ExactNumbers): unknown {
   if (Number.isSafeInteger(given)) return given;
   if (typeof given === 'number' || typeof given === 'bigint') return numbers.toDouble(String(given));
   if (typeof given !== 'object' || given === null) return given ?? null;

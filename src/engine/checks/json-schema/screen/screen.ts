@@ -131,7 +131,7 @@ function activeKeywords(schema: SchemaObject, { keywords }: CompiledSchema): str
 }
 
 /** Ajv never ends on a schema that applies itself to the same value, and it skips a property named `__proto__`. */
-function isBeyondScreen(schema: SchemaObject, { bundle }: CompiledSchema): boolean {
+export function isBeyondScreen(schema: SchemaObject, { bundle }: CompiledSchema): boolean {
   const { $ref } = schema;
   if (typeof $ref === 'string' && schemasForSameValue(bundle, [follow(bundle, $ref)], true).includes(schema))
     return true;
