@@ -112,6 +112,8 @@ export type QueryPart =
 export interface QueryShape {
   readonly kind: 'query';
   readonly parts: readonly QueryPart[];
+  /** DuckDB's own SQL for the same rows from the same columns. It is quicker, but holds a value of each record in memory. */
+  readonly inMemory?: readonly QueryPart[] | undefined;
   readonly subject?: Expr | undefined;
   /** What the query sorts the tested table by. */
   readonly sorts?: readonly Expr[] | undefined;

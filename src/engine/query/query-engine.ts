@@ -11,7 +11,7 @@ import type { DuckdbDatabase } from '../../databases/duckdb/driver.js';
 import { bind } from '../../expression/bind.js';
 import type { Clock } from '../../expression/tree.js';
 import { columnsOf } from '../../expression/tree.js';
-import type { QueryShape } from '../../rules/shape.js';
+import type { QueryPart, QueryShape } from '../../rules/shape.js';
 import { type Test, tablesReadBy } from '../../rules/suite.js';
 import type { SqlTable } from '../../sql/bind-in-table.js';
 import { renderQuery } from '../../sql/render-query.js';
@@ -34,6 +34,9 @@ const ERRORS_WITHOUT_VALUES = [
   'Out of Memory Error',
 ];
 
+/** What DuckDB takes for each value that an aggregate holds, with room for the table's own pages. */
+const HELD_VALUE_BYTES = 32;
+
 export interface QueryEngineOptions {
   readonly clock: Clock;
   readonly memoryBytes: number;
@@ -48,7 +51,7 @@ export async function openQueryEngine({ clock, memoryBytes, threads }: QueryEngi
   const removeSpills = (): Promise<void> => rm(spillFolder, { recursive: true, force: true });
   try {
     const database = await openSandbox({ timezone: clock.timezone, memoryBytes, threads, spillFolder });
-    return new QueryEngine(database, clock, removeSpills);
+    return new QueryEngine(database, clock, memoryBytes, removeSpills);
   } catch (error) {
     await removeSpills();
     throw error;
@@ -64,6 +67,7 @@ export class QueryEngine {
   constructor(
     private readonly database: DuckdbDatabase,
     private readonly clock: Clock,
+    private readonly memoryBytes: number,
     private readonly removeSpills: () => Promise<void>,
   ) {}
 
@@ -101,11 +105,22 @@ export class QueryEngine {
     try {
       // A test that failed before reading its rows must release the connection for the next.
       await this.lastResult?.return?.();
-      const sql = widenNumerics(await this.prepare(asQuery(test), await this.neededColumns(test)));
-      const { columns, rows } = await this.database.query(await fixOrder(this.database, sql, test.limit !== undefined));
-      const chunks = rows[Symbol.asyncIterator]();
-      this.lastResult = chunks;
-      return { columns, rows: resume(await chunks.next(), chunks, masked) };
+      const query = asQuery(test);
+      const render = await this.prepare(query, await this.neededColumns(test));
+      const start = async (parts: readonly QueryPart[]): Promise<QueryResult> => {
+        const sql = await fixOrder(this.database, widenNumerics(render(parts)), test.limit !== undefined);
+        const { columns, rows } = await this.database.query(sql);
+        const chunks = rows[Symbol.asyncIterator]();
+        this.lastResult = chunks;
+        return { columns, rows: resume(await chunks.next(), chunks, masked) };
+      };
+      const { parts, inMemory } = query.shape;
+      if (!inMemory || this.table(test.table!).length * HELD_VALUE_BYTES > this.memoryBytes) return await start(parts);
+      // Many groups may still not fit. Any other error comes again, in the same words whatever the memory.
+      return await start(inMemory).catch((error: unknown) => {
+        if (error instanceof DatabaseError) return start(parts);
+        throw error;
+      });
     } catch (error) {
       throw asTestError(error, masked);
     }
@@ -116,8 +131,11 @@ export class QueryEngine {
     await this.database.close().finally(this.removeSpills);
   }
 
-  /** Gives the test's SQL. An undeclared column's type depends on what that SQL does with it, so it is written twice. */
-  private async prepare(test: Test & { shape: QueryShape }, needs: NeededColumns): Promise<string> {
+  /** Makes the test's views, and gives what writes its SQL. An undeclared column's type depends on what that SQL does. */
+  private async prepare(
+    test: Test & { shape: QueryShape },
+    needs: NeededColumns,
+  ): Promise<(parts: readonly QueryPart[]) => string> {
     const { shape } = test;
     const tables = new Map<string, SqlTable>();
     const describe = (name: string, useOf: (column: string) => ColumnUse): SqlTable => {
@@ -126,13 +144,17 @@ export class QueryEngine {
       tables.set(name, { sql: table.relation, scope });
       return tables.get(name)!;
     };
-    const render = (): string => renderQuery(test, duckdb, (name) => tables.get(name)!);
+    const render = (parts: readonly QueryPart[]): string =>
+      renderQuery({ ...test, shape: { ...shape, parts } }, duckdb, (name) => tables.get(name)!);
     const neededIn = (name: string) => (column: string) => isChosen(column, needs.get(name)!);
     for (const name of tablesReadBy(test)) {
       await holding(name, this.table(name).store());
       describe(name, () => 'other');
     }
-    const ordered = orderedColumns(await parseSql(this.database, render()), usersSql(shape, String) !== undefined);
+    const ordered = orderedColumns(
+      await parseSql(this.database, render(shape.parts)),
+      usersSql(shape, String) !== undefined,
+    );
     const sorts = (shape.sorts ?? []).map((sort) => bind(sort, tables.get(test.table!)!.scope));
     const sorted = sorts.filter(({ type }) => type.kind === 'untyped').flatMap(columnsOf);
     const keys = keyColumns(shape, tables);
@@ -162,7 +184,7 @@ export class QueryEngine {
         );
       }
     }
-    return render();
+    return render;
   }
 
   private table(name: string): StagedTable {

@@ -1,9 +1,8 @@
 import { TestError } from '../../data/errors.js';
-import { and, expr, numberLiteral, stringLiteral } from '../../expression/build.js';
+import { expr, numberLiteral, stringLiteral } from '../../expression/build.js';
 import type { Expr } from '../../expression/tree.js';
 import {
   BETWEEN_ARGUMENTS,
-  betweenOf,
   choiceOf,
   columnOf,
   DATE_PARTS,
@@ -22,14 +21,13 @@ import {
   expectationSource,
   groupByKeys,
   joined,
-  leadingKeys,
   partitionByKeys,
   selectFrom,
   shownKeys,
   sql,
 } from '../query-builder.js';
 import type { Arguments, Rule } from '../rule.js';
-import type { QueryShape } from '../shape.js';
+import { MEDIAN, quantileBetween } from './quantile.js';
 import {
   BETWEEN,
   COMPARISON_ARGUMENTS,
@@ -74,33 +72,6 @@ function listedValuesExpectation(name: string, { exactly }: { exactly: boolean }
   };
 }
 
-/**
- * Tests an exact, interpolated quantile. It is computed with ranks, since not every warehouse has it as an aggregate.
- */
-function quantileBetween(args: Arguments, table: string, fraction: Expr, name: string): QueryShape {
-  const value = columnOf(args);
-  const { groups, filter } = expectationSource(args, table);
-  const source = { table, tested: true, groups, filter: and(filter, expr`${value} is not null`) };
-  const { ends, description } = betweenOf(args);
-  const within = ends.map(({ operator, bound }) => sql`${name} ${operator} ${constant(bound, table)}`);
-  const parts = sql`
-    with tested as (
-      ${selectFrom(source, { measured: asNumber(value) })}
-    ), ranked as (
-      select tested.*, abs(
-        row_number() over (${partitionByKeys(groups)}order by measured) - 1
-        - ${constant(fraction, table)} * (count(*) over (${partitionByKeys(groups)}) - 1)
-      ) as distance
-      from tested
-    ), figures as (
-      select ${leadingKeys(groups)}sum(measured * (1 - distance)) as ${name}
-      from ranked where distance < 1${groupByKeys(groups)}
-    )
-    select ${shownKeys(groups)}${name} from figures where not (${joined(within, ' and ')})`;
-  const complaint = `The ${name} of ${textOf(args, 'column_name')} is not ${description}.`;
-  return { kind: 'query', parts, subject: value, valueColumn: name, complaint };
-}
-
 const columnDistinctCountToEqualOtherTable: Rule = {
   name: 'dbt_expectations.expect_column_distinct_count_to_equal_other_table',
   arguments: ['column_name', 'compare_column_name', ...COMPARISON_ARGUMENTS],
@@ -115,7 +86,7 @@ const columnDistinctCountToEqualOtherTable: Rule = {
 const columnMedianToBeBetween: Rule = {
   name: 'dbt_expectations.expect_column_median_to_be_between',
   arguments: ['column_name', ...BETWEEN_ARGUMENTS, 'group_by', 'row_condition'],
-  shape: (args, table) => quantileBetween(args, table, expr`0.5`, 'median'),
+  shape: (args, table) => quantileBetween(args, table, MEDIAN, 'median'),
 };
 
 const columnMostCommonValueToBeInSet: Rule = {
