@@ -9,9 +9,19 @@ import type { LookupShape } from '../rules/shape.js';
 import type { Table } from '../rules/suite.js';
 import { TableInputs } from '../run/inputs/table-inputs.js';
 import type { Contents, Parent, ParentContext } from '../run/stream.js';
-import { FileParent, type ParentSnapshot } from '../run/stream.js';
+import { FileParent, type ParentSnapshot, parentScratch } from '../run/stream.js';
 import type { KeyLookup, Reference } from './options.js';
-import { batchesOf, collect, fieldOf, headerOf, isIterable, listOf, snapshotOf } from './snapshots.js';
+import {
+  batchesOf,
+  collect,
+  fieldOf,
+  headerOf,
+  isCollection,
+  isIterable,
+  listOf,
+  snapshotOf,
+  streamedSnapshot,
+} from './snapshots.js';
 
 export interface ReferenceHost {
   readonly timezone: string;
@@ -21,8 +31,11 @@ export interface ReferenceHost {
   afterRecords(change: () => void): void;
 }
 
-/** Gives a new parent for each subscription. An iterable is read only once, since it may be a generator. */
-export function parentFactory(table: Table, reference: Reference): (host: ReferenceHost) => Parent {
+/**
+ * Gives a new parent for each subscription. An iterable is read only once, since it may be a generator.
+ * @param isQueried A SQL test reads its records, and not only its keys.
+ */
+export function parentFactory(table: Table, reference: Reference, isQueried: boolean): (host: ReferenceHost) => Parent {
   if (typeof reference === 'string') {
     refuseUrlAsPath(reference, `To look keys up in a database, make references.${table.name} a function.`);
     return ({ timezone }) => new FileParent(new TableInputs(table, [reference], {}, timezone));
@@ -33,6 +46,10 @@ export function parentFactory(table: Table, reference: Reference): (host: Refere
     throw new RowgateError(
       `references.${table.name} must be a path, an iterable, an Observable of iterables or a function.`,
     );
+  }
+  if (!isQueried && !isCollection(reference)) {
+    const parent = new StreamedParent(reference);
+    return () => parent;
   }
   let items: unknown[] | Promise<unknown[]> | undefined;
   const read = (): NonNullable<typeof items> =>
@@ -60,7 +77,7 @@ class FixedParent implements Parent {
     const take = (items: unknown[]): undefined => {
       this.context = context;
       this.items = items;
-      this.snapshot = snapshotOf(items, context);
+      this.snapshot = snapshotOf(items, context, parentScratch(context, context.signal));
     };
     const items = this.read();
     return items instanceof Promise ? items.then(take) : take(items);
@@ -72,6 +89,26 @@ class FixedParent implements Parent {
 
   contents(): Contents {
     return { header: headerOf(this.context), batches: batchesOf(this.items, this.context) };
+  }
+}
+
+/** Its keys serve every subscription, so they last as long as the operator. */
+class StreamedParent implements Parent {
+  private reading: ParentSnapshot | Promise<ParentSnapshot> | undefined;
+  private snapshot!: ParentSnapshot;
+
+  constructor(private readonly items: Iterable<unknown> | AsyncIterable<unknown>) {}
+
+  load(context: ParentContext): Wait {
+    const take = (snapshot: ParentSnapshot): undefined => {
+      this.snapshot = snapshot;
+    };
+    this.reading ??= streamedSnapshot(this.items, context, parentScratch(context));
+    return this.reading instanceof Promise ? this.reading.then(take) : take(this.reading);
+  }
+
+  lookUp(shape: LookupShape): OutsideParent {
+    return { scope: this.snapshot.scope, findKeys: () => this.snapshot.keysOf(shape) };
   }
 }
 

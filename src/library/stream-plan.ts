@@ -59,8 +59,9 @@ export function planStream<T>(suite: Suite, options: StreamOptions<T>, gated: bo
     { attributes, warnError, maskKey, maxMemory, timezone, skipUnrunnable, threads: 1 },
     newIdentity(suite),
   );
+  const queried = own.filter(({ shape }) => shape.kind === 'query').flatMap(tablesReadBy);
   const factories = [...references].map(
-    ([name, source]) => [name, parentFactory(tableNamed(suite, name), source)] as const,
+    ([name, source]) => [name, parentFactory(tableNamed(suite, name), source, queried.includes(name))] as const,
   );
   const host = { timezone: base.clock.timezone, masked: hasMask(tableNamed(suite, table)) };
   return {

@@ -52,16 +52,19 @@ export interface Contents {
 export class ParentSnapshot {
   readonly scope: Scope;
   readonly gatherers: ReadonlyMap<LookupShape, KeyGatherer>;
+  private readonly tables: readonly SpillingKeyTable[];
 
-  /** @param tables For each lookup, where its keys go. Without them, all are held in memory. */
-  constructor(
-    { table, lookups, child, settings }: ParentContext,
-    header: Header,
-    tables: readonly SpillingKeyTable[] = [],
-  ) {
+  /** @param scratch Takes the keys that outgrow its allowance. Without it, all are held in memory. */
+  constructor({ table, lookups, child, settings }: ParentContext, header: Header, scratch?: Scratch) {
     const plan = planTable(table, header, settings);
     this.scope = plan.scope;
-    this.gatherers = new Map(lookups.map((shape, at) => [shape, new KeyGatherer(shape, child, plan, tables[at])]));
+    this.tables = scratch ? lookups.map(() => new SpillingKeyTable(scratch, scratch.allowance / lookups.length)) : [];
+    this.gatherers = new Map(lookups.map((shape, at) => [shape, new KeyGatherer(shape, child, plan, this.tables[at])]));
+  }
+
+  /** Call it once it has all its keys. */
+  compact(): void {
+    for (const table of this.tables) table.compact();
   }
 
   keysOf(shape: LookupShape): KeySet {
@@ -69,6 +72,13 @@ export class ParentSnapshot {
     if (gatherer === undefined) throw new TestError(`The keys of ${this.scope.table} were not read.`);
     return gatherer.keys();
   }
+}
+
+/** A parent's share of the memory, with files that are closed when the signal aborts. */
+export function parentScratch({ settings, share }: ParentContext, signal?: AbortSignal): Scratch {
+  const scratch = new Scratch(settings.allowance * share);
+  signal?.addEventListener('abort', () => scratch.release());
+  return scratch;
 }
 
 /** A parent in files, which are read once, before the first record. */
@@ -82,14 +92,10 @@ export class FileParent implements Parent {
   async load(context: ParentContext): Promise<void> {
     this.signal = context.signal;
     this.header = await this.inputs.header();
-    const { lookups, settings, signal } = context;
-    const scratch = new Scratch(settings.allowance * context.share);
-    signal.addEventListener('abort', () => scratch.release());
-    const tables = lookups.map(() => new SpillingKeyTable(scratch, scratch.allowance / lookups.length));
-    this.snapshot = new ParentSnapshot(context, this.header, tables);
-    if (lookups.length === 0) return;
+    this.snapshot = new ParentSnapshot(context, this.header, parentScratch(context, context.signal));
+    if (context.lookups.length === 0) return;
     for await (const batch of this.batches()) for (const keys of this.snapshot.gatherers.values()) keys.add(batch);
-    for (const table of tables) table.compact();
+    this.snapshot.compact();
   }
 
   lookUp(shape: LookupShape): OutsideParent {

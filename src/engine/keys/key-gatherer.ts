@@ -18,6 +18,7 @@ export class KeyGatherer {
   private readonly check: ReturnType<typeof parentKeysCheck> | undefined;
   private readonly layout: TableLayout;
   private records = 0;
+  private isVerified = false;
   private problem: string | undefined;
 
   constructor(
@@ -55,13 +56,18 @@ export class KeyGatherer {
     this.records += batch.length;
   }
 
-  /** Throws a `TestError` if they could not be gathered. */
+  /** Call it after the last batch. Throws a `TestError` if they could not be gathered. */
   keys(): KeySet {
+    if (!this.isVerified) this.verify();
+    if (this.problem !== undefined) throw new TestError(this.problem);
+    return this.table;
+  }
+
+  private verify(): void {
     const { table, scope } = this.plan;
     const absent = this.check?.columns.find((name) => !this.fields.has(name) && !declarationOf(table, name)?.optional);
     if (scope.open && this.records > 0 && absent !== undefined)
       this.problem ??= absentField(absent, table.name, [...this.fields]);
-    if (this.problem !== undefined) throw new TestError(this.problem);
-    return this.table;
+    this.isVerified = true;
   }
 }
