@@ -35,6 +35,9 @@ export function pitfallNotices(
       `${test.where ? 'where' : 'its condition'} leaves no records, so nothing was tested. Check the filter.`,
     );
   }
+  const check = test.shape?.kind === 'row' ? test.shape.check : undefined;
+  if (check?.kind === 'literal' && check.type === 'boolean' && check.text === 'true')
+    notices.push('it has no bound or condition, so no record can fail it. Check its arguments.');
   return notices;
 }
 

@@ -55,6 +55,7 @@ describe('what the rules ask for and rowgate does not check', () => {
       withTest('{ dbt_expectations.expect_column_values_to_be_null: { row_condition: id > 9 } }'),
       /its condition leaves no records/,
     ],
+    ['a range with no bound', withTest('{ dbt_utils.accepted_range: { min_value: null } }'), /it has no bound/],
   ])('%s', (_, rules, notice) => expect(noticesOf({ 'rowgate.yml': rules })).toEqual(only(notice)));
 
   it('but not anchors, tags, indexes or the meta of other tools', () => {
