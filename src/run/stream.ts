@@ -5,12 +5,14 @@ import type { KeySet } from '../engine/keys/key-set.js';
 import { SpillingKeyTable } from '../engine/keys/spilling-key-table.js';
 import type { Wait } from '../engine/pull.js';
 import { Scratch } from '../engine/spill/scratch.js';
+import { ReadingNotices } from '../engine/state/reading-notices.js';
 import { Run } from '../engine/state/run.js';
 import type { Header, OutsideParent, RunSettings } from '../engine/state/settings.js';
 import { planTable } from '../engine/state/table-plan.js';
 import type { Span } from '../engine/windows/span.js';
 import { newWindowId } from '../engine/windows/span.js';
 import type { Scope } from '../expression/tree.js';
+import type { Input } from '../formats/input.js';
 import { batchesOf } from '../formats/read-batches.js';
 import type { LookupShape } from '../rules/shape.js';
 import type { Suite, Table, Test } from '../rules/suite.js';
@@ -41,6 +43,8 @@ export interface Parent {
   lookUp(shape: LookupShape): OutsideParent;
   /** Its records, for a SQL test. Absent for a parent that can't list them all. */
   contents?(): Contents;
+  /** What was amiss in reading it. No test of its own runs in a stream, so nothing else would tell. */
+  readonly notices?: ReadonlySet<string>;
 }
 
 export interface Contents {
@@ -83,6 +87,7 @@ export function parentScratch({ settings, share }: ParentContext, signal?: Abort
 
 /** A parent in files, which are read once, before the first record. */
 export class FileParent implements Parent {
+  readonly notices = new Set<string>();
   private header!: Header;
   private snapshot!: ParentSnapshot;
   private signal!: AbortSignal;
@@ -108,14 +113,33 @@ export class FileParent implements Parent {
 
   private async *batches(): AsyncGenerator<Batch> {
     try {
-      for await (const input of this.inputs.parts()) {
-        for await (const batch of batchesOf(input)) {
-          this.signal.throwIfAborted();
-          yield batch;
-        }
-      }
+      for await (const input of this.inputs.parts()) yield* this.batchesOfPart(input);
     } finally {
       await this.inputs.close();
+    }
+  }
+
+  private async *batchesOfPart(input: Input): AsyncGenerator<Batch> {
+    const signs = new ReadingNotices();
+    const place = { path: input.name, firstLine: input.firstLine, firstRecord: 1 };
+    let malformed = 0;
+    for await (const batch of batchesOf(input)) {
+      this.signal.throwIfAborted();
+      const suspicions = batch.suspicions?.(0, batch.length) ?? [];
+      signs.add(
+        suspicions.map((each) => ({ ...each, line: batch.line?.(each.row) ?? null })),
+        place,
+      );
+      malformed += batch.malformed.length;
+      place.firstLine += batch.lineCount;
+      place.firstRecord += batch.length;
+      yield batch;
+    }
+    for (const notice of [...input.notices, ...signs.list()]) this.notices.add(notice);
+    if (malformed > 0) {
+      this.notices.add(
+        `${input.name}: lookups skipped ${malformed} malformed record${malformed === 1 ? '' : 's'}. To see them, run rowgate test on the files, without --window.`,
+      );
     }
   }
 }
@@ -140,7 +164,8 @@ export function openWindow(stream: Stream): Run {
     table,
     header,
   );
-  return new Run(suite, tests, headers, {
+  const notices = [...suite.notices, ...[...parents.values()].flatMap((parent) => [...(parent.notices ?? [])])];
+  return new Run({ ...suite, notices }, tests, headers, {
     ...stream.settings,
     identity,
     clock: { ...stream.settings.clock, now: identity.startedAt.getTime() },

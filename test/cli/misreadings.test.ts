@@ -125,6 +125,16 @@ describe('the notices', () => {
     }
   });
 
+  it("are given for a stream's parent too, with its malformed records", () => {
+    const lookup = rulesOf(`{name: id, data_tests: [{relationships: {to: "ref('p')", field: id}}]}`);
+    const files = { 'rowgate.yml': lookup, 't.csv': 'id,a\n1,x\n', 'p.csv': 'id,a\n1,x\nid,a\n2\n' };
+    const { stdout } = scratch(files).run(['test', 't.csv', 'p.csv', '--window', '2', '--format', 'json']);
+    expect(JSON.parse(stdout).notices).toEqual([
+      ...only(/p\.csv, line 3: this repeats the header/),
+      ...only(/p\.csv: lookups skipped 1 malformed record\./),
+    ]);
+  });
+
   it('go to the window that holds the record', () => {
     const dir = scratch({ 'rowgate.yml': RULES, 't.csv': 'id,a\n1,x\nid,a\n2,x\n3,x\n4,x\nid,a\n,\n' });
     const { stdout, stderr } = dir.run(['test', 't.csv', '--window', '2', '--format', 'json']);

@@ -29,7 +29,10 @@ export class ReadingNotices {
       this.earlierDates.set(column, { ...places, ...this.earlierDates.get(column) });
   }
 
-  add(sightings: readonly Sighting[], { path, firstLine, firstRecord }: BatchPlace): void {
+  add(
+    sightings: readonly Sighting[],
+    { path, firstLine, firstRecord }: Pick<BatchPlace, 'path' | 'firstLine' | 'firstRecord'>,
+  ): void {
     for (const sighting of sightings) {
       const { row, line } = sighting;
       const place = `${path}, ${line === null ? `record ${firstRecord + row}` : `line ${firstLine + line}`}`;
