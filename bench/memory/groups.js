@@ -29,6 +29,8 @@ export default memoryCase({
     });
     const rules = join(directory, 'rules.yml');
     writeFileSync(rules, RULES);
-    return { inputs: [join(directory, 'records.csv')], rules, expected };
+    // A failing group marks no record.
+    const counts = (stdout) => ({ [TEST]: JSON.parse(stdout).results.find(({ name }) => name === TEST).failures });
+    return { inputs: [join(directory, 'records.csv')], rules, expected, counts };
   },
 });

@@ -47,7 +47,7 @@ export interface Reporter {
 /**
  * A test, bound to a table, in two halves. `inspect` looks at one batch, keeps nothing, and runs in any thread.
  * Its `Partial`, which must survive `structuredClone` and must not lie in the heap, goes to the one `Tally`, in input order.
- * One that can be large has a `byteLength`, so that a thread does not get too far ahead.
+ * A large one may lie in one buffer, of which `lent` is a view. That is used again once the tally has seen it.
  * Building a check, or any of its methods, may throw a `TestError`.
  */
 export interface Check<Partial = unknown> {

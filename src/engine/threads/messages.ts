@@ -31,21 +31,18 @@ export const MOST_UNREAD = 32;
 /** Every result for a gate is large, so few may wait: no more than the heap keeps spare buffers for. */
 const GATED_WEIGHT = 6;
 
-/** The buffers that hold a result's failures and its records' text. They are handed over, and not copied. */
+/** The buffers that hold a result's failures, its records' text and its partials. They are handed over, not copied. */
 export function buffersOf(result: unknown): ArrayBuffer[] {
-  const { failures, text } = (result ?? {}) as Partial<BatchResult>;
-  return [failures?.checks, text?.bytes].flatMap((array) =>
+  const { failures, text, checks = [] } = (result ?? {}) as Partial<BatchResult>;
+  const partials = checks.map(({ partial }) => (partial as { lent?: Uint8Array } | undefined)?.lent);
+  return [failures?.checks, text?.bytes, ...partials].flatMap((array) =>
     ArrayBuffer.isView(array) ? [array.buffer as ArrayBuffer] : [],
   );
 }
 
 /** About how many megabytes a result takes, and at least one. */
 export function weightOfResult(result: unknown): number {
-  const { textCells = 0, checks = [], text } = result as Partial<BatchResult>;
-  const partials = checks.map(({ partial }) => partial as { byteLength?: number } | undefined);
-  const bytes = [...buffersOf(result), ...partials].reduce(
-    (sum, each) => sum + (each?.byteLength ?? 0),
-    textCells * TEXT_CELL_BYTES,
-  );
+  const { textCells = 0, text } = result as Partial<BatchResult>;
+  const bytes = buffersOf(result).reduce((sum, { byteLength }) => sum + byteLength, textCells * TEXT_CELL_BYTES);
   return Math.max(text ? GATED_WEIGHT : 1, Math.round(bytes / 2 ** 20));
 }

@@ -35,7 +35,7 @@ export class AggregateTally implements Tally<AggregatePartial> {
 
   add({ groups, distinct, unplaced }: AggregatePartial, { index, length }: BatchPlace): undefined {
     this.groups.add(groups, this.records);
-    for (const [place, entries] of distinct.entries()) if (entries) this.distinct[place]!.append(entries, index);
+    for (const [place, entries] of distinct.entries()) this.distinct[place]?.append(entries, index);
     if (unplaced) this.unplaced = joinUnplaced(this.unplaced, { ...unplaced, first: this.records + unplaced.first });
     this.records += length;
   }

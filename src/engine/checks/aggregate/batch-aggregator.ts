@@ -1,5 +1,5 @@
 import { RowFault } from '../../../expression/tree.js';
-import { copyOut, wordsOf } from '../../../wasm/arena.js';
+import { copyOut, copyTogether, wordsOf } from '../../../wasm/arena.js';
 import { kernels } from '../../../wasm/heap.js';
 import { KeyEncoder, NULL_WORD } from '../../keys/key-encoder.js';
 import { entryLength, KEY, rowOf, sealEntry } from '../../keys/key-entry.js';
@@ -11,6 +11,10 @@ import { exactPartOf, type Fault, FIRST, type Grouping, type Groups, joinFaults,
 
 export const MASKED_REASON = 'a masked value does not allow it';
 
+const NO_ENTRIES = new Int32Array(0);
+/** A smaller buffer is not worth using again. */
+const LEAST_LENT_BYTES = 2 ** 18;
+
 /** The entry of the one group that a test without keys has. */
 export const WHOLE_TABLE = Int32Array.of(0, 0, NULL_WORD);
 sealEntry(WHOLE_TABLE, 0, KEY + 1, 0);
@@ -19,10 +23,11 @@ sealEntry(WHOLE_TABLE, 0, KEY + 1, 0);
 export interface AggregatePartial {
   readonly groups: Groups;
   /** By aggregate: for count(distinct), an entry for each different pair of a value and a group's key. */
-  readonly distinct: readonly (Int32Array | undefined)[];
+  readonly distinct: readonly Int32Array[];
   /** The records whose filter or group can't be computed. */
   readonly unplaced: Unplaced | undefined;
-  readonly byteLength: number;
+  /** Where the arrays are large, they share this one's buffer. */
+  readonly lent: Uint8Array | undefined;
 }
 
 export interface Unplaced {
@@ -46,13 +51,22 @@ export function batchAggregator(plan: AggregatePlan): (records: Records, selecti
     const distinct = pairEncoders.map((encoder, place) => {
       const pairs = encoder?.encode(records, selection.rows);
       faults.push(pairs?.faults ?? gather(plan, place, records, grouping));
-      return pairs && wordsOf(copyOut(withoutRepeats(pairs.entries, records)));
+      return pairs ? withoutRepeats(pairs.entries, records) : NO_ENTRIES;
     });
     // Without keys, a record that may or may not pass the filter can only belong to the one group.
     const unplaced = placeFaults(faults.flat(), grouping, (row) => (encoded ? grouping.byRow[row]! : 0));
-    const cells = new Float64Array(copyOut(grouping.cells).buffer);
-    const byteLength = distinct.reduce((sum, entries) => sum + (entries?.byteLength ?? 0), cells.byteLength);
-    return { groups: { cells, exact: grouping.exact }, distinct, unplaced, byteLength };
+    return { ...outOfHeap(grouping, distinct), unplaced };
+  };
+}
+
+function outOfHeap({ cells, exact }: Groups, distinct: readonly Int32Array[]): Omit<AggregatePartial, 'unplaced'> {
+  const arrays = [cells, ...distinct];
+  const isLarge = arrays.some(({ byteLength }) => byteLength >= LEAST_LENT_BYTES);
+  const [first, ...others] = isLarge ? copyTogether(arrays) : arrays.map(copyOut);
+  return {
+    groups: { cells: new Float64Array(first!.buffer, first!.byteOffset, cells.length), exact },
+    distinct: others.map(wordsOf),
+    lent: isLarge ? first : undefined,
   };
 }
 

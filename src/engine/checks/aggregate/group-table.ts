@@ -3,6 +3,8 @@ import { entryLength, HASH, sameKey } from '../../keys/key-entry.js';
 import type { AggregatePlan, Gathered } from './aggregate-plan.js';
 import { type ExactPart, entryOf, exactPartOf, forEachGroup, type Groups, joinFaults, nextGroup } from './groups.js';
 
+/** A third of the slots are in use, on average. */
+const SLOT_BYTES = 24;
 /** About what an exact part takes, and each state in it. */
 const EXACT_BYTES = 200;
 const STATE_BYTES = 130;
@@ -28,7 +30,7 @@ export class GroupTable implements Groups {
 
   get byteLength(): number {
     const exactBytes = this.exact.size * (EXACT_BYTES + STATE_BYTES * this.plan.gathered.length);
-    return this.used * 8 + this.slots.byteLength + exactBytes;
+    return this.used * 8 + this.size * SLOT_BYTES + exactBytes;
   }
 
   /** Valid until the table changes. */

@@ -18,6 +18,11 @@ const ALWAYS_HELD = 64;
 const TABLE_SHARE = 0.25;
 /** Offsets of words must stay within 31 bits, and a `Map` holds 2^24 exact parts. */
 const MOST_TABLE_BYTES = 2 ** 31;
+/**
+ * Once the groups have outgrown the table, most will pass through partitions whatever its size. One that fits the
+ * processor's cache is then quicker, and still merges the keys that are frequent or come in runs.
+ */
+const CACHED_TABLE_BYTES = 2 ** 21;
 
 /** Only the low `PARTITION_BITS` count. A partition that is still too large is split at the next depth. */
 export type Partitioning = (table: GroupTable, group: number, depth: number) => number;
@@ -34,9 +39,7 @@ export function byFirstRecord(records: number): Partitioning {
 
 /** Merges groups by key, in the order added. When its table is full they move to partitions, which can go to disk. */
 export class SpillingGroups implements Spillable {
-  private readonly mostBytes: number;
-  /** The most that the table has held, since it keeps its memory. */
-  private peakBytes = 0;
+  private mostBytes: number;
   private log: ByteLog | undefined;
   /** By partition: its chunks in the log. */
   private chunks: number[][] = [];
@@ -54,7 +57,7 @@ export class SpillingGroups implements Spillable {
   }
 
   get heldBytes(): number {
-    return this.canSplit() ? Math.max(this.peakBytes, this.table.byteLength) : 0;
+    return this.canSplit() ? this.table.byteLength : 0;
   }
 
   /** The table, to add one group to. */
@@ -76,7 +79,6 @@ export class SpillingGroups implements Spillable {
   spill(): void {
     this.flush().spill();
     this.table = new GroupTable(this.plan);
-    this.peakBytes = 0;
   }
 
   /** Yields every group once, in a table for each partition, which is valid until the next. It can be read once. */
@@ -117,8 +119,9 @@ export class SpillingGroups implements Spillable {
       this.chunks[partition]!.push(this.log.length);
       this.log.append(this.pack(groups));
     }
-    this.peakBytes = Math.max(this.peakBytes, table.byteLength);
-    table.clear();
+    if (this.mostBytes > CACHED_TABLE_BYTES) this.table = new GroupTable(this.plan);
+    else table.clear();
+    this.mostBytes = Math.min(this.mostBytes, CACHED_TABLE_BYTES);
     return this.log;
   }
 
