@@ -1,12 +1,22 @@
 // Bundles the command and its worker into one script, with a code cache of what a typical run compiles.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { copyFileSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 
 const FOLDER = 'dist/cli';
+const DUCKDB = '@duckdb/node-api';
 const ENTRY = `
   import { isMainThread } from 'node:worker_threads';
   isMainThread ? import('./src/cli/main.ts') : import('./src/engine/threads/worker.ts');`;
@@ -20,7 +30,8 @@ export async function bundleCli(external) {
     platform: 'node',
     target: 'node20',
     logLevel: 'warning',
-    external,
+    // DuckDB's JavaScript loads far sooner from here. Its native part stays an optional package.
+    external: external.map((name) => (name === DUCKDB ? '@duckdb/node-bindings' : name)),
     mainFields: ['module', 'main'],
     // The build of rxjs that Node would pick can't be pruned.
     alias: { rxjs: './node_modules/rxjs/dist/esm/index.js' },
@@ -28,6 +39,7 @@ export async function bundleCli(external) {
     supported: { 'dynamic-import': false },
     // As literals, the constants that hot loops compare with are inlined.
     define: {
+      BUNDLED_DUCKDB: JSON.stringify(installedVersion(DUCKDB) ?? null),
       'import.meta.url': 'bundleUrl',
       'Number.POSITIVE_INFINITY': 'Infinity',
       'Number.MAX_SAFE_INTEGER': `${Number.MAX_SAFE_INTEGER}`,
@@ -57,6 +69,11 @@ export async function bundleCli(external) {
     writeFileSync(join(FOLDER, `${entry}.new`), start, { mode: 0o755 });
     renameSync(join(FOLDER, `${entry}.new`), join(FOLDER, entry));
   }
+}
+
+function installedVersion(name) {
+  const path = `node_modules/${name}/package.json`;
+  return existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')).version : undefined;
 }
 
 function writeCache(bundle) {

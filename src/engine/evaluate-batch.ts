@@ -85,10 +85,11 @@ export function batchEvaluator(evaluation: Evaluation, checks: readonly Check[],
         }
       }
       const { length, lineCount, skippedLines, extent } = batch;
-      const seen = [...(batch.suspicions?.(0, length) ?? []), ...dateOrdersIn(records)];
+      const fed = results[feed]?.partial as FedBatch | undefined;
+      const seen = [...(batch.suspicions?.(0, length) ?? []), ...dateOrdersIn(records, fed)];
       const sightings = seen.map((each) => ({ ...each, line: batch.line?.(each.row) ?? null }));
       const fields = plan.scope.open ? fieldsOf(batch) : [];
-      const fedCells = ((results[feed]?.partial as FedBatch | undefined)?.bytes ?? 0) / TEXT_CELL_BYTES;
+      const fedCells = (fed?.bytes ?? 0) / TEXT_CELL_BYTES;
       const textCells = results.reduce(
         (sum, { resultRows = [] }) => sum + resultRows.length * (resultRows[0]?.length ?? 0),
         fedCells,

@@ -11,16 +11,39 @@ export type Driver = typeof import('@duckdb/node-api');
 export type Bindings = typeof import('@duckdb/node-bindings');
 
 const PACKAGE = '@duckdb/node-api';
+const BINDINGS = '@duckdb/node-bindings';
+
+/** The version of the driver's JavaScript that is in the command's bundle. The library has none. */
+declare const BUNDLED_DUCKDB: string | undefined;
+
+let loading: Promise<Driver> | undefined;
 
 /** `import` would first parse each of the package's CommonJS files for its exports, which doubles the time to load it. */
 export function loadDuckdb(): Promise<Driver> {
-  return importDriver('DuckDB', PACKAGE, async () => createRequire(import.meta.url)(PACKAGE));
+  loading ??= importDriver(
+    'DuckDB',
+    PACKAGE,
+    async () => (await bundledDriver()) ?? createRequire(import.meta.url)(PACKAGE),
+  );
+  return loading;
+}
+
+/** Saves reading some 190 files, if the same version is installed. */
+async function bundledDriver(): Promise<Driver | undefined> {
+  if (typeof BUNDLED_DUCKDB !== 'string') return undefined;
+  const versionOf = (name: string): string => createRequire(import.meta.url)(`${name}/package.json`).version;
+  try {
+    const isSame = [PACKAGE, BINDINGS].every((name) => versionOf(name) === BUNDLED_DUCKDB);
+    return isSame ? await import('@duckdb/node-api') : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** The driver's own binding of DuckDB's C API. */
 export function loadBindings(): Promise<Bindings> {
   return importDriver('DuckDB', PACKAGE, async () =>
-    createRequire(createRequire(import.meta.url).resolve(PACKAGE))('@duckdb/node-bindings'),
+    createRequire(createRequire(import.meta.url).resolve(PACKAGE))(BINDINGS),
   );
 }
 

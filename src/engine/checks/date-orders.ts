@@ -6,7 +6,7 @@ import { childrenOf, columnsOf } from '../../expression/tree.js';
 import type { Records } from '../records/records.js';
 import type { CheckSpec } from './build-check.js';
 import type { Check } from './check.js';
-import { isChosen } from './feed-check.js';
+import type { FedBatch } from './feed-check.js';
 import { bindLookupKeys } from './lookup-keys.js';
 
 export type DateOrder = 'day-first' | 'month-first';
@@ -38,17 +38,14 @@ export function dateOrderFinder(
   specs: readonly CheckSpec[],
   checks: readonly Check[],
   scope: Scope,
-): (records: Records) => OrderedDate[] {
+): (records: Records, fed: FedBatch | undefined) => OrderedDate[] {
   const names = datedColumns(specs, checks, scope);
-  // A query's table takes its types from what the values spell.
-  const fed = specs.find((spec) => spec.kind === 'feed')?.columns;
-  const declared = scope.columns.map(({ name }) => name);
-  return (records) => {
-    const spelled = fed
-      ? (scope.open ? records.batch.columnNames() : declared).filter((name) => isChosen(name, fed))
-      : [];
-    const untyped = spelled.filter((name) => records.column(name).layout.type.kind === 'untyped');
-    return [...new Set([...names, ...untyped])].flatMap((name) => ordersIn(records, name));
+  return (records, fed) => {
+    // A query's table takes its types from what the values spell. Such a date is text to it, or needs a standard form.
+    const spelled = [...(fed?.columns ?? [])].filter(
+      ([, { findings, standards }]) => standards || findings.kind === 'text',
+    );
+    return [...new Set([...names, ...spelled.map(([name]) => name)])].flatMap((name) => ordersIn(records, name));
   };
 }
 

@@ -1,7 +1,7 @@
 import { looseName } from '../../data/column-names.js';
 import { sizeOfVector, type Vector } from '../../databases/duckdb/vector-appender.js';
 import type { TablePlan } from '../plan.js';
-import { type StagedCells, stageColumn, vectorOfRows } from '../staging/stage-column.js';
+import { CELL_PARTS, type StagedCells, stageColumn, vectorOfRows } from '../staging/stage-column.js';
 import type { Check } from './check.js';
 
 /** The loose names of some of a table's columns, or every column. */
@@ -44,7 +44,7 @@ export function feedCheck(choice: ColumnChoice, { scope }: TablePlan): Check<Fed
       for (const name of [...chosen, ...fields.filter((field) => isChosen(field, choice))]) {
         const cells = stageColumn(records, name);
         columns.set(name, cells);
-        for (const vector of [cells.values, cells.texts, cells.standards]) bytes += vector ? sizeOfVector(vector) : 0;
+        for (const part of CELL_PARTS) bytes += cells[part] ? sizeOfVector(cells[part]) : 0;
         records.temporary.release();
       }
       const rows = batch.malformed.map(({ row }) => row);

@@ -25,6 +25,8 @@ export async function openSandbox({
     memory_limit: `${memory}B`,
     threads: `${Math.min(threads, Math.floor(memory / MEMORY_PER_THREAD))}`,
     temp_directory: spillFolder,
+    // The tables last for one run, so compressing them would cost more time than it saves.
+    force_compression: 'uncompressed',
     autoload_known_extensions: 'false',
   };
   let database: DuckdbDatabase | undefined;

@@ -8,16 +8,13 @@ import type { VectorAppender } from '../../databases/duckdb/vector-appender.js';
 import { isNumber } from '../../expression/binding/types.js';
 import type { FedBatch } from '../checks/feed-check.js';
 import { ColumnProfile, type ColumnUse, MAX_DIGITS } from '../staging/column-profile.js';
-import { vectorType } from '../staging/stage-column.js';
-
-const PARTS = ['values', 'texts', 'standards'] as const;
-type Part = (typeof PARTS)[number];
+import { CELL_PARTS, type CellPart, NUMERAL_PLACES, vectorType } from '../staging/stage-column.js';
 
 interface StagedColumn {
   readonly declared: NamedType;
   readonly profile: ColumnProfile;
   /** The name in DuckDB of each part that some batch had. */
-  readonly stored: Partial<Record<Part, string>>;
+  readonly stored: Partial<Record<CellPart, string>>;
 }
 
 /**
@@ -28,7 +25,7 @@ export class StagedTable {
   readonly relation: string;
   private readonly columns = new Map<string, StagedColumn>();
   /** The stored columns after the first, which marks the malformed records. */
-  private readonly stored: { readonly name: string; readonly part: Part }[] = [];
+  private readonly stored: { readonly name: string; readonly part: CellPart }[] = [];
   private appender: VectorAppender | undefined;
   private isCreated = false;
   private hasMalformed = false;
@@ -52,9 +49,9 @@ export class StagedTable {
     for (const [name, cells] of columns) {
       const { declared, profile, stored } = this.columns.get(name)!;
       profile.merge(cells.findings);
-      for (const part of PARTS.filter((each) => cells[each] && !stored[each])) {
+      for (const part of CELL_PARTS.filter((each) => cells[each] && !stored[each])) {
         stored[part] = `c${this.stored.push({ name, part })}`;
-        added.push(`${stored[part]} ${part === 'values' ? vectorType(declared.type) : 'VARCHAR'}`);
+        added.push(`${stored[part]} ${vectorType(part, declared.type)}`);
       }
     }
     if (added.length > 0 || !this.isCreated) await this.store(added);
@@ -119,7 +116,10 @@ export class StagedTable {
   /** A column that DuckDB can't hold raises an error, so that only the tests that read it are lost. */
   private typed({ declared, profile, stored }: StagedColumn, use: ColumnUse): string {
     // Qualified, since the view may give another column the same name.
-    const [values, texts, standards] = PARTS.map((part) => stored[part] && `records.${stored[part]}`);
+    const [values, places, texts, standards] = CELL_PARTS.map((part) => stored[part] && `records.${stored[part]}`);
+    const hasCommas = decimalMark(this.parseOptions) === ',';
+    const numeral = places && numeralText(values!, places);
+    const written = firstOf([texts, numeral && hasCommas ? `replace(${numeral}, '.', ',')` : numeral]);
     const type = profile.type(use);
     if (type === undefined) {
       const reason = `${this.name}.${declared.name} needs ${profile.digits} digits, and SQL tests hold at most ${MAX_DIGITS}: declare it as text or as double precision`;
@@ -128,17 +128,21 @@ export class StagedTable {
     }
     if (profile.findings.hasLoneSurrogate) {
       const reason = `a value of ${this.name}.${declared.name} has half of a surrogate pair, which SQL tests can't hold: correct the value`;
-      return `CASE WHEN contains(${texts}, chr(65533)) THEN ERROR(${quoteText(reason)}) ELSE ${texts} END`;
+      return `CASE WHEN contains(${texts}, chr(65533)) THEN ERROR(${quoteText(reason)}) ELSE ${written} END`;
     }
     if (profile.isBlank) return 'NULL';
-    if (type.kind === 'untyped') return texts!;
-    const hasCommas = texts && isNumber(type) && decimalMark(this.parseOptions) === ',';
-    const parsed = firstOf([standards, hasCommas ? `replace(${texts}, ',', '.')` : texts]);
+    if (type.kind === 'untyped') return written!;
+    const parsed = firstOf([standards, texts && hasCommas && isNumber(type) ? `replace(${texts}, ',', '.')` : texts]);
+    // Only from text does DuckDB surely give the nearest double.
+    const held = numeral && type.kind === 'float' ? numeral : values;
     const typeName = type.kind === 'integer' && type.bits === undefined ? 'HUGEINT' : duckdb.typeName(type);
-    return (
-      firstOf([values, parsed].map((cell) => cell && `CAST(${cell} AS ${typeName})`)) ?? `CAST(NULL AS ${typeName})`
-    );
+    return firstOf([held, parsed].map((cell) => cell && `CAST(${cell} AS ${typeName})`)) ?? `CAST(NULL AS ${typeName})`;
   }
+}
+
+/** Cuts off the places that were not written, and the point if none was. */
+function numeralText(values: string, places: string): string {
+  return `left(CAST(${values} AS VARCHAR) || ' ', CASE ${places} WHEN 0 THEN -1 ELSE ${places} END - ${NUMERAL_PLACES + 1})`;
 }
 
 function firstOf(cells: readonly (string | undefined)[]): string | undefined {

@@ -20,8 +20,9 @@ const PLAIN_TIME = /^(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d)?$/;
 /** `007` and `+4420` are codes, which a number would alter. */
 const CODE = /^\s*(?:\+|-?0\d)/;
 
+const NUMBER_KINDS = ['integer', 'decimal', 'float'];
 /** Kinds that can share a column. Within a list, a later kind holds the values of every earlier one. */
-const COMPATIBLE_KINDS = [['integer', 'decimal', 'float'], ['date', 'timestamp', 'instant'], ['time'], ['boolean']];
+const COMPATIBLE_KINDS = [NUMBER_KINDS, ['date', 'timestamp', 'instant'], ['time'], ['boolean']];
 
 /** What a query does with a column: puts its values in order, needs them as they were written, or anything else. */
 export type ColumnUse = 'order' | 'text' | 'other';
@@ -66,6 +67,10 @@ export class ColumnProfile {
   /** An undeclared column whose values share no other type. */
   get isText(): boolean {
     return this.findings.kind === 'text';
+  }
+
+  get isNumeric(): boolean {
+    return NUMBER_KINDS.includes(this.findings.kind ?? '');
   }
 
   get digits(): number {

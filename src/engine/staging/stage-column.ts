@@ -13,16 +13,24 @@ import { countUnusual, repaysAPass } from '../records/number-vector.js';
 import type { Records } from '../records/records.js';
 import { ColumnProfile, type Findings } from './column-profile.js';
 
-/** One column of one batch, ready for DuckDB. A declared value is in either `values` or `texts`. */
+/** One column of one batch, ready for DuckDB. A value is in either `values` or `texts`. */
 export interface StagedCells {
   readonly findings: Findings;
-  /** Of the type that `vectorType` names. */
+  /** Of the type that `vectorType` names. Of an undeclared column, it holds the short numerals. */
   readonly values?: Vector | undefined;
+  /** How many places each of those numerals was written with, so that its text can be made again. */
+  readonly places?: Vector | undefined;
   /** An undeclared value as it was written. A declared one in standard form, or as a plain numeral. */
   readonly texts?: Vector | undefined;
   /** The standard form of each undeclared value that DuckDB could not parse. */
   readonly standards?: Vector | undefined;
 }
+
+export const CELL_PARTS = ['values', 'places', 'texts', 'standards'] as const;
+export type CellPart = (typeof CELL_PARTS)[number];
+
+/** The scale of an undeclared column's `values`. */
+export const NUMERAL_PLACES = 6;
 
 /** The kernel knows each by its place. */
 const NUMBER_LAYOUTS = [
@@ -58,8 +66,10 @@ function compileForms(): PlainForm[] {
   ];
 }
 
-/** DuckDB's name for the type of a declared column's `values`. */
-export function vectorType(type: DataType): string {
+/** DuckDB's name for the type of one part of a column. */
+export function vectorType(part: CellPart, type: DataType): string {
+  if (part !== 'values') return part === 'places' ? 'TINYINT' : 'VARCHAR';
+  if (type.kind === 'untyped') return `DECIMAL(18, ${NUMERAL_PLACES})`;
   return type.kind === 'decimal' ? `DECIMAL(18, ${type.scale})` : NUMBER_LAYOUTS[layoutOf(type)]!.types[type.kind]!;
 }
 
@@ -88,6 +98,19 @@ export function vectorOfRows(
   return { ...packed, validity, others: texts.length > 0 ? { rows, texts } : undefined };
 }
 
+function copyVector(data: Uint8Array, validity: Uint8Array): Vector {
+  return { data: copyOut(data), validity: copyOut(validity) };
+}
+
+/** The short numerals among a column's cells, in the heap. */
+interface Numerals {
+  readonly millionths: Uint8Array;
+  readonly places: Uint8Array;
+  readonly validity: Uint8Array;
+  /** How many other cells have a value. */
+  readonly otherCount: number;
+}
+
 class ColumnStager {
   private readonly column;
   private readonly profile: ColumnProfile;
@@ -114,7 +137,7 @@ class ColumnStager {
     else if (!this.isExactOnly) {
       for (const row of numbers ? column.unreadable().keys() : column.doubtfulRows()) left[row] = 1;
       const places = type.kind === 'decimal' ? (type.scale ?? ANY_PLACES) : 0;
-      if (numbers) this.leaveOddNumerals(decimalMark(parseOptions), places, left);
+      if (numbers) this.packNumerals(decimalMark(parseOptions), places, left);
       if (numbers || isText(type)) packed = this.packTexts(left);
     }
     const texts = this.addExactly(left, packed, (row) => {
@@ -125,23 +148,36 @@ class ColumnStager {
     return { findings: profile.findings, values, texts };
   }
 
-  /** Its type is known only after the last record, so it is kept as text. */
+  /** Its type is known only after the last record, so nothing of how it was written may be lost. */
   undeclared(): StagedCells {
-    const { records, column, profile } = this;
-    const mark = decimalMark(records.layout.parseOptions);
+    const { records, column, profile, isExactOnly } = this;
+    const left = this.flags();
+    const numerals = isExactOnly
+      ? undefined
+      : this.packNumerals(decimalMark(records.layout.parseOptions), ANY_PLACES, left);
+    const standards = this.profileRows(left);
+    const short = profile.isNumeric ? numerals : undefined;
     const unpacked = this.flags();
-    const texts = this.addExactly(unpacked, this.isExactOnly ? undefined : this.packTexts(unpacked), (row) => {
+    const packed = isExactOnly || short?.otherCount === 0 ? undefined : this.packTexts(unpacked, short?.validity);
+    const texts = this.addExactly(unpacked, packed, (row) => {
       const text = column.text(row);
       if (text !== null) profile.noteSurrogates(text);
       return text;
     });
+    const [values, places] = short
+      ? [short.millionths, short.places].map((data) => copyVector(data, short.validity))
+      : [];
+    return { findings: profile.findings, values, places, texts, standards };
+  }
 
-    const left = this.flags();
+  /** Shows these rows to the profile, and gives the standard forms that it asks for. */
+  private profileRows(left: Uint8Array): Vector | undefined {
+    const { records, column, profile } = this;
+    const mark = decimalMark(records.layout.parseOptions);
     plainForms ??= compileForms();
     let forms = this.isExactOnly ? [] : plainForms;
-    if (!this.isExactOnly) this.leaveOddNumerals(mark, ANY_PLACES, left);
     const known = new Map<string, string | undefined>();
-    const standards = this.addExactly(left, undefined, (row) => {
+    return this.addExactly(left, undefined, (row) => {
       const text = column.text(row);
       if (text === null) return null;
       // The number 1.125 and the text "1.125" differ where text has a decimal comma.
@@ -149,15 +185,14 @@ class ColumnStager {
       if (known.has(text)) return known.get(text) ?? null;
       const standard = profile.add(text);
       known.set(text, standard);
-      if (profile.isText) left.fill(0);
-      const form = profile.isText ? undefined : forms.find(({ matcher }) => matcher.test(text));
+      if (profile.isText) Buffer.from(left.buffer, left.byteOffset, left.length).fill(Uint8Array.of(0));
+      const form = profile.isText || profile.isNumeric ? undefined : forms.find(({ matcher }) => matcher.test(text));
       if (form) {
         forms = forms.filter((each) => each !== form);
         this.skipForm(form, row, left);
       }
       return standard ?? null;
     });
-    return { findings: profile.findings, texts, standards };
   }
 
   /** A byte for each row: 1 if it is left to the exact reader. */
@@ -192,23 +227,28 @@ class ColumnStager {
     const out = [data.byteOffset, validity.byteOffset, left.byteOffset] as const;
     const farthest = kernels()!.packNumbers(numbers.byteOffset, length, layout, ...out);
     if (farthest >= 0 && isExact(type)) this.profile.add(this.records.standardText(this.name, farthest, null)!);
-    return { data: copyOut(data), validity: copyOut(validity) };
+    return copyVector(data, validity);
   }
 
-  private packTexts(left: Uint8Array): Vector {
+  /** @param skipped The validity of the cells that another vector holds. */
+  private packTexts(left: Uint8Array, skipped?: Uint8Array): Vector {
     const { length, temporary } = this.records;
     const spans = this.column.spans();
     const data = temporary.bytes(length * TEXT_BYTES);
     const long = temporary.bytes(sizeOfSpans(spans, length, temporary));
     const validity = temporary.filledBytes(Math.ceil(length / 8), 0);
     const out = [data.byteOffset, long.byteOffset, validity.byteOffset, left.byteOffset] as const;
-    const size = kernels()!.packTexts(...addressesOf(spans), length, ...out);
-    return { data: copyOut(data), validity: copyOut(validity), longTexts: copyOut(long.subarray(0, size)) };
+    const size = kernels()!.packTexts(...addressesOf(spans), length, ...out, skipped?.byteOffset ?? 0);
+    return { ...copyVector(data, validity), longTexts: copyOut(long.subarray(0, size)) };
   }
 
-  private leaveOddNumerals(mark: string, mostPlaces: number, left: Uint8Array): void {
-    const cells = addressesOf(this.column.spans());
-    kernels()!.leaveOddNumerals(...cells, left.length, mark.charCodeAt(0), mostPlaces, left.byteOffset);
+  private packNumerals(mark: string, mostPlaces: number, left: Uint8Array): Numerals {
+    const { length, temporary } = this.records;
+    const [millionths, places] = [temporary.bytes(length * 8), temporary.bytes(length)];
+    const validity = temporary.filledBytes(Math.ceil(length / 8), 0);
+    const cells = [...addressesOf(this.column.spans()), length, mark.charCodeAt(0), mostPlaces] as const;
+    const out = [millionths.byteOffset, places.byteOffset, validity.byteOffset, left.byteOffset] as const;
+    return { millionths, places, validity, otherCount: kernels()!.packNumerals(...cells, ...out) };
   }
 
   /** Passes over the other cells that have the form of the one in `shown`. */

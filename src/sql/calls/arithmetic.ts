@@ -1,6 +1,6 @@
 import { type DataType, DECIMAL, FLOAT, INTEGER } from '../../data/data-type.js';
 import { Decimal } from '../../data/decimal.js';
-import { isNumber } from '../../expression/binding/types.js';
+import { isExact, isNumber } from '../../expression/binding/types.js';
 import { type CallRenderer, cast, type Fallible, type Operand, type SqlTarget } from '../operand.js';
 import { convert, renderCast } from '../render-cast.js';
 import { shiftTime } from './dates.js';
@@ -34,6 +34,8 @@ function sum(operator: '+' | '-'): CallRenderer {
     const [left, right] = args as [Operand, Operand];
     if (left.type.kind === 'untyped') return untypedSum(operator, args, target);
     if (!isNumber(left.type) || !isNumber(right.type)) return shiftTime(operator, left, right, type, target);
+    // Rules add 0 to ask for a number. It can't overflow, and a wider type would be slower to sort.
+    if (right.constant === 0n && isExact(left.type)) return left.sql;
     const digits = Math.max(digitsOf(left), digitsOf(right)) + 1;
     return `(${widened(left, digits, type, target)} ${operator} ${right.sql})`;
   };

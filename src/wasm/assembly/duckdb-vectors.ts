@@ -10,6 +10,10 @@ const DAYS = 2;
 
 const MICROS_PER_DAY: f64 = 86_400_000_000;
 const INLINE_BYTES = 12;
+// As in `vectorType`.
+const SHORT_DIGITS = 12;
+const SHORT_PLACES = 6;
+const POWERS = memory.data<i32>([1_000_000, 100_000, 10_000, 1000, 100, 10, 1]);
 const MINUS: u8 = 0x2d;
 const ZERO: u8 = 0x30;
 
@@ -45,14 +49,16 @@ export function packNumbers(values: u32, length: u32, layout: i32, out: u32, val
 /**
  * Writes 16 bytes for each cell that is not left: its size, and then either its text, or its first four bytes and its
  * offset in `long`. A cell that DuckDB might not take as it is, is left. Gives the size of the long texts.
+ * `skipped`, unless it is 0, is the validity of the cells that another vector holds.
  */
-export function packTexts(bytes: u32, starts: u32, ends: u32, length: u32, out: u32, long: u32, validity: u32, left: u32): u32 {
+export function packTexts(bytes: u32, starts: u32, ends: u32, length: u32, out: u32, long: u32, validity: u32, left: u32, skipped: u32): u32 {
   const places = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
   let offset: u32 = 0;
   for (let row: u32 = 0; row < length; row++, out += 16) {
     v128.store(out, i64x2.splat(0));
     const first = load<i32>(starts + (row << 2));
     if (first < 0 || load<u8>(left + row)) continue;
+    if (skipped && load<u8>(skipped + (row >> 3)) & (u32(1) << (row & 7))) continue;
     const start = bytes + first;
     const size = load<i32>(ends + (row << 2)) - first;
     const head = v128.and(v128.load(start), i8x16.lt_u(places, i8x16.splat(i8(min(size, 16)))));
@@ -99,25 +105,48 @@ function isSoundUtf8(at: u32, end: u32): bool {
 /**
  * Leaves each cell that is no plain numeral, such as `-12.50`, with at most `mostPlaces` places. Of the plain ones it
  * leaves the two with the most digits before and after the mark, which show all that a type must hold.
+ * It writes each short one as millionths, and its number of places. Counts the other cells that are not NULL.
  */
-export function leaveOddNumerals(bytes: u32, starts: u32, ends: u32, length: u32, mark: u8, mostPlaces: i32, left: u32): void {
+export function packNumerals(
+  bytes: u32,
+  starts: u32,
+  ends: u32,
+  length: u32,
+  mark: u8,
+  mostPlaces: i32,
+  out: u32,
+  placesOut: u32,
+  validity: u32,
+  left: u32,
+): u32 {
+  let others: u32 = 0;
   let widest = 0;
   let widestRow = -1;
   let finest = 0;
   let finestRow = -1;
   for (let row: u32 = 0; row < length; row++) {
+    store<i64>(out + (row << 3), 0);
+    store<u8>(placesOut + row, 0);
     const first = load<i32>(starts + (row << 2));
-    if (first < 0 || load<u8>(left + row)) continue;
+    if (first < 0) continue;
+    others++;
+    if (load<u8>(left + row)) continue;
     const end = bytes + load<u32>(ends + (row << 2));
     const isNegative = load<u8>(bytes + first) === MINUS;
     const start = bytes + first + u32(isNegative);
-    const point = skipDigits(start, end);
-    const last = point < end && load<u8>(point) === mark ? skipDigits(point + 1, end) : point;
+    let point = end;
+    let units: i64 = 0;
+    let at = start;
+    for (; at < end; at++) {
+      const digit = u32(load<u8>(at) ^ ZERO);
+      if (digit <= 9) units = units * 10 + digit;
+      else if (load<u8>(at) === mark && point === end) point = at;
+      else break;
+    }
     const whole = i32(point - start);
-    const places = max(i32(last - point) - 1, 0);
-    const isBelowOne = load<u8>(start) === ZERO;
-    let isPlain = last === end && whole > 0 && (places > 0 || point === end) && places <= mostPlaces;
-    if (isBelowOne) isPlain = isPlain && whole === 1 && !(isNegative && areZeros(point + 1, end));
+    const places = max(i32(end - point) - 1, 0);
+    let isPlain = at === end && whole > 0 && point + 1 !== end && places <= mostPlaces;
+    if (load<u8>(start) === ZERO) isPlain = isPlain && whole === 1 && !(isNegative && areZeros(point + 1, end));
     if (!isPlain) {
       store<u8>(left + row, 1);
       continue;
@@ -130,15 +159,15 @@ export function leaveOddNumerals(bytes: u32, starts: u32, ends: u32, length: u32
       finest = places;
       finestRow = row;
     }
+    if (whole > SHORT_DIGITS || places > SHORT_PLACES) continue;
+    others--;
+    setValid(validity, row);
+    store<i64>(out + (row << 3), (isNegative ? -units : units) * load<i32>(places << 2, POWERS));
+    store<u8>(placesOut + row, u8(places));
   }
   if (widestRow >= 0) store<u8>(left + widestRow, 1);
   if (finestRow >= 0) store<u8>(left + finestRow, 1);
-}
-
-@inline
-function skipDigits(at: u32, end: u32): u32 {
-  while (at < end && u32(load<u8>(at) ^ ZERO) <= 9) at++;
-  return at;
+  return others;
 }
 
 function areZeros(at: u32, end: u32): bool {
