@@ -77,6 +77,8 @@ export class PageStream implements ByteStream {
 
   peek(least: number): Uint8Array {
     const wanted = Math.min(this.position + least, this.end);
+    // Making all the space at once moves less than making it step by step.
+    if (this.position <= this.to && this.to < wanted) this.makeSpace(Math.min(wanted + STEP_BYTES, this.page.size) - this.to);
     while (this.to < wanted) this.advance(wanted);
     return this.window.subarray(this.position - this.from, Math.min(this.to, this.end) - this.from);
   }
@@ -103,7 +105,7 @@ export class PageStream implements ByteStream {
     const { inflater, page } = this;
     if (!inflater && this.to < this.position) this.from = this.to = this.position;
     const size = inflater ? Math.min(STEP_BYTES, page.size - this.to) : wanted - this.to;
-    const start = this.makeSpace(size, Math.min(inflater?.history ?? 0, page.size));
+    const start = this.makeSpace(size);
     const output = this.window.subarray(0, start + size);
     if (!inflater) page.read(output.subarray(start), this.to);
     this.to += inflater ? this.inflate(inflater, output, start) : size;
@@ -127,7 +129,8 @@ export class PageStream implements ByteStream {
   }
 
   /** Drops what is neither unread nor history, if it must. Gives the place in the window of the next byte to come. */
-  private makeSpace(size: number, history: number): number {
+  private makeSpace(size: number): number {
+    const history = Math.min(this.inflater?.history ?? 0, this.page.size);
     const { window, from, to } = this;
     if (to - from + size <= window.length) return to - from;
     this.from = Math.max(Math.min(this.position, to - history), from);
