@@ -127,10 +127,19 @@ export interface Batch {
   stored?(name: string, row: number): string | null;
   /** A shortcut past `stored`: some rows of a column, as a file of this type holds them. */
   packed?(name: string, rows: Int32Array, type: PackedType): PackedColumn | undefined;
+  /** For Arrow and Parquet, a way to keep the records without their text. */
+  detach?(): DetachedBatch | undefined;
   /** The record as the caller gave it or as its JSON parses, for formats that nest. */
   document?(row: number): unknown;
   /** A typed table's `document` is only put together from its columns, which are more exact. */
   readonly isColumnar?: boolean | undefined;
+}
+
+export interface DetachedBatch {
+  /** Plain data, on loan with the batch. */
+  readonly data: unknown;
+  /** Gives one batch of the same records from a copy of the data, on loan until it is ended. It holds on to no batch. */
+  readonly restore: (data: unknown) => Iterator<Batch>;
 }
 
 /** A record starts at `bounds[row * stride]` and ends at the next number. `bytes` starts with the first, at `bounds[0]`. */

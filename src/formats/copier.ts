@@ -9,6 +9,8 @@ export interface Copier {
   begin(input: Input): Uint8Array;
   /** The bytes are valid until the next call. */
   copy(batch: Batch, rows: readonly number[]): Uint8Array;
+  /** Gives up whatever it has held back, since another table's turn has come. */
+  flush?(): Uint8Array;
   finish(): Uint8Array;
 }
 

@@ -19,6 +19,8 @@ export interface OutputSchema {
 export interface TableEncoder {
   /** The table is on loan. */
   encode(table: PackedTable): Uint8Array;
+  /** Writes the rows that it has held back, and frees their memory. */
+  flush?(): Uint8Array;
   finish(): Uint8Array;
 }
 

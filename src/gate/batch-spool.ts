@@ -1,5 +1,5 @@
 import { deserialize, serialize } from 'node:v8';
-import type { Batch, Column, MalformedRecord, Spans } from '../data/batch.js';
+import type { Batch, Column, DetachedBatch, MalformedRecord, Spans } from '../data/batch.js';
 import { matchColumn } from '../data/column-names.js';
 import { ByteLog } from '../engine/spill/byte-log.js';
 import type { Scratch } from '../engine/spill/scratch.js';
@@ -19,7 +19,7 @@ interface SpooledBatch {
 }
 
 interface Spooled {
-  readonly records: Omit<RecordText, 'bytes'> | SpooledBatch;
+  readonly records: Omit<RecordText, 'bytes'> | SpooledBatch | Pick<DetachedBatch, 'data'>;
   readonly failures: Verdicts['failures'];
 }
 
@@ -27,6 +27,9 @@ interface Spooled {
 export class BatchSpool {
   /** Two chunks for each batch, since its text is most of it and needs no serializing. */
   private readonly logs: readonly [rest: ByteLog, text: ByteLog];
+  /** By index, for the batches that were kept as columns. */
+  private readonly restorers = new Map<number, DetachedBatch['restore']>();
+  private loan: Iterator<Batch> | undefined;
 
   constructor(private readonly scratch: Scratch) {
     this.logs = [new ByteLog(scratch), new ByteLog(scratch)];
@@ -35,18 +38,31 @@ export class BatchSpool {
   /** Returns the index by which to read it back. */
   add(records: GateRecords, failures: Verdicts['failures']): number {
     const [rest, text] = this.logs;
-    const { bytes, ...plain } = 'bounds' in records ? records : { bytes: new Uint8Array(0), ...spooled(records) };
+    const detached = 'bounds' in records ? undefined : records.detach?.();
+    if (detached) this.restorers.set(rest.length, detached.restore);
+    const { bytes, ...plain } =
+      'bounds' in records
+        ? records
+        : { bytes: new Uint8Array(0), ...(detached ? { data: detached.data } : spooled(records)) };
     rest.append(serialize({ records: plain, failures } satisfies Spooled));
     text.append(bytes);
     this.scratch.rebalance();
     return rest.length - 1;
   }
 
-  /** The records are valid until others are read. */
+  /** The records are valid until others are read, or `endLoan`. */
   read(index: number): { records: GateRecords; failures: Verdicts['failures'] } {
     const [rest, text] = this.logs;
     const { records, failures }: Spooled = deserialize(rest.read(index));
-    return { records: 'bounds' in records ? { ...records, bytes: text.read(index) } : restored(records), failures };
+    if ('bounds' in records) return { records: { ...records, bytes: text.read(index) }, failures };
+    if (!('data' in records)) return { records: restored(records), failures };
+    this.loan = this.restorers.get(index)!(records.data);
+    return { records: this.loan.next().value, failures };
+  }
+
+  /** Frees the records that were read last. */
+  endLoan(): void {
+    this.loan?.return?.();
   }
 }
 

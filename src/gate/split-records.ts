@@ -28,11 +28,19 @@ export function splitRecords(outputs: GateOutputs, pace: () => Wait): OperatorFu
   let spooledRecords = 0;
   let hasDecoder = false;
 
+  let latest: TableOutputs | undefined;
+  // Every table's files stay open until the end, so those that have had their turn must hold no rows.
+  const beginPart = async (tableOutputs: TableOutputs, input: Input): Promise<void> => {
+    if (latest !== tableOutputs) await latest?.valid?.flush();
+    latest = tableOutputs;
+    await tableOutputs.begin(input);
+  };
+
   const begin = (tableOutputs: TableOutputs, input: Input, isPostponed: boolean): Wait => {
     hasDecoder = 'decoder' in input.content;
-    if (!isPostponed) return tableOutputs.begin(input);
+    if (!isPostponed) return beginPart(tableOutputs, input);
     tableOutputs.refuseAlterations(input);
-    postponed.push(() => tableOutputs.begin(input));
+    postponed.push(() => beginPart(tableOutputs, input));
     return undefined;
   };
 
@@ -61,7 +69,7 @@ export function splitRecords(outputs: GateOutputs, pace: () => Wait): OperatorFu
 
   const finish = async (late: LateFailures): Promise<void> => {
     for (const work of postponed.splice(0)) {
-      await work(late);
+      await work(late).finally(() => spool.endLoan());
       await pace();
     }
   };

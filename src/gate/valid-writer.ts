@@ -50,6 +50,10 @@ export class ValidWriter {
     return this.send(this.copier.copy(batch, rows));
   }
 
+  flush(): Promise<void> | undefined {
+    return this.copier.flush && this.send(this.copier.flush());
+  }
+
   async commit(): Promise<void> {
     await this.send(this.copier.finish(), !this.hasWritten);
     await this.output.commit();

@@ -1,14 +1,16 @@
-import { type Batch, type Column, MAX_BATCH_LENGTH, type Spans } from '../../data/batch.js';
+import { type Batch, type Column, type DetachedBatch, MAX_BATCH_LENGTH, type Spans } from '../../data/batch.js';
 import { matchColumn } from '../../data/column-names.js';
 import type { NamedType, Storage } from '../../data/data-type.js';
 import { RowgateError, TestError } from '../../data/errors.js';
+import { type PackedTable, type PackedType, widthOfType } from '../../data/packed-column.js';
 import { Arena, wordsOf } from '../../wasm/arena.js';
 import { heap, kernels } from '../../wasm/heap.js';
-import { gatherWords } from '../../wasm/spans.js';
+import { countUp, gatherWords } from '../../wasm/spans.js';
 import type { InputOptions } from '../input.js';
 import { RowPacker } from './pack-values.js';
 import { refineColumn } from './refine-column.js';
 import { SpanWriter } from './span-writer.js';
+import { storedTypeOf, unpackColumn } from './typed-columns.js';
 import { isLiteral, jsonAt, storedAt, textAt, type Vector } from './values.js';
 
 /** A column, or a field inside a struct column under its dotted path. */
@@ -17,7 +19,7 @@ export interface TableField extends NamedType {
   readonly storage: Storage | undefined;
 }
 
-export type TableOptions = Pick<InputOptions, 'limits' | 'blockBytes' | 'reading' | 'neededColumns'>;
+export type TableOptions = Pick<InputOptions, 'limits' | 'blockBytes' | 'reading' | 'neededColumns' | 'timezone'>;
 
 const BATCH_ROWS = 8192;
 /** Bounds the memory of a batch of a very wide table. */
@@ -36,6 +38,7 @@ export class ColumnarTable<Field extends TableField> {
   private readonly matches = new Map<string, Field[]>();
   private readonly batchRows: number;
   private readonly packer = new RowPacker();
+  private ownTypes: readonly PackedType[] | undefined;
   private chosen: readonly Field[] | undefined;
 
   constructor(
@@ -112,8 +115,33 @@ export class ColumnarTable<Field extends TableField> {
       },
       stored: (name, row) => storedAt(vectorOf.get(name)!, row),
       packed: (name, rows, type) => this.packer.pack(vectorOf.get(name)!, rows, type, arena),
+      detach: () => this.detach(vectors, length, arena),
       ...(nests && { document: (row) => this.document(vectors, row) }),
     };
+  }
+
+  private detach(vectors: readonly Vector[], length: number, arena: Arena): DetachedBatch | undefined {
+    if (!kernels()) return undefined;
+    this.ownTypes ??= this.needed
+      .map(({ type, storage }) => storedTypeOf(type, storage, () => []))
+      .map((type) => ({ ...type, width: widthOfType(type) }));
+    const rows = countUp(length, arena);
+    const columns = this.ownTypes.flatMap((type, at) => this.packer.pack(vectors[at]!, rows, type, arena) ?? []);
+    if (columns.length < vectors.length) return undefined;
+    return { data: { length, columns } satisfies PackedTable, restore: this.restore.bind(this) };
+  }
+
+  private *restore(data: unknown): Generator<Batch> {
+    const { length, columns } = data as PackedTable;
+    const vectors = this.needed.map(({ type }, at) =>
+      unpackColumn(columns[at]!, this.ownTypes![at]!, type, this.options.timezone ?? 'UTC'),
+    );
+    const arena = new Arena();
+    try {
+      yield this.batch(vectors, length, arena);
+    } finally {
+      arena.release();
+    }
   }
 
   /** A typed file can't leave a field out, so NULL stands for that. */

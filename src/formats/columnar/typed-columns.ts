@@ -4,10 +4,12 @@ import { Decimal, powerOfTen } from '../../data/decimal.js';
 import type { PackedColumn, PackedType, PackedValues, StoredType } from '../../data/packed-column.js';
 import { readValue } from '../../data/read-value.js';
 import { Moment, type Unreadable, type Value } from '../../data/value.js';
-import { bufferOf } from './byte-values.js';
-import { precisionOf } from './number-values.js';
+import { binaryValues, bufferOf, fixedSpans, textValues, uuidValues } from './byte-values.js';
+import { littleEndianIntegers } from './integers.js';
+import { exactValues, FALSE_AND_TRUE, floatValues, precisionOf } from './number-values.js';
 import { joinValues, packBigInts } from './pack-values.js';
-import { UNITS } from './time-values.js';
+import { momentValues, UNITS } from './time-values.js';
+import { offsetSpans, type Vector } from './values.js';
 
 type Cells = readonly (string | null)[];
 
@@ -50,6 +52,30 @@ export function nameOfStoredType(type: StoredType): string {
   if (type.kind === 'decimal') return `decimal(${type.precision}, ${type.scale})`;
   if (!('unit' in type) || type.kind === 'date') return type.kind;
   return `${type.kind} in ${type.unit === UNITS.nano ? 'nanoseconds' : 'microseconds'}`;
+}
+
+/** Reads a packed column again, as one of `type`. Its integers are little-endian. */
+export function unpackColumn(column: PackedColumn, stored: PackedType, type: DataType, timezone: string): Vector {
+  const { bytes, offsets, picks } = column;
+  const { width } = stored;
+  const count = bytes.length / width;
+  switch (stored.kind) {
+    case 'text':
+      return { values: textValues(offsetSpans(bytes, offsets!)), picks };
+    case 'binary':
+      return { values: binaryValues(offsetSpans(bytes, offsets!)), picks };
+    case 'uuid':
+      return { values: uuidValues(fixedSpans(bytes, width, count)), picks };
+    case 'boolean':
+      return { values: FALSE_AND_TRUE, picks: picks.map((pick) => bytes[pick] ?? -1) };
+    case 'float':
+      return { values: floatValues(bytes, width, count), picks };
+    default: {
+      const integers = littleEndianIntegers(bytes, width, true, count);
+      if ('unit' in stored) return { values: momentValues(stored.kind, integers, stored.unit, timezone), picks };
+      return { values: exactValues(type, integers, 'scale' in stored ? stored.scale : 0), picks };
+    }
+  }
 }
 
 /** A column from what `Batch.stored` gives. Undefined if the type can't hold a cell exactly. */

@@ -65,6 +65,10 @@ export class TypedCopier implements Copier {
     });
   }
 
+  flush(): Uint8Array {
+    return this.target?.encoder.flush?.() ?? new Uint8Array(0);
+  }
+
   finish(): Uint8Array {
     return (this.target ?? this.targetFor(() => [])).encoder.finish();
   }

@@ -16,9 +16,9 @@ const ROW_GROUP_ROWS = 2 ** 17;
 
 /** Encodes the pages itself, from whole columns. hyparquet-writer, which would take a value at a time, writes the metadata. */
 export class ParquetEncoder implements TableEncoder {
-  private readonly out = new ByteWriter();
+  private out = new ByteWriter();
   private readonly elements: readonly SchemaElement[];
-  private readonly chunks: readonly ChunkWriter[];
+  private chunks: readonly ChunkWriter[];
   private readonly groups: RowGroup[] = [];
   private waitingRows = 0;
 
@@ -43,6 +43,14 @@ export class ParquetEncoder implements TableEncoder {
     const size = this.chunks.reduce((total, chunk) => total + chunk.size, 0);
     if (size >= ROW_GROUP_BYTES || this.waitingRows >= ROW_GROUP_ROWS) this.writeRowGroup();
     return this.take();
+  }
+
+  flush(): Uint8Array {
+    this.writeRowGroup();
+    const bytes = this.take();
+    this.chunks = this.schema.columns.map(({ type }) => new ChunkWriter(type));
+    this.out = Object.assign(new ByteWriter(), { offset: this.out.offset });
+    return bytes;
   }
 
   finish(): Uint8Array {

@@ -1,10 +1,11 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { deserialize, serialize } from 'node:v8';
 import { DuckDBInstance } from '@duckdb/node-api';
 import * as arrow from 'apache-arrow';
 import { expect, it } from 'vitest';
 import { formatNamed } from '../../../src/formats/registry.js';
-import { readTable, scratchFolder, visitBatches } from './read-table.js';
+import { cellsOf, readTable, scratchFolder, visitBatches } from './read-table.js';
 
 const folder = scratchFolder();
 const duckdb = await (await DuckDBInstance.create(':memory:', { threads: '1' })).connect();
@@ -15,8 +16,11 @@ async function save(name, select, how = '') {
   return `${folder}/${name}.parquet`;
 }
 
-/** Copies every record but each seventh. `asText` leaves the copier only the cells' text. */
-async function copy(paths, { asText = false, format = 'parquet', ...options } = {}) {
+/** Leaves the copier only the cells' text. */
+const asText = (batch) => ({ ...batch, packed: undefined });
+
+/** Copies every record but each seventh. */
+async function copy(paths, { alter = (batch) => batch, flushes = false, format = 'parquet', ...options } = {}) {
   const pieces = [];
   const inputOf = (path) => visitBatches({ path }, options, () => {});
   const copier = await formatNamed(format).copy.createCopier(await inputOf(paths[0]), { timezone: 'UTC' });
@@ -25,9 +29,10 @@ async function copy(paths, { asText = false, format = 'parquet', ...options } = 
     let first = 0;
     await visitBatches({ path }, options, (batch) => {
       const rows = Int32Array.from({ length: batch.length }, (_, row) => row).filter((row) => (first + row) % 7 !== 3);
-      pieces.push(Buffer.from(copier.copy(asText ? { ...batch, packed: undefined } : batch, rows)));
+      pieces.push(Buffer.from(copier.copy(alter(batch), rows)));
       first += batch.length;
     });
+    if (flushes) pieces.push(Buffer.from(copier.flush()));
   }
   const path = `${folder}/copy.${format}`;
   writeFileSync(path, Buffer.concat([...pieces, copier.finish()]));
@@ -78,7 +83,7 @@ it.each(['v1', 'v2'])(
   'keeps every type of %s pages, in the bytes that the text of the cells gives',
   async (version) => {
     const source = await save('types', everyType(1500), `, parquet_version ${version}`);
-    const expected = readFileSync(await copy([source], { asText: true }));
+    const expected = readFileSync(await copy([source], { alter: asText }));
     for (const blockBytes of [undefined, 5000])
       expect(readFileSync(await copy([source], { blockBytes })).equals(expected)).toBe(true);
     await expectSameInDuckdb(await copy([source]), source);
@@ -100,6 +105,26 @@ it('states the bounds and the NULLs of each column as they are', async () => {
     if (!name.startsWith('c12_')) expect(bounds, name).toEqual(actual[at]);
     else expect([bounds[0] <= actual[at][0], bounds[1] >= actual[at][1]]).toEqual([true, true]);
   }
+});
+
+it('gives the same cells and the same file after a batch has been detached', async () => {
+  const source = await save('types', `select 18446744073709551615::ubigint big, * from (${everyType(120)})`);
+  const textsOf = (batch) => batch.columnNames().map((name) => cellsOf(batch, name));
+  const restored = (batch) => {
+    const { data, restore } = batch.detach();
+    const again = restore(deserialize(serialize(data))).next().value;
+    expect(textsOf(again)).toEqual(textsOf(batch));
+    return again;
+  };
+  const expected = readFileSync(await copy([source]));
+  expect(readFileSync(await copy([source], { alter: restored, timezone: 'Asia/Tokyo' })).equals(expected)).toBe(true);
+});
+
+it('ends a row group when it is flushed, and goes on', async () => {
+  const source = await save('short', 'from range(20)');
+  const copied = await copy([source, source], { flushes: true });
+  expect(await query(`select count(*), sum(range) from '${copied}'`)).toEqual([['34', '320']]);
+  expect(await query(`select num_row_groups from parquet_file_metadata('${copied}')`)).toEqual([['2']]);
 });
 
 it('writes several pages and row groups', async () => {
@@ -160,7 +185,7 @@ it('keeps INT96', async () => {
 
 it('writes every type as Arrow, and copies that', async () => {
   const source = await save('types', everyType(400));
-  const expected = readFileSync(await copy([source], { format: 'arrow', asText: true }));
+  const expected = readFileSync(await copy([source], { format: 'arrow', alter: asText }));
   expect(readFileSync(await copy([source], { format: 'arrow' })).equals(expected)).toBe(true);
   const written = `${folder}/types.arrow`;
   writeFileSync(written, expected);
