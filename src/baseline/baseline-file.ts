@@ -59,6 +59,7 @@ export function readBaseline(path: string, add: (entry: Entry) => boolean): stri
   const descriptor = reading(path, () => openSync(path, 'r'));
   let header: { readonly maskCheck: string | undefined } | undefined;
   let number = 0;
+  let entry: Entry | undefined;
   const damaged = (problem: string): RowgateError =>
     new RowgateError(`${path}:${number}: ${problem}, or record the baseline anew with rowgate baseline.`);
   try {
@@ -71,7 +72,7 @@ export function readBaseline(path: string, add: (entry: Entry) => boolean): stri
         continue;
       }
       if (/^([<=>|])\1{6}/.test(text)) throw damaged('this is the mark of a merge conflict. Resolve it');
-      const entry = entryOf(text);
+      entry = (entry && plainEntryOf(text, entry.label)) ?? entryOf(text);
       if (entry === undefined) throw damaged('this line is damaged. Restore the file');
       if (!add(entry)) throw damaged('this failure is listed twice. Remove one of its lines');
     }
@@ -92,6 +93,17 @@ function readHeader(path: string, text: string): string | undefined {
   throw new RowgateError(
     `${path} is no baseline: it does not start with {"rowgate_baseline":${VERSION}}. Restore the file, or record one with rowgate baseline.`,
   );
+}
+
+/** The rest of a line after its label, where the identity is a hash or a one-column key in ASCII without escapes. */
+const PLAIN_REST = /,("(?:hash|hmac)":"[0-9a-f]{32}"|"key":\{"[ !#-[\]-~]*":"[ !#-[\]-~]*"\})\}$/y;
+
+/** A shortcut past `entryOf`, for a line as rowgate writes it that has the same test as the line before. */
+function plainEntryOf(text: string, label: string): Entry | undefined {
+  if (text[0] !== '{' || !text.startsWith(label, 1)) return undefined;
+  PLAIN_REST.lastIndex = 1 + label.length;
+  const identity = PLAIN_REST.exec(text)?.[1];
+  return identity === undefined ? undefined : { label, identity, count: 1 };
 }
 
 function entryOf(text: string): Entry | undefined {

@@ -14,7 +14,7 @@ import { childEntries, parentEntries } from './lookup-keys.js';
 const PARTITION_BITS = 17;
 const PARTITION_RECORDS = 2 ** PARTITION_BITS;
 /** Logs cost little on disk, so they leave this share of the allowance to the join and the index. */
-const HEADROOM_SHARE = 0.6;
+const HEADROOM_SHARE = 0.65;
 
 /**
  * Finds the children of each parent record in one lookup, so that even a long chain is held back in one pass. Records
@@ -72,6 +72,8 @@ export class ChildIndex {
     shared.release();
     this.listChildren(links, records);
     links.release();
+    // No later log will fill them.
+    this.scratch.sparePages.length = 0;
   }
 
   /** Removes a record, and visits the children that it leaves without a parent. */

@@ -10,7 +10,7 @@ import type { GateOptions } from './table-outputs.js';
 import { TableOutputs } from './table-outputs.js';
 
 /** Records that wait for the end of the input are spilled to disk beyond this size. */
-const SPOOL_BYTES = 8 * 2 ** 20;
+const SPOOL_BYTES = 4 * 2 ** 20;
 
 /** `--valid` and `--invalid`, for all the tables of a run. It must be released. */
 export class GateOutputs {

@@ -14,9 +14,10 @@ it('reads back any names and values, with CRLF and a BOM too, and writes no cont
   const box = scratch();
   const text = fc.oneof(
     fc.string({ unit: 'binary' }),
+    fc.string(),
     fc.constantFrom('__proto__', '2', '10', '\x1b[2J\x9b\u202e', '\r\n'),
   );
-  const cells = fc.uniqueArray(fc.tuple(text, fc.option(text)), { selector: ([name]) => name });
+  const cells = fc.uniqueArray(fc.tuple(text, fc.option(text)), { selector: ([name]) => name, maxLength: 3 });
   const identity = fc.oneof(
     cells.map(keyId),
     fc.tuple(cells, fc.option(text, { nil: undefined })).map((pair) => hashId(...pair)),
@@ -40,7 +41,7 @@ it('reads back any names and values, with CRLF and a BOM too, and writes no cont
       expect(entries).toEqual(baseline);
     },
   );
-  fc.assert(property, { seed: 7, numRuns: 100 });
+  fc.assert(property, { seed: 7, numRuns: 200 });
 });
 
 it('hashes as baselines already written expect', () => {

@@ -12,6 +12,8 @@ export type Cells = readonly (readonly [string, string | null])[];
 const HASH_DIGITS = 32;
 
 export function keyId(cells: Cells): FailureId {
+  // Most keys are one column, and need no object.
+  if (cells.length === 1) return `"key":{${JSON.stringify(cells[0]![0])}:${JSON.stringify(cells[0]![1])}}`;
   return `"key":${JSON.stringify(Object.fromEntries(byName(cells)))}`;
 }
 

@@ -38,6 +38,7 @@ export class Run extends RunState {
   readonly tested: ReadonlySet<string | null>;
   readonly gatedLookups: readonly GatedLookup[];
   private readonly byName = new Map<string, TableState>();
+  private readonly parentKeyChecks = new Map<Test, PlannedCheck>();
   private readonly resources: Promise<{ close(): Promise<void> }>[] = [];
   private released: Promise<void> | undefined;
 
@@ -147,10 +148,12 @@ export class Run extends RunState {
       const areNumbers = (): boolean =>
         !Object.values(bindLookupKeys(shape, table.plan.scope, parent.plan.scope)).some(({ type }) => isText(type));
       const parentKeys = new ParentKeys(this.scratch, areNumbers);
-      parentKeys.source = parent.request({
+      const source = parent.request({
         spec: () => ({ kind: 'parent-keys', shape, child: table.plan.scope }),
         parentKeys,
       });
+      parentKeys.source = source;
+      this.parentKeyChecks.set(test, source);
       const parentOf = (): LookupParent => ({
         scope: parent.plan.scope,
         keys: parent.isRead ? parentKeys.keySet() : undefined,
@@ -159,14 +162,14 @@ export class Run extends RunState {
     }
   }
 
-  /** Errors in these extra checks are ignored: the test's own checks meet the same ones, and report them. */
+  /** Errors in the extra check are ignored: the test's own check meets the same ones, and reports them. */
   private planGatedLookup({ test, running }: TestState): GatedLookup | undefined {
     const { shape } = test;
     if (shape.kind !== 'lookup' || test.severity !== 'error' || !running || this.settings.outsideParent?.(test))
       return undefined;
     const [child, parent] = [this.table(test.table!), this.table(shape.parent.table)];
     if (!child.plan.isGated || !parent.plan.isGated) return undefined;
-    const parentKeys = parent.request({ spec: () => ({ kind: 'parent-keys', shape, child: child.plan.scope }) });
+    const parentKeys = this.parentKeyChecks.get(test)!;
     const childKeys = child.request({ spec: () => ({ kind: 'child-keys', test, shape, parent: parent.plan.scope }) });
     return { test, shape, child, parent, childKeys, parentKeys };
   }
