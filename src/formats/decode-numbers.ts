@@ -14,20 +14,34 @@ export function decodeNumbers(spans: Spans, length: number, reading: TextReading
   return decodeUnusual(spans, new Float64Array(length).fill(UNUSUAL), reading);
 }
 
+/** How the cells are written, where that is not the standard way. Each mark is one ASCII character. */
+export interface Notation {
+  readonly decimalMark?: string | undefined;
+  readonly groupMark?: string | undefined;
+  /** As in wasm/assembly/date-steps.ts. */
+  readonly dateSteps?: readonly number[];
+}
+
 /** The same, for just the cells that are still `UNUSUAL` in `values`. */
-export function decodeUnusual(spans: Spans, values: Float64Array, reading: TextReading, decimalMark = '.'): Numbers {
+export function decodeUnusual(
+  spans: Spans,
+  values: Float64Array,
+  reading: TextReading,
+  notation: Notation = {},
+): Numbers {
   const wasm = kernels();
   if (!wasm) return { values, unusualCount: values.filter((value) => value === UNUSUAL).length };
   return withArena((arena) => {
     const placed = arena.placeNumbers(values);
     const cells = [...addressesOf(placeSpans(spans, values.length, arena)), values.length, placed.byteOffset] as const;
-    const mark = decimalMark.charCodeAt(0);
+    const marks = [(notation.decimalMark ?? '.').charCodeAt(0), notation.groupMark?.charCodeAt(0) ?? 0] as const;
+    const momentKind = MOMENT_KINDS.indexOf(reading.kind);
     let unusualCount: number;
-    if (reading.kind === 'scaled') unusualCount = wasm.decodeScaled(...cells, mark, reading.scale);
+    if (reading.kind === 'scaled') unusualCount = wasm.decodeScaled(...cells, ...marks, reading.scale);
     else if (reading.kind === 'boolean') unusualCount = wasm.decodeBooleans(...cells);
-    else if (MOMENT_KINDS.includes(reading.kind)) {
-      unusualCount = wasm.decodeMoments(...cells, MOMENT_KINDS.indexOf(reading.kind));
-    } else unusualCount = wasm.decodeFloats(...cells, mark, +(reading.kind === 'whole'));
+    else if (momentKind < 0) unusualCount = wasm.decodeFloats(...cells, ...marks, +(reading.kind === 'whole'));
+    else if (notation.dateSteps === undefined) unusualCount = wasm.decodeMoments(...cells, momentKind);
+    else unusualCount = wasm.decodeFormatted(...cells, arena.placeWords(notation.dateSteps).byteOffset, momentKind);
     if (placed !== values) values.set(placed);
     return { values, unusualCount };
   });

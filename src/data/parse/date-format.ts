@@ -27,7 +27,7 @@ const FIELDS = new Map(
 const LETTERS = [...FIELDS.keys()].filter((name) => !name.startsWith('%')).sort((a, b) => b.length - a.length);
 const LETTER_TOKEN = new RegExp(`'[^']*'|"[^"]*"|${LETTERS.join('|')}|.`, 'gs');
 
-function splitDateFormat(format: string): DateToken[] {
+export function splitDateFormat(format: string): DateToken[] {
   const strftime = format.includes('%');
   const pieces = strftime ? strftimePieces(format) : letterPieces(format);
   return pieces.map((piece) => {
@@ -74,7 +74,7 @@ const PATTERNS = {
   // A negative value of eleven digits could be before the year 1.
   epoch: '-\\d{1,10}|\\d{1,11}',
 };
-const DATE_FIELDS = new Set(['year', 'shortYear', 'month', 'monthName', 'day']);
+export const DATE_FIELDS = new Set(['year', 'shortYear', 'month', 'monthName', 'day']);
 
 const parsers = new Map<string, DateParser>();
 
@@ -109,13 +109,17 @@ function buildParser(format: string): DateParser {
   };
 }
 
+/** With no separator beside it, only its width tells where a number ends. */
+export function hasFixedWidth(tokens: readonly DateToken[], index: number): boolean {
+  return [tokens[index - 1], tokens[index + 1]].some(
+    (token) => token && 'field' in token && !['monthName', 'weekday', 'meridiem', 'zone'].includes(token.field),
+  );
+}
+
 function patternOf(tokens: readonly DateToken[]): string {
-  const isNumber = (token: DateToken | undefined): boolean =>
-    token !== undefined && 'field' in token && !['monthName', 'weekday', 'meridiem', 'zone'].includes(token.field);
   const parts = tokens.map((token, index) => {
     if ('literal' in token) return token.literal.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-    // With no separator beside it, only its width tells where a number ends.
-    const digits = isNumber(tokens[index - 1]) || isNumber(tokens[index + 1]) ? '\\d\\d' : '[ \\d]?\\d';
+    const digits = hasFixedWidth(tokens, index) ? '\\d\\d' : '[ \\d]?\\d';
     return `(?<${token.field}>${PATTERNS[token.field as keyof typeof PATTERNS] ?? digits})`;
   });
   return parts.join('');

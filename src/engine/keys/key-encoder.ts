@@ -27,7 +27,7 @@ export const SMALL_BOUND = 2 ** 29;
 /** Decimals of up to 15 digits each have a double of their own. */
 const DISTINCT_UNITS = 1e15;
 const MAX_EXACT_POWER = 22;
-const PART_BYTES = 24;
+const PART_BYTES = 40;
 
 const double = new Float64Array(1);
 const halves = new Int32Array(double.buffer);
@@ -111,12 +111,16 @@ export class KeyEncoder {
     if (this.parts.length === 0 || !this.parts.every(({ numbers, text }) => numbers ?? text)) return undefined;
     const parts = viewOf(temporary.bytes(this.parts.length * PART_BYTES));
     let mostWords = length * (KEY + 2 * this.parts.length);
-    this.parts.forEach(({ numbers, text }, place) => {
+    this.parts.forEach(({ exact: { typed }, numbers, text }, place) => {
       const [vector, spans] = [numbers?.(records), text?.(records)];
-      const addresses = spans ? addressesOf(spans) : [vector!.values.byteOffset, 0];
+      const isIntegerColumn = typed.kind === 'column' && typed.type.kind === 'integer';
+      const cells = isIntegerColumn && vector?.bounds ? records.column(typed.name).spans() : undefined;
+      const addresses: number[] = spans ? [...addressesOf(spans)] : [vector!.values.byteOffset, 0, 0, 0];
+      if (cells) addresses.splice(3, 1, vector!.bounds!().byteOffset, 0, 0, ...addressesOf(cells));
       for (const [word, address] of addresses.entries()) parts.setInt32(place * PART_BYTES + word * 4, address, true);
       parts.setFloat64(place * PART_BYTES + 16, 10 ** (vector?.scale ?? 0), true);
       if (spans) mostWords += Math.ceil(sizeOfSpans(spans, length, temporary) / 4);
+      if (cells) mostWords += Math.ceil(sizeOfSpans(cells, length, temporary) / 4) + length;
     });
     return { parts: parts.byteOffset, mostWords };
   }

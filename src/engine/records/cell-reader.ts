@@ -3,9 +3,10 @@ import { type DataType, DECIMAL } from '../../data/data-type.js';
 import { decimalMark } from '../../data/parse/numeral.js';
 import { MICROS_PER_DAY, type ParseOptions } from '../../data/value.js';
 import { isDateLike, isExact } from '../../expression/binding/types.js';
-import { decodeUnusual, MOMENT_KINDS, type TextReading } from '../../formats/decode-numbers.js';
+import { decodeUnusual, MOMENT_KINDS, type Notation, type TextReading } from '../../formats/decode-numbers.js';
 import type { Arena } from '../../wasm/arena.js';
 import { kernels } from '../../wasm/heap.js';
+import { dateNotationsOf } from './date-notations.js';
 import { hasVectorScale, markOutOfRange, rangeOf, readingOf } from './number-reading.js';
 import { apply, boundsAround, countUnusual, fillUnusual, type NumberVector, repaysAPass } from './number-vector.js';
 import { toInstants } from './time-zones.js';
@@ -19,6 +20,11 @@ export type Spelling = 'number' | 'date' | 'timestamp' | 'instant' | 'time' | 'w
 /** For numbers with no declared scale: the most fraction digits met so far. It only affects speed. */
 export interface FoundScale {
   scale: number;
+}
+
+interface Decoded extends Numbers {
+  /** Some cells were read in a notation other than the standard one. */
+  readonly hasOtherNotation?: boolean;
 }
 
 export interface ReadCells {
@@ -37,7 +43,7 @@ export class CellReader {
   private spellings: Map<Spelling, NumberVector> | undefined;
 
   constructor(
-    private readonly source: Pick<Column, 'text' | 'spans' | 'numbers'>,
+    private readonly source: Pick<Column, 'text' | 'spans' | 'numbers' | 'isTyped' | 'isJsonLiteral'>,
     private readonly length: number,
     private readonly parseOptions: ParseOptions,
     private readonly found: FoundScale,
@@ -57,18 +63,18 @@ export class CellReader {
       reading = { kind: 'scaled', scale: this.found.scale };
       numbers = this.decode(reading);
     }
-    const { values, unusualCount } = numbers;
+    const { values, unusualCount, hasOtherNotation = false } = numbers;
     const scale = reading.kind === 'scaled' ? reading.scale : 0;
     const hasMany = repaysAPass(unusualCount, this.length) && kernels() !== undefined;
     if (hasMany && isDateLike(type)) this.readOtherMoments(values, type);
     const outOfRange = markOutOfRange(values, scale, type);
     const estimates = hasMany && isExact(type) ? this.estimate(values, scale, type) : undefined;
     const left = unusualCount + outOfRange === 0 ? [] : unknownRows(values, estimates);
-    this.isAllStandard ||= left.length === 0;
+    this.isAllStandard ||= left.length === 0 && !hasOtherNotation && !(hasMany && isDateLike(type));
     return {
       vector: { values, scale, bounds: estimates && this.boundsFrom(values, scale, estimates, type) },
       left,
-      isStandard: unusualCount === 0,
+      isStandard: unusualCount === 0 && !hasOtherNotation,
       areStandardIntegers: type.kind === 'integer' && numbers.areStandard === true,
     };
   }
@@ -78,18 +84,51 @@ export class CellReader {
     this.spellings ??= new Map();
     let vector = this.spellings.get(kind) ?? (kind === 'number' ? this.read(DECIMAL)!.vector : undefined);
     if (vector === undefined) {
-      const { values, unusualCount } = this.decode({ kind } as TextReading);
-      this.isAllStandard ||= unusualCount === 0;
+      const { values, unusualCount, hasOtherNotation } = this.decode({ kind } as TextReading, true);
+      this.isAllStandard ||= unusualCount === 0 && !hasOtherNotation;
       vector = { values, scale: 0 };
     }
     this.spellings.set(kind, vector);
     return vector;
   }
 
-  private decode(reading: TextReading): Numbers {
+  /** @param isInferred The cells are undeclared, so one that spells a number is no date. */
+  private decode(reading: TextReading, isInferred = false): Decoded {
+    let numbers: Decoded = this.decodeStandard(reading, isInferred);
+    const { source, length } = this;
+    if (source.isTyped || !repaysAPass(numbers.unusualCount, length) || kernels() === undefined) return numbers;
+    const { values } = numbers;
+    // The options on notation don't apply to JSON's own numbers.
+    const literals = source.isJsonLiteral ? unknownRows(values).filter((row) => source.isJsonLiteral!(row)) : [];
+    for (const notation of this.otherNotations(reading, isInferred)) {
+      if (!repaysAPass(numbers.unusualCount - literals.length, length)) break;
+      const { unusualCount } = decodeUnusual(source.spans(), values, reading, notation);
+      for (const row of literals) values[row] = UNUSUAL;
+      const left = literals.length === 0 ? unusualCount : countUnusual(values);
+      if (left < numbers.unusualCount) numbers = { values, unusualCount: left, hasOtherNotation: true };
+    }
+    return numbers;
+  }
+
+  private otherNotations({ kind }: TextReading, isInferred: boolean): Notation[] {
+    const { parseOptions } = this;
+    if (kind === 'boolean' || kind === 'time') return [];
+    if (MOMENT_KINDS.includes(kind)) {
+      const { others } = dateNotationsOf(parseOptions.dateFormat);
+      return others
+        .filter(({ mayBeNumber }) => !(mayBeNumber && isInferred))
+        .map(({ steps }) => ({ dateSteps: steps }));
+    }
+    const marks = { decimalMark: decimalMark(parseOptions), groupMark: parseOptions.thousands };
+    return /^[ ',._]$/.test(marks.groupMark ?? '') && marks.groupMark !== marks.decimalMark ? [marks] : [];
+  }
+
+  private decodeStandard(reading: TextReading, isInferred: boolean): Numbers {
     const { source, length, parseOptions, arena } = this;
     const isMoment = MOMENT_KINDS.includes(reading.kind);
-    if (isMoment && parseOptions.dateFormat !== undefined)
+    const allowsStandard = (format: string): boolean =>
+      reading.kind === 'time' ? !isInferred : dateNotationsOf(format).allowsIso;
+    if (isMoment && parseOptions.dateFormat && !allowsStandard(parseOptions.dateFormat))
       return { values: arena.filledNumbers(length, UNUSUAL), unusualCount: length };
     const mark = isMoment ? '.' : decimalMark(parseOptions);
     const isShared = mark === '.' && reading.kind !== 'whole' && reading.kind !== 'wall-clock';
@@ -97,7 +136,7 @@ export class CellReader {
       ? source.numbers?.(reading as Exclude<TextReading, { kind: 'whole' | 'wall-clock' }>)
       : undefined;
     if (own) return { ...own, values: arena.placeNumbers(own.values) };
-    return decodeUnusual(source.spans(), arena.filledNumbers(length, UNUSUAL), reading, mark);
+    return decodeUnusual(source.spans(), arena.filledNumbers(length, UNUSUAL), reading, { decimalMark: mark });
   }
 
   /** An instant with no offset is in the table's zone. Other types drop an offset, and a date its midnight. */
@@ -114,7 +153,7 @@ export class CellReader {
   private estimate(values: Float64Array, scale: number, type: DataType): Float64Array {
     const { values: floats } = this.decode({ kind: type.kind === 'integer' ? 'whole' : 'float' });
     if (type.kind === 'decimal' && countUnusual(floats) > 0)
-      decodeUnusual(this.source.spans(), floats, { kind: 'float' }, decimalMark(this.parseOptions));
+      decodeUnusual(this.source.spans(), floats, { kind: 'float' }, { decimalMark: decimalMark(this.parseOptions) });
     const [floor, bound] = rangeOf(type, 0).map((end) => end * (1 - 1e-14) - Math.sign(end)) as [number, number];
     // A small value with spare places is rounded to its type's scale, which the exact reader does.
     const least = hasVectorScale(type) ? Number.MAX_SAFE_INTEGER / 10 ** scale : 0;
@@ -151,7 +190,7 @@ export class CellReader {
   }
 }
 
-function unknownRows(values: Float64Array, estimates: Float64Array | undefined): number[] {
+function unknownRows(values: Float64Array, estimates?: Float64Array): number[] {
   const rows: number[] = [];
   for (let row = 0; row < values.length; row++) {
     if (values[row] === UNUSUAL && (estimates === undefined || estimates[row] === UNUSUAL)) rows.push(row);

@@ -12,12 +12,14 @@ const LONGEST_NUMERAL: u32 = 80;
 const POINT: u8 = 0x2e;
 
 let decimalMark: u8 = 0;
+/** What parts the thousands, or 0. */
+let groupMark: u8 = 0;
 // The numeral that was last parsed is `digits` times ten to `exponent`, and a little more if it `isCut` at 19 digits.
 let digits: u64 = 0;
 let exponent: i32 = 0;
 let isCut = false;
 
-function decodeEach(
+export function decodeEach(
   bytes: u32,
   starts: u32,
   ends: u32,
@@ -62,14 +64,16 @@ export function decodeBooleans(bytes: u32, starts: u32, ends: u32, length: u32, 
   });
 }
 
-export function decodeScaled(bytes: u32, starts: u32, ends: u32, length: u32, values: u32, mark: u8, scale: i32): u32 {
+export function decodeScaled(bytes: u32, starts: u32, ends: u32, length: u32, values: u32, mark: u8, group: u8, scale: i32): u32 {
   decimalMark = mark;
+  groupMark = group;
   return decodeEach(bytes, starts, ends, length, values, scale, scaledOf);
 }
 
 /** With `isWhole`, it takes only integers, of any size. */
-export function decodeFloats(bytes: u32, starts: u32, ends: u32, length: u32, values: u32, mark: u8, isWhole: i32): u32 {
+export function decodeFloats(bytes: u32, starts: u32, ends: u32, length: u32, values: u32, mark: u8, group: u8, isWhole: i32): u32 {
   decimalMark = mark;
+  groupMark = group;
   return decodeEach(bytes, starts, ends, length, values, isWhole, floatOf);
 }
 
@@ -77,6 +81,7 @@ export function decodeFloats(bytes: u32, starts: u32, ends: u32, length: u32, va
 @inline
 export function decodeNumeral(start: u32, end: u32, scale: i32): f64 {
   decimalMark = POINT;
+  groupMark = 0;
   return scale < 0 ? decodeTrimmed(start, end, 0, floatOf) : decodeTrimmed(start, end, scale, scaledOf);
 }
 
@@ -136,6 +141,13 @@ function parseAnyNumeral(at: u32, end: u32, isWhole: bool): bool {
   digits = 0;
   exponent = 0;
   let next = parseDigits(at, end);
+  if (groupMark !== 0 && next - at - 1 < 3 && load<u8>(at) !== 0x30) {
+    while (next < end && load<u8>(next) === groupMark) {
+      const group = next + 1;
+      next = parseDigits(group, end);
+      if (next - group !== 3 || (load<u8>(next) | 0x20) === 0x65) return false;
+    }
+  }
   if (next === at || next === end || isWhole) return next > at && next === end;
   if (load<u8>(next) === decimalMark) {
     at = next + 1;

@@ -10,6 +10,7 @@ export { readColumns } from './csv/columns';
 export { configure } from './csv/settings';
 export { nextHeader, nextSingleQuoted, nextSwallower } from './csv/suspects';
 export { scan, skim } from './csv/sweep';
+export { decodeFormatted } from './date-format';
 export { decodeBooleans, decodeFloats, decodeMoments, decodeScaled } from './decode';
 export * from './duckdb-vectors';
 export * from './groups';

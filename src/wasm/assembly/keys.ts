@@ -1,5 +1,6 @@
 // Entries have the layout of engine/keys/key-entry.ts, and keys the words that engine/keys/key-encoder.ts gives them.
 
+import { digitValues, nonDigits } from './digits';
 import { copy, writeDigits } from './text/write';
 
 const PARTITIONS: u32 = 256;
@@ -9,8 +10,11 @@ const WRITTEN_OUT = -2;
 const PACKED_UUID = -3;
 const SMALL_BOUND: u32 = 0x20000000;
 const DISTINCT_UNITS: f64 = 1e15;
-/** A part of a key: its numbers or bytes, its starts (0 for numbers) and ends, and at 16 the numbers' divisor. */
-const PART_BYTES = 24;
+/**
+ * A part of a key: its numbers or bytes, its starts (0 for numbers) and ends, and at 16 the numbers' divisor. For a
+ * column with long integers, their bounds are at 12 and their bytes, starts and ends at 24.
+ */
+const PART_BYTES = 40;
 const DASHES = (1 << 8) | (1 << 13) | (1 << 18) | (1 << 23);
 
 @inline
@@ -48,6 +52,13 @@ export function encodeKeys(parts: u32, partCount: u32, selected: u32, skipsNulls
         let value = load<f64>(load<u32>(part) + (row << 3));
         if (!isNaN(value)) {
           const divisor = load<f64>(part, 16);
+          if (value === Infinity) {
+            const first = out;
+            out = writeLongInteger(part, row, out);
+            if (out === first) break;
+            for (let at = first; at < out; at += 4) hash = mix(hash, load<u32>(at));
+            continue;
+          }
           if (!(abs(value) < (divisor === 1 ? Infinity : DISTINCT_UNITS))) break;
           if (divisor !== 1) value /= divisor;
           const bits = reinterpret<u64>(value);
@@ -88,6 +99,19 @@ export function encodeKeys(parts: u32, partCount: u32, selected: u32, skipsNulls
   }
   store<u32>(end, entry);
   return row;
+}
+
+/** Writes an integer that is too long for a double, if its cell has the standard form. Otherwise it writes nothing. */
+function writeLongInteger(part: u32, row: u32, out: u32): u32 {
+  const bounds = load<u32>(part, 12);
+  if (bounds === 0 || !(abs(load<f64>(bounds + (row << 3))) < Infinity)) return out;
+  const start = load<u32>(part, 24) + load<u32>(load<u32>(part, 28) + (row << 2));
+  const end = load<u32>(part, 24) + load<u32>(load<u32>(part, 32) + (row << 2));
+  const digits = start + u32(load<u8>(start) === 0x2d);
+  if (end - digits - 16 > 16 || load<u8>(digits) === 0x30) return out;
+  if (nonDigits(digitValues(v128.load(digits))) | nonDigits(digitValues(v128.load(end - 16)))) return out;
+  store<i32>(out, WRITTEN_OUT);
+  return writeText(start, end - start, out + 4);
 }
 
 @inline

@@ -3,10 +3,10 @@
 import { daysFromCivil, daysInMonth } from './calendar';
 
 // As in MOMENT_KINDS of formats/decode-numbers.ts, where 1 is a timestamp with no offset.
-const DATE = 0;
-const INSTANT = 2;
+export const DATE = 0;
+export const INSTANT = 2;
 const TIME = 3;
-const WALL_CLOCK = 4;
+export const WALL_CLOCK = 4;
 
 const SPACE: u8 = 0x20;
 const PLUS: u8 = 0x2b;
@@ -15,8 +15,8 @@ const POINT: u8 = 0x2e;
 const COLON: u8 = 0x3a;
 const T: u8 = 0x54;
 const Z: u8 = 0x5a;
-const INVALID = i64.MAX_VALUE;
-const NO_OFFSET = i32.MAX_VALUE;
+export const INVALID = i64.MAX_VALUE;
+export const NO_OFFSET = i32.MAX_VALUE;
 /** XOR with "0000-00-00 00:00" leaves each digit's value, and zero for each mark that is in its place. */
 const TEMPLATE = memory.data<u8>([48, 48, 48, 48, 45, 48, 48, 45, 48, 48, 0, 48, 48, 58, 48, 48]);
 const GREATEST = memory.data<u8>([9, 9, 9, 9, 0, 9, 9, 0, 9, 9, 255, 9, 9, 0, 9, 9]);
@@ -81,7 +81,7 @@ function withRest(micros: i64, at: i32, end: i32, kind: i32): i64 {
 
 /** Seconds east of UTC, for `Z`, `+01`, `+0100` and `+01:00`. */
 @inline
-function offsetOf(at: i32, size: i32): i32 {
+export function offsetOf(at: i32, size: i32): i32 {
   const sign = load<u8>(at);
   if (size === 1) return sign === Z ? 0 : NO_OFFSET;
   const hours = pairAt(at + 1);

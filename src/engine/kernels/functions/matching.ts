@@ -16,7 +16,8 @@ import {
   UNSURE,
   writing,
 } from '../kernel.js';
-import { findNullTexts } from '../texts.js';
+import { numbersToTruths } from '../numbers.js';
+import { findNullTexts, measureTexts } from '../texts.js';
 import { truthTable } from '../truths.js';
 
 const UNLESS_UNSURE = truthTable((truth, isNull) => (isNull === UNSURE ? UNSURE : truth));
@@ -79,7 +80,7 @@ export function findTexts(node: Typed, members: readonly string[], absent: numbe
   };
 }
 
-/** A pattern that differs from row to row is left to the exact evaluator. */
+/** For a pattern that is the same for every row. */
 function matching(
   compilePattern: (pattern: string, option: string) => Matcher,
 ): (call: Call, compile: Compiler) => TruthKernel | undefined {
@@ -91,8 +92,20 @@ function matching(
   };
 }
 
+const likeConstant = matching((pattern, escapeCharacter) => compileLike(pattern, escapeCharacter, false));
+
+/** As in `sku like country || '-%'`. */
+function likeEach({ args }: Call, compile: Compiler): TruthKernel | undefined {
+  if (constantOf(args[2]!) !== '\\') return undefined;
+  const operands = args.slice(0, 2).map(compile.texts);
+  return (records) => {
+    const texts = operands.map((operand) => operand(records));
+    return numbersToTruths(measureTexts('textLikes', { texts }, records), records.temporary);
+  };
+}
+
 export const MATCHING: CallKernels<Uint8Array> = {
-  like: matching((pattern, escapeCharacter) => compileLike(pattern, escapeCharacter, false)),
+  like: (call, compile) => likeConstant(call, compile) ?? likeEach(call, compile),
   ilike: matching((pattern, escapeCharacter) => compileLike(pattern, escapeCharacter, true)),
   regexp_like: matching(compileRegex),
 };

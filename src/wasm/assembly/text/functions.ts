@@ -50,6 +50,40 @@ export function textOrders(call: u32): u32 {
   });
 }
 
+/** 1 if the text is LIKE the second, with a backslash as its escape. A mismatch goes back only to the last `%`. */
+export function textLikes(call: u32): u32 {
+  return measureTexts(call, () => {
+    if (holdsSurrogate(text, textEnd) || holdsSurrogate(second, secondEnd)) return UNUSUAL;
+    // Such a pattern may be a fault, and long ones could take quadratic time.
+    if ((second < secondEnd && load<u8>(secondEnd - 1) === 0x5c) || secondEnd - second > 256) return UNUSUAL;
+    let at = text;
+    let next = second;
+    let retryAt: u32 = 0;
+    let retryNext: u32 = 0;
+    while (at < textEnd) {
+      const symbol = next < secondEnd ? i32(load<u8>(next)) : -1;
+      const literal = next + u32(symbol === 0x5c);
+      if (symbol === 0x25) {
+        retryNext = ++next;
+        retryAt = at;
+        if (next === secondEnd) return 1;
+      } else if (symbol === 0x5f) {
+        at = nextCharacter(at, textEnd);
+        next++;
+      } else if (symbol >= 0 && load<u8>(literal) === load<u8>(at)) {
+        at++;
+        next = literal + 1;
+      } else if (retryNext === 0) return 0;
+      else {
+        at = retryAt = nextCharacter(retryAt, textEnd);
+        next = retryNext;
+      }
+    }
+    while (next < secondEnd && load<u8>(next) === 0x25) next++;
+    return f64(next === secondEnd);
+  });
+}
+
 export function textPositions(call: u32): u32 {
   return measureTexts(call, () => {
     if (second === secondEnd) return 1;

@@ -174,6 +174,6 @@ function floatsOf(column: TypedColumn, mark: string, length: number, arena: Aren
   // A typed file's own reading may differ from that of its text, which is what Ajv is given.
   const own = mark === '.' && !column.source.isTyped ? column.source.numbers?.(reading) : undefined;
   return arena.placeNumbers(
-    (own ?? decodeUnusual(column.spans(), arena.filledNumbers(length, UNUSUAL), reading, mark)).values,
+    (own ?? decodeUnusual(column.spans(), arena.filledNumbers(length, UNUSUAL), reading, { decimalMark: mark })).values,
   );
 }
