@@ -20,6 +20,7 @@ test.each([undefined, 64])(
       rules: folder.path('rowgate.yml'),
       inputs: [folder.path('t.csv')],
       blockSize,
+      threads: 1,
     });
     const failures = Object.fromEntries(summary.results.map(({ name, failures }) => [name, failures]));
     expect(failures).toMatchObject({ unique_t_id: repeats.length });
