@@ -1,4 +1,5 @@
 import { defer, type MonoTypeOperatorFunction } from 'rxjs';
+import type { Shape } from '../../rules/shape.js';
 import { type FedBatch, mergeChoices } from '../checks/feed-check.js';
 import type { Message } from '../messages.js';
 import { waitFor } from '../pull.js';
@@ -6,11 +7,13 @@ import type { NeededColumns } from '../query/needed-columns.js';
 import type { QueryEngine } from '../query/query-engine.js';
 import { queryResults } from '../query/query-results.js';
 import { parseOptionsOf } from '../records/table-layout.js';
+import { spend } from '../spill/chunk-store.js';
 import type { Run } from '../state/run.js';
 import type { TestState } from '../state/test-state.js';
 import { atTestEnd } from './tally.js';
 
-const LEAST_QUERY_MEMORY = 128 * 2 ** 20;
+const LEAST_QUERY_MEMORY = 96 * 2 ** 20;
+const KEYED_SHAPES: readonly Shape['kind'][] = ['duplicate', 'lookup', 'aggregate'];
 
 /** Loads the columns that SQL tests read into DuckDB, batch by batch, and runs each of those tests at the end. */
 export function runQueries(): MonoTypeOperatorFunction<Message> {
@@ -20,8 +23,12 @@ export function runQueries(): MonoTypeOperatorFunction<Message> {
 
       const start = async (run: Run, queries: readonly TestState[]): Promise<void> => {
         const { clock, allowance, threads } = run.settings;
+        const hasKeys = run.given.some(({ test }) => KEYED_SHAPES.includes(test.shape.kind));
+        const share = hasKeys ? Math.floor(allowance / 2) : allowance;
+        // Keys then spill sooner by as much as DuckDB may take.
+        if (hasKeys) spend(run.scratch.budget, share);
         const opening = import('../query/query-engine.js').then(({ openQueryEngine }) =>
-          openQueryEngine({ clock, threads, memoryBytes: Math.max(allowance, LEAST_QUERY_MEMORY) }),
+          openQueryEngine({ clock, threads, memoryBytes: Math.max(share, LEAST_QUERY_MEMORY) }),
         );
         run.closeOnRelease(opening);
         engine = undefined;

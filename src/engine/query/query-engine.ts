@@ -18,10 +18,10 @@ import { renderQuery } from '../../sql/render-query.js';
 import { type FedBatch, isChosen } from '../checks/feed-check.js';
 import type { ColumnUse } from '../staging/column-profile.js';
 import { booleansAsText, keyColumns, orderedColumns } from './column-uses.js';
-import { fixOrder } from './fix-order.js';
+import { dependsOnThreads, fixOrder } from './fix-order.js';
 import { type NeededColumns, neededColumns } from './needed-columns.js';
 import { requireOrder } from './require-order.js';
-import { openSandbox } from './sandbox.js';
+import { openSandbox, threadsWithin } from './sandbox.js';
 import { StagedTable } from './staged-table.js';
 import { parseSql } from './syntax-tree.js';
 import { widenNumerics } from './widen-numerics.js';
@@ -51,7 +51,11 @@ export async function openQueryEngine({ clock, memoryBytes, threads }: QueryEngi
   const removeSpills = (): Promise<void> => rm(spillFolder, { recursive: true, force: true });
   try {
     const database = await openSandbox({ timezone: clock.timezone, memoryBytes, threads, spillFolder });
-    return new QueryEngine(database, clock, memoryBytes, removeSpills);
+    return new QueryEngine(
+      database,
+      { clock, memoryBytes, threads: threadsWithin(memoryBytes, threads) },
+      removeSpills,
+    );
   } catch (error) {
     await removeSpills();
     throw error;
@@ -62,12 +66,12 @@ export async function openQueryEngine({ clock, memoryBytes, threads }: QueryEngi
 export class QueryEngine {
   private readonly tables = new Map<string, StagedTable>();
   private readonly needs = new Map<Test, NeededColumns>();
+  private isLoading = false;
   private lastResult: AsyncIterator<readonly TextRow[]> | undefined;
 
   constructor(
     private readonly database: DuckdbDatabase,
-    private readonly clock: Clock,
-    private readonly memoryBytes: number,
+    private readonly options: QueryEngineOptions,
     private readonly removeSpills: () => Promise<void>,
   ) {}
 
@@ -75,7 +79,7 @@ export class QueryEngine {
   createTable(
     name: string,
     columns: readonly NamedType[],
-    parseOptions: ParseOptions = { timezone: this.clock.timezone },
+    parseOptions: ParseOptions = { timezone: this.options.clock.timezone },
   ): void {
     this.tables.set(name, new StagedTable(this.database, `input_${this.tables.size + 1}`, name, columns, parseOptions));
   }
@@ -93,8 +97,11 @@ export class QueryEngine {
     return needs;
   }
 
-  append(name: string, batch: FedBatch): Promise<void> {
-    return holding(name, this.table(name).append(batch));
+  async append(name: string, batch: FedBatch): Promise<void> {
+    // DuckDB copies the rows of a small transaction again when it commits, and takes over those of a large one.
+    if (!this.isLoading) await holding(name, this.database.execute('BEGIN'));
+    this.isLoading = true;
+    await holding(name, this.table(name).append(batch));
   }
 
   /**
@@ -105,6 +112,7 @@ export class QueryEngine {
     try {
       // A test that failed before reading its rows must release the connection for the next.
       await this.lastResult?.return?.();
+      await this.endLoading();
       const query = asQuery(test);
       const render = await this.prepare(query, await this.neededColumns(test));
       const start = async (parts: readonly QueryPart[]): Promise<QueryResult> => {
@@ -115,7 +123,8 @@ export class QueryEngine {
         return { columns, rows: resume(await chunks.next(), chunks, masked) };
       };
       const { parts, inMemory } = query.shape;
-      if (!inMemory || this.table(test.table!).length * HELD_VALUE_BYTES > this.memoryBytes) return await start(parts);
+      if (!inMemory || this.table(test.table!).length * HELD_VALUE_BYTES > this.options.memoryBytes)
+        return await start(parts);
       // Many groups may still not fit. Any other error comes again, in the same words whatever the memory.
       return await start(inMemory).catch((error: unknown) => {
         if (error instanceof DatabaseError) return start(parts);
@@ -131,6 +140,13 @@ export class QueryEngine {
     await this.database.close().finally(this.removeSpills);
   }
 
+  private async endLoading(): Promise<void> {
+    if (!this.isLoading) return;
+    this.isLoading = false;
+    for (const [name, table] of this.tables) await holding(name, table.store());
+    await holding([...this.tables.keys()].join(', '), this.database.execute('COMMIT'));
+  }
+
   /** Makes the test's views, and gives what writes its SQL. An undeclared column's type depends on what that SQL does. */
   private async prepare(
     test: Test & { shape: QueryShape },
@@ -140,7 +156,7 @@ export class QueryEngine {
     const tables = new Map<string, SqlTable>();
     const describe = (name: string, useOf: (column: string) => ColumnUse): SqlTable => {
       const table = this.table(name);
-      const scope = { table: name, columns: table.typedColumns(useOf), open: false, clock: this.clock };
+      const scope = { table: name, columns: table.typedColumns(useOf), open: false, clock: this.options.clock };
       tables.set(name, { sql: table.relation, scope });
       return tables.get(name)!;
     };
@@ -151,10 +167,17 @@ export class QueryEngine {
       await holding(name, this.table(name).store());
       describe(name, () => 'other');
     }
-    const ordered = orderedColumns(
-      await parseSql(this.database, render(shape.parts)),
-      usersSql(shape, String) !== undefined,
-    );
+    const parsed = await parseSql(this.database, render(shape.parts));
+    const isUsers = usersSql(shape, String) !== undefined;
+    const ordered = orderedColumns(parsed, isUsers);
+    if (this.options.threads > 1) {
+      const hasFloats = [...tables].some(([name, { scope }]) =>
+        scope.columns.some((column) => column.type.kind === 'float' && neededIn(name)(column.name)),
+      );
+      // A quantile adds up only two values, which gives the same in either order.
+      const isSerial = !shape.inMemory && dependsOnThreads(parsed, hasFloats, isUsers);
+      await this.database.execute(`SET threads = ${isSerial ? 1 : this.options.threads}`);
+    }
     const sorts = (shape.sorts ?? []).map((sort) => bind(sort, tables.get(test.table!)!.scope));
     const sorted = sorts.filter(({ type }) => type.kind === 'untyped').flatMap(columnsOf);
     const keys = keyColumns(shape, tables);

@@ -13,6 +13,10 @@ export interface SandboxOptions {
   readonly spillFolder: string;
 }
 
+export function threadsWithin(memoryBytes: number, threads: number): number {
+  return Math.max(1, Math.min(threads, Math.floor(memoryBytes / MEMORY_PER_THREAD)));
+}
+
 /** A private DuckDB that is as like PostgreSQL as its settings allow, and whose SQL reaches no file or host. */
 export async function openSandbox({
   timezone,
@@ -20,10 +24,9 @@ export async function openSandbox({
   threads,
   spillFolder,
 }: SandboxOptions): Promise<DuckdbDatabase> {
-  const memory = Math.max(Math.floor(memoryBytes), MEMORY_PER_THREAD);
   const settings = {
-    memory_limit: `${memory}B`,
-    threads: `${Math.min(threads, Math.floor(memory / MEMORY_PER_THREAD))}`,
+    memory_limit: `${Math.max(Math.floor(memoryBytes), MEMORY_PER_THREAD)}B`,
+    threads: `${threadsWithin(memoryBytes, threads)}`,
     temp_directory: spillFolder,
     // The tables last for one run, so compressing them would cost more time than it saves.
     force_compression: 'uncompressed',
@@ -37,6 +40,7 @@ export async function openSandbox({
       SET integer_division = true;
       SET default_null_order = 'nulls_last_on_asc_first_on_desc';
       SET enable_external_access = false;
+      SET allowed_configs = ['threads'];
       SET lock_configuration = true`);
     return database;
   } catch (error) {

@@ -4,6 +4,7 @@ import { allRows, quoteText } from '../../databases/database.js';
 /** A node of the syntax tree that DuckDB's `json_serialize_sql` gives. */
 export interface SqlNode {
   readonly type?: unknown;
+  readonly class?: string;
   readonly alias?: string;
 
   // Expressions
@@ -40,6 +41,7 @@ export interface SqlNode {
   readonly from_table?: SqlNode;
   readonly group_expressions?: readonly SqlNode[];
   readonly aggregate_handling?: string;
+  readonly distinct_on_targets?: readonly SqlNode[];
   readonly modifiers?: readonly SqlNode[];
 
   // What follows FROM

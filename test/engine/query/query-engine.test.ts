@@ -5,6 +5,7 @@ import { afterAll, describe, expect, it, vi } from 'vitest';
 import { UNTYPED } from '../../../src/data/data-type.js';
 import { TestError } from '../../../src/data/errors.js';
 import { parseDataType } from '../../../src/data/type-names.js';
+import { allRows } from '../../../src/databases/database.js';
 import { openQueryEngine } from '../../../src/engine/query/query-engine.js';
 import { fedBatch, OPTIONS as options, recordsOf, rowsOf, sqlTest } from './support.js';
 
@@ -168,6 +169,22 @@ describe('a query', () => {
       );
     },
   );
+
+  it.each([
+    ['sum(x)', 'bigint', '2'],
+    ['max(x)', 'double precision', '2'],
+    ['sum(x)', 'double precision', '1'],
+    ['sum(cast(x as double precision))', 'bigint', '1'],
+    ['sum(x / 3.0)', 'bigint', '1'],
+    ['stddev_samp(x) over ()', 'bigint', '1'],
+    ['any_value(x)', 'bigint', '1'],
+    ['distinct on (x % 2) x', 'bigint', '1'],
+    ['lag(x) over (order by x % 2)', 'bigint', '1'],
+    ['rank() over (order by x % 2)', 'bigint', '2'],
+  ])('runs %s of %s on as many threads as give one answer: %s', async (item, type, threads) => {
+    await run(`select ${item} from ${await tableOf(['1'], parseDataType(type))}`);
+    expect(await allRows(engine.database, "select current_setting('threads')")).toEqual([[threads]]);
+  });
 
   it('runs after a result that nobody read', async () => {
     await engine.run({ table: null, shape: { kind: 'query', parts: ['select * from range(100000)'] } });
