@@ -15,7 +15,7 @@ const RULES = `models:
         tests: [{ dbt_utils.accepted_range: { name: ${TEST}, arguments: { min_value: 0 } } }]
 `;
 
-export default memoryCase({
+const large = memoryCase({
   size: 20_000_000,
   async command(rows) {
     const { directory } = await generated(`half-negative-${rows}`, {
@@ -30,3 +30,6 @@ export default memoryCase({
     return { inputs: [join(directory, 'records.csv')], rules, flags, expected: { [TEST]: Math.floor(rows / 2) } };
   },
 });
+
+// An everyday job has the file's name.
+export default { ...large, name: 'large-parquet-export' };

@@ -83,3 +83,20 @@ test.each(['snappy', 'zstd, parquet_version v2', 'lz4_raw'])('%s gives the same 
   };
   expect(outputOf({ NODE_OPTIONS: '--require ./plain.cjs' })).toEqual(outputOf({}));
 });
+
+test('the gate and the export write the same rows without WebAssembly', async () => {
+  const { folder } = await orders(3000);
+  const rowsOf = async (env) => {
+    const outputs = ['--valid', 'good.parquet', '--allow-partial', '--export', 'bad.parquet'];
+    expect(folder.run(['test', 'orders.parquet', '--rules', 'schema.yml', ...outputs], { env }).status).toBe(1);
+    const read = async (select, name) =>
+      (await duckdb.runAndReadAll(`${select} from '${folder.path(name)}'`)).getRowsJson();
+    return [
+      await read('', 'good.parquet'),
+      await read('select * exclude (PROCESSING_TIME, PROCESSING_ID)', 'bad.parquet'),
+    ];
+  };
+  const expected = await rowsOf({});
+  expect(expected.map((rows) => rows.length > 0)).toEqual([true, true]);
+  expect(await rowsOf({ NODE_OPTIONS: '--require ./plain.cjs' })).toEqual(expected);
+}, 60_000);
