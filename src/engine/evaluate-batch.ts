@@ -91,7 +91,10 @@ export function batchEvaluator(evaluation: Evaluation, checks: readonly Check[],
       const fields = plan.scope.open ? fieldsOf(batch) : [];
       const fedCells = (fed?.bytes ?? 0) / TEXT_CELL_BYTES;
       const textCells = results.reduce(
-        (sum, { resultRows = [] }) => sum + resultRows.length * (resultRows[0]?.length ?? 0),
+        (sum, { resultRows = [], partial }) =>
+          sum +
+          resultRows.length * (resultRows[0]?.length ?? 0) +
+          ((partial as { textCells?: number } | undefined)?.textCells ?? 0),
         fedCells,
       );
       return {

@@ -45,7 +45,10 @@ export class AggregateTally implements Tally<AggregatePartial> {
     for (const [place, log] of this.distinct.entries()) if (log) this.countDistinct(log, plan.gathered[place]!);
     const suspects = new SpillingGroups(plan, byFirstRecord(this.records), scratch);
     for (const { groups, words } of this.groups.drain()) {
-      this.judge.screen.forEachSuspect(groups, (group) => suspects.open().add(groups, words, group));
+      this.judge.screen.forEachSuspect(groups, (group) => {
+        // An exact part costs more to spill than to judge twice.
+        if (!groups.exact.has(group) || this.judge.judge(groups, group)) suspects.open().add(groups, words, group);
+      });
       scratch.rebalance();
     }
     const piece: GroupFailure[] = [];

@@ -14,6 +14,7 @@ export const MASKED_REASON = 'a masked value does not allow it';
 const NO_ENTRIES = new Int32Array(0);
 /** A smaller buffer is not worth using again. */
 const LEAST_LENT_BYTES = 2 ** 18;
+const CELLS_PER_EXACT_PART = 16;
 
 /** The entry of the one group that a test without keys has. */
 export const WHOLE_TABLE = Int32Array.of(0, 0, NULL_WORD);
@@ -28,6 +29,8 @@ export interface AggregatePartial {
   readonly unplaced: Unplaced | undefined;
   /** Where the arrays are large, they share this one's buffer. */
   readonly lent: Uint8Array | undefined;
+  /** What the exact parts weigh, counted as a batch's result counts its strings. */
+  readonly textCells: number;
 }
 
 export interface Unplaced {
@@ -67,6 +70,7 @@ function outOfHeap({ cells, exact }: Groups, distinct: readonly Int32Array[]): O
     groups: { cells: new Float64Array(first!.buffer, first!.byteOffset, cells.length), exact },
     distinct: others.map(wordsOf),
     lent: isLarge ? first : undefined,
+    textCells: exact.size * CELLS_PER_EXACT_PART,
   };
 }
 

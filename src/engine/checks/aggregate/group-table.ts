@@ -6,8 +6,8 @@ import { type ExactPart, entryOf, exactPartOf, forEachGroup, type Groups, joinFa
 /** A third of the slots are in use, on average. */
 const SLOT_BYTES = 24;
 /** About what an exact part takes, and each state in it. */
-const EXACT_BYTES = 200;
-const STATE_BYTES = 130;
+const EXACT_BYTES = 350;
+const STATE_BYTES = 250;
 
 /** One aggregate of a group, as its accumulator takes it. */
 export function exactState(gathered: readonly Gathered[], place: number, groups: Groups, group: number): unknown {
