@@ -16,6 +16,7 @@ import type { Style } from './template.js';
 import { STYLES } from './template.js';
 
 const LITERAL = 1;
+const IDENTITY_COLUMN = EVIDENCE_TEXTS.length;
 const NO_STEPS = EVIDENCE_TEXTS.flatMap(() => [0, 0, 0, 0]);
 /** The most bytes that one byte of a cell can become, which is `\u0000` in JSON, and what a style adds around it. */
 const JSON_GROWTH = 6;
@@ -100,15 +101,15 @@ interface Group {
   readonly offset: Offset;
   /** The address of its first template's steps, as wasm/assembly/template.ts takes them. The others follow. */
   readonly steps: number;
-  readonly identities: readonly (FailureId | undefined)[] | undefined;
 }
 
 /** Fills each test's byte templates straight into Arrow columns, so that a failure costs no JavaScript. */
 class ColumnList implements FailureList {
   private readonly wasm = kernels()!;
   private readonly groups: Group[] = [];
-  /** For each of `EVIDENCE_TEXTS`: the most bytes that it can come to. */
-  private readonly sizes = EVIDENCE_TEXTS.map(() => 0);
+  /** For each of `EVIDENCE_TEXTS`, and then the identities: the most bytes that it can come to. */
+  private readonly sizes = [...EVIDENCE_TEXTS.map(() => 0), 0];
+  private hasIdentities = false;
   private length = 0;
   private span = 0;
 
@@ -198,19 +199,17 @@ class ColumnList implements FailureList {
       wasm.nextTemplates(templates.byteOffset, groups.length);
       return [offsets, nulls, bytes.subarray(0, size)];
     };
+    const columns = [...this.sizes.keys()].slice(0, this.hasIdentities ? undefined : IDENTITY_COLUMN);
     const [checks, rows, lines, ...buffers] = copyTogether([
       pick(({ check }) => [undefined, check]),
       pick(({ rows, offset }) => [rows, offset.row]),
       pick(({ lines, offset }) => [lines, lines ? offset.line : -1]),
-      ...EVIDENCE_TEXTS.flatMap((_, column) => fill(column)),
+      ...columns.flatMap(fill),
     ]);
-    const [recordId, attribute, value, explanation, attributes] = EVIDENCE_TEXTS.map((_, column): TextData => {
+    const [recordId, attribute, value, explanation, attributes, identities] = columns.map((column): TextData => {
       const [offsets, nulls, bytes] = buffers.slice(column * 3);
       return { kind: 'text', offsets: wordsOf(offsets!), nulls, bytes: bytes! };
-    }) as [TextData, TextData, TextData, TextData, TextData];
-    const identities = groups.some((group) => group.identities)
-      ? Array.from({ length }, (_, index) => groups[order[2 * index]!]!.identities?.[order[2 * index + 1]!])
-      : undefined;
+    }) as [TextData, TextData, TextData, TextData, TextData, TextData?];
     const evidence = { recordId, attribute, value, explanation, attributes, identities };
     const failures = { length, checks: wordsOf(checks!), rows: wordsOf(rows!), lines: wordsOf(lines!), evidence };
     // A typed file can hold text that is not UTF-8. As strings, it gets replacement characters.
@@ -235,9 +234,14 @@ class ColumnList implements FailureList {
     records: Records,
     rows: Int32Array,
     offset: Offset,
-    steps: readonly number[],
-    identities: Group['identities'],
+    steps: number[],
+    identities: readonly (FailureId | undefined)[] | undefined,
   ): void {
+    if (identities) {
+      this.hasIdentities = true;
+      this.addCells(steps, IDENTITY_COLUMN, 'cell', this.spansOf(identities.map((each) => each ?? null)), rows.length);
+    }
+    steps.push(0, 0, 0, 0);
     const lines = records.lines();
     const { arena } = this;
     this.groups.push({
@@ -246,7 +250,6 @@ class ColumnList implements FailureList {
       lines: lines && gatherWords(lines, rows, arena),
       offset,
       steps: arena.placeWords(steps).byteOffset,
-      identities,
     });
     this.length += rows.length;
     this.span = Math.max(this.span, offset.row + records.length);

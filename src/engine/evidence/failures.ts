@@ -18,7 +18,7 @@ export type EvidenceText = (typeof EVIDENCE_TEXTS)[number];
 
 /** Evidence as Arrow text columns. */
 export interface EvidenceColumns extends Readonly<Record<EvidenceText, TextData>> {
-  readonly identities: readonly (FailureId | undefined)[] | undefined;
+  readonly identities: TextData | undefined;
 }
 
 /** Failed rules, column by column, in the order of their rows and then of their checks. They can cross threads. */
@@ -62,7 +62,7 @@ export function evidenceAt({ evidence }: Failures, index: number): Evidence | un
     value: textIn(evidence.value, index),
     explanation,
     attributes: textIn(evidence.attributes, index),
-    identity: evidence.identities?.[index],
+    identity: (evidence.identities && textIn(evidence.identities, index)) ?? undefined,
   };
 }
 

@@ -17,6 +17,8 @@ import type { Task, WorkerPool } from '../threads/worker-pool.js';
 
 /** A batch's evidence is in memory all at once, so batches are made smaller where many records fail. */
 const FAILURES_PER_BATCH = 16_384;
+/** For a baseline, each failure has a string. With more, those would outlast the young generation of the heap. */
+const IDENTITIES_PER_BATCH = 4096;
 const TEXT_CELLS_PER_BATCH = 131_072;
 const FEWEST_RECORDS = 256;
 const FEWEST_SHARED_BLOCKS = 3;
@@ -187,6 +189,8 @@ function evaluationTask(table: TableState, spec: DecoderSpec, decoder: Decoder):
 }
 
 function recordsPerBatch({ length, failures, textCells }: BatchResult): number {
-  const fullness = Math.max(failures.length / FAILURES_PER_BATCH, textCells / TEXT_CELLS_PER_BATCH);
+  const hasIdentities = 'identities' in failures.evidence && failures.evidence.identities !== undefined;
+  const mostFailures = hasIdentities ? IDENTITIES_PER_BATCH : FAILURES_PER_BATCH;
+  const fullness = Math.max(failures.length / mostFailures, textCells / TEXT_CELLS_PER_BATCH);
   return fullness === 0 ? Number.POSITIVE_INFINITY : Math.max(FEWEST_RECORDS, Math.ceil(length / fullness));
 }

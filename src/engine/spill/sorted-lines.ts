@@ -5,7 +5,7 @@ const LINE_FEED = 10;
 /** About what a string takes besides its characters. */
 const STRING_BYTES = 64;
 /** Strings that wait any longer become old garbage, which takes several times their size until it is collected. */
-const MOST_HELD_BYTES = 2 ** 23;
+const MOST_HELD_BYTES = 2 ** 22;
 const LINES_PER_WRITE = 4096;
 const [LEAST_READ_BYTES, MOST_READ_BYTES] = [2 ** 9, 2 ** 14];
 
