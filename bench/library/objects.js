@@ -6,11 +6,20 @@ import addFormats from 'ajv-formats';
 import { from } from 'rxjs';
 import { z } from 'zod';
 import { recordChecker, validate } from '../../dist/library/index.js';
-import { COUNTRIES, median, orderLines, rounded, rules, SINGLE_COLUMN_TESTS, STATUSES, total } from './workload.js';
+import {
+  COUNTRIES,
+  cpuSeconds,
+  EMAIL,
+  median,
+  orderLines,
+  rounded,
+  rules,
+  SINGLE_COLUMN_TESTS,
+  STATUSES,
+  total,
+} from './workload.js';
 
 const [count = 1_000_000, rounds = 5] = process.argv.slice(2).map(Number);
-const EMAIL = /^[a-z0-9._]+@[a-z0-9]+[.][a-z]+$/;
-const SINGLE_CALLS = 20_000;
 const planted = {};
 // Parsed, as a service gets them.
 const records = Array.from(orderLines(count, planted), (line) => JSON.parse(JSON.stringify(line)));
@@ -59,9 +68,13 @@ function zodLoop(shape) {
   };
 }
 
-function ajvLoop(properties) {
+function ajvOf(properties) {
   const schema = { type: 'object', required: ['customer_id', 'email', 'ordered_at'], properties };
-  const passes = addFormats(new Ajv({ allErrors: true })).compile(schema);
+  return addFormats(new Ajv({ allErrors: true })).compile(schema);
+}
+
+function ajvLoop(properties) {
+  const passes = ajvOf(properties);
   return () => {
     let found = 0;
     for (const record of records) if (!passes(record)) found += passes.errors.length;
@@ -87,13 +100,6 @@ const contenders = {
   ajv_without_types: ajvLoop(ajvTests),
 };
 
-async function cpuSeconds(work) {
-  const before = process.cpuUsage();
-  await work();
-  const { user, system } = process.cpuUsage(before);
-  return (user + system) / 1e6;
-}
-
 const rates = Object.fromEntries(Object.keys(contenders).map((name) => [name, []]));
 for (let round = 0; round < rounds; round++) {
   for (const [name, run] of Object.entries(contenders)) {
@@ -102,11 +108,23 @@ for (let round = 0; round < rounds; round++) {
 }
 
 const check = recordChecker(rules, options);
-const plantedInSome = {};
-const some = [...orderLines(SINGLE_CALLS, plantedInSome)];
-const checkEach = () => assert.equal(some.filter((record) => !check(record).valid).length, total(plantedInSome));
-checkEach();
-const singleSeconds = await cpuSeconds(checkEach);
+const passesAjv = ajvOf(ajvTests);
+const [valid, invalid] = [true, false].map((wanted) => records.filter((record) => passesAjv(record) === wanted));
+const secondsEach = async (some, isValid, expected) => {
+  let found = 0;
+  const seconds = await cpuSeconds(() => {
+    for (const record of some) if (isValid(record) === expected) found++;
+  });
+  assert.equal(found, some.length);
+  return seconds / some.length;
+};
+const isValid = (record) => check(record).valid;
+const [singles, singlesByAjv] = [[], []];
+for (let round = 0; round < rounds; round++) {
+  singles.push(await secondsEach(valid, isValid, true));
+  singlesByAjv.push(await secondsEach(valid, passesAjv, true));
+}
+const invalidSeconds = await secondsEach(invalid, isValid, false);
 
 const figures = { records: count };
 for (const [name, own] of Object.entries(rates)) {
@@ -114,4 +132,11 @@ for (const [name, own] of Object.entries(rates)) {
   if (name !== 'rowgate')
     figures[`speed_over_${name}`] = rounded(median(own.map((rate, round) => rates.rowgate[round] / rate)));
 }
-console.log(JSON.stringify({ ...figures, one_record_microseconds: rounded((singleSeconds / some.length) * 1e6) }));
+console.log(
+  JSON.stringify({
+    ...figures,
+    one_record_microseconds: rounded(median(singles) * 1e6),
+    one_record_speed_over_ajv_without_types: rounded(median(singles.map((own, round) => singlesByAjv[round] / own))),
+    one_invalid_record_microseconds: rounded(invalidSeconds * 1e6),
+  }),
+);

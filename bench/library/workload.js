@@ -4,6 +4,7 @@ import { loadRules } from '../../dist/library/index.js';
 
 export const COUNTRIES = ['US', 'DE', 'FR', 'GB', 'CZ', 'JP', 'BR', 'IN', 'CA', 'AU'];
 export const STATUSES = ['placed', 'shipped', 'completed', 'return_pending', 'returned'];
+export const EMAIL = /^[a-z0-9._]+@[a-z0-9]+[.][a-z]+$/;
 const NAMES = ['ana', 'bo', 'chen', 'dara', 'emeka', 'fatima', 'goran', 'hana'];
 const DEFECT_RATE = 0.002;
 
@@ -55,6 +56,13 @@ export function* orderLines(count, planted) {
     if (test) planted[test] = (planted[test] ?? 0) + 1;
     yield Object.assign(line, defect);
   }
+}
+
+export async function cpuSeconds(work) {
+  const before = process.cpuUsage();
+  await work();
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1e6;
 }
 
 export const total = (counts) => Object.values(counts).reduce((sum, count) => sum + count, 0);

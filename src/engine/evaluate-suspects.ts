@@ -4,8 +4,8 @@ import type { BatchResult, CheckResult } from './batch-result.js';
 import type { CheckSpec } from './checks/build-check.js';
 import type { Check, PassedRecords, Prechecked } from './checks/check.js';
 import { type BatchEvaluator, batchEvaluator, type Evaluation } from './evaluate-batch.js';
-import type { Failure } from './evidence/failures.js';
-import { evidenceAt, failuresOf } from './evidence/failures.js';
+import type { Failures } from './evidence/failures.js';
+import { evidenceAt, failuresOf, NO_FAILURES } from './evidence/failures.js';
 import type { ChunkStore } from './spill/chunk-store.js';
 
 export type SuspectEvaluator = (batch: Batch, prechecked: Prechecked) => BatchResult | Promise<BatchResult>;
@@ -27,12 +27,11 @@ export function suspectEvaluator(
   { covers }: PassedRecords,
 ): SuspectEvaluator {
   const specs = evaluation.checks.map(({ spec }) => spec);
+  const isBuiltIn = ({ kind }: CheckSpec): boolean => kind === 'well-formed' || kind === 'data-type';
   const isCovered = (spec: CheckSpec): boolean =>
-    spec.kind === 'well-formed' ||
-    spec.kind === 'data-type' ||
-    ((spec.kind === 'test' || spec.kind === 'lookup') && covers(spec.test));
-  const shareOf = (covered: boolean): Share => {
-    const places = [...specs.keys()].filter((place) => isCovered(specs[place]!) === covered);
+    isBuiltIn(spec) || ((spec.kind === 'test' || spec.kind === 'lookup') && covers(spec.test));
+  const shareOf = (isWanted: (spec: CheckSpec) => boolean): Share => {
+    const places = [...specs.keys()].filter((place) => isWanted(specs[place]!));
     const own = { ...evaluation, checks: places.map((place) => evaluation.checks[place]!) };
     return {
       places,
@@ -43,24 +42,20 @@ export function suspectEvaluator(
       ),
     };
   };
-  const [covered, others] = [shareOf(true), shareOf(false)];
+  const covered = shareOf(isCovered);
+  const coveredTests = shareOf((spec) => isCovered(spec) && !isBuiltIn(spec));
+  const others = shareOf((spec) => !isCovered(spec));
   const readsEveryRecord = others.places.length > 0 || !evaluation.skipsFieldNames;
 
   return (batch, { suspects, rows, passed }) => {
-    const ofSuspects = suspects.length === 0 ? undefined : (covered.evaluate(suspects) as BatchResult);
+    const share = passed.typed === batch.length ? coveredTests : covered;
+    const ofSuspects = suspects.length === 0 ? undefined : (share.evaluate(suspects) as BatchResult);
     const merge = (ofAll: BatchResult | undefined): BatchResult => {
-      const results: CheckResult[] = [];
-      for (const [at, place] of covered.places.entries()) {
-        const result = ofSuspects?.checks[at] ?? { evaluated: 0, resultCount: 0 };
-        result.evaluated += passed.count - passed.skippedBy((specs[place] as { test: Test }).test);
-        results[place] = result;
-      }
-      for (const [at, place] of others.places.entries()) results[place] = ofAll!.checks[at]!;
-      const failures = failuresIn(ofSuspects, covered, rows);
-      if (ofAll?.failures.length) {
-        for (const failure of failuresIn(ofAll, others, undefined)) failures.push(failure);
-        failures.sort((a, b) => a.row - b.row || a.check - b.check);
-      }
+      const results = specs.map((): CheckResult => ({ evaluated: suspects.length, resultCount: 0 }));
+      for (const [at, result] of ofSuspects?.checks.entries() ?? []) results[share.places[at]!] = result;
+      for (const [at, result] of ofAll?.checks.entries() ?? []) results[others.places[at]!] = result;
+      for (const place of covered.places)
+        results[place]!.evaluated += passed.count - passed.skippedBy((specs[place] as { test: Test }).test);
       const sightings = (ofSuspects?.sightings ?? []).map((each) => ({ ...each, row: rows[each.row]! }));
       return {
         length: batch.length,
@@ -70,7 +65,7 @@ export function suspectEvaluator(
         fields: [...(ofAll?.fields ?? []), ...(ofSuspects?.fields ?? []), ...passed.fields],
         textCells: (ofSuspects?.textCells ?? 0) + (ofAll?.textCells ?? 0),
         checks: results,
-        failures: failuresOf(failures),
+        failures: inOrder(placed(ofSuspects, share, rows), placed(ofAll, others, undefined)),
       };
     };
     const ofAll = readsEveryRecord ? others.evaluate(batch) : undefined;
@@ -78,18 +73,31 @@ export function suspectEvaluator(
   };
 }
 
-/** @param rows Where the evaluated records lie in the batch, unless they are all of it. */
-function failuresIn(
-  result: BatchResult | undefined,
-  { places }: Share,
-  rows: readonly number[] | undefined,
-): Failure[] {
-  const list: Failure[] = [];
-  for (let index = 0; result && index < result.failures.length; index++) {
-    const { failures } = result;
-    const row = failures.rows[index]!;
-    const check = places[failures.checks[index]!]!;
-    list.push({ check, row: rows ? rows[row]! : row, line: -1, evidence: evidenceAt(failures, index) });
-  }
-  return list;
+/**
+ * A share's failures, with the checks of the whole table.
+ * @param rows Where the evaluated records lie in the batch, unless they are all of it.
+ */
+function placed(result: BatchResult | undefined, { places }: Share, rows: readonly number[] | undefined): Failures {
+  if (!result?.failures.length) return NO_FAILURES;
+  const { length, checks, rows: own, lines, evidence } = result.failures;
+  return { length, checks: pick(places, checks), rows: rows ? pick(rows, own) : own, lines, evidence };
+}
+
+function pick(values: readonly number[], places: ArrayLike<number>): Int32Array {
+  const picked = new Int32Array(places.length);
+  for (let at = 0; at < picked.length; at++) picked[at] = values[places[at]!]!;
+  return picked;
+}
+
+function inOrder(a: Failures, b: Failures): Failures {
+  if (a.length === 0 || b.length === 0) return a.length === 0 ? b : a;
+  const all = [a, b].flatMap((failures) =>
+    Array.from(failures.checks, (check, at) => ({
+      check,
+      row: failures.rows[at]!,
+      line: -1,
+      evidence: evidenceAt(failures, at),
+    })),
+  );
+  return failuresOf(all.sort((x, y) => x.row - y.row || x.check - y.check));
 }

@@ -1,4 +1,5 @@
 import { Subject } from 'rxjs';
+import { MAX_BATCH_LENGTH } from '../data/batch.js';
 import { RowgateError } from '../data/errors.js';
 import type { SourceMessage } from '../engine/messages.js';
 import type { Acknowledged, Wait } from '../engine/pull.js';
@@ -9,8 +10,10 @@ import type { StreamPlan } from './stream-plan.js';
 
 const BATCH_RECORDS = 1024;
 /** A batch that keeps only its suspects is small, so it may grow for as long as its first row does not wait long. */
-const MOST_SKIPPING_RECORDS = 32_768;
+const MOST_SKIPPING_RECORDS = MAX_BATCH_LENGTH;
 const LONGEST_GROWTH_MS = 50;
+/** It is at most this many times as long as all the batches before it. */
+const GROWTH = 8;
 /** A batch's rows come out together, so it holds only a few rounds of an asynchronous predicate. */
 const ASYNC_ROUNDS = 16;
 /** A stream of fewer records is done sooner than its precheck is generated. */
@@ -158,13 +161,13 @@ export class RecordBatcher<T> {
       this.precheck && window?.unit === 'records' ? window.amount - (sent % window.amount) : Number.POSITIVE_INFINITY;
     this.limit = Math.min(this.batchSize, room);
     if (!this.skipsPassed) return;
-    this.mostLength = Math.min(MOST_SKIPPING_RECORDS, room, sent, this.bufferSize);
+    this.mostLength = Math.min(MOST_SKIPPING_RECORDS, room, sent * GROWTH, this.bufferSize);
     this.deadline = performance.now() + LONGEST_GROWTH_MS;
   }
 
   private grow(): boolean {
     const { length, records: suspects } = this.pending;
-    if (length >= this.mostLength || suspects.length > this.batchSize / 2 || performance.now() > this.deadline)
+    if (length >= this.mostLength || suspects.length >= this.batchSize || performance.now() > this.deadline)
       return false;
     this.limit = Math.min(length + this.batchSize, this.mostLength);
     return true;

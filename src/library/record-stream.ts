@@ -23,6 +23,7 @@ import type { Acknowledged, Wait } from '../engine/pull.js';
 import { acknowledge, expand, queue, waitFor } from '../engine/pull.js';
 import { isPlainAbsence } from '../engine/state/absent-field.js';
 import type { Run } from '../engine/state/run.js';
+import type { TestRows } from '../engine/state/test-rows.js';
 import type { GateMessage } from '../gate/decide-records.js';
 import { decideRecords } from '../gate/decide-records.js';
 import type { LookupShape } from '../rules/shape.js';
@@ -61,6 +62,7 @@ export class RecordStream<T> {
   readonly outputs: Observable<StreamOutput<T>>;
   /** Resolves when everything has been released, after `outputs` has ended or been unsubscribed from. */
   released: Promise<unknown> = Promise.resolve();
+  isClosed = false;
   private readonly stream: Stream;
   private readonly closed = new AbortController();
   private readonly failures = new Subject<never>();
@@ -111,10 +113,6 @@ export class RecordStream<T> {
       signal.addEventListener('abort', () => resolve());
       this.source.afterRecords(resolve);
     });
-  }
-
-  get isClosed(): boolean {
-    return this.closed.signal.aborted;
   }
 
   private subscribe(subscriber: Subscriber<StreamOutput<T>>): void {
@@ -190,13 +188,15 @@ export class RecordStream<T> {
       this.totals = withRun(this.totals, message.run, this.plan.table, true);
       this.isRunOpen = false;
     }
-    for (const rows of this.plan.settings.wantsInvalidRows ? (message.rows ?? []) : []) {
-      for (let index = 0; index < rows.length && !this.isClosed; index++) {
-        const row = rows.at(index);
-        this.testsWithRows.add(row.RULE_NAME);
-        this.feed?.add(row);
-        if (!this.plan.gated) subscriber.next({ row });
-      }
+    if (this.plan.settings.wantsInvalidRows) for (const rows of message.rows ?? []) this.passOn(rows, subscriber);
+  }
+
+  private passOn(rows: TestRows, subscriber: Subscriber<StreamOutput<T>>): void {
+    for (let index = 0; index < rows.length && !this.isClosed; index++) {
+      const row = rows.at(index);
+      this.testsWithRows.add(row.RULE_NAME);
+      this.feed?.add(row);
+      if (!this.plan.gated) subscriber.next({ row });
     }
   }
 
@@ -277,6 +277,7 @@ export class RecordStream<T> {
 
   private release(): void {
     if (this.isClosed) return;
+    this.isClosed = true;
     this.closed.abort();
     this.source.close();
     this.released = Promise.allSettled([this.run?.release(), this.feed?.abort()]);

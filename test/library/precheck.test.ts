@@ -152,7 +152,15 @@ const GRAMMAR = {
     ...['=', '<>', '<', '<=', '>', '>=', 'is distinct from'].flatMap((is) =>
       ['N', 'N', 'S', 'T'].map((x) => `(${x} ${is} ${x})`),
     ),
-    ...['(B and B)', '(B or B)', '(not B)', '(N in (3, 19.99, 0))', '(N not in (7, null))', "(S in ('ab', '7'))"],
+    ...[
+      '(B and B)',
+      '(B or B)',
+      '(not B)',
+      '(N in (3, 19.99, 0))',
+      '(N not in (7, null))',
+      "(S in ('ab', '7'))",
+      "(S in ('ab', 'AB', '7', 'pear', 'user@sample.c.om'))",
+    ],
     ...[
       "(T in ('2024-03-01'))",
       "(S like 'a%')",

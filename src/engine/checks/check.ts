@@ -109,7 +109,9 @@ export interface Prechecked {
 /** Records that are known to be well formed, to have their declared types, and to pass some tests. */
 export interface PassedRecords {
   readonly count: number;
-  /** Those that the tests read, and some record had. */
+  /** How many records are well formed and have their declared types, suspects included. */
+  readonly typed: number;
+  /** Those that the tests read, and one of the typed records had. */
   readonly fields: readonly string[];
   covers(test: Test): boolean;
   /** How many of them the test's filters leave out. */

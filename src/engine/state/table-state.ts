@@ -121,13 +121,11 @@ export class TableState {
   place({ length, lineCount, skippedLines }: BatchResult): BatchPlace {
     const part = this.parts.at(-1)!;
     const place = {
-      ...{
-        index: this.batches++,
-        length,
-        firstIndex: this.records,
-        part: this.parts.length - 1,
-        path: part.header.name,
-      },
+      index: this.batches++,
+      length,
+      firstIndex: this.records,
+      part: this.parts.length - 1,
+      path: part.header.name,
       firstRecord: (part.header.recordsBefore ?? 0) + part.records + 1,
       firstLine: this.nextLine,
     };

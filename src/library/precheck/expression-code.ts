@@ -298,8 +298,37 @@ export function matches(text: Code, pattern: Pattern, program: Pick<Program, 'us
 }
 
 export function isAmong(value: Code, items: readonly plain.Plain[], program: Pick<Program, 'use'>): Code {
+  const table = textTable(items);
+  if (table) {
+    const slot = js`${program.use(slotOf)}(${value}, ${table.factor})`;
+    return js`(typeof ${value} === 'string' && ${value}.length > 0 && ${program.use(table.slots)}[${slot}] === ${value})`;
+  }
   if (items.length > FEW_ITEMS) return js`${program.use(new Set(items))}.has(${value})`;
   return js`(${items.map((item) => js`${value} === ${item} ||`)} false)`;
+}
+
+const SLOT_BITS = 8;
+const MOST_TRIED_FACTORS = 200;
+
+function slotOf(text: string, factor: number): number {
+  const { length } = text;
+  const sample = length + (text.charCodeAt(0) << 8) + (text.charCodeAt(length - 1) << 16);
+  return Math.imul(sample, factor) >>> (32 - SLOT_BITS);
+}
+
+/** Gives each text a slot of its own, if it can. One comparison then does for many, each of which may be mispredicted. */
+function textTable(items: readonly plain.Plain[]): { factor: number; slots: string[] } | undefined {
+  const texts = items.filter((item): item is string => typeof item === 'string' && item !== '');
+  if (texts.length < Math.max(items.length, 3) || texts.length > 2 ** SLOT_BITS / 4) return undefined;
+  for (let tried = 1; tried <= MOST_TRIED_FACTORS; tried++) {
+    const factor = Math.imul(tried, 0x9e3779b1) | 1;
+    if (new Set(texts.map((text) => slotOf(text, factor))).size < texts.length) continue;
+    const slots = Array.from({ length: 2 ** SLOT_BITS }, () => '');
+    // As a property's name, a text is interned, and so are the short strings of JSON.parse. They then compare as pointers.
+    for (const text of texts) slots[slotOf(text, factor)] = Object.keys({ [text]: true })[0]!;
+    return { factor, slots };
+  }
+  return undefined;
 }
 
 const PRINTABLE_ASCII = /^[ -~]*$/;
@@ -350,7 +379,8 @@ const CALLS: Readonly<Record<string, Generator>> = {
     const constants = items.map(constantOf);
     if (constants.includes(undefined)) return undefined;
     const otherwise = constants.includes(null) ? null : false;
-    return code.strict([tested!], (value) => js`(${isAmong(value, constants as plain.Plain[], code)} || ${otherwise})`);
+    const listed = constants.filter((item) => item !== null) as plain.Plain[];
+    return code.strict([tested!], (value) => js`(${isAmong(value, listed, code)} || ${otherwise})`);
   },
 
   coalesce: ({ args, type }, code) =>

@@ -164,7 +164,11 @@ export class FieldCode {
     const bounds = boundsOf(type);
     if (bounds === undefined) return js`false`;
     const fits = js`typeof ${raw} === 'number' && ${raw} > ${bounds.floor} && ${raw} < ${bounds.ceiling}`;
-    if (type.kind === 'integer') return js`${fits} && Math.floor(${raw}) === ${raw}`;
+    if (type.kind === 'integer') {
+      const holdsEveryInt32 = bounds.floor <= -(2 ** 31) && bounds.ceiling >= 2 ** 31;
+      const isSmall = holdsEveryInt32 && js`typeof ${raw} === 'number' && (${raw} | 0) === ${raw}`;
+      return js`${isSmall} || ${fits} && Math.floor(${raw}) === ${raw}`;
+    }
     return isUsed ? js`${fits} && Math.round(${raw} * ${bounds.factor}) / ${bounds.factor} === ${raw}` : fits;
   }
 }

@@ -81,6 +81,7 @@ class PrecheckCompiler {
 
     const read = [...fields.fields];
     const skipped = new Int32Array(this.selections.size);
+    const typed = new Int32Array(1);
     const absent = new Int32Array(read.length);
     const passes = program.evaluate<Precheck['passes']>(js`function (record) {
       try {
@@ -88,10 +89,12 @@ class PrecheckCompiler {
         if (record.constructor !== Object && !${program.use(hasFields)}(record)) return false;
         ${this.expressions.variables.map((name) => js`let ${name};`)}
         ${fields.statements(dated)}
+        ${program.use(typed)}[0]++;
+        if (keys !== undefined) {
+          ${read.map(([, { raw }], place) => js`if (${raw} === undefined) ${program.use(absent)}[${place}]++;`)}
+        }
         ${this.statements}
         ${[...this.selections.values()].map(({ isSelected, place }) => js`if (!${isSelected}) ${program.use(skipped)}[${place}]++;`)}
-        if (keys === undefined) return true;
-        ${read.map(([, { raw }], place) => js`if (${raw} === undefined) ${program.use(absent)}[${place}]++;`)}
         return true;
       } catch {
         return false;
@@ -104,14 +107,15 @@ class PrecheckCompiler {
       coversAll: checks.length === table.checks.length && run.given.every(({ test }) => covered.has(test)),
       readsClock: checks.some((planned) => this.readsClock(planned)),
       takePassed(count) {
+        const typedCount = typed[0]!;
         const left = [...skipped];
-        const present = read.filter((_, place) => absent[place]! < count).map(([name]) => name);
-        skipped.fill(0);
-        absent.fill(0);
+        const present = read.filter((_, place) => absent[place]! < typedCount).map(([name]) => name);
+        for (const counts of [typed, skipped, absent]) counts.fill(0);
         // The next batch may be in another window, which must list the keys anew.
         if (isWindow) fields.keys.forget();
         return {
           count,
+          typed: typedCount,
           fields: present,
           covers: (test) => covered.has(test),
           skippedBy: (test) => left[covered.get(test)?.place ?? -1] ?? 0,

@@ -128,7 +128,7 @@ class SchemaCode {
         ${byAjv}
       } else if (Array.isArray(${value})) {
         ${nested('array', () => this.ofArray(schema, value))}
-      } else if (Object.getPrototypeOf(${value}) === Object.prototype || ${this.program.use(isClassInstance)}(${value})) {
+      } else if (${value}.constructor === Object || ${this.program.use(isClassInstance)}(${value})) {
         ${nested('object', () => this.ofObject(schema, value))}
       } else {
         ${byAjv}
