@@ -15,7 +15,10 @@ export class Lookahead {
   async readMore(): Promise<void> {
     const { length } = this.bytes;
     if (length === this.buffer.length) {
-      this.buffer = Buffer.allocUnsafe(Math.max(FIRST_READ, length * 2));
+      // Small buffers come from Node's pool, and cost far less.
+      const { file } = this.source;
+      const least = file && length === 0 ? Math.min(FIRST_READ, file.end - file.start + 1) : FIRST_READ;
+      this.buffer = Buffer.allocUnsafe(Math.max(least, length * 2));
       this.buffer.set(this.bytes);
     }
     const count = await this.source.read(this.buffer, length);
