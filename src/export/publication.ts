@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { PartlyPublished } from '../data/errors.js';
 import { AtomicFile, publishFiles } from './files/atomic-file.js';
 import { withLock } from './files/lock.js';
@@ -29,6 +30,8 @@ export type WaitingFile = Pick<AtomicFile, 'write' | 'commit' | 'abort'>;
 /** A run's outputs, which wait here once they are complete, and are published together at its very end. */
 export class Publication {
   private readonly opened: AtomicFile[] = [];
+  /** Preparing a folder lists it, so that is done once however many files go there. */
+  private readonly folders = new Set<string>();
   private readonly files: WaitingFiles[] = [];
   private readonly transactions: WaitingTransaction[] = [];
   private readonly published: string[] = [];
@@ -54,7 +57,8 @@ export class Publication {
 
   /** A path that can't be written is refused now. */
   openFile(path: string): WaitingFile {
-    const file = new AtomicFile(path);
+    const file = new AtomicFile(path, { prepared: this.folders.has(dirname(path)) });
+    this.folders.add(dirname(path));
     this.opened.push(file);
     let isComplete = false;
     return {

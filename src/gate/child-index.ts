@@ -49,6 +49,7 @@ export class ChildIndex {
 
   add(table: TableState, result: BatchResult, firstRecord: number): void {
     const { lookup } = this;
+    if (table !== lookup.parent && table !== lookup.child) return;
     if (table === lookup.parent) this.parentKeys.append(parentEntries(lookup, result), firstRecord);
     this.rebalance();
     if (table !== lookup.child) return;

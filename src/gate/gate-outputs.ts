@@ -19,11 +19,11 @@ export class GateOutputs {
   readonly scratch = new Scratch(SPOOL_BYTES);
   readonly notices = new Set<string>();
   private readonly tables: TableOutputs[] = [];
-  private readonly claimed: string[];
+  private readonly refuseOverwrite: (path: string) => void;
 
   constructor(
     private readonly options: GateOptions,
-    private readonly paths: Paths,
+    paths: Paths,
     private readonly timezone: string,
   ) {
     const given = [options.valid, options.invalid].filter((destination) => destination !== undefined);
@@ -34,7 +34,7 @@ export class GateOutputs {
     if (options.invalid !== undefined && files.includes(options.invalid)) refuseInvalidPath(options.invalid);
 
     this.hasFilePerTable = files.length === 0;
-    this.claimed = [...paths.outputs];
+    this.refuseOverwrite = refuseOverwrites(paths.inputs, paths.outputs);
     for (const path of files) this.claim(path);
   }
 
@@ -102,7 +102,6 @@ export class GateOutputs {
   }
 
   private claim(path: string): void {
-    this.claimed.push(path === '/dev/stdout' ? '-' : path);
-    refuseOverwrites(this.paths.inputs, this.claimed);
+    this.refuseOverwrite(path === '/dev/stdout' ? '-' : path);
   }
 }

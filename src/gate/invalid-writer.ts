@@ -7,7 +7,6 @@ import type { TextRow } from '../data/value.js';
 import { ByteLog } from '../engine/spill/byte-log.js';
 import type { Scratch } from '../engine/spill/scratch.js';
 import { distinctNames } from '../export/distinct-names.js';
-import { AtomicFile } from '../export/files/atomic-file.js';
 import { isStream } from '../export/files/output.js';
 import type { Publication } from '../export/publication.js';
 import { openRowFile, type RowFile } from '../export/row-file.js';
@@ -67,7 +66,7 @@ export class InvalidTable implements InvalidWriter {
   ) {
     if (isStream(path)) return;
     // So that a path which can't be written is refused now.
-    new AtomicFile(path).abort();
+    options.publication.openFile(path).abort();
     this.spool = new ByteLog(options.scratch);
   }
 

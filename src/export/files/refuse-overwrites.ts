@@ -17,16 +17,22 @@ function identityOf(path: string): string | undefined {
   }
 }
 
-/** No output may overwrite an input, or another output. */
-export function refuseOverwrites(inputs: readonly string[], outputs: readonly string[]): void {
-  if (outputs.filter((path) => path === '-').length > 1) {
-    throw new RowgateError('Only one output can go to standard output. Give the others a file.');
-  }
+/** No output may overwrite an input, or another output. It returns the same check for outputs that are named later. */
+export function refuseOverwrites(inputs: readonly string[], outputs: readonly string[]): (path: string) => void {
   const taken = new Map(inputs.map((path) => [identityOf(path === '-' ? '/dev/stdin' : path), `the input ${path}`]));
-  for (const path of outputs.filter((each) => each !== '-' && !/^[a-z]{2,}:/.test(each))) {
-    const identity = identityOf(path);
-    const other = identity === undefined ? undefined : taken.get(identity);
-    if (other) throw new RowgateError(`Writing ${path} would overwrite ${other}. Choose another path.`);
-    taken.set(identity, 'another output');
-  }
+  let isStandardOutputTaken = false;
+  const claim = (path: string): void => {
+    if (path === '-') {
+      if (isStandardOutputTaken)
+        throw new RowgateError('Only one output can go to standard output. Give the others a file.');
+      isStandardOutputTaken = true;
+    } else if (!/^[a-z]{2,}:/.test(path)) {
+      const identity = identityOf(path);
+      const other = identity === undefined ? undefined : taken.get(identity);
+      if (other) throw new RowgateError(`Writing ${path} would overwrite ${other}. Choose another path.`);
+      taken.set(identity, 'another output');
+    }
+  };
+  for (const path of outputs) claim(path);
+  return claim;
 }
