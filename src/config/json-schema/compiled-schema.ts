@@ -47,16 +47,10 @@ export class CompiledSchema {
     return this.ajv.validate(schema as AnySchema, value) === true;
   }
 
-  /**
-   * Ajv's errors, by the constraint that each breaks.
-   * @param wasLeftOut Whether a property that the record lacks is there in truth.
-   */
-  errorsOf(record: unknown, wasLeftOut?: (name: string) => boolean): ReadonlyMap<Constraint, ErrorObject[]> {
+  /** Ajv's errors, by the constraint that each breaks. */
+  errorsOf(record: unknown): ReadonlyMap<Constraint, ErrorObject[]> {
     if (this.validate(record)) return NO_ERRORS;
-    const errors = this.validate.errors!.filter(
-      ({ keyword, instancePath, params }) =>
-        !(keyword === 'required' && instancePath === '' && wasLeftOut?.(params.missingProperty)),
-    );
+    const errors = this.validate.errors!;
     // An `if` error only repeats that a constraint under `then` or `else` failed.
     const own = errors.filter(({ keyword }) => keyword !== 'if');
     const byConstraint = new Map<Constraint, ErrorObject[]>();
@@ -68,7 +62,7 @@ export class CompiledSchema {
    * Finds the constraint that an error belongs to. Deep in a recursive schema no path matches, so it falls back to the
    * nearest constraint: every error must fail some test.
    */
-  private constraintOf({ parentSchema, keyword, params, instancePath }: ErrorObject): Constraint {
+  constraintOf({ parentSchema, keyword, params, instancePath }: Omit<ErrorObject, 'schemaPath'>): Constraint {
     const siblings = this.bySchema.get(parentSchema) ?? [];
     const candidates = siblings.filter(
       (each) =>

@@ -69,6 +69,11 @@ export class EvidenceTemplate {
       : new EvidenceTemplate(this.columns, { ...this.parts, explanation });
   }
 
+  /** The same about another attribute. */
+  about(attribute: string, value: Template): EvidenceTemplate {
+    return new EvidenceTemplate(this.columns, { ...this.parts, attribute: [attribute], value });
+  }
+
   /** @param explanation For a template that has none. */
   evidence(records: Records, row: number, explanation = ''): Evidence {
     const { parts } = this;

@@ -5,7 +5,7 @@ import type { Column, Spans } from '../../data/batch.js';
 import { RowgateError } from '../../data/errors.js';
 import { DEFAULT_LIMITS } from '../../data/reading-options.js';
 import type { Arena } from '../../wasm/arena.js';
-import { ARRAY, OBJECT, UNKNOWN } from '../../wasm/assembly/json/kinds.js';
+import { ARRAY, OBJECT, UNKNOWN } from '../../wasm/assembly/json/codes.js';
 import { heap, kernels } from '../../wasm/heap.js';
 import { addressesOf, sizeOfSpans } from '../../wasm/spans.js';
 import type { HeapText } from '../bytes/file-ranges.js';

@@ -10,7 +10,7 @@ import {
 import { type Code, js, Program } from '../../data/code.js';
 import { asJson } from '../../engine/checks/json-schema/documents.js';
 import { PLAIN_FORMATS } from '../../engine/checks/json-schema/screen/scalar-keywords.js';
-import { isBeyondScreen } from '../../engine/checks/json-schema/screen/screen.js';
+import { isBeyondScreen } from '../../engine/checks/json-schema/screen/rules.js';
 import { codePointCount } from '../../expression/functions/text.js';
 import { compileJavaScriptRegex } from '../../expression/pattern/pattern.js';
 import { hasFields } from '../../formats/objects/find-field.js';

@@ -15,7 +15,6 @@ export { decodeBooleans, decodeFloats, decodeMoments, decodeScaled } from './dec
 export * from './duckdb-vectors';
 export * from './groups';
 export * from './json/columns';
-export * from './json/nested';
 export * from './json/records';
 export {
   countHashes,

@@ -12,7 +12,7 @@ import {
   STRING,
   TRUE_VALUE,
   UNKNOWN,
-} from './json/kinds';
+} from './json/codes';
 import { countCharacters, sharedBytes } from './text/characters';
 import { bytesOf, UNSURE } from './vectors';
 

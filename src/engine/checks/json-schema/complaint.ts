@@ -6,6 +6,11 @@ import { trimSpaces } from '../../../data/parse/text.js';
 
 const LONGEST_LIST = 10;
 
+type Complaint = Pick<ErrorObject, 'keyword' | 'schema' | 'params' | 'message' | 'data'>;
+
+/** The keywords for which `causeOf` may find one. */
+export const WITH_CAUSES = ['enum', 'const', 'type'];
+
 const counted = (count: string, one: string, many = `${one}s`): string => `${count} ${count === '1' ? one : many}`;
 
 /** By keyword, given the keyword's value as JSON. */
@@ -25,7 +30,7 @@ const DESCRIPTIONS: Readonly<Record<string, (limit: string) => string>> = {
 };
 
 /** Describes a violation, in words that follow the pointer and the value. It quotes only the schema, never the data. */
-export function describeViolation({ keyword, schema, params, message }: ErrorObject, numbers: ExactNumbers): string {
+export function describeViolation({ keyword, schema, params, message }: Complaint, numbers: ExactNumbers): string {
   switch (keyword) {
     case 'type':
       return `is not of type ${[schema].flat().join(' or ')}`;
@@ -61,14 +66,27 @@ export function describeViolation({ keyword, schema, params, message }: ErrorObj
   }
 }
 
+const stringLists = new WeakMap<unknown[], string[]>();
+
+/** The same list each time, which `nearMiss` then prepares only once. */
+function stringsIn(setting: unknown): string[] {
+  if (!Array.isArray(setting)) return typeof setting === 'string' ? [setting] : [];
+  if (!stringLists.has(setting))
+    stringLists.set(
+      setting,
+      setting.filter((each) => typeof each === 'string'),
+    );
+  return stringLists.get(setting)!;
+}
+
 /** The likely cause, as a clause. It reveals something about the value, so it must not be used for a masked one. */
-export function causeOf({ keyword, schema, data }: ErrorObject, isCell: boolean): string | undefined {
-  if (typeof data !== 'string') return undefined;
-  const listed = [schema].flat().filter((each) => typeof each === 'string');
+export function causeOf({ keyword, schema, data }: Omit<Complaint, 'params'>, isCell: boolean): string | undefined {
+  if (typeof data !== 'string' || !WITH_CAUSES.includes(keyword)) return undefined;
+  const listed = stringsIn(schema);
   if (keyword === 'enum' || keyword === 'const') {
     const miss = nearMiss(data, listed);
     return miss && `it ${miss}`;
   }
-  if (keyword !== 'type' || !(listed.includes('number') || listed.includes('integer'))) return undefined;
+  if (!(listed.includes('number') || listed.includes('integer'))) return undefined;
   return isCell ? numeralHint(trimSpaces(data)) : 'it is a string';
 }

@@ -4,12 +4,14 @@ import type { Constraint } from '../../../config/json-schema/constraints.js';
 import { fromPointer, toPointer, valueAt } from '../../../config/json-schema/subschemas.js';
 import { TestError } from '../../../data/errors.js';
 import { hasMask, isMasked, MASKED } from '../../../rules/masking.js';
+import * as Kind from '../../../wasm/assembly/json/codes.js';
 import { quoted } from '../../evidence/template.js';
 import type { TablePlan } from '../../plan.js';
 import type { Records } from '../../records/records.js';
 import { causeOf, describeViolation } from './complaint.js';
 import { documentReader, type Field, fieldsOf, holdsDocuments } from './documents.js';
-import { compileScreen, type SuspectFinder } from './screen/screen.js';
+import { type BatchScreen, compileScreen, type Rule, type RuleFailures } from './screen/rules.js';
+import { isNumber, type Values } from './screen/values.js';
 
 /** How one record breaks one constraint. */
 export interface Violation {
@@ -24,55 +26,76 @@ export interface Violation {
 /** For fewer, the screen costs more than it saves. */
 const FEW_RECORDS = 16;
 
-type Violations = ReadonlyMap<Constraint, readonly Violation[]>;
+/** How the records of a batch break one constraint. No record is in both lists. */
+export interface Violations {
+  /** As Ajv found them, in row order. */
+  readonly described: Violation[];
+  /** As the screen found them. */
+  screened?: RuleFailures;
+}
+
+const NONE: Violations = { described: [] };
 
 /** Validates each batch once, for all the tests of a schema. */
 export class ViolationFinder {
   private fields: readonly Field[] = [];
   private columnOf = new Map<string, string>();
-  private readonly found = new WeakMap<Records, Violations>();
-  private readonly findSuspects: SuspectFinder | undefined;
+  private readonly found = new WeakMap<Records, ReadonlyMap<Constraint, Violations>>();
+  private readonly screen: BatchScreen | undefined;
 
   constructor(
     private readonly schema: CompiledSchema,
     private readonly plan: TablePlan,
   ) {
-    this.findSuspects = compileScreen(schema);
+    this.screen = compileScreen(schema);
   }
 
-  /** In row order. */
-  violations(records: Records, constraint: Constraint): readonly Violation[] {
+  violations(records: Records, constraint: Constraint): Violations {
     if (!this.found.has(records)) this.found.set(records, this.validate(records));
-    return this.found.get(records)!.get(constraint) ?? [];
+    return this.found.get(records)!.get(constraint) ?? NONE;
   }
 
-  private validate(records: Records): Violations {
+  private validate(records: Records): ReadonlyMap<Constraint, Violations> {
     const { schema } = this;
-    const found = new Map(schema.constraints.map((constraint): [Constraint, Violation[]] => [constraint, []]));
+    const found = new Map(schema.constraints.map((each): [Constraint, Violations] => [each, { described: [] }]));
     const malformed = new Set(records.batch.malformed.map(({ row }) => row));
     this.followHeader(holdsDocuments(records.batch) ? [] : records.batch.columnNames());
     const documentAt = documentReader(records, this.fields, schema.numbers);
-    const suspects = records.length >= FEW_RECORDS ? this.findSuspects?.(records, this.fields) : undefined;
-    for (const row of suspects?.rows ?? Array(records.length).keys()) {
+    const screening =
+      records.length >= FEW_RECORDS ? this.screen?.(records, this.fields, this.canShow(records)) : undefined;
+    for (const failures of screening?.failures ?? []) found.get(failures.rule.constraint)!.screened = failures;
+    for (const row of screening?.suspects ?? Array(records.length).keys()) {
       if (malformed.has(row)) continue;
       let document: unknown;
       let errors: ReadonlyMap<Constraint, ErrorObject[]>;
       schema.numbers.forget();
       try {
-        const excerpt = suspects?.excerpt(row);
-        document = excerpt ?? documentAt(row);
-        errors = schema.errorsOf(document, excerpt && ((name) => suspects!.has(row, name)));
+        document = documentAt(row);
+        errors = schema.errorsOf(document);
       } catch (error) {
         if (error instanceof TestError) throw error;
         // The error's own words may quote a masked value.
         const reason = error instanceof RangeError ? 'it, or the schema, nests without end' : 'validating it threw';
         const explanation = `The test can't be computed for this record: ${reason}.`;
-        for (const list of found.values()) list.push({ row, pointer: null, value: null, explanation });
+        for (const { described } of found.values()) described.push({ row, pointer: null, value: null, explanation });
         continue;
       }
-      for (const [constraint, own] of errors) found.get(constraint)!.push(this.describe(records, row, document, own));
+      for (const [constraint, own] of errors)
+        found.get(constraint)!.described.push(this.describe(records, row, document, own));
     }
     return found;
+  }
+
+  /** Whether a value's own text is what `describe` would show. */
+  private canShow({ batch }: Records): (rule: Rule, values: Values | undefined, row: number) => boolean {
+    const areCells = !holdsDocuments(batch);
+    const hasNullValues = Boolean(this.plan.table.reading.nullValues?.length);
+    return ({ steps }, values, row) => {
+      if (this.isMasked(steps)) return false;
+      const kind = values?.kinds[row] ?? Kind.NULL_VALUE;
+      if (kind === Kind.NULL_VALUE || kind === Kind.STRING) return true;
+      return steps.length === 1 && (areCells || (isNumber(kind) && !hasNullValues));
+    };
   }
 
   /** Each part of a table has its own header, and a column that only one part has is a property all the same. */

@@ -45,7 +45,7 @@ async function check(schema, data, settings = {}) {
     const records = new Records(batch, new TableLayout(plan));
     checks.forEach((each, place) => {
       const fail = (row, evidence) => found.push({ record: first + row, test: tests[place].name, ...evidence() });
-      each.inspect(records, { wantsResultRows: false, evaluated() {}, cause() {}, result() {}, fail });
+      each.inspect(records, { wantsResultRows: false, evaluated() {}, cause() {}, results() {}, fail });
     });
     first += batch.length;
     records.release();

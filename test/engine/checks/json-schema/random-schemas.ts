@@ -41,7 +41,7 @@ const TEXTS = [
   ...['true', 'True', 'false', 'no', 'null', '[1', '[1] ', '[1]x', '[1,]', '["a', '{', '{"a":1,"a":"b"}', '{"a":\n1}'],
   ...['["\\ud800"]', '["a\nb"]', '[ ]', '2024-02-29', '2023-02-29', '2025-01-31T10:00:00Z', 'a@b.co', 'a@b', '1.2.3.4'],
 ];
-export const NAMES = ['a', 'b', 'c', 'A', 'a.b', 'toString'];
+export const NAMES = ['a', 'b', 'c', 'a.z', 'toString'];
 const TYPES = ['null', 'boolean', 'integer', 'number', 'string', 'array', 'object'];
 const FORMATS = ['date', 'date-time', 'email', 'ipv4', 'int32', 'int64', 'double', 'byte', 'other'];
 
@@ -64,7 +64,10 @@ export function randomJson(seed) {
     const nested = [() => some(3, () => value(depth - 1)), () => record(depth - 1)];
     return pick([number, number, () => pick(TEXTS), () => pick([null, true, false]), ...(depth > 0 ? nested : [])])();
   }
-  const record = (depth = 2) => Object.fromEntries(some(5, () => [pick([...NAMES, '__proto__']), value(depth)]));
+  const record = (depth = 2) =>
+    Object.fromEntries(
+      some(5, () => [pick([...NAMES, depth < 2 ? '__proto__' : pick(['A', '__proto__'])]), value(depth)]),
+    );
 
   function keywords(depth, draft) {
     const inner = () => schema(depth - 1, draft);

@@ -2,11 +2,11 @@
 import type { CompiledSchema } from '../../../../config/json-schema/compiled-schema.js';
 import type { SchemaObject } from '../../../../config/json-schema/subschemas.js';
 import { type Arena, withArena } from '../../../../wasm/arena.js';
-import { ABSENT, UNKNOWN } from '../../../../wasm/assembly/json/kinds.js';
+import { ABSENT, UNKNOWN } from '../../../../wasm/assembly/json/codes.js';
 import { kernels } from '../../../../wasm/heap.js';
 import { FALSE, TRUE, UNSURE } from '../../../kernels/kernel.js';
 import { CONSTANT_LENGTH, compare, wholes } from '../../../kernels/numbers.js';
-import { combineTruths, type Outcomes, type TruthTable, truthTable } from '../../../kernels/truths.js';
+import { type Outcomes, type TruthTable, truthTable } from '../../../kernels/truths.js';
 import { kindTable, lookUp, type Values } from './values.js';
 
 /**
@@ -15,7 +15,8 @@ import { kindTable, lookUp, type Values } from './values.js';
  */
 export type Screen = (values: Values, arena: Arena) => Uint8Array;
 
-export interface Compiler extends Pick<CompiledSchema, 'bundle' | 'numbers' | 'formats' | 'keywords' | 'accepts'> {
+export interface Compiler {
+  readonly schema: CompiledSchema;
   screenOf(schema: unknown): Screen;
 }
 
@@ -77,10 +78,10 @@ export function listRows(truths: Uint8Array, truth: number, arena: Arena): Int32
   return rows.subarray(0, kernels()!.listRows(truths.byteOffset, truth, 0, truths.length, rows.byteOffset));
 }
 
-const IS_NOT_TRUE = truthTable((truth) => +(truth !== TRUE));
+const UNLESS_ABSENT = kindTable((kind, truth) => (kind === ABSENT ? TRUE : truth));
 
-export function doubtfulRows(truths: Uint8Array, arena: Arena): Int32Array {
-  return listRows(combineTruths(truths, truths, IS_NOT_TRUE, arena), TRUE, arena);
+export function unlessAbsent(truths: Uint8Array, { kinds }: Values, arena: Arena): Uint8Array {
+  return lookUp(UNLESS_ABSENT, kinds, truths, arena);
 }
 
 export function compareWith(numbers: Float64Array, limit: number, outcomes: Outcomes, arena: Arena): Uint8Array {

@@ -7,7 +7,7 @@ import { compileJavaScriptRegex, type Matcher } from '../../../../expression/pat
 import { decodeUnusual } from '../../../../formats/decode-numbers.js';
 import { areUtf8 } from '../../../../formats/json/nested-cells.js';
 import { type Arena, withArena } from '../../../../wasm/arena.js';
-import * as Kind from '../../../../wasm/assembly/json/kinds.js';
+import * as Kind from '../../../../wasm/assembly/json/codes.js';
 import { kernels } from '../../../../wasm/heap.js';
 import { MOMENT_FORMS } from '../../../kernels/casts.js';
 import { FALSE, TRUE } from '../../../kernels/kernel.js';
@@ -35,12 +35,12 @@ import {
 
 /** The records of a batch, as `documentReader` would give them one by one. Undefined for a caller's own objects. */
 export function recordValues(records: Records, fields: readonly Field[], numbers: ExactNumbers): Values | undefined {
-  const { batch, length, temporary } = records;
-  const reading = startReading(temporary, (text) => parseExactly(text, numbers));
+  const { batch, length, arena } = records;
+  const reading = startReading(arena, (text) => parseExactly(text, numbers));
   let properties: Properties | undefined;
   if (batch.jsonFields) properties = jsonProperties(batch, reading);
   else if (!holdsDocuments(batch)) properties = cellProperties(records, fields, numbers, reading);
-  return properties && new Values({ kinds: temporary.filledBytes(length, Kind.OBJECT), properties }, reading);
+  return properties && new Values({ kinds: arena.filledBytes(length, Kind.OBJECT), properties }, reading);
 }
 
 function cellProperties(
@@ -107,7 +107,7 @@ function cellValues(records: Records, field: Field, exact: ExactNumbers, outer: 
   const column = records.column(field.column);
   const valueAt = (row: number): unknown => readCell(column, row, field.types, exact);
   const stored = storedScalars(column.source, rulesOf(field, true), length, arena);
-  if (stored) return new Values({ ...stored, valueAt }, outer);
+  if (stored) return new Values({ ...stored, valueAt, source: column }, outer);
 
   const spans = storedMoments(column.source, records) ?? column.spans();
   // In a typed file, either every cell of a column is a literal or none is.
@@ -128,7 +128,10 @@ function cellValues(records: Records, field: Field, exact: ExactNumbers, outer: 
   const kinds = lookUp(table, guesses, truths, arena);
 
   const parse = isLiteral ? (text: string) => withoutNullFields(outer.parse(text)) : outer.parse;
-  const values = new Values({ kinds, spans, numbers, valueAt }, { ...outer, parse, dropsNulls: isLiteral });
+  const values = new Values(
+    { kinds, spans, numbers, valueAt, source: column },
+    { ...outer, parse, dropsNulls: isLiteral },
+  );
   // A typed file can hold text that is not UTF-8, which Ajv sees with replacement characters.
   for (const kind of batch.isColumnar ? [Kind.STRING, Kind.ARRAY] : []) {
     if (hasKind(kinds, kind) && !withArena((scratch) => areUtf8(spans, kinds, kind, scratch))) values.giveUp(kind);

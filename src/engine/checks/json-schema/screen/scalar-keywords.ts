@@ -1,10 +1,9 @@
 // The keywords about a value's type, and about numbers and strings.
 import { isSurrogate } from '../../../../config/json-schema/exact-numbers.js';
-import type { SchemaObject } from '../../../../config/json-schema/subschemas.js';
 import type { Spans } from '../../../../data/batch.js';
 import { compileJavaScriptRegex } from '../../../../expression/pattern/pattern.js';
 import type { Arena } from '../../../../wasm/arena.js';
-import * as Kind from '../../../../wasm/assembly/json/kinds.js';
+import * as Kind from '../../../../wasm/assembly/json/codes.js';
 import { kernels } from '../../../../wasm/heap.js';
 import { addressesOf } from '../../../../wasm/spans.js';
 import { ByteSet } from '../../../kernels/byte-set.js';
@@ -77,7 +76,7 @@ function onNumbers(
 }
 
 /** Rounding keeps numbers in order, so doubles that differ settle it. Equal ones do only if neither was rounded. */
-function bound(limit: number, [less, equal, greater]: Outcomes, { numbers }: Compiler): Screen | undefined {
+function bound(limit: number, [less, equal, greater]: Outcomes, { schema: { numbers } }: Compiler): Screen | undefined {
   const nearest = Number(numbers.stringify(limit));
   if (!Number.isFinite(nearest)) return undefined;
   return onNumbers(
@@ -86,7 +85,7 @@ function bound(limit: number, [less, equal, greater]: Outcomes, { numbers }: Com
   );
 }
 
-function multipleOf(step: number, { numbers }: Compiler): Screen | undefined {
+function multipleOf(step: number, { schema: { numbers } }: Compiler): Screen | undefined {
   if (!Number.isFinite(step) || isSurrogate(step)) return undefined;
   const exact = numbers.exact(step);
   const places = Math.max(exact.scale, 0);
@@ -113,8 +112,7 @@ function onStrings(
   return forKinds((kind) => kind === Kind.STRING, test, outcome);
 }
 
-function lengthWithin({ minLength = 0, maxLength = NO_LIMIT }: SchemaObject): Screen {
-  const [least, most] = [Math.min(minLength as number, NO_LIMIT), Math.min(maxLength as number, NO_LIMIT)];
+function lengthWithin(least: number, most: number): Screen {
   return onStrings((texts, out) =>
     kernels()!.findLengthsWithin(...addressesOf(texts), least, most, out.length, out.byteOffset),
   );
@@ -130,7 +128,8 @@ function matches(pattern: string, otherwise: number): Screen {
 
 function format(name: string, compile: Compiler): Screen | undefined {
   if (Object.hasOwn(PLAIN_FORMATS, name)) return matches(`^${PLAIN_FORMATS[name]}$`, UNSURE);
-  if (['float', 'double', 'password', 'binary'].includes(name) || !compile.formats.includes(name)) return allOf([]);
+  if (['float', 'double', 'password', 'binary'].includes(name) || !compile.schema.formats.includes(name))
+    return allOf([]);
   if (name !== 'int32' && name !== 'int64') return undefined;
   const limit = name === 'int32' ? 2 ** 31 : 2 ** 63;
   const isWhole = (kind: number): boolean => KINDS_OF_TYPE.integer!.includes(kind);
@@ -142,7 +141,7 @@ function format(name: string, compile: Compiler): Screen | undefined {
   return allOf([within(-limit, [UNSURE, UNSURE, TRUE]), within(limit, [TRUE, UNSURE, UNSURE])]);
 }
 
-function among(members: readonly unknown[], { numbers }: Compiler): Screen | undefined {
+function among(members: readonly unknown[], { schema: { numbers } }: Compiler): Screen | undefined {
   const doubles = members.filter((member) => typeof member === 'number');
   const nearest = Float64Array.from(doubles, (double) => Number(numbers.stringify(double))).sort();
   if (!nearest.every(Number.isFinite)) return undefined;
@@ -180,8 +179,8 @@ export const SCALAR_KEYWORDS: Keywords = {
   exclusiveMinimum: (limit: number, compile) => bound(limit, [FALSE, FALSE, TRUE], compile),
   exclusiveMaximum: (limit: number, compile) => bound(limit, [TRUE, FALSE, FALSE], compile),
   multipleOf,
-  minLength: (_: number, __, schema) => lengthWithin(schema),
-  maxLength: (_: number, __, schema) => ('minLength' in schema ? allOf([]) : lengthWithin(schema)),
+  minLength: (least: number) => lengthWithin(Math.min(least, NO_LIMIT), NO_LIMIT),
+  maxLength: (most: number) => lengthWithin(0, Math.min(most, NO_LIMIT)),
   pattern: (pattern: string) => matches(pattern, FALSE),
   format,
 };

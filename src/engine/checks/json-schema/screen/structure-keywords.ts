@@ -2,7 +2,7 @@
 import { entriesOf, type SchemaObject } from '../../../../config/json-schema/subschemas.js';
 import { compileJavaScriptRegex } from '../../../../expression/pattern/pattern.js';
 import type { Arena } from '../../../../wasm/arena.js';
-import { ABSENT, ARRAY, OBJECT } from '../../../../wasm/assembly/json/kinds.js';
+import { ABSENT, ARRAY, OBJECT } from '../../../../wasm/assembly/json/codes.js';
 import { kernels } from '../../../../wasm/heap.js';
 import { addressesOf } from '../../../../wasm/spans.js';
 import { FALSE, TRUE, UNSURE } from '../../../kernels/kernel.js';
@@ -15,17 +15,16 @@ import {
   BOTH,
   type Compiler,
   compareWith,
-  doubtfulRows,
   fold,
   forKinds,
   type Keywords,
   type KindTest,
   type Screen,
+  unlessAbsent,
 } from './keyword.js';
 import { type Items, kindTable, lookUp, type Values } from './values.js';
 
 const IS_PRESENT = kindTable((kind) => +(kind !== ABSENT));
-const UNLESS_ABSENT = kindTable((kind, truth) => (kind === ABSENT ? TRUE : truth));
 const NO_END = 2 ** 30;
 
 const onObjects = (test: KindTest): Screen => forKinds((kind) => kind === OBJECT, test);
@@ -59,10 +58,7 @@ function eachProperty(screenFor: (name: string) => Screen | undefined): Screen {
     const properties = values.properties(names);
     const screen = (place: number, inner: Arena): Uint8Array => {
       const property = properties[place]!;
-      const name = names[place]!;
-      const truths = lookUp(UNLESS_ABSENT, property.kinds, screenFor(name)!(property, inner), inner);
-      values.doubts?.push({ name, rows: Array.from(doubtfulRows(truths, inner)) });
-      return truths;
+      return unlessAbsent(screenFor(names[place]!)!(property, inner), property, inner);
     };
     const places = [...names.keys()].filter((place) => properties[place]);
     return fold(places, screen, BOTH, arena.filledBytes(values.length, TRUE));
@@ -159,13 +155,13 @@ export const STRUCTURE_KEYWORDS: Keywords = {
   additionalProperties: (setting: unknown, compile, schema) =>
     setting === true ? allOf([]) : otherProperties([schema], compile.screenOf(setting)),
   // A property that is named only under some condition may or may not have been evaluated.
-  unevaluatedProperties: (_: unknown, { bundle }, schema) =>
+  unevaluatedProperties: (_: unknown, { schema: { bundle } }, schema) =>
     otherProperties(schemasForSameValue(bundle, [schema], false), ({ length }, arena) =>
       arena.filledBytes(length, UNSURE),
     ),
   propertyNames(setting: unknown, compile) {
     const never = compile.screenOf(false);
-    return eachProperty((name) => (compile.accepts(setting, name) ? undefined : never));
+    return eachProperty((name) => (compile.schema.accepts(setting, name) ? undefined : never));
   },
   dependencies,
   dependentRequired: dependencies,
@@ -175,7 +171,7 @@ export const STRUCTURE_KEYWORDS: Keywords = {
 
   items(setting: unknown, compile, { prefixItems }) {
     if (Array.isArray(setting)) return tuple(setting, compile);
-    const from = compile.keywords.has('prefixItems') && Array.isArray(prefixItems) ? prefixItems.length : 0;
+    const from = compile.schema.keywords.has('prefixItems') && Array.isArray(prefixItems) ? prefixItems.length : 0;
     return eachItem(compile.screenOf(setting), from, NO_END);
   },
   prefixItems: tuple,

@@ -1,7 +1,7 @@
 import type { Batch, Column, Spans } from '../../../../data/batch.js';
 import { scanArrays, scanObjects } from '../../../../formats/json/nested-cells.js';
 import { type Arena, withArena } from '../../../../wasm/arena.js';
-import * as Kind from '../../../../wasm/assembly/json/kinds.js';
+import * as Kind from '../../../../wasm/assembly/json/codes.js';
 import { kernels } from '../../../../wasm/heap.js';
 import { addressesOf } from '../../../../wasm/spans.js';
 import { TRUE } from '../../../kernels/kernel.js';
@@ -55,7 +55,7 @@ export function textKinds({ starts }: Spans, length: number, arena: Arena): Uint
 
 /** What the values of one batch share. */
 export interface Reading {
-  /** It lasts until the batch is screened. */
+  /** It lasts as long as the batch, since evidence points into it. */
   readonly arena: Arena;
   /** How many more values may be read. */
   readonly budget: { left: number };
@@ -91,6 +91,8 @@ export interface Cells {
   /** Undefined if no value is a number. */
   readonly numbers?: Float64Array | undefined;
   readonly properties?: Properties;
+  /** The values as they stood in the input. Undefined for records. */
+  readonly source?: Pick<Column, 'text' | 'spansAt'>;
   /** One that is present, as Ajv is to see it. */
   valueAt?(row: number): unknown;
 }
@@ -104,8 +106,6 @@ const NO_PROPERTIES: Properties = { names: [], read: () => [] };
 export class Values {
   readonly length: number;
   readonly kinds: Uint8Array;
-  /** If set, it takes the rows in which each screened property is not surely valid. */
-  doubts: { readonly name: string; readonly rows: readonly number[] }[] | undefined;
   private objects: Properties | undefined;
   private arrays: Items | null | undefined;
   private readonly known = new Map<string, Values | undefined>();
@@ -207,7 +207,7 @@ function jsonValues(column: Column, length: number, table: KindTable, outer: Rea
     kinds = kindsOf(guessKinds(spans, numbers, length, arena));
   }
   const valueAt = (row: number): unknown => (column.isJsonLiteral!(row) ? parse(column.text(row)!) : column.text(row));
-  return new Values({ kinds, spans, numbers, valueAt }, { ...outer, depth: outer.depth + 1 });
+  return new Values({ kinds, spans, numbers, valueAt, source: column }, { ...outer, depth: outer.depth + 1 });
 }
 
 /** The fields of records that are JSON text. */
