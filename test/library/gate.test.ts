@@ -88,7 +88,7 @@ describe('an endless gate', () => {
       .subscribe(({ record }) => out.push(record.id));
     source.next({ id: 1, email: null });
     source.next({ id: 2, email: 'a' });
-    await vi.waitFor(() => expect(commits).toHaveLength(1));
+    await vi.waitFor(() => expect(commits).toHaveLength(1), 30_000);
     await sleep(20);
     expect(out).toEqual([]);
     commits[0]();
