@@ -6,7 +6,7 @@ import { asDamage } from '../columnar/damage.js';
 import { nameOf, SeekableFile } from '../columnar/seekable-file.js';
 import type { Block, Input, InputOptions, InputSource } from '../input.js';
 import { logicalValues } from './logical-values.js';
-import { PageMemory } from './page-memory.js';
+import { ENTRY_BYTES, PageMemory } from './page-memory.js';
 import type { ColumnChunk } from './pages.js';
 import type { GroupLayout, ParquetField, ParquetSpec } from './parquet-decoder.js';
 import { collectionKind, isFlat, isRepeated, leavesOf, type SchemaNode, schemaNodes } from './schema-nodes.js';
@@ -108,7 +108,15 @@ function layoutOf(group: RowGroup, leaves: readonly SchemaNode[]): GroupLayout {
     const { total_compressed_size: size, num_values: entries, codec } = metadata;
     return [place, { start: chunkStart(metadata), size: Number(size), entries: Number(entries), codec }] as const;
   });
-  return { rows: Number(group.num_rows), chunks: new Map<number, ColumnChunk | 'elsewhere' | undefined>(chunks) };
+  const decodedBytes = leaves.reduce((total, { chunk }) => {
+    const { total_uncompressed_size: size = 0, num_values: entries = 0 } = group.columns?.[chunk]?.meta_data ?? {};
+    return total + Number(size) + Number(entries) * ENTRY_BYTES;
+  }, 0);
+  return {
+    rows: Number(group.num_rows),
+    decodedBytes,
+    chunks: new Map<number, ColumnChunk | 'elsewhere' | undefined>(chunks),
+  };
 }
 
 /** Some writers give 0 for an offset that does not apply. */

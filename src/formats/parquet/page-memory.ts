@@ -9,6 +9,8 @@ const MOST_HEAP_BYTES = 2 ** 29;
 /** An arena takes this much of the heap, however little it holds. */
 const LEAST_ARENA_BYTES = 2 ** 18;
 
+/** What an entry takes besides its value: its pick. */
+export const ENTRY_BYTES = 4;
 /** What one thread's pages should take in all. A page beyond its column's share is read in slices. */
 const GROUP_BYTES = 2 ** 25;
 /** Reading in slices takes about this much itself, so it is no use for smaller pages, or for a very wide table. */
@@ -23,8 +25,9 @@ export class GroupMemory {
   private readonly held: { release(): void }[] = [];
   private indexes: Int32Array = new Int32Array(0);
 
-  constructor(columns: number) {
-    const canSlice = kernels() && columns <= MOST_SLICED_COLUMNS;
+  /** @param size Of all the columns' pages, decoded. Whole pages are quicker, so a group that fits is never sliced. */
+  constructor(columns: number, size: number) {
+    const canSlice = kernels() && columns <= MOST_SLICED_COLUMNS && size > GROUP_BYTES;
     this.pageBytes = canSlice ? Math.max(GROUP_BYTES / columns, LEAST_SLICED_BYTES) : Number.POSITIVE_INFINITY;
   }
 

@@ -11,7 +11,7 @@ import type { Decompress } from './codecs.js';
 import { levelWidth, readHybridRuns, startsWithRun } from './hybrid-runs.js';
 import { type Levels, type PageContent, SLICED_ENCODINGS, slicedPage } from './large-pages.js';
 import { logicalValues } from './logical-values.js';
-import { type GroupMemory, PageMemory, runKernel } from './page-memory.js';
+import { ENTRY_BYTES, type GroupMemory, PageMemory, runKernel } from './page-memory.js';
 import { StoredPage } from './page-stream.js';
 import type { SchemaNode } from './schema-nodes.js';
 import { readStored, type Stored } from './stored-values.js';
@@ -37,8 +37,6 @@ export interface Page extends Vector, Levels {}
 const HEADER_BYTES = 512;
 const MOST_SLICE_ENTRIES = 2 ** 15;
 const MOST_SLICE_BYTES = 2 ** 20;
-/** What an entry takes besides its value: its pick. */
-const ENTRY_BYTES = 4;
 const CHECKED_AT_ONCE = 2 ** 20;
 
 /**

@@ -17,6 +17,8 @@ export interface ParquetField extends TableField {
 
 export interface GroupLayout {
   readonly rows: number;
+  /** About how much memory the needed leaves take, if all their pages are decoded. */
+  readonly decodedBytes: number;
   /** Of the needed leaves, by their place in the row group. `elsewhere` stands for a chunk in another file. */
   readonly chunks: ReadonlyMap<number, ColumnChunk | 'elsewhere' | undefined>;
 }
@@ -42,7 +44,7 @@ export async function createParquetDecoder(spec: ParquetSpec): Promise<Decoder> 
     *batches(block): Generator<Batch> {
       const { group: place, mostRecords } = block as RowGroup;
       const group = groups[place]!;
-      const memory = new GroupMemory(group.chunks.size);
+      const memory = new GroupMemory(group.chunks.size, group.decodedBytes);
       try {
         const columns = table.needed.map(({ node }) => readColumn(source, group, node, memory));
         for (const { vectors, length } of alignPages(columns, group.rows))
