@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { peer, rowgate } from '../contenders.js';
 import { DATA } from '../datasets.js';
 import { rulesFile, tableFile } from './files.js';
+import { FURTHER_JOBS } from './further-jobs.js';
 import { JOBS } from './jobs.js';
 import { peerStatements } from './peer.js';
 
@@ -43,4 +44,4 @@ const casesOf = (set, jobs) =>
     prepare: async (cores, rows = ROWS) => ({ contenders: await contenders(job, cores, rows) }),
   }));
 
-export const EVERYDAY_CASES = casesOf('everyday', JOBS);
+export const EVERYDAY_CASES = [...casesOf('everyday', JOBS), ...casesOf('further', FURTHER_JOBS)];
