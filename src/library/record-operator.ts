@@ -1,4 +1,4 @@
-import { Observable, type OperatorFunction, Subject, type Subscriber, takeUntil } from 'rxjs';
+import { filter, Observable, type OperatorFunction, Subject, type Subscriber, takeUntil } from 'rxjs';
 import { type Counters, NO_COUNTERS } from './counters.js';
 import { WindowedObservable } from './export-to.js';
 import type { StreamOptions } from './options.js';
@@ -38,8 +38,12 @@ export function recordOperator<T, Output>(
         }),
       );
       if (subscriber.closed) return;
-      source.pipe(takeUntil(stop)).subscribe({
-        next: (record) => stream.source.add(record),
+      // The records end at the first operator, since each further one would cost a good part of what checking them does.
+      const take = (record: T): false => {
+        stream.source.add(record);
+        return false;
+      };
+      source.pipe(filter(take), takeUntil(stop)).subscribe({
         error: (error) => stream.endWith(error),
         complete: () => stream.source.end(),
       });
