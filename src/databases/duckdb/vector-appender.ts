@@ -9,7 +9,7 @@ export interface Vector {
   /** A bit for each row that has a value. */
   readonly validity: Uint8Array;
   /** The same number of bytes for each row. A text that is too long for them has its offset in `longTexts`. */
-  readonly data?: Uint8Array<ArrayBuffer> | undefined;
+  readonly data?: Uint8Array | undefined;
   readonly longTexts?: Uint8Array | undefined;
   /** The texts that are not in `data`, with their rows in ascending order. */
   readonly others?: { readonly rows: readonly number[]; readonly texts: readonly string[] } | undefined;
@@ -98,7 +98,7 @@ export class VectorAppender {
       const width = data.length / length;
       const start = data.byteOffset + from * width;
       if (longTexts?.length) this.pointAt(longTexts, new Uint32Array(data.buffer, start, (to - from) * 4));
-      native.copy_data_to_vector(target, 0, data.buffer, start, (to - from) * width);
+      native.copy_data_to_vector(target, 0, data.buffer as ArrayBuffer, start, (to - from) * width);
     }
     others?.rows.forEach((row, place) => {
       if (row >= from && row < to) native.vector_assign_string_element(target, row - from, others.texts[place]!);

@@ -1,7 +1,7 @@
 import { looseName } from '../../data/column-names.js';
 import { sizeOfVector, type Vector } from '../../databases/duckdb/vector-appender.js';
 import type { TablePlan } from '../plan.js';
-import { CELL_PARTS, type StagedCells, stageColumn, vectorOfRows } from '../staging/stage-column.js';
+import { CELL_PARTS, copyColumnsOut, type StagedCells, stageColumn, vectorOfRows } from '../staging/stage-column.js';
 import type { Check } from './check.js';
 
 /** The loose names of some of a table's columns, or every column. */
@@ -21,6 +21,8 @@ export interface FedBatch {
   /** Without a header: the batch's fields that are not declared, whether or not they are fed. */
   readonly fields: readonly string[];
   readonly columns: ReadonlyMap<string, StagedCells>;
+  /** The buffer of the columns' vectors, which is used again once the batch is done. */
+  readonly lent: Uint8Array;
   /** Has a value for each malformed record. */
   readonly malformed: Vector | undefined;
   readonly bytes: number;
@@ -45,12 +47,11 @@ export function feedCheck(choice: ColumnChoice, { scope }: TablePlan): Check<Fed
         const cells = stageColumn(records, name);
         columns.set(name, cells);
         for (const part of CELL_PARTS) bytes += cells[part] ? sizeOfVector(cells[part]) : 0;
-        records.temporary.release();
       }
       const rows = batch.malformed.map(({ row }) => row);
       const malformed =
         rows.length > 0 ? { ...vectorOfRows(length, rows, []), data: new Uint8Array(length) } : undefined;
-      return { length, fields, columns, malformed, bytes };
+      return { length, fields, ...copyColumnsOut(columns), malformed, bytes };
     },
   };
 }

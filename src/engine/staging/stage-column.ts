@@ -4,8 +4,8 @@ import { decimalMark } from '../../data/parse/numeral.js';
 import type { Vector } from '../../databases/duckdb/vector-appender.js';
 import { isExact, isText } from '../../expression/binding/types.js';
 import { compileRegex, type Matcher } from '../../expression/pattern/pattern.js';
-import { copyOut } from '../../wasm/arena.js';
-import { kernels } from '../../wasm/heap.js';
+import { copyBytes } from '../../wasm/arena.js';
+import { heap, kernels } from '../../wasm/heap.js';
 import { addressesOf, sizeOfSpans } from '../../wasm/spans.js';
 import type { Spelling } from '../records/cell-reader.js';
 import { hasVectorScale } from '../records/number-reading.js';
@@ -78,7 +78,8 @@ function layoutOf({ kind }: DataType): number {
 }
 
 /**
- * The kernels lay out the cells that they are sure of, and the exact reader adds the others one by one.
+ * The kernels lay out the cells that they are sure of, and the exact reader adds the others one by one. The vectors lie
+ * in `records.temporary`.
  * @param isExactOnly Leaves every cell to the exact reader.
  */
 export function stageColumn(records: Records, name: string, isExactOnly = !kernels()): StagedCells {
@@ -98,8 +99,39 @@ export function vectorOfRows(
   return { ...packed, validity, others: texts.length > 0 ? { rows, texts } : undefined };
 }
 
-function copyVector(data: Uint8Array, validity: Uint8Array): Vector {
-  return { data: copyOut(data), validity: copyOut(validity) };
+/** Moves the vectors out of the heap, into one buffer that can be handed to another thread and used again. */
+export function copyColumnsOut(columns: ReadonlyMap<string, StagedCells>): {
+  columns: Map<string, StagedCells>;
+  lent: Uint8Array;
+} {
+  const roomFor = (bytes: Uint8Array | undefined): number => Math.ceil((bytes?.length ?? 0) / 8) * 8;
+  const vectors = [...columns.values()].flatMap((cells) => CELL_PARTS.flatMap((part) => cells[part] ?? []));
+  const buffer = heap().takeBuffer(
+    vectors.reduce(
+      (size, { validity, data, longTexts }) => size + roomFor(validity) + roomFor(data) + roomFor(longTexts),
+      0,
+    ),
+  );
+  let end = 0;
+  const move = (bytes: Uint8Array): Uint8Array => {
+    const moved = copyBytes(bytes, new Uint8Array(buffer, end, bytes.length));
+    end += roomFor(bytes);
+    return moved;
+  };
+  const moveVector = ({ validity, data, longTexts, others }: Vector): Vector => ({
+    validity: move(validity),
+    data: data && move(data),
+    longTexts: longTexts && move(longTexts),
+    others,
+  });
+  const moveCells = (cells: StagedCells): StagedCells => ({
+    findings: cells.findings,
+    ...Object.fromEntries(CELL_PARTS.map((part) => [part, cells[part] && moveVector(cells[part])])),
+  });
+  return {
+    columns: new Map([...columns].map(([name, cells]) => [name, moveCells(cells)])),
+    lent: new Uint8Array(buffer),
+  };
 }
 
 /** The short numerals among a column's cells, in the heap. */
@@ -165,7 +197,7 @@ class ColumnStager {
       return text;
     });
     const [values, places] = short
-      ? [short.millionths, short.places].map((data) => copyVector(data, short.validity))
+      ? [short.millionths, short.places].map((data) => ({ data, validity: short.validity }))
       : [];
     return { findings: profile.findings, values, places, texts, standards };
   }
@@ -227,7 +259,7 @@ class ColumnStager {
     const out = [data.byteOffset, validity.byteOffset, left.byteOffset] as const;
     const farthest = kernels()!.packNumbers(numbers.byteOffset, length, layout, ...out);
     if (farthest >= 0 && isExact(type)) this.profile.add(this.records.standardText(this.name, farthest, null)!);
-    return copyVector(data, validity);
+    return { data, validity };
   }
 
   /** @param skipped The validity of the cells that another vector holds. */
@@ -239,7 +271,7 @@ class ColumnStager {
     const validity = temporary.filledBytes(Math.ceil(length / 8), 0);
     const out = [data.byteOffset, long.byteOffset, validity.byteOffset, left.byteOffset] as const;
     const size = kernels()!.packTexts(...addressesOf(spans), length, ...out, skipped?.byteOffset ?? 0);
-    return { ...copyVector(data, validity), longTexts: copyOut(long.subarray(0, size)) };
+    return { data, validity, longTexts: long.subarray(0, size) };
   }
 
   private packNumerals(mark: string, mostPlaces: number, left: Uint8Array): Numerals {

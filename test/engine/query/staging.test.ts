@@ -3,7 +3,7 @@ import { afterAll, expect, it } from 'vitest';
 import { UNTYPED } from '../../../src/data/data-type.js';
 import { parseDataType } from '../../../src/data/type-names.js';
 import { openQueryEngine } from '../../../src/engine/query/query-engine.js';
-import { stageColumn } from '../../../src/engine/staging/stage-column.js';
+import { copyColumnsOut, stageColumn } from '../../../src/engine/staging/stage-column.js';
 import { CLOCK, fedBatch, OPTIONS, recordsOf, rowsOf, sqlTest } from './support.js';
 
 const engine = await openQueryEngine(OPTIONS);
@@ -96,7 +96,7 @@ async function seen(column, batches, reading, isExactOnly) {
       cells.map((cell) => [cell]),
       { reading },
     );
-    const columns = new Map([['x', stageColumn(records, 'x', isExactOnly)]]);
+    const { columns } = copyColumnsOut(new Map([['x', stageColumn(records, 'x', isExactOnly)]]));
     records.release();
     await engine.append(name, { length: cells.length, fields: [], columns });
   }
