@@ -107,6 +107,8 @@ export interface Batch {
    * white space, and `jsonLiterals` tells a null, which is 1, from a missing field.
    */
   jsonFields?(names: readonly string[]): (Column | undefined)[];
+  /** For JSON and objects: the text of the value under exactly these keys, where `column` would take other spellings too. */
+  textUnder?(keys: readonly string[], row: number): string | null;
   /** The line on which the record starts, from 0 within the batch. Absent where the format has no lines. */
   line?(row: number): number;
   /** A shortcut past `line`, for every row. */

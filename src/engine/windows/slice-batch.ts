@@ -33,6 +33,7 @@ export function sliceBatch(batch: Batch, from: number, to: number): Batch {
           type,
         ),
     }),
+    ...(batch.textUnder && { textUnder: (keys, row) => batch.textUnder!(keys, from + row) }),
     ...(batch.document && { document: (row) => batch.document!(from + row) }),
   };
 }

@@ -26,6 +26,7 @@ export class JsonBatch implements Batch {
   readonly skippedLines: number;
   private readonly columns = new Map<string, Column | undefined>();
   private readonly found = new Map<string, FoundKey[]>();
+  private readonly columnsByKey = new Map<number, Column | undefined>();
   private knownKeys: Keys | undefined;
 
   /** @param usualNames The columns that were asked of earlier batches. They are read together, and this batch adds its own. */
@@ -61,6 +62,17 @@ export class JsonBatch implements Batch {
     const found = findCells(matches, rows, this.length, arena, false).filter((key) => key !== undefined);
     const columns = new Map(found.map((key) => [key.match.path, jsonColumn(key.match.path, [key], arena)]));
     return names.map((name) => columns.get(name));
+  }
+
+  textUnder(keys: readonly string[], row: number): string | null {
+    const match = this.keys().at(keys);
+    if (!match) return null;
+    if (!this.columnsByKey.has(match.key)) {
+      const { rows, arena } = this.records;
+      const [found] = findCells([match], rows, this.length, arena);
+      this.columnsByKey.set(match.key, found && jsonColumn(match.path, [found], arena));
+    }
+    return this.columnsByKey.get(match.key)?.text(row) ?? null;
   }
 
   line(row: number): number {

@@ -44,6 +44,16 @@ export class Keys {
     return new Map(this.children.get(this.root)?.map(({ key, name }) => [name, { key, path: name, exact: true }]));
   }
 
+  /** The key that exactly these names lead to. */
+  at(names: readonly string[]): KeyMatch | undefined {
+    let key: number | undefined = this.root;
+    for (const name of names) {
+      key = this.childrenNamed(key, looseName(name)).find((child) => child.name === name)?.key;
+      if (key === undefined) return undefined;
+    }
+    return { key, path: names.join('.'), exact: true };
+  }
+
   /** The keys that a name or a dotted path could mean: exact ones first, and a dotted key before a nested one. */
   match(name: string): KeyMatch[] {
     const matches: KeyMatch[] = [];

@@ -65,6 +65,12 @@ class ObjectBatch implements Batch {
     return column;
   }
 
+  textUnder(keys: readonly string[], row: number): string | null {
+    let value = this.records[row];
+    for (const key of keys) value = hasFields(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+    return valueText(value, this.timezone);
+  }
+
   document(row: number): unknown {
     return this.records[row];
   }

@@ -129,6 +129,7 @@ export class ViolationFinder {
   private textAt(records: Records, row: number, document: unknown, steps: readonly string[]): string | null {
     const value = valueAt(document, steps) ?? null;
     if (value === null || typeof value === 'string') return value;
+    if (records.batch.textUnder) return records.batch.textUnder(steps, row) ?? this.schema.numbers.stringify(value);
     const name = this.columnPath(steps).join('.');
     const reachable = steps.length === 1 || (records.batch.document && !steps.some((step) => step.includes('.')));
     return (reachable ? records.batch.column(name)?.text(row) : null) ?? this.schema.numbers.stringify(value);

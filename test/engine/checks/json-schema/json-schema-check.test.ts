@@ -57,6 +57,24 @@ async function check(schema, data, settings = {}) {
 const brief = (found) => found.map(({ record, test, attribute, value }) => [record, test, attribute, value]);
 const explanations = (found) => found.map(({ explanation }) => explanation);
 
+describe('the value of a nested property', () => {
+  const forms = [
+    ['JSON Lines', (records) => records.map((record) => `${JSON.stringify(record)}\n`).join('')],
+    ['objects', (records) => records],
+  ];
+  const schema = { properties: { A: { properties: { a: { maximum: 0 } } } } };
+
+  it.each(forms)('is found in %s beside keys that differ only in case', async (_, form) => {
+    const records = [{ A: { a: 1 } }, { A: { A: 2 }, a: { a: 3 } }];
+    expect(brief(await check(schema, form(records)))).toEqual([[1, expect.any(String), '/A/a', '1']]);
+  });
+
+  it.each(forms)('is not taken in %s from a key with a dot', async (_, form) => {
+    const records = [{ 'A.a': -1, A: { a: 1 } }];
+    expect(brief(await check(schema, form(records)))).toEqual([[1, expect.any(String), '/A/a', '1']]);
+  });
+});
+
 describe('in every format', () => {
   const schema = {
     required: ['id'],
