@@ -92,7 +92,7 @@ async function test(inputs: string[], flags: TestFlags): Promise<void> {
   const isEndless = flags.window !== undefined;
   if (isEndless && flags.format === 'junit')
     throw new RowgateError("A JUnit file describes one run, so it can't go with --window. Use --format json.");
-  delayOptimizing(flags.threads ?? availableParallelism());
+  const tuneV8 = delayOptimizing(flags.threads ?? availableParallelism());
   const progress = new ProgressLine();
   const options = runOptionsOf(inputs, flags);
   // The summary is printed before anything is published, so that a run which can't print it publishes nothing.
@@ -102,7 +102,10 @@ async function test(inputs: string[], flags: TestFlags): Promise<void> {
       ...options,
       publication,
       otherOutputs: flags.results === undefined ? [] : [flags.results],
-      onProgress: progress.show,
+      onProgress(each) {
+        tuneV8();
+        progress.show(each);
+      },
       onWindow: (each) => show(each, flags),
     }).finally(() => progress.clear());
     results?.write(jsonText(outcome.summary));

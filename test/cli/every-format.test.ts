@@ -143,7 +143,7 @@ test('a SQL test tells the number 1.125 from the text, and alters neither', () =
   const folder = scratch({
     'dbt_project.yml': 'name: spelled',
     'models/schema.yml': rulesFor({}),
-    'tests/wrong.sql': "select 1 from {{ ref('t') }} having sum(a) = 2626.125 and min(b) = '250.5'",
+    'tests/wrong.sql': "select 1 from {{ ref('t') }} having sum(a) = 2626.125 and bool_or(b = '250.5')",
     't.jsonl': '{"a":1.125,"b":250.5}\n{"a":"1.125","b":"n/a"}\n{"a":1.5e3}\n',
   });
   expect(folder.test(['t.jsonl', '--rules', '.', '--thousands=.']).results.wrong.failures).toBe(1);

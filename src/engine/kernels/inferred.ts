@@ -33,7 +33,7 @@ export function cellsOf(spans: Spans, found: FoundScale, { length, layout, tempo
   const { bytes, starts, ends } = spans;
   const text = (row: number): string | null =>
     starts[row]! < 0 ? null : Buffer.from(bytes.subarray(starts[row], ends[row])).toString();
-  return new CellReader({ text, spans: () => spans }, length, layout.parseOptions, found, temporary);
+  return new CellReader({ text, spans: () => spans, isComputed: true }, length, layout.parseOptions, found, temporary);
 }
 
 /** A column of text whose value is always what it spells, unlike a UUID or a `varchar(5)`. */

@@ -50,7 +50,7 @@ export async function openQueryEngine({ clock, memoryBytes, threads }: QueryEngi
   });
   const removeSpills = (): Promise<void> => rm(spillFolder, { recursive: true, force: true });
   try {
-    const database = await openSandbox({ timezone: clock.timezone, memoryBytes, threads, spillFolder });
+    const database = await openSandbox({ timezone: clock.timezone, memoryBytes, spillFolder });
     return new QueryEngine(
       database,
       { clock, memoryBytes, threads: threadsWithin(memoryBytes, threads) },

@@ -9,7 +9,6 @@ const MEMORY_PER_THREAD = 64 * 2 ** 20;
 export interface SandboxOptions {
   readonly timezone: string;
   readonly memoryBytes: number;
-  readonly threads: number;
   readonly spillFolder: string;
 }
 
@@ -21,15 +20,16 @@ export function threadsWithin(memoryBytes: number, threads: number): number {
 export async function openSandbox({
   timezone,
   memoryBytes,
-  threads,
   spillFolder,
 }: SandboxOptions): Promise<DuckdbDatabase> {
   const settings = {
     memory_limit: `${Math.max(Math.floor(memoryBytes), MEMORY_PER_THREAD)}B`,
-    threads: `${threadsWithin(memoryBytes, threads)}`,
+    // Until a query runs. A second thread would store the rows while this one spins, waiting for it.
+    threads: '1',
     temp_directory: spillFolder,
     // The tables last for one run, so compressing them would cost more time than it saves.
     force_compression: 'uncompressed',
+    enable_optimistic_write: 'false',
     autoload_known_extensions: 'false',
   };
   let database: DuckdbDatabase | undefined;

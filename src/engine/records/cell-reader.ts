@@ -22,6 +22,11 @@ export interface FoundScale {
   scale: number;
 }
 
+interface Cells extends Pick<Column, 'text' | 'spans' | 'numbers' | 'isTyped' | 'isJsonLiteral'> {
+  /** They are an expression's results, so it is not known which came from JSON's own numbers. */
+  readonly isComputed?: boolean;
+}
+
 interface Decoded extends Numbers {
   /** Some cells were read in a notation other than the standard one. */
   readonly hasOtherNotation?: boolean;
@@ -43,7 +48,7 @@ export class CellReader {
   private spellings: Map<Spelling, NumberVector> | undefined;
 
   constructor(
-    private readonly source: Pick<Column, 'text' | 'spans' | 'numbers' | 'isTyped' | 'isJsonLiteral'>,
+    private readonly source: Cells,
     private readonly length: number,
     private readonly parseOptions: ParseOptions,
     private readonly found: FoundScale,
@@ -96,7 +101,7 @@ export class CellReader {
   private decode(reading: TextReading, isInferred = false): Decoded {
     let numbers: Decoded = this.decodeStandard(reading, isInferred);
     const { source, length } = this;
-    if (source.isTyped || !repaysAPass(numbers.unusualCount, length) || kernels() === undefined) return numbers;
+    if (source.isTyped || source.isComputed || !repaysAPass(numbers.unusualCount, length) || kernels() === undefined) return numbers;
     const { values } = numbers;
     // The options on notation don't apply to JSON's own numbers.
     const literals = source.isJsonLiteral ? unknownRows(values).filter((row) => source.isJsonLiteral!(row)) : [];

@@ -1,4 +1,4 @@
-import { workerData } from 'node:worker_threads';
+import { parentPort, workerData } from 'node:worker_threads';
 import { messageOf, RowgateError } from '../../data/errors.js';
 import type { Block } from '../../formats/input.js';
 import { createDecoder } from '../../formats/registry.js';
@@ -91,3 +91,5 @@ function send(reply: Reply): void {
 port.on('message', (request: WorkerRequest) => {
   queue = queue.then(() => serve(request));
 });
+// The command waits for this before it changes a flag of V8.
+parentPort?.postMessage('loaded');
