@@ -35,6 +35,16 @@ describe('the identity of a failure', () => {
     );
   });
 
+  it('does not change with how other records spell a field', () => {
+    const records = [{ note: 'a' }, { code: 1, note: 'b' }, { code: 1, note: 'c' }];
+    const box = recorded(
+      { columns: [{ name: 'code', data_tests: ['not_null', 'unique'] }] },
+      'code,note\n,a\n1,b\n1,c\n',
+    );
+    const { counts } = box.against(jsonLines(...records, { code: 2, Note: 'd' }), { name: 'other.jsonl' });
+    expect(counts).toEqual({ not_null_t_code: [1, 0, 0], unique_t_code: [2, 0, 0] });
+  });
+
   it('is exact for an undeclared key, and counts repeats', () => {
     const box = recorded({ key: 'id', columns: [{ name: 'id', data_tests: ['unique'] }] }, 'id\n007\n007\n');
     expect(box.against('id\n007\n007\n007\n').counts.unique_t_id).toEqual([2, 1, 0]);

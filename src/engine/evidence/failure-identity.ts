@@ -13,7 +13,7 @@ const IN_UTC: ParseOptions = { timezone: 'UTC' };
 
 /** A record's primary key. Without one, or where part of it is NULL, a hash of the record. */
 export function recordIdentity(records: Records, row: number): FailureId {
-  const { table, maskKey } = records.layout.plan;
+  const { table, scope, maskKey } = records.layout.plan;
   const cellOf = (name: string): Cells[number] => {
     const { layout, source } = records.column(name);
     const parseOptions = source.isJsonLiteral?.(row) ? IN_UTC : { ...layout.parseOptions, ...IN_UTC };
@@ -27,7 +27,13 @@ export function recordIdentity(records: Records, row: number): FailureId {
   // In JSON, NULL may be a field that is left out.
   const cells = recordColumns(records).map(cellOf);
   const present = cells.filter(([, text]) => text !== null);
-  return hashId(present, hasMask(table) ? maskKey : undefined);
+  return hashId(scope.open ? withoutRepeats(present) : present, hasMask(table) ? maskKey : undefined);
+}
+
+/** A field is read once for each way in which the records of its batch spell it. */
+function withoutRepeats(cells: Cells): Cells {
+  if (new Set(cells.map(([name]) => name)).size === cells.length) return cells;
+  return [...new Map(cells.map((cell) => [JSON.stringify(cell), cell])).values()];
 }
 
 /** The columns that `recordIdentity` may read in this batch, beyond the primary key. */
