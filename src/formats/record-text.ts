@@ -1,5 +1,6 @@
 import type { Batch, Column, MalformedRecord, RawRecords } from '../data/batch.js';
 import { matchColumn } from '../data/column-names.js';
+import { ownCells } from '../data/own-cells.js';
 import type { TextRow } from '../data/value.js';
 import { copyTogether, wordsOf } from '../wasm/arena.js';
 import { CR, LF } from './csv/syntax.js';
@@ -56,8 +57,7 @@ function decodeRecords(records: readonly Uint8Array[], names: readonly string[],
     // Side by side, one record's CR and the next one's LF would be read as a single line end.
     if (to < records.length && !(records[to - 1]!.at(-1) === CR && records[to]![0] === LF)) continue;
     for (const batch of decoder.batches(Buffer.concat(records.slice(from, to)), 1)) {
-      const columns = names.map((name) => batch.column(name));
-      for (let row = 0; row < batch.length; row++) decoded.push(columns.map((column) => column?.text(row) ?? null));
+      for (const cells of ownCells(batch, [...Array(batch.length).keys()], names)) decoded.push(cells);
     }
     from = to;
   }

@@ -1,6 +1,7 @@
 import { deserialize, serialize } from 'node:v8';
 import type { Batch, Column, DetachedBatch, MalformedRecord, Spans } from '../data/batch.js';
 import { matchColumn } from '../data/column-names.js';
+import { type LackingRows, lackingRows, ownCells } from '../data/own-cells.js';
 import { ByteLog } from '../engine/spill/byte-log.js';
 import type { Scratch } from '../engine/spill/scratch.js';
 import type { RecordText } from '../formats/record-text.js';
@@ -11,6 +12,7 @@ interface SpooledBatch {
   readonly length: number;
   readonly names: readonly string[];
   readonly cells: readonly (Spans | undefined)[];
+  readonly lacking: LackingRows;
   readonly malformed: readonly MalformedRecord[];
   readonly lines: Int32Array | undefined;
   readonly raw: { readonly bytes: Uint8Array; readonly ends: Int32Array } | undefined;
@@ -75,20 +77,22 @@ function spooled(batch: Batch): SpooledBatch {
   const original = batch.original && joined(each((row) => batch.original!(row)));
   const lines = batch.line && new Int32Array(each((row) => batch.line!(row)));
   const stored = batch.stored && new Map(names.map((name) => [name, each((row) => batch.stored!(name, row))]));
-  return { length, names, cells, malformed, lines, raw, original, stored };
+  return { length, names, cells, lacking: lackingRows(batch), malformed, lines, raw, original, stored };
 }
 
-function restored({ length, names, cells, malformed, lines, raw, original, stored }: SpooledBatch): Batch {
+function restored({ length, names, cells, lacking, malformed, lines, raw, original, stored }: SpooledBatch): Batch {
   const columns = cells.map((spans) => spans && columnOf(spans));
-  return {
+  const batch: Batch = {
     ...{ length, malformed, lineCount: 0, skippedLines: 0 },
     columnNames: () => names,
     column: (name) => columns[matchColumn(name, names)[0] ?? -1],
+    cellsAt: (rows) => ownCells(batch, rows, names, lacking),
     ...(lines && { line: (row) => lines[row]! }),
     ...(raw && { raw: (row) => raw.bytes.subarray(raw.ends[row - 1] ?? 0, raw.ends[row]) }),
     ...(original && { original: (row) => original.bytes.subarray(original.ends[row - 1] ?? 0, original.ends[row]) }),
     ...(stored && { stored: (name, row) => stored.get(name)?.[row] ?? null }),
   };
+  return batch;
 }
 
 function joined(pieces: readonly Uint8Array[]): SpooledBatch['raw'] {

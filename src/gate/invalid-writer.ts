@@ -3,6 +3,7 @@ import type { Batch } from '../data/batch.js';
 import { looseName } from '../data/column-names.js';
 import { INTEGER, TEXT } from '../data/data-type.js';
 import { RowgateError } from '../data/errors.js';
+import { ownCells } from '../data/own-cells.js';
 import type { TextRow } from '../data/value.js';
 import { ByteLog } from '../engine/spill/byte-log.js';
 import type { Scratch } from '../engine/spill/scratch.js';
@@ -79,10 +80,8 @@ export class InvalidTable implements InvalidWriter {
     if (held.length === 0) return;
     const names = batch.columnNames();
     const places = this.placesOf(names);
-    const heldCells = cellsAt(
-      batch,
-      held.map(({ row }) => row),
-    );
+    const heldRows = held.map(({ row }) => row);
+    const heldCells = batch.cellsAt?.(heldRows) ?? ownCells(batch, heldRows);
     const rows = held.map(({ row, line, failures, raw }, index) => {
       const cells = heldCells[index]!;
       const isCut = cells.some((cell, at) => cell !== null && places[at] === -1);
@@ -149,12 +148,6 @@ export class InvalidTable implements InvalidWriter {
     file.write(rows.map(({ cells, reasons }) => [...spread(cells), ...reasons]));
     await file.whenReady();
   }
-}
-
-function cellsAt(batch: Batch, rows: readonly number[]): TextRow[] {
-  if (batch.cellsAt) return batch.cellsAt(rows);
-  const columns = batch.columnNames().map((name) => batch.column(name));
-  return rows.map((row) => columns.map((column) => column?.text(row) ?? null));
 }
 
 function wholeRecord(batch: Batch, row: number, cells: TextRow): string {

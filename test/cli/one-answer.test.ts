@@ -137,3 +137,27 @@ test('on any data, batch size and memory change no result, and keys are counted 
   );
   await fc.assert(property, { seed: 4, numRuns: 40 });
 });
+
+test.each([[['not_null']], [['not_null', 'unique']]])(
+  "a JSON record gains no field from its batch's others (%j)",
+  (tests) => {
+    const records = [
+      { note: 'a', at: { x: 1 } },
+      { Note: 'b', 'at.x': 2 },
+    ];
+    const folder = scratch({
+      'rowgate.yml': JSON.stringify({
+        version: 2,
+        models: [{ name: 't', columns: [{ name: 'id', data_tests: tests }] }],
+      }),
+      't.jsonl': `${records.map((record) => `${JSON.stringify(record)}\n`).join('')}{"id":1}\n`,
+    });
+    folder.run(['test', 't.jsonl', '--invalid', 'invalid.csv', '--store-failures']);
+    for (const file of ['invalid.csv', 'target/analytics_dbt_test__audit/not_null_t_id.csv']) {
+      expect(folder.readCsv(file)).toMatchObject([
+        { note: 'a', Note: '', 'at.x': '' },
+        { note: '', Note: 'b', 'at.x': '2' },
+      ]);
+    }
+  },
+);

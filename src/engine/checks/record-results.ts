@@ -1,5 +1,6 @@
 import { columnNamed, looseName } from '../../data/column-names.js';
 import { UNTYPED } from '../../data/data-type.js';
+import { lackingRows } from '../../data/own-cells.js';
 import type { TextRow } from '../../data/value.js';
 import { isMasked } from '../../rules/masking.js';
 import { shown } from '../evidence/template.js';
@@ -65,7 +66,10 @@ export class RecordResults {
     const cells = names.map((name) => records.standardText(name, row, records.column(name).text(row)));
     for (const { expression } of this.scaffolding) cells.push(expression.text(records, row));
     if (this.hasOtherFields) {
-      const others = records.batch.columnNames().filter((name) => !known.has(looseName(name)));
+      const lacking = lackingRows(records.batch);
+      const others = records.batch
+        .columnNames()
+        .filter((name) => !known.has(looseName(name)) && !lacking.get(name)?.has(row));
       cells.push(
         JSON.stringify(others.map((name) => [name, shown(records, name, row)]).filter(([, text]) => text !== null)),
       );
