@@ -161,3 +161,17 @@ test.each([[['not_null']], [['not_null', 'unique']]])(
     }
   },
 );
+
+test.each(['1KB', '1MB'])('a SQL test finds a JSON field under each spelling, in blocks of %s', (size) => {
+  const spellings = ['unit price', 'unit_price', 'Unit_Price'];
+  const lines = Array.from({ length: 301 }, (_, at) => `{"${spellings[Math.floor(at / 101)]}":${at}}\n`);
+  const medianOf = (column_name, at) => ({
+    'dbt_expectations.expect_column_median_to_be_between': { name: `m${at}`, arguments: { column_name, max_value: 0 } },
+  });
+  const folder = scratch({
+    'rowgate.yml': JSON.stringify({ version: 2, models: [{ name: 't', data_tests: spellings.map(medianOf) }] }),
+    't.jsonl': lines.join(''),
+  });
+  const { rows } = folder.test(['t.jsonl', '--block-size', size]);
+  expect(rows.map((row) => Number(row.INVALID_VALUE))).toEqual([150, 150, 150]);
+});

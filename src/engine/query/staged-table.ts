@@ -1,4 +1,6 @@
+import { looseName } from '../../data/column-names.js';
 import { type NamedType, UNTYPED } from '../../data/data-type.js';
+import { addTo } from '../../data/groups.js';
 import { decimalMark } from '../../data/parse/numeral.js';
 import type { ParseOptions } from '../../data/value.js';
 import { quoteName, quoteText } from '../../databases/database.js';
@@ -24,6 +26,8 @@ interface StagedColumn {
 export class StagedTable {
   readonly relation: string;
   private readonly columns = new Map<string, StagedColumn>();
+  /** The names of the undeclared fields, by their loose names. */
+  private readonly spellings = new Map<string, string[]>();
   /** The stored columns after the first, which marks the malformed records. */
   private readonly stored: { readonly name: string; readonly part: CellPart }[] = [];
   private appender: VectorAppender | undefined;
@@ -43,8 +47,14 @@ export class StagedTable {
     for (const column of columns) this.addColumn(column);
   }
 
-  async append({ length, fields, columns, malformed }: FedBatch): Promise<void> {
-    for (const name of fields) if (!this.columns.has(name)) this.addColumn({ name, type: UNTYPED });
+  async append({ length, fields, columns: fed, malformed }: FedBatch): Promise<void> {
+    for (const name of fields) if (!this.columns.has(name)) await this.addField(name);
+    // A record's field is found under any spelling, whether or not another record of its batch has that one.
+    const columns = new Map(fed);
+    for (const name of fields.filter((field) => fed.has(field))) {
+      for (const other of this.spellings.get(looseName(name))!)
+        if (!columns.has(other)) columns.set(other, fed.get(name)!);
+    }
     const added: string[] = [];
     for (const [name, cells] of columns) {
       const { declared, profile, stored } = this.columns.get(name)!;
@@ -102,6 +112,22 @@ export class StagedTable {
     return [...this.columns]
       .filter(([, { profile }]) => profile.isText || profile.findings.isPadded)
       .map(([name]) => name);
+  }
+
+  /** A new spelling of a field starts with the values that the earlier records have under the first. */
+  private async addField(name: string): Promise<void> {
+    const [first] = this.spellings.get(looseName(name)) ?? [];
+    addTo(this.spellings, looseName(name), name);
+    this.addColumn({ name, type: UNTYPED });
+    if (first === undefined) return;
+    const [earlier, { profile, stored }] = [this.columns.get(first)!, this.columns.get(name)!];
+    const parts = CELL_PARTS.filter((part) => earlier.stored[part]);
+    if (parts.length === 0) return;
+    profile.merge(earlier.profile.findings);
+    for (const part of parts) stored[part] = `c${this.stored.push({ name, part })}`;
+    await this.store(parts.map((part) => `${stored[part]} ${vectorType(part, UNTYPED)}`));
+    const copies = parts.map((part) => `${stored[part]} = ${earlier.stored[part]}`);
+    await this.database.execute(`UPDATE ${this.staging}.records SET ${copies.join(', ')}`);
   }
 
   private addColumn(declared: NamedType): void {
