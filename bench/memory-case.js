@@ -7,9 +7,9 @@ import { OUT, rowgate } from './contenders.js';
  * `command(size)` makes the data and gives the `inputs`, the `rules` and the `expected` counts of failures by test.
  * It may add any option of the `rowgate` contender, such as `flags`, `feeder` or `before`.
  */
-export const memoryCase = ({ size, unit = 'records', command }) => ({
+export const memoryCase = ({ size, unit = 'records', runs = 3, command }) => ({
   cores: [2],
-  runs: 3,
+  runs,
   async prepare(cores, largest = size) {
     const contenders = [];
     for (const each of [Math.round(largest / 10), largest]) {

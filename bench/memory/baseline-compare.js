@@ -8,6 +8,7 @@ const knownCounts = (stdout) => Object.fromEntries(JSON.parse(stdout).results.ma
 
 export default memoryCase({
   size: 10_000_000,
+  runs: 1,
   unit: 'failures',
   async command(rows) {
     const { inputs, rules, baseline, recordArgs } = await refunds(rows);

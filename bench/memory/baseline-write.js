@@ -4,6 +4,7 @@ import { memoryCase } from '../memory-case.js';
 
 export default memoryCase({
   size: 10_000_000,
+  runs: 1,
   unit: 'failures',
   async command(rows) {
     const { inputs, rules, recordArgs } = await refunds(rows);
