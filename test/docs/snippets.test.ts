@@ -54,7 +54,8 @@ test('the TypeScript snippets are well typed', () => {
   const snippets = PAGES.flatMap(blocksOf).filter(({ language }) => language === 'ts');
   for (const [place, { code }] of snippets.entries()) write(`snippets/${place}.ts`, `${code}\nexport {};\n`);
   const compilerOptions = { rootDir: '/', paths: { rowgate: [resolve('src/index.ts')] } };
-  write('tsconfig.json', JSON.stringify({ extends: resolve('tsconfig.json'), compilerOptions, include: ['snippets'] }));
+  const include = ['snippets', resolve('src/**/*.d.ts')];
+  write('tsconfig.json', JSON.stringify({ extends: resolve('tsconfig.json'), compilerOptions, include }));
   const { stdout, status } = spawnSync(
     process.execPath,
     ['node_modules/typescript/bin/tsc', '-p', path('tsconfig.json')],
