@@ -17,11 +17,7 @@ export function threadsWithin(memoryBytes: number, threads: number): number {
 }
 
 /** A private DuckDB that is as like PostgreSQL as its settings allow, and whose SQL reaches no file or host. */
-export async function openSandbox({
-  timezone,
-  memoryBytes,
-  spillFolder,
-}: SandboxOptions): Promise<DuckdbDatabase> {
+export async function openSandbox({ timezone, memoryBytes, spillFolder }: SandboxOptions): Promise<DuckdbDatabase> {
   const settings = {
     memory_limit: `${Math.max(Math.floor(memoryBytes), MEMORY_PER_THREAD)}B`,
     // Until a query runs. A second thread would store the rows while this one spins, waiting for it.

@@ -101,7 +101,8 @@ export class CellReader {
   private decode(reading: TextReading, isInferred = false): Decoded {
     let numbers: Decoded = this.decodeStandard(reading, isInferred);
     const { source, length } = this;
-    if (source.isTyped || source.isComputed || !repaysAPass(numbers.unusualCount, length) || kernels() === undefined) return numbers;
+    if (source.isTyped || source.isComputed || !repaysAPass(numbers.unusualCount, length) || kernels() === undefined)
+      return numbers;
     const { values } = numbers;
     // The options on notation don't apply to JSON's own numbers.
     const literals = source.isJsonLiteral ? unknownRows(values).filter((row) => source.isJsonLiteral!(row)) : [];

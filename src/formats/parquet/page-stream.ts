@@ -78,7 +78,8 @@ export class PageStream implements ByteStream {
   peek(least: number): Uint8Array {
     const wanted = Math.min(this.position + least, this.end);
     // Making all the space at once moves less than making it step by step.
-    if (this.position <= this.to && this.to < wanted) this.makeSpace(Math.min(wanted + STEP_BYTES, this.page.size) - this.to);
+    if (this.position <= this.to && this.to < wanted)
+      this.makeSpace(Math.min(wanted + STEP_BYTES, this.page.size) - this.to);
     while (this.to < wanted) this.advance(wanted);
     return this.window.subarray(this.position - this.from, Math.min(this.to, this.end) - this.from);
   }

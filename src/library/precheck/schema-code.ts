@@ -9,8 +9,8 @@ import {
 } from '../../config/json-schema/subschemas.js';
 import { type Code, js, Program } from '../../data/code.js';
 import { asJson } from '../../engine/checks/json-schema/documents.js';
-import { PLAIN_FORMATS } from '../../engine/checks/json-schema/screen/scalar-keywords.js';
 import { isBeyondScreen } from '../../engine/checks/json-schema/screen/rules.js';
+import { PLAIN_FORMATS } from '../../engine/checks/json-schema/screen/scalar-keywords.js';
 import { codePointCount } from '../../expression/functions/text.js';
 import { compileJavaScriptRegex } from '../../expression/pattern/pattern.js';
 import { hasFields } from '../../formats/objects/find-field.js';

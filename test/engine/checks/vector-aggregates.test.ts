@@ -135,7 +135,13 @@ it.each([...NAMES.map((name) => [name]), ['t', 'n', 'f', 'u'], ['d', 'm', 'v'], 
   'names each group by %s as its first record does',
   async (...groupBy) => {
     for (const objects of SAMPLES) {
-      const table = { primaryKey: groupBy.toReversed(), columns: [{ name: 'g', mask: true }, { name: 'b', mask: true }] };
+      const table = {
+        primaryKey: groupBy.toReversed(),
+        columns: [
+          { name: 'g', mask: true },
+          { name: 'b', mask: true },
+        ],
+      };
       expect(await expectExact(objects, { measure: 'count(distinct t)', groupBy, table })).not.toEqual([]);
     }
   },
