@@ -49,7 +49,7 @@ export class WorkerPool {
   private wake: (() => void) | undefined;
 
   constructor(
-    private readonly threads: number,
+    readonly threads: number,
     private readonly budget: Budget,
   ) {
     this.mostWorkers = threads >= MANY_THREADS ? threads : threads - 1;

@@ -1,9 +1,9 @@
 const MEGABYTE = 2 ** 20;
 /** Small, so that the kernels are optimised before much work is done without that. */
 const FIRST_BYTES = MEGABYTE / 4;
-/** Each batch has a fixed cost, which at this size no longer shows. */
+/** Each batch has a fixed cost, which at this size is small. */
 const LARGEST_BYTES = 3 * MEGABYTE;
-/** With many threads, that cost falls on the main one, which all the others wait for. */
+/** For one thread, which has memory to spare, and for many, which all wait for the main one to pay that cost. */
 const ENLARGED_BYTES = 6 * MEGABYTE;
 
 /** How many bytes of text make a block. It changes no result. */
