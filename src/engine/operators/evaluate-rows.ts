@@ -133,6 +133,7 @@ async function* evaluateBlocks(content: Blocks, table: TableState, shared: Share
       if (isShared()) shared.blocks += weight;
       pool?.expect(shared.blocks, mostWorkers);
     };
+    if (pool?.threads === 1) content.enlarge?.();
     if (isLarge) shared.blocks += content.blockCount ?? 0;
     pool?.expect(shared.blocks, mostWorkers);
     while (!pool?.hasWorkers || mostWorkers === 0 || !isShared()) {
