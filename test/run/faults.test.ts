@@ -136,7 +136,8 @@ describe('the command exits 2, and publishes nothing,', () => {
   ])('%s', (_, fault, message) => {
     const { run, published } = project(MANY);
     const before = published();
-    const { status, stderr, happened } = run('command', { blockSize: 16_384 }, fault);
+    // Each thread counts its own reads, so only with one is the twelfth sure to come.
+    const { status, stderr, happened } = run('command', { blockSize: 16_384, threads: 1 }, fault);
     expect({ happened, status }).toEqual({ happened: true, status: 2 });
     expect(stderr).toContain(message);
     expect(published()).toEqual(before);
