@@ -88,20 +88,39 @@ export function compileDateFormat(format: string): DateParser {
   return parser;
 }
 
+/** What a format's tokens say, for the exact reader and for the kernels alike. */
+export interface DateOutline {
+  readonly fields: readonly string[];
+  /** It names the year, and no part twice. */
+  readonly isValid: boolean;
+  /** How many tokens there are up to the date's last field. */
+  readonly dateEnd: number;
+  /** It would read an ISO date with the day and month swapped. */
+  readonly rivalsIso: boolean;
+}
+
+export function outlineOf(tokens: readonly DateToken[]): DateOutline {
+  const fields = tokens.flatMap((token) => ('field' in token ? [token.field] : []));
+  const hasYear = ['year', 'shortYear', 'epoch'].some((field) => fields.includes(field));
+  return {
+    fields,
+    isValid: hasYear && new Set(fields).size === fields.length,
+    dateEnd: tokens.findLastIndex((token) => 'field' in token && DATE_FIELDS.has(token.field)) + 1,
+    rivalsIso: fields.join().startsWith('year,day,month'),
+  };
+}
+
 function buildParser(format: string): DateParser {
   const tokens = splitDateFormat(format);
-  const fields = tokens.flatMap((token) => ('field' in token ? [token.field] : []));
-  const has = (...names: string[]): boolean => fields.some((field) => names.includes(field));
-  if (new Set(fields).size < fields.length || !has('year', 'shortYear', 'epoch')) {
+  const { isValid, dateEnd, rivalsIso } = outlineOf(tokens);
+  if (!isValid) {
     throw new RowgateError(
       `The date format '${format}' must name the year, and no part twice. Write it like dd/MM/yyyy HH:mm or %d/%m/%Y.`,
     );
   }
   const whole = new RegExp(`^${patternOf(tokens)}$`, 'i');
   // One format serves a table's dates and its timestamps, so the time may be absent or in the standard form.
-  const dateEnd = tokens.findLastIndex((token) => 'field' in token && DATE_FIELDS.has(token.field)) + 1;
   const dateOnly = dateEnd > 0 ? new RegExp(`^${patternOf(tokens.slice(0, dateEnd))}`, 'i') : undefined;
-  const rivalsIso = fields.join().startsWith('year,day,month');
   return (text) => {
     const match = whole.exec(text) ?? dateOnly?.exec(text);
     const read = match ? fieldsOf(match.groups!, text.slice(match[0].length)) : undefined;

@@ -1,4 +1,10 @@
-import { DATE_FIELDS, type DateToken, hasFixedWidth, splitDateFormat } from '../../data/parse/date-format.js';
+import {
+  DATE_FIELDS,
+  type DateToken,
+  hasFixedWidth,
+  outlineOf,
+  splitDateFormat,
+} from '../../data/parse/date-format.js';
 import * as Step from '../../wasm/assembly/date-steps.js';
 
 const FIELD_STEPS: Readonly<Record<string, number>> = {
@@ -53,16 +59,14 @@ export function dateNotationsOf(dateFormat: string | undefined): DateNotations {
 }
 
 function ofFormat(tokens: readonly DateToken[]): DateNotations {
-  const fields = tokens.flatMap((token) => ('field' in token ? [token.field] : []));
+  const { fields, isValid, dateEnd, rivalsIso } = outlineOf(tokens);
   const literals = tokens.map((token) => ('literal' in token ? token.literal : '')).join('');
-  const dateEnd = tokens.findLastIndex((token) => 'field' in token && DATE_FIELDS.has(token.field)) + 1;
   const has = (field: string): boolean => fields.includes(field);
   if (has('epoch'))
     return { allowsIso: tokens.length === 1, others: tokens.length === 1 ? [notationOf(tokens, false)] : [] };
   const hasStrayClock = !has('hour') && fields.some((field) => field !== 'weekday' && !DATE_FIELDS.has(field));
   const hasRivals = (has('year') && has('shortYear')) || (has('month') && has('monthName'));
-  const isRefused = new Set(fields).size < fields.length || !(has('year') || has('shortYear'));
-  if (hasStrayClock || hasRivals || isRefused || /\d/.test(literals)) return { allowsIso: false, others: [] };
+  if (hasStrayClock || hasRivals || !isValid || /\d/.test(literals)) return { allowsIso: false, others: [] };
 
   // One format serves a table's dates and its timestamps: the time may be left out, or follow in the usual way.
   const others = [notationOf(tokens, dateEnd === tokens.length && !has('hour') && !literals.includes(':'))];
@@ -74,7 +78,7 @@ function ofFormat(tokens: readonly DateToken[]): DateNotations {
   const mark = second && 'literal' in second ? second.literal : '';
   const allowsIso =
     'field' in first! && mark !== '' && (first.field !== 'year' || !mark.startsWith('-')) && first.field !== 'fraction';
-  return { allowsIso: allowsIso && !fields.join().startsWith('year,day,month'), others };
+  return { allowsIso: allowsIso && !rivalsIso, others };
 }
 
 function notationOf(tokens: readonly DateToken[], takesClock: boolean): DateNotation {
