@@ -8,6 +8,7 @@ import { ddlCommand } from './ddl-command.js';
 import { exitStatusOf } from './exit-status.js';
 import { explainCommand } from './explain-command.js';
 import { initCommand } from './init-command.js';
+import { listCommand } from './list-command.js';
 import { outputError } from './options.js';
 import { showCommand } from './show-command.js';
 import { testCommand } from './test-command.js';
@@ -20,6 +21,7 @@ const program = new Command('rowgate')
 
 for (const command of [
   testCommand(),
+  listCommand(),
   showCommand(),
   explainCommand(),
   initCommand(),

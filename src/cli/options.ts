@@ -35,7 +35,7 @@ export function withRuleOptions(command: Command): Command {
 }
 
 export function withReadingOptions(command: Command): Command {
-  return command
+  command
     .optionsGroup('Reading (found from the input unless set):')
     .addOption(
       new Option('--input-format <format>', 'the format of every input').choices(FORMATS.map(({ name }) => name)),
@@ -61,7 +61,12 @@ export function withReadingOptions(command: Command): Command {
     .option('--block-size <size>', 'how much input makes a batch; it changes no result', byteSize)
     .option('--max-record-size <size>', 'default: 16MB', byteSize)
     .option('--max-columns <count>', 'default: 16384', wholeNumber(1))
-    .option('--max-json-depth <depth>', 'default: 256', wholeNumber(1))
+    .option('--max-json-depth <depth>', 'default: 256', wholeNumber(1));
+  return withRuleLimits(command);
+}
+
+export function withRuleLimits(command: Command): Command {
+  return command
     .option('--max-rules-size <size>', 'default: 10MB', byteSize)
     .option('--max-expression-depth <depth>', 'default: 200', wholeNumber(1));
 }
