@@ -27,6 +27,7 @@ export {
 } from './library/shape-operators.js';
 export { validate } from './library/validate.js';
 export type { Suite } from './rules/suite.js';
+export type { Target } from './rules/target.js';
 export type { Progress, RunOptions, RunOutcome } from './run/options.js';
 export { runTests } from './run/run-tests.js';
 export type { Samples, Status, StoredFailures, Summary, TableSummary, TestResult } from './verdict/summary.js';

@@ -58,8 +58,14 @@ async function calibrate(inputs: string[], flags: CalibrateFlags): Promise<void>
   if (!measured.some(isSelected)) {
     throw new RowgateError('These results hold none of the selected tests. Check --from and --rules.');
   }
-  const { limits, vars } = options;
-  const calibration = await core.calibrate({ ...suite, tests }, summaries, { limits, vars, raise, manifest: false });
+  const { limits, vars, target } = options;
+  const calibration = await core.calibrate({ ...suite, tests }, summaries, {
+    limits,
+    vars,
+    target,
+    raise,
+    manifest: false,
+  });
   if (!dryRun) await core.writeRules(calibration.files);
   const errors = from ? [] : measured.filter(({ status }) => status === 'error');
   const builtIns = from ? [] : measured.filter((result) => result.status === 'fail' && !isSelected(result));

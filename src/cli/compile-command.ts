@@ -3,6 +3,7 @@ import { printable } from '../report/terminal-text.js';
 import { newIdentity } from '../run/defaults.js';
 import { selectedTests } from '../run/run-tests.js';
 import { sqlSettingsOf } from '../run/sql-settings.js';
+import { targetOf } from '../run/target.js';
 import {
   type CommonFlags,
   commaList,
@@ -36,7 +37,11 @@ async function compile(flags: CommonFlags & DialectFlags): Promise<void> {
   const { compileScript } = await import('../pushdown/script.js');
   const { dialectFor } = await import('../databases/registry.js');
   const options = runOptionsOf([], flags);
-  const { suite, tests } = await selectedTests(options, true);
+  const { suite, tests } = await selectedTests(options, true, {
+    ...targetOf(options),
+    type: flags.dialect,
+    database: flags.database,
+  });
   const { statements, broken } = await compileScript(suite, tests, {
     ...sqlSettingsOf(options, newIdentity(suite)),
     dialect: dialectFor(flags.dialect),

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { loadRules } from '../config/load-rules.js';
 import { exportTableName } from '../data/invalid-row.js';
-import { DEFAULT_SCHEMA } from '../run/defaults.js';
+import { DEFAULT_SCHEMA } from '../rules/target.js';
 import { type DialectFlags, scriptText, withDialectOptions } from './options.js';
 import { print } from './terminal.js';
 

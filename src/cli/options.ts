@@ -24,6 +24,7 @@ export function withRuleOptions(command: Command): Command {
       'a YAML file, a JSON Schema file or a directory (default: rowgate.yml, or the dbt project here)',
     )
     .option('--vars <yaml>', 'values for var()')
+    .option('-t, --target <name>', 'target.name in Jinja; with --source dbt, the output of the profile')
     .option(
       '-s, --select <tests>',
       'test names, tables, tag:x or test_name:unique, with * as a wildcard; may be repeated',

@@ -46,8 +46,10 @@ export function testCommand(): Command {
   withRuleOptions(command)
     .option(
       '--source <url>',
-      'run the tests inside duckdb:FILE, postgres://… or sc://HOST:PORT; a bare --export or --store writes there',
+      'run the tests inside duckdb:FILE, postgres://…, sc://HOST:PORT or dbt (by profiles.yml); a bare --export or --store writes there',
     )
+    .option('--profile <name>', "for --source dbt (default: the project's)")
+    .option('--profiles-dir <directory>', 'holds profiles.yml (default: here, or ~/.dbt)')
     .option('--warn-error', 'a warning fails the run')
     .option('--baseline <file>', 'the failures that it lists only warn, and any other fails its test')
     .option('--prune', 'drop the fixed failures from the baseline')
@@ -72,7 +74,7 @@ export function testCommand(): Command {
     .option('--store [destination]', 'a directory or a database URL (default: target)')
     .option(
       '--schema <name>',
-      'holds the tables of a --source; failures are stored in NAME_dbt_test__audit (default: analytics)',
+      "holds the tables of a --source; failures are stored in NAME_dbt_test__audit (default: the profile's, or analytics)",
     )
     .option('--no-escape-formulas', "don't put a ' before CSV cells that a spreadsheet would run");
   command

@@ -6,6 +6,7 @@ import { refuseUrlAsPath } from '../databases/url.js';
 import { dbtFunctions } from '../jinja/functions.js';
 import { shownPath } from '../rules/file-line.js';
 import { bareTable, type Suite } from '../rules/suite.js';
+import { completeTarget, type Target } from '../rules/target.js';
 import { directoryProject, fileProject } from './dbt/project.js';
 import { isProperties, mayBeProperties } from './dbt/properties.js';
 import { readSuite, type WrittenSuite } from './dbt/read-suite.js';
@@ -21,6 +22,8 @@ export interface LoadOptions {
   readonly limits?: Partial<Limits> | undefined;
   /** Values for `var()`, as an object or as YAML text. They come before those in dbt_project.yml. */
   readonly vars?: Readonly<Record<string, unknown>> | string | undefined;
+  /** dbt's `target`, or only its name. Default: a target of type `duckdb`, named by DBT_TARGET or else `default`. */
+  readonly target?: string | Partial<Target> | undefined;
   /** `false` leaves a dbt project's manifest unread. It can be large, and only says where tables are in a database. */
   readonly manifest?: boolean | undefined;
 }
@@ -64,7 +67,7 @@ export async function loadWrittenRules(
   const project = options.manifest === false ? { ...found, manifest: undefined } : found;
   const documents = project.yamlFiles.flatMap((file) => (isFolder ? readIfProperties(file) : readYaml(file)) ?? []);
   const read = new SettingReader(problems, dbtFunctions(project.vars), dbtFunctions(vars));
-  return readSuite(path, documents, { project, limits, files, read });
+  return readSuite(path, documents, { project, limits, files, read, target: completeTarget(options.target) });
 }
 
 /** `rowgate.yml`, or else the dbt project, in a directory. */

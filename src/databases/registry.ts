@@ -5,6 +5,7 @@ import type { ConnectOptions, Database, LoadableDatabase } from './database.js';
 import { duckdb } from './duckdb/dialect.js';
 import { databricks, databricksHive, iomete } from './lakehouses/dialect.js';
 import { postgres } from './postgres/dialect.js';
+import type { ProfileConnection, ProfileOutput } from './profile.js';
 import { snowflake } from './snowflake/dialect.js';
 import { spark } from './spark/dialect.js';
 import { withoutSecrets } from './url.js';
@@ -23,6 +24,8 @@ interface DatabaseKind {
   readonly driver?:
     | (Driver<LoadableDatabase> & { readonly loadable: true })
     | (Driver<Database> & { readonly loadable: false });
+  /** Turns an output of dbt's profiles.yml, whose `type` is the dialect's name, into a connection. */
+  readonly profile?: (output: ProfileOutput) => Promise<ProfileConnection>;
 }
 
 const DATABASES: readonly DatabaseKind[] = [
@@ -34,6 +37,7 @@ const DATABASES: readonly DatabaseKind[] = [
       loadable: true,
       open: async (url, options) => (await import('./duckdb/driver.js')).openDuckdbUrl(url, options),
     },
+    profile: async (output) => (await import('./duckdb/profile.js')).duckdbProfile(output),
   },
   {
     dialect: postgres,
@@ -44,6 +48,7 @@ const DATABASES: readonly DatabaseKind[] = [
       loadable: true,
       open: async (url, options) => (await import('./postgres/driver.js')).openPostgres(url, options),
     },
+    profile: async (output) => (await import('./postgres/profile.js')).postgresProfile(output),
   },
   {
     dialect: spark,
@@ -53,6 +58,7 @@ const DATABASES: readonly DatabaseKind[] = [
       loadable: false,
       open: async (url, options) => (await import('./spark/driver.js')).openSpark(url, options),
     },
+    profile: async (output) => (await import('./spark/profile.js')).sparkProfile(output),
   },
   { dialect: snowflake },
   { dialect: bigquery },
@@ -68,6 +74,17 @@ export const DIALECT_NAMES: readonly string[] = DATABASES.map(({ dialect }) => d
 /** @param name One of `DIALECT_NAMES`. */
 export function dialectFor(name: string): SqlDialect {
   return DATABASES[DIALECT_NAMES.indexOf(name)]!.dialect;
+}
+
+/** The dialect's name for a database URL, which is also dbt's name for the adapter. */
+export function typeOfUrl(url: string): string | undefined {
+  return DATABASES.find(({ driver }) => driver?.url.test(url))?.dialect.name;
+}
+
+export function profileReader(type: string, refuse: (reason: string) => never): NonNullable<DatabaseKind['profile']> {
+  const types = DATABASES.flatMap(({ dialect, profile }) => (profile ? dialect.name : []));
+  const { profile } = DATABASES[DIALECT_NAMES.indexOf(type)] ?? {};
+  return profile ?? refuse(`rowgate can't connect to the type '${type}'. It knows ${types.join(', ')}.`);
 }
 
 export async function connect(url: string, options: ConnectOptions = {}): Promise<Database> {

@@ -12,7 +12,11 @@ export interface TableResolver {
 }
 
 /** `var()`, `env_var()` and dbt's own macros; with `tables`, also `ref()` and `source()`. */
-export function dbtFunctions(vars: ReadonlyMap<string, Argument>, tables?: TableResolver): JinjaFunctions {
+export function dbtFunctions(
+  vars: ReadonlyMap<string, Argument>,
+  tables?: TableResolver,
+  { secrets = false } = {},
+): JinjaFunctions {
   const functions = new Map<string, JinjaFunction>(portableMacros());
   const rendering = new Set<string>();
 
@@ -38,7 +42,8 @@ export function dbtFunctions(vars: ReadonlyMap<string, Argument>, tables?: Table
   functions.set('env_var', ([first = '', fallback], named) => {
     const name = textOf(first);
     // Rendered values reach explanations and exports, so dbt refuses secrets here too.
-    if (name.startsWith('DBT_ENV_SECRET')) throw new JinjaError(`${name} is a secret, which rules may not read.`);
+    if (!secrets && name.startsWith('DBT_ENV_SECRET'))
+      throw new JinjaError(`${name} is a secret, which rules may not read.`);
     const set = Object.hasOwn(process.env, name) ? process.env[name] : undefined;
     const value = [set, fallback, named.get('default')].find((given) => given !== undefined);
     if (value === undefined)

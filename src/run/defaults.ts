@@ -8,8 +8,6 @@ import type { Clock } from '../expression/tree.js';
 import type { Suite } from '../rules/suite.js';
 import type { RunOptions } from './options.js';
 
-export const DEFAULT_SCHEMA = 'analytics';
-
 const MB = 2 ** 20;
 const DEFAULT_MEMORY = 512 * MB;
 /** What Node and a thread's buffers take before any key is held. */

@@ -20,8 +20,14 @@ export interface RunOptions {
   /** They override those in the rules. */
   readonly reading?: ReadingOptions | undefined;
   readonly limits?: Partial<Limits> | undefined;
-  /** A database URL: run the tests there. */
+  /** A database URL, or `dbt` for the connection in profiles.yml: run the tests there. */
   readonly source?: string | undefined;
+  /** With `source: 'dbt'`. Default: DBT_PROFILE, or the project's. */
+  readonly profile?: string | undefined;
+  /** Holds profiles.yml. Default: DBT_PROFILES_DIR, the current directory, `~/.dbt` or the project. */
+  readonly profilesDir?: string | undefined;
+  /** `target.name`, and with `source: 'dbt'` the profile's output. Default: DBT_TARGET, or the profile's. */
+  readonly target?: string | undefined;
 
   /** `true`, with `source`, writes the export table in that database. */
   readonly export?: ExportDestination | true | undefined;
@@ -91,7 +97,7 @@ export const RUN_OPTIONS: readonly (keyof RunOptions)[] = [
   ...(['export', 'exportName', 'writeStrategy', 'keep', 'attributes', 'storeFailures', 'store', 'schema'] as const),
   ...(['escapeFormulas', 'maskKey', 'valid', 'invalid', 'allowPartial', 'window', 'horizon', 'onWindow'] as const),
   ...(['select', 'exclude', 'skipUnrunnable', 'warnError', 'baseline', 'prune', 'timezone', 'threads'] as const),
-  ...(['maxMemory', 'blockSize', 'signal', 'onProgress'] as const),
+  ...(['maxMemory', 'blockSize', 'signal', 'onProgress', 'profile', 'profilesDir', 'target'] as const),
 ];
 
 export interface Progress {

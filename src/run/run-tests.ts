@@ -5,11 +5,13 @@ import { compileDateFormat } from '../data/parse/date-format.js';
 import { Publication } from '../export/publication.js';
 import { isTypeCheckPlaceholder } from '../rules/built-in-checks.js';
 import type { Suite, Test } from '../rules/suite.js';
+import type { Target } from '../rules/target.js';
 import { newIdentity } from './defaults.js';
 import { type CommandOptions, RUN_OPTIONS, type RunOptions, type RunOutcome } from './options.js';
 import { refuseAllSkipped } from './refuse-all-skipped.js';
 import { refuseBadSettings, refuseStrayOptions, refuseUnusedOptions, refuseUrlsAsFiles } from './refuse-options.js';
 import { runOnFiles } from './run-on-files.js';
+import { DBT_SOURCE, refuseUnusedProfile, targetOf, withoutEnvSecrets, withProfile } from './target.js';
 
 /**
  * Does all that `rowgate test` does. A failing test is in the summary; the promise rejects, with a `RowgateError`,
@@ -27,12 +29,17 @@ export async function runTests(options: RunOptions): Promise<RunOutcome> {
 /** As `runTests`, for options that a command has parsed, among flags of its own. */
 export async function runCommand(options: CommandOptions): Promise<RunOutcome> {
   refuseUnusedOptions(options);
-  const { suite, tests } = await selectedTests(options);
+  refuseUnusedProfile(options);
+  return options.source === DBT_SOURCE ? withProfile(options, runForTarget) : runForTarget(options);
+}
+
+async function runForTarget(options: CommandOptions, profiled?: Target): Promise<RunOutcome> {
+  const { suite, tests } = await selectedTests(options, options.source !== undefined, profiled);
   const identity = newIdentity(suite);
   const run = async (given: CommandOptions): Promise<RunOutcome> => {
     const outcome = await (await runnerFor(given))(suite, tests, given, identity);
     refuseAllSkipped(outcome.summary);
-    return outcome;
+    return profiled ? withoutEnvSecrets(outcome) : outcome;
   };
   if (options.report === undefined) return run(options);
   return (await import('./with-report.js')).withReport(options.report, options, identity, run);
@@ -53,12 +60,14 @@ async function runnerFor(options: RunOptions): Promise<typeof runOnFiles> {
 export async function selectedTests(
   options: RunOptions,
   inDatabase = options.source !== undefined,
+  target = targetOf(options),
 ): Promise<{ suite: Suite; tests: Test[] }> {
   refuseUrlsAsFiles(options);
   // Otherwise a bad format would show only at the first date, or never.
   if (options.reading?.dateFormat !== undefined) compileDateFormat(options.reading.dateFormat);
   const { rules = defaultRulesPath('.'), limits, vars } = options;
-  const suite = typeof rules === 'string' ? await loadRules(rules, { limits, vars, manifest: inDatabase }) : rules;
+  const suite =
+    typeof rules === 'string' ? await loadRules(rules, { limits, vars, target, manifest: inDatabase }) : rules;
   const selected = selectTests(suite, options);
   const tests = inDatabase ? selected.filter((test) => !isTypeCheckPlaceholder(test)) : selected;
   if (tests.length > 0) return { suite, tests };

@@ -1,6 +1,7 @@
 import type { RunIdentity } from '../data/invalid-row.js';
 import type { SqlSettings } from '../pushdown/settings.js';
-import { DEFAULT_SCHEMA, settingsOf } from './defaults.js';
+import { DEFAULT_SCHEMA } from '../rules/target.js';
+import { settingsOf } from './defaults.js';
 import type { RunOptions } from './options.js';
 import { storageOf } from './stored-failures.js';
 

@@ -4,8 +4,8 @@ import type { StoreOpener } from '../engine/state/settings.js';
 import type { Store, StoreTarget } from '../export/destination.js';
 import { describeFileLine } from '../rules/file-line.js';
 import { auditSchema, type Suite, type Test, tablesReadBy } from '../rules/suite.js';
+import { DEFAULT_SCHEMA } from '../rules/target.js';
 import type { Summary, TestResult } from '../verdict/summary.js';
-import { DEFAULT_SCHEMA } from './defaults.js';
 import type { RunOptions } from './options.js';
 
 /** What a view holds: the test, and where its input is. */

@@ -3,6 +3,7 @@ import { basename, dirname, join, parse, relative, resolve, sep } from 'node:pat
 import type { Limits } from '../../data/reading-options.js';
 import { dbtFunctions } from '../../jinja/functions.js';
 import type { Argument } from '../../rules/rule.js';
+import type { Target } from '../../rules/target.js';
 import { findFiles, PROJECT_FILE } from '../find-files.js';
 import type { Problems } from '../problems.js';
 import type { TextReader } from '../read-text.js';
@@ -131,4 +132,5 @@ export interface LoadContext {
   readonly limits: Limits;
   readonly files: TextReader;
   readonly read: SettingReader;
+  readonly target: Target;
 }

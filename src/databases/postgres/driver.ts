@@ -31,6 +31,7 @@ const TRANSIENT_CODE = /^(?:08(?!P01)...|57P0[1235]|53300|E(?:CONN|HOST|NET|PIPE
 const TRANSIENT_MESSAGE = /^(?:Connection terminated|timeout expired|Client has encountered a connection error)/;
 /** With a bare `/`, `?` or `#` in the password, part of it would be taken for a port or a database, and be shown. */
 const UNENCODED_PASSWORD = /^\w+:\/\/[^/?#@]*:[^/?#@]*(?:[/#][^?]*|\?[^=]*)@/;
+const PREFERS_TLS = /uselibpqcompat=true&sslmode=prefer/;
 /** PostgreSQL's text can't hold NUL, so it becomes the symbol for it. */
 const COPY_ESCAPES: Readonly<Record<string, string>> = {
   '\\': '\\\\',
@@ -64,6 +65,9 @@ async function openClient(driver: Driver, url: string): Promise<Client> {
   } catch (error) {
     client?.connection.stream.destroy();
     const { message, connectionLost } = toDatabaseError(error);
+    // libpq's `prefer` goes on without TLS if the server has none. The driver leaves that to its caller.
+    if (message.includes('does not support SSL') && PREFERS_TLS.test(url))
+      return openClient(driver, url.replace(PREFERS_TLS, 'sslmode=disable'));
     const cause = message.includes('password must be') ? 'it needs a password, in the URL or in PGPASSWORD' : message;
     throw new DatabaseError(`Can't connect to ${withoutSecrets(url)}: ${cause}`, connectionLost);
   }
