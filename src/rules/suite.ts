@@ -3,6 +3,7 @@ import type { DataType } from '../data/data-type.js';
 import type { Severity } from '../data/invalid-row.js';
 import type { ReadingOptions } from '../data/reading-options.js';
 import type { Expr } from '../expression/tree.js';
+import type { ProjectGraph, Relation } from './graph.js';
 import type { Shape } from './shape.js';
 
 /** A set of rules, wherever they came from. */
@@ -15,6 +16,8 @@ export interface Suite {
   /** Enabled tests only, in the order written. */
   readonly tests: readonly Test[];
   readonly notices: readonly string[];
+  /** Rules from code or from a JSON Schema have none. */
+  readonly graph?: ProjectGraph | undefined;
 }
 
 export interface Table {
@@ -30,12 +33,6 @@ export interface Table {
   readonly builtInChecks: Readonly<Partial<Record<BuiltInCheck, BuiltInConfig>>>;
   /** Where a dbt manifest or source puts it in a database. */
   readonly relation?: Relation | undefined;
-}
-
-export interface Relation {
-  readonly database?: string | undefined;
-  readonly schema?: string | undefined;
-  readonly name: string;
 }
 
 export interface DeclaredColumn {

@@ -1,5 +1,5 @@
 import { dbtFunctions } from '../../jinja/functions.js';
-import type { Relation } from '../../rules/suite.js';
+import type { Relation } from '../../rules/graph.js';
 import { SAFETY_KEYS } from '../meta.js';
 import { type Fields, field, mappingOf, type Setting } from '../setting.js';
 import type { LoadContext } from './project.js';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { messageOf } from '../../data/errors.js';
-import type { Relation } from '../../rules/suite.js';
+import type { Relation } from '../../rules/graph.js';
 import type { Declaration } from './declarations.js';
 import type { LoadContext } from './project.js';
 
