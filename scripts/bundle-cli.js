@@ -17,19 +17,15 @@ import { build } from 'esbuild';
 
 const FOLDER = 'dist/cli';
 const DUCKDB = '@duckdb/node-api';
+const SCRIPT = { bundle: true, write: false, format: 'cjs', platform: 'node', target: 'node20', logLevel: 'warning' };
 const ENTRY = `
   import { isMainThread } from 'node:worker_threads';
-  isMainThread ? import('./src/cli/main.ts') : import('./src/engine/threads/worker.ts');`;
+  isMainThread ? import('./src/cli/main.ts').then(({ main }) => main(earlyWorker)) : import('./src/engine/threads/worker.ts');`;
 
 export async function bundleCli(external) {
   const { outputFiles } = await build({
+    ...SCRIPT,
     stdin: { contents: ENTRY, resolveDir: '.' },
-    bundle: true,
-    write: false,
-    format: 'cjs',
-    platform: 'node',
-    target: 'node20',
-    logLevel: 'warning',
     // DuckDB's JavaScript loads far sooner from here. Its native part stays an optional package.
     external: external.map((name) => (name === DUCKDB ? '@duckdb/node-bindings' : name)),
     mainFields: ['module', 'main'],
@@ -45,15 +41,15 @@ export async function bundleCli(external) {
       'Number.MAX_SAFE_INTEGER': `${Number.MAX_SAFE_INTEGER}`,
     },
     banner: {
-      js: "(function (require, bundlePath) { 'use strict'; const bundleUrl = require('node:url').pathToFileURL(bundlePath);",
+      js: "(function (require, bundlePath, earlyWorker) { 'use strict'; const bundleUrl = require('node:url').pathToFileURL(bundlePath);",
     },
     footer: { js: '})' },
   });
-  // The launcher reads it as Latin-1, which is quickest. Only comments and patterns can still hold other characters.
-  const code = outputFiles[0].text.replaceAll(
-    /[\u0080-\uffff]/g,
-    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  const code = outputFiles[0].text
+    // Each module is wrapped in an object with its path as the key, and V8 is slow to make a thousand such shapes.
+    .replaceAll(/(?<=__(?:esm|commonJS)\(\{\n\s+(?:async )?)"[^"]+"(?=\()/g, 'load')
+    // The launcher reads it as Latin-1, which is quickest. Only comments and patterns can still hold other characters.
+    .replaceAll(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
   // V8 matches a cache to its script by length alone, so the name ties the two together.
   const name = `bundle-${createHash('sha256').update(code).update(process.version).digest('hex').slice(0, 12)}.js`;
 
@@ -64,11 +60,29 @@ export async function bundleCli(external) {
     writeFileSync(join(FOLDER, name), code);
     writeCache(resolve(FOLDER, name));
   }
-  for (const entry of ['rowgate.js', 'worker.js']) {
-    const start = `#!/usr/bin/env node\nrequire('./launcher.js')(require.resolve('./${name}'), { cached: true });\n`;
+  const launch = (options) => `require('./launcher.js')(require.resolve('./${name}'), { ${options} });\n`;
+  const entries = {
+    'worker.js': launch('cached: true'),
+    'rowgate.js': `#!/usr/bin/env node\n${await earlyWorkerCode()}${launch('cached: true, earlyWorker')}`,
+  };
+  for (const [entry, start] of Object.entries(entries)) {
     writeFileSync(join(FOLDER, `${entry}.new`), start, { mode: 0o755 });
     renameSync(join(FOLDER, `${entry}.new`), join(FOLDER, entry));
   }
+}
+
+/** What runs before the bundle is read. */
+async function earlyWorkerCode() {
+  const contents = `
+    import { startEarlyWorker } from './src/cli/early-worker.ts';
+    earlyWorker = startEarlyWorker(process.argv.slice(2));`;
+  const { outputFiles } = await build({
+    ...SCRIPT,
+    stdin: { contents, resolveDir: '.' },
+    define: { 'import.meta.url': 'entryUrl' },
+    banner: { js: "const entryUrl = require('node:url').pathToFileURL(__filename);\nlet earlyWorker;" },
+  });
+  return outputFiles[0].text;
 }
 
 function installedVersion(name) {

@@ -3,9 +3,9 @@
 const { readFileSync } = require('node:fs');
 const { Script } = require('node:vm');
 
-module.exports = function launch(bundle, { cached }) {
+module.exports = function launch(bundle, { cached, earlyWorker }) {
   const cachedData = cached ? readFileSync(`${bundle}.cache`) : undefined;
   const script = new Script(readFileSync(bundle, 'latin1'), { filename: bundle, cachedData });
-  script.runInThisContext()(require, bundle);
+  script.runInThisContext()(require, bundle, earlyWorker);
   return script;
 };

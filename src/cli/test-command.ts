@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import type { Worker } from 'node:worker_threads';
 import { Command, Option } from 'commander';
 import { from } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
@@ -39,7 +40,7 @@ Exit status: 0 when tests passed or warned, 1 when one failed or could not run, 
 not start or finish and published nothing, 3 when it published only some of its outputs. With
 --window, it is that of the worst window.`;
 
-export function testCommand(): Command {
+export function testCommand(earlyWorker?: Worker): Command {
   const command = new Command('test')
     .description('Run the tests on some files or on standard input')
     .argument('[inputs...]', 'files, directories, TABLE=PATH (a glob too), or - for standard input');
@@ -87,14 +88,16 @@ export function testCommand(): Command {
     .option('--allow-partial', 'write a --valid file even when a test fails')
     .option('--window <size|duration>', 'treat the input as endless: each 10000 records, or each 30s, is a run')
     .option('--horizon <size|duration>', 'how far back unique tests look (default: to the start of the window)');
-  return withReadingOptions(command).addHelpText('after', NOTES).action(test);
+  return withReadingOptions(command)
+    .addHelpText('after', NOTES)
+    .action((inputs: string[], flags: TestFlags) => test(inputs, flags, earlyWorker));
 }
 
-async function test(inputs: string[], flags: TestFlags): Promise<void> {
+async function test(inputs: string[], flags: TestFlags, earlyWorker: Worker | undefined): Promise<void> {
   const isEndless = flags.window !== undefined;
   if (isEndless && flags.format === 'junit')
     throw new RowgateError("A JUnit file describes one run, so it can't go with --window. Use --format json.");
-  const tuneV8 = delayOptimizing(flags.threads ?? availableParallelism());
+  const tuneV8 = delayOptimizing(flags.threads ?? availableParallelism(), earlyWorker);
   const progress = new ProgressLine();
   const options = runOptionsOf(inputs, flags);
   // The summary is printed before anything is published, so that a run which can't print it publishes nothing.
@@ -103,6 +106,7 @@ async function test(inputs: string[], flags: TestFlags): Promise<void> {
     const outcome = await runCommand({
       ...options,
       publication,
+      earlyWorker,
       otherOutputs: flags.results === undefined ? [] : [flags.results],
       onProgress(each) {
         tuneV8();

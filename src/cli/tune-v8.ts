@@ -1,9 +1,12 @@
 import { setFlagsFromString } from 'node:v8';
+import type { Worker } from 'node:worker_threads';
 
 /** By this long after its first batch, a stream that needs a worker has started one. */
 const STREAM_MILLISECONDS = 100;
 /** The bytes of bytecode that a function runs between V8's looks at it. */
 const INTERRUPT_BUDGET = 1_500_000;
+/** Otherwise a small function is optimised at the first look, with all that it calls. */
+const NO_EARLY_OPTIMIZING = '--max-bytecode-size-for-early-opt=0';
 
 /**
  * Makes V8 wait longer before it optimises a function. Most of our code runs once for a batch, and Node 20 would spend
@@ -11,18 +14,19 @@ const INTERRUPT_BUDGET = 1_500_000;
  * Code that is loaded after a flag has changed can't use its cache, so the workers load theirs first.
  * @returns What to call at each batch.
  */
-export function delayOptimizing(threads: number): () => void {
+export function delayOptimizing(threads: number, earlyWorker: Worker | undefined): () => void {
   let isDone = !process.versions.node.startsWith('20.');
   let firstBatchAt: number | undefined;
-  let [started, loaded] = [0, 0];
-  process.on('worker', (worker) => {
-    started++;
-    worker.once('message', () => loaded++);
-  });
+  const [started, loaded] = [new Set<Worker>(), new Set<Worker>()];
+  const watch = (worker: Worker): void => void started.add(worker.once('message', () => loaded.add(worker)));
+  if (earlyWorker) watch(earlyWorker);
+  process.on('worker', watch);
   return () => {
     if (isDone) return;
     firstBatchAt ??= Date.now();
-    isDone = threads === 1 || (started > 0 ? loaded === started : Date.now() - firstBatchAt > STREAM_MILLISECONDS);
-    if (isDone) setFlagsFromString(`--interrupt-budget=${INTERRUPT_BUDGET}`);
+    isDone =
+      threads === 1 ||
+      (started.size > 0 ? loaded.size === started.size : Date.now() - firstBatchAt > STREAM_MILLISECONDS);
+    if (isDone) setFlagsFromString(`--interrupt-budget=${INTERRUPT_BUDGET} ${NO_EARLY_OPTIMIZING}`);
   };
 }

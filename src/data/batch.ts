@@ -125,6 +125,8 @@ export interface Batch {
   cellsAt?(rows: readonly number[]): TextRow[];
   /** What `raw` gives, as the input spelled it, where that is not UTF-8 and the reader was asked to keep it. */
   original?(row: number): Uint8Array;
+  /** For Arrow and Parquet, a column's type in the file. The column need not have been read. */
+  storedType?(name: string): DataType | undefined;
   /** For Arrow and Parquet, a column's cells as the file holds them: before `trim` and `null_values`, and bytes in hex. */
   stored?(name: string, row: number): string | null;
   /** A shortcut past `stored`: some rows of a column, as a file of this type holds them. */

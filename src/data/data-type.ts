@@ -34,6 +34,15 @@ export function fitsInteger(value: bigint, { bits, unsignedBits }: IntegerType):
   return bits === undefined || BigInt.asIntN(bits, value) === value;
 }
 
+/** Whether a typed format's column can hold nothing but values of the declared type, so that none need be looked at. */
+export function alwaysFits(stored: DataType | undefined, declared: DataType): boolean {
+  if (stored?.kind !== 'integer') return stored?.kind === declared.kind && ['float', 'boolean'].includes(stored.kind);
+  // A narrower integer is stored in 32 bits, and the file may be wrong about its range.
+  const bits = stored.bits === undefined ? undefined : (Math.max(stored.bits, 32) as 32 | 64);
+  const range = integerRange({ kind: 'integer', ...(bits && { bits }) });
+  return declared.kind === 'integer' && range !== undefined && range.every((end) => fitsInteger(end, declared));
+}
+
 export type TypeKind = DataType['kind'];
 
 /** How a typed format holds a column, where its `DataType` does not say. */

@@ -13,7 +13,7 @@ import type { Input } from '../formats/input.js';
 import { type Suite, tableNamed } from '../rules/suite.js';
 import type { Assignment } from './inputs/assign-inputs.js';
 import { TableInputs } from './inputs/table-inputs.js';
-import type { RunOptions } from './options.js';
+import type { CommandOptions, RunOptions } from './options.js';
 
 /** The source of a bounded run on files, with the run and the threads that it needs. It must be released. */
 export class FileRun {
@@ -24,7 +24,7 @@ export class FileRun {
   constructor(
     private readonly suite: Suite,
     private readonly assignment: Assignment,
-    private readonly options: RunOptions,
+    private readonly options: RunOptions & Pick<CommandOptions, 'earlyWorker'>,
     timezone: string,
   ) {
     if (assignment.tests.length === 0) {
@@ -44,7 +44,7 @@ export class FileRun {
       inputProblems: problems,
       builders: await loadBuilders(tests),
     });
-    const pool = new WorkerPool(settings.threads, run.scratch.budget);
+    const pool = new WorkerPool(settings.threads, run.scratch.budget, this.options.earlyWorker);
     [this.run, this.pool] = [run, pool];
     for (const notice of notices) run.notices.add(notice);
     // The workers start while the parent tables are read.

@@ -1,3 +1,4 @@
+import type { Worker } from 'node:worker_threads';
 import type { Limits, ReadingOptions } from '../data/reading-options.js';
 import type { ExportDestination } from '../export/destination.js';
 import type { Publication } from '../export/publication.js';
@@ -90,6 +91,8 @@ export interface CommandOptions extends RunOptions {
   readonly analysis?: FailureAnalysis | undefined;
   /** Other files that will be written, so that none of them can be an input. */
   readonly otherOutputs?: readonly string[] | undefined;
+  /** A worker thread that was started ahead of the run. */
+  readonly earlyWorker?: Worker | undefined;
 }
 
 export const RUN_OPTIONS: readonly (keyof RunOptions)[] = [

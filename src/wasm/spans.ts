@@ -1,6 +1,10 @@
 import type { Spans } from '../data/batch.js';
+import type { TypeKind } from '../data/data-type.js';
 import { type Arena, wordsOf } from './arena.js';
 import { heap, kernels } from './heap.js';
+
+/** What the kernels that write moments take for each type. An instant shows its offset, and has no kernel. */
+export const MOMENT_FORMS: Partial<Record<TypeKind, number>> = { date: 1, time: 2, timestamp: 3 };
 
 /** The first arguments of a kernel that takes spans. They must lie in the heap. */
 export function addressesOf({ bytes, starts, ends }: Spans): [bytes: number, starts: number, ends: number] {

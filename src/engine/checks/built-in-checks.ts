@@ -1,3 +1,5 @@
+import { columnNamed } from '../../data/column-names.js';
+import { alwaysFits } from '../../data/data-type.js';
 import { hasMask, MASKED } from '../../rules/masking.js';
 import type { Test } from '../../rules/suite.js';
 import { EvidenceTemplate } from '../evidence/evidence-template.js';
@@ -32,11 +34,13 @@ export function wellFormedCheck(plan: TablePlan): Check<void> {
 
 export function dataTypeCheck(column: string, test: Test, plan: TablePlan): Check<void> {
   const template = EvidenceTemplate.of(test, [column], plan);
+  const { type } = columnNamed(column, plan.scope.columns)!;
   return {
     columns: [column],
     resultColumns: [],
     inspect(records, report) {
       report.evaluated(records.length - records.batch.malformed.length);
+      if (alwaysFits(records.batch.storedType?.(column), type)) return;
       for (const [row, { reason }] of records.column(column).unreadable()) {
         // Only a reason that goes on to name a cause is worth repeating in the summary.
         if (reason.includes(';')) report.cause(`the value ${reason}`);

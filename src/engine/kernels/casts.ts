@@ -3,6 +3,7 @@ import type { DataType } from '../../data/data-type.js';
 import type { Moment } from '../../data/value.js';
 import { isNumber, isText } from '../../expression/binding/types.js';
 import type { Typed } from '../../expression/tree.js';
+import { MOMENT_FORMS } from '../../wasm/spans.js';
 import type { CellReader } from '../records/cell-reader.js';
 import { hasVectorScale, MAX_VECTOR_SCALE, markOutOfRange } from '../records/number-reading.js';
 import { apply, type NumberVector } from '../records/number-vector.js';
@@ -15,9 +16,6 @@ import { chooseTexts, constantTexts, mapTexts } from './texts.js';
 import { EQUAL, findNullTruths } from './truths.js';
 
 type Cast = Typed & { kind: 'cast' };
-
-/** What `formatMoments` takes for each type. An instant shows its offset, and has no kernel. */
-export const MOMENT_FORMS: Partial<Record<DataType['kind'], number>> = { date: 1, time: 2, timestamp: 3 };
 
 export function castToNumbers({ arg, type }: Cast, compile: Compiler): NumberKernel | undefined {
   if (type.kind === 'interval') return arg.type.kind === 'interval' ? compile.numbers(arg) : undefined;

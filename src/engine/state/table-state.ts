@@ -1,7 +1,7 @@
 import type { Batch } from '../../data/batch.js';
-import { matchColumn } from '../../data/column-names.js';
+import { columnNamed, matchColumn } from '../../data/column-names.js';
 import type { NamedType } from '../../data/data-type.js';
-import { UNTYPED } from '../../data/data-type.js';
+import { alwaysFits, UNTYPED } from '../../data/data-type.js';
 import type { BatchResult } from '../batch-result.js';
 import type { BatchPlace, Prechecked } from '../checks/check.js';
 import type { ColumnChoice } from '../checks/feed-check.js';
@@ -57,7 +57,6 @@ export class TableState {
   /** Every top-level field that a record had, where there is no header. */
   private readonly fields = new Set<string>();
   private columnsFound: readonly NamedType[] | undefined;
-  private needed: readonly string[] | undefined;
   private batches = 0;
 
   constructor(
@@ -87,9 +86,8 @@ export class TableState {
     }
   }
 
-  /** The columns of the checks and of their evidence. Undefined when any column may be asked for. */
+  /** The columns of the current part that the checks and their evidence read. Undefined when any column may be asked for. */
   neededColumns(): readonly string[] | undefined {
-    if (this.needed) return this.needed;
     const { plan, checks } = this;
     const showsRecords = ({ spec, check, test }: PlannedCheck): boolean =>
       Boolean(
@@ -99,10 +97,12 @@ export class TableState {
           test?.test.explanation !== undefined,
       );
     if (plan.identifies || plan.isGated || checks.some(showsRecords)) return undefined;
-    this.needed = [
-      ...new Set([...this.columnsReadBy(checks), ...plan.table.primaryKey, ...plan.table.additionalAttributes]),
-    ];
-    return this.needed;
+    const stored = this.parts.at(-1)?.header.columns ?? [];
+    const needsNoValues = ({ spec }: PlannedCheck): boolean =>
+      spec.kind === 'data-type' &&
+      alwaysFits(columnNamed(spec.column, stored)?.type, columnNamed(spec.column, plan.scope.columns)!.type);
+    const read = this.columnsReadBy(checks.filter((check) => !needsNoValues(check)));
+    return [...new Set([...read, ...plan.table.primaryKey, ...plan.table.additionalAttributes])];
   }
 
   /** Runs its checks on a batch, on this thread. */

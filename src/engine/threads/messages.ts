@@ -5,6 +5,7 @@ import type { Budget } from '../spill/chunk-store.js';
 /** What a worker can be asked to do. `worker.ts` has the code of each. */
 export type TaskName = 'evaluate' | 'resolve' | 'describe';
 
+/** A worker's first message. The others come through `port`. */
 export interface WorkerData {
   readonly port: MessagePort;
   readonly budget: Budget;

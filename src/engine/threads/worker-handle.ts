@@ -1,4 +1,4 @@
-import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
+import { MessageChannel, type MessagePort, receiveMessageOnPort, type Worker } from 'node:worker_threads';
 import { RowgateError } from '../../data/errors.js';
 import type { Budget } from '../spill/chunk-store.js';
 import type { Reply, TaskName, WorkerData, WorkerRequest } from './messages.js';
@@ -18,7 +18,6 @@ export interface Ticket<Item = unknown, Result = unknown> {
 
 /** The main thread's end of one worker. */
 export class WorkerHandle {
-  private readonly worker: Worker;
   private readonly port: MessagePort;
   private readonly unread = new Int32Array(new SharedArrayBuffer(4));
   private readonly tickets: Ticket[] = [];
@@ -28,19 +27,13 @@ export class WorkerHandle {
 
   /** @param onChange Called when a ticket has a new result, or is finished. */
   constructor(
+    private readonly worker: Worker,
     budget: Budget,
     private readonly onChange: () => void,
   ) {
     const { port1, port2 } = new MessageChannel();
-    const workerData: WorkerData = { port: port2, budget, unread: this.unread };
     this.port = port1.on('message', (reply: Reply) => this.receive(reply));
-    this.worker = new Worker(new URL('./worker.js', import.meta.url), {
-      workerData,
-      transferList: [port2],
-      execArgv: [],
-      // Its garbage is small and short-lived, and by default it would be let to grow to 48 MB.
-      resourceLimits: { maxYoungGenerationSizeMb: 6 },
-    });
+    worker.postMessage({ port: port2, budget, unread: this.unread } satisfies WorkerData, [port2]);
     this.port.on('messageerror', (error) => this.lose(error));
     this.worker.on('error', (error) => this.lose(error));
     this.worker.on('exit', () => this.lose(new Error('A worker thread ended before its work was done.')));

@@ -1,9 +1,11 @@
+import type { Worker } from 'node:worker_threads';
 import type { Test } from '../../rules/suite.js';
 import { copyBytes } from '../../wasm/arena.js';
 import { heap } from '../../wasm/heap.js';
 import type { Budget } from '../spill/chunk-store.js';
 import type { TaskName } from './messages.js';
 import { buffersOf, MOST_UNREAD, weightOfResult } from './messages.js';
+import { startWorker } from './start-worker.js';
 import type { Ticket } from './worker-handle.js';
 import { WorkerHandle } from './worker-handle.js';
 
@@ -48,9 +50,11 @@ export class WorkerPool {
   private isStopped = false;
   private wake: (() => void) | undefined;
 
+  /** @param earlyWorker One that is already running, to be the first. */
   constructor(
     readonly threads: number,
     private readonly budget: Budget,
+    private readonly earlyWorker?: Worker,
   ) {
     this.mostWorkers = threads >= MANY_THREADS ? threads : threads - 1;
   }
@@ -74,7 +78,11 @@ export class WorkerPool {
   /** Starts as many workers as a part of so many blocks is worth. */
   expect(blocks: number, mostWorkers: number): void {
     const wanted = this.isStopped ? 0 : Math.min(mostWorkers, Math.floor(blocks / BLOCKS_PER_WORKER));
-    while (this.workers.length < wanted) this.workers.push(new WorkerHandle(this.budget, () => this.wake?.()));
+    while (this.workers.length < wanted) {
+      // A thread that has ended has the id -1.
+      const early = this.hasWorkers || this.earlyWorker?.threadId === -1 ? undefined : this.earlyWorker;
+      this.workers.push(new WorkerHandle(early ?? startWorker(), this.budget, () => this.wake?.()));
+    }
   }
 
   /** The results of the items, in order, each on loan until the next. The main thread takes an item whenever it would otherwise wait. */

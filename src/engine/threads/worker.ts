@@ -1,4 +1,4 @@
-import { parentPort, workerData } from 'node:worker_threads';
+import { parentPort } from 'node:worker_threads';
 import { messageOf, RowgateError } from '../../data/errors.js';
 import type { Block } from '../../formats/input.js';
 import { createDecoder } from '../../formats/registry.js';
@@ -18,8 +18,8 @@ import { ChunkStore } from '../spill/chunk-store.js';
 import type { Reply, TaskName, WorkerData, WorkerRequest } from './messages.js';
 import { buffersOf, MOST_UNREAD, weightOfResult } from './messages.js';
 
-const { port, budget, unread } = workerData as WorkerData;
-const store = new ChunkStore(budget);
+let run: WorkerData;
+let store: ChunkStore;
 /** By table, since each of its parts is a task. */
 const evaluators = new Map<string, BatchEvaluator>();
 
@@ -82,14 +82,18 @@ async function serve(request: WorkerRequest): Promise<void> {
 }
 
 function send(reply: Reply): void {
+  const { port, unread } = run;
   for (let weight = Atomics.load(unread, 0); weight >= MOST_UNREAD; weight = Atomics.load(unread, 0))
     Atomics.wait(unread, 0, weight);
   if (reply.result !== undefined) Atomics.add(unread, 0, weightOfResult(reply.result));
   port.postMessage(reply, buffersOf(reply.result));
 }
 
-port.on('message', (request: WorkerRequest) => {
-  queue = queue.then(() => serve(request));
+parentPort!.once('message', (data: WorkerData) => {
+  [run, store] = [data, new ChunkStore(data.budget)];
+  data.port.on('message', (request: WorkerRequest) => {
+    queue = queue.then(() => serve(request));
+  });
 });
 // The command waits for this before it changes a flag of V8.
-parentPort?.postMessage('loaded');
+parentPort!.postMessage('loaded');

@@ -113,6 +113,7 @@ export class ColumnarTable<Field extends TableField> {
         if (field && !columns.has(field)) throw new Error(`The column "${name}" was not among those asked for.`);
         return field && columns.get(field);
       },
+      storedType: (name) => (this.match(name).length === 1 ? this.match(name)[0]!.type : undefined),
       stored: (name, row) => storedAt(vectorOf.get(name)!, row),
       packed: (name, rows, type) => this.packer.pack(vectorOf.get(name)!, rows, type, arena),
       detach: () => this.detach(vectors, length, arena),

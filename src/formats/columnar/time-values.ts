@@ -1,14 +1,19 @@
 import { formatValue } from '../../data/format-value.js';
 import { Interval, Moment } from '../../data/value.js';
+import { kernels } from '../../wasm/heap.js';
+import { addressesOf, MOMENT_FORMS } from '../../wasm/spans.js';
 import { type Integers, integerNumbers, packIntegers } from './integers.js';
 import type { Values } from './values.js';
 
 /** Nanoseconds in each unit that a file may count in. */
 export const UNITS = { day: 86_400e9, second: 1e9, milli: 1e6, micro: 1e3, nano: 1 } as const;
 
+const LONGEST_MOMENT = '0000-00-00 00:00:00.000000'.length;
+
 /** Dates, times and timestamps as counts of `unit`. Nanoseconds are kept in the text. */
 export function momentValues(kind: Moment['kind'], ticks: Integers, unit: number, timezone: string): Values {
   const nanosPerTick = BigInt(unit);
+  const toMicros = unit === UNITS.nano ? { evenDivisor: UNITS.micro } : { factor: unit / UNITS.micro };
   return {
     type: { kind },
     ...(unit === UNITS.nano && { storage: 'nanoseconds' }),
@@ -17,11 +22,22 @@ export function momentValues(kind: Moment['kind'], ticks: Integers, unit: number
       const rest = ((nanos % 1000n) + 1000n) % 1000n;
       return withNanos(formatValue(new Moment(kind, (nanos - rest) / 1000n), timezone)!, rest);
     },
+    spans(picks, arena) {
+      const form = MOMENT_FORMS[kind];
+      if (form === undefined) return undefined;
+      const { length } = picks;
+      const moments = integerNumbers(ticks, picks, toMicros, arena).values.byteOffset;
+      const spans = {
+        bytes: arena.bytes(length * LONGEST_MOMENT),
+        starts: arena.words(length),
+        ends: arena.words(length),
+      };
+      return kernels()!.formatStoredMoments(moments, length, form, ...addressesOf(spans)) ? spans : undefined;
+    },
     numbers(picks, reading, arena) {
       // A date counted in milliseconds may hold a time of day, which its text drops.
       if (reading.kind !== kind || (kind === 'date' && unit !== UNITS.day)) return undefined;
-      const scaling = unit === UNITS.nano ? { evenDivisor: UNITS.micro } : { factor: unit / UNITS.micro };
-      return integerNumbers(ticks, picks, scaling, arena);
+      return integerNumbers(ticks, picks, toMicros, arena);
     },
     packed(picks, type, arena) {
       if (type.kind !== kind) return undefined;

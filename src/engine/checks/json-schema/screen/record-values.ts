@@ -1,5 +1,5 @@
 import type { ExactNumbers } from '../../../../config/json-schema/exact-numbers.js';
-import { type Column, type Spans, UNUSUAL } from '../../../../data/batch.js';
+import { type Column, UNUSUAL } from '../../../../data/batch.js';
 import { BOOLEAN } from '../../../../data/data-type.js';
 import { decimalMark } from '../../../../data/parse/numeral.js';
 import { isNumber as isNumberType } from '../../../../expression/binding/types.js';
@@ -9,11 +9,8 @@ import { areUtf8 } from '../../../../formats/json/nested-cells.js';
 import { type Arena, withArena } from '../../../../wasm/arena.js';
 import * as Kind from '../../../../wasm/assembly/json/codes.js';
 import { kernels } from '../../../../wasm/heap.js';
-import { MOMENT_FORMS } from '../../../kernels/casts.js';
 import { FALSE, TRUE } from '../../../kernels/kernel.js';
 import { numbersToTruths, wholes } from '../../../kernels/numbers.js';
-import { findNullTexts, mapTexts } from '../../../kernels/texts.js';
-import { countUnsure } from '../../../kernels/truths.js';
 import type { Records } from '../../../records/records.js';
 import type { TypedColumn } from '../../../records/typed-column.js';
 import { type Field, holdsDocuments, JSON_NUMBER, parseExactly, readCell, withoutNullFields } from '../documents.js';
@@ -109,7 +106,7 @@ function cellValues(records: Records, field: Field, exact: ExactNumbers, outer: 
   const stored = storedScalars(column.source, rulesOf(field, true), length, arena);
   if (stored) return new Values({ ...stored, valueAt, source: column }, outer);
 
-  const spans = storedMoments(column.source, records) ?? column.spans();
+  const spans = column.spans();
   // In a typed file, either every cell of a column is a literal or none is.
   const { source } = column;
   const isLiteral = source.isJsonLiteral?.(spans.starts.findIndex((start) => start >= 0)) === true;
@@ -158,18 +155,6 @@ function storedScalars(source: Column, rules: CellRules, length: number, arena: 
   kernels()!.kindsOfNumbers(numbers.byteOffset, limit, length, guesses.byteOffset);
   if (hasKind(guesses, Kind.UNKNOWN)) return undefined;
   return { kinds: lookUp(rules.table, guesses, arena.filledBytes(length, TRUE), arena), numbers };
-}
-
-/** The text of a typed file's dates or timestamps, which the kernels write sooner than its reader does. */
-function storedMoments(source: Column, records: Records): Spans | undefined {
-  const kind = source.storedType?.kind;
-  if (kind !== 'date' && kind !== 'timestamp') return undefined;
-  const read = source.numbers?.({ kind });
-  if (read === undefined) return undefined;
-  const { length, temporary } = records;
-  const counts = [temporary.placeNumbers(read.values), temporary.filledNumbers(length, MOMENT_FORMS[kind]!)];
-  const spans = mapTexts('formatMoments', { counts }, records);
-  return countUnsure(findNullTexts(spans, records), temporary) === 0 ? spans : undefined;
 }
 
 function floatsOf(column: TypedColumn, mark: string, length: number, arena: Arena): Float64Array {
