@@ -1,13 +1,38 @@
 import { TestError } from '../data/errors.js';
-import { type FileLine, located } from '../rules/file-line.js';
+import { describeFileLine, type FileLine, located } from '../rules/file-line.js';
+
+const CALLS_SHOWN = 4;
 
 /** Jinja that can't be rendered. Only the test that contains it gets the status `error`. */
 export class JinjaError extends TestError {
+  /** The macros that were running, innermost first. */
+  readonly #calls: string[] = [];
+
   constructor(
-    readonly reason: string,
+    private readonly problem: string,
+    /** It uses something that rowgate does not have, so `--skip-unrunnable` may skip it. */
     readonly needsMacro = false,
-    readonly place?: FileLine,
+    public place?: FileLine,
   ) {
-    super(place === undefined ? reason : located(place, reason));
+    super(place === undefined ? problem : located(place, problem));
   }
+
+  /** The message without its place. */
+  get reason(): string {
+    const calls = this.#calls;
+    const shown = calls.length > CALLS_SHOWN ? [...calls.slice(0, CALLS_SHOWN - 1), '…', calls.at(-1)] : calls;
+    return calls.length === 0 ? this.problem : `${this.problem} (${shown.join('; ')})`;
+  }
+
+  /** Records a template or macro that the error leaves. The innermost gives it its place. */
+  leave(place: FileLine | undefined, macro?: string, caller?: FileLine): void {
+    this.place ??= place;
+    if (macro) this.#calls.push(`in macro ${macro}${caller ? `, called from ${describeFileLine(caller)}` : ''}`);
+    this.message = this.place === undefined ? this.reason : located(this.place, this.reason);
+  }
+}
+
+/** Throws a `JinjaError`, from within an expression. */
+export function fail(problem: string): never {
+  throw new JinjaError(problem);
 }
