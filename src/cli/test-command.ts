@@ -109,7 +109,7 @@ async function test(inputs: string[], flags: TestFlags, earlyWorker: Worker | un
       earlyWorker,
       otherOutputs: flags.results === undefined ? [] : [flags.results],
       onProgress(each) {
-        tuneV8();
+        tuneV8(each);
         progress.show(each);
       },
       onWindow: (each) => show(each, flags),

@@ -1,7 +1,10 @@
 import { setFlagsFromString } from 'node:v8';
 import type { Worker } from 'node:worker_threads';
+import type { Progress } from '../run/options.js';
 
-/** By this long after its first batch, a stream that needs a worker has started one. */
+/** Thousands of smaller batches, as from many small files, run the same code often enough to repay compiling it. */
+const LARGE_BATCH = 1000;
+/** By this long after its first large batch, a stream that needs a worker has started one. */
 const STREAM_MILLISECONDS = 100;
 /** The bytes of bytecode that a function runs between V8's looks at it. */
 const INTERRUPT_BUDGET = 1_500_000;
@@ -14,15 +17,18 @@ const NO_EARLY_OPTIMIZING = '--max-bytecode-size-for-early-opt=0';
  * Code that is loaded after a flag has changed can't use its cache, so the workers load theirs first.
  * @returns What to call at each batch.
  */
-export function delayOptimizing(threads: number, earlyWorker: Worker | undefined): () => void {
+export function delayOptimizing(threads: number, earlyWorker: Worker | undefined): (progress: Progress) => void {
   let isDone = !process.versions.node.startsWith('20.');
   let firstBatchAt: number | undefined;
   const [started, loaded] = [new Set<Worker>(), new Set<Worker>()];
   const watch = (worker: Worker): void => void started.add(worker.once('message', () => loaded.add(worker)));
   if (earlyWorker) watch(earlyWorker);
   process.on('worker', watch);
-  return () => {
-    if (isDone) return;
+  let last: Progress | undefined;
+  return (progress) => {
+    const length = progress.records - (last?.table === progress.table ? last.records : 0);
+    last = progress;
+    if (isDone || length < LARGE_BATCH) return;
     firstBatchAt ??= Date.now();
     isDone =
       threads === 1 ||

@@ -30,6 +30,8 @@ export interface LineSyntax {
 export class LineEncoder implements Encoder {
   readonly header: Uint8Array;
   private readonly dictionaries = new WeakMap<DictionaryData['values'], TextData & { readonly longest: number }>();
+  /** By column: the last value that all of a batch's rows had, and its cell. */
+  private readonly constants: ([value: string | number | null, cell: string] | undefined)[] = [];
   private out: Uint8Array = new Uint8Array(0);
 
   constructor(
@@ -73,7 +75,7 @@ export class LineEncoder implements Encoder {
         else if (data.kind === 'text') {
           addSlot(KINDS[syntax.kind], 0, data.bytes, data.offsets, data.nulls);
           texts.push(data.offsets);
-        } else if (data.picks === undefined) constant += this.format(data.values[0] ?? null, place);
+        } else if (data.picks === undefined) constant += this.constantOf(data.values[0] ?? null, place);
         else {
           const { bytes, offsets, longest } = this.dictionaryOf(data.values, place);
           addSlot(KINDS.dictionary, longest, bytes, offsets, data.picks);
@@ -102,6 +104,11 @@ export class LineEncoder implements Encoder {
     // Half of a surrogate pair becomes a replacement character, as it does in a text column.
     if (typeof value !== 'number') return this.syntax.cell(value && Buffer.from(value).toString());
     return this.columns[place]!.type === 'instant' ? this.syntax.cell(new Date(value).toISOString()) : String(value);
+  }
+
+  private constantOf(value: string | number | null, place: number): string {
+    if (this.constants[place]?.[0] !== value) this.constants[place] = [value, this.format(value, place)];
+    return this.constants[place]![1];
   }
 
   private dictionaryOf(values: DictionaryData['values'], place: number): TextData & { readonly longest: number } {

@@ -96,6 +96,7 @@ function deltaSpans(page: Uint8Array, hasPrefixes: boolean, count: number, memor
 function prefixedSpans(bytes: Uint8Array, count: number, memory: PageMemory): Spans {
   requireBytes(bytes, count * 4);
   const both = memory.words(count * 2);
+  if (count === 0) return { bytes, starts: both, ends: both };
   const found = kernels() && findPrefixed(bytes, both);
   if (found) return found;
   if (kernels()) throw new Error('a buffer is shorter than its values');

@@ -10,7 +10,7 @@ import type { RunOptions } from '../options.js';
 import { untilDone } from '../until-done.js';
 import { STANDARD_INPUT } from './assign-inputs.js';
 import { statOf, versionOf } from './find-files.js';
-import { carriesTypes, widenedFor } from './widen-header.js';
+import { mayWiden, widenedFor } from './widen-header.js';
 
 /** A larger block is no faster, and the scanners' memory would not hold it. */
 const LARGEST_BLOCK = 32 * 2 ** 20;
@@ -48,7 +48,7 @@ export class TableInputs {
     this.blockCount = ('batches' in content ? 0 : content.blockCount) ?? 0;
     let header = this.describe(this.current, first);
     if (isFile(first)) await this.close();
-    for (const path of carriesTypes(header) ? others : []) {
+    for (const path of mayWiden(header, this.table) ? others : []) {
       const part = isFile(path) ? await this.open(path) : undefined;
       await part?.close();
       header = widenedFor(header, part);

@@ -10,6 +10,7 @@ import {
   UNTYPED,
 } from '../../data/data-type.js';
 import type { Header } from '../../engine/state/settings.js';
+import type { Table } from '../../rules/suite.js';
 
 /** In each list, a type holds the values of those before it. */
 const WIDENINGS: readonly (readonly DataType[])[] = [
@@ -17,8 +18,12 @@ const WIDENINGS: readonly (readonly DataType[])[] = [
   [{ kind: 'date' }, { kind: 'timestamp' }, { kind: 'instant' }],
 ];
 
-export function carriesTypes({ columns = [] }: Header): boolean {
-  return columns.some(({ type }) => type.kind !== 'untyped');
+/** Whether another part could change a column's type. A declared type holds for every part. */
+export function mayWiden({ columns = [], nestedColumns = [] }: Header, table: Table): boolean {
+  const all = [...columns, ...nestedColumns];
+  const typed = table.columns.filter(({ type }) => type.kind !== 'untyped');
+  const declared = new Set(typed.map(({ name }) => matchColumn(name, all)[0]));
+  return all.some(({ type }, place) => !declared.has(place) && WIDENINGS.flat().some(({ kind }) => kind === type.kind));
 }
 
 /**
