@@ -1,5 +1,5 @@
 import { didYouMean } from '../data/suggest.js';
-import { filterNamed } from './builtins/filters.js';
+import { filterNamed, filterNames } from './builtins/filters.js';
 import { globalNamed } from './builtins/globals.js';
 import { testNamed } from './builtins/tests.js';
 import { fail } from './jinja-error.js';
@@ -83,7 +83,7 @@ export function evaluate(node: Expression, scope: Scope): Value {
       return replacement ? replacement(args[0]!) : filterNamed(node.name).call(args, keywords);
     }
     case 'test':
-      return testNamed(node.name).call(...evaluateArguments(node.args, scope));
+      return testNamed(node.name, filterNames).call(...evaluateArguments(node.args, scope));
     case 'unary': {
       const operand = evaluate(node.operand, scope);
       return node.operator === 'not' ? !isTrue(operand) : applySign(node.operator, operand);

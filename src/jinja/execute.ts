@@ -8,11 +8,13 @@ import {
   call,
   Dict,
   equals,
+  type Generator,
   isTrue,
   iterate,
   JinjaObject,
   type Keywords,
   own,
+  readerOf,
   str,
   Tuple,
   Undefined,
@@ -120,11 +122,10 @@ function executeLoop(node: ForLoop, source: Value, depth: number, scope: Scope, 
     return limited(() => captured((writeInner) => executeLoop(node, items, depth + 1, scope, writeInner)));
   };
   const { test } = node;
-  const loop = new Loop(iterate(source), depth, recurse, test && ((item) => isTrue(evaluate(test, scopeOf(item)))));
+  const loop = new Loop(readerOf(source), depth, recurse, test && ((item) => isTrue(evaluate(test, scopeOf(item)))));
   // As in Jinja, `else` runs unless some round reached the end of the body.
   let completed = false;
   for (let item = loop.advance(); item !== undefined; item = loop.advance()) {
-    spend(1);
     const inner = scopeOf(item);
     inner.variables.set('loop', loop);
     const jump = execute(node.body, inner, write);
@@ -138,12 +139,12 @@ function executeLoop(node: ForLoop, source: Value, depth: number, scope: Scope, 
 class Loop extends JinjaObject {
   readonly type = 'LoopContext';
   readonly #kept: Value[] = [];
-  #read = 0;
+
   #index = -1;
   #lastChanged: Value | undefined;
 
   constructor(
-    private readonly source: readonly Value[],
+    private readonly source: Generator,
     private readonly depth: number,
     override readonly call: (args: readonly Value[]) => Value,
     private readonly keeps?: (item: Value) => boolean,
@@ -156,8 +157,9 @@ class Loop extends JinjaObject {
   }
 
   #at(index: number): Value | undefined {
-    while (this.#kept.length <= index && this.#read < this.source.length) {
-      const item = this.source[this.#read++]!;
+    while (this.#kept.length <= index) {
+      const item = this.source.next();
+      if (item === undefined) break;
       if (this.keeps?.(item) ?? true) this.#kept.push(item);
     }
     return this.#kept[index];

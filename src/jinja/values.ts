@@ -169,19 +169,21 @@ export class View extends Tuple {
 /** What filters such as `map` and `select` give. As in Python it is true even if empty, and can be read only once. */
 export class Generator extends JinjaObject {
   readonly type = 'generator';
-  #read = 0;
+  readonly #source: Iterator<Value>;
 
-  constructor(private readonly items: readonly Value[]) {
+  constructor(items: Iterable<Value>) {
     super();
+    this.#source = items[Symbol.iterator]();
   }
 
   next(): Value | undefined {
-    return this.items[this.#read++];
+    spend(1);
+    return this.#source.next().value;
   }
 
   override elements(): Value[] {
-    const rest = this.items.slice(this.#read);
-    this.#read = this.items.length;
+    const rest: Value[] = [];
+    for (let item = this.next(); item !== undefined; item = this.next()) checkItems(rest.push(item));
     return rest;
   }
 
@@ -421,6 +423,11 @@ export function iterate(value: Value): readonly Value[] {
   const items = (value instanceof JinjaObject && value.elements()) || wrongType(value, 'a list');
   spend(items.length);
   return items;
+}
+
+/** Reads the items one at a time, so that a loop can leave an endless generator. */
+export function readerOf(value: Value): Generator {
+  return value instanceof Generator ? value : new Generator(iterate(value));
 }
 
 export function equals(left: Value, right: Value): boolean {

@@ -225,7 +225,7 @@ function selector(keeps: boolean, byAttribute: boolean): OpenFilter {
   return (value, args, keywords) => {
     const get = getter(byAttribute ? (args[0] ?? fail("the attribute's name is missing.")) : null);
     const [name, ...rest] = args.slice(byAttribute ? 1 : 0);
-    const test = name === undefined ? undefined : testNamed(expectText(name));
+    const test = name === undefined ? undefined : testNamed(expectText(name), filterNames);
     const passes = (item: Value): boolean => isTrue(test ? test.call([item, ...scanned(rest)], keywords) : item);
     return new Generator(itemsOf(value).filter((item) => passes(get(item)) === keeps));
   };

@@ -67,7 +67,8 @@ const TESTS: Readonly<Record<string, Test>> = {
 };
 
 /** A test as a function, whose first argument is the value before `is`. */
-export function testNamed(name: string): Callable {
+export function testNamed(name: string, filterNames: () => string[]): Callable {
+  if (name === 'filter') return define(name, 'value', (value) => filterNames().includes(str(value)));
   const test = own(TESTS, name) ?? fail(`there is no Jinja test '${name}'.${didYouMean(name, Object.keys(TESTS))}`);
   const other = name === 'divisibleby' ? 'num' : name === 'in' ? 'seq' : 'other';
   return define(name, test.length === 2 ? `value, ${other}` : 'value', test);

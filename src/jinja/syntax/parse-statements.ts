@@ -166,7 +166,7 @@ class StatementParser {
 
   #macro(tokens: Tokens, end: string): MacroTree {
     const [place, first] = [this.place, this.#at];
-    const signature = parseExpression(tokens);
+    const signature = parseExpression(withoutTypes(tokens));
     if (signature.kind !== 'call' || signature.callee.kind !== 'name') fail('a macro needs a name and parentheses.');
     const parameters = signature.args.map(({ name, value }) => {
       if (name === undefined && value.kind === 'name') return { name: value.name };
@@ -196,10 +196,24 @@ function splitAt(tokens: Tokens, word: string): [Tokens, Tokens | undefined] {
   let depth = 0;
   for (const [at, { text }] of tokens.entries()) {
     if (depth === 0 && text === word) return [tokens.slice(0, at), tokens.slice(at + 1)];
-    if ('([{'.includes(text)) depth++;
-    if (')]}'.includes(text)) depth--;
+    depth += depthChange(text);
   }
   return [tokens, undefined];
+}
+
+/** dbt lets a parameter have a type, as in `names: List[str] = []`, which changes nothing. */
+function withoutTypes(signature: Tokens): Tokens {
+  let depth = 0;
+  let inType = false;
+  return signature.filter(({ text }) => {
+    if (depth === 1) inType = text === ':' || (inType && !',=)'.includes(text));
+    depth += depthChange(text);
+    return !inType;
+  });
+}
+
+function depthChange(token: string): number {
+  return '([{'.includes(token) ? 1 : ')]}'.includes(token) ? -1 : 0;
 }
 
 function targetOf(tokens: Tokens): Expression {
