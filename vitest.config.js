@@ -1,14 +1,15 @@
 import { defineConfig } from 'vitest/config';
 
-const patient = { testTimeout: 120_000, hookTimeout: 240_000 };
+// No test reaches an outside host, and loading extra certificates would add 0.1 s to each of thousands of commands.
+const common = { testTimeout: 120_000, hookTimeout: 240_000, env: { NODE_EXTRA_CA_CERTS: '' } };
 
 export default defineConfig({
   test: {
     // By default a core is left idle, which is half of a small machine.
     maxWorkers: '100%',
     projects: [
-      { test: { ...patient, name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/engines/**'] } },
-      { test: { ...patient, name: 'engines', include: ['test/engines/**/*.test.ts'] } },
+      { test: { ...common, name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/engines/**'] } },
+      { test: { ...common, name: 'engines', include: ['test/engines/**/*.test.ts'] } },
     ],
   },
 });

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { parquetMetadata } from 'hyparquet';
 import { expect, test } from 'vitest';
@@ -100,3 +100,33 @@ test('the gate and the export write the same rows without WebAssembly', async ()
   expect(expected.map((rows) => rows.length > 0)).toEqual([true, true]);
   expect(await rowsOf({ NODE_OPTIONS: '--require ./plain.cjs' })).toEqual(expected);
 }, 60_000);
+
+test('a worker that starts with the command gives the same export, and an idle one lets the command end', async () => {
+  const { folder, run } = await orders(900_000, 'uncompressed');
+  expect(statSync(folder.path('orders.parquet')).size).toBeGreaterThan(2 ** 23);
+  const plain = run(['--threads', '1']);
+  const exported = plain.exported();
+  const early = run(['--threads', '2']);
+  expect([early.stdout, early.exported()]).toEqual([plain.stdout, exported]);
+  expect(run(['--threads', '2', '--select', 'nothing']).stderr).toContain('matches no test');
+}, 60_000);
+
+test('each part is checked against the declared types, unless its own types are sure to fit', async () => {
+  const folder = scratch({
+    'schema.yml': `
+models:
+  - name: t
+    columns:
+      - { name: id, data_type: bigint, data_tests: [not_null] }
+      - { name: n, data_type: integer }
+      - { name: x, data_type: float8 }`,
+  });
+  const parts = { a: "1 id, 2 n, 'NaN'::double x", b: "2 id, 3000000000 n, 'many' x", c: '3 id, 4::utinyint n, 1 x' };
+  for (const [name, values] of Object.entries(parts))
+    await duckdb.run(`copy (select ${values}) to '${folder.path(`${name}.parquet`)}'`);
+  const { rows } = folder.test(['t=*.parquet', '--rules', 'schema.yml']);
+  expect(rows.map((row) => [row.RULE_NAME, row.INVALID_VALUE])).toEqual([
+    ['data_type_t_n', '3000000000'],
+    ['data_type_t_x', 'many'],
+  ]);
+});

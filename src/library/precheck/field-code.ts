@@ -14,10 +14,10 @@ import { ABSENT, type Fields, findField, hasFields } from '../../formats/objects
 import { isLiteral, valueText } from '../../formats/objects/value-text.js';
 import {
   dateOf,
-  isDate,
-  isTimestamp,
   momentOf,
   numberOf,
+  PLAIN_DATE,
+  PLAIN_TIMESTAMP,
   type Plain,
   roundDecimal,
   timeOf,
@@ -155,7 +155,7 @@ export class FieldCode {
   private fitsAsItIs({ layout: { type, parseOptions }, raw, isUsed }: Field): Code {
     if (type.kind === 'float') return js`typeof ${raw} === 'number' && ${raw} - ${raw} === 0`;
     if (isDateLike(type) && !isUsed && parseOptions.dateFormat === undefined)
-      return js`typeof ${raw} === 'string' && ${this.program.use(type.kind === 'date' ? isDate : isTimestamp)}(${raw})`;
+      return js`typeof ${raw} === 'string' && ${this.program.use(type.kind === 'date' ? PLAIN_DATE : PLAIN_TIMESTAMP)}.test(${raw})`;
     if (type.kind === 'text') {
       if (type.uuid) return js`typeof ${raw} === 'string' && ${this.program.use(UUID)}.test(${raw})`;
       return js`typeof ${raw} === 'string' ${type.maxLength === undefined ? [] : js`&& ${raw}.length <= ${type.maxLength}`}`;

@@ -165,16 +165,13 @@ function secondsAt(text: string, at: number): number {
   return seconds < 0 ? Number.NaN : seconds;
 }
 
-export function isDate(text: string): boolean {
-  return text.length === DATE_LENGTH && dateAt(text) >= 0;
-}
+// A pattern is quicker here than reading each character. The 29th of February is left to `dateOf` and `momentOf`.
+const DAY_OF_YEAR = /(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31/;
+const DATE = String.raw`(?!0000)\d\d\d\d-(?:${DAY_OF_YEAR.source})`;
+const CLOCK = /(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,6})?(?:Z|[+-](?:0\d|1[0-4])(?::[0-5]\d)?)?/;
 
-export function isTimestamp(text: string): boolean {
-  if (text.length < TIMESTAMP_LENGTH) return false;
-  const gap = text.charCodeAt(DATE_LENGTH);
-  if ((gap !== T && gap !== SPACE) || (dateAt(text) | clockAt(text, 11)) < 0) return false;
-  return text.length === TIMESTAMP_LENGTH || !Number.isNaN(withFractionAndOffset(0, text, TIMESTAMP_LENGTH, undefined));
-}
+export const PLAIN_DATE = new RegExp(`^${DATE}$`);
+export const PLAIN_TIMESTAMP = new RegExp(`^${DATE}[T ]${CLOCK.source}$`);
 
 /** Negative unless both are digits. */
 function twoDigits(text: string, at: number): number {
