@@ -59,6 +59,8 @@ export interface SqlDialect {
 
   divideIntegers(left: string, right: string): string;
   divideDecimals(left: string, right: string): string;
+  /** AVG of exact numbers, which may start with DISTINCT. */
+  mean(numbers: string): string;
   remainder(left: string, right: string): string;
   /** Halves go to the even neighbour. */
   roundFloat(float: string): string;
@@ -91,19 +93,26 @@ export interface SqlDialect {
   addDays(date: string, days: string): string;
   addMonths(timestamp: string, months: number): string;
   addInterval(moment: string, interval: string): string;
+  atTime(date: string, time: string): string;
   daysBetween(later: string, earlier: string): string;
   intervalBetween(later: string, earlier: string): string;
   /** A whole field of a date or timestamp. */
   extract(part: string, moment: string): string;
+  extractFromInterval(part: string, interval: string): string;
   /** Microseconds since 1970. */
   micros(timestamp: string): string;
   intervalMicros(interval: string): string;
+  /** Microseconds since midnight. */
+  timeMicros(time: string): string;
   truncateTime(part: string, timestamp: string): string;
   toLocal(instant: string, zone: string): string;
   toInstant(timestamp: string, zone: string): string;
 
   /** A finite float's shortest digits. */
   floatText(float: string): string;
+  dateText(date: string): string;
+  /** `HH:mm:ss`, with a fraction only if there is one. */
+  timeText(time: string): string;
   /** `yyyy-MM-dd HH:mm:ss`, with a fraction only if there is one. */
   timestampText(timestamp: string): string;
   /** Any value as JSON text. NULL gives NULL or `null`. */

@@ -121,7 +121,8 @@ function renderAggregate({ name, arg, distinct, type }: Typed & { kind: 'aggrega
   const ordered = name === 'min' || name === 'max';
   if (ordered && type.kind === 'boolean') return dialect.every(name === 'min' ? 'bool_and' : 'bool_or', value);
   const argument = ordered && type.kind === 'text' ? dialect.inCodePointOrder(value) : value;
-  return `${name.toUpperCase()}(${distinct ? 'DISTINCT ' : ''}${argument})`;
+  const values = `${distinct ? 'DISTINCT ' : ''}${argument}`;
+  return name === 'avg' && type.kind === 'decimal' ? dialect.mean(values) : `${name.toUpperCase()}(${values})`;
 }
 
 export function renderConstant(value: Value, type: DataType, target: SqlTarget): string {

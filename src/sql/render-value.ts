@@ -36,6 +36,10 @@ export function renderAsText(value: SqlValue, target: SqlTarget): string {
         TEXT,
         target,
       );
+    case 'date':
+      return dialect.dateText(sql);
+    case 'time':
+      return dialect.timeText(sql);
     case 'timestamp':
       return dialect.timestampText(sql);
     case 'instant':

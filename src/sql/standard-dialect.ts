@@ -42,6 +42,10 @@ export function backslashed(value: string, special: RegExp): string {
   );
 }
 
+function castToText(this: SqlDialect, value: string): string {
+  return `CAST(${value} AS ${this.typeName({ kind: 'text' })})`;
+}
+
 /** What most dialects share. Members reach each other through `this`, so that one override carries through. */
 export const standard: Omit<SqlDialect, 'name' | 'can' | 'matches' | 'micros' | 'json'> & ThisType<SqlDialect> = {
   except: 'EXCEPT',
@@ -67,6 +71,7 @@ export const standard: Omit<SqlDialect, 'name' | 'can' | 'matches' | 'micros' | 
 
   divideIntegers: (left, right) => `DIV(${left}, ${right})`,
   divideDecimals: (left, right) => `(${left} / ${right})`,
+  mean: (numbers) => `AVG(${numbers})`,
   remainder: (left, right) => `MOD(${left}, ${right})`,
   roundFloat: (float) =>
     `(CASE WHEN ABS(${float} - TRUNC(${float})) = 0.5 THEN 2 * ROUND(${float} / 2) ELSE ROUND(${float}) END)`,
@@ -92,11 +97,18 @@ export const standard: Omit<SqlDialect, 'name' | 'can' | 'matches' | 'micros' | 
   addDays: (date, days) => `(${date} + CAST(${days} AS INTEGER))`,
   addMonths: (timestamp, months) => `(${timestamp} + INTERVAL '${months}' MONTH)`,
   addInterval: (moment, interval) => `(${moment} + ${interval})`,
+  atTime: (date, time) => `(${date} + ${time})`,
   daysBetween: (later, earlier) => `(${later} - ${earlier})`,
   intervalBetween: (later, earlier) => `(${later} - ${earlier})`,
   extract: (part, moment) => `EXTRACT(${part.toUpperCase()} FROM ${moment})`,
+  extractFromInterval(part, interval) {
+    return this.extract(part, interval);
+  },
   intervalMicros(interval) {
     return this.micros(this.addInterval(`CAST('1970-01-01' AS ${this.typeName({ kind: 'timestamp' })})`, interval));
+  },
+  timeMicros(time) {
+    return this.intervalMicros(time);
   },
   truncateTime: (part, timestamp) => `DATE_TRUNC('${part}', ${timestamp})`,
   toLocal(instant, zone) {
@@ -106,12 +118,10 @@ export const standard: Omit<SqlDialect, 'name' | 'can' | 'matches' | 'micros' | 
     return `(${timestamp} AT TIME ZONE ${this.text(zone)})`;
   },
 
-  floatText(float) {
-    return `CAST(${float} AS ${this.typeName({ kind: 'text' })})`;
-  },
-  timestampText(timestamp) {
-    return `CAST(${timestamp} AS ${this.typeName({ kind: 'text' })})`;
-  },
+  floatText: castToText,
+  dateText: castToText,
+  timeText: castToText,
+  timestampText: castToText,
   rowJson(alias) {
     return this.json(alias);
   },

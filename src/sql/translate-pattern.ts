@@ -38,12 +38,12 @@ function re2Members(property: string): string {
   return `\\p{${category}}${codePointRanges(`(?!\\p{${category}})\\p{${property}}`)}`;
 }
 
+export function refusePattern(pattern: string, feature: string): never {
+  throw new TestError(`the pattern '${pattern}' needs ${feature}, which this database's regular expressions lack`);
+}
+
 /** Writes a PostgreSQL regular expression for another library, whose `$`, `.`, `\w` and classes mean other things. */
 export function translatePattern(pattern: string, flags: string, library: Library): string {
-  const lacks = (feature: string): never => {
-    throw new TestError(`the pattern '${pattern}' needs ${feature}, which this database's regular expressions lack`);
-  };
-
   const characters = (source: string): string =>
     source
       .replaceAll(/\\u(?:\{([\da-f]+)\}|([\da-f]{4}))/g, (_, braced?: string, plain?: string) => {
@@ -75,7 +75,7 @@ export function translatePattern(pattern: string, flags: string, library: Librar
       case 'set':
         return node.ignoreCase ? `(?${library === 'java' ? 'iu' : 'i'}:${set(node.source)})` : set(node.source);
       case 'anchor':
-        return ANCHORS[library][node.anchor] ?? lacks('the start or end of a word');
+        return ANCHORS[library][node.anchor] ?? refusePattern(pattern, 'the start or end of a word');
       case 'sequence':
         return node.items.map(write).join('');
       case 'choice':
@@ -83,7 +83,7 @@ export function translatePattern(pattern: string, flags: string, library: Librar
       case 'repeat':
         return `${write(node.item)}{${node.min},${Number.isFinite(node.max) ? node.max : ''}}`;
       case 'look':
-        if (library === 're2') lacks('looking ahead or behind');
+        if (library === 're2') refusePattern(pattern, 'looking ahead or behind');
         return `(?:(?${node.ahead ? '' : '<'}${node.negated ? '!' : '='}${write(node.item)}))`;
     }
   };
@@ -104,7 +104,7 @@ type End = (typeof ENDS)[number];
  * RE2's `\b` knows only ASCII, so it finds `\bcat\b` in "caté". At either end of a pattern nothing else needs the
  * neighbouring character, so a word's boundary can match that character instead.
  */
-function withoutOuterBoundaries(pattern: PatternNode): PatternNode {
+export function withoutOuterBoundaries(pattern: PatternNode): PatternNode {
   return ENDS.reduce(replaceAt, pattern);
 }
 

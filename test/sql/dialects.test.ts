@@ -14,12 +14,10 @@ it('has a case for each function of the expression language', () => {
   expect(FUNCTION_NAMES.filter((name) => !used.has(name))).toEqual([]);
 });
 
-it.each(DIALECT_NAMES)('%s writes every case, or says that it lacks a pattern flag', (name) => {
+it.each(DIALECT_NAMES)('%s writes every case, or says that it lacks the function', (name) => {
   const target = { dialect: dialectFor(name), timezone: 'UTC' };
   for (const { text, typed } of BOUND) {
-    if (name === 'snowflake' && text.startsWith('regexp_like'))
-      expect(() => renderExpression(typed, target)).toThrow('only c and i');
-    else if (text.startsWith('regexp_replace') && !target.dialect.replaceMatches)
+    if (text.startsWith('regexp_replace') && !target.dialect.replaceMatches)
       expect(() => renderExpression(typed, target)).toThrow('singular test');
     else expect(renderExpression(typed, target), text).not.toMatch(/undefined|\[object/);
   }

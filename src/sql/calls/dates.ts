@@ -11,11 +11,13 @@ const FRACTIONAL: Readonly<Record<string, string>> = { second: '0.000001', milli
 
 function extract(part: string, value: Operand, target: SqlTarget): string {
   const { dialect } = target;
-  const isSpan = value.type.kind === 'interval' || value.type.kind === 'time';
+  const isInterval = value.type.kind === 'interval';
+  const isSpan = isInterval || value.type.kind === 'time';
   const local = isSpan ? value.sql : localTime(value, target);
-  if (part !== 'epoch' && !FRACTIONAL[part]) return dialect.extract(part, local);
+  if (part !== 'epoch' && !FRACTIONAL[part])
+    return isInterval ? dialect.extractFromInterval(part, local) : dialect.extract(part, local);
   const utc = value.type.kind === 'instant' ? dialect.toLocal(value.sql, 'UTC') : local;
-  const micros = isSpan ? dialect.intervalMicros(value.sql) : dialect.micros(utc);
+  const micros = isInterval ? dialect.intervalMicros(local) : isSpan ? dialect.timeMicros(local) : dialect.micros(utc);
   if (part === 'epoch') return `(${micros} * ${dialect.exactNumber(FRACTIONAL.second!)})`;
   const signed = dialect.remainder(micros, MINUTE);
   // Before 1970 the remainder is negative.
@@ -52,7 +54,7 @@ export function shiftTime(
   }
   const signed = operator === '+' ? right.sql : `(- ${right.sql})`;
   if (amount === 'integer') return dialect.addDays(left.sql, signed);
-  if (start === 'date' && amount === 'time') return `(${left.sql} + ${right.sql})`;
+  if (start === 'date' && amount === 'time') return dialect.atTime(left.sql, right.sql);
   if (amount !== 'interval') {
     const [later, earlier] = comparable([left, right], target) as [string, string];
     return type.kind === 'integer' ? dialect.daysBetween(later, earlier) : dialect.intervalBetween(later, earlier);
