@@ -31,7 +31,10 @@ export function withRuleOptions(command: Command): Command {
       repeated,
     )
     .option('--exclude <tests>', 'tests to leave out, named in the same ways', repeated)
-    .option('--skip-unrunnable', 'skip tests that need a custom macro, Jinja control flow or an absent parent table')
+    .option(
+      '--skip-unrunnable',
+      'skip tests that need an absent macro or parent table, or SQL that only a database knows',
+    )
     .option('--timezone <zone>', "for instants and the current date (default: the process's zone)");
 }
 

@@ -33,6 +33,10 @@ const TYPES = new Map(NAMES.flatMap(([type, names]) => names.split(',').map((nam
 const OPAQUE =
   /^(?:jsonb?|variant|super|object|array|struct|record|map|enum|xml|bytea|bytes|blob|binary|varbinary|geography|geometry|inet|cidr|timetz|time with time zone)(?: ?[<(].*)?$|\[\d*\]$/;
 
+export function isOpaqueType(name: string): boolean {
+  return OPAQUE.test(name);
+}
+
 const SIZED = /^([a-z\d_ ]+?) ?(?:\( ?(\d+|max)(?: char| byte)? ?(?:, ?(\d+) ?)?\)( [a-z ]+)?)?$/;
 
 /** Parses a type's name from PostgreSQL, DuckDB, Spark, Snowflake or BigQuery. */

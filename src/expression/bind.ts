@@ -6,7 +6,7 @@ import { resolveColumn, resolveSubject } from './binding/names.js';
 import { constant } from './binding/types.js';
 import { compileEvaluator } from './evaluate.js';
 import { findFunction } from './functions/registry.js';
-import { type Clock, childrenOf, type Expr, RowFault, type Scope, type Typed } from './tree.js';
+import { type Clock, childrenOf, type Expr, RowFault, type Scope, type Typed, UnknownSql } from './tree.js';
 import { quoted } from './values/comparing.js';
 import { parseDecimal } from './values/numbers.js';
 
@@ -19,6 +19,8 @@ export function bind(expr: Expr, scope: Scope): Typed {
       return resolveColumn(expr.name, scope);
     case 'subject':
       return bind(resolveSubject(expr.text, scope), scope);
+    case 'sql':
+      throw new UnknownSql(expr.reason);
     case 'cast':
       return cast(bind(expr.arg, scope), expr.to, scope.clock, false);
     case 'aggregate':

@@ -1,11 +1,14 @@
 import type { DataType, NamedType } from '../data/data-type.js';
+import { TestError } from '../data/errors.js';
 import type { Value } from '../data/value.js';
 
 export type AggregateName = 'count' | 'sum' | 'avg' | 'min' | 'max' | 'stddev_samp' | 'bool_and' | 'bool_or';
 
 /** An expression as written. It is plain data, so it can cross threads and be stored. */
-export type Expr =
-  /** A `string` takes the type of what it is used with, as a quoted literal does in PostgreSQL. */
+export type Expr = {
+  /** On the root of what a user wrote: its text, for a database to take if rowgate can't. */
+  readonly written?: Written | undefined;
+} /** A `string` takes the type of what it is used with, as a quoted literal does in PostgreSQL. */ & (
   | {
       readonly kind: 'literal';
       readonly type: 'null' | 'boolean' | 'number' | 'string';
@@ -19,7 +22,19 @@ export type Expr =
   | { readonly kind: 'call'; readonly name: string; readonly args: readonly Expr[] }
   | { readonly kind: 'case'; readonly branches: readonly Branch<Expr>[]; readonly otherwise: Expr }
   | { readonly kind: 'cast'; readonly arg: Expr; readonly to: DataType }
-  | { readonly kind: 'aggregate'; readonly name: AggregateName; readonly arg: Expr | null; readonly distinct: boolean };
+  | { readonly kind: 'aggregate'; readonly name: AggregateName; readonly arg: Expr | null; readonly distinct: boolean }
+  /** SQL that does not parse here. */
+  | { readonly kind: 'sql'; readonly reason: string }
+);
+
+export interface Written {
+  readonly text: string;
+  /** The operand that the text goes on from, where it is only the rest of a condition, such as `>= 1`. */
+  readonly after?: Expr | undefined;
+}
+
+/** Syntax, a function or a type that rowgate does not know, though a database may. */
+export class UnknownSql extends TestError {}
 
 export interface Branch<Node> {
   readonly when: Node;
@@ -52,6 +67,8 @@ export interface Scope {
   readonly columns: readonly NamedType[];
   /** JSON and objects have no header, so any other name is an untyped field. */
   readonly open: boolean;
+  /** Its names are not fields of JSON, so one that looks like SQL is SQL. */
+  readonly inDatabase?: boolean | undefined;
   readonly clock: Clock;
 }
 
@@ -77,7 +94,7 @@ export class RowFault {
 }
 
 type Parent<Node> =
-  | { readonly kind: 'literal' | 'constant' | 'column' | 'subject' }
+  | { readonly kind: 'literal' | 'constant' | 'column' | 'subject' | 'sql' }
   | { readonly kind: 'call'; readonly args: readonly Node[] }
   | { readonly kind: 'case'; readonly branches: readonly Branch<Node>[]; readonly otherwise: Node }
   | { readonly kind: 'cast' | 'aggregate'; readonly arg: Node | null };
@@ -97,23 +114,23 @@ export function childrenOf<Node>(node: Parent<Node>): readonly Node[] {
   }
 }
 
+/** Rebuilds an `Expr` or a `Typed` with each of its operands changed. */
+export function mapChildren<Node extends Expr | Typed>(node: Node, change: (child: Node) => Node): Node {
+  const visit = (child: unknown): Node => change(child as Node);
+  if ('args' in node) return { ...node, args: node.args.map(visit) };
+  if ('arg' in node) return { ...node, arg: node.arg && visit(node.arg) };
+  if (!('branches' in node)) return node;
+  const branches = node.branches.map(({ when, result }: Branch<unknown>) => ({
+    when: visit(when),
+    result: visit(result),
+  }));
+  return { ...node, branches, otherwise: visit(node.otherwise) };
+}
+
 /** Rebuilds an expression with each of its columns and aggregates replaced. */
 export function replaceLeaves(node: Typed, replace: (leaf: Typed & { kind: 'column' | 'aggregate' }) => Typed): Typed {
-  const inside = (child: Typed): Typed => replaceLeaves(child, replace);
-  switch (node.kind) {
-    case 'constant':
-      return node;
-    case 'call':
-      return { ...node, args: node.args.map(inside) };
-    case 'cast':
-      return { ...node, arg: inside(node.arg) };
-    case 'case': {
-      const branches = node.branches.map(({ when, result }) => ({ when: inside(when), result: inside(result) }));
-      return { ...node, branches, otherwise: inside(node.otherwise) };
-    }
-    default:
-      return replace(node);
-  }
+  if (node.kind === 'column' || node.kind === 'aggregate') return replace(node);
+  return mapChildren<Typed>(node, (child) => replaceLeaves(child, replace));
 }
 
 /** The columns that an expression reads, in reading order, each once. */

@@ -1,6 +1,6 @@
 import type { NamedType } from '../data/data-type.js';
 import { RowgateError, TestError } from '../data/errors.js';
-import { isStatementError, relationColumns } from '../databases/database.js';
+import { type DatabaseError, isStatementError, relationColumns } from '../databases/database.js';
 import { hasMask } from '../rules/masking.js';
 import { type Test, tablesReadBy } from '../rules/suite.js';
 import { readThresholds } from '../verdict/decide.js';
@@ -8,6 +8,7 @@ import { compileTest } from './compile/compile-test.js';
 import type { CompiledTest } from './compile/compiled-test.js';
 import { type Figure, figureOf } from './compile/result-rows.js';
 import type { Compilation } from './compile/source-table.js';
+import { TypeQuestion } from './compile/written-sql.js';
 import { type SourceDatabase, shortMessage } from './source.js';
 
 export interface PlannedTest extends CompiledTest {
@@ -17,6 +18,8 @@ export interface PlannedTest extends CompiledTest {
 /** The compiled tests, and the error of each test that can't run. */
 export class Plan {
   readonly errors = new Map<Test, string>();
+  /** The tests of which some SQL goes to the database as written. */
+  readonly withWrittenSql = new Set<Test>();
   private readonly planned: PlannedTest[] = [];
 
   constructor(
@@ -31,11 +34,10 @@ export class Plan {
   /** @param check May refuse the test, by throwing a `RowgateError`. */
   async add(test: Test, check?: () => void): Promise<PlannedTest | undefined> {
     try {
-      const describe = (sql: string): Promise<readonly NamedType[]> => relationColumns(this.source, `(${sql})`);
-      const compiled = await compileTest(test, this.planned.length, this.compilation, describe);
+      const planned = await this.compile(test);
       readThresholds(test);
       check?.();
-      this.planned.push({ ...compiled, figure: figureOf(compiled, this.compilation) });
+      this.planned.push(planned);
       return this.planned.at(-1);
     } catch (error) {
       if (error instanceof TestError || error instanceof RowgateError) this.errors.set(test, error.message);
@@ -44,14 +46,42 @@ export class Plan {
     }
   }
 
+  /** Compiles the test again after each question about a type. */
+  private async compile(test: Test): Promise<PlannedTest> {
+    const { written } = this.compilation;
+    const describe = (sql: string): Promise<readonly NamedType[]> => relationColumns(this.source, `(${sql})`);
+    const usesBefore = written.uses;
+    for (;;) {
+      try {
+        const compiled = await compileTest(test, this.planned.length, this.compilation, describe);
+        return { ...compiled, figure: figureOf(compiled, this.compilation) };
+      } catch (question) {
+        if (!(question instanceof TypeQuestion)) throw question;
+        const columns = await describe(question.query).catch((error: unknown) => {
+          if (!isStatementError(error)) throw error;
+          this.withWrittenSql.add(test);
+          throw new TestError(`${question.reason ?? ''} Given as written: ${this.refusal(test, error)}`.trim());
+        });
+        written.answer(question, columns);
+      } finally {
+        if (written.uses > usesBefore) this.withWrittenSql.add(test);
+      }
+    }
+  }
+
   /** Records a failed statement as the test's error. Any other error is rethrown, and ends the run. */
   refused(test: Test, error: unknown): void {
     if (!isStatementError(error)) throw error;
+    this.errors.set(test, this.refusal(test, error));
+  }
+
+  private refusal(test: Test, error: DatabaseError): string {
     const withheld = `${this.source.label} refused the test. Its reason is withheld, since it could quote a masked value.`;
-    this.errors.set(test, this.readsMasked(test) ? withheld : shortMessage(error));
+    return this.readsMasked(test) ? withheld : shortMessage(error);
   }
 
   private readsMasked(test: Test): boolean {
+    if (this.withWrittenSql.has(test)) return this.compilation.hasMasks;
     return tablesReadBy(test).some((name) => hasMask(this.compilation.tableOf(name).rules));
   }
 }

@@ -2,6 +2,7 @@ import { TestError } from '../data/errors.js';
 import { exportTableName } from '../data/invalid-row.js';
 import { ExportLayout, STANDARD_COLUMNS } from '../export/database/export-layout.js';
 import type { PruneOptions } from '../export/database/prune.js';
+import { hasMask } from '../rules/masking.js';
 import { bareTable, type Suite, type Test } from '../rules/suite.js';
 import type { SqlDialect } from '../sql/dialect.js';
 import { renderAsText } from '../sql/render-value.js';
@@ -27,6 +28,7 @@ import {
 } from './compile/source-table.js';
 import { scansOf } from './compile/table-scan.js';
 import { checkJudgeable, type Uncompiled, verdictQuery } from './compile/verdict-query.js';
+import { WrittenSql } from './compile/written-sql.js';
 import { isSkipped, type SqlSettings, storeTargetOf } from './settings.js';
 
 export interface ScriptOptions extends SqlSettings, Pick<PruneOptions, 'strategy' | 'keep'> {
@@ -91,6 +93,8 @@ export async function compileScript(suite: Suite, tests: readonly Test[], option
 /** With no catalog to ask, tables are as the rules declare them, and may have other columns too. */
 function compilationWithoutCatalog(suite: Suite, options: ScriptOptions): Compilation {
   const { dialect, clock, maskKey } = options;
+  const target = { dialect, timezone: clock.timezone, withoutCatalog: true };
+  const written = new WrittenSql(target);
   const tables = new Map<string, SourceTable>();
   const declare = (name: string): SourceTable => {
     const rules = suite.tables.find((table) => table.name === name) ?? bareTable(name);
@@ -103,6 +107,7 @@ function compilationWithoutCatalog(suite: Suite, options: ScriptOptions): Compil
       scope,
       withoutCatalog: true,
       liveClock: true,
+      recipient: written.recipient,
       rules,
       path,
       primaryKey: rules.primaryKey,
@@ -110,7 +115,7 @@ function compilationWithoutCatalog(suite: Suite, options: ScriptOptions): Compil
     return withAttributes(table, options.attributes);
   };
   const tableOf = (name: string): SourceTable => tables.get(name) ?? tables.set(name, declare(name)).get(name)!;
-  return { dialect, timezone: clock.timezone, withoutCatalog: true, clock, maskKey, tableOf };
+  return { ...target, clock, maskKey, hasMasks: suite.tables.some(hasMask), written, tableOf };
 }
 
 /** A script is run many times, so the id comes from the time. A database's own UUID would differ from row to row. */

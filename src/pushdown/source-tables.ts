@@ -2,6 +2,7 @@ import { TestError } from '../data/errors.js';
 import { isStatementError, relationColumns } from '../databases/database.js';
 import type { Clock } from '../expression/tree.js';
 import { refuseAttribute } from '../rules/attributes.js';
+import { hasMask } from '../rules/masking.js';
 import { bareTable, type Suite, type Table } from '../rules/suite.js';
 import { cast } from '../sql/operand.js';
 import {
@@ -14,6 +15,7 @@ import {
   type SourceTable,
   withAttributes,
 } from './compile/source-table.js';
+import { WrittenSql } from './compile/written-sql.js';
 import type { SqlSettings } from './settings.js';
 import { type SourceDatabase, shortMessage } from './source.js';
 
@@ -35,11 +37,16 @@ export async function readSourceTables(
   const { schema, clock, maskKey, attributes } = settings;
   const [current] = await source.rows(`SELECT ${source.dialect.currentCatalog}`);
   const home = { catalog: current![0]!, schema };
+  const target = { dialect: source.dialect, timezone: clock.timezone };
+  const written = new WrittenSql(target);
   const tables = new Map<string, SourceTable | TestError>();
   for (const name of new Set(names)) {
     const rules = suite.tables.find((table) => table.name === name) ?? bareTable(name);
     const table = await describe(source, rules, home, clock);
-    tables.set(name, table instanceof TestError ? table : withAttributes(table, attributes));
+    tables.set(
+      name,
+      table instanceof TestError ? table : withAttributes({ ...table, recipient: written.recipient }, attributes),
+    );
   }
   const found = [...tables.values()].flatMap((table) => (table instanceof TestError ? [] : table));
   const unknown = attributes.find((name) => found.length > 0 && !found.some((table) => findColumn(table, name)));
@@ -58,7 +65,11 @@ export async function readSourceTables(
   const missing = new Map(
     [...tables].flatMap(([name, table]) => (table instanceof TestError ? [[name, table.message]] : [])),
   );
-  return { home, missing, compilation: { dialect: source.dialect, timezone: clock.timezone, clock, maskKey, tableOf } };
+  return {
+    home,
+    missing,
+    compilation: { ...target, clock, maskKey, hasMasks: suite.tables.some(hasMask), written, tableOf },
+  };
 }
 
 async function describe(
@@ -77,7 +88,8 @@ async function describe(
     const absent = rules.columns.filter(({ name, optional }) => optional && !findColumn({ scope: present }, name));
     const target = { dialect: source.dialect, timezone: clock.timezone };
     const nulls = absent.map(({ name, type }) => `, ${cast('NULL', type, target)} AS ${source.dialect.quote(name)}`);
-    const records = absent.length > 0 ? `(SELECT *${nulls.join('')} FROM ${sql}) AS rowgate_table` : sql;
+    const records =
+      absent.length > 0 ? `(SELECT *${nulls.join('')} FROM ${sql}) AS ${source.dialect.quote(path.name)}` : sql;
     const scope = { ...present, columns: [...present.columns, ...absent] };
     const key = await source.catalog.primaryKey(source, { ...path, catalog: path.catalog ?? home.catalog }, sql);
     return { sql, records, scope, liveClock: true, rules, path, primaryKey: key.length > 0 ? key : rules.primaryKey };

@@ -1,7 +1,8 @@
 import { TestError } from '../data/errors.js';
 import { and, expr, subject } from '../expression/build.js';
-import { parseExpression, refuseTooDeep } from '../expression/parse.js';
+import { parseExpression, parseWritten, refuseTooDeep } from '../expression/parse.js';
 import type { Expr } from '../expression/tree.js';
+import { partsOf } from './needs-database.js';
 import { type Argument, type Arguments, MAX_DEPTH, NumberArgument, TableArgument } from './rule.js';
 import type { NamedExpr, Shape } from './shape.js';
 
@@ -116,11 +117,7 @@ export function parseArgument(text: string, name: string, args: Arguments = {}):
   if (/^\d{4}-\d\d-\d\d([ T][\d:.]+)?$/.test(text)) {
     throw new TestError(`${name} is SQL, where ${text} is no date: quote it twice, as "'${text}'"`);
   }
-  try {
-    return parseExpression(text, args[MAX_DEPTH]);
-  } catch (error) {
-    throw error instanceof TestError ? new TestError(`${name}: ${error.message}`) : error;
-  }
+  return parseWritten({ text }, args[MAX_DEPTH], `${name}: `);
 }
 
 export function expressionOf(args: Arguments, name: string, fallback?: string): Expr {
@@ -133,8 +130,7 @@ export function conditionOf(args: Arguments, name = 'row_condition'): Expr | und
 
 /** Parses a condition whose left side is `value` and whose remainder the user wrote, such as `>= 1`. */
 export function completeCondition(value: Expr, rest: string): Expr {
-  const strings = ['', ` ${rest}`];
-  return expr(Object.assign(strings, { raw: strings }), value);
+  return parseWritten({ text: rest, after: value });
 }
 
 export function call(name: string, ...args: Expr[]): Expr {
@@ -267,9 +263,6 @@ export function describeList(items: readonly string[]): string {
  * when its file and line are no longer known.
  */
 export function refuseDeepSubjects(shape: Shape, maxDepth?: number): void {
-  const parts = new Set<object>([shape]);
-  for (const part of parts) {
+  for (const part of partsOf(shape))
     if ('kind' in part && part.kind === 'subject' && 'text' in part) refuseTooDeep(String(part.text), maxDepth);
-    for (const child of Object.values(part)) if (typeof child === 'object' && child !== null) parts.add(child);
-  }
 }

@@ -2,6 +2,7 @@ import { matchColumn } from '../data/column-names.js';
 import { RowgateError } from '../data/errors.js';
 import { nearest } from '../data/suggest.js';
 import { withoutPlaceholders } from '../rules/built-in-checks.js';
+import { whyNeedsDatabase } from '../rules/needs-database.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 
 /** Finds a table's name as it is written in the rules. */
@@ -40,11 +41,13 @@ export function whyNotEndless(parents: readonly string[], skipUnrunnable: boolea
 }
 
 export function whyNotRunnable(
-  { shape, table }: Test,
+  { shape, table, where }: Test,
   parents: readonly string[],
   skipUnrunnable: boolean,
 ): string | undefined {
   if (shape.kind === 'broken') return skipUnrunnable && shape.needsMacro ? undefined : shape.reason.replace(/\.$/, '');
+  const unknownSql = skipUnrunnable ? undefined : whyNeedsDatabase({ shape, where });
+  if (unknownSql !== undefined) return unknownSql.replace(/\.$/, '');
   if (shape.kind !== 'lookup' || skipUnrunnable || [table, ...parents].includes(shape.parent.table)) return undefined;
   return `its parent table '${shape.parent.table}' was not given`;
 }

@@ -1,7 +1,9 @@
 import type { DataType } from '../data/data-type.js';
 import { bind, bindCondition } from '../expression/bind.js';
 import { INSTANT, TIMESTAMP } from '../expression/binding/types.js';
-import type { Branch, Expr, Scope, Typed } from '../expression/tree.js';
+import { type Expr, mapChildren, type Scope, type Typed } from '../expression/tree.js';
+import { bindAsWritten, type Recipient } from './as-written.js';
+import { DATABASE_CLOCK } from './operand.js';
 
 export interface SqlTable {
   /** What follows FROM: its name, quoted and qualified. */
@@ -13,10 +15,13 @@ export interface SqlTable {
   readonly withoutCatalog?: boolean | undefined;
   /** `current_date` and the like ask the database. In a view or a script, the run's own time would go stale. */
   readonly liveClock?: boolean | undefined;
+  /** What follows FROM, with an alias if it needs one, to give every column of `scope`. */
+  readonly records?: string | undefined;
+  /** Takes the SQL that rowgate can't translate. Without one, that is an error. */
+  readonly recipient?: Recipient | undefined;
 }
 
-/** The name of a placeholder call that renders as the database's current instant. */
-export const DATABASE_CLOCK = 'rowgate clock';
+type BindingTable = Pick<SqlTable, 'scope' | 'liveClock' | 'records' | 'recipient'>;
 
 const CLOCK_TYPES: ReadonlyMap<string, DataType> = new Map([
   ['current_date', { kind: 'date' }],
@@ -25,38 +30,39 @@ const CLOCK_TYPES: ReadonlyMap<string, DataType> = new Map([
   ['localtimestamp', TIMESTAMP],
 ]);
 
-export function bindInTable(expr: Expr, table: Pick<SqlTable, 'scope' | 'liveClock'>, binder = bind): Typed {
-  // The original is bound first, so that no error message mentions the placeholder.
-  const typed = binder(expr, table.scope);
-  if (!table.liveClock) return typed;
-  let readsClock = false;
-  // The binder would fold the current time into a constant, so it is disguised as a column while binding.
-  const withColumn = rewrite<Expr>(expr, (node) => {
-    const to = node.kind === 'call' ? CLOCK_TYPES.get(node.name) : undefined;
-    if (to) readsClock = true;
-    return to && { kind: 'cast', arg: { kind: 'column', name: DATABASE_CLOCK }, to };
+/** What the database computes by itself is disguised as a column while binding, so that it is not folded or checked. */
+export function bindInTable(expr: Expr, { scope, liveClock, records, recipient }: BindingTable, binder = bind): Typed {
+  const disguised = new Map<string, Typed>();
+  const disguise = (name: string, typed: Typed): Expr => {
+    disguised.set(name, typed);
+    return { kind: 'column', name };
+  };
+  const bindDisguised = (node: Expr): Typed => {
+    if (disguised.size === 0) return binder(node, scope);
+    const columns = [...scope.columns, ...[...disguised].map(([name, { type }]) => ({ name, type }))];
+    return rewrite<Typed>(binder(node, { ...scope, columns }), (each) =>
+      each.kind === 'column' ? disguised.get(each.name) : undefined,
+    );
+  };
+  const passedOn = rewrite<Expr>(expr, (node) => {
+    const typed = recipient && bindAsWritten(node, scope, records ?? '', recipient);
+    return typed && disguise(`the SQL's value ${disguised.size + 1}`, typed);
   });
-  if (!readsClock) return typed;
-  const columns = [...table.scope.columns, { name: DATABASE_CLOCK, type: INSTANT }];
-  return rewrite<Typed>(binder(withColumn, { ...table.scope, columns }), (node) =>
-    node.kind === 'column' && node.name === DATABASE_CLOCK ? { ...node, kind: 'call', args: [] } : undefined,
-  );
+  // It is first bound with the run's own time, so that no error message mentions the clock's disguise.
+  const typed = bindDisguised(passedOn);
+  if (!liveClock) return typed;
+  const withClock = rewrite<Expr>(passedOn, (node) => {
+    const to = node.kind === 'call' ? CLOCK_TYPES.get(node.name) : undefined;
+    const now: Typed = { kind: 'call', name: DATABASE_CLOCK, args: [], type: INSTANT };
+    return to && { kind: 'cast', arg: disguise(DATABASE_CLOCK, now), to };
+  });
+  return disguised.has(DATABASE_CLOCK) ? bindDisguised(withClock) : typed;
 }
 
-export function bindConditionInTable(expr: Expr, table: Pick<SqlTable, 'scope' | 'liveClock'>): Typed {
+export function bindConditionInTable(expr: Expr, table: BindingTable): Typed {
   return bindInTable(expr, table, bindCondition);
 }
 
 function rewrite<Node extends Expr | Typed>(node: Node, replace: (node: Node) => Node | undefined): Node {
-  const visit = (child: unknown): Node => rewrite(child as Node, replace);
-  const replaced = replace(node);
-  if (replaced) return replaced;
-  if ('args' in node) return { ...node, args: node.args.map(visit) };
-  if ('arg' in node) return { ...node, arg: node.arg && visit(node.arg) };
-  if (!('branches' in node)) return node;
-  const branches = node.branches.map(({ when, result }: Branch<unknown>) => ({
-    when: visit(when),
-    result: visit(result),
-  }));
-  return { ...node, branches, otherwise: visit(node.otherwise) };
+  return replace(node) ?? mapChildren(node, (child) => rewrite(child, replace));
 }

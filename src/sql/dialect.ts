@@ -34,11 +34,15 @@ export interface SqlDialect {
   readonly begin: string;
   /** Like `begin`, but first waits until no other run is creating, dropping or deleting, and keeps them waiting. */
   readonly beginExclusive?: string;
+  /** Starts a transaction in which the database refuses to write. */
+  readonly beginReadOnly?: string;
   /** A setting that speeds up a session that will write. It may be refused. */
   readonly beforeWriting?: string;
   /** A setting that lets an INSERT add its rows in any order, where that is faster. */
   readonly unorderedInserts?: string;
   readonly currentCatalog: string;
+  /** Finds a call that rowgate knows, but that means something else in this database, which then gets it as written. */
+  readonly ownMeaning?: RegExp;
   /** The clause of CREATE TABLE, where the database clusters. */
   readonly clusterBy?: ((columns: string) => string) | undefined;
 
@@ -80,6 +84,8 @@ export interface SqlDialect {
   replaceMatches?(text: string, pattern: string, replacement: string, flags: string): string;
   inCodePointOrder(text: string): string;
   trim(name: 'TRIM' | 'LTRIM' | 'RTRIM', text: string, characters: string): string;
+  /** Starts each run of letters and digits with a capital, and puts the rest in lower case. */
+  initcap(text: string): string;
   position(text: string, sought: string): string;
   /** Joins the texts, skipping those that are NULL. */
   joinWith(separator: string, texts: readonly string[]): string;
@@ -91,7 +97,7 @@ export interface SqlDialect {
   md5(text: string): string;
 
   addDays(date: string, days: string): string;
-  addMonths(timestamp: string, months: number): string;
+  addMonths(timestamp: string, months: number | string): string;
   addInterval(moment: string, interval: string): string;
   atTime(date: string, time: string): string;
   daysBetween(later: string, earlier: string): string;

@@ -3,6 +3,11 @@ import { TestError } from '../data/errors.js';
 import type { Value } from '../data/value.js';
 import type { SqlDialect } from './dialect.js';
 
+/** The name of a placeholder call that renders as the database's current instant. */
+export const DATABASE_CLOCK = 'rowgate clock';
+/** The name of a call that renders as its first argument, a user's SQL. The others are the columns that it names. */
+export const AS_WRITTEN = 'rowgate sql';
+
 /** The database and time zone that SQL is rendered for. */
 export interface SqlTarget {
   readonly dialect: SqlDialect;

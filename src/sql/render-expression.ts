@@ -4,16 +4,18 @@ import { formatValue } from '../data/format-value.js';
 import { Interval, type Value } from '../data/value.js';
 import type { FunctionName } from '../expression/functions/registry.js';
 import type { Typed } from '../expression/tree.js';
-import { DATABASE_CLOCK } from './bind-in-table.js';
 import { ARITHMETIC_CALLS } from './calls/arithmetic.js';
 import { DATE_CALLS } from './calls/dates.js';
 import { LOGIC_CALLS } from './calls/logic.js';
 import { MATH_CALLS } from './calls/math.js';
 import { TEXT_CALLS } from './calls/text.js';
 import {
+  AS_WRITTEN,
   anyFault,
   type CallRenderer,
   cast,
+  constantText,
+  DATABASE_CLOCK,
   type Fallible,
   firstReason,
   isTrue,
@@ -87,6 +89,10 @@ function operand(written: string | Fallible, type: DataType, inherited: Fallible
 function renderCall({ name, args: nodes, type }: Typed & { kind: 'call' }, target: SqlTarget): Operand {
   if (name === DATABASE_CLOCK) return { sql: target.dialect.now, type, faults: [] };
   const args = nodes.map((node) => renderOperand(node, target));
+  if (name === AS_WRITTEN) {
+    const sql = constantText(args[0], 'SQL');
+    return { sql: type.kind === 'text' ? cast(sql, TEXT, target) : sql, type, faults: [] };
+  }
   const goesOn = GOES_ON[name];
   const inherited = args.flatMap(({ faults }, index) =>
     goesOn && faults.length > 0

@@ -87,6 +87,7 @@ export const standard: Omit<SqlDialect, 'name' | 'can' | 'matches' | 'micros' | 
   like: (text, like) => `(${text} LIKE ${like})`,
   inCodePointOrder: (text) => text,
   trim: (name, text, characters) => `${name}(${text}, ${characters})`,
+  initcap: (text) => `INITCAP(${text})`,
   position: (text, sought) => `POSITION(${sought} IN ${text})`,
   joinWith: (separator, texts) => `CONCAT_WS(${[separator, ...texts].join(', ')})`,
   splitPart: (text, separator, index) => `SPLIT_PART(${text}, ${separator}, ${index})`,
@@ -95,7 +96,7 @@ export const standard: Omit<SqlDialect, 'name' | 'can' | 'matches' | 'micros' | 
   sha256: (bytes) => `SHA2(${bytes}, 256)`,
 
   addDays: (date, days) => `(${date} + CAST(${days} AS INTEGER))`,
-  addMonths: (timestamp, months) => `(${timestamp} + INTERVAL '${months}' MONTH)`,
+  addMonths: (timestamp, months) => `(${timestamp} + INTERVAL '1' MONTH * (${months}))`,
   addInterval: (moment, interval) => `(${moment} + ${interval})`,
   atTime: (date, time) => `(${date} + ${time})`,
   daysBetween: (later, earlier) => `(${later} - ${earlier})`,

@@ -35,6 +35,7 @@ function bindFigure(text: string, columns: readonly NamedType[], clock: Clock, o
     const aggregated = needsSingleRow ? bindAggregate('max', figure, false, clock) : figure;
     return { ...splitAggregates([aggregated], clock), aggregated, needsSingleRow };
   } catch (error) {
-    throw error instanceof TestError ? new TestError(`fail_calc "${text}": ${error.message}`) : error;
+    if (error instanceof TestError) error.message = `fail_calc "${text}": ${error.message}`;
+    throw error;
   }
 }

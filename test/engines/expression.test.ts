@@ -32,6 +32,26 @@ const HOLES = {
   T: fc
     .tuple(oneOf('03-30', '03-31', '10-26', '10-27', '01-31'), fc.nat(3))
     .map(([day, hour]) => `'2024-${day} 0${hour}:30:01.5'`),
+  // The ends of months and years, at times that tie or differ.
+  D: fc
+    .tuple(
+      oneOf('1969', '2020', '2023', '2024'),
+      oneOf('01-01', '01-31', '02-28', '03-01', '03-30', '06-15', '12-31'),
+      oneOf('00:00', '09:05:07.25', '12:00', '23:59:59.999999'),
+    )
+    .map(([year, day, time]) => `timestamp '${year}-${day} ${time}'`),
+  C: fc
+    .array(
+      oneOf(
+        ...'YYYY yy IYYY IW ID Q Month MONTH mon Mon MM mm WW Day DY DDD dd D HH24 HH12 HH MI SS MS US FF2 AM pm'.split(
+          ' ',
+        ),
+        ...['FMDD', 'FMMonth', 'FMDay', 'FMHH12', 'FMYY', 'FMMS', 'FMSS', 'FMDDD', 'MM"T"DD', 'YYYYMMDD', 'HH24MISS'],
+      ),
+      { minLength: 1, maxLength: 4 },
+    )
+    .map((patterns) => `'${patterns.join('/')}'`),
+  W: fc.string({ unit: oneOf('a', 'B', 'é', 'Ж', '1', ' ', '_', "''", '-'), maxLength: 6 }).map((text) => `'${text}'`),
   P: oneOf('year', 'quarter', 'month', 'week', 'day', 'hour', 'second'),
 };
 
@@ -56,6 +76,10 @@ it.each([
   '$T::timestamp + $V * $F',
   '$T::timestamp - $V / $I',
   '$V < $V',
+  'to_char($D, $C)',
+  'initcap($W)',
+  "timestamp '2000-01-31' + age($D, $D)",
+  'extract(year from age($D, $D))::int * 10000 + extract(month from age($D, $D))::int + extract(day from age($D, $D))::int',
   'extract($P from $T::timestamptz)::numeric(20,6)',
 ])('agrees with PostgreSQL on %s', async (form) => {
   const pieces = form.split(/\$([A-Z])/).map((piece, place) => (place % 2 ? HOLES[piece] : fc.constant(piece)));

@@ -9,6 +9,7 @@ import { matchesPatternsAsStreaming } from '../pushdown/support/patterns-suite.j
 import { givesEachRuleItsFigure } from '../pushdown/support/rules-suite.js';
 import { SHOP_TABLES, writeShop } from '../pushdown/support/shop.js';
 import { connected, createTables, run, scratchFolder } from '../pushdown/support/source.js';
+import { takesSqlAsWritten } from '../pushdown/support/written-sql-suite.js';
 import { holds } from '../support/rules.js';
 import { startPostgres } from './support/postgres.js';
 import { keepsRowsInside } from './support/rows-stay-suite.js';
@@ -25,6 +26,7 @@ agreesWithStreaming(CASE_NAMES, () => server.url);
 givesEachRuleItsFigure(() => server.url);
 matchesPatternsAsStreaming(() => server.url);
 keepsRowsInside(() => server.url);
+takesSqlAsWritten(() => server.url);
 keepsEachRecordOnce(ROUNDED_KEYS, async (_, sql) => {
   const url = await server.createDatabase();
   await server.query(sql, url);

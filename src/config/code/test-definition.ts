@@ -2,6 +2,7 @@ import { TestError } from '../../data/errors.js';
 import type { Severity } from '../../data/invalid-row.js';
 import { nearest } from '../../data/suggest.js';
 import { parseArgument, refuseDeepSubjects } from '../../rules/arguments.js';
+import { partsOf } from '../../rules/needs-database.js';
 import { defaultFailCalc } from '../../rules/shape.js';
 import { DEFAULT_THRESHOLDS, type Test } from '../../rules/suite.js';
 import { refuseDeepThresholds } from '../../verdict/decide.js';
@@ -72,6 +73,10 @@ export function buildTest(definition: TestDefinition, table: string): Test {
   const { name, alias, rule, shape } = definition.build(table);
   refuseDeepSubjects(shape);
   refuseDeepThresholds(config);
+  const where = config.where === undefined ? undefined : parseArgument(config.where, 'where');
+  // Rules in code are checked where they are written.
+  for (const part of partsOf(shape, where))
+    if ('written' in part && 'reason' in part) throw new TestError(String(part.reason));
   return {
     name: config.name ?? name,
     alias: config.name ?? alias,
@@ -83,7 +88,7 @@ export function buildTest(definition: TestDefinition, table: string): Test {
     errorIf: config.errorIf ?? DEFAULT_THRESHOLDS.errorIf,
     failCalc: config.failCalc ?? defaultFailCalc(shape) ?? DEFAULT_THRESHOLDS.failCalc,
     limit: config.limit,
-    where: config.where === undefined ? undefined : parseArgument(config.where, 'where'),
+    where,
     tags: config.tags ?? [],
     storeAs: config.storeFailuresAs,
     score: config.score,

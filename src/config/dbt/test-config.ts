@@ -1,6 +1,6 @@
 import { RowgateError, TestError } from '../../data/errors.js';
 import { didYouMean } from '../../data/suggest.js';
-import { parseExpression } from '../../expression/parse.js';
+import { parseWritten } from '../../expression/parse.js';
 import { ExpressionTooDeep } from '../../expression/syntax/limits.js';
 import { JinjaError } from '../../jinja/jinja-error.js';
 import type { FileLine } from '../../rules/file-line.js';
@@ -52,7 +52,7 @@ export function configureTest({ layers, ...draft }: TestDraft, context: LoadCont
   const storeKind = attempt('store_failures_as', (setting) => storeKindOf(read.text(setting, 'store_failures_as')));
   const parseWhere = (setting: Setting): Test['where'] => {
     const sql = read.text(setting, 'where');
-    return sql?.trim() ? parseExpression(sql, limits.expressionDepth) : undefined;
+    return sql?.trim() ? parseWritten({ text: sql }, limits.expressionDepth) : undefined;
   };
   const configured = {
     alias: text('alias') ?? draft.alias,

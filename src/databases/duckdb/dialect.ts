@@ -6,6 +6,9 @@ export const duckdb: SqlDialect = {
   ...standard,
   name: 'duckdb',
   can: { transactions: 'all', createOrReplaceTable: true, deletes: true, stages: true, narrowDigits: 18 },
+  beginReadOnly: 'BEGIN TRANSACTION READ ONLY',
+  // It counts weeks of seven days, and not their boundaries.
+  ownMeaning: /\bdate_?diff\s*\(\s*'w/i,
   // Closing would checkpoint anyway. Doing it at the commit spares writing the rows to the log first.
   beforeWriting: "SET checkpoint_threshold = '1KB'",
   // To keep the order of rows, DuckDB would insert on one thread.
@@ -30,6 +33,10 @@ export const duckdb: SqlDialect = {
   replaceMatches(text, pattern, replacement, flags) {
     const translated = this.text(translatePattern(pattern, flags, 're2'));
     return `REGEXP_REPLACE(${text}, ${translated}, ${replacement}${flags.includes('g') ? ", 'g'" : ''})`;
+  },
+  initcap(text) {
+    const runs = `REGEXP_EXTRACT_ALL(${text}, '[\\pL\\p{Nd}]+|[^\\pL\\p{Nd}]+|^$')`;
+    return `ARRAY_TO_STRING([UPPER(rowgate_run[1]) || LOWER(rowgate_run[2:]) FOR rowgate_run IN ${runs}], '')`;
   },
   // An empty separator would split the text into its characters.
   splitPart: (text, separator, index) =>

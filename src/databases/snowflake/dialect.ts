@@ -36,6 +36,8 @@ export const snowflake: SqlDialect = {
   ...standard,
   name: 'snowflake',
   can: { transactions: 'rows', createOrReplaceTable: true, deletes: true },
+  // Its formats differ from PostgreSQL's: MON gives Jan, and HH counts to 23.
+  ownMeaning: /\bto_char\b/i,
   clusterBy: (columns) => `CLUSTER BY (${columns})`,
 
   // A plain lower-case name means what it would unquoted, which is how dbt creates it.

@@ -19,6 +19,8 @@ export const spark: SqlDialect = {
   name: 'spark',
   can: { transactions: 'none', createOrReplaceTable: false, deletes: false },
   currentCatalog: 'CURRENT_CATALOG()',
+  // Its datediff with a unit counts whole units, and its to_char takes Java's patterns.
+  ownMeaning: /\bdate_?diff\s*\(\s*(?:year|quarter|month|week|day|hour|minute|\w*second)\s*,|\bto_char\b/i,
   // Otherwise ${x} in a name is substituted, and an overflow wraps around.
   preamble: ['SET spark.sql.variable.substitute = false', 'SET spark.sql.ansi.enabled = true'],
 

@@ -89,9 +89,9 @@ export class PlannedCheck {
     this.attempt(() => this.test?.count(result));
   }
 
-  fail(message: string): void {
+  fail(message: string, error = new TestError(message)): void {
     this.problem ??= message;
-    for (const test of this.test ? [this.test] : (this.request.serves ?? [])) test.stopOn(new TestError(message));
+    for (const test of this.test ? [this.test] : (this.request.serves ?? [])) test.stopOn(error);
   }
 
   /** Undefined if it was not built, or has stopped. */
@@ -105,7 +105,7 @@ export class PlannedCheck {
       return true;
     } catch (error) {
       if (!(error instanceof TestError)) throw error;
-      this.fail(error.message);
+      this.fail(error.message, error);
       return false;
     }
   }

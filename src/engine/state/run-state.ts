@@ -32,7 +32,7 @@ export class RunState {
   }
 
   addTest(test: Test): TestState {
-    const state = new TestState(test, this.settings.track?.(test));
+    const state = new TestState(test, this.settings.track?.(test), this.settings.skipUnrunnable);
     this.tests.push(state);
     this.asksForColumns ||= test.shape.kind === 'columns';
     return state;

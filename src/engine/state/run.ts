@@ -1,9 +1,11 @@
 import { matchColumn } from '../../data/column-names.js';
 import { groupBy } from '../../data/groups.js';
 import { isText } from '../../expression/binding/types.js';
+import { UnknownSql } from '../../expression/tree.js';
 import { refuseAttribute } from '../../rules/attributes.js';
 import { isTypeCheckPlaceholder } from '../../rules/built-in-checks.js';
 import { needsValues } from '../../rules/judge-columns.js';
+import { whyNeedsDatabase } from '../../rules/needs-database.js';
 import type { LookupShape } from '../../rules/shape.js';
 import type { Suite, Test } from '../../rules/suite.js';
 import { tableNamed, tablesReadBy } from '../../rules/suite.js';
@@ -126,8 +128,11 @@ export class Run extends RunState {
       .map((name) => inputProblems?.get(name))
       .find(Boolean);
     const table = this.table(test.table ?? '');
+    const unknownSql = whyNeedsDatabase(test);
     if (shape.kind === 'broken') {
       state.stop(skipUnrunnable && shape.needsMacro ? 'skipped' : 'error', shape.reason);
+    } else if (unknownSql !== undefined) {
+      state.stopOn(new UnknownSql(unknownSql));
     } else if (problem !== undefined) {
       state.stop('error', problem);
     } else if (missing !== undefined) {

@@ -1,5 +1,6 @@
 import { TestError } from '../../data/errors.js';
 import type { InvalidRow } from '../../data/invalid-row.js';
+import { UnknownSql } from '../../expression/tree.js';
 import { located } from '../../rules/file-line.js';
 import type { Test } from '../../rules/suite.js';
 import type { TestResult } from '../../verdict/summary.js';
@@ -35,6 +36,7 @@ export class TestState {
   constructor(
     readonly test: Test,
     readonly known?: KnownFailures,
+    private readonly skipsUnknownSql = false,
   ) {}
 
   get running(): boolean {
@@ -64,7 +66,11 @@ export class TestState {
   stopOn(error: unknown): void {
     if (!(error instanceof TestError)) throw error;
     const { location } = this.test;
-    this.stop('error', location ? located(location, error.message) : error.message);
+    const isUnknown = error instanceof UnknownSql;
+    const message = isUnknown
+      ? `${error.message} With --source, the database gets such SQL as written.`
+      : error.message;
+    this.stop(isUnknown && this.skipsUnknownSql ? 'skipped' : 'error', location ? located(location, message) : message);
   }
 
   count({ evaluated, resultCount, resultRows = [], causes, recordErrors }: CheckResult): void {

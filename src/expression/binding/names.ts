@@ -4,13 +4,15 @@ import { TestError } from '../../data/errors.js';
 import { nearest } from '../../data/suggest.js';
 import { parseWithoutLimit } from '../parse.js';
 import { column } from '../syntax/nodes.js';
-import type { Expr, Scope, Typed } from '../tree.js';
+import { type Expr, type Scope, type Typed, UnknownSql } from '../tree.js';
 
 /**
  * With no header to look in, a `column_name` that matches this is an expression. `first-name` and `@id` stay field
  * names.
  */
 const EXPRESSION_SIGN = /[\s("'*+]|::|\|\|/;
+
+const PLAIN_SQL_SIGN = /['([]|::|->/;
 
 export function resolveColumn(name: string, scope: Scope): Typed {
   const qualifier = `${scope.table}.`.toLowerCase();
@@ -28,8 +30,12 @@ export function resolveSubject(text: string, scope: Scope): Expr {
     return parseWithoutLimit(text);
   } catch (error) {
     if (!(error instanceof TestError)) throw error;
-    if (scope.open) return column(text);
-    throw new TestError(`${missingColumn(text, scope)} Nor is it an expression. ${error.message}`);
+    // Two words are more likely a column that is not there.
+    const isSql = error instanceof UnknownSql && PLAIN_SQL_SIGN.test(text);
+    if (scope.open && !(isSql && scope.inDatabase)) return column(text);
+    throw new (isSql ? UnknownSql : TestError)(
+      `${missingColumn(text, scope)} Nor is it an expression. ${error.message}`,
+    );
   }
 }
 

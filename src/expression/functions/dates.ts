@@ -1,18 +1,18 @@
-import { type DataType, DECIMAL, TEXT } from '../../data/data-type.js';
+import { type DataType, DECIMAL, INTEGER, TEXT } from '../../data/data-type.js';
 import { Decimal } from '../../data/decimal.js';
 import { messageOf, TestError } from '../../data/errors.js';
 import { instantToLocal } from '../../data/time-zone.js';
 import { Interval, Moment } from '../../data/value.js';
-import { coerceUntyped, describeOperand } from '../binding/coerce.js';
-import { constant, INSTANT, isDateLike, TIMESTAMP } from '../binding/types.js';
-import type { Typed } from '../tree.js';
-import { DATE_PARTS, type DatePart } from '../values/date-parts.js';
+import { argument, coerceUntyped, describeOperand } from '../binding/coerce.js';
+import { constant, INSTANT, INTERVAL, isDateLike, TIMESTAMP } from '../binding/types.js';
+import { type Typed, UnknownSql } from '../tree.js';
+import { DATE_PARTS, type DatePart, STEPS } from '../values/date-parts.js';
 import { convertMoment, localMicros, momentAtLocal } from '../values/moments.js';
-import { type FunctionDefinition, signature, strict } from './definition.js';
+import { type Call, type FunctionDefinition, signature, strict } from './definition.js';
 
 function quotedConstant(node: Typed, name: string, example: string): string {
   if (node.kind === 'constant' && typeof node.value === 'string') return node.value;
-  throw new TestError(`${name}() needs a quoted constant such as '${example}', but got ${describeOperand(node)}.`);
+  throw new UnknownSql(`${name}() needs a quoted constant such as '${example}', but got ${describeOperand(node)}.`);
 }
 
 /** Type-checks a function of a date part and a value. `offers` says which parts a type has. */
@@ -28,7 +28,7 @@ function overPart(
     const asked = quotedConstant(written!, name, 'month');
     const part = asked.toLowerCase().replace(/s$/, '');
     if (!known.includes(part))
-      throw new TestError(`${name}() has no part '${asked}' here. Use one of ${known.join(', ')}.`);
+      throw new UnknownSql(`${name}() has no part '${asked}' here. Use one of ${known.join(', ')}.`);
     return { args: [constant(part, TEXT), value], type: result(value.type) };
   };
 }
@@ -38,7 +38,34 @@ function canExtract(part: DatePart, type: DataType): unknown {
   return type.kind === 'time' ? part.onClock : isDateLike(type);
 }
 
+/** A call of `dateadd`, as the sum of its moment and an interval. */
+export function dateaddAsSum({ args: [part, count, moment], type }: Call): Typed {
+  const step = constant(STEPS.get((part as Typed & { kind: 'constant' }).value as string)!, INTERVAL);
+  const amount: Typed = { kind: 'call', name: '*', args: [step, count!], type: INTERVAL };
+  const sum: Typed = {
+    kind: 'call',
+    name: '+',
+    args: [moment!, amount],
+    type: type.kind === 'date' ? TIMESTAMP : type,
+  };
+  return type.kind === 'date' ? { kind: 'cast', arg: sum, type, implicit: true } : sum;
+}
+
 export const DATES = {
+  /** Unlike a sum with an interval, it keeps a date a date, and its months are exact in every database. */
+  dateadd: {
+    arity: [3, 3],
+    resolve([part, count, given], clock, name) {
+      const step = part!.kind === 'constant' ? STEPS.get(part!.value as string) : undefined;
+      if (!step) throw new UnknownSql(`${name}() takes one of ${[...STEPS.keys()].join(', ')} first.`);
+      const moment = coerceUntyped(given!, TIMESTAMP, clock);
+      if (!isDateLike(moment.type))
+        throw new TestError(`${name}() needs a date or timestamp, but got ${describeOperand(moment)}.`);
+      const type = moment.type.kind === 'date' && step.micros !== 0n ? TIMESTAMP : moment.type;
+      return { args: [part!, argument(count!, INTEGER, `${name}()`, clock), moment], type };
+    },
+    compile: (call, context) => context.compile(dateaddAsSum(call)),
+  },
   extract: {
     arity: [2, 2],
     resolve: overPart(canExtract, () => DECIMAL),

@@ -106,6 +106,16 @@ export const TEXT_FUNCTIONS = {
   length: { ...signature([TEXT], INTEGER), compile: strict(([text]: [string]) => BigInt(codePointCount(text))) },
   lower: changeCase((text) => text.toLowerCase()),
   upper: changeCase((text) => text.toUpperCase()),
+  initcap: {
+    ...signature([TEXT], TEXT),
+    compile: strict(([text]: [string]) =>
+      text.replaceAll(/[\p{Alphabetic}\p{Nd}]+/gu, (word) =>
+        Array.from(word, (character, at) =>
+          changeCharacter(character, (one) => (at === 0 ? one.toUpperCase() : one.toLowerCase())),
+        ).join(''),
+      ),
+    ),
+  },
   trim: trimming(true, true),
   ltrim: trimming(true, false),
   rtrim: trimming(false, true),

@@ -21,6 +21,10 @@ const SPECIAL_FORMS = new Map<string, (grammar: Grammar) => Expr>([
   ['date', (grammar) => ({ kind: 'cast', arg: grammar.expression(), to: { kind: 'date' } })],
 ]);
 
+export function hasOwnSyntax(name: string): boolean {
+  return AGGREGATES.has(name) || SPECIAL_FORMS.has(name);
+}
+
 export function parseCall(grammar: Grammar): Expr {
   const { cursor } = grammar;
   const name = cursor.take().text.toLowerCase();

@@ -25,7 +25,10 @@ export function checkExtent(root: Expr, sql: string, maxDepth: number): void {
       const children = childrenOf<Expr>(node);
       nodesLeft -= children.length;
       if (nodesLeft < 0)
-        throw new ExpressionTooDeep(sql, 'repeats its operands too often through nested BETWEEN or CASE');
+        throw new ExpressionTooDeep(
+          sql,
+          'repeats its operands too often through nested BETWEEN or CASE, or date functions',
+        );
       return children;
     });
   }

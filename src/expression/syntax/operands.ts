@@ -1,6 +1,6 @@
 import type { Branch, Expr } from '../tree.js';
 import { parseCall } from './calls.js';
-import type { Grammar } from './grammar.js';
+import { type Grammar, LEVEL } from './grammar.js';
 import { booleanLiteral, call, column, NULL, numberLiteral, stringLiteral } from './nodes.js';
 import type { TokenCursor } from './tokens.js';
 import { parseTypeName } from './type-name.js';
@@ -33,6 +33,7 @@ function parseWord(grammar: Grammar): Expr {
   if (cursor.accept('null')) return NULL;
   if (cursor.accept('true') || cursor.accept('false')) return booleanLiteral(word === 'true');
   if (cursor.accept('case')) return parseCase(grammar);
+  if (word === 'interval' && isComputedInterval(cursor)) return parseComputedInterval(grammar);
   if (cursor.keyword(1) === '(') return parseCall(grammar);
   if (CLOCK_WORDS.has(word) && cursor.accept(word)) return call(word, []);
   const next = cursor.peek(1).kind;
@@ -59,6 +60,22 @@ function parseInterval(cursor: TokenCursor): Expr {
   const amount = cursor.take().text;
   const text = INTERVAL_UNIT.test(cursor.keyword()) ? `${amount} ${cursor.take().text}` : amount;
   return { kind: 'cast', arg: stringLiteral(text), to: { kind: 'interval' } };
+}
+
+/** `interval n day`, `interval -2 day` or `interval (n + 1) day`. Otherwise `interval` may be a column. */
+function isComputedInterval(cursor: TokenCursor): boolean {
+  const last = cursor.keyword(1) === '-' ? 2 : 1;
+  const isCount = last === 2 || (cursor.peek(1).kind === 'word' && !RESERVED.has(cursor.keyword(1)));
+  const isOperator = ['between', 'like', 'ilike'].includes(cursor.keyword(1));
+  return cursor.keyword(1) === '(' || (isCount && !isOperator && INTERVAL_UNIT.test(cursor.keyword(last + 1)));
+}
+
+function parseComputedInterval(grammar: Grammar): Expr {
+  const { cursor } = grammar;
+  cursor.expect('interval');
+  const count = grammar.nested(LEVEL.sign);
+  if (!INTERVAL_UNIT.test(cursor.keyword())) cursor.expected('a unit such as DAY');
+  return call('*', [{ kind: 'cast', arg: stringLiteral(`1 ${cursor.take().text}`), to: { kind: 'interval' } }, count]);
 }
 
 function parseCase(grammar: Grammar): Expr {

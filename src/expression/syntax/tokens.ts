@@ -1,5 +1,5 @@
 import { TestError } from '../../data/errors.js';
-import type { Expr } from '../tree.js';
+import { type Expr, UnknownSql } from '../tree.js';
 
 export interface Token {
   readonly kind: 'word' | 'quoted' | 'string' | 'number' | 'symbol' | 'hole' | 'end';
@@ -17,6 +17,7 @@ const PLAIN_TOKENS = [
   ['symbol', /!~\*|::|<=|>=|<>|!=|==|\|\||!~|~\*|[-+*/%^=<>~(),.[\]]/y],
 ] as const;
 const ESCAPE_STRING = /e'(?:[^'\\]|\\.|'')*'/isy;
+const RAW_STRING = /r'[^']*'/iy;
 const ESCAPES: Readonly<Record<string, string>> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
 const SNIPPET_REACH = 40;
 
@@ -24,7 +25,8 @@ function syntaxError(sql: string, at: number, problem: string): TestError {
   const from = Math.max(0, at - SNIPPET_REACH);
   const to = at + SNIPPET_REACH;
   const snippet = `${from > 0 ? '…' : ''}${sql.slice(from, to).replaceAll(/\s+/g, ' ').trim()}${to < sql.length ? '…' : ''}`;
-  return new TestError(
+  // SQL that ends too early is a mistake in any database.
+  return new (at < sql.length ? UnknownSql : TestError)(
     `Can't read \`${snippet}\` at ${at < sql.length ? `character ${at + 1}` : 'its end'}: ${problem}.`,
   );
 }
@@ -61,6 +63,8 @@ function skipSpace(sql: string, start: number): number {
 function plainToken(sql: string, start: number): [Token, number] {
   const escaped = matchAt(ESCAPE_STRING, sql, start);
   if (escaped !== undefined) return [escapeString(escaped, sql, start), start + escaped.length];
+  const raw = matchAt(RAW_STRING, sql, start);
+  if (raw !== undefined) return [{ kind: 'string', text: raw.slice(2, -1), start }, start + raw.length];
   for (const [kind, pattern] of PLAIN_TOKENS) {
     const text = matchAt(pattern, sql, start);
     if (text !== undefined) return [{ kind, text, start }, start + text.length];

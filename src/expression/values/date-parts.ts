@@ -1,6 +1,6 @@
 import { civilFromMicros, daysFromCivil, microsOfDay } from '../../data/calendar.js';
 import { Decimal } from '../../data/decimal.js';
-import { type Interval, MICROS_PER_DAY } from '../../data/value.js';
+import { Interval, MICROS_PER_DAY } from '../../data/value.js';
 import { trimScale } from './numbers.js';
 
 /** One unit of the calendar or the clock. `local` is what the wall clock reads, in microseconds since 1970. */
@@ -86,5 +86,21 @@ export const DATE_PARTS: ReadonlyMap<string, DatePart> = new Map(
       },
       onClock: true,
     },
+  }),
+);
+
+/** The parts that can be added to a date, each as an interval. */
+export const STEPS: ReadonlyMap<string, Interval> = new Map(
+  Object.entries({
+    year: new Interval(12, 0, 0n),
+    quarter: new Interval(3, 0, 0n),
+    month: new Interval(1, 0, 0n),
+    week: new Interval(0, 7, 0n),
+    day: new Interval(0, 1, 0n),
+    hour: new Interval(0, 0, HOUR),
+    minute: new Interval(0, 0, MINUTE),
+    second: new Interval(0, 0, SECOND),
+    millisecond: new Interval(0, 0, 1000n),
+    microsecond: new Interval(0, 0, 1n),
   }),
 );

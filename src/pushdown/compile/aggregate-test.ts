@@ -41,7 +41,9 @@ export function aggregateTest(
 
   const cells = resultCells(terms, compilation);
   const [keys, measures] = [cells.slice(0, shape.groupBy.length), cells.slice(shape.groupBy.length)];
-  const figures = { scope: { table: "the test's measures", columns: measures, open: false, clock }, liveClock: true };
+  const records = `(${groups}) AS rowgate_groups`;
+  const scope = { table: "the test's measures", columns: measures, open: false, clock };
+  const figures = { scope, liveClock: true, records, recipient: table.recipient };
   const check = renderOperand(bindConditionInTable(shape.check, figures), compilation);
   const fails = orFaulty(`(NOT ${test.nullFails ? isTrue(check.sql) : check.sql})`, check.faults);
   const scaffolding = (shape.scaffolding ?? []).map(({ name, expr }): ResultColumn => {
@@ -68,7 +70,7 @@ export function aggregateTest(
     table,
     results: {
       columns: [...cells, ...scaffolding],
-      from: `FROM (${groups}) AS rowgate_groups WHERE ${fails}`,
+      from: `FROM ${records} WHERE ${fails}`,
       order: keys.map(({ sql }) => sql),
     },
     invalidRow: {

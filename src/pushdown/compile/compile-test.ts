@@ -21,6 +21,19 @@ export async function compileTest(
   compilation: Compilation,
   describe?: (sql: string) => Promise<DescribedQuery['columns']>,
 ): Promise<CompiledTest> {
+  const { written } = compilation;
+  const usesBefore = written.uses;
+  const compiled = await compileShape(test, number, compilation, () => written.uses > usesBefore, describe);
+  return { ...compiled, hasWrittenSql: written.uses > usesBefore };
+}
+
+async function compileShape(
+  test: Test,
+  number: number,
+  compilation: Compilation,
+  hasWrittenSql: () => boolean,
+  describe?: (sql: string) => Promise<DescribedQuery['columns']>,
+): Promise<CompiledTest> {
   const { shape } = test;
   if (shape.kind === 'broken') throw new TestError(shape.reason);
   if (shape.kind === 'custom' || shape.kind === 'json-schema') {
@@ -29,7 +42,7 @@ export async function compileTest(
   }
   if (shape.kind === 'query') {
     const sql = renderQuery({ ...test, shape }, compilation.dialect, compilation.tableOf);
-    return queryTest(shape, test, { sql, columns: await describe?.(sql) }, compilation);
+    return queryTest(shape, test, { sql, hasWrittenSql: hasWrittenSql(), columns: await describe?.(sql) }, compilation);
   }
   const table = compilation.tableOf(test.table!);
   switch (shape.kind) {

@@ -11,6 +11,8 @@ export interface CompiledTest {
   readonly invalidRow: InvalidRowSql;
   /** How the test takes part in its table's one scan, if it has a table. */
   readonly scan?: ScanPart | undefined;
+  /** Some of its SQL goes to the database as the user wrote it. */
+  readonly hasWrittenSql?: boolean | undefined;
 }
 
 /** What one test adds to the scan that all of a table's tests share. */

@@ -23,6 +23,8 @@ import { termOf } from './term.js';
 /** A query's SQL, and its columns if a database could be asked for them. */
 export interface DescribedQuery {
   readonly sql: string;
+  /** Part of it is an argument as written, whose subquery may read any table. */
+  readonly hasWrittenSql: boolean;
   readonly columns: readonly NamedType[] | undefined;
 }
 
@@ -35,7 +37,9 @@ export function queryTest(
   const { dialect } = compilation;
   const table = test.table === null ? undefined : compilation.tableOf(test.table);
   // No one can tell which of a query's columns come from a masked one.
-  const withheld = tablesReadBy(test).some((name) => hasMask(compilation.tableOf(name).rules));
+  const withheld =
+    (query.hasWrittenSql && compilation.hasMasks) ||
+    tablesReadBy(test).some((name) => hasMask(compilation.tableOf(name).rules));
   const results = resultRows(shape, query, withheld, compilation);
   const cells = resultCells(results.columns, compilation);
   const key = resultKey(cells, table);

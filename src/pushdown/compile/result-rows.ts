@@ -1,6 +1,9 @@
 import { matchColumn } from '../../data/column-names.js';
+import { parseWritten } from '../../expression/parse.js';
 import type { Typed } from '../../expression/tree.js';
 import { MASKED } from '../../rules/masking.js';
+import { DEFAULT_THRESHOLDS } from '../../rules/suite.js';
+import { bindAsWritten } from '../../sql/as-written.js';
 import type { SqlDialect } from '../../sql/dialect.js';
 import { renderExpression } from '../../sql/render-expression.js';
 import { bindFailCalc } from '../../verdict/fail-calc.js';
@@ -26,8 +29,12 @@ function select(
 }
 
 /** FROM, over the rows that `fail_calc` sees. */
-export function fromJudgedRows({ results, test }: CompiledTest, dialect: SqlDialect): string {
-  return `FROM (${select(results, results.columns, test.limit, dialect)}) AS ${RESULT}`;
+export function fromJudgedRows(compiled: CompiledTest, dialect: SqlDialect): string {
+  return `FROM ${judgedRows(compiled, dialect)}`;
+}
+
+function judgedRows({ results, test }: CompiledTest, dialect: SqlDialect): string {
+  return `(${select(results, results.columns, test.limit, dialect)}) AS ${RESULT}`;
 }
 
 /** FROM, over the rows that are exported. No limit applies. */
@@ -63,7 +70,11 @@ export interface Figure {
   readonly needsSingleRow: boolean;
 }
 
-export function figureOf({ test, results }: CompiledTest, compilation: Compilation): Figure {
+export function figureOf(compiled: CompiledTest, compilation: Compilation): Figure {
+  const { test, results } = compiled;
+  const written = test.failCalc === DEFAULT_THRESHOLDS.failCalc ? undefined : writtenFigure(compiled, compilation);
+  if (written)
+    return { sql: renderExpression(written, compilation), type: written.type, isCount: false, needsSingleRow: false };
   const { aggregated, needsSingleRow } = bindFailCalc(
     test.failCalc,
     results.columns,
@@ -72,4 +83,13 @@ export function figureOf({ test, results }: CompiledTest, compilation: Compilati
   );
   const isCount = aggregated.kind === 'aggregate' && aggregated.arg === null;
   return { sql: renderExpression(aggregated, compilation), type: aggregated.type, isCount, needsSingleRow };
+}
+
+/** The `fail_calc`, if it goes to the database as written. */
+function writtenFigure(compiled: CompiledTest, compilation: Compilation): Typed | undefined {
+  const { test, results } = compiled;
+  const { clock, dialect, written } = compilation;
+  const scope = { table: "the test's result", columns: results.columns, open: !!results.open, clock };
+  const figure = parseWritten({ text: test.failCalc }, Number.POSITIVE_INFINITY, `fail_calc "${test.failCalc}": `);
+  return bindAsWritten(figure, scope, judgedRows(compiled, dialect), written.recipient);
 }

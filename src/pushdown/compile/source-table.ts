@@ -6,6 +6,7 @@ import type { Table } from '../../rules/suite.js';
 import type { SqlTable } from '../../sql/bind-in-table.js';
 import type { SqlDialect } from '../../sql/dialect.js';
 import type { SqlTarget } from '../../sql/operand.js';
+import type { WrittenSql } from './written-sql.js';
 
 /** Without a catalog, the connection's own is meant. */
 export interface SchemaPath {
@@ -18,6 +19,9 @@ export interface Compilation extends SqlTarget {
   readonly clock: Clock;
   /** The secret for the hash that replaces a masked key column. */
   readonly maskKey: string;
+  /** Some table of the rules has a masked column, which a subquery could read. */
+  readonly hasMasks: boolean;
+  readonly written: WrittenSql;
   /** Throws a `TestError` for a table that is not there. */
   tableOf(name: string): SourceTable;
 }

@@ -67,9 +67,14 @@ export class TableScan {
 
   private flagged(marks: readonly string[]): string {
     const parts = this.recordTests.map(({ scan }) => scan!.records!);
-    const items = [
+    const named = [
       ...new Set(parts.flatMap(({ reads }) => reads.map((name) => this.dialect.quote(name)))),
       ...parts.flatMap(({ join }) => join?.columns ?? []),
+    ];
+    // Without a catalog, no one can tell which words of a user's SQL are columns.
+    const readsAny = this.table.withoutCatalog && this.recordTests.some(({ hasWrittenSql }) => hasWrittenSql);
+    const items = [
+      ...(readsAny ? ['*'] : named),
       ...this.recordTests.map(
         (test, index) => `CASE WHEN ${parts[index]!.fails} THEN 1 ELSE 0 END AS ${this.flag(test)}`,
       ),

@@ -1,11 +1,13 @@
 import type { Expr, Typed } from '../../expression/tree.js';
 import { childrenOf, columnsOf } from '../../expression/tree.js';
-import { isMasked } from '../../rules/masking.js';
+import { hasMask, isMasked } from '../../rules/masking.js';
 import { bindConditionInTable, bindInTable } from '../../sql/bind-in-table.js';
-import { anyFault, type Fault, isTrue, type Operand, onlyWhere, type SqlTarget } from '../../sql/operand.js';
+import { AS_WRITTEN, anyFault, type Fault, isTrue, type Operand, onlyWhere } from '../../sql/operand.js';
 import { renderOperand } from '../../sql/render-expression.js';
 import type { ScanPart } from './compiled-test.js';
-import type { SourceTable } from './source-table.js';
+import type { Compilation, SourceTable } from './source-table.js';
+
+const SUBQUERY = /\b(?:select|from|table)\b/i;
 
 /** An expression over a table's columns, in SQL. */
 export interface Term extends Operand {
@@ -25,18 +27,18 @@ export interface RecordFilter {
   readonly skipsNullsOf: string | undefined;
 }
 
-export function termOf(expr: Expr, table: SourceTable, target: SqlTarget): Term {
+export function termOf(expr: Expr, table: SourceTable, target: Compilation): Term {
   const term = boundTerm(bindInTable(expr, table), table, target);
   return term.typed.kind !== 'column' && expr.kind === 'subject' ? { ...term, label: expr.text } : term;
 }
 
-export function conditionOf(expr: Expr, table: SourceTable, target: SqlTarget): Term {
+export function conditionOf(expr: Expr, table: SourceTable, target: Compilation): Term {
   return boundTerm(bindConditionInTable(expr, table), table, target);
 }
 
-export function boundTerm(typed: Typed, table: SourceTable, target: SqlTarget): Term {
+export function boundTerm(typed: Typed, table: SourceTable, target: Compilation): Term {
   const operand = renderOperand(typed, target);
-  const masked = reveals(typed, table);
+  const masked = reveals(typed, table, target);
   // A reason may quote the value.
   const faults = operand.faults.map((fault) =>
     masked ? { ...fault, reason: "'a masked value does not allow it'" } : fault,
@@ -46,17 +48,20 @@ export function boundTerm(typed: Typed, table: SourceTable, target: SqlTarget): 
 }
 
 /** Whether the expression's value could reveal a masked column. A count does not. */
-function reveals(node: Typed, table: SourceTable): boolean {
+function reveals(node: Typed, table: SourceTable, compilation: Compilation): boolean {
+  // Such SQL can read a column without naming it, and in a subquery those of another table.
+  if (node.kind === 'call' && node.name === AS_WRITTEN)
+    return hasMask(table.rules) || (compilation.hasMasks && SUBQUERY.test(renderOperand(node, compilation).sql));
   if (node.kind === 'column') return isMasked(table.rules, node.name);
   if (node.kind === 'aggregate' && node.name === 'count') return false;
-  return childrenOf<Typed>(node).some((child) => reveals(child, table));
+  return childrenOf<Typed>(node).some((child) => reveals(child, table, compilation));
 }
 
 /** Combines filters. Each is evaluated only for the records that passed those before it. */
 export function recordFilterOf(
   filters: readonly (Expr | undefined)[],
   table: SourceTable,
-  target: SqlTarget,
+  target: Compilation,
 ): RecordFilter {
   const terms = filters.filter((filter) => filter !== undefined).map((filter) => conditionOf(filter, table, target));
   const conditions: string[] = [];

@@ -16,12 +16,19 @@ import { FALSE_EXPRESSION } from './templates.js';
 
 const FREE_ARGUMENTS = ['expression', 'group_by_columns', 'row_condition'];
 
+/** In SQL that only a database may know, the signs that it reads many rows: a window, or a common aggregate. */
+const MANY_ROWS =
+  /\)\s*(?:over\b|within\s+group)|\b(?:count(?:_?if)?|sum|avg|min|max|median|mode|corr|any_value|listagg|(?:stddev|var|covar|regr|approx|percentile|quantile|bool|logical)_\w+|variance|\w+_agg)\s*\(/i;
+/** With up to two levels of brackets inside. */
+const SUBQUERY = /\(\s*select\b(?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)/gi;
+
 /** Tests the user's own `expression`: for each group if it has an aggregate, and otherwise for each record. */
 function freeExpectation(args: Arguments, holds: (value: Expr) => Expr, complaint: string): RowShape | AggregateShape {
   const value = expressionOf(args, 'expression');
   const groupBy = groupsOf(args, 'group_by_columns');
   const common = { filter: conditionOf(args), complaint };
-  if (groupBy.length === 0 && !aggregates(value))
+  const sql = value.written?.text.replaceAll(/'[^']*'/g, '').replaceAll(SUBQUERY, '') ?? '';
+  if (groupBy.length === 0 && !aggregates(value) && !MANY_ROWS.test(sql))
     return { kind: 'row', ...common, check: holds(value), scaffolding: [FALSE_EXPRESSION] };
   const measures = [{ name: 'expression', expr: value }];
   return { kind: 'aggregate', ...common, groupBy, measures, check: holds(column('expression')) };

@@ -1,10 +1,12 @@
 import type { DataType } from '../../data/data-type.js';
 import { Interval } from '../../data/value.js';
 import { TIMESTAMP } from '../../expression/binding/types.js';
-import { type CallRenderer, constantText, type Operand, type SqlTarget } from '../operand.js';
+import { STEPS } from '../../expression/values/date-parts.js';
+import { asInteger, type CallRenderer, cast, constantText, type Operand, type SqlTarget } from '../operand.js';
 import { comparable, convert } from '../render-cast.js';
 import { localTime } from '../render-value.js';
 
+const BIGINT: DataType = { kind: 'integer', bits: 64 };
 const MINUTE = '60000000';
 /** The parts that keep their fraction, and what a microsecond is in each. */
 const FRACTIONAL: Readonly<Record<string, string>> = { second: '0.000001', millisecond: '0.001', microsecond: '1' };
@@ -26,6 +28,19 @@ function extract(part: string, value: Operand, target: SqlTarget): string {
 }
 
 export const DATE_CALLS = {
+  dateadd([part, given, moment], target, type) {
+    const { dialect } = target;
+    const step = STEPS.get(constantText(part, 'a date part'))!;
+    const count = step.micros === 0n ? asInteger(given!, target) : cast(given!.sql, BIGINT, target);
+    const amount = `(${dialect.interval(step)} * ${count})`;
+    if (step.micros !== 0n) return dialect.addInterval(convert(moment!, type, target), amount);
+    // Months and days go by the local calendar.
+    const local = localTime(moment!, target);
+    const sql = step.months
+      ? dialect.addMonths(local, `${count} * ${step.months}`)
+      : dialect.addInterval(local, amount);
+    return convert({ sql, type: TIMESTAMP }, type, target);
+  },
   extract: ([part, value], target) => extract(constantText(part, 'a date part'), value!, target),
   date_trunc([part, value], target, type) {
     const sql = target.dialect.truncateTime(constantText(part, 'a date part'), localTime(value!, target));

@@ -72,6 +72,7 @@ export const TEXT_CALLS = {
   length: plain('LENGTH'),
   lower: plain('LOWER'),
   upper: plain('UPPER'),
+  initcap: ([text], { dialect }) => dialect.initcap(text!.sql),
   trim: trimming('TRIM'),
   ltrim: trimming('LTRIM'),
   rtrim: trimming('RTRIM'),

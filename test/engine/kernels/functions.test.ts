@@ -8,6 +8,7 @@ import { expectAgreement } from './agreement.js';
 import { sampleTable } from './sample.js';
 
 const SLOW_ON_PURPOSE = {
+  initcap: "its words are Unicode's, and a rule seldom has one",
   md5: "Node's own digest does it, and a rule seldom has one",
 };
 
@@ -84,6 +85,10 @@ describe('on ordinary values, kernels settle nearly every row', () => {
       ...(truncate ? [`date_trunc('${name}', z)`] : []),
     ]),
     'extract(year from day)',
+    'dateadd(month, i, day) < dateadd(hour, -i, at) and date_sub(z, interval 2 day) < began',
+    ...['year', 'week', 'day', 'hour'].map((part) => `datediff(${part}, began, z) + date_sub('${part}', at, z)`),
+    "age(at, z) < interval '3 months' or extract(year from age(at, ended)) > 0",
+    `to_char(z, 'FMMonth DD, YYYY "at" HH12:MI:SS.US pm') || iff(b, s, word)`,
     "(at at time zone 'America/New_York') at time zone 'Asia/Tokyo'",
     'z::date + z::time',
     'number between -2000 and 41',
@@ -261,6 +266,7 @@ const grammar = fc.letrec((tie) => {
       sql`(${pick('j + day', 'day + clock', "interval '1 day' + z")})`,
       sql`(${moment})::${pick('date', 'timestamp', 'timestamptz', 'time')}`,
       sql`date_trunc('${part}', ${moment})`,
+      sql`dateadd(${pick('year', 'month', 'week', 'day', 'second')}, ${count}, ${moment})`,
       sql`(${moment} at time zone ${pick("'UTC'", "'Europe/Prague'", "'Asia/Kolkata'")})`,
       ...choices(moment),
     ),

@@ -1,4 +1,5 @@
 import type { Moment } from '../../../data/value.js';
+import { dateaddAsSum } from '../../../expression/functions/dates.js';
 import type { NumberVector } from '../../records/number-vector.js';
 import { Calendar, DAY, HOUR, MINUTE, SECOND } from '../calendar.js';
 import { compileIntervals, type Intervals, isElapsed, lengthsOf } from '../intervals.js';
@@ -96,6 +97,7 @@ const PARTS: Readonly<Record<string, PartKernels>> = {
 };
 
 export const DATES: CallKernels<NumberVector> = {
+  dateadd: (call, compile) => compile.numbers(dateaddAsSum(call)),
   extract({ args: [named, value] }, compile) {
     const name = constantOf(named) as string;
     const { extract, ofInterval, scale = 0 } = PARTS[name]!;

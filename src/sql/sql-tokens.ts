@@ -1,0 +1,90 @@
+// Splits SQL that a user wrote into tokens, without parsing it. Databases differ in what starts and ends a string or a
+// comment, and a wrong guess could take a second statement for part of one.
+
+export interface SqlToken {
+  readonly kind: 'space' | 'comment' | 'string' | 'word' | 'quoted-name' | 'symbol';
+  readonly text: string;
+}
+
+interface Lexicon {
+  readonly pattern: RegExp;
+  readonly nestsComments: boolean;
+}
+
+const WORD_CHARACTER = String.raw`[\w$\u0080-\uffff]`;
+const doubling = (quote: string): string => `(?:${quote}[^${quote}]*${quote})+`;
+const escaping = (quote: string): string => String.raw`${quote}[^${quote}\\]*(?:\\.[^${quote}\\]*)*${quote}`;
+const tripled = (quote: string): string => String.raw`${quote}{3}(?:[^\\]|\\.)*?${quote}{3}`;
+
+function lexicon(lineComment: string, strings: readonly string[], quotedName: string, nestsComments: boolean): Lexicon {
+  const groups = [
+    String.raw`([ \t\r\n\f]+)`,
+    String.raw`((?:${lineComment})[^\r\n]*|/\*)`,
+    `(${strings.join('|')})`,
+    String.raw`(\d+(?:e\d+)?|(?!\$)${WORD_CHARACTER}+)`,
+    `(${quotedName})`,
+    '(.)',
+  ];
+  return { pattern: new RegExp(groups.join('|'), 'isy'), nestsComments };
+}
+
+const KINDS: readonly SqlToken['kind'][] = ['space', 'comment', 'string', 'word', 'quoted-name', 'symbol'];
+const DOLLAR_QUOTED = String.raw`\$(?<tag>(?:[a-z_\u0080-\uffff][\w\u0080-\uffff]*)?)\$`;
+
+function lexiconOf(dialect: string): Lexicon {
+  switch (dialect) {
+    case 'postgres':
+    case 'duckdb': {
+      // A string goes on after a line break, still with its escapes.
+      const escaped = String.raw`e${escaping("'")}(?:(?:[ \t\f]*[\r\n]\s*)?${escaping("'")})*`;
+      return lexicon('--', [escaped, doubling("'"), DOLLAR_QUOTED], doubling('"'), true);
+    }
+    case 'snowflake':
+      return lexicon('--|//', [escaping("'"), String.raw`\$\$`], doubling('"'), false);
+    case 'bigquery':
+      return lexicon('--|#', [tripled("'"), tripled('"'), escaping("'"), escaping('"')], escaping('`'), false);
+    default:
+      return lexicon('--', [`r'[^']*'`, 'r"[^"]*"', escaping("'"), escaping('"')], doubling('`'), true);
+  }
+}
+
+/** The tokens' texts add up to the SQL. A quote or a comment that is never closed comes as a symbol. */
+export function sqlTokens(sql: string, dialect: string): SqlToken[] {
+  const { pattern, nestsComments } = lexiconOf(dialect);
+  const tokens: SqlToken[] = [];
+  for (let at = 0; at < sql.length; at += tokens.at(-1)!.text.length) {
+    pattern.lastIndex = at;
+    const match = pattern.exec(sql)!;
+    const [text] = match;
+    const groups = match.groups ? match.toSpliced(4, 1) : match;
+    const kind = KINDS[groups.findIndex((group, index) => index > 0 && group !== undefined) - 1]!;
+    if (text === '/*' || (kind === 'string' && text.startsWith('$'))) {
+      const end = text === '/*' ? endOfComment(sql, at, nestsComments) : endOf(sql, text, at + text.length);
+      tokens.push({ kind: end === undefined ? 'symbol' : kind, text: sql.slice(at, end) });
+    } else tokens.push({ kind, text });
+  }
+  return tokens;
+}
+
+/** The name that a word or a quoted name stands for, in lower case. */
+export function nameIn({ kind, text }: SqlToken): string | undefined {
+  if (kind === 'word') return text.toLowerCase();
+  return kind === 'quoted-name' ? text.slice(1, -1).replaceAll(text[0]!.repeat(2), text[0]!).toLowerCase() : undefined;
+}
+
+function endOf(sql: string, closer: string, from: number): number | undefined {
+  const at = sql.indexOf(closer, from);
+  return at < 0 ? undefined : at + closer.length;
+}
+
+function endOfComment(sql: string, start: number, nests: boolean): number | undefined {
+  if (!nests) return endOf(sql, '*/', start + 2);
+  const marks = /\/\*|\*\//g;
+  marks.lastIndex = start;
+  let depth = 0;
+  for (let mark = marks.exec(sql); mark !== null; mark = marks.exec(sql)) {
+    depth += mark[0] === '/*' ? 1 : -1;
+    if (depth === 0) return marks.lastIndex;
+  }
+  return undefined;
+}
