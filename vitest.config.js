@@ -8,8 +8,23 @@ export default defineConfig({
     // By default a core is left idle, which is half of a small machine.
     maxWorkers: '100%',
     projects: [
-      { test: { ...common, name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/engines/**'] } },
-      { test: { ...common, name: 'engines', include: ['test/engines/**/*.test.ts'] } },
+      {
+        test: {
+          ...common,
+          name: 'unit',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/engines/**', 'test/warehouse/**'],
+        },
+      },
+      { test: { ...common, name: 'engines', include: ['test/engines/*.test.ts'] } },
+      {
+        test: {
+          testTimeout: 3_600_000,
+          hookTimeout: 3_600_000,
+          name: 'warehouse',
+          include: ['test/warehouse/*.test.ts'],
+        },
+      },
     ],
   },
 });

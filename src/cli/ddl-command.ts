@@ -15,7 +15,7 @@ export function ddlCommand(): Command {
 }
 
 async function ddl(flags: DialectFlags & { readonly rules?: string }): Promise<void> {
-  const { createExportTable } = await import('../pushdown/compile/export-table.js');
+  const { createExportTable } = await import('../export/database/export-table.js');
   const { dialectFor } = await import('../databases/registry.js');
   const name = flags.exportName ?? (flags.rules === undefined ? DEFAULT_NAME : (await loadRules(flags.rules)).name);
   const place = { catalog: flags.database, schema: flags.schema ?? DEFAULT_SCHEMA };

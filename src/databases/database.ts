@@ -1,12 +1,31 @@
-import type { NamedType } from '../data/data-type.js';
+import { createRequire } from 'node:module';
+import type { DataType, NamedType } from '../data/data-type.js';
 import { messageOf, RowgateError } from '../data/errors.js';
+import { parseDataType } from '../data/type-names.js';
 import type { TextRow } from '../data/value.js';
 import type { SqlDialect } from '../sql/dialect.js';
+import type { ProfileConnection, ProfileOutput } from './profile.js';
+
+/** One kind of database. Its folder's `adapter.ts` exports it, and `registry.ts` lists it. */
+export interface Adapter {
+  /** Those that `compile` offers. The first has dbt's name for the adapter. */
+  readonly dialects: readonly [SqlDialect, ...SqlDialect[]];
+  readonly url: RegExp;
+  /** The URL's form, for messages. */
+  readonly usage: string;
+  /** Imports the driver's code only when it is called. */
+  open(url: string, options: ConnectOptions): Promise<Database>;
+  /** Turns an output of dbt's profiles.yml into a connection. */
+  readonly profile?: (output: ProfileOutput) => Promise<ProfileConnection>;
+}
 
 export interface ConnectOptions {
+  /** Enforced where the database has a way to. */
   readonly readOnly?: boolean | undefined;
   /** The zone in which instants in results are formatted. Default: UTC. */
   readonly timezone?: string | undefined;
+  /** Whose statements these are, for the database's query history. */
+  readonly tag?: { readonly configurationId: string; readonly processingId?: string } | undefined;
 }
 
 export interface QueryResult {
@@ -17,7 +36,8 @@ export interface QueryResult {
 
 /**
  * One connection, with everything that is specific to its kind of database. A statement that fails throws a
- * `DatabaseError`, and no message holds a password.
+ * `DatabaseError`, and no message holds a secret. A statement is sent again only under an id by which the database
+ * knows it, so that it never runs twice.
  */
 export interface Database {
   readonly dialect: SqlDialect;
@@ -25,18 +45,19 @@ export interface Database {
   /** The URL without its secrets. */
   readonly label: string;
   execute(sql: string): Promise<void>;
+  /** Each value is the text that `formatValue` gives, with every digit. */
   query(sql: string): Promise<QueryResult>;
-  /** Stops the running statement. */
+  /** Stops the running statement, which then fails. It does nothing if there is none. */
   cancel(): Promise<void>;
+  /** It may be called twice. */
   close(): Promise<void>;
 }
 
-/** A database that can take an export or stored failures from outside itself. */
+/**
+ * A database with a bulk path, temporary tables, and transactions that can create and drop. Any other takes its rows by
+ * plain statements.
+ */
 export interface LoadableDatabase extends Database {
-  /** The most digits in a decimal column. Undefined if `numeric` holds any number. */
-  readonly maxDecimalDigits: number | undefined;
-  /** Two column names are the same to the database when this gives the same text for both. */
-  foldName(name: string): string;
   /**
    * Adds rows in bulk, within the open transaction if there is one.
    * The schema `pg_temp` means the connection's temporary tables, in every database.
@@ -46,23 +67,39 @@ export interface LoadableDatabase extends Database {
   writeSession(reconnect: () => Promise<LoadableDatabase>): WriteSession;
 }
 
+export function isLoadable(database: Database): database is LoadableDatabase {
+  return 'writeSession' in database;
+}
+
 /** The catalog is named too, since DuckDB refuses `analytics.t` as ambiguous in a file called analytics. */
-export interface TableName {
+export interface SchemaName {
   readonly catalog: string;
   readonly schema: string;
+}
+
+export interface TableName extends SchemaName {
   readonly name: string;
 }
 
+export type RelationKind = 'table' | 'view';
+
 export interface CatalogColumn {
   readonly name: string;
+  /** As the database writes it. */
   readonly sqlType: string;
+  /** What that name means in this database. Undefined if rowgate does not know it. */
+  readonly type: DataType | undefined;
   /** An insert that leaves it out would fail. */
   readonly needsValue: boolean;
 }
 
 /** Inspects and changes the schemas and tables of one kind of database, over the connection that it is given. */
 export interface DatabaseCatalog {
-  /** Empty if there is no such table. */
+  /** Two columns may have names that differ only in letter case. */
+  readonly isCaseSensitive?: boolean;
+  /** The connection's catalog, and its schema if it has one. */
+  current(database: Database): Promise<{ catalog: string; schema: string | undefined }>;
+  /** Empty if there is no such table or schema. */
   describeTable(database: Database, table: TableName): Promise<CatalogColumn[]>;
   /** A faster `describeTable` that may run a failing statement, so it is not for use inside a transaction. */
   describeTableQuickly?(database: Database, table: TableName): Promise<CatalogColumn[]>;
@@ -71,13 +108,14 @@ export interface DatabaseCatalog {
    * @param sql The table's name as queries write it.
    */
   primaryKey(database: Database, table: TableName, sql: string): Promise<string[]>;
-  ensureSchema(database: Database, schema: Omit<TableName, 'name'>): Promise<void>;
-  /** Drops the table or view, if there is one. */
-  dropRelation(database: Database, table: TableName): Promise<void>;
+  /** Undefined if the schema has nothing of that name. */
+  relationKind(database: Database, table: TableName): Promise<RelationKind | undefined>;
+  /** A schema that is there must need no right to create one. */
+  ensureSchema(database: Database, schema: SchemaName): Promise<void>;
   /** Whether what is written would be gone once the connection closes. */
   isInMemory?(database: Database): Promise<boolean>;
   /** Why the database can't keep a name as it is. The text follows "The name …". */
-  nameProblem?(name: string): string | undefined;
+  nameProblem?(name: string, of: 'schema' | 'table' | 'column'): string | undefined;
 }
 
 export interface Transaction {
@@ -120,6 +158,10 @@ export function isStatementError(error: unknown): error is DatabaseError {
   return error instanceof DatabaseError && !error.connectionLost;
 }
 
+export function isConnectionLoss(error: unknown): error is DatabaseError {
+  return error instanceof DatabaseError && error.connectionLost;
+}
+
 /** For a result that is known to be small. */
 export async function allRows(database: Database, sql: string): Promise<TextRow[]> {
   const rows: TextRow[] = [];
@@ -137,7 +179,34 @@ export async function relationColumns(database: Database, relation: string): Pro
 /** Runs a query for each column's name, type and `needsValue`. */
 export async function catalogColumns(database: Database, sql: string): Promise<CatalogColumn[]> {
   const rows = await allRows(database, sql);
-  return rows.map(([name, sqlType, needed]) => ({ name: name!, sqlType: sqlType!, needsValue: needed === 'true' }));
+  return rows.map(([name, sqlType, needed]) => ({
+    name: name!,
+    sqlType: sqlType!,
+    type: parseDataType(sqlType!),
+    needsValue: needed === 'true',
+  }));
+}
+
+/** Runs a query for the connection's catalog and schema. */
+export async function currentPlace(database: Database, sql: string): ReturnType<DatabaseCatalog['current']> {
+  const [row] = await allRows(database, sql);
+  return { catalog: row![0]!, schema: row![1] ?? undefined };
+}
+
+/** Runs a query for the information schema's `table_type`. */
+export async function tableType(database: Database, sql: string): Promise<RelationKind | undefined> {
+  const [found] = await allRows(database, sql);
+  return found && (found[0] === 'VIEW' ? 'view' : 'table');
+}
+
+/** Applies the settings that the dialect's SQL needs. A managed service may forbid one, having fixed it already. */
+export async function applySettings(database: Database, settings = database.dialect.preamble): Promise<void> {
+  for (const setting of settings) await database.execute(setting).catch(() => {});
+}
+
+/** The tag as one text, for a database that takes it so. */
+export function tagText({ tag }: ConnectOptions): string {
+  return JSON.stringify({ app: 'rowgate', configuration_id: tag?.configurationId, processing_id: tag?.processingId });
 }
 
 export function quoteTable({ catalog, schema, name }: TableName): string {
@@ -161,4 +230,9 @@ export async function importDriver<T>(database: string, packages: string, load: 
     const cause = messageOf(error).split('\n')[0];
     throw new RowgateError(`The ${database} driver can't be loaded (${cause}). Install it: npm install ${packages}`);
   }
+}
+
+/** A vendor's driver is a peer dependency, which neither the bundler nor the type checker may look for. */
+export function requireDriver<T>(database: string, packageName: string): Promise<T> {
+  return importDriver(database, packageName, async () => createRequire(import.meta.url)(packageName));
 }

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { RowgateError } from '../data/errors.js';
 
-const SECRET = '(?:ssl)?pass(?:word|wd)?|pwd|\\w*token|\\w*secret';
+const SECRET =
+  '(?:ssl)?pass(?:word|wd|code)?|pwd|[\\w-]*(?:token|secret|passphrase|api[_-]?key)|private_?key(?:_?pass)?|keyfile_json|credentials|authorization';
 const QUERY_SECRET = new RegExp(`(?<=[?&])(?:${SECRET})=[^&]*&?`, 'gi');
 const PARAMETER_SECRET = new RegExp(`;(?:${SECRET})=[^;]*`, 'gi');
 const URL_START = /^\s*(?:duckdb:|postgres(?:ql)?:|jdbc:|[a-z][a-z\d+.-]+:\/\/)/i;
@@ -50,4 +51,12 @@ export function withoutSecrets(url: string): string {
     .replace(PARAMETER_SECRET, '')
     .replace(/[?&]$/, '')
     .replace(/^([^:/]+:\/*[^:/?]*):.*@/s, '$1@');
+}
+
+/** A driver's message with the secrets replaced, since a server or a gateway may echo what it was sent. */
+export function hideSecrets(message: string, secrets: readonly (string | undefined)[]): string {
+  return secrets
+    .flatMap((secret) => (secret ? [secret, encodeURIComponent(secret)] : []))
+    .sort((a, b) => b.length - a.length)
+    .reduce((text, secret) => text.replaceAll(secret, '***'), message);
 }

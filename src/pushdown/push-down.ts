@@ -25,7 +25,11 @@ export interface PushdownOptions extends SqlSettings, Destinations {
 export async function pushDown(suite: Suite, tests: readonly Test[], options: PushdownOptions): Promise<Summary> {
   const { publication } = options;
   const readOnly = options.export !== true && options.store !== true;
-  const source = await SourceDatabase.open(options.url, { readOnly, timezone: options.clock.timezone }, options.signal);
+  const source = await SourceDatabase.open(
+    options.url,
+    { readOnly, timezone: options.clock.timezone, tag: options.identity },
+    options.signal,
+  );
   let exported: ExportOutput | undefined;
   let store: StoreOutput | undefined;
   try {
@@ -56,7 +60,7 @@ export async function pushDown(suite: Suite, tests: readonly Test[], options: Pu
     outcomes.judge(measures);
     await outcomes.store(store);
     await store?.commit?.(publication);
-    const canWait = source.dialect.can.transactions !== 'none';
+    const canWait = source.dialect.can.transactions === 'all';
     if (!canWait && options.store === true) publication.notePublished('the stored failures');
     await exported?.write(rowSourcesOf(measures, plan));
     if (!canWait && options.export === true) publication.notePublished('the export');

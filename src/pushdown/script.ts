@@ -1,31 +1,19 @@
 import { TestError } from '../data/errors.js';
 import { exportTableName } from '../data/invalid-row.js';
-import { ExportLayout, STANDARD_COLUMNS } from '../export/database/export-layout.js';
-import type { PruneOptions } from '../export/database/prune.js';
+import { ExportLayout } from '../export/database/export-layout.js';
+import { createExportTable } from '../export/database/export-table.js';
+import { deleteRows, type PruneOptions, prunedRows, rewriteWithout } from '../export/database/prune.js';
 import { hasMask } from '../rules/masking.js';
 import { bareTable, type Suite, type Test } from '../rules/suite.js';
 import type { SqlDialect } from '../sql/dialect.js';
+import { qualify, qualifySchema } from '../sql/qualify.js';
 import { renderAsText } from '../sql/render-value.js';
 import { notEmptyTest } from './compile/built-in-tests.js';
 import { compileTest } from './compile/compile-test.js';
 import type { CompiledTest } from './compile/compiled-test.js';
-import {
-  createExportTable,
-  deleteRows,
-  insertInvalidRows,
-  prunedRows,
-  rewriteWithout,
-} from './compile/export-table.js';
-import { type RunIdentitySql, recordRows, wholeTableRows } from './compile/invalid-rows.js';
+import { insertInvalidRows, type RunIdentitySql, recordRows, wholeTableRows } from './compile/invalid-rows.js';
 import { storedRows } from './compile/result-rows.js';
-import {
-  type Compilation,
-  pathOf,
-  qualify,
-  qualifySchema,
-  type SourceTable,
-  withAttributes,
-} from './compile/source-table.js';
+import { type Compilation, pathOf, type SourceTable, withAttributes } from './compile/source-table.js';
 import { scansOf } from './compile/table-scan.js';
 import { checkJudgeable, type Uncompiled, verdictQuery } from './compile/verdict-query.js';
 import { WrittenSql } from './compile/written-sql.js';
@@ -64,7 +52,7 @@ export async function compileScript(suite: Suite, tests: readonly Test[], option
   }
 
   const name = exportTableName(options.exportName);
-  const table = { place, name, layout: new ExportLayout(STANDARD_COLUMNS, name) };
+  const table = { place, name, layout: new ExportLayout([], name, dialect) };
   const rules = compiled.map(({ test }) => test.name);
   const pruned = prunedRows(table, { ...options, configurationId: suite.name, tables: tested, rules }, dialect);
   const pruning = !pruned

@@ -5,13 +5,12 @@ import { refuseAttribute } from '../rules/attributes.js';
 import { hasMask } from '../rules/masking.js';
 import { bareTable, type Suite, type Table } from '../rules/suite.js';
 import { cast } from '../sql/operand.js';
+import { qualify, type SchemaPath } from '../sql/qualify.js';
 import {
   type Compilation,
   findColumn,
   pathOf,
   pathText,
-  qualify,
-  type SchemaPath,
   type SourceTable,
   withAttributes,
 } from './compile/source-table.js';
@@ -35,8 +34,7 @@ export async function readSourceTables(
   settings: SqlSettings,
 ): Promise<SourceTables> {
   const { schema, clock, maskKey, attributes } = settings;
-  const [current] = await source.rows(`SELECT ${source.dialect.currentCatalog}`);
-  const home = { catalog: current![0]!, schema };
+  const home = { catalog: (await source.catalog.current(source)).catalog, schema };
   const target = { dialect: source.dialect, timezone: clock.timezone };
   const written = new WrittenSql(target);
   const tables = new Map<string, SourceTable | TestError>();

@@ -1,9 +1,17 @@
 import { RowgateError } from '../data/errors.js';
 import type { TextRow } from '../data/value.js';
 import type { DatabaseCatalog } from '../databases/database.js';
-import { allRows, type ConnectOptions, type Database, DatabaseError, type QueryResult } from '../databases/database.js';
+import {
+  allRows,
+  applySettings,
+  type ConnectOptions,
+  type Database,
+  DatabaseError,
+  type QueryResult,
+} from '../databases/database.js';
 import { connect } from '../databases/registry.js';
 import type { SqlDialect } from '../sql/dialect.js';
+import { describeExcess, fitsStatement } from '../sql/statement-size.js';
 
 /** A database ignores a cancellation that arrives just before its statement does. */
 const CANCEL_AGAIN_MS = 250;
@@ -32,18 +40,16 @@ export class SourceDatabase implements Database {
     });
     const source = new SourceDatabase(database, signal);
     const { preamble, beforeWriting } = source.dialect;
-    const settings = beforeWriting && !options.readOnly ? [...preamble, beforeWriting] : preamble;
-    // A managed service may forbid a setting, having fixed it already.
-    for (const setting of settings) await database.execute(setting).catch(() => {});
+    await applySettings(database, beforeWriting && !options.readOnly ? [...preamble, beforeWriting] : preamble);
     return source;
   }
 
   execute(sql: string): Promise<void> {
-    return this.unlessAborted(() => this.database.execute(sql));
+    return this.send(sql, () => this.database.execute(sql));
   }
 
   async query(sql: string): Promise<QueryResult> {
-    const { columns, rows } = await this.unlessAborted(() => this.database.query(sql));
+    const { columns, rows } = await this.send(sql, () => this.database.query(sql));
     return { columns, rows: this.chunks(rows) };
   }
 
@@ -61,7 +67,7 @@ export class SourceDatabase implements Database {
   }
 
   async transaction(step: 'begin' | 'COMMIT' | 'ROLLBACK'): Promise<void> {
-    if (this.dialect.can.transactions === 'none') return;
+    if (this.dialect.can.transactions !== 'all') return;
     const { begin, beginExclusive = begin } = this.dialect;
     await this.execute(step !== 'begin' ? step : this.exclusive ? beginExclusive : begin);
   }
@@ -83,13 +89,21 @@ export class SourceDatabase implements Database {
   }
 
   private readonly onAbort = (): void => {
-    const cancel = (): void => void this.cancel().catch(() => {});
-    cancel();
+    let isAsking = false;
+    const cancel = async (): Promise<void> => {
+      if (isAsking) return;
+      isAsking = true;
+      await this.cancel().catch(() => {});
+      isAsking = false;
+    };
+    void cancel();
     this.cancelling = setInterval(cancel, CANCEL_AGAIN_MS);
   };
 
-  private async unlessAborted<T>(action: () => Promise<T>): Promise<T> {
+  private async send<T>(sql: string, action: () => Promise<T>): Promise<T> {
     this.signal?.throwIfAborted();
+    if (!fitsStatement(sql, this.dialect))
+      throw new DatabaseError(`The statement ${describeExcess(sql, this.dialect)}.`);
     try {
       return await action();
     } catch (error) {

@@ -3,7 +3,7 @@ import type { Interval } from '../data/value.js';
 
 /** What a dialect can do, where that changes which statements are written. */
 export interface Capabilities {
-  /** With `rows`, a transaction can't create or drop anything. */
+  /** With `rows`, a transaction can't create or drop anything, and only a compiled script uses one. */
   readonly transactions: 'all' | 'rows' | 'none';
   /** Without it, the table is dropped and then created. */
   readonly createOrReplaceTable: boolean;
@@ -15,6 +15,10 @@ export interface Capabilities {
   readonly decimalNaN?: boolean;
   /** Arithmetic on decimals overflows past this many digits, unless an operand is widened. */
   readonly narrowDigits?: number;
+  /** A decimal with no precision holds any number. Without this, 38 digits are the most. */
+  readonly anyDecimal?: boolean;
+  /** The longest statement that the database takes, in bytes of UTF-8. */
+  readonly statementBytes?: number;
 }
 
 /**
@@ -49,6 +53,10 @@ export interface SqlDialect {
   quote(name: string): string;
   text(value: string): string;
   typeName(type: DataType): string;
+  /** The type of a stored column, to which a cast from text keeps every value. Undefined if only text would. */
+  storedType(type: DataType): string | undefined;
+  /** Converts text for a user's column of a type such as JSON, named as the catalog names it. */
+  fromText(text: string, typeName: string): string;
   /** A number, in plain digits. */
   exactNumber(value: string): string;
   interval(value: Interval): string;

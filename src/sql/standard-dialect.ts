@@ -57,6 +57,10 @@ export const standard: Omit<SqlDialect, 'name' | 'can' | 'matches' | 'micros' | 
   quote: (name) => `"${name.replaceAll('"', '""')}"`,
   text: (value) => `'${value.replaceAll("'", "''")}'`,
   typeName: typeNamer(STANDARD_TYPES),
+  storedType(type) {
+    return type.kind === 'interval' ? undefined : this.typeName(type);
+  },
+  fromText: (text, typeName) => `CAST(${text} AS ${typeName})`,
   exactNumber: (value) => (value.startsWith('-') ? `(${value})` : value),
   interval: ({ months, days, micros }) => `INTERVAL '${months} months ${days} days ${micros} microseconds'`,
 

@@ -1,12 +1,10 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { runTests } from '../../src/run/run-tests.js';
-import { CASE_NAMES, outcomeOf } from '../pushdown/support/compare.js';
-import { agreesWithStreaming } from '../pushdown/support/conformance-suite.js';
-import { behavesAsASource } from '../pushdown/support/engine-suite.js';
+import { describeContract } from '../contract/contract.js';
+import { outcomeOf } from '../pushdown/support/compare.js';
 import { keepsEachRecordOnce, ROUNDED_KEYS } from '../pushdown/support/lookup-suite.js';
 import { matchesPatternsAsStreaming } from '../pushdown/support/patterns-suite.js';
-import { givesEachRuleItsFigure } from '../pushdown/support/rules-suite.js';
 import { SHOP_TABLES, writeShop } from '../pushdown/support/shop.js';
 import { connected, createTables, run, scratchFolder } from '../pushdown/support/source.js';
 import { takesSqlAsWritten } from '../pushdown/support/written-sql-suite.js';
@@ -21,9 +19,7 @@ beforeAll(async () => {
 });
 afterAll(() => server?.stop());
 
-behavesAsASource('postgres', () => server.url);
-agreesWithStreaming(CASE_NAMES, () => server.url);
-givesEachRuleItsFigure(() => server.url);
+describeContract({ dialect: 'postgres', url: () => server.url });
 matchesPatternsAsStreaming(() => server.url);
 keepsRowsInside(() => server.url);
 takesSqlAsWritten(() => server.url);

@@ -3,10 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
 import { RULES } from '../../src/rules/registry.js';
+import { describeContract } from '../contract/contract.js';
 import { outcomeOf, verdictsOf } from '../pushdown/support/compare.js';
-import { agreesWithStreaming } from '../pushdown/support/conformance-suite.js';
-import { behavesAsASource } from '../pushdown/support/engine-suite.js';
-import { givesEachRuleItsFigure } from '../pushdown/support/rules-suite.js';
 import { run, scratchFolder } from '../pushdown/support/source.js';
 import { keepsRowsInside } from './support/rows-stay-suite.js';
 import { startSpark } from './support/spark.js';
@@ -20,7 +18,6 @@ beforeAll(async () => {
 });
 afterAll(() => server?.stop());
 
-behavesAsASource('spark', () => server.url);
 keepsRowsInside(() => server.url);
 
 it('gives the streaming verdicts and failing records on the workload', async () => {
@@ -47,12 +44,12 @@ it('gives the streaming verdicts and failing records on the workload', async () 
 const tried = new Set();
 const untried = (suite) => ({ ...suite, tests: suite.tests.filter(({ rule }) => !tried.has(rule) && tried.add(rule)) });
 
-agreesWithStreaming(
-  ['core-builtins', 'utils-rows', 'utils-compare', 'expectations-values', 'expectations-aggregates'],
-  () => server.url,
-  untried,
-);
-givesEachRuleItsFigure(() => server.url, untried);
+describeContract({
+  dialect: 'spark',
+  url: () => server.url,
+  projects: ['core-builtins', 'utils-rows', 'utils-compare', 'expectations-values', 'expectations-aggregates'],
+  choose: untried,
+});
 
 it('has tried every rule', () => {
   expect(RULES.map(({ name }) => name.replace(/^\w+\./, '')).filter((name) => !tried.has(name))).toEqual([]);

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { DIALECT_NAMES, dialectFor } from '../../src/databases/registry.js';
+import { createExportTable } from '../../src/export/database/export-table.js';
 import { FUNCTION_NAMES } from '../../src/expression/functions/registry.js';
 import { childrenOf } from '../../src/expression/tree.js';
-import { createExportTable } from '../../src/pushdown/compile/export-table.js';
 import { renderExpression } from '../../src/sql/render-expression.js';
 import { zoneOf } from '../../src/sql/render-value.js';
 import { translatePattern } from '../../src/sql/translate-pattern.js';

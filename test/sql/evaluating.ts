@@ -9,7 +9,7 @@ import { RowFault } from '../../src/expression/tree.js';
 import { anyFault } from '../../src/sql/operand.js';
 import { renderOperand } from '../../src/sql/render-expression.js';
 import { renderAsText } from '../../src/sql/render-value.js';
-import { connected, createTables } from '../pushdown/support/source.js';
+import { connected, createTables, scratchSchema } from '../pushdown/support/source.js';
 import { COLUMNS, EXPRESSIONS, ROWS } from './expression-cases.js';
 
 const clock = { now: 0, timezone: 'Europe/Prague' };
@@ -46,7 +46,8 @@ export function valuesWhenStreaming() {
 }
 
 export async function valuesIn(url) {
-  await createTables(url, 'expressions', [{ name: 'samples', columns: COLUMNS, rows: ROWS }]);
+  const schema = scratchSchema('expressions');
+  await createTables(url, schema, [{ name: 'samples', columns: COLUMNS, rows: ROWS }]);
   return connected(url, async (database, dialect) => {
     const target = { dialect, timezone: clock.timezone };
     const item = ({ typed }, place) => {
@@ -58,7 +59,7 @@ export async function valuesIn(url) {
     const values = {};
     for (let start = 0; start < BOUND.length; start += PER_QUERY) {
       const some = BOUND.slice(start, start + PER_QUERY);
-      const rows = await allRows(database, `select ${some.map(item)} from expressions.samples order by id`);
+      const rows = await allRows(database, `select ${some.map(item)} from ${schema}.samples order by id`);
       some.forEach(({ text, typed }, place) => {
         values[text] = rows.map((row) =>
           row[2 * place + 1] === 'true' ? FAULT : comparable(row[2 * place], typed.type),

@@ -1,10 +1,21 @@
 import type { DatabaseCatalog, TableName } from '../database.js';
-import { allRows, catalogColumns, isStatementError, quoteName, quoteTable, quoteText } from '../database.js';
+import {
+  allRows,
+  catalogColumns,
+  currentPlace,
+  isStatementError,
+  quoteName,
+  quoteTable,
+  quoteText,
+  tableType,
+} from '../database.js';
 
 const NOT_FOUND = /^Catalog Error: .* does not exist/s;
 
 /** DuckDB's information schema first loads every built-in view, which takes ten times as long as a DESCRIBE. */
 export const duckdbCatalog: DatabaseCatalog = {
+  current: (database) => currentPlace(database, 'select current_database(), current_schema()'),
+
   describeTable: (database, table) =>
     catalogColumns(
       database,
@@ -36,10 +47,8 @@ export const duckdbCatalog: DatabaseCatalog = {
   ensureSchema: (database, { catalog, schema }) =>
     database.execute(`create schema if not exists ${quoteName(catalog, schema)}`),
 
-  async dropRelation(database, table) {
-    const [found] = await allRows(database, `select table_type from information_schema.tables where ${isTable(table)}`);
-    if (found) await database.execute(`drop ${found[0] === 'VIEW' ? 'view' : 'table'} ${quoteTable(table)}`);
-  },
+  relationKind: (database, table) =>
+    tableType(database, `select table_type from information_schema.tables where ${isTable(table)}`),
 
   // Besides `:memory:`, DuckDB opens a CSV or Parquet file as a database in memory.
   async isInMemory(database) {

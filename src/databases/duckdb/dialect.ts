@@ -1,3 +1,4 @@
+import { describeType } from '../../data/type-names.js';
 import type { SqlDialect } from '../../sql/dialect.js';
 import { STANDARD_TYPES, standard, typeNamer } from '../../sql/standard-dialect.js';
 import { translatePattern } from '../../sql/translate-pattern.js';
@@ -19,6 +20,7 @@ export const duckdb: SqlDialect = {
     return pieces.length === 1 ? pieces[0]! : `(${pieces.join(' || CHR(0) || ')})`;
   },
   typeName: typeNamer({ ...STANDARD_TYPES, anyInteger: 'HUGEINT' }),
+  storedType: describeType,
   raise: (message) => `ERROR(${message})`,
 
   divideIntegers: (left, right) => `(${left} // ${right})`,

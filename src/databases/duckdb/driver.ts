@@ -43,7 +43,6 @@ export async function openDuckdb(
 class Duckdb implements DuckdbDatabase {
   readonly dialect = duckdb;
   readonly catalog = duckdbCatalog;
-  readonly maxDecimalDigits = 38;
   private readonly running = new Set<Promise<unknown>>();
   private readonly results = new Set<DuckDBResult>();
   private readonly appenders = new Set<VectorAppender>();
@@ -102,10 +101,6 @@ class Duckdb implements DuckdbDatabase {
       const [driver, native] = [await loadDuckdb(), await loadBindings()];
       return new VectorAppender(driver, native, await this.connection.createAppender(table, schema), this.appenders);
     });
-  }
-
-  foldName(name: string): string {
-    return name.toLowerCase();
   }
 
   writeSession(): WriteSession {

@@ -1,9 +1,13 @@
 import type { DatabaseCatalog } from '../database.js';
-import { allRows, catalogColumns, quoteName, quoteTable, quoteText } from '../database.js';
+import { allRows, catalogColumns, currentPlace, quoteName, quoteText, tableType } from '../database.js';
 
 const MAX_NAME_BYTES = 63;
 
 export const postgresCatalog: DatabaseCatalog = {
+  isCaseSensitive: true,
+
+  current: (database) => currentPlace(database, "select current_database(), coalesce(current_schema(), 'public')"),
+
   describeTable: (database, { schema, name }) =>
     catalogColumns(
       database,
@@ -29,14 +33,12 @@ export const postgresCatalog: DatabaseCatalog = {
     if (found.length === 0) await database.execute(`create schema ${quoteName(schema)}`);
   },
 
-  async dropRelation(database, table) {
-    const [found] = await allRows(
+  relationKind: (database, table) =>
+    tableType(
       database,
       `select table_type from information_schema.tables where table_catalog = ${quoteText(table.catalog)}
        and table_schema = ${quoteText(table.schema)} and table_name = ${quoteText(table.name)}`,
-    );
-    if (found) await database.execute(`drop ${found[0] === 'VIEW' ? 'view' : 'table'} ${quoteTable(table)}`);
-  },
+    ),
 
   // PostgreSQL silently cuts a long name, so two tables could end up with the same one.
   nameProblem(name) {

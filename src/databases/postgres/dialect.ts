@@ -1,4 +1,5 @@
 import type { DataType } from '../../data/data-type.js';
+import { describeType } from '../../data/type-names.js';
 import type { SqlDialect } from '../../sql/dialect.js';
 import { STANDARD_TYPES, standard, typeNamer } from '../../sql/standard-dialect.js';
 
@@ -40,7 +41,7 @@ function withFlags(pattern: string, flags: string): string {
 export const postgres: SqlDialect = {
   ...standard,
   name: 'postgres',
-  can: { transactions: 'all', createOrReplaceTable: false, deletes: true, decimalNaN: true },
+  can: { transactions: 'all', createOrReplaceTable: false, deletes: true, decimalNaN: true, anyDecimal: true },
   begin: BEGIN,
   beginReadOnly: `${BEGIN} READ ONLY`,
   // The wait must come before the snapshot, which would otherwise miss what other runs wrote. So the session takes the
@@ -58,6 +59,7 @@ export const postgres: SqlDialect = {
     maxPrecision: 1000,
     float: 'DOUBLE PRECISION',
   }),
+  storedType: describeType,
 
   tryCast(text, type) {
     const pattern = TEXT_PATTERNS[type.kind];

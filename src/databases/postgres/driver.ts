@@ -95,7 +95,6 @@ function copyField(cell: string | null): string {
 class Postgres implements LoadableDatabase {
   readonly dialect = postgres;
   readonly catalog = postgresCatalog;
-  readonly maxDecimalDigits = undefined;
   private readonly settings: string;
   private readonly timezone: string;
   /** Whether the caller has begun a transaction. */
@@ -157,10 +156,6 @@ class Postgres implements LoadableDatabase {
     })
       .catch(rethrow)
       .finally(end);
-  }
-
-  foldName(name: string): string {
-    return name;
   }
 
   writeSession(reconnect: () => Promise<LoadableDatabase>): WriteSession {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TextRow } from '../../data/value.js';
 import type { LoadableDatabase, Transaction, WriteSession } from '../database.js';
-import { allRows, DatabaseError } from '../database.js';
+import { allRows, DatabaseError, isConnectionLoss } from '../database.js';
 import { ADVISORY_LOCK } from './dialect.js';
 
 const FIRST_DELAY_MS = 50;
@@ -98,8 +98,4 @@ export class PostgresSession implements WriteSession {
       return true;
     }
   }
-}
-
-function isConnectionLoss(error: unknown): boolean {
-  return error instanceof DatabaseError && error.connectionLost;
 }

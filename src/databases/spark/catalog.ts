@@ -1,37 +1,60 @@
-import { describeType } from '../../data/type-names.js';
-import type { DatabaseCatalog } from '../database.js';
-import { allRows, isStatementError, relationColumns } from '../database.js';
+import type { DataType } from '../../data/data-type.js';
+import { parseDataType } from '../../data/type-names.js';
+import type { TextRow } from '../../data/value.js';
+import type { Database, DatabaseCatalog, TableName } from '../database.js';
+import { allRows, currentPlace, isStatementError } from '../database.js';
 import { spark } from './dialect.js';
 
 const NOT_FOUND = /(?:TABLE_OR_VIEW|SCHEMA)_NOT_FOUND/;
 
 export const sparkCatalog: DatabaseCatalog = {
-  async describeTable(database, { catalog, schema, name }) {
-    try {
-      const columns = await relationColumns(database, qualified(catalog, schema, name));
-      return columns.map((column) => ({ name: column.name, sqlType: describeType(column.type), needsValue: false }));
-    } catch (error) {
-      if (isStatementError(error) && NOT_FOUND.test(error.message)) return [];
-      throw error;
-    }
+  current: (database) => currentPlace(database, 'SELECT CURRENT_CATALOG(), CURRENT_SCHEMA()'),
+
+  async describeTable(database, table) {
+    const { columns } = await describe(database, table);
+    return columns.map(([name, type]) => ({ name: name!, sqlType: type!, type: sparkType(type!), needsValue: false }));
   },
 
-  async primaryKey(database, _, sql) {
-    const lines = await allRows(database, `DESCRIBE TABLE EXTENDED ${sql}`);
-    return keyInDefinitions(lines.map(([, definition]) => definition ?? ''));
+  async primaryKey(database, table) {
+    const { details } = await describe(database, table);
+    return keyInDefinitions(details.map(([, definition]) => definition ?? ''));
   },
 
-  ensureSchema: (database, { catalog, schema }) =>
-    database.execute(`CREATE SCHEMA IF NOT EXISTS ${qualified(catalog, schema)}`),
+  async relationKind(database, table) {
+    const { columns, details } = await describe(database, table);
+    if (columns.length === 0) return undefined;
+    return details.some(([name, value]) => name === 'Type' && value === 'VIEW') ? 'view' : 'table';
+  },
 
-  async dropRelation(database, { catalog, schema, name }) {
-    const relation = qualified(catalog, schema, name);
-    await database.execute(`DROP TABLE IF EXISTS ${relation}`).catch((error: unknown) => {
-      if (!isStatementError(error) || !/\bview\b/i.test(error.message)) throw error;
-      return database.execute(`DROP VIEW ${relation}`);
-    });
+  // It looks first, because Unity Catalog asks for the right to create a schema even with IF NOT EXISTS.
+  async ensureSchema(database, { catalog, schema }) {
+    const found = await unlessAbsent(database, `DESCRIBE SCHEMA ${qualified(catalog, schema)}`);
+    if (found.length === 0) await database.execute(`CREATE SCHEMA IF NOT EXISTS ${qualified(catalog, schema)}`);
   },
 };
+
+/** What a type's name means in Spark. */
+export function sparkType(name: string): DataType | undefined {
+  if (/^timestamp$/i.test(name)) return { kind: 'instant' };
+  return /^interval (?:day|hour|minute|second)/i.test(name) ? { kind: 'interval' } : parseDataType(name);
+}
+
+/** A description lists the columns, and then sections that start with a blank line or a heading. */
+async function describe(
+  database: Database,
+  { catalog, schema, name }: TableName,
+): Promise<{ columns: TextRow[]; details: TextRow[] }> {
+  const lines = await unlessAbsent(database, `DESCRIBE TABLE EXTENDED ${qualified(catalog, schema, name)}`);
+  const end = lines.findIndex(([, type]) => !type);
+  return end < 0 ? { columns: lines, details: [] } : { columns: lines.slice(0, end), details: lines.slice(end) };
+}
+
+function unlessAbsent(database: Database, sql: string): Promise<TextRow[]> {
+  return allRows(database, sql).catch((error: unknown) => {
+    if (isStatementError(error) && NOT_FOUND.test(error.message)) return [];
+    throw error;
+  });
+}
 
 function qualified(...parts: readonly string[]): string {
   return parts.map((part) => spark.quote(part)).join('.');

@@ -31,6 +31,7 @@ export const spark: SqlDialect = {
     if (type.kind === 'time') throw new TestError('Spark has no type for a time of day: compare it as text');
     return type.kind === 'interval' ? 'INTERVAL DAY TO SECOND' : sparkType(type);
   },
+  storedType: (type) => (type.kind === 'time' || type.kind === 'interval' ? undefined : sparkType(type)),
   interval: (value) => `(INTERVAL '0.000001' SECOND * ${lengthInMicros(value)})`,
 
   raise: (message) => `RAISE_ERROR(${message})`,

@@ -1,25 +1,31 @@
 import type { Table } from 'apache-arrow';
 import { matchColumn } from '../../data/column-names.js';
+import type { DataType } from '../../data/data-type.js';
 import { RowgateError } from '../../data/errors.js';
 import { EXPORT_COLUMNS, type ExportColumn } from '../../data/invalid-row.js';
-import { parseDataType } from '../../data/type-names.js';
 import type { TextRow } from '../../data/value.js';
 import type { CatalogColumn } from '../../databases/database.js';
-import { quoteName } from '../../databases/database.js';
 import { textRowsOf } from '../../formats/columnar/read-columns.js';
+import type { SqlDialect } from '../../sql/dialect.js';
 
-const SQL_TYPES = { text: 'text', instant: 'timestamptz', integer: 'integer', bigint: 'bigint' };
+export const EXPORT_TYPES: Readonly<Record<ExportColumn['type'], DataType>> = {
+  text: { kind: 'text' },
+  instant: { kind: 'instant' },
+  integer: { kind: 'integer', bits: 32 },
+  bigint: { kind: 'integer', bits: 64 },
+};
+
 /** An escaped backslash, a surrogate pair, or what `jsonb` refuses: NUL and a lone surrogate. */
 const JSON_ESCAPE = /\\\\|\\ud[89ab]..\\ud[c-f]..|\\u(0000|d[89a-f]..)/gi;
 
-export const STANDARD_COLUMNS: readonly CatalogColumn[] = EXPORT_COLUMNS.map(({ name, type }) => ({
-  name,
-  sqlType: SQL_TYPES[type],
-  needsValue: false,
-}));
-
-export function columnDefinitions(columns: readonly CatalogColumn[]): string {
-  return columns.map(({ name, sqlType }) => `${quoteName(name)} ${sqlType}`).join(', ');
+/** The columns of an export table that rowgate creates. */
+export function standardColumns(dialect: SqlDialect): CatalogColumn[] {
+  return EXPORT_COLUMNS.map(({ name, type }) => ({
+    name,
+    sqlType: dialect.typeName(EXPORT_TYPES[type]),
+    type: EXPORT_TYPES[type],
+    needsValue: false,
+  }));
 }
 
 /** Maps the export's columns to those of a database table, which the user may have created. */
@@ -27,8 +33,16 @@ export class ExportLayout {
   readonly columns: CatalogColumn[] = [];
   private readonly indexes: number[] = [];
 
-  /** Refuses a table that could not take every row unaltered. */
-  constructor(existing: readonly CatalogColumn[], place: string) {
+  /**
+   * Refuses a table that could not take every row unaltered.
+   * @param described Empty if the table is yet to be created.
+   */
+  constructor(
+    described: readonly CatalogColumn[],
+    place: string,
+    private readonly dialect: SqlDialect,
+  ) {
+    const existing = described.length > 0 ? described : standardColumns(dialect);
     const header = existing.map(({ name }) => name);
     const problems: string[] = [];
     EXPORT_COLUMNS.forEach((wanted, index) => {
@@ -56,6 +70,11 @@ export class ExportLayout {
     return this.columns.map(({ name }) => name);
   }
 
+  /** The export's columns that the table has, in the order of `columns`. */
+  get written(): ExportColumn[] {
+    return this.indexes.map((index) => EXPORT_COLUMNS[index]!);
+  }
+
   /** The table's own column for one of the export's. Undefined if it left the column out. */
   columnFor(name: ExportColumn['name']): CatalogColumn | undefined {
     return this.columns[this.indexes.findIndex((index) => EXPORT_COLUMNS[index]!.name === name)];
@@ -63,7 +82,7 @@ export class ExportLayout {
 
   sqlColumn(name: ExportColumn['name']): string | undefined {
     const column = this.columnFor(name);
-    return column && quoteName(column.name);
+    return column && this.dialect.quote(column.name);
   }
 
   rowsOf(table: Table): TextRow[] {
@@ -76,7 +95,7 @@ export class ExportLayout {
 
 /** Whether the column's type would change text that is stored in it, as an integer column turns `007` into 7. */
 function wouldAlter(wanted: ExportColumn, column: CatalogColumn): boolean {
-  return wanted.type === 'text' && (parseDataType(column.sqlType)?.kind ?? 'text') !== 'text';
+  return wanted.type === 'text' && (column.type?.kind ?? 'text') !== 'text';
 }
 
 function storableJson(json: string): string {

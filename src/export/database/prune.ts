@@ -1,44 +1,112 @@
-import type { ExportColumn } from '../../data/invalid-row.js';
-import { quoteText } from '../../databases/database.js';
+import { allRows, type Database, isStatementError } from '../../databases/database.js';
+import type { SqlDialect } from '../../sql/dialect.js';
+import { qualify } from '../../sql/qualify.js';
 import type { ExportOptions } from '../destination.js';
 import type { ExportLayout } from './export-layout.js';
+import type { ExportTable } from './export-table.js';
 
 export type PruneOptions = Pick<
   ExportOptions,
   'configurationId' | 'tables' | 'parents' | 'rules' | 'strategy' | 'keep'
 >;
 
-/** How to quote the export table's columns, and text values, in one database's SQL. */
-export interface Quoting {
-  column(name: ExportColumn['name']): string | undefined;
-  text(value: string): string;
+const RUNS_IN_STATEMENT = 5000;
+const NO_DELETE = /not support|only supported|unsupported/i;
+
+/** The condition on the rows that `replace` and `keep` remove before the new rows go in, if they are asked for. */
+export function prunedRows(table: ExportTable, options: PruneOptions, dialect: SqlDialect): string | undefined {
+  const { ours, expiredRuns, replaced } = pruning(table, options, dialect);
+  const expired = expiredRuns && `${table.layout.sqlColumn('PROCESSING_ID')} in (${expiredRuns})`;
+  const conditions = [expired, replaced].flatMap((condition) => (condition ? `(${condition})` : []));
+  return conditions.length > 0 ? `${ours} and (${conditions.join(' or ')})` : undefined;
 }
 
-/** The deletions that `keep` and `replace` call for. They run before the new rows go in. */
-export function pruneStatements(table: string, layout: ExportLayout, options: ExportOptions): string[] {
-  const quoting: Quoting = { column: (name) => layout.sqlColumn(name), text: quoteText };
-  return pruneConditions(table, quoting, options).map((condition) => `delete from ${table} where ${condition}`);
-}
-
-/** @param earlier What follows FROM to give the rows of earlier runs. */
-export function pruneConditions(earlier: string, quoting: Quoting, options: PruneOptions): string[] {
-  const ours = `${quoting.column('CONFIGURATION_ID')} = ${quoting.text(options.configurationId)}`;
-  const conditions: string[] = [];
-  if (options.keep !== undefined) {
-    const id = quoting.column('PROCESSING_ID');
-    const age = `row_number() over (order by max(${quoting.column('PROCESSING_TIME')}) desc nulls last, ${id} desc)`;
-    const runs = `select ${id}, ${age} as age from ${earlier} where ${ours} group by ${id}`;
-    conditions.push(`${id} in (select ${id} from (${runs}) as runs where age >= ${options.keep})`);
+/**
+ * Adds a run's rows, and then prunes, so that without a transaction a failure leaves too many rows rather than too few.
+ * Only runs that were there beforehand are pruned. Two runs that replace at once would otherwise remove each other.
+ * @param writer `add` may give it a new connection.
+ */
+export async function addThenPrune(
+  writer: { readonly database: Database },
+  table: ExportTable,
+  options: PruneOptions,
+  add: () => Promise<void>,
+): Promise<void> {
+  const { dialect } = writer.database;
+  const { ours, expiredRuns, replaced } = pruning(table, options, dialect);
+  const id = table.layout.sqlColumn('PROCESSING_ID');
+  const ofRuns = async (query: string): Promise<string[]> => {
+    const runs = (await allRows(writer.database, query)).map(([run]) => run ?? null);
+    const named = runs.flatMap((run) => (run === null ? [] : dialect.text(run)));
+    const conditions = runs.includes(null) ? [`${id} is null`] : [];
+    while (named.length > 0) conditions.push(`${id} in (${named.splice(0, RUNS_IN_STATEMENT).join(', ')})`);
+    return conditions;
+  };
+  const conditions = expiredRuns ? await ofRuns(expiredRuns) : [];
+  if (replaced) {
+    const rows = `${qualify(table.place, table.name, dialect)} where ${ours} and (${replaced})`;
+    for (const runs of await ofRuns(`select distinct ${id} from ${rows}`)) conditions.push(`${runs} and (${replaced})`);
   }
-  if (options.strategy === 'replace') conditions.push(isReplaced(quoting, options));
-  return conditions.map((condition) => `${ours} and (${condition})`);
+  await add();
+  for (const condition of conditions) await remove(writer.database, table, `${ours} and ${condition}`);
 }
 
-function isReplaced(quoting: Quoting, { tables, parents = [], rules }: PruneOptions): string {
+async function remove(database: Database, table: ExportTable, condition: string): Promise<void> {
+  const { dialect } = database;
+  try {
+    await database.execute(deleteRows(table, condition, dialect));
+  } catch (error) {
+    if (dialect.can.deletes || !isStatementError(error) || !NO_DELETE.test(error.message)) throw error;
+    for (const statement of rewriteWithout(table, condition, dialect)) await database.execute(statement);
+  }
+}
+
+export function deleteRows({ place, name }: ExportTable, condition: string, dialect: SqlDialect): string {
+  return `DELETE FROM ${qualify(place, name, dialect)} WHERE ${condition}`;
+}
+
+/**
+ * Removes rows from a table that does not support DELETE, by overwriting it from a copy. If that is interrupted, the
+ * copy still holds every row that was to stay, and a later run fails rather than replace the copy.
+ */
+export function rewriteWithout({ place, name }: ExportTable, condition: string, dialect: SqlDialect): string[] {
+  const [table, copy] = [qualify(place, name, dialect), qualify(place, `${name}_rowgate_kept`, dialect)];
+  return [
+    `CREATE TABLE ${copy} AS SELECT * FROM ${table} WHERE NOT COALESCE(${condition}, FALSE)`,
+    `INSERT OVERWRITE ${table} SELECT * FROM ${copy}`,
+    `DROP TABLE ${copy}`,
+  ];
+}
+
+interface Pruning {
+  /** Holds for this configuration's rows. */
+  readonly ours: string;
+  /** A query for the runs that `keep` leaves no room for. */
+  readonly expiredRuns: string | undefined;
+  /** Holds for those of our rows that `replace` removes. */
+  readonly replaced: string | undefined;
+}
+
+function pruning({ place, name, layout }: ExportTable, options: PruneOptions, dialect: SqlDialect): Pruning {
+  const ours = `${layout.sqlColumn('CONFIGURATION_ID')} = ${dialect.text(options.configurationId)}`;
+  const id = layout.sqlColumn('PROCESSING_ID');
+  const age = `row_number() over (order by max(${layout.sqlColumn('PROCESSING_TIME')}) desc nulls last, ${id} desc)`;
+  const runs = `select ${id}, ${age} as age from ${qualify(place, name, dialect)} where ${ours} group by ${id}`;
+  return {
+    ours,
+    expiredRuns:
+      options.keep === undefined
+        ? undefined
+        : `select ${id} from (${runs}) as runs where age >= ${options.keep} and ${id} is not null`,
+    replaced: options.strategy === 'replace' ? isReplaced(layout, options, dialect) : undefined,
+  };
+}
+
+function isReplaced(layout: ExportLayout, { tables, parents = [], rules }: PruneOptions, dialect: SqlDialect): string {
   const isOneOf = (column: string, names: readonly string[]): string =>
-    names.length === 0 ? 'false' : `${column} in (${names.map((name) => quoting.text(name)).join(', ')})`;
-  const ranAgain = rules ? isOneOf(quoting.column('RULE_NAME')!, rules) : 'true';
-  const tableName = quoting.column('TABLE_NAME');
+    names.length === 0 ? 'false' : `${column} in (${names.map((name) => dialect.text(name)).join(', ')})`;
+  const ranAgain = rules ? isOneOf(layout.sqlColumn('RULE_NAME')!, rules) : 'true';
+  const tableName = layout.sqlColumn('TABLE_NAME');
   if (!tableName) return ranAgain;
   const byRule =
     parents.length > 0 ? `(${tableName} is null or ${isOneOf(tableName, parents)})` : `${tableName} is null`;

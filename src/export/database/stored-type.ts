@@ -1,9 +1,10 @@
-import type { DataType } from '../../data/data-type.js';
+import { type DataType, DECIMAL, TEXT } from '../../data/data-type.js';
 import { readValue } from '../../data/read-value.js';
-import { describeType } from '../../data/type-names.js';
 import { Unreadable } from '../../data/value.js';
+import type { SqlDialect } from '../../sql/dialect.js';
 
 const BIGINT_DIGITS = 18;
+const DECIMAL_DIGITS = 38;
 const PLAIN_NUMBER = /^-?(\d+)(?:\.(\d+))?$/;
 const STANDARD = { timezone: 'UTC' };
 
@@ -26,24 +27,27 @@ export class StoredTypeChooser {
     this.scale = Math.max(this.scale, fraction.length);
   }
 
-  /** @param maxDigits The most that the database's decimals hold, if there is a limit. */
-  sqlType(maxDigits: number | undefined): string {
-    const { type } = this;
-    if (!this.fits || type.kind === 'untyped' || (type.kind === 'text' && !type.uuid)) return 'text';
-    if (type.kind === 'integer' && type.bits === 8) return 'smallint';
-    if (type.kind === 'integer' && type.bits === undefined) {
-      return this.wholeDigits <= BIGINT_DIGITS ? 'bigint' : this.exactNumber(maxDigits, 0);
-    }
-    // PostgreSQL has no unsigned types.
-    if (type.kind === 'integer' && type.bits !== undefined) return describeType({ kind: 'integer', bits: type.bits });
-    const fixed =
-      type.kind !== 'decimal' ||
-      (type.precision !== undefined && (maxDigits === undefined || type.precision <= maxDigits));
-    return fixed ? describeType(type) : this.exactNumber(maxDigits, this.scale);
+  /** A type for which the dialect has a `storedType`. */
+  choose(dialect: SqlDialect): DataType {
+    const type = this.exactType(dialect.can.anyDecimal === true);
+    return dialect.storedType(type) === undefined ? TEXT : type;
   }
 
-  private exactNumber(maxDigits: number | undefined, scale: number): string {
-    if (maxDigits === undefined) return 'numeric';
-    return this.wholeDigits + scale <= maxDigits ? `numeric(${maxDigits},${scale})` : 'text';
+  private exactType(anyDecimal: boolean): DataType {
+    const { type } = this;
+    if (!this.fits || type.kind === 'untyped' || (type.kind === 'text' && !type.uuid)) return TEXT;
+    if (type.kind === 'integer') {
+      // Few databases have an integer of one byte, or an unsigned one.
+      if (type.bits !== undefined) return { kind: 'integer', bits: type.bits === 8 ? 16 : type.bits };
+      return this.wholeDigits <= BIGINT_DIGITS ? { kind: 'integer', bits: 64 } : this.exactNumber(anyDecimal, 0);
+    }
+    const fixed =
+      type.kind !== 'decimal' || (type.precision !== undefined && (anyDecimal || type.precision <= DECIMAL_DIGITS));
+    return fixed ? type : this.exactNumber(anyDecimal, this.scale);
+  }
+
+  private exactNumber(anyDecimal: boolean, scale: number): DataType {
+    if (anyDecimal) return DECIMAL;
+    return this.wholeDigits + scale <= DECIMAL_DIGITS ? { kind: 'decimal', precision: DECIMAL_DIGITS, scale } : TEXT;
   }
 }

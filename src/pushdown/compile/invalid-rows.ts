@@ -1,4 +1,5 @@
 import type { ExportColumn } from '../../data/invalid-row.js';
+import { type ExportTable, insertRows } from '../../export/database/export-table.js';
 import { cast, type SqlTarget } from '../../sql/operand.js';
 import { textOrNull } from './cells.js';
 import type { CompiledTest } from './compiled-test.js';
@@ -40,8 +41,23 @@ export function wholeTableRows(test: CompiledTest, { dialect }: SqlTarget): RowS
   return { tests: [test], from: fromExportedRows(test, dialect) };
 }
 
+export function insertInvalidRows(
+  table: ExportTable,
+  sources: readonly RowSource[],
+  identity: RunIdentitySql,
+  target: SqlTarget,
+): string {
+  const rows = sources
+    .flatMap((source) => source.apart ?? source)
+    .map((source) => {
+      const values = exportValues(source, identity, target);
+      return { value: ({ name }: ExportColumn) => values[name], from: source.from };
+    });
+  return insertRows(table, rows, target.dialect);
+}
+
 /** Each of the export's columns, over a source's rows. */
-export function exportValues(
+function exportValues(
   { tests }: RowSource,
   identity: RunIdentitySql,
   target: SqlTarget,

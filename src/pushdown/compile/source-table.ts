@@ -4,15 +4,9 @@ import { TestError } from '../../data/errors.js';
 import type { Clock } from '../../expression/tree.js';
 import type { Table } from '../../rules/suite.js';
 import type { SqlTable } from '../../sql/bind-in-table.js';
-import type { SqlDialect } from '../../sql/dialect.js';
 import type { SqlTarget } from '../../sql/operand.js';
+import type { SchemaPath } from '../../sql/qualify.js';
 import type { WrittenSql } from './written-sql.js';
-
-/** Without a catalog, the connection's own is meant. */
-export interface SchemaPath {
-  readonly catalog?: string | undefined;
-  readonly schema: string;
-}
 
 /** What one set of tests is compiled with. */
 export interface Compilation extends SqlTarget {
@@ -34,14 +28,6 @@ export interface SourceTable extends SqlTable {
   /** Its TABLE_PATH, which in a script may lack the catalog. */
   readonly path: SchemaPath & { readonly name: string };
   readonly primaryKey: readonly string[];
-}
-
-export function qualifySchema({ catalog, schema }: SchemaPath, dialect: SqlDialect): string {
-  return `${catalog === undefined ? '' : `${dialect.quote(catalog)}.`}${dialect.quote(schema)}`;
-}
-
-export function qualify(place: SchemaPath, name: string, dialect: SqlDialect): string {
-  return `${qualifySchema(place, dialect)}.${dialect.quote(name)}`;
 }
 
 export function pathText({ catalog, schema, name }: SourceTable['path']): string {

@@ -1,8 +1,8 @@
-// What every driver with a bulk path must do. Each engine's test file runs it.
+// What every driver with a bulk path must do, beyond the contract.
 import { expect, onTestFinished, test } from 'vitest';
 import { describeType } from '../../../src/data/type-names.js';
 import { allRows, DatabaseError } from '../../../src/databases/database.js';
-import { connectLoadable } from '../../../src/databases/registry.js';
+import { connect } from '../../../src/databases/registry.js';
 
 const VALUES = [
   ['9007199254740993::bigint', '9007199254740993', 'bigint'],
@@ -23,7 +23,7 @@ const VALUES = [
 
 export function testDriver(newDatabase: () => Promise<string>) {
   async function open(url?: string, options = {}) {
-    const database = (await connectLoadable(url ?? (await newDatabase()), options))!;
+    const database = (await connect(url ?? (await newDatabase()), options))!;
     onTestFinished(() => database.close());
     return database;
   }
@@ -34,16 +34,6 @@ export function testDriver(newDatabase: () => Promise<string>) {
     expect(await allRows(database, select)).toEqual([VALUES.map(([, text]) => text)]);
     const { columns } = await database.query(`${select} where false`);
     expect(columns.map(({ type }) => describeType(type))).toEqual(VALUES.map(([, , type]) => type));
-  });
-
-  test('a large result comes in chunks, and can be left early', async () => {
-    const database = await open();
-    const select = 'select i from generate_series(1, 50000) as t(i)';
-    for await (const chunk of (await database.query(select)).rows) {
-      expect(chunk.length).toBeLessThan(20_000);
-      break;
-    }
-    expect((await allRows(database, select)).at(-1)).toEqual(['50000']);
   });
 
   test('an error in the middle of a result is thrown, and the connection goes on', async () => {
@@ -84,13 +74,5 @@ export function testDriver(newDatabase: () => Promise<string>) {
     await expect((await open(url, { readOnly: true })).execute('create table t (a integer)')).rejects.toThrow(
       /read-only/,
     );
-  });
-
-  test('cancel stops a running statement', async () => {
-    const database = await open();
-    const cancelling = setInterval(() => database.cancel(), 200);
-    const series = 'generate_series(1, 300000)';
-    const endless = allRows(database, `select sum(i % j) from ${series} as a(i), ${series} as b(j)`);
-    await expect(endless.finally(() => clearInterval(cancelling))).rejects.toThrow(/interrupt|cancel/i);
   });
 }

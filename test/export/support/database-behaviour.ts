@@ -1,10 +1,9 @@
-// What an export and a store must do in every database. Each engine's test file runs it.
+// What an export and a store must do, beyond the contract, in a database that has transactions.
 import { describe, expect, test } from 'vitest';
 import { EXPORT_COLUMNS } from '../../../src/data/invalid-row.js';
 import { parseDataType } from '../../../src/data/type-names.js';
 import { allRows } from '../../../src/databases/database.js';
 import { connect } from '../../../src/databases/registry.js';
-import { readExportHistory } from '../../../src/export/export-history.js';
 import { openExport } from '../../../src/export/open-export.js';
 import { openStore } from '../../../src/export/open-store.js';
 import { lastDurable, spawnExporter } from './child.js';
@@ -54,45 +53,6 @@ export function describeDatabaseExport(newDatabase: () => Promise<string>) {
       expect(columns.map(({ name }) => name)).toEqual(EXPORT_COLUMNS.map(({ name }) => name));
     });
 
-    test('exists after a run with no failures, and not after one that failed', async () => {
-      const url = await newDatabase();
-      const failing = await startExport(url);
-      failing.push(invalidRows(3000));
-      failing.source.error(new Error('unreadable'));
-      await failing.outcome;
-      expect(await tableNames(url)).toEqual([]);
-      await exportRows(url, []);
-      expect(await runIds(url)).toEqual([]);
-    });
-
-    test("replace removes only this configuration's rows of the tables tested", async () => {
-      const url = await newDatabase();
-      await exportRows(url, [
-        ...run('gone'),
-        ...run('gone', { TABLE_NAME: null, RULE_NAME: 'singular' }),
-        ...run('other configuration', { CONFIGURATION_ID: 'other' }),
-        ...run('other table', { TABLE_NAME: 'customers' }),
-        ...run('skipped', { TABLE_NAME: null, RULE_NAME: 'skipped' }),
-      ]);
-      await exportRows(url, run('new'), { strategy: 'replace', rules: ['singular'] });
-      expect(await runIds(url)).toEqual(['new', 'other configuration', 'other table', 'skipped']);
-    });
-
-    test('keep leaves the last runs, which are its history', async () => {
-      const url = await newDatabase();
-      expect(await readExportHistory(url, OPTIONS)).toEqual([]);
-      const timeOf = (day: number) => new Date(Date.UTC(2025, 0, day, 0, 0, 0, 123));
-      await exportRows(url, run('other', { CONFIGURATION_ID: 'other', PROCESSING_TIME: timeOf(0) }));
-      for (const [day, id] of ['c', 'b', 'a'].entries()) {
-        await exportRows(url, run(id, { PROCESSING_TIME: timeOf(day + 1), RULE_NAME: 'r' }), { keep: 2 });
-      }
-      expect(await runIds(url)).toEqual(['a', 'b', 'other']);
-      expect(await readExportHistory(url, OPTIONS)).toEqual([
-        { processingId: 'b', time: timeOf(2), rule: 'r', rows: 1 },
-        { processingId: 'a', time: timeOf(3), rule: 'r', rows: 1 },
-      ]);
-    });
-
     test.each([false, true])("a user's table is written by column name (endless: %s)", async (endless) => {
       const url = await newDatabase();
       const json = url.startsWith('duckdb') ? 'json' : 'jsonb';
@@ -107,14 +67,6 @@ export function describeDatabaseExport(newDatabase: () => Promise<string>) {
       expect(await sql(url, `select ${columns} from ${TABLE}`)).toEqual([
         [null, 'new', 'A1', '5', '2025-01-31 12:00:00.123', 'x␀\\u0000'],
       ]);
-    });
-
-    test("replace goes by rule in a user's table that has no TABLE_NAME", async () => {
-      const url = await newDatabase();
-      await sql(url, `create table ${TABLE} (${REQUIRED}, additional_attributes text)`);
-      await exportRows(url, [...run('gone', { RULE_NAME: 'r' }), ...run('kept', { RULE_NAME: 's' })]);
-      await exportRows(url, [], { strategy: 'replace', rules: ['r'] });
-      expect(await column(url, `select processing_id from ${TABLE}`)).toEqual(['kept']);
     });
 
     test("all that is wrong with a user's table is refused at once", async () => {
@@ -186,77 +138,6 @@ export function describeDatabaseStore(newDatabase: () => Promise<string>) {
   const open = (url: string) => openStore(url, { escapeFormulas: true });
 
   describe('stored failures', () => {
-    test('grow window by window, in rows, columns and types', async () => {
-      const url = await newDatabase();
-      const store = await open(url);
-      const addWindow = (types: Record<string, string>, rows: string[][]) => {
-        store.table(target('t'), typed(types)).write(rows);
-        return store.commitWindow();
-      };
-      await addWindow({ id: 'integer' }, [['1']]);
-      await addWindow({ id: 'integer' }, []);
-      await addWindow({ note: 'text', id: 'integer' }, [['new', '2']]);
-      await addWindow({ id: 'integer' }, [['three']]);
-      await store.abort();
-      expect(await sql(url, 'select * from audit.t order by id')).toEqual([
-        ['1', null],
-        ['2', 'new'],
-        ['three', null],
-      ]);
-    });
-
-    test('are typed tables that hold every value exactly', async () => {
-      const url = await newDatabase();
-      const cases = [
-        ['text', '=007', 'text'],
-        ['tinyint', '-5', 'integer'],
-        ['bigint', '9007199254740993', 'integer'],
-        ['hugeint', '123456789012345678901234567890', 'decimal'],
-        ['numeric(10,2)', '19.90', 'decimal'],
-        ['numeric', '0.12345678901234567890', 'decimal'],
-        ['double', '-Infinity', 'float'],
-        ['boolean', 'false', 'boolean'],
-        ['date', '2025-01-31', 'date'],
-        ['time', '10:00:01.5', 'time'],
-        ['timestamp', '2025-01-31 10:00:00.000001', 'timestamp'],
-        ['timestamptz', '2025-01-31 10:00:00+00:00', 'instant'],
-        ['interval', '1 year 2 mons -3 days 04:05:06', 'interval'],
-        ['integer', 'twelve', 'text'],
-      ];
-      const store = await open(url);
-      const table = store.table(
-        target('t'),
-        cases.map(([type]) => ({ name: type, type: parseDataType(type)! })),
-      );
-      table.write([cases.map(([, value]) => value), cases.map(() => null)]);
-      await store.commit();
-      expect(table.location).toEqual({ kind: 'table', ...target('t') });
-      expect(await sql(url, 'select * from audit.t')).toEqual([cases.map(([, value]) => value), cases.map(() => null)]);
-      const database = await connect(url);
-      const { columns } = await database.query('select * from audit.t where false');
-      await database.close();
-      expect(columns.map(({ type }) => type.kind)).toEqual(cases.map(([, , kind]) => kind));
-    });
-
-    test('replace tables and views at the commit, but not those that were discarded', async () => {
-      const url = await newDatabase();
-      await sql(url, 'create schema audit');
-      await sql(url, "create view audit.a as select 'old' as x");
-      for (const name of ['b', 'c']) await sql(url, `create table audit.${name} as select 'old' as x`);
-      const store = await open(url);
-      const columns = [...typed({ id: 'integer' }), ...typed({ id: 'text' })];
-      store.table(target('a'), columns).write(sequence(3000).map((number) => [String(number), 'x'.repeat(500)]));
-      store.table(target('b'), columns);
-      store.table(target('c'), columns).discard();
-      await store.whenReady();
-      expect(await column(url, 'select x from audit.a')).toEqual(['old']);
-      await store.commit();
-      expect(await sql(url, 'select sum(id), count(id_2) from audit.a')).toEqual([['4501500', '3000']]);
-      expect(await sql(url, 'select * from audit.b')).toEqual([]);
-      expect(await column(url, 'select x from audit.c')).toEqual(['old']);
-      expect(await tableNames(url)).toEqual(['a', 'b', 'c']);
-    });
-
     test('leave nothing when aborted, and share a database with the export', async () => {
       const url = await newDatabase();
       const [aborted, store, exporting] = [await open(url), await open(url), await startExport(url)];

@@ -5,7 +5,7 @@ import { loadRules } from '../../../src/config/load-rules.js';
 import { csvLine } from '../../../src/formats/csv/csv-text.js';
 import { bareTable } from '../../../src/rules/suite.js';
 import { runTests } from '../../../src/run/run-tests.js';
-import { createTables } from './source.js';
+import { createTables, scratchSchema } from './source.js';
 
 const CASES = 'test/conformance/cases';
 const KEY = 'row_key';
@@ -40,7 +40,7 @@ export async function loadCase(name, url, scratch) {
       key: [KEY],
     });
   }
-  const schema = name.replaceAll('-', '_');
+  const schema = scratchSchema(name.replaceAll('-', '_'));
   await createTables(url, schema, loaded);
   const others = rules.tables.filter((table) => !tables.some((each) => each.name === table.name));
   return { folder, schema, suite: { ...rules, tables: [...tables, ...others] } };

@@ -1,16 +1,18 @@
 import { execFileSync } from 'node:child_process';
 import { createHmac } from 'node:crypto';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { allRows } from '../../../src/databases/database.js';
+import { SourceDatabase } from '../../../src/pushdown/source.js';
 import { runTests } from '../../../src/run/run-tests.js';
+import { traitsOf } from '../../contract/traits.js';
 import { valuesIn, valuesWhenStreaming } from '../../sql/evaluating.js';
 import { CLI } from '../../support/cli.js';
 import { holds } from '../../support/rules.js';
 import { writeAwkwardProject } from './awkward.js';
 import { outcomeOf } from './compare.js';
 import { holdsWith, SHOP_TABLES, writeShop } from './shop.js';
-import { connected, createTables, run, scratchFolder } from './source.js';
+import { auditOf, connected, createTables, run, scratchFolder, scratchSchema } from './source.js';
 
 const EVIDENCE = ['RULE_NAME', 'RECORD_ID', 'ATTRIBUTE', 'INVALID_VALUE', 'EXPLANATION', 'ADDITIONAL_ATTRIBUTES'];
 const NEGATIVE = "select venue, seq, volume from {{ ref('trades') }} where volume < 0 -- a last comment";
@@ -28,15 +30,16 @@ export function behavesAsASource(engine, url) {
     sorted(
       await run(
         url(),
-        `select ${columns.map((column) => `"${column}"`)} from "${schema}"."ATA_INVALID_RECORDS_${name}"`,
+        `select ${columns.map((column) => `"${column}"`)} from "${scratchSchema(schema)}"."ATA_INVALID_RECORDS_${name}"`,
       ),
     );
 
   /** Loads the shop into a schema of its own, and gives a way to test it there. */
-  async function shop(schema, project) {
+  async function shop(name, project) {
+    const schema = scratchSchema(name);
     await createTables(url(), schema, SHOP_TABLES);
     const rules = writeShop(join(scratch, schema), project);
-    return Object.assign((options) => runTests({ rules, source: url(), schema, ...options }), { rules });
+    return Object.assign((options) => runTests({ rules, source: url(), schema, ...options }), { rules, schema });
   }
 
   it('computes every function as the streaming engine does', async () => {
@@ -110,14 +113,22 @@ export function behavesAsASource(engine, url) {
   it('carries awkward names and values through the export and the store', async () => {
     const rules = join(scratch, 'awkward');
     const { table, values } = writeAwkwardProject(rules);
-    await createTables(url(), 'group', [table]);
+    await createTables(url(), scratchSchema('group'), [table]);
+    const audit = auditOf(scratchSchema('group'));
     const { rows } = await outcomeOf({ rules, inputs: [rules] });
-    await runTests({ rules, source: url(), schema: 'group', export: true, exportName: 'Odd', storeFailures: true });
+    await runTests({
+      rules,
+      source: url(),
+      schema: scratchSchema('group'),
+      export: true,
+      exportName: 'Odd',
+      storeFailures: true,
+    });
     expect(rows).toHaveLength(values.length);
     expect(await exported('group', EVIDENCE, 'Odd')).toEqual(
       sorted(rows.map((row) => EVIDENCE.map((column) => row[column]))),
     );
-    const stored = values.map((_, place) => `select value_field from "group_dbt_test__audit".stored_${place}`);
+    const stored = values.map((_, place) => `select value_field from ${audit}.stored_${place}`);
     expect(sorted(await run(url(), stored.join(' union all ')))).toEqual(sorted(values.map((value) => [value])));
   });
 
@@ -139,7 +150,7 @@ export function behavesAsASource(engine, url) {
     const foreign = columns.map(
       ([name]) => ({ processing_id: 'foreign', configuration_id: 'other', rule_name: 'positive' })[name] ?? null,
     );
-    await createTables(url(), 'history', [{ name: 'ATA_INVALID_RECORDS_shop', columns, rows: [foreign] }]);
+    await createTables(url(), test.schema, [{ name: 'ATA_INVALID_RECORDS_shop', columns, rows: [foreign] }]);
     const add = async (options) => (await test({ export: true, ...options })).summary.processing_id;
     const runs = async () => (await exported('history', ['processing_id'])).flat();
     const ids = [await add(), await add(), await add({ keep: 2 })];
@@ -150,7 +161,7 @@ export function behavesAsASource(engine, url) {
 
   it('refuses an export table that lacks a column', async () => {
     const test = await shop('lacking', { tests: [holds('positive', 'volume > 0')] });
-    await createTables(url(), 'lacking', [
+    await createTables(url(), test.schema, [
       { name: 'ATA_INVALID_RECORDS_shop', columns: [['RULE_NAME', 'text']], rows: [] },
     ]);
     await expect(test({ export: true })).rejects.toThrow('it lacks the column RECORD_ID');
@@ -162,15 +173,16 @@ export function behavesAsASource(engine, url) {
       holds('as_table', 'lots = 9', { store_failures: true, limit: 1 }),
     ];
     const test = await shop('stores', { tests });
+    const audit = auditOf(test.schema);
     expect((await test()).summary.notices).toEqual([expect.stringContaining('--source only reads')]);
-    await expect(run(url(), 'select * from stores_dbt_test__audit.as_table')).rejects.toThrow();
+    await expect(run(url(), `select * from ${audit}.as_table`)).rejects.toThrow();
     await test({ store: true });
     const { summary } = await test({ store: true });
-    expect(summary.results[0].stored).toEqual({ kind: 'view', schema: 'stores_dbt_test__audit', table: 'as_view' });
-    const keys = (name) => `select '${name}', seq from stores_dbt_test__audit.${name}`;
+    expect(summary.results[0].stored).toEqual({ kind: 'view', schema: audit, table: 'as_view' });
+    const keys = (name) => `select '${name}', seq from ${audit}.${name}`;
     const rows = await run(
       url(),
-      "insert into stores.trades values ('new', 1, -5, 1, 'x', 'x')",
+      `insert into ${test.schema}.trades values ('new', 1, -5, 1, 'x', 'x')`,
       `${keys('as_view')} union all ${keys('as_table')}`,
     );
     expect(sorted(rows)).toEqual([
@@ -206,15 +218,13 @@ export function behavesAsASource(engine, url) {
         quotes: "select cast(status as integer) as n from {{ ref('trades') }}",
       },
     });
+    const audit = auditOf(test.schema);
     const outcome = await test({ export: true, storeFailures: true, maskKey: 'secret' });
     const stored = ['value_field from ~known', 'venue from ~whole', 'status from ~whole', 's from ~leaks'];
     const shown = [
       outcome.summary,
       await exported('masks'),
-      await run(
-        url(),
-        stored.map((part) => `select ${part.replace('~', 'masks_dbt_test__audit.')}`).join(' union all '),
-      ),
+      await run(url(), stored.map((part) => `select ${part.replace('~', `${audit}.`)}`).join(' union all ')),
     ];
     expect(statuses(outcome)).toEqual({ known: 'fail', whole: 'fail', leaks: 'fail', quotes: 'error' });
     expect(JSON.stringify(shown)).not.toMatch(/Placed|\babc\b/);
@@ -233,10 +243,11 @@ export function behavesAsASource(engine, url) {
       ],
       singular: { negative: NEGATIVE },
     });
+    const audit = auditOf(test.schema);
     const print = (...args) =>
       execFileSync(
         process.execPath,
-        [CLI, ...args, '--dialect', engine, '--schema', 'scripted', '--rules', test.rules],
+        [CLI, ...args, '--dialect', engine, '--schema', test.schema, '--rules', test.rules],
         { encoding: 'utf8' },
       );
     const execute = (script) =>
@@ -283,17 +294,20 @@ export function behavesAsASource(engine, url) {
       '{"seq":11,"venue":"abc"}',
       expect.not.stringContaining(summary.processing_id),
     ]);
-    expect(await run(url(), 'select seq from scripted_dbt_test__audit.positive')).toEqual([['11']]);
+    expect(await run(url(), `select seq from ${audit}.positive`)).toEqual([['11']]);
   });
 
   it('cancels the running query, and writes nothing', async () => {
-    const numbers =
-      engine === 'postgres'
-        ? '(select generate_series(1, 1e12) as id) as numbers'
-        : 'range(1000000000000) as numbers(id)';
-    const test = await shop('cancelled', { singular: { endless: `select id from ${numbers} where id % 7 = 9` } });
+    const endless = `select id from ${traitsOf(engine).endless} where mod(id, 7) = 9`;
+    const test = await shop('cancelled', { singular: { endless } });
     const controller = new AbortController();
-    setTimeout(() => controller.abort(new Error('enough')), engine === 'spark' ? 6000 : 500);
+    const { query } = SourceDatabase.prototype;
+    const spy = vi.spyOn(SourceDatabase.prototype, 'query').mockImplementation(function (sql) {
+      if (sql.includes(endless) && !sql.endsWith('LIMIT 0'))
+        setTimeout(() => controller.abort(new Error('enough')), 300);
+      return query.call(this, sql);
+    });
+    onTestFinished(() => spy.mockRestore());
     await expect(test({ export: true, signal: controller.signal })).rejects.toThrow('enough');
     await expect(exported('cancelled')).rejects.toThrow();
   });

@@ -5,7 +5,7 @@ import { runTests } from '../../../src/run/run-tests.js';
 import { TYPES } from '../../rules/behaviour-cases.js';
 import { cases, writeProject } from '../../rules/behaviour-project.js';
 import { readCsv } from './compare.js';
-import { createTables, scratchFolder } from './source.js';
+import { createTables, scratchFolder, scratchSchema } from './source.js';
 
 /** `choose` may narrow the suite to fewer tests. */
 export function givesEachRuleItsFigure(url, choose = (suite) => suite) {
@@ -17,9 +17,10 @@ export function givesEachRuleItsFigure(url, choose = (suite) => suite) {
       columns: Object.entries(types),
       rows: readCsv(join(folder, `${name}.csv`)).slice(1),
     }));
-    await createTables(url(), 'figures', tables);
+    const schema = scratchSchema('figures');
+    await createTables(url(), schema, tables);
     const rules = choose(await loadRules(folder));
-    const { summary } = await runTests({ rules, source: url(), schema: 'figures', timezone: 'UTC' });
+    const { summary } = await runTests({ rules, source: url(), schema, timezone: 'UTC' });
     const figures = summary.results.map(({ name, status, failures, message }) => [
       name,
       status === 'error' ? message : failures,

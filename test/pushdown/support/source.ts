@@ -1,10 +1,34 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { randomBytes } from 'node:crypto';
+import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll } from 'vitest';
 import { parseDataType } from '../../../src/data/type-names.js';
-import { allRows } from '../../../src/databases/database.js';
-import { connect, dialectFor } from '../../../src/databases/registry.js';
+import { allRows, applySettings } from '../../../src/databases/database.js';
+import { connect } from '../../../src/databases/registry.js';
+import { traitsOf } from '../../contract/traits.js';
+
+const PREFIX = `rowgate_${randomBytes(4).toString('hex')}_`;
+/** `npm run test:warehouse` has the schemas noted in a file, so that it can drop them after an interrupted run. */
+const NOTED = process.env.ROWGATE_SCRATCH_SCHEMAS;
+const schemas = new Set(NOTED && readFileSync(NOTED, 'utf8').split('\n').filter(Boolean));
+
+/** The name of a schema that no other run uses, and that `dropScratchSchemas` drops. */
+export function scratchSchema(name) {
+  const schema = name.startsWith(PREFIX) ? name : PREFIX + name;
+  if (NOTED && !schemas.has(schema)) appendFileSync(NOTED, `${schema}\n`);
+  schemas.add(schema);
+  return schema;
+}
+
+/** The scratch schema in which the tests of another one store their failures. */
+export const auditOf = (schema) => scratchSchema(`${schema}_dbt_test__audit`);
+
+export async function dropScratchSchemas(url) {
+  await run(url, ...[...schemas].reverse().map((schema) => `drop schema if exists "${schema}" cascade`));
+  schemas.clear();
+  if (NOTED) writeFileSync(NOTED, '');
+}
 
 /** A folder that is removed after the file's tests. Call it while they are being collected. */
 export function scratchFolder() {
@@ -14,12 +38,11 @@ export function scratchFolder() {
 }
 
 /** A connection is held only for the work, since a DuckDB file takes one process at a time. */
-export async function connected(url, work) {
-  const database = await connect(url);
-  const dialect = dialectFor(database.dialect.name);
+export async function connected(url, work, options) {
+  const database = await connect(url, options);
   try {
-    for (const setting of dialect.preamble) await database.execute(setting);
-    return await work(database, dialect);
+    await applySettings(database);
+    return await work(database, database.dialect);
   } finally {
     await database.close();
   }
@@ -40,16 +63,18 @@ export function run(url, ...statements) {
   });
 }
 
-/** Each table is `{ name, columns: [[name, type]], rows, key }`, with its cells as text. Spark keeps no key. */
+/** Each table is `{ name, columns: [[name, type]], rows, key }`, with its cells as text. A type may be `{ sql }`. */
 export function createTables(url, schema, tables) {
   return connected(url, async (database, dialect) => {
     await database.execute(`create schema if not exists ${dialect.quote(schema)}`);
     for (const { name, columns, rows, key = [] } of tables) {
       const table = `${dialect.quote(schema)}.${dialect.quote(name)}`;
-      const types = columns.map(([, type]) => dialect.typeName(typeof type === 'string' ? parseDataType(type) : type));
+      const types = columns.map(
+        ([, type]) => type.sql ?? dialect.typeName(typeof type === 'string' ? parseDataType(type) : type),
+      );
       const definitions = columns.map(([column], place) => `${dialect.quote(column)} ${types[place]}`);
-      if (key.length > 0 && database.dialect.name !== 'spark')
-        definitions.push(`primary key (${key.map(dialect.quote)})`);
+      const { primaryKey } = traitsOf(dialect.name);
+      if (key.length > 0 && primaryKey) definitions.push(primaryKey(key.map((column) => dialect.quote(column))));
       await database.execute(`create table ${table} (${definitions})`);
       const cell = (text, place) => `cast(${text === null ? 'null' : dialect.text(`${text}`)} as ${types[place]})`;
       if (rows.length > 0)

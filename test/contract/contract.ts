@@ -1,0 +1,42 @@
+import { afterAll, beforeEach, describe } from 'vitest';
+import { CASE_NAMES } from '../pushdown/support/compare.js';
+import { agreesWithStreaming } from '../pushdown/support/conformance-suite.js';
+import { behavesAsASource } from '../pushdown/support/engine-suite.js';
+import { givesEachRuleItsFigure } from '../pushdown/support/rules-suite.js';
+import { dropScratchSchemas } from '../pushdown/support/source.js';
+import { behavesAsAnAdapter } from './adapter.js';
+import { takesRowsFromOutside } from './writing.js';
+
+export interface Engine {
+  readonly dialect: string;
+  /** A database in which the tests may create schemas. It is asked for only once they run. */
+  url(): string;
+  /** The conformance projects to run. Default: all. */
+  readonly projects?: readonly string[];
+  /** Narrows a project's suite to fewer tests, for an engine that is slow, or a stand-in that lacks something. */
+  choose?(suite: object): object;
+  /** Has every test of the conformance projects store its failures, and not only those that ask to. */
+  readonly storesAll?: boolean;
+  /** Why a test of the contract is left out here, by the start of its name. */
+  readonly gaps?: Readonly<Record<string, string>>;
+}
+
+/** What must hold in every database. It writes only to scratch schemas, and drops them. */
+export function describeContract(engine: Engine) {
+  const { dialect, url, projects = CASE_NAMES, choose, storesAll, gaps = {} } = engine;
+  describe(`the contract in ${dialect}`, () => {
+    beforeEach(({ task, skip }) => {
+      const gap = Object.keys(gaps).find((start) => task.name.startsWith(start));
+      if (gap) skip(gaps[gap]);
+    });
+    afterAll(() => dropScratchSchemas(url()));
+
+    describe('the adapter', () => behavesAsAnAdapter(dialect, url));
+    describe('as a destination', () => takesRowsFromOutside(dialect, url));
+    describe('as a source', () => behavesAsASource(dialect, url));
+    describe('conformance', () => {
+      agreesWithStreaming(projects, url, choose, storesAll);
+      givesEachRuleItsFigure(url, choose);
+    });
+  });
+}
