@@ -145,7 +145,13 @@ export function anyOf(conditions: readonly Expr[]): Expr {
   return conditions.length === 1 ? conditions[0]! : { kind: 'call', name: 'or', args: conditions };
 }
 
-export const DATE_PARTS = ['second', 'minute', 'hour', 'day', 'week', 'month', 'quarter', 'year'];
+const DATE_PARTS = ['second', 'minute', 'hour', 'day', 'week', 'month', 'quarter', 'year'];
+
+/** Databases take the plural too. */
+export function datePartOf(args: Arguments, name: string, fallback?: string): string {
+  const text = textOf(args, name, fallback);
+  return DATE_PARTS.find((part) => `${part}s` === text.toLowerCase()) ?? choiceOf(args, name, DATE_PARTS, fallback);
+}
 
 export interface Period {
   readonly interval: Expr;
@@ -156,7 +162,7 @@ export interface Period {
 /** From `interval` and `datepart`. */
 export function periodOf(args: Arguments, defaultCount?: number): Period {
   const count = wholeNumberOf(args, 'interval', defaultCount);
-  const part = choiceOf(args, 'datepart', DATE_PARTS);
+  const part = datePartOf(args, 'datepart');
   return {
     interval: intervalOf(count, part),
     description: `${count} ${part}${count === 1 ? '' : 's'}`,

@@ -151,7 +151,8 @@ const equality: Rule = {
 function comparedColumns(args: Arguments, table: string): Query {
   const [only, except] = [groupsOf(args, 'compare_columns'), groupsOf(args, 'exclude_columns')];
   if (only.length > 0 && except.length > 0) throw new TestError('give compare_columns or exclude_columns, not both');
-  const roundTo = optionalWholeNumberOf(args, 'precision');
+  // As in dbt, a precision of 0 rounds nothing.
+  const roundTo = optionalWholeNumberOf(args, 'precision') || undefined;
   if (only.length > 0 && roundTo === undefined) {
     return joined(
       only.map((named) => sql`${{ expr: named.expr, over: table }} as ${{ identifier: named.name }}`),
@@ -203,17 +204,20 @@ const mutuallyExclusiveRanges: Rule = {
     const wellFormed = `lower_bound_${length.words}_upper_bound`;
     const wellSpaced = `upper_bound_${gap.words}_next_lower_bound`;
     const inOrder = `over (${partitionByKeys(groups)}order by lower_bound nulls last, upper_bound nulls last)`;
+    // Of two equal ranges at the end, either could be the last, so as in dbt each is held to the other.
+    const mayEnd = `is_last_record and case when is_repeat then upper_bound ${gap.operator} lower_bound else true end`;
     const shown = groups.length === 1 ? [{ ...groups[0]!, name: 'partition_by_col' }] : groups;
     const parts = sql`
       with tested as (
         ${selectFrom({ table, tested: true, groups }, bounds)}
       ), paired as (
-        select tested.*, lead(lower_bound) ${inOrder} as next_lower_bound, (lead(1) ${inOrder}) is null as is_last_record
+        select tested.*, lead(lower_bound) ${inOrder} as next_lower_bound, (lead(1) ${inOrder}) is null as is_last_record,
+          lag(lower_bound) ${inOrder} = lower_bound and lag(upper_bound) ${inOrder} = upper_bound as is_repeat
         from tested
       ), judged as (
         select ${shownKeys(shown)}lower_bound, upper_bound, next_lower_bound, is_last_record,
           coalesce(lower_bound ${length.operator} upper_bound, false) as ${wellFormed},
-          coalesce(upper_bound ${gap.operator} next_lower_bound, is_last_record) as ${wellSpaced}
+          coalesce(upper_bound ${gap.operator} next_lower_bound, ${mayEnd}) as ${wellSpaced}
         from paired
       )
       select * from judged where not (${wellFormed} and ${wellSpaced})`;

@@ -1,3 +1,4 @@
+import type { NamedType } from '../data/data-type.js';
 import type { Expr } from '../expression/tree.js';
 
 /** What a test asks, as one of the few forms that the engines know. No engine knows a rule by name. */
@@ -94,8 +95,8 @@ export type QueryPart =
   | { readonly identifier: string }
   /** The table, as something that can follow FROM and take an alias. `tested` applies the test's `where`. */
   | { readonly table: string; readonly tested?: boolean }
-  /** An expression over the columns of a table, which it names without a qualifier. */
-  | { readonly expr: Expr; readonly over: string }
+  /** An expression over the columns of a table, which it names without a qualifier, or else over these `columns`. */
+  | { readonly expr: Expr; readonly over: string; readonly columns?: readonly NamedType[] }
   /** The table's columns, joined by commas. With `roundTo`, fractional numbers are rounded, keeping their names. */
   | {
       readonly columnsOf: string;

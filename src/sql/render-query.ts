@@ -30,13 +30,24 @@ export function renderQuery(test: Test & { shape: QueryShape }, dialect: SqlDial
     if ('columnCountOf' in part) return `${knownColumns(tableOf(part.columnCountOf)).length}`;
     if ('columnsOf' in part) return columnList(part, tableOf(part.columnsOf), dialect);
     const table = tableOf('expr' in part ? part.over : part.table);
-    if ('expr' in part) return renderExpression(bindInTable(part.expr, table), targetOf(table, dialect));
+    if ('expr' in part)
+      return renderExpression(
+        bindInTable(part.expr, part.columns ? withColumns(table, part.columns, dialect) : table),
+        targetOf(table, dialect),
+      );
     if (!part.tested || !test.where) return table.sql;
     const where = renderExpression(bindConditionInTable(test.where, table), targetOf(table, dialect));
     return `(SELECT * FROM ${table.sql} WHERE ${where})`;
   };
   // The line break ends a trailing comment.
   return `${test.shape.parts.map(render).join('').trim().replace(/;$/, '')}\n`;
+}
+
+/** A table of one row with these columns, in the same database. */
+function withColumns(table: SqlTable, columns: readonly NamedType[], dialect: SqlDialect): SqlTable {
+  const nulls = columns.map(({ name, type }) => `CAST(NULL AS ${dialect.typeName(type)}) AS ${dialect.quote(name)}`);
+  const scope = { ...table.scope, table: "the test's result", columns, open: false };
+  return { ...table, scope, records: `(SELECT ${nulls.join(', ')}) AS rowgate_row` };
 }
 
 /**

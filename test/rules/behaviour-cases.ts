@@ -38,6 +38,14 @@ const days = (interval) => ({ datepart: 'day', interval });
 const daily = { column_name: 'qty', date_column_name: 'current_date - 7 + cast(id as integer)' };
 
 export const CASES = {
+  'dbt_utils.mutually_exclusive_ranges': [
+    // Three equal ranges in each shop, and then equal points.
+    [{ lower_bound_column: 'length(shop)', upper_bound_column: 'length(shop) + 1', partition_by: 'shop' }, 6],
+    [{ lower_bound_column: 'length(shop)', upper_bound_column: 'length(shop)', zero_length_range_allowed: true }, 0],
+  ],
+  expect_column_proportion_of_unique_values_to_be_between: [
+    [{ column_name: 'qty', max_value: 0.5, row_condition: 'id = 5' }, 1],
+  ],
   accepted_values: [
     [{ column_name: 'gift', values: [true] }, 1],
     [{ column_name: 'price', values: [2.5, 10, 9.5] }, 1],
@@ -98,6 +106,8 @@ export const CASES = {
   ],
   expect_multicolumn_sum_to_equal: [
     [{ column_list: ['qty', 'spare'], sum_total: 139 }, 0],
+    [{ column_list: ['qty'], sum_total: 'qty' }, 0],
+    [{ column_list: ['qty'], sum_total: 'spare', group_by: ['id'] }, 3],
     [{ column_list: ['qty', 'spare'], sum_total: 18, group_by: ['shop'] }, 1],
   ],
   expect_column_stdev_to_be_between: [
@@ -133,6 +143,7 @@ export const CASES = {
   ],
   expect_column_most_common_value_to_be_in_set: [
     [{ column_name: 'code', value_set: ['cd'], top_n: 1 }, 0],
+    [{ column_name: 'price', value_set: [3], top_n: 1, quote_values: false, data_type: 'integer', ties_okay: true }, 0],
     [{ column_name: 'code', value_set: ['cd'], top_n: 3 }, 2],
     [{ column_name: 'shop', value_set: ['north'], top_n: 1 }, 1],
     [{ column_name: 'shop', value_set: ['north'], top_n: 1, ties_okay: true }, 0],
@@ -181,6 +192,32 @@ export const CASES = {
       5,
     ],
     [{ date_col: 'seen', row_condition: 'id = 6' }, 1],
+    [{ date_col: 'seen', row_condition: 'id = 6', exclusion_condition: 'false' }, 1],
+    // The 95 days have 28 at weekends, and the two months are March and April.
+    [
+      {
+        date_col: "date '2024-01-29' + cast(qty as integer)",
+        exclusion_condition: 'extract(isodow from date_day) < 6',
+      },
+      67,
+    ],
+    [
+      {
+        date_col: "date '2024-01-29' + cast(qty as integer)",
+        date_part: 'months',
+        exclusion_condition: "date_month <> '2024-03-01'",
+      },
+      1,
+    ],
+    // From midnight to midnight, in which one hour has a record.
+    [
+      {
+        date_col: "timestamp '2024-01-01 12:00' + interval '1 day' * cast(id as integer)",
+        date_part: 'hour',
+        row_condition: 'id < 3',
+      },
+      23,
+    ],
   ],
   expect_column_values_to_be_within_n_moving_stdevs: [
     [{ ...daily, take_diffs: false, take_logs: false }, 2],
@@ -195,6 +232,8 @@ export const CASES = {
   ],
   expect_grouped_row_values_to_have_recent_data: [
     [{ timestamp_column: 'seen', group_by: ['shop'], ...days(7) }, 0],
+    [{ timestamp_column: 'seen', ...days(2) }, 0],
+    [{ timestamp_column: 'seen', datepart: 'hours', interval: 2 }, 1],
     [{ timestamp_column: 'seen', group_by: ['shop'], ...days(2) }, 1],
     [{ timestamp_column: 'seen', group_by: ['shop'], ...days(99), row_condition: 'id > 9' }, 1],
   ],

@@ -76,7 +76,7 @@ export function keyColumns({ parts }: QueryShape, tables: ReadonlyMap<string, Sq
       const isRounded = (kind: string): boolean => part.roundTo !== undefined && ['decimal', 'float'].includes(kind);
       for (const { name, type } of tables.get(part.columnsOf)!.scope.columns)
         (isRounded(type.kind) ? computed : whole).push(name);
-    } else if ('expr' in part) {
+    } else if ('expr' in part && !part.columns) {
       const typed = bind(part.expr, tables.get(part.over)!.scope);
       (typed.kind === 'column' ? whole : computed).push(...columnsOf(typed));
     }
@@ -93,7 +93,7 @@ export function booleansAsText(test: Test & { shape: QueryShape }, tables: Reado
       : childrenOf(node).flatMap(within);
   return test.shape.parts.flatMap((part) => {
     if (typeof part === 'string') return [];
-    if ('expr' in part) return within(bind(part.expr, tables.get(part.over)!.scope));
+    if ('expr' in part && !part.columns) return within(bind(part.expr, tables.get(part.over)!.scope));
     return 'table' in part && part.tested && test.where ? within(bind(test.where, tables.get(part.table)!.scope)) : [];
   });
 }

@@ -1,11 +1,11 @@
 import { TestError } from '../../data/errors.js';
+import { parseDataType } from '../../data/type-names.js';
 import { expr, numberLiteral, stringLiteral } from '../../expression/build.js';
 import type { Expr } from '../../expression/tree.js';
 import {
   BETWEEN_ARGUMENTS,
-  choiceOf,
   columnOf,
-  DATE_PARTS,
+  datePartOf,
   expressionOf,
   flagOf,
   intervalOf,
@@ -93,8 +93,12 @@ const columnMostCommonValueToBeInSet: Rule = {
   name: 'dbt_expectations.expect_column_most_common_value_to_be_in_set',
   arguments: ['column_name', 'value_set', 'top_n', 'quote_values', 'data_type', 'ties_okay', 'row_condition'],
   shape(args, table) {
-    const value = columnOf(args);
-    const { values, description } = valueSetOf(args, 'value_set', 'quote_values');
+    const subject = columnOf(args);
+    const isCast = isGiven(args, 'data_type') && !flagOf(args, 'quote_values', true);
+    const type = isCast ? parseDataType(textOf(args, 'data_type')) : undefined;
+    const typed = (arg: Expr): Expr => (type ? { kind: 'cast', arg, to: type } : arg);
+    const { values: listed, description } = valueSetOf(args, 'value_set', 'quote_values');
+    const [value, values] = [typed(subject), listed.map(typed)];
     const place = wholeNumberOf(args, 'top_n');
     if (place < 1) throw new TestError(`top_n must be 1 or more, not ${place}`);
     const unlessTied = flagOf(args, 'ties_okay', false) ? ' and not exists (select 1 from placed where listed)' : '';
@@ -111,7 +115,7 @@ const columnMostCommonValueToBeInSet: Rule = {
       )
       select value_field, n_records from placed where not listed${unlessTied}`;
     const complaint = `The value of ${textOf(args, 'column_name')} in place ${place} by frequency is not one of ${description}.`;
-    return { kind: 'query', parts, subject: value, valueColumn: 'value_field', complaint };
+    return { kind: 'query', parts, subject, valueColumn: 'value_field', complaint };
   },
 };
 
@@ -141,7 +145,7 @@ const columnValuesToBeWithinNMovingStdevs: Rule = {
   shape(args, table) {
     const subject = columnOf(args);
     const source = expectationSource(args, table);
-    const part = choiceOf(args, 'period', DATE_PARTS, 'day');
+    const part = datePartOf(args, 'period', 'day');
     const period = expr`date_trunc(${stringLiteral(part)}, cast(${columnOf(args, 'date_column_name')} as timestamp))`;
     const current = expr`date_trunc(${stringLiteral(part)}, localtimestamp)`;
     const oldest = expr`${current} - ${intervalOf(periodsOf(args, 'test_periods', 14), part)}`;
@@ -239,7 +243,10 @@ export const AGGREGATE_RULES: readonly Rule[] = [
   columnMostCommonValueToBeInSet,
   measureExpectation(
     'expect_column_proportion_of_unique_values_to_be_between',
-    columnMeasure('unique_proportion', (value) => expr`count(distinct ${value}) * 1.0 / nullif(count(${value}), 0)`),
+    columnMeasure(
+      'unique_proportion',
+      (value) => expr`coalesce(count(distinct ${value}) * 1.0 / nullif(count(${value}), 0), 1)`,
+    ),
     BETWEEN,
   ),
   columnQuantileValuesToBeBetween,

@@ -11,14 +11,16 @@ import {
   columnOf,
   conditionOf,
   describeList,
+  expressionOf,
   flagOf,
+  groupsOf,
   listOf,
   parseArgument,
   textOf,
   textsOf,
 } from '../arguments.js';
 import type { Arguments, Rule } from '../rule.js';
-import { comparedWith, measureExpectation, recordExpectation } from './templates.js';
+import { FALSE_EXPRESSION, recordExpectation } from './templates.js';
 
 /** The records that `row_condition` and `ignore_row_if` leave to a test on several columns. */
 function unignoredRecords(args: Arguments, values: readonly Expr[]): Expr | undefined {
@@ -76,19 +78,30 @@ const compoundColumnsToBeUnique: Rule = {
   },
 };
 
-const multicolumnSumToEqual = measureExpectation(
-  'expect_multicolumn_sum_to_equal',
-  {
-    name: 'total',
-    arguments: ['column_list'],
-    of(args) {
-      const values = textsOf(args, 'column_list').map(subject);
-      const sums = values.map((value) => expr`sum(${value})`);
-      return { expr: sums.reduce((total, sum) => expr`${total} + ${sum}`), subject: values[0] };
-    },
+/** `sum_total` is a number, or else a column whose own sum is the total. */
+const multicolumnSumToEqual: Rule = {
+  name: 'dbt_expectations.expect_multicolumn_sum_to_equal',
+  arguments: ['column_list', 'sum_total', 'group_by', 'row_condition'],
+  shape(args) {
+    const values = textsOf(args, 'column_list').map(subject);
+    const total = values.map((value) => expr`sum(${value})`).reduce((sums, sum) => expr`${sums} + ${sum}`);
+    const text = textOf(args, 'sum_total');
+    const isNumber = Number.isFinite(Number(text));
+    return {
+      kind: 'aggregate',
+      filter: conditionOf(args),
+      groupBy: groupsOf(args, 'group_by'),
+      measures: [
+        { name: 'total', expr: total },
+        ...(isNumber ? [] : [{ name: 'sum_total', expr: expr`sum(${subject(text)})` }]),
+      ],
+      check: isNumber ? expr`total = ${expressionOf(args, 'sum_total')}` : expr`total = sum_total`,
+      subject: values[0],
+      complaint: `is not ${isNumber ? text : `the sum of ${text}`}`,
+      scaffolding: [FALSE_EXPRESSION],
+    };
   },
-  comparedWith('=', 'sum_total'),
-);
+};
 
 const selectColumnValuesToBeUniqueWithinRecord = recordExpectation(
   'expect_select_column_values_to_be_unique_within_record',

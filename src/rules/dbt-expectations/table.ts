@@ -1,13 +1,10 @@
-import { TestError } from '../../data/errors.js';
-import { and, expr, stringLiteral } from '../../expression/build.js';
+import { and, expr } from '../../expression/build.js';
 import type { Expr } from '../../expression/tree.js';
 import {
-  choiceOf,
-  columnListOf,
   columnOf,
   conditionOf,
   expressionOf,
-  isGiven,
+  groupsOf,
   namedSubject,
   optionalWholeNumberOf,
   periodOf,
@@ -16,8 +13,9 @@ import {
   textOf,
   wholeNumberOf,
 } from '../arguments.js';
-import { constant, expectationSource, groupByKeys, type Query, selectFrom, shownKeys, sql } from '../query-builder.js';
+import { constant, groupByKeys, selectFrom, shownKeys, sql } from '../query-builder.js';
 import type { Arguments, Rule } from '../rule.js';
+import { rowValuesToHaveDataForEveryNDatepart } from './every-period.js';
 import {
   BETWEEN,
   COMPARISON_ARGUMENTS,
@@ -52,7 +50,7 @@ const groupedRowValuesToHaveRecentData: Rule = {
   arguments: ['group_by', 'timestamp_column', 'datepart', 'interval', 'row_condition'],
   shape(args, table) {
     const value = columnOf(args, 'timestamp_column');
-    const groups = columnListOf(args, 'group_by');
+    const groups = groupsOf(args, 'group_by');
     const { filter, latest, cutoff, complaint } = recentData(args, value);
     // The outer join gives a failing row when there is no group at all.
     const parts = sql`
@@ -68,63 +66,6 @@ const groupedRowValuesToHaveRecentData: Rule = {
       subject: value,
       valueColumn: 'latest_timestamp_column',
       complaint: `The latest ${textOf(args, 'timestamp_column')} ${complaint}.`,
-    };
-  },
-};
-
-/** Gives consecutive periods consecutive numbers. 1970 began three days after a Monday. */
-const NUMBERING = {
-  hour: (moment: Expr): Expr => expr`floor(extract(epoch from ${moment}) / 3600.0)`,
-  day: (moment: Expr): Expr => expr`cast(${moment} as date) - date '1970-01-01'`,
-  week: (moment: Expr): Expr => expr`floor((cast(${moment} as date) - date '1970-01-01' + 3) / 7.0)`,
-  month: (moment: Expr): Expr => expr`extract(year from ${moment}) * 12 + extract(month from ${moment})`,
-  quarter: (moment: Expr): Expr => expr`extract(year from ${moment}) * 4 + extract(quarter from ${moment})`,
-  year: (moment: Expr): Expr => expr`extract(year from ${moment})`,
-};
-
-/** A result row is a gap, so no calendar has to be generated. The figure is dbt's: the periods in all the gaps. */
-const rowValuesToHaveDataForEveryNDatepart: Rule = {
-  name: 'dbt_expectations.expect_row_values_to_have_data_for_every_n_datepart',
-  arguments: ['date_col', 'date_part', 'interval', 'test_start_date', 'test_end_date', 'row_condition'],
-  shape(args, table) {
-    const part = choiceOf(args, 'date_part', Object.keys(NUMBERING) as (keyof typeof NUMBERING)[], 'day');
-    const step = wholeNumberOf(args, 'interval', 1);
-    if (step < 1) throw new TestError(`interval must be at least 1, not ${step}`);
-    const subject = columnOf(args, 'date_col');
-    const moment = expr`cast(${subject} as timestamp)`;
-    const bound = (name: string, otherwise: string): Query =>
-      isGiven(args, name)
-        ? constant(NUMBERING[part](expr`cast(${stringLiteral(textOf(args, name))} as timestamp)`), table)
-        : [otherwise];
-    const parts = sql`
-      with tested as (
-        ${selectFrom(expectationSource(args, table), { moment, place: NUMBERING[part](moment) })}
-      ), extent as (
-        select min(place) as lowest, max(place) as highest from tested
-      ), bounds as (
-        select ${bound('test_start_date', 'lowest')} as low, ${bound('test_end_date', 'highest')} as high from extent
-      ), placed as (
-        select floor((place - low) / ${`${step}.0`}) as slot, moment from tested cross join bounds
-      ), ending as (
-        select coalesce(ceil((high - low) / ${`${step}.0`}), 1) as last_slot from bounds
-      ), slots as (
-        select slot, min(moment) as earliest, max(moment) as latest
-        from placed cross join ending where slot >= 0 and slot < last_slot group by slot
-        union all select -1, null, null from ending
-        union all select last_slot, null, null from ending where last_slot > 0
-      ), gaps as (
-        select cast(slot - lag(slot) over (order by slot) - 1 as bigint) as missing_periods,
-          lag(latest) over (order by slot) as gap_after, earliest as gap_before
-        from slots
-      )
-      select gap_after, gap_before, missing_periods from gaps where missing_periods > 0`;
-    return {
-      kind: 'query',
-      parts,
-      subject,
-      valueColumn: 'gap_after',
-      failCalc: 'coalesce(sum(missing_periods), 0)',
-      complaint: `${textOf(args, 'date_col')} lacks a value for ${step === 1 ? `each ${part}` : `every ${step} ${part}s`}.`,
     };
   },
 };

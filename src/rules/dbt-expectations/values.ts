@@ -30,7 +30,7 @@ function monotonicExpectation(name: string, direction: 'increasing' | 'decreasin
       const order = isGiven(args, 'sort_column') ? columnOf(args, 'sort_column') : value;
       const [high, low] = rising ? ['value_field', 'value_field_lag'] : ['value_field_lag', 'value_field'];
       const strictly = flagOf(args, 'strictly', true);
-      const stepped = isGiven(args, 'step');
+      const stepped = Number(textOf(args, 'step', '0')) !== 0;
       const step = stepped ? sql` and ${high} - ${low} = ${constant(expressionOf(args, 'step'), table)}` : [];
       // Records that tie on the sort column are put in the tested direction, so that the answer never varies.
       const parts = sql`
