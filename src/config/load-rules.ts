@@ -3,10 +3,10 @@ import { basename, dirname, extname, join, parse, resolve } from 'node:path';
 import { RowgateError } from '../data/errors.js';
 import { DEFAULT_LIMITS, type Limits } from '../data/reading-options.js';
 import { refuseUrlAsPath } from '../databases/url.js';
-import { dbtFunctions } from '../jinja/functions.js';
 import { shownPath } from '../rules/file-line.js';
 import { bareTable, type Suite } from '../rules/suite.js';
 import { completeTarget, type Target } from '../rules/target.js';
+import { bareProject, macroProject, packageFolders, settingsJinja } from './dbt/macro-project.js';
 import { directoryProject, fileProject } from './dbt/project.js';
 import { isProperties, mayBeProperties } from './dbt/properties.js';
 import { readSuite, type WrittenSuite } from './dbt/read-suite.js';
@@ -62,12 +62,19 @@ export async function loadWrittenRules(
     const document = mayBeProperties(text) ? readYaml(file) : undefined;
     return document && isProperties(document, text) ? document : undefined;
   };
-  const vars = givenVars(options.vars ?? {}, limits.rulesBytes);
-  const found = isFolder ? directoryProject(path, vars, readYaml, problems) : fileProject(path, vars);
+  const target = completeTarget(options.target);
+  const bare = bareProject(givenVars(options.vars ?? {}, limits.rulesBytes), target);
+  const projectFileJinja = settingsJinja(bare);
+  const readProjectFile = new SettingReader(problems, projectFileJinja);
+  const found = isFolder ? directoryProject(path, readYaml, readProjectFile) : fileProject(path);
+  const installed = packageFolders(found.root, found.settings, readProjectFile).map((folder) =>
+    directoryProject(folder, readYaml, new SettingReader(new Problems(), projectFileJinja)),
+  );
+  const macros = macroProject(bare, found, installed, files, readProjectFile);
   const project = options.manifest === false ? { ...found, manifest: undefined } : found;
   const documents = project.yamlFiles.flatMap((file) => (isFolder ? readIfProperties(file) : readYaml(file)) ?? []);
-  const read = new SettingReader(problems, dbtFunctions(project.vars), dbtFunctions(vars));
-  return readSuite(path, documents, { project, limits, files, read, target: completeTarget(options.target) });
+  const read = new SettingReader(problems, settingsJinja(macros), projectFileJinja);
+  return readSuite(path, documents, { project, limits, files, read, target, macros });
 }
 
 /** `rowgate.yml`, or else the dbt project, in a directory. */

@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
 import { didYouMean } from '../data/suggest.js';
 import { JinjaError } from '../jinja/jinja-error.js';
-import { type JinjaFunctions, renderText, withFileLine } from '../jinja/render.js';
+import { limited, moveTo } from '../jinja/limits.js';
+import { type Context, renderText } from '../jinja/template.js';
 import type { Argument } from '../rules/rule.js';
 import { NumberArgument } from '../rules/rule.js';
 import { PROJECT_FILE } from './find-files.js';
@@ -17,23 +18,22 @@ const NO_FIELDS: Fields = new Map();
 export class SettingReader {
   constructor(
     readonly problems: Problems,
-    private readonly functions: JinjaFunctions,
+    private readonly jinja: Context,
     /**
      * dbt renders dbt_project.yml before it knows that file's own variables, so there `var()` uses its default instead
      * of them.
      */
-    private readonly projectFileFunctions = functions,
+    private readonly projectFileJinja = jinja,
   ) {}
 
   /** Throws a `JinjaError` that names the place. */
   render(setting: Setting): Setting {
-    const renderWith = (functions: JinjaFunctions): Setting =>
-      renderSetting(setting, (text) => renderText(text, functions));
-    if (basename(setting.place.file) !== PROJECT_FILE) return renderWith(this.functions);
+    const renderWith = (jinja: Context): Setting => renderSetting(setting, (text) => renderText(text, jinja));
+    if (basename(setting.place.file) !== PROJECT_FILE) return renderWith(this.jinja);
     try {
-      return renderWith(this.projectFileFunctions);
+      return renderWith(this.projectFileJinja);
     } catch {
-      return renderWith(this.functions);
+      return renderWith(this.jinja);
     }
   }
 
@@ -119,10 +119,9 @@ export function renderSetting(setting: Setting, render: (text: string) => Argume
   if (items) return listOf(items.map(renderPart), place);
   if (fields) return mappingOf(new Map([...fields].map(([key, part]) => [key, renderPart(part)])), place);
   if (typeof value !== 'string') return setting;
-  try {
-    const rendered = render(value);
-    return rendered === value ? setting : settingOf(rendered, place);
-  } catch (error) {
-    throw withFileLine(error, place);
-  }
+  const rendered = limited(() => {
+    moveTo(place);
+    return render(value);
+  });
+  return rendered === value ? setting : settingOf(rendered, place);
 }

@@ -114,6 +114,11 @@ export interface DatabaseCatalog {
   ensureSchema(database: Database, schema: SchemaName): Promise<void>;
   /** Whether what is written would be gone once the connection closes. */
   isInMemory?(database: Database): Promise<boolean>;
+  /**
+   * What a user's query would do besides reading tables, where only the database can tell: "a file", "nextval()".
+   * @param canWrite The session is not read-only.
+   */
+  unsafeUse?(database: Database, sql: string, canWrite: boolean): Promise<string | undefined>;
   /** Why the database can't keep a name as it is. The text follows "The name …". */
   nameProblem?(name: string, of: 'schema' | 'table' | 'column'): string | undefined;
 }

@@ -24,6 +24,14 @@ export class JinjaError extends TestError {
     return calls.length === 0 ? this.problem : `${this.problem} (${shown.join('; ')})`;
   }
 
+  /** The same error without its text, which the template chose. */
+  withheld(cause: string): JinjaError {
+    const error = new JinjaError(`the Jinja failed. Its message is withheld, since ${cause}.`, this.needsMacro);
+    error.#calls.push(...this.#calls);
+    error.leave(this.place);
+    return error;
+  }
+
   /** Records a template or macro that the error leaves. The innermost gives it its place. */
   leave(place: FileLine | undefined, macro?: string, caller?: FileLine): void {
     this.place ??= place;

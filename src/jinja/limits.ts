@@ -1,7 +1,7 @@
 import type { FileLine } from '../rules/file-line.js';
 import { fail, JinjaError } from './jinja-error.js';
 
-const MAX_STEPS = 5_000_000;
+export const MAX_STEPS = 5_000_000;
 const MAX_CALL_DEPTH = 200;
 const MAX_LENGTH = 10_000_000;
 const MAX_ITEMS = 1_000_000;
@@ -39,6 +39,11 @@ export function limited<T>(work: () => T, macro?: string): T {
 /** The tag that is being rendered. */
 export function currentPlace(): FileLine | undefined {
   return current.place;
+}
+
+/** The steps of the rendering in progress, or of the last one. */
+export function stepsTaken(): number {
+  return current.steps;
 }
 
 export function moveTo(place: FileLine | undefined): void {

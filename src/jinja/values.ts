@@ -15,6 +15,9 @@ export abstract class JinjaObject {
   /** The name of its class in Python. */
   abstract readonly type: string;
 
+  /** Whether it passes the test `is mapping`. */
+  readonly isMapping: boolean = false;
+
   /** `x.name`, or undefined if it has none. */
   attribute(_name: string): Value | undefined {
     return undefined;
@@ -198,6 +201,7 @@ export class Generator extends JinjaObject {
 
 export class Dict extends JinjaObject {
   readonly type = 'dict';
+  override readonly isMapping = true;
   readonly #pairs = new Map<Hash, [Value, Value]>();
 
   constructor(pairs: Iterable<readonly [Value, Value]> = []) {

@@ -2,6 +2,7 @@ import type { NamedType } from '../data/data-type.js';
 import { RowgateError, TestError } from '../data/errors.js';
 import { type DatabaseError, isStatementError, relationColumns } from '../databases/database.js';
 import { hasMask } from '../rules/masking.js';
+import type { QueryPart } from '../rules/shape.js';
 import { type Test, tablesReadBy } from '../rules/suite.js';
 import { readThresholds } from '../verdict/decide.js';
 import { compileTest } from './compile/compile-test.js';
@@ -10,6 +11,7 @@ import { type Figure, figureOf } from './compile/result-rows.js';
 import type { Compilation } from './compile/source-table.js';
 import { TypeQuestion } from './compile/written-sql.js';
 import { type SourceDatabase, shortMessage } from './source.js';
+import { renderInSource, type TemplateRun } from './templates.js';
 
 export interface PlannedTest extends CompiledTest {
   readonly figure: Figure;
@@ -20,11 +22,14 @@ export class Plan {
   readonly errors = new Map<Test, string>();
   /** The tests of which some SQL goes to the database as written. */
   readonly withWrittenSql = new Set<Test>();
+  /** What the tests' macros logged. */
+  readonly notices: string[] = [];
   private readonly planned: PlannedTest[] = [];
 
   constructor(
     private readonly source: SourceDatabase,
     readonly compilation: Compilation,
+    private readonly runOf: (test: Test) => TemplateRun,
   ) {}
 
   get tests(): PlannedTest[] {
@@ -50,10 +55,11 @@ export class Plan {
   private async compile(test: Test): Promise<PlannedTest> {
     const { written } = this.compilation;
     const describe = (sql: string): Promise<readonly NamedType[]> => relationColumns(this.source, `(${sql})`);
+    const rendered = await this.render(test);
     const usesBefore = written.uses;
     for (;;) {
       try {
-        const compiled = await compileTest(test, this.planned.length, this.compilation, describe);
+        const compiled = await compileTest(test, this.planned.length, this.compilation, describe, rendered);
         return { ...compiled, figure: figureOf(compiled, this.compilation) };
       } catch (question) {
         if (!(question instanceof TypeQuestion)) throw question;
@@ -78,6 +84,14 @@ export class Plan {
   private refusal(test: Test, error: DatabaseError): string {
     const withheld = `${this.source.label} refused the test. Its reason is withheld, since it could quote a masked value.`;
     return this.readsMasked(test) ? withheld : shortMessage(error);
+  }
+
+  private async render(test: Test): Promise<readonly QueryPart[] | undefined> {
+    const { shape, name } = test;
+    if (shape.kind !== 'query' || shape.template === undefined) return undefined;
+    const { parts, messages } = await renderInSource(shape.template, this.source, this.compilation, this.runOf(test));
+    this.notices.push(...messages.map((message) => `${name}: ${message}`));
+    return parts;
   }
 
   private readsMasked(test: Test): boolean {

@@ -42,7 +42,11 @@ export async function pushDown(suite: Suite, tests: readonly Test[], options: Pu
     exported = await openExportOutput(source, sourceTables, options, options.identity);
     store = await openStoreOutput(source, sourceTables, options);
 
-    const plan = new Plan(source, sourceTables.compilation);
+    const plan = new Plan(source, sourceTables.compilation, (test) => ({
+      ...options.identity,
+      catalog: sourceTables.home.catalog,
+      keepsRows: exported !== undefined || options.storageOf(test) !== undefined,
+    }));
     const outcomes = new Outcomes(plan, tests, options);
     for (const test of tests) {
       const target = storeTargetOf(test, options);
@@ -72,7 +76,7 @@ export async function pushDown(suite: Suite, tests: readonly Test[], options: Pu
     };
     if (readOnly || !canWait) await commit();
     else publication.add({ name: `the rows in ${source.label}`, commit, abort: () => source.close() });
-    return summary;
+    return { ...summary, notices: [...summary.notices, ...plan.notices] };
   } catch (error) {
     await Promise.allSettled([exported?.abort?.(), store?.abort?.()]);
     await source.close();

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { TestError } from '../data/errors.js';
 import { exportTableName } from '../data/invalid-row.js';
 import { ExportLayout } from '../export/database/export-layout.js';
@@ -18,6 +19,7 @@ import { scansOf } from './compile/table-scan.js';
 import { checkJudgeable, type Uncompiled, verdictQuery } from './compile/verdict-query.js';
 import { WrittenSql } from './compile/written-sql.js';
 import { isSkipped, type SqlSettings, storeTargetOf } from './settings.js';
+import { renderForScript } from './templates.js';
 
 export interface ScriptOptions extends SqlSettings, Pick<PruneOptions, 'strategy' | 'keep'> {
   readonly dialect: SqlDialect;
@@ -40,9 +42,12 @@ export async function compileScript(suite: Suite, tests: readonly Test[], option
   const builtIn = tested.flatMap((name) => notEmptyTest(compilation.tableOf(name)) ?? []);
   const compiled: CompiledTest[] = [];
   const broken: Uncompiled[] = [];
+  const run = { startedAt: new Date(options.clock.now), processingId: randomUUID(), catalog, keepsRows: true };
   for (const [number, test] of [...tests.filter((each) => !isSkipped(each, options)), ...builtIn].entries()) {
     try {
-      const one = await compileTest(test, number, compilation);
+      const template = test.shape.kind === 'query' ? test.shape.template : undefined;
+      const rendered = template && renderForScript(template, compilation, run);
+      const one = await compileTest(test, number, compilation, undefined, rendered?.parts);
       checkJudgeable(one, compilation);
       compiled.push(one);
     } catch (error) {

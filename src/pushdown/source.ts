@@ -11,6 +11,7 @@ import {
 } from '../databases/database.js';
 import { connect } from '../databases/registry.js';
 import type { SqlDialect } from '../sql/dialect.js';
+import { refusal, refuseUnlessReading } from '../sql/only-reads.js';
 import { describeExcess, fitsStatement } from '../sql/statement-size.js';
 
 /** A database ignores a cancellation that arrives just before its statement does. */
@@ -27,6 +28,7 @@ export class SourceDatabase implements Database {
   private constructor(
     private readonly database: Database,
     private readonly signal: AbortSignal | undefined,
+    private readonly canWrite: boolean,
   ) {
     this.catalog = database.catalog;
     this.label = database.label;
@@ -38,7 +40,7 @@ export class SourceDatabase implements Database {
     const database = await connect(url, options).catch((error: unknown) => {
       throw error instanceof DatabaseError ? new RowgateError(error.message, { cause: error }) : error;
     });
-    const source = new SourceDatabase(database, signal);
+    const source = new SourceDatabase(database, signal, !options.readOnly);
     const { preamble, beforeWriting } = source.dialect;
     await applySettings(database, beforeWriting && !options.readOnly ? [...preamble, beforeWriting] : preamble);
     return source;
@@ -64,6 +66,13 @@ export class SourceDatabase implements Database {
 
   rows(sql: string): Promise<TextRow[]> {
     return allRows(this, sql);
+  }
+
+  /** Throws a `TestError` unless a user's SQL is one query that only reads tables. */
+  async refuseUnlessReading(sql: string): Promise<void> {
+    refuseUnlessReading(sql, this.dialect.name);
+    const use = await this.catalog.unsafeUse?.(this, sql, this.canWrite);
+    if (use !== undefined) throw refusal(use);
   }
 
   async transaction(step: 'begin' | 'COMMIT' | 'ROLLBACK'): Promise<void> {

@@ -1,4 +1,4 @@
-import type { Arguments } from './rule.js';
+import type { Arguments } from './argument.js';
 
 export type NodeKind =
   'model' | 'seed' | 'snapshot' | 'source' | 'test' | 'exposure' | 'semantic_model' | 'metric' | 'saved_query';

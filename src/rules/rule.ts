@@ -1,23 +1,7 @@
+import type { Arguments } from './argument.js';
 import type { Shape } from './shape.js';
 
-/** A key in `Arguments` that carries the limit on expression depth, if it is not the default. */
-export const MAX_DEPTH = Symbol('maxDepth');
-
-/** A test's arguments as YAML gave them, with `column_name` and with Jinja rendered. */
-export type Arguments = Readonly<Record<string, Argument>> & { readonly [MAX_DEPTH]?: number };
-
-export type Argument =
-  null | boolean | string | NumberArgument | TableArgument | readonly Argument[] | { readonly [key: string]: Argument };
-
-/** A number, kept as Python's text for it (`1.0`, `9007199254740993`) so that no digit is lost. */
-export class NumberArgument {
-  constructor(readonly text: string) {}
-}
-
-/** A `ref()` or `source()`. */
-export class TableArgument {
-  constructor(readonly table: string) {}
-}
+export { type Argument, type Arguments, MAX_DEPTH, NumberArgument, TableArgument, TIME_ZONE } from './argument.js';
 
 /** A generic test. */
 export interface Rule {
@@ -25,6 +9,8 @@ export interface Rule {
   readonly name: string;
   /** Every argument that it takes, `column_name` included. Any other is a mistake. */
   readonly arguments: readonly string[];
+  /** It takes `TIME_ZONE`. */
+  readonly readsClock?: boolean;
   /** Throws a `TestError` when the arguments are wrong. */
   shape(args: Arguments, table: string): Shape;
 }

@@ -1,5 +1,6 @@
 import type { NamedType } from '../data/data-type.js';
 import type { Expr } from '../expression/tree.js';
+import type { Template } from './template.js';
 
 /** What a test asks, as one of the few forms that the engines know. No engine knows a rule by name. */
 export type Shape =
@@ -113,6 +114,8 @@ export type QueryPart =
 export interface QueryShape {
   readonly kind: 'query';
   readonly parts: readonly QueryPart[];
+  /** The user's Jinja. An engine renders it, and runs what it gives in place of `parts`. */
+  readonly template?: Template | undefined;
   /** DuckDB's own SQL for the same rows from the same columns. It is quicker, but holds a value of each record in memory. */
   readonly inMemory?: readonly QueryPart[] | undefined;
   readonly subject?: Expr | undefined;

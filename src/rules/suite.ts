@@ -100,6 +100,7 @@ export function tablesReadBy({ table, shape }: Test): string[] {
   const names = table === null ? [] : [table];
   if (shape.kind === 'lookup') names.push(shape.parent.table);
   if (shape.kind === 'query') {
+    names.push(...(shape.template?.tables ?? []));
     for (const part of shape.parts) {
       if (typeof part === 'object' && 'table' in part) names.push(part.table);
       if (typeof part === 'object' && 'columnCountOf' in part) names.push(part.columnCountOf);

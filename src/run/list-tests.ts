@@ -1,9 +1,11 @@
 import { TestError } from '../data/errors.js';
 import { duckdb } from '../databases/duckdb/dialect.js';
 import { loadBuilders } from '../engine/checks/build-check.js';
+import { filesEngine } from '../engine/query/template-runner.js';
 import { Run } from '../engine/state/run.js';
 import type { RunSettings } from '../engine/state/settings.js';
 import type { TestState } from '../engine/state/test-state.js';
+import { renderWithoutData } from '../jinja/dbt/render-template.js';
 import { isTypeCheckPlaceholder } from '../rules/built-in-checks.js';
 import type { QueryPart, QueryShape } from '../rules/shape.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
@@ -52,7 +54,8 @@ async function planWithoutData(suite: Suite, tests: readonly Test[], settings: R
         for (const threshold of Object.values(readThresholds(test)))
           threshold?.holds(0n, { failedRecords: records, evaluatedRecords: records });
         if (state.results === undefined) bindFailCalc(test.failCalc, [], settings.clock, true);
-        if (test.shape.kind === 'query') queries.set(state, sqlOf(test, test.shape, run));
+        const shape = test.shape.kind === 'query' ? renderedShape(test, test.shape, settings) : undefined;
+        if (shape) queries.set(state, sqlOf(test, shape, run));
       } catch (error) {
         state.stopOn(error);
       }
@@ -62,6 +65,13 @@ async function planWithoutData(suite: Suite, tests: readonly Test[], settings: R
   } finally {
     await run.release();
   }
+}
+
+/** Undefined if its SQL depends on the data. */
+function renderedShape(test: Test, shape: QueryShape, settings: RunSettings): QueryShape | undefined {
+  if (shape.template === undefined) return shape;
+  const parts = renderWithoutData(shape.template, filesEngine(test, settings))?.parts;
+  return parts && { ...shape, parts };
 }
 
 function sqlOf(test: Test, shape: QueryShape, run: Run): string {

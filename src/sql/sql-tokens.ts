@@ -29,23 +29,18 @@ function lexicon(lineComment: string, strings: readonly string[], quotedName: st
 }
 
 const KINDS: readonly SqlToken['kind'][] = ['space', 'comment', 'string', 'word', 'quoted-name', 'symbol'];
-const DOLLAR_QUOTED = String.raw`\$(?<tag>(?:[a-z_\u0080-\uffff][\w\u0080-\uffff]*)?)\$`;
+const DOLLAR_QUOTED = String.raw`\$(?:[a-z_\u0080-\uffff][\w\u0080-\uffff]*)?\$`;
+
+/** A string goes on after a line break, still with its escapes. */
+const ESCAPE_STRING = String.raw`e${escaping("'")}(?:(?:[ \t\f]*[\r\n]\s*)?${escaping("'")})*`;
 
 function lexiconOf(dialect: string): Lexicon {
-  switch (dialect) {
-    case 'postgres':
-    case 'duckdb': {
-      // A string goes on after a line break, still with its escapes.
-      const escaped = String.raw`e${escaping("'")}(?:(?:[ \t\f]*[\r\n]\s*)?${escaping("'")})*`;
-      return lexicon('--', [escaped, doubling("'"), DOLLAR_QUOTED], doubling('"'), true);
-    }
-    case 'snowflake':
-      return lexicon('--|//', [escaping("'"), String.raw`\$\$`], doubling('"'), false);
-    case 'bigquery':
-      return lexicon('--|#', [tripled("'"), tripled('"'), escaping("'"), escaping('"')], escaping('`'), false);
-    default:
-      return lexicon('--', [`r'[^']*'`, 'r"[^"]*"', escaping("'"), escaping('"')], doubling('`'), true);
-  }
+  if (dialect === 'snowflake') return lexicon('--|//', [escaping("'"), String.raw`\$\$`], doubling('"'), false);
+  if (dialect === 'bigquery')
+    return lexicon('--|#', [tripled("'"), tripled('"'), escaping("'"), escaping('"')], escaping('`'), false);
+  if (/^(?:spark|databricks|iomete)/.test(dialect))
+    return lexicon('--', [`r'[^']*'`, 'r"[^"]*"', escaping("'"), escaping('"')], doubling('`'), true);
+  return lexicon('--', [ESCAPE_STRING, doubling("'"), DOLLAR_QUOTED], doubling('"'), true);
 }
 
 /** The tokens' texts add up to the SQL. A quote or a comment that is never closed comes as a symbol. */
@@ -56,8 +51,7 @@ export function sqlTokens(sql: string, dialect: string): SqlToken[] {
     pattern.lastIndex = at;
     const match = pattern.exec(sql)!;
     const [text] = match;
-    const groups = match.groups ? match.toSpliced(4, 1) : match;
-    const kind = KINDS[groups.findIndex((group, index) => index > 0 && group !== undefined) - 1]!;
+    const kind = KINDS[match.findIndex((group, index) => index > 0 && group !== undefined) - 1]!;
     if (text === '/*' || (kind === 'string' && text.startsWith('$'))) {
       const end = text === '/*' ? endOfComment(sql, at, nestsComments) : endOf(sql, text, at + text.length);
       tokens.push({ kind: end === undefined ? 'symbol' : kind, text: sql.slice(at, end) });

@@ -1,13 +1,14 @@
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { dbtFunctions } from '../../src/jinja/functions.js';
+import { bareProject, settingsJinja } from '../../src/config/dbt/macro-project.js';
 import { JinjaError } from '../../src/jinja/jinja-error.js';
-import { renderText } from '../../src/jinja/render.js';
+import { renderText } from '../../src/jinja/template.js';
 import { NumberArgument } from '../../src/rules/rule.js';
+import { completeTarget } from '../../src/rules/target.js';
 import { loadFolder } from './rules-folder.js';
 
 const vars = new Map(Object.entries({ list: ['a', 'b'], nested: "{{ var('list')[1] }}!", loop: "{{ var('loop') }}" }));
-const render = (template) => renderText(template, dbtFunctions(vars));
+const render = (template) => renderText(template, settingsJinja(bareProject(vars, completeTarget())));
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -30,12 +31,11 @@ describe('a template', () => {
     ["{{ var('lst') }}", "Did you mean 'list'"],
     ["{{ vra('list') }}", "Did you mean 'var'"],
     ["{{ var('loop') }}", 'refers to itself'],
-    ['{{ 1 + 1 }}', "'+' is not supported"],
     ['{{ constructor }}', 'not known'],
-    ['{% if true %}', '{% if %} is not supported'],
+    ['{% if true %}', 'endif'],
     ['{{ 1', 'not closed'],
     [`{{ ${'['.repeat(9999)} }}`, 'nested more than'],
-    [`{% set a = '${'x'.repeat(1000)}' %}${'{% set a = [a, a] %}'.repeat(40)}`, 'more than 10000000'],
+    [`{% set a = '${'x'.repeat(1000)}' %}${'{% set a = [a, a] %}'.repeat(40)}{{ a }}!`, 'more than'],
   ])('refusal %#', (template, message) => expect(() => render(template)).toThrow(message));
 
   test('reads the environment, but no secret', () => {
@@ -67,7 +67,7 @@ describe('a singular test', () => {
     ["\uFEFFselect * from {{ ref('t') }}; -- it's done\r\n;", ['select * from ', { table: 't' }]],
     ["-- depends_on: {{ ref('u') }}\nselect 1/* a /* b */ ' */+ 2;", ['select 1 + 2']],
     [`select '--;', "/*", $$ -- $$, E'\\' --' -- x`, [`select '--;', "/*", $$ -- $$, E'\\' --'`]],
-    [`select '{{ ref("t") }}'`, ["select 't'"]],
+    [`select '{{ ref("t") }}'`, [`select '"memory"."analytics"."t"'`]],
     [
       "{% set t = source('s', 't') %}from {{ t }} a, {{ ref('pkg', 'u') }}",
       ['from ', { table: 't' }, ' a, ', { table: 'u' }],
@@ -82,8 +82,9 @@ describe('a singular test', () => {
     });
   });
 
-  test('is not switched off by a condition that was never read', async () => {
-    expect((await load('{% if x %}{{ config(enabled=false) }}{% endif %}select 1')).shape.kind).toBe('broken');
+  test('is switched off only by a condition that holds', async () => {
+    expect((await load('{% if x %}{{ config(enabled=false) }}{% endif %}select 1')).shape.kind).toBe('query');
+    expect(await load('{% if not x %}{{ config(enabled=false) }}{% endif %}select 1')).toBeUndefined();
   });
 
   test('without a query is broken', async () => expect((await load('-- later\n;')).shape.reason).toContain('no query'));

@@ -72,8 +72,7 @@ describe('a test', () => {
     ['accepted_values', /:6: .*values/, false],
     ['unique: { where: "a >" }', /:6: /, false],
     ['unique: { store_failures_as: tabel }', /Did you mean 'table'/, false],
-    [`unique: { where: "{{ recent('c') }}" }`, /:6: recent\(\) is a macro/, true],
-    [`unique: { enabled: "{{ target.name == 'prod' }}" }`, /'target.name' is not known/, false],
+    [`unique: { where: "{{ recent('c') }}" }`, /:6: recent\(\) is not a known macro/, true],
   ])('%s is broken, alone', async (written, reason, needsMacro) => {
     const { tests } = await loadYaml(onColumn(written, 'not_null'));
     expect(tests.map(({ shape }) => shape.kind)).toEqual(['broken', 'row']);

@@ -143,7 +143,7 @@ test('the manifest says where tables are', async () => {
 test("a project's own macro is not mistaken for the built-in test", async () => {
   const { tests } = await loadFolder({
     's.yml': onColumn('unique', 'not_null'),
-    'macros/m.sql': '{% test unique(model) %}{% endtest %}{# {% test not_null(model) %} #}',
+    'macros/m.sql': '{% test unique(model, column_name) %}select 1{% endtest %}{# {% test not_null(model) %} #}',
   });
-  expect(tests.map(({ shape }) => shape)).toMatchObject([{ kind: 'broken', needsMacro: true }, { kind: 'row' }]);
+  expect(tests.map(({ shape }) => shape)).toMatchObject([{ kind: 'query' }, { kind: 'row' }]);
 });

@@ -2,8 +2,8 @@ import { TestError } from '../../data/errors.js';
 import { didYouMean } from '../../data/suggest.js';
 import { expr } from '../../expression/build.js';
 import type { Expr } from '../../expression/tree.js';
-import { dbtFunctions } from '../../jinja/functions.js';
-import { renderText } from '../../jinja/render.js';
+import { loadContext, settingsNode } from '../../jinja/dbt/load-stage.js';
+import { renderText } from '../../jinja/template.js';
 import { namedSubject, tableOf } from '../../rules/arguments.js';
 import { notNull, unique } from '../../rules/dbt.js';
 import { expressionIsTrue } from '../../rules/dbt-utils.js';
@@ -197,10 +197,10 @@ function uniqueKey(columns: readonly string[], table: Table): Shape {
 }
 
 /** The parent table of a foreign key. A database name such as `analytics.customers` means the table `customers`. */
-function parentOf(target: string, declared: DeclaredTables, { project }: LoadContext): string {
+function parentOf(target: string, declared: DeclaredTables, { project, macros }: LoadContext): string {
   const call = TABLE_CALL.exec(target.trim())?.[1];
-  const functions = dbtFunctions(project.vars, declared);
-  if (call !== undefined) return tableOf({ to: renderText(`{{ ${call} }}`, functions) }, 'to');
+  const { lookup } = loadContext(macros, settingsNode(project.name, project.root), { tableFor: declared.tableFor });
+  if (call !== undefined) return tableOf({ to: renderText(`{{ ${call} }}`, lookup) }, 'to');
   const name = /(?:^|\.)["`]?([^."`{}]+)["`]?$/.exec(target)?.[1];
   if (name === undefined) throw new TestError(`${target} names no table. Write to: ref('customers').`);
   return declared.ref(name, undefined).table;

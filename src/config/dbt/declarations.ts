@@ -1,10 +1,9 @@
-import { dbtFunctions } from '../../jinja/functions.js';
 import type { Relation } from '../../rules/graph.js';
 import { SAFETY_KEYS } from '../meta.js';
 import { type Fields, field, mappingOf, type Setting } from '../setting.js';
 import type { LoadContext } from './project.js';
 import { foldersOfProperties, inheritedConfig, lastSet, type Section } from './project.js';
-import { renderSql } from './render-sql.js';
+import { fileNode, parseTemplate } from './render-sql.js';
 import { versionsOf } from './versions.js';
 
 /**
@@ -62,7 +61,11 @@ function declareNode(name: string, writtenIn: Section, entry: Setting, context: 
   const section = file?.section ?? writtenIn;
   const inherited = inheritedConfig(project, section, [...folders, name]);
   const inSql = file?.path.endsWith('.sql')
-    ? renderSql(files.peek(file.path), file.path, dbtFunctions(project.vars)).configs
+    ? parseTemplate(
+        fileNode(file, section === 'snapshots' ? 'snapshot' : 'model', context),
+        files.peek(file.path),
+        context,
+      ).configs
     : [];
   const layers = [...inherited, ...ownLayers(entry, context), ...inSql];
   const alias = read.text(read.renderIfPossible(lastSet(layers, 'alias'), 'alias'), 'alias');

@@ -1,11 +1,11 @@
-import type { TableResolver } from '../../jinja/functions.js';
 import { describeFileLine } from '../../rules/file-line.js';
 import { TableArgument } from '../../rules/rule.js';
+import type { CalledTable, TableCall } from '../../rules/template.js';
 import { type Declaration, undeclaredTable } from './declarations.js';
 import type { LoadContext } from './project.js';
 
 /** Gives each declared table a unique name in the suite, and resolves `ref()` and `source()` to those names. */
-export class DeclaredTables implements TableResolver {
+export class DeclaredTables {
   /** Keyed by name in the suite. An undeclared table is added when something first refers to it. */
   readonly tables = new Map<string, Declaration>();
   readonly #sourceTables = new Map<string, string>();
@@ -27,6 +27,15 @@ export class DeclaredTables implements TableResolver {
       if (latestOf !== undefined) this.#latestVersions.set(latestOf, unique);
       this.#add(unique, declaration);
     }
+  }
+
+  readonly tableFor = ({ name, source, version }: TableCall): CalledTable =>
+    this.called((source === undefined ? this.ref(name, version) : this.source(source, name)).table);
+
+  /** @param table Its name in the suite. */
+  called(table: string): CalledTable {
+    const { name, relation = { name } } = this.tables.get(table)!;
+    return { table, path: relation };
   }
 
   ref(name: string, version: string | undefined): TableArgument {

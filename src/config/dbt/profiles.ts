@@ -7,11 +7,10 @@ import { didYouMean } from '../../data/suggest.js';
 import type { ProfileOutput } from '../../databases/profile.js';
 import { profileReader } from '../../databases/registry.js';
 import { refuseUrlAsPath } from '../../databases/url.js';
-import { dbtFunctions } from '../../jinja/functions.js';
 import { JinjaError } from '../../jinja/jinja-error.js';
 import { located, shownPath } from '../../rules/file-line.js';
 import { NumberArgument } from '../../rules/rule.js';
-import type { Target } from '../../rules/target.js';
+import { completeTarget, type Target } from '../../rules/target.js';
 import { PROJECT_FILE } from '../find-files.js';
 import { givenVars } from '../given-vars.js';
 import { Problems } from '../problems.js';
@@ -19,6 +18,7 @@ import { TextReader } from '../read-text.js';
 import { field, type Setting, scalarText } from '../setting.js';
 import { SettingReader } from '../setting-reader.js';
 import { parseYaml } from '../yaml/parse-yaml.js';
+import { bareProject, settingsJinja } from './macro-project.js';
 
 const PROFILES_FILE = 'profiles.yml';
 const CREDENTIAL = /pass|token|secret|key/i;
@@ -34,7 +34,10 @@ export interface ProfileChoice {
 export async function readProfile(root: string, choice: ProfileChoice): Promise<{ url: string; target: Target }> {
   const { env } = process;
   const vars = givenVars(choice.vars ?? {}, DEFAULT_LIMITS.rulesBytes);
-  const read = new SettingReader(new Problems(), dbtFunctions(vars, undefined, { secrets: true }));
+  const read = new SettingReader(
+    new Problems(),
+    settingsJinja(bareProject(vars, completeTarget(choice.target)), '', true),
+  );
   const textOf = (setting: Setting | undefined, key: string): string | undefined => {
     const text = setting && read.text(rendered(setting, key, read), key);
     read.problems.throwIfAny();

@@ -1,14 +1,12 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, parse, relative, resolve, sep } from 'node:path';
 import type { Limits } from '../../data/reading-options.js';
-import { dbtFunctions } from '../../jinja/functions.js';
-import type { Argument } from '../../rules/rule.js';
 import type { Target } from '../../rules/target.js';
+import type { MacroProject } from '../../rules/template.js';
 import { findFiles, PROJECT_FILE } from '../find-files.js';
-import type { Problems } from '../problems.js';
 import type { TextReader } from '../read-text.js';
 import { type Fields, field, type Setting } from '../setting.js';
-import { SettingReader } from '../setting-reader.js';
+import type { SettingReader } from '../setting-reader.js';
 
 export type Section = 'models' | 'seeds' | 'snapshots' | 'sources' | 'data_tests';
 
@@ -25,7 +23,6 @@ export interface Project {
   readonly root: string;
   /** The content of dbt_project.yml. */
   readonly settings: Setting | undefined;
-  readonly vars: ReadonlyMap<string, Argument>;
   readonly yamlFiles: readonly string[];
   readonly singularTests: readonly ProjectFile[];
   /** The files that define models, seeds and snapshots, by name. */
@@ -34,21 +31,20 @@ export interface Project {
   readonly manifest: string | undefined;
 }
 
-export function fileProject(path: string, vars: ReadonlyMap<string, Argument>): Project {
+export function fileProject(path: string): Project {
   const { name, dir: root } = parse(path);
   const nothing = { settings: undefined, singularTests: [], nodes: new Map(), macroFiles: [], manifest: undefined };
-  return { name, root, vars, yamlFiles: [path], ...nothing };
+  return { name, root, yamlFiles: [path], ...nothing };
 }
 
 export function directoryProject(
   root: string,
-  givenVars: ReadonlyMap<string, Argument>,
   readYaml: (path: string) => Setting | undefined,
-  problems: Problems,
+  read: SettingReader,
 ): Project {
+  const { problems } = read;
   const isDbt = existsSync(join(root, PROJECT_FILE));
   const settings = isDbt ? readYaml(join(root, PROJECT_FILE)) : undefined;
-  const read = new SettingReader(problems, dbtFunctions(givenVars));
   const setting = (key: string): Setting | undefined => read.renderOrRefuse(field(settings, key));
   const target = resolve(root, read.text(setting('target-path'), 'target-path') ?? 'target');
   const onProject = (file: string): void =>
@@ -79,13 +75,10 @@ export function directoryProject(
   if (field(settings, 'tests') && field(settings, 'data_tests')) {
     problems.mistake(field(settings, 'tests')!.place, "'tests' and 'data_tests' are both set. Keep 'data_tests'.");
   }
-  const vars = field(settings, 'vars');
-  const projectVars = [...read.mapping(vars, 'vars'), ...(field(vars, name)?.fields ?? [])];
   return {
     name,
     root,
     settings,
-    vars: new Map([...projectVars.map(([key, { value }]) => [key, value] as const), ...givenVars]),
     yamlFiles: [...new Set(candidates)].filter((path) => /\.ya?ml$/i.test(path) && basename(path) !== PROJECT_FILE),
     singularTests: tests.filter((file) => isSql(file) && !isGeneric(file) && file.folders[0] !== 'fixtures'),
     nodes: new Map(sections.filter(({ path }) => /\.(?:sql|py|csv)$/i.test(path)).map((file) => [file.name, file])),
@@ -133,4 +126,5 @@ export interface LoadContext {
   readonly files: TextReader;
   readonly read: SettingReader;
   readonly target: Target;
+  readonly macros: MacroProject;
 }

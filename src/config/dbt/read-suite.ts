@@ -1,10 +1,10 @@
-import { dbtFunctions } from '../../jinja/functions.js';
 import { type Suite, type Table, type Test, tablesReadBy } from '../../rules/suite.js';
 import type { Setting } from '../setting.js';
 import { checkConflicts, type WrittenTest } from './conflicts.js';
 import { constraintTests } from './constraints.js';
 import { declarationsIn, tagsOf } from './declarations.js';
 import { DeclaredTables } from './declared-tables.js';
+import { GenericPlanner } from './generic-plan.js';
 import { genericTests } from './generic-tests.js';
 import { manifestRelations } from './manifest.js';
 import type { LoadContext } from './project.js';
@@ -61,12 +61,11 @@ export async function readSuite(
 }
 
 function writtenTests(documents: readonly Setting[], declared: DeclaredTables, context: LoadContext): WrittenTest[] {
-  const functions = dbtFunctions(context.project.vars, declared);
-  const customTests = customTestNames(context);
+  const planner = new GenericPlanner(declared, context);
   const generic = [...declared.tables]
     .filter(([, { enabled }]) => enabled)
-    .flatMap(([table, declaration]) => genericTests({ table, declaration, functions, customTests }, context));
-  const singular = singularTests(documents, functions, context).map((draft) => ({ draft, identity: draft.name }));
+    .flatMap(([table, declaration]) => genericTests({ table, declaration, planner }, context));
+  const singular = singularTests(documents, declared, context).map((draft) => ({ draft, identity: draft.name }));
   const drafts: { draft: TestDraft; identity: string; entry?: Setting }[] = [...generic, ...singular];
   return drafts.flatMap(({ draft, identity, entry }) => {
     const test = configureTest(draft, context);
@@ -82,16 +81,4 @@ function writtenTests(documents: readonly Setting[], declared: DeclaredTables, c
       { test: { ...test, tags }, place: draft.location, identity, entry, errorIf: lastSet(draft.layers, 'error_if') },
     ];
   });
-}
-
-/**
- * The generic tests that the project defines. It may redefine even `not_null`, and then the built-in rule must not run
- * in its place.
- */
-function customTestNames({ project, files }: LoadContext): Set<string> {
-  const definition = /\{%[-+]?\s*(?:test\s+|macro\s+test_)(\w+)/g;
-  const uncommented = (path: string): string => files.peek(path).replaceAll(/\{#.*?(?:#\}|$)/gs, '');
-  return new Set(
-    project.macroFiles.flatMap((path) => [...uncommented(path).matchAll(definition)].map((match) => match[1]!)),
-  );
 }

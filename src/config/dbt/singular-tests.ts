@@ -1,22 +1,20 @@
-import { TestError } from '../../data/errors.js';
 import { didYouMean } from '../../data/suggest.js';
-import type { JinjaFunctions } from '../../jinja/render.js';
-import type { FileLine } from '../../rules/file-line.js';
-import type { TableArgument } from '../../rules/rule.js';
-import type { QueryPart, Shape } from '../../rules/shape.js';
+import { renderAtLoad } from '../../jinja/dbt/render-template.js';
+import type { Shape } from '../../rules/shape.js';
+import type { Template } from '../../rules/template.js';
 import type { Setting } from '../setting.js';
 import { ownLayers } from './declarations.js';
+import type { DeclaredTables } from './declared-tables.js';
 import type { LoadContext } from './project.js';
 import { inheritedConfig } from './project.js';
 import { testsKey } from './properties.js';
-import { queryParts } from './query-parts.js';
-import { renderSql } from './render-sql.js';
-import { brokenShape, type TestDraft } from './test-config.js';
+import { configOf, fileNode, parseTemplate, withConfig } from './render-sql.js';
+import { brokenShape, DEFAULT_CONFIG, type TestDraft } from './test-config.js';
 
 /** @param documents The properties files, whose top-level `data_tests` may configure these tests. */
 export function singularTests(
   documents: readonly Setting[],
-  functions: JinjaFunctions,
+  declared: DeclaredTables,
   context: LoadContext,
 ): TestDraft[] {
   const { project, read, files } = context;
@@ -26,23 +24,49 @@ export function singularTests(
     const hint = didYouMean(name, names) || ' Singular tests are read when the rules are a directory with tests/.';
     read.problems.notice(entry.place, `there is no singular test '${name}' to configure.${hint}`);
   }
-  return project.singularTests.map(({ path, name, folders }) => {
-    const location = { file: path, line: 1 };
-    const { parts, configs, error } = renderSql(files.read(path).replace(/^\uFEFF/, ''), path, functions);
+  return project.singularTests.map((file) => {
+    const { path, name, folders } = file;
+    const sql = files.read(path).replace(/^\uFEFF/, '');
+    const { template, configs, error } = parseTemplate(
+      fileNode(file, 'test', context),
+      sql,
+      context,
+      declared.tableFor,
+    );
     const patched = patches.filter((patch) => patch.name === name).flatMap(({ entry }) => ownLayers(entry, context));
-    const query = error ? undefined : queryParts(parts);
-    const tables = (query ?? parts).filter((part): part is TableArgument => typeof part !== 'string');
+    const layers = [...inheritedConfig(project, 'data_tests', [...folders, name]), ...patched, ...configs];
+    const location = template.node.place;
+    const shape = error
+      ? brokenShape(error, location)
+      : shapeOf(withConfig(template, { ...DEFAULT_CONFIG, ...configOf(layers, context) }));
+    const [table = null] = (shape.kind === 'query' ? shape.template! : template).tables;
     return {
-      ...{ name, alias: name, rule: 'singular', tags: [], location },
-      table: tables[0]?.table ?? null,
-      shape: query ? shapeOf(query, name, location) : brokenShape(error, location),
-      layers: [...inheritedConfig(project, 'data_tests', [...folders, name]), ...patched, ...configs],
+      name,
+      alias: name,
+      rule: 'singular',
+      tags: [],
+      location,
+      table,
+      shape,
+      layers,
+      dependsOn: template.tables,
     };
   });
 }
 
-function shapeOf(parts: readonly QueryPart[], name: string, place: FileLine): Shape {
-  if (parts.length === 0)
-    return brokenShape(new TestError('the file holds no query. Write a SELECT of the failing rows.'), place);
-  return { kind: 'query', parts, complaint: `The query of ${name} returned this row.` };
+/** Unless its SQL depends on the data, the test reads only the tables that stand in that SQL. */
+function shapeOf(template: Template): Shape {
+  const { name, place } = template.node;
+  try {
+    const parts = renderAtLoad(template);
+    const read = parts?.flatMap((part) => (typeof part === 'object' && 'table' in part ? part.table : []));
+    return {
+      kind: 'query',
+      parts: parts ?? [],
+      template: read ? { ...template, tables: [...new Set(read)] } : template,
+      complaint: `The query of ${name} returned this row.`,
+    };
+  } catch (error) {
+    return brokenShape(error, place);
+  }
 }

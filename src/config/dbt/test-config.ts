@@ -19,6 +19,15 @@ export const CONFIG_KEYS = [
   ...['severity', 'warn_if', 'error_if', 'fail_calc', 'where', 'limit', 'enabled', 'tags', 'meta'],
   ...['store_failures', 'store_failures_as', 'database', 'schema', 'alias'],
 ];
+/** What `config.get()` gives for a test that does not set these. */
+export const DEFAULT_CONFIG = {
+  ...{ enabled: true, materialized: 'test', severity: 'ERROR' },
+  ...{
+    warn_if: DEFAULT_THRESHOLDS.warnIf,
+    error_if: DEFAULT_THRESHOLDS.errorIf,
+    fail_calc: DEFAULT_THRESHOLDS.failCalc,
+  },
+};
 const STORE_KINDS = ['table', 'view', 'ephemeral'] as const;
 
 /** A test before its config is applied. */
@@ -26,16 +35,34 @@ export interface TestDraft extends Pick<Test, 'name' | 'alias' | 'rule' | 'table
   readonly location: FileLine;
   /** Its config, the weakest layer first. */
   readonly layers: readonly Fields[];
+  /** What filters the tested table, rendered. A test that runs as the user's SQL has none, since its SQL does that. */
+  readonly where?: Setting | undefined;
+  /** Every table that it names with `ref()` or `source()`, even in a comment. */
+  readonly dependsOn: readonly string[];
+  /** Gives the same test as its macro's SQL, if the built-in rule can't express this use. */
+  readonly fallback?: ((asRule: Test) => TestDraft | undefined) | undefined;
 }
 
 /** Applies a test's config. Returns undefined for a disabled test. */
-export function configureTest({ layers, ...draft }: TestDraft, context: LoadContext): Test | undefined {
+export function configureTest(draft: TestDraft, context: LoadContext): Test | undefined {
+  const test = applyConfig(draft, context);
+  const fallback = test && draft.fallback?.(test);
+  if (fallback === undefined) return test;
+  const asSql = applyConfig(fallback, context);
+  // If the macro refuses the use too, the rule's own words say more.
+  return asSql?.shape.kind === 'broken' ? test : asSql;
+}
+
+function applyConfig(
+  { layers, where, dependsOn, fallback, ...draft }: TestDraft,
+  context: LoadContext,
+): Test | undefined {
   const { read, limits } = context;
   let broken: BrokenShape | undefined;
   const attempt = <T>(key: string, use: (setting: Setting) => T): T | undefined => {
-    const setting = lastSet(layers, key);
+    const setting = key === 'where' ? where : lastSet(layers, key);
     try {
-      return setting && use(read.render(setting));
+      return setting && use(setting === where ? setting : read.render(setting));
     } catch (error) {
       const shape = brokenShape(error, setting!.place);
       broken ??= shape;
@@ -61,7 +88,7 @@ export function configureTest({ layers, ...draft }: TestDraft, context: LoadCont
     errorIf: text('error_if') ?? DEFAULT_THRESHOLDS.errorIf,
     failCalc: text('fail_calc') ?? defaultFailCalc(draft.shape) ?? DEFAULT_THRESHOLDS.failCalc,
     limit: attempt('limit', (setting) => limitOf(setting, context)),
-    where: draft.rule === 'singular' ? undefined : attempt('where', parseWhere),
+    where: attempt('where', parseWhere),
     tags: [...new Set([...draft.tags, ...tagsOf(layers, context)])],
     storeAs: storeKind ?? (stores === undefined ? undefined : stores ? 'table' : 'ephemeral'),
     storeSchema: text('schema')?.trim(),

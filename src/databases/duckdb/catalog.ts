@@ -9,6 +9,7 @@ import {
   quoteText,
   tableType,
 } from '../database.js';
+import { duckdbUnsafeUse } from './unsafe-use.js';
 
 const NOT_FOUND = /^Catalog Error: .* does not exist/s;
 
@@ -49,6 +50,8 @@ export const duckdbCatalog: DatabaseCatalog = {
 
   relationKind: (database, table) =>
     tableType(database, `select table_type from information_schema.tables where ${isTable(table)}`),
+
+  unsafeUse: duckdbUnsafeUse,
 
   // Besides `:memory:`, DuckDB opens a CSV or Parquet file as a database in memory.
   async isInMemory(database) {

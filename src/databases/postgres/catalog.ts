@@ -1,7 +1,11 @@
+import { calledNames } from '../../sql/only-reads.js';
 import type { DatabaseCatalog } from '../database.js';
 import { allRows, catalogColumns, currentPlace, quoteName, quoteText, tableType } from '../database.js';
 
 const MAX_NAME_BYTES = 63;
+/** These are volatile only because their result changes. */
+const HARMLESS_FUNCTIONS =
+  /^(?:random\w*|clock_timestamp|timeofday|gen_random_uuid|uuidv\d|uuid_generate_v\w+|pg_\w+_size|system|bernoulli)$/;
 
 export const postgresCatalog: DatabaseCatalog = {
   isCaseSensitive: true,
@@ -39,6 +43,19 @@ export const postgresCatalog: DatabaseCatalog = {
       `select table_type from information_schema.tables where table_catalog = ${quoteText(table.catalog)}
        and table_schema = ${quoteText(table.schema)} and table_name = ${quoteText(table.name)}`,
     ),
+
+  // Only a volatile function can write. A read-only session stops one that is written in SQL, but not one in C.
+  async unsafeUse(database, sql, canWrite) {
+    const names = [...calledNames(sql, 'postgres')].filter((name) => !HARMLESS_FUNCTIONS.test(name));
+    if (names.length === 0) return undefined;
+    const [found] = await allRows(
+      database,
+      `select proname from pg_proc join pg_language on pg_language.oid = prolang
+       where provolatile = 'v' and lower(proname) in (${names.map(quoteText).join(', ')})
+         and (${canWrite} or not lanpltrusted) order by 1 limit 1`,
+    );
+    return found && `the volatile function ${found[0]}()`;
+  },
 
   // PostgreSQL silently cuts a long name, so two tables could end up with the same one.
   nameProblem(name) {

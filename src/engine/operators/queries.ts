@@ -6,6 +6,7 @@ import { waitFor } from '../pull.js';
 import type { NeededColumns } from '../query/needed-columns.js';
 import type { QueryEngine } from '../query/query-engine.js';
 import { queryResults } from '../query/query-results.js';
+import type { QueryRunner } from '../query/template-runner.js';
 import { parseOptionsOf } from '../records/table-layout.js';
 import { spend } from '../spill/chunk-store.js';
 import type { Run } from '../state/run.js';
@@ -20,6 +21,7 @@ export function runQueries(): MonoTypeOperatorFunction<Message> {
   return (source) =>
     defer(() => {
       let engine: QueryEngine | undefined;
+      let runner: QueryRunner | undefined;
 
       const start = async (run: Run, queries: readonly TestState[]): Promise<void> => {
         const { clock, allowance, threads } = run.settings;
@@ -40,8 +42,12 @@ export function runQueries(): MonoTypeOperatorFunction<Message> {
         }
         const fed = run.tables.filter((table) => table.feed);
         for (const { plan } of fed) engine.createTable(plan.table.name, plan.scope.columns, parseOptionsOf(plan));
+        const hasTemplates = queries.some(({ test: { shape } }) => shape.kind === 'query' && shape.template);
+        runner = hasTemplates
+          ? new (await import('../query/template-runner.js')).TemplateRunner(engine, run.settings, run.notices)
+          : engine;
         const needs: NeededColumns[] = [];
-        for (const { test } of queries) needs.push(await engine.neededColumns(test));
+        for (const { test } of queries) needs.push(await runner.neededColumns(test));
         for (const table of fed)
           table.fedColumns = mergeChoices(needs.flatMap((each) => each.get(table.plan.table.name) ?? []));
       };
@@ -57,7 +63,7 @@ export function runQueries(): MonoTypeOperatorFunction<Message> {
           return fed && engine?.append(message.table.plan.table.name, fed);
         }),
         atTestEnd((state, run) =>
-          state.test.shape.kind === 'query' ? queryResults(engine!, state.test.shape, state, run) : undefined,
+          state.test.shape.kind === 'query' ? queryResults(runner!, state.test.shape, state, run) : undefined,
         ),
       );
     });

@@ -135,6 +135,11 @@ export class QueryEngine {
     }
   }
 
+  /** A table's columns, with the types that a query sees. Its records must all have been appended. */
+  columnsOf(name: string): NamedType[] {
+    return this.table(name).typedColumns(() => 'other');
+  }
+
   /** Stops a running query too. */
   async close(): Promise<void> {
     await this.database.close().finally(this.removeSpills);

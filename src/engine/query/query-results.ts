@@ -16,13 +16,13 @@ import { Records } from '../records/records.js';
 import { TableLayout } from '../records/table-layout.js';
 import type { Run } from '../state/run.js';
 import type { TestState } from '../state/test-state.js';
-import type { QueryEngine } from './query-engine.js';
+import type { QueryRunner } from './template-runner.js';
 
 const ROWS_PER_BATCH = 2048;
 
 /** Runs a SQL test, and gives its rows as failures. */
 export async function* queryResults(
-  engine: QueryEngine,
+  engine: QueryRunner,
   shape: QueryShape,
   state: TestState,
   run: Run,
@@ -48,7 +48,7 @@ export async function* queryResults(
       const records = new Records(batchOf(names, resultRows), layout);
       const aboutTable = (run.wantsEvidence(state) ? resultRows : []).flatMap((row, index) => {
         const evidence = passingRows.has(row) ? undefined : template.evidence(records, index, shape.complaint);
-        return evidence ? [shape.valueColumn ? { ...evidence, attribute } : evidence] : [];
+        return evidence ? [shape.valueColumn && shape.subject ? { ...evidence, attribute } : evidence] : [];
       });
       yield { resultRows, passingRows, aboutTable };
     }

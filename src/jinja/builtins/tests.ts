@@ -47,7 +47,7 @@ const TESTS: Readonly<Record<string, Test>> = {
   integer: (value) => typeof value === 'bigint',
   iterable: isIterable,
   lower: (value) => hasCase(scanned(str(value)), false),
-  mapping: (value) => typeName(value) === 'dict',
+  mapping: (value) => value instanceof JinjaObject && value.isMapping,
   none: (value) => value === null,
   number: (value) => numeric(value) !== undefined,
   odd: (value) => leaves(value, 2n, 1n),

@@ -1,4 +1,5 @@
 import { TestError } from '../../data/errors.js';
+import type { QueryPart } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import { renderQuery } from '../../sql/render-query.js';
 import { aggregateTest } from './aggregate-test.js';
@@ -14,17 +15,20 @@ import type { Compilation } from './source-table.js';
  * Throws a `TestError` for a test that can't be written as SQL.
  * @param number Unique among the tests that may share a scan.
  * @param describe Asks the database for a query's columns.
+ * @param rendered What the test's template gave.
  */
 export async function compileTest(
   test: Test,
   number: number,
   compilation: Compilation,
   describe?: (sql: string) => Promise<DescribedQuery['columns']>,
+  rendered?: readonly QueryPart[],
 ): Promise<CompiledTest> {
   const { written } = compilation;
   const usesBefore = written.uses;
-  const compiled = await compileShape(test, number, compilation, () => written.uses > usesBefore, describe);
-  return { ...compiled, hasWrittenSql: written.uses > usesBefore };
+  const given = rendered && test.shape.kind === 'query' ? { ...test, shape: { ...test.shape, parts: rendered } } : test;
+  const compiled = await compileShape(given, number, compilation, () => written.uses > usesBefore, describe);
+  return { ...compiled, test, hasWrittenSql: written.uses > usesBefore };
 }
 
 async function compileShape(

@@ -53,7 +53,7 @@ export function queryTest(
   const wholeRow = query.columns === undefined && !withheld;
   const invalidRow = {
     recordId: recordIdOf(key, compilation),
-    attribute: textOrNull(shape.valueColumn ? subject?.columns[0] : tested?.name, compilation),
+    attribute: textOrNull(shape.valueColumn && subject ? subject.columns[0] : tested?.name, compilation),
     value: tested ? renderAsText(shown(tested), compilation) : textOrNull(null, compilation),
     explanation: ownExplanation(test, (name) => findCell(cells, name), compilation) ?? dialect.text(shape.complaint),
     attributes: wholeRow ? dialect.rowJson(RESULT) : attributesOf(others, compilation),

@@ -1,4 +1,4 @@
-import { and, expr } from '../../expression/build.js';
+import { and, expr, stringLiteral } from '../../expression/build.js';
 import type { Expr } from '../../expression/tree.js';
 import {
   columnOf,
@@ -14,7 +14,7 @@ import {
   wholeNumberOf,
 } from '../arguments.js';
 import { constant, groupByKeys, selectFrom, shownKeys, sql } from '../query-builder.js';
-import type { Arguments, Rule } from '../rule.js';
+import { type Arguments, type Rule, TIME_ZONE } from '../rule.js';
 import { rowValuesToHaveDataForEveryNDatepart } from './every-period.js';
 import {
   BETWEEN,
@@ -35,12 +35,16 @@ function recentData(
   args: Arguments,
   value: Expr,
 ): { filter: Expr | undefined; latest: Expr; cutoff: Expr; complaint: string } {
-  const moment = expr`cast(${value} as timestamptz)`;
+  const zone = args[TIME_ZONE];
+  // With a zone, dbt compares the column's clock time with the time that it is there.
+  const now =
+    zone === undefined ? expr`current_timestamp` : expr`current_timestamp at time zone ${stringLiteral(zone)}`;
+  const moment = zone === undefined ? expr`cast(${value} as timestamptz)` : expr`cast(${value} as timestamp)`;
   const { interval, description } = periodOf(args);
   return {
-    filter: and(conditionOf(args), expr`${moment} <= current_timestamp`),
+    filter: and(conditionOf(args), expr`${moment} <= ${now}`),
     latest: expr`max(${moment})`,
-    cutoff: expr`current_timestamp - ${interval}`,
+    cutoff: expr`${now} - ${interval}`,
     complaint: `is not within the last ${description}`,
   };
 }
@@ -48,6 +52,7 @@ function recentData(
 const groupedRowValuesToHaveRecentData: Rule = {
   name: 'dbt_expectations.expect_grouped_row_values_to_have_recent_data',
   arguments: ['group_by', 'timestamp_column', 'datepart', 'interval', 'row_condition'],
+  readsClock: true,
   shape(args, table) {
     const value = columnOf(args, 'timestamp_column');
     const groups = groupsOf(args, 'group_by');
@@ -73,6 +78,7 @@ const groupedRowValuesToHaveRecentData: Rule = {
 const rowValuesToHaveRecentData: Rule = {
   name: 'dbt_expectations.expect_row_values_to_have_recent_data',
   arguments: ['column_name', 'datepart', 'interval', 'row_condition'],
+  readsClock: true,
   shape(args) {
     const value = columnOf(args);
     const { filter, latest, cutoff, complaint } = recentData(args, value);

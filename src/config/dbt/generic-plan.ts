@@ -1,0 +1,251 @@
+import { TestError } from '../../data/errors.js';
+import { didYouMean } from '../../data/suggest.js';
+import { parseExpression } from '../../expression/parse.js';
+import { adapterAtLoad } from '../../jinja/dbt/adapter-types.js';
+import type { DbtContext } from '../../jinja/dbt/context.js';
+import { DBT, findTest, findUnqualified } from '../../jinja/dbt/find-macro.js';
+import { loadContext, NeedsData } from '../../jinja/dbt/load-stage.js';
+import { Overrides } from '../../jinja/dbt/overrides.js';
+import { queryParts } from '../../jinja/dbt/query-parts.js';
+import { argumentTemplate, atNode, testedModel } from '../../jinja/dbt/render-node.js';
+import { hasJinja } from '../../jinja/scan.js';
+import { renderText } from '../../jinja/template.js';
+import { call, str } from '../../jinja/values.js';
+import { refuseDeepSubjects } from '../../rules/arguments.js';
+import { describeFileLine, located } from '../../rules/file-line.js';
+import { whyNeedsDatabase } from '../../rules/needs-database.js';
+import { findRule, RULES } from '../../rules/registry.js';
+import { type Argument, type Arguments, MAX_DEPTH, type Rule, TIME_ZONE } from '../../rules/rule.js';
+import type { Shape } from '../../rules/shape.js';
+import type { Test } from '../../rules/suite.js';
+import { callKey, type TableCall, type TemplateNode } from '../../rules/template.js';
+import { type Fields, mappingOf, type Setting } from '../setting.js';
+import { renderSetting } from '../setting-reader.js';
+import type { DeclaredTables } from './declared-tables.js';
+import { type LoadContext, lastSet } from './project.js';
+import { configOf, forTemplate, parseTemplate, withConfig } from './render-sql.js';
+import { brokenShape, CONFIG_KEYS, DEFAULT_CONFIG, type TestDraft } from './test-config.js';
+import type { TestEntry } from './test-entry.js';
+
+/** One use of a generic test. */
+export interface GenericUse {
+  readonly written: TestEntry;
+  readonly base: Pick<TestDraft, 'name' | 'alias' | 'rule' | 'tags' | 'location'> & { readonly table: string };
+  readonly tested: TableCall;
+  /** The config that dbt_project.yml gives it. */
+  readonly inherited: readonly Fields[];
+}
+
+const FILTER_START = /^\(\s*select\s+\*\s+from\s+$/i;
+const FILTER_END = /^\s+where\b(.+)\)\s*(?:as\s+)?\w*$/is;
+const TIME_ZONE_VAR = 'dbt_date:time_zone';
+
+/** Decides whether each generic test of one package runs as a built-in rule or as its macro's SQL. */
+export class GenericPlanner {
+  readonly #overrides: Overrides;
+  #replacesModel: boolean | undefined;
+
+  constructor(
+    private readonly declared: DeclaredTables,
+    private readonly context: LoadContext,
+  ) {
+    const { macros, project } = context;
+    this.#overrides = new Overrides(macros, project.name, adapterAtLoad(macros.target.type).prefixes);
+  }
+
+  /** The built-in rule that a test's name means, unless the project has a test of that name. */
+  ruleFor(test: string): Rule | undefined {
+    const { macros, project } = this.context;
+    const isOwn = !test.includes('.') && findTest(macros, project.name, test)?.definition !== undefined;
+    return isOwn ? undefined : findRule(test.replace(/^dbt\./, ''));
+  }
+
+  draft(use: GenericUse): TestDraft {
+    const rule = this.ruleFor(use.written.rule);
+    if (rule === undefined) return this.#asSql(use, () => unknownTest(use.written.rule, this.context));
+    const [name, owner = DBT] = rule.name.split('.').reverse();
+    const notInstalled = (cause: string) => (): string =>
+      `${cause}, so it must run as the SQL of ${owner}, which is not installed. Run dbt deps, or pass --skip-unrunnable.`;
+    const override = this.#overrides.reachedFrom(owner, `test_${name}`)?.definition;
+    if (override) return this.#asSql(use, notInstalled(`${describeFileLine(override.place)} overrides this test`));
+    return (
+      this.#asRule(rule, use) ?? this.#asSql(use, notInstalled('this test reads more than its table and a condition'))
+    );
+  }
+
+  /** @param whyNoMacro Says what is wrong if the test has no macro. */
+  #asSql(use: GenericUse, whyNoMacro: () => string): TestDraft {
+    const { context } = this;
+    const { written, base, tested, inherited } = use;
+    if (findTest(context.macros, context.project.name, written.rule) === undefined) {
+      const shape: Shape = { kind: 'broken', reason: located(base.location, whyNoMacro()), needsMacro: true };
+      return { ...base, shape, layers: [...inherited, written.config], dependsOn: [base.table] };
+    }
+    const args = mappingOf(written.args, base.location).value as Arguments;
+    const node = this.#nodeOf(use, { where: this.#whereOf(use)?.value ?? null });
+    const { template, configs, error } = parseTemplate(
+      node,
+      { test: written.rule, tested, args },
+      context,
+      this.#resolver(use),
+    );
+    // As in dbt, what the macro sets comes before what the project's folders do, and after what the test itself does.
+    const layers = [...inherited, ...configs, written.config];
+    const shape: Shape = error
+      ? brokenShape(error, base.location)
+      : {
+          kind: 'query',
+          parts: [],
+          template: withConfig(template, { ...DEFAULT_CONFIG, ...configOf(layers, context) }),
+          valueColumn: typeof args.column_name === 'string' ? args.column_name : undefined,
+          complaint: `The query of ${written.rule} returned this row.`,
+        };
+    return { ...base, shape, layers, dependsOn: template.tables };
+  }
+
+  /** Undefined if the use needs more than the rule can say: a subquery, or an answer from the database. */
+  #asRule(rule: Rule, use: GenericUse): TestDraft | undefined {
+    const { written, base, inherited } = use;
+    const { macros } = this.context;
+    const layers = [...inherited, written.config];
+    const dependsOn = new Set([base.table]);
+    let made: DbtContext | undefined;
+    // Most tests have no Jinja, and need no context.
+    const jinja = (): DbtContext => {
+      made ??= loadContext(macros, this.#nodeOf(use, { ...DEFAULT_CONFIG, ...configOf(layers, this.context) }), {
+        execute: true,
+        isForRule: true,
+        tableFor: (tableCall) => {
+          const called = this.#resolver(use)(tableCall);
+          dependsOn.add(called.table);
+          return called;
+        },
+      });
+      return made;
+    };
+    const render = (text: string): Argument => (hasJinja(text) ? renderText(text, jinja().lookup) : text);
+    let shape: Shape;
+    let where: Setting | null | undefined;
+    try {
+      const args = [...written.args].map(([key, setting]) => [
+        key,
+        (key === 'column_name' ? setting : renderSetting(setting, (text) => render(argumentTemplate(text)))).value,
+      ]);
+      const isModelReplaced = this.#isModelReplaced();
+      const given = isModelReplaced ? undefined : this.#whereOf(use);
+      where = given && renderSetting(given, render);
+      if (made?.hasWrittenRelation) return undefined;
+      if (isModelReplaced) where = conditionIn(jinja(), use, this.#nodeOf(use, {}));
+      if (where === null) return undefined;
+      const zone = rule.readsClock ? call(jinja().lookup('var')!, [TIME_ZONE_VAR, null]) : null;
+      shape = ruleShape(
+        rule,
+        { ...Object.fromEntries(args), [TIME_ZONE]: zone === null ? undefined : str(zone) },
+        use,
+        this.context,
+      );
+    } catch (error) {
+      if (error instanceof NeedsData) return undefined;
+      shape = brokenShape(error, base.location);
+    }
+    const [, owner] = rule.name.split('.').reverse();
+    const isInstalled = owner !== undefined && macros.packages.has(owner);
+    const fallback = (asRule: Test): TestDraft | undefined => {
+      // A database gets unknown SQL as it is written, which is wrong only if a macro wrote it for another dialect.
+      const prefersMacro = made?.hasDispatched || (isInstalled && adapterAtLoad(macros.target.type).onFiles);
+      const fallsBack = asRule.shape.kind === 'broken' ? isInstalled : prefersMacro && whyNeedsDatabase(asRule);
+      return fallsBack ? this.#asSql(use, () => unknownTest(rule.name, this.context)) : undefined;
+    };
+    return { ...base, shape, layers, where: where ?? undefined, dependsOn: [...dependsOn], fallback };
+  }
+
+  /** Whether the project has its own way to name or to filter a tested table. */
+  #isModelReplaced(): boolean {
+    const { macros, project } = this.context;
+    this.#replacesModel ??=
+      ['ref', 'source', 'get_where_subquery'].some((name) => findUnqualified(macros, project.name, name)?.definition) ||
+      this.#overrides.reachedFrom(DBT, 'get_where_subquery') !== undefined;
+    return this.#replacesModel;
+  }
+
+  #whereOf({ inherited, written }: GenericUse): Setting | undefined {
+    const setting = lastSet([...inherited, written.config], 'where');
+    return setting && forTemplate(setting, this.context);
+  }
+
+  #resolver({ tested, base }: GenericUse): DeclaredTables['tableFor'] {
+    return (tableCall) =>
+      callKey(tableCall) === callKey(tested) ? this.declared.called(base.table) : this.declared.tableFor(tableCall);
+  }
+
+  #nodeOf({ written, base }: GenericUse, config: Arguments): TemplateNode {
+    const [name = '', namespace = null] = written.rule.split('.').reverse();
+    const kwargs = mappingOf(written.args, base.location).value as Arguments;
+    const properties = {
+      resource_type: 'test',
+      alias: base.alias,
+      column_name: kwargs.column_name ?? null,
+      test_metadata: { name, namespace, kwargs },
+    };
+    return { package: this.context.project.name, name: base.name, place: base.location, config, properties };
+  }
+}
+
+/**
+ * What the project's `get_where_subquery` comes down to: a condition, or undefined for the whole table. Null if it is
+ * neither.
+ */
+function conditionIn(jinja: DbtContext, { tested, base }: GenericUse, node: TemplateNode): Setting | undefined | null {
+  const parts = queryParts(
+    atNode(node, () => str(testedModel(jinja, tested))),
+    'postgres',
+    jinja.names,
+  );
+  const isTested = (part: unknown): boolean => JSON.stringify(part) === JSON.stringify({ table: base.table });
+  if (parts.length === 1 && isTested(parts[0])) return undefined;
+  const [start, table, end] = parts;
+  if (parts.length !== 3 || !FILTER_START.test(String(start)) || !isTested(table)) return null;
+  const condition = FILTER_END.exec(String(end))?.[1];
+  return condition !== undefined && isPlainCondition(condition) ? { value: condition, place: base.location } : null;
+}
+
+function isPlainCondition(sql: string): boolean {
+  try {
+    parseExpression(sql);
+    return true;
+  } catch (error) {
+    if (error instanceof TestError) return false;
+    throw error;
+  }
+}
+
+function ruleShape(rule: Rule, args: Arguments, { written, base }: GenericUse, { limits }: LoadContext): Shape {
+  for (const [key, { place }] of written.args) {
+    if (rule.arguments.includes(key)) continue;
+    const hint =
+      didYouMean(key, [...rule.arguments, ...CONFIG_KEYS, 'arguments', 'config', 'name']) ||
+      ` It takes ${rule.arguments.join(', ')}.`;
+    return brokenShape(new TestError(`${rule.name} has no argument '${key}'.${hint}`), place);
+  }
+  const shape = rule.shape({ ...args, [MAX_DEPTH]: limits.expressionDepth }, base.table);
+  refuseDeepSubjects(shape, limits.expressionDepth);
+  return shape;
+}
+
+function unknownTest(name: string, { macros }: LoadContext): string {
+  const [bare, owner] = name.split('.').reverse();
+  const testsOf = (prefix: string, keys: Iterable<string>): string[] =>
+    [...keys].filter((key) => key.startsWith('test_')).map((key) => prefix + key.slice('test_'.length));
+  const names = [
+    ...RULES.map((rule) => rule.name),
+    ...[...macros.packages.values()].flatMap((each) =>
+      testsOf(each === macros.root ? '' : `${each.name}.`, each.macros.keys()),
+    ),
+  ].filter((known) => known !== name);
+  const inPackage = names.find((known) => known.endsWith(`.${bare}`));
+  const remedy =
+    owner === undefined || macros.packages.has(owner)
+      ? ' Define it with {% test %} in the macros folder, or pass --skip-unrunnable.'
+      : ` Install ${owner} with dbt deps, or pass --skip-unrunnable.`;
+  return `there is no test '${name}'.${didYouMean(inPackage ?? name, names) || remedy}`;
+}

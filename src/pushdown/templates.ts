@@ -1,0 +1,87 @@
+import { TestError } from '../data/errors.js';
+import type { RunIdentity } from '../data/invalid-row.js';
+import { isStatementError } from '../databases/database.js';
+import type { RenderedTemplate, TemplateDatabase, TemplateEngine } from '../jinja/dbt/render-template.js';
+import { renderTemplate, renderWithoutData } from '../jinja/dbt/render-template.js';
+import { hasMask } from '../rules/masking.js';
+import type { QueryPart } from '../rules/shape.js';
+import type { Template } from '../rules/template.js';
+import { refuseUnlessReading } from '../sql/only-reads.js';
+import type { Compilation } from './compile/source-table.js';
+import { type SourceDatabase, shortMessage } from './source.js';
+
+// Renders the users' templates for a database. Whatever SQL they give is checked to only read, before it is sent.
+
+/** The run that a template is rendered for. */
+export interface TemplateRun extends Pick<RunIdentity, 'startedAt' | 'processingId'> {
+  /** The connection's catalog. */
+  readonly catalog: string | undefined;
+  /** The result rows are stored or exported. */
+  readonly keepsRows: boolean;
+}
+
+/** For a script, which can ask the database nothing. Throws a `TestError` if the template does. */
+export function renderForScript(template: Template, compilation: Compilation, run: TemplateRun): RenderedTemplate {
+  const rendered = renderWithoutData(template, engineOf(compilation, run));
+  if (rendered === undefined)
+    throw new TestError("This test's macros ask the database about its tables. Run it with --source.");
+  refuseUnlessReading(usersSql(rendered.parts), compilation.dialect.name);
+  return rendered;
+}
+
+export async function renderInSource(
+  template: Template,
+  source: SourceDatabase,
+  compilation: Compilation,
+  run: TemplateRun,
+): Promise<RenderedTemplate> {
+  const { tableOf } = compilation;
+  const isMasked = template.tables.some((name) => hasMask(tableOf(name).rules));
+  const asking = async <T>(ask: () => Promise<T>): Promise<T> => ask().catch(rethrow);
+  const rethrow = (error: unknown): never => {
+    if (!isStatementError(error)) throw error;
+    const withheld = 'Its reason is withheld, since it could quote a masked value.';
+    throw new TestError(`${source.label} refused the query. ${isMasked ? withheld : shortMessage(error)}`);
+  };
+  const database: TemplateDatabase = {
+    isMasked,
+    columnsAt: ({ database: catalog = run.catalog!, schema = '', name }) =>
+      asking(() => source.catalog.describeTable(source, { catalog, schema, name })),
+    query: (parts) =>
+      asking(async () => {
+        await source.refuseUnlessReading(usersSql(parts));
+        const { columns, rows } = await source.query(usersSql(parts, (name) => tableOf(name).sql));
+        async function* chunks(): typeof rows {
+          try {
+            yield* rows;
+          } catch (error) {
+            rethrow(error);
+          }
+        }
+        return { columns, rows: chunks() };
+      }),
+  };
+  const rendered = await renderTemplate(template, engineOf(compilation, run), database);
+  await source.refuseUnlessReading(usersSql(rendered.parts));
+  return rendered;
+}
+
+function engineOf({ dialect, tableOf }: Compilation, run: TemplateRun): TemplateEngine {
+  return {
+    dialect,
+    onFiles: false,
+    startedAt: run.startedAt,
+    invocationId: run.processingId,
+    keepsRows: run.keepsRows,
+    database: run.catalog,
+    pathOf(table) {
+      const { catalog, schema, name } = tableOf(table).path;
+      return { database: catalog, schema, name };
+    },
+  };
+}
+
+/** A template's parts are only text and tables. */
+function usersSql(parts: readonly QueryPart[], sqlOf = (_table: string): string => 'rowgate_table'): string {
+  return parts.map((part) => (typeof part === 'object' && 'table' in part ? sqlOf(part.table) : part)).join('');
+}
