@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { runTests } from '../../src/run/run-tests.js';
 import { describeContract } from '../contract/contract.js';
 import { outcomeOf } from '../pushdown/support/compare.js';
@@ -8,6 +8,7 @@ import { matchesPatternsAsStreaming } from '../pushdown/support/patterns-suite.j
 import { SHOP_TABLES, writeShop } from '../pushdown/support/shop.js';
 import { connected, createTables, run, scratchFolder } from '../pushdown/support/source.js';
 import { takesSqlAsWritten } from '../pushdown/support/written-sql-suite.js';
+import { scratch as project } from '../support/cli.js';
 import { holds } from '../support/rules.js';
 import { startPostgres } from './support/postgres.js';
 import { keepsRowsInside } from './support/rows-stay-suite.js';
@@ -27,6 +28,25 @@ keepsEachRecordOnce(ROUNDED_KEYS, async (_, sql) => {
   const url = await server.createDatabase();
   await server.query(sql, url);
   return url;
+});
+
+it("connects through dbt's profile, with its role, and keeps its secrets out of errors", async () => {
+  await createTables(server.url, 'profiled', [{ name: 't', columns: [['id', 'integer']], rows: [[1]] }]);
+  await server.query('create role tester; grant usage on schema profiled to tester; grant select on profiled.t to tester');
+  const login = `host: 127.0.0.1, port: ${server.port}, dbname: postgres, schema: profiled, password: ${server.password}`;
+  const { folder } = project({
+    'dbt_project.yml': 'name: p\nprofile: p',
+    'profiles.yml': `p: {outputs: {default: {type: postgres, ${login}, role: tester, user: "{{ env_var('DBT_ENV_SECRET_USER') }}"}}}`,
+    'models/schema.yml': `models: [{name: t, data_tests: [{dbt_utils.expression_is_true: {expression: "current_user = 'tester'"}}]}]`,
+  });
+  const options = { rules: folder, profilesDir: folder, source: 'dbt' };
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv('DBT_ENV_SECRET_USER', 'postgres');
+  expect((await runTests(options)).summary.results).toMatchObject([{ status: 'pass', evaluated_records: 1 }]);
+  vi.stubEnv('DBT_ENV_SECRET_USER', 'no body');
+  const { message } = await runTests(options).catch((error) => error);
+  expect(message).toContain('authentication failed for user "*****"');
+  expect(message).not.toMatch(new RegExp(`body|${server.password}`));
 });
 
 async function shop(schema, project) {
