@@ -1,8 +1,8 @@
 import { floatArgument, isList } from '../rules/python-text.js';
 import { type Argument, NumberArgument, TableArgument } from '../rules/rule.js';
 import { fail } from './jinja-error.js';
-import { spend } from './limits.js';
-import { Dict, JinjaObject, LongFloat, numeric, repr, str, type Value } from './values.js';
+import { checkDigits, scanned, spend } from './limits.js';
+import { Dict, JinjaObject, LongFloat, numeric, repr, str, Undefined, type Value } from './values.js';
 
 /** A `ref()` or `source()` where only a whole setting may be one. */
 class Table extends JinjaObject {
@@ -33,17 +33,19 @@ export function fromArgument(argument: Argument, table = (given: TableArgument):
 
 export function toArgument(value: Value): Argument {
   spend(1);
-  if (value === null || typeof value === 'string' || typeof value === 'boolean') return value;
+  if (typeof value === 'string') return scanned(value);
+  if (value === null || typeof value === 'boolean') return value;
   if (numeric(value) !== undefined) return new NumberArgument(repr(value));
   if (value instanceof Dict)
-    return Object.fromEntries(value.entries().map(([key, item]) => [str(key), toArgument(item)]));
+    return Object.fromEntries(value.entries().map(([key, item]) => [scanned(str(key)), toArgument(item)]));
   if (!(value instanceof JinjaObject)) return (value as Value[]).map(toArgument);
   if (value.toArgument) return value.toArgument();
-  return (value.type === 'Undefined' ? undefined : value.elements())?.map(toArgument) ?? value.text();
+  return (value instanceof Undefined ? undefined : value.elements())?.map(toArgument) ?? value.text();
 }
 
 /** A decimal number as Python would read it, but with every digit kept. */
 export function parseNumber(text: string): Value {
+  checkDigits(text.length);
   if (/^[-+]?\d+$/.test(text)) return BigInt(text);
   const number = Number(text.replace(/inf$/, 'Infinity'));
   if (!Number.isFinite(number)) return number;

@@ -2,6 +2,7 @@ import { TestError } from '../data/errors.js';
 import { describeFileLine, type FileLine, located } from '../rules/file-line.js';
 
 const CALLS_SHOWN = 4;
+const LONGEST_MESSAGE = 4000;
 
 /** Jinja that can't be rendered. Only the test that contains it gets the status `error`. */
 export class JinjaError extends TestError {
@@ -40,7 +41,10 @@ export class JinjaError extends TestError {
   }
 }
 
-/** Throws a `JinjaError`, from within an expression. */
+/** Throws a `JinjaError`, from within an expression. A huge value in the message is cut short. */
 export function fail(problem: string): never {
-  throw new JinjaError(problem);
+  const half = LONGEST_MESSAGE / 2;
+  throw new JinjaError(
+    problem.length > LONGEST_MESSAGE ? `${problem.slice(0, half)} … ${problem.slice(-half)}` : problem,
+  );
 }

@@ -4,12 +4,12 @@ import { fail, JinjaError } from './jinja-error.js';
 export const MAX_STEPS = 5_000_000;
 const MAX_CALL_DEPTH = 200;
 const MAX_LENGTH = 10_000_000;
-const MAX_ITEMS = 1_000_000;
+export const MAX_ITEMS = 1_000_000;
 /** Copying or searching this many characters or items counts as one step. */
 const BULK = 16;
 export const MAX_NESTING = 50;
 /** Python prints no longer integer either. */
-export const MAX_DIGITS = 4300;
+const MAX_DIGITS = 4300;
 
 /**
  * The rendering in progress. Rendering is synchronous, so there is only one, and a template that a host's function
@@ -61,6 +61,16 @@ export function spend(steps: number): void {
 export function scanned<T extends { readonly length: number }>(value: T): T {
   spend(value.length / BULK);
   return value;
+}
+
+/** Pays for a search, which at worst compares the whole of `sought` at each place. */
+export function searchedFor(sought: string, text: string): string {
+  spend((text.length + (Math.max(0, text.length - sought.length) * sought.length) / 32) / BULK);
+  return sought;
+}
+
+export function checkDigits(count: number): void {
+  if (count > MAX_DIGITS) fail(`a number has more than ${MAX_DIGITS} digits.`);
 }
 
 export function checkLength(length: number): void {

@@ -1,8 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { JinjaError } from '../../src/jinja/jinja-error.js';
+import { fromJson, toJson } from '../../src/jinja/python/json.js';
 import { findDefinitions, Macro, parametersOf, parseTemplate, render, renderText } from '../../src/jinja/template.js';
 import { Attributes, define, JinjaObject } from '../../src/jinja/values.js';
 import { NumberArgument } from '../../src/rules/rule.js';
+import { rendered } from './rendering.js';
 
 /** Renders `q.sql`, which can call the macros of `m.sql`. */
 function renderWith(macros, source, names = {}, options = {}) {
@@ -115,3 +117,26 @@ describe('a setting', () => {
     (text) => expect(() => setting(text)).toThrow(JinjaError),
   );
 });
+
+test("a macro's parameters may have dbt's types", () =>
+  expect(
+    renderWith('{% macro m(a: Dict[str, int], b: str = {1: 2}) %}{{ a }}{{ b }}{% endmacro %}', '{{ m(0) }}'),
+  ).toBe('0{1: 2}'));
+
+test('the clock is the one that the host gives', () => {
+  const now = "datetime.datetime.now(pytz.timezone('Asia/Tokyo'))";
+  expect(rendered(`{{ ${now} }} {{ datetime.datetime.utcnow() }}`)).toBe(
+    '2024-05-01 21:00:00.250000+09:00 2024-05-01 12:00:00.250000',
+  );
+});
+
+test('JSON keeps its order and its digits', () => {
+  const json = '{"b": [12345678901234567890, 1.0, 0.12345678901234567890123], "1": "\\u00e9\\"", "__proto__": null}';
+  expect(toJson(fromJson(json))).toBe(json);
+  expect(() => fromJson('{1: 2}')).toThrow('not valid JSON');
+});
+
+// Jinja2 takes these. Here they must at least never be misread.
+test.each(['[1][0 if true if []]', "'\\N{DASH}'", "re.compile('(a)?(?(1)b)')"])('%s is refused', (source) =>
+  expect(() => rendered(source)).toThrow(JinjaError),
+);

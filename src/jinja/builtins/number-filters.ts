@@ -1,5 +1,5 @@
 import { fail } from '../jinja-error.js';
-import { MAX_DIGITS } from '../limits.js';
+import { checkDigits, spend } from '../limits.js';
 import type { Methods } from '../python/collections.js';
 import { divideHalfEven, percentFormat, scaled, truncated } from '../python/format.js';
 import { applySign, compare, operate, toFloat } from '../python/operators.js';
@@ -38,7 +38,8 @@ function parseInteger(text: string, base: number): bigint | undefined {
   const prefixed = PREFIXES[written.slice(0, 2)];
   const radix = base || (prefixed ?? 10);
   const digits = written.slice(prefixed === radix ? 2 : 0);
-  if (digits.length > MAX_DIGITS) fail(`a number has more than ${MAX_DIGITS} digits.`);
+  checkDigits(digits.length);
+  spend(digits.length);
   const values = [...digits].map((digit) => Number.parseInt(digit, radix));
   if (values.length === 0 || values.some(Number.isNaN)) return undefined;
   const size = values.reduce<Value>((sum, digit) => operate('+', (sum as bigint) * BigInt(radix), BigInt(digit)), 0n);

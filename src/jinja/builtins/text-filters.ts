@@ -105,6 +105,42 @@ function wordWrap(
   return joined(splitLines(text).flatMap(wrap), expectText(newline ?? '\n'), String);
 }
 
+const HOST = String.raw`(?:https?://|www\.)(?:[\w%-]+\.)*(?:[a-z]{2,63}|xn--[\w%]{2,59})|(?:[\w%-]{2,63}\.)+(?:com|net|int|edu|gov|org|info|mil)|https?://(?:\d{1,3}(?:\.\d{1,3}){3}|\[[\da-f:]+\])`;
+/** A longer word is not taken for an address, which bounds the patterns' backtracking. */
+const LONGEST_ADDRESS = 2000;
+
+/** Turns each web or mail address into an HTML link. The punctuation around it stays outside. */
+function linkAddresses(
+  text: string,
+  limit: Value = null,
+  noFollow: Value = false,
+  target: Value = null,
+  rel: Value = null,
+): string {
+  const relations = new Set([...str(rel ?? '').split(/\s+/), isTrue(noFollow) ? 'nofollow' : '', 'noopener']);
+  const attributes = xmlAttributes(
+    new Dict([
+      ['rel', [...relations].sort().join(' ').trim()],
+      ['target', target || null],
+    ]),
+  );
+  const webAddress = new RegExp(String.raw`^(?:${HOST})(?::\d{1,5})?(?:[/?#]\S*)?$`, 'i');
+  return replaceEach(escapeHtml(text), /\S+/g, ([word]) => {
+    if (word.length > LONGEST_ADDRESS) return word;
+    spend(word.length ** 2 / 64);
+    let [, before, address = '', after = ''] = /^((?:\(|&lt;)*)(.*?)((?:[).,]|&gt;)*)$/.exec(word)!;
+    while (after.includes(')') && address.split('(').length > address.split(')').length) {
+      const end = after.indexOf(')') + 1;
+      [address, after] = [address + after.slice(0, end), after.slice(end)];
+    }
+    const mail = /^(?:mailto:|(?!www\.|@|.*:))(\S+@\w[\w.-]*\.\w+)$/.exec(address)?.[1];
+    if (!webAddress.test(address)) return mail ? `${before}<a href="mailto:${mail}">${mail}</a>${after}` : word;
+    const isCut = limit !== null && address.length > expectInteger(limit);
+    const shown = isCut ? `${address.slice(0, expectInteger(limit))}...` : address;
+    return `${before}<a href="${/^https?:\/\//.test(address) ? '' : 'https://'}${address}"${attributes}>${shown}</a>${after}`;
+  });
+}
+
 /** Filters that work on their value's text. */
 export const TEXT_FILTERS: Methods<string> = {
   capitalize: ['', capitalize],
@@ -125,6 +161,7 @@ export const TEXT_FILTERS: Methods<string> = {
   trim: ['chars?', (text, removed = null) => strip(text, removed)],
   truncate: ['length?, killwords?, end?, leeway?', truncate],
   upper: ['', (text) => bounded(text.toUpperCase())],
+  urlize: ['trim_url_limit?, nofollow?, target?, rel?', linkAddresses],
   wordcount: ['', (text) => BigInt(iterate(text.match(/[\p{L}\p{N}_]+/gu) ?? []).length)],
   wordwrap: ['width?, break_long_words?, wrapstring?, break_on_hyphens?', wordWrap],
 };

@@ -20,12 +20,15 @@ interface Subject {
 /** Tries each way to match at `at`, until `next` accepts where one ends. */
 type Step = (subject: Subject, at: number, next: (end: number) => boolean) => boolean;
 
+/** Where the one character at `at` ends, or -1 if it does not match. */
+type Single = (text: string, at: number) => number;
+
 interface Part {
   readonly step: Step;
   /** The most characters that it can take. */
   readonly width: number;
   /** Set if it is one character of a class. */
-  readonly single?: RegExp;
+  readonly single?: Single;
 }
 
 const CHARACTER_ESCAPE = /^\\(?:x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|0[0-7]{0,2}|[0-7]{3}|.)/su;
@@ -166,28 +169,28 @@ export class Regex {
 
   #class(): Part {
     const negated = this.#take(/^\^/);
-    const members: string[] = [];
+    const members: Single[] = [];
     do {
-      members.push(
-        this.#shorthand() ?? `[${this.#character()}${this.#take(/^-(?!\])/) ? `-${this.#character()}` : ''}]`,
-      );
+      const range = (): string => `[${this.#character()}${this.#take(/^-(?!\])/) ? `-${this.#character()}` : ''}]`;
+      members.push(this.#single(this.#shorthand() ?? range()).single!);
     } while (!this.#take(/^\]/));
-    return this.#single(negated ? `(?!${members.join('|')})[^]` : members.join('|'));
+    const any = this.#single('[^]').single!;
+    return partOf((text, at) => (members.some((member) => member(text, at) >= 0) === !negated ? any(text, at) : -1));
   }
 
   /** `source` is a JavaScript pattern for one character or none, which can't backtrack. */
   #single(source: string): Part {
-    let single: RegExp;
+    let native: RegExp;
     try {
-      single = new RegExp(source, this.#has('i') ? 'iuy' : 'uy');
+      native = new RegExp(source, this.#has('i') ? 'iuy' : 'uy');
     } catch {
       return this.#refuse('a range is backwards');
     }
-    const step: Step = ({ text }, at, next) => {
-      const end = endOf(single, text, at);
-      return end >= 0 && next(end);
-    };
-    return { single, width: 1, step };
+    return partOf((text, at) => {
+      spend(1);
+      native.lastIndex = at;
+      return native.test(text) ? native.lastIndex : -1;
+    });
   }
 
   #reference(group: number | undefined): Part {
@@ -231,10 +234,12 @@ function flagsOf(letters: string): number {
   return [...letters].reduce((flags, letter) => flags | FLAGS[letter as keyof typeof FLAGS], 0);
 }
 
-function endOf(single: RegExp, text: string, at: number): number {
-  spend(1);
-  single.lastIndex = at;
-  return single.test(text) ? single.lastIndex : -1;
+function partOf(single: Single): Part {
+  const step: Step = ({ text }, at, next) => {
+    const end = single(text, at);
+    return end >= 0 && next(end);
+  };
+  return { single, width: 1, step };
 }
 
 function repeat(step: Step, min: number, max: number, isLazy: boolean): Step {
@@ -252,10 +257,10 @@ function repeat(step: Step, min: number, max: number, isLazy: boolean): Step {
 }
 
 /** Repeats one character without recursion, so that `.*` can cross a long text. */
-function repeatSingle(single: RegExp, min: number, max: number, isLazy: boolean): Step {
+function repeatSingle(single: Single, min: number, max: number, isLazy: boolean): Step {
   return ({ text }, start, next) => {
     const ends: number[] = [];
-    for (let at = start, count = 0; at >= 0 && count <= max; at = endOf(single, text, at), count++) {
+    for (let at = start, count = 0; at >= 0 && count <= max; at = single(text, at), count++) {
       if (count < min) continue;
       if (!isLazy) ends.push(at);
       else if (next(at)) return true;

@@ -380,7 +380,7 @@ export function datetimeModule(clock: () => Date): Value {
 function namedZone(value: Value): Value {
   const name = expectText(value);
   if (name.toUpperCase() === 'UTC') return UTC;
-  spend(ZONE_STEPS);
+  spend(20 * ZONE_STEPS);
   try {
     return new Zone(Math.round(offsetsOf(name)(BEFORE_ZONES) / 60) * 60, name);
   } catch {

@@ -1,5 +1,5 @@
 import { fail } from '../jinja-error.js';
-import { spend } from '../limits.js';
+import { scanned, spend } from '../limits.js';
 import {
   Dict,
   expectInteger,
@@ -24,7 +24,7 @@ export function getAttribute(value: Value, name: string): Value | undefined {
 /** `value[key]`: an item, or else an attribute. */
 export function getItem(value: Value, key: Value): Value | undefined {
   const found = itemOf(value, key);
-  return found === undefined && typeof key === 'string' ? attributeOf(value, key) : found;
+  return found === undefined && typeof key === 'string' ? attributeOf(value, scanned(key)) : found;
 }
 
 export function attributeOf(value: Value, name: string): Value | undefined {

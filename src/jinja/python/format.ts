@@ -116,6 +116,7 @@ function formatNumber(number: bigint | number, layout: Layout): string {
   let digits = radix
     ? size.toString(radix).padStart(precision ?? 0, '0')
     : floatDigits(Number(size), style.toLowerCase().replace('n', 'g'), precision, alternate);
+  if (alternate && !radix) digits = digits.replace(/^\d+(?![\d.])/, '$&.');
   let prefix =
     (isNegative ? '-' : layout.sign.replace('-', '')) + (alternate && radix && radix !== 10 ? `0${style}` : '');
   if (/[A-Z]/.test(style)) [prefix, digits] = [prefix.toUpperCase(), digits.toUpperCase()];

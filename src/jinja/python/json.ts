@@ -1,6 +1,6 @@
 import { parseNumber } from '../arguments.js';
 import { fail } from '../jinja-error.js';
-import { joined, MAX_DIGITS, repeated, scanned, spend } from '../limits.js';
+import { joined, repeated, scanned, spend } from '../limits.js';
 import { Dict, JinjaObject, numeric, repr, Tuple, typeName, type Value } from '../values.js';
 import { replaceEach } from './format.js';
 import { compare } from './operators.js';
@@ -60,6 +60,5 @@ function unmarked(json: unknown): Value {
   if (Array.isArray(json)) return json.map(unmarked);
   if (typeof json !== 'string')
     return new Dict(Object.entries(json!).map(([key, item]) => [key.slice(1), unmarked(item)]));
-  if (json[0] === 's') return json.slice(1);
-  return json.length > MAX_DIGITS ? fail(`a number has more than ${MAX_DIGITS} digits.`) : parseNumber(json.slice(1));
+  return json[0] === 's' ? json.slice(1) : parseNumber(json.slice(1));
 }

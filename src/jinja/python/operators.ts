@@ -1,5 +1,5 @@
 import { fail } from '../jinja-error.js';
-import { bounded, checkItems, MAX_DIGITS, repeated, scanned, spend } from '../limits.js';
+import { bounded, checkDigits, checkItems, repeated, scanned, searchedFor, spend } from '../limits.js';
 import {
   Dict,
   equals,
@@ -22,7 +22,7 @@ import {
 } from '../values.js';
 import { percentFormat } from './format.js';
 
-const MAX_BITS = MAX_DIGITS * Math.log2(10);
+const DIGITS_PER_BIT = Math.log10(2);
 const SMALL = 2n ** 64n;
 
 /** `+`, `-`, `*`, `/`, `//`, `%`, `**` and `~`. */
@@ -57,7 +57,10 @@ export function toFloat(value: bigint | number): number {
 
 function onIntegers(operator: string, a: bigint, b: bigint): Value {
   if (operator === '/' || (operator === '**' && b < 0n)) return onFloats(operator, toFloat(a), toFloat(b));
-  if (operator === '**') return (bitsOf(a) - 1) * Number(b) > MAX_BITS ? tooLarge() : checkedInteger(a ** b);
+  if (operator === '**') {
+    checkDigits((bitsOf(a) - 1) * Number(b) * DIGITS_PER_BIT);
+    return checkedInteger(a ** b);
+  }
   if (operator === '+') return checkedInteger(a + b);
   if (operator === '-') return checkedInteger(a - b);
   if (operator === '*') return checkedInteger(a * b);
@@ -70,15 +73,12 @@ function bitsOf(value: bigint): number {
   return (value < 0n ? -value : value).toString(2).length;
 }
 
-export function checkedInteger(value: bigint): bigint {
+function checkedInteger(value: bigint): bigint {
   if (value < SMALL && value > -SMALL) return value;
   const bits = bitsOf(value);
   spend(bits / 16);
-  return bits > MAX_BITS ? tooLarge() : value;
-}
-
-function tooLarge(): never {
-  return fail(`a number has more than ${MAX_DIGITS} digits.`);
+  checkDigits(bits * DIGITS_PER_BIT);
+  return value;
 }
 
 function onFloats(operator: string, a: number, b: number): number {
@@ -170,10 +170,13 @@ function compareTexts(left: string, right: string): number {
 }
 
 function contains(container: Value, item: Value): boolean {
-  if (typeof container === 'string') return scanned(container).includes(expectText(item));
+  if (typeof container === 'string') return container.includes(searchedFor(expectText(item), container));
   if (container instanceof Dict) return container.has(item);
   if (container instanceof PySet) return container.members.has(item);
-  return (Array.isArray(container) ? container : iterate(container)).some((member) => equals(member, item));
+  const members = Array.isArray(container) ? container : iterate(container);
+  // A name is often sought in a long list, where the native search costs fewer steps.
+  const isShortText = typeof item === 'string' && item.length < 256;
+  return isShortText ? scanned(members).includes(item) : members.some((member) => equals(member, item));
 }
 
 /** Python counts a text's code points. A text without surrogates serves as their list as it is. */

@@ -1,5 +1,15 @@
 import { fail } from '../jinja-error.js';
-import { bounded, checkItems, checkLength, joined, repeated, scanned, spend } from '../limits.js';
+import {
+  bounded,
+  checkItems,
+  checkLength,
+  joined,
+  MAX_ITEMS,
+  repeated,
+  scanned,
+  searchedFor,
+  spend,
+} from '../limits.js';
 import {
   Callable,
   Dict,
@@ -65,7 +75,7 @@ export function replace(text: string, old: string, replacement: string, count: n
 }
 
 function pieces(text: string, separator: string | RegExp): string[] {
-  const parts = text.split(separator);
+  const parts = text.split(typeof separator === 'string' ? searchedFor(separator, text) : separator, MAX_ITEMS + 1);
   checkItems(parts.length);
   spend(parts.length);
   return parts;
@@ -119,9 +129,7 @@ function searched(text: string, start: Value = null, end: Value = null): [string
 function finder(fromEnd: boolean, mustFind: boolean): Methods<string>[string] {
   const find = (text: string, sought: Value, start?: Value, end?: Value): Value => {
     const [part, offset] = searched(text, start, end) ?? [];
-    // `lastIndexOf` can take quadratic time.
-    if (fromEnd) spend((text.length * expectText(sought).length) / 256);
-    const at = part?.[fromEnd ? 'lastIndexOf' : 'indexOf'](expectText(sought)) ?? -1;
+    const at = part?.[fromEnd ? 'lastIndexOf' : 'indexOf'](searchedFor(expectText(sought), part)) ?? -1;
     if (at >= 0) return BigInt(offset! + lengthOf(part!.slice(0, at)));
     return mustFind ? fail(`'${str(sought)}' is not in the text.`) : -1n;
   };

@@ -1,7 +1,7 @@
 import { parse, tokenize } from '@huggingface/jinja';
 import { parseNumber } from '../arguments.js';
 import { fail, JinjaError } from '../jinja-error.js';
-import { MAX_DIGITS, MAX_NESTING } from '../limits.js';
+import { checkDigits, MAX_NESTING } from '../limits.js';
 import type { Token } from '../scan.js';
 import { own, type Value } from '../values.js';
 import type { CallArgument, Expression } from './tree.js';
@@ -32,8 +32,8 @@ type Node =
 type Identifier = { type: 'Identifier'; value: string };
 type Binary = { type: 'BinaryExpression'; operator: { value: string }; left: Node; right: Node };
 
-const GROUP = '(group)';
-const TUPLE = '(tuple)';
+const GROUP: Word = { kind: 'name', text: '(group)' };
+const TUPLE: Word = { kind: 'name', text: '(tuple)' };
 const OPEN: Word = { kind: 'symbol', text: '(' };
 const CLOSE: Word = { kind: 'symbol', text: ')' };
 const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '[': ']', '{': '}' };
@@ -47,10 +47,10 @@ export function parseExpression(tokens: readonly Word[]): Expression {
   if (tokens.length === 0) fail('the Jinja expression ends too early.');
   const simple = simpleExpression(tokens);
   if (simple) return simple;
-  const words = rewrite([OPEN, ...tokens, CLOSE]);
+  const { words } = new Rewriter(tokens);
   let node: Node;
   try {
-    const typed = tokenize(`{{ ${words.map(({ kind, text }) => (kind === 'symbol' ? text : 'x')).join(' ')} }}`);
+    const typed = tokenize(`{{ ${words.map(standIn).join(' ')} }}`);
     for (const [index, { text }] of words.entries()) typed[index + 1]!.value = text;
     node = parse(typed).body[0] as Node;
   } catch {
@@ -74,63 +74,112 @@ export function unexpected(text: string): never {
   return fail(`'${text}' is not expected here in Jinja.`);
 }
 
+/** The library takes a `-` after `}` for a sign. With the type of `~` it serves both as a sign and as an operator. */
+function standIn({ kind, text }: Word): string {
+  return kind !== 'symbol' ? 'x' : text === '-' || text === '+' ? '~' : text;
+}
+
+interface Bracket {
+  readonly closer: string;
+  /** A bare one surrounds a test's argument, as in `is divisibleby 3`, though nobody wrote it. */
+  readonly role: 'group' | 'subscript' | 'bare' | 'other';
+  /** Its index among the words. */
+  readonly at: number;
+  hasComma?: boolean;
+  inCondition?: boolean;
+}
+
 /** Also checks that operands and operators take turns, since the library reads `[a b]` as `[a, b]`. */
-function rewrite(tokens: readonly Word[]): Word[] {
-  const words: Word[] = [];
-  /** The open brackets. A test's bare argument, as in `is divisibleby 3`, gets a pair that nobody wrote. */
-  const open: { readonly closer: string; readonly group?: number; readonly bare?: true }[] = [];
-  let wantsOperand = true;
-  for (let at = 0; at < tokens.length; at++) {
-    const token = tokens[at]!;
+class Rewriter {
+  readonly words: Word[] = [];
+  readonly #open: Bracket[] = [];
+  #wantsOperand = true;
+  #at = 0;
+
+  constructor(private readonly tokens: readonly Word[]) {
+    this.#begin(OPEN, 'group');
+    while (this.#at < tokens.length) this.#add(tokens[this.#at++]!);
+    this.#endBareArgument(CLOSE);
+    if (this.#open.length > 1) fail(`a bracket is not closed in Jinja. Add ${this.#open.at(-1)!.closer}`);
+    this.#end(CLOSE);
+  }
+
+  #add(token: Word): void {
     const { kind, text } = token;
-    const previous = words.at(-1);
-    if (!wantsOperand && kind === 'string' && previous?.kind === 'string') {
-      words[words.length - 1] = { kind, text: `"${previous.text.slice(1, -1)}\\\n${text.slice(1, -1)}"` };
-      continue;
+    const previous = this.words.at(-1)!;
+    if (kind === 'string' && previous.kind === 'string') {
+      // The escaped line break keeps an escape from running on into the next string.
+      this.words[this.words.length - 1] = { kind, text: `"${previous.text.slice(1, -1)}\\\n${text.slice(1, -1)}"` };
+      return;
     }
-    if (!wantsOperand && open.at(-1)?.bare && !/^[.[(]$/.test(text)) {
-      open.pop();
-      words.push(CLOSE);
-    }
-    if (kind === 'symbol') {
-      if (!/^(?:[-+~*/%<>=,.:|()[\]{}]|..)$/.test(text)) unexpected(text);
-      if (!wantsOperand && (text === '{' || (text === '[' && words.at(-2)?.text === '|'))) unexpected(text);
-      const closes = ')]}'.includes(text);
-      if (closes) {
-        const bracket = open.pop();
-        const isLast = at === tokens.length - 1;
-        if (isLast && open.length > 0) fail(`a bracket is not closed in Jinja. Add ${bracket!.closer}.`);
-        if (bracket?.closer !== text || (open.length === 0 && !isLast)) unexpected(text);
-        if (bracket.group !== undefined && previous?.text === ',') words[bracket.group] = { kind: 'name', text: TUPLE };
-      } else if (text === '(' && wantsOperand) {
-        open.push({ closer: ')', group: words.push({ kind: 'name', text: GROUP }) - 1 });
-      } else if (CLOSERS[text]) {
-        open.push({ closer: CLOSERS[text] });
-      }
-      if (open.length > MAX_NESTING) fail(`the Jinja is nested more than ${MAX_NESTING} deep.`);
-      wantsOperand = !closes;
-      words.push(token);
-    } else if (wantsOperand) {
-      wantsOperand = text === 'not' && previous?.text !== '.';
-      words.push(token);
-    } else if (text === 'is') {
-      const negated = tokens[at + 1]?.text === 'not';
-      at += negated ? 2 : 1;
-      const [name, next] = [tokens[at]!, tokens[at + 1]];
-      if (name.kind !== 'name' || next === undefined) unexpected(text);
-      words.push({ kind: 'symbol', text: '|' }, { kind: 'name', text: `is ${negated ? 'not ' : ''}${name.text}` });
-      wantsOperand = next.kind === 'symbol' ? '[{'.includes(next.text) : !KEYWORDS.has(next.text);
-      if (wantsOperand) {
-        open.push({ closer: ')', bare: true });
-        words.push(OPEN);
-      }
+    this.#endBareArgument(token);
+    if (kind === 'symbol') this.#addSymbol(token);
+    else if (this.#wantsOperand) this.#push(token, text === 'not' && previous.text !== '.');
+    else if (text === 'is') this.#addTest();
+    else this.#addKeyword(token);
+  }
+
+  #push(word: Word, wantsOperand: boolean): void {
+    this.words.push(word);
+    this.#wantsOperand = wantsOperand;
+  }
+
+  #addSymbol(token: Word): void {
+    const { text } = token;
+    const bracket = this.#open.at(-1)!;
+    if (')]}'.includes(text) && this.#open.length > 1) {
+      this.#end(token);
+    } else if (CLOSERS[text] && this.#wantsOperand) {
+      this.#begin(token, text === '(' ? 'group' : 'other');
+    } else if (text === '(' || (text === '[' && this.words.at(-2)?.text !== '|')) {
+      this.#begin(token, text === '[' ? 'subscript' : 'other');
     } else {
-      if (!KEYWORDS.has(text) || (text === 'not' && tokens[at + 1]?.text !== 'in')) unexpected(text);
-      wantsOperand = text !== 'not';
-      words.push(token);
+      if (!/^(?:[-+~*/%<>=,.:|]|..)$/.test(text)) unexpected(text);
+      bracket.hasComma ||= text === ',';
+      bracket.inCondition &&= text !== ',' && text !== ':';
+      this.#push(token, true);
     }
   }
-  return words;
+
+  #addKeyword(token: Word): void {
+    const { text } = token;
+    const bracket = this.#open.at(-1)!;
+    const fits = text === 'not' ? this.tokens[this.#at]?.text === 'in' : KEYWORDS.has(text);
+    if (!fits || (text === 'if' && bracket.inCondition)) unexpected(text);
+    if (text === 'if' || text === 'else') bracket.inCondition = text === 'if';
+    this.#push(token, text !== 'not');
+  }
+
+  #addTest(): void {
+    const negated = this.tokens[this.#at]?.text === 'not';
+    this.#at += negated ? 2 : 1;
+    const [name, next = CLOSE] = [this.tokens[this.#at - 1], this.tokens[this.#at]];
+    if (name?.kind !== 'name') unexpected('is');
+    this.words.push({ kind: 'symbol', text: '|' }, { kind: 'name', text: `is ${negated ? 'not ' : ''}${name.text}` });
+    if (next.kind === 'symbol' ? '[{'.includes(next.text) : !KEYWORDS.has(next.text)) this.#begin(OPEN, 'bare');
+  }
+
+  #endBareArgument({ text }: Word): void {
+    if (!this.#wantsOperand && this.#open.at(-1)?.role === 'bare' && !'.[('.includes(text)) this.#end(CLOSE);
+  }
+
+  #begin(opener: Word, role: Bracket['role']): void {
+    if (role === 'group') this.words.push(GROUP);
+    this.#open.push({ closer: CLOSERS[opener.text]!, role, at: this.words.length });
+    if (this.#open.length > MAX_NESTING) fail(`the Jinja is nested more than ${MAX_NESTING} deep.`);
+    this.#push(opener, true);
+  }
+
+  #end(token: Word): void {
+    const { closer, role, at, hasComma } = this.#open.pop()!;
+    if (closer !== token.text) unexpected(token.text);
+    if (hasComma && role === 'group') this.words[at - 1] = TUPLE;
+    if (hasComma && role === 'subscript') {
+      this.words.splice(at + 1, 0, TUPLE, OPEN);
+      this.words.push(CLOSE);
+    }
+    this.#push(token, false);
+  }
 }
 
 function convert(node: Node): Expression {
@@ -153,8 +202,8 @@ function convert(node: Node): Expression {
     }
     case 'CallExpression': {
       const name = node.callee.type === 'Identifier' && node.callee.value;
-      if (name === GROUP && node.args.length === 1) return convert(node.args[0]!);
-      if (name === GROUP || name === TUPLE) return { kind: 'tuple', items: node.args.map(convert) };
+      if (name === GROUP.text && node.args.length === 1) return convert(node.args[0]!);
+      if (name === GROUP.text || name === TUPLE.text) return { kind: 'tuple', items: node.args.map(convert) };
       return { kind: 'call', callee: convert(node.callee), args: node.args.map(convertArgument) };
     }
     case 'FilterExpression': {
@@ -215,7 +264,7 @@ function operand(text: string): Expression {
 
 function numberOf(written: string): Value {
   const text = written.replaceAll('_', '');
-  if (text.length > MAX_DIGITS) fail(`a number has more than ${MAX_DIGITS} digits.`);
+  checkDigits(text.length);
   if (/^0(?:x[\da-f]+|o[0-7]+|b[01]+)$/i.test(text)) return BigInt(text);
   return /^0(?:[xob]|0*[1-9]\d*$)/i.test(text) ? unexpected(written) : parseNumber(text);
 }
