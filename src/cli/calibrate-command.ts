@@ -51,7 +51,9 @@ async function calibrate(inputs: string[], flags: CalibrateFlags): Promise<void>
 
   const options = runOptionsOf(inputs, flags);
   const { suite, tests } = await selectedTests(options);
-  const summaries = from?.map(readResults) ?? [await measure({ ...options, rules: withoutStorage(suite) })];
+  const summaries = from?.map(readResults) ?? [
+    await measure({ ...options, rules: withoutStorage(suite), freshness: false }),
+  ];
   const measured = summaries.flatMap(({ results }) => results).filter(({ status }) => status !== 'skipped');
   const isSelected = ({ name, table }: Summary['results'][number]): boolean =>
     tests.some((test) => test.name === name && test.table === table);

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { INDIRECT_SELECTIONS } from '../config/select/parse-selection.js';
 import type { Limits, ReadingOptions } from '../data/reading-options.js';
 import { DIALECT_NAMES } from '../databases/registry.js';
 import { isDatabaseUrl, withoutSecrets } from '../databases/url.js';
@@ -27,10 +28,18 @@ export function withRuleOptions(command: Command): Command {
     .option('-t, --target <name>', 'target.name in Jinja; with --source dbt, the output of the profile')
     .option(
       '-s, --select <tests>',
-      'test names, tables, tag:x or test_name:unique, with * as a wildcard; may be repeated',
+      "test names, tables, or dbt's selectors such as tag:x, +orders or path:models/marts; may be repeated",
       repeated,
     )
     .option('--exclude <tests>', 'tests to leave out, named in the same ways', repeated)
+    .option('--selector <name>', 'from selectors.yml, in place of --select and --exclude')
+    .option('--state <directory>', 'holds the earlier manifest.json that state:modified compares with')
+    .addOption(
+      new Option('--indirect-selection <mode>', 'when a test is selected through its tables (default: eager)').choices(
+        INDIRECT_SELECTIONS,
+      ),
+    )
+    .option('--freshness', "add the sources' freshness checks, as tests")
     .option(
       '--skip-unrunnable',
       'skip tests that need an absent macro or parent table, or SQL that only a database knows',

@@ -57,6 +57,7 @@ export function testCommand(earlyWorker?: Worker): Command {
     .optionsGroup('Output:')
     .addOption(new Option('--format <format>', 'of the summary').choices(['text', 'json', 'junit']).default('text'))
     .option('--results <file>', 'also write the JSON summary')
+    .option('--run-results <file>', "also write dbt's run_results.json")
     .option('--report <file>', 'also write a report, as one HTML page')
     .option(
       '--export [destination]',

@@ -4,10 +4,11 @@ import { RowgateError } from '../data/errors.js';
 import { DEFAULT_LIMITS, type Limits } from '../data/reading-options.js';
 import { refuseUrlAsPath } from '../databases/url.js';
 import { shownPath } from '../rules/file-line.js';
+import type { GraphNode } from '../rules/graph.js';
 import { bareTable, type Suite } from '../rules/suite.js';
 import { completeTarget, type Target } from '../rules/target.js';
-import { bareProject, macroProject, packageFolders, settingsJinja } from './dbt/macro-project.js';
-import { directoryProject, fileProject } from './dbt/project.js';
+import { bareProject, macroProject, settingsJinja } from './dbt/macro-project.js';
+import { directoryProject, fileProject, installedPackages } from './dbt/project.js';
 import { isProperties, mayBeProperties } from './dbt/properties.js';
 import { readSuite, type WrittenSuite } from './dbt/read-suite.js';
 import { PROJECT_FILE } from './find-files.js';
@@ -24,8 +25,10 @@ export interface LoadOptions {
   readonly vars?: Readonly<Record<string, unknown>> | string | undefined;
   /** dbt's `target`, or only its name. Default: a target of type `duckdb`, named by DBT_TARGET or else `default`. */
   readonly target?: string | Partial<Target> | undefined;
-  /** `false` leaves a dbt project's manifest unread. It can be large, and only says where tables are in a database. */
+  /** `false` leaves a dbt project's manifest unread, so that only its files count. */
   readonly manifest?: boolean | undefined;
+  /** Adds the freshness checks of the sources, as tests. */
+  readonly freshness?: boolean | undefined;
 }
 
 /**
@@ -65,16 +68,19 @@ export async function loadWrittenRules(
   const target = completeTarget(options.target);
   const bare = bareProject(givenVars(options.vars ?? {}, limits.rulesBytes), target);
   const projectFileJinja = settingsJinja(bare);
-  const readProjectFile = new SettingReader(problems, projectFileJinja);
-  const found = isFolder ? directoryProject(path, readYaml, readProjectFile) : fileProject(path);
-  const installed = packageFolders(found.root, found.settings, readProjectFile).map((folder) =>
-    directoryProject(folder, readYaml, new SettingReader(new Problems(), projectFileJinja)),
-  );
-  const macros = macroProject(bare, found, installed, files, readProjectFile);
-  const project = options.manifest === false ? { ...found, manifest: undefined } : found;
-  const documents = project.yamlFiles.flatMap((file) => (isFolder ? readIfProperties(file) : readYaml(file)) ?? []);
-  const read = new SettingReader(problems, settingsJinja(macros), projectFileJinja);
-  return readSuite(path, documents, { project, limits, files, read, target, macros });
+  const reader = { files, readYaml, read: new SettingReader(problems, projectFileJinja) };
+  const root = isFolder ? directoryProject(path, reader) : fileProject(path);
+  const installed = installedPackages(root, reader);
+  // Jinja's `graph` is asked for only when a test runs, so by then the suite is there.
+  const nodes = (): readonly GraphNode[] => loaded.suite.graph!.nodes();
+  const macros = macroProject({ ...bare, nodes }, root, installed, files, reader.read);
+  const packages = [root, ...installed].map((project) => {
+    const read = new SettingReader(problems, settingsJinja(macros, project.name), projectFileJinja);
+    const documents = project.yamlFiles.flatMap((file) => (isFolder ? readIfProperties(file) : readYaml(file)) ?? []);
+    return { context: { project, limits, files, read, target, macros }, documents };
+  });
+  const loaded = await readSuite(path, packages, { ...options, hasGivenVars: bare.givenVars.size > 0, readYaml });
+  return loaded;
 }
 
 /** `rowgate.yml`, or else the dbt project, in a directory. */

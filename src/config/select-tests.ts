@@ -1,81 +1,106 @@
 import { RowgateError } from '../data/errors.js';
 import { didYouMean } from '../data/suggest.js';
 import { typeCheckPlaceholders } from '../rules/built-in-checks.js';
+import type { GraphNode } from '../rules/graph.js';
+import { pythonText } from '../rules/python-text.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
+import { matcherOf, type NodeMatcher, namesOf, WORDS } from './select/methods.js';
+import { NodeSelector } from './select/node-selector.js';
+import {
+  type Criterion,
+  criteriaOf,
+  type IndirectSelection,
+  indirectSelectionOf,
+  parseSelection,
+  parseSelector,
+  type Spec,
+} from './select/parse-selection.js';
+import { PreviousState, STATE_METHODS } from './select/state.js';
+import { suiteNodes } from './select/suite-nodes.js';
 
 export interface Selection {
-  /** A space, or another entry, adds to the selection; a comma narrows it. With none, every test is selected. */
+  /** dbt's selectors. A space, or another entry, adds to the selection; a comma narrows it. Default: every test. */
   readonly select?: string | readonly string[] | undefined;
   readonly exclude?: string | readonly string[] | undefined;
+  /** The name of a selector in selectors.yml, in place of `select` and `exclude`. */
+  readonly selector?: string | undefined;
+  /** The directory with an earlier manifest.json, for `state:modified` and the like. */
+  readonly state?: string | undefined;
+  /** When a test is selected through its tables. Default: `eager`, if any of them is selected. */
+  readonly indirectSelection?: IndirectSelection | undefined;
 }
 
-/** For each selector method, such as `tag:`, the values of a test that it matches against. */
-const METHODS = new Map<string, (test: Test) => readonly string[]>([
-  ['tag', (test) => test.tags],
-  ['test_name', (test) => [test.rule]],
-  ['test_type', (test) => ['data', test.rule === 'singular' ? 'singular' : 'generic']],
-]);
+export interface Selected {
+  readonly tests: Test[];
+  /** It depends on what has changed since an earlier run, so it is no mistake if it leaves no test. */
+  readonly isByState: boolean;
+  /** The suite's notices, and those about the selection. */
+  readonly notices: readonly string[];
+}
 
-/** Selects as dbt does: a table stands for every test that reads it. A selector that finds nothing is an error. */
-export function selectTests(suite: Suite, { select = [], exclude = [] }: Selection): Test[] {
+/** Selects as dbt does: a table stands for every test that reads it. A `select` that finds nothing is an error. */
+export function selectTests(suite: Suite, selection: Selection): Test[] {
+  return applySelection(suite, selection).tests;
+}
+
+export function applySelection(suite: Suite, selection: Selection): Selected {
+  const { graph } = suite;
   const tests = [...suite.tests, ...typeCheckPlaceholders(suite)];
-  const [wanted = [], unwanted = []] = [select, exclude].map((given) => alternativesOf(given, tests));
-  for (const criterion of wanted.flat()) {
+  const [select, exclude] = [[selection.select ?? []].flat(), [selection.exclude ?? []].flat()];
+  const isByFlags = select.length + exclude.length > 0;
+  if (isByFlags && selection.selector !== undefined)
+    throw new RowgateError("--selector can't go with --select or --exclude. Put those in the selector's definition.");
+  const indirect = indirectSelectionOf(selection.indirectSelection ?? graph?.indirectSelection ?? 'eager');
+  const name = selection.selector ?? (isByFlags ? undefined : defaultSelector(suite));
+  if (!isByFlags && name === undefined) return { tests, isByState: false, notices: suite.notices };
+
+  const { nodes, ofTests, madeUp } = suiteNodes(suite, tests);
+  const context = { graph, state: new PreviousState(selection.state, graph, madeUp) };
+  const matcher = (criterion: Criterion): NodeMatcher => matcherOf(criterion, context);
+  const spec = name === undefined ? flagsSpec() : parseSelector(name, graph?.selectors() ?? [], indirect);
+  const selected = new NodeSelector(nodes, matcher).select(spec);
+  const byDefault = name !== undefined && selection.selector === undefined;
+  return {
+    tests: tests.filter((test) => selected.has(ofTests.get(test)!)),
+    isByState: criteriaOf(spec).some(isAboutState),
+    notices: [
+      ...new Set([...suite.notices, ...(graph?.notices() ?? [])]),
+      ...(byDefault
+        ? [`The tests are those of '${name}', the default in selectors.yml. For all, pass --select '*'.`]
+        : []),
+    ],
+  };
+
+  function flagsSpec(): Spec {
+    const names = new Set(tests.flatMap((test) => [test.name, ...tablesReadBy(test)]));
+    const wanted = parseSelection(select, names, indirect);
     // A typo must not look like a clean run of fewer tests.
-    if (tests.some(criterion.matches)) continue;
-    const known = tests.flatMap((test) => criterion.wordsOf(test).map((word) => criterion.prefix + word));
-    throw new RowgateError(`--select ${criterion.text} matches no test.${didYouMean(criterion.text, new Set(known))}`);
+    for (const criterion of criteriaOf(wanted)) {
+      if (!isAboutState(criterion) && !nodes.some(matcher(criterion))) refuseUnmatched(criterion, nodes);
+    }
+    const included = wanted.parts.length > 0 ? wanted : parseSelection(['resource_type:test'], new Set(), indirect);
+    return { operator: 'difference', parts: [included, parseSelection(exclude, names, indirect)] };
   }
-  const meets = (test: Test, alternatives: readonly Criterion[][]): boolean =>
-    alternatives.some((criteria) => criteria.every(({ matches }) => matches(test)));
-  return tests.filter((test) => (wanted.length === 0 || meets(test, wanted)) && !meets(test, unwanted));
 }
 
-interface Criterion {
-  readonly text: string;
-  readonly prefix: string;
-  readonly wordsOf: (test: Test) => readonly string[];
-  readonly matches: (test: Test) => boolean;
+function defaultSelector({ graph }: Suite): string | undefined {
+  const defaults = (graph?.selectors() ?? []).filter((each) =>
+    /^true$/i.test(pythonText(each.default ?? false).trim()),
+  );
+  const names = defaults.map(({ name }) => pythonText(name ?? null));
+  if (names.length > 1) throw new RowgateError(`selectors.yml has several defaults: ${names.join(', ')}. Keep one.`);
+  return names[0];
 }
 
-function alternativesOf(given: string | readonly string[], tests: readonly Test[]): Criterion[][] {
-  // An exact test or table name is not split, even if it holds a space, comma or colon.
-  const names = new Set(tests.flatMap(namesOf));
-  const split = (text: string, separator: RegExp): string[] =>
-    names.has(text) ? [text] : text.split(separator).filter(Boolean);
-  return [given]
-    .flat()
-    .flatMap((entry) => split(entry, /\s+/))
-    .map((word) => split(word, /,/).map((text) => criterionOf(text, names.has(text))))
-    .filter((criteria) => criteria.length > 0);
+function isAboutState({ method }: Criterion): boolean {
+  return method !== undefined && STATE_METHODS.includes(method);
 }
 
-function criterionOf(text: string, isName: boolean): Criterion {
-  const [prefix = '', method] = (isName ? null : /^([\w.]+):/.exec(text)) ?? [];
-  const wordsOf = method === undefined ? namesOf : METHODS.get(method);
-  if (wordsOf === undefined || (!isName && /^\d*\+|^@|\+\d*$/.test(text))) {
-    throw new RowgateError(
-      `The selector ${text} is not supported. Use a test's name, a table, tag:, test_name: or test_type:, with * as a wildcard.`,
-    );
-  }
-  const pattern = text.slice(prefix.length).split('*');
-  return { text, prefix, wordsOf, matches: (test) => wordsOf(test).some((word) => fits(word, pattern)) };
-}
-
-function namesOf(test: Test): string[] {
-  return [test.name, ...tablesReadBy(test)];
-}
-
-/** @param pieces The text between the wildcards. */
-function fits(word: string, pieces: readonly string[]): boolean {
-  const [first = '', ...middle] = pieces;
-  const last = middle.pop();
-  if (last === undefined) return word === first;
-  let at = first.length;
-  for (const piece of middle) {
-    const found = word.indexOf(piece, at);
-    if (found < 0) return false;
-    at = found + piece.length;
-  }
-  return word.startsWith(first) && word.endsWith(last) && at <= word.length - last.length;
+function refuseUnmatched({ text, method, value }: Criterion, nodes: readonly GraphNode[]): never {
+  const words = new Set(nodes.flatMap(method === undefined ? namesOf : (WORDS.get(method) ?? (() => []))));
+  const hint = didYouMean(
+    text,
+    [...words].map((word) => text.replace(value, () => word)),
+  );
+  throw new RowgateError(`--select ${text} matches no test.${hint}`);
 }

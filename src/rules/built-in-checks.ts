@@ -20,6 +20,16 @@ export function builtInTest(check: BuiltInCheck, table: Table, column?: string):
   };
 }
 
+/** The table, with the default severity that its `columns` check has when just these columns are absent. */
+export function lackingColumns(table: Table, absent: readonly string[]): Table {
+  const isOnlyDocumented = (name: string): boolean =>
+    table.columns.some((each) => each.name === name && each.isOnlyDocumented);
+  const { builtInChecks } = table;
+  if (absent.length === 0 || !absent.every(isOnlyDocumented) || builtInChecks.columns?.errorIf !== undefined)
+    return table;
+  return { ...table, builtInChecks: { ...builtInChecks, columns: { severity: 'warn', ...builtInChecks.columns } } };
+}
+
 /**
  * The built-in checks run only on tables that some test reads. So a table that declares types but has no test gets a
  * placeholder test, which is never run or reported itself.

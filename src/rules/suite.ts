@@ -31,8 +31,10 @@ export interface Table {
   /** A dbt seed, whose CSV is read as dbt loads it. */
   readonly isSeed?: boolean | undefined;
   readonly builtInChecks: Readonly<Partial<Record<BuiltInCheck, BuiltInConfig>>>;
-  /** Where a dbt manifest or source puts it in a database. */
+  /** Where dbt puts it in a database. What is not given is the run's own. */
   readonly relation?: Relation | undefined;
+  /** Why that may be wrong, which matters only in a database. */
+  readonly relationNotice?: string | undefined;
 }
 
 export interface DeclaredColumn {
@@ -41,6 +43,8 @@ export interface DeclaredColumn {
   readonly dateFormat?: string | undefined;
   readonly optional?: boolean | undefined;
   readonly mask?: boolean | undefined;
+  /** In a dbt project, it has no test and no contract. dbt would not miss it, so its absence only warns. */
+  readonly isOnlyDocumented?: boolean | undefined;
 }
 
 export type BuiltInCheck = 'well_formed' | 'data_type' | 'columns' | 'not_empty';

@@ -15,6 +15,7 @@ import { bindFailCalc } from '../verdict/fail-calc.js';
 import { newIdentity, settingsOf } from './defaults.js';
 import type { RunOptions } from './options.js';
 import { selectedTests } from './run-tests.js';
+import { targetOf } from './target.js';
 
 export interface ListedTest {
   readonly name: string;
@@ -26,7 +27,7 @@ export interface ListedTest {
 
 /** The selected tests, and whether each could run once it had its tables. No data is read. */
 export async function listTests(options: RunOptions): Promise<{ tests: ListedTest[]; notices: readonly string[] }> {
-  const { suite, tests: selected } = await selectedTests(options);
+  const { suite, tests: selected } = await selectedTests(options, false, targetOf(options), true);
   const tests = selected.filter((test) => !isTypeCheckPlaceholder(test));
   const settings = { ...settingsOf(options, newIdentity(suite)), skipUnrunnable: false };
   const states = await planWithoutData(suite, tests, settings);

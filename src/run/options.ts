@@ -1,4 +1,5 @@
 import type { Worker } from 'node:worker_threads';
+import type { Selection } from '../config/select-tests.js';
 import type { Limits, ReadingOptions } from '../data/reading-options.js';
 import type { ExportDestination } from '../export/destination.js';
 import type { Publication } from '../export/publication.js';
@@ -8,7 +9,7 @@ import type { Suite } from '../rules/suite.js';
 import type { Samples, Summary } from '../verdict/summary.js';
 
 /** The options of `rowgate test`, by the names of its flags. */
-export interface RunOptions {
+export interface RunOptions extends Selection {
   /** A path, or loaded rules. Default: `rowgate.yml` or the dbt project in the current directory. */
   readonly rules?: string | Suite | undefined;
   /** Values for `var()`, as an object or as YAML text. */
@@ -49,6 +50,8 @@ export interface RunOptions {
 
   /** Where to write the HTML report. */
   readonly report?: string | undefined;
+  /** Where to write dbt's run_results.json. */
+  readonly runResults?: string | undefined;
 
   /** Where the records that failed no error-severity rule go: a file, a directory or `-`. */
   readonly valid?: string | undefined;
@@ -63,8 +66,8 @@ export interface RunOptions {
   /** Gets each window's outcome, once its invalid rows are durable. */
   readonly onWindow?: ((outcome: RunOutcome) => unknown) | undefined;
 
-  readonly select?: string | readonly string[] | undefined;
-  readonly exclude?: string | readonly string[] | undefined;
+  /** Adds the freshness checks of the sources, as tests. */
+  readonly freshness?: boolean | undefined;
   readonly skipUnrunnable?: boolean | undefined;
   readonly warnError?: boolean | undefined;
   /** A file made by `rowgate baseline`. The failures that it lists only warn, and any other fails its test. */
@@ -101,6 +104,7 @@ export const RUN_OPTIONS: readonly (keyof RunOptions)[] = [
   ...(['escapeFormulas', 'maskKey', 'valid', 'invalid', 'allowPartial', 'window', 'horizon', 'onWindow'] as const),
   ...(['select', 'exclude', 'skipUnrunnable', 'warnError', 'baseline', 'prune', 'timezone', 'threads'] as const),
   ...(['maxMemory', 'blockSize', 'signal', 'onProgress', 'profile', 'profilesDir', 'target'] as const),
+  ...(['selector', 'state', 'indirectSelection', 'freshness', 'runResults'] as const),
 ];
 
 export interface Progress {

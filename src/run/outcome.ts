@@ -1,7 +1,8 @@
+import type { RunIdentity } from '../data/invalid-row.js';
 import type { Run } from '../engine/state/run.js';
 import { TestState } from '../engine/state/test-state.js';
 import { isTypeCheckPlaceholder } from '../rules/built-in-checks.js';
-import type { Test } from '../rules/suite.js';
+import type { Suite, Test } from '../rules/suite.js';
 import type { Summary } from '../verdict/summary.js';
 import type { RunOutcome } from './options.js';
 
@@ -17,4 +18,11 @@ export function outcomeOf(run: Run, summary: Summary, skipped: readonly Test[]):
   const results = [...summary.results, ...others];
   const reported = run.reported();
   return { summary: { ...summary, results }, samples: results.map((_, place) => reported[place]?.samples ?? []) };
+}
+
+/** For a selection by state that leaves no test, as when a change touches no model. No output is opened. */
+export function emptyOutcome({ notices }: Suite, { processingId }: RunIdentity): RunOutcome {
+  const nothing = 'The selection leaves no test, so nothing was read or exported.';
+  const empty = { tables: [], results: [], notices: [...notices, nothing] };
+  return { summary: { version: 1, processing_id: processingId, status: 'pass', ...empty }, samples: [] };
 }

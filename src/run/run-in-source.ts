@@ -5,7 +5,7 @@ import { withoutSecrets } from '../databases/url.js';
 import { refuseBadExportOptions } from '../export/export-options.js';
 import { refuseOverwrites } from '../export/files/refuse-overwrites.js';
 import { pushDown } from '../pushdown/push-down.js';
-import type { Suite, Test } from '../rules/suite.js';
+import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import type { CommandOptions, RunOutcome } from './options.js';
 import { replacedRows } from './replaced-rows.js';
 import { sqlSettingsOf } from './sql-settings.js';
@@ -58,8 +58,10 @@ export async function runInSource(
     exportOptions,
     store: tests.some(settings.storageOf) ? store === url || store : undefined,
   });
+  const read = new Set(tests.flatMap(tablesReadBy));
+  const doubts = suite.tables.flatMap(({ name, relationNotice }) => (read.has(name) && relationNotice) || []);
   return {
-    summary: { ...summary, notices: [...suite.notices, ...summary.notices] },
+    summary: { ...summary, notices: [...suite.notices, ...new Set(doubts), ...summary.notices] },
     samples: summary.results.map(() => []),
   };
 }

@@ -1,13 +1,14 @@
 import { defaultRulesPath, loadRules } from '../config/load-rules.js';
-import { selectTests } from '../config/select-tests.js';
+import { applySelection } from '../config/select-tests.js';
 import { RowgateError } from '../data/errors.js';
 import { compileDateFormat } from '../data/parse/date-format.js';
 import { Publication } from '../export/publication.js';
-import { isTypeCheckPlaceholder } from '../rules/built-in-checks.js';
+import { isTypeCheckPlaceholder, typeCheckPlaceholders } from '../rules/built-in-checks.js';
 import type { Suite, Test } from '../rules/suite.js';
 import type { Target } from '../rules/target.js';
 import { newIdentity } from './defaults.js';
 import { type CommandOptions, RUN_OPTIONS, type RunOptions, type RunOutcome } from './options.js';
+import { emptyOutcome } from './outcome.js';
 import { refuseAllSkipped } from './refuse-all-skipped.js';
 import { refuseBadSettings, refuseStrayOptions, refuseUnusedOptions, refuseUrlsAsFiles } from './refuse-options.js';
 import { runOnFiles } from './run-on-files.js';
@@ -34,13 +35,18 @@ export async function runCommand(options: CommandOptions): Promise<RunOutcome> {
 }
 
 async function runForTarget(options: CommandOptions, profiled?: Target): Promise<RunOutcome> {
-  const { suite, tests } = await selectedTests(options, options.source !== undefined, profiled);
+  // A gate without a test would hold back, or let through, every record.
+  const passesRecords = (options.valid ?? options.invalid ?? options.window) !== undefined;
+  const { suite, tests } = await selectedTests(options, options.source !== undefined, profiled, !passesRecords);
   const identity = newIdentity(suite);
-  const run = async (given: CommandOptions): Promise<RunOutcome> => {
+  let run = async (given: CommandOptions): Promise<RunOutcome> => {
+    if (tests.length === 0) return emptyOutcome(suite, identity);
     const outcome = await (await runnerFor(given))(suite, tests, given, identity);
     refuseAllSkipped(outcome.summary);
     return profiled ? withoutEnvSecrets(outcome) : outcome;
   };
+  if (options.runResults !== undefined)
+    run = (await import('./with-run-results.js')).withRunResults(run, options.runResults, suite, tests, identity);
   if (options.report === undefined) return run(options);
   return (await import('./with-report.js')).withReport(options.report, options, identity, run);
 }
@@ -57,27 +63,31 @@ async function runnerFor(options: RunOptions): Promise<typeof runOnFiles> {
   return source === undefined ? runOnFiles : (await import('./run-in-source.js')).runInSource;
 }
 
+/** @param allowsNone A selection by state, such as `state:modified`, may leave no test. Any other is then refused. */
 export async function selectedTests(
   options: RunOptions,
   inDatabase = options.source !== undefined,
   target = targetOf(options),
+  allowsNone = false,
 ): Promise<{ suite: Suite; tests: Test[] }> {
   refuseUrlsAsFiles(options);
   // Otherwise a bad format would show only at the first date, or never.
   if (options.reading?.dateFormat !== undefined) compileDateFormat(options.reading.dateFormat);
-  const { rules = defaultRulesPath('.'), limits, vars } = options;
-  const suite =
-    typeof rules === 'string' ? await loadRules(rules, { limits, vars, target, manifest: inDatabase }) : rules;
-  const selected = selectTests(suite, options);
+  const { rules = defaultRulesPath('.'), limits, vars, freshness } = options;
+  if (freshness && typeof rules !== 'string')
+    throw new RowgateError("These rules are already loaded. Give the option 'freshness' to loadRules instead.");
+  const loaded = typeof rules === 'string' ? await loadRules(rules, { limits, vars, target, freshness }) : rules;
+  const { tests: selected, isByState, notices } = applySelection(loaded, options);
+  const suite = { ...loaded, notices };
   const tests = inDatabase ? selected.filter((test) => !isTypeCheckPlaceholder(test)) : selected;
-  if (tests.length > 0) return { suite, tests };
+  if (tests.length > 0 || (allowsNone && isByState)) return { suite, tests };
   if (selected.length > 0)
     throw new RowgateError(
       "There is no test to run: a database's columns have their types, so data_type is not checked.",
     );
-  const cause =
-    selectTests(suite, {}).length > 0
-      ? '--select and --exclude leave none'
-      : `${suite.path ?? suite.name} has no enabled tests`;
-  throw new RowgateError(`There is no test to run: ${cause}.`);
+  const chooser =
+    (options.select ?? options.exclude) === undefined ? 'the selector leaves' : '--select and --exclude leave';
+  const hasTests = suite.tests.length + typeCheckPlaceholders(suite).length > 0;
+  const cause = hasTests ? `${chooser} none.` : `${suite.path ?? suite.name} has no enabled tests.`;
+  throw new RowgateError([`There is no test to run: ${cause}`, ...notices].join('\n  '));
 }

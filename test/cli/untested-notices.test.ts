@@ -70,16 +70,6 @@ models:
   it.each([
     ['unit tests', { 'models/unit.yml': 'unit_tests: [{ name: adds, model: t }]' }, /unit.yml:1: unit tests are not/],
     ['a nested project', { 'models/old/dbt_project.yml': 'name: old' }, /old.dbt_project.yml:1: this nested project/],
-    [
-      "a package's tests",
-      {
-        'dbt_packages/crm/dbt_project.yml': 'name: crm',
-        'dbt_packages/crm/models/schema.yml': model(),
-        'dbt_packages/utils/dbt_project.yml': 'name: utils',
-        'dbt_packages/utils/tests/generic/mine.sql': '',
-      },
-      /crm.dbt_project.yml:1: this package's own tests are not run/,
-    ],
   ])('%s', (_, files, notice) =>
     expect(noticesOf({ ...PROJECT, 'models/schema.yml': model(), ...files })).toEqual(only(notice)),
   );

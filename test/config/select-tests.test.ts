@@ -31,8 +31,9 @@ test.each([
   ['a ordrs', "Did you mean 'orders'"],
   ['tag:dayly', "Did you mean 'tag:daily'"],
   ['order*rs', 'matches no test'],
-  ['orders+', 'not supported'],
-  ['state:modified', 'not supported'],
+  ['tga:daily', "not supported, since there is no method 'tga'. Did you mean 'tag'"],
+  ['@orders+', 'Keep one'],
+  ['state:modified', 'Name its directory with --state'],
 ])('%s is refused', async (select, message) => {
   const suite = await load();
   expect(() => selectTests(suite, { select })).toThrow(message);

@@ -5,13 +5,22 @@ import type { DeclaredColumn } from '../../rules/suite.js';
 import { checkMeta, gatherMeta } from '../meta.js';
 import { field, type Setting } from '../setting.js';
 import type { SettingReader } from '../setting-reader.js';
-import { type Declaration, ownLayers } from './declarations.js';
+import { type Declaration, hasEnforcedContract, ownLayers } from './declarations.js';
 import type { LoadContext } from './project.js';
+import { testsKey } from './properties.js';
 
 const COLUMN_KEYS = ['data_tests', 'tests', 'data_type', 'constraints', 'config', 'meta'];
 
-export function columnsOf({ entry, layers, sharedLayers }: Declaration, context: LoadContext): DeclaredColumn[] {
-  const { read } = context;
+/** @param tests The entries of the tests that are enabled. */
+export function columnsOf(
+  declaration: Declaration,
+  tests: ReadonlySet<Setting | undefined>,
+  context: LoadContext,
+): DeclaredColumn[] {
+  const { read, project } = context;
+  const { entry, layers, sharedLayers } = declaration;
+  const mayBeStale = (project.parent ?? project).settings !== undefined && !hasEnforcedContract(declaration, context);
+  const key = primaryKeyOf(declaration, context);
   const columns = new Map<string, DeclaredColumn>();
   for (const { name: written, entry: column } of read.named(entry, 'columns')) {
     read.noticeTypos(column.fields, COLUMN_KEYS, ['name', 'tags']);
@@ -23,23 +32,27 @@ export function columnsOf({ entry, layers, sharedLayers }: Declaration, context:
     );
     // dbt lets a column be listed twice.
     const earlier = columns.get(name);
+    const isTested = read.list(column, testsKey(column, read.problems)).some((test) => tests.has(test));
+    const isUsed =
+      isTested || key.includes(name) || Object.keys(meta).length > 0 || (earlier && !earlier.isOnlyDocumented);
     columns.set(name, {
       name,
       type: typeOf(field(column, 'data_type'), name, read) ?? earlier?.type ?? UNTYPED,
       dateFormat: meta.date_format ?? earlier?.dateFormat,
       optional: meta.optional ?? earlier?.optional,
       mask: meta.mask ?? earlier?.mask,
+      ...(mayBeStale && !isUsed && { isOnlyDocumented: true }),
     });
   }
-  layers.forEach((layer, index) => {
+  for (const layer of layers) {
     for (const [name, setting] of read.mapping(layer.get('column_types'), 'column_types')) {
       const known =
         columns.get(name) ?? [...columns.values()].find((column) => looseName(column.name) === looseName(name));
       // Types that are set on a folder apply only to the seeds that have the column.
-      const column = known ?? { name, optional: index < sharedLayers };
+      const column = known ?? { name, optional: sharedLayers.includes(layer), isOnlyDocumented: mayBeStale };
       columns.set(column.name, { ...column, type: typeOf(setting, name, read) ?? UNTYPED });
     }
-  });
+  }
   return [...columns.values()];
 }
 

@@ -13,7 +13,7 @@ import { DEFAULT_THRESHOLDS, type Table, type Test } from '../../rules/suite.js'
 import { testName } from '../../rules/test-name.js';
 import { field, type Setting } from '../setting.js';
 import { primaryKeyOf } from './columns.js';
-import { type Declaration, ownLayers, tagsOf } from './declarations.js';
+import { type Declaration, hasEnforcedContract, ownLayers, tagsOf } from './declarations.js';
 import type { DeclaredTables } from './declared-tables.js';
 import type { LoadContext } from './project.js';
 import { brokenShape } from './test-config.js';
@@ -55,7 +55,7 @@ export function constraintTests(
   const declaration = declared.tables.get(table.name)!;
   const constraints = constraintsOf(declaration, context);
   if (constraints.length === 0) return [];
-  if (!isEnforced(declaration, context)) {
+  if (!hasEnforcedContract(declaration, context)) {
     // A primary key gets no notice, since it is still used as the RECORD_ID.
     const untested = constraints.filter(({ type }) => type !== 'primary_key');
     const types = [...new Set(untested.map(({ type }) => type))].join(', ');
@@ -71,7 +71,6 @@ export function constraintTests(
   const tests: Test[] = [];
   const identities = new Set<string>();
   const names = new Set<string>();
-  const tableTags = tagsOf(declaration.layers, context);
   for (const constraint of constraints) {
     const location = constraint.entry.place;
     for (const { type, words, name: given, shape } of testsOf(constraint, table, declared, context)) {
@@ -88,7 +87,7 @@ export function constraintTests(
       let naming = nameWith();
       for (let count = 2; names.has(naming.name); count++) naming = nameWith(`${count}`);
       names.add(naming.name);
-      const tags = [...new Set([...constraint.tags, ...tableTags])];
+      const tags = [...new Set([...constraint.tags, ...declaration.tags])];
       const test = { ...DEFAULT_THRESHOLDS, ...naming, rule: 'constraint', table: table.name, tags, location };
       try {
         tests.push({ ...test, shape: shape() });
@@ -113,12 +112,6 @@ function constraintsOf({ entry: table }: Declaration, context: LoadContext): Con
       tags: column === undefined ? [] : tagsOf(ownLayers(owner, context), context),
     }));
   return [...read.named(table, 'columns').flatMap(({ name, entry }) => under(entry, name)), ...under(table)];
-}
-
-function isEnforced({ entry, layers }: Declaration, { read }: LoadContext): boolean {
-  const contracts = [...layers.map((layer) => layer.get('contract')), field(entry, 'contract')];
-  const enforced = contracts.map((contract) => field(contract, 'enforced')).findLast(Boolean);
-  return read.flag(read.renderIfPossible(enforced, 'enforced'), 'enforced') ?? false;
 }
 
 function isStrict(test: Test): boolean {
@@ -199,11 +192,13 @@ function uniqueKey(columns: readonly string[], table: Table): Shape {
 /** The parent table of a foreign key. A database name such as `analytics.customers` means the table `customers`. */
 function parentOf(target: string, declared: DeclaredTables, { project, macros }: LoadContext): string {
   const call = TABLE_CALL.exec(target.trim())?.[1];
-  const { lookup } = loadContext(macros, settingsNode(project.name, project.root), { tableFor: declared.tableFor });
+  const { lookup } = loadContext(macros, settingsNode(project.name, project.root), {
+    tableFor: declared.resolverFor(project),
+  });
   if (call !== undefined) return tableOf({ to: renderText(`{{ ${call} }}`, lookup) }, 'to');
   const name = /(?:^|\.)["`]?([^."`{}]+)["`]?$/.exec(target)?.[1];
   if (name === undefined) throw new TestError(`${target} names no table. Write to: ref('customers').`);
-  return declared.ref(name, undefined).table;
+  return declared.resolve({ name }, project);
 }
 
 function foreignKey(table: Table, columns: readonly string[], parent: string, fields: readonly string[]): Shape {

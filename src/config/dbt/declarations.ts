@@ -1,105 +1,193 @@
 import type { Relation } from '../../rules/graph.js';
 import { SAFETY_KEYS } from '../meta.js';
-import { type Fields, field, mappingOf, type Setting } from '../setting.js';
-import type { LoadContext } from './project.js';
-import { foldersOfProperties, inheritedConfig, lastSet, type Section } from './project.js';
-import { fileNode, parseTemplate } from './render-sql.js';
-import { versionsOf } from './versions.js';
+import { type Fields, field, listOf, mappingOf, type Setting } from '../setting.js';
+import { literalCalls, NO_CODE, type NodeCode, readNodeCode } from './node-code.js';
+import type { Layers, LoadContext, NodeFile, Project } from './project.js';
+import { foldersOfProperties, lastSet, withProjectConfig } from './project.js';
+import { type Version, versionsOf } from './versions.js';
 
 /**
  * The keys that may be written beside `config`. rowgate's own are listed only so that misplacing them can be reported.
  */
-const BESIDE_CONFIG = ['meta', 'tags', 'rowgate', ...SAFETY_KEYS];
+const BESIDE_CONFIG = ['meta', 'tags', 'access', 'group', 'docs', 'rowgate', ...SAFETY_KEYS];
+const KINDS = { models: 'model', seeds: 'seed', snapshots: 'snapshot' } as const;
+
+/** The project itself or one of its packages, with its properties files. */
+export interface Package {
+  readonly context: LoadContext;
+  readonly documents: readonly Setting[];
+}
 
 /** A model, one version of a model, a seed, a snapshot or a source's table. */
-export interface Declaration {
+export interface Declaration extends Layers, Version {
+  /** dbt's `unique_id`. */
+  readonly id: string;
+  readonly kind: 'model' | 'seed' | 'snapshot' | 'source';
   /** As it appears in the names of its tests: `orders`, `orders_v2`. */
   readonly name: string;
+  /** As `ref()` or `source()` takes it: without its version. */
+  readonly refName: string;
   readonly source?: string | undefined;
-  /** Set on a model's latest version, which a plain `ref()` means: the model's name. */
-  readonly latestOf?: string | undefined;
+  readonly fqn: readonly string[];
+  /** The package that defines it. */
+  readonly owner: Project;
+  /** Undefined for a table that only YAML defines. */
+  readonly file?: NodeFile | undefined;
+  readonly code: NodeCode;
   /** Its properties. They are empty when no properties file mentions it. */
   readonly entry: Setting;
-  /** Its config, the weakest layer first. */
-  readonly layers: readonly Fields[];
-  /** How many of the first layers belong to folders, and so to other tables as well. */
-  readonly sharedLayers: number;
+  /** That of the package in which its properties, and so its tests, are written. */
+  readonly context: LoadContext;
+  /** For a source's table, the source's own properties. */
+  readonly sourceEntry?: Setting | undefined;
   readonly enabled: boolean;
-  readonly isSeed?: boolean | undefined;
+  readonly tags: readonly string[];
   readonly quoteColumns?: boolean | undefined;
   readonly relation?: Relation | undefined;
+  /** Why the relation may be wrong. */
+  readonly relationNotice?: string | undefined;
 }
 
-/** The tables of one properties file, in the order written. */
-export function declarationsIn(document: Setting, context: LoadContext): Declaration[] {
-  const { read } = context;
-  return [...(document.fields?.keys() ?? [])].flatMap((section) => {
-    if (section === 'sources') return read.named(document, section).flatMap((source) => sourceTables(source, context));
-    if (section !== 'models' && section !== 'seeds' && section !== 'snapshots') return [];
-    return read
-      .named(document, section)
-      .flatMap(({ name, entry }) => versionsOf(name, entry, read))
-      .map(({ name, entry, latestOf }) => ({ ...declareNode(name, section, entry, context), latestOf }));
-  });
+/** The tables of all the properties files, in the order written. */
+export function declarationsIn(packages: readonly Package[]): Declaration[] {
+  const overrides = packages.flatMap(({ documents, context }) =>
+    documents
+      .flatMap((document) => context.read.named(document, 'sources'))
+      .filter(({ entry }) => field(entry, 'overrides')),
+  );
+  const isInstalled = (name: unknown): boolean => packages.some(({ context }) => context.project.name === name);
+  const sourcesIn = (document: Setting, context: LoadContext): Declaration[] =>
+    context.read.named(document, 'sources').flatMap(({ name, entry }) => {
+      const overridden = (owner: Setting): unknown => field(owner, 'overrides')?.value;
+      if (isInstalled(overridden(entry))) return [];
+      const override = overrides.find((each) => each.name === name && overridden(each.entry) === context.project.name);
+      return sourceTables(name, override ? withOverride(entry, override.entry) : entry, context);
+    });
+  return packages.flatMap(({ documents, context }) =>
+    documents.flatMap((document) =>
+      [...(document.fields?.keys() ?? [])].flatMap((section) => {
+        if (section === 'sources') return sourcesIn(document, context);
+        if (section !== 'models' && section !== 'seeds' && section !== 'snapshots') return [];
+        return context.read
+          .named(document, section)
+          .flatMap(({ name, entry }) =>
+            versionsOf(entry, context.read).flatMap(
+              (version) => describedNode(name, section, version, context, packages) ?? [],
+            ),
+          );
+      }),
+    ),
+  );
 }
 
-/** A table that a test refers to but no properties file describes. dbt_project.yml may still configure it. */
+/** A table that no properties file describes. dbt_project.yml may still configure it. */
 export function undeclaredTable(name: string, context: LoadContext): Declaration {
   const { project } = context;
-  const file = project.nodes.get(name);
-  const entry = mappingOf(new Map(), { file: file?.path ?? project.root, line: 1 });
-  if (file !== undefined) return declareNode(name, file.section, entry, context);
+  const files = project.nodes.get(name) ?? [];
+  const entry = mappingOf(new Map(), { file: files[0]?.path ?? project.root, line: 1 });
+  if (files.length > 0)
+    return firstEnabled(files.map((file) => declareNode(name, file.section, { entry }, file, context)));
   // With no file it lies in no folder, so only config under its own name applies.
-  const layers = inheritedConfig(project, 'seeds', [name]).slice(-1);
-  return { name, entry, layers, sharedLayers: 0, enabled: isEnabled(layers, context) };
+  const { layers: all, sharedLayers } = withProjectConfig(project, 'seeds', [name], []);
+  const layers = all.filter((layer) => !sharedLayers.includes(layer));
+  return {
+    ...{ id: `model.${project.name}.${name}`, kind: 'model', name, refName: name, fqn: [project.name, name] },
+    ...{ owner: project, code: NO_CODE, entry, context, layers, sharedLayers, ...enabledAndTags(layers, context) },
+  };
 }
 
-function declareNode(name: string, writtenIn: Section, entry: Setting, context: LoadContext): Declaration {
-  const { project, read, files } = context;
-  const file = project.nodes.get(name);
-  const folders = file?.folders ?? foldersOfProperties(project, entry.place.file);
-  const section = file?.section ?? writtenIn;
-  const inherited = inheritedConfig(project, section, [...folders, name]);
-  const inSql = file?.path.endsWith('.sql')
-    ? parseTemplate(
-        fileNode(file, section === 'snapshots' ? 'snapshot' : 'model', context),
-        files.peek(file.path),
-        context,
-      ).configs
-    : [];
-  const layers = [...inherited, ...ownLayers(entry, context), ...inSql];
-  const alias = read.text(read.renderIfPossible(lastSet(layers, 'alias'), 'alias'), 'alias');
-  const relation = alias === undefined ? undefined : { name: alias };
-  const enabled = isEnabled(layers, context);
-  return { name, entry, layers, sharedLayers: inherited.length - 1, enabled, isSeed: section === 'seeds', relation };
+/** Joins an entry to the file that it describes, which may be a package's. Undefined if that file is gone. */
+function describedNode(
+  name: string,
+  section: NodeFile['section'],
+  written: Version,
+  context: LoadContext,
+  packages: readonly Package[],
+): Declaration | undefined {
+  const { project, read } = context;
+  const { entry, version, latestVersion } = written;
+  const versioned = read.text(field(entry, 'defined_in'), 'defined_in') ?? `${name}_v${version}`;
+  const stems = version === undefined ? [name] : [versioned, ...(version === latestVersion ? [name] : [])];
+  for (const home of [context, ...packages.map((each) => each.context)]) {
+    const files = stems.map((stem) => home.project.nodes.get(stem)).find(Boolean);
+    if (files)
+      return { ...firstEnabled(files.map((file) => declareNode(name, file.section, written, file, home))), context };
+  }
+  const node = declareNode(name, section, written, undefined, context);
+  const relation = section === 'snapshots' ? field(entry, 'relation') : undefined;
+  if (relation) return { ...node, code: { ...NO_CODE, calls: literalCalls(read.text(relation, 'relation') ?? '') } };
+  // Where dbt builds no model, or the entry says so, it describes data from elsewhere.
+  const isMeant = ownLayers(entry, context).some(
+    (layer) => layer.get('enabled')?.value === true || field(layer.get('meta'), 'rowgate'),
+  );
+  if (!node.enabled || isMeant || (project.parent === undefined && !project.hasModels)) return node;
+  if (project.parent === undefined) {
+    const remedy = 'For a table that dbt does not build, set enabled: true in its config.';
+    read.problems.notice(entry.place, `as in dbt, '${node.name}' is not tested, since no file defines it. ${remedy}`);
+  }
+  return undefined;
 }
 
-function sourceTables(source: { name: string; entry: Setting }, context: LoadContext): Declaration[] {
+function firstEnabled(namesakes: readonly Declaration[]): Declaration {
+  return namesakes.find(({ enabled }) => enabled) ?? namesakes[0]!;
+}
+
+function declareNode(
+  refName: string,
+  section: NodeFile['section'],
+  written: Version,
+  file: NodeFile | undefined,
+  context: LoadContext,
+): Declaration {
+  const { project } = context;
+  const { entry, version } = written;
+  const steps = version === undefined ? [refName] : [refName, `v${version}`];
+  const path = [...(file?.folders ?? foldersOfProperties(project, entry.place.file)), ...steps];
+  const code = readNodeCode(file, context);
+  const config = withProjectConfig(project, section, path, [...ownLayers(entry, context), ...code.configs]);
+  const kind = KINDS[section];
+  return {
+    ...{ id: [kind, project.name, ...steps].join('.'), kind, name: steps.join('_'), refName },
+    ...{ fqn: [project.name, ...path], owner: project, file, code, context },
+    ...{ ...written, ...config, ...enabledAndTags(config.layers, context) },
+  };
+}
+
+function sourceTables(source: string, sourceEntry: Setting, context: LoadContext): Declaration[] {
   const { project, read } = context;
   const text = (owner: Setting, key: string): string | undefined =>
     read.text(read.renderIfPossible(field(owner, key), key), key);
   const quotesColumns = (owner: Setting): boolean | undefined =>
     read.flag(field(field(owner, 'quoting'), 'column'), 'column');
-  const folders = foldersOfProperties(project, source.entry.place.file);
-  read.noticeTypos(source.entry.fields, ['tables', 'config', 'meta'], ['tags', 'name']);
-  return read.named(source.entry, 'tables').map(({ name, entry }) => {
-    const inherited = inheritedConfig(project, 'sources', [...folders, source.name, name]);
-    const layers = [...inherited, ...ownLayers(source.entry, context), ...ownLayers(entry, context)];
+  const folders = foldersOfProperties(project, sourceEntry.place.file);
+  const [database, schema] = [text(sourceEntry, 'database'), text(sourceEntry, 'schema') ?? source];
+  read.noticeTypos(sourceEntry.fields, ['tables', 'config', 'meta'], ['tags', 'name']);
+  return read.named(sourceEntry, 'tables').map(({ name, entry }) => {
+    const path = [...folders, source, name];
+    const config = withProjectConfig(project, 'sources', path, [
+      ...ownLayers(sourceEntry, context),
+      ...ownLayers(entry, context),
+    ]);
     return {
-      name,
-      source: source.name,
-      entry,
-      layers,
-      sharedLayers: inherited.length - 1,
-      enabled: isEnabled(layers, context),
-      quoteColumns: quotesColumns(entry) ?? quotesColumns(source.entry),
-      relation: {
-        database: text(source.entry, 'database'),
-        schema: text(source.entry, 'schema') ?? source.name,
-        name: text(entry, 'identifier') ?? name,
-      },
+      ...{ id: `source.${project.name}.${source}.${name}`, kind: 'source', name, refName: name, source },
+      ...{ fqn: [project.name, ...path], owner: project, code: NO_CODE, entry, sourceEntry, context },
+      ...{ ...config, ...enabledAndTags(config.layers, context) },
+      quoteColumns: quotesColumns(entry) ?? quotesColumns(sourceEntry),
+      relation: { database, schema, name: text(entry, 'identifier') ?? name },
     };
   });
+}
+
+/** A source with `overrides` replaces a package's source key by key, and so does each of its tables. */
+function withOverride(source: Setting, override: Setting): Setting {
+  const merged = (base: Setting, over: Setting | undefined): Map<string, Setting> =>
+    new Map([...(base.fields ?? []), ...(over?.fields ?? [])]);
+  const tablesOf = (owner: Setting): readonly Setting[] => field(owner, 'tables')?.items ?? [];
+  const tables = tablesOf(source).map((table) => {
+    const namesake = tablesOf(override).find((each) => field(each, 'name')?.value === field(table, 'name')?.value);
+    return mappingOf(merged(table, namesake), table.place);
+  });
+  return mappingOf(merged(source, override).set('tables', listOf(tables, source.place)), source.place);
 }
 
 /** `meta` and `tags` may stand beside `config`, as well as in it. */
@@ -113,6 +201,14 @@ export function tagsOf(layers: readonly Fields[], { read }: LoadContext): string
   return layers.flatMap((layer) => read.texts(read.renderIfPossible(layer.get('tags'), 'tags'), 'tags'));
 }
 
-function isEnabled(layers: readonly Fields[], { read }: LoadContext): boolean {
-  return read.flag(read.renderIfPossible(lastSet(layers, 'enabled'), 'enabled'), 'enabled') ?? true;
+function enabledAndTags(layers: readonly Fields[], context: LoadContext): Pick<Declaration, 'enabled' | 'tags'> {
+  const { read } = context;
+  const enabled = read.flag(read.renderIfPossible(lastSet(layers, 'enabled'), 'enabled'), 'enabled') ?? true;
+  return { enabled, tags: [...new Set(tagsOf(layers, context))] };
+}
+
+export function hasEnforcedContract({ entry, layers }: Declaration, { read }: LoadContext): boolean {
+  const contracts = [...layers.map((layer) => layer.get('contract')), field(entry, 'contract')];
+  const enforced = contracts.map((contract) => field(contract, 'enforced')).findLast(Boolean);
+  return read.flag(read.renderIfPossible(enforced, 'enforced'), 'enforced') ?? false;
 }

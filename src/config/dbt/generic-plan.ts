@@ -4,7 +4,7 @@ import { parseExpression } from '../../expression/parse.js';
 import { adapterAtLoad } from '../../jinja/dbt/adapter-types.js';
 import type { DbtContext } from '../../jinja/dbt/context.js';
 import { DBT, findTest, findUnqualified } from '../../jinja/dbt/find-macro.js';
-import { loadContext, NeedsData } from '../../jinja/dbt/load-stage.js';
+import { loadContext, NeedsData, type TableResolver } from '../../jinja/dbt/load-stage.js';
 import { Overrides } from '../../jinja/dbt/overrides.js';
 import { queryParts } from '../../jinja/dbt/query-parts.js';
 import { argumentTemplate, atNode, testedModel } from '../../jinja/dbt/render-node.js';
@@ -32,8 +32,8 @@ export interface GenericUse {
   readonly written: TestEntry;
   readonly base: Pick<TestDraft, 'name' | 'alias' | 'rule' | 'tags' | 'location'> & { readonly table: string };
   readonly tested: TableCall;
-  /** The config that dbt_project.yml gives it. */
-  readonly inherited: readonly Fields[];
+  /** Its config, with what its macro sets between that of dbt_project.yml and its own. */
+  layersWith(ofMacro: readonly Fields[]): readonly Fields[];
 }
 
 const FILTER_START = /^\(\s*select\s+\*\s+from\s+$/i;
@@ -76,10 +76,10 @@ export class GenericPlanner {
   /** @param whyNoMacro Says what is wrong if the test has no macro. */
   #asSql(use: GenericUse, whyNoMacro: () => string): TestDraft {
     const { context } = this;
-    const { written, base, tested, inherited } = use;
+    const { written, base, tested } = use;
     if (findTest(context.macros, context.project.name, written.rule) === undefined) {
       const shape: Shape = { kind: 'broken', reason: located(base.location, whyNoMacro()), needsMacro: true };
-      return { ...base, shape, layers: [...inherited, written.config], dependsOn: [base.table] };
+      return { ...base, shape, layers: use.layersWith([]), dependsOn: [base.table] };
     }
     const args = mappingOf(written.args, base.location).value as Arguments;
     const node = this.#nodeOf(use, { where: this.#whereOf(use)?.value ?? null });
@@ -90,7 +90,7 @@ export class GenericPlanner {
       this.#resolver(use),
     );
     // As in dbt, what the macro sets comes before what the project's folders do, and after what the test itself does.
-    const layers = [...inherited, ...configs, written.config];
+    const layers = use.layersWith(configs);
     const shape: Shape = error
       ? brokenShape(error, base.location)
       : {
@@ -105,9 +105,9 @@ export class GenericPlanner {
 
   /** Undefined if the use needs more than the rule can say: a subquery, or an answer from the database. */
   #asRule(rule: Rule, use: GenericUse): TestDraft | undefined {
-    const { written, base, inherited } = use;
+    const { written, base } = use;
     const { macros } = this.context;
-    const layers = [...inherited, written.config];
+    const layers = use.layersWith([]);
     const dependsOn = new Set([base.table]);
     let made: DbtContext | undefined;
     // Most tests have no Jinja, and need no context.
@@ -168,14 +168,15 @@ export class GenericPlanner {
     return this.#replacesModel;
   }
 
-  #whereOf({ inherited, written }: GenericUse): Setting | undefined {
-    const setting = lastSet([...inherited, written.config], 'where');
+  #whereOf(use: GenericUse): Setting | undefined {
+    const setting = lastSet(use.layersWith([]), 'where');
     return setting && forTemplate(setting, this.context);
   }
 
-  #resolver({ tested, base }: GenericUse): DeclaredTables['tableFor'] {
+  #resolver({ tested, base }: GenericUse): TableResolver {
+    const resolve = this.declared.resolverFor(this.context.project);
     return (tableCall) =>
-      callKey(tableCall) === callKey(tested) ? this.declared.called(base.table) : this.declared.tableFor(tableCall);
+      callKey(tableCall) === callKey(tested) ? this.declared.called(base.table) : resolve(tableCall);
   }
 
   #nodeOf({ written, base }: GenericUse, config: Arguments): TemplateNode {

@@ -7,14 +7,17 @@ import { isSurprising } from '../yaml/scalars.js';
 import { type Declaration, ownLayers, tagsOf } from './declarations.js';
 import type { GenericPlanner } from './generic-plan.js';
 import type { LoadContext } from './project.js';
-import { foldersOfProperties, inheritedConfig } from './project.js';
+import { foldersOfProperties, withProjectConfig } from './project.js';
 import { testsKey } from './properties.js';
 import { CONFIG_KEYS, type TestDraft } from './test-config.js';
-import { readTestEntry } from './test-entry.js';
+import { readTestEntry, type TestEntry } from './test-entry.js';
 
 export interface GenericDraft {
   readonly draft: TestDraft;
   readonly entry: Setting;
+  readonly written: TestEntry;
+  /** The table under which it is written. */
+  readonly declaration: Declaration;
   /** Equal for two tests that differ only in config. */
   readonly identity: string;
 }
@@ -39,7 +42,7 @@ export function genericTests(tested: TestedTable, context: LoadContext): Generic
       const unrendered = mappingOf(args, location).value as Arguments;
       const given = written.name === undefined ? undefined : { name: written.name, alias: written.name };
       const { name, alias } = given ?? testName(written.rule, declaration.name, unrendered, declaration.source);
-      const inherited = inheritedConfig(project, 'data_tests', [...foldersOfProperties(project, location.file), name]);
+      const path = [...foldersOfProperties(project, location.file), name];
       const rule = planner.ruleFor(written.rule);
       for (const argument of args.values()) noticeSurprisingScalars(argument, read.problems);
       for (const [key, { place }] of written.config) {
@@ -50,11 +53,11 @@ export function genericTests(tested: TestedTable, context: LoadContext): Generic
       const draft = planner.draft({
         written,
         base,
-        inherited,
-        tested: { name: declaration.name, source: declaration.source },
+        layersWith: (own) => withProjectConfig(project, 'data_tests', path, [...own, written.config]).layers,
+        tested: { name: declaration.refName, source: declaration.source, version: declaration.version },
       });
       const values = [...args.keys()].sort().map((key) => [key, pythonText(unrendered[key] ?? null)]);
-      return [{ draft, entry, identity: JSON.stringify([name, table, written.rule, values]) }];
+      return [{ draft, entry, written, declaration, identity: JSON.stringify([name, table, written.rule, values]) }];
     });
 
   const onColumns = read.named(declaration.entry, 'columns').flatMap(({ name, entry }) => {

@@ -1,5 +1,3 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { join, resolve } from 'node:path';
 import { addTo } from '../../data/groups.js';
 import { loadContext, settingsNode } from '../../jinja/dbt/load-stage.js';
 import { type Context, type Definition, findDefinitions } from '../../jinja/template.js';
@@ -89,15 +87,4 @@ export function macroProject(
 /** What the Jinja in a package's YAML settings can use. */
 export function settingsJinja(project: MacroProject, packageName = project.root.name, readsSecrets = false): Context {
   return loadContext(project, settingsNode(packageName, PROJECT_FILE), { isForRule: true, readsSecrets }).lookup;
-}
-
-/** The folders of the packages that `dbt deps` has installed. */
-export function packageFolders(root: string, settings: Setting | undefined, read: SettingReader): string[] {
-  const key = 'packages-install-path';
-  const installed = resolve(root, read.text(read.renderIfPossible(field(settings, key), key), key) ?? 'dbt_packages');
-  if (settings === undefined || !existsSync(installed)) return [];
-  return readdirSync(installed)
-    .sort()
-    .map((name) => join(installed, name))
-    .filter((folder) => existsSync(join(folder, PROJECT_FILE)));
 }

@@ -1,5 +1,6 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, parse, relative, resolve, sep } from 'node:path';
+import { groupBy } from '../../data/groups.js';
 import type { Limits } from '../../data/reading-options.js';
 import type { Target } from '../../rules/target.js';
 import type { MacroProject } from '../../rules/template.js';
@@ -10,6 +11,9 @@ import type { SettingReader } from '../setting-reader.js';
 
 export type Section = 'models' | 'seeds' | 'snapshots' | 'sources' | 'data_tests';
 
+const NO_CONFIG: Fields = new Map();
+const SNAPSHOT_BLOCK = /\{%[-+]?\s*snapshot\s+(\w+)\s*-?%\}.*?\{%[-+]?\s*endsnapshot\s*-?%\}|\{#.*?#\}/gs;
+
 /** A SQL or seed file, with the folders between its search path and itself. */
 export interface ProjectFile {
   readonly path: string;
@@ -17,7 +21,14 @@ export interface ProjectFile {
   readonly folders: readonly string[];
 }
 
-/** A dbt project's settings and files. A single file or a plain directory is treated as a minimal project. */
+/** Where a model, a seed or a snapshot is defined. */
+export interface NodeFile extends ProjectFile {
+  readonly section: 'models' | 'seeds' | 'snapshots';
+  /** A snapshot's part of the file, which may hold several. It keeps its line numbers. */
+  readonly block?: string;
+}
+
+/** The settings and files of a dbt project or package. A single file or a plain directory is treated as a minimal project. */
 export interface Project {
   readonly name: string;
   readonly root: string;
@@ -25,23 +36,32 @@ export interface Project {
   readonly settings: Setting | undefined;
   readonly yamlFiles: readonly string[];
   readonly singularTests: readonly ProjectFile[];
-  /** The files that define models, seeds and snapshots, by name. */
-  readonly nodes: ReadonlyMap<string, ProjectFile & { readonly section: Section }>;
+  /** By name. A name may have several files, of which the config enables one. */
+  readonly nodes: ReadonlyMap<string, readonly NodeFile[]>;
+  readonly hasModels: boolean;
   readonly macroFiles: readonly string[];
-  readonly manifest: string | undefined;
+  /** Where dbt writes its artifacts. */
+  readonly targetPath: string;
+  /** For a package, the project that it is installed in. */
+  readonly parent?: Project | undefined;
+}
+
+/** How the files of a project are read. */
+export interface ProjectReader {
+  readonly files: TextReader;
+  /** Reads dbt_project.yml. */
+  readonly read: SettingReader;
+  readYaml(path: string): Setting | undefined;
 }
 
 export function fileProject(path: string): Project {
   const { name, dir: root } = parse(path);
-  const nothing = { settings: undefined, singularTests: [], nodes: new Map(), macroFiles: [], manifest: undefined };
-  return { name, root, yamlFiles: [path], ...nothing };
+  const nothing = { settings: undefined, singularTests: [], nodes: new Map(), hasModels: false, macroFiles: [] };
+  return { name, root, targetPath: join(root, 'target'), yamlFiles: [path], ...nothing };
 }
 
-export function directoryProject(
-  root: string,
-  readYaml: (path: string) => Setting | undefined,
-  read: SettingReader,
-): Project {
+export function directoryProject(root: string, reader: ProjectReader, parent?: Project): Project {
+  const { read, files, readYaml } = reader;
   const { problems } = read;
   const isDbt = existsSync(join(root, PROJECT_FILE));
   const settings = isDbt ? readYaml(join(root, PROJECT_FILE)) : undefined;
@@ -67,24 +87,62 @@ export function directoryProject(
     filesOf(`${section.slice(0, -1)}-paths`, section).map((file) => ({ ...file, section })),
   );
   const candidates = isDbt
-    ? [...findFiles(root, { deep: false }), ...[...sections, ...tests, ...macros].map(({ path }) => path)]
+    ? [
+        ...(parent ? [] : findFiles(root, { deep: false })),
+        ...[...sections, ...tests, ...macros].map(({ path }) => path),
+      ]
     : findFiles(root, { onProject });
   const isSql = ({ path }: ProjectFile): boolean => /\.sql$/i.test(path);
   const isGeneric = ({ folders }: ProjectFile): boolean => folders[0] === 'generic';
-  const manifest = join(target, 'manifest.json');
   if (field(settings, 'tests') && field(settings, 'data_tests')) {
     problems.mistake(field(settings, 'tests')!.place, "'tests' and 'data_tests' are both set. Keep 'data_tests'.");
   }
+  const nodes = sections.filter(({ path }) => /\.(?:sql|py|csv)$/i.test(path)).flatMap((file) => nodesIn(file, files));
   return {
     name,
     root,
     settings,
     yamlFiles: [...new Set(candidates)].filter((path) => /\.ya?ml$/i.test(path) && basename(path) !== PROJECT_FILE),
     singularTests: tests.filter((file) => isSql(file) && !isGeneric(file) && file.folders[0] !== 'fixtures'),
-    nodes: new Map(sections.filter(({ path }) => /\.(?:sql|py|csv)$/i.test(path)).map((file) => [file.name, file])),
+    nodes: groupBy(nodes, (node) => [node.name]),
+    hasModels: isDbt && nodes.some(({ section }) => section === 'models'),
     macroFiles: [...macros, ...tests.filter(isGeneric)].filter(isSql).map(({ path }) => path),
-    manifest: isDbt && existsSync(manifest) ? manifest : undefined,
+    targetPath: target,
+    parent,
   };
+}
+
+/** The packages that `dbt deps` has put in a project. */
+export function installedPackages(project: Project, reader: ProjectReader): Project[] {
+  const { read } = reader;
+  const key = 'packages-install-path';
+  const folder = resolve(
+    project.root,
+    read.text(read.renderOrRefuse(field(project.settings, key)), key) ?? 'dbt_packages',
+  );
+  if (project.settings === undefined || !existsSync(folder)) return [];
+  return readdirSync(folder)
+    .sort()
+    .filter((name) => existsSync(join(folder, name, PROJECT_FILE)))
+    .map((name) => directoryProject(join(folder, name), reader, project))
+    .filter(({ name }) => name !== project.name);
+}
+
+/** A snapshot is named by its block, and its file counts as a folder. */
+function nodesIn(file: NodeFile, files: TextReader): NodeFile[] {
+  if (file.section !== 'snapshots') return [file];
+  const text = files.peek(file.path);
+  const blocks = [...text.matchAll(SNAPSHOT_BLOCK)].filter(([, name]) => name !== undefined);
+  if (blocks.length === 0) return [file];
+  return blocks.map(({ 0: block, 1: name, index }) => ({
+    ...{ ...file, name: name!, folders: [...file.folders, file.name] },
+    block: text.slice(0, index).replaceAll(/[^\n]+/g, '') + block,
+  }));
+}
+
+/** As the manifest has it: from the package's root, with forward slashes. */
+export function pathInPackage({ root }: Project, file: string): string {
+  return relative(root, file).replaceAll(sep, '/');
 }
 
 function foldersBetween(folder: string, file: string): string[] {
@@ -96,20 +154,45 @@ export function foldersOfProperties(project: Project, file: string): string[] {
   return foldersBetween(project.root, file).slice(1);
 }
 
-/** The config that dbt_project.yml gives along a path of folders and names, from the shallowest to the deepest. */
-export function inheritedConfig({ name, settings }: Project, section: Section, path: readonly string[]): Fields[] {
-  let level = field(settings, section) ?? (section === 'data_tests' ? field(settings, 'tests') : undefined);
-  const layers = [configAt(level)];
-  for (const step of [name, ...path]) {
-    level = field(level, step);
-    layers.push(configAt(level));
-  }
-  return layers;
+/** A node's config, the weakest layer first. */
+export interface Layers {
+  readonly layers: readonly Fields[];
+  /** Those of the layers that belong to folders, and so to other nodes as well. */
+  readonly sharedLayers: readonly Fields[];
+}
+
+/**
+ * Lays a node's own config over that of dbt_project.yml. For a node of a package, the project has the last word.
+ * @param path Its folders and its name.
+ */
+export function withProjectConfig(
+  project: Project,
+  section: Section,
+  path: readonly string[],
+  own: readonly Fields[],
+): Layers {
+  const along = (owner: Project | undefined): Fields[] => {
+    if (owner?.settings === undefined) return [];
+    let level =
+      field(owner.settings, section) ?? (section === 'data_tests' ? field(owner.settings, 'tests') : undefined);
+    const layers = [configAt(level)];
+    for (const step of [project.name, ...path]) {
+      level = field(level, step);
+      layers.push(configAt(level));
+    }
+    return layers;
+  };
+  const [inherited, overrides] = [along(project), along(project.parent)];
+  return {
+    layers: [...inherited, ...own, ...overrides].filter(({ size }) => size > 0),
+    sharedLayers: [...inherited.slice(0, -1), ...overrides.slice(0, -1)],
+  };
 }
 
 /** The config at one level of dbt_project.yml. A mapping whose key has no `+` is a subfolder, not a setting. */
 function configAt(level: Setting | undefined): Fields {
-  const entries = [...(level?.fields ?? [])].filter(([key, { fields }]) => key.startsWith('+') || !fields);
+  if (level?.fields === undefined) return NO_CONFIG;
+  const entries = [...level.fields].filter(([key, { fields }]) => key.startsWith('+') || !fields);
   return new Map(entries.map(([key, setting]) => [key.replace(/^\+\s*/, ''), setting]));
 }
 
@@ -121,6 +204,7 @@ export function lastSet(layers: readonly Fields[], key: string): Setting | undef
 
 /** What every step of reading one rule set needs. */
 export interface LoadContext {
+  /** The project itself, or the package whose files are being read. */
   readonly project: Project;
   readonly limits: Limits;
   readonly files: TextReader;

@@ -4,9 +4,17 @@ import type { SettingReader } from '../setting-reader.js';
 
 const SECTIONS = ['models', 'seeds', 'snapshots', 'sources', 'data_tests', 'tests'];
 
+/** The sections whose entries only read tables. They matter to selectors such as `+exposure:dashboard`. */
+export const CONSUMER_SECTIONS = {
+  exposures: 'exposure',
+  semantic_models: 'semantic_model',
+  metrics: 'metric',
+  saved_queries: 'saved_query',
+} as const;
+
 /** A quick check that avoids parsing unrelated YAML files, which may not even be valid. */
 export function mayBeProperties(text: string): boolean {
-  return /(?:^|[{,]\s*)["']?(?:models|seeds|snapshots|sources|tests)["']?\s*:|\b(?:data|unit)_tests["']?\s*:/m.test(
+  return /(?:^|[{,]\s*)["']?(?:models|seeds|snapshots|sources|tests)["']?\s*:|\b(?:data|unit)_tests["']?\s*:|^(?:exposures|semantic_models|metrics|saved_queries)\s*:/m.test(
     text,
   );
 }
@@ -15,7 +23,10 @@ export function mayBeProperties(text: string): boolean {
 export function isProperties(document: Setting, text: string): boolean {
   const hasNames = (section: string): boolean =>
     field(document, section)?.items?.some((entry) => field(entry, 'name')) ?? false;
-  return [...SECTIONS, 'unit_tests'].some(hasNames) || /^[ \t]+(?:- )?(?:data_tests|columns)\s*:/m.test(text);
+  return (
+    [...SECTIONS, 'unit_tests', ...Object.keys(CONSUMER_SECTIONS)].some(hasNames) ||
+    /^[ \t]+(?:- )?(?:data_tests|columns)\s*:/m.test(text)
+  );
 }
 
 export function checkSections(document: Setting, read: SettingReader): void {

@@ -1,18 +1,25 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { GraphNode, ProjectGraph } from '../../rules/graph.js';
+import type { Arguments } from '../../rules/rule.js';
 import { type Suite, type Table, type Test, tablesReadBy } from '../../rules/suite.js';
-import type { Setting } from '../setting.js';
+import { field, type Setting } from '../setting.js';
 import { checkConflicts, type WrittenTest } from './conflicts.js';
 import { constraintTests } from './constraints.js';
-import { declarationsIn, tagsOf } from './declarations.js';
+import type { Declaration, Package } from './declarations.js';
 import { DeclaredTables } from './declared-tables.js';
 import { GenericPlanner } from './generic-plan.js';
 import { genericTests } from './generic-tests.js';
-import { manifestRelations } from './manifest.js';
+import { consumerNodes, idsOf, type PackageTest, tableNode, testNode } from './graph-nodes.js';
+import { ManifestCheck } from './manifest-check.js';
 import type { LoadContext } from './project.js';
 import { lastSet } from './project.js';
 import { checkSections } from './properties.js';
+import { withRelation } from './relations.js';
 import { singularTests } from './singular-tests.js';
+import { freshnessTest } from './source-freshness.js';
 import { readTable } from './table.js';
-import { checkThresholdDepth, configureTest, type TestDraft } from './test-config.js';
+import { checkThresholdDepth, configureTest } from './test-config.js';
 import { noticeUnreadTests } from './unread-tests.js';
 
 /** A suite, with where each of its tests is written. */
@@ -23,62 +30,143 @@ export interface WrittenSuite {
   readonly sources: ReadonlyMap<string, string>;
 }
 
-/** Turns the properties files of a project, and its singular tests, into a suite. */
+interface ReadOptions {
+  readonly manifest?: boolean | undefined;
+  readonly freshness?: boolean | undefined;
+  readonly hasGivenVars: boolean;
+  readYaml(path: string): Setting | undefined;
+}
+
+/** Turns the properties files and singular tests of a project, which comes first, and of its packages into a suite. */
 export async function readSuite(
   path: string,
-  documents: readonly Setting[],
-  context: LoadContext,
+  packages: readonly Package[],
+  options: ReadOptions,
 ): Promise<WrittenSuite> {
-  const { project, read } = context;
+  const { project, read, files, target } = packages[0]!.context;
+  const { problems } = read;
+  const documents = packages.flatMap((each) => each.documents);
   for (const document of documents) checkSections(document, read);
-  const declared = new DeclaredTables(
-    documents.flatMap((document) => declarationsIn(document, context)),
-    context,
-  );
-  const written = writtenTests(documents, declared, context);
-  checkConflicts(written, read.problems);
-  noticeUnreadTests(documents, context);
+  const manifest = options.manifest === false ? undefined : ManifestCheck.open(packages, options.hasGivenVars);
+  const declared = new DeclaredTables(packages, (table) => {
+    const placed = withRelation(table);
+    return noticeUnreadConfig(manifest?.complete(placed) ?? placed);
+  });
+  const drafts = packages.flatMap((each) => draftsIn(each, declared));
+  const enabled = enabledTests(drafts, declared);
+  manifest?.compareTests(drafts, enabled);
+  const written = [...enabled].map(([{ draft, identity, entry, context }, { test, reads }]) => ({
+    // As in dbt, a test is selected by the tags of any table that it reads.
+    test: { ...test, tags: [...new Set([...test.tags, ...reads.flatMap(({ tags }) => tags)])] },
+    identity: `${context.project.name}.${identity}`,
+    ...{ place: draft.location, entry, errorIf: lastSet(draft.layers, 'error_if') },
+  }));
+  checkConflicts(written, problems);
+  noticeUnreadTests(documents, options.freshness ?? false, problems);
 
-  const relationOf = manifestRelations(context);
   const tables: Table[] = [];
   const tests: Test[] = written.map(({ test }) => test);
   const byName = new Map(tests.map((test) => [test.name, test]));
+  const entries = new Set(written.map(({ entry }) => entry));
   for (const [name, declaration] of declared.tables) {
     if (!declaration.enabled) continue;
-    const { table, tests: schemaTests } = await readTable(name, declaration, context);
+    const { entry, context } = declaration;
+    const { table, tests: schemaTests } = await readTable(name, declaration, entries);
     for (const thresholds of [...Object.values(table.builtInChecks), ...schemaTests]) {
-      checkThresholdDepth(thresholds, declaration.entry.place, context);
+      checkThresholdDepth(thresholds, entry.place, context);
     }
-    tables.push({ ...table, relation: relationOf(declaration) ?? table.relation });
-    for (const test of [...constraintTests(table, declared, byName, context), ...schemaTests]) tests.push(test);
+    tables.push(table);
+    const freshness = (options.freshness && freshnessTest(name, declaration)) || [];
+    for (const test of constraintTests(table, declared, byName, context).concat(schemaTests, freshness))
+      tests.push(test);
   }
-  read.problems.throwIfAny(tests.flatMap(({ shape }) => (shape.kind === 'broken' ? [shape.reason] : [])));
+  problems.throwIfAny(tests.flatMap(({ shape }) => (shape.kind === 'broken' ? [shape.reason] : [])));
+
+  let nodes: GraphNode[] | undefined;
+  const graph: ProjectGraph = {
+    isDbt: project.settings !== undefined,
+    packages: packages.map(
+      ({
+        context: {
+          project: { name, root, macroFiles },
+        },
+      }) => ({ name, root, macroFiles }),
+    ),
+    targetPath: project.targetPath,
+    indirectSelection: read.text(field(field(project.settings, 'flags'), 'indirect_selection'), 'indirect_selection'),
+    nodes() {
+      nodes ??= [
+        ...declared
+          .all()
+          .flatMap(({ table, declaration }) =>
+            declaration.enabled
+              ? tableNode(table, declaration, idsOf(declaration.code.calls, declaration.owner, declared))
+              : [],
+          ),
+        ...[...enabled].map(([each, { test, reads }]) =>
+          testNode(each, test.tags, reads, manifest?.adapter ?? target.type),
+        ),
+        ...consumerNodes(packages, declared),
+      ];
+      problems.throwIfAny();
+      return nodes;
+    },
+    selectors: () => selectorsIn(packages[0]!.context, options),
+    notices: () => problems.notices,
+  };
   return {
-    suite: { name: project.name, path, tables, tests, notices: read.problems.notices },
+    suite: { name: project.name, path, tables, tests, notices: problems.notices, graph },
     written,
-    sources: context.files.sources,
+    sources: files.sources,
   };
 }
 
-function writtenTests(documents: readonly Setting[], declared: DeclaredTables, context: LoadContext): WrittenTest[] {
+function noticeUnreadConfig(table: Declaration): Declaration {
+  const { code, name, entry, context } = table;
+  if (code.error) {
+    const complaint = `the config() of ${name} can't be read in full, so its tags, alias or 'enabled' may be missed`;
+    context.read.problems.notice(code.error.place ?? entry.place, `${complaint}: ${code.error.reason}`);
+  }
+  return table;
+}
+
+function draftsIn({ context, documents }: Package, declared: DeclaredTables): PackageTest[] {
   const planner = new GenericPlanner(declared, context);
   const generic = [...declared.tables]
-    .filter(([, { enabled }]) => enabled)
+    .filter(([, declaration]) => declaration.enabled && declaration.context === context)
     .flatMap(([table, declaration]) => genericTests({ table, declaration, planner }, context));
   const singular = singularTests(documents, declared, context).map((draft) => ({ draft, identity: draft.name }));
-  const drafts: { draft: TestDraft; identity: string; entry?: Setting }[] = [...generic, ...singular];
-  return drafts.flatMap(({ draft, identity, entry }) => {
+  return [...generic, ...singular].map((test) => ({ ...test, context }));
+}
+
+interface EnabledTest {
+  readonly test: Test;
+  /** Every table that it names, even in a comment. */
+  readonly reads: readonly Declaration[];
+}
+
+/** As in dbt, a test is disabled with any table that it reads. */
+function enabledTests(drafts: readonly PackageTest[], declared: DeclaredTables): Map<PackageTest, EnabledTest> {
+  const enabled = new Map<PackageTest, EnabledTest>();
+  for (const each of drafts) {
+    const { draft, context } = each;
     const test = configureTest(draft, context);
-    if (test === undefined) return [];
-    // As in dbt, a test goes with any table that it reads: it is disabled with it, and selected by its tags.
-    const tables = tablesReadBy(test).flatMap((name) => declared.tables.get(name) ?? []);
-    const disabled = tables.find(({ enabled }) => !enabled);
-    if (disabled && tables.some(({ enabled }) => enabled))
+    if (test === undefined) continue;
+    const reads = [...new Set([...tablesReadBy(test), ...draft.dependsOn])].flatMap(
+      (name) => declared.tables.get(name) ?? [],
+    );
+    const disabled = reads.find((table) => !table.enabled);
+    if (disabled === undefined) enabled.set(each, { test, reads });
+    else if (reads.some((table) => table.enabled))
       context.read.problems.notice(draft.location, `${test.name} is not run, since '${disabled.name}' is disabled.`);
-    if (disabled) return [];
-    const tags = [...new Set([...test.tags, ...tables.flatMap(({ layers }) => tagsOf(layers, context))])];
-    return [
-      { test: { ...test, tags }, place: draft.location, identity, entry, errorIf: lastSet(draft.layers, 'error_if') },
-    ];
-  });
+  }
+  return enabled;
+}
+
+function selectorsIn({ project, read }: LoadContext, { readYaml }: ReadOptions): Arguments[] {
+  const file = join(project.root, 'selectors.yml');
+  if (project.settings === undefined || !existsSync(file)) return [];
+  const entries = read.named(readYaml(file), 'selectors').map(({ entry }) => read.renderOrRefuse(entry));
+  read.problems.throwIfAny();
+  return entries.map((entry) => entry!.value as Arguments);
 }

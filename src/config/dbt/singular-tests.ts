@@ -6,7 +6,7 @@ import type { Setting } from '../setting.js';
 import { ownLayers } from './declarations.js';
 import type { DeclaredTables } from './declared-tables.js';
 import type { LoadContext } from './project.js';
-import { inheritedConfig } from './project.js';
+import { withProjectConfig } from './project.js';
 import { testsKey } from './properties.js';
 import { configOf, fileNode, parseTemplate, withConfig } from './render-sql.js';
 import { brokenShape, DEFAULT_CONFIG, type TestDraft } from './test-config.js';
@@ -31,10 +31,10 @@ export function singularTests(
       fileNode(file, 'test', context),
       sql,
       context,
-      declared.tableFor,
+      declared.resolverFor(project),
     );
     const patched = patches.filter((patch) => patch.name === name).flatMap(({ entry }) => ownLayers(entry, context));
-    const layers = [...inheritedConfig(project, 'data_tests', [...folders, name]), ...patched, ...configs];
+    const { layers } = withProjectConfig(project, 'data_tests', [...folders, name], [...patched, ...configs]);
     const location = template.node.place;
     const shape = error
       ? brokenShape(error, location)

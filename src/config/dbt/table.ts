@@ -4,23 +4,26 @@ import type { ReadingOptions } from '../../data/reading-options.js';
 import type { FileLine } from '../../rules/file-line.js';
 import type { BuiltInConfig, Table, Test } from '../../rules/suite.js';
 import { checkMeta, gatherMeta, type Meta, type ThresholdsMeta } from '../meta.js';
-import { field } from '../setting.js';
+import { field, type Setting } from '../setting.js';
 import { columnsOf, primaryKeyOf } from './columns.js';
-import { type Declaration, tagsOf } from './declarations.js';
+import type { Declaration } from './declarations.js';
 import type { LoadContext } from './project.js';
 import { lastSet } from './project.js';
 
 const TABLE_KEYS = ['columns', 'data_tests', 'tests', 'constraints', 'config', 'meta'];
 const BUILT_IN_CHECKS = ['well_formed', 'data_type', 'columns', 'not_empty'] as const;
 
-/** A declared table, and the tests of its JSON Schema. */
+/**
+ * A declared table, and the tests of its JSON Schema.
+ * @param tests The entries of the tests that are enabled.
+ */
 export async function readTable(
   name: string,
   declaration: Declaration,
-  context: LoadContext,
+  tests: ReadonlySet<Setting | undefined>,
 ): Promise<{ table: Table; tests: Test[] }> {
+  const { entry, layers, relation, relationNotice, tags, context } = declaration;
   const { read } = context;
-  const { entry, layers, relation } = declaration;
   read.noticeTypos(entry.fields, TABLE_KEYS, ['name', 'tags']);
   const written = read.renderOrRefuse(gatherMeta(layers, read.problems));
   const meta = checkMeta('table', written, read.problems);
@@ -29,21 +32,22 @@ export async function readTable(
   const checks = BUILT_IN_CHECKS.filter((check) => meta[check]);
   const table: Table = {
     name,
-    columns: columnsOf(declaration, context),
+    columns: columnsOf(declaration, tests, context),
     primaryKey: primaryKeyOf(declaration, context),
     files: [meta.files ?? []].flat().map((glob) => resolve(dirname(placeOf('files').file), glob)),
     additionalAttributes: [meta.additional_attributes ?? []].flat(),
     reading: readingOf(meta, seedDelimiter),
-    ...(declaration.isSeed && { isSeed: true }),
+    ...(declaration.kind === 'seed' && { isSeed: true }),
     builtInChecks: Object.fromEntries(
       checks.map((check) => [check, defined({ ...thresholdsOf(meta[check]!), enabled: meta[check]!.enabled })]),
     ),
     relation,
+    ...(relationNotice && { relationNotice }),
   };
   if (meta.json_schema === undefined) return { table, tests: [] };
   const location = placeOf('json_schema');
   try {
-    const config = { location, tags: tagsOf(layers, context) };
+    const config = { location, tags: [...tags] };
     return { table, tests: await schemaTests(meta.json_schema, name, config, context) };
   } catch (error) {
     if (!(error instanceof RowgateError)) throw error;

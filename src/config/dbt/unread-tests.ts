@@ -1,11 +1,7 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { join, relative, resolve, sep } from 'node:path';
 import { didYouMean } from '../../data/suggest.js';
 import { findRule } from '../../rules/registry.js';
-import { findFiles, PROJECT_FILE } from '../find-files.js';
 import type { Problems } from '../problems.js';
 import { field, type Setting } from '../setting.js';
-import type { LoadContext } from './project.js';
 
 const TEST_KEYS = ['data_tests', 'tests'];
 /** Keys whose content is never a data test, even if it looks like one. */
@@ -22,8 +18,7 @@ const CHILDREN: Readonly<Record<Owner, ReadonlyMap<string, Owner>>> = {
 };
 
 /** Gives a notice for whatever the rules ask to be checked, and rowgate will not check. */
-export function noticeUnreadTests(documents: readonly Setting[], context: LoadContext): void {
-  const { problems } = context.read;
+export function noticeUnreadTests(documents: readonly Setting[], checksFreshness: boolean, problems: Problems): void {
   const entries = documents.map((document) => entriesUnder(document, 'file'));
   for (const ofFile of entries) noticeMisplacedTests(ofFile, problems);
 
@@ -34,11 +29,8 @@ export function noticeUnreadTests(documents: readonly Setting[], context: LoadCo
     .filter(({ owner }) => owner === 'source' || owner === 'table')
     .flatMap(({ entry }) => field(entry, 'freshness') ?? field(field(entry, 'config'), 'freshness') ?? [])
     .filter((setting) => field(setting, 'warn_after') ?? field(setting, 'error_after'));
-  if (freshness) problems.notice(freshness.place, 'source freshness is not checked. Add a dbt_utils.recency test.');
-  for (const folder of packagesWithTests(context)) {
-    const place = { file: join(folder, PROJECT_FILE), line: 1 };
-    problems.notice(place, "this package's own tests are not run. To run them, give its folder as the rules.");
-  }
+  if (freshness && !checksFreshness)
+    problems.notice(freshness.place, 'source freshness is not checked. Add --freshness.');
 }
 
 interface Entry {
@@ -87,24 +79,4 @@ function testsWithin(key: string, { fields, items }: Setting): readonly Setting[
     return typeof name === 'string' && findRule(name) !== undefined;
   };
   return items.flatMap((item) => (namesRule(item) ? [item] : testsWithin(key, item)));
-}
-
-/** The installed packages that have tests of their own. Most have only macros. */
-function packagesWithTests({ project, files }: LoadContext): string[] {
-  const installed = resolve(
-    project.root,
-    String(field(project.settings, 'packages-install-path')?.value ?? 'dbt_packages'),
-  );
-  if (project.settings === undefined || !existsSync(installed)) return [];
-  const hasTests = (folder: string): boolean =>
-    findFiles(join(folder, 'tests')).some(
-      (path) => path.endsWith('.sql') && !relative(folder, path).split(sep).includes('generic'),
-    ) ||
-    ['models', 'seeds', 'snapshots']
-      .flatMap((section) => findFiles(join(folder, section)))
-      .some((path) => /\.ya?ml$/i.test(path) && /\b(?:data_)?tests\s*:/.test(files.peek(path)));
-  return readdirSync(installed)
-    .sort()
-    .map((name) => join(installed, name))
-    .filter((folder) => existsSync(join(folder, PROJECT_FILE)) && hasTests(folder));
 }

@@ -1,18 +1,22 @@
 import { field, listOf, mappingOf, type Setting } from '../setting.js';
 import type { SettingReader } from '../setting-reader.js';
 
-interface Version {
-  readonly name: string;
+export interface Version {
   readonly entry: Setting;
-  readonly latestOf?: string | undefined;
+  readonly version?: string | undefined;
+  readonly latestVersion?: string | undefined;
+}
+
+export function compareVersions(a: string, b: string): number {
+  return Number(a) - Number(b) || (a < b ? -1 : 1);
 }
 
 /** Each version of a model is a table of its own, `orders_v2`, with the model's properties under the version's. */
-export function versionsOf(model: string, entry: Setting, read: SettingReader): Version[] {
+export function versionsOf(entry: Setting, read: SettingReader): Version[] {
   const versions = read.named(entry, 'versions', 'v');
-  if (versions.length === 0) return [{ name: model, entry }];
-  const inOrder = versions.map(({ name }) => name).sort((a, b) => Number(a) - Number(b) || (a < b ? -1 : 1));
-  const latest = read.text(field(entry, 'latest_version'), 'latest_version') ?? inOrder.at(-1);
+  if (versions.length === 0) return [{ entry }];
+  const inOrder = versions.map(({ name }) => name).sort(compareVersions);
+  const latestVersion = read.text(field(entry, 'latest_version'), 'latest_version') ?? inOrder.at(-1);
   return versions.map(({ name, entry: version }) => {
     const hasTests = field(version, 'tests') ?? field(version, 'data_tests');
     const kept = [...entry.fields!].filter(([key]) => !hasTests || (key !== 'tests' && key !== 'data_tests'));
@@ -20,11 +24,7 @@ export function versionsOf(model: string, entry: Setting, read: SettingReader): 
     const fields = new Map([...kept, ...version.fields!])
       .set('config', mappingOf(new Map(config), version.place))
       .set('columns', listOf(columnsOf(entry, version, read), version.place));
-    return {
-      name: `${model}_v${name}`,
-      entry: mappingOf(fields, version.place),
-      latestOf: name === latest ? model : undefined,
-    };
+    return { entry: mappingOf(fields, version.place), version: name, latestVersion };
   });
 }
 

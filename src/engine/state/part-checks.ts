@@ -1,3 +1,4 @@
+import { lackingColumns } from '../../rules/built-in-checks.js';
 import type { Run } from './run.js';
 import { hasColumn } from './table-plan.js';
 import type { TableState } from './table-state.js';
@@ -25,11 +26,15 @@ export function judgeParts(run: Run, table: TableState): TestRows[] {
     .filter(({ records }) => tested && records === 0)
     .map(({ header }) => ({ path: header.name, attribute: null, explanation: `${header.name} has no records.` }));
 
+  const rules = lackingColumns(
+    table.plan.table,
+    lacking.map(({ attribute }) => attribute),
+  );
   for (const [check, faults] of [
     ['columns', lacking],
     ['not_empty', empty],
   ] as const) {
-    const state = run.addBuiltIn(table.plan.table, check);
+    const state = run.addBuiltIn(rules, check);
     if (state === undefined) continue;
     try {
       state.wholeTable = true;

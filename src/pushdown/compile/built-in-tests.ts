@@ -1,5 +1,5 @@
 import { expr } from '../../expression/build.js';
-import { builtInTest } from '../../rules/built-in-checks.js';
+import { builtInTest, lackingColumns } from '../../rules/built-in-checks.js';
 import type { Test } from '../../rules/suite.js';
 import { findColumn, type SourceTable } from './source-table.js';
 
@@ -16,6 +16,6 @@ export function missingColumnsTest(table: SourceTable): Test | undefined {
   const names = table.rules.columns
     .filter(({ name, optional }) => !optional && !findColumn(table, name))
     .map(({ name }) => name);
-  const test = names.length > 0 ? builtInTest('columns', table.rules) : undefined;
+  const test = names.length > 0 ? builtInTest('columns', lackingColumns(table.rules, names)) : undefined;
   return test && { ...test, shape: { kind: 'columns', expects: { kind: 'contains', names } } };
 }
