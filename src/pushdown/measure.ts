@@ -48,20 +48,6 @@ export async function measureTests(source: SourceDatabase, plan: Plan, exporting
   }
 }
 
-/**
- * A function in a user's SQL might write. So before a run that may write, each test that has such SQL is tried in a
- * transaction that can't.
- */
-export async function refuseWritingTests(source: SourceDatabase, plan: Plan): Promise<void> {
-  const { beginReadOnly } = source.dialect;
-  if (beginReadOnly === undefined) return;
-  for (const test of plan.tests.filter((each) => plan.withWrittenSql.has(each.test))) {
-    await source.execute(beginReadOnly);
-    await tryAlone(source, plan, test).catch((refusal: unknown) => plan.refused(test.test, refusal));
-    await source.transaction('ROLLBACK');
-  }
-}
-
 async function measure(source: SourceDatabase, plan: Plan, exporting: boolean): Promise<Measures> {
   const tables: TableMeasure[] = [];
   const counted = new Map<unknown, Figures>();

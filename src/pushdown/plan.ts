@@ -1,12 +1,12 @@
 import type { NamedType } from '../data/data-type.js';
 import { RowgateError, TestError } from '../data/errors.js';
 import { type DatabaseError, isStatementError, relationColumns } from '../databases/database.js';
-import { hasMask } from '../rules/masking.js';
 import type { QueryPart } from '../rules/shape.js';
 import { type Test, tablesReadBy } from '../rules/suite.js';
 import { readThresholds } from '../verdict/decide.js';
 import { compileTest } from './compile/compile-test.js';
 import type { CompiledTest } from './compile/compiled-test.js';
+import { mayQuoteMasked } from './compile/ephemeral.js';
 import { type Figure, figureOf } from './compile/result-rows.js';
 import type { Compilation } from './compile/source-table.js';
 import { TypeQuestion } from './compile/written-sql.js';
@@ -21,7 +21,7 @@ export interface PlannedTest extends CompiledTest {
 export class Plan {
   readonly errors = new Map<Test, string>();
   /** The tests of which some SQL goes to the database as written. */
-  readonly withWrittenSql = new Set<Test>();
+  private readonly withWrittenSql = new Set<Test>();
   /** What the tests' macros logged. */
   readonly notices: string[] = [];
   private readonly planned: PlannedTest[] = [];
@@ -63,9 +63,10 @@ export class Plan {
         return { ...compiled, figure: figureOf(compiled, this.compilation) };
       } catch (question) {
         if (!(question instanceof TypeQuestion)) throw question;
+        this.withWrittenSql.add(test);
+        await this.source.refuseUnlessReading(`SELECT ${question.operand}`);
         const columns = await describe(question.query).catch((error: unknown) => {
           if (!isStatementError(error)) throw error;
-          this.withWrittenSql.add(test);
           throw new TestError(`${question.reason ?? ''} Given as written: ${this.refusal(test, error)}`.trim());
         });
         written.answer(question, columns);
@@ -96,6 +97,6 @@ export class Plan {
 
   private readsMasked(test: Test): boolean {
     if (this.withWrittenSql.has(test)) return this.compilation.hasMasks;
-    return tablesReadBy(test).some((name) => hasMask(this.compilation.tableOf(name).rules));
+    return tablesReadBy(test).some((name) => mayQuoteMasked(this.compilation.tableOf(name)));
   }
 }

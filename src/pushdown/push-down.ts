@@ -5,7 +5,7 @@ import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import type { Summary } from '../verdict/summary.js';
 import { missingColumnsTest } from './compile/built-in-tests.js';
 import { type RowSource, recordRows, wholeTableRows } from './compile/invalid-rows.js';
-import { type Measures, measureTests, refuseWritingTests } from './measure.js';
+import { type Measures, measureTests } from './measure.js';
 import { Outcomes } from './outcomes.js';
 import { type Destinations, openExportOutput, openStoreOutput } from './outputs/open-outputs.js';
 import type { ExportOutput, StoreOutput } from './outputs/output.js';
@@ -59,7 +59,6 @@ export async function pushDown(suite: Suite, tests: readonly Test[], options: Pu
       if (lacking) await plan.add(lacking);
     }
 
-    if (!readOnly) await refuseWritingTests(source, plan);
     const measures = await measureTests(source, plan, exported !== undefined);
     outcomes.judge(measures);
     await outcomes.store(store);

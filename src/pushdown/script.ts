@@ -5,13 +5,14 @@ import { ExportLayout } from '../export/database/export-layout.js';
 import { createExportTable } from '../export/database/export-table.js';
 import { deleteRows, type PruneOptions, prunedRows, rewriteWithout } from '../export/database/prune.js';
 import { hasMask } from '../rules/masking.js';
-import { bareTable, type Suite, type Test } from '../rules/suite.js';
+import type { EphemeralModel, Suite, Test } from '../rules/suite.js';
 import type { SqlDialect } from '../sql/dialect.js';
 import { qualify, qualifySchema } from '../sql/qualify.js';
 import { renderAsText } from '../sql/render-value.js';
 import { notEmptyTest } from './compile/built-in-tests.js';
 import { compileTest } from './compile/compile-test.js';
 import type { CompiledTest } from './compile/compiled-test.js';
+import { circularModel, type Inlined, inlineModel, rulesOf } from './compile/ephemeral.js';
 import { insertInvalidRows, type RunIdentitySql, recordRows, wholeTableRows } from './compile/invalid-rows.js';
 import { storedRows } from './compile/result-rows.js';
 import { type Compilation, pathOf, type SourceTable, withAttributes } from './compile/source-table.js';
@@ -19,7 +20,7 @@ import { scansOf } from './compile/table-scan.js';
 import { checkJudgeable, type Uncompiled, verdictQuery } from './compile/verdict-query.js';
 import { WrittenSql } from './compile/written-sql.js';
 import { isSkipped, type SqlSettings, storeTargetOf } from './settings.js';
-import { renderForScript } from './templates.js';
+import { compiledInstead, renderForScript, type TemplateRun } from './templates.js';
 
 export interface ScriptOptions extends SqlSettings, Pick<PruneOptions, 'strategy' | 'keep'> {
   readonly dialect: SqlDialect;
@@ -37,12 +38,20 @@ export interface Script {
 export async function compileScript(suite: Suite, tests: readonly Test[], options: ScriptOptions): Promise<Script> {
   const { dialect, catalog, schema } = options;
   const place = { catalog, schema };
-  const compilation = compilationWithoutCatalog(suite, options);
+  const run = { startedAt: new Date(options.clock.now), processingId: randomUUID(), catalog, keepsRows: true };
+  const compilation = compilationWithoutCatalog(suite, options, run);
   const tested = [...new Set(tests.flatMap(({ table }) => table ?? []))];
-  const builtIn = tested.flatMap((name) => notEmptyTest(compilation.tableOf(name)) ?? []);
+  const builtIn = tested.flatMap((name) => {
+    try {
+      return notEmptyTest(compilation.tableOf(name)) ?? [];
+    } catch (error) {
+      // The table's own tests report it.
+      if (error instanceof TestError) return [];
+      throw error;
+    }
+  });
   const compiled: CompiledTest[] = [];
   const broken: Uncompiled[] = [];
-  const run = { startedAt: new Date(options.clock.now), processingId: randomUUID(), catalog, keepsRows: true };
   for (const [number, test] of [...tests.filter((each) => !isSkipped(each, options)), ...builtIn].entries()) {
     try {
       const template = test.shape.kind === 'query' ? test.shape.template : undefined;
@@ -84,19 +93,35 @@ export async function compileScript(suite: Suite, tests: readonly Test[], option
 }
 
 /** With no catalog to ask, tables are as the rules declare them, and may have other columns too. */
-function compilationWithoutCatalog(suite: Suite, options: ScriptOptions): Compilation {
+function compilationWithoutCatalog(suite: Suite, options: ScriptOptions, run: TemplateRun): Compilation {
   const { dialect, clock, maskKey } = options;
   const target = { dialect, timezone: clock.timezone, withoutCatalog: true };
   const written = new WrittenSql(target);
   const tables = new Map<string, SourceTable>();
-  const declare = (name: string): SourceTable => {
-    const rules = suite.tables.find((table) => table.name === name) ?? bareTable(name);
+  const inlining = new Set<string>();
+  const inline = (name: string, model: EphemeralModel): Inlined => {
+    if (inlining.has(name)) throw circularModel(name);
+    inlining.add(name);
+    try {
+      if (model.error !== undefined) throw new TestError(model.error);
+      for (const upstream of model.template.tables) tableOf(upstream, model);
+      return inlineModel(name, renderForScript(model.template, compilation, run).parts, tableOf, dialect);
+    } catch (error) {
+      return inlineModel(name, compiledInstead(name, model, error, dialect.name), tableOf, dialect);
+    } finally {
+      inlining.delete(name);
+    }
+  };
+  const declare = (name: string, reader: EphemeralModel | undefined): SourceTable => {
+    const rules = rulesOf(suite, name, reader);
+    const model = suite.ephemeralModel?.(name);
     const path = pathOf(rules, options);
     const sql = qualify(path, path.name, dialect);
     const scope = { table: name, columns: rules.columns, open: true, clock };
     const table: SourceTable = {
       sql,
       records: sql,
+      ...(model && inline(name, model)),
       scope,
       withoutCatalog: true,
       liveClock: true,
@@ -107,8 +132,17 @@ function compilationWithoutCatalog(suite: Suite, options: ScriptOptions): Compil
     };
     return withAttributes(table, options.attributes);
   };
-  const tableOf = (name: string): SourceTable => tables.get(name) ?? tables.set(name, declare(name)).get(name)!;
-  return { ...target, clock, maskKey, hasMasks: suite.tables.some(hasMask), written, tableOf };
+  const tableOf = (name: string, reader?: EphemeralModel): SourceTable =>
+    tables.get(name) ?? tables.set(name, declare(name, reader)).get(name)!;
+  const compilation: Compilation = {
+    ...target,
+    clock,
+    maskKey,
+    hasMasks: suite.tables.some(hasMask),
+    written,
+    tableOf,
+  };
+  return compilation;
 }
 
 /** A script is run many times, so the id comes from the time. A database's own UUID would differ from row to row. */

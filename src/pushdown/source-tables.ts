@@ -1,11 +1,14 @@
 import { TestError } from '../data/errors.js';
+import type { RunIdentity } from '../data/invalid-row.js';
 import { isStatementError, relationColumns } from '../databases/database.js';
 import type { Clock } from '../expression/tree.js';
 import { refuseAttribute } from '../rules/attributes.js';
 import { hasMask } from '../rules/masking.js';
-import { bareTable, type Suite, type Table } from '../rules/suite.js';
+import type { QueryPart } from '../rules/shape.js';
+import type { EphemeralModel, Suite, Table } from '../rules/suite.js';
 import { cast } from '../sql/operand.js';
 import { qualify, type SchemaPath } from '../sql/qualify.js';
+import { circularModel, type Inlined, inlineModel, rulesOf } from './compile/ephemeral.js';
 import {
   type Compilation,
   findColumn,
@@ -17,6 +20,7 @@ import {
 import { WrittenSql } from './compile/written-sql.js';
 import type { SqlSettings } from './settings.js';
 import { type SourceDatabase, shortMessage } from './source.js';
+import { compiledInstead, renderInSource } from './templates.js';
 
 /** The tables that the tests read, as the database's catalog describes them. */
 export interface SourceTables {
@@ -31,21 +35,56 @@ export async function readSourceTables(
   source: SourceDatabase,
   suite: Suite,
   names: readonly string[],
-  settings: SqlSettings,
+  settings: SqlSettings & { readonly identity: RunIdentity },
 ): Promise<SourceTables> {
-  const { schema, clock, maskKey, attributes } = settings;
+  const { schema, clock, maskKey, attributes, identity } = settings;
   const home = { catalog: (await source.catalog.current(source)).catalog, schema };
   const target = { dialect: source.dialect, timezone: clock.timezone };
   const written = new WrittenSql(target);
   const tables = new Map<string, SourceTable | TestError>();
-  for (const name of new Set(names)) {
-    const rules = suite.tables.find((table) => table.name === name) ?? bareTable(name);
-    const table = await describe(source, rules, home, clock);
-    tables.set(
-      name,
-      table instanceof TestError ? table : withAttributes({ ...table, recipient: written.recipient }, attributes),
-    );
-  }
+  const tableOf = (name: string): SourceTable => {
+    const table = tables.get(name) ?? new TestError(`There is no table ${name} in the rules.`);
+    if (table instanceof TestError) throw table;
+    return table;
+  };
+  const compilation = { ...target, clock, maskKey, hasMasks: suite.tables.some(hasMask), written, tableOf };
+
+  const inline = async (name: string, model: EphemeralModel): Promise<Inlined> => {
+    tables.set(name, circularModel(name));
+    for (const upstream of model.template.tables) await add(upstream, model);
+    let parts: readonly QueryPart[];
+    try {
+      if (model.error !== undefined) throw new TestError(model.error);
+      ({ parts } = await renderInSource(model.template, source, compilation, {
+        ...identity,
+        catalog: home.catalog,
+        keepsRows: false,
+      }));
+    } catch (error) {
+      parts = compiledInstead(name, model, error, source.dialect.name);
+      await source.refuseUnlessReading(model.compiled!);
+    }
+    return inlineModel(name, parts, tableOf, source.dialect);
+  };
+  const add = async (name: string, reader?: EphemeralModel): Promise<void> => {
+    if (tables.has(name)) return;
+    try {
+      const model = suite.ephemeralModel?.(name);
+      const table = await describe(
+        source,
+        rulesOf(suite, name, reader),
+        home,
+        clock,
+        model && (await inline(name, model)),
+      );
+      tables.set(name, withAttributes({ ...table, recipient: written.recipient }, attributes));
+    } catch (error) {
+      if (!(error instanceof TestError)) throw error;
+      tables.set(name, error);
+    }
+  };
+  for (const name of names) await add(name);
+
   const found = [...tables.values()].flatMap((table) => (table instanceof TestError ? [] : table));
   const unknown = attributes.find((name) => found.length > 0 && !found.some((table) => findColumn(table, name)));
   if (unknown !== undefined) {
@@ -55,19 +94,10 @@ export async function readSourceTables(
       found.flatMap(({ scope }) => scope.columns.map(({ name }) => name)),
     );
   }
-  const tableOf = (name: string): SourceTable => {
-    const table = tables.get(name) ?? new TestError(`There is no table ${name} in the rules.`);
-    if (table instanceof TestError) throw table;
-    return table;
-  };
   const missing = new Map(
     [...tables].flatMap(([name, table]) => (table instanceof TestError ? [[name, table.message]] : [])),
   );
-  return {
-    home,
-    missing,
-    compilation: { ...target, clock, maskKey, hasMasks: suite.tables.some(hasMask), written, tableOf },
-  };
+  return { home, missing, compilation };
 }
 
 async function describe(
@@ -75,25 +105,45 @@ async function describe(
   rules: Table,
   home: SourceTables['home'],
   clock: Clock,
-): Promise<SourceTable | TestError> {
+  inlined: Inlined | undefined,
+): Promise<SourceTable> {
   const path = pathOf(rules, home);
   // The catalog is left out where possible, so that a stored view survives renaming a DuckDB file. It is needed when
   // the schema has the file's name, which DuckDB would find ambiguous.
   const implied = path.catalog === home.catalog && path.schema.toLowerCase() !== home.catalog.toLowerCase();
   const sql = qualify(implied ? { schema: path.schema } : path, path.name, source.dialect);
+  const stored = inlined?.records ?? sql;
   try {
-    const present = { table: rules.name, columns: await relationColumns(source, sql), open: false, clock };
+    const columns = await relationColumns(source, inlined ? `(SELECT * FROM ${stored})` : sql);
+    const present = { table: rules.name, columns, open: false, clock };
     const absent = rules.columns.filter(({ name, optional }) => optional && !findColumn({ scope: present }, name));
     const target = { dialect: source.dialect, timezone: clock.timezone };
     const nulls = absent.map(({ name, type }) => `, ${cast('NULL', type, target)} AS ${source.dialect.quote(name)}`);
     const records =
-      absent.length > 0 ? `(SELECT *${nulls.join('')} FROM ${sql}) AS ${source.dialect.quote(path.name)}` : sql;
+      absent.length > 0 ? `(SELECT *${nulls.join('')} FROM ${stored}) AS ${source.dialect.quote(path.name)}` : stored;
     const scope = { ...present, columns: [...present.columns, ...absent] };
-    const key = await source.catalog.primaryKey(source, { ...path, catalog: path.catalog ?? home.catalog }, sql);
-    return { sql, records, scope, liveClock: true, rules, path, primaryKey: key.length > 0 ? key : rules.primaryKey };
+    const key = inlined
+      ? []
+      : await source.catalog.primaryKey(source, { ...path, catalog: path.catalog ?? home.catalog }, sql);
+    return {
+      sql,
+      ...inlined,
+      records,
+      scope,
+      liveClock: true,
+      rules,
+      path,
+      primaryKey: key.length > 0 ? key : rules.primaryKey,
+    };
   } catch (error) {
     if (!isStatementError(error)) throw error;
+    if (inlined) {
+      const reason = inlined.readsMasked
+        ? 'Its reason is withheld, since it could quote a masked value.'
+        : shortMessage(error);
+      throw new TestError(`${source.label} refused the ephemeral model ${rules.name}. ${reason}`);
+    }
     const remedy = rules.relation?.schema === undefined ? ' If it is in another schema, name that with --schema.' : '';
-    return new TestError(`Can't read ${pathText(path)}: ${shortMessage(error).replace(/\.$/, '')}.${remedy}`);
+    throw new TestError(`Can't read ${pathText(path)}: ${shortMessage(error).replace(/\.$/, '')}.${remedy}`);
   }
 }

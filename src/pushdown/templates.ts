@@ -3,10 +3,12 @@ import type { RunIdentity } from '../data/invalid-row.js';
 import { isStatementError } from '../databases/database.js';
 import type { RenderedTemplate, TemplateDatabase, TemplateEngine } from '../jinja/dbt/render-template.js';
 import { renderTemplate, renderWithoutData } from '../jinja/dbt/render-template.js';
-import { hasMask } from '../rules/masking.js';
 import type { QueryPart } from '../rules/shape.js';
+import type { EphemeralModel } from '../rules/suite.js';
 import type { Template } from '../rules/template.js';
 import { refuseUnlessReading } from '../sql/only-reads.js';
+import { withCommonTables } from '../sql/render-query.js';
+import { mayQuoteMasked } from './compile/ephemeral.js';
 import type { Compilation } from './compile/source-table.js';
 import { type SourceDatabase, shortMessage } from './source.js';
 
@@ -36,7 +38,7 @@ export async function renderInSource(
   run: TemplateRun,
 ): Promise<RenderedTemplate> {
   const { tableOf } = compilation;
-  const isMasked = template.tables.some((name) => hasMask(tableOf(name).rules));
+  const isMasked = template.tables.some((name) => mayQuoteMasked(tableOf(name)));
   const asking = async <T>(ask: () => Promise<T>): Promise<T> => ask().catch(rethrow);
   const rethrow = (error: unknown): never => {
     if (!isStatementError(error)) throw error;
@@ -45,12 +47,23 @@ export async function renderInSource(
   };
   const database: TemplateDatabase = {
     isMasked,
-    columnsAt: ({ database: catalog = run.catalog!, schema = '', name }) =>
-      asking(() => source.catalog.describeTable(source, { catalog, schema, name })),
+    async columnsAt({ database: catalog = run.catalog!, schema = '', name }, table) {
+      const known = table !== undefined && template.tables.includes(table) ? tableOf(table) : undefined;
+      // An ephemeral model is in no catalog.
+      if (known?.commonTables)
+        return known.scope.columns.map((column) => ({ ...column, sqlType: source.dialect.typeName(column.type) }));
+      return asking(() => source.catalog.describeTable(source, { catalog, schema, name }));
+    },
     query: (parts) =>
       asking(async () => {
         await source.refuseUnlessReading(usersSql(parts));
-        const { columns, rows } = await source.query(usersSql(parts, (name) => tableOf(name).sql));
+        const read = parts.flatMap((part) => (typeof part === 'object' && 'table' in part ? tableOf(part.table) : []));
+        const { columns, rows } = await source.query(
+          withCommonTables(
+            usersSql(parts, (name) => tableOf(name).sql),
+            read,
+          ),
+        );
         async function* chunks(): typeof rows {
           try {
             yield* rows;
@@ -64,6 +77,22 @@ export async function renderInSource(
   const rendered = await renderTemplate(template, engineOf(compilation, run), database);
   await source.refuseUnlessReading(usersSql(rendered.parts));
   return rendered;
+}
+
+/**
+ * Stands in for an ephemeral model's SQL when its Jinja can't be rendered. What dbt compiled comes second, since the
+ * manifest does not say with which variables that was.
+ */
+export function compiledInstead(
+  name: string,
+  { compiled }: EphemeralModel,
+  error: unknown,
+  dialect: string,
+): QueryPart[] {
+  if (!(error instanceof TestError)) throw error;
+  if (compiled === undefined) throw new TestError(`The ephemeral model ${name} can't be inlined. ${error.message}`);
+  refuseUnlessReading(compiled, dialect);
+  return [compiled];
 }
 
 function engineOf({ dialect, tableOf }: Compilation, run: TemplateRun): TemplateEngine {

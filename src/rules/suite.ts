@@ -5,6 +5,7 @@ import type { ReadingOptions } from '../data/reading-options.js';
 import type { Expr } from '../expression/tree.js';
 import type { ProjectGraph, Relation } from './graph.js';
 import type { Shape } from './shape.js';
+import type { Template } from './template.js';
 
 /** A set of rules, wherever they came from. */
 export interface Suite {
@@ -16,8 +17,19 @@ export interface Suite {
   /** Enabled tests only, in the order written. */
   readonly tests: readonly Test[];
   readonly notices: readonly string[];
+  /** Undefined for any table but an ephemeral model of a dbt project. */
+  ephemeralModel?(table: string): EphemeralModel | undefined;
   /** Rules from code or from a JSON Schema have none. */
   readonly graph?: ProjectGraph | undefined;
+}
+
+/** A model that has no table in the database, so that its SQL stands in for one. */
+export interface EphemeralModel {
+  readonly template: Template;
+  /** Why its Jinja can't be rendered. */
+  readonly error?: string | undefined;
+  /** What dbt compiled it to, if the manifest is current. */
+  readonly compiled?: string | undefined;
 }
 
 export interface Table {

@@ -5,6 +5,7 @@ import { isOpaqueType } from '../data/type-names.js';
 import { bind } from '../expression/bind.js';
 import { constant } from '../expression/binding/types.js';
 import { type Expr, type Scope, type Typed, UnknownSql } from '../expression/tree.js';
+import { refuseUnlessReading } from './only-reads.js';
 import { AS_WRITTEN, type SqlTarget } from './operand.js';
 import { renderOperand } from './render-expression.js';
 import { nameIn, type SqlToken, sqlTokens } from './sql-tokens.js';
@@ -30,7 +31,9 @@ export function bindAsWritten(node: Expr, scope: Scope, relation: string, recipi
   const reason = whyNotTranslated(node, scope, recipient);
   if (reason === undefined && !dialect.ownMeaning?.test(text) && !castsToOpaqueType(tokens)) return undefined;
 
-  const operand = `(${oneOperand(tokens, reason)})`;
+  const bare = tokens.map(({ kind, text }) => (kind === 'comment' ? ' ' : text)).join('');
+  refuseUnlessReading(`SELECT ${bare}`, dialect.name);
+  const operand = `(${bare})`;
   const type = recipient.typeOf(operand, relation, reason);
   // The columns are arguments, so that they are fetched with a failing record and shown as its evidence.
   const names = new Set(tokens.flatMap((token) => nameIn(token) ?? []));
@@ -72,19 +75,4 @@ function whyNotTranslated(node: Expr, scope: Scope, recipient: Recipient): strin
 function castsToOpaqueType(tokens: readonly SqlToken[]): boolean {
   const texts = tokens.flatMap(({ kind, text }) => (kind === 'space' ? [] : text.toLowerCase()));
   return texts.some((text, index) => isOpaqueType(text) && [':', 'as'].includes(texts[index - 1] ?? ''));
-}
-
-/** The SQL without its comments. It throws if the SQL could reach beyond the brackets that it is put in. */
-function oneOperand(tokens: readonly SqlToken[], reason = ''): string {
-  let depth = 0;
-  const staysInside = ({ kind, text }: SqlToken): boolean => {
-    if (kind !== 'symbol') return true;
-    if (text === '(' || text === ')') depth += text === '(' ? 1 : -1;
-    return depth >= 0 && text.length === 1 && !`;'"\``.includes(text);
-  };
-  if (tokens.every(staysInside) && depth === 0)
-    return tokens.map(({ kind, text }) => (kind === 'comment' ? ' ' : text)).join('');
-  throw new TestError(
-    `${reason} To go to the database as written, it must be one expression, with no semicolon and no open bracket or quote.`.trim(),
-  );
 }

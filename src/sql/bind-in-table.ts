@@ -17,6 +17,8 @@ export interface SqlTable {
   readonly liveClock?: boolean | undefined;
   /** What follows FROM, with an alias if it needs one, to give every column of `scope`. */
   readonly records?: string | undefined;
+  /** What a query must define with WITH before it can use `sql`: each name and its query, in order. */
+  readonly commonTables?: ReadonlyMap<string, string> | undefined;
   /** Takes the SQL that rowgate can't translate. Without one, that is an error. */
   readonly recipient?: Recipient | undefined;
 }

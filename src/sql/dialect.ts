@@ -38,8 +38,6 @@ export interface SqlDialect {
   readonly begin: string;
   /** Like `begin`, but first waits until no other run is creating, dropping or deleting, and keeps them waiting. */
   readonly beginExclusive?: string;
-  /** Starts a transaction in which the database refuses to write. */
-  readonly beginReadOnly?: string;
   /** A setting that speeds up a session that will write. It may be refused. */
   readonly beforeWriting?: string;
   /** A setting that lets an INSERT add its rows in any order, where that is faster. */

@@ -23,6 +23,7 @@ export function targetOf({ scope, withoutCatalog }: SqlTable, dialect: SqlDialec
 
 /** The query for a test's result rows, before `limit`. It can stand in brackets after FROM. */
 export function renderQuery(test: Test & { shape: QueryShape }, dialect: SqlDialect, tableOf: TableFinder): string {
+  const read = new Set<SqlTable>();
   const render = (part: QueryPart): string => {
     if (typeof part === 'string') return part;
     if ('identifier' in part) return dialect.quote(part.identifier);
@@ -35,12 +36,22 @@ export function renderQuery(test: Test & { shape: QueryShape }, dialect: SqlDial
         bindInTable(part.expr, part.columns ? withColumns(table, part.columns, dialect) : table),
         targetOf(table, dialect),
       );
+    read.add(table);
     if (!part.tested || !test.where) return table.sql;
     const where = renderExpression(bindConditionInTable(test.where, table), targetOf(table, dialect));
     return `(SELECT * FROM ${table.sql} WHERE ${where})`;
   };
   // The line break ends a trailing comment.
-  return `${test.shape.parts.map(render).join('').trim().replace(/;$/, '')}\n`;
+  const query = `${test.shape.parts.map(render).join('').trim().replace(/;$/, '')}\n`;
+  return withCommonTables(query, [...read]);
+}
+
+/** The query, after the definitions that its tables need. It may have a WITH of its own. */
+export function withCommonTables(query: string, tables: readonly Pick<SqlTable, 'commonTables'>[]): string {
+  const common = new Map(tables.flatMap(({ commonTables }) => [...(commonTables ?? [])]));
+  if (common.size === 0) return query;
+  const definitions = [...common].map(([name, sql]) => `${name} AS (\n${sql}\n)`);
+  return `WITH ${definitions.join(', ')}\nSELECT * FROM (${query}) AS rowgate_inlined\n`;
 }
 
 /** A table of one row with these columns, in the same database. */

@@ -9,6 +9,7 @@ import { SHOP_TABLES, writeShop } from '../pushdown/support/shop.js';
 import { connected, createTables, run, scratchFolder } from '../pushdown/support/source.js';
 import { takesSqlAsWritten } from '../pushdown/support/written-sql-suite.js';
 import { scratch as project } from '../support/cli.js';
+import { inlinesEphemeralModels } from '../pushdown/support/ephemeral-suite.js';
 import { holds } from '../support/rules.js';
 import { startPostgres } from './support/postgres.js';
 import { keepsRowsInside } from './support/rows-stay-suite.js';
@@ -24,6 +25,7 @@ describeContract({ dialect: 'postgres', url: () => server.url });
 matchesPatternsAsStreaming(() => server.url);
 keepsRowsInside(() => server.url);
 takesSqlAsWritten(() => server.url);
+inlinesEphemeralModels(() => server.url);
 keepsEachRecordOnce(ROUNDED_KEYS, async (_, sql) => {
   const url = await server.createDatabase();
   await server.query(sql, url);

@@ -116,6 +116,12 @@ export class ManifestCheck {
     return { ...placed, enabled, tags, code: resolved };
   }
 
+  /** A table's node, if the manifest is current and was made for this kind of database with the same variables. */
+  currentNode({ id }: Declaration): ManifestNode | undefined {
+    const isCurrent = !this.#isReported && !this.hasGivenVars && this.adapter === this.#context.target.type;
+    return isCurrent ? this.manifest.nodes.get(id) : undefined;
+  }
+
   /** Tests are always taken from the files, so that a stale manifest can't hide one. */
   compareTests(written: readonly PackageTest[], enabled: ReadonlyMap<PackageTest, { test: Test }>): void {
     const { nodes, disabled } = this.manifest;

@@ -28,6 +28,8 @@ export interface ManifestNode extends Json {
   readonly columns?: Readonly<Record<string, Json>>;
   readonly depends_on?: { readonly nodes?: readonly string[]; readonly macros?: readonly string[] };
   readonly raw_code?: string;
+  /** Only `dbt compile`, `run` and the like write it. It defines the ephemeral models that the node reads. */
+  readonly compiled_code?: string;
   readonly macro_sql?: string;
   readonly block_contents?: string;
 }

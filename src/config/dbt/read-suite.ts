@@ -8,6 +8,7 @@ import { checkConflicts, type WrittenTest } from './conflicts.js';
 import { constraintTests } from './constraints.js';
 import type { Declaration, Package } from './declarations.js';
 import { DeclaredTables } from './declared-tables.js';
+import { ephemeralModel } from './ephemeral-models.js';
 import { GenericPlanner } from './generic-plan.js';
 import { genericTests } from './generic-tests.js';
 import { consumerNodes, idsOf, type PackageTest, tableNode, testNode } from './graph-nodes.js';
@@ -114,8 +115,13 @@ export async function readSuite(
     selectors: () => selectorsIn(packages[0]!.context, options),
     notices: () => problems.notices,
   };
+  const modelOf: Suite['ephemeralModel'] = (name) => {
+    const table = declared.tables.get(name);
+    const home = packages.find(({ context }) => context.project === table?.owner);
+    return table && home && ephemeralModel(table, home.context, declared, manifest);
+  };
   return {
-    suite: { name: project.name, path, tables, tests, notices: problems.notices, graph },
+    suite: { name: project.name, path, tables, tests, notices: problems.notices, graph, ephemeralModel: modelOf },
     written,
     sources: files.sources,
   };

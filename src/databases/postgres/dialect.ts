@@ -43,7 +43,6 @@ export const postgres: SqlDialect = {
   name: 'postgres',
   can: { transactions: 'all', createOrReplaceTable: false, deletes: true, decimalNaN: true, anyDecimal: true },
   begin: BEGIN,
-  beginReadOnly: `${BEGIN} READ ONLY`,
   // The wait must come before the snapshot, which would otherwise miss what other runs wrote. So the session takes the
   // lock and hands it to the transaction. It is all one message, so a pooler can't switch connections in between.
   beginExclusive: `BEGIN; SELECT pg_advisory_lock(${ADVISORY_LOCK}); COMMIT; ${BEGIN};

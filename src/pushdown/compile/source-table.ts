@@ -28,6 +28,8 @@ export interface SourceTable extends SqlTable {
   /** Its TABLE_PATH, which in a script may lack the catalog. */
   readonly path: SchemaPath & { readonly name: string };
   readonly primaryKey: readonly string[];
+  /** It is an ephemeral model, which reads a table that has a masked column. */
+  readonly readsMasked?: boolean | undefined;
 }
 
 export function pathText({ catalog, schema, name }: SourceTable['path']): string {

@@ -6,6 +6,7 @@ import type { SqlTarget } from '../../sql/operand.js';
 /** Interrupts compiling, which is synchronous, to ask the database for a type. The test is then compiled again. */
 export class TypeQuestion {
   constructor(
+    readonly operand: string,
     readonly query: string,
     readonly reason: string | undefined,
   ) {}
@@ -23,7 +24,7 @@ export class WrittenSql {
       this.uses++;
       const query = `SELECT ${operand} AS rowgate_value FROM ${relation}`;
       const type = target.withoutCatalog ? UNTYPED : this.types.get(query);
-      if (type === undefined) throw new TypeQuestion(query, reason);
+      if (type === undefined) throw new TypeQuestion(operand, query, reason);
       return type;
     };
     this.recipient = { ...target, typeOf };

@@ -99,7 +99,7 @@ export function takesSqlAsWritten(urlOf) {
       expect(resultOf('misspelt').message).toMatch(
         /no function lowr\(\)\. Did you mean lower\(\)\? Given as written: /,
       );
-      expect(resultOf('second_statement').message).toContain('it must be one expression');
+      expect(resultOf('second_statement').message).toContain('may only read tables');
     });
 
     it('only reads, even in a run that writes its export there', async () => {
@@ -107,7 +107,10 @@ export function takesSqlAsWritten(urlOf) {
       const test = `{not_null: {column_name: note, config: {where: "nextval('written.counter') > 0"}}}`;
       const options = rulesOf(`models: [{name: orders, data_tests: [${test}]}]`);
       const { summary } = await runTests({ ...options, export: true });
-      expect(summary.results[0]).toMatchObject({ status: 'error', message: expect.stringMatching(/read.only/) });
+      expect(summary.results[0]).toMatchObject({
+        status: 'error',
+        message: expect.stringContaining('may only read tables'),
+      });
       expect(await run(urlOf(), "select nextval('written.counter')")).toEqual([['1']]);
     });
   });
