@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { findDefinitions } from '../../jinja/template.js';
 import type { PackageFiles } from '../../rules/graph.js';
 import { isList, isMapping, pythonText } from '../../rules/python-text.js';
@@ -44,7 +45,8 @@ export class Manifest {
   readonly nodes: ReadonlyMap<string, ManifestNode>;
   readonly disabled: ReadonlyMap<string, readonly ManifestNode[]>;
   readonly macros: ReadonlyMap<string, ManifestNode>;
-  readonly docs: readonly ManifestNode[];
+  /** By name. */
+  readonly docs: ReadonlyMap<string, ManifestNode>;
   readonly adapter: unknown;
   #changedMacros: ReadonlySet<string> | undefined;
 
@@ -65,8 +67,13 @@ export class Manifest {
       Object.entries<ManifestNode[]>(json.disabled ?? {}).filter(([, each]) => Array.isArray(each)),
     );
     this.macros = new Map(entriesOf('macros'));
-    this.docs = entriesOf('docs').map(([, doc]) => doc);
+    this.docs = new Map(entriesOf('docs').map(([, doc]) => [doc.name, doc]));
     this.adapter = json.metadata?.adapter_type;
+  }
+
+  /** Where a file of the manifest would be now. */
+  fileOf(inPackage: string, path: string): string {
+    return join(this.packages.find(({ name }) => name === inPackage)?.root ?? '', path);
   }
 
   /** The names of the macros that were added, edited or removed since, without an adapter's prefix. */

@@ -50,6 +50,7 @@ export function withRelation(table: Declaration): Declaration {
     schema: schema === target.schema ? undefined : schema,
     name: generated('alias', (custom) => custom) ?? name,
   };
-  const isPlain = (relation.database ?? relation.schema ?? relationNotice) === undefined && relation.name === name;
+  const isPlain =
+    (relation.database ?? relation.schema ?? relationNotice) === undefined && relation.name === table.refName;
   return isPlain ? table : { ...table, relation, relationNotice };
 }
