@@ -16,7 +16,7 @@ export const EPHEMERAL_PROJECT = {
 models:
 - name: large
   columns:
-  - {name: id, data_tests: [not_null, unique: {name: key}]}
+  - {name: id, constraints: [type: primary_key], data_tests: [not_null, unique: {name: key}]}
   - {name: total, data_tests: [dbt_utils.accepted_range: {name: range, max_value: 10, config: {store_failures_as: view}}]}
   data_tests:
   - dbt_utils.equal_rowcount: {name: counts, compare_model: "ref('paid')"}
