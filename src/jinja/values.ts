@@ -9,6 +9,8 @@ export type Value = null | boolean | bigint | number | string | Value[] | JinjaO
 export type Keywords = ReadonlyMap<string, Value>;
 
 export const NO_KEYWORDS: Keywords = new Map();
+/** A call of a function or a filter takes about as long as this many operations. */
+const CALL_STEPS = 5;
 
 /** Any other Python value. A template reaches only what these methods give, never a JavaScript property. */
 export abstract class JinjaObject {
@@ -326,6 +328,7 @@ export function define(name: string, parameters: string, body: (...args: Value[]
 
 /** The arguments in the order of the parameters. An optional one that is absent is `undefined`. */
 export function bind(name: string, parameters: string, args: readonly Value[], keywords: Keywords): Value[] {
+  spend(CALL_STEPS);
   const names = parameters === '' ? [] : parameters.split(', ');
   const refuse = (problem: string): never =>
     fail(`${name}() ${problem}. It takes ${parameters.replaceAll('?', '') || 'no arguments'}.`);

@@ -9,6 +9,7 @@ import {
   define,
   equals,
   Generator,
+  iterate,
   JinjaObject,
   numeric,
   own,
@@ -68,7 +69,7 @@ const TESTS: Readonly<Record<string, Test>> = {
 
 /** A test as a function, whose first argument is the value before `is`. */
 export function testNamed(name: string, filterNames: () => string[]): Callable {
-  if (name === 'filter') return define(name, 'value', (value) => filterNames().includes(str(value)));
+  if (name === 'filter') return define(name, 'value', (value) => iterate(filterNames()).includes(value));
   const test = own(TESTS, name) ?? fail(`there is no Jinja test '${name}'.${didYouMean(name, Object.keys(TESTS))}`);
   const other = name === 'divisibleby' ? 'num' : name === 'in' ? 'seq' : 'other';
   return define(name, test.length === 2 ? `value, ${other}` : 'value', test);

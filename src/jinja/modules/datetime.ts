@@ -114,6 +114,7 @@ class Moment extends JinjaObject {
     readonly zone?: Zone,
   ) {
     super();
+    spend(10);
     this.civil = civilFromMicros(local);
     if (!(this.civil.year >= 1 && this.civil.year <= 9999)) fail('the date is out of range.');
   }

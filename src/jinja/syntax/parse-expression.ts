@@ -1,4 +1,5 @@
-import { parse, tokenize } from '@huggingface/jinja';
+import { createRequire } from 'node:module';
+import type * as Library from '@huggingface/jinja';
 import { parseNumber } from '../arguments.js';
 import { fail, JinjaError } from '../jinja-error.js';
 import { checkDigits, MAX_NESTING } from '../limits.js';
@@ -11,6 +12,9 @@ import type { CallArgument, Expression } from './tree.js';
  * such as `\d`, forgets parentheses, and lacks tests with arguments. So every literal goes through it as a name,
  * parentheses as a call, and a test as a filter, and `convert` turns them back.
  */
+
+/** Loaded only for a template that needs it. */
+let library: typeof Library | undefined;
 
 type Word = Pick<Token, 'kind' | 'text'>;
 
@@ -48,6 +52,8 @@ export function parseExpression(tokens: readonly Word[]): Expression {
   const simple = simpleExpression(tokens);
   if (simple) return simple;
   const { words } = new Rewriter(tokens);
+  library ??= createRequire(import.meta.url)('@huggingface/jinja') as typeof Library;
+  const { parse, tokenize } = library;
   let node: Node;
   try {
     const typed = tokenize(`{{ ${words.map(standIn).join(' ')} }}`);
@@ -60,14 +66,24 @@ export function parseExpression(tokens: readonly Word[]): Expression {
   return convert(node);
 }
 
-/** Most tags of a project are a lone name or a call such as `ref('orders')`, which need no parser. */
+/** Most tags of a project are one word, or a call of single words such as `ref('orders', v=2)`. They need no parser. */
 function simpleExpression(tokens: readonly Word[]): Expression | undefined {
-  const [first, open, argument, close] = tokens;
-  if (first!.kind === 'symbol') return undefined;
-  if (tokens.length === 1) return operand(first!.text);
-  if (tokens.length !== 4 || KEYWORDS.has(first!.text)) return undefined;
-  if (open!.text !== '(' || argument!.kind !== 'string' || close!.text !== ')') return undefined;
-  return { kind: 'call', callee: operand(first!.text), args: [{ value: operand(argument!.text) }] };
+  const isOperand = (word: Word | undefined): word is Word =>
+    !!word && word.kind !== 'symbol' && !KEYWORDS.has(word.text);
+  const [first, last] = [tokens[0], tokens.length - 1];
+  if (!isOperand(first)) return undefined;
+  if (last === 0) return operand(first.text);
+  if (tokens[1]!.text !== '(' || tokens[last]!.text !== ')') return undefined;
+  const args: CallArgument[] = [];
+  for (let at = 2; at < last; at += 2) {
+    const name = tokens[at]!.kind === 'name' && tokens[at + 1]!.text === '=' ? tokens[at]!.text : undefined;
+    if (name) at += 2;
+    const word = tokens[at];
+    if (!isOperand(word) || (at + 1 < last && tokens[at + 1]!.text !== ',') || (!name && args.at(-1)?.name))
+      return undefined;
+    args.push(name ? { name, value: operand(word.text) } : { value: operand(word.text) });
+  }
+  return { kind: 'call', callee: operand(first.text), args };
 }
 
 export function unexpected(text: string): never {
