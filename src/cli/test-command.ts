@@ -87,6 +87,13 @@ export function testCommand(earlyWorker?: Worker): Command {
     )
     .option('--invalid <destination>', 'the other records, with the rules that they failed')
     .option('--allow-partial', 'write a --valid file even when a test fails')
+    .option('--accepted <file|url>', 'records that were loaded before, whose keys count as taken')
+    .addOption(
+      new Option('--rejected-keys <keys>', 'whether a held-back record takes its key (default: taken)').choices([
+        'taken',
+        'free',
+      ]),
+    )
     .option('--window <size|duration>', 'treat the input as endless: each 10000 records, or each 30s, is a run')
     .option('--horizon <size|duration>', 'how far back unique tests look (default: to the start of the window)');
   return withReadingOptions(command)

@@ -26,12 +26,14 @@ export interface RecordOptions extends Pick<RunOptions, 'select' | 'exclude' | '
 
 export interface StreamOptions<T = unknown>
   extends RecordOptions,
-    Pick<RunOptions, 'attributes' | 'warnError' | 'maskKey' | 'maxMemory' | 'window' | 'horizon'>,
+    Pick<RunOptions, 'attributes' | 'warnError' | 'maskKey' | 'maxMemory' | 'window' | 'horizon' | 'rejectedKeys'>,
     Pick<RunOptions, 'exportName' | 'writeStrategy' | 'keep' | 'schema' | 'escapeFormulas'> {
   /** Gets the summary when the source completes, or that of each window. Its failure fails the stream. */
   readonly onResult?: ((summary: Summary) => unknown) | undefined;
   /** With a window: where a record came from, such as its partition and offset. A second delivery is no duplicate. */
   readonly position?: ((record: T) => unknown) | undefined;
+  /** Records that were loaded before, whose keys are taken: a file, a database's URL, or the records. */
+  readonly accepted?: string | Iterable<unknown> | AsyncIterable<unknown> | undefined;
   /** Where the invalid rows are written. */
   readonly export?: ExportDestination | undefined;
   /** How many records may wait for something asynchronous before the stream fails. Default: 500,000. */

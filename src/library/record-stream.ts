@@ -87,7 +87,8 @@ export class RecordStream<T> {
     hasSource = true,
   ) {
     this.source = new RecordBatcher(plan, options, new Originals<T>(hasSource), () => this.precheck());
-    this.stream = { ...plan, parents: plan.openParents((change) => this.source.afterRecords(change)) };
+    const parents = plan.openParents((change) => this.source.afterRecords(change));
+    this.stream = { ...plan, parents, accepted: plan.openAccepted() };
     this.outputs = new Observable((subscriber) => this.subscribe(subscriber));
   }
 

@@ -47,7 +47,7 @@ export function fieldOf({ parent: { key } }: LookupShape): string {
   return key.kind === 'subject' ? key.text : key.kind === 'column' ? key.name : '';
 }
 
-export function* batchesOf(items: readonly unknown[], { settings }: ParentContext): Generator<Batch> {
+export function* batchesOf(items: readonly unknown[], { settings }: Pick<ParentContext, 'settings'>): Generator<Batch> {
   for (let from = 0; from < items.length; from += BATCH_RECORDS)
     yield objectBatch(items.slice(from, from + BATCH_RECORDS), settings.clock);
 }

@@ -12,6 +12,7 @@ import { newIdentity, settingsOf } from '../run/defaults.js';
 import { refuseBadNumbers, refuseStrayOptions, refuseUnusedOptions } from '../run/refuse-options.js';
 import type { Stream } from '../run/stream.js';
 import { knownTable, refuseTests, testedTables, whyNotEndless, whyNotRunnable } from '../run/stream-tests.js';
+import { acceptedFactory } from './accepted.js';
 import type { Reference, StreamOptions } from './options.js';
 import { isFixed, parentFactory, type ReferenceHost } from './references.js';
 
@@ -22,16 +23,18 @@ const OPTIONS: readonly (keyof StreamOptions)[] = [
   ...(['table', 'select', 'exclude', 'references', 'skipUnrunnable', 'timezone', 'attributes', 'warnError'] as const),
   ...(['maskKey', 'maxMemory', 'window', 'horizon', 'position', 'onResult', 'bufferSize', 'signal'] as const),
   ...(['export', 'exportName', 'writeStrategy', 'keep', 'schema', 'escapeFormulas'] as const),
+  ...(['accepted', 'rejectedKeys'] as const),
 ];
 
 /** What is decided when an operator is created, before any subscription. */
-export interface StreamPlan extends Omit<Stream, 'parents'> {
+export interface StreamPlan extends Omit<Stream, 'parents' | 'accepted'> {
   readonly horizon: Span | undefined;
   readonly gated: boolean;
   /** Selected tests that are about other tables. */
   readonly skipped: readonly Test[];
   readonly references: ReadonlyMap<string, Reference>;
   openParents(afterRecords: ReferenceHost['afterRecords']): Stream['parents'];
+  openAccepted(): Stream['accepted'];
 }
 
 /** Throws for any problem that can be found without reading a record. */
@@ -54,9 +57,9 @@ export function planStream<T>(suite: Suite, options: StreamOptions<T>, gated: bo
   if (window) refuseTests('An endless stream', own, whyNotEndless(names, skipUnrunnable));
   if (gated) refuseTests('The gate', own.filter(isRecordTest), (test) => whyNotRunnable(test, names, skipUnrunnable));
 
-  const { attributes, warnError, maskKey, maxMemory, timezone } = options;
+  const { attributes, warnError, maskKey, maxMemory, timezone, rejectedKeys } = options;
   const base = settingsOf(
-    { attributes, warnError, maskKey, maxMemory, timezone, skipUnrunnable, threads: 1 },
+    { attributes, warnError, maskKey, maxMemory, timezone, rejectedKeys, skipUnrunnable, threads: 1 },
     newIdentity(suite),
   );
   const queried = own.filter(({ shape }) => shape.kind === 'query').flatMap(tablesReadBy);
@@ -76,6 +79,7 @@ export function planStream<T>(suite: Suite, options: StreamOptions<T>, gated: bo
       builders: BUILDERS,
       isGated: (name) => gated && name === table,
     },
+    openAccepted: acceptedFactory(options, own, base),
     openParents: (afterRecords) => new Map(factories.map(([name, open]) => [name, open({ ...host, afterRecords })])),
   };
 }

@@ -57,6 +57,11 @@ export function baselineMemory(options: RunOptions): number {
   return divideMemory(options).keyed / 2;
 }
 
+function freesRejectedKeys({ rejectedKeys = 'taken' }: RunOptions): boolean {
+  if (rejectedKeys === 'taken' || rejectedKeys === 'free') return rejectedKeys === 'free';
+  throw new RowgateError("The option 'rejectedKeys' must be 'taken' or 'free'.");
+}
+
 export function settingsOf(options: RunOptions, identity: RunIdentity): RunSettings {
   const { threads, keyed } = divideMemory(options);
   return {
@@ -65,6 +70,7 @@ export function settingsOf(options: RunOptions, identity: RunIdentity): RunSetti
     warnError: options.warnError ?? false,
     skipUnrunnable: options.skipUnrunnable ?? false,
     eager: false,
+    freesRejectedKeys: freesRejectedKeys(options),
     wantsInvalidRows: options.export !== undefined,
     attributes: options.attributes ?? [],
     allowance: keyed - (options.baseline === undefined ? 0 : baselineMemory(options)),

@@ -7,10 +7,12 @@ import { pipeline } from '../engine/pipeline.js';
 import { pullMessages } from '../engine/pull.js';
 import { Run } from '../engine/state/run.js';
 import type { Header, RunSettings } from '../engine/state/settings.js';
+import { planTable } from '../engine/state/table-plan.js';
 import type { Part } from '../engine/state/table-state.js';
 import { WorkerPool } from '../engine/threads/worker-pool.js';
 import type { Input } from '../formats/input.js';
 import { type Suite, tableNamed } from '../rules/suite.js';
+import type { AcceptedKeys } from './accepted/accepted-keys.js';
 import type { Assignment } from './inputs/assign-inputs.js';
 import { TableInputs } from './inputs/table-inputs.js';
 import type { CommandOptions, RunOptions } from './options.js';
@@ -19,6 +21,7 @@ import type { CommandOptions, RunOptions } from './options.js';
 export class FileRun {
   readonly inputs = new Map<string, TableInputs>();
   private run: Run | undefined;
+  private accepted: AcceptedKeys | undefined;
   private pool: WorkerPool | undefined;
 
   constructor(
@@ -39,9 +42,11 @@ export class FileRun {
     const { tests, problems, notices } = this.assignment;
     const headers = new Map<string, Header>();
     for (const [name, inputs] of this.inputs) headers.set(name, await inputs.header());
+    await this.loadAccepted(headers, settings);
     const run = new Run(this.suite, tests, headers, {
       ...settings,
       inputProblems: problems,
+      acceptedKeys: this.accepted?.keysOf,
       builders: await loadBuilders(tests),
     });
     const pool = new WorkerPool(settings.threads, run.scratch.budget, this.options.earlyWorker);
@@ -64,7 +69,17 @@ export class FileRun {
   async release(): Promise<void> {
     await this.pool?.stop();
     await this.run?.release();
+    this.accepted?.release();
     await Promise.all([...this.inputs.values()].map((inputs) => inputs.close()));
+  }
+
+  private async loadAccepted(headers: ReadonlyMap<string, Header>, settings: RunSettings): Promise<void> {
+    const { suite, options, assignment } = this;
+    if (options.accepted === undefined) return;
+    const { acceptedKeysIn } = await import('./accepted/accepted-records.js');
+    this.accepted = acceptedKeysIn(options.accepted, assignment.tests, options, settings);
+    for (const [name, header] of headers)
+      await this.accepted.load(planTable(tableNamed(suite, name), header, settings), assignment.tests, options.signal);
   }
 
   private async *read({ tables }: Run): AsyncGenerator<SourceMessage> {

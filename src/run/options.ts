@@ -59,6 +59,10 @@ export interface RunOptions extends Selection {
   readonly invalid?: string | undefined;
   /** Publish `valid` even when a test fails. */
   readonly allowPartial?: boolean | undefined;
+  /** A file, or a database with a table of the same name: records that were loaded before, whose keys are taken. */
+  readonly accepted?: string | undefined;
+  /** `free`: a record that fails an error-severity test does not take its keys. Default: `taken`. */
+  readonly rejectedKeys?: 'taken' | 'free' | undefined;
   /** Treats the input as endless: each so many records, or each duration such as `30s`, is a run. */
   readonly window?: number | string | undefined;
   /** How far back a unique test looks, in the same units. Default: to the start of the window. */
@@ -105,6 +109,7 @@ export const RUN_OPTIONS: readonly (keyof RunOptions)[] = [
   ...(['select', 'exclude', 'skipUnrunnable', 'warnError', 'baseline', 'prune', 'timezone', 'threads'] as const),
   ...(['maxMemory', 'blockSize', 'signal', 'onProgress', 'profile', 'profilesDir', 'target'] as const),
   ...(['selector', 'state', 'indirectSelection', 'freshness', 'runResults'] as const),
+  ...(['accepted', 'rejectedKeys'] as const),
 ];
 
 export interface Progress {

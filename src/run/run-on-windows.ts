@@ -12,6 +12,7 @@ import { refuseOverwrites } from '../export/files/refuse-overwrites.js';
 import { batchesOf } from '../formats/read-batches.js';
 import { type Suite, type Test, tableNamed, tablesReadBy } from '../rules/suite.js';
 import type { Status, Summary } from '../verdict/summary.js';
+import { acceptedKeysIn } from './accepted/accepted-records.js';
 import { settingsOf } from './defaults.js';
 import { partOf } from './file-run.js';
 import { type Assignment, assignInputs, STANDARD_INPUT } from './inputs/assign-inputs.js';
@@ -85,6 +86,7 @@ export async function runOnWindows(
       suite: { ...suite, notices: [...suite.notices, ...assignment.notices, ...ignoredSettings(options)] },
       header: await inputs.header(),
       settings: { ...settings, storeFor, isGated: gate && (() => true), builders: await loadBuilders(tests) },
+      accepted: options.accepted === undefined ? undefined : acceptedKeysIn(options.accepted, tests, options, settings),
       parents: new Map(parentNames.map((name) => [name, new FileParent(inputsOf(name))])),
     };
     async function* read(): AsyncGenerator<SourceMessage> {

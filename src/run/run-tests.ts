@@ -58,6 +58,10 @@ async function runnerFor(options: RunOptions): Promise<typeof runOnFiles> {
       "--valid and --invalid split files and streams, so they can't go with --source. Use --export.",
     );
   }
+  if (source !== undefined && (options.accepted ?? options.rejectedKeys) !== undefined)
+    throw new RowgateError(
+      "--accepted and --rejected-keys are about records that arrive, so they can't go with --source.",
+    );
   if ((window ?? horizon) !== undefined) return (await import('./run-on-windows.js')).runOnWindows;
   if (baseline !== undefined || prune) return (await import('./run-on-baseline.js')).runOnBaseline;
   return source === undefined ? runOnFiles : (await import('./run-in-source.js')).runInSource;

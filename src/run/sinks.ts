@@ -41,7 +41,7 @@ export class Sinks {
   /** The files that the run reads, and those that it writes besides the gate's. */
   paths(): Paths {
     const { suite, assignment, options } = this;
-    const rules = [suite.path, options.baseline].filter((file) => file !== undefined);
+    const rules = [suite.path, options.baseline, options.accepted].filter((file) => file !== undefined);
     return {
       inputs: [...[...assignment.parts.values()].flat(), ...rules],
       outputs: [...(typeof options.export === 'string' ? [options.export] : []), ...(options.otherOutputs ?? [])],

@@ -17,6 +17,7 @@ import { batchesOf } from '../formats/read-batches.js';
 import type { LookupShape } from '../rules/shape.js';
 import type { Suite, Table, Test } from '../rules/suite.js';
 import { tableNamed, tablesReadBy } from '../rules/suite.js';
+import type { AcceptedKeys } from './accepted/accepted-keys.js';
 import { newIdentity } from './defaults.js';
 import type { TableInputs } from './inputs/table-inputs.js';
 
@@ -153,6 +154,7 @@ export interface Stream {
   /** Each window gets its own identity and clock. */
   readonly settings: RunSettings;
   readonly parents: ReadonlyMap<string, Parent>;
+  readonly accepted?: AcceptedKeys | undefined;
   readonly window?: Span | undefined;
 }
 
@@ -172,6 +174,7 @@ export function openWindow(stream: Stream): Run {
     eager: true,
     isWindow: window !== undefined,
     outsideParent: outsideParents(parents),
+    acceptedKeys: stream.accepted?.keysOf,
   });
 }
 
@@ -186,8 +189,11 @@ export function queriedParents({ table, tests, parents }: Stream): Map<string, C
   );
 }
 
-export function loadParents({ suite, table, header, tests, settings, parents }: Stream, signal: AbortSignal): Wait {
-  const child = planTable(tableNamed(suite, table), header, settings).scope;
+/** Loads the parents and the accepted records, for which the stream's own records wait. */
+export function loadParents(stream: Stream, signal: AbortSignal): Wait {
+  const { suite, table, header, tests, settings, parents, accepted } = stream;
+  const plan = planTable(tableNamed(suite, table), header, settings);
+  const child = plan.scope;
   const loads = [...parents].flatMap(([name, parent]) => {
     const lookups = tests.flatMap(({ shape }) =>
       shape.kind === 'lookup' && shape.parent.table === name ? [shape] : [],
@@ -203,6 +209,10 @@ export function loadParents({ suite, table, header, tests, settings, parents }: 
       }) ?? []
     );
   });
+  if (accepted) {
+    signal.addEventListener('abort', () => accepted.release());
+    loads.push(accepted.load(plan, tests, signal));
+  }
   return loads.length === 0 ? undefined : Promise.all(loads).then(() => {});
 }
 

@@ -6,6 +6,7 @@ import { copyOut, wordsOf } from '../../wasm/arena.js';
 import { EvidenceTemplate } from '../evidence/evidence-template.js';
 import { TestSubject } from '../evidence/subject.js';
 import { KeyEncoder } from '../keys/key-encoder.js';
+import type { Repeat } from '../keys/key-index.js';
 import type { KeyChunk } from '../keys/resolve-keys.js';
 import { partitioned } from '../keys/resolve-keys.js';
 import type { ResultColumn, TablePlan } from '../plan.js';
@@ -21,6 +22,8 @@ import { RowSelector } from './row-selector.js';
 export interface BatchKeys {
   /** Where repeats must be told as they are met. */
   readonly entries: Int32Array | undefined;
+  /** Set ahead of the tally, where a table's tests must find their repeats together. */
+  readonly repeats?: Repeat[];
   /** Where the keys are resolved at the end. */
   readonly kept: Omit<KeyChunk, 'batch'> | undefined;
   /** The columns of the evidence, since any record may turn out to be the first of a repeated key. */
@@ -33,6 +36,8 @@ export class DuplicateCheck implements Check<BatchKeys> {
   readonly resultColumns: readonly ResultColumn[];
   readonly parts: readonly TestSubject[];
   readonly template: EvidenceTemplate;
+  /** For a record with the key of one that was accepted before. */
+  readonly acceptedTemplate: EvidenceTemplate;
   readonly keyParts: KeyParts;
   private readonly selector: RowSelector;
   private readonly encoder: KeyEncoder;
@@ -51,12 +56,19 @@ export class DuplicateCheck implements Check<BatchKeys> {
       .map(({ typed }) => ({ column: typed.kind === 'column' ? typed.name : undefined, isText: isText(typed.type) }));
     this.selector = new RowSelector([test.where, shape.filter], inputs, plan);
     this.encoder = new KeyEncoder(parts, shape.nulls === 'ignored');
-    this.template = EvidenceTemplate.of(test, inputs, plan).explaining([...key, ' is on more than one record.']);
+    const template = EvidenceTemplate.of(test, inputs, plan);
+    this.template = template.explaining([...key, ' is on more than one record.']);
+    this.acceptedTemplate = template.explaining([...key, ' is on a record that was accepted before.']);
     this.columns = this.selector.columns;
     this.resultColumns = [
       ...shape.keys.map(({ name }, place) => resultColumn({ name, expression: parts[place]! })),
       { name: shape.count.name, type: INTEGER, hidden: !shape.count.stored },
     ];
+  }
+
+  /** The keys of records that are not under test. They lie in the heap. */
+  keysOf(records: Records): Int32Array {
+    return this.encoder.encode(records, this.selector.select(records).rows).entries;
   }
 
   inspect(records: Records, report: Reporter): BatchKeys {
@@ -72,7 +84,7 @@ export class DuplicateCheck implements Check<BatchKeys> {
     const isKept = !plan.eager || (report.wantsResultRows && !plan.isWindow);
     const sorted = isKept ? partitioned(entries, records.temporary) : undefined;
     return {
-      entries: plan.eager || plan.isGated ? wordsOf(copyOut(entries)) : undefined,
+      entries: plan.eager || plan.isGated || plan.hasKeyClaims ? wordsOf(copyOut(entries)) : undefined,
       kept: sorted && { chunk: report.keep(sorted.bytes), isPartitioned: sorted.isPartitioned },
       snapshot: report.keep(takeSnapshot(template.columns, records, selection.rows, isKept ? this.keyParts : [])),
     };

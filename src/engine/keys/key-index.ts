@@ -1,5 +1,6 @@
 import type { Scratch } from '../spill/scratch.js';
 import { entryLength, rowOf } from './key-entry.js';
+import { ABSENT } from './key-table.js';
 import { SpillingKeyTable } from './spilling-key-table.js';
 
 export interface Repeat {
@@ -7,6 +8,8 @@ export interface Repeat {
   /** The first record with its key. */
   readonly firstBatch: number;
   readonly firstRow: number;
+  /** Its key is that of an accepted record. The first of the run to have that key is its own first. */
+  readonly isAccepted?: boolean;
 }
 
 /** The keys met so far, for telling a repeat at once. */
@@ -33,6 +36,10 @@ export class KeyIndex {
         });
     }
     return repeats;
+  }
+
+  has(entries: Int32Array, at: number): boolean {
+    return this.keys.find(entries, at) !== ABSENT;
   }
 
   release(): void {

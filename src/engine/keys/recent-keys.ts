@@ -69,6 +69,19 @@ export class RecentKeys {
     return repeats;
   }
 
+  /** Whether `add` would call this entry a repeat. */
+  has(entries: Int32Array, at: number, { stampOf, positionOf }: StreamPlace): boolean {
+    const row = rowOf(entries, at);
+    const position = positionOf(row);
+    for (const { keys, positions } of [this.current, this.previous]) {
+      const entry = keys.find(entries, at);
+      if (entry === ABSENT) continue;
+      const isRedelivery = position !== undefined && position === positions[keys.found[entry + POSITION]!];
+      return !isRedelivery && stampOf(row) - stampIn(keys.found, entry) <= this.horizon;
+    }
+    return false;
+  }
+
   /** Gives the key's entry in the current generation, with what the previous one knew of it. */
   private addKey(entries: Int32Array, at: number, stamp: number): number {
     if (stamp - this.current.start > this.horizon) {

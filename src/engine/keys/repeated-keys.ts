@@ -55,6 +55,8 @@ export interface RepeatedRecords {
     readonly offset: Offset;
   }[];
   readonly wantsEvidence: boolean;
+  /** Their keys are those of accepted records. */
+  readonly areAccepted: boolean;
 }
 
 export interface Described {
@@ -62,12 +64,11 @@ export interface Described {
   readonly failures: Failures;
 }
 
-export function repeatDescriber(
-  { template, keyParts: parts }: DuplicateCheck,
-  plan: TablePlan,
-): (item: RepeatedRecords) => Described {
+export function repeatDescriber(check: DuplicateCheck, plan: TablePlan): (item: RepeatedRecords) => Described {
   const layout = new TableLayout(plan);
-  return ({ batch, batches, wantsEvidence }) => {
+  const parts = check.keyParts;
+  return ({ batch, batches, wantsEvidence, areAccepted }) => {
+    const template = areAccepted ? check.acceptedTemplate : check.template;
     if (!wantsEvidence) {
       const rows = batches.flatMap(({ rows, offset }) => rows.map((row) => offset.row + row));
       return { batch, failures: { length: rows.length, rows, checks: rows.map(() => 0), lines: [], evidence: [] } };

@@ -1,4 +1,4 @@
-import { defer, finalize, type MonoTypeOperatorFunction, tap } from 'rxjs';
+import { defer, finalize, type MonoTypeOperatorFunction, map, tap } from 'rxjs';
 import type { Test } from '../../rules/suite.js';
 import type { BatchOrigin, BatchPlace, News, Tally } from '../checks/check.js';
 import { keyResults } from '../checks/distinct-results.js';
@@ -6,18 +6,21 @@ import type { BatchKeys } from '../checks/duplicate-check.js';
 import { DuplicateCheck } from '../checks/duplicate-check.js';
 import type { Failure } from '../evidence/failures.js';
 import { failuresOf } from '../evidence/failures.js';
+import { repeatsAmongKept, type TakenKeys, withAccepted } from '../keys/key-claims.js';
 import { KeyGroups } from '../keys/key-groups.js';
 import type { Repeat } from '../keys/key-index.js';
 import { KeyIndex } from '../keys/key-index.js';
+import type { KeySet } from '../keys/key-set.js';
 import { RecentKeys } from '../keys/recent-keys.js';
 import type { Described, RepeatedRecords, Resolution, Resolved } from '../keys/repeated-keys.js';
 import { repeatDescriber, resolveRange } from '../keys/repeated-keys.js';
 import type { HashRange, KeyChunk } from '../keys/resolve-keys.js';
 import { hashRanges } from '../keys/resolve-keys.js';
-import type { Message } from '../messages.js';
+import type { BatchMessage, Message } from '../messages.js';
 import { RecordMarks } from '../records/record-marks.js';
 import { Scratch } from '../spill/scratch.js';
 import { SnapshotLog } from '../spill/snapshot-log.js';
+import type { PlannedCheck } from '../state/planned-check.js';
 import type { Run } from '../state/run.js';
 import type { TableState } from '../state/table-state.js';
 import type { TestState } from '../state/test-state.js';
@@ -40,18 +43,24 @@ export function findDuplicates(horizon?: Span, pool?: WorkerPool): MonoTypeOpera
   return (source) =>
     defer(() => {
       const stream = new StreamKeys(horizon);
+      const indexed = new WeakMap<PlannedCheck, IndexedKeys>();
       return source.pipe(
-        tallyChecks(({ check, test }, table, run) => {
+        map((message) =>
+          message.kind === 'batch' && message.run.settings.freesRejectedKeys ? withRepeats(message, indexed) : message,
+        ),
+        tallyChecks((planned, table, run) => {
+          const { check, test } = planned;
           if (!(check instanceof DuplicateCheck)) return undefined;
           const kept = new KeptKeys(check, test!, table, run, pool);
-          const { eager, isGated, isWindow } = table.plan;
-          if (!eager && !isGated) return kept;
+          const { eager, isGated, isWindow, hasKeyClaims } = table.plan;
+          if (!eager && !isGated && !hasKeyClaims) return kept;
           const share = INDEX_SHARE / table.checks.filter((each) => each.check instanceof DuplicateCheck).length;
           const { scratch } = run;
-          return new IndexedKeys(
-            kept,
-            isWindow ? stream.indexOf(test!.test, scratch.allowance * share) : new KeyIndex(scratch, share),
-          );
+          const own = isWindow ? stream.indexOf(test!.test, scratch.allowance * share) : indexOf(scratch, share);
+          const accepted = run.settings.acceptedKeys?.(test!.test);
+          const tally = new IndexedKeys(kept, accepted ? afterAccepted(own, accepted, scratch) : own);
+          indexed.set(planned, tally);
+          return tally;
         }),
         tap((message) => stream.pass(message)),
         finalize(() => stream.release()),
@@ -59,10 +68,51 @@ export function findDuplicates(horizon?: Span, pool?: WorkerPool): MonoTypeOpera
     });
 }
 
+/** Finds the repeats of all a batch's duplicate tests, leaving free the keys of the records that are held back. */
+function withRepeats<T extends BatchMessage>(message: T, indexed: WeakMap<PlannedCheck, IndexedKeys>): T {
+  const { table, result, place, origin } = message;
+  const { failures } = result;
+  const failed = new Uint8Array(result.length);
+  for (let at = 0; at < failures.length; at++) {
+    const { test, wholeTable } = table.tests[failures.checks[at]!]!;
+    if (test.severity === 'error' && !wholeTable) failed[failures.rows[at]!] = 1;
+  }
+  const claims = table.checks.flatMap((planned) => {
+    const keys = indexed.has(planned) ? planned.partialIn<BatchKeys>(result) : undefined;
+    if (keys === undefined) return [];
+    const taken = indexed.get(planned)!.index.forBatch(place.index, origin);
+    return [{ planned, keys, entries: keys.entries!, taken, isError: planned.test!.test.severity === 'error' }];
+  });
+  const checks = [...result.checks];
+  for (const [at, repeats] of repeatsAmongKept(claims, failed).entries()) {
+    const { planned, keys } = claims[at]!;
+    checks[planned.index] = { ...checks[planned.index]!, partial: { ...keys, repeats } };
+  }
+  return { ...message, result: { ...result, checks } };
+}
+
 interface RepeatFinder {
-  /** Adds a batch's entries, and returns those whose key was met before. */
-  add(entries: Int32Array, batch: number, origin?: BatchOrigin): Repeat[];
+  forBatch(batch: number, origin?: BatchOrigin): TakenKeys;
   release?(): void;
+}
+
+function indexOf(scratch: Scratch, share: number): RepeatFinder {
+  const keys = new KeyIndex(scratch, share);
+  return {
+    forBatch: (batch) => ({ has: (entries, at) => keys.has(entries, at), add: (entries) => keys.add(entries, batch) }),
+    release: () => keys.release(),
+  };
+}
+
+function afterAccepted(own: RepeatFinder, accepted: KeySet, scratch: Scratch): RepeatFinder {
+  const met = new KeyIndex(scratch);
+  return {
+    forBatch: (batch, origin) => withAccepted(own.forBatch(batch, origin), accepted, met, batch),
+    release(): void {
+      own.release?.();
+      met.release();
+    },
+  };
 }
 
 /** The keys of an endless stream, which outlast its windows. */
@@ -80,15 +130,15 @@ class StreamKeys {
     const keys = this.keys.get(test) ?? new RecentKeys(horizon?.amount ?? 0, this.scratch, memory);
     this.keys.set(test, keys);
     return {
-      add: (entries, batch, origin) => {
+      forBatch: (batch, origin) => {
         const { windows: window, records } = this;
         const stamp = horizon === undefined ? window : performance.now();
         const stampOf = (row: number): number => (horizon?.unit === 'records' ? records + row : stamp);
-        return keys.add(entries, batch, {
-          window,
-          stampOf,
-          positionOf: (row) => origin?.records.positionOf?.(origin.from + row),
-        });
+        const place = { window, stampOf, positionOf: (row: number) => origin?.records.positionOf?.(origin.from + row) };
+        return {
+          has: (entries, at) => keys.has(entries, at, place),
+          add: (entries) => keys.add(entries, batch, place),
+        };
       },
     };
   }
@@ -128,7 +178,7 @@ class KeptKeys implements Tally<BatchKeys> {
   }
 
   async *finish(): AsyncGenerator<News> {
-    const { run, check, places } = this;
+    const { run, check } = this;
     const wantsGroups = this.test.results!.wanted;
     const groups = new KeyGroups(run.scratch);
     const setup = this.resolution(run.settings.threads);
@@ -138,7 +188,12 @@ class KeptKeys implements Tally<BatchKeys> {
       yield { resultCount: wantsGroups ? 0 : resolved.repeatedKeys };
     }
     yield* keyResults(groups, check.parts, this.snapshots);
+    yield* this.failures(new RecordMarks(setup.marks), false);
+  }
 
+  /** The evidence for the marked records. */
+  async *failures(marks: RecordMarks, areAccepted: boolean): AsyncGenerator<News> {
+    const { check, places } = this;
     const { plan } = this.table;
     const describe = repeatDescriber(check, plan);
     const describing: Task<RepeatedRecords, Described> = {
@@ -148,7 +203,7 @@ class KeptKeys implements Tally<BatchKeys> {
     };
     for await (const { batch, failures } of resultsOf(
       describing,
-      this.repeatedRecords(new RecordMarks(setup.marks)),
+      this.repeatedRecords(marks, areAccepted),
       this.pool,
     )) {
       yield { failures: [{ place: places[batch]!, failures }] };
@@ -177,12 +232,12 @@ class KeptKeys implements Tally<BatchKeys> {
   }
 
   /** The marked records, with the snapshots that describe them. */
-  private *repeatedRecords(marks: RecordMarks): Generator<RepeatedRecords> {
+  private *repeatedRecords(marks: RecordMarks, areAccepted: boolean): Generator<RepeatedRecords> {
     let batches: RepeatedRecords['batches'][number][] = [];
     let first: BatchPlace | undefined;
 
     const take = (): RepeatedRecords => {
-      const item = { batch: first!.index, batches, wantsEvidence: this.run.wantsEvidence(this.test) };
+      const item = { batch: first!.index, batches, areAccepted, wantsEvidence: this.run.wantsEvidence(this.test) };
       [batches, first] = [[], undefined];
       return item;
     };
@@ -200,66 +255,91 @@ class KeptKeys implements Tally<BatchKeys> {
   }
 }
 
-/** Looks each key up as it comes. A stream tells a repeat at once; a bounded run only holds it back at the gate. */
+/**
+ * Looks each key up as it comes. A stream tells a repeat at once. A bounded run holds it back at the gate, and tells
+ * it at the end, so that the order of the export does not depend on the batches.
+ */
 class IndexedKeys implements Tally<BatchKeys> {
+  /** The first record of each repeated key. */
   private readonly told = new RecordMarks();
-  /** In a window, where equal keys need not be repeats: the records of each key, by the index of its first. */
+  /** The records that a bounded run has yet to tell, where the keys alone would not show them. */
+  private readonly waiting = { repeated: new RecordMarks(), accepted: new RecordMarks() };
+  /** Where equal keys need not be repeats: the records of each key, by the index of its first. */
   private readonly counts = new Map<number, { readonly first: Repeat; records: number }>();
 
   constructor(
     private readonly kept: KeptKeys,
-    private readonly index: RepeatFinder,
+    readonly index: RepeatFinder,
   ) {}
 
   add(keys: BatchKeys, place: BatchPlace, origin?: BatchOrigin): News | undefined {
     const { kept } = this;
-    const { eager, isGated, isWindow } = kept.table.plan;
+    const { eager, isGated, isWindow, hasKeyClaims } = kept.table.plan;
     kept.add(keys, place);
-    const found = this.index.add(keys.entries!, place.index, origin);
+    const found = keys.repeats ?? this.index.forBatch(place.index, origin).add(keys.entries!);
     if (found.length === 0) return undefined;
     const repeats = isGated
-      ? found.map(({ row }) => ({ row, evidence: () => this.failure(place.index, row).evidence! }))
+      ? found.map((repeat) => ({
+          row: repeat.row,
+          evidence: () => this.failure(place.index, repeat.row, repeat).evidence!,
+        }))
       : [];
-    if (!eager) return { repeats };
+    if (!eager && !hasKeyClaims) return { repeats };
 
     const indexOf = ({ firstBatch, firstRow }: Repeat): number => kept.places[firstBatch]!.firstIndex + firstRow;
     const firsts = found.filter((repeat) => this.told.mark(indexOf(repeat))).sort((a, b) => indexOf(a) - indexOf(b));
-    // The repeat of a key from an earlier window is its own first.
-    const others = found.filter((repeat) => indexOf(repeat) !== place.firstIndex + repeat.row);
     const wantsRows = kept.test.results!.wanted;
-    for (const first of wantsRows && isWindow ? found : []) {
+    for (const first of wantsRows && (isWindow || hasKeyClaims) ? found : []) {
       this.counts.set(indexOf(first), { first, records: (this.counts.get(indexOf(first))?.records ?? 1) + 1 });
     }
+    const resultCount = wantsRows ? 0 : firsts.length;
+    if (!eager) {
+      for (const repeat of found) {
+        const marks = repeat.isAccepted ? this.waiting.accepted : this.waiting.repeated;
+        for (const index of [indexOf(repeat), place.firstIndex + repeat.row]) marks.mark(index);
+      }
+      return { repeats, resultCount };
+    }
+    // The repeat of a key from an earlier window is its own first.
+    const others = found.filter((repeat) => indexOf(repeat) !== place.firstIndex + repeat.row);
     const failures = [
-      ...firsts.map(({ firstBatch, firstRow }) => ({
-        place: kept.places[firstBatch]!,
-        failures: failuresOf([this.failure(firstBatch, firstRow)]),
+      ...firsts.map((first) => ({
+        place: kept.places[first.firstBatch]!,
+        failures: failuresOf([this.failure(first.firstBatch, first.firstRow, first)]),
       })),
-      { place, failures: failuresOf(others.map(({ row }) => this.failure(place.index, row))) },
+      { place, failures: failuresOf(others.map((repeat) => this.failure(place.index, repeat.row, repeat))) },
     ];
-    return { repeats, failures, resultCount: wantsRows ? 0 : firsts.length };
+    return { repeats, failures, resultCount };
   }
 
   finish(): Iterable<News> | AsyncIterable<News> {
     const { kept } = this;
-    const { eager, isWindow } = kept.table.plan;
+    const { eager, isWindow, hasKeyClaims } = kept.table.plan;
     this.index.release?.();
+    if (isWindow || hasKeyClaims) return eager ? [this.results()] : this.tellWaiting();
     if (!eager) return kept.finish();
-    if (!isWindow) return kept.test.results!.wanted ? kept.results() : [];
-    const resultRows = [...this.counts.values()].map(({ first, records }) => [
-      ...kept.check.parts.map((part) => part.text(kept.snapshots.records(first.firstBatch), first.firstRow)),
-      `${records}`,
-    ]);
-    return [{ resultRows }];
+    return kept.test.results!.wanted ? kept.results() : [];
   }
 
-  private failure(batch: number, row: number): Failure {
-    const records = this.kept.snapshots.records(batch);
-    return {
-      check: 0,
-      row,
-      line: records.batch.line?.(row) ?? -1,
-      evidence: this.kept.check.template.evidence(records, row),
-    };
+  private async *tellWaiting(): AsyncGenerator<News> {
+    yield this.results();
+    yield* this.kept.failures(this.waiting.repeated, false);
+    yield* this.kept.failures(this.waiting.accepted, true);
+  }
+
+  private results(): News {
+    const { check, snapshots } = this.kept;
+    const resultRows = [...this.counts.values()].map(({ first, records }) => [
+      ...check.parts.map((part) => part.text(snapshots.records(first.firstBatch), first.firstRow)),
+      `${records}`,
+    ]);
+    return { resultRows };
+  }
+
+  private failure(batch: number, row: number, { isAccepted }: Repeat): Failure {
+    const { check, snapshots } = this.kept;
+    const records = snapshots.records(batch);
+    const evidence = (isAccepted ? check.acceptedTemplate : check.template).evidence(records, row);
+    return { check: 0, row, line: records.batch.line?.(row) ?? -1, evidence };
   }
 }

@@ -5,6 +5,7 @@ import type { Clock, Scope } from '../../expression/tree.js';
 import type { Test } from '../../rules/suite.js';
 import type { LazyBuilders } from '../checks/build-check.js';
 import type { KeyFinder } from '../checks/lookup-check.js';
+import type { KeySet } from '../keys/key-set.js';
 import type { KnownFailures } from './known-failures.js';
 
 export type StoreOpener = (columns: readonly NamedType[]) => StoredTable;
@@ -40,6 +41,10 @@ export interface RunSettings {
   readonly outsideParent?: ((test: Test) => OutsideParent | undefined) | undefined;
   /** Whether a table's records pass through a gate. */
   readonly isGated?: ((table: string) => boolean) | undefined;
+  /** For a duplicate test: the keys of the records that were loaded before. */
+  readonly acceptedKeys?: ((test: Test) => KeySet | undefined) | undefined;
+  /** A record that fails an error-severity test does not claim its keys. */
+  readonly freesRejectedKeys?: boolean | undefined;
   /** It is one window of an endless stream. */
   readonly isWindow?: boolean | undefined;
   /** A copy of every record is kept, so that the causes of failures can be sought. */
