@@ -83,8 +83,9 @@ export function testCommand(earlyWorker?: Worker): Command {
     .optionsGroup('Gate and endless streams:')
     .option(
       '--valid <destination>',
-      "the records that fail no error rule, in the input's format: a file, a directory or -",
+      "the records that fail no error rule, in the input's format: a file, a directory or -; or typed, to a database URL",
     )
+    .option('--typed', "write --valid as it was read: the declared names and types, in its extension's format")
     .option('--invalid <destination>', 'the other records, with the rules that they failed')
     .option('--allow-partial', 'write a --valid file even when a test fails')
     .option('--accepted <file|url>', 'records that were loaded before, whose keys count as taken')

@@ -188,7 +188,7 @@ export interface EvaluationSetup {
 }
 
 /** A result that can wait for its turn after the batch is gone. A gate will need the records' text. */
-export function detached(result: BatchResult, batch: Batch, { isGated }: TablePlan): BatchResult {
-  const text = isGated ? recordTextOf(batch) : undefined;
+export function detached(result: BatchResult, batch: Batch, { keepsInput }: TablePlan): BatchResult {
+  const text = keepsInput ? recordTextOf(batch) : undefined;
   return text ? { ...result, text: copyRecordText(text) } : result;
 }

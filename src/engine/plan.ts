@@ -10,6 +10,8 @@ export interface TablePlan {
   readonly eager: boolean;
   /** Its records pass through a gate, which must know of each failure while its batch is at hand. */
   readonly isGated?: boolean | undefined;
+  /** That gate needs the records as they came. */
+  readonly keepsInput?: boolean | undefined;
   /** Which records repeat a key depends on more than their keys: on accepted records, or on which are held back. */
   readonly hasKeyClaims?: boolean | undefined;
   /** It is one window of an endless stream. */

@@ -4,11 +4,11 @@ import { RowgateError } from '../data/errors.js';
 import type { Input } from './input.js';
 
 /** Turns some records of a table's parts back into one file's bytes. */
-export interface Copier {
+export interface Copier<Records = Batch> {
   /** Throws if the part can't join the earlier ones. */
   begin(input: Input): Uint8Array;
   /** The bytes are valid until the next call. */
-  copy(batch: Batch, rows: readonly number[]): Uint8Array;
+  copy(records: Records, rows: readonly number[]): Uint8Array;
   /** Gives up whatever it has held back, since another table's turn has come. */
   flush?(): Uint8Array;
   finish(): Uint8Array;

@@ -1,6 +1,6 @@
 import type { ByteSource } from './bytes/byte-source.js';
 import type { Copier, CopyContext } from './copier.js';
-import type { Encoder, OutputSchema } from './encoder.js';
+import type { Encoder, OutputSchema, TableEncoderClass } from './encoder.js';
 import type { Decoder, DecoderSpec, Input, InputOptions, InputSource } from './input.js';
 
 /** All that the rest of rowgate knows about a file format. Its functions load their code when they are first called. */
@@ -47,6 +47,8 @@ export interface Writer {
   /** Each row is a JSON object, so a record of JSON input can be written in its own text. */
   readonly isJson?: boolean;
   createEncoder(output: OutputSchema, escapeFormulas: boolean): Promise<Encoder>;
+  /** For a format that is written a column at a time. */
+  loadTableEncoder?(): Promise<TableEncoderClass>;
   /** Reads back a file that several runs have appended to. */
   readRows?(path: string): Promise<AsyncIterable<WrittenRow>>;
 }

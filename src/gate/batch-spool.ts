@@ -5,7 +5,7 @@ import { type LackingRows, lackingRows, ownCells } from '../data/own-cells.js';
 import { ByteLog } from '../engine/spill/byte-log.js';
 import type { Scratch } from '../engine/spill/scratch.js';
 import type { RecordText } from '../formats/record-text.js';
-import type { GateRecords } from './table-outputs.js';
+import type { GateRecords, InputRecords } from './table-outputs.js';
 import type { Verdicts } from './verdicts.js';
 
 interface SpooledBatch {
@@ -20,8 +20,8 @@ interface SpooledBatch {
   readonly stored: ReadonlyMap<string, readonly (string | null)[]> | undefined;
 }
 
-interface Spooled {
-  readonly records: Omit<RecordText, 'bytes'> | SpooledBatch | Pick<DetachedBatch, 'data'>;
+interface Spooled extends Omit<GateRecords, 'input'> {
+  readonly input: Omit<RecordText, 'bytes'> | SpooledBatch | Pick<DetachedBatch, 'data'> | undefined;
   readonly failures: Verdicts['failures'];
 }
 
@@ -38,15 +38,11 @@ export class BatchSpool {
   }
 
   /** Returns the index by which to read it back. */
-  add(records: GateRecords, failures: Verdicts['failures']): number {
+  add({ length, input, typed }: GateRecords, failures: Verdicts['failures']): number {
     const [rest, text] = this.logs;
-    const detached = 'bounds' in records ? undefined : records.detach?.();
-    if (detached) this.restorers.set(rest.length, detached.restore);
-    const { bytes, ...plain } =
-      'bounds' in records
-        ? records
-        : { bytes: new Uint8Array(0), ...(detached ? { data: detached.data } : spooled(records)) };
-    rest.append(serialize({ records: plain, failures } satisfies Spooled));
+    const { bytes = new Uint8Array(0), plain } = input ? this.plainForm(input) : { plain: undefined };
+    const own = typed && { ...typed, lent: undefined };
+    rest.append(serialize({ length, input: plain, typed: own, failures } satisfies Spooled));
     text.append(bytes);
     this.scratch.rebalance();
     return rest.length - 1;
@@ -54,12 +50,25 @@ export class BatchSpool {
 
   /** The records are valid until others are read, or `endLoan`. */
   read(index: number): { records: GateRecords; failures: Verdicts['failures'] } {
-    const [rest, text] = this.logs;
-    const { records, failures }: Spooled = deserialize(rest.read(index));
-    if ('bounds' in records) return { records: { ...records, bytes: text.read(index) }, failures };
-    if (!('data' in records)) return { records: restored(records), failures };
-    this.loan = this.restorers.get(index)!(records.data);
-    return { records: this.loan.next().value, failures };
+    const { length, input, typed, failures }: Spooled = deserialize(this.logs[0].read(index));
+    return { records: { length, typed, input: input && this.restore(input, index) }, failures };
+  }
+
+  private plainForm(input: InputRecords): { bytes?: Uint8Array; plain: Spooled['input'] } {
+    if ('bounds' in input) {
+      const { bytes, ...plain } = input;
+      return { bytes, plain };
+    }
+    const detached = input.detach?.();
+    if (detached) this.restorers.set(this.logs[0].length, detached.restore);
+    return { plain: detached ? { data: detached.data } : spooled(input) };
+  }
+
+  private restore(plain: NonNullable<Spooled['input']>, index: number): InputRecords {
+    if ('bounds' in plain) return { ...plain, bytes: this.logs[1].read(index) };
+    if (!('data' in plain)) return restored(plain);
+    this.loan = this.restorers.get(index)!(plain.data);
+    return this.loan.next().value;
   }
 
   /** Frees the records that were read last. */

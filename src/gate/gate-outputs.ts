@@ -1,13 +1,16 @@
 import { RowgateError } from '../data/errors.js';
+import type { TablePlan } from '../engine/plan.js';
 import { Scratch } from '../engine/spill/scratch.js';
+import type { RunSettings } from '../engine/state/settings.js';
 import { destinationKind } from '../export/destination-kind.js';
 import { isStream } from '../export/files/output.js';
 import { type Paths, refuseOverwrites } from '../export/files/refuse-overwrites.js';
-import type { Table, Test } from '../rules/suite.js';
+import type { Test } from '../rules/suite.js';
 import type { Summary } from '../verdict/summary.js';
 import { refuseInvalidPath } from './invalid-writer.js';
 import type { GateOptions } from './table-outputs.js';
 import { TableOutputs } from './table-outputs.js';
+import type { TypedOutputs } from './typed-outputs.js';
 
 /** Records that wait for the end of the input are spilled to disk beyond this size. */
 const SPOOL_BYTES = 4 * 2 ** 20;
@@ -18,19 +21,22 @@ export class GateOutputs {
   private readonly hasFilePerTable: boolean;
   readonly scratch = new Scratch(SPOOL_BYTES);
   readonly notices = new Set<string>();
+  /** Whether windows have put records into a database. */
+  hasLoaded = false;
   private readonly tables: TableOutputs[] = [];
   private readonly refuseOverwrite: (path: string) => void;
+
+  private typed: TypedOutputs | undefined;
 
   constructor(
     private readonly options: GateOptions,
     paths: Paths,
     private readonly timezone: string,
   ) {
+    if (options.invalid !== undefined && destinationKind(options.invalid) === 'database')
+      throw new RowgateError('--invalid takes a file, a directory or -. For a database, use --export.');
     const given = [options.valid, options.invalid].filter((destination) => destination !== undefined);
-    if (given.some((destination) => destinationKind(destination) === 'database')) {
-      throw new RowgateError('--valid and --invalid take a file, a directory or -. For a database, use --export.');
-    }
-    const files = given.filter((destination) => destinationKind(destination) !== 'directory');
+    const files = given.filter((destination) => ['file', 'stream'].includes(destinationKind(destination)));
     if (options.invalid !== undefined && files.includes(options.invalid)) refuseInvalidPath(options.invalid);
 
     this.hasFilePerTable = files.length === 0;
@@ -38,14 +44,27 @@ export class GateOutputs {
     for (const path of files) this.claim(path);
   }
 
+  /** Connects to a database, so that a wrong URL is refused before a record is read. */
+  async open(): Promise<void> {
+    const { options } = this;
+    if (options.valid === undefined || !(options.typed || destinationKind(options.valid) === 'database')) return;
+    this.typed = await (await import('./typed-outputs.js')).TypedOutputs.open(options.valid, options);
+  }
+
+  /** What it needs of a run. */
+  get settings(): Pick<RunSettings, 'typedLayout' | 'dropsInput'> {
+    return { typedLayout: this.typed?.layoutOf, dropsInput: this.typed && this.options.invalid === undefined };
+  }
+
   /** Only `--invalid` shows why a record was held back. */
   get showsReasons(): boolean {
     return this.options.invalid !== undefined;
   }
 
-  /** Which tables pass through. With directories, the parents do too. */
+  /** Which tables pass through. With directories, the parents do too. A database has those already. */
   gatedAmong(tested: readonly string[]): (table: string) => boolean {
-    if (tested.length <= 1 || this.hasFilePerTable) return (table) => this.hasFilePerTable || tested.includes(table);
+    const takesParents = this.hasFilePerTable && !this.typed?.load;
+    if (tested.length <= 1 || this.hasFilePerTable) return (table) => takesParents || tested.includes(table);
     throw new RowgateError(
       `Several tables have tests (${tested.join(', ')}), so --valid and --invalid must name directories, such as valid/. Or choose one table's tests with --select.`,
     );
@@ -69,9 +88,10 @@ export class GateOutputs {
     }
   }
 
-  addTable(table: Table): TableOutputs {
-    const { options, timezone, scratch, notices } = this;
-    const tableOutputs = new TableOutputs(table, {
+  addTable(plan: TablePlan): TableOutputs {
+    const { options, timezone, scratch, notices, typed } = this;
+    const tableOutputs = new TableOutputs(plan, {
+      typed,
       options,
       timezone,
       scratch,
@@ -82,22 +102,33 @@ export class GateOutputs {
     return tableOutputs;
   }
 
+  /** An endless stream's valid records go into a database window by window, as they would into a pipe. */
+  async commitWindow(): Promise<void> {
+    const load = this.typed?.load;
+    if (load === undefined) return;
+    await load.publish();
+    this.hasLoaded = true;
+  }
+
   /** So that a failed load can't be picked up by mistake, its valid files stay unpublished. */
   async commit({ status, results }: Summary): Promise<void> {
     const hasPassed = (status === 'pass' || status === 'warn') && results.some((result) => result.status !== 'skipped');
+    const isWanted = hasPassed || this.options.allowPartial || this.hasLoaded;
     for (const { invalid } of this.tables) await invalid?.commit();
     for (const { valid } of this.tables) {
       if (valid === undefined) continue;
-      if (hasPassed || this.options.allowPartial || isStream(valid.path)) await valid.commit();
+      if (isWanted || isStream(valid.path)) await valid.commit();
       else
         this.notices.add(
           `${valid.path} was not written, since a test did not pass. --allow-partial writes it all the same.`,
         );
     }
+    if (isWanted) this.typed?.load?.commit(this.options.publication);
   }
 
   async release(): Promise<void> {
     await Promise.allSettled(this.tables.flatMap(({ valid, invalid }) => [valid?.abort(), invalid?.abort()]));
+    await this.typed?.load?.close();
     this.scratch.release();
   }
 

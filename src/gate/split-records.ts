@@ -1,9 +1,11 @@
 import { type OperatorFunction, pipe } from 'rxjs';
+import { RowgateError } from '../data/errors.js';
 import type { BatchPlace } from '../engine/checks/check.js';
 import type { BatchMessage, Message } from '../engine/messages.js';
 import type { Wait } from '../engine/pull.js';
 import { waitFor } from '../engine/pull.js';
 import type { TableState } from '../engine/state/table-state.js';
+import type { TypedRecords } from '../engine/typed/typed-check.js';
 import type { Input } from '../formats/input.js';
 import { recordTextOf } from '../formats/record-text.js';
 import { BatchSpool } from './batch-spool.js';
@@ -18,9 +20,10 @@ import { addFailure, refuseBrokenTests } from './verdicts.js';
 /** Writes each record of the gated tables to `--valid` or to `--invalid`. */
 export function splitRecords(outputs: GateOutputs, pace: () => Wait): OperatorFunction<Message, GateMessage> {
   const tables = new Map<string, TableOutputs>();
-  const outputsOf = ({ plan: { table } }: TableState): TableOutputs => {
-    if (!tables.has(table.name)) tables.set(table.name, outputs.addTable(table));
-    return tables.get(table.name)!;
+  const outputsOf = ({ plan }: TableState): TableOutputs => {
+    const { name } = plan.table;
+    if (!tables.has(name)) tables.set(name, outputs.addTable(plan));
+    return tables.get(name)!;
   };
   const spool = new BatchSpool(outputs.scratch);
   /** The writes that must wait for the end of the input, in order. */
@@ -47,7 +50,10 @@ export function splitRecords(outputs: GateOutputs, pace: () => Wait): OperatorFu
   const write = (message: BatchMessage, { failures, errors }: Verdicts, isPostponed: boolean): Wait => {
     refuseBrokenTests(errors);
     const { table, batch, result, place } = message;
-    const records = result.text ?? (hasDecoder ? recordTextOf(batch!) : undefined) ?? batch!;
+    const input = table.plan.keepsInput
+      ? (result.text ?? (hasDecoder ? recordTextOf(batch!) : undefined) ?? batch)
+      : undefined;
+    const records = { length: result.length, input, typed: typedRecordsOf(message) };
     if (!isPostponed) return outputsOf(table).write(records, failures, place.firstLine);
     postponeWrite(outputsOf(table), spool.add(records, failures), place);
     return undefined;
@@ -87,4 +93,10 @@ export function splitRecords(outputs: GateOutputs, pace: () => Wait): OperatorFu
       return finish(message.late!);
     }),
   );
+}
+
+function typedRecordsOf({ table, result, place }: BatchMessage): TypedRecords | undefined {
+  const problem = table.typed?.problem;
+  if (problem !== undefined) throw new RowgateError(`Can't write the typed records of ${place.path}: ${problem}`);
+  return table.typed?.partialIn<TypedRecords>(result);
 }

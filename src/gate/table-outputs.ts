@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import type { Batch } from '../data/batch.js';
 import { RowgateError } from '../data/errors.js';
+import type { TablePlan } from '../engine/plan.js';
 import type { Scratch } from '../engine/spill/scratch.js';
+import type { TypedRecords } from '../engine/typed/typed-check.js';
 import { destinationKind } from '../export/destination-kind.js';
 import { openOutput } from '../export/files/output.js';
 import { safeName } from '../export/files/safe-name.js';
@@ -10,15 +12,17 @@ import type { Notify } from '../formats/copier.js';
 import type { Blocks, Decoder, Input } from '../formats/input.js';
 import { batchOfText, type RecordText } from '../formats/record-text.js';
 import { createDecoder, DEFAULT_FORMAT, writerOfPath } from '../formats/registry.js';
-import type { Table } from '../rules/suite.js';
 import { InvalidLines } from './invalid-lines.js';
 import { type HeldRecord, InvalidTable, type InvalidWriter } from './invalid-writer.js';
-import { copiedFormat, ValidWriter } from './valid-writer.js';
+import type { TypedOutputs } from './typed-outputs.js';
+import { copiedFormat, inputCopier, type ValidOutput, ValidWriter } from './valid-writer.js';
 import { isHeld, type Verdicts } from './verdicts.js';
 
 export interface GateOptions {
   readonly valid?: string | undefined;
   readonly invalid?: string | undefined;
+  readonly typed?: boolean | undefined;
+  readonly schema?: string | undefined;
   readonly allowPartial?: boolean | undefined;
   readonly escapeFormulas?: boolean | undefined;
   readonly publication: Publication;
@@ -29,23 +33,32 @@ export interface TableContext {
   readonly timezone: string;
   readonly scratch: Scratch;
   readonly notify: Notify;
+  /** For a valid side that is typed. */
+  readonly typed: TypedOutputs | undefined;
   /** Registers an output path. Throws if it is an input or another output. */
   claim(path: string): void;
 }
 
-/** One batch's records: as their text, where the part's decoder can read that again. */
-export type GateRecords = RecordText | Batch;
+/** One batch's records as they came: as their text, where the part's decoder can read that again. */
+export type InputRecords = RecordText | Batch;
+
+/** One batch's records, in the forms that the outputs need. */
+export interface GateRecords {
+  readonly length: number;
+  readonly input: InputRecords | undefined;
+  readonly typed: TypedRecords | undefined;
+}
 
 /** The two outputs of one table. Each record goes to exactly one. */
 export class TableOutputs {
-  valid: ValidWriter | undefined;
+  valid: ValidOutput<Batch | TypedRecords> | undefined;
   invalid: InvalidWriter | undefined;
   private opened = false;
   private part!: Input;
   private partDecoder: Promise<Decoder> | undefined;
 
   constructor(
-    private readonly table: Table,
+    private readonly plan: TablePlan,
     private readonly context: TableContext,
   ) {}
 
@@ -59,20 +72,20 @@ export class TableOutputs {
 
   /** Valid records are loaded downstream, so the gate stops if a column can't be copied without changing it. */
   refuseAlterations({ name, columns = [], storages }: Input): void {
-    if (this.context.options.valid === undefined || storages === undefined) return;
+    if (this.context.options.valid === undefined || this.context.typed || storages === undefined) return;
     const lost = columns.filter(({ type }, at) => storages[at] === 'nested' || type.kind === 'interval');
     if (lost.length === 0) return;
     throw new RowgateError(
-      `${name}: --valid can't keep the type of a nested or interval column (${lost.map((column) => column.name).join(', ')}). Use --invalid or --export alone, or convert the input to JSON Lines, which is copied byte for byte.`,
+      `${name}: --valid can't keep the type of a nested or interval column (${lost.map((column) => column.name).join(', ')}). Add --typed, or convert the input to JSON Lines, which is copied byte for byte.`,
     );
   }
 
-  async write(records: GateRecords, failures: Verdicts['failures'], firstLine: number): Promise<void> {
-    const batch = 'bounds' in records ? batchOfText(records, await this.decoder()) : records;
-    const heldRows = new Uint8Array(batch.length);
+  async write({ length, input, typed }: GateRecords, failures: Verdicts['failures'], firstLine: number): Promise<void> {
+    const batch = input && 'bounds' in input ? batchOfText(input, await this.decoder()) : input;
+    const heldRows = new Uint8Array(length);
     for (const [row, failed] of failures) heldRows[row] = Number(isHeld(failed));
-    await this.invalid?.write(batch, heldRecords(batch, rowsWith(heldRows, 1), failures, firstLine));
-    await this.valid?.write(batch, rowsWith(heldRows, 0));
+    await this.invalid?.write(batch!, heldRecords(batch!, rowsWith(heldRows, 1), failures, firstLine));
+    await this.valid?.write(typed ?? batch!, rowsWith(heldRows, 0));
   }
 
   /** Not the pipeline's own decoder, whose batch may still be on loan. */
@@ -82,18 +95,19 @@ export class TableOutputs {
   }
 
   private async open(first: Input): Promise<void> {
-    const { options, timezone, notify } = this.context;
+    const { options } = this.context;
     this.opened = true;
     if (options.invalid !== undefined)
       this.invalid = await this.openInvalid(this.pathIn(options.invalid, DEFAULT_FORMAT.name), first);
-    if (options.valid !== undefined)
-      this.valid = await ValidWriter.open(
-        this.pathIn(options.valid, copiedFormat(first.format)),
-        first,
-        timezone,
-        notify,
-        options.publication,
-      );
+    if (options.valid !== undefined) this.valid = await this.openValid(options.valid, first);
+  }
+
+  private async openValid(destination: string, first: Input): Promise<ValidOutput<Batch | TypedRecords>> {
+    const { options, timezone, notify, typed } = this.context;
+    if (typed) return typed.openTable(this.plan, () => this.pathIn(destination, typed.format), notify);
+    const path = this.pathIn(destination, copiedFormat(first.format));
+    const copier = await inputCopier(path, first, { timezone, notify });
+    return new ValidWriter(path, copier, await openOutput(path, options.publication));
   }
 
   private async openInvalid(path: string, first: Input): Promise<InvalidWriter> {
@@ -105,7 +119,7 @@ export class TableOutputs {
         );
       });
     }
-    const declaredColumns = this.table.columns.map(({ name }) => name);
+    const declaredColumns = this.plan.table.columns.map(({ name }) => name);
     return new InvalidTable(path, {
       escapeFormulas: options.escapeFormulas ?? true,
       scratch,
@@ -116,7 +130,7 @@ export class TableOutputs {
 
   private pathIn(destination: string, extension: string): string {
     if (destinationKind(destination) !== 'directory') return destination;
-    const path = join(destination, `${safeName(this.table.name)}.${extension}`);
+    const path = join(destination, `${safeName(this.plan.table.name)}.${extension}`);
     this.context.claim(path);
     return path;
   }

@@ -1,9 +1,7 @@
 import { gzipSync } from 'node:zlib';
-import type { Batch } from '../data/batch.js';
 import { RowgateError } from '../data/errors.js';
-import { type Output, openOutput } from '../export/files/output.js';
-import type { Publication } from '../export/publication.js';
-import type { Copier, Notify } from '../formats/copier.js';
+import type { Output } from '../export/files/output.js';
+import type { Copier, CopyContext } from '../formats/copier.js';
 import type { Input } from '../formats/input.js';
 import { formatNamed, formatOfPath } from '../formats/registry.js';
 
@@ -12,42 +10,56 @@ export function copiedFormat(inputFormat: string): string {
   return formatNamed(inputFormat).copy.format ?? inputFormat;
 }
 
-/** Writes a table's valid records in the format of its input. */
-export class ValidWriter {
+/** Where a table's valid records go. */
+export interface ValidOutput<Records> {
+  /** For messages. */
+  readonly path: string;
+  begin(input: Input): Promise<void> | undefined;
+  write(records: Records, rows: readonly number[]): Promise<void> | undefined;
+  /** Gives up the rows that it holds in memory, since another table's turn has come. */
+  flush(): Promise<void> | undefined;
+  commit(): Promise<void>;
+  abort(): Promise<void>;
+}
+
+/** Copies a table's valid records in the format of its input. */
+export async function inputCopier(path: string, first: Input, context: CopyContext): Promise<Copier> {
+  const format = copiedFormat(first.format);
+  if (groupOf(formatOfPath(path) ?? format) !== groupOf(format)) {
+    context.notify(
+      `${path} is written as ${format}, whatever its name says, since valid records keep the input's format. --typed converts them.`,
+    );
+  }
+  const copier = await formatNamed(first.format).copy.createCopier(first, context);
+  return {
+    begin(input): Uint8Array {
+      if (groupOf(copiedFormat(input.format)) === groupOf(format)) return copier.begin(input);
+      throw new RowgateError(
+        `${input.name} is ${input.format} and ${first.name} is ${first.format}, so their valid records can't share a file. Add --typed, or put each through the gate on its own.`,
+      );
+    },
+    copy: (batch, rows) => copier.copy(batch, rows),
+    ...(copier.flush && { flush: () => copier.flush!() }),
+    finish: () => copier.finish(),
+  };
+}
+
+/** Writes a table's valid records to a file or a stream. */
+export class ValidWriter<Records> implements ValidOutput<Records> {
   private hasWritten = false;
 
-  private constructor(
+  constructor(
     readonly path: string,
-    private readonly first: Input,
-    private readonly copier: Copier,
+    private readonly copier: Copier<Records>,
     private readonly output: Output,
   ) {}
 
-  static async open(
-    path: string,
-    first: Input,
-    timezone: string,
-    notify: Notify,
-    publication: Publication,
-  ): Promise<ValidWriter> {
-    const format = copiedFormat(first.format);
-    if (groupOf(formatOfPath(path) ?? format) !== groupOf(format)) {
-      notify(`${path} is written as ${format}, whatever its name says, since valid records keep the input's format.`);
-    }
-    const copier = await formatNamed(first.format).copy.createCopier(first, { timezone, notify });
-    return new ValidWriter(path, first, copier, await openOutput(path, publication));
-  }
-
   begin(input: Input): Promise<void> | undefined {
-    if (groupOf(copiedFormat(input.format)) === groupOf(copiedFormat(this.first.format)))
-      return this.send(this.copier.begin(input));
-    throw new RowgateError(
-      `${input.name} is ${input.format} and ${this.first.name} is ${this.first.format}, so their valid records can't share a file. Put each through the gate on its own.`,
-    );
+    return this.send(this.copier.begin(input));
   }
 
-  write(batch: Batch, rows: readonly number[]): Promise<void> | undefined {
-    return this.send(this.copier.copy(batch, rows));
+  write(records: Records, rows: readonly number[]): Promise<void> | undefined {
+    return this.send(this.copier.copy(records, rows));
   }
 
   flush(): Promise<void> | undefined {

@@ -53,8 +53,10 @@ export interface RunOptions extends Selection {
   /** Where to write dbt's run_results.json. */
   readonly runResults?: string | undefined;
 
-  /** Where the records that failed no error-severity rule go: a file, a directory or `-`. */
+  /** Where the records that failed no error-severity rule go: a file, a directory, `-` or a database's URL. */
   readonly valid?: string | undefined;
+  /** Write `valid` as it was read, with the declared names and types, in the format of its extension. */
+  readonly typed?: boolean | undefined;
   /** Where the others go, with the rules that they failed. */
   readonly invalid?: string | undefined;
   /** Publish `valid` even when a test fails. */
@@ -109,7 +111,7 @@ export const RUN_OPTIONS: readonly (keyof RunOptions)[] = [
   ...(['select', 'exclude', 'skipUnrunnable', 'warnError', 'baseline', 'prune', 'timezone', 'threads'] as const),
   ...(['maxMemory', 'blockSize', 'signal', 'onProgress', 'profile', 'profilesDir', 'target'] as const),
   ...(['selector', 'state', 'indirectSelection', 'freshness', 'runResults'] as const),
-  ...(['accepted', 'rejectedKeys'] as const),
+  ...(['typed', 'accepted', 'rejectedKeys'] as const),
 ];
 
 export interface Progress {

@@ -22,6 +22,7 @@ export function refuseStrayOptions(options: object, known: readonly string[]): v
 /** Each option, its flag, and the option without which it does nothing. */
 const DEPENDENTS = [
   ['allowPartial', '--allow-partial', 'valid'],
+  ['typed', '--typed', 'valid'],
   ['exportName', '--export-name', 'export'],
   ['writeStrategy', '--write-strategy', 'export'],
   ['keep', '--keep', 'export'],

@@ -38,6 +38,7 @@ export async function runOnFiles(
       ...settings,
       wantsInvalidRows: settings.wantsInvalidRows || analysis?.wantsInvalidRows === true,
       capturesRecords: analysis !== undefined,
+      ...gate?.settings,
       isGated: gate?.gatedAmong(testedTables(assignment.tests)),
       storeFor: sinks.storeFor,
       track: options.track,

@@ -85,7 +85,13 @@ export async function runOnWindows(
       ...{ table, tests, ...windows },
       suite: { ...suite, notices: [...suite.notices, ...assignment.notices, ...ignoredSettings(options)] },
       header: await inputs.header(),
-      settings: { ...settings, storeFor, isGated: gate && (() => true), builders: await loadBuilders(tests) },
+      settings: {
+        ...settings,
+        ...gate?.settings,
+        storeFor,
+        isGated: gate && (() => true),
+        builders: await loadBuilders(tests),
+      },
       accepted: options.accepted === undefined ? undefined : acceptedKeysIn(options.accepted, tests, options, settings),
       parents: new Map(parentNames.map((name) => [name, new FileParent(inputsOf(name))])),
     };
@@ -120,6 +126,7 @@ export async function runOnWindows(
     baseline?.release();
     await Promise.allSettled([sinks.abort(), sinks.gate?.release(), inputs.close()]);
     // A signal is how an endless stream is stopped, and its reason stays the run's error.
+    if (sinks.gate?.hasLoaded && !options.signal?.aborted) options.publication.notePublished('the valid records');
     if (sinks.hasCommittedRows && !options.signal?.aborted) options.publication.notePublished('the export');
   }
 }

@@ -69,6 +69,7 @@ export class Sinks {
     const finishRun = async (run: Run, counted: Summary): Promise<void> => {
       const summary = stored?.addViews(counted, run.reported()) ?? counted;
       if (isEndless) await store?.commitWindow();
+      if (isEndless) await this.gate?.commitWindow();
       await conclude(run, summary);
       // Before the export, since stored failures are replaced: if only they are published, a retry doubles nothing.
       if (!isEndless) await store?.commit(publication);
@@ -107,6 +108,7 @@ export class Sinks {
     const { options } = this;
     if ((options.valid ?? options.invalid) === undefined) return;
     this.gate = new (await import('../gate/gate-outputs.js')).GateOutputs(options, this.paths(), timezone);
+    await this.gate.open();
     this.split = (await import('../gate/split-records.js')).splitRecords(this.gate, pace([], options.signal));
   }
 

@@ -6,6 +6,24 @@ import { heap, kernels } from './heap.js';
 /** What the kernels that write moments take for each type. An instant shows its offset, and has no kernel. */
 export const MOMENT_FORMS: Partial<Record<TypeKind, number>> = { date: 1, time: 2, timestamp: 3 };
 
+/** What `formatVector` takes for each type. It writes an instant in UTC. */
+export const VECTOR_FORMS: Partial<Record<TypeKind, number>> = { ...MOMENT_FORMS, integer: 0, decimal: 0, instant: 4, boolean: 5 };
+const LONGEST_FORMATTED = '10000-00-00 00:00:00.000000+00:00'.length;
+
+/** A vector's values as text, with NULL in the rows that are `left` to the exact reader. */
+export function formatVector(
+  values: Float64Array,
+  form: number,
+  scale: number,
+  arena: Arena,
+): { spans: Spans; left: Int32Array } {
+  const { length, byteOffset } = values;
+  const bytes = arena.bytes(length * (LONGEST_FORMATTED + scale));
+  const [spans, left] = [{ bytes, starts: arena.words(length), ends: arena.words(length) }, arena.words(length)];
+  const count = kernels()!.formatVector(byteOffset, length, form, scale, ...addressesOf(spans), left.byteOffset);
+  return { spans, left: left.subarray(0, count) };
+}
+
 /** The first arguments of a kernel that takes spans. They must lie in the heap. */
 export function addressesOf({ bytes, starts, ends }: Spans): [bytes: number, starts: number, ends: number] {
   return [bytes.byteOffset, starts.byteOffset, ends.byteOffset];

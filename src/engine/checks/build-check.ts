@@ -3,6 +3,7 @@ import type { Scope } from '../../expression/tree.js';
 import type { AggregateShape, JsonSchemaShape, LookupShape, Shape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import type { TablePlan } from '../plan.js';
+import { type TypedLayout, typedCheck } from '../typed/typed-check.js';
 import { dataTypeCheck, wellFormedCheck } from './built-in-checks.js';
 import { captureCheck } from './capture-check.js';
 import type { Check, CheckBuilder } from './check.js';
@@ -24,6 +25,7 @@ export type CheckSpec =
   | { readonly kind: 'parent-keys'; readonly shape: LookupShape; readonly child: Scope }
   | { readonly kind: 'child-keys'; readonly test: Test; readonly shape: LookupShape; readonly parent: Scope }
   | { readonly kind: 'capture' }
+  | { readonly kind: 'typed'; readonly layout: TypedLayout }
   | { readonly kind: 'feed'; readonly columns: ColumnChoice };
 
 /** The builders that take long to load, so that only a run that needs one waits for it. */
@@ -55,6 +57,8 @@ export function buildCheck(spec: CheckSpec, plan: TablePlan, builders: LazyBuild
       return childKeysCheck(spec.shape, spec.test, spec.parent, plan);
     case 'capture':
       return captureCheck(plan);
+    case 'typed':
+      return typedCheck(spec.layout, plan);
     case 'feed':
       return feedCheck(spec.columns, plan);
     case 'test':

@@ -150,7 +150,7 @@ async function* evaluateBlocks(content: Blocks, table: TableState, shared: Share
     )) {
       if (isRange(block)) position.rest(block);
       if (result) {
-        if (table.plan.isGated && !decoder.isText) copies ??= unreadBatches(block)[Symbol.iterator]();
+        if (table.plan.keepsInput && !decoder.isText) copies ??= unreadBatches(block)[Symbol.iterator]();
         if (position.continuesWith(result)) {
           const batch = copies?.next().value;
           position.take(result);
@@ -185,7 +185,7 @@ function evaluationTask(table: TableState, spec: DecoderSpec, decoder: Decoder):
         yield detached(table.evaluate(batch) as BatchResult, batch, table.plan);
     },
     // This thread has the records to decode again.
-    isForWorkersOnly: table.plan.isGated && !decoder.isText,
+    isForWorkersOnly: table.plan.keepsInput && !decoder.isText,
   };
 }
 

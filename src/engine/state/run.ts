@@ -64,7 +64,10 @@ export class Run extends RunState {
     const queries = groupBy(this.given, ({ test, running }) =>
       running && test.shape.kind === 'query' ? tablesReadBy(test) : [],
     );
-    for (const table of this.tables) this.planCopies(table, queries.get(table.plan.table.name) ?? []);
+    for (const table of this.tables) {
+      const { name } = table.plan.table;
+      this.planCopies(table, headers.get(name)!, queries.get(name) ?? []);
+    }
   }
 
   table(name: string): TableState {
@@ -180,9 +183,11 @@ export class Run extends RunState {
   }
 
   /** @param serves The SQL tests that read the table. */
-  private planCopies(table: TableState, serves: readonly TestState[]): void {
+  private planCopies(table: TableState, header: Header, serves: readonly TestState[]): void {
     if (serves.length > 0)
       table.feed = table.request({ spec: () => ({ kind: 'feed', columns: table.fedColumns }), serves });
+    const layout = table.plan.isGated ? this.settings.typedLayout?.(table.plan, header) : undefined;
+    if (layout) table.typed = table.request({ spec: () => ({ kind: 'typed', layout }) });
     if (this.settings.capturesRecords) table.capture = table.request({ spec: () => ({ kind: 'capture' }) });
   }
 

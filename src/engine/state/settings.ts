@@ -1,4 +1,4 @@
-import type { NamedType } from '../../data/data-type.js';
+import type { NamedType, Storage } from '../../data/data-type.js';
 import type { RunIdentity } from '../../data/invalid-row.js';
 import type { StoredTable } from '../../export/destination.js';
 import type { Clock, Scope } from '../../expression/tree.js';
@@ -6,6 +6,8 @@ import type { Test } from '../../rules/suite.js';
 import type { LazyBuilders } from '../checks/build-check.js';
 import type { KeyFinder } from '../checks/lookup-check.js';
 import type { KeySet } from '../keys/key-set.js';
+import type { TablePlan } from '../plan.js';
+import type { TypedLayout } from '../typed/typed-check.js';
 import type { KnownFailures } from './known-failures.js';
 
 export type StoreOpener = (columns: readonly NamedType[]) => StoredTable;
@@ -45,6 +47,10 @@ export interface RunSettings {
   readonly acceptedKeys?: ((test: Test) => KeySet | undefined) | undefined;
   /** A record that fails an error-severity test does not claim its keys. */
   readonly freesRejectedKeys?: boolean | undefined;
+  /** For a gate whose valid side is typed: how a table's records are to be written. */
+  readonly typedLayout?: ((plan: TablePlan, header: Header) => TypedLayout) | undefined;
+  /** The gate writes nothing from the records as they came. */
+  readonly dropsInput?: boolean | undefined;
   /** It is one window of an endless stream. */
   readonly isWindow?: boolean | undefined;
   /** A copy of every record is kept, so that the causes of failures can be sought. */
@@ -61,4 +67,6 @@ export interface Header {
   /** Undefined for JSON and objects. */
   readonly columns: readonly NamedType[] | undefined;
   readonly nestedColumns?: readonly NamedType[] | undefined;
+  /** By column. */
+  readonly storages?: readonly (Storage | undefined)[] | undefined;
 }

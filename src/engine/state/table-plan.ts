@@ -27,6 +27,7 @@ export function planTable(table: Table, header: Header, settings: RunSettings): 
     scope: { table: table.name, columns, open: header.columns === undefined, clock: settings.clock },
     eager: settings.eager,
     isGated: settings.isGated?.(table.name),
+    keepsInput: settings.isGated?.(table.name) && !settings.dropsInput,
     hasKeyClaims: settings.acceptedKeys !== undefined || settings.freesRejectedKeys,
     isWindow: settings.isWindow,
     maskKey: settings.maskKey,

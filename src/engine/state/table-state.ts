@@ -42,6 +42,8 @@ export class TableState {
   fedColumns: ColumnChoice = 'all';
   /** Keeps a copy of its records, in which the causes of failures are sought. */
   capture: PlannedCheck | undefined;
+  /** Writes its records for a gate whose valid side is typed. */
+  typed: PlannedCheck | undefined;
 
   // These are filled when its first part begins.
   checks: readonly PlannedCheck[] = [];

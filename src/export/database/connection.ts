@@ -1,5 +1,5 @@
 import { RowgateError } from '../../data/errors.js';
-import type { ConnectOptions, Database, RelationKind, TableName } from '../../databases/database.js';
+import type { ConnectOptions, Database, RelationKind, SchemaName, TableName } from '../../databases/database.js';
 import { applySettings, DatabaseError } from '../../databases/database.js';
 import { connect, typeOfUrl, urlForms } from '../../databases/registry.js';
 import { withoutSecrets } from '../../databases/url.js';
@@ -15,6 +15,15 @@ export async function connectToWrite(url: string, tag: ConnectOptions['tag']): P
   throw new RowgateError(
     `Can't write to ${withoutSecrets(url)}. DuckDB would hold the rows in memory only. Name a database file, as in duckdb:quality.duckdb.`,
   );
+}
+
+/** The schema that --schema names, or else the connection's own. */
+export async function homeSchema(database: Database, given: string | undefined, of: string): Promise<SchemaName> {
+  const { catalog, schema: own } = await database.catalog.current(database);
+  const schema = given ?? own;
+  if (schema === undefined) throw new RowgateError(`${database.label} names no schema for ${of}. Add --schema.`);
+  refuseBadName(database, schema, 'schema', 'Choose another --schema.');
+  return { catalog, schema };
 }
 
 /** Turns a database's error into one that says what was being written. */

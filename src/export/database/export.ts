@@ -1,9 +1,8 @@
-import { RowgateError } from '../../data/errors.js';
 import { exportTableName } from '../../data/invalid-row.js';
 import { type Database, isLoadable, type TableName } from '../../databases/database.js';
 import { withoutSecrets } from '../../databases/url.js';
 import type { ExportOptions, TableWriter } from '../destination.js';
-import { asWriteError, connectToWrite, refuseBadName } from './connection.js';
+import { asWriteError, connectToWrite, homeSchema, refuseBadName } from './connection.js';
 import { ExportLayout } from './export-layout.js';
 import { openWriteSession } from './staging.js';
 import { statementExport } from './statement-export.js';
@@ -47,11 +46,7 @@ export async function locateExport(
   database: Database,
   options: Pick<ExportOptions, 'name' | 'schema'>,
 ): Promise<TableName> {
-  const current = await database.catalog.current(database);
-  const schema = options.schema ?? current.schema;
-  if (schema === undefined) throw new RowgateError(`${database.label} names no schema for the export. Add --schema.`);
-  const table = { catalog: current.catalog, schema, name: exportTableName(options.name) };
-  refuseBadName(database, table.schema, 'schema', 'Choose another --schema.');
+  const table = { ...(await homeSchema(database, options.schema, 'the export')), name: exportTableName(options.name) };
   refuseBadName(database, table.name, 'table', 'Choose another --export-name.');
   return table;
 }

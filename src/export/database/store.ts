@@ -1,14 +1,14 @@
 import type { NamedType } from '../../data/data-type.js';
 import { RowgateError } from '../../data/errors.js';
 import type { TextRow } from '../../data/value.js';
-import { type Database, isLoadable, quoteTable, type TableName } from '../../databases/database.js';
+import { type Database, quoteTable, type TableName } from '../../databases/database.js';
 import type { Store, StoredTable, StoreTarget } from '../destination.js';
 import { distinctNames } from '../distinct-names.js';
 import { type Publication, publish } from '../publication.js';
 import { mergeColumns } from '../stored-columns.js';
 import { asWriteError, connectToWrite, refuseBadName } from './connection.js';
-import { openWriteSession, type Stage, type Staging, TemporaryStaging } from './staging.js';
-import { StatementStaging } from './statement-staging.js';
+import { openStaging } from './open-staging.js';
+import type { Stage, Staging } from './staging.js';
 import { addRows, replaceTable, type StoredColumn } from './stored-table.js';
 import { StoredTypeChooser } from './stored-type.js';
 
@@ -29,10 +29,8 @@ export async function openDatabaseStore(url: string, configurationId?: string): 
     connectToWrite(url, configurationId === undefined ? undefined : { configurationId });
   let session: Staging | undefined;
   try {
-    const database = await connect();
-    session = isLoadable(database)
-      ? new TemporaryStaging(openWriteSession(database, connect))
-      : new StatementStaging(database, connect);
+    session = await openStaging(connect);
+    const { database } = session;
     return new DatabaseStore(session, (await database.catalog.current(database)).catalog);
   } catch (error) {
     await session?.close();

@@ -6,6 +6,7 @@ export function columnarOutput(loadEncoder: () => Promise<TableEncoderClass>): P
   return {
     writer: {
       hasLines: false,
+      loadTableEncoder: loadEncoder,
       async createEncoder(output) {
         const { packedSchema, withPackedTable } = await import('./pack-batch.js');
         const schema = packedSchema(output);

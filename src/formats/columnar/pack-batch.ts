@@ -33,7 +33,7 @@ function packColumn(data: ColumnData, length: number, width: number, arena: Aren
     return { bytes: data.bytes, offsets: data.offsets, picks };
   }
   if (data.kind === 'number')
-    return { bytes: packIntegers(data.values, width, picks, arena), offsets: undefined, picks };
+    return { bytes: packNumbers(data.values, width, picks, arena), offsets: undefined, picks };
   const used = listUsed(data, picks);
   const values = width === 0 ? textData(used as string[]) : numberData(used as number[]);
   const { bytes, offsets } = packColumn(values, used.length, width, arena);
@@ -44,8 +44,8 @@ function numberPresent(nulls: Uint8Array | undefined, picks: Int32Array): void {
   for (let row = 0; row < picks.length; row++) picks[row] = !nulls || (nulls[row >> 3]! >> (row & 7)) & 1 ? row : -1;
 }
 
-/** The numbers are safe integers. Storing their halves avoids making a BigInt of each. */
-function packIntegers(numbers: Float64Array, width: number, picks: Int32Array, arena: Arena): Uint8Array {
+/** The numbers are whole, and NaN is NULL in `picks`. Storing their halves avoids making a BigInt of each. */
+export function packNumbers(numbers: Float64Array, width: number, picks: Int32Array, arena: Arena): Uint8Array {
   const step = width / 4;
   const words = arena.words(picks.length * step);
   for (let row = 0; row < picks.length; row++) {

@@ -1,14 +1,11 @@
 import { formatValue } from '../../data/format-value.js';
 import { Interval, Moment } from '../../data/value.js';
-import { kernels } from '../../wasm/heap.js';
-import { addressesOf, MOMENT_FORMS } from '../../wasm/spans.js';
+import { formatVector, MOMENT_FORMS } from '../../wasm/spans.js';
 import { type Integers, integerNumbers, packIntegers } from './integers.js';
 import type { Values } from './values.js';
 
 /** Nanoseconds in each unit that a file may count in. */
 export const UNITS = { day: 86_400e9, second: 1e9, milli: 1e6, micro: 1e3, nano: 1 } as const;
-
-const LONGEST_MOMENT = '0000-00-00 00:00:00.000000'.length;
 
 /** Dates, times and timestamps as counts of `unit`. Nanoseconds are kept in the text. */
 export function momentValues(kind: Moment['kind'], ticks: Integers, unit: number, timezone: string): Values {
@@ -25,14 +22,8 @@ export function momentValues(kind: Moment['kind'], ticks: Integers, unit: number
     spans(picks, arena) {
       const form = MOMENT_FORMS[kind];
       if (form === undefined) return undefined;
-      const { length } = picks;
-      const moments = integerNumbers(ticks, picks, toMicros, arena).values.byteOffset;
-      const spans = {
-        bytes: arena.bytes(length * LONGEST_MOMENT),
-        starts: arena.words(length),
-        ends: arena.words(length),
-      };
-      return kernels()!.formatStoredMoments(moments, length, form, ...addressesOf(spans)) ? spans : undefined;
+      const { spans, left } = formatVector(integerNumbers(ticks, picks, toMicros, arena).values, form, 0, arena);
+      return left.length === 0 ? spans : undefined;
     },
     numbers(picks, reading, arena) {
       // A date counted in milliseconds may hold a time of day, which its text drops.

@@ -8,7 +8,7 @@ import { TableInputs } from '../inputs/table-inputs.js';
 import type { RunOptions } from '../options.js';
 import { AcceptedKeys, type AcceptedRecords } from './accepted-keys.js';
 
-type AcceptedOptions = Pick<RunOptions, 'valid' | 'schema' | 'limits' | 'signal'>;
+type AcceptedOptions = Pick<RunOptions, 'valid' | 'typed' | 'schema' | 'limits' | 'signal'>;
 
 /** The keys of the accepted records in a file, or in a database's tables of the same names. They are yet to be loaded. */
 export function acceptedKeysIn(
@@ -39,7 +39,7 @@ function recordsIn(place: string, tests: readonly Test[], options: AcceptedOptio
   }
   return {
     name: place,
-    isStandard: false,
+    isStandard: options.typed === true,
     async *batches(table): AsyncGenerator<Batch> {
       const inputs = new TableInputs(table, [place], { limits: options.limits, signal: options.signal }, timezone);
       try {

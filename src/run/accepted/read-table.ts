@@ -1,12 +1,13 @@
 import { type Batch, MAX_BATCH_LENGTH } from '../../data/batch.js';
 import { matchColumn } from '../../data/column-names.js';
 import { RowgateError } from '../../data/errors.js';
-import { DatabaseError, quoteTable } from '../../databases/database.js';
+import { applySettings, DatabaseError } from '../../databases/database.js';
 import { connect } from '../../databases/registry.js';
 import { withoutSecrets } from '../../databases/url.js';
 import { batchOf } from '../../engine/spill/snapshot.js';
-import { currentSchema } from '../../export/database/connection.js';
+import { homeSchema } from '../../export/database/connection.js';
 import { textColumn } from '../../formats/text-column.js';
+import { qualify } from '../../sql/qualify.js';
 
 interface ReadOptions {
   readonly schema?: string | undefined;
@@ -30,14 +31,15 @@ export async function* readTable(
   };
   const database = await connect(url, { readOnly: !mayBeAbsent, timezone }).catch(explain);
   try {
-    const home = await currentSchema(database);
-    const table = { catalog: home.catalog, schema: schema ?? home.schema, name };
+    await applySettings(database);
+    const table = { ...(await homeSchema(database, schema, 'the accepted records')), name };
     const stored = await database.catalog.describeTable(database, table);
     if (stored.length === 0 && mayBeAbsent) return;
     if (stored.length === 0) refuse(`the schema ${table.schema} has no such table. Name its schema with --schema.`);
     const names = columns.filter((column) => matchColumn(column, stored).length > 0);
     const list = names.map((column) => database.dialect.quote(stored[matchColumn(column, stored)[0]!]!.name));
-    for await (const chunk of (await database.query(`SELECT ${list.join(', ') || 1} FROM ${quoteTable(table)}`)).rows) {
+    const sql = `SELECT ${list.join(', ') || 1} FROM ${qualify(table, name, database.dialect)}`;
+    for await (const chunk of (await database.query(sql)).rows) {
       for (let from = 0; from < chunk.length; from += MAX_BATCH_LENGTH) {
         const rows = chunk.slice(from, from + MAX_BATCH_LENGTH);
         const cells = names.map((column, at) => [column, textColumn(rows.map((row) => row[at] ?? null))] as const);

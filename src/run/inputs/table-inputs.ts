@@ -75,8 +75,8 @@ export class TableInputs {
     await input?.close();
   }
 
-  private describe({ name, columns, nestedColumns }: Input, path: string): Header {
-    return { name: path === STANDARD_INPUT ? this.table.name : name, columns, nestedColumns };
+  private describe({ name, columns, nestedColumns, storages }: Input, path: string): Header {
+    return { name: path === STANDARD_INPUT ? this.table.name : name, columns, nestedColumns, storages };
   }
 
   private async open(path: string): Promise<Input> {
@@ -91,7 +91,7 @@ export class TableInputs {
       declaredColumns: this.table.columns.map(({ name }) => name),
       neededColumns: () => this.needed?.(),
       blockBytes: blockSize ? Math.min(Math.ceil(blockSize), LARGEST_BLOCK) : undefined,
-      keepsOriginal: this.options.valid !== undefined,
+      keepsOriginal: this.options.valid !== undefined && !this.options.typed,
       timezone: this.timezone,
     });
     // An idle pipe may never send its header.

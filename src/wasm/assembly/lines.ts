@@ -54,6 +54,55 @@ export function writeLines(slots: u32, slotCount: u32, row: u32, end: u32, write
   return out;
 }
 
+const FIELD_BYTES = 28;
+/** A field's cells need no quotes in CSV, and a JSON field is left out where a record lacks it. */
+const IS_BARE = 1;
+const MAY_BE_ABSENT = 2;
+
+/**
+ * Writes a line for each record, for formats/record-lines.ts, and in `bounds` where each ends. A field is seven words:
+ * where its prefix lies and its size, its flags, its spans, and a byte for each row that is 1 for a JSON literal.
+ */
+export function writeRecords(fields: u32, fieldCount: u32, length: u32, isJson: bool, text: u32, bounds: u32): void {
+  let out = text;
+  store<u32>(bounds, 0);
+  for (let row: u32 = 0; row < length; row++) {
+    const line = out;
+    for (let field = fields; field < fields + fieldCount * FIELD_BYTES; field += FIELD_BYTES) {
+      const flags = load<u32>(field, 8);
+      const from = load<i32>(load<u32>(field, 16) + (row << 2));
+      const start = load<u32>(field, 12) + from;
+      const end = load<u32>(field, 12) + load<u32>(load<u32>(field, 20) + (row << 2));
+      if (!isJson) {
+        store<u8>(out, COMMA);
+        out += u32(field !== fields);
+        if (from >= 0) out = flags & IS_BARE ? copy(start, end - start, out) : writeCsv(start, end, false, out);
+        continue;
+      }
+      const isLiteral = load<u8>(load<u32>(field, 24) + row) !== 0;
+      if (from < 0 && flags & MAY_BE_ABSENT && !isLiteral) continue;
+      out = copy(load<u32>(field), load<u32>(field, 4), out);
+      store<u32>(out, NULL_WORD);
+      out = from < 0 ? out + 4 : isLiteral ? writeLiteral(start, end, out) : writeJson(start, end, out);
+    }
+    if (isJson) {
+      // The brace takes the place of the first field's comma.
+      store<u8>(line, 0x7b);
+      out = max(out, line + 1);
+      store<u8>(out++, 0x7d);
+    }
+    store<u8>(out++, LINE_FEED);
+    store<u32>(bounds + (row << 2), out - text, 4);
+  }
+}
+
+/** An array or object may have been spread over lines. JSON has a control character only as white space. */
+@inline
+function writeLiteral(start: u32, end: u32, out: u32): u32 {
+  for (let done: u32 = 0; done < end - start; done += 16) v128.store(out + done, i8x16.max_u(v128.load(start + done), i8x16.splat(0x20)));
+  return out + end - start;
+}
+
 @inline
 function isNull(bitmap: u32, row: u32): bool {
   return bitmap !== 0 && (load<u8>(bitmap + (row >> 3)) & (1 << u8(row & 7))) === 0;

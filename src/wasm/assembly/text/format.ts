@@ -1,6 +1,7 @@
 // Values as text, as data/format-value.ts writes them.
 
 import { civilOf, DAY } from '../calendar';
+import { digitValues, nonDigits } from '../digits';
 import { writeDecimal, writeDigits } from './write';
 import { floorOver } from '../vectors';
 import { count, fits, lacking, mapTexts, otherCount, space, span, UNSURE } from './rows';
@@ -21,16 +22,55 @@ export function formatMoments(call: u32): u32 {
   });
 }
 
-/** Writes a file's moments in one such form, and their spans within `text`. False if one has no such text. */
-export function formatStoredMoments(moments: u32, length: u32, form: u32, text: u32, starts: u32, ends: u32): bool {
-  for (let at: u32 = 0, out = text; at < length << 2; at += 4, moments += 8) {
-    const moment = load<f64>(moments);
-    store<i32>(starts + at, isNaN(moment) ? -1 : out - text);
-    if (!isNaN(moment)) out = isFinite(moment) ? writeMoment(moment, form, out) : 0;
-    if (out === 0) return false;
-    store<i32>(ends + at, isNaN(moment) ? -1 : out - text);
+/** Besides the forms of a moment. */
+const NUMBER = 0;
+const UTC_INSTANT = 4;
+const BOOLEAN = 5;
+
+/** Writes a vector's values, and their spans within `text`. It lists in `left` the rows that it can't write, and counts them. */
+export function formatVector(values: u32, length: u32, form: u32, scale: u32, text: u32, starts: u32, ends: u32, left: u32): u32 {
+  let leftCount: u32 = 0;
+  for (let row: u32 = 0, out = text; row < length; row++) {
+    const value = load<f64>(values + (row << 3));
+    const end = isFinite(value) ? writeValue(value, form, scale, out) : 0;
+    store<i32>(starts + (row << 2), end === 0 ? -1 : out - text);
+    store<i32>(ends + (row << 2), end === 0 ? -1 : end - text);
+    if (end !== 0) out = end;
+    else if (!isNaN(value)) store<u32>(left + (leftCount++ << 2), row);
   }
-  return true;
+  return leftCount;
+}
+
+@inline
+function writeValue(value: f64, form: u32, scale: u32, out: u32): u32 {
+  if (form === NUMBER) return writeDecimal(i64(value), scale, out);
+  if (form === BOOLEAN) {
+    store<u64>(out, value === 0 ? 0x65736c6166 : 0x65757274);
+    return out + 4 + u32(value === 0);
+  }
+  const end = writeMoment(value, min<u32>(form, 3), out);
+  return form === UTC_INSTANT && end !== 0 ? writeField(0x3a, 0, writeField(0x2b, 0, end)) : end;
+}
+
+/**
+ * Lists in `left` the cells that are not plain numerals, such as -12.5, and counts them. In the others it replaces
+ * `mark` with a point.
+ */
+export function listOddNumerals(bytes: u32, starts: u32, ends: u32, length: u32, mark: u8, left: u32): u32 {
+  let leftCount: u32 = 0;
+  for (let row: u32 = 0; row < length; row++) {
+    const start = load<i32>(starts + (row << 2));
+    if (start < 0) continue;
+    const first = bytes + start + u32(load<u8>(bytes + start) === 0x2d);
+    const size = bytes + load<u32>(ends + (row << 2)) - first;
+    const others = (nonDigits(digitValues(v128.load(first))) | (nonDigits(digitValues(v128.load(first, 16))) << 16)) & ((1 << size) - 1);
+    const whole: u32 = others === 0 ? size : ctz(others);
+    const hasWhole = size < 32 && whole > 0 && (whole === 1 || load<u8>(first) !== 0x30);
+    const hasFraction = popcnt(others) === 1 && load<u8>(first + whole) === mark && whole + 1 < size;
+    if (!hasWhole || (others !== 0 && !hasFraction)) store<u32>(left + (leftCount++ << 2), row);
+    else if (hasFraction && mark !== 0x2e) store<u8>(first + whole, 0x2e);
+  }
+  return leftCount;
 }
 
 /** Gives 0 for a date before the year 1, or a time outside the day. */

@@ -1,0 +1,61 @@
+import type { Spans } from '../../data/batch.js';
+import { formatValue } from '../../data/format-value.js';
+import { decimalMark } from '../../data/parse/numeral.js';
+import { Unreadable } from '../../data/value.js';
+import { isDateLike } from '../../expression/binding/types.js';
+import { textColumn } from '../../formats/text-column.js';
+import type { Arena } from '../../wasm/arena.js';
+import { heap, kernels } from '../../wasm/heap.js';
+import { addressesOf, formatVector, placeSpans, VECTOR_FORMS } from '../../wasm/spans.js';
+import { hasVectorScale } from '../records/number-reading.js';
+import type { TypedColumn } from '../records/typed-column.js';
+
+/** One cell in standard form, with an instant in UTC. One that is not of its type is NULL. */
+export function standardCell(column: TypedColumn, row: number): string | null {
+  const { type } = column.layout;
+  // A typed file's own text may have nanoseconds, which a value does not.
+  const isStored = column.source.storedType?.kind === type.kind && (isDateLike(type) || type.kind === 'time');
+  const text = isStored ? column.text(row) : null;
+  if (text !== null && /\.\d{7}/.test(text)) return text;
+  const value = column.value(row);
+  return value instanceof Unreadable ? null : formatValue(value, 'UTC');
+}
+
+/** Every cell in standard form, in the heap. A plain numeral with no declared scale keeps its own digits. */
+export function standardCells(column: TypedColumn, length: number, arena: Arena): Spans {
+  const { spans, left } = kernelCells(column, length, arena);
+  if (left.length === 0) return spans;
+  const exact = textColumn(Array.from(left, (row) => standardCell(column, row))).spans();
+  if (left.length === length) return placeSpans(exact, length, arena);
+  // The two sets of cells lie apart, so both are counted from the start of the heap.
+  const [starts, ends] = [arena.words(length), arena.words(length)];
+  const take = (from: Spans, at: number, row: number): void => {
+    starts[row] = from.starts[at]! < 0 ? -1 : from.bytes.byteOffset + from.starts[at]!;
+    ends[row] = from.starts[at]! < 0 ? -1 : from.bytes.byteOffset + from.ends[at]!;
+  };
+  const placed = placeSpans(exact, left.length, arena);
+  for (let row = 0; row < length; row++) take(spans, row, row);
+  for (let at = 0; at < left.length; at++) take(placed, at, left[at]!);
+  return { bytes: heap().bytes, starts, ends };
+}
+
+/** `left` has the rows, in order, whose spans are not to be used. */
+function kernelCells(column: TypedColumn, length: number, arena: Arena): { spans: Spans; left: ArrayLike<number> } {
+  const { type, parseOptions } = column.layout;
+  if (!kernels() || type.kind === 'interval') return { spans: column.spans(), left: [...Array(length).keys()] };
+  if (type.kind === 'text' || type.kind === 'untyped') return { spans: column.spans(), left: column.doubtfulRows() };
+  const form = VECTOR_FORMS[type.kind];
+  if (form !== undefined && hasVectorScale(type)) {
+    if (!column.source.isTyped && column.holdsStandardIntegers()) return { spans: column.spans(), left: [] };
+    const { values, scale } = column.numbers()!;
+    return formatVector(values, form, scale, arena);
+  }
+  const mark = column.source.isJsonLiteral ? '.' : decimalMark(parseOptions);
+  const own = column.spans();
+  // Text in a typed file or in JSON may have the table's own notation, which the exact reader knows.
+  if (mark !== decimalMark(parseOptions)) return { spans: own, left: [...Array(length).keys()] };
+  const spans = mark === '.' ? own : { ...own, bytes: arena.copy(own.bytes) };
+  const left = arena.words(length);
+  const count = kernels()!.listOddNumerals(...addressesOf(spans), length, mark.charCodeAt(0), left.byteOffset);
+  return { spans, left: left.subarray(0, count) };
+}

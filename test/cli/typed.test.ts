@@ -1,0 +1,154 @@
+import { readFileSync } from 'node:fs';
+import { DuckDBInstance } from '@duckdb/node-api';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { runTests } from '../../src/index.js';
+import { scratch } from '../support/cli.js';
+
+const SUPPLIER = `
+models:
+  - name: items
+    meta: { rowgate: { delimiter: ';', decimal: ',', thousands: '.' } }
+    columns:
+      - { name: item_no, data_type: integer, data_tests: [not_null, unique] }
+      - { name: day, data_type: date, meta: { rowgate: { date_format: dd.MM.yyyy } } }
+      - { name: price, data_type: 'numeric(9,2)' }
+      - { name: weight, data_type: float8 }
+      - { name: fresh, data_type: boolean }
+`;
+const ITEMS =
+  'Item No;Day;Price;Weight;Fresh;Note\n007;02.03.2025;1.234,5;0,25;yes;=a, "b"\n8;31.02.2025;1;1;no;x\n9;;-3;1.000;0;\n';
+
+async function query(path, sql) {
+  const instance = await DuckDBInstance.create(path);
+  const connection = await instance.connect();
+  const rows = (await connection.runAndReadAll(sql)).getRowsJson();
+  connection.closeSync();
+  instance.closeSync();
+  return rows;
+}
+
+function gateIn(folder, input) {
+  const path = (name) => name.replace(/^(duckdb:)?(.*)/, (_, scheme = '', file) => scheme + folder.path(file));
+  const base = { rules: folder.path('rules.yml'), inputs: [folder.path(input)], allowPartial: true, timezone: 'UTC' };
+  return (valid, options) => runTests({ ...base, typed: true, valid: path(valid), ...options });
+}
+
+test('the valid side has the declared names, and each value as it was read', async () => {
+  const folder = scratch({ 'rules.yml': SUPPLIER, 'items.csv': ITEMS, 'plain.cjs': 'delete globalThis.WebAssembly;' });
+  const gate = gateIn(folder, 'items.csv');
+  await gate('valid.csv');
+  const csv = 'item_no,day,price,weight,fresh,Note\n7,2025-03-02,1234.50,0.25,true,"=a, ""b"""\n9,,-3.00,1000,false,\n';
+  expect(folder.read('valid.csv')).toBe(csv);
+  await gate('valid.jsonl', { invalid: folder.path('invalid.csv'), window: 2 });
+  expect(folder.read('valid.jsonl').split('\n')).toEqual([
+    '{"item_no":7,"day":"2025-03-02","price":1234.50,"weight":0.25,"fresh":true,"Note":"=a, \\"b\\""}',
+    '{"item_no":9,"day":null,"price":-3.00,"weight":1000,"fresh":false,"Note":null}',
+    '',
+  ]);
+  expect(folder.read('invalid.csv')).toContain('31.02.2025');
+  await gate('valid.parquet');
+  expect(await query(':memory:', `select column_type from (describe from '${folder.path('valid.parquet')}')`)).toEqual(
+    ['INTEGER', 'DATE', 'DECIMAL(9,2)', 'DOUBLE', 'BOOLEAN', 'VARCHAR'].map((type) => [type]),
+  );
+  const args = ['test', 'items.csv', '--rules', 'rules.yml', '--typed', '--valid', '-'];
+  expect(folder.run(args, { env: { NODE_OPTIONS: '-r ./plain.cjs' } }).stdout).toBe(csv);
+  await expect(gate('valid.tsv')).rejects.toThrow("--typed can't write");
+});
+
+test('a database gets the records only when they are published, and never an altered value', async () => {
+  const folder = scratch({ 'rules.yml': SUPPLIER, 'items.csv': ITEMS });
+  const [gate, file] = [gateIn(folder, 'items.csv'), folder.path('shop.duckdb')];
+  const { summary } = await gate('duckdb:shop.duckdb', { allowPartial: false, typed: undefined });
+  expect(summary.notices.join()).toContain('was not written');
+  expect(await query(file, 'select count(*)::int from duckdb_tables()')).toEqual([[0]]);
+  for (const _ of [1, 2]) await gate('duckdb:shop.duckdb', { accepted: `duckdb:${file}` });
+  expect(await query(file, 'select item_no, day, price, typeof(weight) from items order by 1')).toEqual([
+    [7, '2025-03-02', '1234.50', 'DOUBLE'],
+    [9, null, '-3.00', 'DOUBLE'],
+  ]);
+  await query(file, 'alter table items alter price type integer');
+  await expect(gate('duckdb:shop.duckdb')).rejects.toThrow("its column 'price' is INTEGER");
+  await query(file, 'alter table items drop price');
+  await expect(gate('duckdb:shop.duckdb')).rejects.toThrow("has no column 'price'");
+  expect(await query(file, 'select count(*)::int from items')).toEqual([[2]]);
+});
+
+test('JSON keeps its other fields in JSON, and a notice tells where they are left out', async () => {
+  const rules = 'models: [{ name: t, columns: [{ name: id, data_type: int, data_tests: [not_null] }] }]';
+  const folder = scratch({ 'rules.yml': rules, 't.json': '[{"ID":"1","a":[1,\n2],"b":null},{"id":2,"c":"x\\n"}]' });
+  const gate = gateIn(folder, 't.json');
+  await gate('valid.jsonl');
+  expect(folder.read('valid.jsonl')).toBe('{"id":1,"a":[1, 2],"b":null}\n{"id":2,"c":"x\\n"}\n');
+  expect((await gate('valid.csv')).summary.notices.join()).toContain("leaves out the field 'a'");
+});
+
+test('a value that only warns for its type stops the run, and a spooled table is typed too', async () => {
+  const lookup = "{ relationships: { to: ref('t'), field: id } }";
+  const columns = `[{ name: id, data_type: int }, { name: up, data_type: int, data_tests: [${lookup}] }]`;
+  const rulesWith = (meta) => `models: [{ name: t, meta: { rowgate: ${meta} }, columns: ${columns} }]`;
+  const folder = scratch({ 'rules.yml': rulesWith('{}'), 't.csv': 'id,up\n01,2\n2,\n3,9\nx,\n' });
+  const gate = gateIn(folder, 't.csv');
+  await gate('valid.csv');
+  expect(folder.read('valid.csv')).toBe('id,up\n1,2\n2,\n');
+  folder.write('rules.yml', rulesWith('{ data_type: { severity: warn } }'));
+  await expect(gate('valid.csv')).rejects.toThrow("a value in 'id' that is not of its type");
+});
+
+const digits = (most) => fc.bigInt(-(10n ** BigInt(most)) + 1n, 10n ** BigInt(most) - 1n);
+const moment = fc.date({ min: new Date('0001-01-02'), max: new Date('9999-12-30'), noInvalidDate: true });
+const iso = (from, to) => moment.map((date) => date.toISOString().slice(from, to));
+/** By type: texts that rowgate and DuckDB read alike. */
+const CELLS = {
+  smallint: fc.integer({ min: -32_768, max: 32_767 }).map((n) => (n > 0 ? `+0${n}` : `${n}`)),
+  bigint: fc.oneof(digits(3), digits(18)).map(String),
+  'numeric(9,2)': digits(7).map((n) => `${n}.5`),
+  'numeric(30,4)': fc.oneof(digits(5), digits(26)).map((n) => `${n}.125`),
+  'double precision': fc
+    .oneof(
+      fc.double(),
+      digits(6).map((n) => `${n}.250`),
+    )
+    .map(String),
+  boolean: fc.constantFrom('true', 'F', 'yes', '0'),
+  date: iso(0, 10),
+  time: iso(11, 23),
+  timestamp: fc.oneof(iso(0, 19), iso(0, 23)),
+  timestamptz: fc.oneof(
+    iso(0, 24),
+    iso(0, 19).map((text) => `${text}+05:30`),
+  ),
+  uuid: fc.uuid().map((text) => text.toUpperCase()),
+  text: fc.string({ unit: fc.constantFrom('a', ' ', '"', ',', '\n', '\\', 'é', '😀', '='), minLength: 1 }),
+};
+
+test('typed output, validated again, passes and holds the same values, in every format', async () => {
+  const types = Object.keys(CELLS);
+  const columns = [
+    { name: 'id', data_type: 'int', data_tests: ['unique'] },
+    ...types.map((type, at) => ({ name: `c${at}`, data_type: type })),
+  ];
+  const folder = scratch({ 'rules.yml': JSON.stringify({ models: [{ name: 't', columns }] }) });
+  const record = fc.tuple(...Object.values(CELLS).map((cell) => fc.option(cell)));
+  const quoted = (cell) => (cell === null ? '' : `"${cell.replaceAll('"', '""')}"`);
+  const asSql = (path) =>
+    `select ${columns.map(({ name, data_type }) => `${name}::${data_type}`)} from read_csv('${path}', all_varchar = true, delim = ',', quote = '"', escape = '"', header = true)`;
+  const again = async (input, valid) => {
+    const options = { rules: folder.path('rules.yml'), inputs: [`t=${folder.path(input)}`], timezone: 'Asia/Tokyo' };
+    const { summary } = await runTests({ ...options, typed: true, valid: folder.path(valid), blockSize: 2000 });
+    expect(summary.status).toBe('pass');
+  };
+  const property = fc.asyncProperty(fc.array(record, { minLength: 20, maxLength: 60 }), async (records) => {
+    const lines = records.map((cells, id) => [id, ...cells.map(quoted)].join(','));
+    folder.write('t.csv', `${[columns.map(({ name }) => name).join(','), ...lines].join('\n')}\n`);
+    for (const format of ['csv', 'jsonl', 'parquet', 'arrow']) {
+      await again('t.csv', `once.${format}`);
+      await again(`once.${format}`, `twice.${format}`);
+      await again(`twice.${format}`, 'back.csv');
+      const [given, back] = ['t.csv', 'back.csv'].map((name) => asSql(folder.path(name)));
+      const differing = await query(':memory:', `(${given} except ${back}) union all (${back} except ${given})`);
+      expect(differing, readFileSync(folder.path('back.csv'), 'utf8')).toEqual([]);
+    }
+  });
+  await fc.assert(property, { seed: 16, numRuns: 4, endOnFailure: true });
+});
