@@ -4,6 +4,7 @@ import { newIdentity } from '../run/defaults.js';
 import { selectedTests } from '../run/run-tests.js';
 import { sqlSettingsOf } from '../run/sql-settings.js';
 import { targetOf } from '../run/target.js';
+import { describeExcess, fitsStatement } from '../sql/statement-size.js';
 import {
   type CommonFlags,
   commaList,
@@ -36,6 +37,7 @@ export function compileCommand(): Command {
 async function compile(flags: CommonFlags & DialectFlags): Promise<void> {
   const { compileScript } = await import('../pushdown/script.js');
   const { dialectFor } = await import('../databases/registry.js');
+  const dialect = dialectFor(flags.dialect);
   const options = runOptionsOf([], flags);
   const { suite, tests } = await selectedTests(options, true, {
     ...targetOf(options),
@@ -44,13 +46,24 @@ async function compile(flags: CommonFlags & DialectFlags): Promise<void> {
   });
   const { statements, broken } = await compileScript(suite, tests, {
     ...sqlSettingsOf(options, newIdentity(suite)),
-    dialect: dialectFor(flags.dialect),
+    dialect,
     catalog: flags.database,
     exportName: flags.exportName ?? suite.name,
     strategy: flags.writeStrategy,
     keep: flags.keep,
   });
-  await print(process.stdout, scriptText(statements));
+  const script = scriptText(statements);
+  await print(process.stdout, script);
+  if (!fitsStatement(script, dialect)) {
+    const long = statements.find((statement) => !fitsStatement(statement, dialect));
+    const excess = long
+      ? `A statement ${describeExcess(long, dialect)}`
+      : `The script ${describeExcess(script, dialect)} in one request`;
+    await print(
+      process.stderr,
+      `rowgate: ${excess}. Compile fewer tests with --select, or use --source, which splits its work.\n`,
+    );
+  }
   for (const { test, message } of broken)
     await print(process.stderr, `rowgate: ${printable(`${test.name}: ${message}`)}\n`);
   process.exitCode = broken.length > 0 ? 1 : 0;

@@ -112,6 +112,8 @@ export interface DatabaseCatalog {
   relationKind(database: Database, table: TableName): Promise<RelationKind | undefined>;
   /** A schema that is there must need no right to create one. */
   ensureSchema(database: Database, schema: SchemaName): Promise<void>;
+  /** Whether a DELETE or a CREATE OR REPLACE was refused only because the table's format, such as Parquet, has none. */
+  isBeyondFormat?(error: DatabaseError): boolean;
   /** Whether what is written would be gone once the connection closes. */
   isInMemory?(database: Database): Promise<boolean>;
   /**

@@ -2,25 +2,19 @@ import { RowgateError } from '../data/errors.js';
 import type { SqlDialect } from '../sql/dialect.js';
 import { bigquery } from './bigquery/dialect.js';
 import type { Adapter, ConnectOptions, Database } from './database.js';
+import { databricksAdapter } from './databricks/adapter.js';
 import { duckdbAdapter } from './duckdb/adapter.js';
-import { databricks, databricksHive, iomete } from './lakehouses/dialect.js';
+import { iometeAdapter } from './iomete/adapter.js';
 import { postgresAdapter } from './postgres/adapter.js';
 import { snowflake } from './snowflake/dialect.js';
 import { sparkAdapter } from './spark/adapter.js';
 import { withoutSecrets } from './url.js';
 
 /** A URL goes to the first adapter that takes it. */
-const ADAPTERS: readonly Adapter[] = [duckdbAdapter, postgresAdapter, sparkAdapter];
+const ADAPTERS: readonly Adapter[] = [duckdbAdapter, postgresAdapter, databricksAdapter, iometeAdapter, sparkAdapter];
 
 /** Those with no adapter can only be compiled for. */
-const DIALECTS = [
-  ...ADAPTERS.flatMap(({ dialects }) => dialects),
-  snowflake,
-  bigquery,
-  databricks,
-  databricksHive,
-  iomete,
-];
+const DIALECTS = [...ADAPTERS.flatMap(({ dialects }) => dialects), snowflake, bigquery];
 
 export const DIALECT_NAMES: readonly string[] = DIALECTS.map(({ name }) => name);
 

@@ -1,7 +1,9 @@
 import { isStatementError } from '../databases/database.js';
 import { renderAsText } from '../sql/render-value.js';
+import { fitsStatement, splitToFit } from '../sql/statement-size.js';
 import type { Counts } from '../verdict/threshold.js';
 import { notEmptyTest } from './compile/built-in-tests.js';
+import type { CompiledTest } from './compile/compiled-test.js';
 import { fromJudgedRows } from './compile/result-rows.js';
 import { INVALID_RECORDS, RECORDS, scansOf, TableScan } from './compile/table-scan.js';
 import type { Plan, PlannedTest } from './plan.js';
@@ -11,6 +13,8 @@ export interface TableMeasure {
   readonly scan: TableScan;
   readonly records: number;
   readonly invalidRecords: number;
+  /** More records may be invalid: no one statement could hold all the tests that failed. */
+  readonly isLowerBound?: boolean;
   /** The temporary table that holds its failing records. */
   readonly stage: string | undefined;
 }
@@ -26,7 +30,11 @@ export interface Measures {
   readonly tests: ReadonlyMap<PlannedTest, TestMeasure>;
 }
 
-type Figures = ReadonlyMap<string, string | null>;
+/** A scan, and its one row. */
+interface Counted {
+  readonly scan: TableScan;
+  readonly figures: ReadonlyMap<string, string | null>;
+}
 
 /**
  * Measures every test in one transaction, and leaves it open so that the export sees the same snapshot. If one test's
@@ -50,40 +58,66 @@ export async function measureTests(source: SourceDatabase, plan: Plan, exporting
 
 async function measure(source: SourceDatabase, plan: Plan, exporting: boolean): Promise<Measures> {
   const tables: TableMeasure[] = [];
-  const counted = new Map<unknown, Figures>();
+  const counted = new Map<CompiledTest, Counted>();
   const scans = scansOf(plan.tests, source.dialect);
   for (const [number, scan] of scans.entries()) {
     const stage =
       exporting && source.dialect.can.stages && scan.recordTests.length > 0 ? `rowgate_failing_${number}` : undefined;
     if (stage) await source.execute(`CREATE TEMPORARY TABLE ${stage} AS ${scan.failingRecords()}`);
-    const figures = await source.figures(stage ? scan.countsFromStage(stage) : scan.counts());
-    counted.set(scan.table, figures);
-    const [records, invalidRecords] = [Number(figures.get(RECORDS)), Number(figures.get(INVALID_RECORDS))];
-    tables.push({ scan, records, invalidRecords, stage });
+    const parts = stage
+      ? [{ scan, figures: await source.figures(scan.countsFromStage(stage)) }]
+      : await countInParts(source, scan);
+    for (const part of parts) for (const test of part.scan.tests) counted.set(test, part);
+    const records = Number(parts[0]!.figures.get(RECORDS));
+    tables.push({ scan, records, stage, ...(await countInvalid(source, parts)) });
     const notEmpty =
       records === 0 && !scan.tests.some(({ test }) => test.rule === 'not_empty') && notEmptyTest(scan.table);
-    if (notEmpty) await plan.add(notEmpty);
+    const added = notEmpty && (await plan.add(notEmpty));
+    if (added) counted.set(added, parts[0]!);
   }
   const tests = new Map<PlannedTest, TestMeasure>();
-  for (const test of plan.tests) {
-    const scan = scans.find(({ table }) => table === test.table);
-    tests.set(test, await measureTest(source, plan, test, scan, counted.get(test.table)));
-  }
+  for (const test of plan.tests) tests.set(test, await measureTest(source, plan, test, counted.get(test)));
   return { tables, tests };
+}
+
+/** One scan, unless its statement would be too long for the database. */
+async function countInParts(source: SourceDatabase, whole: TableScan): Promise<Counted[]> {
+  const parts: Counted[] = [];
+  for (const tests of splitToFit(whole.tests, (some) => whole.of(some).counts(), source.dialect)) {
+    const scan = whole.of(tests);
+    parts.push({ scan, figures: await source.figures(scan.counts()) });
+  }
+  return parts;
+}
+
+/** A record may fail tests in several parts, so their counts can't be added. */
+async function countInvalid(
+  source: SourceDatabase,
+  parts: readonly Counted[],
+): Promise<Pick<TableMeasure, 'invalidRecords' | 'isLowerBound'>> {
+  const counts = parts.map(({ figures }) => Number(figures.get(INVALID_RECORDS)));
+  const invalidRecords = Math.max(...counts);
+  if (counts.filter((count) => count > 0).length < 2) return { invalidRecords };
+  const failed = parts.flatMap(({ scan, figures }) =>
+    scan.recordTests.filter((test) => figures.get(scan.countsOf(test).failed!) !== '0'),
+  );
+  const sql = parts[0]!.scan.of(failed).countInvalid();
+  if (!fitsStatement(sql, source.dialect)) return { invalidRecords, isLowerBound: true };
+  return { invalidRecords: Number((await source.rows(sql))[0]![0]) };
 }
 
 async function tryAlone(source: SourceDatabase, plan: Plan, test: PlannedTest): Promise<void> {
   const scan = test.scan && new TableScan(test.table!, [test], source.dialect);
-  await measureTest(source, plan, test, scan, scan && (await source.figures(scan.counts())));
+  await measureTest(source, plan, test, scan && { scan, figures: await source.figures(scan.counts()) });
 }
 
 async function measureTest(
   source: SourceDatabase,
   plan: Plan,
   test: PlannedTest,
-  scan: TableScan | undefined,
-  figures: Figures | undefined,
+  counted: Counted | undefined,
 ): Promise<TestMeasure> {
+  const { scan, figures } = counted ?? {};
   const { evaluated, failed, results } = scan?.countsOf(test) ?? {};
   const count = (name: string | undefined): number | null => (name === undefined ? null : Number(figures!.get(name)));
   const counts = { evaluatedRecords: count(evaluated), failedRecords: count(failed) };

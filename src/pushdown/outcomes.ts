@@ -2,7 +2,7 @@ import type { RunIdentity } from '../data/invalid-row.js';
 import type { Test } from '../rules/suite.js';
 import { decide, notAFigure, undecided, type Verdict } from '../verdict/decide.js';
 import { overallStatus, type Summary, type TestResult } from '../verdict/summary.js';
-import type { Measures, TestMeasure } from './measure.js';
+import type { Measures, TableMeasure, TestMeasure } from './measure.js';
 import type { StoreOutput } from './outputs/output.js';
 import type { Plan, PlannedTest } from './plan.js';
 import { type SqlSettings, storeTargetOf } from './settings.js';
@@ -84,9 +84,18 @@ export class Outcomes {
         invalid_records: invalidRecords,
       })),
       results,
-      notices: [...tables.flatMap(({ scan }) => uncheckedTypesNotice(scan.table) ?? []), ...this.notices],
+      notices: [
+        ...tables.flatMap(({ scan }) => uncheckedTypesNotice(scan.table) ?? []),
+        ...tables.flatMap(lowerBoundNotice),
+        ...this.notices,
+      ],
     };
   }
+}
+
+function lowerBoundNotice({ scan, isLowerBound }: TableMeasure): string[] {
+  const notice = `${scan.table.rules.name}: more records may be invalid than the table's count says, since its failing tests don't fit in one statement. Each test's own count is exact.`;
+  return isLowerBound ? [notice] : [];
 }
 
 /** A built-in check has no rows to show, so its message says what is wrong. */

@@ -4,6 +4,7 @@ import type { Publication } from '../export/publication.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import type { Summary } from '../verdict/summary.js';
 import { missingColumnsTest } from './compile/built-in-tests.js';
+import type { CompiledTest } from './compile/compiled-test.js';
 import { type RowSource, recordRows, wholeTableRows } from './compile/invalid-rows.js';
 import { type Measures, measureTests } from './measure.js';
 import { Outcomes } from './outcomes.js';
@@ -94,9 +95,10 @@ function whyUnrunnable(test: Test, missing: SourceTables['missing']): string | u
 
 /** The sources of invalid rows. Tables and tests that had no failures are left out, so they are not read again. */
 function rowSourcesOf({ tables, tests }: Measures, { compilation }: Plan): RowSource[] {
+  const failed = new Set<CompiledTest>([...tests].flatMap(([test, { failedRecords }]) => (failedRecords ? test : [])));
   const ofRecords = tables
     .filter(({ invalidRecords }) => invalidRecords > 0)
-    .map(({ scan, stage }) => recordRows(scan, stage));
+    .map(({ scan, stage }) => recordRows(stage ? scan : scan.of(scan.tests.filter((test) => failed.has(test))), stage));
   const whole = [...tests].filter(([test, { rows }]) => !test.scan?.records && (rows > 0 || test.test.limit === 0));
   return [...ofRecords, ...whole.map(([test]) => wholeTableRows(test, compilation))];
 }

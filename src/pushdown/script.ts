@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { TestError } from '../data/errors.js';
 import { exportTableName } from '../data/invalid-row.js';
+import { relationDefinition } from '../export/database/connection.js';
 import { ExportLayout } from '../export/database/export-layout.js';
 import { createExportTable } from '../export/database/export-table.js';
 import { deleteRows, type PruneOptions, prunedRows, rewriteWithout } from '../export/database/prune.js';
@@ -166,7 +167,7 @@ function storeStatements(tests: readonly CompiledTest[], options: ScriptOptions,
     const place = { catalog, schema: target.schema };
     schemas.add(`CREATE SCHEMA IF NOT EXISTS ${qualifySchema(place, dialect)}`);
     const [kind, name] = [target.kind.toUpperCase(), qualify(place, target.table, dialect)];
-    const definition = `${kind} ${name} AS\n${storedRows(compiled, target.kind, compilation)}`;
+    const definition = relationDefinition(target.kind, name, storedRows(compiled, target.kind, compilation), dialect);
     if (dialect.can.createOrReplaceTable) return [`CREATE OR REPLACE ${definition}`];
     return [`DROP ${kind} IF EXISTS ${name}`, `CREATE ${definition}`];
   });

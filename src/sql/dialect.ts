@@ -45,6 +45,8 @@ export interface SqlDialect {
   readonly currentCatalog: string;
   /** Finds a call that rowgate knows, but that means something else in this database, which then gets it as written. */
   readonly ownMeaning?: RegExp;
+  /** A clause of CREATE TABLE that stored failures need. */
+  readonly storedTableClause?: string;
   /** The clause of CREATE TABLE, where the database clusters. */
   readonly clusterBy?: ((columns: string) => string) | undefined;
 

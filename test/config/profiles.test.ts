@@ -75,9 +75,7 @@ test('each kind of database makes its URL, and the target holds no password', as
   const { folder } = project();
   vi.stubEnv('DBT_ENV_SECRET_PASSWORD', 'p@ss/w&rd');
   const { url, target } = await readProfile(folder, { target: 'prod' });
-  expect(url).toBe(
-    'postgres://ann@127.0.0.1:5433/shop?password=p%40ss%2Fw%26rd&options=-c%20role%3Dtester&uselibpqcompat=true&sslmode=prefer',
-  );
+  expect(url).toBe('postgres://ann@127.0.0.1:5433/shop?password=p%40ss%2Fw%26rd&options=-c%20role%3Dtester');
   expect(target).toMatchObject({
     type: 'postgres',
     database: 'shop',

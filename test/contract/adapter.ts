@@ -23,8 +23,6 @@ const VALUES = [
   ['text', ''],
 ];
 
-const numbers = (count) => `(${Array.from({ length: count }, (_, n) => `select ${n} as n`).join(' union all ')})`;
-
 export function behavesAsAnAdapter(name, url) {
   const traits = traitsOf(name);
 
@@ -54,16 +52,20 @@ export function behavesAsAnAdapter(name, url) {
       { timezone: 'Asia/Kolkata' },
     ));
 
-  it('gives a large result in chunks, which can be left early', () =>
-    connected(url(), async (database) => {
-      const tables = `${numbers(30)} as a cross join ${numbers(30)} as b cross join ${numbers(30)} as c`;
+  it('gives a large result in chunks, which can be left early', async () => {
+    const schema = scratchSchema('paged');
+    const rows = Array.from({ length: 30 }, (_, n) => [n]);
+    await createTables(url(), schema, [{ name: 'numbers', columns: [['n', 'bigint']], rows }]);
+    await connected(url(), async (database) => {
+      const tables = [...'abc'].map((alias) => `${schema}.numbers as ${alias}`).join(' cross join ');
       const select = `select a.n * 900 + b.n * 30 + c.n as n from ${tables} order by 1`;
       for await (const chunk of (await database.query(select)).rows) {
         expect(chunk.length).toBeLessThan(27_000);
         break;
       }
       expect((await allRows(database, select)).join()).toBe(Array.from({ length: 27_000 }, (_, n) => n).join());
-    }));
+    });
+  });
 
   it('goes on after a statement that is refused', () =>
     connected(url(), async (database) => {

@@ -1,4 +1,4 @@
-import { execFile, execFileSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import grpc from '@grpc/grpc-js';
@@ -6,6 +6,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { keyInDefinitions } from '../../src/databases/spark/catalog.js';
 import { encode, fieldBytes } from '../../src/databases/spark/protobuf.js';
 import { parseSparkUrl } from '../../src/databases/spark/url.js';
+import { selfSigned } from '../support/certificate.js';
 import { CLI, scratch } from '../support/cli.js';
 import { holds, rulesFor } from '../support/rules.js';
 
@@ -55,13 +56,8 @@ it("reads a primary key from a table's description", () => {
 describe('over TLS', () => {
   /** A gateway that notes each call's metadata, and refuses it by quoting its credentials. */
   async function gateway() {
-    const { path } = scratch({ 'rules.yml': rulesFor({}, { data_tests: [holds('any', 'a > 0')] }) });
-    const [key, certificate] = [path('key.pem'), path('certificate.pem')];
-    const subject = ['-subj', '/CN=localhost', '-addext', 'subjectAltName=DNS:localhost'];
-    const curve = ['-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:prime256v1'];
-    execFileSync('openssl', ['req', '-x509', '-nodes', ...curve, ...subject, '-keyout', key, '-out', certificate], {
-      stdio: 'pipe',
-    });
+    const { path, folder } = scratch({ 'rules.yml': rulesFor({}, { data_tests: [holds('any', 'a > 0')] }) });
+    const { key, certificate } = selfSigned(folder);
     const calls = [];
     const server = new grpc.Server();
     const asIs = (bytes) => bytes;

@@ -12,6 +12,7 @@ import {
 } from '../export/support/database-behaviour.js';
 import { exportRows, invalidRows, OPTIONS } from '../export/support/rows.js';
 import { type PostgresServer, startPostgres } from './support/postgres.js';
+import { meansWhatLibpqDoes } from './support/postgres-tls.js';
 
 let server: PostgresServer;
 beforeAll(async () => {
@@ -58,3 +59,5 @@ test('a role that may only insert can append, and is refused a replace before an
   await expect(openExport(loader, { ...OPTIONS, strategy: 'replace' })).rejects.toThrow(/permission denied/);
   expect(await recordNumbers(url)).toEqual([1, 2]);
 });
+
+describe('TLS', () => meansWhatLibpqDoes(() => server));

@@ -1,22 +1,30 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, it, vi } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { RULES } from '../../src/rules/registry.js';
 import { describeContract } from '../contract/contract.js';
 import { outcomeOf, verdictsOf } from '../pushdown/support/compare.js';
 import { run, scratchFolder } from '../pushdown/support/source.js';
+import { startWorkspace, WAREHOUSE } from './support/databricks.js';
+import { behavesAsDatabricks } from './support/databricks-suite.js';
 import { keepsRowsInside } from './support/rows-stay-suite.js';
 import { startSpark } from './support/spark.js';
+import { survivesOutages } from './support/spark-outages.js';
 
 vi.setConfig({ testTimeout: 400_000 });
 
 const scratch = scratchFolder();
 let server: Awaited<ReturnType<typeof startSpark>>;
+let workspace: Awaited<ReturnType<typeof startWorkspace>>;
 beforeAll(async () => {
   server = await startSpark();
+  workspace = await startWorkspace(server, scratch);
 });
-afterAll(() => server?.stop());
+afterAll(() => {
+  workspace?.stop();
+  return server?.stop();
+});
 
 keepsRowsInside(() => server.url);
 
@@ -50,6 +58,20 @@ describeContract({
   projects: ['core-builtins', 'utils-rows', 'utils-compare', 'expectations-values', 'expectations-aggregates'],
   choose: untried,
 });
+
+describeContract({
+  dialect: 'databricks-hive',
+  url: () => workspace.url(WAREHOUSE),
+  projects: ['core-minimal'],
+  gaps: { 'prints scripts': 'A script replaces and deletes as only Delta tables can.' },
+});
+
+describe('Spark Connect', () => survivesOutages(() => server.url));
+describe('Databricks', () =>
+  behavesAsDatabricks(
+    () => server,
+    () => workspace,
+  ));
 
 it('has tried every rule', () => {
   expect(RULES.map(({ name }) => name.replace(/^\w+\./, '')).filter((name) => !tried.has(name))).toEqual([]);

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import type { Client, QueryConfig } from 'pg';
+import type { Client, ClientConfig, QueryConfig } from 'pg';
 import type { NamedType } from '../../data/data-type.js';
 import { messageOf } from '../../data/errors.js';
 import type { TextRow } from '../../data/value.js';
@@ -18,6 +18,7 @@ import { postgresCatalog } from './catalog.js';
 import { postgres } from './dialect.js';
 import { PostgresRows, postgresType, textNormalizer } from './rows.js';
 import { PostgresSession } from './session.js';
+import { tlsAttempts } from './tls.js';
 
 type Driver = typeof import('pg');
 
@@ -31,7 +32,8 @@ const TRANSIENT_CODE = /^(?:08(?!P01)...|57P0[1235]|53300|E(?:CONN|HOST|NET|PIPE
 const TRANSIENT_MESSAGE = /^(?:Connection terminated|timeout expired|Client has encountered a connection error)/;
 /** With a bare `/`, `?` or `#` in the password, part of it would be taken for a port or a database, and be shown. */
 const UNENCODED_PASSWORD = /^\w+:\/\/[^/?#@]*:[^/?#@]*(?:[/#][^?]*|\?[^=]*)@/;
-const PREFERS_TLS = /uselibpqcompat=true&sslmode=prefer/;
+const NO_TLS = 'does not support SSL';
+const WRONG_PASSWORD = '28P01';
 /** PostgreSQL's text can't hold NUL, so it becomes the symbol for it. */
 const COPY_ESCAPES: Readonly<Record<string, string>> = {
   '\\': '\\\\',
@@ -46,30 +48,42 @@ export async function openPostgres(url: string, options: ConnectOptions = {}): P
   return new Postgres(driver, await openClient(driver, url), withoutSecrets(url), options);
 }
 
-async function openClient(driver: Driver, url: string): Promise<Client> {
-  let client: Client | undefined;
+async function openClient(driver: Driver, given: string): Promise<Client> {
   try {
-    if (UNENCODED_PASSWORD.test(url)) throw new Error('write /, ? and # in the password as %2F, %3F and %23');
-    client = new driver.Client({
-      connectionString: url,
-      fallback_application_name: 'rowgate',
-      connectionTimeoutMillis: 15_000,
-      keepAlive: true,
-      keepAliveInitialDelayMillis: 10_000,
-      types: { getTypeParser: () => (text: unknown) => text },
+    if (UNENCODED_PASSWORD.test(given)) throw new Error('write /, ? and # in the password as %2F, %3F and %23');
+    const { url, attempts } = tlsAttempts(given);
+    return await tryClient(driver, url, attempts[0]).catch((first: unknown) => {
+      const isFinal = toDatabaseError(first).connectionLost || (first as { code?: string }).code === WRONG_PASSWORD;
+      if (attempts.length === 1 || isFinal) throw first;
+      return tryClient(driver, url, attempts[1]).catch((second: unknown) => {
+        throw messageOf(first).includes(NO_TLS) ? second : first;
+      });
     });
-    // A broken connection is reported by the next statement, so the event is ignored.
-    client.on('error', () => {});
+  } catch (error) {
+    const { message, connectionLost } = toDatabaseError(error);
+    const cause = message.includes('password must be') ? 'it needs a password, in the URL or in PGPASSWORD' : message;
+    throw new DatabaseError(`Can't connect to ${withoutSecrets(given)}: ${cause}`, connectionLost);
+  }
+}
+
+async function tryClient(driver: Driver, url: string, ssl: ClientConfig['ssl']): Promise<Client> {
+  const client = new driver.Client({
+    connectionString: url,
+    ssl,
+    fallback_application_name: 'rowgate',
+    connectionTimeoutMillis: 15_000,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
+    types: { getTypeParser: () => (text: unknown) => text },
+  });
+  // A broken connection is reported by the next statement, so the event is ignored.
+  client.on('error', () => {});
+  try {
     await client.connect();
     return client;
   } catch (error) {
-    client?.connection.stream.destroy();
-    const { message, connectionLost } = toDatabaseError(error);
-    // libpq's `prefer` goes on without TLS if the server has none. The driver leaves that to its caller.
-    if (message.includes('does not support SSL') && PREFERS_TLS.test(url))
-      return openClient(driver, url.replace(PREFERS_TLS, 'sslmode=disable'));
-    const cause = message.includes('password must be') ? 'it needs a password, in the URL or in PGPASSWORD' : message;
-    throw new DatabaseError(`Can't connect to ${withoutSecrets(url)}: ${cause}`, connectionLost);
+    client.connection.stream.destroy();
+    throw error;
   }
 }
 

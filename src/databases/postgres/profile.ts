@@ -1,14 +1,14 @@
 import { type ProfileConnection, type ProfileOutput, queryString } from '../profile.js';
-
-const SSL_MODES = ['disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full'];
+import { SSL_MODES } from './tls.js';
 
 export function postgresProfile(output: ProfileOutput): ProfileConnection {
   const [host, user, schema] = [output.required('host'), output.required('user'), output.required('schema')];
   const database = output.required('dbname', 'database');
   const port = output.text('port') ?? '5432';
   if (!/^\d+$/.test(port)) output.refuse('port', "'port' must be a whole number.");
-  const sslmode = output.text('sslmode') ?? (process.env.PGSSLMODE || 'prefer');
-  if (!SSL_MODES.includes(sslmode)) output.refuse('sslmode', `'sslmode' must be one of ${SSL_MODES.join(', ')}.`);
+  const sslmode = output.text('sslmode');
+  if (sslmode !== undefined && !SSL_MODES.includes(sslmode))
+    output.refuse('sslmode', `'sslmode' must be one of ${SSL_MODES.join(', ')}.`);
 
   const session = { role: output.text('role'), search_path: output.text('search_path') };
   const settings = Object.entries(session).flatMap(([name, value]) =>
@@ -18,9 +18,7 @@ export function postgresProfile(output: ProfileOutput): ProfileConnection {
     password: output.text('password', 'pass'),
     options: settings.join(' '),
     application_name: output.text('application_name'),
-    // dbt connects through libpq, whose modes differ from the driver's own.
-    uselibpqcompat: 'true',
-    sslmode: sslmode === 'allow' ? 'prefer' : sslmode,
+    sslmode,
     ...Object.fromEntries(['sslcert', 'sslkey', 'sslrootcert'].map((key) => [key, output.path(key)])),
   });
   const address = `${host.includes(':') ? `[${host}]` : encodeURIComponent(host)}:${port}`;

@@ -5,6 +5,6 @@ export const sparkAdapter: Adapter = {
   dialects: [spark],
   url: /^sc:/i,
   usage: 'sc://HOST:PORT',
-  open: async (url, options) => (await import('./driver.js')).openSpark(url, options),
+  open: async (url, options) => (await import('./driver.js')).openSparkUrl(url, options, spark),
   profile: async (output) => (await import('./profile.js')).sparkProfile(output),
 };

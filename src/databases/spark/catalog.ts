@@ -2,10 +2,24 @@ import type { DataType } from '../../data/data-type.js';
 import { parseDataType } from '../../data/type-names.js';
 import type { TextRow } from '../../data/value.js';
 import type { Database, DatabaseCatalog, TableName } from '../database.js';
-import { allRows, currentPlace, isStatementError } from '../database.js';
+import { allRows, currentPlace, DatabaseError, isStatementError } from '../database.js';
 import { spark } from './dialect.js';
 
 const NOT_FOUND = /(?:TABLE_OR_VIEW|SCHEMA)_NOT_FOUND/;
+const OTHER_FORMAT =
+  /UNSUPPORTED_FEATURE\.TABLE_OPERATION|only supported with v2 tables|only supports Delta|is not a Delta table/i;
+
+/** Sets the zone and the catalog, and closes the connection if that fails. */
+export async function startSession(database: Database, catalog: string | undefined): Promise<void> {
+  try {
+    await database.execute("SET TIME ZONE 'UTC'");
+    if (catalog !== undefined) await database.execute(`SET CATALOG ${spark.quote(catalog)}`);
+  } catch (error) {
+    await database.close();
+    if (!(error instanceof DatabaseError)) throw error;
+    throw new DatabaseError(`Can't connect to ${database.label}: ${error.message}`, error.connectionLost);
+  }
+}
 
 export const sparkCatalog: DatabaseCatalog = {
   current: (database) => currentPlace(database, 'SELECT CURRENT_CATALOG(), CURRENT_SCHEMA()'),
@@ -23,7 +37,11 @@ export const sparkCatalog: DatabaseCatalog = {
   async relationKind(database, table) {
     const { columns, details } = await describe(database, table);
     if (columns.length === 0) return undefined;
-    return details.some(([name, value]) => name === 'Type' && value === 'VIEW') ? 'view' : 'table';
+    // Iceberg describes a view under a heading of its own.
+    const isView = details.some(
+      ([name, value]) => (name === 'Type' && value === 'VIEW') || name!.startsWith('# Detailed View'),
+    );
+    return isView ? 'view' : 'table';
   },
 
   // It looks first, because Unity Catalog asks for the right to create a schema even with IF NOT EXISTS.
@@ -31,6 +49,8 @@ export const sparkCatalog: DatabaseCatalog = {
     const found = await unlessAbsent(database, `DESCRIBE SCHEMA ${qualified(catalog, schema)}`);
     if (found.length === 0) await database.execute(`CREATE SCHEMA IF NOT EXISTS ${qualified(catalog, schema)}`);
   },
+
+  isBeyondFormat: ({ message }) => OTHER_FORMAT.test(message),
 };
 
 /** What a type's name means in Spark. */

@@ -1,8 +1,9 @@
 import { RowgateError } from '../../data/errors.js';
 import type { ConnectOptions, Database, RelationKind, SchemaName, TableName } from '../../databases/database.js';
-import { applySettings, DatabaseError } from '../../databases/database.js';
+import { applySettings, DatabaseError, isStatementError } from '../../databases/database.js';
 import { connect, typeOfUrl, urlForms } from '../../databases/registry.js';
 import { withoutSecrets } from '../../databases/url.js';
+import type { SqlDialect } from '../../sql/dialect.js';
 import { qualify } from '../../sql/qualify.js';
 
 export async function connectToWrite(url: string, tag: ConnectOptions['tag']): Promise<Database> {
@@ -56,7 +57,24 @@ export async function replaceRelation(
   const { dialect, catalog } = database;
   const name = qualify(table, table.name, dialect);
   const existing = await catalog.relationKind(database, table);
-  const replaces = existing === kind && dialect.can.createOrReplaceTable;
-  if (existing && !replaces) await database.execute(`DROP ${existing.toUpperCase()} ${name}`);
-  await database.execute(`CREATE ${replaces ? 'OR REPLACE ' : ''}${kind.toUpperCase()} ${name} AS ${query}`);
+  const definition = relationDefinition(kind, name, query, dialect);
+  if (existing === kind && dialect.can.createOrReplaceTable) {
+    try {
+      return await database.execute(`CREATE OR REPLACE ${definition}`);
+    } catch (error) {
+      if (!isStatementError(error) || !catalog.isBeyondFormat?.(error)) throw error;
+    }
+  }
+  if (existing) await database.execute(`DROP ${existing.toUpperCase()} ${name}`);
+  await database.execute(`CREATE ${definition}`);
+}
+
+/** What follows CREATE for a stored table or view. */
+export function relationDefinition(
+  kind: RelationKind,
+  name: string,
+  query: string,
+  { storedTableClause }: SqlDialect,
+): string {
+  return `${kind.toUpperCase()} ${name}${kind === 'table' && storedTableClause ? ` ${storedTableClause}` : ''} AS\n${query}`;
 }

@@ -11,7 +11,6 @@ export type PruneOptions = Pick<
 >;
 
 const RUNS_IN_STATEMENT = 5000;
-const NO_DELETE = /not support|only supported|unsupported/i;
 
 /** The condition on the rows that `replace` and `keep` remove before the new rows go in, if they are asked for. */
 export function prunedRows(table: ExportTable, options: PruneOptions, dialect: SqlDialect): string | undefined {
@@ -56,7 +55,7 @@ async function remove(database: Database, table: ExportTable, condition: string)
   try {
     await database.execute(deleteRows(table, condition, dialect));
   } catch (error) {
-    if (dialect.can.deletes || !isStatementError(error) || !NO_DELETE.test(error.message)) throw error;
+    if (!isStatementError(error) || !database.catalog.isBeyondFormat?.(error)) throw error;
     for (const statement of rewriteWithout(table, condition, dialect)) await database.execute(statement);
   }
 }

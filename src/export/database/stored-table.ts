@@ -78,9 +78,13 @@ async function rebuild(
     const text = column.type ? renderAsText({ sql, type: column.type }, { dialect, timezone: 'UTC' }) : 'NULL';
     return `CAST(${text} AS ${dialect.storedType(to)}) AS ${sql}`;
   });
-  const copy = qualify(table, newStageName(), dialect);
-  await database.execute(
-    `CREATE TABLE ${copy} AS SELECT ${items.join(', ')} FROM ${qualify(table, table.name, dialect)}`,
+  const spare = { ...table, name: newStageName() };
+  const copy = qualify(spare, spare.name, dialect);
+  await replaceRelation(
+    database,
+    spare,
+    'table',
+    `SELECT ${items.join(', ')} FROM ${qualify(table, table.name, dialect)}`,
   );
   await replaceRelation(database, table, 'table', `SELECT * FROM ${copy}`);
   await database.execute(`DROP TABLE ${copy}`);

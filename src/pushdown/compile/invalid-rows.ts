@@ -1,6 +1,8 @@
 import type { ExportColumn } from '../../data/invalid-row.js';
 import { type ExportTable, insertRows } from '../../export/database/export-table.js';
+import type { SqlDialect } from '../../sql/dialect.js';
 import { cast, type SqlTarget } from '../../sql/operand.js';
+import { splitToFit } from '../../sql/statement-size.js';
 import { textOrNull } from './cells.js';
 import type { CompiledTest } from './compiled-test.js';
 import { fromExportedRows } from './result-rows.js';
@@ -15,6 +17,8 @@ export interface RowSource {
   readonly from: string;
   /** The same rows as one source for each test. Set when scanning them once per test is cheaper than a cross join. */
   readonly apart?: readonly RowSource[] | undefined;
+  /** The rows of only some of the tests. */
+  narrow?(tests: readonly CompiledTest[]): RowSource;
 }
 
 /** The run's own columns, in SQL. */
@@ -34,7 +38,23 @@ export function recordRows(scan: TableScan, stage?: string): RowSource {
     apart: stage
       ? tests.map((test) => ({ tests: [test], from: `FROM ${stage} WHERE ${scan.flag(test)} = 1` }))
       : undefined,
+    narrow: (some) => recordRows(scan.of(some)),
   };
+}
+
+/** The sources for each statement. There is one, unless it would be too long for the database. */
+export function splitSources(
+  sources: readonly RowSource[],
+  statementOf: (part: readonly RowSource[]) => string,
+  dialect: SqlDialect,
+): (readonly RowSource[])[] {
+  const narrowed = (tests: readonly CompiledTest[]): RowSource[] =>
+    sources.flatMap((source) => {
+      const own = source.tests.filter((test) => tests.includes(test));
+      return own.length === 0 ? [] : own.length === source.tests.length ? source : source.narrow!(own);
+    });
+  const tests = sources.flatMap((source) => source.tests);
+  return tests.length === 0 ? [] : splitToFit(tests, (some) => statementOf(narrowed(some)), dialect).map(narrowed);
 }
 
 export function wholeTableRows(test: CompiledTest, { dialect }: SqlTarget): RowSource {

@@ -39,7 +39,7 @@ export class TableScan {
   /** The records that fail some test, with their flags and the columns that their evidence needs. */
   failingRecords(): string {
     // The conditions are repeated, since filtering on the flags' names doubles Spark's planning time with each test.
-    return `${this.flagged([])}WHERE ${this.recordTests.map(({ scan }) => scan!.records!.fails).join('\n  OR ')}`;
+    return `${this.flagged([])}${this.whereAnyFails()}`;
   }
 
   /** One row, with all the counts. */
@@ -48,6 +48,16 @@ export class TableScan {
     const marks = filtered.map(([name, condition]) => `${condition} AS ${name}_record`);
     const counts = [...this.tableCounts(filtered.map(([name]) => [name, `${name}_record`])), ...this.failureCounts()];
     return `SELECT ${listOf(counts)} FROM (${this.flagged(marks)}) AS rowgate_flagged`;
+  }
+
+  /** Only the number of records that fail some test, which takes a far shorter statement than `counts`. */
+  countInvalid(): string {
+    return `SELECT COUNT(*) ${this.from()}${this.whereAnyFails()}`;
+  }
+
+  /** A scan of the same table for some of the tests. */
+  of(tests: readonly CompiledTest[]): TableScan {
+    return new TableScan(this.table, tests, this.dialect);
   }
 
   /** Like `counts`, when `failingRecords` is already in a temporary table, so that its joins are not run again. */
@@ -80,8 +90,16 @@ export class TableScan {
       ),
       ...marks,
     ];
-    const joins = parts.map(({ join }) => (join ? `\n${join.sql}` : ''));
-    return `\nSELECT ${items.join(',\n  ') || '1 AS rowgate_one'}\nFROM ${this.table.records}${joins.join('')}\n`;
+    return `\nSELECT ${items.join(',\n  ') || '1 AS rowgate_one'}\n${this.from()}`;
+  }
+
+  private from(): string {
+    const joins = this.recordTests.flatMap(({ scan }) => scan!.records!.join?.sql ?? []);
+    return `FROM ${[this.table.records, ...joins].join('\n')}\n`;
+  }
+
+  private whereAnyFails(): string {
+    return `WHERE ${this.recordTests.map(({ scan }) => scan!.records!.fails).join('\n  OR ')}`;
   }
 
   private anyFlag(): string {

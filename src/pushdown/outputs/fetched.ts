@@ -2,8 +2,9 @@ import { from, lastValueFrom, mergeAll } from 'rxjs';
 import type { InvalidRow, RunIdentity } from '../../data/invalid-row.js';
 import type { TextRow } from '../../data/value.js';
 import type { ExportSink, Store } from '../../export/destination.js';
+import type { SqlDialect } from '../../sql/dialect.js';
 import type { CompiledTest } from '../compile/compiled-test.js';
-import type { RowSource } from '../compile/invalid-rows.js';
+import { type RowSource, splitSources } from '../compile/invalid-rows.js';
 import { storedRows } from '../compile/result-rows.js';
 import { type Compilation, pathText } from '../compile/source-table.js';
 import { byTest } from '../compile/table-scan.js';
@@ -15,7 +16,11 @@ const FETCHED = ['recordId', 'attribute', 'value', 'explanation', 'attributes'] 
 /** An export to a destination outside the source database, so its rows are fetched. */
 export function fetchedExport(source: SourceDatabase, sink: ExportSink, identity: RunIdentity): ExportOutput {
   async function* chunks(sources: readonly RowSource[]): AsyncGenerator<InvalidRow[]> {
-    for (const rowSource of sources) {
+    const { dialect } = source;
+    const parts = sources.flatMap((each) =>
+      splitSources([each], ([part]) => invalidRowsQuery(part!, dialect), dialect),
+    );
+    for (const rowSource of parts.flat()) {
       const makers = rowSource.tests.map((test) => rowMaker(test, identity));
       for await (const chunk of fetchInvalidRows(source, rowSource)) {
         yield chunk.map((row) => makers[Number(row[0])]!(row));
@@ -32,21 +37,20 @@ export function fetchedExport(source: SourceDatabase, sink: ExportSink, identity
 }
 
 /** Each row is its test's number, then `FETCHED`. A table has no order of its own, so they come by RECORD_ID. */
-async function* fetchInvalidRows(
-  source: SourceDatabase,
-  { tests, from: rest }: RowSource,
-): AsyncGenerator<readonly TextRow[]> {
+function invalidRowsQuery({ tests, from: rest }: RowSource, { packRow }: SqlDialect): string {
   const parts = FETCHED.map((part) => byTest(tests.map(({ invalidRow }) => invalidRow[part])));
   const items = [tests.length > 1 ? 'rowgate_test' : '0', ...parts].map(
     (item, index) => `${item} AS rowgate_item_${index}`,
   );
   const names = items.map((_, index) => `rowgate_item_${index}`);
   const ordered = `FROM (SELECT ${items.join(', ')} ${rest}) AS rowgate_evidence ORDER BY ${[1, 0, 3, 5].map((index) => names[index])}`;
-  const { packRow } = source.dialect;
-  if (!packRow) return yield* (await source.query(`SELECT * ${ordered}`)).rows;
+  return `SELECT ${packRow?.(names) ?? '*'} ${ordered}`;
+}
 
-  const packed = await source.query(`SELECT ${packRow(names)} ${ordered}`);
-  for await (const chunk of packed.rows) yield JSON.parse(`[${chunk.map(([row]) => row).join()}]`);
+async function* fetchInvalidRows(source: SourceDatabase, rowSource: RowSource): AsyncGenerator<readonly TextRow[]> {
+  const { rows } = await source.query(invalidRowsQuery(rowSource, source.dialect));
+  if (!source.dialect.packRow) return yield* rows;
+  for await (const chunk of rows) yield JSON.parse(`[${chunk.map(([row]) => row).join()}]`);
 }
 
 function rowMaker({ test, table }: CompiledTest, identity: RunIdentity): (row: TextRow) => InvalidRow {

@@ -7,7 +7,7 @@ import { createExportTable, type ExportTable } from '../../export/database/expor
 import { addThenPrune } from '../../export/database/prune.js';
 import type { ExportOptions } from '../../export/destination.js';
 import { renderConstant } from '../../sql/render-expression.js';
-import { insertInvalidRows, type RowSource } from '../compile/invalid-rows.js';
+import { insertInvalidRows, type RowSource, splitSources } from '../compile/invalid-rows.js';
 import { storedRows } from '../compile/result-rows.js';
 import type { SourceDatabase } from '../source.js';
 import type { SourceTables } from '../source-tables.js';
@@ -52,7 +52,8 @@ export async function openExportInSource(
     }
     if (dialect.unorderedInserts) await source.execute(dialect.unorderedInserts);
     const add = async (): Promise<void> => {
-      if (sources.length > 0) await source.execute(insertInvalidRows(table, sources, run, compilation));
+      const insert = (part: readonly RowSource[]): string => insertInvalidRows(table, part, run, compilation);
+      for (const part of splitSources(sources, insert, dialect)) await source.execute(insert(part));
     };
     await (existing.length > 0 ? addThenPrune({ database: source }, table, options, add) : add());
   };

@@ -1,31 +1,31 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from '../../../src/databases/registry.js';
+import { requireOffline } from './offline.js';
+import { freePort } from './postgres.js';
 
 const START_MS = 200_000;
 
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
-
-/** A throwaway Spark Connect server on loopback, with two executors. */
+/** A throwaway Spark with two executors, which serves Spark Connect, and Thrift over HTTP. */
 export async function startSpark() {
+  // The Thrift server listens on every address, whatever it is told.
+  requireOffline();
   const home = process.env.SPARK_HOME;
   if (!home || !existsSync(join(home, 'bin', 'spark-submit'))) {
     throw new Error('These tests need Spark and Java 17. Install Spark with: export SPARK_HOME="$(.ci/install-spark)"');
   }
   const folder = mkdtempSync(join(tmpdir(), 'rowgate-spark-'));
-  const port = await freePort();
+  const [port, thriftPort] = [await freePort(), await freePort()];
   const settings = {
+    'spark.plugins': 'org.apache.spark.sql.connect.SparkConnectPlugin',
+    'spark.sql.catalogImplementation': 'in-memory',
+    // A second catalog, to stand for one of Unity Catalog's.
+    'spark.sql.catalog.main': 'org.apache.spark.sql.execution.datasources.v2.jdbc.JDBCTableCatalog',
+    'spark.sql.catalog.main.url': 'jdbc:derby:memory:main;create=true',
     'spark.connect.grpc.binding.address': '127.0.0.1',
     'spark.connect.grpc.binding.port': port,
     'spark.driver.host': '127.0.0.1',
@@ -43,6 +43,16 @@ export async function startSpark() {
     'spark.driver.extraJavaOptions': '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC',
     'spark.executor.extraJavaOptions': '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC',
   };
+  const hive = {
+    'hive.server2.transport.mode': 'http',
+    'hive.server2.thrift.http.port': thriftPort,
+    'hive.server2.thrift.bind.host': '127.0.0.1',
+    'hive.server2.enable.doAs': false,
+    'hive.server2.logging.operation.enabled': false,
+    'hive.exec.scratchdir': join(folder, 'hive'),
+    'hive.exec.local.scratchdir': join(folder, 'hive-local'),
+    'hive.downloaded.resources.dir': join(folder, 'hive-resources'),
+  };
   const log = join(folder, 'spark.log');
   const output = openSync(log, 'a');
   const server = spawn(
@@ -50,7 +60,8 @@ export async function startSpark() {
     [
       ...['--master', 'local-cluster[2,1,1024]'],
       ...Object.entries(settings).flatMap(([name, value]) => ['--conf', `${name}=${value}`]),
-      ...['--class', 'org.apache.spark.sql.connect.service.SparkConnectServer', 'spark-internal'],
+      ...['--class', 'org.apache.spark.sql.hive.thriftserver.HiveThriftServer2', 'spark-internal'],
+      ...Object.entries(hive).flatMap(([name, value]) => ['--hiveconf', `${name}=${value}`]),
     ],
     {
       cwd: folder,
@@ -70,12 +81,14 @@ export async function startSpark() {
     rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   };
 
-  const url = `sc://127.0.0.1:${port}`;
+  const [url, thriftUrl] = [`sc://127.0.0.1:${port}`, `http://127.0.0.1:${thriftPort}/cliservice`];
   for (const deadline = Date.now() + START_MS; running() && Date.now() < deadline; await sleep(1000)) {
-    const database = await connect(url).catch(() => undefined);
+    const database = await fetch(thriftUrl)
+      .then(() => connect(url))
+      .catch(() => undefined);
     if (!database) continue;
     await database.close();
-    return { url, stop };
+    return { url, thriftUrl, stop };
   }
   const tail = readFileSync(log, 'utf8').slice(-3000);
   await stop();

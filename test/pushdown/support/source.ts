@@ -75,7 +75,7 @@ export function createTables(url, schema, tables) {
       const definitions = columns.map(([column], place) => `${dialect.quote(column)} ${types[place]}`);
       const { primaryKey } = traitsOf(dialect.name);
       if (key.length > 0 && primaryKey) definitions.push(primaryKey(key.map((column) => dialect.quote(column))));
-      await database.execute(`create table ${table} (${definitions})`);
+      await database.execute(`create table ${table} (${definitions}) ${dialect.storedTableClause ?? ''}`);
       const cell = (text, place) => `cast(${text === null ? 'null' : dialect.text(`${text}`)} as ${types[place]})`;
       if (rows.length > 0)
         await database.execute(`insert into ${table} values ${rows.map((row) => `(${row.map(cell)})`)}`);
