@@ -1,3 +1,5 @@
+import type { NamedType } from './data-type.js';
+
 /**
  * Normalizes a column's name for matching: letter case and outer spaces are ignored, and a space equals an underscore.
  */
@@ -36,6 +38,19 @@ export function matchColumn(name: string, header: Header): readonly number[] {
 export function columnNamed<T extends { readonly name: string }>(name: string, columns: readonly T[]): T | undefined {
   const column = columns[matchColumn(name, columns)[0] ?? -1];
   return column?.name === name ? column : undefined;
+}
+
+/** The field of a struct that a name such as `address.zip` leads to. */
+export function findField(name: string, columns: readonly NamedType[]): NamedType | undefined {
+  const path: string[] = [];
+  let found: NamedType | undefined;
+  for (const step of name.split('.')) {
+    const choices = found ? (found.type.kind === 'text' && found.type.fields) || [] : columns;
+    found = choices[matchColumn(step, choices)[0] ?? -1];
+    if (!found) return undefined;
+    path.push(found.name);
+  }
+  return { name: path.join('.'), type: found!.type, fieldPath: path };
 }
 
 function indexesBy(header: Header, keyOf: (name: string) => string): Map<string, number[]> {

@@ -3,8 +3,7 @@ export type DataType =
    * A column with no declared type. Equality compares its text, while ordering and arithmetic infer each value's type.
    */
   | { readonly kind: 'untyped' }
-  /** A UUID is checked for its shape, and its value is in lower case. */
-  | { readonly kind: 'text'; readonly maxLength?: number; readonly uuid?: boolean }
+  | TextType
   | { readonly kind: 'boolean' }
   | IntegerType
   /** Without `scale`, each value keeps its own. */
@@ -12,6 +11,17 @@ export type DataType =
   | { readonly kind: 'float' }
   | { readonly kind: 'date' | 'time' | 'timestamp' | 'instant' }
   | { readonly kind: 'interval' };
+
+export interface TextType {
+  readonly kind: 'text';
+  readonly maxLength?: number;
+  /** A UUID is checked for its shape, and its value is in lower case. */
+  readonly uuid?: boolean;
+  /** What a database holds in place of text: bytes, or an array, a struct or the like. It is tested as its text. */
+  readonly holds?: 'binary' | 'nested';
+  /** Those of a database's struct. */
+  readonly fields?: readonly NamedType[];
+}
 
 export interface IntegerType {
   readonly kind: 'integer';
@@ -51,11 +61,14 @@ export type Storage = 'binary' | 'float32' | 'nanoseconds' | 'int96' | 'nested';
 export interface NamedType {
   readonly name: string;
   readonly type: DataType;
+  /** For a field of a database's struct: its column's name, and then each field's on the way. */
+  readonly fieldPath?: readonly string[] | undefined;
 }
 
 export const UNTYPED: DataType = { kind: 'untyped' };
 export const TEXT: DataType = { kind: 'text' };
 export const BOOLEAN: DataType = { kind: 'boolean' };
 export const INTEGER: DataType = { kind: 'integer' };
+export const BIGINT: DataType = { kind: 'integer', bits: 64 };
 export const DECIMAL: DataType = { kind: 'decimal' };
 export const FLOAT: DataType = { kind: 'float' };

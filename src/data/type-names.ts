@@ -33,18 +33,38 @@ const TYPES = new Map(NAMES.flatMap(([type, names]) => names.split(',').map((nam
 const OPAQUE =
   /^(?:jsonb?|variant|super|object|array|struct|record|map|enum|xml|bytea|bytes|blob|binary|varbinary|geography|geometry|inet|cidr|timetz|time with time zone)(?: ?[<(].*)?$|\[\d*\]$/;
 
+const BINARY = /^(?:bytes|blob|bytea|(?:var)?binary)\b/;
+
+const INSTANT: DataType = { kind: 'instant' };
+const INTEGER_ALIASES = ['int', 'integer', 'smallint', 'bigint', 'tinyint', 'byteint'];
+const SPARK_TYPES = new Map([['timestamp', INSTANT]]);
+
+/** The names that mean something else in a warehouse, by the name of its dialect. */
+const OWN_TYPES: Readonly<Record<string, ReadonlyMap<string, DataType>>> = {
+  bigquery: new Map([['timestamp', INSTANT], ...INTEGER_ALIASES.map((name) => [name, TYPES.get('int64')!] as const)]),
+  snowflake: new Map(INTEGER_ALIASES.map((name) => [name, INTEGER])),
+  spark: SPARK_TYPES,
+  databricks: SPARK_TYPES,
+  'databricks-hive': SPARK_TYPES,
+  iomete: SPARK_TYPES,
+};
+
 export function isOpaqueType(name: string): boolean {
   return OPAQUE.test(name);
 }
 
 const SIZED = /^([a-z\d_ ]+?) ?(?:\( ?(\d+|max)(?: char| byte)? ?(?:, ?(\d+) ?)?\)( [a-z ]+)?)?$/;
 
-/** Parses a type's name from PostgreSQL, DuckDB, Spark, Snowflake or BigQuery. */
-export function parseDataType(sql: string): DataType | undefined {
+/**
+ * Parses a type's name from PostgreSQL, DuckDB, Spark, Snowflake or BigQuery.
+ * @param dialect Where a column of that type is, if in a warehouse.
+ */
+export function parseDataType(sql: string, dialect = ''): DataType | undefined {
   const typeName = sql.trim().toLowerCase().replaceAll(/\s+/g, ' ');
-  if (OPAQUE.test(typeName)) return TEXT;
+  const own = Object.hasOwn(OWN_TYPES, dialect) ? OWN_TYPES[dialect] : undefined;
+  if (OPAQUE.test(typeName)) return own ? { kind: 'text', holds: BINARY.test(typeName) ? 'binary' : 'nested' } : TEXT;
   const [, name, size, scale, suffix = ''] = SIZED.exec(typeName) ?? [];
-  const type = name === undefined ? undefined : TYPES.get(name + suffix);
+  const type = name === undefined ? undefined : (own?.get(name + suffix) ?? TYPES.get(name + suffix));
   if (type === undefined || size === undefined || size === 'max') return type;
   if (type.kind === 'decimal') return sizedDecimal(Number(size), Number(scale ?? 0));
   if (type.kind !== 'text') return type;

@@ -101,6 +101,8 @@ export interface DatabaseCatalog {
   current(database: Database): Promise<{ catalog: string; schema: string | undefined }>;
   /** Empty if there is no such table or schema. */
   describeTable(database: Database, table: TableName): Promise<CatalogColumn[]>;
+  /** A table's columns for its tests, where those of a query would say less. It throws if there is no such table. */
+  readableColumns?(database: Database, table: TableName): Promise<readonly NamedType[]>;
   /** A faster `describeTable` that may run a failing statement, so it is not for use inside a transaction. */
   describeTableQuickly?(database: Database, table: TableName): Promise<CatalogColumn[]>;
   /**

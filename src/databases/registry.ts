@@ -1,6 +1,6 @@
 import { RowgateError } from '../data/errors.js';
 import type { SqlDialect } from '../sql/dialect.js';
-import { bigquery } from './bigquery/dialect.js';
+import { bigqueryAdapter } from './bigquery/adapter.js';
 import type { Adapter, ConnectOptions, Database } from './database.js';
 import { databricksAdapter } from './databricks/adapter.js';
 import { duckdbAdapter } from './duckdb/adapter.js';
@@ -11,10 +11,17 @@ import { sparkAdapter } from './spark/adapter.js';
 import { withoutSecrets } from './url.js';
 
 /** A URL goes to the first adapter that takes it. */
-const ADAPTERS: readonly Adapter[] = [duckdbAdapter, postgresAdapter, databricksAdapter, iometeAdapter, sparkAdapter];
+const ADAPTERS: readonly Adapter[] = [
+  duckdbAdapter,
+  postgresAdapter,
+  bigqueryAdapter,
+  databricksAdapter,
+  iometeAdapter,
+  sparkAdapter,
+];
 
 /** Those with no adapter can only be compiled for. */
-const DIALECTS = [...ADAPTERS.flatMap(({ dialects }) => dialects), snowflake, bigquery];
+const DIALECTS = [...ADAPTERS.flatMap(({ dialects }) => dialects), snowflake];
 
 export const DIALECT_NAMES: readonly string[] = DIALECTS.map(({ name }) => name);
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { RowgateError } from '../data/errors.js';
 
 const SECRET =
-  '(?:ssl)?pass(?:word|wd|code)?|pwd|[\\w-]*(?:token|secret|passphrase|api[_-]?key)|private_?key(?:_?pass)?|keyfile_json|credentials|authorization';
+  '(?:ssl)?pass(?:word|wd|code)?|pwd|[\\w-]*(?:token|secret|passphrase|api[_-]?key)|private_?key(?:_?pass)?|keyfile(?:_json)?|credentials|authorization';
 const QUERY_SECRET = new RegExp(`(?<=[?&])(?:${SECRET})=[^&]*&?`, 'gi');
 const PARAMETER_SECRET = new RegExp(`;(?:${SECRET})=[^;]*`, 'gi');
 const URL_START = /^\s*(?:duckdb:|postgres(?:ql)?:|jdbc:|[a-z][a-z\d+.-]+:\/\/)/i;

@@ -53,7 +53,7 @@ export interface Branch<Node> {
  */
 export type Typed = { readonly type: DataType } & (
   | { readonly kind: 'constant'; readonly value: Value }
-  | { readonly kind: 'column'; readonly name: string }
+  | { readonly kind: 'column'; readonly name: string; readonly fieldPath?: NamedType['fieldPath'] }
   | { readonly kind: 'call'; readonly name: string; readonly args: readonly Typed[] }
   | { readonly kind: 'case'; readonly branches: readonly Branch<Typed>[]; readonly otherwise: Typed }
   /** `implicit` marks a cast that the binder added. */

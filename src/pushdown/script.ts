@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { looseName } from '../data/column-names.js';
 import { TestError } from '../data/errors.js';
 import { exportTableName } from '../data/invalid-row.js';
 import { relationDefinition } from '../export/database/connection.js';
@@ -8,6 +9,7 @@ import { deleteRows, type PruneOptions, prunedRows, rewriteWithout } from '../ex
 import { hasMask } from '../rules/masking.js';
 import type { EphemeralModel, Suite, Test } from '../rules/suite.js';
 import type { SqlDialect } from '../sql/dialect.js';
+import { TABLE_ALIAS } from '../sql/operand.js';
 import { qualify, qualifySchema } from '../sql/qualify.js';
 import { renderAsText } from '../sql/render-value.js';
 import { notEmptyTest } from './compile/built-in-tests.js';
@@ -113,6 +115,7 @@ function compilationWithoutCatalog(suite: Suite, options: ScriptOptions, run: Te
       inlining.delete(name);
     }
   };
+  const mayBeColumn = columnMentions(suite, options.attributes);
   const declare = (name: string, reader: EphemeralModel | undefined): SourceTable => {
     const rules = rulesOf(suite, name, reader);
     const model = suite.ephemeralModel?.(name);
@@ -121,7 +124,7 @@ function compilationWithoutCatalog(suite: Suite, options: ScriptOptions, run: Te
     const scope = { table: name, columns: rules.columns, open: true, clock };
     const table: SourceTable = {
       sql,
-      records: sql,
+      records: mayBeColumn(path.name) ? `${sql} AS ${TABLE_ALIAS}` : sql,
       ...(model && inline(name, model)),
       scope,
       withoutCatalog: true,
@@ -144,6 +147,29 @@ function compilationWithoutCatalog(suite: Suite, options: ScriptOptions, run: Te
     tableOf,
   };
   return compilation;
+}
+
+/** The keys under which a shape has a table's name, prose, or a user's own query. */
+const NO_COLUMNS = ['table', 'over', 'columnsOf', 'columnCountOf', 'complaint', 'template'];
+
+/**
+ * Tells whether the rules may use a name as a column's. A table keeps its name as its alias wherever they don't, since a
+ * user's SQL may say `orders.id`.
+ */
+function columnMentions({ tables, tests }: Suite, attributes: readonly string[]): (name: string) => boolean {
+  const words = new Set<string>();
+  const visit = (value: unknown): void => {
+    if (typeof value === 'string')
+      for (const word of [value, ...value.split(/[^\p{L}\p{N}_.]+/u)]) words.add(looseName(word));
+    else if (typeof value === 'object' && value !== null)
+      for (const [key, inner] of Object.entries(value)) if (!NO_COLUMNS.includes(key)) visit(inner);
+  };
+  visit([
+    attributes,
+    tables.map(({ columns, primaryKey, additionalAttributes }) => [columns, primaryKey, additionalAttributes]),
+    tests.map(({ shape, where, explanation }) => [shape, where, explanation]),
+  ]);
+  return (name) => words.has(looseName(name));
 }
 
 /** A script is run many times, so the id comes from the time. A database's own UUID would differ from row to row. */

@@ -6,7 +6,7 @@ import { refuseAttribute } from '../rules/attributes.js';
 import { hasMask } from '../rules/masking.js';
 import type { QueryPart } from '../rules/shape.js';
 import type { EphemeralModel, Suite, Table } from '../rules/suite.js';
-import { cast } from '../sql/operand.js';
+import { cast, TABLE_ALIAS } from '../sql/operand.js';
 import { qualify, type SchemaPath } from '../sql/qualify.js';
 import { circularModel, type Inlined, inlineModel, rulesOf } from './compile/ephemeral.js';
 import {
@@ -110,21 +110,28 @@ async function describe(
   const path = pathOf(rules, home);
   // The catalog is left out where possible, so that a stored view survives renaming a DuckDB file. It is needed when
   // the schema has the file's name, which DuckDB would find ambiguous.
-  const implied = path.catalog === home.catalog && path.schema.toLowerCase() !== home.catalog.toLowerCase();
+  const { dialect, catalog } = source;
+  const implied =
+    !dialect.can.needsCatalog &&
+    path.catalog === home.catalog &&
+    path.schema.toLowerCase() !== home.catalog.toLowerCase();
+  const tableName = { ...path, catalog: path.catalog ?? home.catalog };
   const sql = qualify(implied ? { schema: path.schema } : path, path.name, source.dialect);
   const stored = inlined?.records ?? sql;
   try {
-    const columns = await relationColumns(source, inlined ? `(SELECT * FROM ${stored})` : sql);
+    const columns = await (inlined
+      ? relationColumns(source, `(SELECT * FROM ${stored})`)
+      : (catalog.readableColumns?.(source, tableName) ?? relationColumns(source, sql)));
     const present = { table: rules.name, columns, open: false, clock };
     const absent = rules.columns.filter(({ name, optional }) => optional && !findColumn({ scope: present }, name));
     const target = { dialect: source.dialect, timezone: clock.timezone };
     const nulls = absent.map(({ name, type }) => `, ${cast('NULL', type, target)} AS ${source.dialect.quote(name)}`);
-    const records =
-      absent.length > 0 ? `(SELECT *${nulls.join('')} FROM ${stored}) AS ${source.dialect.quote(path.name)}` : stored;
     const scope = { ...present, columns: [...present.columns, ...absent] };
-    const key = inlined
-      ? []
-      : await source.catalog.primaryKey(source, { ...path, catalog: path.catalog ?? home.catalog }, sql);
+    const alias = findColumn({ scope }, path.name) && TABLE_ALIAS;
+    const whole = alias && !inlined ? `${sql} AS ${alias}` : stored;
+    const records =
+      absent.length > 0 ? `(SELECT *${nulls.join('')} FROM ${stored}) AS ${alias ?? dialect.quote(path.name)}` : whole;
+    const key = inlined ? [] : await catalog.primaryKey(source, tableName, sql);
     return {
       sql,
       ...inlined,

@@ -134,8 +134,8 @@ const equality: Rule = {
     const columns = comparedColumns(args, table);
     const except = { keyword: 'except' } as const;
     const parts = sql`
-      with a as (select ${columns} from ${{ table, tested: true }} as records),
-      b as (select ${columns} from ${{ table: other }} as records)
+      with a as (select ${columns} from ${{ table, tested: true }} as rowgate_table),
+      b as (select ${columns} from ${{ table: other }} as rowgate_table)
       select 'a_minus_b' as which_diff, only_a.* from (select * from a ${except} select * from b) as only_a
       union all
       select 'b_minus_a' as which_diff, only_b.* from (select * from b ${except} select * from a) as only_b`;

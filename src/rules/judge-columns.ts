@@ -19,14 +19,18 @@ interface ColumnsVerdict {
 }
 
 /** Answers a question about a table's columns, with the result rows that dbt_expectations gives. */
-export function judgeColumns({ expects }: ColumnsShape, columns: readonly NamedType[]): ColumnsVerdict {
+export function judgeColumns(
+  { expects }: ColumnsShape,
+  columns: readonly NamedType[],
+  dialect?: string,
+): ColumnsVerdict {
   switch (expects.kind) {
     case 'count':
       return judgeCount(columns.length, expects.min, expects.max);
     case 'position':
       return judgePosition(columns, expects.name, expects.position);
     case 'type':
-      return judgeType(columns, expects.name, expects.types);
+      return judgeType(columns, expects.name, expects.types, dialect);
     case 'list':
       return judgeOrder(namesOf(columns), expects.names);
     default:
@@ -127,12 +131,17 @@ function judgeOrder(header: readonly string[], listed: readonly string[]): Colum
 }
 
 /** Types are compared by kind, since a file has no warehouse type names to match. */
-function judgeType(table: readonly NamedType[], name: string, wanted: readonly string[]): ColumnsVerdict {
+function judgeType(
+  table: readonly NamedType[],
+  name: string,
+  wanted: readonly string[],
+  dialect: string | undefined,
+): ColumnsVerdict {
   const type = typeOf(name, table);
   if (type === undefined) throw new TestError(describeAbsence(name, namesOf(table)));
   if (type.kind === 'untyped') throw new TestError(`the type of ${name} is unknown: declare its data_type`);
   const columns = resultColumns({ relation_column: TEXT, relation_column_type: TEXT });
-  if (wanted.some((text) => parseDataType(text)?.kind === type.kind)) return { columns, failures: [] };
+  if (wanted.some((text) => parseDataType(text, dialect)?.kind === type.kind)) return { columns, failures: [] };
   const explanation = `The type of ${name} is ${describeType(type)}, not ${wanted.join(' or ')}.`;
   return { columns, failures: [{ row: [name, describeType(type)], attribute: name, explanation }] };
 }

@@ -52,7 +52,7 @@ export function selectFrom(
     ([name, value]) => sql`${{ expr: value, over: table }} as ${name}`,
   );
   const where = filter ? sql` where ${{ expr: filter, over: table }}` : [];
-  return sql`select ${joined(items, ', ')} from ${{ table, tested }} as records${where}`;
+  return sql`select ${joined(items, ', ')} from ${{ table, tested }} as rowgate_table${where}`;
 }
 
 /** Groups by the leading items of a select list. */

@@ -17,6 +17,12 @@ export interface Capabilities {
   readonly narrowDigits?: number;
   /** A decimal with no precision holds any number. Without this, 38 digits are the most. */
   readonly anyDecimal?: boolean;
+  /** A dot leads into a struct. Where no catalog tells, `a.b` is then taken for a field, and not for a column. */
+  readonly structs?: boolean;
+  /** NaN equals nothing, not even itself, and is the least of any numbers. */
+  readonly ieeeNaN?: boolean;
+  /** A stored view must name each table's catalog, or a query may run in another catalog than its tables are in. */
+  readonly needsCatalog?: boolean;
   /** The longest statement that the database takes, in bytes of UTF-8. */
   readonly statementBytes?: number;
 }
@@ -51,6 +57,8 @@ export interface SqlDialect {
   readonly clusterBy?: ((columns: string) => string) | undefined;
 
   quote(name: string): string;
+  /** The nearest name that a stored column can have. */
+  columnName(name: string): string;
   text(value: string): string;
   typeName(type: DataType): string;
   /** The type of a stored column, to which a cast from text keeps every value. Undefined if only text would. */
@@ -68,7 +76,11 @@ export interface SqlDialect {
   isDistinct(left: string, right: string): string;
   /** Equality under which NULL equals NULL, in a form that the database can hash. */
   joinsNullSafely(left: string, right: string): string;
+  /** For a database that joins only by `=`: a value that is never NULL or NaN, and equal for keys that are the same. */
+  joinKey?(key: string, type: DataType): string;
 
+  /** An exact number as a decimal with room for more places. Most databases see to that by themselves, and better. */
+  toDecimal(exact: string): string;
   divideIntegers(left: string, right: string): string;
   divideDecimals(left: string, right: string): string;
   /** AVG of exact numbers, which may start with DISTINCT. */
@@ -107,6 +119,8 @@ export interface SqlDialect {
   addDays(date: string, days: string): string;
   addMonths(timestamp: string, months: number | string): string;
   addInterval(moment: string, interval: string): string;
+  addToTime(time: string, interval: string): string;
+  scaleInterval(interval: string, operator: '*' | '/', number: string): string;
   atTime(date: string, time: string): string;
   daysBetween(later: string, earlier: string): string;
   intervalBetween(later: string, earlier: string): string;
@@ -124,6 +138,14 @@ export interface SqlDialect {
 
   /** A finite float's shortest digits. */
   floatText(float: string): string;
+  /** For a database whose decimals forget their trailing zeros: the text with at least this many places. */
+  decimalText?(decimal: string, scale: number): string;
+  /** The text if the bytes are UTF-8, and otherwise `\x` and their hexadecimal digits. */
+  binaryText(bytes: string): string;
+  /** An array, a struct or the like as text, which is compact JSON where the database can write it. */
+  nestedText(nested: string): string;
+  /** A value of a type that no catalog has told. */
+  anyText(anything: string): string;
   dateText(date: string): string;
   /** `HH:mm:ss`, with a fraction only if there is one. */
   timeText(time: string): string;

@@ -1,4 +1,4 @@
-import type { DataType } from '../data/data-type.js';
+import type { DataType, NamedType } from '../data/data-type.js';
 import { TestError } from '../data/errors.js';
 import type { Value } from '../data/value.js';
 import type { SqlDialect } from './dialect.js';
@@ -16,6 +16,24 @@ export interface SqlTarget {
    * No catalog was read, as in `compile`, so an untyped column has some unknown type in the database and is not text.
    */
   readonly withoutCatalog?: boolean | undefined;
+  /** The alias that is put before each column. */
+  readonly qualifier?: string | undefined;
+}
+
+/**
+ * The alias of a table that has a column of its own name, or may have. BigQuery would take that name for the whole row,
+ * as would PostgreSQL and DuckDB if the column is missing, and a row is never NULL.
+ */
+export const TABLE_ALIAS = 'rowgate_table';
+
+/** A column's name, and those of the fields that lead on from it. */
+export function columnPath({ name, fieldPath }: Omit<NamedType, 'type'>, target: SqlTarget): readonly string[] {
+  return fieldPath ?? (target.withoutCatalog && target.dialect.can.structs ? name.split('.') : [name]);
+}
+
+export function columnSql(column: Omit<NamedType, 'type'>, target: SqlTarget): string {
+  const names = columnPath(column, target).map((name) => target.dialect.quote(name));
+  return [target.qualifier ?? [], names].flat().join('.');
 }
 
 /** A condition under which a row can't be computed, and the reason to report. Both are SQL. */

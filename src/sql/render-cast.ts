@@ -10,7 +10,7 @@ const ZONED = '[0-9]:[0-9]{2}(:[0-9.]+)?(Z|[+-][0-9:]+) *$';
 /** A conversion that can't fail: to a wider kind of number, or between dates and times. */
 export function convert(value: SqlValue, to: DataType, target: SqlTarget): string {
   const from = value.type.kind;
-  // Databases make a decimal of an integer by themselves, and choose its size better.
+  if (from === 'integer' && to.kind === 'decimal') return target.dialect.toDecimal(value.sql);
   if (from === to.kind || from === 'untyped' || to.kind === 'decimal') return value.sql;
   if (to.kind === 'instant') return target.dialect.toInstant(localTime(value, target), zoneOf(target));
   if (to.kind === 'timestamp') return localTime(value, target);

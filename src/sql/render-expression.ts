@@ -6,7 +6,7 @@ import type { FunctionName } from '../expression/functions/registry.js';
 import type { Typed } from '../expression/tree.js';
 import { ARITHMETIC_CALLS } from './calls/arithmetic.js';
 import { DATE_CALLS } from './calls/dates.js';
-import { LOGIC_CALLS } from './calls/logic.js';
+import { LOGIC_CALLS, unlessNaN } from './calls/logic.js';
 import { MATH_CALLS } from './calls/math.js';
 import { TEXT_CALLS } from './calls/text.js';
 import {
@@ -14,6 +14,7 @@ import {
   anyFault,
   type CallRenderer,
   cast,
+  columnSql,
   constantText,
   DATABASE_CLOCK,
   type Fallible,
@@ -24,6 +25,8 @@ import {
   type SqlTarget,
 } from './operand.js';
 import { convert, renderCast } from './render-cast.js';
+import { renderAsText } from './render-value.js';
+import { scaleOf } from './scale.js';
 
 /** The type makes sure that no function of the expression language is left out. */
 const CALLS: Readonly<Record<FunctionName, CallRenderer>> = {
@@ -48,31 +51,37 @@ export function renderExpression(typed: Typed, target: SqlTarget): string {
 
 /** SQL for the expression, and separately the conditions under which a row can't be computed. */
 export function renderOperand(node: Typed, target: SqlTarget): Operand {
-  const { type } = node;
+  // Whatever a column holds, an operand of a text type is text.
+  const type = node.type.kind === 'text' && node.type.holds ? TEXT : node.type;
   switch (node.kind) {
     case 'constant':
       return { sql: renderConstant(node.value, type, target), type, constant: node.value, faults: [] };
     case 'column':
-      return { sql: renderColumn(node.name, type, target), type, faults: [] };
+      return { sql: rendered(columnSql(node, target), node.type, target), type, faults: [] };
     case 'cast': {
-      const arg = renderOperand(node.arg, target);
+      const arg = withScale(renderOperand(node.arg, target), node.arg, type, target);
       const alreadyTyped =
         target.withoutCatalog && node.implicit && arg.type.kind === 'untyped' && type.kind !== 'text';
       return operand(alreadyTyped ? arg.sql : renderCast(arg, type, target), type, arg.faults);
     }
     case 'case':
-      return renderCase(node, target);
+      return { ...renderCase(node, target), type };
     case 'aggregate':
       return { sql: renderAggregate(node, target), type, faults: [] };
     case 'call':
-      return renderCall(node, target);
+      return { ...renderCall(node, target), type };
   }
 }
 
-/** A UUID, an enum, or a type that is not known here is tested as its text. */
-function renderColumn(name: string, type: DataType, target: SqlTarget): string {
-  const quoted = target.dialect.quote(name);
-  return type.kind === 'text' ? cast(quoted, TEXT, target) : quoted;
+/** A value that the database gives. One of a type that is not known here is tested as its text. */
+function rendered(sql: string, type: DataType, target: SqlTarget): string {
+  return type.kind === 'text' ? renderAsText({ sql, type }, target) : sql;
+}
+
+/** Tells a decimal's scale to a database that needs it to write the text. */
+function withScale(value: Operand, node: Typed, to: DataType, { dialect }: SqlTarget): Operand {
+  const scale = to.kind === 'text' && value.type.kind === 'decimal' && dialect.decimalText && scaleOf(node);
+  return scale ? { ...value, type: { kind: 'decimal', scale } } : value;
 }
 
 export function orRaise({ sql, faults }: Fallible, { dialect }: SqlTarget): string {
@@ -89,10 +98,7 @@ function operand(written: string | Fallible, type: DataType, inherited: Fallible
 function renderCall({ name, args: nodes, type }: Typed & { kind: 'call' }, target: SqlTarget): Operand {
   if (name === DATABASE_CLOCK) return { sql: target.dialect.now, type, faults: [] };
   const args = nodes.map((node) => renderOperand(node, target));
-  if (name === AS_WRITTEN) {
-    const sql = constantText(args[0], 'SQL');
-    return { sql: type.kind === 'text' ? cast(sql, TEXT, target) : sql, type, faults: [] };
-  }
+  if (name === AS_WRITTEN) return operand(rendered(constantText(args[0], 'SQL'), type, target), type, []);
   const goesOn = GOES_ON[name];
   const inherited = args.flatMap(({ faults }, index) =>
     goesOn && faults.length > 0
@@ -126,6 +132,8 @@ function renderAggregate({ name, arg, distinct, type }: Typed & { kind: 'aggrega
   if (name === 'bool_and' || name === 'bool_or') return dialect.every(name, value);
   const ordered = name === 'min' || name === 'max';
   if (ordered && type.kind === 'boolean') return dialect.every(name === 'min' ? 'bool_and' : 'bool_or', value);
+  if (name === 'min' && type.kind === 'float' && dialect.can.ieeeNaN)
+    return `COALESCE(MIN(${unlessNaN(value, target)}), MIN(${value}))`;
   const argument = ordered && type.kind === 'text' ? dialect.inCodePointOrder(value) : value;
   const values = `${distinct ? 'DISTINCT ' : ''}${argument}`;
   return name === 'avg' && type.kind === 'decimal' ? dialect.mean(values) : `${name.toUpperCase()}(${values})`;

@@ -26,7 +26,7 @@ export function renderQuery(test: Test & { shape: QueryShape }, dialect: SqlDial
   const read = new Set<SqlTable>();
   const render = (part: QueryPart): string => {
     if (typeof part === 'string') return part;
-    if ('identifier' in part) return dialect.quote(part.identifier);
+    if ('identifier' in part) return dialect.quote(dialect.columnName(part.identifier));
     if ('keyword' in part) return dialect.except;
     if ('columnCountOf' in part) return `${knownColumns(tableOf(part.columnCountOf)).length}`;
     if ('columnsOf' in part) return columnList(part, tableOf(part.columnsOf), dialect);
@@ -39,7 +39,7 @@ export function renderQuery(test: Test & { shape: QueryShape }, dialect: SqlDial
     read.add(table);
     if (!part.tested || !test.where) return table.sql;
     const where = renderExpression(bindConditionInTable(test.where, table), targetOf(table, dialect));
-    return `(SELECT * FROM ${table.sql} WHERE ${where})`;
+    return `(SELECT * FROM ${table.records ?? table.sql} WHERE ${where})`;
   };
   // The line break ends a trailing comment.
   const query = `${test.shape.parts.map(render).join('').trim().replace(/;$/, '')}\n`;
@@ -82,7 +82,7 @@ function columnList({ only, except = [], roundTo }: ColumnsPart, table: SqlTable
     const rounds = roundTo !== undefined && (value.type.kind === 'decimal' || value.type.kind === 'float');
     const places: Typed = { kind: 'constant', type: INTEGER, value: BigInt(roundTo ?? 0) };
     const shown: Typed = rounds ? { kind: 'call', name: 'round', args: [value, places], type: value.type } : value;
-    return `${renderExpression(shown, targetOf(table, dialect))} AS ${dialect.quote(name)}`;
+    return `${renderExpression(shown, targetOf(table, dialect))} AS ${dialect.quote(dialect.columnName(name))}`;
   };
   return kept.map(item).join(', ');
 }

@@ -29,7 +29,14 @@ export function renderAsText(value: SqlValue, target: SqlTarget): string {
       const special = `WHEN ${dialect.isNaN(sql)} THEN 'NaN' WHEN ${sql} > 0 THEN 'Infinity' WHEN ${sql} < 0 THEN '-Infinity'`;
       return `(CASE WHEN ${isFiniteFloat(sql, target)} THEN ${dialect.floatText(sql)} ${special} END)`;
     }
+    case 'untyped':
+      return target.withoutCatalog ? dialect.anyText(sql) : cast(sql, TEXT, target);
+    case 'text':
+      if (type.holds) return type.holds === 'binary' ? dialect.binaryText(sql) : dialect.nestedText(sql);
+      // It may be a UUID, an enum, or a type that is not known here.
+      return cast(sql, TEXT, target);
     case 'decimal':
+      if (type.scale && dialect.decimalText) return dialect.decimalText(sql, type.scale);
       // DuckDB drops the leading zero of 0.5 if the type has no digits before the point.
       return cast(
         type.scale && type.precision === type.scale ? widerByOne(value, type.scale, target) : sql,

@@ -43,6 +43,12 @@ function lexiconOf(dialect: string): Lexicon {
   return lexicon('--', [ESCAPE_STRING, doubling("'"), DOLLAR_QUOTED], doubling('"'), true);
 }
 
+/** Quotes a name so that `sqlTokens` reads it as one. Where backticks quote names, double quotes make a string. */
+export function quotedName(name: string, dialect: string): string {
+  const mark = sqlTokens('`a`', dialect).length === 1 ? '`' : '"';
+  return `${mark}${name.replaceAll(mark, mark + mark)}${mark}`;
+}
+
 /** The tokens' texts add up to the SQL. A quote or a comment that is never closed comes as a symbol. */
 export function sqlTokens(sql: string, dialect: string): SqlToken[] {
   const { pattern, nestsComments } = lexiconOf(dialect);

@@ -55,6 +55,7 @@ export const standard: Omit<SqlDialect, 'name' | 'can' | 'matches' | 'micros' | 
   currentCatalog: 'CURRENT_DATABASE()',
 
   quote: (name) => `"${name.replaceAll('"', '""')}"`,
+  columnName: (name) => name,
   text: (value) => `'${value.replaceAll("'", "''")}'`,
   typeName: typeNamer(STANDARD_TYPES),
   storedType(type) {
@@ -73,6 +74,7 @@ export const standard: Omit<SqlDialect, 'name' | 'can' | 'matches' | 'micros' | 
   isDistinct: (left, right) => `(${left} IS DISTINCT FROM ${right})`,
   joinsNullSafely: (left, right) => `(${left} IS NOT DISTINCT FROM ${right})`,
 
+  toDecimal: (exact) => exact,
   divideIntegers: (left, right) => `DIV(${left}, ${right})`,
   divideDecimals: (left, right) => `(${left} / ${right})`,
   mean: (numbers) => `AVG(${numbers})`,
@@ -102,6 +104,10 @@ export const standard: Omit<SqlDialect, 'name' | 'can' | 'matches' | 'micros' | 
   addDays: (date, days) => `(${date} + CAST(${days} AS INTEGER))`,
   addMonths: (timestamp, months) => `(${timestamp} + INTERVAL '1' MONTH * (${months}))`,
   addInterval: (moment, interval) => `(${moment} + ${interval})`,
+  addToTime(time, interval) {
+    return this.addInterval(time, interval);
+  },
+  scaleInterval: (interval, operator, number) => `(${interval} ${operator} ${number})`,
   atTime: (date, time) => `(${date} + ${time})`,
   daysBetween: (later, earlier) => `(${later} - ${earlier})`,
   intervalBetween: (later, earlier) => `(${later} - ${earlier})`,
@@ -124,6 +130,9 @@ export const standard: Omit<SqlDialect, 'name' | 'can' | 'matches' | 'micros' | 
   },
 
   floatText: castToText,
+  binaryText: castToText,
+  nestedText: castToText,
+  anyText: castToText,
   dateText: castToText,
   timeText: castToText,
   timestampText: castToText,

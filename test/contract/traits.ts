@@ -2,6 +2,12 @@
 const STANDARD = {
   /** The constraint, given its quoted columns. Undefined where a table has none. */
   primaryKey: (columns) => `primary key (${columns})`,
+  /** A column's type, where it says more than the name that a cast takes. */
+  columnType: () => undefined,
+  /** A decimal in a query's result has its column's places. */
+  queriesKeepScale: true,
+  /** A script goes as one statement, and must if it has a transaction. */
+  takesScripts: false,
   /** The type that a user would give ADDITIONAL_ATTRIBUTES, and how to read the text at its key `a`. */
   json: { type: 'json', read: (column) => `${column} ->> 'a'` },
   /** What follows FROM to give more rows than a test could wait for, with a number called `id`. */
@@ -25,6 +31,12 @@ const TRAITS = {
   iomete: SPARK,
 
   bigquery: {
+    queriesKeepScale: false,
+    takesScripts: true,
+    columnType: ({ kind, precision, scale }) =>
+      kind === 'decimal' && precision
+        ? `${scale > 9 || precision - scale > 29 ? 'BIG' : ''}NUMERIC(${precision}, ${scale})`
+        : undefined,
     primaryKey: (columns) => `primary key (${columns}) not enforced`,
     json: { type: 'json', read: (column) => `json_value(${column}, '$.a')` },
     endless: `(select a + b + c as id from ${[...'abc'].map((name) => `unnest(generate_array(1, 10000)) as ${name}`)}) as numbers`,

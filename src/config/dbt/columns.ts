@@ -4,7 +4,6 @@ import { parseDataType } from '../../data/type-names.js';
 import type { DeclaredColumn } from '../../rules/suite.js';
 import { checkMeta, gatherMeta } from '../meta.js';
 import { field, type Setting } from '../setting.js';
-import type { SettingReader } from '../setting-reader.js';
 import { type Declaration, hasEnforcedContract, ownLayers } from './declarations.js';
 import type { LoadContext } from './project.js';
 import { testsKey } from './properties.js';
@@ -37,7 +36,7 @@ export function columnsOf(
       isTested || key.includes(name) || Object.keys(meta).length > 0 || (earlier && !earlier.isOnlyDocumented);
     columns.set(name, {
       name,
-      type: typeOf(field(column, 'data_type'), name, read) ?? earlier?.type ?? UNTYPED,
+      type: typeOf(field(column, 'data_type'), name, context) ?? earlier?.type ?? UNTYPED,
       dateFormat: meta.date_format ?? earlier?.dateFormat,
       optional: meta.optional ?? earlier?.optional,
       mask: meta.mask ?? earlier?.mask,
@@ -50,7 +49,7 @@ export function columnsOf(
         columns.get(name) ?? [...columns.values()].find((column) => looseName(column.name) === looseName(name));
       // Types that are set on a folder apply only to the seeds that have the column.
       const column = known ?? { name, optional: sharedLayers.includes(layer), isOnlyDocumented: mayBeStale };
-      columns.set(column.name, { ...column, type: typeOf(setting, name, read) ?? UNTYPED });
+      columns.set(column.name, { ...column, type: typeOf(setting, name, context) ?? UNTYPED });
     }
   }
   return [...columns.values()];
@@ -69,10 +68,10 @@ export function primaryKeyOf({ entry }: Declaration, { read }: LoadContext): str
   return names;
 }
 
-function typeOf(setting: Setting | undefined, column: string, read: SettingReader): DataType | undefined {
+function typeOf(setting: Setting | undefined, column: string, { read, target }: LoadContext): DataType | undefined {
   const sql = read.text(read.renderIfPossible(setting, 'data_type'), 'data_type');
   if (sql === undefined) return undefined;
-  const type = parseDataType(sql);
+  const type = parseDataType(sql, target.type);
   if (type === undefined) {
     // In a flow mapping, the comma of numeric(10,2) ends the value.
     const hint = /\([^)]*$/.test(sql)

@@ -6,6 +6,24 @@ import { translatePattern } from '../../sql/translate-pattern.js';
 
 const FIELDS: Readonly<Record<string, string>> = { doy: 'DAYOFYEAR', week: 'ISOWEEK' };
 
+/** What a column's name can't hold, or start with. */
+const NOT_IN_COLUMN_NAME = /[^\p{L}\p{M}\p{N}\p{Pc}\p{Pd}&%=+:'<>#| ]/gu;
+const RESERVED_PREFIX = /^(?=_PARTITION|_TABLE_|_FILE_|_ROW_TIMESTAMP|__ROOT__|_COLIDENTIFIER)/i;
+const LONGEST_COLUMN_NAME = 290;
+
+/** The places and the whole digits that NUMERIC holds. BIGNUMERIC holds 38 of each. */
+const NUMERIC = { scale: 9, wholeDigits: 29 };
+const BIGNUMERIC_DIGITS = 38;
+
+/** What a cast from text refuses, and streaming drops: a date's time of day, and a timestamp's offset. */
+const DROPPED: Readonly<Record<string, string>> = {
+  date: `r'[ T]\\d\\d?:.*', ''`,
+  timestamp: `r'(:\\d\\d(?:\\.\\d+)?) ?(?:Z|[+-][\\d:]+)$', r'\\1'`,
+};
+
+/** Makes an INT64 or a NUMERIC a BIGNUMERIC. Unlike a cast, it leaves alone an undeclared column that is a float. */
+const widened = (number: string): string => `${number} * BIGNUMERIC '1'`;
+
 const plainType = typeNamer({
   ...STANDARD_TYPES,
   text: 'STRING',
@@ -20,15 +38,35 @@ const plainType = typeNamer({
 export const bigquery: SqlDialect = {
   ...standard,
   name: 'bigquery',
-  can: { transactions: 'rows', createOrReplaceTable: true, deletes: true },
+  can: {
+    transactions: 'rows',
+    createOrReplaceTable: true,
+    deletes: true,
+    structs: true,
+    ieeeNaN: true,
+    needsCatalog: true,
+    narrowDigits: NUMERIC.scale,
+    statementBytes: 1024 * 1024,
+  },
   currentCatalog: '@@project_id',
   clusterBy: (columns) => `CLUSTER BY ${columns}`,
   except: 'EXCEPT DISTINCT',
 
   quote: (name) => `\`${backslashed(name, /[\\`\p{Cc}]/gu)}\``,
+  columnName: (name) =>
+    [...name.replaceAll(NOT_IN_COLUMN_NAME, '_').replace(RESERVED_PREFIX, 'c')].slice(0, LONGEST_COLUMN_NAME).join(''),
   text: (value) => `'${backslashed(value, /[\\'\p{Cc}]/gu)}'`,
   // A cast takes no precision or scale.
-  typeName: (type) => (type.kind === 'decimal' ? 'BIGNUMERIC' : plainType(type)),
+  typeName: (type) => (type.kind === 'decimal' ? 'BIGNUMERIC' : plainType(type).replace('INTEGER', 'INT64')),
+  storedType(type) {
+    if (type.kind !== 'decimal' || type.precision === undefined) return standard.storedType.call(this, type);
+    const { precision, scale = 0 } = type;
+    if (scale <= NUMERIC.scale && precision - scale <= NUMERIC.wholeDigits) return 'NUMERIC';
+    return Math.max(scale, precision - scale) <= BIGNUMERIC_DIGITS ? 'BIGNUMERIC' : undefined;
+  },
+  // By default it fails on a number that a float can't hold.
+  fromText: (text, typeName) =>
+    typeName === 'JSON' ? `PARSE_JSON(${text}, wide_number_mode => 'round')` : standard.fromText(text, typeName),
   // A bare literal with a point would be a float.
   exactNumber: (value) => (/^-?\d{1,18}$/.test(value) ? standard.exactNumber(value) : `BIGNUMERIC '${value}'`),
   interval({ months, days, micros }) {
@@ -38,11 +76,22 @@ export const bigquery: SqlDialect = {
   },
 
   tryCast(text, type) {
-    return `SAFE_CAST(${text} AS ${this.typeName(type)})`;
+    const dropped = DROPPED[type.kind];
+    return `SAFE_CAST(${dropped ? `REGEXP_REPLACE(${text}, ${dropped})` : text} AS ${this.typeName(type)})`;
   },
   raise: (message) => `ERROR(${message})`,
-  joinsNullSafely: (left, right) => `(TO_JSON_STRING(${left}) = TO_JSON_STRING(${right}))`,
+  // Both sides are a `joinKey`.
+  joinsNullSafely: (left, right) => `${left} = ${right}`,
+  joinKey(key, { kind }) {
+    // Text keeps its collation, and adding 0 makes 0 of -0.
+    if (kind === 'text') return `COALESCE('=' || ${key}, '')`;
+    return `TO_JSON_STRING(${kind === 'float' ? `${key} + 0` : key})`;
+  },
 
+  // Otherwise integers are divided, averaged and rounded as floats, and a NUMERIC keeps only 9 places.
+  toDecimal: (exact) => `(${widened(exact)})`,
+  divideDecimals: (left, right) => `(${widened(left)} / ${right})`,
+  mean: (numbers) => `AVG(${widened(numbers)})`,
   isNaN: (float) => `IS_NAN(${float})`,
   extreme: (name, args) => `${name}(${args.map((arg) => `COALESCE(${[arg, ...args].join(', ')})`).join(', ')})`,
   every: (name, condition) => `${name === 'bool_and' ? 'LOGICAL_AND' : 'LOGICAL_OR'}(${condition})`,
@@ -50,26 +99,42 @@ export const bigquery: SqlDialect = {
   matches(text, pattern, flags) {
     return `REGEXP_CONTAINS(${text}, ${this.text(translatePattern(pattern, flags, 're2'))})`;
   },
+  // It replaces every match, so the first is found from the start of the text.
+  replaceMatches(text, pattern, replacement, flags) {
+    const translated = translatePattern(pattern, flags, 're2');
+    if (flags.includes('g')) return `REGEXP_REPLACE(${text}, ${this.text(translated)}, ${replacement})`;
+    return `REGEXP_REPLACE(${text}, ${this.text(`^((?s:.*?))${translated}`)}, r'\\1' || ${replacement})`;
+  },
+  initcap: (text) => `INITCAP(${text}, REGEXP_REPLACE(${text}, r'[\\pL\\pN]', ''))`,
   position: (text, sought) => `STRPOS(${text}, ${sought})`,
   joinWith: (separator, texts) => `ARRAY_TO_STRING([${texts.join(', ')}], ${separator})`,
   splitPart(text, separator, index) {
-    const parts = `SPLIT(${text}, ${separator})`;
+    // An empty separator would split the text into its characters.
+    const parts = `IF(${separator} = '', [${text}], SPLIT(${text}, ${separator}))`;
     const ordinal = `IF(${index} < 0, ARRAY_LENGTH(${parts}) + 1 + ${index}, ${index})`;
-    return `COALESCE(${parts}[SAFE_ORDINAL(${ordinal})], LEFT(${text}, 0))`;
+    return `COALESCE(${parts}[SAFE_ORDINAL(${ordinal})], LEFT(${text} || ${separator}, 0 * ${index}))`;
   },
   utf8: (text) => `CAST(${text} AS BYTES)`,
   fromHex: (text) => `FROM_HEX(${text})`,
   md5: (text) => `TO_HEX(MD5(${text}))`,
   sha256: (bytes) => `TO_HEX(SHA256(${bytes}))`,
 
-  addDays: (date, days) => `DATE_ADD(${date}, INTERVAL ${days} DAY)`,
+  addDays: (date, days) => `DATE_ADD(${date}, INTERVAL CAST(${days} AS INT64) DAY)`,
   addMonths: (timestamp, months) => `DATETIME_ADD(${timestamp}, INTERVAL ${months} MONTH)`,
+  addToTime: (time, interval) => `TIME(DATETIME(DATE '2000-01-01', ${time}) + ${interval})`,
+  // An interval takes only whole factors, so the others work on its length.
+  scaleInterval(interval, operator, number) {
+    const micros = `ROUND(${widened(this.intervalMicros(interval))} ${operator} ${number})`;
+    return `(INTERVAL 1 SECOND / 1000000 * CAST(${micros} AS INT64))`;
+  },
+  atTime: (date, time) => `DATETIME(${date}, ${time})`,
   daysBetween: (later, earlier) => `DATE_DIFF(${later}, ${earlier}, DAY)`,
   extract(part, moment) {
     if (part === 'dow') return `(EXTRACT(DAYOFWEEK FROM ${moment}) - 1)`;
     if (part === 'isodow') return `(MOD(EXTRACT(DAYOFWEEK FROM ${moment}) + 5, 7) + 1)`;
     return standard.extract(FIELDS[part] ?? part, moment);
   },
+  timeMicros: (time) => `TIME_DIFF(${time}, TIME '00:00:00', MICROSECOND)`,
   micros: (timestamp) => `UNIX_MICROS(TIMESTAMP(${timestamp}, 'UTC'))`,
   truncateTime: (part, timestamp) => `DATETIME_TRUNC(${timestamp}, ${FIELDS[part] ?? part.toUpperCase()})`,
   toLocal(instant, zone) {
@@ -79,6 +144,17 @@ export const bigquery: SqlDialect = {
     return `TIMESTAMP(${timestamp}, ${this.text(zone)})`;
   },
 
+  // A cast tries 15 digits, and then takes 17.
+  floatText(float) {
+    const [short, long] = [15, 16].map((digits) => `FORMAT('%.${digits}g', ${float})`);
+    return `IF(SAFE_CAST(${short} AS FLOAT64) <> ${float} AND SAFE_CAST(${long} AS FLOAT64) = ${float}, ${long}, CAST(${float} AS STRING))`;
+  },
+  decimalText: (decimal, scale) =>
+    `IF(ROUND(${decimal}, ${scale}) = ${decimal}, FORMAT('%.${scale}f', ${widened(decimal)}), CAST(${decimal} AS STRING))`,
+  binaryText: (bytes) => `COALESCE(SAFE_CAST(${bytes} AS STRING), r'\\x' || TO_HEX(${bytes}))`,
+  nestedText: (nested) => `IF(${nested} IS NULL, NULL, TO_JSON_STRING(${nested}))`,
+  anyText: (anything) => `IFNULL(JSON_VALUE(TO_JSON_STRING(${anything})), NULLIF(TO_JSON_STRING(${anything}), 'null'))`,
+  timeText: (time) => `FORMAT_TIME('%H:%M:%E*S', ${time})`,
   timestampText: (timestamp) => `FORMAT_DATETIME('%F %H:%M:%E*S', ${timestamp})`,
   json: (anything) => `TO_JSON_STRING(${anything})`,
 };

@@ -23,7 +23,8 @@ interface Temporal {
 /**
  * The type and formatter for a result column. A type that rowgate lacks, such as a list, comes as DuckDB's own text.
  */
-export function duckdbColumn({ DuckDBTypeId: Id }: Driver, source: DuckDBType, timezone: string): DuckdbColumn {
+export function duckdbColumn(driver: Driver, source: DuckDBType, timezone: string): DuckdbColumn {
+  const Id = driver.DuckDBTypeId;
   const plain = (type: DataType): DuckdbColumn => ({ type, format: String });
   const through = <T>(type: DataType, read: (value: T) => Value): DuckdbColumn => ({
     type,
@@ -79,6 +80,10 @@ export function duckdbColumn({ DuckDBTypeId: Id }: Driver, source: DuckDBType, t
       return moment('instant', ({ micros }) => micros);
     case Id.INTERVAL:
       return through<Temporal>({ kind: 'interval' }, ({ months, days, micros }) => new Interval(months, days, micros));
+    case Id.STRUCT: {
+      const typeOf = (place: number): DataType => duckdbColumn(driver, source.entryTypes[place]!, timezone).type;
+      return plain({ kind: 'text', fields: source.entryNames.map((name, place) => ({ name, type: typeOf(place) })) });
+    }
     default:
       return plain(TEXT);
   }

@@ -17,7 +17,7 @@ const sparkType = typeNamer({
 export const spark: SqlDialect = {
   ...standard,
   name: 'spark',
-  can: { transactions: 'none', createOrReplaceTable: false, deletes: false },
+  can: { transactions: 'none', createOrReplaceTable: false, deletes: false, structs: true },
   currentCatalog: 'CURRENT_CATALOG()',
   // Its datediff with a unit counts whole units, and its to_char takes Java's patterns.
   ownMeaning: /\bdate_?diff\s*\(\s*(?:year|quarter|month|week|day|hour|minute|\w*second)\s*,|\bto_char\b/i,

@@ -65,7 +65,9 @@ class DatabaseStore implements Store {
     const names = distinctNames(
       [
         ...existing.map((column) => column.name),
-        ...added.map((place, index) => columns[place]!.name || `column${existing.length + index + 1}`),
+        ...added.map(
+          (place, index) => database.dialect.columnName(columns[place]!.name) || `column${existing.length + index + 1}`,
+        ),
       ],
       (column) => (database.catalog.isCaseSensitive ? column : column.toLowerCase()),
     ).slice(existing.length);

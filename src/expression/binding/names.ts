@@ -1,4 +1,4 @@
-import { matchColumn } from '../../data/column-names.js';
+import { findField, matchColumn } from '../../data/column-names.js';
 import { UNTYPED } from '../../data/data-type.js';
 import { TestError } from '../../data/errors.js';
 import { nearest } from '../../data/suggest.js';
@@ -45,7 +45,9 @@ function findColumn(name: string, { table, columns }: Scope): Typed | undefined 
     const names = matches.map((match) => `"${match.name}"`).join(' or ');
     throw new TestError(`In ${table}, "${name}" could mean ${names}. Write it exactly, or rename one.`);
   }
-  return matches[0] && { kind: 'column', name: matches[0].name, type: matches[0].type };
+  if (matches[0]) return { kind: 'column', name: matches[0].name, type: matches[0].type };
+  const field = findField(name, columns);
+  return field && { kind: 'column', ...field };
 }
 
 function missingColumn(name: string, { table, columns }: Scope): string {

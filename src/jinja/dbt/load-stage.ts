@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { quoteName } from '../../databases/database.js';
 import type { FileLine } from '../../rules/file-line.js';
 import { isMapping } from '../../rules/python-text.js';
 import type { Argument, Arguments } from '../../rules/rule.js';
 import type { CalledTable, MacroProject, TableCall, Template, TemplateNode } from '../../rules/template.js';
+import { quotedName } from '../../sql/sql-tokens.js';
 import { fromArgument, toArgument } from '../arguments.js';
 import { JinjaError } from '../jinja-error.js';
 import { currentPlace } from '../limits.js';
@@ -33,7 +33,7 @@ export function loadContext(project: MacroProject, node: TemplateNode, stage: Pa
     adapter: adapterAtLoad(project.target.type),
     startedAt: new Date(),
     invocationId: randomUUID(),
-    quote: quoteName,
+    quote: (name) => quotedName(name, project.target.type),
     nodes: needsData,
     columnsAt: needsData,
     rowsOf: needsData,

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { TestError } from '../../data/errors.js';
 import type { TextRow } from '../../data/value.js';
-import { type QueryResult, quoteName } from '../../databases/database.js';
+import type { QueryResult } from '../../databases/database.js';
 import type { QueryPart } from '../../rules/shape.js';
 import { type CalledTable, callKey, type TableCall, type TablePath, type Template } from '../../rules/template.js';
 import type { SqlDialect } from '../../sql/dialect.js';
+import { quotedName } from '../../sql/sql-tokens.js';
 import { fail, JinjaError } from '../jinja-error.js';
 import { MAX_STEPS, stepsTaken } from '../limits.js';
 import { type AdapterType, adapterAtLoad, adapterType, FILES } from './adapter-types.js';
@@ -67,7 +68,8 @@ export function renderWithoutData(template: Template, engine: TemplateEngine): R
 export function renderAtLoad(template: Template): readonly QueryPart[] | undefined {
   const { name, onFiles } = adapterAtLoad(template.project.target.type);
   const run = { startedAt: new Date(), invocationId: randomUUID(), keepsRows: false };
-  return renderWithoutData(template, { ...run, dialect: { name, quote: quoteName }, onFiles, isLoading: true })?.parts;
+  const dialect = { name, quote: (each: string) => quotedName(each, name) };
+  return renderWithoutData(template, { ...run, dialect, onFiles, isLoading: true })?.parts;
 }
 
 /** Throws a `TestError` if the template can't be rendered. */

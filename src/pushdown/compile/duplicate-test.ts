@@ -1,7 +1,7 @@
 import { INTEGER } from '../../data/data-type.js';
 import type { DuplicateShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
-import { anyFault } from '../../sql/operand.js';
+import { anyFault, sqlOf } from '../../sql/operand.js';
 import { phrase, sentence } from './cells.js';
 import type { CompiledTest, RecordTest, ResultRows } from './compiled-test.js';
 import { recordInvalidRow } from './record-row.js';
@@ -26,11 +26,16 @@ export function duplicateTest(
   const present = shape.nulls === 'ignored' ? keys.map(({ sql }) => `${sql} IS NOT NULL`) : [];
 
   const aliases = keys.map(({ alias }) => alias);
-  const keyed = `SELECT ${keys.map(({ sql, alias }) => `${sql} AS ${alias}`).join(', ')}`;
-  const repeated = (figure: string): string =>
-    `SELECT ${aliases.join(', ')}, ${figure} FROM (${keyed} FROM ${table.records}${whereClause(allOf([counted, ...present]))}) AS rowgate_keys GROUP BY ${aliases.join(', ')} HAVING COUNT(*) > 1`;
-  const matches = keys.map(({ sql, alias }) =>
-    shape.nulls === 'equal' ? dialect.joinsNullSafely(sql, alias) : `${sql} = ${alias}`,
+  const keyed = (values: readonly string[]): string =>
+    `SELECT ${values.map((sql, place) => `${sql} AS ${aliases[place]}`).join(', ')}`;
+  const repeated = (values: readonly string[], figure: string): string =>
+    `SELECT ${aliases.join(', ')}, ${figure} FROM (${keyed(values)} FROM ${table.records}${whereClause(allOf([counted, ...present]))}) AS rowgate_keys GROUP BY ${aliases.join(', ')} HAVING COUNT(*) > 1`;
+  const joined = keys.map(({ sql, type }) => {
+    const mayBeMissed = shape.nulls === 'equal' || type.kind === 'float' || type.kind === 'untyped';
+    return (mayBeMissed && dialect.joinKey?.(sql, type)) || sql;
+  });
+  const matches = joined.map((sql, place) =>
+    shape.nulls === 'equal' ? dialect.joinsNullSafely(sql, aliases[place]!) : `${sql} = ${aliases[place]}`,
   );
   const total = `${prefix}_repeated`;
 
@@ -43,20 +48,20 @@ export function duplicateTest(
   const faulty = faults.length > 0 ? anyFault(faults) : undefined;
   const records: RecordTest = {
     join: {
-      sql: `LEFT JOIN (${repeated(`COUNT(*) OVER () AS ${total}`)}) AS ${prefix} ON ${matches.join(' AND ')}`,
+      sql: `LEFT JOIN (${repeated(joined, `COUNT(*) OVER () AS ${total}`)}) AS ${prefix} ON ${matches.join(' AND ')}`,
       columns: [total],
     },
     fails: orFaulty(allOf([counted, `${total} IS NOT NULL`])!, faults),
     reads: [...reads, ...filter.columns],
     countResults: () => `COALESCE(MAX(${total}), 0)${faulty ? ` + COUNT(CASE WHEN ${faulty} THEN 1 END)` : ''}`,
   };
-  const faultyRows = faulty ? ` UNION ALL ${keyed}, 1 FROM ${table.records} WHERE ${faulty}` : '';
+  const faultyRows = faulty ? ` UNION ALL ${keyed(sqlOf(keys))}, 1 FROM ${table.records} WHERE ${faulty}` : '';
   const results: ResultRows = {
     columns: [
       ...keys.map(({ name, alias, type, masked }) => ({ name, sql: alias, type, masked })),
       { name: shape.count.name, sql: 'rowgate_records', type: INTEGER, hidden: !shape.count.stored },
     ],
-    from: `FROM (${repeated('COUNT(*) AS rowgate_records')}${faultyRows}) AS ${prefix}`,
+    from: `FROM (${repeated(sqlOf(keys), 'COUNT(*) AS rowgate_records')}${faultyRows}) AS ${prefix}`,
     order: aliases,
   };
   return { test, table, results, invalidRow, scan: { ...evaluatedBy(filter), records } };

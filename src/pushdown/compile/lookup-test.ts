@@ -1,4 +1,4 @@
-import { type DataType, integerRange } from '../../data/data-type.js';
+import { type DataType, FLOAT, integerRange } from '../../data/data-type.js';
 import { unify } from '../../expression/bind.js';
 import type { LookupShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
@@ -31,15 +31,22 @@ export function lookupTest(
   const parent = compilation.tableOf(shape.parent.table);
   const subject = termOf(shape.key.expr, table, compilation);
   const [ours, theirs] = unify(subject.typed, bindInTable(shape.parent.key, parent), compilation.clock);
-  const [key, parentKey] = [boundTerm(ours, table, compilation), boundTerm(theirs, parent, compilation)];
-  const [sought, offered] = comparable([key, parentKey], compilation);
+  // DuckDB would take a column that the parent lacks from the child, and every key would then find itself.
+  const qualifier = compilation.withoutCatalog ? `${prefix}_parents` : undefined;
+  const parents = qualifier ? `(SELECT * FROM ${parent.records}) AS ${qualifier}` : parent.records;
+  const inParent = { ...compilation, qualifier };
+  const [key, parentKey] = [boundTerm(ours, table, compilation), boundTerm(theirs, parent, inParent)];
+  const mayBeNaN = [key, parentKey].every(({ type }) => type.kind === 'float');
+  const [sought, offered] = comparable([key, parentKey], compilation).map(
+    (sql) => (mayBeNaN && compilation.dialect.joinKey?.(sql, FLOAT)) || sql,
+  );
   const filter = recordFilterOf([test.where, shape.filter], table, compilation);
   const faults = faultsWithin(filter, [key]);
 
   const found = `${prefix}_key`;
-  const usable = allOf([recordFilterOf([shape.parent.filter], parent, compilation).sql, ...noFault(parentKey.faults)]);
+  const usable = allOf([recordFilterOf([shape.parent.filter], parent, inParent).sql, ...noFault(parentKey.faults)]);
   const parentKeys = (name: string): string =>
-    `SELECT DISTINCT ${offered} AS ${name} FROM ${parent.records}${whereClause(usable)}`;
+    `SELECT DISTINCT ${offered} AS ${name} FROM ${parents}${whereClause(usable)}`;
   // The table's other tests share this join, so a record must match at most one row. Two distinct parent keys can both
   // equal it: long integers compared with a double, or 'a' and 'A' under a collation. For such types, the join is with
   // the child's own distinct keys that have a parent.
@@ -47,7 +54,7 @@ export function lookupTest(
     ? parentKeys(found)
     : `SELECT DISTINCT ${sought} AS ${found} FROM ${table.records} JOIN (${parentKeys(`${prefix}_parent_key`)}) AS ${prefix}_parent ON ${sought} = ${prefix}_parent_key`;
   const join = { sql: `LEFT JOIN (${matched}) AS ${prefix} ON ${sought} = ${found}`, columns: [] };
-  const fails = orFaulty(allOf([filter.sql, `${sought} IS NOT NULL`, `${found} IS NULL`])!, faults);
+  const fails = orFaulty(allOf([filter.sql, `${key.sql} IS NOT NULL`, `${found} IS NULL`])!, faults);
 
   const words = [...phrase(subject, compilation), ` has no match in ${shape.parent.table}.`];
   const failure = { inputs: key.columns, explanation: sentence(words, compilation), faults };

@@ -1,7 +1,7 @@
 import type { NamedType } from '../../data/data-type.js';
 import { isMasked } from '../../rules/masking.js';
 import type { Test } from '../../rules/suite.js';
-import type { Fault } from '../../sql/operand.js';
+import { columnSql, type Fault } from '../../sql/operand.js';
 import { renderAsText } from '../../sql/render-value.js';
 import { attributesOf, type Cell, ownExplanation, recordIdOf, shown, textOrNull, unlessFaulty } from './cells.js';
 import type { InvalidRowSql } from './compiled-test.js';
@@ -14,8 +14,9 @@ interface FailedCheck {
   readonly faults: readonly Fault[];
 }
 
-export function columnCell({ name, type }: NamedType, table: SourceTable, { dialect }: Compilation): Cell {
-  return { name, type, sql: dialect.quote(name), masked: isMasked(table.rules, name) };
+export function columnCell(column: NamedType, table: SourceTable, compilation: Compilation): Cell {
+  const { name, type } = column;
+  return { name, type, sql: columnSql(column, compilation), masked: isMasked(table.rules, name) };
 }
 
 /** SQL for the invalid row of a failing record, and the table's columns that it reads. */
@@ -51,6 +52,5 @@ export function recordInvalidRow(
 
 /** A table has no first rows, so a `limit` keeps those with the lowest keys. */
 export function keyOrder(table: SourceTable, compilation: Compilation): string[] {
-  const { dialect } = compilation;
-  return table.primaryKey.map((name) => dialect.quote(requireColumn(table, name, 'the primary key').name));
+  return table.primaryKey.map((name) => columnSql(requireColumn(table, name, 'the primary key'), compilation));
 }

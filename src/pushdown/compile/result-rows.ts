@@ -1,4 +1,5 @@
 import { matchColumn } from '../../data/column-names.js';
+import { distinctNames } from '../../export/distinct-names.js';
 import { parseWritten } from '../../expression/parse.js';
 import type { Typed } from '../../expression/tree.js';
 import { MASKED } from '../../rules/masking.js';
@@ -52,10 +53,15 @@ export function storedRows(
   const columns = results.columns.filter(({ hidden }) => !hidden);
   // A view's definition would give away the key of the hash.
   const hashed = kind === 'table' && test.shape.kind !== 'query' ? (table?.primaryKey ?? []) : [];
-  const items = columns.map(({ name, type, masked }) => {
+  const names = distinctNames(
+    columns.map(({ name }) => dialect.columnName(name)),
+    (name) => name,
+  );
+  const items = columns.map(({ name, type, masked }, place) => {
     const value = { sql: dialect.quote(name), type, masked };
-    if (!masked) return value.sql;
-    return `${(matchColumn(name, hashed).length > 0 ? keyedHash(value, compilation) : shown(value)).sql} AS ${value.sql}`;
+    const { sql } = masked && matchColumn(name, hashed).length > 0 ? keyedHash(value, compilation) : shown(value);
+    const alias = dialect.quote(names[place]!);
+    return sql === alias ? sql : `${sql} AS ${alias}`;
   });
   const list = { shown: '*', withheld: `'${MASKED}' AS withheld`, known: items.join(', ') }[results.open ?? 'known'];
   return `SELECT ${list} FROM (${select(results, columns, test.limit, dialect)}) AS ${RESULT}${whereClause(results.shownWhere)}`;

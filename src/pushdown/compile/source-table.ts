@@ -1,4 +1,4 @@
-import { matchColumn } from '../../data/column-names.js';
+import { findField, matchColumn } from '../../data/column-names.js';
 import type { NamedType } from '../../data/data-type.js';
 import { TestError } from '../../data/errors.js';
 import type { Clock } from '../../expression/tree.js';
@@ -45,10 +45,9 @@ export function pathOf({ name, relation }: Table, home: SchemaPath): SourceTable
   };
 }
 
-/** Finds the table's column for a name in the rules, which may differ in letter case. */
+/** Finds the table's column, or a struct's field, for a name in the rules, which may differ in letter case. */
 export function findColumn({ scope }: Pick<SqlTable, 'scope'>, name: string): NamedType | undefined {
-  const names = scope.columns.map((column) => column.name);
-  return scope.columns[matchColumn(name, names)[0] ?? -1];
+  return scope.columns[matchColumn(name, scope.columns)[0] ?? -1] ?? findField(name, scope.columns);
 }
 
 /** @param role Why the column is wanted: "the primary key". */

@@ -1,6 +1,8 @@
 import type { SqlDialect } from '../../sql/dialect.js';
+import { columnPath } from '../../sql/operand.js';
+import { targetOf } from '../../sql/render-query.js';
 import type { CompiledTest } from './compiled-test.js';
-import type { SourceTable } from './source-table.js';
+import { findColumn, type SourceTable } from './source-table.js';
 
 /** An aggregate, and the name that it is selected as. */
 type Count = readonly [name: string, sql: string];
@@ -78,7 +80,7 @@ export class TableScan {
   private flagged(marks: readonly string[]): string {
     const parts = this.recordTests.map(({ scan }) => scan!.records!);
     const named = [
-      ...new Set(parts.flatMap(({ reads }) => reads.map((name) => this.dialect.quote(name)))),
+      ...new Set(parts.flatMap(({ reads }) => reads.map((name) => this.holderOf(name)))),
       ...parts.flatMap(({ join }) => join?.columns ?? []),
     ];
     // Without a catalog, no one can tell which words of a user's SQL are columns.
@@ -100,6 +102,12 @@ export class TableScan {
 
   private whereAnyFails(): string {
     return `WHERE ${this.recordTests.map(({ scan }) => scan!.records!.fails).join('\n  OR ')}`;
+  }
+
+  /** The column itself, or the struct that it is a field of. */
+  private holderOf(name: string): string {
+    const { table, dialect } = this;
+    return dialect.quote(columnPath(findColumn(table, name) ?? { name }, targetOf(table, dialect))[0]!);
   }
 
   private anyFlag(): string {

@@ -1,4 +1,4 @@
-import { type DataType, DECIMAL, FLOAT, INTEGER } from '../../data/data-type.js';
+import { BIGINT, type DataType, DECIMAL, FLOAT, INTEGER } from '../../data/data-type.js';
 import { Decimal } from '../../data/decimal.js';
 import { isExact, isNumber } from '../../expression/binding/types.js';
 import { type CallRenderer, cast, type Fallible, type Operand, type SqlTarget } from '../operand.js';
@@ -62,13 +62,17 @@ export const ARITHMETIC_CALLS = {
   '-': sum('-'),
   '*'(args, target, type) {
     const [left, right] = args as [Operand, Operand];
-    const factor = type.kind === 'interval' ? left.sql : widened(left, digitsOf(left) + digitsOf(right), type, target);
-    return `(${factor} * ${right.sql})`;
+    if (type.kind !== 'interval')
+      return `(${widened(left, digitsOf(left) + digitsOf(right), type, target)} * ${right.sql})`;
+    const [interval, factor] = left.type.kind === 'interval' ? [left, right] : [right, left];
+    if (factor.type.kind === 'integer') return `(${interval.sql} * ${cast(factor.sql, BIGINT, target)})`;
+    return target.dialect.scaleInterval(interval.sql, '*', factor.sql);
   },
   '/': division((left, divisor, type, target) => {
     if (type.kind === 'integer') return target.dialect.divideIntegers(left.sql, divisor);
     if (type.kind === 'decimal') return target.dialect.divideDecimals(left.sql, divisor);
-    return `(${type.kind === 'float' ? convert(left, FLOAT, target) : left.sql} / ${divisor})`;
+    if (type.kind === 'interval') return target.dialect.scaleInterval(left.sql, '/', divisor);
+    return `(${convert(left, FLOAT, target)} / ${divisor})`;
   }),
   '%': division((left, divisor, type, target) => {
     if (type.kind !== 'float') return target.dialect.remainder(left.sql, divisor);

@@ -1,4 +1,4 @@
-import type { DataType } from '../../data/data-type.js';
+import { BIGINT, type DataType } from '../../data/data-type.js';
 import { Interval } from '../../data/value.js';
 import { TIMESTAMP } from '../../expression/binding/types.js';
 import { STEPS } from '../../expression/values/date-parts.js';
@@ -6,7 +6,6 @@ import { asInteger, type CallRenderer, cast, constantText, type Operand, type Sq
 import { comparable, convert } from '../render-cast.js';
 import { localTime } from '../render-value.js';
 
-const BIGINT: DataType = { kind: 'integer', bits: 64 };
 const MINUTE = '60000000';
 /** The parts that keep their fraction, and what a microsecond is in each. */
 const FRACTIONAL: Readonly<Record<string, string>> = { second: '0.000001', millisecond: '0.001', microsecond: '1' };
@@ -75,7 +74,8 @@ export function shiftTime(
     return type.kind === 'integer' ? dialect.daysBetween(later, earlier) : dialect.intervalBetween(later, earlier);
   }
   const moment = convert(left, type, target);
-  if (!(right.constant instanceof Interval) || start === 'time') return dialect.addInterval(moment, signed);
+  if (start === 'time') return dialect.addToTime(moment, signed);
+  if (!(right.constant instanceof Interval)) return dialect.addInterval(moment, signed);
   const { months, days, micros } = right.constant;
   const sign = operator === '+' ? 1 : -1;
   // Months and days go by the local calendar, and the rest by the clock.

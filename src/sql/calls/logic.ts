@@ -21,8 +21,25 @@ function notFinite(args: readonly Operand[], target: SqlTarget): Fault[] {
   });
 }
 
-function equality(operator: string): CallRenderer {
-  return (args, target) => `(${comparable(args, target).join(` ${operator} `)})`;
+/** Whether the database would tell the operand from another NaN. */
+function mayBeOddNaN({ type, constant }: Operand, { dialect }: SqlTarget): boolean {
+  return dialect.can.ieeeNaN === true && type.kind === 'float' && (constant === undefined || Number.isNaN(constant));
+}
+
+export function unlessNaN(float: string, { dialect }: SqlTarget): string {
+  return `(CASE WHEN NOT ${dialect.isNaN(float)} THEN ${float} END)`;
+}
+
+/** For floats that may both be NaN. */
+function sameFloat([left, right]: readonly Operand[], { dialect }: SqlTarget): string {
+  return `(${left!.sql} = ${right!.sql} OR (${dialect.isNaN(left!.sql)} AND ${dialect.isNaN(right!.sql)}))`;
+}
+
+function equality(operator: '=' | '<>'): (args: readonly Operand[], target: SqlTarget) => string {
+  return (args, target) => {
+    if (!args.every((arg) => mayBeOddNaN(arg, target))) return `(${comparable(args, target).join(` ${operator} `)})`;
+    return operator === '=' ? sameFloat(args, target) : `(NOT ${sameFloat(args, target)})`;
+  };
 }
 
 function ordering(operator: string): CallRenderer {
@@ -50,6 +67,11 @@ function extreme(name: 'GREATEST' | 'LEAST'): CallRenderer {
     const { dialect } = target;
     const values = args.map((arg) => convert(arg, type, target));
     if (values.length === 1) return values[0]!;
+    if (name === 'LEAST' && type.kind === 'float' && dialect.can.ieeeNaN)
+      return `COALESCE(${dialect.extreme(
+        name,
+        values.map((value) => unlessNaN(value, target)),
+      )}, ${values.join(', ')})`;
     return dialect.extreme(name, type.kind === 'text' ? values.map(dialect.inCodePointOrder) : values);
   };
 }
@@ -66,12 +88,20 @@ export const LOGIC_CALLS = {
   '>': ordering('>'),
   '>=': ordering('>='),
   in(args, target) {
+    if (mayBeOddNaN(args[0]!, target) && args.slice(1).some((arg) => mayBeOddNaN(arg, target)))
+      return `(${args
+        .slice(1)
+        .map((arg) => equality('=')([args[0]!, arg], target))
+        .join(' OR ')})`;
     const [value, ...listed] = comparable(args, target);
     return `(${value} IN (${listed.join(', ')}))`;
   },
   is_distinct: (args, target) => target.dialect.isDistinct(...(comparable(args, target) as [string, string])),
   coalesce: (args, target, type) => `COALESCE(${args.map((arg) => convert(arg, type, target)).join(', ')}, NULL)`,
-  nullif: (args) => `NULLIF(${sqlOf(args).join(', ')})`,
+  nullif: (args, target) =>
+    args.every((arg) => mayBeOddNaN(arg, target))
+      ? `(CASE WHEN ${sameFloat(args, target)} THEN NULL ELSE ${args[0]!.sql} END)`
+      : `NULLIF(${sqlOf(args).join(', ')})`,
   greatest: extreme('GREATEST'),
   least: extreme('LEAST'),
 } satisfies Record<string, CallRenderer>;

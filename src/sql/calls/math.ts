@@ -13,7 +13,7 @@ function rounding(
   return (args, target, type) => {
     const [value, given] = args as [Operand, Operand?];
     const places = given ? asInteger(given, target) : '0';
-    if (type.kind !== 'float') return ofExact(value.sql, places, target);
+    if (type.kind !== 'float') return ofExact(convert(value, DECIMAL, target), places, target);
     if (!given) return ofFloat(args, target, type);
     const rounded = cast(ofExact(cast(value.sql, DECIMAL, target), places, target), FLOAT, target);
     const hasFraction = `${isFiniteFloat(value.sql, target)} AND ABS(${value.sql}) < 1e15`;
@@ -32,7 +32,9 @@ function whole(name: string): CallRenderer {
 
 function approximate(name: string, undefinedWhere: (...args: string[]) => string): CallRenderer {
   return (args, target, type) => {
-    const values = args.map((arg) => convert(arg, type, target));
+    const values = args.map((arg) =>
+      type.kind === 'float' ? convert(arg, type, target) : target.dialect.toDecimal(arg.sql),
+    );
     const reasons = { [`${name}() has no finite value`]: undefinedWhere(...values) };
     return guarded(`${name.toUpperCase()}(${values.join(', ')})`, target, reasons);
   };

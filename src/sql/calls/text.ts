@@ -99,7 +99,15 @@ export const TEXT_CALLS = {
     const options = flags ? constantText(flags, 'its flags') : '';
     return dialect.replaceMatches(text!.sql, constantText(pattern, 'a regular expression'), replacement!.sql, options);
   },
-  translate: plain('TRANSLATE'),
+  // The first place of a character counts. BigQuery refuses a second.
+  translate([text, from, to], { dialect }) {
+    if (typeof from!.constant !== 'string' || typeof to!.constant !== 'string')
+      return `TRANSLATE(${text!.sql}, ${from!.sql}, ${to!.sql})`;
+    const sources = [...from!.constant];
+    const firsts = (characters: string): string =>
+      dialect.text([...characters].filter((_, place) => sources.indexOf(sources[place]!) === place).join(''));
+    return `TRANSLATE(${text!.sql}, ${firsts(from!.constant)}, ${firsts(to!.constant)})`;
+  },
   repeat: ([text, count], target) => `REPEAT(${text!.sql}, ${atLeast(0, asInteger(count!, target))})`,
   md5: ([text], { dialect }) => dialect.md5(text!.sql),
   strpos: ([text, sought], { dialect }) => dialect.position(text!.sql, sought!.sql),

@@ -3,6 +3,7 @@ import { createHmac } from 'node:crypto';
 import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { allRows } from '../../../src/databases/database.js';
+import { dialectFor } from '../../../src/databases/registry.js';
 import { SourceDatabase } from '../../../src/pushdown/source.js';
 import { runTests } from '../../../src/run/run-tests.js';
 import { traitsOf } from '../../contract/traits.js';
@@ -81,7 +82,7 @@ export function behavesAsASource(engine, url) {
         expect.stringMatching(/^status 'Placed' .*'placed' only in letter case\.$/),
       ],
       ['listed', third, 'xyz', null, '{"volume":2.000,"note":"x"}', "venue 'xyz' has no match in venues."],
-      ['negative', second, '-1.000', null, null, expect.any(String)],
+      ['negative', second, traitsOf(engine).queriesKeepScale ? '-1.000' : '-1', null, null, expect.any(String)],
       [
         'per_lot',
         first,
@@ -112,7 +113,7 @@ export function behavesAsASource(engine, url) {
 
   it('carries awkward names and values through the export and the store', async () => {
     const rules = join(scratch, 'awkward');
-    const { table, values } = writeAwkwardProject(rules);
+    const { table, values } = writeAwkwardProject(rules, dialectFor(engine).columnName);
     await createTables(url(), scratchSchema('group'), [table]);
     const audit = auditOf(scratchSchema('group'));
     const { rows } = await outcomeOf({ rules, inputs: [rules] });
@@ -252,6 +253,7 @@ export function behavesAsASource(engine, url) {
       );
     const execute = (script) =>
       connected(url(), async (database) => {
+        if (traitsOf(engine).takesScripts) return allRows(database, script);
         let rows = [];
         for (const statement of script.replace(/;\n$/, '').split(';\n\n')) {
           if (statement.startsWith('SELECT')) rows = await allRows(database, statement);

@@ -69,11 +69,12 @@ export function createTables(url, schema, tables) {
     await database.execute(`create schema if not exists ${dialect.quote(schema)}`);
     for (const { name, columns, rows, key = [] } of tables) {
       const table = `${dialect.quote(schema)}.${dialect.quote(name)}`;
-      const types = columns.map(
-        ([, type]) => type.sql ?? dialect.typeName(typeof type === 'string' ? parseDataType(type) : type),
+      const parsed = columns.map(([, type]) => (typeof type === 'string' ? parseDataType(type) : type));
+      const types = parsed.map((type) => type.sql ?? dialect.storedType(type) ?? dialect.typeName(type));
+      const { primaryKey, columnType } = traitsOf(dialect.name);
+      const definitions = columns.map(
+        ([column], place) => `${dialect.quote(column)} ${columnType(parsed[place]) ?? types[place]}`,
       );
-      const definitions = columns.map(([column], place) => `${dialect.quote(column)} ${types[place]}`);
-      const { primaryKey } = traitsOf(dialect.name);
       if (key.length > 0 && primaryKey) definitions.push(primaryKey(key.map((column) => dialect.quote(column))));
       await database.execute(`create table ${table} (${definitions}) ${dialect.storedTableClause ?? ''}`);
       const cell = (text, place) => `cast(${text === null ? 'null' : dialect.text(`${text}`)} as ${types[place]})`;
