@@ -9,7 +9,7 @@ export const MAX_ITEMS = 1_000_000;
 const BULK = 16;
 export const MAX_NESTING = 50;
 /** Python prints no longer integer either. */
-const MAX_DIGITS = 4300;
+export const MAX_DIGITS = 4300;
 
 /**
  * The rendering in progress. Rendering is synchronous, so there is only one, and a template that a host's function

@@ -31,7 +31,8 @@ export class Outcomes {
   judge({ tests }: Measures): void {
     for (const [test, error] of this.plan.errors) {
       const message = test.location ? `${test.location.file}:${test.location.line}: ${error}` : error;
-      this.outcomes.set(test, { ...NOT_RUN, status: 'error', message });
+      if (this.settings.skipUnrunnable && this.plan.unrunnable.has(test)) this.skip(test, error);
+      else this.outcomes.set(test, { ...NOT_RUN, status: 'error', message });
     }
     for (const [planned, measure] of tests) {
       const { test } = planned;

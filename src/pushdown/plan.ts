@@ -1,6 +1,7 @@
 import type { NamedType } from '../data/data-type.js';
 import { RowgateError, TestError } from '../data/errors.js';
 import { type DatabaseError, isStatementError, relationColumns } from '../databases/database.js';
+import { JinjaError } from '../jinja/jinja-error.js';
 import type { QueryPart } from '../rules/shape.js';
 import { type Test, tablesReadBy } from '../rules/suite.js';
 import { readThresholds } from '../verdict/decide.js';
@@ -22,6 +23,8 @@ export class Plan {
   readonly errors = new Map<Test, string>();
   /** The tests of which some SQL goes to the database as written. */
   private readonly withWrittenSql = new Set<Test>();
+  /** Of the errors, those that `--skip-unrunnable` skips. */
+  readonly unrunnable = new Set<Test>();
   /** What the tests' macros logged. */
   readonly notices: string[] = [];
   private readonly planned: PlannedTest[] = [];
@@ -45,6 +48,7 @@ export class Plan {
       this.planned.push(planned);
       return this.planned.at(-1);
     } catch (error) {
+      if (error instanceof JinjaError && error.needsMacro) this.unrunnable.add(test);
       if (error instanceof TestError || error instanceof RowgateError) this.errors.set(test, error.message);
       else this.refused(test, error);
       return undefined;

@@ -1,8 +1,8 @@
 import { TestError } from '../data/errors.js';
 import type { RunIdentity } from '../data/invalid-row.js';
-import { isStatementError } from '../databases/database.js';
-import type { RenderedTemplate, TemplateDatabase, TemplateEngine } from '../jinja/dbt/render-template.js';
-import { renderTemplate, renderWithoutData } from '../jinja/dbt/render-template.js';
+import { isStatementError, type QueryResult } from '../databases/database.js';
+import type { RenderedTemplate, TemplateEngine } from '../jinja/dbt/render-template.js';
+import { renderTemplate, renderWithoutData, WITHHELD_REFUSAL } from '../jinja/dbt/render-template.js';
 import type { QueryPart } from '../rules/shape.js';
 import type { EphemeralModel } from '../rules/suite.js';
 import type { Template } from '../rules/template.js';
@@ -39,42 +39,38 @@ export async function renderInSource(
 ): Promise<RenderedTemplate> {
   const { tableOf } = compilation;
   const isMasked = template.tables.some((name) => mayQuoteMasked(tableOf(name)));
-  const asking = async <T>(ask: () => Promise<T>): Promise<T> => ask().catch(rethrow);
-  const rethrow = (error: unknown): never => {
+  const asTestError = (error: unknown): never => {
     if (!isStatementError(error)) throw error;
-    const withheld = 'Its reason is withheld, since it could quote a masked value.';
-    throw new TestError(`${source.label} refused the query. ${isMasked ? withheld : shortMessage(error)}`);
+    throw new TestError(isMasked ? WITHHELD_REFUSAL : `the database refused a query: ${shortMessage(error)}`);
   };
-  const database: TemplateDatabase = {
+  const query = async (parts: readonly QueryPart[]): Promise<QueryResult> => {
+    await source.refuseUnlessReading(usersSql(parts));
+    const read = parts.flatMap((part) => (typeof part === 'object' && 'table' in part ? tableOf(part.table) : []));
+    const sql = withCommonTables(
+      usersSql(parts, (name) => tableOf(name).sql),
+      read,
+    );
+    const { columns, rows } = await source.query(sql).catch(asTestError);
+    async function* chunks(): typeof rows {
+      try {
+        yield* rows;
+      } catch (error) {
+        asTestError(error);
+      }
+    }
+    return { columns, rows: chunks() };
+  };
+  const rendered = await renderTemplate(template, engineOf(compilation, run), {
     isMasked,
+    query,
     async columnsAt({ database: catalog = run.catalog!, schema = '', name }, table) {
       const known = table !== undefined && template.tables.includes(table) ? tableOf(table) : undefined;
       // An ephemeral model is in no catalog.
       if (known?.commonTables)
         return known.scope.columns.map((column) => ({ ...column, sqlType: source.dialect.typeName(column.type) }));
-      return asking(() => source.catalog.describeTable(source, { catalog, schema, name }));
+      return source.catalog.describeTable(source, { catalog, schema, name }).catch(asTestError);
     },
-    query: (parts) =>
-      asking(async () => {
-        await source.refuseUnlessReading(usersSql(parts));
-        const read = parts.flatMap((part) => (typeof part === 'object' && 'table' in part ? tableOf(part.table) : []));
-        const { columns, rows } = await source.query(
-          withCommonTables(
-            usersSql(parts, (name) => tableOf(name).sql),
-            read,
-          ),
-        );
-        async function* chunks(): typeof rows {
-          try {
-            yield* rows;
-          } catch (error) {
-            rethrow(error);
-          }
-        }
-        return { columns, rows: chunks() };
-      }),
-  };
-  const rendered = await renderTemplate(template, engineOf(compilation, run), database);
+  });
   await source.refuseUnlessReading(usersSql(rendered.parts));
   return rendered;
 }

@@ -31,6 +31,8 @@ export interface MacroProject {
   /** The caller's variables, which come before those of any package. */
   readonly givenVars: ReadonlyMap<string, Argument>;
   readonly target: Target;
+  /** Undefined if the text is not YAML. */
+  parseYaml(text: string): Argument | undefined;
   /** For dbt's `graph`. */
   nodes(): readonly GraphNode[];
 }
@@ -70,8 +72,7 @@ export interface TemplateNode {
 
 /** A use of a generic test. */
 export interface GenericCall {
-  /** As written: `is_even`, `dbt_utils.accepted_range`. */
-  readonly test: string;
+  readonly macro: { readonly package: string; readonly name: string };
   readonly tested: TableCall;
   /** Not yet rendered. */
   readonly args: Arguments;

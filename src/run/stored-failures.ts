@@ -1,9 +1,11 @@
 import { resolve } from 'node:path';
 import { RowgateError } from '../data/errors.js';
 import type { StoreOpener } from '../engine/state/settings.js';
+import type { TestState } from '../engine/state/test-state.js';
 import type { Store, StoreTarget } from '../export/destination.js';
 import { describeFileLine } from '../rules/file-line.js';
-import { auditSchema, type Suite, type Test, tablesReadBy } from '../rules/suite.js';
+import { hasMask } from '../rules/masking.js';
+import { auditSchema, type Suite, type Test, tableNamed, tablesReadBy } from '../rules/suite.js';
 import { DEFAULT_SCHEMA } from '../rules/target.js';
 import type { Summary, TestResult } from '../verdict/summary.js';
 import type { RunOptions } from './options.js';
@@ -74,11 +76,11 @@ export class StoredFailuresPlan {
   };
 
   /** Stores the views of the tests that ran. `reported` is in the order of the results. */
-  addViews(summary: Summary, reported: readonly { readonly test: Test }[]): Summary {
+  addViews(summary: Summary, reported: readonly Pick<TestState, 'test' | 'rendered'>[]): Summary {
     const results = summary.results.map((result, place): TestResult => {
-      const { test } = reported[place]!;
+      const { test, rendered = test } = reported[place]!;
       if (!this.views.has(test) || result.status === 'error' || result.status === 'skipped') return result;
-      return { ...result, stored: this.store.view(this.targetOf(test), this.definitionOf(test)) };
+      return { ...result, stored: this.store.view(this.targetOf(test), this.definitionOf(rendered)) };
     });
     return { ...summary, results, notices: [...summary.notices, ...this.notices] };
   }
@@ -86,6 +88,9 @@ export class StoredFailuresPlan {
   private whyNotView(test: Test): string | undefined {
     if (!this.store.holdsViews) return 'its input is not in that database';
     if (test.shape.kind === 'custom') return "a predicate in code can't be stored";
+    const mayHoldValues = test.shape.kind === 'query' && test.shape.template && test.shape.parts.length === 0;
+    if (mayHoldValues && tablesReadBy(test).some((name) => hasMask(tableNamed(this.suite, name))))
+      return 'its macros may write a masked value into its SQL';
     return tablesReadBy(test).every(this.inputs.canReread) ? undefined : "a stream can't be read again";
   }
 

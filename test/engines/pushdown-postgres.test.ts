@@ -4,6 +4,7 @@ import { runTests } from '../../src/run/run-tests.js';
 import { describeContract } from '../contract/contract.js';
 import { outcomeOf } from '../pushdown/support/compare.js';
 import { keepsEachRecordOnce, ROUNDED_KEYS } from '../pushdown/support/lookup-suite.js';
+import { keepsMacrosReading, keepsMaskedValuesFromMacros, runsMacros } from '../pushdown/support/macros-suite.js';
 import { matchesPatternsAsStreaming } from '../pushdown/support/patterns-suite.js';
 import { SHOP_TABLES, writeShop } from '../pushdown/support/shop.js';
 import { connected, createTables, run, scratchFolder } from '../pushdown/support/source.js';
@@ -26,6 +27,18 @@ matchesPatternsAsStreaming(() => server.url);
 keepsRowsInside(() => server.url);
 takesSqlAsWritten(() => server.url);
 inlinesEphemeralModels(() => server.url);
+runsMacros(() => server.url);
+keepsMaskedValuesFromMacros(() => server.url);
+keepsMacrosReading(
+  () => server.url,
+  [
+    "select pg_read_file('PG_VERSION')",
+    "select (cast('guarded.counter' as regclass)).nextval",
+    'select lo_create(0)',
+    'select guarded.wipe()',
+  ],
+  "create function guarded.wipe() returns int language sql as 'delete from guarded.t returning 1'",
+);
 keepsEachRecordOnce(ROUNDED_KEYS, async (_, sql) => {
   const url = await server.createDatabase();
   await server.query(sql, url);
@@ -34,7 +47,9 @@ keepsEachRecordOnce(ROUNDED_KEYS, async (_, sql) => {
 
 it("connects through dbt's profile, with its role, and keeps its secrets out of errors", async () => {
   await createTables(server.url, 'profiled', [{ name: 't', columns: [['id', 'integer']], rows: [[1]] }]);
-  await server.query('create role tester; grant usage on schema profiled to tester; grant select on profiled.t to tester');
+  await server.query(
+    'create role tester; grant usage on schema profiled to tester; grant select on profiled.t to tester',
+  );
   const login = `host: 127.0.0.1, port: ${server.port}, dbname: postgres, schema: profiled, password: ${server.password}`;
   const { folder } = project({
     'dbt_project.yml': 'name: p\nprofile: p',

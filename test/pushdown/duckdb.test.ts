@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { describeContract } from '../contract/contract.js';
+import { keepsMacrosReading, keepsMaskedValuesFromMacros, runsMacros } from './support/macros-suite.js';
 import { matchesPatternsAsStreaming } from './support/patterns-suite.js';
 import { scratchFolder } from './support/source.js';
 
@@ -8,3 +9,12 @@ const url = () => `duckdb:${file}`;
 
 describeContract({ dialect: 'duckdb', url });
 matchesPatternsAsStreaming(url);
+runsMacros(url);
+keepsMaskedValuesFromMacros(url);
+keepsMacrosReading(url, [
+  "select * from read_text('package.json')",
+  "select * from 'package.json'",
+  'select * from package.json',
+  "select * from glob('*')",
+  "select * from query('select 1')",
+]);

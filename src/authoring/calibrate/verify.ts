@@ -56,7 +56,9 @@ export async function safeChanges(
   return extend([], [...groups.values()]);
 }
 
-/** A test without the parts that hold line numbers, since an edit shifts those. */
+/** A test without the parts that hold line numbers, since an edit shifts those, or that hold its thresholds again. */
 function meaningOf(test: Test): object {
-  return { ...test, location: undefined, shape: test.shape.kind === 'broken' ? undefined : test.shape };
+  const { shape } = test;
+  const isLeftOut = shape.kind === 'broken' || (shape.kind === 'query' && shape.template !== undefined);
+  return { ...test, location: undefined, shape: isLeftOut ? undefined : shape };
 }

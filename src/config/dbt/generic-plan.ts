@@ -3,13 +3,13 @@ import { didYouMean } from '../../data/suggest.js';
 import { parseExpression } from '../../expression/parse.js';
 import { adapterAtLoad } from '../../jinja/dbt/adapter-types.js';
 import type { DbtContext } from '../../jinja/dbt/context.js';
-import { DBT, findTest, findUnqualified } from '../../jinja/dbt/find-macro.js';
+import { DBT, type FoundMacro, findTest, findUnqualified } from '../../jinja/dbt/find-macro.js';
 import { loadContext, NeedsData, type TableResolver } from '../../jinja/dbt/load-stage.js';
 import { Overrides } from '../../jinja/dbt/overrides.js';
 import { queryParts } from '../../jinja/dbt/query-parts.js';
 import { argumentTemplate, atNode, testedModel } from '../../jinja/dbt/render-node.js';
 import { hasJinja } from '../../jinja/scan.js';
-import { renderText } from '../../jinja/template.js';
+import { type Definition, renderText } from '../../jinja/template.js';
 import { call, str } from '../../jinja/values.js';
 import { refuseDeepSubjects } from '../../rules/arguments.js';
 import { describeFileLine, located } from '../../rules/file-line.js';
@@ -62,34 +62,31 @@ export class GenericPlanner {
 
   draft(use: GenericUse): TestDraft {
     const rule = this.ruleFor(use.written.rule);
-    if (rule === undefined) return this.#asSql(use, () => unknownTest(use.written.rule, this.context));
+    if (rule === undefined) return this.#asSql(use) ?? unrunnable(use, unknownTest(use.written.rule, this.context));
     const [name, owner = DBT] = rule.name.split('.').reverse();
-    const notInstalled = (cause: string) => (): string =>
-      `${cause}, so it must run as the SQL of ${owner}, which is not installed. Run dbt deps, or pass --skip-unrunnable.`;
-    const override = this.#overrides.reachedFrom(owner, `test_${name}`)?.definition;
-    if (override) return this.#asSql(use, notInstalled(`${describeFileLine(override.place)} overrides this test`));
-    return (
-      this.#asRule(rule, use) ?? this.#asSql(use, notInstalled('this test reads more than its table and a condition'))
-    );
+    const override = this.#overrides.reachedFrom(owner, `test_${name}`);
+    const draft = override ? this.#asSql(use, override) : (this.#asRule(rule, use) ?? this.#asSql(use));
+    if (draft) return draft;
+    const cause = override
+      ? `${describeFileLine(override.definition!.place)} overrides this test`
+      : 'this test reads more than its table and a condition';
+    const remedy = 'Run dbt deps, or pass --skip-unrunnable.';
+    return unrunnable(use, `${cause}, so it must run as the SQL of ${owner}, which is not installed. ${remedy}`);
   }
 
-  /** @param whyNoMacro Says what is wrong if the test has no macro. */
-  #asSql(use: GenericUse, whyNoMacro: () => string): TestDraft {
+  /**
+   * Undefined if the test has no macro.
+   * @param override Is called directly if the package that would dispatch to it is not installed.
+   */
+  #asSql(use: GenericUse, override?: FoundMacro): TestDraft | undefined {
     const { context } = this;
     const { written, base, tested } = use;
-    if (findTest(context.macros, context.project.name, written.rule) === undefined) {
-      const shape: Shape = { kind: 'broken', reason: located(base.location, whyNoMacro()), needsMacro: true };
-      return { ...base, shape, layers: use.layersWith([]), dependsOn: [base.table] };
-    }
+    const found = findTest(context.macros, context.project.name, written.rule);
+    const macro = found ?? (override && standsAlone(override, use) ? override : undefined);
+    if (macro === undefined) return undefined;
     const args = mappingOf(written.args, base.location).value as Arguments;
     const node = this.#nodeOf(use, { where: this.#whereOf(use)?.value ?? null });
-    const { template, configs, error } = parseTemplate(
-      node,
-      { test: written.rule, tested, args },
-      context,
-      this.#resolver(use),
-    );
-    // As in dbt, what the macro sets comes before what the project's folders do, and after what the test itself does.
+    const { template, configs, error } = parseTemplate(node, { macro, tested, args }, context, this.#resolver(use));
     const layers = use.layersWith(configs);
     const shape: Shape = error
       ? brokenShape(error, base.location)
@@ -154,7 +151,7 @@ export class GenericPlanner {
       // A database gets unknown SQL as it is written, which is wrong only if a macro wrote it for another dialect.
       const prefersMacro = made?.hasDispatched || (isInstalled && adapterAtLoad(macros.target.type).onFiles);
       const fallsBack = asRule.shape.kind === 'broken' ? isInstalled : prefersMacro && whyNeedsDatabase(asRule);
-      return fallsBack ? this.#asSql(use, () => unknownTest(rule.name, this.context)) : undefined;
+      return fallsBack ? this.#asSql(use) : undefined;
     };
     return { ...base, shape, layers, where: where ?? undefined, dependsOn: [...dependsOn], fallback };
   }
@@ -190,6 +187,24 @@ export class GenericPlanner {
     };
     return { package: this.context.project.name, name: base.name, place: base.location, config, properties };
   }
+}
+
+/** Whether the macro is a whole version of the test, and needs none of the defaults that the package would give it. */
+function standsAlone({ name, definition }: FoundMacro, { written, base }: GenericUse): boolean {
+  if (!name.endsWith(`__test_${base.rule}`)) return false;
+  try {
+    const { parameters } = (definition as Definition).tree;
+    return parameters.every((each) => each.fallback || each.name === 'model' || written.args.has(each.name));
+  } catch (error) {
+    // Its syntax is wrong, which calling it will report.
+    if (error instanceof TestError) return true;
+    throw error;
+  }
+}
+
+function unrunnable({ base, layersWith }: GenericUse, reason: string): TestDraft {
+  const shape: Shape = { kind: 'broken', reason: located(base.location, reason), needsMacro: true };
+  return { ...base, shape, layers: layersWith([]), dependsOn: [base.table] };
 }
 
 /**

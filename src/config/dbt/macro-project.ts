@@ -1,13 +1,16 @@
 import { addTo } from '../../data/groups.js';
+import { DEFAULT_LIMITS } from '../../data/reading-options.js';
 import { loadContext, settingsNode } from '../../jinja/dbt/load-stage.js';
 import { type Context, type Definition, findDefinitions } from '../../jinja/template.js';
 import type { Argument } from '../../rules/rule.js';
 import type { Target } from '../../rules/target.js';
 import type { MacroPackage, MacroProject } from '../../rules/template.js';
 import { PROJECT_FILE } from '../find-files.js';
+import { Problems } from '../problems.js';
 import type { TextReader } from '../read-text.js';
 import { field, type Setting } from '../setting.js';
 import type { SettingReader } from '../setting-reader.js';
+import { parseYaml } from '../yaml/parse-yaml.js';
 
 /** What Jinja needs of the project, or of an installed package. */
 export interface MacroSource {
@@ -55,10 +58,22 @@ class MacroFiles {
   }
 }
 
+function yamlValue(text: string): Argument | undefined {
+  return parseYaml(text, 'fromyaml', DEFAULT_LIMITS.rulesBytes, new Problems())?.value;
+}
+
 /** A project with no macros and no variables of its own, as dbt_project.yml and profiles.yml are rendered in. */
 export function bareProject(givenVars: ReadonlyMap<string, Argument>, target: Target): MacroProject {
   const root = { name: '', vars: {}, macros: new Map() };
-  return { root, packages: new Map(), searchOrders: new Map(), givenVars, target, nodes: () => [] };
+  return {
+    root,
+    packages: new Map(),
+    searchOrders: new Map(),
+    givenVars,
+    target,
+    parseYaml: yamlValue,
+    nodes: () => [],
+  };
 }
 
 /** @param read Reads dbt_project.yml. */

@@ -21,7 +21,7 @@ import { singularTests } from './singular-tests.js';
 import { freshnessTest } from './source-freshness.js';
 import { readTable } from './table.js';
 import { checkThresholdDepth, configureTest } from './test-config.js';
-import { noticeUnreadTests } from './unread-tests.js';
+import { noticeUnreadTests, noticeUnusedOverrides } from './unread-tests.js';
 
 /** A suite, with where each of its tests is written. */
 export interface WrittenSuite {
@@ -64,6 +64,7 @@ export async function readSuite(
   }));
   checkConflicts(written, problems);
   noticeUnreadTests(documents, options.freshness ?? false, problems);
+  noticeUnusedOverrides(packages[0]!.context);
 
   const tables: Table[] = [];
   const tests: Test[] = written.map(({ test }) => test);

@@ -1,7 +1,9 @@
 import { didYouMean } from '../../data/suggest.js';
-import { findRule } from '../../rules/registry.js';
+import { adapterAtLoad } from '../../jinja/dbt/adapter-types.js';
+import { findRule, RULES } from '../../rules/registry.js';
 import type { Problems } from '../problems.js';
 import { field, type Setting } from '../setting.js';
+import type { LoadContext } from './project.js';
 
 const TEST_KEYS = ['data_tests', 'tests'];
 /** Keys whose content is never a data test, even if it looks like one. */
@@ -79,4 +81,18 @@ function testsWithin(key: string, { fields, items }: Setting): readonly Setting[
     return typeof name === 'string' && findRule(name) !== undefined;
   };
   return items.flatMap((item) => (namesRule(item) ? [item] : testsWithin(key, item)));
+}
+
+/** Gives a notice for each macro of the project that changes how dbt runs the built-in tests, and changes nothing here. */
+export function noticeUnusedOverrides({ macros, read }: LoadContext): void {
+  const { type } = macros.target;
+  for (const key of macros.root.macros.keys()) {
+    const [, prefix, name = '', test] = /^(?:(\w+?)__)?(get_test_sql|get_where_subquery|test_(\w+))$/.exec(key) ?? [];
+    const isBuiltIn = test === undefined || RULES.some((rule) => rule.name.replace(/^.*\./, '') === test);
+    const isForAnother = prefix !== undefined && !adapterAtLoad(type).prefixes.includes(prefix);
+    const place = isBuiltIn && (isForAnother || name === 'get_test_sql') && macros.root.macros.get(key)?.place;
+    if (!place) continue;
+    const cause = isForAnother ? `the target's type is ${type}` : 'rowgate applies the thresholds itself';
+    read.problems.notice(place, `${key} is not used, since ${cause}.`);
+  }
 }

@@ -50,11 +50,12 @@ export const postgresCatalog: DatabaseCatalog = {
     if (names.length === 0) return undefined;
     const [found] = await allRows(
       database,
-      `select proname from pg_proc join pg_language on pg_language.oid = prolang
+      `select proname, lanpltrusted from pg_proc join pg_language on pg_language.oid = prolang
        where provolatile = 'v' and lower(proname) in (${names.map(quoteText).join(', ')})
-         and (${canWrite} or not lanpltrusted) order by 1 limit 1`,
+         and (${canWrite} or not lanpltrusted) order by 2, 1 limit 1`,
     );
-    return found && `the volatile function ${found[0]}()`;
+    if (found === undefined) return undefined;
+    return `the volatile function ${found[0]}()${found[1] === 'true' ? ', unless it is declared STABLE,' : ''}`;
   },
 
   // PostgreSQL silently cuts a long name, so two tables could end up with the same one.

@@ -1,6 +1,7 @@
 import { TestError } from '../../data/errors.js';
 import type { Database } from '../../databases/database.js';
 import { allRows } from '../../databases/database.js';
+import { UnknownSql } from '../../expression/tree.js';
 import { nodesOf, type ParsedSql, parseSql } from './syntax-tree.js';
 
 const PICKS =
@@ -40,7 +41,7 @@ export function dependsOnThreads(parsed: ParsedSql, hasFloats: boolean, isUsers:
 export async function fixOrder(database: Database, text: string, keepOwnOrder: boolean): Promise<string> {
   const sql = text.trimEnd().replace(/;$/, '');
   const parsed = await parseSql(database, sql);
-  if (parsed.error_type === 'parser') throw new TestError(`The SQL can't be read: ${parsed.error_message}`);
+  if (parsed.error_type === 'parser') throw new UnknownSql(`The SQL can't be read: ${parsed.error_message}.`);
   if (parsed.statements?.length !== 1) throw new TestError('A test must be one SELECT statement');
   const modifiers = (parsed.statements[0]!.node.modifiers ?? []).map(({ type }) => type);
   if (!keepOwnOrder || !modifiers.includes('ORDER_MODIFIER')) return `SELECT * FROM (\n${sql}\n) ORDER BY ALL`;

@@ -10,7 +10,7 @@ import { duckdb } from '../../databases/duckdb/dialect.js';
 import type { DuckdbDatabase } from '../../databases/duckdb/driver.js';
 import { bind } from '../../expression/bind.js';
 import type { Clock } from '../../expression/tree.js';
-import { columnsOf } from '../../expression/tree.js';
+import { columnsOf, UnknownSql } from '../../expression/tree.js';
 import type { QueryPart, QueryShape } from '../../rules/shape.js';
 import { type Test, tablesReadBy } from '../../rules/suite.js';
 import type { SqlTable } from '../../sql/bind-in-table.js';
@@ -20,6 +20,7 @@ import type { ColumnUse } from '../staging/column-profile.js';
 import { booleansAsText, keyColumns, orderedColumns } from './column-uses.js';
 import { dependsOnThreads, fixOrder } from './fix-order.js';
 import { type NeededColumns, neededColumns } from './needed-columns.js';
+import { addFunctions } from './postgres-functions.js';
 import { requireOrder } from './require-order.js';
 import { openSandbox, threadsWithin } from './sandbox.js';
 import { StagedTable } from './staged-table.js';
@@ -33,6 +34,8 @@ const ERRORS_WITHOUT_VALUES = [
   'Permission Error',
   'Out of Memory Error',
 ];
+
+const UNKNOWN_FUNCTION = /^Catalog Error: (?:\w+ Function|Type) with name \S+ (?:does not exist|is not in the catalog)/;
 
 /** What DuckDB takes for each value that an aggregate holds, with room for the table's own pages. */
 const HELD_VALUE_BYTES = 32;
@@ -174,6 +177,7 @@ export class QueryEngine {
     }
     const parsed = await parseSql(this.database, render(shape.parts));
     const isUsers = usersSql(shape, String) !== undefined;
+    if (isUsers) await addFunctions(this.database, parsed);
     const ordered = orderedColumns(parsed, isUsers);
     if (this.options.threads > 1) {
       const hasFloats = [...tables].some(([name, { scope }]) =>
@@ -253,7 +257,7 @@ function asTestError(error: unknown, masked: boolean): unknown {
   if (masked && !ERRORS_WITHOUT_VALUES.includes(kind)) {
     return new TestError(`${kind} in DuckDB. Its message is withheld, since it may quote a masked value.`);
   }
-  return new TestError(
+  return new (UNKNOWN_FUNCTION.test(error.message) ? UnknownSql : TestError)(
     error.message.replace(/\s*\n\s*(?:LINE \d+|Candidate functions):.*/s, '').replaceAll(/\s*\n\s*/g, ' '),
   );
 }

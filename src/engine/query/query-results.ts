@@ -31,7 +31,8 @@ export async function* queryResults(
   const tables = tablesReadBy(state.test).map((name) => run.table(name));
   // SQL can carry a masked value into any column, under any name.
   const masked = tables.some(({ plan }) => hasMask(plan.table));
-  const { columns, rows: chunks } = await engine.run(state.test, masked);
+  const { columns, rows: chunks, rendered } = await engine.run(state.test, masked);
+  state.rendered = rendered;
   const names = columns.map(({ name }) => name);
   const plan = resultPlan(columns, tables[0]?.plan, masked, run);
   const layout = new TableLayout(plan);

@@ -1,5 +1,6 @@
 import { tmpdir } from 'node:os';
 import { allRows } from '../../databases/database.js';
+import { ADDED_FUNCTIONS } from './postgres-functions.js';
 import { openSandbox } from './sandbox.js';
 import { nodesOf, type ParsedSql, parseSql } from './syntax-tree.js';
 
@@ -8,7 +9,7 @@ export async function refusedQueries(queries: readonly string[], timezone: strin
   const database = await openSandbox({ timezone, memoryBytes: 0, spillFolder: tmpdir() });
   try {
     const rows = await allRows(database, 'SELECT DISTINCT lower(function_name) FROM duckdb_functions()');
-    const functions = new Set(rows.map(([name]) => name!));
+    const functions = new Set([...rows.map(([name]) => name!), ...ADDED_FUNCTIONS]);
     const reasons: (string | undefined)[] = [];
     for (const sql of queries) reasons.push(whyRefused(await parseSql(database, sql), functions));
     return reasons;

@@ -8,8 +8,10 @@ import {
   renderWithoutData,
   type TemplateDatabase,
   type TemplateEngine,
+  WITHHELD_REFUSAL,
 } from '../../jinja/dbt/render-template.js';
 import { JinjaError } from '../../jinja/jinja-error.js';
+import type { GraphNode } from '../../rules/graph.js';
 import type { QueryPart, QueryShape } from '../../rules/shape.js';
 import { type Test, tablesReadBy } from '../../rules/suite.js';
 import type { Template } from '../../rules/template.js';
@@ -17,7 +19,13 @@ import type { RunSettings } from '../state/settings.js';
 import type { NeededColumns } from './needed-columns.js';
 import type { QueryEngine } from './query-engine.js';
 
-export type QueryRunner = Pick<QueryEngine, 'neededColumns' | 'run'>;
+type TestResult = QueryResult & { readonly rendered?: Test };
+
+/** What runs a run's SQL tests: the query engine, or else a `TemplateRunner` around it. */
+export interface QueryRunner {
+  neededColumns(test: Test): Promise<NeededColumns>;
+  run(test: Test, masked: boolean): Promise<TestResult>;
+}
 
 /** Runs the tests that have a template in the query engine, once it has rendered them. Others pass through. */
 export class TemplateRunner implements QueryRunner {
@@ -47,35 +55,30 @@ export class TemplateRunner implements QueryRunner {
     }
   }
 
-  async run(test: Test, masked = false): Promise<QueryResult> {
+  async run(test: Test, masked: boolean): Promise<TestResult> {
     const template = templateOf(test);
     if (template === undefined) return this.engine.run(test, masked);
     const { parts, messages, isSecret } =
       this.rendered.get(test) ??
-      (await renderTemplate(template, filesEngine(test, this.settings), this.databaseFor(test, masked)));
+      (await renderTemplate(template, filesEngine(test, this.settings), this.databaseFor(test, template, masked)));
     for (const message of messages) this.notices.add(`${test.name}: ${message}`);
-    return this.runParts(test, parts, masked, isSecret);
-  }
-
-  private async runParts(
-    test: Test,
-    parts: readonly QueryPart[],
-    masked: boolean,
-    isSecret: boolean,
-  ): Promise<QueryResult> {
+    const rendered = withParts(test, parts);
     try {
-      return await this.engine.run(withParts(test, parts), masked);
+      return { ...(await this.engine.run(rendered, masked)), rendered };
     } catch (error) {
       if (!isSecret || !(error instanceof TestError)) throw error;
-      throw new TestError('DuckDB refused the test. Its reason is withheld, since it may quote a masked value.');
+      throw new TestError(WITHHELD_REFUSAL);
     }
   }
 
-  private databaseFor(test: Test, isMasked: boolean): TemplateDatabase {
+  private databaseFor(test: Test, { project }: Template, isMasked: boolean): TemplateDatabase {
     return {
       isMasked,
       columnsAt: async ({ schema, name }, table) => {
         if (table !== undefined) return this.engine.columnsOf(table).map(columnInfo);
+        // The target's schema holds what the project builds. To call any other table absent could pass a test falsely.
+        const isNamed = (node: GraphNode): boolean => (node.relation ?? node).name.toLowerCase() === name.toLowerCase();
+        if (schema === project.target.schema && !project.nodes().some(isNamed)) return [];
         const remedy = 'Name it with ref() or source(), or run this test with --source.';
         throw new JinjaError(`on files, there is no telling what ${schema}.${name} is. ${remedy}`, true);
       },

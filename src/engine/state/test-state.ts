@@ -1,7 +1,7 @@
 import { TestError } from '../../data/errors.js';
 import type { InvalidRow } from '../../data/invalid-row.js';
 import { UnknownSql } from '../../expression/tree.js';
-import { located } from '../../rules/file-line.js';
+import { JinjaError, locatedAtTest } from '../../jinja/jinja-error.js';
 import type { Test } from '../../rules/suite.js';
 import type { TestResult } from '../../verdict/summary.js';
 import type { CheckResult } from '../batch-result.js';
@@ -24,6 +24,8 @@ export class TestState {
   /** A built-in check shows in the results only when it does not pass. */
   builtIn = false;
   results: ResultRows | undefined;
+  /** For a test that has a template: the test with the SQL that it gave. */
+  rendered: Test | undefined;
   /** The first error on a single record. It stops the test only once the other records have been checked. */
   recordError: string | undefined;
   readonly samples: InvalidRow[] = [];
@@ -36,7 +38,7 @@ export class TestState {
   constructor(
     readonly test: Test,
     readonly known?: KnownFailures,
-    private readonly skipsUnknownSql = false,
+    private readonly skipsUnrunnable = false,
   ) {}
 
   get running(): boolean {
@@ -65,12 +67,12 @@ export class TestState {
   /** Stops this test if the error is a `TestError`, and rethrows anything else. */
   stopOn(error: unknown): void {
     if (!(error instanceof TestError)) throw error;
-    const { location } = this.test;
     const isUnknown = error instanceof UnknownSql;
     const message = isUnknown
       ? `${error.message} With --source, the database gets such SQL as written.`
       : error.message;
-    this.stop(isUnknown && this.skipsUnknownSql ? 'skipped' : 'error', location ? located(location, message) : message);
+    const isSkipped = this.skipsUnrunnable && (isUnknown || (error instanceof JinjaError && error.needsMacro));
+    this.stop(isSkipped ? 'skipped' : 'error', locatedAtTest(error, this.test.location, message));
   }
 
   count({ evaluated, resultCount, resultRows = [], causes, recordErrors }: CheckResult): void {

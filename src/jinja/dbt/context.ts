@@ -4,21 +4,14 @@ import { type Argument, NumberArgument } from '../../rules/rule.js';
 import type { CalledTable, MacroProject, TableCall, TablePath, TemplateNode } from '../../rules/template.js';
 import { fromArgument } from '../arguments.js';
 import { JinjaError } from '../jinja-error.js';
+import { scanned } from '../limits.js';
 import { datetimeOf } from '../modules/datetime.js';
 import { pythonModules } from '../modules/modules.js';
 import { type Context, type Definition, Macro, parseTemplate, render, renderText } from '../template.js';
 import { Attributes, Callable, call, Dict, define, type Keywords, own, str, type Value } from '../values.js';
 import type { AdapterType } from './adapter-types.js';
 import { adapterObject, apiObject, statementFunctions } from './database-functions.js';
-import {
-  DBT,
-  type FoundMacro,
-  findDispatched,
-  findInPackage,
-  findTest,
-  findUnqualified,
-  searchOrder,
-} from './find-macro.js';
+import { DBT, type FoundMacro, findDispatched, findInPackage, findUnqualified, searchOrder } from './find-macro.js';
 import { contextObject, envVarFunction, exceptionsObject, logFunction, PLAIN_FUNCTIONS } from './functions.js';
 import { graphObject } from './graph.js';
 import { TableNames } from './query-parts.js';
@@ -100,12 +93,6 @@ export class DbtContext implements Scope {
     return new Dict(Object.entries(value).map(([key, item]) => [key, this.renderArgument(item, prepare)]));
   }
 
-  /** @param test As written in YAML. */
-  genericTest(test: string): Value | undefined {
-    const found = findTest(this.project, this.node.package, test);
-    return found && this.#macro(found);
-  }
-
   #macro({ package: owner, name, definition }: FoundMacro): Value {
     if (definition === undefined) return suppliedMacro(this, owner, name);
     return new Macro(definition as Definition, this.lookup);
@@ -124,7 +111,7 @@ export class DbtContext implements Scope {
   }
 
   callDbt(name: string, args: readonly Value[]): Value {
-    return call(this.#inPackage(DBT, name)!, args);
+    return call(this.inPackage(DBT, name)!, args);
   }
 
   dbt(name: string, ...args: Value[]): string {
@@ -163,11 +150,11 @@ export class DbtContext implements Scope {
     if (found)
       return name === 'ref' || name === 'source' ? this.#ownResolver(this.#macro(found), name) : this.#macro(found);
     if (project.packages.has(name) || SUPPLIED_PACKAGES.includes(name))
-      return new Attributes(name, (macro) => this.#inPackage(name, macro));
+      return new Attributes(name, (macro) => this.inPackage(name, macro));
     return this.#builtIn(name);
   }
 
-  #inPackage(owner: string, name: string): Value | undefined {
+  inPackage(owner: string, name: string): Value | undefined {
     const found = findInPackage(this.project, owner, name);
     if (found) return this.#macro(found);
     return owner === DBT ? this.#statement(name) : undefined;
@@ -207,6 +194,11 @@ export class DbtContext implements Scope {
     dbt_version: () => DBT_VERSION,
     modules: ({ stage }) => pythonModules(() => stage.startedAt),
     exceptions: ({ stage }) => exceptionsObject((message) => stage.log?.(message)),
+    fromyaml: ({ project }) =>
+      define('fromyaml', 'value, default?', (text, fallback = null) => {
+        const parsed = project.parseYaml(scanned(str(text)));
+        return parsed === undefined ? fallback : fromArgument(parsed);
+      }),
     log: ({ stage }) => logFunction('log', stage.log),
     print: ({ stage }) => logFunction('print', stage.log),
     render: ({ lookup }) => define('render', 'string', (text) => render(parseTemplate(str(text)), lookup)),

@@ -29,6 +29,8 @@ export const PLAIN_FUNCTIONS: Readonly<Record<string, () => Value>> = {
     define('tojson', 'value, default?, sort_keys?', (value: Value, fallback: Value = null, sorts: Value = false) =>
       orElse(fallback, () => toJson(value, { sortKeys: isTrue(sorts) })),
     ),
+  // JSON is YAML too.
+  toyaml: () => PLAIN_FUNCTIONS.tojson!(),
   fromjson: () =>
     define('fromjson', 'string, default?', (text: Value, fallback: Value = null) =>
       orElse(fallback, () => fromJson(str(text))),

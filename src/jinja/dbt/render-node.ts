@@ -1,6 +1,5 @@
 import type { Arguments } from '../../rules/rule.js';
 import type { GenericCall, TableCall, Template, TemplateNode } from '../../rules/template.js';
-import { JinjaError } from '../jinja-error.js';
 import { limited, moveTo } from '../limits.js';
 import { parseTemplate, render } from '../template.js';
 import { call, str, type Value } from '../values.js';
@@ -39,11 +38,10 @@ export function testedModel({ lookup }: DbtContext, { source, name, version }: T
   return call(lookup('get_where_subquery')!, [relation]);
 }
 
-function callTest(context: DbtContext, { test, tested, args }: GenericCall): Value {
-  const macro = context.genericTest(test);
-  if (macro === undefined) throw new JinjaError(`there is no test '${test}'.`, true);
+function callTest(context: DbtContext, { macro, tested, args }: GenericCall): Value {
   const model = testedModel(context, tested);
-  return call(macro, [], new Map([...renderArguments(context, args), ['model', model]]));
+  const keywords = new Map([...renderArguments(context, args), ['model', model]]);
+  return call(context.inPackage(macro.package, macro.name)!, [], keywords);
 }
 
 function renderArguments(context: DbtContext, args: Arguments): [string, Value][] {

@@ -10,21 +10,27 @@ import { fail, JinjaError } from '../jinja-error.js';
 import { MAX_STEPS, stepsTaken } from '../limits.js';
 import { type AdapterType, adapterAtLoad, adapterType, FILES } from './adapter-types.js';
 import { DbtContext } from './context.js';
-import { queryParts } from './query-parts.js';
+import { queryParts, type TableNames } from './query-parts.js';
 import { renderNode } from './render-node.js';
 import type { ColumnInfo, Rows } from './scope.js';
 
 // Rendering at run time. The evaluator is synchronous, so a question for the database interrupts it. The question is
 // answered, and the template is rendered again from the start with all the answers so far.
 
+const CATALOG =
+  /\b(?:information_schema|pg_catalog)"?\s*\.|\b(?:from|join)\s+pg_(?:tables|views|class|attribute|indexes)\b/i;
+
 const MAX_QUESTIONS = 1000;
 const MAX_CELLS = 1_000_000;
 /** For all the renderings of one template together. */
-const MAX_TOTAL_STEPS = 4 * MAX_STEPS;
+const MAX_TOTAL_STEPS = 2 * MAX_STEPS;
 const MAX_MESSAGES = 10;
 const MAX_MESSAGE_LENGTH = 500;
 /** As DuckDB calls a database that has no file. */
 const FILES_DATABASE = 'memory';
+
+export const WITHHELD_REFUSAL =
+  'the database refused its SQL. The reason is withheld, since it may quote a masked value.';
 
 /** What a template is rendered for. */
 export interface TemplateEngine {
@@ -82,10 +88,32 @@ export async function renderTemplate(
   for (;;) {
     const isSecret = database.isMasked && answers.hasValues;
     const outcome = attempt(template, engine, answers, isSecret);
-    if (!(outcome instanceof Question)) return outcome;
+    if (!(outcome instanceof Question))
+      return isSecret
+        ? { ...outcome, parts: await withoutSecretNames(outcome.parts, answers, engine, database) }
+        : outcome;
     answers.steps += stepsTaken();
     await outcome.answer(database);
   }
+}
+
+/** A macro may name a result column after a value, as a pivot does. Names are not masked, so it gets another. */
+async function withoutSecretNames(
+  parts: readonly QueryPart[],
+  answers: Answers,
+  { dialect }: TemplateEngine,
+  database: TemplateDatabase,
+): Promise<readonly QueryPart[]> {
+  const { columns, rows } = await database
+    .query(['SELECT * FROM (', ...parts, '\n) AS named LIMIT 0'])
+    .catch((error: unknown) => {
+      throw error instanceof TestError ? new TestError(WITHHELD_REFUSAL) : error;
+    });
+  for await (const _ of rows);
+  const names = columns.map(({ name }, index) => (answers.isQuotedIn(name) ? `column_${index + 1}` : name));
+  if (columns.every(({ name }, index) => name === names[index])) return parts;
+  const items = columns.map(({ name }, index) => `${dialect.quote(name)} AS ${dialect.quote(names[index]!)}`);
+  return [`SELECT ${items.join(', ')} FROM (`, ...parts, '\n) AS named'];
 }
 
 /** Thrown through the evaluator. */
@@ -120,6 +148,16 @@ class Answers {
     });
   }
 
+  /** Whether a name is one of the values that queries gave, or holds one, whatever its letter case and punctuation. */
+  isQuotedIn(name: string): boolean {
+    const plain = (text: string): string => text.toLowerCase().replaceAll(/[^\p{L}\p{N}]/gu, '');
+    const sought = plain(name);
+    const isHeld = (value: string): boolean => value === sought || (value.length > 2 && sought.includes(value));
+    return [...this.#rows.values()].some(
+      (answer) => 'rows' in answer && answer.rows.some((row) => row.some((cell) => cell && isHeld(plain(cell)))),
+    );
+  }
+
   #recall<T>(known: Map<unknown, T | TestError>, key: unknown, ask: (database: TemplateDatabase) => Promise<T>): T {
     const answer = known.get(key);
     if (answer instanceof TestError)
@@ -148,6 +186,13 @@ function attempt(
   const { dialect } = engine;
   const messages = new Set<string>();
   let queries = 0;
+  const partsOf = (sql: string, names: TableNames): QueryPart[] => {
+    const parts = queryParts(sql, dialect.name, names);
+    // DuckDB's own would describe other tables under other names, in which a test would find nothing wrong.
+    if (engine.onFiles && !engine.isLoading && parts.some((part) => typeof part === 'string' && CATALOG.test(part)))
+      throw new JinjaError("the SQL reads a database's catalog, and files have none. Run it with --source.", true);
+    return parts;
+  };
   const context = new DbtContext(project, node, {
     execute: true,
     adapter: adapterOf(engine, project.target.type),
@@ -167,14 +212,14 @@ function attempt(
         : called;
     },
     columnsAt: (path, table) => answers.columnsAt(path, table),
-    rowsOf: (sql, names) => answers.rowsOf(queries++, () => queryParts(sql, dialect.name, names)),
+    rowsOf: (sql, names) => answers.rowsOf(queries++, () => partsOf(sql, names)),
     log(message) {
       const shown = isSecret ? "a macro's message is withheld, since it may quote a masked value." : message.trim();
       if (shown && messages.size < MAX_MESSAGES) messages.add(shown.slice(0, MAX_MESSAGE_LENGTH));
     },
   });
   try {
-    const parts = queryParts(renderNode(context, node, body), dialect.name, context.names);
+    const parts = partsOf(renderNode(context, node, body), context.names);
     if (parts.length === 0) throw new TestError('there is no query. Write a SELECT of the failing rows.');
     return { parts, messages: [...messages], isSecret };
   } catch (error) {

@@ -2,6 +2,7 @@ import type { DataType } from '../../data/data-type.js';
 import { parseNumber } from '../arguments.js';
 import { spend } from '../limits.js';
 import { parseTemporal } from '../modules/datetime.js';
+import { DecimalValue } from '../python/decimal.js';
 import { Attributes, Callable, Dict, define, JinjaObject, PySet, repr, Tuple, type Value } from '../values.js';
 import { columnInfo } from './column.js';
 import type { Rows } from './scope.js';
@@ -55,7 +56,8 @@ function cellValue(text: string | null, { kind }: DataType): Value {
   if (kind === 'boolean') return text === 'true';
   if (kind === 'date' || kind === 'timestamp' || kind === 'instant') return parseTemporal(text) ?? text;
   if (kind === 'float') return Number(text);
-  return kind === 'integer' || kind === 'decimal' ? parseNumber(text) : text;
+  if (kind !== 'integer' && kind !== 'decimal') return text;
+  return DecimalValue.parse(text) ?? parseNumber(text);
 }
 
 function columnOf(name: string, sqlType: string, values: readonly Value[]): Value {

@@ -30,11 +30,11 @@ export function operate(operator: string, left: Value, right: Value): Value {
   if (operator === '~') return bounded(str(left) + str(right));
   const [a, b] = [numeric(left), numeric(right)];
   if (typeof a === 'bigint' && typeof b === 'bigint') return onIntegers(operator, a, b);
-  if (a !== undefined && b !== undefined) return onFloats(operator, toFloat(a), toFloat(b));
   return (
-    onSequences(operator, left, right) ??
     (left instanceof JinjaObject ? left.operate?.(operator, right, false) : undefined) ??
     (right instanceof JinjaObject ? right.operate?.(operator, left, true) : undefined) ??
+    (a !== undefined && b !== undefined ? onFloats(operator, toFloat(a), toFloat(b)) : undefined) ??
+    onSequences(operator, left, right) ??
     refuse(operator, left, right)
   );
 }
