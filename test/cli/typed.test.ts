@@ -17,7 +17,7 @@ models:
       - { name: fresh, data_type: boolean }
 `;
 const ITEMS =
-  'Item No;Day;Price;Weight;Fresh;Note\n007;02.03.2025;1.234,5;0,25;yes;=a, "b"\n8;31.02.2025;1;1;no;x\n9;;-3;1.000;0;\n';
+  'Item No;Day;Price;Weight;Fresh;Note\n007;02.03.2025;1.234,5;0,250;yes;=a, "b"\n8;31.02.2025;1;1;no;x\n9;;-3;1.000;0;\n';
 
 async function query(path, sql) {
   const instance = await DuckDBInstance.create(path);
@@ -38,11 +38,12 @@ test('the valid side has the declared names, and each value as it was read', asy
   const folder = scratch({ 'rules.yml': SUPPLIER, 'items.csv': ITEMS, 'plain.cjs': 'delete globalThis.WebAssembly;' });
   const gate = gateIn(folder, 'items.csv');
   await gate('valid.csv');
-  const csv = 'item_no,day,price,weight,fresh,Note\n7,2025-03-02,1234.50,0.25,true,"=a, ""b"""\n9,,-3.00,1000,false,\n';
+  const csv =
+    'item_no,day,price,weight,fresh,Note\n7,2025-03-02,1234.50,0.250,true,"=a, ""b"""\n9,,-3.00,1000,false,\n';
   expect(folder.read('valid.csv')).toBe(csv);
   await gate('valid.jsonl', { invalid: folder.path('invalid.csv'), window: 2 });
   expect(folder.read('valid.jsonl').split('\n')).toEqual([
-    '{"item_no":7,"day":"2025-03-02","price":1234.50,"weight":0.25,"fresh":true,"Note":"=a, \\"b\\""}',
+    '{"item_no":7,"day":"2025-03-02","price":1234.50,"weight":0.250,"fresh":true,"Note":"=a, \\"b\\""}',
     '{"item_no":9,"day":null,"price":-3.00,"weight":1000,"fresh":false,"Note":null}',
     '',
   ]);

@@ -1,4 +1,5 @@
 import type { Spans } from '../../data/batch.js';
+import type { DataType, TypeKind } from '../../data/data-type.js';
 import { formatValue } from '../../data/format-value.js';
 import { decimalMark } from '../../data/parse/numeral.js';
 import { Unreadable } from '../../data/value.js';
@@ -10,6 +11,13 @@ import { addressesOf, formatVector, placeSpans, VECTOR_FORMS } from '../../wasm/
 import { hasVectorScale } from '../records/number-reading.js';
 import type { TypedColumn } from '../records/typed-column.js';
 
+/** What `listOddNumerals` passes. */
+const PLAIN_NUMERAL = /^-?(?=.{1,31}$)(?:0|[1-9]\d*)(?:\.\d+)?$/;
+const MOMENT_SIZES: Partial<Record<TypeKind, number>> = {
+  date: '2025-01-31'.length,
+  timestamp: '2025-01-31 23:59:59'.length,
+};
+
 /** One cell in standard form, with an instant in UTC. One that is not of its type is NULL. */
 export function standardCell(column: TypedColumn, row: number): string | null {
   const { type } = column.layout;
@@ -18,10 +26,23 @@ export function standardCell(column: TypedColumn, row: number): string | null {
   const text = isStored ? column.text(row) : null;
   if (text !== null && /\.\d{7}/.test(text)) return text;
   const value = column.value(row);
-  return value instanceof Unreadable ? null : formatValue(value, 'UTC');
+  if (value instanceof Unreadable || value === null) return null;
+  return (isNumeral(type) ? plainNumeral(column, row) : undefined) ?? formatValue(value, 'UTC');
 }
 
-/** Every cell in standard form, in the heap. A plain numeral with no declared scale keeps its own digits. */
+/** Whether the type has no scale to write its values at, so that a plain numeral keeps its own digits. */
+function isNumeral(type: DataType): boolean {
+  return type.kind === 'float' || (type.kind === 'decimal' && type.scale === undefined);
+}
+
+function plainNumeral(column: TypedColumn, row: number): string | undefined {
+  const mark = column.isNumber(row) ? '.' : decimalMark(column.layout.parseOptions);
+  const text = column.text(row)!;
+  const pointed = mark !== '.' && text.includes('.') ? '' : text.replace(mark, '.');
+  return PLAIN_NUMERAL.test(pointed) ? pointed : undefined;
+}
+
+/** Every cell in standard form, in the heap. */
 export function standardCells(column: TypedColumn, length: number, arena: Arena): Spans {
   const { spans, left } = kernelCells(column, length, arena);
   if (left.length === 0) return spans;
@@ -42,20 +63,29 @@ export function standardCells(column: TypedColumn, length: number, arena: Arena)
 /** `left` has the rows, in order, whose spans are not to be used. */
 function kernelCells(column: TypedColumn, length: number, arena: Arena): { spans: Spans; left: ArrayLike<number> } {
   const { type, parseOptions } = column.layout;
-  if (!kernels() || type.kind === 'interval') return { spans: column.spans(), left: [...Array(length).keys()] };
+  const leaveAll = (): ReturnType<typeof kernelCells> => ({ spans: column.spans(), left: [...Array(length).keys()] });
+  if (!kernels()) return leaveAll();
   if (type.kind === 'text' || type.kind === 'untyped') return { spans: column.spans(), left: column.doubtfulRows() };
   const form = VECTOR_FORMS[type.kind];
   if (form !== undefined && hasVectorScale(type)) {
-    if (!column.source.isTyped && column.holdsStandardIntegers()) return { spans: column.spans(), left: [] };
+    if (isStandardAlready(column, length)) return { spans: column.spans(), left: [] };
     const { values, scale } = column.numbers()!;
     return formatVector(values, form, scale, arena);
   }
-  const mark = column.source.isJsonLiteral ? '.' : decimalMark(parseOptions);
+  const mark = decimalMark(parseOptions);
+  // JSON's own numbers have a point, whatever its strings have.
+  if (!isNumeral(type) || (mark !== '.' && column.source.isJsonLiteral)) return leaveAll();
   const own = column.spans();
-  // Text in a typed file or in JSON may have the table's own notation, which the exact reader knows.
-  if (mark !== decimalMark(parseOptions)) return { spans: own, left: [...Array(length).keys()] };
   const spans = mark === '.' ? own : { ...own, bytes: arena.copy(own.bytes) };
   const left = arena.words(length);
   const count = kernels()!.listOddNumerals(...addressesOf(spans), length, mark.charCodeAt(0), left.byteOffset);
   return { spans, left: left.subarray(0, count) };
+}
+
+/** Most files write their integers and dates in standard form, which then need not be written again. */
+function isStandardAlready(column: TypedColumn, length: number): boolean {
+  if (column.source.isTyped || !column.isAllStandard()) return false;
+  const size = MOMENT_SIZES[column.layout.type.kind];
+  if (size === undefined) return column.holdsStandardIntegers();
+  return Boolean(kernels()!.haveMomentSize(...addressesOf(column.spans()), length, size));
 }

@@ -52,6 +52,15 @@ function writeValue(value: f64, form: u32, scale: u32, out: u32): u32 {
   return form === UTC_INSTANT && end !== 0 ? writeField(0x3a, 0, writeField(0x2b, 0, end)) : end;
 }
 
+/** Whether cells that are known to be ISO dates or timestamps all have this size, and a space before any time. */
+export function haveMomentSize(bytes: u32, starts: u32, ends: u32, length: u32, size: i32): bool {
+  for (let at: u32 = 0; at < length << 2; at += 4) {
+    const start = load<i32>(starts + at);
+    if (start >= 0 && (load<i32>(ends + at) - start !== size || (size > 10 && load<u8>(bytes + start, 10) !== 0x20))) return false;
+  }
+  return true;
+}
+
 /**
  * Lists in `left` the cells that are not plain numerals, such as -12.5, and counts them. In the others it replaces
  * `mark` with a point.
