@@ -2,6 +2,7 @@ import { TestError } from '../data/errors.js';
 import { duckdb } from '../databases/duckdb/dialect.js';
 import { loadBuilders } from '../engine/checks/build-check.js';
 import { filesEngine } from '../engine/query/template-runner.js';
+import { translateWarehouseCalls } from '../engine/query/warehouse-calls.js';
 import { Run } from '../engine/state/run.js';
 import type { RunSettings } from '../engine/state/settings.js';
 import type { TestState } from '../engine/state/test-state.js';
@@ -72,7 +73,7 @@ async function planWithoutData(suite: Suite, tests: readonly Test[], settings: R
 function renderedShape(test: Test, shape: QueryShape, settings: RunSettings): QueryShape | undefined {
   if (shape.template === undefined) return shape;
   const parts = renderWithoutData(shape.template, filesEngine(test, settings))?.parts;
-  return parts && { ...shape, parts };
+  return parts && { ...shape, parts: translateWarehouseCalls(parts, settings.clock) };
 }
 
 function sqlOf(test: Test, shape: QueryShape, run: Run): string {

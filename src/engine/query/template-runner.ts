@@ -18,6 +18,7 @@ import type { Template } from '../../rules/template.js';
 import type { RunSettings } from '../state/settings.js';
 import type { NeededColumns } from './needed-columns.js';
 import type { QueryEngine } from './query-engine.js';
+import { translateWarehouseCalls } from './warehouse-calls.js';
 
 type TestResult = QueryResult & { readonly rendered?: Test };
 
@@ -47,7 +48,7 @@ export class TemplateRunner implements QueryRunner {
       const rendered = renderWithoutData(template, filesEngine(test, this.settings));
       if (rendered === undefined) return each('all');
       this.rendered.set(test, rendered);
-      return await this.engine.neededColumns(withParts(test, rendered.parts));
+      return await this.engine.neededColumns(withParts(test, rendered.parts, this.settings));
     } catch (error) {
       // It comes again when the test runs.
       if (error instanceof TestError) return each(new Set());
@@ -62,7 +63,7 @@ export class TemplateRunner implements QueryRunner {
       this.rendered.get(test) ??
       (await renderTemplate(template, filesEngine(test, this.settings), this.databaseFor(test, template, masked)));
     for (const message of messages) this.notices.add(`${test.name}: ${message}`);
-    const rendered = withParts(test, parts);
+    const rendered = withParts(test, parts, this.settings);
     try {
       return { ...(await this.engine.run(rendered, masked)), rendered };
     } catch (error) {
@@ -83,7 +84,8 @@ export class TemplateRunner implements QueryRunner {
         throw new JinjaError(`on files, there is no telling what ${schema}.${name} is. ${remedy}`, true);
       },
       // Under a limit, a query keeps its own order.
-      query: (parts) => this.engine.run(withParts({ ...test, limit: Number.POSITIVE_INFINITY }, parts), isMasked),
+      query: (parts) =>
+        this.engine.run(withParts({ ...test, limit: Number.POSITIVE_INFINITY }, parts, this.settings), isMasked),
     };
   }
 }
@@ -102,6 +104,7 @@ function templateOf({ shape }: Test): Template | undefined {
   return shape.kind === 'query' ? shape.template : undefined;
 }
 
-function withParts(test: Test, parts: readonly QueryPart[]): Test {
+function withParts(test: Test, rendered: readonly QueryPart[], { clock }: RunSettings): Test {
+  const parts = translateWarehouseCalls(rendered, clock);
   return { ...test, shape: { ...(test.shape as QueryShape), parts, template: undefined } };
 }
