@@ -17,7 +17,14 @@ export function ddlCommand(): Command {
 async function ddl(flags: DialectFlags & { readonly rules?: string }): Promise<void> {
   const { createExportTable } = await import('../export/database/export-table.js');
   const { dialectFor } = await import('../databases/registry.js');
-  const name = flags.exportName ?? (flags.rules === undefined ? DEFAULT_NAME : (await loadRules(flags.rules)).name);
-  const place = { catalog: flags.database, schema: flags.schema ?? DEFAULT_SCHEMA };
-  await print(process.stdout, scriptText([createExportTable(place, exportTableName(name), dialectFor(flags.dialect))]));
+  const { storedPlace } = await import('../sql/qualify.js');
+  const dialect = dialectFor(flags.dialect);
+  const suite = flags.rules === undefined ? undefined : await loadRules(flags.rules);
+  const name = dialect.storedName(exportTableName(flags.exportName ?? suite?.name ?? DEFAULT_NAME));
+  const place = storedPlace(
+    { catalog: flags.database, schema: flags.schema ?? DEFAULT_SCHEMA },
+    dialect,
+    suite?.quoting,
+  );
+  await print(process.stdout, scriptText([createExportTable(place, name, dialect)]));
 }

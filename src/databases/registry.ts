@@ -6,7 +6,7 @@ import { databricksAdapter } from './databricks/adapter.js';
 import { duckdbAdapter } from './duckdb/adapter.js';
 import { iometeAdapter } from './iomete/adapter.js';
 import { postgresAdapter } from './postgres/adapter.js';
-import { snowflake } from './snowflake/dialect.js';
+import { snowflakeAdapter } from './snowflake/adapter.js';
 import { sparkAdapter } from './spark/adapter.js';
 import { withoutSecrets } from './url.js';
 
@@ -18,10 +18,10 @@ const ADAPTERS: readonly Adapter[] = [
   databricksAdapter,
   iometeAdapter,
   sparkAdapter,
+  snowflakeAdapter,
 ];
 
-/** Those with no adapter can only be compiled for. */
-const DIALECTS = [...ADAPTERS.flatMap(({ dialects }) => dialects), snowflake];
+const DIALECTS = ADAPTERS.flatMap(({ dialects }) => dialects);
 
 export const DIALECT_NAMES: readonly string[] = DIALECTS.map(({ name }) => name);
 

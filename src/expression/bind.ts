@@ -16,7 +16,7 @@ export function bind(expr: Expr, scope: Scope): Typed {
     case 'literal':
       return bindLiteral(expr);
     case 'column':
-      return resolveColumn(expr.name, scope);
+      return resolveColumn(expr.name, scope, expr.quoted);
     case 'subject':
       return bind(resolveSubject(expr.text, scope), scope);
     case 'sql':

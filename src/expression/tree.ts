@@ -16,7 +16,7 @@ export type Expr = {
       /** The literal's type in YAML, before dbt quoted it. It is used when the other operand is untyped. */
       readonly unquoted?: 'boolean' | 'number' | undefined;
     }
-  | { readonly kind: 'column'; readonly name: string }
+  | { readonly kind: 'column'; readonly name: string; readonly quoted?: boolean }
   /** A user's `column_name`: the column of that name if there is one, spaces and all, and otherwise an expression. */
   | { readonly kind: 'subject'; readonly text: string }
   | { readonly kind: 'call'; readonly name: string; readonly args: readonly Expr[] }
@@ -69,6 +69,8 @@ export interface Scope {
   readonly open: boolean;
   /** Its names are not fields of JSON, so one that looks like SQL is SQL. */
   readonly inDatabase?: boolean | undefined;
+  /** In a database, the name that one without quotes stands for. */
+  readonly storedName?: ((name: string) => string) | undefined;
   readonly clock: Clock;
 }
 

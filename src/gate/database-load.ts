@@ -65,7 +65,7 @@ export class DatabaseLoad {
   /** A table that is not there is made when the records are published. */
   async table(rules: Table, columns: readonly NamedType[], notify: Notify): Promise<ValidOutput<TypedRecords>> {
     const { database } = this.staging;
-    const name = { ...this.home, name: rules.name };
+    const name = { ...this.home, name: database.dialect.storedName(rules.name) };
     const path = `${name.schema}.${name.name} in ${database.label}`;
     refuseBadName(database, name.name, 'table', 'Rename the table in the rules.');
     const existing = await this.explained(database.catalog.describeTable(database, name));
@@ -139,7 +139,7 @@ function newColumn({ name, type: own }: NamedType, database: Database): CatalogC
   // Few databases have an integer of one byte.
   const held: DataType = wanted.kind === 'integer' && wanted.bits === 8 ? { kind: 'integer', bits: 16 } : wanted;
   const type = dialect.storedType(held) === undefined ? TEXT : held;
-  return { name, type, sqlType: dialect.storedType(type)!, needsValue: false };
+  return { name: dialect.storedName(name), type, sqlType: dialect.storedType(type)!, needsValue: false };
 }
 
 function targetsIn(

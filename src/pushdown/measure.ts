@@ -4,7 +4,7 @@ import { fitsStatement, splitToFit } from '../sql/statement-size.js';
 import type { Counts } from '../verdict/threshold.js';
 import { notEmptyTest } from './compile/built-in-tests.js';
 import type { CompiledTest } from './compile/compiled-test.js';
-import { fromJudgedRows } from './compile/result-rows.js';
+import { fromJudgedRows, judgedColumns } from './compile/result-rows.js';
 import { INVALID_RECORDS, RECORDS, scansOf, TableScan } from './compile/table-scan.js';
 import type { Plan, PlannedTest } from './plan.js';
 import type { SourceDatabase } from './source.js';
@@ -127,7 +127,9 @@ async function measureTest(
   }
   const { dialect } = source;
   // Each result column is computed now, so that an error in one is reported for this test and not for the export.
-  const computed = test.scan?.records ? [] : test.results.columns.map(({ name }) => `COUNT(${dialect.quote(name)})`);
+  const computed = test.scan?.records
+    ? []
+    : judgedColumns(test, dialect).map(({ name }) => `COUNT(${dialect.quote(name)})`);
   const items = ['COUNT(*)', renderAsText(test.figure, plan.compilation), ...computed];
   const list = items.map((item, index) => `${item} AS rowgate_${index}`).join(', ');
   const [row] = await source.rows(`SELECT ${list} ${fromJudgedRows(test, dialect)}`);

@@ -10,7 +10,7 @@ import { hasMask } from '../rules/masking.js';
 import type { EphemeralModel, Suite, Test } from '../rules/suite.js';
 import type { SqlDialect } from '../sql/dialect.js';
 import { TABLE_ALIAS } from '../sql/operand.js';
-import { qualify, qualifySchema } from '../sql/qualify.js';
+import { qualify, qualifySchema, type SchemaPath, storedPlace } from '../sql/qualify.js';
 import { renderAsText } from '../sql/render-value.js';
 import { notEmptyTest } from './compile/built-in-tests.js';
 import { compileTest } from './compile/compile-test.js';
@@ -18,7 +18,14 @@ import type { CompiledTest } from './compile/compiled-test.js';
 import { circularModel, type Inlined, inlineModel, rulesOf } from './compile/ephemeral.js';
 import { insertInvalidRows, type RunIdentitySql, recordRows, wholeTableRows } from './compile/invalid-rows.js';
 import { storedRows } from './compile/result-rows.js';
-import { type Compilation, pathOf, type SourceTable, withAttributes } from './compile/source-table.js';
+import {
+  type Compilation,
+  pathOf,
+  type SourceTable,
+  storedColumns,
+  storedPathOf,
+  withAttributes,
+} from './compile/source-table.js';
 import { scansOf } from './compile/table-scan.js';
 import { checkJudgeable, type Uncompiled, verdictQuery } from './compile/verdict-query.js';
 import { WrittenSql } from './compile/written-sql.js';
@@ -39,10 +46,11 @@ export interface Script {
 
 /** Statements that store failures, add to the export table, and end with each test's verdict. */
 export async function compileScript(suite: Suite, tests: readonly Test[], options: ScriptOptions): Promise<Script> {
-  const { dialect, catalog, schema } = options;
-  const place = { catalog, schema };
+  const { dialect } = options;
+  const place = storedPlace(options, dialect, suite.quoting);
+  const { catalog } = place;
   const run = { startedAt: new Date(options.clock.now), processingId: randomUUID(), catalog, keepsRows: true };
-  const compilation = compilationWithoutCatalog(suite, options, run);
+  const compilation = compilationWithoutCatalog(suite, place, options, run);
   const tested = [...new Set(tests.flatMap(({ table }) => table ?? []))];
   const builtIn = tested.flatMap((name) => {
     try {
@@ -68,7 +76,7 @@ export async function compileScript(suite: Suite, tests: readonly Test[], option
     }
   }
 
-  const name = exportTableName(options.exportName);
+  const name = dialect.storedName(exportTableName(options.exportName));
   const table = { place, name, layout: new ExportLayout([], name, dialect) };
   const rules = compiled.map(({ test }) => test.name);
   const pruned = prunedRows(table, { ...options, configurationId: suite.name, tables: tested, rules }, dialect);
@@ -84,7 +92,7 @@ export async function compileScript(suite: Suite, tests: readonly Test[], option
   const insert =
     sources.length > 0 ? [insertInvalidRows(table, sources, identityOf(suite, compilation), compilation)] : [];
 
-  const creating = [createExportTable(place, name, dialect), ...storeStatements(compiled, options, compilation)];
+  const creating = [createExportTable(place, name, dialect), ...storeStatements(compiled, place, options, compilation)];
   const writing = [...pruning, ...insert];
   const verdicts = verdictQuery(compiled, broken, options.warnError, compilation);
   const statements = {
@@ -96,9 +104,14 @@ export async function compileScript(suite: Suite, tests: readonly Test[], option
 }
 
 /** With no catalog to ask, tables are as the rules declare them, and may have other columns too. */
-function compilationWithoutCatalog(suite: Suite, options: ScriptOptions, run: TemplateRun): Compilation {
+function compilationWithoutCatalog(
+  suite: Suite,
+  home: SchemaPath,
+  options: ScriptOptions,
+  run: TemplateRun,
+): Compilation {
   const { dialect, clock, maskKey } = options;
-  const target = { dialect, timezone: clock.timezone, withoutCatalog: true };
+  const target = { dialect, timezone: clock.timezone, withoutCatalog: true, quoting: suite.quoting ?? {} };
   const written = new WrittenSql(target);
   const tables = new Map<string, SourceTable>();
   const inlining = new Set<string>();
@@ -119,9 +132,15 @@ function compilationWithoutCatalog(suite: Suite, options: ScriptOptions, run: Te
   const declare = (name: string, reader: EphemeralModel | undefined): SourceTable => {
     const rules = rulesOf(suite, name, reader);
     const model = suite.ephemeralModel?.(name);
-    const path = pathOf(rules, options);
+    const path = pathOf(rules, home, target);
     const sql = qualify(path, path.name, dialect);
-    const scope = { table: name, columns: rules.columns, open: true, clock };
+    const scope = {
+      table: name,
+      columns: storedColumns(rules, dialect),
+      open: true,
+      clock,
+      storedName: dialect.storedName,
+    };
     const table: SourceTable = {
       sql,
       records: mayBeColumn(path.name) ? `${sql} AS ${TABLE_ALIAS}` : sql,
@@ -184,15 +203,20 @@ function identityOf(suite: Suite, compilation: Compilation): RunIdentitySql {
   };
 }
 
-function storeStatements(tests: readonly CompiledTest[], options: ScriptOptions, compilation: Compilation): string[] {
-  const { dialect, catalog } = options;
+function storeStatements(
+  tests: readonly CompiledTest[],
+  { catalog }: SchemaPath,
+  options: ScriptOptions,
+  compilation: Compilation,
+): string[] {
+  const { dialect } = options;
   const schemas = new Set<string>();
   const statements = tests.flatMap((compiled) => {
     const target = storeTargetOf(compiled.test, options);
     if (!target) return [];
-    const place = { catalog, schema: target.schema };
+    const place = { ...storedPathOf(target, compilation), catalog };
     schemas.add(`CREATE SCHEMA IF NOT EXISTS ${qualifySchema(place, dialect)}`);
-    const [kind, name] = [target.kind.toUpperCase(), qualify(place, target.table, dialect)];
+    const [kind, name] = [target.kind.toUpperCase(), qualify(place, place.name, dialect)];
     const definition = relationDefinition(target.kind, name, storedRows(compiled, target.kind, compilation), dialect);
     if (dialect.can.createOrReplaceTable) return [`CREATE OR REPLACE ${definition}`];
     return [`DROP ${kind} IF EXISTS ${name}`, `CREATE ${definition}`];

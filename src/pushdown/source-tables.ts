@@ -15,6 +15,7 @@ import {
   pathOf,
   pathText,
   type SourceTable,
+  storedColumns,
   withAttributes,
 } from './compile/source-table.js';
 import { WrittenSql } from './compile/written-sql.js';
@@ -38,8 +39,11 @@ export async function readSourceTables(
   settings: SqlSettings & { readonly identity: RunIdentity },
 ): Promise<SourceTables> {
   const { schema, clock, maskKey, attributes, identity } = settings;
-  const home = { catalog: (await source.catalog.current(source)).catalog, schema };
-  const target = { dialect: source.dialect, timezone: clock.timezone };
+  const { dialect } = source;
+  const { quoting = {} } = suite;
+  const { catalog } = await source.catalog.current(source);
+  const home = { catalog, schema: dialect.storedName(schema, quoting.schema) };
+  const target = { dialect, timezone: clock.timezone, quoting };
   const written = new WrittenSql(target);
   const tables = new Map<string, SourceTable | TestError>();
   const tableOf = (name: string): SourceTable => {
@@ -70,9 +74,11 @@ export async function readSourceTables(
     if (tables.has(name)) return;
     try {
       const model = suite.ephemeralModel?.(name);
+      const rules = rulesOf(suite, name, reader);
       const table = await describe(
         source,
-        rulesOf(suite, name, reader),
+        rules,
+        pathOf(rules, home, target),
         home,
         clock,
         model && (await inline(name, model)),
@@ -103,11 +109,11 @@ export async function readSourceTables(
 async function describe(
   source: SourceDatabase,
   rules: Table,
+  path: SourceTable['path'],
   home: SourceTables['home'],
   clock: Clock,
   inlined: Inlined | undefined,
 ): Promise<SourceTable> {
-  const path = pathOf(rules, home);
   // The catalog is left out where possible, so that a stored view survives renaming a DuckDB file. It is needed when
   // the schema has the file's name, which DuckDB would find ambiguous.
   const { dialect, catalog } = source;
@@ -122,8 +128,10 @@ async function describe(
     const columns = await (inlined
       ? relationColumns(source, `(SELECT * FROM ${stored})`)
       : (catalog.readableColumns?.(source, tableName) ?? relationColumns(source, sql)));
-    const present = { table: rules.name, columns, open: false, clock };
-    const absent = rules.columns.filter(({ name, optional }) => optional && !findColumn({ scope: present }, name));
+    const present = { table: rules.name, columns, open: false, clock, storedName: source.dialect.storedName };
+    const absent = storedColumns(rules, source.dialect).filter(
+      ({ name, optional }) => optional && !findColumn({ scope: present }, name),
+    );
     const target = { dialect: source.dialect, timezone: clock.timezone };
     const nulls = absent.map(({ name, type }) => `, ${cast('NULL', type, target)} AS ${source.dialect.quote(name)}`);
     const scope = { ...present, columns: [...present.columns, ...absent] };

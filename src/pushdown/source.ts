@@ -55,12 +55,13 @@ export class SourceDatabase implements Database {
     return { columns, rows: this.chunks(rows) };
   }
 
-  /** The only row of a result, by column name. */
+  /** The only row of a result, by column name. Some databases give an unquoted name in capitals. */
   async figures(sql: string): Promise<ReadonlyMap<string, string | null>> {
     const { columns, rows } = await this.query(sql);
     const found = new Map<string, string | null>();
     for await (const chunk of rows)
-      for (const row of chunk) for (const [index, { name }] of columns.entries()) found.set(name, row[index]!);
+      for (const row of chunk)
+        for (const [index, { name }] of columns.entries()) found.set(name.toLowerCase(), row[index]!);
     return found;
   }
 

@@ -68,7 +68,11 @@ export async function renderInSource(
       // An ephemeral model is in no catalog.
       if (known?.commonTables)
         return known.scope.columns.map((column) => ({ ...column, sqlType: source.dialect.typeName(column.type) }));
-      return source.catalog.describeTable(source, { catalog, schema, name }).catch(asTestError);
+      // A name that a macro made up is not yet spelt as the catalog has it.
+      const stored = (part: string): string =>
+        source.dialect.storedName(part, known !== undefined || part === run.catalog);
+      const path = { catalog: stored(catalog), schema: stored(schema), name: stored(name) };
+      return source.catalog.describeTable(source, path).catch(asTestError);
     },
   });
   await source.refuseUnlessReading(usersSql(rendered.parts));

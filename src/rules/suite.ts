@@ -19,6 +19,8 @@ export interface Suite {
   readonly notices: readonly string[];
   /** Undefined for any table but an ephemeral model of a dbt project. */
   ephemeralModel?(table: string): EphemeralModel | undefined;
+  /** From dbt_project.yml. It holds for what dbt builds, and so for stored failures. */
+  readonly quoting?: Quoting | undefined;
   /** Rules from code or from a JSON Schema have none. */
   readonly graph?: ProjectGraph | undefined;
 }
@@ -31,6 +33,9 @@ export interface EphemeralModel {
   /** What dbt compiled it to, if the manifest is current. */
   readonly compiled?: string | undefined;
 }
+
+/** The parts of a table's name that dbt writes in quotes. It matters where a database changes the case of the others. */
+export type Quoting = Readonly<Partial<Record<'database' | 'schema' | 'identifier', boolean>>>;
 
 export interface Table {
   readonly name: string;
@@ -47,6 +52,8 @@ export interface Table {
   readonly relation?: Relation | undefined;
   /** Why that may be wrong, which matters only in a database. */
   readonly relationNotice?: string | undefined;
+  /** A source has its own, and the project's does not apply to it. */
+  readonly quoting?: Quoting | undefined;
 }
 
 export interface DeclaredColumn {
@@ -57,6 +64,8 @@ export interface DeclaredColumn {
   readonly mask?: boolean | undefined;
   /** In a dbt project, it has no test and no contract. dbt would not miss it, so its absence only warns. */
   readonly isOnlyDocumented?: boolean | undefined;
+  /** dbt writes its name in quotes. */
+  readonly quoted?: boolean | undefined;
 }
 
 export type BuiltInCheck = 'well_formed' | 'data_type' | 'columns' | 'not_empty';

@@ -56,6 +56,9 @@ export interface SqlDialect {
   /** The clause of CREATE TABLE, where the database clusters. */
   readonly clusterBy?: ((columns: string) => string) | undefined;
 
+  /** The name that the database keeps for one that dbt writes, which is without quotes unless `quoted`. */
+  storedName(name: string, quoted?: boolean): string;
+  /** Keeps the name exactly. One that does not come from the catalog goes through `storedName` first. */
   quote(name: string): string;
   /** The nearest name that a stored column can have. */
   columnName(name: string): string;
@@ -63,8 +66,8 @@ export interface SqlDialect {
   typeName(type: DataType): string;
   /** The type of a stored column, to which a cast from text keeps every value. Undefined if only text would. */
   storedType(type: DataType): string | undefined;
-  /** Converts text for a user's column of a type such as JSON, named as the catalog names it. */
-  fromText(text: string, typeName: string): string;
+  /** Converts text for a user's column of a type such as JSON, named as the catalog names it. `isPlain` text is no JSON. */
+  fromText(text: string, typeName: string, isPlain?: boolean): string;
   /** A number, in plain digits. */
   exactNumber(value: string): string;
   interval(value: Interval): string;

@@ -3,6 +3,7 @@ import { INTEGER, type NamedType } from '../data/data-type.js';
 import { TestError } from '../data/errors.js';
 import { bind } from '../expression/bind.js';
 import { column } from '../expression/build.js';
+import { quotedColumn } from '../expression/syntax/nodes.js';
 import type { Typed } from '../expression/tree.js';
 import { columnsOf } from '../expression/tree.js';
 import type { QueryPart, QueryShape } from '../rules/shape.js';
@@ -26,7 +27,7 @@ export function renderQuery(test: Test & { shape: QueryShape }, dialect: SqlDial
   const read = new Set<SqlTable>();
   const render = (part: QueryPart): string => {
     if (typeof part === 'string') return part;
-    if ('identifier' in part) return dialect.quote(dialect.columnName(part.identifier));
+    if ('identifier' in part) return dialect.quote(dialect.storedName(dialect.columnName(part.identifier)));
     if ('keyword' in part) return dialect.except;
     if ('columnCountOf' in part) return `${knownColumns(tableOf(part.columnCountOf)).length}`;
     if ('columnsOf' in part) return columnList(part, tableOf(part.columnsOf), dialect);
@@ -55,7 +56,8 @@ export function withCommonTables(query: string, tables: readonly Pick<SqlTable, 
 }
 
 /** A table of one row with these columns, in the same database. */
-function withColumns(table: SqlTable, columns: readonly NamedType[], dialect: SqlDialect): SqlTable {
+function withColumns(table: SqlTable, given: readonly NamedType[], dialect: SqlDialect): SqlTable {
+  const columns = given.map(({ name, type }) => ({ name: dialect.storedName(name), type }));
   const nulls = columns.map(({ name, type }) => `CAST(NULL AS ${dialect.typeName(type)}) AS ${dialect.quote(name)}`);
   const scope = { ...table.scope, table: "the test's result", columns, open: false };
   return { ...table, scope, records: `(SELECT ${nulls.join(', ')}) AS rowgate_row` };
@@ -78,7 +80,7 @@ function columnList({ only, except = [], roundTo }: ColumnsPart, table: SqlTable
   const kept = names.filter((name) => matchColumn(looseName(name), except).length === 0);
   if (kept.length === 0) throw new TestError(`no column of ${table.scope.table} is left to compare`);
   const item = (name: string): string => {
-    const value = bind(column(name), table.scope);
+    const value = bind(quotedColumn(name), table.scope);
     const rounds = roundTo !== undefined && (value.type.kind === 'decimal' || value.type.kind === 'float');
     const places: Typed = { kind: 'constant', type: INTEGER, value: BigInt(roundTo ?? 0) };
     const shown: Typed = rounds ? { kind: 'call', name: 'round', args: [value, places], type: value.type } : value;

@@ -54,6 +54,7 @@ export const standard: Omit<SqlDialect, 'name' | 'can' | 'matches' | 'micros' | 
   begin: 'BEGIN TRANSACTION',
   currentCatalog: 'CURRENT_DATABASE()',
 
+  storedName: (name) => name,
   quote: (name) => `"${name.replaceAll('"', '""')}"`,
   columnName: (name) => name,
   text: (value) => `'${value.replaceAll("'", "''")}'`,

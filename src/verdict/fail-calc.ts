@@ -5,7 +5,7 @@ import { bind } from '../expression/bind.js';
 import { bindAggregate, hasAggregate } from '../expression/binding/aggregate-type.js';
 import { numberArgument } from '../expression/binding/coerce.js';
 import { parseWithoutLimit } from '../expression/parse.js';
-import type { Clock, Typed } from '../expression/tree.js';
+import type { Clock, Scope, Typed } from '../expression/tree.js';
 import { DEFAULT_THRESHOLDS } from '../rules/suite.js';
 
 /**
@@ -20,16 +20,23 @@ export interface FailCalc extends SplitAggregates {
 
 let rowCount: FailCalc | undefined;
 
-export function bindFailCalc(text: string, columns: readonly NamedType[], clock: Clock, open = false): FailCalc {
-  if (text !== DEFAULT_THRESHOLDS.failCalc) return bindFigure(text, columns, clock, open);
+export function bindFailCalc(
+  text: string,
+  columns: readonly NamedType[],
+  clock: Clock,
+  open = false,
+  storedName?: Scope['storedName'],
+): FailCalc {
+  if (text !== DEFAULT_THRESHOLDS.failCalc) return bindFigure(text, { columns, clock, open, storedName });
   // Nearly every test has the default, which reads neither a column nor the clock.
-  rowCount ??= bindFigure(text, [], clock, false);
+  rowCount ??= bindFigure(text, { columns: [], clock, open: false });
   return rowCount;
 }
 
-function bindFigure(text: string, columns: readonly NamedType[], clock: Clock, open: boolean): FailCalc {
+function bindFigure(text: string, result: Omit<Scope, 'table'>): FailCalc {
+  const { clock } = result;
   try {
-    const scope = { table: "the test's result", columns, open, clock };
+    const scope = { ...result, table: "the test's result" };
     const figure = numberArgument(bind(parseWithoutLimit(text), scope), 'The figure', clock);
     const needsSingleRow = !hasAggregate(figure);
     const aggregated = needsSingleRow ? bindAggregate('max', figure, false, clock) : figure;

@@ -86,8 +86,11 @@ export function behavesAsAnAdapter(name, url) {
     await createTables(url(), schema, [{ name: 'keyed', columns, key: ['b', 'a'], rows: [] }]);
     await connected(url(), async (database, dialect) => {
       const { catalog } = database;
-      const home = { catalog: (await catalog.current(database)).catalog, schema };
-      const [table, view, absent] = ['keyed', 'seen', 'absent'].map((each) => ({ ...home, name: each }));
+      const home = { catalog: (await catalog.current(database)).catalog, schema: dialect.storedName(schema) };
+      const [table, view, absent] = ['keyed', 'seen', 'absent'].map((each) => ({
+        ...home,
+        name: dialect.storedName(each),
+      }));
       const elsewhere = { ...table, schema: `${schema}_absent` };
       const sql = (relation) => qualify(relation, relation.name, dialect);
       await catalog.ensureSchema(database, home);

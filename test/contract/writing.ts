@@ -14,7 +14,7 @@ import {
   sequence,
   startExport,
 } from '../export/support/rows.js';
-import { connected, createTables, run, scratchSchema } from '../pushdown/support/source.js';
+import { connected, createTables, nameIn, run, scratchSchema } from '../pushdown/support/source.js';
 import { traitsOf } from './traits.js';
 
 const NAME = 'ATA_INVALID_RECORDS_shop';
@@ -34,7 +34,7 @@ export function takesRowsFromOutside(name, url) {
   const exported = (schema, columns) => run(url(), `select ${columns} from ${schema}."${NAME}" order by 1`);
   const runIds = async (schema, column = '"PROCESSING_ID"') => (await exported(schema, column)).flat();
   const columnsOf = (schema, table) =>
-    connected(url(), (database) => relationColumns(database, `${schema}.${dialect.quote(table)}`));
+    connected(url(), (database) => relationColumns(database, `${schema}.${nameIn(dialect, table)}`));
   const open = () => openStore(url(), { escapeFormulas: true });
 
   it('creates the export table, and puts every value in it, over many statements', async () => {

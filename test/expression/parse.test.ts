@@ -2,6 +2,7 @@ import { expect, it } from 'vitest';
 import { TestError } from '../../src/data/errors.js';
 import { and, column, expr, stringLiteral } from '../../src/expression/build.js';
 import { parseExpression } from '../../src/expression/parse.js';
+import { quotedColumn } from '../../src/expression/syntax/nodes.js';
 import { evaluate } from './evaluating.js';
 
 it.each([
@@ -13,7 +14,7 @@ it.each([
   ['a between 1 and 2 and b', '(a >= 1 and a <= 2) and b'],
   ['a !~* b', "not regexp_like(a, b, 'i')"],
   ["a = any(array['x', 'y'])", "a in ('x', 'y')"],
-  ['a /* note */ != -- another\n `b`', '"a" <> b'],
+  ['a /* note */ != -- another\n `b`', 'a <> "b"'],
   ["trim(leading 'x' from a)", "ltrim(a, 'x')"],
   ['substring(a from 2 for 3)', 'substring(a, 2, 3)'],
   ["interval '2' day", "'2 day'::interval"],
@@ -78,7 +79,7 @@ it('refuses an operand that would double at every level', () => {
 
 it('fills holes with trees, never with text', () => {
   const values = ["') or true --", 'b'].map(stringLiteral);
-  expect(expr`${column('a b')} in (${values}) and ${parseExpression('p or q')}`).toEqual(
+  expect(expr`${quotedColumn('a b')} in (${values}) and ${parseExpression('p or q')}`).toEqual(
     parseExpression(`"a b" in (''') or true --', 'b') and (p or q)`),
   );
   expect(() => expr`a in (${[]})`).toThrow('the list is empty');

@@ -87,6 +87,6 @@ it('compiles what it can, and exits 1 for a test that needs the catalog', async 
   expect(status).toBe(1);
   expect(stderr).toMatch(/^rowgate: there: .*--source/);
   expect(stdout).toContain('CREATE OR REPLACE VIEW "PROD"."ANALYTICS_DBT_TEST__AUDIT"."POSITIVE"');
-  expect(stdout).toMatch(/BEGIN TRANSACTION;\n\nINSERT INTO "PROD"."ANALYTICS"."ATA_INVALID_RECORDS_shop"/);
+  expect(stdout).toMatch(/BEGIN TRANSACTION;\n\nINSERT INTO "PROD"."ANALYTICS"."ATA_INVALID_RECORDS_SHOP"/);
   expect(stdout).toContain("'error' AS status");
 });

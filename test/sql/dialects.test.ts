@@ -3,6 +3,7 @@ import { DIALECT_NAMES, dialectFor } from '../../src/databases/registry.js';
 import { createExportTable } from '../../src/export/database/export-table.js';
 import { FUNCTION_NAMES } from '../../src/expression/functions/registry.js';
 import { childrenOf } from '../../src/expression/tree.js';
+import { storedPlace } from '../../src/sql/qualify.js';
 import { renderExpression } from '../../src/sql/render-expression.js';
 import { zoneOf } from '../../src/sql/render-value.js';
 import { translatePattern } from '../../src/sql/translate-pattern.js';
@@ -24,13 +25,20 @@ it.each(DIALECT_NAMES)('%s writes every case, or says that it lacks the function
 });
 
 describe('the export table', () => {
-  const ddl = (name) => createExportTable({ schema: 'mart' }, 'ATA_INVALID_RECORDS_Shop', dialectFor(name));
+  const ddl = (name) => {
+    const dialect = dialectFor(name);
+    return createExportTable(
+      storedPlace({ schema: 'mart' }, dialect),
+      dialect.storedName('ATA_INVALID_RECORDS_Shop'),
+      dialect,
+    );
+  };
 
   it.each([
     ['duckdb', '"mart"."ATA_INVALID_RECORDS_Shop"', '"PROCESSING_TIME" TIMESTAMPTZ', undefined],
     ['postgres', '"mart"."ATA_INVALID_RECORDS_Shop"', '"RECORD_ID" TEXT', undefined],
     ['spark', '`mart`.`ATA_INVALID_RECORDS_Shop`', '`RECORD_ID` STRING', undefined],
-    ['snowflake', '"MART"."ATA_INVALID_RECORDS_Shop"', '"PROCESSING_TIME" TIMESTAMP_TZ', '("CONFIGURATION_ID"'],
+    ['snowflake', '"MART"."ATA_INVALID_RECORDS_SHOP"', '"PROCESSING_TIME" TIMESTAMP_TZ', '("CONFIGURATION_ID"'],
     ['bigquery', '`mart`.`ATA_INVALID_RECORDS_Shop`', '`LINE_NUMBER` INT64', '`CONFIGURATION_ID`'],
     ['databricks', '`mart`.`ATA_INVALID_RECORDS_Shop`', '`PROCESSING_TIME` TIMESTAMP,', '(`CONFIGURATION_ID`'],
     ['databricks-hive', '`mart`.`ATA_INVALID_RECORDS_Shop`', '`RECORD_ID` STRING', undefined],

@@ -5,7 +5,7 @@ import { allRows } from '../../src/databases/database.js';
 import { bind } from '../../src/expression/bind.js';
 import { compileEvaluator } from '../../src/expression/evaluate.js';
 import { parseExpression } from '../../src/expression/parse.js';
-import { RowFault } from '../../src/expression/tree.js';
+import { RowFault, replaceLeaves } from '../../src/expression/tree.js';
 import { anyFault } from '../../src/sql/operand.js';
 import { renderOperand } from '../../src/sql/render-expression.js';
 import { renderAsText } from '../../src/sql/render-value.js';
@@ -51,7 +51,10 @@ export async function valuesIn(url) {
   return connected(url, async (database, dialect) => {
     const target = { dialect, timezone: clock.timezone };
     const item = ({ typed }, place) => {
-      const operand = renderOperand(typed, target);
+      const operand = renderOperand(
+        replaceLeaves(typed, (leaf) => ({ ...leaf, name: dialect.storedName(leaf.name) })),
+        target,
+      );
       const faulty = operand.faults.length > 0 ? anyFault(operand.faults) : 'false';
       // The value is computed on a faulty row too, to show that it does not stop the statement.
       return `${renderAsText(operand, target)} as value_${place}, ${faulty} as fault_${place}`;

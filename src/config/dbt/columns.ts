@@ -17,7 +17,7 @@ export function columnsOf(
   context: LoadContext,
 ): DeclaredColumn[] {
   const { read, project } = context;
-  const { entry, layers, sharedLayers } = declaration;
+  const { entry, layers, sharedLayers, quoteColumns } = declaration;
   const mayBeStale = (project.parent ?? project).settings !== undefined && !hasEnforcedContract(declaration, context);
   const key = primaryKeyOf(declaration, context);
   const columns = new Map<string, DeclaredColumn>();
@@ -41,6 +41,7 @@ export function columnsOf(
       optional: meta.optional ?? earlier?.optional,
       mask: meta.mask ?? earlier?.mask,
       ...(mayBeStale && !isUsed && { isOnlyDocumented: true }),
+      quoted: name !== written || (read.flag(field(column, 'quote'), 'quote') ?? quoteColumns ?? earlier?.quoted),
     });
   }
   for (const layer of layers) {

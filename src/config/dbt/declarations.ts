@@ -1,4 +1,5 @@
 import type { Relation } from '../../rules/graph.js';
+import type { Quoting } from '../../rules/suite.js';
 import { SAFETY_KEYS } from '../meta.js';
 import { type Fields, field, listOf, mappingOf, type Setting } from '../setting.js';
 import { literalCalls, NO_CODE, type NodeCode, readNodeCode } from './node-code.js';
@@ -43,6 +44,7 @@ export interface Declaration extends Layers, Version {
   readonly enabled: boolean;
   readonly tags: readonly string[];
   readonly quoteColumns?: boolean | undefined;
+  readonly quoting?: Quoting | undefined;
   readonly relation?: Relation | undefined;
   /** Why the relation may be wrong. */
   readonly relationNotice?: string | undefined;
@@ -172,6 +174,7 @@ function sourceTables(source: string, sourceEntry: Setting, context: LoadContext
       ...{ id: `source.${project.name}.${source}.${name}`, kind: 'source', name, refName: name, source },
       ...{ fqn: [project.name, ...path], owner: project, code: NO_CODE, entry, sourceEntry, context },
       ...{ ...config, ...enabledAndTags(config.layers, context) },
+      quoting: { ...quotingOf(sourceEntry, context), ...quotingOf(entry, context) },
       quoteColumns: quotesColumns(entry) ?? quotesColumns(sourceEntry),
       relation: { database, schema, name: text(entry, 'identifier') ?? name },
     };
@@ -188,6 +191,13 @@ function withOverride(source: Setting, override: Setting): Setting {
     return mappingOf(merged(table, namesake), table.place);
   });
   return mappingOf(merged(source, override).set('tables', listOf(tables, source.place)), source.place);
+}
+
+export function quotingOf(owner: Setting | undefined, { read }: Pick<LoadContext, 'read'>): Quoting {
+  const parts = ['database', 'schema', 'identifier'].map((part) => {
+    return [part, read.flag(read.renderIfPossible(field(field(owner, 'quoting'), part), part), part)];
+  });
+  return Object.fromEntries(parts.filter(([, isQuoted]) => isQuoted !== undefined));
 }
 
 /** `meta` and `tags` may stand beside `config`, as well as in it. */

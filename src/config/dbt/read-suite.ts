@@ -6,7 +6,7 @@ import { type Suite, type Table, type Test, tablesReadBy } from '../../rules/sui
 import { field, type Setting } from '../setting.js';
 import { checkConflicts, type WrittenTest } from './conflicts.js';
 import { constraintTests } from './constraints.js';
-import type { Declaration, Package } from './declarations.js';
+import { type Declaration, type Package, quotingOf } from './declarations.js';
 import { DeclaredTables } from './declared-tables.js';
 import { ephemeralModel } from './ephemeral-models.js';
 import { GenericPlanner } from './generic-plan.js';
@@ -122,7 +122,16 @@ export async function readSuite(
     return table && home && ephemeralModel(table, home.context, declared, manifest);
   };
   return {
-    suite: { name: project.name, path, tables, tests, notices: problems.notices, graph, ephemeralModel: modelOf },
+    suite: {
+      name: project.name,
+      path,
+      tables,
+      tests,
+      quoting: quotingOf(project.settings, { read }),
+      notices: problems.notices,
+      graph,
+      ephemeralModel: modelOf,
+    },
     written,
     sources: files.sources,
   };

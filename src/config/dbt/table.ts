@@ -43,6 +43,7 @@ export async function readTable(
     ),
     relation,
     ...(relationNotice && { relationNotice }),
+    quoting: declaration.quoting,
   };
   if (meta.json_schema === undefined) return { table, tests: [] };
   const location = placeOf('json_schema');

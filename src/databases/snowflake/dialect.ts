@@ -28,6 +28,8 @@ const TEXT_STARTS: Partial<Record<TypeKind, string>> = {
   time: '^ *[0-9]{1,2}:',
 };
 
+const SEMI_STRUCTURED = /^(?:VARIANT|OBJECT|ARRAY|MAP)/i;
+
 /** A quotient has six more places than its dividend, up to 12. */
 const SIX_MORE_PLACES = 'CAST(1 AS DECIMAL(7, 6))';
 
@@ -35,15 +37,22 @@ const SIX_MORE_PLACES = 'CAST(1 AS DECIMAL(7, 6))';
 export const snowflake: SqlDialect = {
   ...standard,
   name: 'snowflake',
-  can: { transactions: 'rows', createOrReplaceTable: true, deletes: true },
-  // Its formats differ from PostgreSQL's: MON gives Jan, and HH counts to 23.
-  ownMeaning: /\bto_char\b/i,
+  can: { transactions: 'rows', createOrReplaceTable: true, deletes: true, statementBytes: 1_000_000 },
+  // Its formats differ from PostgreSQL's: MON gives Jan, and HH counts to 23. Its regexp_like matches whole values.
+  ownMeaning: /\b(?:to_char|regexp_like)\b/i,
   clusterBy: (columns) => `CLUSTER BY (${columns})`,
 
-  // A plain lower-case name means what it would unquoted, which is how dbt creates it.
-  quote: (name) => standard.quote(/^[a-z_][a-z0-9_$]*$/.test(name) ? name.toUpperCase() : name),
+  // A name may bring its own quotes. One that would be no name without them is kept as it is.
+  storedName(name, quoted) {
+    if (quoted) return name;
+    if (/^[a-z_][\w$]*$/i.test(name)) return name.toUpperCase();
+    return /^"(?:[^"]|"")+"$/.test(name) ? name.slice(1, -1).replaceAll('""', '"') : name;
+  },
   text: (value) => `'${backslashed(value, /[\\'\p{Cc}]/gu)}'`,
   typeName: typeNamer({ ...STANDARD_TYPES, timestamp: 'TIMESTAMP_NTZ', instant: 'TIMESTAMP_TZ', interval: 'BIGINT' }),
+  // A cast alone would make one JSON string of the whole text.
+  fromText: (text, typeName, isPlain) =>
+    standard.fromText(!isPlain && SEMI_STRUCTURED.test(typeName) ? `PARSE_JSON(${text})` : text, typeName),
   interval: (value) => `(${lengthInMicros(value)})`,
 
   tryCast(text, type) {

@@ -21,7 +21,7 @@ export async function connectToWrite(url: string, tag: ConnectOptions['tag']): P
 /** The schema that --schema names, or else the connection's own. */
 export async function homeSchema(database: Database, given: string | undefined, of: string): Promise<SchemaName> {
   const { catalog, schema: own } = await database.catalog.current(database);
-  const schema = given ?? own;
+  const schema = given === undefined ? own : database.dialect.storedName(given);
   if (schema === undefined) throw new RowgateError(`${database.label} names no schema for ${of}. Add --schema.`);
   refuseBadName(database, schema, 'schema', 'Choose another --schema.');
   return { catalog, schema };

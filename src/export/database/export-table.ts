@@ -52,7 +52,10 @@ export function insertRows(
 /** Casts a value for an export column whose type the user chose. */
 function fitted(sql: string, wanted: ExportColumn, { sqlType, type }: CatalogColumn, dialect: SqlDialect): string {
   // A cast to varchar(n) would cut a long value, where an insert refuses it.
-  if (wanted.type === 'text') return /char|text|string/i.test(sqlType) ? sql : dialect.fromText(sql, sqlType);
+  if (wanted.type === 'text')
+    return /char|text|string/i.test(sqlType)
+      ? sql
+      : dialect.fromText(sql, sqlType, wanted.name !== 'ADDITIONAL_ATTRIBUTES');
   if (type?.kind === 'text')
     return renderAsText({ sql, type: EXPORT_TYPES[wanted.type] }, { dialect, timezone: 'UTC' });
   return wanted.type === 'instant' && type?.kind === 'timestamp' ? dialect.toLocal(sql, 'UTC') : sql;

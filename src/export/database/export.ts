@@ -46,7 +46,8 @@ export async function locateExport(
   database: Database,
   options: Pick<ExportOptions, 'name' | 'schema'>,
 ): Promise<TableName> {
-  const table = { ...(await homeSchema(database, options.schema, 'the export')), name: exportTableName(options.name) };
+  const name = database.dialect.storedName(exportTableName(options.name));
+  const table = { ...(await homeSchema(database, options.schema, 'the export')), name };
   refuseBadName(database, table.name, 'table', 'Choose another --export-name.');
   return table;
 }

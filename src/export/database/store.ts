@@ -55,8 +55,8 @@ class DatabaseStore implements Store {
 
   table({ schema, table: name }: StoreTarget, columns: readonly NamedType[]): StoredTable {
     const { database } = this.session;
-
-    const table = { catalog: this.catalog, schema, name };
+    const { storedName } = database.dialect;
+    const table = { catalog: this.catalog, schema: storedName(schema), name: storedName(name) };
     const existing = this.committed.get(quoteTable(table)) ?? [];
     const { added, arrange } = mergeColumns(
       existing.map(({ given }) => given),
@@ -65,8 +65,8 @@ class DatabaseStore implements Store {
     const names = distinctNames(
       [
         ...existing.map((column) => column.name),
-        ...added.map(
-          (place, index) => database.dialect.columnName(columns[place]!.name) || `column${existing.length + index + 1}`,
+        ...added.map((place, index) =>
+          storedName(database.dialect.columnName(columns[place]!.name) || `column${existing.length + index + 1}`),
         ),
       ],
       (column) => (database.catalog.isCaseSensitive ? column : column.toLowerCase()),

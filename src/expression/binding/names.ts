@@ -14,13 +14,14 @@ const EXPRESSION_SIGN = /[\s("'*+]|::|\|\|/;
 
 const PLAIN_SQL_SIGN = /['([]|::|->/;
 
-export function resolveColumn(name: string, scope: Scope): Typed {
+export function resolveColumn(name: string, scope: Scope, quoted = false): Typed {
+  const stored = (!quoted && scope.storedName?.(name)) || name;
   const qualifier = `${scope.table}.`.toLowerCase();
   const found =
-    findColumn(name, scope) ??
+    findColumn(stored, scope) ??
     (name.toLowerCase().startsWith(qualifier) ? findColumn(name.slice(qualifier.length), scope) : undefined);
   if (found) return found;
-  if (scope.open) return { kind: 'column', name, type: UNTYPED };
+  if (scope.open) return { kind: 'column', name: stored, type: UNTYPED };
   throw new TestError(missingColumn(name, scope));
 }
 

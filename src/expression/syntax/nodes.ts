@@ -6,6 +6,10 @@ export function column(name: string): Expr {
   return { kind: 'column', name };
 }
 
+export function quotedColumn(name: string): Expr {
+  return { kind: 'column', name, quoted: true };
+}
+
 export function stringLiteral(text: string): Expr {
   return { kind: 'literal', type: 'string', text };
 }

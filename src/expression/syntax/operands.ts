@@ -1,7 +1,7 @@
 import type { Branch, Expr } from '../tree.js';
 import { parseCall } from './calls.js';
 import { type Grammar, LEVEL } from './grammar.js';
-import { booleanLiteral, call, column, NULL, numberLiteral, stringLiteral } from './nodes.js';
+import { booleanLiteral, call, column, NULL, numberLiteral, quotedColumn, stringLiteral } from './nodes.js';
 import type { TokenCursor } from './tokens.js';
 import { parseTypeName } from './type-name.js';
 
@@ -47,12 +47,14 @@ function parseWord(grammar: Grammar): Expr {
 }
 
 function parseColumn(cursor: TokenCursor): Expr {
-  const path = [cursor.take().text];
+  let last = cursor.take();
+  const path = [last.text];
   while (cursor.accept('.')) {
     if (!['word', 'quoted'].includes(cursor.peek().kind)) cursor.expected("a field's name");
-    path.push(cursor.take().text);
+    last = cursor.take();
+    path.push(last.text);
   }
-  return column(path.join('.'));
+  return (last.kind === 'quoted' ? quotedColumn : column)(path.join('.'));
 }
 
 function parseInterval(cursor: TokenCursor): Expr {

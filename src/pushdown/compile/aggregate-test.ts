@@ -74,8 +74,8 @@ export function aggregateTest(
       order: keys.map(({ sql }) => sql),
     },
     invalidRow: {
-      recordId: recordIdOf(resultKey(keys, table), compilation),
-      attribute: textOrNull(shape.subject && termOf(shape.subject, table, compilation).columns[0], compilation),
+      recordId: recordIdOf(resultKey(keys, table, dialect), compilation),
+      attribute: textOrNull(shape.subject && termOf(shape.subject, table, compilation).attribute, compilation),
       value: renderAsText(shown(measure), compilation),
       explanation: unlessFaulty(explanation, faults, "The test can't be computed from the values: ", compilation),
       attributes: attributesOf([...keys, ...measures.slice(1)], compilation),

@@ -3,10 +3,11 @@ import { matchColumn } from '../../data/column-names.js';
 import { TEXT } from '../../data/data-type.js';
 import { HASH_DIGITS, MASKED } from '../../rules/masking.js';
 import type { Test } from '../../rules/suite.js';
+import type { SqlDialect } from '../../sql/dialect.js';
 import { cast, type Fault, firstReason, type SqlTarget } from '../../sql/operand.js';
 import { asKey, joinTexts, jsonObject, renderAsText, type SqlValue } from '../../sql/render-value.js';
 import type { ResultColumn } from './compiled-test.js';
-import type { Compilation, SourceTable } from './source-table.js';
+import { type Compilation, type SourceTable, shownName } from './source-table.js';
 import type { Term } from './term.js';
 
 const LONGEST_QUOTE = 80;
@@ -117,10 +118,10 @@ export function findCell(cells: readonly Cell[], name: string): Cell | undefined
 }
 
 /** The table's key in a result row, or nothing if a part of it is not there. */
-export function resultKey(cells: readonly Cell[], table: SourceTable | undefined): Cell[] {
+export function resultKey(cells: readonly Cell[], table: SourceTable | undefined, dialect: SqlDialect): Cell[] {
   const key = (table?.primaryKey ?? []).map((name) => {
     const cell = findCell(cells, name);
-    return cell && { ...cell, name };
+    return cell && { ...cell, name: shownName(name, table!.rules, table!.scope.columns, dialect) };
   });
   return key.every((cell) => cell !== undefined) ? key : [];
 }

@@ -17,7 +17,7 @@ import {
 } from './cells.js';
 import type { CompiledTest, ResultRows } from './compiled-test.js';
 import { RESULT } from './result-rows.js';
-import type { Compilation } from './source-table.js';
+import { type Compilation, shownName } from './source-table.js';
 import { termOf } from './term.js';
 
 /** A query's SQL, and its columns if a database could be asked for them. */
@@ -41,8 +41,11 @@ export function queryTest(
     (query.hasWrittenSql && compilation.hasMasks) ||
     tablesReadBy(test).some((name) => hasMask(compilation.tableOf(name).rules));
   const results = resultRows(shape, query, withheld, compilation);
-  const cells = resultCells(results.columns, compilation);
-  const key = resultKey(cells, table);
+  const cells = resultCells(results.columns, compilation).map((cell) => ({
+    ...cell,
+    name: shownName(cell.name, undefined, results.columns, dialect),
+  }));
+  const key = resultKey(cells, table, dialect);
   const names = shownColumns(
     shape,
     cells.map(({ name }) => name),
@@ -53,7 +56,7 @@ export function queryTest(
   const wholeRow = query.columns === undefined && !withheld;
   const invalidRow = {
     recordId: recordIdOf(key, compilation),
-    attribute: textOrNull(shape.valueColumn && subject ? subject.columns[0] : tested?.name, compilation),
+    attribute: textOrNull(shape.valueColumn && subject ? subject.attribute : tested?.name, compilation),
     value: tested ? renderAsText(shown(tested), compilation) : textOrNull(null, compilation),
     explanation: ownExplanation(test, (name) => findCell(cells, name), compilation) ?? dialect.text(shape.complaint),
     attributes: wholeRow ? dialect.rowJson(RESULT) : attributesOf(others, compilation),
@@ -79,6 +82,6 @@ function resultRows(
     open: columns ? undefined : masked ? 'withheld' : 'shown',
     from: `FROM (${sql}) AS rowgate_query${renaming}`,
     order: [],
-    shownWhere: excess && `${dialect.quote(excess)} <> 0`,
+    shownWhere: excess && `${dialect.quote(dialect.storedName(excess))} <> 0`,
   };
 }

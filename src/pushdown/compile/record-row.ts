@@ -5,7 +5,7 @@ import { columnSql, type Fault } from '../../sql/operand.js';
 import { renderAsText } from '../../sql/render-value.js';
 import { attributesOf, type Cell, ownExplanation, recordIdOf, shown, textOrNull, unlessFaulty } from './cells.js';
 import type { InvalidRowSql } from './compiled-test.js';
-import { type Compilation, findColumn, requireColumn, type SourceTable } from './source-table.js';
+import { type Compilation, findColumn, requireColumn, type SourceTable, shownName } from './source-table.js';
 
 interface FailedCheck {
   /** The columns that the rule reads, the tested one first. */
@@ -30,7 +30,10 @@ export function recordInvalidRow(
   const cell = (name: string, role: string): Cell => {
     const column = requireColumn(table, name, role);
     reads.push(column.name);
-    return columnCell(column, table, compilation);
+    return {
+      ...columnCell(column, table, compilation),
+      name: shownName(column.name, table.rules, table.scope.columns, compilation.dialect),
+    };
   };
   const placeholder = (name: string): Cell | undefined =>
     table.scope.open || findColumn(table, name) ? cell(name, 'the explanation') : undefined;

@@ -1,4 +1,4 @@
-import { matchColumn } from '../../data/column-names.js';
+import { columnNamed, matchColumn } from '../../data/column-names.js';
 import { distinctNames } from '../../export/distinct-names.js';
 import { parseWritten } from '../../expression/parse.js';
 import type { Typed } from '../../expression/tree.js';
@@ -29,13 +29,21 @@ function select(
   return `SELECT ${[...(open ? ['*'] : []), ...items].join(', ')} ${from}${limit === undefined ? '' : `${sorting} LIMIT ${limit}`}`;
 }
 
+/** The columns that `fail_calc` sees and that are stored. Those that a rule names are spelt as dbt's would be. */
+export function judgedColumns({ results, test, table }: CompiledTest, dialect: SqlDialect): ResultColumn[] {
+  return results.columns.map((column) => {
+    const isStored = test.shape.kind === 'query' || columnNamed(column.name, table!.scope.columns) !== undefined;
+    return { ...column, name: dialect.storedName(column.name, isStored) };
+  });
+}
+
 /** FROM, over the rows that `fail_calc` sees. */
 export function fromJudgedRows(compiled: CompiledTest, dialect: SqlDialect): string {
   return `FROM ${judgedRows(compiled, dialect)}`;
 }
 
-function judgedRows({ results, test }: CompiledTest, dialect: SqlDialect): string {
-  return `(${select(results, results.columns, test.limit, dialect)}) AS ${RESULT}`;
+function judgedRows(compiled: CompiledTest, dialect: SqlDialect): string {
+  return `(${select(compiled.results, judgedColumns(compiled, dialect), compiled.test.limit, dialect)}) AS ${RESULT}`;
 }
 
 /** FROM, over the rows that are exported. No limit applies. */
@@ -44,13 +52,10 @@ export function fromExportedRows({ results }: CompiledTest, dialect: SqlDialect)
 }
 
 /** The query for a test's stored failures. */
-export function storedRows(
-  { results, test, table }: CompiledTest,
-  kind: 'table' | 'view',
-  compilation: Compilation,
-): string {
+export function storedRows(compiled: CompiledTest, kind: 'table' | 'view', compilation: Compilation): string {
   const { dialect } = compilation;
-  const columns = results.columns.filter(({ hidden }) => !hidden);
+  const { results, test, table } = compiled;
+  const columns = judgedColumns(compiled, dialect).filter(({ hidden }) => !hidden);
   // A view's definition would give away the key of the hash.
   const hashed = kind === 'table' && test.shape.kind !== 'query' ? (table?.primaryKey ?? []) : [];
   const names = distinctNames(
@@ -83,9 +88,10 @@ export function figureOf(compiled: CompiledTest, compilation: Compilation): Figu
     return { sql: renderExpression(written, compilation), type: written.type, isCount: false, needsSingleRow: false };
   const { aggregated, needsSingleRow } = bindFailCalc(
     test.failCalc,
-    results.columns,
+    judgedColumns(compiled, compilation.dialect),
     compilation.clock,
     !!results.open,
+    compilation.dialect.storedName,
   );
   const isCount = aggregated.kind === 'aggregate' && aggregated.arg === null;
   return { sql: renderExpression(aggregated, compilation), type: aggregated.type, isCount, needsSingleRow };
@@ -95,7 +101,7 @@ export function figureOf(compiled: CompiledTest, compilation: Compilation): Figu
 function writtenFigure(compiled: CompiledTest, compilation: Compilation): Typed | undefined {
   const { test, results } = compiled;
   const { clock, dialect, written } = compilation;
-  const scope = { table: "the test's result", columns: results.columns, open: !!results.open, clock };
+  const scope = { table: "the test's result", columns: judgedColumns(compiled, dialect), open: !!results.open, clock };
   const figure = parseWritten({ text: test.failCalc }, Number.POSITIVE_INFINITY, `fail_calc "${test.failCalc}": `);
   return bindAsWritten(figure, scope, judgedRows(compiled, dialect), written.recipient);
 }

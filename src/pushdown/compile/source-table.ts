@@ -1,11 +1,13 @@
-import { findField, matchColumn } from '../../data/column-names.js';
+import { columnNamed, findField, matchColumn } from '../../data/column-names.js';
 import type { NamedType } from '../../data/data-type.js';
 import { TestError } from '../../data/errors.js';
 import type { Clock } from '../../expression/tree.js';
-import type { Table } from '../../rules/suite.js';
+import type { DeclaredColumn, Quoting, Table } from '../../rules/suite.js';
 import type { SqlTable } from '../../sql/bind-in-table.js';
+import type { SqlDialect } from '../../sql/dialect.js';
 import type { SqlTarget } from '../../sql/operand.js';
 import type { SchemaPath } from '../../sql/qualify.js';
+import type { StoredFailures } from '../../verdict/summary.js';
 import type { WrittenSql } from './written-sql.js';
 
 /** What one set of tests is compiled with. */
@@ -13,12 +15,16 @@ export interface Compilation extends SqlTarget {
   readonly clock: Clock;
   /** The secret for the hash that replaces a masked key column. */
   readonly maskKey: string;
+  readonly quoting: Quoting;
   /** Some table of the rules has a masked column, which a subquery could read. */
   readonly hasMasks: boolean;
   readonly written: WrittenSql;
   /** Throws a `TestError` for a table that is not there. */
   tableOf(name: string): SourceTable;
 }
+
+/** What decides the letter case of a table's name. */
+export type Naming = Pick<Compilation, 'dialect' | 'quoting'>;
 
 /** A table in the database under test, with its rules. */
 export interface SourceTable extends SqlTable {
@@ -37,12 +43,39 @@ export function pathText({ catalog, schema, name }: SourceTable['path']): string
 }
 
 /** Where the manifest or the source's declaration puts the table, or else in the run's schema. */
-export function pathOf({ name, relation }: Table, home: SchemaPath): SourceTable['path'] {
+export function pathOf(table: Table, home: SchemaPath, { dialect, quoting: usual }: Naming): SourceTable['path'] {
+  const { name, relation, quoting = usual } = table;
   return {
-    catalog: relation?.database ?? home.catalog,
-    schema: relation?.schema ?? home.schema,
-    name: relation?.name ?? name,
+    catalog: relation?.database === undefined ? home.catalog : dialect.storedName(relation.database, quoting.database),
+    schema: relation?.schema === undefined ? home.schema : dialect.storedName(relation.schema, quoting.schema),
+    name: dialect.storedName(relation?.name ?? name, quoting.identifier),
   };
+}
+
+/** Where a test's failures are stored in the source. */
+export function storedPathOf({ schema, table }: StoredFailures, { dialect, quoting }: Naming): SourceTable['path'] {
+  return { schema: dialect.storedName(schema, quoting.schema), name: dialect.storedName(table, quoting.identifier) };
+}
+
+/** The declared columns, under the names that the database would have for them. */
+export function storedColumns({ columns }: Table, dialect: SqlDialect): DeclaredColumn[] {
+  return columns.map((column) => ({ ...column, name: dialect.storedName(column.name, column.quoted) }));
+}
+
+/**
+ * What evidence calls a column: the name that the rules declare, as on files. Another is given in small letters where
+ * the database has only put it in capitals.
+ */
+export function shownName(
+  name: string,
+  rules: Table | undefined,
+  columns: readonly NamedType[],
+  dialect: SqlDialect,
+): string {
+  const declared = rules?.columns[matchColumn(name, rules.columns)[0] ?? -1]?.name;
+  const small = name.toLowerCase();
+  const shown = declared ?? (dialect.storedName(small) === name ? small : name);
+  return columnNamed(shown, columns) ? name : shown;
 }
 
 /** Finds the table's column, or a struct's field, for a name in the rules, which may differ in letter case. */
@@ -54,7 +87,7 @@ export function findColumn({ scope }: Pick<SqlTable, 'scope'>, name: string): Na
 export function requireColumn(table: Pick<SqlTable, 'scope'>, name: string, role: string): NamedType {
   const column = findColumn(table, name);
   if (column) return column;
-  if (table.scope.open) return { name, type: { kind: 'untyped' } };
+  if (table.scope.open) return { name: table.scope.storedName?.(name) ?? name, type: { kind: 'untyped' } };
   throw new TestError(`There is no column "${name}" in ${table.scope.table}, though ${role} names it.`);
 }
 

@@ -5,7 +5,7 @@ import { bindConditionInTable, bindInTable } from '../../sql/bind-in-table.js';
 import { AS_WRITTEN, anyFault, type Fault, isTrue, type Operand, onlyWhere } from '../../sql/operand.js';
 import { renderOperand } from '../../sql/render-expression.js';
 import type { ScanPart } from './compiled-test.js';
-import type { Compilation, SourceTable } from './source-table.js';
+import { type Compilation, type SourceTable, shownName } from './source-table.js';
 
 const SUBQUERY = /\b(?:select|from|table)\b/i;
 
@@ -13,6 +13,8 @@ const SUBQUERY = /\b(?:select|from|table)\b/i;
 export interface Term extends Operand {
   readonly typed: Typed;
   readonly columns: readonly string[];
+  /** The first of them, as evidence names it. */
+  readonly attribute: string | undefined;
   readonly masked: boolean;
   /** What an explanation calls it. */
   readonly label: string;
@@ -43,8 +45,10 @@ export function boundTerm(typed: Typed, table: SourceTable, target: Compilation)
   const faults = operand.faults.map((fault) =>
     masked ? { ...fault, reason: "'a masked value does not allow it'" } : fault,
   );
-  const label = typed.kind === 'column' ? typed.name : 'The value';
-  return { ...operand, faults, typed, columns: columnsOf(typed), masked, label };
+  const columns = columnsOf(typed);
+  const attribute = columns[0] && shownName(columns[0], table.rules, table.scope.columns, target.dialect);
+  const label = typed.kind === 'column' ? attribute! : 'The value';
+  return { ...operand, faults, typed, columns, attribute, masked, label };
 }
 
 /** Whether the expression's value could reveal a masked column. A count does not. */

@@ -9,6 +9,7 @@ import type { ExportOptions } from '../../export/destination.js';
 import { renderConstant } from '../../sql/render-expression.js';
 import { insertInvalidRows, type RowSource, splitSources } from '../compile/invalid-rows.js';
 import { storedRows } from '../compile/result-rows.js';
+import { storedPathOf } from '../compile/source-table.js';
 import type { SourceDatabase } from '../source.js';
 import type { SourceTables } from '../source-tables.js';
 import type { ExportOutput, StoreOutput } from './output.js';
@@ -21,7 +22,7 @@ export async function openExportInSource(
   identity: RunIdentity,
 ): Promise<ExportOutput> {
   const { dialect, catalog } = source;
-  const name = exportTableName(options.name);
+  const name = dialect.storedName(exportTableName(options.name));
   const place = `${home.schema}.${name} in ${source.label}`;
   refuseBadName(source, name, 'table', 'Choose another --export-name.');
   const tableName = { ...home, name };
@@ -71,7 +72,7 @@ export function openStoreInSource(source: SourceDatabase, { home, compilation }:
       refuseBadName(source, table, 'table', 'Give the test another alias.');
     },
     async write(test, target) {
-      const table = { catalog: home.catalog, schema: target.schema, name: target.table };
+      const table = { ...storedPathOf(target, compilation), catalog: home.catalog };
       try {
         if (!schemas.has(table.schema)) await source.catalog.ensureSchema(source, table);
         schemas.add(table.schema);

@@ -32,13 +32,16 @@ export async function* readTable(
   const database = await connect(url, { readOnly: !mayBeAbsent, timezone }).catch(explain);
   try {
     await applySettings(database);
-    const table = { ...(await homeSchema(database, schema, 'the accepted records')), name };
+    const table = {
+      ...(await homeSchema(database, schema, 'the accepted records')),
+      name: database.dialect.storedName(name),
+    };
     const stored = await database.catalog.describeTable(database, table);
     if (stored.length === 0 && mayBeAbsent) return;
     if (stored.length === 0) refuse(`the schema ${table.schema} has no such table. Name its schema with --schema.`);
     const names = columns.filter((column) => matchColumn(column, stored).length > 0);
     const list = names.map((column) => database.dialect.quote(stored[matchColumn(column, stored)[0]!]!.name));
-    const sql = `SELECT ${list.join(', ') || 1} FROM ${qualify(table, name, database.dialect)}`;
+    const sql = `SELECT ${list.join(', ') || 1} FROM ${qualify(table, table.name, database.dialect)}`;
     for await (const chunk of (await database.query(sql)).rows) {
       for (let from = 0; from < chunk.length; from += MAX_BATCH_LENGTH) {
         const rows = chunk.slice(from, from + MAX_BATCH_LENGTH);

@@ -48,13 +48,16 @@ export async function connected(url, work, options) {
   }
 }
 
+/** A name in SQL, in the letter case that dbt would give it. */
+export const nameIn = (dialect, name) => dialect.quote(dialect.storedName(name));
+
 /** Runs statements in which "names" are quoted for the engine, and returns the last one's rows if it is a query. */
 export function run(url, ...statements) {
   return connected(url, async (database, dialect) => {
     let rows = [];
     for (const statement of statements) {
       const sql = statement.replaceAll(/'(?:[^']|'')*'|"((?:[^"]|"")*)"/g, (whole, name) =>
-        name === undefined ? whole : dialect.quote(name.replaceAll('""', '"')),
+        name === undefined ? whole : nameIn(dialect, name.replaceAll('""', '"')),
       );
       if (/^(select|show)/i.test(sql)) rows = await allRows(database, sql);
       else await database.execute(sql);
@@ -66,16 +69,16 @@ export function run(url, ...statements) {
 /** Each table is `{ name, columns: [[name, type]], rows, key }`, with its cells as text. A type may be `{ sql }`. */
 export function createTables(url, schema, tables) {
   return connected(url, async (database, dialect) => {
-    await database.execute(`create schema if not exists ${dialect.quote(schema)}`);
+    await database.execute(`create schema if not exists ${nameIn(dialect, schema)}`);
     for (const { name, columns, rows, key = [] } of tables) {
-      const table = `${dialect.quote(schema)}.${dialect.quote(name)}`;
+      const table = `${nameIn(dialect, schema)}.${nameIn(dialect, name)}`;
       const parsed = columns.map(([, type]) => (typeof type === 'string' ? parseDataType(type) : type));
       const types = parsed.map((type) => type.sql ?? dialect.storedType(type) ?? dialect.typeName(type));
       const { primaryKey, columnType } = traitsOf(dialect.name);
       const definitions = columns.map(
-        ([column], place) => `${dialect.quote(column)} ${columnType(parsed[place]) ?? types[place]}`,
+        ([column], place) => `${nameIn(dialect, column)} ${columnType(parsed[place]) ?? types[place]}`,
       );
-      if (key.length > 0 && primaryKey) definitions.push(primaryKey(key.map((column) => dialect.quote(column))));
+      if (key.length > 0 && primaryKey) definitions.push(primaryKey(key.map((column) => nameIn(dialect, column))));
       await database.execute(`create table ${table} (${definitions}) ${dialect.storedTableClause ?? ''}`);
       const cell = (text, place) => `cast(${text === null ? 'null' : dialect.text(`${text}`)} as ${types[place]})`;
       if (rows.length > 0)
