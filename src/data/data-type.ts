@@ -17,8 +17,11 @@ export interface TextType {
   readonly maxLength?: number;
   /** A UUID is checked for its shape, and its value is in lower case. */
   readonly uuid?: boolean;
-  /** What a database holds in place of text: bytes, or an array, a struct or the like. It is tested as its text. */
-  readonly holds?: 'binary' | 'nested';
+  /**
+   * What a database holds in place of plain text: bytes, an array, a struct or the like, or a CHAR whose padding a cast
+   * would keep. It is tested as its text.
+   */
+  readonly holds?: 'binary' | 'nested' | 'padded';
   /** Those of a database's struct. */
   readonly fields?: readonly NamedType[];
 }

@@ -35,19 +35,10 @@ const OPAQUE =
 
 const BINARY = /^(?:bytes|blob|bytea|(?:var)?binary)\b/;
 
-const INSTANT: DataType = { kind: 'instant' };
-const INTEGER_ALIASES = ['int', 'integer', 'smallint', 'bigint', 'tinyint', 'byteint'];
-const SPARK_TYPES = new Map([['timestamp', INSTANT]]);
+export const INTEGER_ALIASES = ['int', 'integer', 'smallint', 'bigint', 'tinyint', 'byteint'];
 
-/** The names that mean something else in a warehouse, by the name of its dialect. */
-const OWN_TYPES: Readonly<Record<string, ReadonlyMap<string, DataType>>> = {
-  bigquery: new Map([['timestamp', INSTANT], ...INTEGER_ALIASES.map((name) => [name, TYPES.get('int64')!] as const)]),
-  snowflake: new Map(INTEGER_ALIASES.map((name) => [name, INTEGER])),
-  spark: SPARK_TYPES,
-  databricks: SPARK_TYPES,
-  'databricks-hive': SPARK_TYPES,
-  iomete: SPARK_TYPES,
-};
+/** The names that mean something else in a warehouse. */
+export type OwnTypes = ReadonlyMap<string, DataType>;
 
 export function isOpaqueType(name: string): boolean {
   return OPAQUE.test(name);
@@ -57,11 +48,10 @@ const SIZED = /^([a-z\d_ ]+?) ?(?:\( ?(\d+|max)(?: char| byte)? ?(?:, ?(\d+) ?)?
 
 /**
  * Parses a type's name from PostgreSQL, DuckDB, Spark, Snowflake or BigQuery.
- * @param dialect Where a column of that type is, if in a warehouse.
+ * @param own Given if a column of that type is in a warehouse.
  */
-export function parseDataType(sql: string, dialect = ''): DataType | undefined {
+export function parseDataType(sql: string, own?: OwnTypes): DataType | undefined {
   const typeName = sql.trim().toLowerCase().replaceAll(/\s+/g, ' ');
-  const own = Object.hasOwn(OWN_TYPES, dialect) ? OWN_TYPES[dialect] : undefined;
   if (OPAQUE.test(typeName)) return own ? { kind: 'text', holds: BINARY.test(typeName) ? 'binary' : 'nested' } : TEXT;
   const [, name, size, scale, suffix = ''] = SIZED.exec(typeName) ?? [];
   const type = name === undefined ? undefined : (own?.get(name + suffix) ?? TYPES.get(name + suffix));

@@ -30,6 +30,11 @@ export function dialectFor(name: string): SqlDialect {
   return DIALECTS[DIALECT_NAMES.indexOf(name)]!;
 }
 
+/** The dialect of a dbt target's type. One that rowgate can't connect to is read as DuckDB is. */
+export function dialectOfType(type: string): SqlDialect {
+  return DIALECTS[DIALECT_NAMES.indexOf(type)] ?? duckdbAdapter.dialects[0];
+}
+
 /** dbt's name for the adapter of a database URL. */
 export function typeOfUrl(url: string): string | undefined {
   return adapterOf(url)?.dialects[0].name;

@@ -123,7 +123,7 @@ function compilationWithoutCatalog(
       for (const upstream of model.template.tables) tableOf(upstream, model);
       return inlineModel(name, renderForScript(model.template, compilation, run).parts, tableOf, dialect);
     } catch (error) {
-      return inlineModel(name, compiledInstead(name, model, error, dialect.name), tableOf, dialect);
+      return inlineModel(name, compiledInstead(name, model, error, dialect), tableOf, dialect);
     } finally {
       inlining.delete(name);
     }

@@ -65,7 +65,7 @@ export async function readSourceTables(
         keepsRows: false,
       }));
     } catch (error) {
-      parts = compiledInstead(name, model, error, source.dialect.name);
+      parts = compiledInstead(name, model, error, source.dialect);
       await source.refuseUnlessReading(model.compiled!);
     }
     return inlineModel(name, parts, tableOf, source.dialect);

@@ -71,7 +71,7 @@ export class SourceDatabase implements Database {
 
   /** Throws a `TestError` unless a user's SQL is one query that only reads tables. */
   async refuseUnlessReading(sql: string): Promise<void> {
-    refuseUnlessReading(sql, this.dialect.name);
+    refuseUnlessReading(sql, this.dialect);
     const use = await this.catalog.unsafeUse?.(this, sql, this.canWrite);
     if (use !== undefined) throw refusal(use);
   }

@@ -27,7 +27,7 @@ export function renderForScript(template: Template, compilation: Compilation, ru
   const rendered = renderWithoutData(template, engineOf(compilation, run));
   if (rendered === undefined)
     throw new TestError("This test's macros ask the database about its tables. Run it with --source.");
-  refuseUnlessReading(usersSql(rendered.parts), compilation.dialect.name);
+  refuseUnlessReading(usersSql(rendered.parts), compilation.dialect);
   return rendered;
 }
 
@@ -87,7 +87,7 @@ export function compiledInstead(
   name: string,
   { compiled }: EphemeralModel,
   error: unknown,
-  dialect: string,
+  dialect: Compilation['dialect'],
 ): QueryPart[] {
   if (!(error instanceof TestError)) throw error;
   if (compiled === undefined) throw new TestError(`The ephemeral model ${name} can't be inlined. ${error.message}`);

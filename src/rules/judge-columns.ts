@@ -2,7 +2,7 @@ import { looseName, matchColumn } from '../data/column-names.js';
 import { BOOLEAN, type DataType, INTEGER, type NamedType, TEXT } from '../data/data-type.js';
 import { TestError } from '../data/errors.js';
 import { nearest } from '../data/suggest.js';
-import { describeType, parseDataType } from '../data/type-names.js';
+import { describeType, type OwnTypes, parseDataType } from '../data/type-names.js';
 import type { TextRow } from '../data/value.js';
 import type { Scope } from '../expression/tree.js';
 import type { ColumnsShape } from './shape.js';
@@ -22,7 +22,7 @@ interface ColumnsVerdict {
 export function judgeColumns(
   { expects }: ColumnsShape,
   columns: readonly NamedType[],
-  dialect?: string,
+  ownTypes?: OwnTypes,
 ): ColumnsVerdict {
   switch (expects.kind) {
     case 'count':
@@ -30,7 +30,7 @@ export function judgeColumns(
     case 'position':
       return judgePosition(columns, expects.name, expects.position);
     case 'type':
-      return judgeType(columns, expects.name, expects.types, dialect);
+      return judgeType(columns, expects.name, expects.types, ownTypes);
     case 'list':
       return judgeOrder(namesOf(columns), expects.names);
     default:
@@ -135,13 +135,13 @@ function judgeType(
   table: readonly NamedType[],
   name: string,
   wanted: readonly string[],
-  dialect: string | undefined,
+  ownTypes: OwnTypes | undefined,
 ): ColumnsVerdict {
   const type = typeOf(name, table);
   if (type === undefined) throw new TestError(describeAbsence(name, namesOf(table)));
   if (type.kind === 'untyped') throw new TestError(`the type of ${name} is unknown: declare its data_type`);
   const columns = resultColumns({ relation_column: TEXT, relation_column_type: TEXT });
-  if (wanted.some((text) => parseDataType(text, dialect)?.kind === type.kind)) return { columns, failures: [] };
+  if (wanted.some((text) => parseDataType(text, ownTypes)?.kind === type.kind)) return { columns, failures: [] };
   const explanation = `The type of ${name} is ${describeType(type)}, not ${wanted.join(' or ')}.`;
   return { columns, failures: [{ row: [name, describeType(type)], attribute: name, explanation }] };
 }

@@ -27,12 +27,12 @@ export function bindAsWritten(node: Expr, scope: Scope, relation: string, recipi
   const isExpression = node.kind === 'subject' && !/^\w*$/.test(node.text) && !columnIn(scope, node.text);
   if (!node.written && !isExpression) return undefined;
   const text = textOf(node, scope, recipient);
-  const tokens = sqlTokens(text, dialect.name);
+  const tokens = sqlTokens(text, dialect);
   const reason = whyNotTranslated(node, scope, recipient);
   if (reason === undefined && !dialect.ownMeaning?.test(text) && !castsToOpaqueType(tokens)) return undefined;
 
   const bare = tokens.map(({ kind, text }) => (kind === 'comment' ? ' ' : text)).join('');
-  refuseUnlessReading(`SELECT ${bare}`, dialect.name);
+  refuseUnlessReading(`SELECT ${bare}`, dialect);
   const operand = `(${bare})`;
   const type = recipient.typeOf(operand, relation, reason);
   // The columns are arguments, so that they are fetched with a failing record and shown as its evidence.

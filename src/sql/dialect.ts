@@ -1,5 +1,7 @@
 import type { DataType } from '../data/data-type.js';
+import type { OwnTypes } from '../data/type-names.js';
 import type { Interval } from '../data/value.js';
+import type { Syntax } from './sql-tokens.js';
 
 /** What a dialect can do, where that changes which statements are written. */
 export interface Capabilities {
@@ -35,6 +37,8 @@ export interface Capabilities {
 export interface SqlDialect {
   readonly name: string;
   readonly can: Capabilities;
+  readonly syntax: Syntax;
+  readonly ownTypes?: OwnTypes;
   readonly except: string;
   /** Statements that a session needs first. */
   readonly preamble: readonly string[];

@@ -1,5 +1,5 @@
 import { TestError } from '../data/errors.js';
-import { nameIn, type SqlToken, sqlTokens } from './sql-tokens.js';
+import { type HasSyntax, nameIn, type SqlToken, sqlTokens } from './sql-tokens.js';
 
 const QUERY_STARTS = ['select', 'with', 'values', 'from', 'table'];
 
@@ -18,7 +18,7 @@ export function refusal(what: string): TestError {
  * Throws a `TestError` unless the SQL is one query that changes nothing, as far as its tokens show. It then stays inside
  * the brackets that are put around it.
  */
-export function refuseUnlessReading(sql: string, dialect: string): void {
+export function refuseUnlessReading(sql: string, dialect: HasSyntax): void {
   const tokens = sqlTokens(sql, dialect).filter(({ kind }) => kind !== 'space' && kind !== 'comment');
   const first = tokens.find(({ text }) => text !== '(');
   if (!QUERY_STARTS.includes(first?.text.toLowerCase() ?? '')) throw refusal('a statement other than SELECT');
@@ -33,20 +33,21 @@ export function refuseUnlessReading(sql: string, dialect: string): void {
 }
 
 /** The names that the SQL may call as functions. PostgreSQL also calls `f(x)` when it is written `x.f`. */
-export function calledNames(sql: string, dialect: string): Set<string> {
+export function calledNames(sql: string, dialect: HasSyntax): Set<string> {
   const tokens = sqlTokens(sql, dialect).filter(({ kind }) => kind !== 'space' && kind !== 'comment');
   const isCalled = (at: number): boolean => tokens[at + 1]?.text === '(' || tokens[at - 1]?.text === '.';
   return new Set(tokens.flatMap((token, at) => (isCalled(at) ? (nameIn(token) ?? []) : [])));
 }
 
-function problemAt(tokens: readonly SqlToken[], at: number, dialect: string): string | undefined {
+function problemAt(tokens: readonly SqlToken[], at: number, dialect: HasSyntax): string | undefined {
   const token = tokens[at]!;
   const textAt = (offset: number): string => tokens[at + offset]?.text.toLowerCase() ?? '';
   const [before, text, next] = [textAt(-1), textAt(0), textAt(1)];
   if (token.kind === 'symbol') {
-    if (text === ';' || (dialect === 'snowflake' && text + next + textAt(2) === '->>')) return 'a second statement';
+    if (text === ';') return 'a second statement';
     if (/^(?:['"]|\/\*|\$\w*\$)/.test(text)) return 'a quote or a comment that is not closed';
-    if (text === '@' && dialect === 'snowflake') return 'a stage';
+    const own = dialect.syntax.refusedSymbols?.[text] ?? dialect.syntax.refusedSymbols?.[text + next + textAt(2)];
+    if (own) return own;
     return text === '&' && before === 'u' && next.startsWith('"') ? 'a name with escapes' : undefined;
   }
   const name = nameIn(token) ?? '';

@@ -32,6 +32,7 @@ export function renderAsText(value: SqlValue, target: SqlTarget): string {
     case 'untyped':
       return target.withoutCatalog ? dialect.anyText(sql) : cast(sql, TEXT, target);
     case 'text':
+      if (type.holds === 'padded') return `RTRIM(${sql})`;
       if (type.holds) return type.holds === 'binary' ? dialect.binaryText(sql) : dialect.nestedText(sql);
       // It may be a UUID, an enum, or a type that is not known here.
       return cast(sql, TEXT, target);

@@ -6,17 +6,26 @@ export interface SqlToken {
   readonly text: string;
 }
 
-interface Lexicon {
-  readonly pattern: RegExp;
+/** How a database marks comments, strings and names. Each text is a regular expression. */
+export interface Syntax {
+  readonly lineComment: string;
+  readonly strings: readonly string[];
+  readonly quotedName: string;
   readonly nestsComments: boolean;
+  /** Symbols that no query which only reads has, and what each stands for. */
+  readonly refusedSymbols?: Readonly<Record<string, string>>;
+}
+
+export interface HasSyntax {
+  readonly syntax: Syntax;
 }
 
 const WORD_CHARACTER = String.raw`[\w$\u0080-\uffff]`;
-const doubling = (quote: string): string => `(?:${quote}[^${quote}]*${quote})+`;
-const escaping = (quote: string): string => String.raw`${quote}[^${quote}\\]*(?:\\.[^${quote}\\]*)*${quote}`;
-const tripled = (quote: string): string => String.raw`${quote}{3}(?:[^\\]|\\.)*?${quote}{3}`;
+export const doubling = (quote: string): string => `(?:${quote}[^${quote}]*${quote})+`;
+export const escaping = (quote: string): string => String.raw`${quote}[^${quote}\\]*(?:\\.[^${quote}\\]*)*${quote}`;
+export const tripled = (quote: string): string => String.raw`${quote}{3}(?:[^\\]|\\.)*?${quote}{3}`;
 
-function lexicon(lineComment: string, strings: readonly string[], quotedName: string, nestsComments: boolean): Lexicon {
+function tokenPattern({ lineComment, strings, quotedName }: Syntax): RegExp {
   const groups = [
     String.raw`([ \t\r\n\f]+)`,
     String.raw`((?:${lineComment})[^\r\n]*|/\*)`,
@@ -25,7 +34,7 @@ function lexicon(lineComment: string, strings: readonly string[], quotedName: st
     `(${quotedName})`,
     '(.)',
   ];
-  return { pattern: new RegExp(groups.join('|'), 'isy'), nestsComments };
+  return new RegExp(groups.join('|'), 'isy');
 }
 
 const KINDS: readonly SqlToken['kind'][] = ['space', 'comment', 'string', 'word', 'quoted-name', 'symbol'];
@@ -34,24 +43,23 @@ const DOLLAR_QUOTED = String.raw`\$(?:[a-z_\u0080-\uffff][\w\u0080-\uffff]*)?\$`
 /** A string goes on after a line break, still with its escapes. */
 const ESCAPE_STRING = String.raw`e${escaping("'")}(?:(?:[ \t\f]*[\r\n]\s*)?${escaping("'")})*`;
 
-function lexiconOf(dialect: string): Lexicon {
-  if (dialect === 'snowflake') return lexicon('--|//', [escaping("'"), String.raw`\$\$`], doubling('"'), false);
-  if (dialect === 'bigquery')
-    return lexicon('--|#', [tripled("'"), tripled('"'), escaping("'"), escaping('"')], escaping('`'), false);
-  if (/^(?:spark|databricks|iomete)/.test(dialect))
-    return lexicon('--', [`r'[^']*'`, 'r"[^"]*"', escaping("'"), escaping('"')], doubling('`'), true);
-  return lexicon('--', [ESCAPE_STRING, doubling("'"), DOLLAR_QUOTED], doubling('"'), true);
-}
+/** PostgreSQL's, which DuckDB shares. */
+export const STANDARD_SYNTAX: Syntax = {
+  lineComment: '--',
+  strings: [ESCAPE_STRING, doubling("'"), DOLLAR_QUOTED],
+  quotedName: doubling('"'),
+  nestsComments: true,
+};
 
 /** Quotes a name so that `sqlTokens` reads it as one. Where backticks quote names, double quotes make a string. */
-export function quotedName(name: string, dialect: string): string {
+export function quotedName(name: string, dialect: HasSyntax): string {
   const mark = sqlTokens('`a`', dialect).length === 1 ? '`' : '"';
   return `${mark}${name.replaceAll(mark, mark + mark)}${mark}`;
 }
 
 /** The tokens' texts add up to the SQL. A quote or a comment that is never closed comes as a symbol. */
-export function sqlTokens(sql: string, dialect: string): SqlToken[] {
-  const { pattern, nestsComments } = lexiconOf(dialect);
+export function sqlTokens(sql: string, dialect: HasSyntax): SqlToken[] {
+  const pattern = tokenPattern(dialect.syntax);
   const tokens: SqlToken[] = [];
   for (let at = 0; at < sql.length; at += tokens.at(-1)!.text.length) {
     pattern.lastIndex = at;
@@ -59,7 +67,8 @@ export function sqlTokens(sql: string, dialect: string): SqlToken[] {
     const [text] = match;
     const kind = KINDS[match.findIndex((group, index) => index > 0 && group !== undefined) - 1]!;
     if (text === '/*' || (kind === 'string' && text.startsWith('$'))) {
-      const end = text === '/*' ? endOfComment(sql, at, nestsComments) : endOf(sql, text, at + text.length);
+      const end =
+        text === '/*' ? endOfComment(sql, at, dialect.syntax.nestsComments) : endOf(sql, text, at + text.length);
       tokens.push({ kind: end === undefined ? 'symbol' : kind, text: sql.slice(at, end) });
     } else tokens.push({ kind, text });
   }

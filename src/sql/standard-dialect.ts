@@ -1,6 +1,7 @@
 import type { DataType, TypeKind } from '../data/data-type.js';
 import { type Interval, MICROS_PER_DAY } from '../data/value.js';
 import type { SqlDialect } from './dialect.js';
+import { STANDARD_SYNTAX } from './sql-tokens.js';
 
 export interface TypeNames extends Readonly<Record<Exclude<TypeKind, 'untyped' | 'decimal'>, string>> {
   /** For an integer of no declared size. */
@@ -48,6 +49,7 @@ function castToText(this: SqlDialect, value: string): string {
 
 /** What most dialects share. Members reach each other through `this`, so that one override carries through. */
 export const standard: Omit<SqlDialect, 'name' | 'can' | 'matches' | 'micros' | 'json'> & ThisType<SqlDialect> = {
+  syntax: STANDARD_SYNTAX,
   except: 'EXCEPT',
   preamble: [],
   now: 'CURRENT_TIMESTAMP',

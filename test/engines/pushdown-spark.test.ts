@@ -12,6 +12,7 @@ import { behavesAsDatabricks } from './support/databricks-suite.js';
 import { keepsRowsInside } from './support/rows-stay-suite.js';
 import { startSpark } from './support/spark.js';
 import { survivesOutages } from './support/spark-outages.js';
+import { comparesValues } from './support/spark-values.js';
 
 vi.setConfig({ testTimeout: 400_000 });
 
@@ -68,6 +69,8 @@ describeContract({
   gaps: { 'prints scripts': 'A script replaces and deletes as only Delta tables can.' },
 });
 
+describe('values', () =>
+  comparesValues({ Spark: () => server.url, 'a SQL warehouse': () => workspace.url(WAREHOUSE) }));
 describe('Spark Connect', () => survivesOutages(() => server.url));
 describe('Databricks', () =>
   behavesAsDatabricks(

@@ -1,6 +1,7 @@
 import { looseName } from '../../data/column-names.js';
 import { type DataType, UNTYPED } from '../../data/data-type.js';
 import { parseDataType } from '../../data/type-names.js';
+import { dialectOfType } from '../../databases/registry.js';
 import type { DeclaredColumn } from '../../rules/suite.js';
 import { checkMeta, gatherMeta } from '../meta.js';
 import { field, type Setting } from '../setting.js';
@@ -72,7 +73,7 @@ export function primaryKeyOf({ entry }: Declaration, { read }: LoadContext): str
 function typeOf(setting: Setting | undefined, column: string, { read, target }: LoadContext): DataType | undefined {
   const sql = read.text(read.renderIfPossible(setting, 'data_type'), 'data_type');
   if (sql === undefined) return undefined;
-  const type = parseDataType(sql, target.type);
+  const type = parseDataType(sql, dialectOfType(target.type).ownTypes);
   if (type === undefined) {
     // In a flow mapping, the comma of numeric(10,2) ends the value.
     const hint = /\([^)]*$/.test(sql)

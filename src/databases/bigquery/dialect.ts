@@ -1,6 +1,9 @@
+import type { DataType } from '../../data/data-type.js';
 import { formatValue } from '../../data/format-value.js';
+import { INTEGER_ALIASES } from '../../data/type-names.js';
 import { Interval } from '../../data/value.js';
 import type { SqlDialect } from '../../sql/dialect.js';
+import { escaping, tripled } from '../../sql/sql-tokens.js';
 import { backslashed, STANDARD_TYPES, standard, typeNamer } from '../../sql/standard-dialect.js';
 import { translatePattern } from '../../sql/translate-pattern.js';
 
@@ -38,6 +41,16 @@ const plainType = typeNamer({
 export const bigquery: SqlDialect = {
   ...standard,
   name: 'bigquery',
+  syntax: {
+    lineComment: '--|#',
+    strings: [tripled("'"), tripled('"'), escaping("'"), escaping('"')],
+    quotedName: escaping('`'),
+    nestsComments: false,
+  },
+  ownTypes: new Map<string, DataType>([
+    ['timestamp', { kind: 'instant' }],
+    ...INTEGER_ALIASES.map((name) => [name, { kind: 'integer', bits: 64 }] as const),
+  ]),
   can: {
     transactions: 'rows',
     createOrReplaceTable: true,

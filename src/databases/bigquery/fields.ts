@@ -1,7 +1,7 @@
-import { isUtf8 } from 'node:buffer';
 import { BIGINT, BOOLEAN, type DataType, DECIMAL, FLOAT, type NamedType, TEXT } from '../../data/data-type.js';
 import { formatValue } from '../../data/format-value.js';
 import { Interval, Moment } from '../../data/value.js';
+import { bytesText } from '../bytes-text.js';
 
 /** A column, as the API describes it. */
 export interface Field {
@@ -92,10 +92,8 @@ function scalarText(type: string, text: string, timezone: string): string | null
       return text.replace('T', ' ').replace(/\.\d+$/, (fraction) => fraction.replace(/\.?0*$/, ''));
     case 'INTERVAL':
       return formatValue(intervalOf(text), timezone);
-    case 'BYTES': {
-      const bytes = Buffer.from(text, 'base64');
-      return isUtf8(bytes) ? bytes.toString() : `\\x${bytes.toString('hex')}`;
-    }
+    case 'BYTES':
+      return bytesText(Buffer.from(text, 'base64'));
     default:
       return text;
   }

@@ -1,8 +1,9 @@
-import { type DataType, type NamedType, TEXT } from '../../data/data-type.js';
+import type { DataType, NamedType } from '../../data/data-type.js';
 import { formatValue } from '../../data/format-value.js';
 import { readValue } from '../../data/read-value.js';
 import { Interval, Unreadable } from '../../data/value.js';
-import { sparkType } from '../spark/catalog.js';
+import { describedType } from '../spark/type-names.js';
+import { databricks } from './dialect.js';
 
 /**
  * A result's column, fetched as text. The driver would round a wide number, and cut a timestamp to milliseconds.
@@ -14,11 +15,14 @@ export interface TextColumn extends NamedType {
 }
 
 export function textColumn(name: string, typeName: string, timezone: string): TextColumn {
-  const type = sparkType(typeName) ?? TEXT;
+  const type = describedType(typeName);
   return { name, type, asText: (sql) => `CAST(${exactly(sql, type)} AS STRING)`, read: readerOf(type, timezone) };
 }
 
-function exactly(sql: string, { kind }: DataType): string {
+function exactly(sql: string, type: DataType): string {
+  const { kind } = type;
+  if (kind === 'text' && type.holds === 'nested') return databricks.nestedText(sql);
+  if (kind === 'text' && type.holds === 'binary') return databricks.binaryText(sql);
   if (kind === 'float') return `CAST(${sql} AS DOUBLE)`;
   return kind === 'interval' ? `CAST(CAST(${sql} AS INTERVAL SECOND) AS DECIMAL(19, 6))` : sql;
 }

@@ -46,7 +46,7 @@ export const postgresCatalog: DatabaseCatalog = {
 
   // Only a volatile function can write. A read-only session stops one that is written in SQL, but not one in C.
   async unsafeUse(database, sql, canWrite) {
-    const names = [...calledNames(sql, 'postgres')].filter((name) => !HARMLESS_FUNCTIONS.test(name));
+    const names = [...calledNames(sql, database.dialect)].filter((name) => !HARMLESS_FUNCTIONS.test(name));
     if (names.length === 0) return undefined;
     const [found] = await allRows(
       database,

@@ -1,6 +1,8 @@
 import type { TypeKind } from '../../data/data-type.js';
 import { TestError } from '../../data/errors.js';
+import { INTEGER_ALIASES } from '../../data/type-names.js';
 import type { SqlDialect } from '../../sql/dialect.js';
+import { doubling, escaping } from '../../sql/sql-tokens.js';
 import { backslashed, lengthInMicros, STANDARD_TYPES, standard, typeNamer } from '../../sql/standard-dialect.js';
 import { snowflakePattern } from './pattern.js';
 
@@ -40,6 +42,14 @@ export const snowflake: SqlDialect = {
   can: { transactions: 'rows', createOrReplaceTable: true, deletes: true, statementBytes: 1_000_000 },
   // Its formats differ from PostgreSQL's: MON gives Jan, and HH counts to 23. Its regexp_like matches whole values.
   ownMeaning: /\b(?:to_char|regexp_like)\b/i,
+  syntax: {
+    lineComment: '--|//',
+    strings: [escaping("'"), String.raw`\$\$`],
+    quotedName: doubling('"'),
+    nestsComments: false,
+    refusedSymbols: { '->>': 'a second statement', '@': 'a stage' },
+  },
+  ownTypes: new Map(INTEGER_ALIASES.map((name) => [name, { kind: 'integer' }])),
   clusterBy: (columns) => `CLUSTER BY (${columns})`,
 
   // A name may bring its own quotes. One that would be no name without them is kept as it is.

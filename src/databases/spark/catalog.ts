@@ -1,9 +1,8 @@
-import type { DataType } from '../../data/data-type.js';
-import { parseDataType } from '../../data/type-names.js';
 import type { TextRow } from '../../data/value.js';
 import type { Database, DatabaseCatalog, TableName } from '../database.js';
-import { allRows, currentPlace, DatabaseError, isStatementError } from '../database.js';
+import { allRows, currentPlace, DatabaseError, isStatementError, relationColumns } from '../database.js';
 import { spark } from './dialect.js';
+import { describedType } from './type-names.js';
 
 const NOT_FOUND = /(?:TABLE_OR_VIEW|SCHEMA)_NOT_FOUND/;
 const OTHER_FORMAT =
@@ -26,7 +25,22 @@ export const sparkCatalog: DatabaseCatalog = {
 
   async describeTable(database, table) {
     const { columns } = await describe(database, table);
-    return columns.map(([name, type]) => ({ name: name!, sqlType: type!, type: sparkType(type!), needsValue: false }));
+    return columns.map(([name, type]) => ({
+      name: name!,
+      sqlType: type!,
+      type: describedType(type!),
+      needsValue: false,
+    }));
+  },
+
+  // A query calls a CHAR a string, and a table's description cuts a long struct short.
+  async readableColumns(database, table) {
+    const columns = await relationColumns(database, qualified(table.catalog, table.schema, table.name));
+    const { columns: described } = await describe(database, table);
+    return columns.map((column) => {
+      const [, typeName] = described.find(([name]) => name === column.name) ?? [];
+      return typeName?.startsWith('char(') ? { ...column, type: describedType(typeName) } : column;
+    });
   },
 
   async primaryKey(database, table) {
@@ -52,12 +66,6 @@ export const sparkCatalog: DatabaseCatalog = {
 
   isBeyondFormat: ({ message }) => OTHER_FORMAT.test(message),
 };
-
-/** What a type's name means in Spark. */
-export function sparkType(name: string): DataType | undefined {
-  if (/^timestamp$/i.test(name)) return { kind: 'instant' };
-  return /^interval (?:day|hour|minute|second)/i.test(name) ? { kind: 'interval' } : parseDataType(name);
-}
 
 /** A description lists the columns, and then sections that start with a blank line or a heading. */
 async function describe(

@@ -1,9 +1,13 @@
 import { TestError } from '../../data/errors.js';
 import type { SqlDialect } from '../../sql/dialect.js';
+import { doubling, escaping } from '../../sql/sql-tokens.js';
 import { backslashed, lengthInMicros, STANDARD_TYPES, standard, typeNamer } from '../../sql/standard-dialect.js';
 import { translatePattern } from '../../sql/translate-pattern.js';
 
 const DATE_FIELDS: Readonly<Record<string, string>> = { isodow: 'DAYOFWEEK_ISO', isoyear: 'YEAROFWEEK' };
+
+/** By default NULL fields would be left out, and timestamps cut to milliseconds. */
+const WHOLE_JSON = `MAP('ignoreNullFields', 'false', 'timestampFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSSxxx', 'timestampNTZFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSS')`;
 
 const sparkType = typeNamer({
   ...STANDARD_TYPES,
@@ -17,6 +21,13 @@ const sparkType = typeNamer({
 export const spark: SqlDialect = {
   ...standard,
   name: 'spark',
+  syntax: {
+    lineComment: '--',
+    strings: [`r'[^']*'`, 'r"[^"]*"', escaping("'"), escaping('"')],
+    quotedName: doubling('`'),
+    nestsComments: true,
+  },
+  ownTypes: new Map([['timestamp', { kind: 'instant' }]]),
   can: { transactions: 'none', createOrReplaceTable: false, deletes: false, structs: true },
   currentCatalog: 'CURRENT_CATALOG()',
   // Its datediff with a unit counts whole units, and its to_char takes Java's patterns.
@@ -74,6 +85,12 @@ export const spark: SqlDialect = {
     const other = `REGEXP_REPLACE(CAST(${float} AS STRING), '[.]0$', '')`;
     return `(CASE WHEN ABS(${float}) >= 1e-6 AND ABS(${float}) < 1e16 THEN ${plain} ELSE ${other} END)`;
   },
+  binaryText(bytes) {
+    // A cast keeps any bytes, and a pattern replaces those that are not UTF-8.
+    const text = `CAST(${bytes} AS STRING)`;
+    return `IF(REGEXP_REPLACE(${text}, '^', '') = ${text}, ${text}, '\\\\x' || LOWER(HEX(${bytes})))`;
+  },
+  nestedText: (nested) => `TO_JSON(${nested}, ${WHOLE_JSON})`,
   json: (anything) => `REGEXP_EXTRACT(TO_JSON(ARRAY(${anything})), '(?s)^.(.*).$', 1)`,
   rowJson: (alias) => `TO_JSON(STRUCT(${alias}.*), MAP('ignoreNullFields', 'false'))`,
 };

@@ -20,7 +20,7 @@ export function translateWarehouseCalls(parts: readonly QueryPart[], clock: Cloc
 }
 
 function translateIn(sql: string, clock: Clock): string {
-  const tokens = sqlTokens(sql, duckdb.name);
+  const tokens = sqlTokens(sql, duckdb);
   let result = '';
   for (let at = 0; at < tokens.length; at++) {
     const call = foreignCallAt(tokens, at);

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { dialectOfType } from '../../databases/registry.js';
 import type { FileLine } from '../../rules/file-line.js';
 import { isMapping } from '../../rules/python-text.js';
 import type { Argument, Arguments } from '../../rules/rule.js';
@@ -33,7 +34,7 @@ export function loadContext(project: MacroProject, node: TemplateNode, stage: Pa
     adapter: adapterAtLoad(project.target.type),
     startedAt: new Date(),
     invocationId: randomUUID(),
-    quote: (name) => quotedName(name, project.target.type),
+    quote: (name) => quotedName(name, dialectOfType(project.target.type)),
     nodes: needsData,
     columnsAt: needsData,
     rowsOf: needsData,

@@ -1,3 +1,4 @@
+import { dialectOfType } from '../../databases/registry.js';
 import type { QueryPart } from '../../rules/shape.js';
 import type { TablePath } from '../../rules/template.js';
 import { nameIn, type SqlToken, sqlTokens } from '../../sql/sql-tokens.js';
@@ -49,7 +50,7 @@ function keyOf(steps: readonly (string | undefined)[]): string {
  * in `-- depends_on: {{ ref('x') }}`, is not read. Each name of a known table becomes that table.
  */
 export function queryParts(sql: string, dialect: string, names: TableNames): QueryPart[] {
-  const tokens = sqlTokens(sql, dialect).map(blankComment);
+  const tokens = sqlTokens(sql, dialectOfType(dialect)).map(blankComment);
   const isContent = ({ kind, text }: SqlToken): boolean => kind !== 'space' && text !== ';';
   const end = tokens.findLastIndex(isContent) + 1;
   const parts: QueryPart[] = [];

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { TestError } from '../../data/errors.js';
 import type { TextRow } from '../../data/value.js';
 import type { QueryResult } from '../../databases/database.js';
+import { dialectOfType } from '../../databases/registry.js';
 import type { QueryPart } from '../../rules/shape.js';
 import { type CalledTable, callKey, type TableCall, type TablePath, type Template } from '../../rules/template.js';
 import type { SqlDialect } from '../../sql/dialect.js';
@@ -74,7 +75,7 @@ export function renderWithoutData(template: Template, engine: TemplateEngine): R
 export function renderAtLoad(template: Template): readonly QueryPart[] | undefined {
   const { name, onFiles } = adapterAtLoad(template.project.target.type);
   const run = { startedAt: new Date(), invocationId: randomUUID(), keepsRows: false };
-  const dialect = { name, quote: (each: string) => quotedName(each, name) };
+  const dialect = { name, quote: (each: string) => quotedName(each, dialectOfType(name)) };
   return renderWithoutData(template, { ...run, dialect, onFiles, isLoading: true })?.parts;
 }
 

@@ -22,7 +22,7 @@ export function columnsTest(
   compilation: Compilation,
 ): CompiledTest {
   const { dialect } = compilation;
-  const verdict = judgeColumns(shape, knownColumns(table), dialect.name);
+  const verdict = judgeColumns(shape, knownColumns(table), dialect.ownTypes);
   const all: NamedType[] = [...verdict.columns, ...NOTES.map((name) => ({ name, type: TEXT }))];
   const select = (row: TextRow): string => {
     const items = all.map(

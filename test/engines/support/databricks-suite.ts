@@ -80,16 +80,11 @@ export function behavesAsDatabricks(spark, workspace) {
 
   it('sends a statement whose answer is lost only once', async () => {
     let sent = 0;
-    workspace().fault = (sql) => (/^INSERT INTO .*ATA_/.test(sql) && ++sent ? 'cut' : undefined);
-    await exportRows(workspace().url(WAREHOUSE), invalidRows(2), { schema: 'lost' }).catch(({ message }) =>
-      expect(message).toContain('may still arrive'),
-    );
-    await expect
-      .poll(() => run(spark().url, 'select count(*) from lost.ata_invalid_records_shop'), {
-        timeout: 60_000,
-        interval: 500,
-      })
-      .toEqual([['2']]);
+    const count = () => run(spark().url, 'select count(*) from lost.ata_invalid_records_shop');
+    const written = () => expect.poll(count, { timeout: 100_000, interval: 500 }).toEqual([['2']]);
+    workspace().fault = (sql) => (/^INSERT INTO \S*ATA_/.test(sql) && ++sent ? written : undefined);
+    await exportRows(workspace().url(WAREHOUSE), invalidRows(2), { schema: 'lost' });
+    expect(await run(spark().url, 'show tables in lost')).toEqual([['lost', 'ata_invalid_records_shop', 'false']]);
     expect(sent).toBe(1);
   });
 }

@@ -35,7 +35,7 @@ export async function startWorkspace(spark, folder) {
   const workspace = {
     /** The headers of each call to a cluster, and the configuration of each warehouse session. */
     seen: [],
-    /** Given a statement or the name of another call, it may give an HTTP status to answer with, or `cut` to lose the answer. */
+    /** Given a statement or the name of another call, it may give an HTTP status to answer with, or what to await before the answer is lost. */
     fault: () => undefined,
     stop() {
       trust.mockRestore();
@@ -71,7 +71,7 @@ export async function startWorkspace(spark, folder) {
     }
     const headers = { authorization: `Basic ${btoa('rowgate:x')}`, 'content-type': 'application/x-thrift' };
     let answer = Buffer.from(await (await fetch(spark.thriftUrl, { method: 'POST', headers, body })).arrayBuffer());
-    if (fault === 'cut') return request.socket.destroy();
+    if (fault) return fault().then(() => request.socket.destroy());
     if (method === 'GetResultSetMetadata') {
       answer = thrift.rewrite(answer, 'Resp', (metadata) => {
         metadata.resultFormat = COLUMN_BASED;

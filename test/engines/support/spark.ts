@@ -9,6 +9,8 @@ import { requireOffline } from './offline.js';
 import { freePort } from './postgres.js';
 
 const START_MS = 200_000;
+const JAVA_OPTIONS =
+  '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmn256m -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote';
 
 /** A throwaway Spark with two executors, which serves Spark Connect, and Thrift over HTTP. */
 export async function startSpark() {
@@ -38,10 +40,18 @@ export async function startSpark() {
     'spark.sql.adaptive.enabled': false,
     // Isolated sessions share no compiled code, and each run is a session.
     'spark.sql.artifact.isolation.enabled': false,
-    // The tables are tiny, so compiling is most of the work.
+    // The tables are tiny, so compiling, describing plans and committing files are most of the work.
     'spark.sql.codegen.wholeStage': false,
-    'spark.driver.extraJavaOptions': '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC',
-    'spark.executor.extraJavaOptions': '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC',
+    'spark.sql.codegen.factoryMode': 'NO_CODEGEN',
+    'spark.sql.maxPlanStringLength': 100,
+    'spark.sql.ui.explainMode': 'simple',
+    'spark.log.level': 'ERROR',
+    'spark.locality.wait': 0,
+    'spark.sql.leafNodeDefaultParallelism': 1,
+    'spark.hadoop.fs.file.impl': 'org.apache.hadoop.fs.RawLocalFileSystem',
+    'spark.hadoop.mapreduce.fileoutputcommitter.marksuccessfuljobs': false,
+    'spark.driver.extraJavaOptions': JAVA_OPTIONS,
+    'spark.executor.extraJavaOptions': JAVA_OPTIONS,
   };
   const hive = {
     'hive.server2.transport.mode': 'http',
