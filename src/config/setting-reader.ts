@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { didYouMean } from '../data/suggest.js';
 import { JinjaError } from '../jinja/jinja-error.js';
 import { limited, moveTo } from '../jinja/limits.js';
+import { hasJinja } from '../jinja/scan.js';
 import { type Context, renderText } from '../jinja/template.js';
 import type { Argument } from '../rules/rule.js';
 import { NumberArgument } from '../rules/rule.js';
@@ -9,13 +10,16 @@ import { PROJECT_FILE } from './find-files.js';
 import type { Problems } from './problems.js';
 import { type Fields, field, listOf, mappingOf, type Setting, scalarText, settingOf } from './setting.js';
 
-const NO_FIELDS: Fields = new Map();
+export const NO_FIELDS: Fields = new Map();
 
 /**
  * Reads settings as the types they should have. A value of another type is reported as a mistake, and treated as
  * absent.
  */
 export class SettingReader {
+  /** A large project has the same few keys thousands of times. */
+  readonly #hints = new Map<string, string>();
+
   constructor(
     readonly problems: Problems,
     private readonly jinja: Context,
@@ -28,6 +32,7 @@ export class SettingReader {
 
   /** Throws a `JinjaError` that names the place. */
   render(setting: Setting): Setting {
+    if (!holdsJinja(setting)) return setting;
     const renderWith = (jinja: Context): Setting => renderSetting(setting, (text) => renderText(text, jinja));
     if (basename(setting.place.file) !== PROJECT_FILE) return renderWith(this.jinja);
     try {
@@ -99,7 +104,10 @@ export class SettingReader {
   /** Unknown keys are ignored, but one that is close to a meaningful key gets a notice as a likely typo. */
   noticeTypos(fields: Fields | undefined, meaningful: readonly string[], harmless: readonly string[] = []): void {
     for (const [key, { place }] of fields ?? []) {
-      const hint = meaningful.includes(key) || harmless.includes(key) ? '' : didYouMean(key, meaningful);
+      if (meaningful.includes(key) || harmless.includes(key)) continue;
+      const asked = `${key} ${meaningful}`;
+      const hint = this.#hints.get(asked) ?? didYouMean(key, meaningful);
+      this.#hints.set(asked, hint);
       if (hint) this.problems.notice(place, `'${key}' is ignored.${hint}`);
     }
   }
@@ -110,6 +118,10 @@ export class SettingReader {
     if (value === undefined) this.problems.mistake(setting.place, complaint);
     return value;
   }
+}
+
+function holdsJinja({ value, items, fields }: Setting): boolean {
+  return typeof value === 'string' ? hasJinja(value) : (items ?? [...(fields?.values() ?? [])]).some(holdsJinja);
 }
 
 /** Renders every string in a setting. A `JinjaError` names the place. */

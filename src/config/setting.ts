@@ -1,6 +1,6 @@
 import type { FileLine } from '../rules/file-line.js';
 import { isList, isMapping } from '../rules/python-text.js';
-import type { Argument } from '../rules/rule.js';
+import type { Argument, Arguments } from '../rules/rule.js';
 
 /** A value in the rules, with where it and each of its parts were written. */
 export interface Setting {
@@ -24,12 +24,21 @@ export function field(setting: Setting | undefined, key: string): Setting | unde
   return found?.value === null ? undefined : found;
 }
 
-export function mappingOf(fields: Fields, place: FileLine): Setting {
-  return { value: Object.fromEntries([...fields].map(([key, { value }]) => [key, value])), place, fields };
+export function mappingOf(fields: Fields, place: FileLine, route?: Route): Setting {
+  return { value: valuesOf(fields), place, fields, route };
 }
 
-export function listOf(items: readonly Setting[], place: FileLine): Setting {
-  return { value: items.map(({ value }) => value), place, items };
+export function valuesOf(fields: Fields): Arguments {
+  if (fields.has('__proto__')) return Object.fromEntries([...fields].map(([key, { value }]) => [key, value]));
+  const values: Record<string, Argument> = {};
+  fields.forEach(({ value }, key) => {
+    values[key] = value;
+  });
+  return values;
+}
+
+export function listOf(items: readonly Setting[], place: FileLine, route?: Route): Setting {
+  return { value: items.map(({ value }) => value), place, items, route };
 }
 
 /** Wraps a value that Jinja computed. All its parts get the same file and line. */

@@ -3,7 +3,7 @@ import type { Arguments } from './argument.js';
 export type NodeKind =
   'model' | 'seed' | 'snapshot' | 'source' | 'test' | 'exposure' | 'semantic_model' | 'metric' | 'saved_query';
 
-/** An enabled node of dbt's graph. Reading `tags`, `config` or `dependsOn` may render its SQL for the first time. */
+/** An enabled node of dbt's graph. */
 export interface GraphNode {
   /** dbt's `unique_id`, such as `model.shop.orders`. */
   readonly id: string;

@@ -19,7 +19,7 @@ import { type Argument, type Arguments, MAX_DEPTH, type Rule, TIME_ZONE } from '
 import type { Shape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import { callKey, type TableCall, type TemplateNode } from '../../rules/template.js';
-import { type Fields, mappingOf, type Setting } from '../setting.js';
+import { type Fields, type Setting, valuesOf } from '../setting.js';
 import { renderSetting } from '../setting-reader.js';
 import type { DeclaredTables } from './declared-tables.js';
 import { type LoadContext, lastSet } from './project.js';
@@ -30,7 +30,9 @@ import type { TestEntry } from './test-entry.js';
 /** One use of a generic test. */
 export interface GenericUse {
   readonly written: TestEntry;
-  readonly base: Pick<TestDraft, 'name' | 'alias' | 'rule' | 'tags' | 'location'> & { readonly table: string };
+  readonly base: Pick<TestDraft, 'name' | 'alias' | 'rule' | 'tags' | 'location' | 'folders'> & {
+    readonly table: string;
+  };
   readonly tested: TableCall;
   /** Its config, with what its macro sets between that of dbt_project.yml and its own. */
   layersWith(ofMacro: readonly Fields[]): readonly Fields[];
@@ -43,6 +45,7 @@ const TIME_ZONE_VAR = 'dbt_date:time_zone';
 /** Decides whether each generic test of one package runs as a built-in rule or as its macro's SQL. */
 export class GenericPlanner {
   readonly #overrides: Overrides;
+  readonly #rules = new Map<string, Rule | undefined>();
   #replacesModel: boolean | undefined;
 
   constructor(
@@ -55,9 +58,10 @@ export class GenericPlanner {
 
   /** The built-in rule that a test's name means, unless the project has a test of that name. */
   ruleFor(test: string): Rule | undefined {
+    if (this.#rules.has(test)) return this.#rules.get(test);
     const { macros, project } = this.context;
     const isOwn = !test.includes('.') && findTest(macros, project.name, test)?.definition !== undefined;
-    return isOwn ? undefined : findRule(test.replace(/^dbt\./, ''));
+    return this.#rules.set(test, isOwn ? undefined : findRule(test.replace(/^dbt\./, ''))).get(test);
   }
 
   draft(use: GenericUse): TestDraft {
@@ -84,8 +88,8 @@ export class GenericPlanner {
     const found = findTest(context.macros, context.project.name, written.rule);
     const macro = found ?? (override && standsAlone(override, use) ? override : undefined);
     if (macro === undefined) return undefined;
-    const args = mappingOf(written.args, base.location).value as Arguments;
-    const node = this.#nodeOf(use, { where: this.#whereOf(use)?.value ?? null });
+    const args = valuesOf(written.args);
+    const node = this.#nodeOf(use, { where: this.#whereOf(use.layersWith([]))?.value ?? null });
     const { template, configs, error } = parseTemplate(node, { macro, tested, args }, context, this.#resolver(use));
     const layers = use.layersWith(configs);
     const shape: Shape = error
@@ -124,23 +128,25 @@ export class GenericPlanner {
     let shape: Shape;
     let where: Setting | null | undefined;
     try {
-      const args = [...written.args].map(([key, setting]) => [
-        key,
-        (key === 'column_name' ? setting : renderSetting(setting, (text) => render(argumentTemplate(text)))).value,
-      ]);
+      const rendered = new Map(written.args);
+      for (const [key, setting] of written.args)
+        if (key !== 'column_name')
+          rendered.set(
+            key,
+            renderSetting(setting, (text) => render(argumentTemplate(text))),
+          );
       const isModelReplaced = this.#isModelReplaced();
-      const given = isModelReplaced ? undefined : this.#whereOf(use);
+      const given = isModelReplaced ? undefined : this.#whereOf(layers);
       where = given && renderSetting(given, render);
       if (made?.hasWrittenRelation) return undefined;
       if (isModelReplaced) where = conditionIn(jinja(), use, this.#nodeOf(use, {}));
       if (where === null) return undefined;
       const zone = rule.readsClock ? call(jinja().lookup('var')!, [TIME_ZONE_VAR, null]) : null;
-      shape = ruleShape(
-        rule,
-        { ...Object.fromEntries(args), [TIME_ZONE]: zone === null ? undefined : str(zone) },
-        use,
-        this.context,
-      );
+      const settings = {
+        [TIME_ZONE]: zone === null ? undefined : str(zone),
+        [MAX_DEPTH]: this.context.limits.expressionDepth,
+      };
+      shape = ruleShape(rule, Object.assign(valuesOf(rendered), settings), use);
     } catch (error) {
       if (error instanceof NeedsData) return undefined;
       shape = brokenShape(error, base.location);
@@ -153,7 +159,7 @@ export class GenericPlanner {
       const fallsBack = asRule.shape.kind === 'broken' ? isInstalled : prefersMacro && whyNeedsDatabase(asRule);
       return fallsBack ? this.#asSql(use) : undefined;
     };
-    return { ...base, shape, layers, where: where ?? undefined, dependsOn: [...dependsOn], fallback };
+    return { shape, layers, where: where ?? undefined, dependsOn: [...dependsOn], fallback, ...base };
   }
 
   /** Whether the project has its own way to name or to filter a tested table. */
@@ -165,8 +171,8 @@ export class GenericPlanner {
     return this.#replacesModel;
   }
 
-  #whereOf(use: GenericUse): Setting | undefined {
-    const setting = lastSet(use.layersWith([]), 'where');
+  #whereOf(layers: readonly Fields[]): Setting | undefined {
+    const setting = lastSet(layers, 'where');
     return setting && forTemplate(setting, this.context);
   }
 
@@ -178,7 +184,7 @@ export class GenericPlanner {
 
   #nodeOf({ written, base }: GenericUse, config: Arguments): TemplateNode {
     const [name = '', namespace = null] = written.rule.split('.').reverse();
-    const kwargs = mappingOf(written.args, base.location).value as Arguments;
+    const kwargs = valuesOf(written.args);
     const properties = {
       resource_type: 'test',
       alias: base.alias,
@@ -235,7 +241,7 @@ function isPlainCondition(sql: string): boolean {
   }
 }
 
-function ruleShape(rule: Rule, args: Arguments, { written, base }: GenericUse, { limits }: LoadContext): Shape {
+function ruleShape(rule: Rule, args: Arguments, { written, base }: GenericUse): Shape {
   for (const [key, { place }] of written.args) {
     if (rule.arguments.includes(key)) continue;
     const hint =
@@ -243,8 +249,8 @@ function ruleShape(rule: Rule, args: Arguments, { written, base }: GenericUse, {
       ` It takes ${rule.arguments.join(', ')}.`;
     return brokenShape(new TestError(`${rule.name} has no argument '${key}'.${hint}`), place);
   }
-  const shape = rule.shape({ ...args, [MAX_DEPTH]: limits.expressionDepth }, base.table);
-  refuseDeepSubjects(shape, limits.expressionDepth);
+  const shape = rule.shape(args, base.table);
+  refuseDeepSubjects(shape, args[MAX_DEPTH]);
   return shape;
 }
 

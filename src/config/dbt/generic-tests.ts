@@ -1,8 +1,7 @@
 import { pythonText } from '../../rules/python-text.js';
-import type { Arguments } from '../../rules/rule.js';
 import { testName } from '../../rules/test-name.js';
 import type { Problems } from '../problems.js';
-import { field, mappingOf, type Setting } from '../setting.js';
+import { field, type Setting, valuesOf } from '../setting.js';
 import { isSurprising } from '../yaml/scalars.js';
 import { type Declaration, ownLayers, tagsOf } from './declarations.js';
 import type { GenericPlanner } from './generic-plan.js';
@@ -16,6 +15,7 @@ export interface GenericDraft {
   readonly draft: TestDraft;
   readonly entry: Setting;
   readonly written: TestEntry;
+  readonly context: LoadContext;
   /** The table under which it is written. */
   readonly declaration: Declaration;
   /** Equal for two tests that differ only in config. */
@@ -32,6 +32,7 @@ interface TestedTable {
 export function genericTests(tested: TestedTable, context: LoadContext): GenericDraft[] {
   const { read, project } = context;
   const { table, declaration, planner } = tested;
+  const folders = foldersOfProperties(project, (declaration.sourceEntry ?? declaration.entry).place.file);
 
   const testsOn = (owner: Setting, column: string | undefined, tags: readonly string[]): GenericDraft[] =>
     read.list(owner, testsKey(owner, read.problems)).flatMap((entry) => {
@@ -39,17 +40,17 @@ export function genericTests(tested: TestedTable, context: LoadContext): Generic
       if (written === undefined) return [];
       const location = entry.place;
       const { args } = written;
-      const unrendered = mappingOf(args, location).value as Arguments;
+      const unrendered = valuesOf(args);
       const given = written.name === undefined ? undefined : { name: written.name, alias: written.name };
       const { name, alias } = given ?? testName(written.rule, declaration.name, unrendered, declaration.source);
-      const path = [...foldersOfProperties(project, location.file), name];
+      const path = [...folders, name];
       const rule = planner.ruleFor(written.rule);
       for (const argument of args.values()) noticeSurprisingScalars(argument, read.problems);
       for (const [key, { place }] of written.config) {
         if (rule?.arguments.includes(key) && !CONFIG_KEYS.includes(key))
           read.problems.notice(place, `'${key}' is ignored under 'config', as in dbt. Move it under 'arguments'.`);
       }
-      const base = { name, alias, table, tags, location, rule: written.rule.replace(/^.*\./, '') };
+      const base = { name, alias, table, tags, location, folders, rule: written.rule.replace(/^.*\./, '') };
       const draft = planner.draft({
         written,
         base,
@@ -57,7 +58,16 @@ export function genericTests(tested: TestedTable, context: LoadContext): Generic
         tested: { name: declaration.refName, source: declaration.source, version: declaration.version },
       });
       const values = [...args.keys()].sort().map((key) => [key, pythonText(unrendered[key] ?? null)]);
-      return [{ draft, entry, written, declaration, identity: JSON.stringify([name, table, written.rule, values]) }];
+      return [
+        {
+          draft,
+          entry,
+          written,
+          declaration,
+          context,
+          identity: JSON.stringify([project.name, name, table, written.rule, values]),
+        },
+      ];
     });
 
   const onColumns = read.named(declaration.entry, 'columns').flatMap(({ name, entry }) => {

@@ -5,7 +5,8 @@ import type { GenericTest, GraphNode, NodeKind } from '../../rules/graph.js';
 import { isList, isMapping, pythonText } from '../../rules/python-text.js';
 import type { Argument, Arguments } from '../../rules/rule.js';
 import type { TableCall } from '../../rules/template.js';
-import { type Fields, field, mappingOf, type Setting } from '../setting.js';
+import { type Fields, field, type Setting, valuesOf } from '../setting.js';
+import { NO_FIELDS } from '../setting-reader.js';
 import { type Declaration, ownLayers, type Package, tagsOf } from './declarations.js';
 import type { DeclaredTables } from './declared-tables.js';
 import type { GenericDraft } from './generic-tests.js';
@@ -51,28 +52,54 @@ export function tableNode(table: string, declaration: Declaration, dependsOn: re
   };
 }
 
-/** @param adapter The type of database that dbt runs on, since a quoted column is part of a test's id. */
-export function testNode(
-  test: PackageTest,
-  tags: readonly string[],
-  reads: readonly Declaration[],
-  adapter: string,
-): GraphNode {
-  const { draft, entry, context } = test;
-  const { project } = context;
-  const { name, table, layers, location } = draft;
-  const generic = genericOf(test, adapter);
-  const folders = generic
-    ? foldersOfProperties(project, location.file)
-    : project.singularTests.find(({ path }) => path === location.file)!.folders;
-  return {
-    ...{ id: testId(test, adapter), kind: 'test', name, package: project.name, table, tags, generic },
-    fqn: [project.name, ...folders, name],
-    path: pathInPackage(project, location.file),
-    ...configOf('test', layers, tags, context),
-    properties: entry?.fields ? (entry.value as Arguments) : {},
-    dependsOn: reads.map(({ id }) => id),
-  };
+/** A project has thousands of tests, and most selectors look at little of each. So most is worked out when it is read. */
+export class TestNode implements GraphNode {
+  readonly kind = 'test';
+  readonly name: string;
+  readonly table: string | null;
+  readonly package: string;
+  readonly dependsOn: readonly string[];
+
+  /** @param adapter The type of database that dbt runs on, since a quoted column is part of a test's id. */
+  constructor(
+    private readonly test: PackageTest,
+    readonly tags: readonly string[],
+    reads: readonly Declaration[],
+    private readonly adapter: string,
+  ) {
+    this.name = test.draft.name;
+    this.table = test.draft.table;
+    this.package = test.context.project.name;
+    this.dependsOn = reads.map(({ id }) => id);
+  }
+
+  get id(): string {
+    return testId(this.test, this.adapter);
+  }
+
+  get generic(): GenericTest | undefined {
+    return genericOf(this.test, this.adapter);
+  }
+
+  get fqn(): string[] {
+    return [this.package, ...this.test.draft.folders, this.name];
+  }
+
+  get path(): string {
+    return pathInPackage(this.test.context.project, this.test.draft.location.file);
+  }
+
+  get config(): Arguments {
+    return configOf(this.kind, this.test.draft.layers, this.tags, this.test.context).config;
+  }
+
+  get writtenConfig(): Arguments {
+    return configOf(this.kind, this.test.draft.layers, this.tags, this.test.context).writtenConfig;
+  }
+
+  get properties(): Arguments {
+    return valuesOf(this.test.entry?.fields ?? NO_FIELDS);
+  }
 }
 
 /** dbt's `unique_id`. A generic test's ends in a hash of its name and its arguments. */
@@ -89,10 +116,10 @@ export function testId(test: PackageTest, adapter: string): string {
 
 function genericOf({ written, declaration }: PackageTest, adapter: string): GenericTest | undefined {
   if (written === undefined || declaration === undefined) return undefined;
-  const { refName, source, version, entry } = declaration;
+  const { refName, source, version } = declaration;
   const pinned = version === undefined ? '' : `, version='${version}'`;
   const call = source === undefined ? `ref('${refName}'${pinned})` : `source('${source}', '${refName}')`;
-  const kwargs: Record<string, Argument> = { ...(mappingOf(written.args, entry.place).value as Arguments) };
+  const kwargs: Record<string, Argument> = valuesOf(written.args);
   if (BACKTICKS.includes(adapter) && typeof kwargs.column_name === 'string')
     kwargs.column_name = kwargs.column_name.replace(/^"(.*)"$/s, '`$1`');
   kwargs.model = `{{ get_where_subquery(${call}) }}`;

@@ -7,11 +7,10 @@ import type { MacroProject } from '../../rules/template.js';
 import { findFiles, PROJECT_FILE } from '../find-files.js';
 import type { TextReader } from '../read-text.js';
 import { type Fields, field, type Setting } from '../setting.js';
-import type { SettingReader } from '../setting-reader.js';
+import { NO_FIELDS, type SettingReader } from '../setting-reader.js';
 
 export type Section = 'models' | 'seeds' | 'snapshots' | 'sources' | 'data_tests';
 
-const NO_CONFIG: Fields = new Map();
 const SNAPSHOT_BLOCK = /\{%[-+]?\s*snapshot\s+(\w+)\s*-?%\}.*?\{%[-+]?\s*endsnapshot\s*-?%\}|\{#.*?#\}/gs;
 
 /** A SQL or seed file, with the folders between its search path and itself. */
@@ -177,6 +176,7 @@ export function withProjectConfig(
       field(owner.settings, section) ?? (section === 'data_tests' ? field(owner.settings, 'tests') : undefined);
     const layers = [configAt(level)];
     for (const step of [project.name, ...path]) {
+      if (level === undefined) break;
       level = field(level, step);
       layers.push(configAt(level));
     }
@@ -191,7 +191,7 @@ export function withProjectConfig(
 
 /** The config at one level of dbt_project.yml. A mapping whose key has no `+` is a subfolder, not a setting. */
 function configAt(level: Setting | undefined): Fields {
-  if (level?.fields === undefined) return NO_CONFIG;
+  if (level?.fields === undefined) return NO_FIELDS;
   const entries = [...level.fields].filter(([key, { fields }]) => key.startsWith('+') || !fields);
   return new Map(entries.map(([key, setting]) => [key.replace(/^\+\s*/, ''), setting]));
 }

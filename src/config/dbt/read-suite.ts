@@ -11,7 +11,7 @@ import { DeclaredTables } from './declared-tables.js';
 import { ephemeralModel } from './ephemeral-models.js';
 import { GenericPlanner } from './generic-plan.js';
 import { genericTests } from './generic-tests.js';
-import { consumerNodes, idsOf, type PackageTest, tableNode, testNode } from './graph-nodes.js';
+import { consumerNodes, idsOf, type PackageTest, TestNode, tableNode } from './graph-nodes.js';
 import { ManifestCheck } from './manifest-check.js';
 import type { LoadContext } from './project.js';
 import { lastSet } from './project.js';
@@ -56,12 +56,12 @@ export async function readSuite(
   const drafts = packages.flatMap((each) => draftsIn(each, declared));
   const enabled = enabledTests(drafts, declared);
   manifest?.compareTests(drafts, enabled);
-  const written = [...enabled].map(([{ draft, identity, entry, context }, { test, reads }]) => ({
+  const written = [...enabled].map(([{ draft, identity, entry }, { test, reads }]) => {
     // As in dbt, a test is selected by the tags of any table that it reads.
-    test: { ...test, tags: [...new Set([...test.tags, ...reads.flatMap(({ tags }) => tags)])] },
-    identity: `${context.project.name}.${identity}`,
-    ...{ place: draft.location, entry, errorIf: lastSet(draft.layers, 'error_if') },
-  }));
+    const tags = [...new Set(test.tags.concat(...reads.map((table) => table.tags)))];
+    const tagged = tags.length === test.tags.length ? test : Object.assign({}, test, { tags });
+    return { test: tagged, identity, entry, place: draft.location, errorIf: lastSet(draft.layers, 'error_if') };
+  });
   checkConflicts(written, problems);
   noticeUnreadTests(documents, options.freshness ?? false, problems);
   noticeUnusedOverrides(packages[0]!.context);
@@ -87,13 +87,7 @@ export async function readSuite(
   let nodes: GraphNode[] | undefined;
   const graph: ProjectGraph = {
     isDbt: project.settings !== undefined,
-    packages: packages.map(
-      ({
-        context: {
-          project: { name, root, macroFiles },
-        },
-      }) => ({ name, root, macroFiles }),
-    ),
+    packages: packages.map(({ context }) => context.project),
     targetPath: project.targetPath,
     indirectSelection: read.text(field(field(project.settings, 'flags'), 'indirect_selection'), 'indirect_selection'),
     nodes() {
@@ -105,8 +99,8 @@ export async function readSuite(
               ? tableNode(table, declaration, idsOf(declaration.code.calls, declaration.owner, declared))
               : [],
           ),
-        ...[...enabled].map(([each, { test, reads }]) =>
-          testNode(each, test.tags, reads, manifest?.adapter ?? target.type),
+        ...[...enabled].map(
+          ([each, { test, reads }]) => new TestNode(each, test.tags, reads, manifest?.adapter ?? target.type),
         ),
         ...consumerNodes(packages, declared),
       ];
@@ -151,8 +145,12 @@ function draftsIn({ context, documents }: Package, declared: DeclaredTables): Pa
   const generic = [...declared.tables]
     .filter(([, declaration]) => declaration.enabled && declaration.context === context)
     .flatMap(([table, declaration]) => genericTests({ table, declaration, planner }, context));
-  const singular = singularTests(documents, declared, context).map((draft) => ({ draft, identity: draft.name }));
-  return [...generic, ...singular].map((test) => ({ ...test, context }));
+  const singular = singularTests(documents, declared, context).map((draft) => ({
+    draft,
+    context,
+    identity: `${context.project.name}.${draft.name}`,
+  }));
+  return [...generic, ...singular];
 }
 
 interface EnabledTest {

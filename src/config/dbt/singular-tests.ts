@@ -46,6 +46,7 @@ export function singularTests(
       rule: 'singular',
       tags: [],
       location,
+      folders,
       table,
       shape,
       layers,

@@ -5,7 +5,7 @@ import { ExpressionTooDeep } from '../../expression/syntax/limits.js';
 import { JinjaError } from '../../jinja/jinja-error.js';
 import type { FileLine } from '../../rules/file-line.js';
 import { located } from '../../rules/file-line.js';
-import { type BrokenShape, defaultFailCalc, type Shape } from '../../rules/shape.js';
+import { type BrokenShape, defaultFailCalc } from '../../rules/shape.js';
 import { DEFAULT_THRESHOLDS, type Test, type Thresholds } from '../../rules/suite.js';
 import { refuseDeepThresholds } from '../../verdict/decide.js';
 import { checkMeta, gatherMeta } from '../meta.js';
@@ -33,6 +33,8 @@ const STORE_KINDS = ['table', 'view', 'ephemeral'] as const;
 /** A test before its config is applied. */
 export interface TestDraft extends Pick<Test, 'name' | 'alias' | 'rule' | 'table' | 'shape' | 'tags'> {
   readonly location: FileLine;
+  /** Those between its search path and its file. */
+  readonly folders: readonly string[];
   /** Its config, the weakest layer first. */
   readonly layers: readonly Fields[];
   /** What filters the tested table, rendered. A test that runs as the user's SQL has none, since its SQL does that. */
@@ -53,10 +55,8 @@ export function configureTest(draft: TestDraft, context: LoadContext): Test | un
   return asSql?.shape.kind === 'broken' ? test : asSql;
 }
 
-function applyConfig(
-  { layers, where, dependsOn, fallback, ...draft }: TestDraft,
-  context: LoadContext,
-): Test | undefined {
+function applyConfig(draft: TestDraft, context: LoadContext): Test | undefined {
+  const { name, rule, table, location, layers, where } = draft;
   const { read, limits } = context;
   let broken: BrokenShape | undefined;
   const attempt = <T>(key: string, use: (setting: Setting) => T): T | undefined => {
@@ -81,7 +81,12 @@ function applyConfig(
     const sql = read.text(setting, 'where');
     return sql?.trim() ? parseWritten({ text: sql }, limits.expressionDepth) : undefined;
   };
-  const configured = {
+  const test = {
+    name,
+    rule,
+    table,
+    location,
+    shape: draft.shape,
     alias: text('alias') ?? draft.alias,
     severity: attempt('severity', (setting) => severityOf(setting, context)) ?? DEFAULT_THRESHOLDS.severity,
     warnIf: text('warn_if') ?? DEFAULT_THRESHOLDS.warnIf,
@@ -96,9 +101,8 @@ function applyConfig(
     explanation: meta.explanation,
     nullFails: meta.null_fails,
   };
-  checkThresholdDepth(configured, draft.location, context);
-  const shape: Shape = draft.shape.kind === 'broken' ? draft.shape : (broken ?? draft.shape);
-  return { ...draft, ...configured, shape };
+  checkThresholdDepth(test, location, context);
+  return broken === undefined || draft.shape.kind === 'broken' ? test : { ...test, shape: broken };
 }
 
 export function checkThresholdDepth(thresholds: Partial<Thresholds>, place: FileLine, { limits }: LoadContext): void {

@@ -1,5 +1,5 @@
 import { type Fields, field, mappingOf, type Setting } from '../setting.js';
-import type { SettingReader } from '../setting-reader.js';
+import { NO_FIELDS, type SettingReader } from '../setting-reader.js';
 import { CONFIG_KEYS } from './test-config.js';
 
 /** A parsed item of `data_tests`. */
@@ -16,6 +16,10 @@ const NO_ARGUMENTS = ['test_name', 'name', 'description', 'arguments', 'config',
 export function readTestEntry(entry: Setting, column: string | undefined, read: SettingReader): TestEntry | undefined {
   const [rule, body] = ruleAndBody(entry, read) ?? [];
   if (rule === undefined) return undefined;
+  if (body === undefined) {
+    const args = column === undefined ? NO_FIELDS : new Map([['column_name', { value: column, place: entry.place }]]);
+    return { rule, name: undefined, args, config: NO_FIELDS };
+  }
   const keys = new Map(read.mapping(body, rule));
   const nested = read.mapping(field(body, 'arguments'), 'arguments');
   for (const [key, { place }] of keys) {

@@ -89,7 +89,7 @@ function byFqn(value: string): NodeMatcher {
   const exact = firstWild < 0 ? steps : steps.slice(0, firstWild);
   const fitsRest = wildcardMatcher(steps.slice(exact.length).join('.'));
   const starts = (fqn: readonly string[]): boolean => {
-    const flat = fqn.flatMap((step) => step.split('.'));
+    const flat = fqn.join('.').split('.');
     if (flat.length < steps.length || exact.some((step, at) => flat[at] !== step)) return false;
     return firstWild < 0 || fitsRest(flat.slice(firstWild).join('.'));
   };

@@ -15,6 +15,7 @@ interface Selected {
 export class NodeSelector {
   readonly #tests: readonly GraphNode[];
   readonly #tables: ReadonlyMap<string, GraphNode>;
+  readonly #parents = new Map<GraphNode, readonly GraphNode[]>();
   #children: ReadonlyMap<GraphNode, readonly GraphNode[]> | undefined;
 
   constructor(
@@ -51,10 +52,7 @@ export class NodeSelector {
     const { parents, children, childrensParents, indirect } = criterion;
     const up = (from: Iterable<GraphNode>, steps: number): GraphNode[] => walk(from, steps, this.#parentsOf);
     const down = (from: Iterable<GraphNode>, steps: number): GraphNode[] => walk(from, steps, this.#childrenOf);
-    // Without an operator only tests and their own tables count, so no other model's SQL is rendered.
-    const reachesOthers = parents + children > 0 || childrensParents || indirect === 'buildable';
-    const scope = reachesOthers ? this.nodes : up(this.#tests, 1);
-    const named = scope.filter(this.matcherOf(criterion));
+    const named = this.nodes.filter(this.matcherOf(criterion));
     const found = new Set(
       childrensParents ? up(down(named, Infinity), Infinity) : [...up(named, parents), ...down(named, children)],
     );
@@ -71,8 +69,11 @@ export class NodeSelector {
       this.#parentsOf(test).every((node) => allowed.has(node) || (isBuildable && orSources && node.kind === 'source'));
   }
 
-  readonly #parentsOf = ({ dependsOn }: GraphNode): GraphNode[] =>
-    dependsOn.flatMap((id) => this.#tables.get(id) ?? []);
+  readonly #parentsOf = (node: GraphNode): readonly GraphNode[] => {
+    const parents = this.#parents.get(node) ?? node.dependsOn.flatMap((id) => this.#tables.get(id) ?? []);
+    this.#parents.set(node, parents);
+    return parents;
+  };
 
   readonly #childrenOf = (node: GraphNode): readonly GraphNode[] => {
     this.#children ??= groupBy(this.nodes, this.#parentsOf);

@@ -26,16 +26,15 @@ export function suiteNodes(suite: Suite, tests: readonly Test[]): SuiteNodes {
   const tableNode = (table: string): GraphNode =>
     tables.get(table) ?? tables.set(table, makeUp('model', table, { table })).get(table)!;
   const nodeOf = (test: Test): GraphNode => {
+    const written = knownTests.get(testKey(test))?.shift();
+    if (written) return written;
     const parents = tablesReadBy(test).map(tableNode);
     const { name, table, tags, rule, severity } = test;
-    return (
-      knownTests.get(testKey(test))?.shift() ??
-      makeUp('test', name, {
-        ...{ table, tags, config: { severity }, dependsOn: parents.map(({ id }) => id) },
-        ...(parents[0] && { package: parents[0].package }),
-        generic: rule === 'singular' ? undefined : { name: rule, namespace: null, kwargs: {} },
-      })
-    );
+    return makeUp('test', name, {
+      ...{ table, tags, config: { severity }, dependsOn: parents.map(({ id }) => id) },
+      ...(parents[0] && { package: parents[0].package }),
+      generic: rule === 'singular' ? undefined : { name: rule, namespace: null, kwargs: {} },
+    });
   };
   const ofTests = new Map(tests.map((test) => [test, nodeOf(test)]));
   return { nodes: [...known, ...madeUp], ofTests, madeUp };

@@ -77,13 +77,12 @@ export class Composer {
     if (!CORE_TAG.test(tag)) throw new YamlError(this.#moveTo(event.tagStart).line, `unknown YAML tag '${tag}'.`);
     const [sizeBefore, deepestBefore] = [this.#offset + this.#aliasedBytes, this.#deepest];
     this.#deepest = route.length;
-    const content =
+    const setting =
       event.type === EVENT_ID.SCALAR
-        ? this.#scalar(event, tag, place)
+        ? this.#scalar(event, tag, route, place)
         : event.type === EVENT_ID.MAPPING
           ? this.#mapping(route, place)
           : this.#list(route, place);
-    const setting = { ...content, route };
     const size = this.#offset + this.#aliasedBytes - sizeBefore + 1;
     if (anchor !== '') this.#anchors.set(anchor, { setting, size, height: this.#deepest - route.length });
     this.#deepest = Math.max(this.#deepest, deepestBefore);
@@ -102,17 +101,17 @@ export class Composer {
     throw new YamlError(line, `the YAML aliases expand to more than ${this.maxAliasedBytes} bytes. ${remedy}`);
   }
 
-  #scalar(event: ScalarEvent, tag: string, place: FileLine): Setting {
+  #scalar(event: ScalarEvent, tag: string, route: Route, place: FileLine): Setting {
     this.#moveTo(event.valueEnd);
     const written = getScalarValue(this.text, event);
     const isText = tag === '' ? event.style !== SCALAR_STYLE.PLAIN : tag === '!!str';
-    return isText ? { value: written, place } : { value: plainScalar(written), place, written };
+    return isText ? { value: written, place, route } : { value: plainScalar(written), place, route, written };
   }
 
   #list(route: Route, place: FileLine): Setting {
     const items: Setting[] = [];
     while (!this.#closes()) items.push(this.#node([...route, items.length]));
-    return listOf(items, place);
+    return listOf(items, place, route);
   }
 
   #mapping(route: Route, place: FileLine): Setting {
@@ -133,8 +132,10 @@ export class Composer {
       }
       if (own.has(name))
         this.problems.notice(key.place, `'${name}' is written twice, and as in dbt only the last counts.`);
-      own.set(name, { ...value, place: key.place });
+      // Spreading an object is several times slower, which shows in a large project.
+      const { fields, items, written } = value;
+      own.set(name, { value: value.value, place: key.place, fields, items, written, route: value.route });
     }
-    return mappingOf(new Map([...merged, ...own]), place);
+    return mappingOf(merged.length > 0 ? new Map([...merged, ...own]) : own, place, route);
   }
 }
