@@ -18,7 +18,7 @@ export abstract class JinjaObject {
   abstract readonly type: string;
 
   /** Whether it passes the test `is mapping`. */
-  readonly isMapping: boolean = false;
+  declare readonly isMapping?: boolean;
 
   /** `x.name`, or undefined if it has none. */
   attribute(_name: string): Value | undefined {

@@ -53,7 +53,7 @@ export const STANDARD_SYNTAX: Syntax = {
 
 /** Quotes a name so that `sqlTokens` reads it as one. Where backticks quote names, double quotes make a string. */
 export function quotedName(name: string, dialect: HasSyntax): string {
-  const mark = sqlTokens('`a`', dialect).length === 1 ? '`' : '"';
+  const mark = dialect.syntax.quotedName.includes('`') ? '`' : '"';
   return `${mark}${name.replaceAll(mark, mark + mark)}${mark}`;
 }
 

@@ -75,9 +75,9 @@ describe('stored tests that share a name', () => {
 });
 
 it.each([
-  "select * from {{ ref('t') }} {% if true %} where a > 5 {% endif %}",
-  "select * from {{ ref('t') }} where false {% for c in ['a'] %} or {{ c }} > 5 {% endfor %}",
-  "select * from {{ ref('t') }} where a > {{ 5 if true else 6 }}",
+  "select * from {{ ref('t') }} where {{ absent_package.condition('a') }}",
+  "select * from {{ ref('t') }} where {% if execute %}{{ absent_macro(run_query('select 1')) }}{% endif %}",
+  "select * from {{ ref('t') }} where absent_function(a)",
 ])('--skip-unrunnable skips %s', async (sql) => {
   const statusWith = async (skipUnrunnable) => {
     const { summary } = await run(tested('not_null: {column_name: a}'), { skipUnrunnable }, { 'tests/flow.sql': sql });

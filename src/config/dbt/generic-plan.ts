@@ -7,6 +7,7 @@ import { DBT, type FoundMacro, findTest, findUnqualified } from '../../jinja/dbt
 import { loadContext, NeedsData, type TableResolver } from '../../jinja/dbt/load-stage.js';
 import { Overrides } from '../../jinja/dbt/overrides.js';
 import { queryParts } from '../../jinja/dbt/query-parts.js';
+import { Relation } from '../../jinja/dbt/relation.js';
 import { argumentTemplate, atNode, testedModel } from '../../jinja/dbt/render-node.js';
 import { hasJinja } from '../../jinja/scan.js';
 import { type Definition, renderText } from '../../jinja/template.js';
@@ -218,9 +219,11 @@ function unrunnable({ base, layersWith }: GenericUse, reason: string): TestDraft
  * neither.
  */
 function conditionIn(jinja: DbtContext, { tested, base }: GenericUse, node: TemplateNode): Setting | undefined | null {
+  const model = atNode(node, () => testedModel(jinja, tested));
+  if (model instanceof Relation) return jinja.tableAt(model.path) === base.table ? undefined : null;
   const parts = queryParts(
-    atNode(node, () => str(testedModel(jinja, tested))),
-    'postgres',
+    atNode(node, () => str(model)),
+    jinja.adapter.name,
     jinja.names,
   );
   const isTested = (part: unknown): boolean => JSON.stringify(part) === JSON.stringify({ table: base.table });

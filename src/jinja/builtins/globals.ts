@@ -37,7 +37,11 @@ export class Namespace extends JinjaObject {
 /** Thrown by dbt's `return()`, to end the macro that is running. It is an error only if none is. */
 export class Return extends JinjaError {
   constructor(private readonly value: Value) {
+    // Most macros end this way, and recording the stack would take longer than they do.
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
     super('return() is used outside a macro.');
+    Error.stackTraceLimit = stackTraceLimit;
   }
 
   static catch(work: () => Value): Value {

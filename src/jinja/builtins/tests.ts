@@ -48,7 +48,7 @@ const TESTS: Readonly<Record<string, Test>> = {
   integer: (value) => typeof value === 'bigint',
   iterable: isIterable,
   lower: (value) => hasCase(scanned(str(value)), false),
-  mapping: (value) => value instanceof JinjaObject && value.isMapping,
+  mapping: (value) => value instanceof JinjaObject && value.isMapping === true,
   none: (value) => value === null,
   number: (value) => numeric(value) !== undefined,
   odd: (value) => leaves(value, 2n, 1n),

@@ -1,8 +1,8 @@
 import type { GraphNode } from '../../rules/graph.js';
 import { isMapping } from '../../rules/python-text.js';
-import { type Argument, NumberArgument } from '../../rules/rule.js';
+import type { Argument } from '../../rules/rule.js';
 import type { CalledTable, MacroProject, TableCall, TablePath, TemplateNode } from '../../rules/template.js';
-import { fromArgument } from '../arguments.js';
+import { fromArgument, parseNumber } from '../arguments.js';
 import { JinjaError } from '../jinja-error.js';
 import { scanned } from '../limits.js';
 import { datetimeOf } from '../modules/datetime.js';
@@ -30,8 +30,8 @@ export interface Stage {
   readonly execute: boolean;
   readonly adapter: AdapterType;
   /** The result is for a built-in rule, whose expressions are PostgreSQL's whatever the database. */
-  readonly isForRule?: boolean;
-  readonly readsSecrets?: boolean;
+  readonly isForRule?: boolean | undefined;
+  readonly readsSecrets?: boolean | undefined;
   readonly startedAt: Date;
   readonly invocationId: string;
   readonly storesFailures?: boolean;
@@ -44,9 +44,9 @@ export interface Stage {
   columnsAt(path: TablePath, table: string | undefined): readonly ColumnInfo[];
   rowsOf(sql: string, names: TableNames): Rows;
   readonly log?: (message: string) => void;
-  readonly onConfig?: (settings: Dict) => void;
+  readonly onConfig?: ((settings: Dict) => void) | undefined;
   /** With it, a variable that is not set is `none`. */
-  readonly onUnsetVar?: (error: JinjaError) => void;
+  readonly onUnsetVar?: ((error: JinjaError) => void) | undefined;
 }
 
 /** dbt's context for one rendering of a test, a model or a setting. Each name is made when it is first used. */
@@ -80,11 +80,6 @@ export class DbtContext implements Scope {
     },
     { names: () => [...Object.keys(DbtContext.#BUILT_INS), ...this.project.root.macros.keys()] },
   );
-
-  /** Whether a template has asked for the name. */
-  uses(name: string): boolean {
-    return this.#values.has(name);
-  }
 
   renderArgument(value: Argument, prepare = (text: string) => text): Value {
     if (typeof value === 'string') return this.#valueOf(renderText(prepare(value), this.lookup));
@@ -248,10 +243,12 @@ export class DbtContext implements Scope {
 
   #target(): Value {
     const { target } = this.project;
-    const fields = Object.entries({ ...target, database: this.#ownPath().database, type: this.adapter.name });
-    const argumentOf = (value: unknown): Argument =>
-      typeof value === 'number' ? new NumberArgument(String(value)) : ((value ?? null) as Argument);
-    return fromArgument(Object.fromEntries(fields.map(([key, value]) => [key, argumentOf(value)])));
+    const fields = new Dict();
+    for (const [key, value = null] of Object.entries(target))
+      fields.set(key, typeof value === 'number' ? parseNumber(String(value)) : value);
+    fields.set('database', target.database ?? this.stage.database ?? null);
+    fields.set('type', this.adapter.name);
+    return fields;
   }
 
   #valueOf(argument: Argument): Value {

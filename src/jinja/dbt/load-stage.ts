@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { dialectOfType } from '../../databases/registry.js';
 import type { FileLine } from '../../rules/file-line.js';
 import { isMapping } from '../../rules/python-text.js';
@@ -24,22 +23,35 @@ export class NeedsData extends JinjaError {
   }
 }
 
+type LoadStage = Partial<
+  Pick<Stage, 'execute' | 'isForRule' | 'readsSecrets' | 'tableFor' | 'onConfig' | 'onUnsetVar'>
+>;
+
+/** No run has started yet. */
+export const NO_INVOCATION = '00000000-0000-0000-0000-000000000000';
+
 /** A context for the load. With `execute`, a question for the database throws `NeedsData`. */
-export function loadContext(project: MacroProject, node: TemplateNode, stage: Partial<Stage> = {}): DbtContext {
-  const needsData = (): never => {
-    throw new NeedsData();
-  };
+export function loadContext(project: MacroProject, node: TemplateNode, stage: LoadStage = {}): DbtContext {
+  const { type } = project.target;
   return new DbtContext(project, node, {
-    execute: false,
-    adapter: adapterAtLoad(project.target.type),
+    execute: stage.execute ?? false,
+    adapter: adapterAtLoad(type),
+    isForRule: stage.isForRule,
+    readsSecrets: stage.readsSecrets,
     startedAt: new Date(),
-    invocationId: randomUUID(),
-    quote: (name) => quotedName(name, dialectOfType(project.target.type)),
+    invocationId: NO_INVOCATION,
+    quote: (name) => quotedName(name, dialectOfType(type)),
     nodes: needsData,
     columnsAt: needsData,
     rowsOf: needsData,
-    ...stage,
+    tableFor: stage.tableFor,
+    onConfig: stage.onConfig,
+    onUnsetVar: stage.onUnsetVar,
   });
+}
+
+function needsData(): never {
+  throw new NeedsData();
 }
 
 /** Stands for the node where a setting is rendered that belongs to none. */
@@ -50,10 +62,7 @@ export function settingsNode(packageName: string, file: string): TemplateNode {
 export interface ParsedNode {
   /** What each `config()` call set, in order. */
   readonly configs: readonly { readonly values: Arguments; readonly place: FileLine }[];
-  /** Undefined after an error. */
-  readonly sql: string | undefined;
   readonly error: JinjaError | undefined;
-  readonly context: DbtContext;
 }
 
 /** Renders a node with `execute` false, as dbt does to learn its config and its tables. An error keeps what came before. */
@@ -77,11 +86,12 @@ export function parseNode(
     },
   });
   try {
-    return { configs, context, sql: renderNode(context, node, body), error: undefined };
+    renderNode(context, node, body);
+    return { configs, error: undefined };
   } catch (error) {
     if (!(error instanceof JinjaError)) throw error;
     // The `none` of a variable that is not set is the likely cause.
-    return { configs, context, sql: undefined, error: unsetVar ?? error };
+    return { configs, error: unsetVar ?? error };
   }
 }
 

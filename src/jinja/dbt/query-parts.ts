@@ -42,7 +42,7 @@ export class TableNames {
 }
 
 function keyOf(steps: readonly (string | undefined)[]): string {
-  return JSON.stringify(steps.flatMap((step) => step?.toLowerCase() ?? []));
+  return steps.filter(Boolean).join('\0').toLowerCase();
 }
 
 /**

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { TestError } from '../../data/errors.js';
 import type { TextRow } from '../../data/value.js';
 import type { QueryResult } from '../../databases/database.js';
@@ -11,6 +10,7 @@ import { fail, JinjaError } from '../jinja-error.js';
 import { MAX_STEPS, stepsTaken } from '../limits.js';
 import { type AdapterType, adapterAtLoad, adapterType, FILES } from './adapter-types.js';
 import { DbtContext } from './context.js';
+import { NO_INVOCATION } from './load-stage.js';
 import { queryParts, type TableNames } from './query-parts.js';
 import { renderNode } from './render-node.js';
 import type { ColumnInfo, Rows } from './scope.js';
@@ -74,7 +74,7 @@ export function renderWithoutData(template: Template, engine: TemplateEngine): R
 /** The SQL that the target would get, as `renderWithoutData` gives it. */
 export function renderAtLoad(template: Template): readonly QueryPart[] | undefined {
   const { name, onFiles } = adapterAtLoad(template.project.target.type);
-  const run = { startedAt: new Date(), invocationId: randomUUID(), keepsRows: false };
+  const run = { startedAt: new Date(), invocationId: NO_INVOCATION, keepsRows: false };
   const dialect = { name, quote: (each: string) => quotedName(each, dialectOfType(name)) };
   return renderWithoutData(template, { ...run, dialect, onFiles, isLoading: true })?.parts;
 }

@@ -1,5 +1,5 @@
 import { bounded, scanned } from '../limits.js';
-import { call, Dict, define, isTrue, iterate, str, type Value } from '../values.js';
+import { call, Dict, define, isTrue, iterate, own, str, type Value } from '../values.js';
 import { Column } from './column.js';
 import { CROSS_DATABASE_MACROS } from './cross-database.js';
 import { existing, relationIn } from './relation.js';
@@ -131,16 +131,15 @@ const PACKAGES: ReadonlyMap<string, Readonly<Record<string, SuppliedMacro>>> = n
 
 export const SUPPLIED_PACKAGES: readonly string[] = [...PACKAGES.keys()];
 
-const PREFIXED = /^(default|postgres|duckdb|snowflake|spark|bigquery)__(.+)$/;
+const PREFIXES = ['default', 'postgres', 'duckdb', 'snowflake', 'spark', 'bigquery'] as const;
 
 /** A name without a prefix has no body: it dispatches. */
 function find(owner: string, name: string): { macro: SuppliedMacro; body: MacroBody | undefined } | undefined {
-  const [, prefix, bare = name] = PREFIXED.exec(name) ?? [];
-  const macros = PACKAGES.get(owner);
-  if (macros === undefined || !Object.hasOwn(macros, bare)) return undefined;
-  const macro = macros[bare]!;
-  if (prefix === undefined) return { macro, body: undefined };
-  const body = macro[(prefix === 'duckdb' ? 'postgres' : prefix) as 'postgres' | 'default'];
+  const end = name.indexOf('__');
+  const macro = own(PACKAGES.get(owner) ?? {}, end < 0 ? name : name.slice(end + 2));
+  if (macro === undefined || end < 0) return macro && { macro, body: undefined };
+  const prefix = PREFIXES.find((known) => known === name.slice(0, end));
+  const body = prefix && macro[prefix === 'duckdb' ? 'postgres' : prefix];
   return body && { macro, body };
 }
 
