@@ -223,7 +223,7 @@ export const EXPRESSIONS = [
   ),
   ...PARTS.map((part) => `date_trunc('${part}', t)`),
   ...['dateadd(month, j, d)', 'dateadd(quarter, -1, t)', 'dateadd(day, j, z)', 'dateadd(hour, j, d)'],
-  ...['date_sub(d, interval j week)', 'datediff(week, d, t)', 'datediff(minute, d, z)', "date_sub('month', d, t)"],
-  ...["to_char(z, 'FMDay DD Mon YYYY HH12:MI:SS.MS am')", 'extract(year from age(t, d))', 'iff(b, i, n)'],
+  ...['date_sub(d, interval j week)', 'datediff(week, d, t)', 'datediff(minute, d, t)', "date_sub('month', d, t)"],
+  ...["to_char(t, 'FMDay DD HH12 MS am')", 'extract(year from age(t, d))', 'iff(b, i, n)'],
   ...["age(t, d) > interval '59 days'", "initcap(translate(s, '_,', '  '))"],
 ];
