@@ -9,9 +9,11 @@ const EPHEMERAL = "{{ config(materialized='ephemeral') }}";
 export const EPHEMERAL_PROJECT = {
   'dbt_project.yml': 'name: shop\nmodels: {shop: {staging: {+materialized: ephemeral}}}',
   'models/raw.sql': "{{ config(alias='raw_orders') }} select 1",
-  'models/staging/paid.sql': "with kept as (select * from {{ ref('raw') }}) select * from kept where total > {{ var('least', 0) }} -- paid",
+  'models/staging/paid.sql':
+    "with kept as (select * from {{ ref('raw') }}) select * from kept where total > {{ var('least', 0) }} -- paid",
   'models/large.sql': `${EPHEMERAL} select id, total from {{ ref('paid') }} where {{ ref('paid') }}.total > 5`,
-  'tests/both.sql': "with mine as (select id from {{ ref('large') }}) select id from mine join {{ ref('paid') }} using (id)",
+  'tests/both.sql':
+    "with mine as (select id from {{ ref('large') }}) select id from mine join {{ ref('paid') }} using (id)",
   'models/schema.yml': `
 models:
 - name: large
@@ -30,7 +32,9 @@ export const EPHEMERAL_FAILURES = { key: 0, range: 1, counts: 1, parent: 1, both
 
 export function createRawOrders(url, schema) {
   const columns = ['id', 'total'].map((name) => [name, 'integer']);
-  return createTables(url, schema, [{ name: 'raw_orders', columns, rows: [0, 3, 7, 20].map((total, id) => [id, total]) }]);
+  return createTables(url, schema, [
+    { name: 'raw_orders', columns, rows: [0, 3, 7, 20].map((total, id) => [id, total]) },
+  ]);
 }
 
 /** @param url Gives the database's URL, once the tests run. */
@@ -39,7 +43,9 @@ export function inlinesEphemeralModels(url) {
     await createRawOrders(url(), 'inlined');
     const options = { rules: scratch(EPHEMERAL_PROJECT).folder, source: url(), schema: 'inlined', store: true };
     const { summary, rows } = await outcomeOf(options);
-    const failures = Object.fromEntries(summary.results.map((result) => [result.name, result.failures ?? result.message]));
+    const failures = Object.fromEntries(
+      summary.results.map((result) => [result.name, result.failures ?? result.message]),
+    );
     expect(failures).toMatchObject(EPHEMERAL_FAILURES);
     expect(rows.filter((row) => row.RULE_NAME === 'range')).toMatchObject([{ RECORD_ID: '3', INVALID_VALUE: '20' }]);
     expect(await run(url(), 'select id from inlined_dbt_test__audit.range')).toEqual([['3']]);
