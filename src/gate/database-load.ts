@@ -9,7 +9,7 @@ import { type TextRow, Unreadable, type Value } from '../data/value.js';
 import type { CatalogColumn, Database, SchemaName, TableName } from '../databases/database.js';
 import { declarationOf } from '../engine/records/table-layout.js';
 import type { TypedRecords } from '../engine/typed/typed-check.js';
-import { asWriteError, connectToWrite, homeSchema, refuseBadName } from '../export/database/connection.js';
+import { asWriteError, connectToWrite, homeSchema, refuseBadName, writesTo } from '../export/database/connection.js';
 import { openStaging } from '../export/database/open-staging.js';
 import { type Stage, type Staging, stageColumns } from '../export/database/staging.js';
 import type { Publication } from '../export/publication.js';
@@ -107,7 +107,9 @@ export class DatabaseLoad {
     const due = this.tables.filter(({ exists, stage }) => stage || !exists);
     const addAll = async (database: Database): Promise<void> => {
       if (due.some(({ exists }) => !exists)) await database.catalog.ensureSchema(database, this.home);
-      for (const table of due) for (const sql of statementsFor(table, database.dialect)) await database.execute(sql);
+      const write = writesTo(database.dialect);
+      for (const table of due)
+        for (const sql of statementsFor(table, database.dialect)) await write(() => database.execute(sql));
     };
     if (due.length > 0) await this.explained(this.staging.publish(addAll));
     for (const table of due) Object.assign(table, { exists: true, stage: undefined });

@@ -137,7 +137,10 @@ export class Sinks {
     refuseSharedAliases(tests, options);
     const { openStore } = await import('../export/open-store.js');
     const destination = typeof options.store === 'string' ? options.store : DEFAULT_STORE;
-    this.store = await openStore(destination, { escapeFormulas: options.escapeFormulas ?? true });
+    this.store = await openStore(destination, {
+      escapeFormulas: options.escapeFormulas ?? true,
+      configurationId: suite.name,
+    });
     this.stored = new StoredFailuresPlan(this.store, suite, { parts: assignment.parts, canReread }, options);
   }
 }

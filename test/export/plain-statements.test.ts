@@ -1,6 +1,7 @@
 // Writing to a database that has only plain statements. DuckDB plays one, with faults put in.
 import { join } from 'node:path';
 import { beforeEach, expect, test, vi } from 'vitest';
+import { PartlyPublished } from '../../src/data/errors.js';
 import { DatabaseError } from '../../src/databases/database.js';
 import { column, recordNumbers, TABLE } from './support/database-behaviour.js';
 import { exportRows, invalidRows, scratchFolder, sequence, startExport } from './support/rows.js';
@@ -90,4 +91,17 @@ test('two runs that replace at once do not remove each other', async () => {
   };
   await run('first');
   expect(await column(url, `select "PROCESSING_ID" from ${TABLE} order by 1`)).toEqual(['first', 'second']);
+});
+
+test.each([
+  ['INSERT is refused', PUBLISH, false, ['earlier']],
+  ['DELETE is refused', /^DELETE/, true, ['earlier', 'new']],
+])('when its %s, a run says whether its rows stand', async (_, pattern, isPartial, runs) => {
+  await exportRows(url, invalidRows(1, { PROCESSING_ID: 'earlier' }));
+  intercept = (sql, execute) => (pattern.test(sql) ? Promise.reject(new DatabaseError('not allowed')) : execute());
+  const error = await exportRows(url, invalidRows(1, { PROCESSING_ID: 'new' }), { strategy: 'replace' }).catch(
+    (thrown) => thrown,
+  );
+  expect([error.message.includes('not allowed'), error instanceof PartlyPublished]).toEqual([true, isPartial]);
+  expect(await column(url, `select "PROCESSING_ID" from ${TABLE} order by 1`)).toEqual(runs);
 });

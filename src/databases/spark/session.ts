@@ -33,7 +33,8 @@ export class SparkSession {
   private readonly running = new Set<AbortController>();
   /** The server has answered, so it may hold settings that a new session would lack. */
   private isOpen = false;
-  private isLost = false;
+  /** Once it is set, no statement waits for the server again. */
+  private loss: DatabaseError | undefined;
 
   constructor(
     grpc: Grpc,
@@ -47,13 +48,14 @@ export class SparkSession {
 
   /** The Arrow batches of a plan's result. */
   async *execute(plan: readonly Field[]): AsyncGenerator<Uint8Array> {
+    if (this.loss) throw this.loss;
     const [operation, stop] = [randomUUID(), new AbortController()];
     this.running.add(stop);
     try {
       yield* this.follow(operation, plan, stop.signal);
     } catch (error) {
       const failure = this.toDatabaseError(stop.signal.reason ?? error);
-      this.isLost = failure.connectionLost;
+      if (failure.connectionLost) this.loss = failure;
       throw failure;
     } finally {
       this.running.delete(stop);
@@ -72,7 +74,7 @@ export class SparkSession {
   async close(): Promise<void> {
     for (const stop of this.running) stop.abort(new DatabaseError('the connection was closed'));
     // Servers before 4.0 have no such call, and let the session expire instead.
-    if (this.isOpen && !this.isLost)
+    if (this.isOpen && !this.loss)
       await this.channel.ask('ReleaseSession', releaseSessionRequest(this.session), REQUEST_TIMEOUT_MS).catch(() => {});
     this.channel.close();
   }

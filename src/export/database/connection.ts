@@ -1,4 +1,4 @@
-import { RowgateError } from '../../data/errors.js';
+import { PartlyPublished, RowgateError } from '../../data/errors.js';
 import type { ConnectOptions, Database, RelationKind, SchemaName, TableName } from '../../databases/database.js';
 import { applySettings, DatabaseError, isStatementError } from '../../databases/database.js';
 import { connect, typeOfUrl, urlForms } from '../../databases/registry.js';
@@ -27,11 +27,28 @@ export async function homeSchema(database: Database, given: string | undefined, 
   return { catalog, schema };
 }
 
+/** A write failed, and some rows stand or may yet arrive. */
+class PartialWrite extends DatabaseError {}
+
+/** Makes each write of one output. Without a transaction, the error of one says whether any of them may stand. */
+export function writesTo({ can }: SqlDialect): (write: () => Promise<void>) => Promise<void> {
+  let hasWritten = false;
+  return async (write) => {
+    try {
+      await write();
+      hasWritten = true;
+    } catch (error) {
+      if (can.transactions === 'all' || !(error instanceof DatabaseError)) throw error;
+      throw hasWritten || error.connectionLost ? new PartialWrite(error.message, error.connectionLost) : error;
+    }
+  };
+}
+
 /** Turns a database's error into one that says what was being written. */
 export function asWriteError(error: unknown, what: string): unknown {
-  return error instanceof DatabaseError
-    ? new RowgateError(`Can't write ${what}: ${error.message}`, { cause: error })
-    : error;
+  if (!(error instanceof DatabaseError)) return error;
+  const failure = new RowgateError(`Can't write ${what}: ${error.message}`, { cause: error });
+  return error instanceof PartialWrite ? new PartlyPublished([`perhaps a part of ${what}`], failure) : failure;
 }
 
 export function refuseBadName(

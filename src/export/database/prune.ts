@@ -2,6 +2,7 @@ import { allRows, type Database, isStatementError } from '../../databases/databa
 import type { SqlDialect } from '../../sql/dialect.js';
 import { qualify } from '../../sql/qualify.js';
 import type { ExportOptions } from '../destination.js';
+import { writesTo } from './connection.js';
 import type { ExportLayout } from './export-layout.js';
 import type { ExportTable } from './export-table.js';
 
@@ -23,19 +24,28 @@ export function prunedRows(table: ExportTable, options: PruneOptions, dialect: S
 /**
  * Adds a run's rows, and then prunes, so that without a transaction a failure leaves too many rows rather than too few.
  * Only runs that were there beforehand are pruned. Two runs that replace at once would otherwise remove each other.
- * @param writer `add` may give it a new connection.
+ * @param writer An insert may give it a new connection.
+ * @param options Undefined if there is nothing to prune.
  */
 export async function addThenPrune(
   writer: { readonly database: Database },
   table: ExportTable,
-  options: PruneOptions,
-  add: () => Promise<void>,
+  options: PruneOptions | undefined,
+  inserts: readonly (() => Promise<void>)[],
 ): Promise<void> {
-  const { dialect } = writer.database;
+  const conditions = options ? await findPruned(writer.database, table, options) : [];
+  const write = writesTo(writer.database.dialect);
+  for (const insert of inserts) await write(insert);
+  for (const condition of conditions) await write(() => remove(writer.database, table, condition));
+}
+
+/** Conditions on the rows to remove, which name their runs. */
+async function findPruned(database: Database, table: ExportTable, options: PruneOptions): Promise<string[]> {
+  const { dialect } = database;
   const { ours, expiredRuns, replaced } = pruning(table, options, dialect);
   const id = table.layout.sqlColumn('PROCESSING_ID');
   const ofRuns = async (query: string): Promise<string[]> => {
-    const runs = (await allRows(writer.database, query)).map(([run]) => run ?? null);
+    const runs = (await allRows(database, query)).map(([run]) => run ?? null);
     const named = runs.flatMap((run) => (run === null ? [] : dialect.text(run)));
     const conditions = runs.includes(null) ? [`${id} is null`] : [];
     while (named.length > 0) conditions.push(`${id} in (${named.splice(0, RUNS_IN_STATEMENT).join(', ')})`);
@@ -46,8 +56,7 @@ export async function addThenPrune(
     const rows = `${qualify(table.place, table.name, dialect)} where ${ours} and (${replaced})`;
     for (const runs of await ofRuns(`select distinct ${id} from ${rows}`)) conditions.push(`${runs} and (${replaced})`);
   }
-  await add();
-  for (const condition of conditions) await remove(writer.database, table, `${ours} and ${condition}`);
+  return conditions.map((condition) => `${ours} and ${condition}`);
 }
 
 async function remove(database: Database, table: ExportTable, condition: string): Promise<void> {

@@ -60,8 +60,10 @@ export function statementExport(
       await staging.repeat((database) => database.execute(createExportTable(place, name, dialect)));
       exists = true;
     }
-    const add = async (): Promise<void> => staged && insert(staged);
-    await staging.publish(() => (existed && !options.endless ? addThenPrune(staging, table, options, add) : add()));
+    const inserts = staged ? [() => insert(staged)] : [];
+    await staging.publish(() =>
+      addThenPrune(staging, table, existed && !options.endless ? options : undefined, inserts),
+    );
   };
 
   return { write: options.endless ? (batch) => write(batch).then(publish) : write, commit: publish };

@@ -11,6 +11,8 @@ import { newStageName, type Stage, type Staging, stageColumns } from './staging.
 const INSERT_BYTES = 1_000_000;
 const INSERT_ROWS = 10_000;
 const RETRY_DELAYS_MS = [100, 500, 2000, 5000, 15_000];
+/** A failure that comes later has been waited out by the driver already. */
+const RETRY_FOR_MS = 60_000;
 
 /** Stages in ordinary tables, by INSERT statements. It needs no bulk path, temporary table or transaction. */
 export class StatementStaging implements Staging {
@@ -61,13 +63,14 @@ export class StatementStaging implements Staging {
   /** Does work that is harmless to do twice, with a new connection each time that one is lost. */
   async repeat<T>(work: (database: Database) => Promise<T>): Promise<T> {
     const { signal } = this.closing;
+    const deadline = Date.now() + RETRY_FOR_MS;
     for (let attempt = 0; ; attempt++) {
       try {
         signal.throwIfAborted();
         if (attempt > 0) await this.track(this.reconnect());
         return await this.track(work(this.database));
       } catch (error) {
-        if (!isConnectionLoss(error) || attempt === RETRY_DELAYS_MS.length) throw error;
+        if (!isConnectionLoss(error) || attempt === RETRY_DELAYS_MS.length || Date.now() > deadline) throw error;
         await sleep(RETRY_DELAYS_MS[attempt], undefined, { signal });
       }
     }
@@ -99,8 +102,10 @@ export class StatementStaging implements Staging {
 
   /** What is published stands, even if a stage is left behind. */
   private async dropStages(): Promise<void> {
-    for (const table of this.tables.splice(0))
-      await this.database.execute(`DROP TABLE IF EXISTS ${table}`).catch(() => {});
+    for (const table of this.tables.splice(0)) {
+      const isLost = await this.database.execute(`DROP TABLE IF EXISTS ${table}`).then(() => false, isConnectionLoss);
+      if (isLost) return;
+    }
   }
 }
 

@@ -6,7 +6,7 @@ import type { Store, StoredTable, StoreTarget } from '../destination.js';
 import { distinctNames } from '../distinct-names.js';
 import { type Publication, publish } from '../publication.js';
 import { mergeColumns } from '../stored-columns.js';
-import { asWriteError, connectToWrite, refuseBadName } from './connection.js';
+import { asWriteError, connectToWrite, refuseBadName, writesTo } from './connection.js';
 import { openStaging } from './open-staging.js';
 import type { Stage, Staging } from './staging.js';
 import { addRows, replaceTable, type StoredColumn } from './stored-table.js';
@@ -110,9 +110,10 @@ class DatabaseStore implements Store {
     const run = async (database: Database): Promise<void> => {
       const schemas = new Map(entries.map(({ table }) => [table.schema, table]));
       for (const schema of schemas.values()) await database.catalog.ensureSchema(database, schema);
+      const write = writesTo(database.dialect);
       for (const { table, columns, stage } of entries) {
         const key = quoteTable(table);
-        await (this.committed.has(key) ? addRows : replaceTable)(database, table, columns, stage);
+        await write(() => (this.committed.has(key) ? addRows : replaceTable)(database, table, columns, stage));
         this.committed.set(key, columns);
       }
     };

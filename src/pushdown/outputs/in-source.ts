@@ -1,7 +1,7 @@
 import { exportTableName, type RunIdentity } from '../../data/invalid-row.js';
 import { Moment } from '../../data/value.js';
 import type { CatalogColumn } from '../../databases/database.js';
-import { asWriteError, refuseBadName, replaceRelation } from '../../export/database/connection.js';
+import { asWriteError, refuseBadName, replaceRelation, writesTo } from '../../export/database/connection.js';
 import { ExportLayout } from '../../export/database/export-layout.js';
 import { createExportTable, type ExportTable } from '../../export/database/export-table.js';
 import { addThenPrune } from '../../export/database/prune.js';
@@ -52,11 +52,9 @@ export async function openExportInSource(
       await source.execute(createExportTable(home, name, dialect));
     }
     if (dialect.unorderedInserts) await source.execute(dialect.unorderedInserts);
-    const add = async (): Promise<void> => {
-      const insert = (part: readonly RowSource[]): string => insertInvalidRows(table, part, run, compilation);
-      for (const part of splitSources(sources, insert, dialect)) await source.execute(insert(part));
-    };
-    await (existing.length > 0 ? addThenPrune({ database: source }, table, options, add) : add());
+    const insert = (part: readonly RowSource[]): string => insertInvalidRows(table, part, run, compilation);
+    const inserts = splitSources(sources, insert, dialect).map((part) => () => source.execute(insert(part)));
+    await addThenPrune({ database: source }, table, existing.length > 0 ? options : undefined, inserts);
   };
   return { write: (sources) => write(sources).catch((error: unknown) => Promise.reject(asWriteError(error, place))) };
 }
@@ -64,6 +62,7 @@ export async function openExportInSource(
 /** Stored failures as the source's own tables and views. */
 export function openStoreInSource(source: SourceDatabase, { home, compilation }: SourceTables): StoreOutput {
   const schemas = new Set<string>();
+  const write = writesTo(source.dialect);
   source.excludeOtherWriters();
   return {
     holdsViews: true,
@@ -76,7 +75,7 @@ export function openStoreInSource(source: SourceDatabase, { home, compilation }:
       try {
         if (!schemas.has(table.schema)) await source.catalog.ensureSchema(source, table);
         schemas.add(table.schema);
-        await replaceRelation(source, table, target.kind, storedRows(test, target.kind, compilation));
+        await write(() => replaceRelation(source, table, target.kind, storedRows(test, target.kind, compilation)));
         return target;
       } catch (error) {
         throw asWriteError(error, `${table.schema}.${table.name} in ${source.label}`);
