@@ -44,7 +44,8 @@ const TRUTHS = [
   `{{ dbt.position("'e'", 'status') }} = 3 and {{ dbt.right('status', 2) }} = 'en'`,
   `{{ dbt.split_part("'a.b.c'", "'.'", -1) }} = 'c' and {{ dbt.replace('status', "'o'", "''") }} = 'pen'`,
   `{{ dbt.safe_cast("'7'", dbt.type_int()) }} = 7 and {{ dbt.cast_bool_to_text('id = 1') }} = 'true'`,
-  'cast(16777217 as {{ dbt.type_float() }}) > 16777216',
+  // In Spark, dbt's float has four bytes.
+  "cast(16777217 as {{ dbt.type_float() }}) > 16777216 or '{{ target.type }}' = 'spark'",
   '(select sum(generated_number) from ({{ dbt.generate_series(5) }}) as numbers) = 15',
   `(select count(*) from ({{ dbt.date_spine('day', dbt.date(2024, 2, 1), dbt.date(2024, 3, 1)) }}) as days) = 29`,
   "(select {{ dbt.listagg('status') }} from {{ ref('statuses') }}) = 'open'",
@@ -82,7 +83,10 @@ models:
   - below_total: {name: total, column_name: amount}
   - accepted_values:
       {name: listed, column_name: status, values: ["won't"], where: "id < 3 and exists (select 1 from {{ ref('statuses') }})"}`,
-  'tests/truths.sql': `${TRUTHS.map((truth, at) => `select ${at} as truth from {{ ref('orders') }} where id = 1 and not coalesce(${truth}, false)`).join('\nunion all ')};`,
+  // One scan, since each would be a job in Spark.
+  'tests/truths.sql': `select untrue from (
+    select concat(${TRUTHS.map((truth, at) => `case when ${truth} then '' else '${at} ' end`).join(',\n')}) as untrue
+    from {{ ref('orders') }} where id = 1) as truths where untrue <> '';`,
 };
 
 /** @param urlOf Gives the database's URL, or undefined for files. */
@@ -94,7 +98,8 @@ export function runsMacros(urlOf, schema = 'macros') {
       ? { source, schema }
       : { inputs: ['orders.csv', 'statuses.csv'].map((name) => join(rules, name)) };
     const { summary, rows } = await outcomeOf({ rules, select: 'odd present total listed truths', ...where });
-    expect(rows.filter((row) => row.RULE_NAME === 'truths').map((row) => TRUTHS[row.INVALID_VALUE])).toEqual([]);
+    const untrue = rows.find((row) => row.RULE_NAME === 'truths')?.INVALID_VALUE.match(/\d+/g) ?? [];
+    expect(untrue.map((at) => TRUTHS[at])).toEqual([]);
     expect(summary.results.map(({ name, status, failures, message }) => [name, status, failures ?? message])).toEqual([
       ['odd', 'warn', 1],
       ['present', 'fail', 1],
