@@ -21,6 +21,8 @@ async function pooledShop(files = {}) {
   const urls = await startPgBouncer(server, 1);
   await server.query(
     `create schema analytics; create table analytics.orders (id int, day date); create sequence analytics.counter;
+     create view analytics.next as select nextval('analytics.counter') as n;
+     create view analytics.slow as select 1 as n from pg_sleep(600);
      insert into analytics.orders values (1, '2025-01-31'), (null, '2025-02-01')`,
     urls.direct,
   );
@@ -28,7 +30,7 @@ async function pooledShop(files = {}) {
 }
 
 it('leaves the next client able to write, and lets no test write', async () => {
-  const { pooled, test } = await pooledShop({ 'rules/tests/writes.sql': "select nextval('analytics.counter') as n" });
+  const { pooled, test } = await pooledShop({ 'rules/tests/writes.sql': 'select n from analytics.next' });
   await server.query("set extra_float_digits = 0; set intervalstyle = 'iso_8601'", pooled);
   const before = await server.query(SESSION, pooled);
   const { results } = test(['--rules', 'rules', '--source', pooled]);
@@ -59,7 +61,7 @@ it('stores failures twice through one pooled connection', async () => {
 });
 
 it('cancels its query when the pool has no other connection', async () => {
-  const { pooled, direct, folder } = await pooledShop({ 'rules/tests/slow.sql': 'select 1 as n from pg_sleep(600)' });
+  const { pooled, direct, folder } = await pooledShop({ 'rules/tests/slow.sql': 'select n from analytics.slow' });
   const command = spawn(process.execPath, [CLI, 'test', '--rules', 'rules', '--source', pooled], { cwd: folder });
   onTestFinished(() => void command.kill('SIGKILL'));
   const sleepers = () => server.query("select 1 from pg_stat_activity where wait_event = 'PgSleep'", direct);

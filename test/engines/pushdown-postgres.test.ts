@@ -90,25 +90,26 @@ it('exports the rows that it counted while the table is being written to', async
 });
 
 it('needs only the right to read, and lets no singular test write', async () => {
-  const options = await shop('guarded', {
+  const options = await shop('reading', {
     tests: [holds('positive', 'volume > 0')],
-    singular: { writes: "select nextval('guarded.counter') as n" },
+    singular: { writes: 'select n from reading.next' },
   });
   await run(
     server.url,
-    'create sequence guarded.counter',
+    'create sequence reading.counter',
+    "create view reading.next as select nextval('reading.counter') as n",
     "create role reader login password 'reading'",
     'grant pg_read_all_data to reader',
-    'grant all on guarded.counter to reader',
+    'grant all on reading.counter to reader',
   );
   const source = server.url.replace(`postgres:${server.password}`, 'reader:reading');
-  const { summary } = await runTests({ ...options, source, export: join(scratch, 'guarded.csv') });
+  const { summary } = await runTests({ ...options, source, export: join(scratch, 'reading.csv') });
   expect(summary.results).toMatchObject([
     { status: 'fail' },
     { status: 'error', message: expect.stringContaining('read-only') },
   ]);
   await expect(runTests({ ...options, source, export: true })).rejects.toThrow(
-    /Can't write guarded.ATA.*permission denied/,
+    /Can't write reading.ATA.*permission denied/,
   );
 });
 
