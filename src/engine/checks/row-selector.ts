@@ -5,6 +5,7 @@ import { compileTruth } from '../kernels/compile.js';
 import { rowsWith, TRUE, type TruthKernel, truthOf, UNSURE } from '../kernels/kernel.js';
 import type { TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
+import { alwaysHasValue } from '../records/text-constraints.js';
 import { RowExpression } from './row-expression.js';
 
 export interface FaultyRow {
@@ -46,14 +47,16 @@ export class RowSelector {
   select(records: Records): Selection {
     const { length } = records;
     const { malformed } = records.batch;
-    const unreadable = this.columns.map((name) => records.column(name).unreadable()).filter(({ size }) => size > 0);
+    const unreadable = this.columns
+      .map((name) => records.column(name))
+      .filter((column) => !alwaysHasValue(column.layout.type) && column.unreadable().size > 0);
     const faults: FaultyRow[] = [];
     if (malformed.length + unreadable.length + this.filters.length === 0) {
       return { rows: undefined, count: length, faults };
     }
     const rows = records.temporary.filledBytes(length, 1);
     for (const { row } of malformed) rows[row] = 0;
-    for (const column of unreadable) for (const row of column.keys()) rows[row] = 0;
+    for (const column of unreadable) for (const row of column.unreadable().keys()) rows[row] = 0;
     let count = countSelected(rows, rows);
     for (const filter of this.filters) count = countSelected(decide(filter, records, rows, faults), rows);
     return { rows, count, faults: faults.sort((a, b) => a.row - b.row) };

@@ -1,4 +1,6 @@
 import { type MonoTypeOperatorFunction, pipe } from 'rxjs';
+import { columnNamed } from '../../data/column-names.js';
+import type { NamedType } from '../../data/data-type.js';
 import { judgeColumns } from '../../rules/judge-columns.js';
 import type { ColumnsShape } from '../../rules/shape.js';
 import type { News } from '../checks/check.js';
@@ -26,8 +28,19 @@ export function aggregate(): MonoTypeOperatorFunction<Message> {
   );
 }
 
+/** A file's own type beats the declared one, or a test of the type could never fail. Text may spell any type. */
+function columnsAsStored(shape: ColumnsShape, table: TableState): readonly NamedType[] {
+  const { expects } = shape;
+  if (expects.kind !== 'type') return table.columns();
+  const stored = table.parts
+    .flatMap(({ header }) => columnNamed(expects.name, header.columns ?? []) ?? [])
+    .filter(({ type }) => type.kind !== 'untyped' && type.kind !== 'text');
+  const judged = stored.find((column) => judgeColumns(shape, [column]).failures.length > 0) ?? stored[0];
+  return judged ? [judged] : table.columns();
+}
+
 function* judgeHeader(shape: ColumnsShape, state: TestState, table: TableState, run: Run): Generator<News> {
-  const { columns, failures } = judgeColumns(shape, table.columns());
+  const { columns, failures } = judgeColumns(shape, columnsAsStored(shape, table));
   run.openResults(state, { resultColumns: columns }, table.plan);
   state.evaluated = table.records;
   const aboutTable = failures.map(({ row, attribute, explanation }) => ({

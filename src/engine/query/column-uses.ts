@@ -1,4 +1,5 @@
 import { looseName } from '../../data/column-names.js';
+import { addTo } from '../../data/groups.js';
 import { bind } from '../../expression/bind.js';
 import type { Typed } from '../../expression/tree.js';
 import { childrenOf, columnsOf } from '../../expression/tree.js';
@@ -64,6 +65,19 @@ function passedColumns(node: SqlNode): string[] {
   if (type === 'OPERATOR_COALESCE' || EXTREMES.includes(name)) return children.flatMap(passedColumns);
   const passesFirst = /^(?:nullif|[lr]?trim|lag|lead|any_value|(?:first|last)(?:_value)?)$/.test(name);
   return passesFirst ? children.slice(0, 1).flatMap(passedColumns) : [];
+}
+
+/** The strings that a query compares a column with, or puts in its place. The names are in lower case. */
+export function stringsBeside(parsed: ParsedSql): Map<string, string[]> {
+  const found = new Map<string, string[]>();
+  for (const node of nodesOf(parsed)) {
+    const { type, function_name, left, right } = node;
+    if (!/^(?:COMPARE_|OPERATOR_COALESCE)/.test(String(type)) && function_name !== 'nullif') continue;
+    const sides = left && right ? [left, right] : operandsOf(node);
+    const strings = sides.flatMap(({ literal }) => (literal?.kind === 'STRING' ? literal.text : []));
+    for (const column of sides.flatMap(passedColumns)) for (const text of strings) addTo(found, column, text);
+  }
+  return found;
 }
 
 /** The columns that a rule compares or groups by whole, and computes nothing from. A loose name holds for every table. */

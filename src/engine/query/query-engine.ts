@@ -4,7 +4,9 @@ import { join } from 'node:path';
 import { looseName } from '../../data/column-names.js';
 import type { NamedType } from '../../data/data-type.js';
 import { messageOf, RowgateError, TestError } from '../../data/errors.js';
+import { readValue } from '../../data/read-value.js';
 import type { ParseOptions, TextRow } from '../../data/value.js';
+import { Unreadable } from '../../data/value.js';
 import { DatabaseError, type QueryResult } from '../../databases/database.js';
 import { duckdb } from '../../databases/duckdb/dialect.js';
 import type { DuckdbDatabase } from '../../databases/duckdb/driver.js';
@@ -17,7 +19,7 @@ import type { SqlTable } from '../../sql/bind-in-table.js';
 import { renderQuery } from '../../sql/render-query.js';
 import { type FedBatch, isChosen } from '../checks/feed-check.js';
 import type { ColumnUse } from '../staging/column-profile.js';
-import { booleansAsText, keyColumns, orderedColumns } from './column-uses.js';
+import { booleansAsText, keyColumns, orderedColumns, stringsBeside } from './column-uses.js';
 import { dependsOnThreads, fixOrder } from './fix-order.js';
 import { type NeededColumns, neededColumns } from './needed-columns.js';
 import { addFunctions } from './postgres-functions.js';
@@ -197,12 +199,21 @@ export class QueryEngine {
       this.table(name).columnsKeptAsWritten().filter(neededIn(name)).map(looseName),
     );
     const texts = new Set([...written.filter((column) => keys.has(column)), ...booleansAsText(test, tables)]);
+    const strings = isUsers ? stringsBeside(parsed) : undefined;
 
     for (const name of tablesReadBy(test)) {
+      // `zip <> 'unknown'` shows that a column is text, though all its values spell numbers.
+      const asText = tables
+        .get(name)!
+        .scope.columns.filter(({ name: column, type }) =>
+          strings
+            ?.get(column.toLowerCase())
+            ?.some((text) => readValue(text, { kind: type.kind }, this.options.clock) instanceof Unreadable),
+        );
       const isSorted = (column: string): boolean => name === test.table && sorted.includes(column);
       const useOf = (column: string): ColumnUse => {
         if (isSorted(column) || ordered.all.has(column.toLowerCase())) return 'order';
-        return texts.has(looseName(column)) ? 'text' : 'other';
+        return texts.has(looseName(column)) || asText.some((each) => each.name === column) ? 'text' : 'other';
       };
       const { sql: relation, scope } = describe(name, useOf);
       await this.table(name).publish(neededIn(name), useOf);

@@ -23,6 +23,7 @@ export interface SqlNode {
   readonly orders?: readonly { readonly expression: SqlNode }[];
   readonly order_bys?: SqlNode;
   readonly subquery_type?: string;
+  readonly literal?: { readonly kind: string; readonly text: string };
   /** Of a literal. */
   readonly text?: string;
 

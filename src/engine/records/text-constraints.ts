@@ -11,6 +11,11 @@ export function canBeUnreadable(type: DataType): boolean {
   return type.kind !== 'untyped';
 }
 
+/** Whether tests see a cell even when it does not fit the type: text that is too long is still that text. */
+export function alwaysHasValue(type: DataType): boolean {
+  return type.kind === 'text' && !type.uuid;
+}
+
 /** For a type that has no vector of numbers: the rows that only the exact reader can judge. */
 export function rowsThatMayNotFit(type: DataType, column: Column, length: number): number[] {
   if (!canBeUnreadable(type)) return [];

@@ -10,7 +10,7 @@ import { gatherSpans, placeSpans } from '../../wasm/spans.js';
 import { CellReader, type FoundScale, type ReadCells } from './cell-reader.js';
 import { toNumber, toValue } from './number-reading.js';
 import type { NumberVector } from './number-vector.js';
-import { rowsThatMayNotFit } from './text-constraints.js';
+import { alwaysHasValue, rowsThatMayNotFit } from './text-constraints.js';
 
 /** A column's meaning, which lasts from batch to batch. */
 export interface ColumnLayout extends FoundScale {
@@ -71,6 +71,7 @@ export class TypedColumn {
 
   value(row: number): Value | Unreadable {
     const { type } = this.layout;
+    if (alwaysHasValue(type)) return this.text(row);
     const known = this.own === undefined ? undefined : toValue(this.own.vector.values[row]!, type);
     return known === undefined ? this.read(row, type) : known;
   }

@@ -2,7 +2,7 @@ import { columnNamed } from '../../data/column-names.js';
 import { builtInTest } from '../../rules/built-in-checks.js';
 import type { CheckSpec } from '../checks/build-check.js';
 import type { TablePlan } from '../plan.js';
-import { canBeUnreadable } from '../records/text-constraints.js';
+import { alwaysHasValue, canBeUnreadable } from '../records/text-constraints.js';
 import { PlannedCheck } from './planned-check.js';
 import type { RunState } from './run-state.js';
 
@@ -21,6 +21,7 @@ export function recordChecks(run: RunState, { scope, table }: TablePlan, read: R
     const spec = (): CheckSpec =>
       column === undefined ? { kind: 'well-formed', test } : { kind: 'data-type', test, column };
     // A check that is switched off still counts the records that the tests have to skip.
-    return state || column === undefined || read.has(column) ? [new PlannedCheck({ spec, test: state })] : [];
+    const skips = column === undefined || (read.has(column) && !alwaysHasValue(columnNamed(column, typed)!.type));
+    return state || skips ? [new PlannedCheck({ spec, test: state })] : [];
   });
 }
