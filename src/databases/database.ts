@@ -13,6 +13,8 @@ export interface Adapter {
   readonly url: RegExp;
   /** The URL's form, for messages. */
   readonly usage: string;
+  /** The schema that a URL names, which is then the default of `--schema`. */
+  schemaOf?(url: string): string | undefined;
   /** Imports the driver's code only when it is called. */
   open(url: string, options: ConnectOptions): Promise<Database>;
   /** Turns an output of dbt's profiles.yml into a connection. */
@@ -241,7 +243,11 @@ export async function importDriver<T>(database: string, packages: string, load: 
   }
 }
 
-/** A vendor's driver is a peer dependency, which neither the bundler nor the type checker may look for. */
-export function requireDriver<T>(database: string, packageName: string): Promise<T> {
-  return importDriver(database, packageName, async () => createRequire(import.meta.url)(packageName));
+/**
+ * A vendor's driver is a peer dependency, which neither the bundler nor the type checker may look for.
+ * @param major The version to install, if the latest is not supported.
+ */
+export function requireDriver<T>(database: string, packageName: string, major?: number): Promise<T> {
+  const wanted = major === undefined ? packageName : `${packageName}@${major}`;
+  return importDriver(database, wanted, async () => createRequire(import.meta.url)(packageName));
 }

@@ -40,6 +40,10 @@ export function typeOfUrl(url: string): string | undefined {
   return adapterOf(url)?.dialects[0].name;
 }
 
+export function schemaOfUrl(url: string): string | undefined {
+  return adapterOf(url)?.schemaOf?.(url);
+}
+
 export function profileReader(type: string, refuse: (reason: string) => never): NonNullable<Adapter['profile']> {
   const readers = new Map(ADAPTERS.flatMap(({ dialects, profile }) => (profile ? [[dialects[0].name, profile]] : [])));
   return (

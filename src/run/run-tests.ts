@@ -12,7 +12,7 @@ import { emptyOutcome } from './outcome.js';
 import { refuseAllSkipped } from './refuse-all-skipped.js';
 import { refuseBadSettings, refuseStrayOptions, refuseUnusedOptions, refuseUrlsAsFiles } from './refuse-options.js';
 import { runOnFiles } from './run-on-files.js';
-import { DBT_SOURCE, refuseUnusedProfile, targetOf, withoutEnvSecrets, withProfile } from './target.js';
+import { DBT_SOURCE, refuseUnusedProfile, targetOf, withoutEnvSecrets, withProfile, withUrlSchema } from './target.js';
 
 /**
  * Does all that `rowgate test` does. A failing test is in the summary; the promise rejects, with a `RowgateError`,
@@ -31,7 +31,7 @@ export async function runTests(options: RunOptions): Promise<RunOutcome> {
 export async function runCommand(options: CommandOptions): Promise<RunOutcome> {
   refuseUnusedOptions(options);
   refuseUnusedProfile(options);
-  return options.source === DBT_SOURCE ? withProfile(options, runForTarget) : runForTarget(options);
+  return options.source === DBT_SOURCE ? withProfile(options, runForTarget) : runForTarget(withUrlSchema(options));
 }
 
 async function runForTarget(options: CommandOptions, profiled?: Target): Promise<RunOutcome> {

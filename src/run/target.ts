@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { RowgateError } from '../data/errors.js';
-import { typeOfUrl } from '../databases/registry.js';
+import { schemaOfUrl, typeOfUrl } from '../databases/registry.js';
 import type { Target } from '../rules/target.js';
 import type { CommandOptions, RunOptions, RunOutcome } from './options.js';
 
@@ -12,6 +12,11 @@ export const DBT_SOURCE = 'dbt';
 export function targetOf({ target: name, schema, source }: RunOptions): Partial<Target> {
   const known = { name, schema, type: source === undefined ? undefined : typeOfUrl(source) };
   return Object.fromEntries(Object.entries(known).filter(([, value]) => value !== undefined));
+}
+
+/** The options, with the schema that the source's URL names, unless they have their own. */
+export function withUrlSchema(options: CommandOptions): CommandOptions {
+  return options.source === undefined ? options : { ...options, schema: options.schema ?? schemaOfUrl(options.source) };
 }
 
 /** Does a run with the profile's connection as its source. As in dbt, no message shows a DBT_ENV_SECRET variable. */

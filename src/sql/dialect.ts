@@ -57,6 +57,10 @@ export interface SqlDialect {
   readonly ownMeaning?: RegExp;
   /** A clause of CREATE TABLE that stored failures need. */
   readonly storedTableClause?: string;
+  /** The clause of CREATE TABLE for one in which rows wait to be published. */
+  readonly stageClause?: string;
+  /** What follows FROM to give the numbers from 0, in a column of that name. Without it, a UNION gives them. */
+  numbers?(count: number, name: string): string;
   /** The clause of CREATE TABLE, where the database clusters. */
   readonly clusterBy?: ((columns: string) => string) | undefined;
 
@@ -126,6 +130,8 @@ export interface SqlDialect {
   addDays(date: string, days: string): string;
   addMonths(timestamp: string, months: number | string): string;
   addInterval(moment: string, interval: string): string;
+  /** An interval's months and days, for a database that can't add them to an instant by the local calendar. */
+  calendarPart?(interval: string): string;
   addToTime(time: string, interval: string): string;
   scaleInterval(interval: string, operator: '*' | '/', number: string): string;
   atTime(date: string, time: string): string;

@@ -15,14 +15,18 @@ it('has a case for each function of the expression language', () => {
   expect(FUNCTION_NAMES.filter((name) => !used.has(name))).toEqual([]);
 });
 
-it.each(DIALECT_NAMES)('%s writes every case, or says that it lacks the function', (name) => {
-  const target = { dialect: dialectFor(name), timezone: 'UTC' };
-  for (const { text, typed } of BOUND) {
-    if (text.startsWith('regexp_replace') && !target.dialect.replaceMatches)
-      expect(() => renderExpression(typed, target)).toThrow('singular test');
-    else expect(renderExpression(typed, target), text).not.toMatch(/undefined|\[object/);
-  }
-});
+// BigQuery's SQL for each case runs in ZetaSQL, in the engine tests.
+it.each(DIALECT_NAMES.filter((name) => name !== 'bigquery'))(
+  '%s writes every case, or says that it lacks the function',
+  (name) => {
+    const target = { dialect: dialectFor(name), timezone: 'UTC' };
+    for (const { text, typed } of BOUND) {
+      if (text.startsWith('regexp_replace') && !target.dialect.replaceMatches)
+        expect(() => renderExpression(typed, target)).toThrow('singular test');
+      else expect(renderExpression(typed, target), text).not.toMatch(/undefined|\[object/);
+    }
+  },
+);
 
 describe('the export table', () => {
   const ddl = (name) => {

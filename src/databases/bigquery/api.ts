@@ -55,7 +55,7 @@ export type Api = <Answer>(request: ApiRequest) => Promise<Answer>;
  * passing error. Its methods for queries are not used, since they turn numbers and times into JavaScript's.
  */
 export async function openApi({ executionProject, endpoint, key, token, label }: BigQueryTarget): Promise<Api> {
-  const { BigQuery } = await requireDriver<Driver>('BigQuery', '@google-cloud/bigquery');
+  const { BigQuery } = await requireDriver<Driver>('BigQuery', '@google-cloud/bigquery', 8);
   const client = new BigQuery({
     projectId: executionProject,
     apiEndpoint: endpoint,

@@ -27,6 +27,13 @@ const DROPPED: Readonly<Record<string, string>> = {
 /** Makes an INT64 or a NUMERIC a BIGNUMERIC. Unlike a cast, it leaves alone an undeclared column that is a float. */
 const widened = (number: string): string => `${number} * BIGNUMERIC '1'`;
 
+/** The microseconds in an interval, in which a month has 30 days. */
+function lengthOf(interval: string, daysPerYear: number): string {
+  const seconds = { YEAR: daysPerYear * 86_400, MONTH: 30 * 86_400, DAY: 86_400, HOUR: 3600, MINUTE: 60, SECOND: 1 };
+  const terms = Object.entries(seconds).map(([field, size]) => `EXTRACT(${field} FROM ${interval}) * ${size}`);
+  return `((${terms.join(' + ')}) * 1000000 + EXTRACT(MICROSECOND FROM ${interval}))`;
+}
+
 const plainType = typeNamer({
   ...STANDARD_TYPES,
   text: 'STRING',
@@ -62,6 +69,12 @@ export const bigquery: SqlDialect = {
     statementBytes: 1024 * 1024,
   },
   currentCatalog: '@@project_id',
+  // Its log is the natural one, its weeks start on Sunday, and its regexp_replace, which has no flags, replaces all.
+  ownMeaning: /\blog\s*\(|\bextract\s*\(\s*week\b|\bregexp_replace\s*\((?!.*(?:,\s*'[^']*'\s*){2},\s*'[gi]+'\s*\))/is,
+  // A stage that a crash leaves behind then removes itself.
+  stageClause: 'OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 7 DAY))',
+  // It refuses to plan a query with very many subqueries.
+  numbers: (count, name) => `UNNEST(GENERATE_ARRAY(0, ${count - 1})) AS ${name}`,
   clusterBy: (columns) => `CLUSTER BY ${columns}`,
   except: 'EXCEPT DISTINCT',
 
@@ -118,7 +131,6 @@ export const bigquery: SqlDialect = {
     if (flags.includes('g')) return `REGEXP_REPLACE(${text}, ${this.text(translated)}, ${replacement})`;
     return `REGEXP_REPLACE(${text}, ${this.text(`^((?s:.*?))${translated}`)}, r'\\1' || ${replacement})`;
   },
-  initcap: (text) => `INITCAP(${text}, REGEXP_REPLACE(${text}, r'[\\pL\\pN]', ''))`,
   position: (text, sought) => `STRPOS(${text}, ${sought})`,
   joinWith: (separator, texts) => `ARRAY_TO_STRING([${texts.join(', ')}], ${separator})`,
   splitPart(text, separator, index) {
@@ -137,9 +149,13 @@ export const bigquery: SqlDialect = {
   addToTime: (time, interval) => `TIME(DATETIME(DATE '2000-01-01', ${time}) + ${interval})`,
   // An interval takes only whole factors, so the others work on its length.
   scaleInterval(interval, operator, number) {
-    const micros = `ROUND(${widened(this.intervalMicros(interval))} ${operator} ${number})`;
+    const micros = `ROUND(${widened(lengthOf(interval, 360))} ${operator} ${number})`;
     return `(INTERVAL 1 SECOND / 1000000 * CAST(${micros} AS INT64))`;
   },
+  calendarPart: (interval) =>
+    `MAKE_INTERVAL(${['YEAR', 'MONTH', 'DAY'].map((field) => `EXTRACT(${field} FROM ${interval})`).join(', ')})`,
+  // Two instants would be only hours apart.
+  intervalBetween: (later, earlier) => `JUSTIFY_HOURS(${later} - ${earlier})`,
   atTime: (date, time) => `DATETIME(${date}, ${time})`,
   daysBetween: (later, earlier) => `DATE_DIFF(${later}, ${earlier}, DAY)`,
   extract(part, moment) {
@@ -147,6 +163,7 @@ export const bigquery: SqlDialect = {
     if (part === 'isodow') return `(MOD(EXTRACT(DAYOFWEEK FROM ${moment}) + 5, 7) + 1)`;
     return standard.extract(FIELDS[part] ?? part, moment);
   },
+  intervalMicros: (interval) => lengthOf(interval, 365.25),
   timeMicros: (time) => `TIME_DIFF(${time}, TIME '00:00:00', MICROSECOND)`,
   micros: (timestamp) => `UNIX_MICROS(TIMESTAMP(${timestamp}, 'UTC'))`,
   truncateTime: (part, timestamp) => `DATETIME_TRUNC(${timestamp}, ${FIELDS[part] ?? part.toUpperCase()})`,

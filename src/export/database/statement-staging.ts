@@ -40,7 +40,8 @@ export class StatementStaging implements Staging {
         if (!this.tables.includes(table)) {
           await this.ensureSchema(near);
           this.tables.push(table);
-          await this.repeat((database) => database.execute(`CREATE TABLE IF NOT EXISTS ${table} (${definitions})`));
+          const create = `CREATE TABLE IF NOT EXISTS ${table} (${definitions}) ${dialect.stageClause ?? ''}`;
+          await this.repeat((database) => database.execute(create.trim()));
         }
         const numbered = rows.map((row) => [...row, `${count++}`]);
         for (const insert of inserts(`${table} (${columns.join(', ')})`, numbered, dialect))

@@ -34,7 +34,7 @@ export function recordRows(scan: TableScan, stage?: string): RowSource {
   const failing = stage ?? `(${scan.failingRecords()}) AS rowgate_failing`;
   return {
     tests,
-    from: `FROM ${failing}\n${crossJoinTests(tests.length)}\nWHERE ${byTest(tests.map((test) => scan.flag(test)))} = 1`,
+    from: `FROM ${failing}\n${crossJoinTests(tests.length, scan.dialect)}\nWHERE ${byTest(tests.map((test) => scan.flag(test)))} = 1`,
     apart: stage
       ? tests.map((test) => ({ tests: [test], from: `FROM ${stage} WHERE ${scan.flag(test)} = 1` }))
       : undefined,

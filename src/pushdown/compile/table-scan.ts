@@ -18,7 +18,7 @@ export class TableScan {
   constructor(
     readonly table: SourceTable,
     readonly tests: readonly CompiledTest[],
-    private readonly dialect: SqlDialect,
+    readonly dialect: SqlDialect,
   ) {
     this.recordTests = tests.filter(({ scan }) => scan?.records);
   }
@@ -157,7 +157,8 @@ function listOf(counts: readonly Count[]): string {
 }
 
 /** Repeats each row once for each test, so that several tests' values can come from one pass over it. */
-export function crossJoinTests(count: number): string {
+export function crossJoinTests(count: number, dialect: SqlDialect): string {
+  if (dialect.numbers) return `CROSS JOIN ${dialect.numbers(count, 'rowgate_test')}`;
   const numbers = Array.from(
     { length: count },
     (_, number) => `SELECT ${number}${number === 0 ? ' AS rowgate_test' : ''}`,

@@ -62,7 +62,7 @@ export function verdictQuery(
     const counts = scan.tests.map((test) => scan.countsOf(test));
     const figures = scan.tests.map((test, index) => figureSql(test, counts[index]!.results, compilation));
     const [failed, evaluated] = [counts.map((each) => each.failed ?? none), counts.map((each) => each.evaluated!)];
-    const from = `FROM (${scan.counts()}) AS rowgate_counts\n${crossJoinTests(named.length)}`;
+    const from = `FROM (${scan.counts()}) AS rowgate_counts\n${crossJoinTests(named.length, dialect)}`;
     return judged(named, `${select(named, figures, byTest(failed), byTest(evaluated))}, rowgate_test\n${from}`);
   });
   const alone = tests

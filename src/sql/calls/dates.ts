@@ -75,7 +75,18 @@ export function shiftTime(
   }
   const moment = convert(left, type, target);
   if (start === 'time') return dialect.addToTime(moment, signed);
-  if (!(right.constant instanceof Interval)) return dialect.addInterval(moment, signed);
+  if (!(right.constant instanceof Interval)) {
+    const calendar = type.kind === 'instant' && dialect.calendarPart?.(signed);
+    if (!calendar) return dialect.addInterval(moment, signed);
+    const moved = convert(
+      { sql: dialect.addInterval(localTime(left, target), calendar), type: TIMESTAMP },
+      type,
+      target,
+    );
+    // An hour that the clocks repeat would not come back from local time as it was.
+    const day = `(CASE WHEN ${calendar} = ${dialect.interval(new Interval(0, 0, 0n))} THEN ${moment} ELSE ${moved} END)`;
+    return dialect.addInterval(day, `(${signed} - ${calendar})`);
+  }
   const { months, days, micros } = right.constant;
   const sign = operator === '+' ? 1 : -1;
   // Months and days go by the local calendar, and the rest by the clock.

@@ -98,10 +98,12 @@ export const LOGIC_CALLS = {
   },
   is_distinct: (args, target) => target.dialect.isDistinct(...(comparable(args, target) as [string, string])),
   coalesce: (args, target, type) => `COALESCE(${args.map((arg) => convert(arg, type, target)).join(', ')}, NULL)`,
-  nullif: (args, target) =>
-    args.every((arg) => mayBeOddNaN(arg, target))
-      ? `(CASE WHEN ${sameFloat(args, target)} THEN NULL ELSE ${args[0]!.sql} END)`
-      : `NULLIF(${sqlOf(args).join(', ')})`,
+  nullif(args, target) {
+    const [left, right] = args as [Operand, Operand];
+    // Some databases would give the wider of two types.
+    if (left.type.kind === right.type.kind && !mayBeOddNaN(left, target)) return `NULLIF(${left.sql}, ${right.sql})`;
+    return `(CASE WHEN ${equality('=')(args, target)} THEN NULL ELSE ${left.sql} END)`;
+  },
   greatest: extreme('GREATEST'),
   least: extreme('LEAST'),
 } satisfies Record<string, CallRenderer>;

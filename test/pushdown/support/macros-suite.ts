@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { typeOfUrl } from '../../../src/databases/registry.js';
 import { runTests } from '../../../src/run/run-tests.js';
 import { rulesFolder } from '../../config/rules-folder.js';
+import { traitsOf } from '../../contract/traits.js';
 import { outcomeOf } from './compare.js';
 import { createTables, run } from './source.js';
 
@@ -107,9 +109,10 @@ export function runsMacros(urlOf, schema = 'macros') {
       ['listed', 'fail', 1],
       ['truths', 'pass', 0],
     ]);
+    const keepsScale = traitsOf(source && typeOfUrl(source)).queriesKeepScale;
     const idOf = (name) => rows.find((row) => row.RULE_NAME === name).RECORD_ID;
     expect(['odd', 'present', 'total'].map(idOf)).toEqual(['2', '3', '3']);
-    expect(summary.notices).toContain('total: total 0.30');
+    expect(summary.notices).toContain(`total: total ${keepsScale ? '0.30' : '0.3'}`);
   });
 }
 

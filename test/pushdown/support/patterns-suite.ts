@@ -13,8 +13,11 @@ const PATTERNS = [
 export function matchesPatternsAsStreaming(url) {
   it.each(PATTERNS)('matches %s as the streaming engine does', async (pattern) => {
     const rows = await connected(url(), (database, dialect) => {
-      const texts = TEXTS.map((text) => `(${dialect.text(text)})`);
-      return allRows(database, `select s from (values ${texts}) as t(s) where ${dialect.matches('s', pattern, '')}`);
+      const texts = TEXTS.map((text, place) => `select ${place} as place, ${dialect.text(text)} as s`);
+      return allRows(
+        database,
+        `select s from (${texts.join(' union all ')}) as t where ${dialect.matches('s', pattern, '')} order by place`,
+      );
     });
     const matcher = compileRegex(pattern, '');
     expect(rows.flat()).toEqual(TEXTS.filter((text) => matcher.test(text)));

@@ -22,7 +22,7 @@ export async function startBigQuery() {
   const token = randomUUID();
   const { publicKey, privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
   const jobs = new Map();
-  /** A test sets these to cause faults. `beforeJob` may wait or throw, and `dropsAnswer` cuts a connection. */
+  /** A test sets these to cause faults. `beforeJob` may wait or throw, and `dropsAnswer` may wait or cut a connection. */
   const faults = { beforeJob: undefined, dropsAnswer: undefined };
   let queue = Promise.resolve();
 
@@ -150,7 +150,7 @@ export async function startBigQuery() {
       response.statusCode = STATUSES[reason] ?? 400;
       return { error: { code: response.statusCode, message, errors: [{ reason, message }] } };
     });
-    if (faults.dropsAnswer?.(request, body)) request.socket.destroy();
+    if (await faults.dropsAnswer?.(request, body)) request.socket.destroy();
     else response.setHeader('content-type', 'application/json').end(JSON.stringify(body));
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
@@ -170,6 +170,14 @@ export async function startBigQuery() {
     },
     datasets,
     faults,
+    /** A table's or a view's cells as the API gives them, without the cost of a job. */
+    async read(name) {
+      const table = datasets.tables.get(`${PROJECT}.${name}`);
+      const { columns, rows } = table.query
+        ? await datasets.run(table.query, { project: PROJECT, location: 'US' })
+        : table;
+      return { header: columns.map((column) => column.name), rows: rows.map((row) => rowOf(row).f.map(({ v }) => v)) };
+    },
     jobs: () => [...jobs.values()].map(({ job }) => job),
     async stop() {
       server.close().closeAllConnections();
