@@ -3,13 +3,16 @@ import { decodeFile } from '../data/encoding.js';
 import { messageOf, RowgateError } from '../data/errors.js';
 import { shownPath } from '../rules/file-line.js';
 
-const CHUNK_BYTES = 65_536;
+/** Each read is copied out of it at once. A project has thousands of small files, so they share it. */
+const chunk = Buffer.allocUnsafe(65_536);
 
 /** Reads the files of one rule set, which share one size limit. */
 export class TextReader {
   /** The text of each file read, by path. */
   readonly sources: Map<string, string>;
   #bytesLeft: number;
+  /** A file is often read right after a look at it. */
+  #peeked: { path: string; bytes: Buffer } | undefined;
 
   /** @param edited Text that stands in for a file's content, by path. */
   constructor(
@@ -28,7 +31,7 @@ export class TextReader {
   }
 
   #decode(path: string): string {
-    const bytes = readUpTo(path, this.#bytesLeft);
+    const bytes = this.#peeked?.path === path ? this.#peeked.bytes : readUpTo(path, this.#bytesLeft);
     this.#bytesLeft -= bytes.length;
     if (this.#bytesLeft < 0) {
       throw new RowgateError(
@@ -45,7 +48,8 @@ export class TextReader {
    * limit.
    */
   peek(path: string): string {
-    return decodeFile(readUpTo(path, this.limit)).text.replace(/^\ufeff/, '');
+    this.#peeked = { path, bytes: readUpTo(path, this.limit) };
+    return decodeFile(this.#peeked.bytes).text.replace(/^\ufeff/, '');
   }
 }
 
@@ -56,10 +60,9 @@ function readUpTo(path: string, limit: number): Buffer {
     descriptor = openSync(path, 'r');
     const chunks: Buffer[] = [];
     for (let total = 0; total <= limit; ) {
-      const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
       const length = readSync(descriptor, chunk);
       if (length === 0) break;
-      chunks.push(chunk.subarray(0, length));
+      chunks.push(Buffer.from(chunk.subarray(0, length)));
       total += length;
     }
     return Buffer.concat(chunks);

@@ -39,11 +39,12 @@ export interface Selected {
 }
 
 /** Selects as dbt does: a table stands for every test that reads it. A `select` that finds nothing is an error. */
-export function selectTests(suite: Suite, selection: Selection): Test[] {
-  return applySelection(suite, selection).tests;
+export function selectTests(suite: Suite, selection: Selection, usesDefault = true): Test[] {
+  return applySelection(suite, selection, usesDefault).tests;
 }
 
-export function applySelection(suite: Suite, selection: Selection): Selected {
+/** @param usesDefault Whether the default of selectors.yml applies where nothing else is chosen. */
+export function applySelection(suite: Suite, selection: Selection, usesDefault = true): Selected {
   const { graph } = suite;
   const tests = [...suite.tests, ...typeCheckPlaceholders(suite)];
   const [select, exclude] = [[selection.select ?? []].flat(), [selection.exclude ?? []].flat()];
@@ -51,7 +52,7 @@ export function applySelection(suite: Suite, selection: Selection): Selected {
   if (isByFlags && selection.selector !== undefined)
     throw new RowgateError("--selector can't go with --select or --exclude. Put those in the selector's definition.");
   const indirect = indirectSelectionOf(selection.indirectSelection ?? graph?.indirectSelection ?? 'eager');
-  const name = selection.selector ?? (isByFlags ? undefined : defaultSelector(suite));
+  const name = selection.selector ?? (isByFlags || !usesDefault ? undefined : defaultSelector(suite));
   if (!isByFlags && name === undefined) return { tests, isByState: false, notices: suite.notices };
 
   const { nodes, ofTests, madeUp } = suiteNodes(suite, tests);

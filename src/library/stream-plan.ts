@@ -40,7 +40,8 @@ export interface StreamPlan extends Omit<Stream, 'parents' | 'accepted'> {
 /** Throws for any problem that can be found without reading a record. */
 export function planStream<T>(suite: Suite, options: StreamOptions<T>, gated: boolean): StreamPlan {
   refuseBadArguments(suite, options);
-  const selected = selectTests(suite, options);
+  // A stream's caller might never see the notice that a default selector had left tests out.
+  const selected = selectTests(suite, options, false);
   const table = options.table === undefined ? onlyTable(selected) : knownTable(suite, options.table);
   const own = selected.filter((test) => test.table === table);
   if (own.length === 0)

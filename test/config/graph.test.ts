@@ -67,6 +67,7 @@ test('a default selector applies only where nothing else is chosen, and says so'
   const { tests, notices } = applySelection(suite, {});
   expect(tests).toEqual(selectTests(suite, { select: 'tag:stg' }));
   expect(notices.at(-1)).toContain("those of 'a', the default");
+  expect(namesOf(selectTests(suite, {}, false))).toContain('lone');
   expect(namesOf(selectTests(suite, { exclude: 'lone' }))).toContain('total');
   expect(namesOf(selectTests(await loadRules(folder), {}))).toContain('lone');
   expect(() => selectTests(suite, { selector: 'z' })).toThrow("has no selector 'z'");

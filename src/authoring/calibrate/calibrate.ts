@@ -90,7 +90,8 @@ function changeOf(
   editor: YamlEditor,
 ): Change | string {
   if (origin === undefined) return 'the constraints of a JSON Schema share one threshold; set it under json_schema';
-  const { test, entry, errorIf, place } = origin;
+  const { test, entry, errorIf, place, isInstalled } = origin;
+  if (isInstalled) return 'it belongs to an installed package; set its error_if under data_tests in dbt_project.yml';
   const computed = 'its error_if is computed with Jinja; change the value where that comes from';
   if (typeof errorIf?.value === 'string' && hasJinja(errorIf.value)) return computed;
   // A singular test's threshold may be set in a properties file. One in dbt_project.yml serves many tests, so it is

@@ -14,20 +14,22 @@ export interface WrittenTest {
   readonly entry?: Setting | undefined;
   /** Its `error_if`, its own or inherited, unless it is left to the default. */
   readonly errorIf: Setting | undefined;
+  /** It belongs to an installed package, whose files `dbt deps` replaces. */
+  readonly isInstalled: boolean;
 }
 
 export function checkConflicts(tests: readonly WrittenTest[], problems: Problems): void {
   const firsts = new Map<string, FileLine>();
   for (const { test, place, identity } of tests) {
-    const earlier = (...key: string[]): string | undefined => {
-      const first = firsts.get(JSON.stringify(key));
-      if (first === undefined) firsts.set(JSON.stringify(key), place);
+    const earlier = (key: string): string | undefined => {
+      const first = firsts.get(key);
+      if (first === undefined) firsts.set(key, place);
       return first && describeFileLine(first);
     };
     const isStored = test.storeAs === 'table' || test.storeAs === 'view';
-    const duplicate = earlier('identity', identity);
-    const sameAlias = isStored ? earlier('alias', auditSchema(test, ''), test.alias) : undefined;
-    const sameName = earlier('name', test.name);
+    const duplicate = earlier(`identity ${identity}`);
+    const sameAlias = isStored ? earlier(`alias ${auditSchema(test, '')}\0${test.alias}`) : undefined;
+    const sameName = earlier(`name ${test.name}`);
     if (duplicate) {
       problems.mistake(
         place,

@@ -16,7 +16,7 @@ import { refuseDeepSubjects } from '../../rules/arguments.js';
 import { describeFileLine, located } from '../../rules/file-line.js';
 import { whyNeedsDatabase } from '../../rules/needs-database.js';
 import { findRule, RULES } from '../../rules/registry.js';
-import { type Argument, type Arguments, MAX_DEPTH, type Rule, TIME_ZONE } from '../../rules/rule.js';
+import { type Argument, type Arguments, MAX_DEPTH, type Rule, TableArgument, TIME_ZONE } from '../../rules/rule.js';
 import type { Shape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import { callKey, type TableCall, type TemplateNode } from '../../rules/template.js';
@@ -41,6 +41,8 @@ export interface GenericUse {
 
 const FILTER_START = /^\(\s*select\s+\*\s+from\s+$/i;
 const FILTER_END = /^\s+where\b(.+)\)\s*(?:as\s+)?\w*$/is;
+/** The commonest Jinja in an argument, which needs no rendering. */
+const PLAIN_REF = /^ref\((['"])(\w+)\1\)$/;
 const TIME_ZONE_VAR = 'dbt_date:time_zone';
 
 /** Decides whether each generic test of one package runs as a built-in rule or as its macro's SQL. */
@@ -126,16 +128,19 @@ export class GenericPlanner {
       return made;
     };
     const render = (text: string): Argument => (hasJinja(text) ? renderText(text, jinja().lookup) : text);
+    const renderArgument = (text: string): Argument => {
+      const name = PLAIN_REF.exec(text)?.[2];
+      if (name === undefined || this.#isModelReplaced()) return render(argumentTemplate(text));
+      const { table } = this.#resolver(use)({ name });
+      dependsOn.add(table);
+      return new TableArgument(table);
+    };
     let shape: Shape;
     let where: Setting | null | undefined;
     try {
       const rendered = new Map(written.args);
       for (const [key, setting] of written.args)
-        if (key !== 'column_name')
-          rendered.set(
-            key,
-            renderSetting(setting, (text) => render(argumentTemplate(text))),
-          );
+        if (key !== 'column_name') rendered.set(key, renderSetting(setting, renderArgument));
       const isModelReplaced = this.#isModelReplaced();
       const given = isModelReplaced ? undefined : this.#whereOf(layers);
       where = given && renderSetting(given, render);

@@ -56,11 +56,19 @@ export async function readSuite(
   const drafts = packages.flatMap((each) => draftsIn(each, declared));
   const enabled = enabledTests(drafts, declared);
   manifest?.compareTests(drafts, enabled);
-  const written = [...enabled].map(([{ draft, identity, entry }, { test, reads }]) => {
+  const written = [...enabled].map(([{ draft, identity, entry, context }, { test, reads }]) => {
     // As in dbt, a test is selected by the tags of any table that it reads.
     const tags = [...new Set(test.tags.concat(...reads.map((table) => table.tags)))];
     const tagged = tags.length === test.tags.length ? test : Object.assign({}, test, { tags });
-    return { test: tagged, identity, entry, place: draft.location, errorIf: lastSet(draft.layers, 'error_if') };
+    const isInstalled = context.project !== project;
+    return {
+      test: tagged,
+      identity,
+      entry,
+      isInstalled,
+      place: draft.location,
+      errorIf: lastSet(draft.layers, 'error_if'),
+    };
   });
   checkConflicts(written, problems);
   noticeUnreadTests(documents, options.freshness ?? false, problems);
