@@ -5,6 +5,7 @@ import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { RULES } from '../../src/rules/registry.js';
 import { describeContract } from '../contract/contract.js';
 import { outcomeOf, verdictsOf } from '../pushdown/support/compare.js';
+import { runsMacros } from '../pushdown/support/macros-suite.js';
 import { run, scratchFolder } from '../pushdown/support/source.js';
 import { startWorkspace, WAREHOUSE } from './support/databricks.js';
 import { behavesAsDatabricks } from './support/databricks-suite.js';
@@ -28,6 +29,7 @@ afterAll(() => {
 });
 
 keepsRowsInside(() => server.url);
+runsMacros(() => server.url);
 
 it('gives the streaming verdicts and failing records on the workload', async () => {
   execFileSync(process.execPath, ['bench/workload/generate.mjs', scratch, '5000', '0.005']);
