@@ -120,7 +120,7 @@ async function measureTest(
   const { scan, figures } = counted ?? {};
   const { evaluated, failed, results } = scan?.countsOf(test) ?? {};
   const count = (name: string | undefined): number | null => (name === undefined ? null : Number(figures!.get(name)));
-  const counts = { evaluatedRecords: count(evaluated), failedRecords: count(failed) };
+  const counts = { evaluatedRecords: test.table ? count(evaluated) : 0, failedRecords: count(failed) };
   if (test.figure.isCount && results !== undefined) {
     const rows = Math.min(count(results)!, test.test.limit ?? Number.POSITIVE_INFINITY);
     return { ...counts, rows, figure: `${rows}` };
