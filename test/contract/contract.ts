@@ -11,7 +11,7 @@ export interface Engine {
   readonly dialect: string;
   /** A database in which the tests may create schemas. It is asked for only once they run. */
   url(): string;
-  /** The conformance projects to run. Default: all. */
+  /** The conformance projects to run. Default: all whose SQL the engine can read. */
   readonly projects?: readonly string[];
   /** Narrows a project's suite to fewer tests, for an engine that is slow, or a stand-in that lacks something. */
   choose?(suite: object): object;
@@ -21,9 +21,14 @@ export interface Engine {
   readonly gaps?: Readonly<Record<string, string>>;
 }
 
+/** The macros of the `macros-` projects write PostgreSQL's SQL, which of the others only DuckDB takes. */
+function projectsFor(dialect: string): string[] {
+  return CASE_NAMES.filter((name) => !name.startsWith('macros-') || ['postgres', 'duckdb'].includes(dialect));
+}
+
 /** What must hold in every database. It writes only to scratch schemas, and drops them. */
 export function describeContract(engine: Engine) {
-  const { dialect, url, projects = CASE_NAMES, choose, storesAll, gaps = {} } = engine;
+  const { dialect, url, projects = projectsFor(dialect), choose, storesAll, gaps = {} } = engine;
   describe(`the contract in ${dialect}`, () => {
     beforeEach(({ task, skip }) => {
       const gap = Object.keys(gaps).find((start) => task.name.startsWith(start));

@@ -1,0 +1,4 @@
+name: checks
+vars:
+  heavy_from: 50
+  light_below: 11

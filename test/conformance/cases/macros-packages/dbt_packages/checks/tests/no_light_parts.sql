@@ -1,0 +1,1 @@
+select * from {{ ref('parts') }} where weight < {{ var('light_below') }}

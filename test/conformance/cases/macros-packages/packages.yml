@@ -1,0 +1,3 @@
+packages:
+  - local: dbt_packages/checks
+  - local: dbt_packages/house_style

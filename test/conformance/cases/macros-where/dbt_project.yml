@@ -1,0 +1,3 @@
+name: grid
+vars:
+  as_of: "2024-06-30"
