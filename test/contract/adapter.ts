@@ -58,12 +58,13 @@ export function behavesAsAnAdapter(name, url) {
     await createTables(url(), schema, [{ name: 'numbers', columns: [['n', 'bigint']], rows }]);
     await connected(url(), async (database) => {
       const tables = [...'abc'].map((alias) => `${schema}.numbers as ${alias}`).join(' cross join ');
-      const select = `select a.n * 900 + b.n * 30 + c.n as n from ${tables} order by 1`;
+      const select = `select a.n * 900 + b.n * 30 + c.n as n from ${tables}`;
       for await (const chunk of (await database.query(select)).rows) {
         expect(chunk.length).toBeLessThan(27_000);
         break;
       }
-      expect((await allRows(database, select)).join()).toBe(Array.from({ length: 27_000 }, (_, n) => n).join());
+      const numbers = Int32Array.from((await allRows(database, select)).flat());
+      expect(numbers.sort().join()).toBe(Array.from({ length: 27_000 }, (_, n) => n).join());
     });
   });
 

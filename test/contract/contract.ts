@@ -11,6 +11,8 @@ export interface Engine {
   readonly dialect: string;
   /** A database in which the tests may create schemas. It is asked for only once they run. */
   url(): string;
+  /** Parts that an engine leaves to another way into the same database. WHOLE_CONTRACT=1 runs them too. */
+  readonly leaves?: readonly ('as a destination' | 'as a source' | 'conformance')[];
   /** The conformance projects to run. Default: all whose SQL the engine can read. */
   readonly projects?: readonly string[];
   /** Narrows a project's suite to fewer tests, for an engine that is slow, or a stand-in that lacks something. */
@@ -28,7 +30,8 @@ function projectsFor(dialect: string): string[] {
 
 /** What must hold in every database. It writes only to scratch schemas, and drops them. */
 export function describeContract(engine: Engine) {
-  const { dialect, url, projects = projectsFor(dialect), choose, storesAll, gaps = {} } = engine;
+  const { dialect, url, projects = projectsFor(dialect), choose, storesAll, gaps = {}, leaves = [] } = engine;
+  const part = (name, tests) => (process.env.WHOLE_CONTRACT || !leaves.includes(name)) && describe(name, tests);
   describe(`the contract in ${dialect}`, () => {
     beforeEach(({ task, skip }) => {
       const gap = Object.keys(gaps).find((start) => task.name.startsWith(start));
@@ -36,10 +39,10 @@ export function describeContract(engine: Engine) {
     });
     afterAll(() => dropScratchSchemas(url()));
 
-    describe('the adapter', () => behavesAsAnAdapter(dialect, url));
-    describe('as a destination', () => takesRowsFromOutside(dialect, url));
-    describe('as a source', () => behavesAsASource(dialect, url));
-    describe('conformance', () => {
+    part('the adapter', () => behavesAsAnAdapter(dialect, url));
+    part('as a destination', () => takesRowsFromOutside(dialect, url));
+    part('as a source', () => behavesAsASource(dialect, url));
+    part('conformance', () => {
       agreesWithStreaming(projects, url, choose, storesAll);
       givesEachRuleItsFigure(url, choose);
     });

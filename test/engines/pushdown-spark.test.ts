@@ -55,8 +55,10 @@ it('gives the streaming verdicts and failing records on the workload', async () 
 const tried = new Set();
 const untried = (suite) => ({ ...suite, tests: suite.tests.filter(({ rule }) => !tried.has(rule) && tried.add(rule)) });
 
+// The two ways into this Spark send the same SQL, so they divide the contract between them.
 describeContract({
   dialect: 'spark',
+  leaves: ['as a destination'],
   url: () => server.url,
   projects: ['core-builtins', 'utils-rows', 'utils-compare', 'expectations-values', 'expectations-aggregates'],
   choose: untried,
@@ -64,6 +66,7 @@ describeContract({
 
 describeContract({
   dialect: 'databricks-hive',
+  leaves: ['as a source', 'conformance'],
   url: () => workspace.url(WAREHOUSE),
   projects: ['core-minimal'],
   gaps: { 'prints scripts': 'A script replaces and deletes as only Delta tables can.' },

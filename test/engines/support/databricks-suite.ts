@@ -59,9 +59,12 @@ export function behavesAsDatabricks(spark, workspace) {
       ...PRINCIPAL,
     };
     writeFileSync(join(rules, 'profiles.yml'), JSON.stringify({ shop: { target: 'dev', outputs: { dev } } }));
-    const { summary } = await runTests({ rules, source: 'dbt', profile: 'shop' });
+    const { summary } = await runTests({ rules, source: 'dbt', profile: 'shop', export: true });
     expect(summary.results).toMatchObject([{ status: 'fail', failures: 1 }]);
     expect(workspace().seen.at(-1)).toMatchObject(marks(summary.processing_id));
+    expect(await run(spark().url, `select invalid_value from ${schema}.ata_invalid_records_shop`)).toEqual([
+      ['-1.000'],
+    ]);
   });
 
   it.each([WAREHOUSE, CLUSTER])('shows no credential that %s refuses', async (path) => {
