@@ -23,9 +23,9 @@ export interface Engine {
   readonly gaps?: Readonly<Record<string, string>>;
 }
 
-/** The macros of the `macros-` projects write PostgreSQL's SQL, which of the others only DuckDB takes. */
+/** The macros of the `macros-` projects write PostgreSQL's SQL. */
 function projectsFor(dialect: string): string[] {
-  return CASE_NAMES.filter((name) => !name.startsWith('macros-') || ['postgres', 'duckdb'].includes(dialect));
+  return CASE_NAMES.filter((name) => !name.startsWith('macros-') || dialect === 'postgres');
 }
 
 /** What must hold in every database. It writes only to scratch schemas, and drops them. */
