@@ -1,4 +1,5 @@
-// Builds dist/. With --release it starts from nothing and adds the type declarations.
+// Builds dist/. With --release it starts from nothing and adds the type declarations. With --readable the command
+// keeps its names.
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
@@ -10,7 +11,7 @@ const { optionalDependencies } = JSON.parse(readFileSync('package.json', 'utf8')
 if (release) rmSync('dist', { recursive: true, force: true });
 for (const generator of readdirSync('scripts/generate')) await import(`./generate/${generator}`);
 
-await bundleCli(Object.keys(optionalDependencies));
+await bundleCli(Object.keys(optionalDependencies), process.argv.includes('--readable'));
 
 // The library shares rxjs and Arrow with its caller, so it bundles no package.
 await build({

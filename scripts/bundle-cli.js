@@ -22,7 +22,8 @@ const ENTRY = `
   import { isMainThread } from 'node:worker_threads';
   isMainThread ? import('./src/cli/main.ts').then(({ main }) => main(earlyWorker)) : import('./src/engine/threads/worker.ts');`;
 
-export async function bundleCli(external) {
+/** @param isReadable Keeps the names, for a profile or a stack trace. The command then starts a little later. */
+export async function bundleCli(external, isReadable) {
   const { outputFiles } = await build({
     ...SCRIPT,
     stdin: { contents: ENTRY, resolveDir: '.' },
@@ -32,6 +33,10 @@ export async function bundleCli(external) {
     // The build of rxjs that Node would pick can't be pruned.
     alias: { rxjs: './node_modules/rxjs/dist/esm/index.js' },
     minifySyntax: true,
+    minifyIdentifiers: !isReadable,
+    minifyWhitespace: !isReadable,
+    // Node prints the whole line of an uncaught error.
+    lineLimit: 200,
     supported: { 'dynamic-import': false },
     // As literals, the constants that hot loops compare with are inlined.
     define: {
@@ -45,11 +50,11 @@ export async function bundleCli(external) {
     },
     footer: { js: '})' },
   });
-  const code = outputFiles[0].text
-    // Each module is wrapped in an object with its path as the key, and V8 is slow to make a thousand such shapes.
-    .replaceAll(/(?<=__(?:esm|commonJS)\(\{\n\s+(?:async )?)"[^"]+"(?=\()/g, 'load')
-    // The launcher reads it as Latin-1, which is quickest. Only comments and patterns can still hold other characters.
-    .replaceAll(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  // The launcher reads it as Latin-1, which is quickest. Only comments and patterns can still hold other characters.
+  const code = outputFiles[0].text.replaceAll(
+    /[\u0080-\uffff]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
   // V8 matches a cache to its script by length alone, so the name ties the two together.
   const name = `bundle-${createHash('sha256').update(code).update(process.version).digest('hex').slice(0, 12)}.js`;
 

@@ -47,7 +47,7 @@ export class FileRun {
       ...settings,
       inputProblems: problems,
       acceptedKeys: this.accepted?.keysOf,
-      builders: await loadBuilders(tests),
+      builders: await loadBuilders(tests, settings.typedLayout !== undefined),
     });
     const pool = new WorkerPool(settings.threads, run.scratch.budget, this.options.earlyWorker);
     [this.run, this.pool] = [run, pool];

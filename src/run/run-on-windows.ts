@@ -90,7 +90,7 @@ export async function runOnWindows(
         ...gate?.settings,
         storeFor,
         isGated: gate && (() => true),
-        builders: await loadBuilders(tests),
+        builders: await loadBuilders(tests, gate?.settings.typedLayout !== undefined),
       },
       accepted: options.accepted === undefined ? undefined : acceptedKeysIn(options.accepted, tests, options, settings),
       parents: new Map(parentNames.map((name) => [name, new FileParent(inputsOf(name))])),

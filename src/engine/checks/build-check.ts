@@ -3,7 +3,7 @@ import type { Scope } from '../../expression/tree.js';
 import type { AggregateShape, JsonSchemaShape, LookupShape, Shape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import type { TablePlan } from '../plan.js';
-import { type TypedLayout, typedCheck } from '../typed/typed-check.js';
+import type { TypedLayout, typedCheck } from '../typed/typed-check.js';
 import { dataTypeCheck, wellFormedCheck } from './built-in-checks.js';
 import { captureCheck } from './capture-check.js';
 import type { Check, CheckBuilder } from './check.js';
@@ -32,11 +32,14 @@ export type CheckSpec =
 export interface LazyBuilders {
   readonly aggregate?: CheckBuilder<AggregateShape> | undefined;
   readonly jsonSchema?: CheckBuilder<JsonSchemaShape> | undefined;
+  readonly typed?: typeof typedCheck | undefined;
 }
 
-export async function loadBuilders(tests: readonly Test[]): Promise<LazyBuilders> {
+/** @param isTyped A gate's valid side is typed. */
+export async function loadBuilders(tests: readonly Test[], isTyped = false): Promise<LazyBuilders> {
   const needs = (kind: Shape['kind']): boolean => tests.some(({ shape }) => shape.kind === kind);
   return {
+    typed: isTyped ? (await import('../typed/typed-check.js')).typedCheck : undefined,
     aggregate: needs('aggregate') ? (await import('./aggregate/aggregate-check.js')).aggregateCheck : undefined,
     jsonSchema: needs('json-schema') ? (await import('./json-schema/json-schema-check.js')).jsonSchemaCheck : undefined,
   };
@@ -58,7 +61,7 @@ export function buildCheck(spec: CheckSpec, plan: TablePlan, builders: LazyBuild
     case 'capture':
       return captureCheck(plan);
     case 'typed':
-      return typedCheck(spec.layout, plan);
+      return builders.typed!(spec.layout, plan);
     case 'feed':
       return feedCheck(spec.columns, plan);
     case 'test':

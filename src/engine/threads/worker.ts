@@ -30,7 +30,10 @@ const TASKS: Record<TaskName, (setup: never) => Work | Promise<Work>> = {
     const { plan } = evaluation;
     if (!evaluators.has(plan.table.name)) {
       const specs = evaluation.checks.map((check) => check.spec);
-      const builders = await loadBuilders(specs.flatMap((each) => (each.kind === 'test' ? [each.test] : [])));
+      const builders = await loadBuilders(
+        specs.flatMap((each) => (each.kind === 'test' ? [each.test] : [])),
+        specs.some(({ kind }) => kind === 'typed'),
+      );
       evaluators.set(
         plan.table.name,
         batchEvaluator(
