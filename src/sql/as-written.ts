@@ -9,6 +9,7 @@ import { refuseUnlessReading } from './only-reads.js';
 import { AS_WRITTEN, type SqlTarget } from './operand.js';
 import { renderOperand } from './render-expression.js';
 import { nameIn, type SqlToken, sqlTokens } from './sql-tokens.js';
+import { UnsupportedPattern } from './translate-pattern.js';
 
 // A user's SQL that rowgate can't translate goes to the database as it was written, as one operand in brackets.
 
@@ -66,6 +67,7 @@ function whyNotTranslated(node: Expr, scope: Scope, recipient: Recipient): strin
     return undefined;
   } catch (error) {
     if (!(error instanceof TestError)) throw error;
+    if (error instanceof UnsupportedPattern) return undefined;
     // No database checks a script, and one mistake of types would stop all its tests.
     return recipient.withoutCatalog && !typed && !(error instanceof UnknownSql) ? undefined : error.message;
   }

@@ -38,8 +38,11 @@ function re2Members(property: string): string {
   return `\\p{${category}}${codePointRanges(`(?!\\p{${category}})\\p{${property}}`)}`;
 }
 
+/** The database would refuse the pattern as written too. */
+export class UnsupportedPattern extends TestError {}
+
 export function refusePattern(pattern: string, feature: string): never {
-  throw new TestError(`the pattern '${pattern}' needs ${feature}, which this database's regular expressions lack`);
+  throw new UnsupportedPattern(`the pattern '${pattern}' needs ${feature}, which this database's regular expressions lack`);
 }
 
 /** Writes a PostgreSQL regular expression for another library, whose `$`, `.`, `\w` and classes mean other things. */

@@ -3,8 +3,9 @@
 create type TIMESTAMPNTZ as timestamp;
 
 -- A quotient of exact numbers is a decimal. Here it always has 12 places, and a double's digits.
-create macro "/"(a, b) as case when b = 0 and a is not null then error('Division by zero') else cast_to_type(
-  system.main."/"(a, b), case when a is null then null::decimal(38, 12) when b is null then a else b end) end;
+create macro sf_quotient_type(operands double) as null::double, (operands) as null::decimal(38, 12);
+create macro "/"(a, b) as case when b = 0 and a is not null then error('Division by zero')
+  else cast_to_type(system.main."/"(a, b), sf_quotient_type(coalesce(a, b))) end;
 create macro sf_mod(a, b) as case when b = 0 and a is not null then error('Division by zero') else a % b end;
 
 create macro sf_current_database() as getvariable('database')::varchar;

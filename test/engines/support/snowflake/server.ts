@@ -39,7 +39,7 @@ export type SnowflakeStandIn = Awaited<ReturnType<typeof startSnowflake>>;
 export async function startSnowflake() {
   requireOffline();
   await loadTranslator();
-  const instance = await DuckDBInstance.create(':memory:', { threads: '1' });
+  const instance = await DuckDBInstance.create(':memory:', { threads: '1', lambda_syntax: 'ENABLE_SINGLE_ARROW' });
   const setup = await instance.connect();
   await setup.run(`attach ':memory:' as SHOP; use SHOP; create schema PUBLIC; ${FUNCTIONS}`);
   const keys = generateKeyPairSync('rsa', { modulusLength: 2048 });

@@ -25,6 +25,8 @@ const CALLS = {
   DATEDIFF: ([part, ...rest]) => `sf_datediff(${[partOf(part), ...rest]})`,
   // The product uses the star only over the relation of this name.
   OBJECT_CONSTRUCT_KEEP_NULL: () => 'CAST(rowgate_result AS VARIANT)',
+  // DuckDB keeps arithmetic on narrow decimals to 18 digits.
+  DECIMAL: ([precision, scale]) => `DECIMAL(${Math.max(19, precision)}, ${scale})`,
   SEQ8: () => 'seq',
   GENERATOR: ([rows]) => `range(${rows.split('=>')[1]}) AS generated(seq)`,
   TABLE: ([rows]) => rows,
