@@ -45,8 +45,11 @@ export function refusePattern(pattern: string, feature: string): never {
   throw new UnsupportedPattern(`the pattern '${pattern}' needs ${feature}, which this database's regular expressions lack`);
 }
 
-/** Writes a PostgreSQL regular expression for another library, whose `$`, `.`, `\w` and classes mean other things. */
-export function translatePattern(pattern: string, flags: string, library: Library): string {
+/**
+ * Writes a PostgreSQL regular expression for another library, whose `$`, `.`, `\w` and classes mean other things.
+ * @param replaces What it matches will be replaced, so it must not take in the characters beside a word.
+ */
+export function translatePattern(pattern: string, flags: string, library: Library, replaces = false): string {
   const characters = (source: string): string =>
     source
       .replaceAll(/\\u(?:\{([\da-f]+)\}|([\da-f]{4}))/g, (_, braced?: string, plain?: string) => {
@@ -91,7 +94,7 @@ export function translatePattern(pattern: string, flags: string, library: Librar
     }
   };
   const tree = parseRegex(pattern, flags, POSTGRES);
-  return write(library === 're2' ? withoutOuterBoundaries(tree) : tree);
+  return write(library === 're2' && !replaces ? withoutOuterBoundaries(tree) : tree);
 }
 
 const NO_WORD = `[^${POSTGRES.shorthands.w}]`;

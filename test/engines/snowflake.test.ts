@@ -20,7 +20,8 @@ beforeAll(async () => {
 
 afterAll(() => server?.stop());
 
-describeContract({ dialect: 'snowflake', url: () => server.url() });
+// The conformance projects have a file of their own, so that they run beside this one.
+describeContract({ dialect: 'snowflake', url: () => server.url(), projects: [] });
 
 describe('signing in', () => {
   it('takes a token or a key pair, and tags the session', async () => {

@@ -28,8 +28,11 @@ function comparable(text, { kind }) {
   return inexact && !/^-?\d{16,}$/.test(text) ? Number(Number(text).toPrecision(14)) + 0 : text;
 }
 
+/** A dialect that can't translate regexp_replace is sent a user's call as written. */
+const casesFor = (dialect) => BOUND.filter(({ text }) => dialect.replaceMatches || !text.startsWith('regexp_replace'));
+
 /** By expression, its value on each row. */
-export function valuesWhenStreaming() {
+export function valuesWhenStreaming(dialect) {
   const onRow = (typed, row) => {
     const read = (name) => {
       const place = columns.findIndex((column) => column.name === name);
@@ -42,7 +45,7 @@ export function valuesWhenStreaming() {
       throw thrown;
     }
   };
-  return Object.fromEntries(BOUND.map(({ text, typed }) => [text, ROWS.map((row) => onRow(typed, row))]));
+  return Object.fromEntries(casesFor(dialect).map(({ text, typed }) => [text, ROWS.map((row) => onRow(typed, row))]));
 }
 
 export async function valuesIn(url) {
@@ -59,9 +62,9 @@ export async function valuesIn(url) {
       // The value is computed on a faulty row too, to show that it does not stop the statement.
       return `${renderAsText(operand, target)} as value_${place}, ${faulty} as fault_${place}`;
     };
-    const values = {};
-    for (let start = 0; start < BOUND.length; start += PER_QUERY) {
-      const some = BOUND.slice(start, start + PER_QUERY);
+    const [values, cases] = [{}, casesFor(dialect)];
+    for (let start = 0; start < cases.length; start += PER_QUERY) {
+      const some = cases.slice(start, start + PER_QUERY);
       const rows = await allRows(database, `select ${some.map(item)} from ${schema}.samples order by id`);
       some.forEach(({ text, typed }, place) => {
         values[text] = rows.map((row) =>

@@ -188,6 +188,7 @@ export const EXPRESSIONS = [
     'repeat(s, j)',
     'md5(s)',
     "regexp_replace(s, '[^a-z]+', '-', 'g') || regexp_replace(s, '^c|1', '', 'i')",
+    "regexp_replace('a cat ' || p, '\\ycat\\y', '-')",
     'starts_with(s, p)',
     's like p',
     "s ilike 'caf%'",

@@ -127,7 +127,7 @@ export const bigquery: SqlDialect = {
   },
   // It replaces every match, so the first is found from the start of the text.
   replaceMatches(text, pattern, replacement, flags) {
-    const translated = translatePattern(pattern, flags, 're2');
+    const translated = translatePattern(pattern, flags, 're2', true);
     if (flags.includes('g')) return `REGEXP_REPLACE(${text}, ${this.text(translated)}, ${replacement})`;
     return `REGEXP_REPLACE(${text}, ${this.text(`^((?s:.*?))${translated}`)}, r'\\1' || ${replacement})`;
   },

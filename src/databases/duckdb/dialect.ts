@@ -32,7 +32,7 @@ export const duckdb: SqlDialect = {
     return `REGEXP_MATCHES(${text}, ${this.text(translatePattern(pattern, flags, 're2'))})`;
   },
   replaceMatches(text, pattern, replacement, flags) {
-    const translated = this.text(translatePattern(pattern, flags, 're2'));
+    const translated = this.text(translatePattern(pattern, flags, 're2', true));
     return `REGEXP_REPLACE(${text}, ${translated}, ${replacement}${flags.includes('g') ? ", 'g'" : ''})`;
   },
   initcap(text) {

@@ -44,7 +44,7 @@ export function behavesAsASource(engine, url) {
   }
 
   it('computes every function as the streaming engine does', async () => {
-    expect(await valuesIn(url())).toEqual(valuesWhenStreaming());
+    expect(await valuesIn(url())).toEqual(valuesWhenStreaming(dialectFor(engine)));
   });
 
   it('exports typed evidence, and fails the row that divides by zero', async () => {

@@ -16,6 +16,10 @@ create macro sf_collate(text, specification) as text;
 create macro sf_regexp_like(text, pattern) as regexp_full_match(text, pattern),
   (text, pattern, parameters) as regexp_full_match(text, '(?' || replace(parameters, 'c', '') || ':' || pattern || ')');
 create macro sf_regexp_replace(text, pattern, replacement) as regexp_replace(text, pattern, replacement, 'g');
+create macro sf_lpad(text, width, fill) as lpad(text, width::integer, fill);
+create macro sf_rpad(text, width, fill) as rpad(text, width::integer, fill);
+create macro sf_initcap(text) as array_to_string([upper(word[1]) || lower(word[2:])
+  for word in regexp_extract_all(text, '[^][\s!?@"^#$&~_,.:;+*%/|\\(){}<>-]+|(?s:.)|^$')], '');
 create macro sf_nul(text) as replace(text, chr(57344), chr(0));
 
 create macro sf_to_binary(text, format) as case when format = 'HEX' then unhex(text) else encode(text) end;
