@@ -34,7 +34,7 @@ export const snowflakeCatalog: DatabaseCatalog = {
 
   async relationKind(database, table) {
     const found = await named(database, 'OBJECTS', table.name, `SCHEMA ${qualifySchema(table, snowflake)}`);
-    return found && (found.kind!.includes('VIEW') ? 'view' : 'table');
+    return found && (found.kind === 'VIEW' ? 'view' : 'table');
   },
 
   async ensureSchema(database, place) {
@@ -50,10 +50,10 @@ function describe(database: Database, table: TableName): Promise<Described[]> {
   return listed(database, `DESCRIBE TABLE ${qualify(table, table.name, snowflake)}`);
 }
 
-/** LIKE ignores letter case, so it only narrows the list. */
+/** A name is listed before all the others that start with it. */
 async function named(database: Database, things: string, name: string, within: string): Promise<Described | undefined> {
-  const like = name.replaceAll(/\W+/g, '%');
-  return (await listed(database, `SHOW ${things} LIKE '${like}' IN ${within}`)).find((each) => each.name === name);
+  const [first] = await listed(database, `SHOW ${things} IN ${within} STARTS WITH ${snowflake.text(name)} LIMIT 1`);
+  return first?.name === name ? first : undefined;
 }
 
 /** The rows by their columns' names, since Snowflake adds columns over time. Empty if the subject is not there. */

@@ -127,8 +127,9 @@ export const snowflake: SqlDialect = {
   floatText(float) {
     const [short, longer, longest] = [14, 15, 16].map((places) => `TO_CHAR(${float}, 'FM0.${'0'.repeat(places)}ee')`);
     const digits = `CASE ${float} WHEN TRY_TO_DOUBLE(${short}) THEN ${short} WHEN TRY_TO_DOUBLE(${longer}) THEN ${longer} ELSE ${longest} END`;
-    const plain = withoutZeros(`CAST(TRY_CAST(${digits} AS DECIMAL(38, 22)) AS VARCHAR)`);
-    return `(CASE WHEN ${float} = 0 OR ABS(${float}) >= 1e-6 AND ABS(${float}) < 1e16 THEN ${plain} ELSE REGEXP_REPLACE(${digits}, '[.]?0*e', 'e') END)`;
+    // This is NULL from 1e16 on.
+    const plain = withoutZeros(`CAST(TRY_TO_DECIMAL(${digits}, 'TME', 38, 22) AS VARCHAR)`);
+    return `COALESCE(CASE WHEN ${float} = 0 OR ABS(${float}) >= 1e-6 THEN ${plain} END, REGEXP_REPLACE(${digits}, '[.]?0*e', 'e'))`;
   },
   dateText: (date) => `TO_CHAR(${date}, 'YYYY-MM-DD')`,
   timeText: (time) => withoutZeros(`TO_CHAR(${time}, 'HH24:MI:SS.FF9')`),

@@ -3,9 +3,11 @@
 create type TIMESTAMPNTZ as timestamp;
 
 -- A quotient of exact numbers is a decimal. Here it always has 12 places, and a double's digits.
-create macro sf_quotient_type(operands double) as null::double, (operands) as null::decimal(38, 12);
+create macro sf_quotient_type(operands double) as null::double,
+  (operands decimal(38, 12)) as null::decimal(30, 12), (operands bigint) as null::decimal(30, 12),
+  (operands hugeint) as null::decimal(30, 12);
 create macro "/"(a, b) as case when b = 0 and a is not null then error('Division by zero')
-  else cast_to_type(system.main."/"(a, b), sf_quotient_type(coalesce(a, b))) end;
+  else cast_to_type(system.main."/"(a, b)::varchar, sf_quotient_type(coalesce(a, b))) end;
 create macro sf_mod(a, b) as case when b = 0 and a is not null then error('Division by zero') else a % b end;
 
 create macro sf_current_database() as getvariable('database')::varchar;
@@ -16,14 +18,14 @@ create macro sf_collate(text, specification) as text;
 create macro sf_regexp_like(text, pattern) as regexp_full_match(text, pattern),
   (text, pattern, parameters) as regexp_full_match(text, '(?' || replace(parameters, 'c', '') || ':' || pattern || ')');
 create macro sf_regexp_replace(text, pattern, replacement) as regexp_replace(text, pattern, replacement, 'g');
-create macro sf_lpad(text, width, fill) as lpad(text, width::integer, fill);
-create macro sf_rpad(text, width, fill) as rpad(text, width::integer, fill);
 create macro sf_initcap(text) as array_to_string([upper(word[1]) || lower(word[2:])
   for word in regexp_extract_all(text, '[^][\s!?@"^#$&~_,.:;+*%/|\\(){}<>-]+|(?s:.)|^$')], '');
 create macro sf_nul(text) as replace(text, chr(57344), chr(0));
 
 create macro sf_to_binary(text, format) as case when format = 'HEX' then unhex(text) else encode(text) end;
 create macro sf_sha2(bytes, bits) as case when bits = 256 then sha256(bytes) else error('Only SHA-256') end;
+create macro sf_try_to_decimal(text varchar, format, precision, scale) as
+  case when (format, precision, scale) = ('TME', 38, 22) then try_cast(text as decimal(38, 22)) else error('Unknown format') end;
 create macro sf_try_to_double(text varchar) as try_cast(text as double);
 
 create macro sf_fraction(moment) as '.' || lpad((microsecond(moment) % 1000000)::varchar, 6, '0') || '000';

@@ -29,35 +29,36 @@ const WIRE_TYPES = {
 };
 
 const TYPE_NAMES = {
+  INTEGER: 'NUMBER(38,0)',
   BIGINT: 'NUMBER(38,0)',
   TIMESTAMP: 'TIMESTAMP_NTZ(9)',
   'TIMESTAMP WITH TIME ZONE': 'TIMESTAMP_TZ(9)',
 };
 
 /** The statements about the catalog, as queries of DuckDB's. `place` has the conditions on a dotted name's parts. */
-const CATALOG: [RegExp, (place: string, like: string) => string][] = [
+const CATALOG: [RegExp, (place: string) => string][] = [
   [
-    /^DESCRIBE TABLE ()(.*)/is,
+    /^DESCRIBE TABLE (.*)/is,
     (place) => `select column_name as name, data_type as type, 'COLUMN' as kind, if(is_nullable, 'Y', 'N') as "null?",
       column_default as "default", if(list_contains(key, column_name), 'Y', 'N') as "primary key"
       from duckdb_columns() left join (select table_oid, constraint_column_names as key from duckdb_constraints()
         where constraint_type = 'PRIMARY KEY') using (table_oid) where ${place} order by column_index`,
   ],
   [
-    /^SHOW PRIMARY KEYS IN TABLE ()(.*)/is,
+    /^SHOW PRIMARY KEYS IN TABLE (.*)/is,
     (place) => `select unnest(constraint_column_names) as column_name,
       generate_subscripts(constraint_column_names, 1) as key_sequence
       from duckdb_constraints() where constraint_type = 'PRIMARY KEY' and ${place} order by 1`,
   ],
   [
-    /^SHOW OBJECTS LIKE ('.*?') IN SCHEMA (.*)/is,
-    (place, like) => `select table_name as name, if(table_type = 'VIEW', 'VIEW', 'TABLE') as kind
+    /^SHOW OBJECTS IN SCHEMA (.*) STARTS WITH ('.*') LIMIT 1$/is,
+    (place) => `select table_name as name, if(table_type = 'VIEW', 'VIEW', 'TABLE') as kind
       from (select *, table_schema as schema_name from information_schema.tables)
-      where ${place} and replace(table_name, '^', '') ilike ${like}`,
+      where ${place}`,
   ],
   [
-    /^SHOW SCHEMAS LIKE ('.*?') IN DATABASE (.*)/is,
-    (_, like) => `select schema_name as name from duckdb_schemas() where replace(schema_name, '^', '') ilike ${like}`,
+    /^SHOW SCHEMAS IN DATABASE (.*) STARTS WITH ('.*') LIMIT 1$/is,
+    () => 'select schema_name as name from duckdb_schemas()',
   ],
 ];
 
@@ -72,8 +73,13 @@ export class Session {
   async run(sql: string): Promise<Result> {
     const queryId = randomUUID();
     for (const [statement, query] of CATALOG) {
-      const [, like, name] = statement.exec(sql) ?? [];
-      if (name) return { queryId, ...(await this.readCatalog(query(conditionsOn(name, !like), like), sql)) };
+      const [, name, start] = statement.exec(sql) ?? [];
+      if (!name) continue;
+      const { rowtype, rowset } = await this.readCatalog(query(conditionsOn(name, !start)), sql);
+      if (!start) return { queryId, rowtype, rowset };
+      const [[text]] = (await this.read(toDuckdb(`SELECT ${start}`))).rowset;
+      const listed = rowset.filter(([each]) => each.startsWith(text)).sort(([a], [b]) => (a < b ? -1 : 1));
+      return { queryId, rowtype, rowset: listed.slice(0, 1) };
     }
     if (/^ALTER SESSION SET /i.test(sql)) return { queryId, rowtype: [], rowset: [] };
     if (this.inTransaction && /^\s*(?:CREATE|DROP|ALTER)/i.test(sql)) await this.run('COMMIT');

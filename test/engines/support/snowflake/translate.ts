@@ -32,9 +32,6 @@ const CALLS = {
   TABLE: ([rows]) => rows,
 };
 
-/** Every integer type has 38 digits there. Few tests need more than 18, and DuckDB's functions take no wider one. */
-const NARROW_INTEGER = /^(?:INT|INTEGER|SMALLINT|TINYINT)$/i;
-
 /** What comes before a bracket that holds one expression. */
 const BEFORE_OPERAND = /(?:^|[-+*/%<>=|]|\b(?:WHEN|THEN|ELSE|AND|OR|NOT|WHERE|SELECT|ON))\s*$/i;
 const HOLE = /rowgate_hole_(\d+)/g;
@@ -52,15 +49,16 @@ class Translation {
   }
 
   statement(): string {
-    return this.translated(this.list().join());
+    return this.translated(this.list(true).join());
   }
 
-  /** Reads up to the bracket that closes the list. */
-  private list(): string[] {
+  /** Reads up to the bracket that closes the list. In the statement's own list, a bracket may start a row of VALUES. */
+  private list(isStatement = false): string[] {
     const items = [''];
     for (let next = this.tokens.next(); !next.done && next.value[0] !== ')'; next = this.tokens.next()) {
       if (next.value[0] === ',') items.push('');
-      else items[items.length - 1] += this.rewritten(next.value[0], items.at(-1));
+      else
+        items[items.length - 1] += this.rewritten(next.value[0], `${isStatement ? ',' : ''}${items.at(-1).slice(-20)}`);
     }
     return items;
   }
@@ -72,13 +70,12 @@ class Translation {
       if (marked !== token) return `sf_nul(${marked})`;
       return token.length > 30 && !token.includes('\\') ? this.hole(token) : token;
     }
-    if (!/^[\w$]*\($/.test(token))
-      return token.replace(NARROW_INTEGER, 'BIGINT').replace(/^(\w+):(\w+)::string$/i, "sf_path_text($1, '$2')");
+    if (!/^[\w$]*\($/.test(token)) return token.replace(/^(\w+):(\w+)::string$/i, "sf_path_text($1, '$2')");
     const [name, args] = [token.slice(0, -1).toUpperCase(), this.list()];
     const call = CALLS[name]?.(args) ?? `${DEFINED.has(name) ? 'sf_' : ''}${token}${args})`;
     const isOperand = name
       ? /^(?:sf_|\(|CAST\(|COALESCE\()/i.test(call)
-      : args.length === 1 && BEFORE_OPERAND.test(before.slice(-20));
+      : args.length === 1 && BEFORE_OPERAND.test(before);
     if (!isOperand || /\bSELECT\b/i.test(call)) return call;
     return this.hole(this.translated(`SELECT ${call}`).slice('SELECT '.length));
   }
