@@ -42,7 +42,9 @@ function re2Members(property: string): string {
 export class UnsupportedPattern extends TestError {}
 
 export function refusePattern(pattern: string, feature: string): never {
-  throw new UnsupportedPattern(`the pattern '${pattern}' needs ${feature}, which this database's regular expressions lack`);
+  throw new UnsupportedPattern(
+    `the pattern '${pattern}' needs ${feature}, which this database's regular expressions lack`,
+  );
 }
 
 /**

@@ -103,7 +103,12 @@ it("reads dbt's profile, and refuses a way of signing in that it lacks", async (
   const { folder } = scratch({ 'profiles.yml': JSON.stringify({ shop: { outputs } }) });
   const read = (target: string) => readProfile(folder, { profilesDir: folder, profile: 'shop', target });
   const { url, target } = await read('token');
-  expect(optionsOf(url)).toMatchObject({ account: 'org-my-shop', authenticator: 'oauth', token: 'a&b', role: 'tester' });
+  expect(optionsOf(url)).toMatchObject({
+    account: 'org-my-shop',
+    authenticator: 'oauth',
+    token: 'a&b',
+    role: 'tester',
+  });
   expect(target).toMatchObject({ type: 'snowflake', database: 'shop', schema: 'marts', warehouse: 'small' });
   expect(JSON.stringify(target)).not.toContain('a&b');
   await expect(read('browser')).rejects.toThrow('signs in to Snowflake by');

@@ -27,12 +27,24 @@ describe('signing in', () => {
   it('takes a token or a key pair, and tags the session', async () => {
     const key = server.privateKey.export({ type: 'pkcs8', format: 'der' }).toString('base64');
     const tag = { configurationId: 'shop', processingId: 'p1' };
-    for (const credentials of [`token=${TOKEN}`, `token=${TOKEN}&authenticator=oauth`, `private_key=${key}&role=tester`])
+    for (const credentials of [
+      `token=${TOKEN}`,
+      `token=${TOKEN}&authenticator=oauth`,
+      `private_key=${key}&role=tester`,
+    ])
       await connected(server.url(credentials), async () => {}, { tag });
     const logins = server.logins.slice(-3);
     expect(logins.map((login) => login.AUTHENTICATOR)).toEqual(['PROGRAMMATIC_ACCESS_TOKEN', 'OAUTH', 'SNOWFLAKE_JWT']);
-    expect(logins[2]).toMatchObject({ roleName: 'tester', ACCOUNT_NAME: 'acme-test', CLIENT_ENVIRONMENT: { PLATFORM: ['disabled'] } });
-    expect(JSON.parse(logins[2].SESSION_PARAMETERS.QUERY_TAG)).toEqual({ app: 'rowgate', configuration_id: 'shop', processing_id: 'p1' });
+    expect(logins[2]).toMatchObject({
+      roleName: 'tester',
+      ACCOUNT_NAME: 'acme-test',
+      CLIENT_ENVIRONMENT: { PLATFORM: ['disabled'] },
+    });
+    expect(JSON.parse(logins[2].SESSION_PARAMETERS.QUERY_TAG)).toEqual({
+      app: 'rowgate',
+      configuration_id: 'shop',
+      processing_id: 'p1',
+    });
   });
 
   it('says what is wrong, shows no secret that is echoed, and leaves no session', async () => {
@@ -45,7 +57,8 @@ describe('signing in', () => {
 });
 
 describe('a fault on the way', () => {
-  const runIds = async (schema) => (await run(server.url(), `select processing_id from ${schema}.ata_invalid_records_shop`)).flat();
+  const runIds = async (schema) =>
+    (await run(server.url(), `select processing_id from ${schema}.ata_invalid_records_shop`)).flat();
 
   it('does not double the rows of an INSERT whose answer is lost', async () => {
     server.loseAnswerTo = /^INSERT INTO .*ATA_INVALID/;
@@ -67,7 +80,9 @@ describe('a fault on the way', () => {
     const { alterChunk } = server;
     onTestFinished(() => void Object.assign(server, { alterChunk }));
     server.alterChunk = (rows) => rows.slice(0, rows.lastIndexOf(',['));
-    await expect(run(server.url(), 'select seq8() from table(generator(rowcount => 200))')).rejects.toThrow("199 of a result's 200 rows");
+    await expect(run(server.url(), 'select seq8() from table(generator(rowcount => 200))')).rejects.toThrow(
+      "199 of a result's 200 rows",
+    );
   });
 });
 
@@ -89,7 +104,9 @@ it('computes with times of day and intervals as a stream does', async () => {
     word: ['text', '20240303'],
   };
   const columns = Object.entries(cells).map(([name, [type]]) => [name, type]);
-  await createTables(server.url(), 'times', [{ name: 't', columns, rows: [Object.values(cells).map(([, text]) => text)] }]);
+  await createTables(server.url(), 'times', [
+    { name: 't', columns, rows: [Object.values(cells).map(([, text]) => text)] },
+  ]);
   const tests = Object.keys(expressions).map((expression, at) => holds(`e${at}`, expression));
   const { path } = scratch({ 'rules.yml': JSON.stringify({ models: [{ name: 't', data_tests: tests }] }) });
   const { summary } = await runTests({ rules: path('rules.yml'), source: server.url(), schema: 'times' });
@@ -99,21 +116,37 @@ it('computes with times of day and intervals as a stream does', async () => {
 it("follows dbt's rule for names, through a profile and in a script, and leaves no log", async () => {
   const notNull = (name, more = {}) => ({ name, data_tests: ['not_null'], ...more });
   const { port } = Object.fromEntries(new URL(server.url()).searchParams);
-  const output = { type: 'snowflake', account: 'acme', user: 'ann', password: PASSWORD, database: 'shop', schema: 'Marts' };
+  const output = {
+    type: 'snowflake',
+    account: 'acme',
+    user: 'ann',
+    password: PASSWORD,
+    database: 'shop',
+    schema: 'Marts',
+  };
   const { folder, run: command } = scratch({
-    'profiles.yml': JSON.stringify({ shop: { outputs: { default: { ...output, warehouse: 'small', host: '127.0.0.1', port, protocol: 'http' } } } }),
+    'profiles.yml': JSON.stringify({
+      shop: { outputs: { default: { ...output, warehouse: 'small', host: '127.0.0.1', port, protocol: 'http' } } },
+    }),
     'dbt_project.yml': 'name: shop\nprofile: shop\nquoting: {identifier: true}\n',
     'models/schema.yml': JSON.stringify({
       models: [
         {
           name: 'Orders',
-          columns: [{ name: 'CustomerId', data_tests: [{ unique: { name: 'once', config: { store_failures: true } } }] }, notNull('id', { quote: true })],
+          columns: [
+            { name: 'CustomerId', data_tests: [{ unique: { name: 'once', config: { store_failures: true } } }] },
+            notNull('id', { quote: true }),
+          ],
           data_tests: [holds('both', 'id is null or "note" <> Remark')],
         },
       ],
       sources: [
         { name: 'Raw', tables: [{ name: 'Plain', columns: [notNull('Code')] }] },
-        { name: 'Kept', quoting: { schema: true, identifier: true, column: true }, tables: [{ name: 'Exact', columns: [notNull('Code')] }] },
+        {
+          name: 'Kept',
+          quoting: { schema: true, identifier: true, column: true },
+          tables: [{ name: 'Exact', columns: [notNull('Code')] }],
+        },
       ],
     }),
   });
@@ -124,12 +157,21 @@ it("follows dbt's rule for names, through a profile and in a script, and leaves 
     await database.execute('create table raw.plain as select null::int as code');
     await database.execute('create table "Kept"."Exact" as select null::int as "Code", 1 as code');
   });
-  const exported = () => run(server.url(), 'select table_path, attribute, count(*) from marts.ata_invalid_records_shop group by 1, 2 order by 1, 2');
+  const exported = () =>
+    run(
+      server.url(),
+      'select table_path, attribute, count(*) from marts.ata_invalid_records_shop group by 1, 2 order by 1, 2',
+    );
 
   // The server runs in this process, so the command must not block it.
   const args = [CLI, 'test', '--source', 'dbt', '--export', '--store', '--format', 'json'];
-  const { stdout, stderr } = await promisify(execFile)(process.execPath, [...args, '--profiles-dir', folder], { cwd: folder }).catch((failed) => failed);
-  expect(JSON.parse(stdout).results.map(({ failures }) => failures), stderr).toEqual([1, 1, 1, 1, 1]);
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, [...args, '--profiles-dir', folder], {
+    cwd: folder,
+  }).catch((failed) => failed);
+  expect(
+    JSON.parse(stdout).results.map(({ failures }) => failures),
+    stderr,
+  ).toEqual([1, 1, 1, 1, 1]);
   expect(readdirSync(folder).sort()).toEqual(['dbt_project.yml', 'models', 'profiles.yml']);
   const direct = await exported();
   expect(direct).toEqual([
@@ -139,7 +181,10 @@ it("follows dbt's rule for names, through a profile and in a script, and leaves 
     ['SHOP.MARTS.Orders', 'id', '1'],
     ['SHOP.RAW.PLAIN', 'Code', '1'],
   ]);
-  const stored = () => connected(server.url(), (database) => allRows(database, 'select unique_field, n_records from marts_dbt_test__audit."once"'));
+  const stored = () =>
+    connected(server.url(), (database) =>
+      allRows(database, 'select unique_field, n_records from marts_dbt_test__audit."once"'),
+    );
   expect(await stored()).toEqual([['7', '2']]);
 
   const script = command(['compile', '--dialect', 'snowflake', '--schema', 'Marts', '--exclude', 'both']).stdout;
