@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import { printable } from '../report/terminal-text.js';
-import { newIdentity } from '../run/defaults.js';
+import { newIdentity, withProjectFlags } from '../run/defaults.js';
 import { selectedTests } from '../run/run-tests.js';
 import { sqlSettingsOf } from '../run/sql-settings.js';
 import { targetOf } from '../run/target.js';
@@ -45,7 +45,7 @@ async function compile(flags: CommonFlags & DialectFlags): Promise<void> {
     database: flags.database,
   });
   const { statements, broken } = await compileScript(suite, tests, {
-    ...sqlSettingsOf(options, newIdentity(suite)),
+    ...sqlSettingsOf(withProjectFlags(options, suite), newIdentity(suite)),
     dialect,
     catalog: flags.database,
     exportName: flags.exportName ?? suite.name,

@@ -69,8 +69,8 @@ export async function loadWrittenRules(
   const bare = bareProject(givenVars(options.vars ?? {}, limits.rulesBytes), target);
   const projectFileJinja = settingsJinja(bare);
   const reader = { files, readYaml, read: new SettingReader(problems, projectFileJinja) };
-  const root = isFolder ? directoryProject(path, reader) : fileProject(path);
-  const installed = installedPackages(root, reader);
+  const root = isFolder ? await directoryProject(path, reader) : fileProject(path);
+  const installed = await installedPackages(root, reader);
   // Jinja's `graph` is asked for only when a test runs, so by then the suite is there.
   const nodes = (): readonly GraphNode[] => loaded.suite.graph!.nodes();
   const macros = macroProject({ ...bare, nodes }, root, installed, files, reader.read);

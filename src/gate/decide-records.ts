@@ -3,7 +3,7 @@ import type { Message } from '../engine/messages.js';
 import type { Test } from '../rules/suite.js';
 import { type LateFailures, ParentTracker } from './parent-tracker.js';
 import type { Verdicts } from './verdicts.js';
-import { requireRecordTests, verdictsOf } from './verdicts.js';
+import { noteSqlTests, requireRecordTests, verdictsOf } from './verdicts.js';
 
 /** A message with the gate's decisions added. */
 export type GateMessage = Message & {
@@ -32,6 +32,7 @@ export function decideRecords({ explains = true } = {}): OperatorFunction<Messag
           const { circular } = parents;
           if (message.kind === 'run-start' || (message.kind === 'part' && message.table.plan.isGated))
             requireRecordTests(message.run.tests);
+          noteSqlTests(message.run);
           if (message.kind === 'summary') {
             return {
               ...message,

@@ -4,6 +4,7 @@ import type { BatchResult } from '../engine/batch-result.js';
 import type { Evidence } from '../engine/evidence/failures.js';
 import { evidenceAt } from '../engine/evidence/failures.js';
 import type { Found } from '../engine/messages.js';
+import type { Run } from '../engine/state/run.js';
 import type { TableState } from '../engine/state/table-state.js';
 import type { TestState } from '../engine/state/test-state.js';
 import type { Test } from '../rules/suite.js';
@@ -55,6 +56,15 @@ export function requireRecordTests(states: readonly TestState[]): void {
     ({ test, problem, wholeTable }) => problem !== undefined && !wholeTable && isRecordTest(test),
   );
   refuseBrokenTests(new Map(broken.map(({ test, problem }) => [test, problem!])));
+}
+
+/** A custom test looks like one about records, and an override can turn even `not_null` into one. */
+export function noteSqlTests({ tests, notices }: Pick<Run, 'tests' | 'notices'>): void {
+  const names = tests.flatMap(({ test: { name, severity, shape } }) =>
+    severity === 'error' && shape.kind === 'query' && typeof shape.template?.body === 'object' ? name : [],
+  );
+  if (names.length > 0)
+    notices.add(`The gate holds back no record for a test that runs as a macro's SQL: ${names.join(', ')}.`);
 }
 
 /** A gate that let records through without one of their tests would pass them falsely. */

@@ -41,12 +41,6 @@ export class JinjaError extends TestError {
   }
 }
 
-/** A test's error with the test's own place, unless the error has a line in that file. */
-export function locatedAtTest(error: Error, place: FileLine | undefined, message = error.message): string {
-  const isPlaced = error instanceof JinjaError && error.place?.file === place?.file;
-  return place === undefined || isPlaced ? message : located(place, message);
-}
-
 /** Throws a `JinjaError`, from within an expression. A huge value in the message is cut short. */
 export function fail(problem: string): never {
   const half = LONGEST_MESSAGE / 2;

@@ -8,7 +8,7 @@ import { windowsOf } from '../engine/windows/span.js';
 import { isRecordTest } from '../gate/verdicts.js';
 import { hasMask } from '../rules/masking.js';
 import { type Suite, type Test, tableNamed, tablesReadBy } from '../rules/suite.js';
-import { newIdentity, settingsOf } from '../run/defaults.js';
+import { newIdentity, settingsOf, withProjectFlags } from '../run/defaults.js';
 import { refuseBadNumbers, refuseStrayOptions, refuseUnusedOptions } from '../run/refuse-options.js';
 import type { Stream } from '../run/stream.js';
 import { knownTable, refuseTests, testedTables, whyNotEndless, whyNotRunnable } from '../run/stream-tests.js';
@@ -58,7 +58,7 @@ export function planStream<T>(suite: Suite, options: StreamOptions<T>, gated: bo
   if (window) refuseTests('An endless stream', own, whyNotEndless(names, skipUnrunnable));
   if (gated) refuseTests('The gate', own.filter(isRecordTest), (test) => whyNotRunnable(test, names, skipUnrunnable));
 
-  const { attributes, warnError, maskKey, maxMemory, timezone, rejectedKeys } = options;
+  const { attributes, warnError, maskKey, maxMemory, timezone, rejectedKeys } = withProjectFlags(options, suite);
   const base = settingsOf(
     { attributes, warnError, maskKey, maxMemory, timezone, rejectedKeys, skipUnrunnable, threads: 1 },
     newIdentity(suite),

@@ -1,5 +1,6 @@
 import type { RunIdentity } from '../data/invalid-row.js';
 import type { Test } from '../rules/suite.js';
+import { locatedAtTest } from '../rules/test-errors.js';
 import { decide, notAFigure, undecided, type Verdict } from '../verdict/decide.js';
 import { overallStatus, type Summary, type TestResult } from '../verdict/summary.js';
 import type { Measures, TableMeasure, TestMeasure } from './measure.js';
@@ -30,7 +31,7 @@ export class Outcomes {
 
   judge({ tests }: Measures): void {
     for (const [test, error] of this.plan.errors) {
-      const message = test.location ? `${test.location.file}:${test.location.line}: ${error}` : error;
+      const message = test.shape.kind === 'broken' ? error : locatedAtTest(test, error);
       if (this.settings.skipUnrunnable && this.plan.unrunnable.has(test)) this.skip(test, error);
       else this.outcomes.set(test, { ...NOT_RUN, status: 'error', message });
     }

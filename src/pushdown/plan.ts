@@ -2,10 +2,10 @@ import type { NamedType } from '../data/data-type.js';
 import { RowgateError, TestError } from '../data/errors.js';
 import { type DatabaseError, isStatementError, relationColumns } from '../databases/database.js';
 import { JinjaError } from '../jinja/jinja-error.js';
-import type { QueryPart } from '../rules/shape.js';
 import { type Test, tablesReadBy } from '../rules/suite.js';
+import { withMacroOf } from '../rules/test-errors.js';
 import { readThresholds } from '../verdict/decide.js';
-import { compileTest } from './compile/compile-test.js';
+import { compileTest, type RenderedSql } from './compile/compile-test.js';
 import type { CompiledTest } from './compile/compiled-test.js';
 import { mayQuoteMasked } from './compile/ephemeral.js';
 import { type Figure, figureOf } from './compile/result-rows.js';
@@ -21,7 +21,7 @@ export interface PlannedTest extends CompiledTest {
 /** The compiled tests, and the error of each test that can't run. */
 export class Plan {
   readonly errors = new Map<Test, string>();
-  /** The tests of which some SQL goes to the database as written. */
+  /** The tests of which some SQL goes to the database as written, or names a masked table itself. */
   private readonly withWrittenSql = new Set<Test>();
   /** Of the errors, those that `--skip-unrunnable` skips. */
   readonly unrunnable = new Set<Test>();
@@ -83,7 +83,7 @@ export class Plan {
   /** Records a failed statement as the test's error. Any other error is rethrown, and ends the run. */
   refused(test: Test, error: unknown): void {
     if (!isStatementError(error)) throw error;
-    this.errors.set(test, this.refusal(test, error));
+    this.errors.set(test, withMacroOf(test, this.refusal(test, error)));
   }
 
   private refusal(test: Test, error: DatabaseError): string {
@@ -91,16 +91,17 @@ export class Plan {
     return this.readsMasked(test) ? withheld : shortMessage(error);
   }
 
-  private async render(test: Test): Promise<readonly QueryPart[] | undefined> {
+  private async render(test: Test): Promise<RenderedSql | undefined> {
     const { shape, name } = test;
     if (shape.kind !== 'query' || shape.template === undefined) return undefined;
-    const { parts, messages } = await renderInSource(shape.template, this.source, this.compilation, this.runOf(test));
-    this.notices.push(...messages.map((message) => `${name}: ${message}`));
-    return parts;
+    const rendered = await renderInSource(shape.template, this.source, this.compilation, this.runOf(test));
+    this.notices.push(...rendered.messages.map((message) => `${name}: ${message}`));
+    if (rendered.namesMasked) this.withWrittenSql.add(test);
+    return rendered;
   }
 
   private readsMasked(test: Test): boolean {
-    if (this.withWrittenSql.has(test)) return this.compilation.hasMasks;
+    if (this.withWrittenSql.has(test)) return this.compilation.maskedTables.length > 0;
     return tablesReadBy(test).some((name) => mayQuoteMasked(this.compilation.tableOf(name)));
   }
 }

@@ -67,7 +67,7 @@ export async function compileScript(suite: Suite, tests: readonly Test[], option
     try {
       const template = test.shape.kind === 'query' ? test.shape.template : undefined;
       const rendered = template && renderForScript(template, compilation, run);
-      const one = await compileTest(test, number, compilation, undefined, rendered?.parts);
+      const one = await compileTest(test, number, compilation, undefined, rendered);
       checkJudgeable(one, compilation);
       compiled.push(one);
     } catch (error) {
@@ -161,7 +161,7 @@ function compilationWithoutCatalog(
     ...target,
     clock,
     maskKey,
-    hasMasks: suite.tables.some(hasMask),
+    maskedTables: suite.tables.filter(hasMask),
     written,
     tableOf,
   };

@@ -51,7 +51,7 @@ export async function readSourceTables(
     if (table instanceof TestError) throw table;
     return table;
   };
-  const compilation = { ...target, clock, maskKey, hasMasks: suite.tables.some(hasMask), written, tableOf };
+  const compilation = { ...target, clock, maskKey, maskedTables: suite.tables.filter(hasMask), written, tableOf };
 
   const inline = async (name: string, model: EphemeralModel): Promise<Inlined> => {
     tables.set(name, circularModel(name));

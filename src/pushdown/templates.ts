@@ -8,6 +8,8 @@ import type { EphemeralModel } from '../rules/suite.js';
 import type { Template } from '../rules/template.js';
 import { refuseUnlessReading } from '../sql/only-reads.js';
 import { withCommonTables } from '../sql/render-query.js';
+import { nameIn, sqlTokens } from '../sql/sql-tokens.js';
+import type { RenderedSql } from './compile/compile-test.js';
 import { mayQuoteMasked } from './compile/ephemeral.js';
 import type { Compilation } from './compile/source-table.js';
 import { type SourceDatabase, shortMessage } from './source.js';
@@ -23,12 +25,12 @@ export interface TemplateRun extends Pick<RunIdentity, 'startedAt' | 'processing
 }
 
 /** For a script, which can ask the database nothing. Throws a `TestError` if the template does. */
-export function renderForScript(template: Template, compilation: Compilation, run: TemplateRun): RenderedTemplate {
+export function renderForScript(template: Template, compilation: Compilation, run: TemplateRun): RenderedSql {
   const rendered = renderWithoutData(template, engineOf(compilation, run));
   if (rendered === undefined)
     throw new TestError("This test's macros ask the database about its tables. Run it with --source.");
   refuseUnlessReading(usersSql(rendered.parts), compilation.dialect);
-  return rendered;
+  return { ...rendered, namesMasked: namesMaskedTable(rendered.parts, compilation) };
 }
 
 export async function renderInSource(
@@ -36,15 +38,19 @@ export async function renderInSource(
   source: SourceDatabase,
   compilation: Compilation,
   run: TemplateRun,
-): Promise<RenderedTemplate> {
+): Promise<RenderedTemplate & RenderedSql> {
   const { tableOf } = compilation;
-  const isMasked = template.tables.some((name) => mayQuoteMasked(tableOf(name)));
+  const refersToMasked = template.tables.some((name) => mayQuoteMasked(tableOf(name)));
+  let namesMasked = false;
   const asTestError = (error: unknown): never => {
     if (!isStatementError(error)) throw error;
-    throw new TestError(isMasked ? WITHHELD_REFUSAL : `the database refused a query: ${shortMessage(error)}`);
+    throw new TestError(
+      refersToMasked || namesMasked ? WITHHELD_REFUSAL : `the database refused a query: ${shortMessage(error)}`,
+    );
   };
   const query = async (parts: readonly QueryPart[]): Promise<QueryResult> => {
     await source.refuseUnlessReading(usersSql(parts));
+    namesMasked ||= namesMaskedTable(parts, compilation);
     const read = parts.flatMap((part) => (typeof part === 'object' && 'table' in part ? tableOf(part.table) : []));
     const sql = withCommonTables(
       usersSql(parts, (name) => tableOf(name).sql),
@@ -61,7 +67,9 @@ export async function renderInSource(
     return { columns, rows: chunks() };
   };
   const rendered = await renderTemplate(template, engineOf(compilation, run), {
-    isMasked,
+    get isMasked() {
+      return refersToMasked || namesMasked;
+    },
     query,
     async columnsAt({ database: catalog = run.catalog!, schema = '', name }, table) {
       const known = table !== undefined && template.tables.includes(table) ? tableOf(table) : undefined;
@@ -76,7 +84,20 @@ export async function renderInSource(
     },
   });
   await source.refuseUnlessReading(usersSql(rendered.parts));
-  return rendered;
+  return { ...rendered, namesMasked: namesMasked || namesMaskedTable(rendered.parts, compilation) };
+}
+
+/** It goes by the name alone, wherever a table could stand. */
+function namesMaskedTable(parts: readonly QueryPart[], { maskedTables, dialect }: Compilation): boolean {
+  if (maskedTables.length === 0) return false;
+  const names = maskedTables.map((table) => (table.relation ?? table).name.toLowerCase());
+  const tokens = sqlTokens(usersSql(parts), dialect).filter(({ kind }) => kind !== 'space');
+  return tokens.some(
+    (token, at) =>
+      names.includes(nameIn(token)?.toLowerCase().split('.').at(-1) ?? '') &&
+      /^(?:from|join|table|only|[.,(])$/i.test(tokens[at - 1]?.text ?? '') &&
+      tokens[at + 1]?.text !== '.',
+  );
 }
 
 /**

@@ -67,6 +67,8 @@ export interface ProjectGraph {
   readonly targetPath: string;
   /** `flags.indirect_selection` in dbt_project.yml. */
   readonly indirectSelection: string | undefined;
+  /** The project, or dbt's environment variables, ask for what `--warn-error` does. */
+  readonly warnError: boolean;
   nodes(): readonly GraphNode[];
   /** The entries of selectors.yml, rendered. */
   selectors(): readonly Arguments[];

@@ -62,6 +62,11 @@ function freesRejectedKeys({ rejectedKeys = 'taken' }: RunOptions): boolean {
   throw new RowgateError("The option 'rejectedKeys' must be 'taken' or 'free'.");
 }
 
+/** Adds what a dbt project's `flags` ask for, unless the options say otherwise. */
+export function withProjectFlags<T extends Pick<RunOptions, 'warnError'>>(options: T, { graph }: Suite): T {
+  return { ...options, warnError: options.warnError ?? graph?.warnError };
+}
+
 export function settingsOf(options: RunOptions, identity: RunIdentity): RunSettings {
   const { threads, keyed } = divideMemory(options);
   return {

@@ -1,6 +1,7 @@
 import { TestError } from '../data/errors.js';
 import { duckdb } from '../databases/duckdb/dialect.js';
 import { loadBuilders } from '../engine/checks/build-check.js';
+import { INPUT_SCHEMA, refusedQueries } from '../engine/query/refused-queries.js';
 import { filesEngine } from '../engine/query/template-runner.js';
 import { translateWarehouseCalls } from '../engine/query/warehouse-calls.js';
 import { Run } from '../engine/state/run.js';
@@ -10,6 +11,8 @@ import { renderWithoutData } from '../jinja/dbt/render-template.js';
 import { isTypeCheckPlaceholder } from '../rules/built-in-checks.js';
 import type { QueryPart, QueryShape } from '../rules/shape.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
+import { withMacroOf } from '../rules/test-errors.js';
+import { refuseUnlessReading } from '../sql/only-reads.js';
 import { renderQuery } from '../sql/render-query.js';
 import { readThresholds } from '../verdict/decide.js';
 import { bindFailCalc } from '../verdict/fail-calc.js';
@@ -81,18 +84,24 @@ function sqlOf(test: Test, shape: QueryShape, run: Run): string {
   const withoutColumns = (part: QueryPart): QueryPart =>
     typeof part === 'object' && ('columnsOf' in part || 'columnCountOf' in part) ? '1' : part;
   return renderQuery({ ...test, shape: { ...shape, parts: shape.parts.map(withoutColumns) } }, duckdb, (name) => ({
-    sql: `input.${duckdb.quote(name)}`,
+    sql: `${INPUT_SCHEMA}.${duckdb.quote(name)}`,
     scope: run.table(name).plan.scope,
     withoutCatalog: true,
   }));
 }
 
 async function checkQueries(queries: ReadonlyMap<TestState, string>, { clock }: RunSettings): Promise<void> {
-  const { refusedQueries } = await import('../engine/query/refused-queries.js');
   const states = [...queries.keys()];
   try {
     const reasons = await refusedQueries([...queries.values()], clock.timezone);
-    for (const [index, reason] of reasons.entries()) if (reason) states[index]!.stopOn(new TestError(reason));
+    for (const [index, state] of states.entries()) {
+      try {
+        if (reasons[index]) throw new TestError(withMacroOf(state.test, reasons[index]));
+        refuseUnlessReading(queries.get(state)!, duckdb);
+      } catch (error) {
+        state.stopOn(error);
+      }
+    }
   } catch (error) {
     for (const state of states) state.stopOn(error);
   }

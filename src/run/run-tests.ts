@@ -6,7 +6,7 @@ import { Publication } from '../export/publication.js';
 import { isTypeCheckPlaceholder, typeCheckPlaceholders } from '../rules/built-in-checks.js';
 import type { Suite, Test } from '../rules/suite.js';
 import type { Target } from '../rules/target.js';
-import { newIdentity } from './defaults.js';
+import { newIdentity, withProjectFlags } from './defaults.js';
 import { type CommandOptions, RUN_OPTIONS, type RunOptions, type RunOutcome } from './options.js';
 import { emptyOutcome } from './outcome.js';
 import { refuseAllSkipped } from './refuse-all-skipped.js';
@@ -41,7 +41,7 @@ async function runForTarget(options: CommandOptions, profiled?: Target): Promise
   const identity = newIdentity(suite);
   let run = async (given: CommandOptions): Promise<RunOutcome> => {
     if (tests.length === 0) return emptyOutcome(suite, identity);
-    const outcome = await (await runnerFor(given))(suite, tests, given, identity);
+    const outcome = await (await runnerFor(given))(suite, tests, withProjectFlags(given, suite), identity);
     refuseAllSkipped(outcome.summary);
     return profiled ? withoutEnvSecrets(outcome) : outcome;
   };

@@ -165,3 +165,66 @@ test("a package's table with the name of one of the project's is qualified, and 
   const tableOf = (name) => tests.find((each) => each.name === name).table;
   expect(['unique_contacts_id', 'lone', 'pkg'].map(tableOf)).toEqual(['crm.contacts', 'crm.contacts', 'contacts']);
 });
+
+describe('no test is left out in silence', () => {
+  const IN_PROD = `"{{ (target.name == 'prod') | as_bool }}"`;
+  const files = (more) => ({
+    'dbt_project.yml': 'name: p\nvars: { is_on: true }',
+    'models/m.sql': 'select 1',
+    'models/s.yml': 'models: [{ name: m, columns: [{ name: id, data_tests: [unique] }] }]',
+    ...more,
+  });
+  const withConfig = (config) => ({ 'models/s.yml': files({})['models/s.yml'].replace('unique', `unique: ${config}`) });
+
+  test.each([
+    [withConfig(`{ enabled: ${IN_PROD} }`), 'tests are left out'],
+    [withConfig(`{ severity: "{{ 'error' if target.name == 'prod' else 'warn' }}" }`), 'tests only warn'],
+    [{ 'models/m.sql': "{{ config(enabled=target.name == 'prod') }}" }, 'tests are left out'],
+    [{ 'tests/a.sql': "{{ config(enabled=target.name == 'prod') }} select 1" }, 'tests are left out'],
+  ])('for a target that the run does not name: %j', async (more, effect) => {
+    expect((await loadFolder(files(more))).notices).toEqual([expect.stringContaining(effect)]);
+    for (const name of ['prod', 'dev']) expect((await loadFolder(files(more), { target: name })).notices).toEqual([]);
+  });
+
+  test("the manifest enables a test that asks about the target, unless the run's is another", async () => {
+    const given = files(withConfig(`{ enabled: ${IN_PROD} }`));
+    const { id, name } = (await loadFolder(given, { target: 'prod' })).graph.nodes().at(-1);
+    given['target/manifest.json'] = JSON.stringify({ nodes: { [id]: { name, resource_type: 'test' } } });
+    expect(namesOf((await loadFolder(given)).tests)).toEqual([name]);
+    expect((await loadFolder(given, { target: 'dev' })).tests).toEqual([]);
+  });
+
+  test.each([
+    "{{ config(enabled=var('is_on')) }} select '{{ target.name }}'",
+    "{{ config(enabled=var('is_on') or target.name == 'prod') }} select 1",
+  ])('a manifest from before a variable changed does not disable %s', async (sql) => {
+    const checksum = { name: 'sha256', checksum: createHash('sha256').update(sql).digest('hex') };
+    const node = { resource_type: 'model', package_name: 'p', name: 'm', original_file_path: 'models/m.sql', checksum };
+    const manifest = JSON.stringify({ nodes: {}, disabled: { 'model.p.m': [node] } });
+    const { tests } = await loadFolder(files({ 'models/m.sql': sql, 'target/manifest.json': manifest }));
+    expect(namesOf(tests)).toEqual(['unique_m_id']);
+  });
+
+  test.each([
+    [{ 'packages.yml': 'packages: [{ package: dbt-labs/dbt_utils }]' }, []],
+    [{ 'dependencies.yml': 'packages: [{ local: ../crm }]' }, ['dependencies.yml:1: the packages are not installed']],
+    [
+      { 'macros/m.sql': '\n{% materialization test, default %}{% endmaterialization %}' },
+      ['m.sql:2: this materialization'],
+    ],
+  ])('for %j', async (more, notices) => {
+    expect((await loadFolder(files(more))).notices).toEqual(notices.map((each) => expect.stringContaining(each)));
+  });
+
+  test('.dbtignore hides files as in dbt, where the last line that matches decides', async () => {
+    const names = ['wip/a', 'wip/kept', 'b_old', 'B_OLD', 'c'];
+    const { tests } = await loadFolder(
+      files({
+        '.dbtignore': '# tests/c.sql\r\ntests/wip/\r\n!kept.sql\r\n\r\n*_old.*\r\n',
+        'models/s_old.yml': files({})['models/s.yml'],
+        ...Object.fromEntries(names.map((name) => [`tests/${name}.sql`, 'select 1'])),
+      }),
+    );
+    expect(namesOf(tests)).toEqual(['B_OLD', 'c', 'kept', 'unique_m_id']);
+  });
+});

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
-import { describe, expect, test } from 'vitest';
+import { afterEach, describe, expect, test, vi } from 'vitest';
 import { runTests } from '../../src/run/run-tests.js';
-import { rulesFolder } from '../config/rules-folder.js';
+import { loadFolder, onColumn, rulesFolder } from '../config/rules-folder.js';
 
 /** A dbt project whose CSV files are also tables of a DuckDB file, in the schemas `analytics` and `raw`. */
 async function project(files) {
@@ -111,5 +111,70 @@ describe('run_results.json', () => {
     await expect(run('files', { runResults, attributes: ['absent'] })).rejects.toThrow('absent');
     expect(existsSync(runResults)).toBe(false);
     await expect(run('files', { runResults: join(rules, 'seeds/countries.csv') })).rejects.toThrow('input');
+  });
+});
+
+describe('in place of dbt test', () => {
+  afterEach(() => vi.unstubAllEnvs());
+  const POSITIVE = '\n{% test positive(model, column_name) %}from {{ model }} where {{ column_name }} < 1{% endtest %}';
+  const withTests = (tests, files = {}) =>
+    project({
+      'seeds/t.csv': 'id,email\n0,ann@example.com\n',
+      'seeds/s.yml': `seeds: [{ name: t, columns: [{ name: id, data_tests: [${tests}] }] }]`,
+      'macros/m.sql': POSITIVE,
+      ...files,
+    });
+
+  test.each([
+    ['flags: { warn_error: true }', {}, 'fail'],
+    ['flags: { warn_error: true }', { DBT_WARN_ERROR: 'false' }, 'warn'],
+    ['', { DBT_WARN_ERROR: '1' }, 'fail'],
+    ['', { DBT_WARN_ERROR_OPTIONS: '{"error": ["LogTestResult"]}' }, 'fail'],
+    ['flags: { warn_error_options: { include: all } }', {}, 'fail'],
+    ['flags: { warn_error_options: { error: all, warn: [LogTestResult] } }', {}, 'warn'],
+    ['flags: { warn_error_options: { error: [NoNodesForSelectionCriteria] } }', {}, 'warn'],
+  ])('with %j and %j, a warning is %s', async (flags, variables, status) => {
+    for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
+    const rules = rulesFolder({
+      'dbt_project.yml': `name: p\n${flags}`,
+      'seeds/t.csv': 'c\n1\n1\n',
+      'seeds/s.yml': onColumn('unique: { severity: warn }'),
+    });
+    expect((await runTests({ rules, inputs: [rules] })).summary.status).toBe(status);
+  });
+
+  test("a mistake in a custom test's SQL names the test's line once, and its macro's", async () => {
+    const { run } = await withTests('positive: { name: sql, where: nope }, absent: { name: macro }');
+    for (const engine of ['files', 'source']) {
+      const [sql, macro] = (await run(engine)).results.map(({ message }) => message);
+      expect(sql).toMatch(/s\.yml:1: .*nope.* \(in the SQL of positive, at .*m\.sql:2\)/s);
+      expect(macro.match(/s\.yml:1/g)).toHaveLength(1);
+    }
+  });
+
+  test('a masked table stays masked where a test names it without ref()', async () => {
+    const { rules, run } = await withTests('unique', {
+      'seeds/s.yml': 'seeds: [{ name: t, columns: [{ name: email, meta: { rowgate: { mask: true } } }] }]',
+      'tests/rows.sql': 'select email from analytics.t',
+      'tests/refused.sql': 'select cast(email as integer) from analytics."t"',
+      'tests/fetched.sql': `{% if execute %}{% set email = run_query('select email from analytics.t')[0][0] %}
+        {{ print(email) }}{% endif %} select '{{ email }}' as found`,
+    });
+    const exported = join(rules, 'invalid.jsonl');
+    const summary = await run('source', { export: exported });
+    expect(statuses(summary)).toEqual({ rows: 'fail', refused: 'error', fetched: 'fail' });
+    expect(JSON.stringify(summary) + readFileSync(exported, 'utf8')).not.toContain('ann@');
+  });
+
+  test.each(['ROWGATE_MASK_KEY', 'PGPASSWORD', 'SNOWFLAKE_TOKEN'])('a macro may not read %s', async (name) => {
+    vi.stubEnv(name, 'hush');
+    const { tests } = await loadFolder({ 'tests/a.sql': `select '{{ env_var("${name}") }}'` });
+    expect(tests[0].shape.reason).toContain(`${name} is a secret`);
+  });
+
+  test('the gate says which generic tests hold back no record', async () => {
+    const { rules, run } = await withTests('positive, unique');
+    const { notices } = await run('files', { inputs: [join(rules, 'seeds/t.csv')], invalid: join(rules, 'no.csv') });
+    expect(notices).toEqual([expect.stringMatching(/holds back no record.*: positive_t_id\.$/)]);
   });
 });

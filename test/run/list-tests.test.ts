@@ -27,6 +27,9 @@ test('a test is runnable unless something other than its data is wrong', async (
       "select count(*), c + 1, lower(c), row_number() over () from {{ ref('t') }}, unnest([1]) group by all",
     'tests/b.sql': "select from where {{ ref('t') }}",
     'tests/c.sql': "select made_up(c) from {{ ref('t') }}",
+    'tests/d.sql': 'select * from raw.orders',
+    'tests/e.sql': "select * from read_text('notes.txt')",
+    'tests/f.sql': "with recursive Own as (from {{ ref('t') }}) select * from own",
   });
   const { tests } = await listTests({ rules });
   const refused = (words) => ({ runnable: false, reason: expect.stringContaining(words) });
@@ -36,6 +39,9 @@ test('a test is runnable unless something other than its data is wrong', async (
     { name: 'a', runnable: true },
     refused('syntax error'),
     refused('made_up'),
+    refused('no table raw.orders on files'),
+    refused('read_text'),
+    { name: 'f', runnable: true },
   ]);
 });
 

@@ -214,5 +214,7 @@ function configOf(
     );
     written.set(key, setting.value);
   }
+  const storeKind = config.get('store_failures_as');
+  if (storeKind) config.set('store_failures', storeKind !== 'ephemeral');
   return { config: { ...Object.fromEntries(config), tags }, writtenConfig: Object.fromEntries(written) };
 }

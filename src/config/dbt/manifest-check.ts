@@ -10,6 +10,7 @@ import type { Declaration, Package } from './declarations.js';
 import { type PackageTest, testId } from './graph-nodes.js';
 import { hasSameText, isSameValue, Manifest, type ManifestNode } from './manifest.js';
 import { type LoadContext, lastSet, pathInPackage } from './project.js';
+import { asksUnknownTarget, configCalls } from './unknown-target.js';
 
 const RELATION_PARTS = [
   ['database', 'database'],
@@ -122,6 +123,14 @@ export class ManifestCheck {
     return isCurrent ? this.manifest.nodes.get(id) : undefined;
   }
 
+  /** Whether dbt enabled a test that the files leave to a target which this run does not know. */
+  enables(test: PackageTest): boolean {
+    const { name } = this.#context.target;
+    if (name !== 'default' || !asksUnknownTarget(test.draft.layers, 'enabled', test.context)) return false;
+    const node = this.manifest.nodes.get(testId(test, this.adapter));
+    return node !== undefined && node.config?.enabled !== false;
+  }
+
   /** Tests are always taken from the files, so that a stale manifest can't hide one. */
   compareTests(written: readonly PackageTest[], enabled: ReadonlyMap<PackageTest, { test: Test }>): void {
     const { nodes, disabled } = this.manifest;
@@ -162,7 +171,9 @@ export class ManifestCheck {
     if (!isUnchanged) return 'none';
     if (code.error !== undefined || !canRender(last, context)) return 'all';
     if (this.#hasTarget || this.hasGivenVars) return 'none';
-    return /\btarget\s*[.[]/.test(isInCode ? code.text : JSON.stringify(last?.value ?? '')) ? 'all' : 'more';
+    // A variable may have changed since, without a trace in the manifest.
+    const written = isInCode ? configCalls(code.text).join() : JSON.stringify(last?.value ?? '');
+    return /\btarget\s*[.[]/.test(written) && !/var\s*\(/.test(written) ? 'all' : 'more';
   }
 
   /** A run that knows its whole target finds the table as dbt would now. Any other finds it where dbt last put it. */

@@ -3,6 +3,7 @@ import type { TableCall } from '../../rules/template.js';
 import type { Fields } from '../setting.js';
 import type { LoadContext, NodeFile } from './project.js';
 import { fileNode, parseTemplate } from './render-sql.js';
+import { configCalls } from './unknown-target.js';
 
 /** What the code of a model or a snapshot says about it. */
 export interface NodeCode {
@@ -39,7 +40,7 @@ export function readNodeCode(file: NodeFile | undefined, context: LoadContext): 
   if (error === undefined) return { text, configs, calls };
 
   // What follows the error is read as far as it is written out. At worst, that selects too many tests.
-  const tags = text.match(/\bconfig\s*\(.*?\)\s*-?(?:\}\}|%\})/gs) ?? [];
+  const tags = configCalls(text);
   const unread = tags.slice(configs.length).flatMap((tag) => tag.match(LITERAL_CONFIG) ?? []);
   const rest = parseTemplate(node, unread.map((setting) => `{{ config(${setting}) }}`).join(''), context);
   return {

@@ -8,6 +8,7 @@ import { findFiles, PROJECT_FILE } from '../find-files.js';
 import type { TextReader } from '../read-text.js';
 import { type Fields, field, type Setting } from '../setting.js';
 import { NO_FIELDS, type SettingReader } from '../setting-reader.js';
+import { ignoredFiles } from './dbtignore.js';
 
 export type Section = 'models' | 'seeds' | 'snapshots' | 'sources' | 'data_tests';
 
@@ -59,7 +60,7 @@ export function fileProject(path: string): Project {
   return { name, root, targetPath: join(root, 'target'), yamlFiles: [path], ...nothing };
 }
 
-export function directoryProject(root: string, reader: ProjectReader, parent?: Project): Project {
+export async function directoryProject(root: string, reader: ProjectReader, parent?: Project): Promise<Project> {
   const { read, files, readYaml } = reader;
   const { problems } = read;
   const isDbt = existsSync(join(root, PROJECT_FILE));
@@ -68,12 +69,15 @@ export function directoryProject(root: string, reader: ProjectReader, parent?: P
   const target = resolve(root, read.text(setting('target-path'), 'target-path') ?? 'target');
   const onProject = (file: string): void =>
     problems.notice({ file, line: 1 }, "this nested project's tests are not run. Give its folder as the rules.");
+  const isIgnored = await ignoredFiles(root, files);
   const filesUnder = (folder: string): ProjectFile[] =>
-    findFiles(folder, { target, onProject }).map((path) => ({
-      path,
-      name: parse(path).name,
-      folders: foldersBetween(folder, path),
-    }));
+    findFiles(folder, { target, onProject })
+      .filter((path) => !isIgnored(path))
+      .map((path) => ({
+        path,
+        name: parse(path).name,
+        folders: foldersBetween(folder, path),
+      }));
   const filesOf = (key: string, standard: string): ProjectFile[] =>
     (field(settings, key) ? read.texts(setting(key), key) : [standard]).flatMap((path) =>
       filesUnder(resolve(root, path)),
@@ -87,7 +91,7 @@ export function directoryProject(root: string, reader: ProjectReader, parent?: P
   );
   const candidates = isDbt
     ? [
-        ...(parent ? [] : findFiles(root, { deep: false })),
+        ...(parent ? [] : findFiles(root, { deep: false }).filter((path) => !isIgnored(path))),
         ...[...sections, ...tests, ...macros].map(({ path }) => path),
       ]
     : findFiles(root, { onProject });
@@ -112,7 +116,7 @@ export function directoryProject(root: string, reader: ProjectReader, parent?: P
 }
 
 /** The packages that `dbt deps` has put in a project. */
-export function installedPackages(project: Project, reader: ProjectReader): Project[] {
+export async function installedPackages(project: Project, reader: ProjectReader): Promise<Project[]> {
   const { read } = reader;
   const key = 'packages-install-path';
   const folder = resolve(
@@ -120,11 +124,11 @@ export function installedPackages(project: Project, reader: ProjectReader): Proj
     read.text(read.renderOrRefuse(field(project.settings, key)), key) ?? 'dbt_packages',
   );
   if (project.settings === undefined || !existsSync(folder)) return [];
-  return readdirSync(folder)
-    .sort()
-    .filter((name) => existsSync(join(folder, name, PROJECT_FILE)))
-    .map((name) => directoryProject(join(folder, name), reader, project))
-    .filter(({ name }) => name !== project.name);
+  const packages: Project[] = [];
+  for (const name of readdirSync(folder).sort())
+    if (existsSync(join(folder, name, PROJECT_FILE)))
+      packages.push(await directoryProject(join(folder, name), reader, project));
+  return packages.filter(({ name }) => name !== project.name);
 }
 
 /** A snapshot is named by its block, and its file counts as a folder. */

@@ -21,7 +21,9 @@ import { singularTests } from './singular-tests.js';
 import { freshnessTest } from './source-freshness.js';
 import { readTable } from './table.js';
 import { checkThresholdDepth, configureTest } from './test-config.js';
-import { noticeUnreadTests, noticeUnusedOverrides } from './unread-tests.js';
+import { noticeUnknownTarget } from './unknown-target.js';
+import { noticeAbsentPackages, noticeUnreadTests, noticeUnusedOverrides } from './unread-tests.js';
+import { failsOnWarning } from './warn-error.js';
 
 /** A suite, with where each of its tests is written. */
 export interface WrittenSuite {
@@ -54,7 +56,7 @@ export async function readSuite(
     return noticeUnreadConfig(manifest?.complete(placed) ?? placed);
   });
   const drafts = packages.flatMap((each) => draftsIn(each, declared));
-  const enabled = enabledTests(drafts, declared);
+  const enabled = enabledTests(drafts, declared, manifest);
   manifest?.compareTests(drafts, enabled);
   const written = [...enabled].map(([{ draft, identity, entry, context }, { test, reads }]) => {
     // As in dbt, a test is selected by the tags of any table that it reads.
@@ -73,14 +75,19 @@ export async function readSuite(
   checkConflicts(written, problems);
   noticeUnreadTests(documents, options.freshness ?? false, problems);
   noticeUnusedOverrides(packages[0]!.context);
+  if (packages.length === 1) noticeAbsentPackages(packages[0]!.context);
+  const warnError = failsOnWarning(packages[0]!.context);
 
   const tables: Table[] = [];
   const tests: Test[] = written.map(({ test }) => test);
   const byName = new Map(tests.map((test) => [test.name, test]));
   const entries = new Set(written.map(({ entry }) => entry));
   for (const [name, declaration] of declared.tables) {
-    if (!declaration.enabled) continue;
     const { entry, context } = declaration;
+    if (!declaration.enabled) {
+      noticeUnknownTarget(declaration.layers, 'enabled', context);
+      continue;
+    }
     const { table, tests: schemaTests } = await readTable(name, declaration, entries);
     for (const thresholds of [...Object.values(table.builtInChecks), ...schemaTests]) {
       checkThresholdDepth(thresholds, entry.place, context);
@@ -98,6 +105,7 @@ export async function readSuite(
     packages: packages.map(({ context }) => context.project),
     targetPath: project.targetPath,
     indirectSelection: read.text(field(field(project.settings, 'flags'), 'indirect_selection'), 'indirect_selection'),
+    warnError,
     nodes() {
       nodes ??= [
         ...declared
@@ -168,12 +176,20 @@ interface EnabledTest {
 }
 
 /** As in dbt, a test is disabled with any table that it reads. */
-function enabledTests(drafts: readonly PackageTest[], declared: DeclaredTables): Map<PackageTest, EnabledTest> {
+function enabledTests(
+  drafts: readonly PackageTest[],
+  declared: DeclaredTables,
+  manifest: ManifestCheck | undefined,
+): Map<PackageTest, EnabledTest> {
   const enabled = new Map<PackageTest, EnabledTest>();
   for (const each of drafts) {
     const { draft, context } = each;
-    const test = configureTest(draft, context);
-    if (test === undefined) continue;
+    const test = configureTest(draft, context) ?? (manifest?.enables(each) && configureTest(draft, context, true));
+    if (!test) {
+      noticeUnknownTarget(draft.layers, 'enabled', context);
+      continue;
+    }
+    if (test.severity === 'warn') noticeUnknownTarget(draft.layers, 'severity', context);
     const reads = [...new Set([...tablesReadBy(test), ...draft.dependsOn])].flatMap(
       (name) => declared.tables.get(name) ?? [],
     );

@@ -45,17 +45,20 @@ export interface TestDraft extends Pick<Test, 'name' | 'alias' | 'rule' | 'table
   readonly fallback?: ((asRule: Test) => TestDraft | undefined) | undefined;
 }
 
-/** Applies a test's config. Returns undefined for a disabled test. */
-export function configureTest(draft: TestDraft, context: LoadContext): Test | undefined {
-  const test = applyConfig(draft, context);
+/**
+ * Applies a test's config. Returns undefined for a disabled test.
+ * @param isEnabled Whatever its config says.
+ */
+export function configureTest(draft: TestDraft, context: LoadContext, isEnabled = false): Test | undefined {
+  const test = applyConfig(draft, context, isEnabled);
   const fallback = test && draft.fallback?.(test);
   if (fallback === undefined) return test;
-  const asSql = applyConfig(fallback, context);
+  const asSql = applyConfig(fallback, context, isEnabled);
   // If the macro refuses the use too, the rule's own words say more.
   return asSql?.shape.kind === 'broken' ? test : asSql;
 }
 
-function applyConfig(draft: TestDraft, context: LoadContext): Test | undefined {
+function applyConfig(draft: TestDraft, context: LoadContext, isEnabled: boolean): Test | undefined {
   const { name, rule, table, location, layers, where } = draft;
   const { read, limits } = context;
   let broken: BrokenShape | undefined;
@@ -72,7 +75,7 @@ function applyConfig(draft: TestDraft, context: LoadContext): Test | undefined {
   const text = (key: string): string | undefined => attempt(key, (setting) => read.text(setting, key));
   const flag = (key: string): boolean | undefined => attempt(key, (setting) => read.flag(setting, key));
 
-  if (flag('enabled') === false) return undefined;
+  if (!isEnabled && flag('enabled') === false) return undefined;
   for (const layer of layers) read.noticeTypos(layer, CONFIG_KEYS);
   const meta = checkMeta('test', gatherMeta(layers, read.problems), read.problems);
   const stores = flag('store_failures');

@@ -1,13 +1,20 @@
+import { basename } from 'node:path';
 import { didYouMean } from '../../data/suggest.js';
 import { adapterAtLoad } from '../../jinja/dbt/adapter-types.js';
 import { findRule, RULES } from '../../rules/registry.js';
-import type { Problems } from '../problems.js';
+import { Problems } from '../problems.js';
 import { field, type Setting } from '../setting.js';
+import { parseYaml } from '../yaml/parse-yaml.js';
 import type { LoadContext } from './project.js';
 
 const TEST_KEYS = ['data_tests', 'tests'];
 /** Keys whose content is never a data test, even if it looks like one. */
 const FREE_KEYS = ['meta', 'tags', 'constraints', 'unit_tests'];
+
+const PACKAGE_LISTS = ['packages.yml', 'dependencies.yml'];
+/** The packages whose tests are built in, and which test no table of their own. */
+const BUILT_IN_PACKAGE = /\bdbt[-_](?:utils|expectations|date)(?:\.git)?$/;
+const TEST_MATERIALIZATION = /\{%[-+]?\s*materialization\s+test\b/;
 
 type Owner = 'file' | 'source' | 'table' | 'column';
 
@@ -84,7 +91,13 @@ function testsWithin(key: string, { fields, items }: Setting): readonly Setting[
 }
 
 /** Gives a notice for each macro of the project that changes how dbt runs the built-in tests, and changes nothing here. */
-export function noticeUnusedOverrides({ macros, read }: LoadContext): void {
+export function noticeUnusedOverrides({ macros, read, project, files }: LoadContext): void {
+  for (const file of project.macroFiles) {
+    const [before, after] = files.peek(file).split(TEST_MATERIALIZATION);
+    if (after === undefined) continue;
+    const place = { file, line: before!.split('\n').length };
+    read.problems.notice(place, 'this materialization is not used, since rowgate runs and judges the tests itself.');
+  }
   const { type } = macros.target;
   for (const key of macros.root.macros.keys()) {
     const [, prefix, name = '', test] = /^(?:(\w+?)__)?(get_test_sql|get_where_subquery|test_(\w+))$/.exec(key) ?? [];
@@ -95,4 +108,16 @@ export function noticeUnusedOverrides({ macros, read }: LoadContext): void {
     const cause = isForAnother ? `the target's type is ${type}` : 'rowgate applies the thresholds itself';
     read.problems.notice(place, `${key} is not used, since ${cause}.`);
   }
+}
+
+/** For a project with no package installed. dbt would refuse to run, since a package may have tests of its own. */
+export function noticeAbsentPackages({ project, read, files, limits }: LoadContext): void {
+  const [listed] = project.yamlFiles
+    .filter((file) => project.settings !== undefined && PACKAGE_LISTS.includes(basename(file)))
+    .flatMap(
+      (file) => field(parseYaml(files.peek(file), file, limits.rulesBytes, new Problems()), 'packages')?.items ?? [],
+    )
+    .filter((entry) => !BUILT_IN_PACKAGE.test(String((field(entry, 'package') ?? field(entry, 'git'))?.value)));
+  if (listed)
+    read.problems.notice(listed.place, 'the packages are not installed, so their own tests are not run. Run dbt deps.');
 }

@@ -23,6 +23,7 @@ import { booleansAsText, keyColumns, orderedColumns, stringsBeside } from './col
 import { dependsOnThreads, fixOrder } from './fix-order.js';
 import { type NeededColumns, neededColumns } from './needed-columns.js';
 import { addFunctions } from './postgres-functions.js';
+import { unknownTable } from './refused-queries.js';
 import { requireOrder } from './require-order.js';
 import { openSandbox, threadsWithin } from './sandbox.js';
 import { StagedTable } from './staged-table.js';
@@ -38,6 +39,7 @@ const ERRORS_WITHOUT_VALUES = [
 ];
 
 const UNKNOWN_FUNCTION = /^Catalog Error: (?:\w+ Function|Type) with name \S+ (?:does not exist|is not in the catalog)/;
+const UNKNOWN_TABLE = /^Catalog Error: Table with name "?(.+?)"? does not exist/;
 
 /** What DuckDB takes for each value that an aggregate holds, with room for the table's own pages. */
 const HELD_VALUE_BYTES = 32;
@@ -268,6 +270,9 @@ function asTestError(error: unknown, masked: boolean): unknown {
   if (masked && !ERRORS_WITHOUT_VALUES.includes(kind)) {
     return new TestError(`${kind} in DuckDB. Its message is withheld, since it may quote a masked value.`);
   }
+  const table = UNKNOWN_TABLE.exec(error.message)?.[1];
+  // DuckDB would suggest a table that is staged for another test.
+  if (table !== undefined) return new TestError(unknownTable(table));
   return new (UNKNOWN_FUNCTION.test(error.message) ? UnknownSql : TestError)(
     error.message.replace(/\s*\n\s*(?:LINE \d+|Candidate functions):.*/s, '').replaceAll(/\s*\n\s*/g, ' '),
   );

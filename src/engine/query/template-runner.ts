@@ -15,6 +15,7 @@ import type { GraphNode } from '../../rules/graph.js';
 import type { QueryPart, QueryShape } from '../../rules/shape.js';
 import { type Test, tablesReadBy } from '../../rules/suite.js';
 import type { Template } from '../../rules/template.js';
+import { withMacroOf } from '../../rules/test-errors.js';
 import type { RunSettings } from '../state/settings.js';
 import type { NeededColumns } from './needed-columns.js';
 import type { QueryEngine } from './query-engine.js';
@@ -67,8 +68,10 @@ export class TemplateRunner implements QueryRunner {
     try {
       return { ...(await this.engine.run(rendered, masked)), rendered };
     } catch (error) {
-      if (!isSecret || !(error instanceof TestError)) throw error;
-      throw new TestError(WITHHELD_REFUSAL);
+      if (!(error instanceof TestError)) throw error;
+      if (isSecret) throw new TestError(withMacroOf(test, WITHHELD_REFUSAL));
+      error.message = withMacroOf(test, error.message);
+      throw error;
     }
   }
 

@@ -1,8 +1,9 @@
 import { TestError } from '../../data/errors.js';
 import type { InvalidRow } from '../../data/invalid-row.js';
 import { UnknownSql } from '../../expression/tree.js';
-import { JinjaError, locatedAtTest } from '../../jinja/jinja-error.js';
+import { JinjaError } from '../../jinja/jinja-error.js';
 import type { Test } from '../../rules/suite.js';
+import { locatedAtTest } from '../../rules/test-errors.js';
 import type { TestResult } from '../../verdict/summary.js';
 import type { CheckResult } from '../batch-result.js';
 import { keyId } from '../evidence/failure-id.js';
@@ -72,7 +73,7 @@ export class TestState {
       ? `${error.message} With --source, the database gets such SQL as written.`
       : error.message;
     const isSkipped = this.skipsUnrunnable && (isUnknown || (error instanceof JinjaError && error.needsMacro));
-    this.stop(isSkipped ? 'skipped' : 'error', locatedAtTest(error, this.test.location, message));
+    this.stop(isSkipped ? 'skipped' : 'error', locatedAtTest(this.test, message));
   }
 
   count({ evaluated, resultCount, resultRows = [], causes, recordErrors }: CheckResult): void {

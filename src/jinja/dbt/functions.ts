@@ -43,11 +43,15 @@ export const PLAIN_FUNCTIONS: Readonly<Record<string, () => Value>> = {
   local_md5: () => define('local_md5', 'value', (value: Value) => createHash('md5').update(str(value)).digest('hex')),
 };
 
+/** dbt's secrets, and the variables from which rowgate takes its mask key or a database's credentials. */
+const SECRET_VARIABLE =
+  /^(?:DBT_ENV_SECRET.*|ROWGATE_MASK_KEY|PGPASSWORD|SPARK_REMOTE|(?:SNOWFLAKE|DATABRICKS)_\w*(?:PASSWORD|PASSPHRASE|TOKEN|SECRET))$/i;
+
 /** @param readsSecrets Only a profile may. Other rendered values reach explanations and exports. */
 export function envVarFunction(readsSecrets: boolean): Value {
   return define('env_var', 'var, default?', (variable: Value, fallback: Value = null) => {
     const name = str(variable);
-    if (!readsSecrets && name.startsWith('DBT_ENV_SECRET'))
+    if (!readsSecrets && SECRET_VARIABLE.test(name))
       throw new JinjaError(`${name} is a secret, which rules may not read.`);
     const value = (Object.hasOwn(process.env, name) ? process.env[name] : undefined) ?? fallback;
     if (value === null) throw new JinjaError(`the environment variable ${name} is not set. Set it, or give a default.`);

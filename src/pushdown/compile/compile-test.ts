@@ -11,23 +11,36 @@ import { type DescribedQuery, queryTest } from './query-test.js';
 import { rowTest } from './row-test.js';
 import type { Compilation } from './source-table.js';
 
+/** What a test's template gave. */
+export interface RenderedSql {
+  readonly parts: readonly QueryPart[];
+  /** It, or a query of its macros, names a table with a masked column in its own text, and not by `ref()`. */
+  readonly namesMasked: boolean;
+}
+
+type Reads = Pick<DescribedQuery, 'hasWrittenSql' | 'namesMasked'>;
+
 /**
  * Throws a `TestError` for a test that can't be written as SQL.
  * @param number Unique among the tests that may share a scan.
  * @param describe Asks the database for a query's columns.
- * @param rendered What the test's template gave.
  */
 export async function compileTest(
   test: Test,
   number: number,
   compilation: Compilation,
   describe?: (sql: string) => Promise<DescribedQuery['columns']>,
-  rendered?: readonly QueryPart[],
+  rendered?: RenderedSql,
 ): Promise<CompiledTest> {
   const { written } = compilation;
   const usesBefore = written.uses;
-  const given = rendered && test.shape.kind === 'query' ? { ...test, shape: { ...test.shape, parts: rendered } } : test;
-  const compiled = await compileShape(given, number, compilation, () => written.uses > usesBefore, describe);
+  const given =
+    rendered && test.shape.kind === 'query' ? { ...test, shape: { ...test.shape, parts: rendered.parts } } : test;
+  const reads = (): Reads => ({
+    hasWrittenSql: written.uses > usesBefore,
+    namesMasked: rendered?.namesMasked ?? false,
+  });
+  const compiled = await compileShape(given, number, compilation, reads, describe);
   return { ...compiled, test, hasWrittenSql: written.uses > usesBefore };
 }
 
@@ -35,7 +48,7 @@ async function compileShape(
   test: Test,
   number: number,
   compilation: Compilation,
-  hasWrittenSql: () => boolean,
+  reads: () => Reads,
   describe?: (sql: string) => Promise<DescribedQuery['columns']>,
 ): Promise<CompiledTest> {
   const { shape } = test;
@@ -46,7 +59,7 @@ async function compileShape(
   }
   if (shape.kind === 'query') {
     const sql = renderQuery({ ...test, shape }, compilation.dialect, compilation.tableOf);
-    return queryTest(shape, test, { sql, hasWrittenSql: hasWrittenSql(), columns: await describe?.(sql) }, compilation);
+    return queryTest(shape, test, { sql, ...reads(), columns: await describe?.(sql) }, compilation);
   }
   const table = compilation.tableOf(test.table!);
   switch (shape.kind) {

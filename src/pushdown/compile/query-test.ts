@@ -25,6 +25,7 @@ export interface DescribedQuery {
   readonly sql: string;
   /** Part of it is an argument as written, whose subquery may read any table. */
   readonly hasWrittenSql: boolean;
+  readonly namesMasked: boolean;
   readonly columns: readonly NamedType[] | undefined;
 }
 
@@ -38,7 +39,8 @@ export function queryTest(
   const table = test.table === null ? undefined : compilation.tableOf(test.table);
   // No one can tell which of a query's columns come from a masked one.
   const withheld =
-    (query.hasWrittenSql && compilation.hasMasks) ||
+    query.namesMasked ||
+    (query.hasWrittenSql && compilation.maskedTables.length > 0) ||
     tablesReadBy(test).some((name) => hasMask(compilation.tableOf(name).rules));
   const results = resultRows(shape, query, withheld, compilation);
   const cells = resultCells(results.columns, compilation).map((cell) => ({

@@ -16,8 +16,8 @@ export interface Compilation extends SqlTarget {
   /** The secret for the hash that replaces a masked key column. */
   readonly maskKey: string;
   readonly quoting: Quoting;
-  /** Some table of the rules has a masked column, which a subquery could read. */
-  readonly hasMasks: boolean;
+  /** The tables of the rules that have a masked column, which a user's SQL could read by name. */
+  readonly maskedTables: readonly Table[];
   readonly written: WrittenSql;
   /** Throws a `TestError` for a table that is not there. */
   tableOf(name: string): SourceTable;

@@ -55,7 +55,10 @@ export function boundTerm(typed: Typed, table: SourceTable, target: Compilation)
 function reveals(node: Typed, table: SourceTable, compilation: Compilation): boolean {
   // Such SQL can read a column without naming it, and in a subquery those of another table.
   if (node.kind === 'call' && node.name === AS_WRITTEN)
-    return hasMask(table.rules) || (compilation.hasMasks && SUBQUERY.test(renderOperand(node, compilation).sql));
+    return (
+      hasMask(table.rules) ||
+      (compilation.maskedTables.length > 0 && SUBQUERY.test(renderOperand(node, compilation).sql))
+    );
   if (node.kind === 'column') return isMasked(table.rules, node.name);
   if (node.kind === 'aggregate' && node.name === 'count') return false;
   return childrenOf<Typed>(node).some((child) => reveals(child, table, compilation));
