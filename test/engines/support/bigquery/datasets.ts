@@ -27,6 +27,13 @@ export function statementsOf(sql) {
   return statements.filter((statement) => tokensOf(statement).length > 0);
 }
 
+/** What comes before a statement's query, up to its AS, and the query if it has one. */
+function atQuery(sql) {
+  for (const { 0: word, index } of sql.matchAll(TOKEN))
+    if (/^as$/i.test(word)) return [sql.slice(0, index + 2), sql.slice(index + 2)];
+  return [sql];
+}
+
 function checkName(kind, name) {
   if (!VALID[kind].test(name)) throw failure('invalid', `Invalid ${kind} name "${name}".`);
 }
@@ -88,19 +95,18 @@ export class Datasets {
     const used = new Map();
     const sql = this.#withFlatNames(statement, job, used);
     const tables = [...used].map(([name, { columns, rows }]) => ({ name, column: columns, rows }));
-    const verb = tokensOf(sql)[0][0].toUpperCase();
-    if (['SELECT', 'WITH', '('].includes(verb)) {
-      if (job.dryRun)
-        return { statementType: 'SELECT', columns: resultColumns(await this.zetasql.describe(sql, tables)) };
-      return { statementType: 'SELECT', ...(await this.#query(sql, tables)) };
-    }
+    // Comments before the first word are gone by now.
+    const verb = /\w+|\(/.exec(sql)[0].toUpperCase();
+    if (['SELECT', 'WITH', '('].includes(verb))
+      return { statementType: 'SELECT', ...(await this.#query(sql, tables, job.dryRun)) };
     if (job.dryRun) await this.zetasql.ask('Analyze', sql, tables);
     else if (verb === 'INSERT' || verb === 'DELETE') await this.#modify(verb, sql, tables);
     else await this.#define(statement, sql, tables, job);
     return { statementType: verb };
   }
 
-  async #query(sql, tables) {
+  async #query(sql, tables, onlyColumns = false) {
+    if (onlyColumns) return { columns: resultColumns(await this.zetasql.describe(sql, tables)) };
     const { prepared, content } = await this.zetasql.ask('EvaluateQuery', sql, tables);
     const columns = resultColumns(prepared.columns);
     const rows = (content?.tableData?.row ?? []).map(({ cell }) => cell.map((value, at) => stored(value, columns[at])));
@@ -109,7 +115,7 @@ export class Datasets {
 
   async #modify(verb, sql, tables) {
     // The evaluator loses a WITH that is inside an INSERT, so there the query is run first, as a statement of its own.
-    const words = verb === 'INSERT' ? tokensOf(sql) : [];
+    const words = verb === 'INSERT' && /\bwith\b/i.test(sql) ? tokensOf(sql) : [];
     if (words.some(([word]) => /^with$/i.test(word))) {
       const { index } = words.find(([word]) => /^(?:select|with)$/i.test(word));
       const { columns, rows } = await this.#query(sql.slice(index), tables);
@@ -137,7 +143,11 @@ export class Datasets {
   }
 
   async #define(original, sql, tables, job) {
-    const node = flattened((await this.zetasql.ask('Analyze', sql, tables)).resolvedStatement);
+    // The query of a CREATE is analysed when it runs. Its whole tree would be slow to fetch.
+    const [head, query] = atQuery(sql);
+    const node = flattened(
+      (await this.zetasql.ask('Analyze', query ? `${head} SELECT 1 AS n` : sql, [])).resolvedStatement,
+    );
     if (['Begin', 'Commit', 'Rollback'].includes(node.kind)) {
       if (Boolean(job.snapshot) === (node.kind === 'Begin')) throw new Error(`${node.kind} is out of place`);
       if (node.kind === 'Rollback') this.tables = job.snapshot;
@@ -163,14 +173,14 @@ export class Datasets {
     if (!/^Create(Table|TableAsSelect|View)$/.test(node.kind)) throw new Error(`The stand-in can't run ${node.kind}`);
     checkName('table', path.at(-1));
     if (node.primaryKey && !node.primaryKey.unenforced) throw new Error('Enforcement of primary keys is not supported');
-    const queryIn = (text) => text.slice(tokensOf(text).find(([word]) => /^as$/i.test(word)).index + 2);
-    const columns = resultColumns(node.columnDefinitionList);
-    const { rows = [] } = node.kind === 'CreateTableAsSelect' ? await this.#query(queryIn(sql), tables) : {};
+    const { columns, rows = [] } = query
+      ? await this.#query(query, tables, type === 'VIEW')
+      : { columns: resultColumns(node.columnDefinitionList) };
     this.tables.set(key, {
       type,
       columns,
       rows,
-      query: type === 'VIEW' ? queryIn(original) : undefined,
+      query: type === 'VIEW' ? atQuery(original)[1] : undefined,
       key: node.primaryKey?.columnNameList,
       clustering: node.clusterByList?.map(({ resolvedColumnRefNode }) => resolvedColumnRefNode.column.name),
     });
@@ -208,7 +218,7 @@ export class Datasets {
   #withFlatNames(sql, job, used) {
     const tokens = tokensOf(sql);
     const pieces = tokens.map(({ 0: text, index }, place) => {
-      const gap = sql.slice(place > 0 ? tokens[place - 1].index + tokens[place - 1][0].length : 0, index);
+      const gap = place > 0 ? sql.slice(tokens[place - 1].index + tokens[place - 1][0].length, index) : '';
       if (text === '@@project_id') return `${gap}'${job.project}'`;
       const before = tokens[place - 1]?.[0].toUpperCase();
       const path = ['FROM', 'JOIN', 'INTO', ','].includes(before) && /^[\w`]/.test(text) ? this.#pathOf(text) : [];
