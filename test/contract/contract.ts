@@ -1,5 +1,5 @@
 import { afterAll, beforeEach, describe } from 'vitest';
-import { CASE_NAMES } from '../pushdown/support/compare.js';
+import { CASE_NAMES, MACRO_CASE_NAMES } from '../pushdown/support/compare.js';
 import { agreesWithStreaming } from '../pushdown/support/conformance-suite.js';
 import { behavesAsASource } from '../pushdown/support/engine-suite.js';
 import { givesEachRuleItsFigure } from '../pushdown/support/rules-suite.js';
@@ -23,9 +23,8 @@ export interface Engine {
   readonly gaps?: Readonly<Record<string, string>>;
 }
 
-/** The macros of the `macros-` projects write PostgreSQL's SQL. */
 function projectsFor(dialect: string): string[] {
-  return CASE_NAMES.filter((name) => !name.startsWith('macros-') || dialect === 'postgres');
+  return dialect === 'postgres' ? [...CASE_NAMES, ...MACRO_CASE_NAMES] : CASE_NAMES;
 }
 
 /** What must hold in every database. It writes only to scratch schemas, and drops them. */

@@ -10,8 +10,11 @@ import { createTables, scratchSchema } from './source.js';
 const CASES = 'test/conformance/cases';
 const KEY = 'row_key';
 
-/** Those whose rules load. */
-export const CASE_NAMES = readdirSync(CASES).filter((name) => !name.includes('exit2'));
+/** Their macros write PostgreSQL's SQL. */
+export const MACRO_CASE_NAMES = readdirSync(CASES).filter((name) => name.startsWith('macros-'));
+
+/** Those whose rules load, and that any database can run. */
+export const CASE_NAMES = readdirSync(CASES).filter((name) => !/exit2|^macros-/.test(name));
 
 /** An unquoted empty field is NULL. */
 export function readCsv(path) {
