@@ -13,7 +13,7 @@ import { type SqlToken, sqlTokens } from '../../sql/sql-tokens.js';
 const NOT_IN_DUCKDB = /^(?:to_char|to_date|dateadd|(?:timestamp|datetime)_(?:add|sub|diff))$/i;
 /** DuckDB has these only with a quoted part first. */
 const IN_ONE_FORM = /^(?:date_?diff|date_sub)$/i;
-const MENTION = /to_char|to_date|date_?(?:add|sub|diff)|time(?:stamp)?_(?:add|sub|diff)/i;
+const MENTION = /to_char|to_date|date_?(?:add|sub|diff)|time(?:stamp)?_(?:add|sub|diff)|\\/i;
 
 export function translateWarehouseCalls(parts: readonly QueryPart[], clock: Clock): QueryPart[] {
   return parts.map((part) => (typeof part === 'string' && MENTION.test(part) ? translateIn(part, clock) : part));
@@ -26,9 +26,18 @@ function translateIn(sql: string, clock: Clock): string {
     const call = foreignCallAt(tokens, at);
     const translated = call && translate(call.map(({ text }) => text).join(''), clock);
     result += translated ?? tokens[at]!.text;
+    if (needsEscape(tokens, at)) result += " ESCAPE '\\'";
     if (call && translated !== undefined) at += call.length - 1;
   }
   return result;
+}
+
+/** In PostgreSQL and most warehouses, a backslash escapes in a LIKE pattern. DuckDB has to be told so. */
+function needsEscape(tokens: readonly SqlToken[], at: number): boolean {
+  if (tokens[at]!.kind !== 'string' || !tokens[at]!.text.includes('\\')) return false;
+  const isContent = ({ kind }: SqlToken): boolean => kind !== 'space';
+  const [before, after] = [tokens.slice(0, at).findLast(isContent), tokens.slice(at + 1).find(isContent)];
+  return /^i?like$/i.test(before?.text ?? '') && !/^(?:escape|collate|[|:[].*)$/i.test(after?.text ?? '');
 }
 
 /** The tokens from a function's name to its closing bracket, if DuckDB does not have that call. */
