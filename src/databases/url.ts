@@ -4,7 +4,9 @@ import { RowgateError } from '../data/errors.js';
 const SECRET =
   '(?:ssl)?pass(?:word|wd|code)?|pwd|[\\w-]*(?:token|secret|passphrase|api[_-]?key)|private_?key(?:_?pass)?|keyfile(?:_json)?|credentials|authorization';
 const QUERY_SECRET = new RegExp(`(?<=[?&])(?:${SECRET})=[^&]*&?`, 'gi');
-const PARAMETER_SECRET = new RegExp(`;(?:${SECRET})=[^;]*`, 'gi');
+/** A Spark Connect URL may have any header, so a word in its name is all that tells a secret. */
+export const SECRET_HEADER = new RegExp(`${SECRET}|key|auth|cookie`, 'i');
+const PARAMETER = /;([\w.-]+)=[^;]*/g;
 const URL_START = /^\s*(?:duckdb:|postgres(?:ql)?:|jdbc:|[a-z][a-z\d+.-]+:\/\/)/i;
 const KEYWORD = 'host|hostaddr|port|dbname|user|service|sslmode|server|data source|database|driver|dsn|uid|user id';
 /** The other ways to name a database. A folder such as `host=web1/day=3` is none of them. */
@@ -48,7 +50,7 @@ export function withoutSecrets(url: string): string {
   if (isConnectionString(url) || /^\s*jdbc:/i.test(url)) return 'a connection string';
   return url
     .replace(QUERY_SECRET, '')
-    .replace(PARAMETER_SECRET, '')
+    .replace(PARAMETER, (whole, name: string) => (SECRET_HEADER.test(name) ? '' : whole))
     .replace(/[?&]$/, '')
     .replace(/^([^:/]+:\/*[^:/?]*):.*@/s, '$1@');
 }

@@ -1,8 +1,11 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { readProfile } from '../../src/config/dbt/profiles.js';
+import { schemaOfUrl } from '../../src/databases/registry.js';
 import { snowflake } from '../../src/databases/snowflake/dialect.js';
+import { typeOf } from '../../src/databases/snowflake/rows.js';
 import { parseSnowflakeUrl } from '../../src/databases/snowflake/url.js';
+import { renderAsText } from '../../src/sql/render-value.js';
 import { scratch } from '../support/cli.js';
 import { holds } from '../support/rules.js';
 
@@ -32,7 +35,17 @@ it('makes an error of a pattern that it lacks, so that the rest of a script runs
   expect(stdout).toContain("(NOT (regexp_like(code, '\\\\d+')))");
 });
 
+it.each(['object', 'array', 'map'])('tests a column of the type %s through a VARIANT', (name) => {
+  const value = { sql: 'x', type: typeOf({ getType: () => name }) };
+  expect(renderAsText(value, { dialect: snowflake, timezone: 'UTC' })).toBe('CAST(CAST(x AS VARIANT) AS VARCHAR)');
+});
+
 describe('a URL', () => {
+  it('gives the default of --schema', () => {
+    const urls = ['ann@a/d/raw?role=a/b', 'a/d/%22Raw%22', 'a/d?private_key_path=/keys/ann', 'a/d/'];
+    expect(urls.map((rest) => schemaOfUrl(`snowflake://${rest}`))).toEqual(['raw', '"Raw"', undefined, undefined]);
+  });
+
   it('names the account, the place and the session', () => {
     const url = 'snowflake://ann%40x.org:p%2Fw@xy1.eu-central-1/Shop/raw?warehouse=small&role=tester&query_tag=a+b';
     expect(parseSnowflakeUrl(url)).toMatchObject({

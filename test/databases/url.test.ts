@@ -10,6 +10,7 @@ test.each([
   ['postgres://host/db?user=me&PASSWORD=secret&sslpassword=secret', 'postgres://host/db?user=me'],
   ['postgres://me@host:5432/db', 'postgres://me@host:5432/db'],
   ['sc://host:443/;token=secret;use_ssl=true', 'sc://host:443/;use_ssl=true'],
+  ['sc://host/;x-access-key=secret;user_id=me;X-Auth=secret;token.v2=secret;cookie=a=b', 'sc://host/;user_id=me'],
   ['duckdb:data/a@b.duckdb', 'duckdb:data/a@b.duckdb'],
 ])('%s is shown as %s', (url, shown) => {
   expect(withoutSecrets(url)).toBe(shown);

@@ -1,6 +1,6 @@
 // Writing to a database that has only plain statements. DuckDB plays one, with faults put in.
 import { join } from 'node:path';
-import { beforeEach, expect, test, vi } from 'vitest';
+import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { PartlyPublished } from '../../src/data/errors.js';
 import { DatabaseError } from '../../src/databases/database.js';
 import { column, recordNumbers, TABLE } from './support/database-behaviour.js';
@@ -9,6 +9,7 @@ import { exportRows, invalidRows, scratchFolder, sequence, startExport } from '.
 const LIMIT = 4000;
 let url: string;
 let sent: string[];
+const SESSION_MS = 3_600_000;
 /** It is given each statement, and what runs it. */
 let intercept: (sql: string, execute: () => Promise<void>) => Promise<void>;
 
@@ -16,12 +17,17 @@ vi.mock('../../src/databases/registry.js', async (original) => {
   const registry = await original();
   const connect = async (to, options) => {
     const inner = await registry.connect(to, options);
+    const expiry = Date.now() + SESSION_MS;
+    const inSession = async (send) => {
+      if (Date.now() > expiry) throw new DatabaseError('the session has expired', true);
+      return send();
+    };
     return {
       dialect: { ...inner.dialect, can: { ...inner.dialect.can, transactions: 'none', statementBytes: LIMIT } },
       catalog: inner.catalog,
       label: inner.label,
-      execute: (sql) => sent.push(sql) && intercept(sql, () => inner.execute(sql)),
-      query: (sql) => inner.query(sql),
+      execute: (sql) => inSession(() => sent.push(sql) && intercept(sql, () => inner.execute(sql))),
+      query: (sql) => inSession(() => inner.query(sql)),
       cancel: () => inner.cancel(),
       close: () => inner.close(),
     };
@@ -78,6 +84,15 @@ test("an endless stream's earlier rows are not taken for a batch that was lost",
   stream.push(invalidRows(1, {}, 3));
   expect((await stream.outcome).message).toContain('may still arrive');
   expect(await recordNumbers(url)).toEqual([1, 2]);
+});
+
+test('a long run with no rows to add still replaces, though its session has expired', async () => {
+  await exportRows(url, invalidRows(2));
+  const run = await startExport(url, { strategy: 'replace' });
+  onTestFinished(() => void vi.useRealTimers());
+  vi.setSystemTime(Date.now() + 2 * SESSION_MS);
+  await run.finish();
+  expect(await recordNumbers(url)).toEqual([]);
 });
 
 test('two runs that replace at once do not remove each other', async () => {

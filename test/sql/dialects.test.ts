@@ -76,3 +76,13 @@ it('names a zone that is given as an offset', () => {
   ]);
   expect(() => zoneOf({ timezone: '+05:30' })).toThrow('Asia/Kolkata');
 });
+
+it.each([
+  ['snowflake', 'VARIANT'],
+  ['bigquery', 'JSON'],
+  ['databricks', 'variant'],
+  ['spark', 'variant'],
+])("%s parses only JSON text for a user's %s column", (name, type) => {
+  const parses = (isPlain) => dialectFor(name).fromText('x', type, isPlain).includes('PARSE_JSON(x');
+  expect([parses(false), parses(true)]).toEqual([true, false]);
+});

@@ -90,9 +90,11 @@ export const bigquery: SqlDialect = {
     if (scale <= NUMERIC.scale && precision - scale <= NUMERIC.wholeDigits) return 'NUMERIC';
     return Math.max(scale, precision - scale) <= BIGNUMERIC_DIGITS ? 'BIGNUMERIC' : undefined;
   },
-  // By default it fails on a number that a float can't hold.
-  fromText: (text, typeName) =>
-    typeName === 'JSON' ? `PARSE_JSON(${text}, wide_number_mode => 'round')` : standard.fromText(text, typeName),
+  fromText(text, typeName, isPlain) {
+    if (typeName !== 'JSON') return standard.fromText(text, typeName);
+    // By default PARSE_JSON fails on a number that a float can't hold.
+    return isPlain ? `IF(${text} IS NULL, NULL, TO_JSON(${text}))` : `PARSE_JSON(${text}, wide_number_mode => 'round')`;
+  },
   // A bare literal with a point would be a float.
   exactNumber: (value) => (/^-?\d{1,18}$/.test(value) ? standard.exactNumber(value) : `BIGNUMERIC '${value}'`),
   interval({ months, days, micros }) {

@@ -137,7 +137,7 @@ class Warehouse implements Database {
       await operation.finished();
       return operation;
     } catch (error) {
-      const failure = this.toDatabaseError(signal.reason ?? error);
+      const failure = this.toDatabaseError(signal.reason ?? error, running.operation !== undefined);
       if (!failure.connectionLost) await running.operation?.close().catch(() => {});
       throw failure;
     } finally {
@@ -204,12 +204,18 @@ class Warehouse implements Database {
     }
   }
 
-  /** Unless the warehouse itself refused the statement, its fate is unknown. */
-  private toDatabaseError(error: unknown): DatabaseError {
+  /**
+   * Unless the warehouse itself refused the statement, its fate is unknown.
+   * @param hasStarted A token may then expire while the statement goes on.
+   */
+  private toDatabaseError(error: unknown, hasStarted = false): DatabaseError {
     if (error instanceof DatabaseError) return error;
     const { name, statusCode, errorCode, response } = error as DriverError;
     if (statusCode === 401 || statusCode === 403)
-      return new DatabaseError(`HTTP ${statusCode}: the credentials were refused, or may not use this warehouse`);
+      return new DatabaseError(
+        `HTTP ${statusCode}: the credentials were refused, or may not use this warehouse`,
+        hasStarted,
+      );
     // A stack trace or a plan follows the first line.
     const text = (response?.displayMessage ?? response?.errorMessage ?? messageOf(error)).trim().split('\n')[0]!;
     const message = text.replace(/^.*?Error running query: (?:\[[\w.]+\] )?(?:[\w.]+: )?/, '');

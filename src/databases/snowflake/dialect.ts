@@ -131,6 +131,8 @@ export const snowflake: SqlDialect = {
     const plain = withoutZeros(`CAST(TRY_TO_DECIMAL(${digits}, 'TME', 38, 22) AS VARCHAR)`);
     return `COALESCE(CASE WHEN ${float} = 0 OR ABS(${float}) >= 1e-6 THEN ${plain} END, REGEXP_REPLACE(${digits}, '[.]?0*e', 'e'))`;
   },
+  // A structured type or a GEOGRAPHY has no cast to text.
+  nestedText: (nested) => `CAST(CAST(${nested} AS VARIANT) AS VARCHAR)`,
   dateText: (date) => `TO_CHAR(${date}, 'YYYY-MM-DD')`,
   timeText: (time) => withoutZeros(`TO_CHAR(${time}, 'HH24:MI:SS.FF9')`),
   timestampText: (timestamp) => withoutZeros(`TO_CHAR(${timestamp}, 'YYYY-MM-DD HH24:MI:SS.FF9')`),

@@ -10,6 +10,9 @@ export const FETCH_AS_STRING = ['Number', 'JSON', 'Object', 'Array'];
 
 const BIGINT_DIGITS = 18;
 
+/** The protocol also calls a GEOGRAPHY an object. */
+const NESTED = ['object', 'array', 'map'];
+
 const TYPES: Readonly<Record<string, DataType>> = {
   boolean: BOOLEAN,
   real: FLOAT,
@@ -22,6 +25,7 @@ const TYPES: Readonly<Record<string, DataType>> = {
 
 /** Snowflake has no integer type but a NUMBER without places. A type that rowgate lacks is text. */
 export function typeOf(column: Column): DataType {
+  if (NESTED.includes(column.getType())) return { kind: 'text', holds: 'nested' };
   if (column.getType() !== 'fixed') return TYPES[column.getType()] ?? TEXT;
   const [precision, scale] = [column.getPrecision(), column.getScale()];
   if (scale > 0) return { kind: 'decimal', precision, scale };
@@ -37,7 +41,7 @@ export function exactRereading(columns: readonly Column[], queryId: string): str
     const [sql, type] = [`$${index + 1}`, typeOf(column)];
     if (type.kind === 'float' || type.kind === 'time')
       return renderAsText({ sql, type }, { dialect: snowflake, timezone: 'UTC' });
-    const isStructured = ['object', 'array', 'map'].includes(column.getType()) && !column.isVariant();
+    const isStructured = NESTED.includes(column.getType()) && !column.isVariant();
     return isStructured ? `TO_JSON(CAST(${sql} AS VARIANT))` : undefined;
   });
   if (texts.every((text) => text === undefined)) return undefined;

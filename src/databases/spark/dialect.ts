@@ -43,6 +43,9 @@ export const spark: SqlDialect = {
     return type.kind === 'interval' ? 'INTERVAL DAY TO SECOND' : sparkType(type);
   },
   storedType: (type) => (type.kind === 'time' || type.kind === 'interval' ? undefined : sparkType(type)),
+  // A cast alone would make one JSON string of the whole text.
+  fromText: (text, typeName, isPlain) =>
+    typeName === 'variant' && !isPlain ? `PARSE_JSON(${text})` : standard.fromText(text, typeName),
   interval: (value) => `(INTERVAL '0.000001' SECOND * ${lengthInMicros(value)})`,
 
   raise: (message) => `RAISE_ERROR(${message})`,

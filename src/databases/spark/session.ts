@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ServiceError } from '@grpc/grpc-js';
 import { messageOf } from '../../data/errors.js';
 import { type ConnectOptions, DatabaseError } from '../database.js';
-import { hideSecrets } from '../url.js';
+import { hideSecrets, SECRET_HEADER } from '../url.js';
 import { Channel, type Grpc, Silence } from './channel.js';
 import {
   executeRequest,
@@ -163,9 +163,7 @@ export class SparkSession {
   /** Keeps only the first line, since the rest is the query or its plan. */
   private toDatabaseError(error: unknown): DatabaseError {
     if (error instanceof DatabaseError) return error;
-    const secrets = [...this.target.headers].flatMap(([name, value]) =>
-      /token|secret|key|auth/.test(name) ? value : [],
-    );
+    const secrets = [...this.target.headers].flatMap(([name, value]) => (SECRET_HEADER.test(name) ? value : []));
     const message = hideSecrets(detailsOf(error).trim().split('\n')[0]!, [...this.channel.tokens, ...secrets]);
     if (FORGOTTEN.test(message))
       return new DatabaseError(`${this.target.label} has lost the session or its statement: ${message}`, true);

@@ -13,12 +13,15 @@ const INSERT_ROWS = 10_000;
 const RETRY_DELAYS_MS = [100, 500, 2000, 5000, 15_000];
 /** A failure that comes later has been waited out by the driver already. */
 const RETRY_FOR_MS = 60_000;
+/** A session that has been idle for longer may have expired. */
+const IDLE_MS = 60_000;
 
 /** Stages in ordinary tables, by INSERT statements. It needs no bulk path, temporary table or transaction. */
 export class StatementStaging implements Staging {
   private readonly closing = new AbortController();
   private readonly tables: string[] = [];
   private readonly schemas = new Set<string>();
+  private usedAt = Date.now();
   private running: Promise<unknown> | undefined;
   private closed: Promise<void> | undefined;
 
@@ -57,6 +60,8 @@ export class StatementStaging implements Staging {
   }
 
   async publish(work: (database: Database) => Promise<void>): Promise<void> {
+    // The work is never repeated, so it must not be the first to meet a dead connection.
+    if (Date.now() - this.usedAt > IDLE_MS) await this.repeat((database) => database.catalog.current(database));
     await this.track(work(this.database));
     await this.dropStages();
   }
@@ -92,6 +97,7 @@ export class StatementStaging implements Staging {
     this.running ??= work;
     return work.finally(() => {
       this.running = outer;
+      this.usedAt = Date.now();
     });
   }
 
