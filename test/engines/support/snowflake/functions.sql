@@ -3,11 +3,8 @@
 create type TIMESTAMPNTZ as timestamp;
 
 -- A quotient of exact numbers is a decimal. Here it always has 12 places, and a double's digits.
-create macro sf_quotient_type(operands double) as null::double,
-  (operands decimal(38, 12)) as null::decimal(30, 12), (operands bigint) as null::decimal(30, 12),
-  (operands hugeint) as null::decimal(30, 12);
 create macro "/"(a, b) as case when b = 0 and a is not null then error('Division by zero')
-  else cast_to_type(system.main."/"(a, b)::varchar, sf_quotient_type(coalesce(a, b))) end;
+  else cast_to_type(system.main."/"(a, b)::varchar, trunc(coalesce(a, b)) * 0::decimal(19, 12)) end;
 create macro sf_mod(a, b) as case when b = 0 and a is not null then error('Division by zero') else a % b end;
 
 create macro sf_current_database() as getvariable('database')::varchar;
