@@ -1,21 +1,23 @@
-import { type Observable, tap } from 'rxjs';
+import { catchError, type Observable, tap } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
 import { groupBy } from '../data/groups.js';
 import { loadBuilders } from '../engine/checks/build-check.js';
 import type { Message, SourceMessage } from '../engine/messages.js';
 import { pipeline } from '../engine/pipeline.js';
 import { pullMessages } from '../engine/pull.js';
+import { SpillError } from '../engine/spill/scratch-file.js';
 import { Run } from '../engine/state/run.js';
 import type { Header, RunSettings } from '../engine/state/settings.js';
 import { planTable } from '../engine/state/table-plan.js';
 import type { Part } from '../engine/state/table-state.js';
 import { WorkerPool } from '../engine/threads/worker-pool.js';
 import type { Input } from '../formats/input.js';
-import { type Suite, tableNamed } from '../rules/suite.js';
+import { type Suite, tableNamed, tablesReadBy } from '../rules/suite.js';
 import type { AcceptedKeys } from './accepted/accepted-keys.js';
 import type { Assignment } from './inputs/assign-inputs.js';
 import { TableInputs } from './inputs/table-inputs.js';
 import type { CommandOptions, RunOptions } from './options.js';
+import { UnreadableTables } from './unreadable-tables.js';
 
 /** The source of a bounded run on files, with the run and the threads that it needs. It must be released. */
 export class FileRun {
@@ -23,6 +25,8 @@ export class FileRun {
   private run: Run | undefined;
   private accepted: AcceptedKeys | undefined;
   private pool: WorkerPool | undefined;
+  /** The table whose parts are being read. */
+  private reading: string | undefined;
 
   constructor(
     private readonly suite: Suite,
@@ -40,8 +44,7 @@ export class FileRun {
   /** Reads each table's header, and binds the tests to them. The messages flow once they are subscribed to. */
   async start(settings: RunSettings): Promise<Observable<Message>> {
     const { tests, problems, notices } = this.assignment;
-    const headers = new Map<string, Header>();
-    for (const [name, inputs] of this.inputs) headers.set(name, await inputs.header());
+    const headers = await this.readHeaders();
     await this.loadAccepted(headers, settings);
     const run = new Run(this.suite, tests, headers, {
       ...settings,
@@ -58,6 +61,9 @@ export class FileRun {
     const { onProgress } = this.options;
     return pullMessages(this.read(run)).pipe(
       pipeline({ open: () => run }, pool),
+      catchError((error: unknown) => {
+        throw this.reading === undefined ? error : this.unreadable(new Map([[this.reading, this.reasonOf(error)]]));
+      }),
       tap((message) => {
         if (message.kind === 'batch')
           onProgress?.({ table: message.table.plan.table.name, records: message.table.records, share: message.share });
@@ -73,6 +79,33 @@ export class FileRun {
     await Promise.all([...this.inputs.values()].map((inputs) => inputs.close()));
   }
 
+  private async readHeaders(): Promise<Map<string, Header>> {
+    const [headers, reasons] = [new Map<string, Header>(), new Map<string, string>()];
+    for (const [name, inputs] of this.inputs) {
+      try {
+        headers.set(name, await inputs.header());
+      } catch (error) {
+        reasons.set(name, this.reasonOf(error));
+      }
+    }
+    if (reasons.size > 0) throw this.unreadable(reasons);
+    return headers;
+  }
+
+  /** Rethrows an error that is no fault of an input. */
+  private reasonOf(error: unknown): string {
+    if (!(error instanceof RowgateError) || error instanceof SpillError || this.options.signal?.aborted) throw error;
+    return error.message;
+  }
+
+  private unreadable(reasons: ReadonlyMap<string, string>): UnreadableTables {
+    const others = new Map([...this.inputs].filter(([name]) => !reasons.has(name)));
+    const isSpared = (tables: readonly string[]): boolean =>
+      tables.length > 0 && tables.every((name) => others.has(name));
+    const canReread = [...others.values()].every((inputs) => inputs.canReread);
+    return new UnreadableTables(reasons, canReread && this.assignment.tests.map(tablesReadBy).some(isSpared));
+  }
+
   private async loadAccepted(headers: ReadonlyMap<string, Header>, settings: RunSettings): Promise<void> {
     const { suite, options, assignment } = this;
     if (options.accepted === undefined) return;
@@ -85,10 +118,12 @@ export class FileRun {
   private async *read({ tables }: Run): AsyncGenerator<SourceMessage> {
     for (const state of tables) {
       const table = state.plan.table.name;
+      this.reading = table;
       for await (const input of this.inputs.get(table)!.parts(() => state.neededColumns())) {
         yield { kind: 'part', table, part: partOf(input), input };
         yield { kind: 'content', table, input };
       }
+      this.reading = undefined;
       yield { kind: 'table-end', table };
     }
   }

@@ -100,6 +100,8 @@ export interface CommandOptions extends RunOptions {
   readonly analysis?: FailureAnalysis | undefined;
   /** Other files that will be written, so that none of them can be an input. */
   readonly otherOutputs?: readonly string[] | undefined;
+  /** By table: why an earlier attempt could not read it. */
+  readonly unreadable?: ReadonlyMap<string, string> | undefined;
   /** A worker thread that was started ahead of the run. */
   readonly earlyWorker?: Worker | undefined;
 }

@@ -22,7 +22,13 @@ export async function runOnFiles(
   identity: RunIdentity,
 ): Promise<RunOutcome> {
   const suite = withReadingOptions(rules, options);
-  const assignment = await assignInputs(suite, tests, options.inputs ?? [], options.stdin !== undefined);
+  const assignment = await assignInputs(
+    suite,
+    tests,
+    options.inputs ?? [],
+    options.stdin !== undefined,
+    options.unreadable,
+  );
   const sinks = new Sinks(suite, assignment, options);
   const paths = sinks.paths();
   refuseOverwrites(paths.inputs, paths.outputs);

@@ -13,6 +13,7 @@ import { refuseAllSkipped } from './refuse-all-skipped.js';
 import { refuseBadSettings, refuseStrayOptions, refuseUnusedOptions, refuseUrlsAsFiles } from './refuse-options.js';
 import { runOnFiles } from './run-on-files.js';
 import { DBT_SOURCE, refuseUnusedProfile, targetOf, withoutEnvSecrets, withProfile, withUrlSchema } from './target.js';
+import { leavingOutUnreadable } from './unreadable-tables.js';
 
 /**
  * Does all that `rowgate test` does. A failing test is in the summary; the promise rejects, with a `RowgateError`,
@@ -47,8 +48,10 @@ async function runForTarget(options: CommandOptions, profiled?: Target): Promise
   };
   if (options.runResults !== undefined)
     run = (await import('./with-run-results.js')).withRunResults(run, options.runResults, suite, tests, identity);
-  if (options.report === undefined) return run(options);
-  return (await import('./with-report.js')).withReport(options.report, options, identity, run);
+  const { report } = options;
+  if (report === undefined) return leavingOutUnreadable(options, run);
+  const { withReport } = await import('./with-report.js');
+  return leavingOutUnreadable(options, (given) => withReport(report, given, identity, run));
 }
 
 async function runnerFor(options: RunOptions): Promise<typeof runOnFiles> {

@@ -4,6 +4,9 @@ import { join } from 'node:path';
 import { messageOf, RowgateError } from '../../data/errors.js';
 import { copyBytes } from '../../wasm/arena.js';
 
+/** A fault of the disk that takes the scratch files, and of no input. */
+export class SpillError extends RowgateError {}
+
 /** Bytes that any thread can read: in memory, or in a scratch file. */
 export type Chunk = Uint8Array | { readonly descriptor: number; readonly offset: number; readonly length: number };
 
@@ -63,7 +66,7 @@ export class ScratchFile {
 export function readFully(descriptor: number, into: NodeJS.ArrayBufferView, offset: number, length: number): void {
   for (let done = 0; done < length; ) {
     const count = readSync(descriptor, into, done, length - done, offset + done);
-    if (count === 0) throw new RowgateError(`A spill file in ${tmpdir()} ended early. Check that disk, and run again.`);
+    if (count === 0) throw new SpillError(`A spill file in ${tmpdir()} ended early. Check that disk, and run again.`);
     done += count;
   }
 }
@@ -72,7 +75,7 @@ function explained<T>(action: () => T): T {
   try {
     return action();
   } catch (error) {
-    throw new RowgateError(
+    throw new SpillError(
       `Can't spill to ${tmpdir()}: ${messageOf(error)}. Free some space, point TMPDIR at another disk, or raise --max-memory.`,
     );
   }

@@ -32,6 +32,7 @@ export async function assignInputs(
   tests: readonly Test[],
   inputs: readonly string[],
   hasStdin: boolean,
+  unreadable: ReadonlyMap<string, string> = new Map(),
 ): Promise<Assignment> {
   const tables = new Tables(suite, withoutPlaceholders(tests));
   await tables.expandFiles();
@@ -68,6 +69,7 @@ export async function assignInputs(
   // A parent table with no input on the command line may have its paths in the rules.
   for (const name of needed) if (!parts.has(name)) tables.add(name, tables.globbed.get(name) ?? []);
   const { problems, notices } = tables.unread(needed);
+  for (const [table, reason] of unreadable) problems.set(table, reason);
   const everRead = new Set([...needed, ...suite.tests.flatMap(tablesReadBy)]);
   const untested = everyTable ? [] : [...parts].flatMap(([table, paths]) => (everRead.has(table) ? [] : paths));
   if (untested.length > 0) notices.push(`Not read, since the rules have no test of its table: ${listed(untested)}.`);

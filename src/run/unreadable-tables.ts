@@ -1,0 +1,44 @@
+import { RowgateError } from '../data/errors.js';
+import { isStream } from '../export/files/output.js';
+import type { CommandOptions, RunOutcome } from './options.js';
+
+/** Some part of each of these tables could not be read to its end. */
+export class UnreadableTables extends RowgateError {
+  /**
+   * @param reasons By table.
+   * @param canLeaveOut Some test does without them, and the other inputs can be read again.
+   */
+  constructor(
+    readonly reasons: ReadonlyMap<string, string>,
+    readonly canLeaveOut: boolean,
+  ) {
+    super([...reasons.values()].join('\n'));
+  }
+}
+
+/**
+ * Starts the run again without any table that proves unreadable, so that the tests which need it are `error` and the
+ * others report. Going on instead would publish what was found before the damage showed, which may be garbled, and
+ * depends on the size of the blocks.
+ */
+export async function leavingOutUnreadable(
+  options: CommandOptions,
+  run: (options: CommandOptions) => Promise<RunOutcome>,
+): Promise<RunOutcome> {
+  for (let given = options; ; ) {
+    try {
+      return await run(given);
+    } catch (error) {
+      if (!(error instanceof UnreadableTables)) throw error;
+      const unreadable = new Map([...(given.unreadable ?? []), ...error.reasons]);
+      if (!error.canLeaveOut || !canStartAgain(options)) throw new UnreadableTables(unreadable, false);
+      given = { ...options, unreadable, earlyWorker: undefined };
+    }
+  }
+}
+
+/** A gate must put every record on one side, and a stream can't take back its rows. */
+function canStartAgain({ valid, invalid, accepted, export: destination }: CommandOptions): boolean {
+  if ((valid ?? invalid ?? accepted) !== undefined) return false;
+  return destination === undefined || (typeof destination === 'string' && !isStream(destination));
+}
