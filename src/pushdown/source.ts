@@ -69,9 +69,10 @@ export class SourceDatabase implements Database {
     return allRows(this, sql);
   }
 
-  /** Throws a `TestError` unless a user's SQL is one query that only reads tables. */
-  async refuseUnlessReading(sql: string): Promise<void> {
-    refuseUnlessReading(sql, this.dialect);
+  /** Throws a `TestError` unless a user's SQL is one query that only reads: only tables, unless it `isOwn`. */
+  async refuseUnlessReading(sql: string, isOwn = false): Promise<void> {
+    refuseUnlessReading(sql, this.dialect, isOwn);
+    if (isOwn) return;
     const use = await this.catalog.unsafeUse?.(this, sql, this.canWrite);
     if (use !== undefined) throw refusal(use);
   }

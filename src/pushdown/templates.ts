@@ -29,7 +29,7 @@ export function renderForScript(template: Template, compilation: Compilation, ru
   const rendered = renderWithoutData(template, engineOf(compilation, run));
   if (rendered === undefined)
     throw new TestError("This test's macros ask the database about its tables. Run it with --source.");
-  refuseUnlessReading(usersSql(rendered.parts), compilation.dialect);
+  refuseUnlessReading(usersSql(rendered.parts), compilation.dialect, rendered.isOwn);
   return { ...rendered, namesMasked: namesMaskedTable(rendered.parts, compilation) };
 }
 
@@ -83,7 +83,7 @@ export async function renderInSource(
       return source.catalog.describeTable(source, path).catch(asTestError);
     },
   });
-  await source.refuseUnlessReading(usersSql(rendered.parts));
+  await source.refuseUnlessReading(usersSql(rendered.parts), rendered.isOwn);
   return { ...rendered, namesMasked: namesMasked || namesMaskedTable(rendered.parts, compilation) };
 }
 

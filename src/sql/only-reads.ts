@@ -2,10 +2,14 @@ import { TestError } from '../data/errors.js';
 import { type HasSyntax, nameIn, type SqlToken, sqlTokens } from './sql-tokens.js';
 
 const QUERY_STARTS = ['select', 'with', 'values', 'from', 'table'];
+/** DuckDB takes these as subqueries too. */
+const OTHER_STARTS = ['pivot', 'unpivot', 'summarize', 'describe', 'show'];
 
-/** Functions that change something, read a file, or run other code, in one database or another. */
-const REFUSED_FUNCTIONS =
-  /^(?:nextval|setval|set_config|dblink\w*|lo_(?:import|export|unlink)|pg_(?:read|ls|stat_file)\w*|query_to_xml\w*|read_\w+|system\$\w+|(?:try_)?reflect|java_method|identifier|external_query)$/;
+/** Functions that change something, in one database or another. */
+const WRITING_FUNCTIONS = /^(?:nextval|setval|set_config|dblink_exec|lo_(?:import|export|unlink))$/;
+/** Functions that read a file or another server, or run other code. */
+const REACHING_FUNCTIONS =
+  /^(?:dblink\w*|pg_(?:read|ls|stat_file)\w*|query_to_xml\w*|read_\w+|system\$\w+|(?:try_)?reflect|java_method|identifier|external_query)$/;
 
 /** Spark reads a file or a folder as ``format.`path` ``. */
 const FILE_FORMATS = /^(?:csv|json|text|parquet|orc|avro|xml|binaryfile|delta)$/;
@@ -17,16 +21,17 @@ export function refusal(what: string): TestError {
 /**
  * Throws a `TestError` unless the SQL is one query that changes nothing, as far as its tokens show. It then stays inside
  * the brackets that are put around it.
+ * @param isOwn The project wrote it out, and no macro had a hand in it. It may then read more than tables.
  */
-export function refuseUnlessReading(sql: string, dialect: HasSyntax): void {
+export function refuseUnlessReading(sql: string, dialect: HasSyntax, isOwn = false): void {
   const tokens = sqlTokens(sql, dialect).filter(({ kind }) => kind !== 'space' && kind !== 'comment');
-  const first = tokens.find(({ text }) => text !== '(');
-  if (!QUERY_STARTS.includes(first?.text.toLowerCase() ?? '')) throw refusal('a statement other than SELECT');
+  const first = tokens.find(({ text }) => text !== '(')?.text.toLowerCase() ?? '';
+  if (!QUERY_STARTS.includes(first) && !(isOwn && OTHER_STARTS.includes(first))) throw refusal('a statement other than SELECT');
   let depth = 0;
   for (const [at, token] of tokens.entries()) {
     if (token.text === '(') depth++;
     if (token.text === ')' && --depth < 0) throw refusal('a bracket that closes nothing');
-    const problem = problemAt(tokens, at, dialect);
+    const problem = problemAt(tokens, at, dialect, isOwn);
     if (problem) throw refusal(problem);
   }
   if (depth > 0) throw new TestError("The SQL can't be read: a bracket is not closed.");
@@ -39,7 +44,7 @@ export function calledNames(sql: string, dialect: HasSyntax): Set<string> {
   return new Set(tokens.flatMap((token, at) => (isCalled(at) ? (nameIn(token) ?? []) : [])));
 }
 
-function problemAt(tokens: readonly SqlToken[], at: number, dialect: HasSyntax): string | undefined {
+function problemAt(tokens: readonly SqlToken[], at: number, dialect: HasSyntax, isOwn: boolean): string | undefined {
   const token = tokens[at]!;
   const textAt = (offset: number): string => tokens[at + offset]?.text.toLowerCase() ?? '';
   const [before, text, next] = [textAt(-1), textAt(0), textAt(1)];
@@ -48,12 +53,12 @@ function problemAt(tokens: readonly SqlToken[], at: number, dialect: HasSyntax):
     if (/^(?:['"]|\/\*|\$\w*\$)/.test(text)) return 'a quote or a comment that is not closed';
     const own = dialect.syntax.refusedSymbols?.[text] ?? dialect.syntax.refusedSymbols?.[text + next + textAt(2)];
     if (own) return own;
-    return text === '&' && before === 'u' && next.startsWith('"') ? 'a name with escapes' : undefined;
+    return !isOwn && text === '&' && before === 'u' && next.startsWith('"') ? 'a name with escapes' : undefined;
   }
   const name = nameIn(token) ?? '';
-  if (next === '(' && REFUSED_FUNCTIONS.test(name)) return `${name}()`;
-  if (next === '.' && FILE_FORMATS.test(name) && /^(?:from|join|,)$/.test(before) && /^`.*[/.]/.test(textAt(2)))
-    return 'a file';
+  if (next === '(' && (WRITING_FUNCTIONS.test(name) || (!isOwn && REACHING_FUNCTIONS.test(name)))) return `${name}()`;
+  const isFile = next === '.' && FILE_FORMATS.test(name) && /^(?:from|join|,)$/.test(before) && /^`.*[/.]/.test(textAt(2));
+  if (isFile && !isOwn) return 'a file';
   if (token.kind !== 'word' || before === '.') return undefined;
   const startsStatement = before === '(' || before === ')';
   const isChange =

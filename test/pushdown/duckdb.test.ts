@@ -11,10 +11,12 @@ describeContract({ dialect: 'duckdb', url });
 matchesPatternsAsStreaming(url);
 runsMacros(url);
 keepsMaskedValuesFromMacros(url);
-keepsMacrosReading(url, [
-  "select * from read_text('package.json')",
-  "select * from 'package.json'",
-  'select * from package.json',
+keepsMacrosReading(url, [], [
+  "select size from read_text('package.json')",
+  "select name from 'package.json'",
+  'select name from package.json',
   "select * from glob('*')",
   "select * from query('select 1')",
-]);
+  'select * from guarded.twice(1)',
+  'summarize select 1 as one',
+], 'create macro guarded.twice(n) as table select 2 * n as doubled');

@@ -58,6 +58,8 @@ export class DbtContext implements Scope {
   /** Whether a relation has been written into text. */
   hasWrittenRelation = false;
   hasDispatched = false;
+  /** Whether a macro of the project or of a package has been looked up. */
+  hasUsedMacro = false;
   readonly #values = new Map<string, Value | undefined>();
   #statements: ReadonlyMap<string, Value> | undefined;
   #lastCalled: CalledTable | undefined;
@@ -90,6 +92,7 @@ export class DbtContext implements Scope {
 
   #macro({ package: owner, name, definition }: FoundMacro): Value {
     if (definition === undefined) return suppliedMacro(this, owner, name);
+    this.hasUsedMacro = true;
     return new Macro(definition as Definition, this.lookup);
   }
 

@@ -63,6 +63,8 @@ export interface RenderedTemplate {
   readonly messages: readonly string[];
   /** Its SQL may hold masked values, so no error may quote it. */
   readonly isSecret: boolean;
+  /** It is a SQL file of the project itself, and uses no macro but dbt's. */
+  readonly isOwn: boolean;
 }
 
 /** Throws a `TestError` if the template can't be rendered. Gives undefined if it asks about the data. */
@@ -222,7 +224,8 @@ function attempt(
   try {
     const parts = partsOf(renderNode(context, node, body), context.names);
     if (parts.length === 0) throw new TestError('there is no query. Write a SELECT of the failing rows.');
-    return { parts, messages: [...messages], isSecret };
+    const isOwn = typeof body === 'string' && node.package === project.root.name && !context.hasUsedMacro;
+    return { parts, messages: [...messages], isSecret, isOwn };
   } catch (error) {
     if (error instanceof Question) return error;
     throw isSecret && error instanceof JinjaError ? error.withheld('it may quote a masked value') : error;

@@ -128,20 +128,30 @@ const TRICKS = [
   `select "nextval" /**/ ('guarded.counter')`,
 ];
 
-/** @param own More SQL that this database must refuse, with the statements that it needs. */
-export function keepsMacrosReading(urlOf, own, ...setUp) {
+/**
+ * @param own More SQL that this database must refuse of a macro.
+ * @param plain SQL that it refuses of a macro, and runs as a plain singular test. Each returns rows.
+ * @param setUp The statements that those need.
+ */
+export function keepsMacrosReading(urlOf, own, plain, ...setUp) {
   it('lets no macro write or read a file, even in a run that writes', async () => {
     const source = urlOf();
     await createTables(source, 'guarded', [{ name: 't', columns: [['secret', 'text']], rows: [['hunter2']] }]);
     await run(source, 'create sequence guarded.counter', ...setUp);
-    const files = [...TRICKS, ...own].flatMap((sql, at) => [
-      [`tests/plain_${at}.sql`, sql],
+    const files = [...TRICKS, ...own, ...plain].flatMap((sql, at) => [
+      ...(own.includes(sql) ? [] : [[`tests/plain_${at}.sql`, sql]]),
+      [`macros/given_${at}.sql`, `{% macro given_${at}() %}${sql}{% endmacro %}`],
+      [`tests/given_${at}.sql`, `{{ given_${at}() }}`],
+      [`dbt_packages/other/tests/installed_${at}.sql`, sql],
       [`tests/asked_${at}.sql`, `{% set sql %}${sql}{% endset %}{% do run_query(sql) %}select 1 as one where false`],
     ]);
-    const rules = rulesFolder({ ...Object.fromEntries(files), 'tests/fine.sql': "select 'a;b)' as c from guarded.t" });
+    const rules = rulesFolder({ ...Object.fromEntries(files), 'dbt_project.yml': 'name: shop', 'dbt_packages/other/dbt_project.yml': 'name: other', 'tests/fine.sql': "select 'a;b)' as c from guarded.t" });
     const { summary } = await runTests({ rules, source, schema: 'guarded', export: true });
     const ran = summary.results.filter(({ message }) => !/is refused/.test(message ?? ''));
-    expect(ran).toMatchObject([{ name: 'fine', status: 'fail' }]);
+    const names = ['fine', ...plain.map((_, at) => `plain_${TRICKS.length + own.length + at}`)];
+    expect(Object.fromEntries(ran.map(({ name, status }) => [name, status]))).toEqual(
+      Object.fromEntries(names.map((name) => [name, 'fail'])),
+    );
     expect(await run(source, "select secret, nextval('guarded.counter') from guarded.t")).toEqual([['hunter2', '1']]);
   });
 }
