@@ -6,7 +6,7 @@ import { phrase, sentence } from './cells.js';
 import type { CompiledTest, RecordTest, ResultRows } from './compiled-test.js';
 import { recordInvalidRow } from './record-row.js';
 import type { Compilation, SourceTable } from './source-table.js';
-import { allOf, evaluatedBy, faultsWithin, noFault, orFaulty, recordFilterOf, termOf, whereClause } from './term.js';
+import { allOf, evaluatedBy, faultsWithin, noFault, onlyWithin, orFaulty, recordFilterOf, termOf, whereClause } from './term.js';
 
 /** @param prefix Starts the names that the test adds to its table's scan. */
 export function duplicateTest(
@@ -17,10 +17,11 @@ export function duplicateTest(
   prefix: string,
 ): CompiledTest {
   const { dialect } = compilation;
-  const keys = shape.keys.map(({ name, expr }, index) => {
+  const terms = shape.keys.map(({ name, expr }, index) => {
     return { ...termOf(expr, table, compilation), name, alias: `${prefix}_key_${index}` };
   });
   const filter = recordFilterOf([test.where, shape.filter], table, compilation);
+  const keys = terms.map((term) => onlyWithin(filter.sql, term));
   const faults = faultsWithin(filter, keys);
   const counted = allOf([filter.sql, ...noFault(keys.flatMap((key) => key.faults))]);
   const present = shape.nulls === 'ignored' ? keys.map(({ sql }) => `${sql} IS NOT NULL`) : [];
@@ -39,7 +40,7 @@ export function duplicateTest(
   );
   const total = `${prefix}_repeated`;
 
-  const phrases = keys.flatMap((key, index) => [...(index > 0 ? [' with '] : []), ...phrase(key, compilation)]);
+  const phrases = terms.flatMap((key, index) => [...(index > 0 ? [' with '] : []), ...phrase(key, compilation)]);
   const explanation = sentence([...phrases, ' is on more than one record.'], compilation);
   const inputs = keys.flatMap(({ columns }) => columns);
   const { invalidRow, reads } = recordInvalidRow(test, { inputs, explanation, faults }, table, compilation);

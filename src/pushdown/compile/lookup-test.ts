@@ -14,6 +14,7 @@ import {
   evaluatedBy,
   faultsWithin,
   noFault,
+  onlyWithin,
   orFaulty,
   recordFilterOf,
   termOf,
@@ -35,16 +36,18 @@ export function lookupTest(
   const qualifier = compilation.withoutCatalog ? `${prefix}_parents` : undefined;
   const parents = qualifier ? `(SELECT * FROM ${parent.records}) AS ${qualifier}` : parent.records;
   const inParent = { ...compilation, qualifier };
-  const [key, parentKey] = [boundTerm(ours, table, compilation), boundTerm(theirs, parent, inParent)];
+  const filter = recordFilterOf([test.where, shape.filter], table, compilation);
+  const parentFilter = recordFilterOf([shape.parent.filter], parent, inParent);
+  const key = onlyWithin(filter.sql, boundTerm(ours, table, compilation));
+  const parentKey = onlyWithin(parentFilter.sql, boundTerm(theirs, parent, inParent));
   const mayBeNaN = [key, parentKey].every(({ type }) => type.kind === 'float');
   const [sought, offered] = comparable([key, parentKey], compilation).map(
     (sql) => (mayBeNaN && compilation.dialect.joinKey?.(sql, FLOAT)) || sql,
   );
-  const filter = recordFilterOf([test.where, shape.filter], table, compilation);
   const faults = faultsWithin(filter, [key]);
 
   const found = `${prefix}_key`;
-  const usable = allOf([recordFilterOf([shape.parent.filter], parent, inParent).sql, ...noFault(parentKey.faults)]);
+  const usable = allOf([parentFilter.sql, ...noFault(parentKey.faults)]);
   const parentKeys = (name: string): string =>
     `SELECT DISTINCT ${offered} AS ${name} FROM ${parents}${whereClause(usable)}`;
   // The table's other tests share this join, so a record must match at most one row. Two distinct parent keys can both

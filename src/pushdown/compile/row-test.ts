@@ -12,6 +12,7 @@ import {
   conditionOf,
   evaluatedBy,
   faultsWithin,
+  onlyWithin,
   orFaulty,
   recordFilterOf,
   requiredColumn,
@@ -26,8 +27,9 @@ export function rowTest(shape: RowShape, test: Test, table: SourceTable, compila
   const check = conditionOf(shape.check, table, compilation);
   const subject = shape.subject && termOf(shape.subject, table, compilation);
   const filter = recordFilterOf([test.where, shape.filter], table, compilation);
-  const faults = faultsWithin(filter, [check]);
-  const fails = orFaulty(allOf([filter.sql, `(NOT ${test.nullFails ? isTrue(check.sql) : check.sql})`])!, faults);
+  const scanned = onlyWithin(filter.sql, check);
+  const faults = faultsWithin(filter, [scanned]);
+  const fails = orFaulty(allOf([filter.sql, `(NOT ${test.nullFails ? isTrue(scanned.sql) : scanned.sql})`])!, faults);
 
   const nullNote = `CASE WHEN ${check.sql} IS NULL THEN '; the result is NULL, which this test counts as a failure' ELSE '' END`;
   const explanation = sentence(
@@ -80,7 +82,7 @@ function distinctResults(
       order: ['rowgate_value'],
     },
     count: (failed) =>
-      `COUNT(DISTINCT CASE WHEN ${failed} THEN ${sql} END) + COALESCE(MAX(CASE WHEN ${failed} AND ${sql} IS NULL THEN 1 END), 0)`,
+      `COUNT(DISTINCT CASE WHEN ${failed} THEN ${sql} END) + COALESCE(MAX(CASE WHEN ${failed} THEN CASE WHEN ${sql} IS NULL THEN 1 END END), 0)`,
   };
 }
 

@@ -64,6 +64,20 @@ function reveals(node: Typed, table: SourceTable, compilation: Compilation): boo
   return childrenOf<Typed>(node).some((child) => reveals(child, table, compilation));
 }
 
+/**
+ * The term as a scan computes it, which meets every record. A database may take the sides of an AND in any order, and SQL
+ * as written may raise an error, so a CASE keeps it from the records that the filter leaves out.
+ */
+export function onlyWithin<T extends Term>(filter: string | undefined, term: T): T {
+  if (filter === undefined || !hasWrittenSql(term.typed)) return term;
+  const guarded = (sql: string): string => `(CASE WHEN ${filter} THEN ${sql} END)`;
+  return { ...term, sql: guarded(term.sql), faults: term.faults.map((fault) => ({ ...fault, when: guarded(fault.when) })) };
+}
+
+function hasWrittenSql(node: Typed): boolean {
+  return (node.kind === 'call' && node.name === AS_WRITTEN) || childrenOf<Typed>(node).some(hasWrittenSql);
+}
+
 /** Combines filters. Each is evaluated only for the records that passed those before it. */
 export function recordFilterOf(
   filters: readonly (Expr | undefined)[],
@@ -73,7 +87,8 @@ export function recordFilterOf(
   const terms = filters.filter((filter) => filter !== undefined).map((filter) => conditionOf(filter, table, target));
   const conditions: string[] = [];
   const faults: Fault[] = [];
-  for (const term of terms) {
+  for (const given of terms) {
+    const term = onlyWithin(allOf(conditions), given);
     faults.push(...onlyWhere(conditions, term.faults));
     conditions.push(term.sql, ...noFault(term.faults));
   }

@@ -7,6 +7,10 @@ import { createTables, run, scratchFolder } from './source.js';
 
 const SCHEMA = 'written';
 
+/** It can't be computed for the orders whose code has two letters. */
+const DIGIT = "cast(translate(code, 'bc', '11') as integer)";
+const SHORT = 'config: {where: "length(code) = 1"}';
+
 /** Each test has SQL that PostgreSQL and DuckDB know, and rowgate does not. */
 export const WRITTEN_RULES = `
 models:
@@ -29,6 +33,12 @@ models:
   - dbt_expectations.expect_column_max_to_be_between: {name: measure, column_name: id, max_value: "pi()"}
   - dbt_expectations.expression_is_true: {name: aggregate, expression: "var_pop(id) > 100"}
   - dbt_expectations.expect_column_values_to_be_increasing: {name: query, column_name: "ascii(code)", sort_column: id}
+  - dbt_utils.expression_is_true: {name: row_within, expression: "${DIGIT} > 1", ${SHORT}}
+  - accepted_values: {name: listed_within, column_name: "${DIGIT}", values: [2], ${SHORT}}
+  - unique: {name: key_within, column_name: "${DIGIT}", ${SHORT}}
+  - unique: {name: key_within_subquery, column_name: "${DIGIT}", config: {where: "id > (select max(id) from written.people)"}}
+  - relationships: {name: child_within, column_name: "${DIGIT}", to: "ref('people')", field: id, ${SHORT}}
+  - dbt_expectations.expect_column_values_to_be_null: {name: filter_within, column_name: note, row_condition: "${DIGIT} = 1", ${SHORT}}
   - not_null: {name: figure, column_name: note, config: {fail_calc: "bit_or(id)"}}
   - accepted_values: {name: other_mask, column_name: "(select min(ssn) from written.people)", values: [x]}
   - not_null: {name: misspelt, column_name: id, config: {where: "lowr(code) = 'a'"}}
@@ -76,6 +86,12 @@ export function takesSqlAsWritten(urlOf) {
       ['listed', 2, '3 4'],
       ['parent', 3, '1 2 3'],
       ['bound', 1, '4'],
+      ['row_within', 2, '3 4'],
+      ['listed_within', 1, '3 4'],
+      ['key_within', 1, '3 4'],
+      ['key_within_subquery', 1, '3 4'],
+      ['child_within', 2, '3 4'],
+      ['filter_within', 1, '3'],
       ['figure', 7, '1 2 4'],
       ['measure', 1, ''],
       ['aggregate', 1, ''],
