@@ -4,6 +4,7 @@ import { typeCheckPlaceholders } from '../rules/built-in-checks.js';
 import type { GraphNode } from '../rules/graph.js';
 import { pythonText } from '../rules/python-text.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
+import { dbtVariable } from '../rules/target.js';
 import { matcherOf, type NodeMatcher, namesOf, WORDS } from './select/methods.js';
 import { NodeSelector } from './select/node-selector.js';
 import {
@@ -56,28 +57,35 @@ export function applySelection(suite: Suite, selection: Selection, usesDefault =
   if (!isByFlags && name === undefined) return { tests, isByState: false, notices: suite.notices };
 
   const { nodes, ofTests, madeUp } = suiteNodes(suite, tests);
-  const context = { graph, state: new PreviousState(selection.state, graph, madeUp) };
+  const context = { graph, state: new PreviousState(selection.state ?? dbtVariable('STATE'), graph, madeUp) };
   const matcher = (criterion: Criterion): NodeMatcher => matcherOf(criterion, context);
   const spec = name === undefined ? flagsSpec() : parseSelector(name, graph?.selectors() ?? [], indirect);
   const selected = new NodeSelector(nodes, matcher).select(spec);
   const byDefault = name !== undefined && selection.selector === undefined;
+  // A selector is shared by many runs, so as in dbt a part of it may find nothing.
+  const unmatched = name === undefined ? [] : includedBy(spec).filter(matchesNothing);
   return {
     tests: tests.filter((test) => selected.has(ofTests.get(test)!)),
     isByState: criteriaOf(spec).some(isAboutState),
     notices: [
       ...new Set([...suite.notices, ...(graph?.notices() ?? [])]),
+      ...unmatched.map(({ text }) => `In selectors.yml, ${text} matches nothing, so it adds no test to '${name}'.`),
       ...(byDefault
         ? [`The tests are those of '${name}', the default in selectors.yml. For all, pass --select '*'.`]
         : []),
     ],
   };
 
+  function matchesNothing(criterion: Criterion): boolean {
+    return !isAboutState(criterion) && !nodes.some(matcher(criterion));
+  }
+
   function flagsSpec(): Spec {
     const names = new Set(tests.flatMap((test) => [test.name, ...tablesReadBy(test)]));
     const wanted = parseSelection(select, names, indirect);
     // A typo must not look like a clean run of fewer tests.
     for (const criterion of criteriaOf(wanted)) {
-      if (!isAboutState(criterion) && !nodes.some(matcher(criterion))) refuseUnmatched(criterion, nodes);
+      if (matchesNothing(criterion)) refuseUnmatched(criterion, nodes);
     }
     const included = wanted.parts.length > 0 ? wanted : parseSelection(['resource_type:test'], new Set(), indirect);
     return { operator: 'difference', parts: [included, parseSelection(exclude, names, indirect)] };
@@ -91,6 +99,11 @@ function defaultSelector({ graph }: Suite): string | undefined {
   const names = defaults.map(({ name }) => pythonText(name ?? null));
   if (names.length > 1) throw new RowgateError(`selectors.yml has several defaults: ${names.join(', ')}. Keep one.`);
   return names[0];
+}
+
+function includedBy(spec: Spec): Criterion[] {
+  if (!('parts' in spec)) return [spec];
+  return (spec.operator === 'difference' ? spec.parts.slice(0, 1) : spec.parts).flatMap(includedBy);
 }
 
 function isAboutState({ method }: Criterion): boolean {

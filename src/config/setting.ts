@@ -41,6 +41,19 @@ export function listOf(items: readonly Setting[], place: FileLine, route?: Route
   return { value: items.map(({ value }) => value), place, items, route };
 }
 
+/**
+ * Lays one setting over another, key by key at every depth.
+ * @param addsLists A list adds to the one under it, and does not replace it.
+ */
+export function merged(base: Setting, update: Setting, addsLists = false): Setting {
+  if (addsLists && base.items && update.items) return listOf([...update.items, ...base.items], update.place);
+  if (base.fields === undefined || update.fields === undefined) return update;
+  const fields = new Map(base.fields);
+  for (const [key, setting] of update.fields)
+    fields.set(key, fields.has(key) ? merged(fields.get(key)!, setting, addsLists) : setting);
+  return mappingOf(fields, update.place);
+}
+
 /** Wraps a value that Jinja computed. All its parts get the same file and line. */
 export function settingOf(value: Argument, place: FileLine): Setting {
   if (isList(value)) return { value, place, items: value.map((item) => settingOf(item, place)) };

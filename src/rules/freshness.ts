@@ -28,9 +28,7 @@ export function hasFreshnessLimit(freshness: Argument | undefined): freshness is
  */
 export function freshnessCheck(args: Arguments): Thresholds & { shape: Shape } {
   if (!isGiven(args, 'loaded_at_field')) throw new TestError("a source's freshness needs its 'loaded_at_field'.");
-  const [warn, error] = [limitOf(args.warn_after), limitOf(args.error_after)];
-  const warnsFirst = warn !== undefined && error !== undefined && warn.seconds < error.seconds;
-  const first = warnsFirst ? warn : (error ?? warn!);
+  const { first, second, thresholds } = limitsOf(args);
   const isWithin = ({ seconds }: Limit): Expr =>
     expr`seconds_since_load is not null and seconds_since_load <= ${numberLiteral(String(seconds))}`;
   const loadedAt = columnOf(args, 'loaded_at_field');
@@ -47,12 +45,48 @@ export function freshnessCheck(args: Arguments): Thresholds & { shape: Shape } {
     check: isWithin(first),
     subject: loadedAt,
     complaint: `is not within ${first.description}`,
-    scaffolding: warnsFirst
-      ? [{ name: 'limits_passed', expr: expr`case when ${isWithin(error)} then 1 else 2 end` }]
-      : [],
+    scaffolding: second ? [{ name: 'limits_passed', expr: expr`case when ${isWithin(second)} then 1 else 2 end` }] : [],
   };
-  if (warnsFirst) return { ...DEFAULT_THRESHOLDS, failCalc: 'sum(limits_passed)', errorIf: '= 2', shape };
-  return { ...DEFAULT_THRESHOLDS, severity: error ? 'error' : 'warn', shape };
+  return { ...thresholds, shape };
+}
+
+/**
+ * The same check for a `loaded_at_query`, as a test's Jinja. It fetches the time and works out the age itself, so the SQL
+ * suits any database and any type of that time.
+ */
+export function freshnessByQuery(
+  query: string,
+  args: Arguments,
+): { jinja: string; complaint: string; thresholds: Thresholds } {
+  const { first, second, thresholds } = limitsOf(args);
+  const limits = [first, second].flatMap((limit) => limit?.seconds ?? []);
+  // It follows the query on one line, so that an error has a line of the query.
+  const judged = `{% set found = run_query(query) %}{% if execute %}
+    {% set latest = found[0][0] if found | length else none %}
+    {% if found | length > 1 or found.columns | length != 1 or latest is number %}
+      {{ exceptions.raise_compiler_error('a loaded_at_query must give one timestamp.') }}
+    {% endif %}
+    {% if latest is none %}{% set age, passed = 'null', ${limits.length} %}{% else %}
+      {% set latest = modules.datetime.datetime.fromisoformat(latest | string) %}
+      {% set age = (run_started_at - latest.replace(tzinfo=latest.tzinfo or modules.pytz.utc)).total_seconds() | int %}
+      {% set passed = [${limits.join(', ')}] | select('lt', age) | list | length %}
+    {% endif %}
+    select * from (select cast({{ age }} as {{ dbt.type_bigint() }}) as seconds_since_load, {{ passed }} as limits_passed) as age
+    where limits_passed > 0{% endif %}`.replaceAll(/\s*\n\s*/g, ' ');
+  return {
+    jinja: `{% do this %}{% set query %}${query}{% endset %}${judged}`,
+    complaint: `The time that loaded_at_query gives is not within ${first.description}.`,
+    thresholds,
+  };
+}
+
+/** There is a second limit only if the first one warns. */
+function limitsOf(args: Arguments): { first: Limit; second?: Limit; thresholds: Thresholds } {
+  const [warn, error] = [limitOf(args.warn_after), limitOf(args.error_after)];
+  if (warn === undefined || error === undefined || warn.seconds >= error.seconds)
+    return { first: error ?? warn!, thresholds: { ...DEFAULT_THRESHOLDS, severity: error ? 'error' : 'warn' } };
+  const thresholds = { ...DEFAULT_THRESHOLDS, failCalc: 'sum(limits_passed)', errorIf: '= 2' };
+  return { first: warn, second: error, thresholds };
 }
 
 function isLimit(limit: Argument | undefined): limit is Arguments {

@@ -33,6 +33,12 @@ export interface GraphNode {
   readonly source?: string | undefined;
   readonly version?: string | undefined;
   readonly latestVersion?: string | undefined;
+  /** The text of its SQL or Python file. */
+  readonly code?: (() => string) | undefined;
+  /** For a generic test, the id of the table under which it is written. */
+  readonly attachedTo?: string | undefined;
+  /** For a source's table, the source's own entry. */
+  readonly sourceProperties?: Arguments | undefined;
   /** dbt's `test_metadata`, on a generic test. */
   readonly generic?: GenericTest | undefined;
 }

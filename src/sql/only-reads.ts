@@ -26,7 +26,8 @@ export function refusal(what: string): TestError {
 export function refuseUnlessReading(sql: string, dialect: HasSyntax, isOwn = false): void {
   const tokens = sqlTokens(sql, dialect).filter(({ kind }) => kind !== 'space' && kind !== 'comment');
   const first = tokens.find(({ text }) => text !== '(')?.text.toLowerCase() ?? '';
-  if (!QUERY_STARTS.includes(first) && !(isOwn && OTHER_STARTS.includes(first))) throw refusal('a statement other than SELECT');
+  if (!QUERY_STARTS.includes(first) && !(isOwn && OTHER_STARTS.includes(first)))
+    throw refusal('a statement other than SELECT');
   let depth = 0;
   for (const [at, token] of tokens.entries()) {
     if (token.text === '(') depth++;
@@ -57,7 +58,8 @@ function problemAt(tokens: readonly SqlToken[], at: number, dialect: HasSyntax, 
   }
   const name = nameIn(token) ?? '';
   if (next === '(' && (WRITING_FUNCTIONS.test(name) || (!isOwn && REACHING_FUNCTIONS.test(name)))) return `${name}()`;
-  const isFile = next === '.' && FILE_FORMATS.test(name) && /^(?:from|join|,)$/.test(before) && /^`.*[/.]/.test(textAt(2));
+  const isFile =
+    next === '.' && FILE_FORMATS.test(name) && /^(?:from|join|,)$/.test(before) && /^`.*[/.]/.test(textAt(2));
   if (isFile && !isOwn) return 'a file';
   if (token.kind !== 'word' || before === '.') return undefined;
   const startsStatement = before === '(' || before === ')';

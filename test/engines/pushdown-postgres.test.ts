@@ -31,11 +31,7 @@ runsMacros(() => server.url);
 keepsMaskedValuesFromMacros(() => server.url);
 keepsMacrosReading(
   () => server.url,
-  [
-    "select (cast('guarded.counter' as regclass)).nextval",
-    'select lo_create(0)',
-    'select guarded.wipe()',
-  ],
+  ["select (cast('guarded.counter' as regclass)).nextval", 'select lo_create(0)', 'select guarded.wipe()'],
   ["select pg_read_file('PG_VERSION')", 'select guarded.one()'],
   "create function guarded.one() returns int language sql as 'select 1'",
   "create function guarded.wipe() returns int language sql as 'delete from guarded.t returning 1'",

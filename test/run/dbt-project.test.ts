@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { applySelection, selectTests } from '../../src/config/select-tests.js';
 import { runTests } from '../../src/run/run-tests.js';
 import { loadFolder, onColumn, rulesFolder } from '../config/rules-folder.js';
 
@@ -50,6 +51,7 @@ describe.each(['files', 'source'])('on %s', (engine) => {
   });
 
   test("freshness is judged by the latest record, and a time without a zone is UTC whatever the run's", async () => {
+    const latest = (sql) => `config: { loaded_at_query: "select ${sql} from {{ this }}" }`;
     const tables = {
       fresh: [`${hoursAgo(100)}\n${hoursAgo(1)}`, '', 'pass'],
       late: [hoursAgo(3), '', 'warn'],
@@ -61,6 +63,12 @@ describe.each(['files', 'source'])('on %s', (engine) => {
       filtered: [hoursAgo(1), 'config: { freshness: { filter: 1 = 0 } }', 'fail'],
       exempt: [hoursAgo(25), 'config: { freshness: null }'],
       unknown: [hoursAgo(1), 'loaded_at_field: null', 'error'],
+      asked_fresh: [hoursAgo(1), latest('max(loaded)'), 'pass'],
+      asked_late: [`${hoursAgo(3)}\n${hoursAgo(1)}`, latest('min(loaded)'), 'warn'],
+      asked_stale: [hoursAgo(50), latest('cast(loaded as date)'), 'fail'],
+      asked_east: [`${hoursAgo(-2)}+05:00`, latest('max(loaded)'), 'warn'],
+      asked_null: [hoursAgo(1), latest('max(loaded) filter (false)'), 'fail'],
+      asked_many: [`${hoursAgo(1)}\n${hoursAgo(50)}`, latest('loaded'), 'error'],
     };
     const { run } = await project({
       'models/s.yml': `sources:
@@ -129,6 +137,7 @@ describe('in place of dbt test', () => {
     ['flags: { warn_error: true }', {}, 'fail'],
     ['flags: { warn_error: true }', { DBT_WARN_ERROR: 'false' }, 'warn'],
     ['', { DBT_WARN_ERROR: '1' }, 'fail'],
+    ['', { DBT_ENGINE_WARN_ERROR: '1', DBT_WARN_ERROR: '0' }, 'fail'],
     ['', { DBT_WARN_ERROR_OPTIONS: '{"error": ["LogTestResult"]}' }, 'fail'],
     ['flags: { warn_error_options: { include: all } }', {}, 'fail'],
     ['flags: { warn_error_options: { error: all, warn: [LogTestResult] } }', {}, 'warn'],
@@ -141,6 +150,69 @@ describe('in place of dbt test', () => {
       'seeds/s.yml': onColumn('unique: { severity: warn }'),
     });
     expect((await runTests({ rules, inputs: [rules] })).summary.status).toBe(status);
+  });
+
+  test('tests are found under the older names of the paths, and beside analyses', async () => {
+    const { tests } = await loadFolder({
+      'dbt_project.yml': 'name: p\nsource-paths: [sql]\ndata-paths: [data]',
+      'sql/a.sql': 'select 1',
+      'sql/a.yml': 'models: [{ name: a, columns: [{ name: id, tests: [unique] }] }]',
+      'data/b.csv': 'id\n',
+      'data/b.yml': 'seeds: [{ name: b, columns: [{ name: id, tests: [unique] }] }]',
+      'analyses/c.yml': 'sources: [{ name: s, tables: [{ name: c, columns: [{ name: id, tests: [unique] }] }] }]',
+    });
+    expect(tests.map(({ table }) => table)).toEqual(['a', 'b', 'c']);
+  });
+
+  test("a version's config adds to its model's, and a model may be tagged by its own path", async () => {
+    const suite = await loadFolder({
+      'dbt_project.yml': 'name: p',
+      'models/marts/a_v1.sql': '{{ config(tags=[model.fqn[1]]) }} select 1',
+      'models/a.yml': `models: [{ name: a, config: { tags: [daily], meta: { owner: sales } },
+        columns: [{ name: id, tests: [unique] }], versions: [{ v: 1, config: { tags: [old], meta: { tier: 2 } } }] }]`,
+    });
+    expect(selectTests(suite, { select: 'tag:daily,tag:old,tag:marts,config.meta.owner:sales' })).toHaveLength(1);
+  });
+
+  test("a test that walks dbt's graph finds what it looks for", async () => {
+    const truths = [
+      "a.schema == target.schema and graph.nodes['seed.p.t'].relation_name == ref('t') | string",
+      "'select *' in a.raw_code and a.refs[0].name == 't' and a.sources == [['raw', 'u']]",
+      "a.columns.id.meta.pii and a.columns.id.tags == ['key'] and a.group == 'sales' and a.contract.enforced == false",
+      "graph.nodes.values() | selectattr('attached_node', 'equalto', a.unique_id) | list | length == 1",
+      "graph.sources['source.p.raw.u'].source_meta.team == 'data' and 'audit' in model.tags",
+    ];
+    const { run } = await withTests('unique', {
+      'models/a.sql': "select * from {{ ref('t') }}, {{ source('raw', 'u') }}",
+      'models/s.yml': `sources: [{ name: raw, meta: { team: data }, tables: [{ name: u }] }]
+models: [{ name: a, config: { group: sales }, columns: [{ name: id, tests: [unique], config: { meta: { pii: true }, tags: key } }] }]`,
+      'tests/walk.sql': `{{ config(tags='audit') }}{% set a = graph.nodes['model.p.a'] %}
+        select 1 from {{ ref('t') }} where {% if execute %}${truths.map((truth) => `{{ ${truth} }}`).join(' and ')}{% endif %}`,
+    });
+    expect(statuses(await run('files', { select: 'walk' }))).toMatchObject({ walk: 'fail' });
+  });
+
+  test.each([
+    [{ 'dbt_project.yml': 'name: p\non-run-start: "set x = 1"' }, 'the on-run-start hooks are not run'],
+    [{ 'macros/f.sql': '{% macro collect_freshness() %}{% endmacro %}' }, 'collect_freshness is not used'],
+    [
+      { 'packages.yml': 'packages: [{ local: a }, { local: b }]', 'dbt_packages/a/dbt_project.yml': 'name: a' },
+      'some packages are not installed',
+    ],
+    [
+      {
+        'selectors.yml':
+          'selectors: [{ name: s, default: true, definition: { union: [t, "tag:dialy", exclude: [x]] } }]',
+      },
+      'tag:dialy matches nothing',
+    ],
+  ])('%j gets a notice', async (files, notice) => {
+    const suite = await loadFolder(
+      { 'dbt_project.yml': 'name: p', 'seeds/s.yml': onColumn('unique'), ...files },
+      { freshness: true },
+    );
+    const notices = applySelection(suite, {}).notices.filter((each) => !each.includes('the default in'));
+    expect(notices).toEqual([expect.stringContaining(notice)]);
   });
 
   test("a mistake in a custom test's SQL names the test's line once, and its macro's", async () => {

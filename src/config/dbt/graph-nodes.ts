@@ -48,6 +48,8 @@ export function tableNode(table: string, declaration: Declaration, dependsOn: re
     config: isPython && !writtenConfig.materialized ? { ...config, ...asTable } : config,
     writtenConfig: isPython ? { ...asTable, ...writtenConfig } : writtenConfig,
     properties: entry.value as Arguments,
+    sourceProperties: declaration.sourceEntry?.value as Arguments | undefined,
+    code: file && kind !== 'seed' ? () => file.block ?? context.files.peek(file.path) : undefined,
     dependsOn,
   };
 }
@@ -79,6 +81,15 @@ export class TestNode implements GraphNode {
 
   get generic(): GenericTest | undefined {
     return genericOf(this.test, this.adapter);
+  }
+
+  get attachedTo(): string | undefined {
+    return this.test.declaration?.id;
+  }
+
+  code(): string {
+    const { written, draft, context } = this.test;
+    return written ? '' : context.files.read(draft.location.file);
   }
 
   get fqn(): string[] {

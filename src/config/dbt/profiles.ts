@@ -10,7 +10,7 @@ import { refuseUrlAsPath } from '../../databases/url.js';
 import { JinjaError } from '../../jinja/jinja-error.js';
 import { located, shownPath } from '../../rules/file-line.js';
 import { NumberArgument } from '../../rules/rule.js';
-import { completeTarget, type Target } from '../../rules/target.js';
+import { completeTarget, dbtVariable, type Target } from '../../rules/target.js';
 import { PROJECT_FILE } from '../find-files.js';
 import { givenVars } from '../given-vars.js';
 import { Problems } from '../problems.js';
@@ -32,7 +32,6 @@ export interface ProfileChoice {
 
 /** Finds the output of profiles.yml that dbt would use for the project in `root`, and turns it into a connection. */
 export async function readProfile(root: string, choice: ProfileChoice): Promise<{ url: string; target: Target }> {
-  const { env } = process;
   const vars = givenVars(choice.vars ?? {}, DEFAULT_LIMITS.rulesBytes);
   const read = new SettingReader(
     new Problems(),
@@ -47,13 +46,13 @@ export async function readProfile(root: string, choice: ProfileChoice): Promise<
   const projectFile = join(root, PROJECT_FILE);
   const profileName =
     choice.profile ??
-    (env.DBT_PROFILE ||
-      textOf(field(existsSync(projectFile) ? readYaml(projectFile) : undefined, 'profile'), 'profile'));
+    dbtVariable('PROFILE') ??
+    textOf(field(existsSync(projectFile) ? readYaml(projectFile) : undefined, 'profile'), 'profile');
   if (profileName === undefined)
     throw new RowgateError(`--source dbt needs a profile. Set 'profile' in ${PROJECT_FILE}, or pass --profile.`);
-  const file = findProfiles(root, choice.profilesDir ?? (env.DBT_PROFILES_DIR || undefined));
+  const file = findProfiles(root, choice.profilesDir ?? dbtVariable('PROFILES_DIR'));
   const profile = entryOf(readYaml(file), profileName, `${shownPath(file)} has no profile`);
-  const name = choice.target ?? (env.DBT_TARGET || textOf(field(profile, 'target'), 'target')) ?? 'default';
+  const name = choice.target ?? dbtVariable('TARGET') ?? textOf(field(profile, 'target'), 'target') ?? 'default';
   const entry = entryOf(field(profile, 'outputs'), name, located(profile.place, `'${profileName}' has no target`));
 
   // Only the settings that are asked for are rendered, so an unset variable elsewhere stops nothing.

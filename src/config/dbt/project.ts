@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, parse, relative, resolve, sep } from 'node:path';
 import { groupBy } from '../../data/groups.js';
 import type { Limits } from '../../data/reading-options.js';
-import type { Target } from '../../rules/target.js';
+import { dbtVariable, type Target } from '../../rules/target.js';
 import type { MacroProject } from '../../rules/template.js';
 import { findFiles, PROJECT_FILE } from '../find-files.js';
 import type { TextReader } from '../read-text.js';
@@ -13,6 +13,12 @@ import { ignoredFiles } from './dbtignore.js';
 export type Section = 'models' | 'seeds' | 'snapshots' | 'sources' | 'data_tests';
 
 const SNAPSHOT_BLOCK = /\{%[-+]?\s*snapshot\s+(\w+)\s*-?%\}.*?\{%[-+]?\s*endsnapshot\s*-?%\}|\{#.*?#\}/gs;
+
+/** The names that dbt still takes for these settings. */
+const OLDER_KEYS = new Map([
+  ['model-paths', ['source-paths']],
+  ['seed-paths', ['data-paths']],
+]);
 
 /** A SQL or seed file, with the folders between its search path and itself. */
 export interface ProjectFile {
@@ -66,7 +72,8 @@ export async function directoryProject(root: string, reader: ProjectReader, pare
   const isDbt = existsSync(join(root, PROJECT_FILE));
   const settings = isDbt ? readYaml(join(root, PROJECT_FILE)) : undefined;
   const setting = (key: string): Setting | undefined => read.renderOrRefuse(field(settings, key));
-  const target = resolve(root, read.text(setting('target-path'), 'target-path') ?? 'target');
+  const movedTarget = isDbt && !parent ? dbtVariable('TARGET_PATH') : undefined;
+  const target = resolve(root, movedTarget ?? read.text(setting('target-path'), 'target-path') ?? 'target');
   const onProject = (file: string): void =>
     problems.notice({ file, line: 1 }, "this nested project's tests are not run. Give its folder as the rules.");
   const isIgnored = await ignoredFiles(root, files);
@@ -78,10 +85,11 @@ export async function directoryProject(root: string, reader: ProjectReader, pare
         name: parse(path).name,
         folders: foldersBetween(folder, path),
       }));
-  const filesOf = (key: string, standard: string): ProjectFile[] =>
-    (field(settings, key) ? read.texts(setting(key), key) : [standard]).flatMap((path) =>
-      filesUnder(resolve(root, path)),
-    );
+  const filesOf = (key: string, standard: string): ProjectFile[] => {
+    const written = [key, ...(OLDER_KEYS.get(key) ?? [])].find((each) => field(settings, each));
+    const paths = written ? read.texts(setting(written), written) : [standard];
+    return paths.flatMap((path) => filesUnder(resolve(root, path)));
+  };
 
   const name = read.text(setting('name'), 'name') ?? basename(root);
   const tests = filesOf('test-paths', 'tests');
@@ -92,7 +100,13 @@ export async function directoryProject(root: string, reader: ProjectReader, pare
   const candidates = isDbt
     ? [
         ...(parent ? [] : findFiles(root, { deep: false }).filter((path) => !isIgnored(path))),
-        ...[...sections, ...tests, ...macros].map(({ path }) => path),
+        ...[
+          ...sections,
+          ...tests,
+          ...macros,
+          ...filesOf('analysis-paths', 'analyses'),
+          ...filesOf('function-paths', 'functions'),
+        ].map(({ path }) => path),
       ]
     : findFiles(root, { onProject });
   const isSql = ({ path }: ProjectFile): boolean => /\.sql$/i.test(path);

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { GraphNode, ProjectGraph } from '../../rules/graph.js';
 import type { Arguments } from '../../rules/rule.js';
 import { type Suite, type Table, type Test, tablesReadBy } from '../../rules/suite.js';
+import { dbtVariable } from '../../rules/target.js';
 import { field, type Setting } from '../setting.js';
 import { checkConflicts, type WrittenTest } from './conflicts.js';
 import { constraintTests } from './constraints.js';
@@ -22,7 +23,7 @@ import { freshnessTest } from './source-freshness.js';
 import { readTable } from './table.js';
 import { checkThresholdDepth, configureTest } from './test-config.js';
 import { noticeUnknownTarget } from './unknown-target.js';
-import { noticeAbsentPackages, noticeUnreadTests, noticeUnusedOverrides } from './unread-tests.js';
+import { noticeAbsentPackages, noticeHooks, noticeUnreadTests, noticeUnusedOverrides } from './unread-tests.js';
 import { failsOnWarning } from './warn-error.js';
 
 /** A suite, with where each of its tests is written. */
@@ -74,8 +75,9 @@ export async function readSuite(
   });
   checkConflicts(written, problems);
   noticeUnreadTests(documents, options.freshness ?? false, problems);
-  noticeUnusedOverrides(packages[0]!.context);
-  if (packages.length === 1) noticeAbsentPackages(packages[0]!.context);
+  noticeUnusedOverrides(packages[0]!.context, options.freshness ?? false);
+  noticeHooks(packages[0]!.context);
+  noticeAbsentPackages(packages[0]!.context);
   const warnError = failsOnWarning(packages[0]!.context);
 
   const tables: Table[] = [];
@@ -93,7 +95,7 @@ export async function readSuite(
       checkThresholdDepth(thresholds, entry.place, context);
     }
     tables.push(table);
-    const freshness = (options.freshness && freshnessTest(name, declaration)) || [];
+    const freshness = (options.freshness && freshnessTest(name, declaration, declared)) || [];
     for (const test of constraintTests(table, declared, byName, context).concat(schemaTests, freshness))
       tests.push(test);
   }
@@ -104,7 +106,9 @@ export async function readSuite(
     isDbt: project.settings !== undefined,
     packages: packages.map(({ context }) => context.project),
     targetPath: project.targetPath,
-    indirectSelection: read.text(field(field(project.settings, 'flags'), 'indirect_selection'), 'indirect_selection'),
+    indirectSelection:
+      (project.settings && dbtVariable('INDIRECT_SELECTION')) ??
+      read.text(field(field(project.settings, 'flags'), 'indirect_selection'), 'indirect_selection'),
     warnError,
     nodes() {
       nodes ??= [

@@ -5,7 +5,7 @@ import type { Arguments } from '../../rules/rule.js';
 import { type CalledTable, callKey, type TableCall, type Template, type TemplateNode } from '../../rules/template.js';
 import { PROJECT_FILE } from '../find-files.js';
 import { type Fields, type Setting, settingOf } from '../setting.js';
-import { type LoadContext, lastSet } from './project.js';
+import { type LoadContext, lastSet, type ProjectFile, pathInPackage } from './project.js';
 
 // Renders a test or a model with `execute` false, for its config and its tables.
 
@@ -49,12 +49,18 @@ function fieldsOf({ values, place }: ParsedNode['configs'][number]): Fields {
 
 /** The node of a SQL file in the context's project. */
 export function fileNode(
-  { path, name }: { readonly path: string; readonly name: string },
+  { path, name, folders }: ProjectFile,
   kind: 'model' | 'snapshot' | 'test',
   { project }: LoadContext,
 ): TemplateNode {
   const place = { file: path, line: 1 };
-  return { package: project.name, name, place, config: {}, properties: { resource_type: kind } };
+  const properties = {
+    resource_type: kind,
+    fqn: [project.name, ...folders, name],
+    path: [...folders, basename(path)].join('/'),
+    original_file_path: pathInPackage(project, path),
+  };
+  return { package: project.name, name, place, config: {}, properties };
 }
 
 /** A setting as a template should get it. What dbt_project.yml says is rendered first, since `var()` differs there. */

@@ -15,6 +15,7 @@ const PACKAGE_LISTS = ['packages.yml', 'dependencies.yml'];
 /** The packages whose tests are built in, and which test no table of their own. */
 const BUILT_IN_PACKAGE = /\bdbt[-_](?:utils|expectations|date)(?:\.git)?$/;
 const TEST_MATERIALIZATION = /\{%[-+]?\s*materialization\s+test\b/;
+const FRESHNESS_MACRO = /^(?:\w+__)?collect_freshness(?:_custom_sql)?$/;
 
 type Owner = 'file' | 'source' | 'table' | 'column';
 
@@ -91,7 +92,7 @@ function testsWithin(key: string, { fields, items }: Setting): readonly Setting[
 }
 
 /** Gives a notice for each macro of the project that changes how dbt runs the built-in tests, and changes nothing here. */
-export function noticeUnusedOverrides({ macros, read, project, files }: LoadContext): void {
+export function noticeUnusedOverrides({ macros, read, project, files }: LoadContext, checksFreshness: boolean): void {
   for (const file of project.macroFiles) {
     const [before, after] = files.peek(file).split(TEST_MATERIALIZATION);
     if (after === undefined) continue;
@@ -100,6 +101,8 @@ export function noticeUnusedOverrides({ macros, read, project, files }: LoadCont
   }
   const { type } = macros.target;
   for (const key of macros.root.macros.keys()) {
+    const collector = checksFreshness && FRESHNESS_MACRO.test(key) && macros.root.macros.get(key);
+    if (collector) read.problems.notice(collector.place, `${key} is not used, since rowgate checks freshness itself.`);
     const [, prefix, name = '', test] = /^(?:(\w+?)__)?(get_test_sql|get_where_subquery|test_(\w+))$/.exec(key) ?? [];
     const isBuiltIn = test === undefined || RULES.some((rule) => rule.name.replace(/^.*\./, '') === test);
     const isForAnother = prefix !== undefined && !adapterAtLoad(type).prefixes.includes(prefix);
@@ -110,14 +113,35 @@ export function noticeUnusedOverrides({ macros, read, project, files }: LoadCont
   }
 }
 
-/** For a project with no package installed. dbt would refuse to run, since a package may have tests of its own. */
-export function noticeAbsentPackages({ project, read, files, limits }: LoadContext): void {
-  const [listed] = project.yamlFiles
+/** dbt runs these around its tests, which may count on what they do. */
+export function noticeHooks({ project, read }: LoadContext): void {
+  for (const key of ['on-run-start', 'on-run-end']) {
+    const hooks = field(project.settings, key);
+    if (hooks && hooks.items?.length !== 0) read.problems.notice(hooks.place, `the ${key} hooks are not run.`);
+  }
+}
+
+/**
+ * dbt would refuse to run, since a package may have tests of its own. Like dbt, this only counts them, since the list
+ * does not give their names.
+ */
+export function noticeAbsentPackages({ project, read, files, limits, macros }: LoadContext): void {
+  const installed = [...macros.packages.keys()].filter((name) => name !== project.name && !BUILT_IN_PACKAGE.test(name));
+  const listed = project.yamlFiles
     .filter((file) => project.settings !== undefined && PACKAGE_LISTS.includes(basename(file)))
     .flatMap(
       (file) => field(parseYaml(files.peek(file), file, limits.rulesBytes, new Problems()), 'packages')?.items ?? [],
     )
-    .filter((entry) => !BUILT_IN_PACKAGE.test(String((field(entry, 'package') ?? field(entry, 'git'))?.value)));
-  if (listed)
-    read.problems.notice(listed.place, 'the packages are not installed, so their own tests are not run. Run dbt deps.');
+    .filter(
+      (entry) =>
+        !BUILT_IN_PACKAGE.test(
+          String((field(entry, 'package') ?? field(entry, 'git') ?? field(entry, 'local'))?.value),
+        ),
+    );
+  if (listed.length <= installed.length) return;
+  const which = installed.length === 0 ? 'the' : 'some';
+  read.problems.notice(
+    listed[0]!.place,
+    `${which} packages are not installed, so their own tests are not run. Run dbt deps.`,
+  );
 }

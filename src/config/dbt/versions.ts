@@ -1,4 +1,4 @@
-import { field, listOf, mappingOf, type Setting } from '../setting.js';
+import { field, listOf, mappingOf, merged, type Setting } from '../setting.js';
 import type { SettingReader } from '../setting-reader.js';
 
 export interface Version {
@@ -20,9 +20,10 @@ export function versionsOf(entry: Setting, read: SettingReader): Version[] {
   return versions.map(({ name, entry: version }) => {
     const hasTests = field(version, 'tests') ?? field(version, 'data_tests');
     const kept = [...entry.fields!].filter(([key]) => !hasTests || (key !== 'tests' && key !== 'data_tests'));
-    const config = [entry, version].flatMap((owner) => [...read.mapping(field(owner, 'config'), 'config')]);
+    const configOf = (owner: Setting): Setting =>
+      mappingOf(read.mapping(field(owner, 'config'), 'config'), version.place);
     const fields = new Map([...kept, ...version.fields!])
-      .set('config', mappingOf(new Map(config), version.place))
+      .set('config', merged(configOf(entry), configOf(version), true))
       .set('columns', listOf(columnsOf(entry, version, read), version.place));
     return { entry: mappingOf(fields, version.place), version: name, latestVersion };
   });

@@ -1,3 +1,4 @@
+import { dbtVariable } from '../../rules/target.js';
 import { field, type Setting } from '../setting.js';
 import { parseYaml } from '../yaml/parse-yaml.js';
 import type { LoadContext } from './project.js';
@@ -10,7 +11,7 @@ export function failsOnWarning({ project, read, limits }: LoadContext): boolean 
   if (project.settings === undefined) return false;
   const flag = (key: string): Setting | undefined => {
     const variable = `DBT_${key.toUpperCase()}`;
-    const text = process.env[variable];
+    const text = dbtVariable(key.toUpperCase());
     return text
       ? parseYaml(text, variable, limits.rulesBytes, read.problems)
       : field(field(project.settings, 'flags'), key);

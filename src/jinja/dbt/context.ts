@@ -178,11 +178,15 @@ export class DbtContext implements Scope {
     target: (context) => context.#target(),
     adapter: adapterObject,
     api: apiObject,
-    this: (context) => new Relation(context, context.#ownPath()),
+    this: (context) => context.#ownRelation(),
     database: (context) => context.#ownPath().database ?? null,
     schema: (context) => context.#ownPath().schema ?? null,
     model: (context) => context.#model(),
-    graph: ({ stage }) => graphObject(stage.execute ? stage.nodes() : []),
+    graph: (context) =>
+      graphObject(
+        context.execute ? context.stage.nodes() : [],
+        (path) => new Relation(context, context.#completed(path)),
+      ),
     project_name: ({ project }) => project.root.name,
     flags: ({ stage }) => fromArgument({ ...FLAGS, STORE_FAILURES: stage.storesFailures ?? false }),
     invocation_args_dict: ({ project }) => fromArgument({ which: 'test', vars: Object.fromEntries(project.givenVars) }),
@@ -230,6 +234,14 @@ export class DbtContext implements Scope {
     return { database: database ?? target.database ?? this.stage.database, schema: schema ?? target.schema, name };
   }
 
+  #ownRelation(): Value {
+    const { name, properties } = this.node;
+    const source = properties.source_name;
+    return typeof source === 'string'
+      ? call(this.#resolver('source')!, [source, name])
+      : new Relation(this, this.#ownPath());
+  }
+
   #ownPath(): TablePath {
     const { name, properties } = this.node;
     const schema = properties.resource_type === 'test' ? `${this.project.target.schema}_dbt_test__audit` : undefined;
@@ -240,8 +252,8 @@ export class DbtContext implements Scope {
     const { name, package: owner, properties, config } = this.node;
     const { database = null, schema = null } = this.#ownPath();
     const unique_id = `${properties.resource_type}.${owner}.${name}`;
-    const fields = { name, alias: name, unique_id, package_name: owner, database, schema, config, meta: {}, tags: [] };
-    return fromArgument({ ...fields, columns: {}, ...properties });
+    const fields = { name, alias: name, unique_id, package_name: owner, database, schema, config };
+    return fromArgument({ ...fields, meta: config.meta ?? {}, tags: config.tags ?? [], columns: {}, ...properties });
   }
 
   #target(): Value {

@@ -6,7 +6,17 @@ import { phrase, sentence } from './cells.js';
 import type { CompiledTest, RecordTest, ResultRows } from './compiled-test.js';
 import { recordInvalidRow } from './record-row.js';
 import type { Compilation, SourceTable } from './source-table.js';
-import { allOf, evaluatedBy, faultsWithin, noFault, onlyWithin, orFaulty, recordFilterOf, termOf, whereClause } from './term.js';
+import {
+  allOf,
+  evaluatedBy,
+  faultsWithin,
+  noFault,
+  onlyWithin,
+  orFaulty,
+  recordFilterOf,
+  termOf,
+  whereClause,
+} from './term.js';
 
 /** @param prefix Starts the names that the test adds to its table's scan. */
 export function duplicateTest(

@@ -71,7 +71,11 @@ function reveals(node: Typed, table: SourceTable, compilation: Compilation): boo
 export function onlyWithin<T extends Term>(filter: string | undefined, term: T): T {
   if (filter === undefined || !hasWrittenSql(term.typed)) return term;
   const guarded = (sql: string): string => `(CASE WHEN ${filter} THEN ${sql} END)`;
-  return { ...term, sql: guarded(term.sql), faults: term.faults.map((fault) => ({ ...fault, when: guarded(fault.when) })) };
+  return {
+    ...term,
+    sql: guarded(term.sql),
+    faults: term.faults.map((fault) => ({ ...fault, when: guarded(fault.when) })),
+  };
 }
 
 function hasWrittenSql(node: Typed): boolean {

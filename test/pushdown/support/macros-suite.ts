@@ -145,7 +145,12 @@ export function keepsMacrosReading(urlOf, own, plain, ...setUp) {
       [`dbt_packages/other/tests/installed_${at}.sql`, sql],
       [`tests/asked_${at}.sql`, `{% set sql %}${sql}{% endset %}{% do run_query(sql) %}select 1 as one where false`],
     ]);
-    const rules = rulesFolder({ ...Object.fromEntries(files), 'dbt_project.yml': 'name: shop', 'dbt_packages/other/dbt_project.yml': 'name: other', 'tests/fine.sql': "select 'a;b)' as c from guarded.t" });
+    const rules = rulesFolder({
+      ...Object.fromEntries(files),
+      'dbt_project.yml': 'name: shop',
+      'dbt_packages/other/dbt_project.yml': 'name: other',
+      'tests/fine.sql': "select 'a;b)' as c from guarded.t",
+    });
     const { summary } = await runTests({ rules, source, schema: 'guarded', export: true });
     const ran = summary.results.filter(({ message }) => !/is refused/.test(message ?? ''));
     const names = ['fine', ...plain.map((_, at) => `plain_${TRICKS.length + own.length + at}`)];
