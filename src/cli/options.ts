@@ -10,6 +10,7 @@ import { standardInput } from './standard-input.js';
 
 /** The parsed values of the flags below. */
 export interface CommonFlags extends Omit<RunOptions, 'reading' | 'limits'>, ReadingOptions {
+  readonly alias?: ReadingOptions['aliases'];
   readonly maxRecordSize?: number;
   readonly maxColumns?: number;
   readonly maxJsonDepth?: number;
@@ -59,6 +60,10 @@ export function withReadingOptions(command: Command): Command {
     .option('--comment <character>', 'starts a line to ignore')
     .option('--encoding <name>', 'such as windows-1252')
     .option('--skip-rows <count>', 'lines above the header', wholeNumber(0))
+    .option('--header-rows <count>', "rows whose cells are joined into the columns' names", wholeNumber(1))
+    .option('--skip-after-header <count>', 'rows under the header, such as one of units', wholeNumber(0))
+    .option('--skip-footer <count>', 'rows at the end, such as a total', wholeNumber(0))
+    .option('--alias <column=name>', 'another name that the input may have for a column; may be repeated', alias)
     .option('--no-header', 'the declared columns name the fields, in order')
     .option('--null-values <a,b>', 'texts that mean NULL', commaList)
     .option('--keep-quoted-empty', '"" is an empty string, and not NULL')
@@ -86,10 +91,11 @@ export function withRuleLimits(command: Command): Command {
 
 export function runOptionsOf(inputs: readonly string[], flags: CommonFlags): RunOptions {
   const { delimiter, quote, comment, encoding, skipRows, nullValues, keepQuotedEmpty, trim } = flags;
-  const { decimal, thousands, dateFormat, sheet, keepEmptyRows } = flags;
+  const { decimal, thousands, dateFormat, sheet, keepEmptyRows, headerRows, skipAfterHeader, skipFooter } = flags;
   const reading: ReadingOptions = {
     ...{ delimiter, quote, escape: flags.escape, comment, encoding, skipRows, nullValues, keepQuotedEmpty, trim },
     ...{ decimal, thousands, dateFormat, sheet, keepEmptyRows, header: flags.header === false ? false : undefined },
+    ...{ headerRows, skipAfterHeader, skipFooter, aliases: flags.alias },
   };
   const limits: Partial<Limits> = {
     recordBytes: flags.maxRecordSize,
@@ -158,6 +164,12 @@ export function commaList(text: string, earlier: readonly string[] = []): string
 
 export function repeated(text: string, earlier: readonly string[] = []): string[] {
   return [...earlier, text];
+}
+
+function alias(text: string, earlier: ReadingOptions['aliases'] = {}): ReadingOptions['aliases'] {
+  const [, column, name] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
+  if (column === undefined) throw new InvalidArgumentError("Give a column and its other name, such as 'sku=Item No'.");
+  return { ...earlier, [column]: [...(Object.hasOwn(earlier, column) ? earlier[column]! : []), name!] };
 }
 
 /** A shell makes a tab hard to type. */

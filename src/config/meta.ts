@@ -35,6 +35,9 @@ export interface Meta {
     readonly comment?: string;
     readonly encoding?: string;
     readonly skip_rows?: number;
+    readonly header_rows?: number;
+    readonly skip_after_header?: number;
+    readonly skip_footer?: number;
     readonly header?: boolean;
     readonly null_values?: string | string[];
     readonly keep_quoted_empty?: boolean;
@@ -45,7 +48,12 @@ export interface Meta {
     readonly date_format?: string;
     readonly sheet?: string | number;
   };
-  readonly column: { readonly date_format?: string; readonly optional?: boolean; readonly mask?: boolean };
+  readonly column: {
+    readonly aliases?: string | string[];
+    readonly date_format?: string;
+    readonly optional?: boolean;
+    readonly mask?: boolean;
+  };
   readonly test: { readonly score?: number; readonly explanation?: string; readonly null_fails?: boolean };
 }
 

@@ -6,6 +6,13 @@ export interface ReadingOptions {
   readonly comment?: string;
   readonly encoding?: string;
   readonly skipRows?: number;
+  /** How many rows the header has. A column's name is its cells, joined by spaces. */
+  readonly headerRows?: number;
+  readonly skipAfterHeader?: number;
+  /** Counted upwards from the last row that holds text. */
+  readonly skipFooter?: number;
+  /** By column: the other names that an input may have for it, besides those in the rules. */
+  readonly aliases?: Readonly<Record<string, readonly string[]>>;
   /** With `false`, the declared columns name the fields in order. */
   readonly header?: boolean;
   readonly nullValues?: readonly string[];

@@ -1,10 +1,10 @@
 import type { ColumnData, OutputColumn } from '../data/column-batch.js';
 import { numberData, textData } from '../data/column-batch.js';
 import type { NamedType } from '../data/data-type.js';
+import { distinctNames } from '../data/distinct-names.js';
 import { RowgateError } from '../data/errors.js';
 import type { TextRow } from '../data/value.js';
 import { DEFAULT_FORMAT, writerOfPath } from '../formats/registry.js';
-import { distinctNames } from './distinct-names.js';
 import { openFileWriter } from './file-writer.js';
 import { isStream } from './files/output.js';
 import type { Publication } from './publication.js';

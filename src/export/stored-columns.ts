@@ -1,5 +1,5 @@
+import { distinctNames } from '../data/distinct-names.js';
 import type { TextRow } from '../data/value.js';
-import { distinctNames } from './distinct-names.js';
 
 /**
  * Fits a window's columns to the stored table that earlier windows made. In JSON, each window may have other fields.

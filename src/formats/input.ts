@@ -1,3 +1,4 @@
+import type { Aliases } from '../data/aliases.js';
 import type { Batch } from '../data/batch.js';
 import type { NamedType, Storage } from '../data/data-type.js';
 import type { Encoding } from '../data/encoding.js';
@@ -13,6 +14,8 @@ export interface InputOptions {
   readonly limits: Limits;
   /** The table's declared columns, in order. They help to find the header and the delimiter. */
   readonly declaredColumns: readonly string[];
+  /** A column or a top-level field with one of these names is read under its declared one. */
+  readonly aliases?: Aliases | undefined;
   /** A dbt seed, whose CSV is read as dbt loads it. */
   readonly isSeed?: boolean | undefined;
   /** Called at the first batch: the columns that will be asked for, or undefined for all. A columnar format reads no others. */
@@ -32,6 +35,8 @@ export interface Input {
   readonly format: string;
   /** The header, with the types that the format itself carries. Undefined for JSON, which has none. */
   readonly columns: readonly NamedType[] | undefined;
+  /** What the input itself calls each of `columns`, which differs for an alias or a repeated name. */
+  readonly writtenNames?: readonly string[] | undefined;
   /** The fields inside struct columns, by dotted path. They can be read like columns, but are not in the header. */
   readonly nestedColumns?: readonly NamedType[] | undefined;
   /** For each of `columns`. */
@@ -40,8 +45,10 @@ export interface Input {
   readonly firstLine: number;
   /** The bytes before the first record, so that a copy of some records is a file of the same kind. */
   readonly preamble?: Uint8Array | undefined;
-  /** With `keepsOriginal`, where the input is not UTF-8: its encoding, and the preamble in its own bytes. */
-  readonly original?: { readonly encoding: Encoding; readonly preamble: Uint8Array } | undefined;
+  /** Once the input has been read: the footer that was skipped, which a copy needs for the same reason. */
+  readonly footer?: (() => Uint8Array) | undefined;
+  /** With `keepsOriginal`, where the input is not UTF-8: its encoding, and the preamble and footer in its own bytes. */
+  readonly original?: { readonly encoding: Encoding; readonly preamble: Uint8Array; footer(): Uint8Array } | undefined;
   /** It may grow until the input ends. */
   readonly notices: readonly string[];
   /** The share read so far, from 0 to 1, where the size is known. Parquet works it out from the `records` taken of it. */

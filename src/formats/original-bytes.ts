@@ -17,6 +17,7 @@ export class OriginalBytes {
   private bytes = Buffer.alloc(0);
   private text = Buffer.alloc(0);
   private line = 1;
+  private footer: Uint8Array = new Uint8Array(0);
 
   constructor(
     private readonly encoding: Encoding,
@@ -31,11 +32,15 @@ export class OriginalBytes {
   attachTo(input: Input): Input {
     this.gather();
     const top = (input.preamble?.length ?? 0) - (this.mark.length > 0 ? BYTE_ORDER_MARK.length : 0);
-    const original = { encoding: this.encoding, preamble: Buffer.concat([this.mark, this.pass(top)]) };
+    const original = {
+      encoding: this.encoding,
+      preamble: Buffer.concat([this.mark, this.pass(top)]),
+      footer: () => this.footer,
+    };
     return { ...input, original, content: { ...input.content, batches: this.batches(input) } };
   }
 
-  private async *batches({ content, firstLine }: Input): AsyncGenerator<Batch> {
+  private async *batches({ content, firstLine, footer }: Input): AsyncGenerator<Batch> {
     let line = firstLine;
     // Where line ends do not separate the records, `raw` ends in one that the input lacks.
     const addedEnd = 'batches' in content ? this.encoding.encode('\n') : undefined;
@@ -53,6 +58,9 @@ export class OriginalBytes {
       return Object.assign(batch, { original: (row: number) => records[row]! });
     };
     for await (const batch of batchesOf({ content, firstLine })) yield withOriginal(batch);
+    if (footer === undefined) return;
+    this.gather();
+    this.footer = this.pass(footer().length);
   }
 
   private gather(): void {

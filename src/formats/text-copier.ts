@@ -74,7 +74,11 @@ export class TextCopier implements Copier {
   }
 
   finish(): Uint8Array {
-    return this.encode(this.options.list?.end ?? '');
+    const { first, options, separator } = this;
+    const footer = first.original?.footer() ?? first.footer?.();
+    // Without a footer, the options that read the input would take the copy's last records for one.
+    if (footer?.length) return joined(separator ? [separator, footer] : [footer]);
+    return this.encode(options.list?.end ?? '');
   }
 
   /** Copies all the records, and closes the gaps that the others leave. Only a batch's last record can lack a line end. */

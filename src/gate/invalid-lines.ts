@@ -1,5 +1,5 @@
 import type { Batch } from '../data/batch.js';
-import { distinctNames } from '../export/distinct-names.js';
+import { distinctNames } from '../data/distinct-names.js';
 import type { Output } from '../export/files/output.js';
 import type { Input } from '../formats/input.js';
 import { type HeldRecord, type InvalidWriter, REASON_COLUMNS } from './invalid-writer.js';

@@ -2,12 +2,12 @@ import { deserialize, serialize } from 'node:v8';
 import type { Batch } from '../data/batch.js';
 import { looseName } from '../data/column-names.js';
 import { INTEGER, TEXT } from '../data/data-type.js';
+import { distinctNames } from '../data/distinct-names.js';
 import { RowgateError } from '../data/errors.js';
 import { ownCells } from '../data/own-cells.js';
 import type { TextRow } from '../data/value.js';
 import { ByteLog } from '../engine/spill/byte-log.js';
 import type { Scratch } from '../engine/spill/scratch.js';
-import { distinctNames } from '../export/distinct-names.js';
 import { isStream } from '../export/files/output.js';
 import type { Publication } from '../export/publication.js';
 import { openRowFile, type RowFile } from '../export/row-file.js';
@@ -73,7 +73,11 @@ export class InvalidTable implements InvalidWriter {
 
   begin(input: Input): void {
     this.input = input;
-    if (input.columns) this.placesOf(input.columns.map(({ name }) => name));
+    if (input.columns)
+      this.placesOf(
+        input.columns.map(({ name }) => name),
+        input.writtenNames,
+      );
   }
 
   async write(batch: Batch, held: readonly HeldRecord[]): Promise<void> {
@@ -117,11 +121,11 @@ export class InvalidTable implements InvalidWriter {
    * Each name's position among the file's columns. It is -1 for a column that appeared after a stream's header was
    * written.
    */
-  private placesOf(names: readonly string[]): number[] {
+  private placesOf(names: readonly string[], written = names): number[] {
     // Fields of JSON that differ in case are different fields.
     const keys = distinctNames(this.input.columns ? names.map(looseName) : names);
     return keys.map((key, at) => {
-      if (!this.places.has(key) && this.file === undefined) this.places.set(key, this.names.push(names[at]!) - 1);
+      if (!this.places.has(key) && this.file === undefined) this.places.set(key, this.names.push(written[at]!) - 1);
       return this.places.get(key) ?? -1;
     });
   }

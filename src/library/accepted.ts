@@ -1,7 +1,7 @@
 import type { Batch } from '../data/batch.js';
 import { RowgateError } from '../data/errors.js';
 import type { RunSettings } from '../engine/state/settings.js';
-import type { Test } from '../rules/suite.js';
+import type { Table, Test } from '../rules/suite.js';
 import { AcceptedKeys } from '../run/accepted/accepted-keys.js';
 import { acceptedKeysIn } from '../run/accepted/accepted-records.js';
 import type { StreamOptions } from './options.js';
@@ -19,9 +19,9 @@ export function acceptedFactory(
     throw new RowgateError("The option 'accepted' must be a path, a database's URL, or an iterable of records.");
   const read = (): unknown[] | Promise<unknown[]> => (isIterable(accepted) ? listOf(accepted) : collect(accepted));
   let once: ReturnType<typeof read> | undefined;
-  async function* batches(): AsyncGenerator<Batch> {
+  async function* batches(table: Table): AsyncGenerator<Batch> {
     if (!isCollection(accepted)) once ??= read();
-    yield* batchesOf(await (once ?? read()), { settings });
+    yield* batchesOf(await (once ?? read()), { table, settings });
   }
   return () => new AcceptedKeys({ name: "the option 'accepted'", isStandard: false, batches }, settings.allowance);
 }

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Batch } from '../data/batch.js';
 import type { Prechecked, RecordSource } from '../engine/checks/check.js';
 import { hasFields } from '../formats/objects/find-field.js';
-import { objectBatch } from '../formats/objects/object-batch.js';
+import { type ObjectReading, objectBatch } from '../formats/objects/object-batch.js';
 import type { Precheck } from './precheck/precheck.js';
 
 type Members = Record<string, unknown>;
@@ -20,7 +20,7 @@ export class PendingRecords<T> implements RecordSource {
 
   constructor(
     private readonly position: ((record: T) => unknown) | undefined,
-    private readonly clock: { readonly timezone: string },
+    private readonly reading: ObjectReading,
   ) {}
 
   positionOf(index: number): unknown {
@@ -46,14 +46,14 @@ export class PendingRecords<T> implements RecordSource {
     const passed = precheck.takePassed(length - rows.length);
     if (passed.count === 0) return;
     const suspects = (records.length === length ? rows : [...rows.keys()]).map((at) => this.checkable(at));
-    this.prechecked = { passed, rows, suspects: objectBatch(suspects, this.clock) };
+    this.prechecked = { passed, rows, suspects: objectBatch(suspects, this.reading) };
   }
 
   cut(from: number, to: number): Batch {
     if (this.records.length < this.length) return skippedBatch(to - from);
     const records: T[] = [];
     for (let at = from; at < to; at++) records.push(this.checkable(at));
-    return objectBatch(records, this.clock);
+    return objectBatch(records, this.reading);
   }
 
   private checkable(at: number): T {

@@ -60,7 +60,7 @@ export class RecordBatcher<T> {
     this.batchSize = Math.min(BATCH_RECORDS, ...rounds);
     this.limit = this.batchSize;
     this.bufferSize = options.bufferSize ?? DEFAULT_BUFFER;
-    this.pending = new PendingRecords(options.position, plan.settings.clock);
+    this.pending = new PendingRecords(options.position, plan.reading);
   }
 
   /** Call it once `messages` has its subscriber. */
@@ -112,7 +112,7 @@ export class RecordBatcher<T> {
 
   close(): void {
     this.isClosed = true;
-    this.pending = new PendingRecords(undefined, this.plan.settings.clock);
+    this.pending = new PendingRecords(undefined, this.plan.reading);
     clearImmediate(this.immediate);
     this.wake();
   }
@@ -148,7 +148,7 @@ export class RecordBatcher<T> {
 
   private beginBatch(): void {
     const { plan, options, sent } = this;
-    this.pending = new PendingRecords(options.position, plan.settings.clock);
+    this.pending = new PendingRecords(options.position, plan.reading);
     const precheck = sent >= RECORDS_BEFORE_PRECHECK ? this.compilePrecheck?.() : undefined;
     if (precheck !== undefined) this.compilePrecheck = undefined;
     if (precheck) {

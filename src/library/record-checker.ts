@@ -90,7 +90,10 @@ interface Bound {
   check<T>(record: T, passed: PassedRecords | undefined): Checked<T>;
 }
 
-function bindRules({ suite, table, header, tests, settings, references }: StreamPlan, earlier?: UnseenFields): Bound {
+function bindRules(
+  { suite, table, header, tests, settings, references, reading }: StreamPlan,
+  earlier?: UnseenFields,
+): Bound {
   const clock = { ...settings.clock, now: Date.now() };
   const run = new Run(suite, tests, new Map([[table, header]]), { ...settings, clock });
   const state = run.table(table);
@@ -102,8 +105,8 @@ function bindRules({ suite, table, header, tests, settings, references }: Stream
     unseen,
     precheck: () => compilePrecheck(run, state, { hasKeysAtHand: ({ parent }) => references.has(parent.table) }),
     check(record, passed) {
-      const batch = objectBatch([record], clock);
-      const prechecked = passed && { passed, rows: [], suspects: objectBatch([], clock) };
+      const batch = objectBatch([record], reading);
+      const prechecked = passed && { passed, rows: [], suspects: objectBatch([], reading) };
       const verdicts = verdictsOf(state, state.evaluate(batch, prechecked) as BatchResult);
       unseen.note(batch, verdicts);
       return checkedOf([record], verdicts)[0]!;

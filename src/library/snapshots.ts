@@ -2,7 +2,8 @@ import type { Batch } from '../data/batch.js';
 import type { Scratch } from '../engine/spill/scratch.js';
 import type { Header } from '../engine/state/settings.js';
 import { hasFields } from '../formats/objects/find-field.js';
-import { objectBatch } from '../formats/objects/object-batch.js';
+import { type ObjectReading, objectBatch } from '../formats/objects/object-batch.js';
+import { aliasesOf } from '../rules/aliases.js';
 import type { LookupShape } from '../rules/shape.js';
 import type { ParentContext } from '../run/stream.js';
 import { ParentSnapshot } from '../run/stream.js';
@@ -47,9 +48,16 @@ export function fieldOf({ parent: { key } }: LookupShape): string {
   return key.kind === 'subject' ? key.text : key.kind === 'column' ? key.name : '';
 }
 
-export function* batchesOf(items: readonly unknown[], { settings }: Pick<ParentContext, 'settings'>): Generator<Batch> {
+export function objectReading({ table, settings }: Pick<ParentContext, 'table' | 'settings'>): ObjectReading {
+  return { timezone: settings.clock.timezone, aliases: aliasesOf(table) };
+}
+
+export function* batchesOf(
+  items: readonly unknown[],
+  context: Pick<ParentContext, 'table' | 'settings'>,
+): Generator<Batch> {
   for (let from = 0; from < items.length; from += BATCH_RECORDS)
-    yield objectBatch(items.slice(from, from + BATCH_RECORDS), settings.clock);
+    yield objectBatch(items.slice(from, from + BATCH_RECORDS), objectReading(context));
 }
 
 /**
@@ -97,14 +105,14 @@ function emptySnapshot(context: ParentContext, scratch: Scratch | undefined): Pa
   return snapshot;
 }
 
-function addItems({ gatherers }: ParentSnapshot, items: readonly unknown[], { settings }: ParentContext): void {
+function addItems({ gatherers }: ParentSnapshot, items: readonly unknown[], context: ParentContext): void {
   for (let from = 0; from < items.length; from += BATCH_RECORDS) {
     for (const [shape, keys] of gatherers) {
       const field = fieldOf(shape);
       const records = items
         .slice(from, from + BATCH_RECORDS)
         .map((item) => (hasFields(item) ? item : { [field]: item }));
-      keys.add(objectBatch(records, settings.clock));
+      keys.add(objectBatch(records, objectReading(context)));
     }
   }
 }

@@ -5,6 +5,7 @@ import type { LazyBuilders } from '../engine/checks/build-check.js';
 import { jsonSchemaCheck } from '../engine/checks/json-schema/json-schema-check.js';
 import type { Span } from '../engine/windows/span.js';
 import { windowsOf } from '../engine/windows/span.js';
+import type { ObjectReading } from '../formats/objects/object-batch.js';
 import { isRecordTest } from '../gate/verdicts.js';
 import { hasMask } from '../rules/masking.js';
 import { type Suite, type Test, tableNamed, tablesReadBy } from '../rules/suite.js';
@@ -15,6 +16,7 @@ import { knownTable, refuseTests, testedTables, whyNotEndless, whyNotRunnable } 
 import { acceptedFactory } from './accepted.js';
 import type { Reference, StreamOptions } from './options.js';
 import { isFixed, parentFactory, type ReferenceHost } from './references.js';
+import { objectReading } from './snapshots.js';
 
 /** Imported statically, so that a stream starts without waiting and a synchronous source needs no buffer. */
 const BUILDERS: LazyBuilders = { aggregate: aggregateCheck, jsonSchema: jsonSchemaCheck };
@@ -30,6 +32,7 @@ const OPTIONS: readonly (keyof StreamOptions)[] = [
 export interface StreamPlan extends Omit<Stream, 'parents' | 'accepted'> {
   readonly horizon: Span | undefined;
   readonly gated: boolean;
+  readonly reading: ObjectReading;
   /** Selected tests that are about other tables. */
   readonly skipped: readonly Test[];
   readonly references: ReadonlyMap<string, Reference>;
@@ -70,6 +73,7 @@ export function planStream<T>(suite: Suite, options: StreamOptions<T>, gated: bo
   const host = { timezone: base.clock.timezone, masked: hasMask(tableNamed(suite, table)) };
   return {
     ...{ suite, table, gated, window, horizon, references },
+    reading: objectReading({ table: tableNamed(suite, table), settings: base }),
     header: { name: table, columns: undefined },
     tests: skipUnrunnable ? own : own.map((test) => brokenIfUnread(test, references)),
     skipped: selected.filter((test) => test.table !== table),

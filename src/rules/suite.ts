@@ -60,6 +60,8 @@ export interface DeclaredColumn {
   readonly name: string;
   readonly type: DataType;
   readonly dateFormat?: string | undefined;
+  /** Other names that an input may have for it. */
+  readonly aliases?: readonly string[] | undefined;
   readonly optional?: boolean | undefined;
   readonly mask?: boolean | undefined;
   /** In a dbt project, it has no test and no contract. dbt would not miss it, so its absence only warns. */

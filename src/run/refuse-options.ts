@@ -57,6 +57,7 @@ export function refuseBadNumbers(options: object, names: readonly string[]): voi
 const READING_OPTIONS = [
   ...['delimiter', 'quote', 'escape', 'comment', 'encoding', 'skipRows', 'header', 'nullValues', 'keepQuotedEmpty'],
   ...['keepEmptyRows', 'trim', 'decimal', 'thousands', 'dateFormat', 'sheet'],
+  ...['headerRows', 'skipAfterHeader', 'skipFooter', 'aliases'],
 ];
 
 /** Checks a library caller's settings, as the command line's parser checks the flags. */
@@ -66,5 +67,18 @@ export function refuseBadSettings(options: RunOptions): void {
   refuseStrayOptions(limits, Object.keys(DEFAULT_LIMITS));
   refuseBadNumbers(options, ['threads', 'maxMemory', 'blockSize']);
   refuseBadNumbers(reading, ['skipRows']);
+  for (const [name, least] of [
+    ['headerRows', 1],
+    ['skipAfterHeader', 0],
+    ['skipFooter', 0],
+  ] as const) {
+    const rows = reading[name] ?? least;
+    if (!Number.isInteger(rows) || rows < least)
+      throw new RowgateError(`The option '${name}' must be a whole number, ${least} or more.`);
+  }
+  const isNameList = (names: unknown): boolean =>
+    Array.isArray(names) && names.every((name) => typeof name === 'string');
+  if (!Object.values(reading.aliases ?? {}).every(isNameList))
+    throw new RowgateError("The option 'aliases' must give each column a list of names, as in { sku: ['Item No'] }.");
   refuseBadNumbers(limits, Object.keys(DEFAULT_LIMITS));
 }

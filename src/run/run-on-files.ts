@@ -1,8 +1,10 @@
+import { matchColumn } from '../data/column-names.js';
 import type { RunIdentity } from '../data/invalid-row.js';
+import type { ReadingOptions } from '../data/reading-options.js';
 import type { Run } from '../engine/state/run.js';
 import type { RunSettings } from '../engine/state/settings.js';
 import { refuseOverwrites } from '../export/files/refuse-overwrites.js';
-import { bareTable, type Suite, type Test, tablesReadBy } from '../rules/suite.js';
+import { bareTable, type Suite, type Table, type Test, tablesReadBy } from '../rules/suite.js';
 import type { Summary } from '../verdict/summary.js';
 import { settingsOf } from './defaults.js';
 import { FileRun } from './file-run.js';
@@ -76,5 +78,18 @@ export function withReadingOptions(suite: Suite, { reading }: RunOptions): Suite
   for (const { name } of suite.tables) undeclared.delete(name);
   const given = Object.fromEntries(Object.entries(reading ?? {}).filter(([, value]) => value !== undefined));
   const tables = [...suite.tables, ...[...undeclared].map(bareTable)];
-  return { ...suite, tables: tables.map((table) => ({ ...table, reading: { ...table.reading, ...given } })) };
+  const declares = ({ columns }: Table, column: string): boolean => matchColumn(column, columns).length > 0;
+  // An alias is for the tables that declare its column, or for all if none does.
+  const aliasesFor = (table: Table): ReadingOptions['aliases'] =>
+    Object.fromEntries(
+      Object.entries(reading!.aliases!).filter(
+        ([column]) => declares(table, column) || !tables.some((other) => declares(other, column)),
+      ),
+    );
+  const readingOf = (table: Table): ReadingOptions => ({
+    ...table.reading,
+    ...given,
+    ...(reading?.aliases && { aliases: aliasesFor(table) }),
+  });
+  return { ...suite, tables: tables.map((table) => ({ ...table, reading: readingOf(table) })) };
 }

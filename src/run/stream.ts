@@ -6,6 +6,7 @@ import { SpillingKeyTable } from '../engine/keys/spilling-key-table.js';
 import type { Wait } from '../engine/pull.js';
 import { Scratch } from '../engine/spill/scratch.js';
 import { ReadingNotices } from '../engine/state/reading-notices.js';
+import { requireDistinctNames } from '../engine/state/repeated-names.js';
 import { Run } from '../engine/state/run.js';
 import type { Header, OutsideParent, RunSettings } from '../engine/state/settings.js';
 import { planTable } from '../engine/state/table-plan.js';
@@ -121,6 +122,10 @@ export class FileParent implements Parent {
   }
 
   private async *batchesOfPart(input: Input): AsyncGenerator<Batch> {
+    requireDistinctNames(
+      input,
+      [...this.snapshot.gatherers.values()].flatMap(({ columns }) => columns),
+    );
     const signs = new ReadingNotices();
     const place = { path: input.name, firstLine: input.firstLine, firstRecord: 1 };
     let malformed = 0;

@@ -52,7 +52,7 @@ function settings(lines: readonly string[]): string[] {
 /** The reading options that were given, so that the rules need no flags. */
 function tableSettings({ reading, malformed }: TableDraft): string[] {
   const options = Object.entries(reading).flatMap(([option, value]) => {
-    if (value === undefined) return [];
+    if (value === undefined || option === 'aliases') return [];
     if (Array.isArray(value)) return list(wordsOf(option), value);
     return [`${wordsOf(option)}: ${typeof value === 'string' ? scalar(value) : value}`];
   });
@@ -63,6 +63,7 @@ function tableSettings({ reading, malformed }: TableDraft): string[] {
 
 function columnLines(column: ColumnDraft, table: TableDraft): string[] {
   const { name, sql, remark, nulls, optional, dateFormat } = column;
+  const [, aliases] = Object.entries(table.reading.aliases ?? {}).find(([aliased]) => aliased === name) ?? [];
   const nullNote =
     sql === undefined
       ? 'Always NULL, so its type is unknown.'
@@ -74,7 +75,11 @@ function columnLines(column: ColumnDraft, table: TableDraft): string[] {
       `name: ${scalar(name)}`,
       ...(sqlName(column) === name ? [] : ['quote: true']),
       ...(sql ? [`data_type: ${sql}`] : []),
-      ...settings([...(optional ? ['optional: true'] : []), ...(dateFormat ? [`date_format: ${dateFormat}`] : [])]),
+      ...settings([
+        ...(aliases ? list('aliases', aliases) : []),
+        ...(optional ? ['optional: true'] : []),
+        ...(dateFormat ? [`date_format: ${dateFormat}`] : []),
+      ]),
       ...columnTests(column, table),
     ]),
   ];

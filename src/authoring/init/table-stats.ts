@@ -7,6 +7,7 @@ import { Records } from '../../engine/records/records.js';
 import { parseOptionsOf, TableLayout } from '../../engine/records/table-layout.js';
 import type { CapturedBatch } from '../../engine/spill/batch-log.js';
 import { captureBatch } from '../../engine/spill/batch-log.js';
+import { repeatedNames } from '../../engine/state/repeated-names.js';
 import { requireUsableHeader } from '../../engine/state/table-plan.js';
 import type { Clock } from '../../expression/tree.js';
 import type { Input } from '../../formats/input.js';
@@ -56,6 +57,10 @@ export class TableStats {
    */
   async *read(input: Input): AsyncGenerator<CapturedBatch> {
     requireUsableHeader(this.layout.plan.table, input);
+    for (const name of repeatedNames(input)) {
+      for (const place of matchColumn(name, input.writtenNames!))
+        this.leaveOut(input.columns![place]!.name, 'the header repeats its name');
+    }
     const header = input.columns && this.addHeader(input.columns);
     const before = this.records;
     for await (const batch of batchesOf(input)) {

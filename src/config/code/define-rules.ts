@@ -10,6 +10,8 @@ export interface ColumnDefinition {
   /** A SQL type, such as `integer` or `numeric(10,2)`. */
   readonly type?: string;
   readonly dateFormat?: string;
+  /** Other names that an input may have for it. */
+  readonly aliases?: readonly string[];
   /** It may be absent from the input. */
   readonly optional?: boolean;
   /** Its values appear in no export or message. */
@@ -86,7 +88,7 @@ function buildTable(definition: TableRules, attempt: Attempt): Table {
 
 function buildColumn(name: string, column: string | ColumnDefinition): DeclaredColumn {
   const { type: typeName, ...settings } = typeof column === 'string' ? { type: column } : column;
-  refuseStrayKeys(settings, ['type', 'dateFormat', 'optional', 'mask']);
+  refuseStrayKeys(settings, ['type', 'dateFormat', 'aliases', 'optional', 'mask']);
   if (settings.dateFormat !== undefined) compileDateFormat(settings.dateFormat);
   const type = typeName === undefined ? UNTYPED : parseDataType(typeName);
   if (type !== undefined) return { name, type, ...settings };

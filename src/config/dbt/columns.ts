@@ -39,6 +39,7 @@ export function columnsOf(
       name,
       type: typeOf(field(column, 'data_type'), name, context) ?? earlier?.type ?? UNTYPED,
       dateFormat: meta.date_format ?? earlier?.dateFormat,
+      aliases: meta.aliases === undefined ? earlier?.aliases : [meta.aliases].flat(),
       optional: meta.optional ?? earlier?.optional,
       mask: meta.mask ?? earlier?.mask,
       ...(mayBeStale && !isUsed && { isOnlyDocumented: true }),

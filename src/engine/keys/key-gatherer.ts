@@ -36,6 +36,11 @@ export class KeyGatherer {
     }
   }
 
+  /** Those that it reads. */
+  get columns(): readonly string[] {
+    return this.check?.columns ?? [];
+  }
+
   add(batch: Batch): void {
     const { check } = this;
     if (check === undefined) return;

@@ -1,6 +1,7 @@
 import { nearest } from '../../data/suggest.js';
 
-const MAY_BE_OPTIONAL = 'If it may be absent, set `optional: true` in its meta.rowgate.';
+const MAY_BE_OPTIONAL =
+  'If it has another name, list that in its `aliases`. If it may be absent, set `optional: true` in its meta.rowgate.';
 
 export function absentField(name: string, table: string, seen: readonly string[]): string {
   const meant = nearest(name, seen);

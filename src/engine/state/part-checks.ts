@@ -1,8 +1,12 @@
+import { matchColumn } from '../../data/column-names.js';
 import { lackingColumns } from '../../rules/built-in-checks.js';
 import type { Run } from './run.js';
+import type { Header } from './settings.js';
 import { hasColumn } from './table-plan.js';
 import type { TableState } from './table-state.js';
 import { rowsAboutTable, type TestRows } from './test-rows.js';
+
+const ALIAS_ADVICE = " If it is there under another name, add that to the column's aliases, or set --alias.";
 
 /** The built-in checks that look at each part, once the table has been read. */
 export function judgeParts(run: Run, table: TableState): TestRows[] {
@@ -13,13 +17,15 @@ export function judgeParts(run: Run, table: TableState): TestRows[] {
   const required = [...new Set([...columns.map(({ name }) => name), ...primaryKey])].filter(
     (name) => !optional.has(name),
   );
+  const hasOthers = (header: Header): boolean =>
+    header.columns!.some(({ name }) => matchColumn(name, columns).length === 0);
   const lacking = table.parts.flatMap(({ header }) =>
     required
       .filter((name) => !hasColumn(header, name))
       .map((name) => ({
         path: header.name,
         attribute: name,
-        explanation: `${header.name} has no column '${name}', which the rules declare.`,
+        explanation: `${header.name} has no column '${name}', which the rules declare.${hasOthers(header) ? ALIAS_ADVICE : ''}`,
       })),
   );
   const empty = table.parts

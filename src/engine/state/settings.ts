@@ -66,6 +66,8 @@ export interface Header {
   readonly name: string;
   /** Undefined for JSON and objects. */
   readonly columns: readonly NamedType[] | undefined;
+  /** What the input itself calls each column. */
+  readonly writtenNames?: readonly string[] | undefined;
   readonly nestedColumns?: readonly NamedType[] | undefined;
   /** By column. */
   readonly storages?: readonly (Storage | undefined)[] | undefined;

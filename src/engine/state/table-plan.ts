@@ -5,6 +5,7 @@ import { refuseAttribute } from '../../rules/attributes.js';
 import { hasMask } from '../../rules/masking.js';
 import type { DeclaredColumn, Table } from '../../rules/suite.js';
 import type { TablePlan } from '../plan.js';
+import { requireDistinctNames } from './repeated-names.js';
 import type { Header, RunSettings } from './settings.js';
 
 /** Joins what the rules declare to what the input has. Declared names and types win. */
@@ -58,7 +59,11 @@ function declaredType({ type, dateFormat }: DeclaredColumn): DataType {
 
 export function requireUsableHeader(table: Table, header: Header): void {
   if (hasMask(table)) refuseRecordAsHeader(table, header);
-  requireDistinctNames(table, header);
+  requireDistinctNames(header, [
+    ...table.columns.map(({ name }) => name),
+    ...table.primaryKey,
+    ...table.additionalAttributes,
+  ]);
 }
 
 /** Messages quote a header's names, which are values where the file has no header. */
@@ -69,20 +74,6 @@ function refuseRecordAsHeader({ columns }: Table, header: Header): void {
   throw new RowgateError(
     `${header.name}: the first row names none of the declared columns. It is not shown, since it may hold masked values. ` +
       'Correct the header or --delimiter. If the file has no header, set --no-header and declare its columns in order.',
-  );
-}
-
-function requireDistinctNames(table: Table, header: Header): void {
-  const names = header.columns?.map(({ name }) => name) ?? [];
-  const seen = new Set<string>();
-  const repeated =
-    names.find((name) => name.trim() !== '' && seen.size === seen.add(name).size) ??
-    table.columns.find(({ name }) => matchColumn(name, names).length > 1)?.name;
-  if (repeated === undefined) return;
-  const places = matchColumn(repeated, names).map((place) => place + 1);
-  throw new RowgateError(
-    `${header.name}: the header names '${repeated}' more than once (columns ${places.join(' and ')}), so a test can't tell which is meant. ` +
-      'Rename one, or read the file with --no-header --skip-rows 1 and declare its columns in order.',
   );
 }
 

@@ -16,6 +16,7 @@ import type { CheckRequest } from './planned-check.js';
 import { PlannedCheck } from './planned-check.js';
 import { ReadingNotices } from './reading-notices.js';
 import { recordChecks } from './record-checks.js';
+import { repeatedNameNotice, repeatedNames, requireDistinctNames } from './repeated-names.js';
 import type { RunState } from './run-state.js';
 import type { Header } from './settings.js';
 import { hasColumn, requireUsableHeader } from './table-plan.js';
@@ -77,6 +78,7 @@ export class TableState {
     const { table } = this.plan;
     if (this.evaluator === undefined) this.open();
     requireUsableHeader(table, part);
+    this.noteRepeatedNames(part);
     this.parts.push({ header: part, records: 0, skippedLines: 0 });
     this.nextLine = part.firstLine;
     for (const planned of this.checks) {
@@ -201,6 +203,16 @@ export class TableState {
       checks.map(({ check }) => check),
       run.scratch.chunks,
     );
+  }
+
+  private noteRepeatedNames(part: Part): void {
+    const repeated = repeatedNames(part);
+    if (repeated.length === 0) return;
+    // A copy of whole records keeps every column, whatever its name.
+    const tested = this.checks.filter((planned) => planned !== this.typed && planned !== this.capture);
+    const readsAll = tested.some(({ check }) => check.readsEveryColumn);
+    requireDistinctNames(part, readsAll ? repeated : [...this.columnsReadBy(tested)]);
+    for (const name of repeated) this.run.notices.add(repeatedNameNotice(part, name));
   }
 
   private columnsReadBy(checks: readonly PlannedCheck[]): Set<string> {

@@ -1,9 +1,9 @@
 import type { NamedType } from '../../data/data-type.js';
+import { distinctNames } from '../../data/distinct-names.js';
 import { RowgateError } from '../../data/errors.js';
 import type { TextRow } from '../../data/value.js';
 import { type Database, quoteTable, type TableName } from '../../databases/database.js';
 import type { Store, StoredTable, StoreTarget } from '../destination.js';
-import { distinctNames } from '../distinct-names.js';
 import { type Publication, publish } from '../publication.js';
 import { mergeColumns } from '../stored-columns.js';
 import { asWriteError, connectToWrite, refuseBadName, writesTo } from './connection.js';

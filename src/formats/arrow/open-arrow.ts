@@ -78,6 +78,7 @@ function inputOf(messages: Messages, handle: Handle, options: InputOptions): Inp
     ...handle,
     format: 'arrow',
     columns: table.columns,
+    writtenNames: table.writtenNames,
     nestedColumns: table.nestedColumns,
     storages: table.storages,
     firstLine: 1,

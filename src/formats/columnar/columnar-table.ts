@@ -1,3 +1,4 @@
+import { type Aliases, declaredNames } from '../../data/aliases.js';
 import { type Batch, type Column, type DetachedBatch, MAX_BATCH_LENGTH, type Spans } from '../../data/batch.js';
 import { matchColumn } from '../../data/column-names.js';
 import type { NamedType, Storage } from '../../data/data-type.js';
@@ -19,7 +20,10 @@ export interface TableField extends NamedType {
   readonly storage: Storage | undefined;
 }
 
-export type TableOptions = Pick<InputOptions, 'limits' | 'blockBytes' | 'reading' | 'neededColumns' | 'timezone'>;
+export type TableOptions = Pick<
+  InputOptions,
+  'limits' | 'blockBytes' | 'reading' | 'aliases' | 'neededColumns' | 'timezone'
+>;
 
 const BATCH_ROWS = 8192;
 /** Bounds the memory of a batch of a very wide table. */
@@ -31,6 +35,7 @@ const TYPICAL_ROW_BYTES = 128;
 /** What Arrow and Parquet share: a typed header, the fields that a run needs, and vectors cut into batches. */
 export class ColumnarTable<Field extends TableField> {
   readonly columns: readonly NamedType[];
+  readonly writtenNames: readonly string[];
   readonly nestedColumns: readonly NamedType[];
   readonly storages: readonly (Storage | undefined)[];
   private readonly fields: readonly Field[];
@@ -43,10 +48,12 @@ export class ColumnarTable<Field extends TableField> {
 
   constructor(
     private readonly name: string,
-    fields: readonly Field[],
+    written: readonly Field[],
     private readonly options: TableOptions,
   ) {
     const { limits, blockBytes } = options;
+    const fields = withAliases(name, written, options.aliases);
+    this.writtenNames = topLevelNames(written);
     const plain = ({ name, type }: Field): NamedType => ({ name, type });
     this.columns = fields.filter((field) => field.topLevel).map(plain);
     this.storages = fields.filter((field) => field.topLevel).map((field) => field.storage);
@@ -163,6 +170,25 @@ export class ColumnarTable<Field extends TableField> {
     }
     return fields;
   }
+}
+
+function topLevelNames(fields: readonly TableField[]): string[] {
+  return fields.filter((field) => field.topLevel).map((field) => field.name);
+}
+
+/** The fields inside a struct follow it, and take its new name as the start of their paths. */
+function withAliases<Field extends TableField>(
+  input: string,
+  fields: readonly Field[],
+  aliases: Aliases | undefined,
+): readonly Field[] {
+  if (aliases === undefined) return fields;
+  const names = declaredNames(input, topLevelNames(fields), aliases).values();
+  let [written, declared] = ['', ''];
+  return fields.map((field) => {
+    if (field.topLevel) [written, declared] = [field.name, names.next().value!];
+    return { ...field, name: declared + field.name.slice(written.length) };
+  });
 }
 
 function vectorColumn(vector: Vector, arena: Arena): Column {

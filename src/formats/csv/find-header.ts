@@ -1,6 +1,8 @@
+import { type Aliases, declaredName } from '../../data/aliases.js';
 import { looseName } from '../../data/column-names.js';
 import { RowgateError } from '../../data/errors.js';
 import type { Head, HeadRow, Place } from './head.js';
+import { joinHeader } from './join-header.js';
 import type { CsvSyntax } from './syntax.js';
 
 /** The header is looked for among this many rows that hold text. */
@@ -12,7 +14,10 @@ const NUMBER = /^[+-]?[\d.,]+$/;
 
 /** A row that may be the header, in the syntax that suits it best. */
 export interface Candidate {
+  /** For a header of several rows, those rows joined. */
   readonly row: HeadRow;
+  /** The rows as they stand. The input may end before there are enough. */
+  readonly parts: readonly HeadRow[];
   /** The next row that holds text. */
   readonly next: HeadRow | undefined;
   /** How many declared columns it names. */
@@ -24,6 +29,8 @@ export interface HeaderSearch {
   /** Undefined when it is to be detected. */
   readonly delimiter: string | undefined;
   readonly declaredColumns: readonly string[];
+  readonly aliases: Aliases | undefined;
+  readonly headerRows: number;
   /** Whether rows above the header may be passed over. */
   readonly skipsTitles: boolean;
 }
@@ -35,11 +42,16 @@ export function findHeader(head: Head, start: Place, search: HeaderSearch): Cand
   for (let place = start; seen.length < MOST_ROWS; ) {
     const candidate = nextCandidate(head, place, search, declared);
     if (!candidate) break;
-    if (!search.skipsTitles || namesDeclaredColumns(candidate, seen, declared.size)) return candidate;
+    if (!search.skipsTitles) return candidate;
+    place = candidate.parts[0]!.end;
+    if (namesDeclaredColumns(candidate, seen, declared.size)) {
+      // A title that is joined to the header's first row may still name some of the columns.
+      const lower = search.headerRows > 1 ? nextCandidate(head, place, search, declared) : undefined;
+      if (!lower || lower.matches <= candidate.matches) return candidate;
+    }
     seen.push(candidate);
     const byShape = declared.size === 0 ? headerByShape(seen) : undefined;
     if (byShape) return byShape;
-    place = candidate.row.end;
   }
   return (seen[0]?.matches ? undefined : headerByShape(seen)) ?? seen[0];
 }
@@ -95,14 +107,17 @@ function nextCandidate(head: Head, from: Place, search: HeaderSearch, declared: 
     // In a file that is named TSV, one tab is enough to settle the delimiter.
     const isSettled = found.length === 0 || (usual === '\t' && found.includes(usual));
     const candidates = (isSettled ? [usual] : found).map((delimiter) => {
-      const row = readRow(head, place, { ...search.syntax, delimiter });
-      const next = nextRecord(head, row);
-      const matches = new Set(row.fields.map(looseName).filter((name) => declared.has(name))).size;
-      return { row, next, matches };
+      const parts = rowsFrom(head, readRow(head, place, { ...search.syntax, delimiter }), search);
+      const row = joined(parts);
+      const names = row.fields.map((name) => looseName(declaredName(name, search.aliases)));
+      const matches = new Set(names.filter((name) => declared.has(name))).size;
+      return { row, parts, next: nextRecord(head, row), matches };
     });
     const best = candidates.reduce((a, b) => (isBetter(b, a) ? b : a));
-    if (filled(best.row) > 0 || best.row.fields.length < best.row.fieldCount) return best;
-    place = best.row.end;
+    const top = best.parts[0]!;
+    if (filled(top) > 0 || top.fields.length < top.fieldCount || !(search.skipsTitles || best.parts.length === 1))
+      return best;
+    place = top.end;
   }
   return undefined;
 }
@@ -114,7 +129,29 @@ function readRow(head: Head, place: Place, syntax: CsvSyntax): HeadRow {
   return padded.isSpaced && padded.fields.slice(1).some(Boolean) ? padded : head.row(place, syntax);
 }
 
-function nextRecord(head: Head, above: HeadRow): HeadRow | undefined {
+function rowsFrom(head: Head, top: HeadRow, { headerRows, skipsTitles }: HeaderSearch): HeadRow[] {
+  const rows = [top];
+  for (let place = top.end; rows.length < headerRows && !head.isOver(place); ) {
+    const row = head.row(place, top.syntax);
+    if (!row.isComment) rows.push(row);
+    place = row.end;
+  }
+  const isTitle = skipsTitles && top.fieldCount === 1 && rows.some(({ fieldCount }) => fieldCount > 1);
+  return isTitle ? [top] : rows;
+}
+
+function joined(rows: readonly HeadRow[]): HeadRow {
+  if (rows.length === 1) return rows[0]!;
+  return {
+    ...rows[0]!,
+    end: rows.at(-1)!.end,
+    fields: joinHeader(rows.map(({ fields }) => fields)),
+    fieldCount: rows.reduce((most, { fieldCount }) => Math.max(most, fieldCount), 0),
+    fault: rows.find(({ fault }) => fault)?.fault,
+  };
+}
+
+export function nextRecord(head: Head, above: Pick<HeadRow, 'end' | 'syntax'>): HeadRow | undefined {
   for (let place = above.end, gap = 0; !head.isOver(place) && gap < MOST_GAP; gap++) {
     const row = head.row(place, above.syntax);
     const isBlank = row.fieldCount === 1 && row.fields[0] === '';
@@ -122,6 +159,14 @@ function nextRecord(head: Head, above: HeadRow): HeadRow | undefined {
     place = row.end;
   }
   return undefined;
+}
+
+/** Whether the row under the header seems to go on with it: it holds no number, and a name where the header has a gap. */
+export function continuesHeader({ fields: top }: HeadRow, below: HeadRow): boolean {
+  const { fields } = below;
+  const fillsGap = top.some((name, at) => name === '' && fields[at] && top[at - 1] && fields[at - 1]);
+  const leavesGap = top.some((name, at) => name !== '' && fields[at] === '');
+  return fillsGap && leavesGap && !fields.some((field) => NUMBER.test(field));
 }
 
 function isBetter(a: Candidate, b: Candidate): boolean {

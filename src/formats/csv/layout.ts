@@ -1,7 +1,10 @@
+import { declaredNames } from '../../data/aliases.js';
 import type { SuspicionKind } from '../../data/batch.js';
+import { distinctNames } from '../../data/distinct-names.js';
 import { RowgateError } from '../../data/errors.js';
 import type { InputOptions } from '../input.js';
-import { type Candidate, findHeader } from './find-header.js';
+import { continuesHeader, findHeader, nextRecord } from './find-header.js';
+import { describeLines } from './footer.js';
 import type { Head, HeadRow, Place } from './head.js';
 import { type CsvSpec, statedSyntax } from './syntax.js';
 
@@ -14,6 +17,7 @@ export interface CsvOptions extends InputOptions {
 
 export interface Layout {
   readonly spec: CsvSpec;
+  readonly writtenNames: readonly string[];
   readonly firstRecord: Place;
   readonly notices: string[];
 }
@@ -23,23 +27,49 @@ export function detectLayout(head: Head, options: CsvOptions): Layout {
   const { reading, declaredColumns } = options;
   const stated = statedSyntax(reading);
   const hasHeader = reading.header !== false;
+  const { headerRows = 1, skipAfterHeader = 0 } = reading;
+  if (!hasHeader && (headerRows > 1 || skipAfterHeader > 0)) {
+    throw new RowgateError(
+      `${head.name} is read with --no-header, so --header-rows and --skip-after-header have no meaning. Use --skip-rows.`,
+    );
+  }
   const { start, hinted } = skipPreface(head, reading.skipRows ?? 0);
   const syntax = options.format === 'tsv' && !reading.delimiter ? { ...stated, delimiter: '\t' } : stated;
   const found = findHeader(head, start, {
     syntax,
     delimiter: reading.delimiter === undefined ? hinted : stated.delimiter,
     declaredColumns: hasHeader ? declaredColumns : [],
+    aliases: options.aliases,
+    headerRows,
     skipsTitles: hasHeader && reading.skipRows === undefined,
   });
   if (!found) throw noHeader(head.name, reading.skipRows);
-  const { row, next } = found;
+  const { row, parts } = found;
   requireReadable(head.name, row, hasHeader, options.limits.columns);
+  if (parts.length < headerRows) {
+    throw new RowgateError(
+      `${head.name}, line ${row.start.line}: no header of ${headerRows} rows starts here. Lower --header-rows, or say where it starts with --skip-rows.`,
+    );
+  }
+  const end = skipRowsUnder(head, row, skipAfterHeader);
+  const next = skipAfterHeader > 0 ? nextRecord(head, { ...row, end }) : found.next;
 
   const notices: string[] = [];
-  const { names, spareFields } = hasHeader ? headerColumns(found) : unheadedColumns(row, declaredColumns);
+  const { names: writtenNames, spareFields } = hasHeader
+    ? headerColumns(row, next)
+    : unheadedColumns(row, declaredColumns);
+  const names = distinctNames(declaredNames(head.name, writtenNames, hasHeader ? options.aliases : undefined));
   const padded = row.syntax.padded && (next?.isSpaced ?? true);
   if (hasHeader && row.start.line > start.line) {
     notices.push(`${head.name}: the header is on line ${row.start.line}; the lines above it were skipped.`);
+  }
+  if (headerRows > 1) notices.push(`${head.name}: read ${describeLines(row.start.line, row.end.line)} as the header.`);
+  if (skipAfterHeader > 0)
+    notices.push(`${head.name}: skipped ${describeLines(row.end.line, end.line)}, under the header.`);
+  else if (hasHeader && reading.headerRows === undefined && next && continuesHeader(row, next)) {
+    notices.push(
+      `${head.name}, line ${next.start.line}: this fills gaps in the header, and was tested as a record. If the header has two rows, set --header-rows 2.`,
+    );
   }
   if (names.length + spareFields > row.fieldCount && spareFields > 0) {
     notices.push(`${head.name}: the first record ends in a separator that the header lacks; any record may.`);
@@ -58,10 +88,11 @@ export function detectLayout(head: Head, options: CsvOptions): Layout {
         keepQuotedEmpty,
       },
       isSeed: options.isSeed,
-      header: hasHeader ? row.fields.slice(0, names.length) : undefined,
+      header: hasHeader ? parts[0]!.fields.slice(0, names.length) : undefined,
       suspicions: suspicionsFor(options),
     },
-    firstRecord: hasHeader ? row.end : start,
+    writtenNames,
+    firstRecord: hasHeader ? end : start,
     notices,
   };
 }
@@ -86,7 +117,27 @@ function skipPreface(head: Head, skipRows: number): { start: Place; hinted: stri
   return { start, hinted };
 }
 
-function headerColumns({ row, next }: Candidate): Pick<CsvSpec, 'names' | 'spareFields'> {
+/** Where the records start, `count` rows below the header. */
+function skipRowsUnder(head: Head, header: HeadRow, count: number): Place {
+  let place = header.end;
+  for (let skipped = 0; skipped < count; skipped++) {
+    if (head.isOver(place)) {
+      throw new RowgateError(
+        `${head.name}: --skip-after-header is ${count}, but the input ends ${skipped} ${skipped === 1 ? 'row' : 'rows'} after its header. Check that it is whole, or lower that.`,
+      );
+    }
+    const row = head.row(place, header.syntax);
+    if (row.fault && row.end.line > place.line + 1) {
+      throw new RowgateError(
+        `${head.name}, line ${place.line}: a stray quote in this skipped row runs on into the records. Correct it, or set --quote ''.`,
+      );
+    }
+    place = row.end;
+  }
+  return place;
+}
+
+function headerColumns(row: HeadRow, next: HeadRow | undefined): Pick<CsvSpec, 'names' | 'spareFields'> {
   const fields = next?.fields ?? [];
   const lastFilled = (cells: readonly string[]): number => cells.findLastIndex((cell) => cell !== '') + 1;
   const width = Math.max(lastFilled(row.fields), lastFilled(fields.slice(0, row.fieldCount)));

@@ -5,6 +5,7 @@ import { FileRanges } from '../bytes/file-ranges.js';
 import { Lookahead } from '../bytes/lookahead.js';
 import { requireUtf8 } from '../bytes/require-utf8.js';
 import type { Block, Input } from '../input.js';
+import { Footer } from './footer.js';
 import { Head, NeedsMoreInput } from './head.js';
 import { type CsvOptions, detectLayout, type Layout } from './layout.js';
 import { Splitter } from './splitter.js';
@@ -16,24 +17,29 @@ const BLOCK_BYTES_PER_COLUMN = 1024;
 export async function openCsv(source: ByteSource, options: CsvOptions): Promise<Input> {
   const { name } = source;
   const ahead = new Lookahead(source);
-  const { spec, firstRecord, notices } = await readLayout(name, ahead, options);
+  const { spec, writtenNames, firstRecord, notices } = await readLayout(name, ahead, options);
   const top = ahead.bytes.subarray(0, firstRecord.offset);
   requireUtf8(top, name, 1);
   const body = ahead.from(firstRecord.offset);
   const sizes = new BlockSizes(options.blockBytes, spec.names.length * BLOCK_BYTES_PER_COLUMN);
   const keepsEmptyRows = spec.names.length === 1 || options.reading.keepEmptyRows || options.isSeed;
   const emptyRows = keepsEmptyRows ? undefined : new TrailingEmptyRows(spec, notices);
-  const file = body.file && emptyRows ? emptyRows.takeFrom(body.file) : body.file;
+  const { skipFooter } = options.reading;
+  const footer = skipFooter ? new Footer(spec, skipFooter, notices) : undefined;
+  const whole = footer ? undefined : body.file;
+  const file = whole && emptyRows ? emptyRows.takeFrom(whole) : whole;
   return {
     name,
     format: options.format === 'tsv' ? 'tsv' : 'csv',
     columns: spec.names.map((columnName) => ({ name: columnName, type: UNTYPED })),
+    writtenNames,
+    footer: footer && (() => footer.bytes),
     firstLine: firstRecord.line,
     preamble: Buffer.concat([Buffer.from(source.hasBom ? '\ufeff' : ''), top]),
     notices,
     ...(file
       ? inRanges({ ...spec, file }, new FileRanges(file, sizes), emptyRows)
-      : asStream(spec, new Splitter(body, spec, sizes, firstRecord.line), emptyRows, source)),
+      : asStream(spec, new Splitter(body, spec, sizes, firstRecord.line), footer, emptyRows, source)),
     close: () => source.close(),
   };
 }
@@ -60,10 +66,12 @@ function inRanges(decoder: CsvSpec, ranges: FileRanges, emptyRows: TrailingEmpty
 function asStream(
   decoder: CsvSpec,
   splitter: Splitter,
+  footer: Footer | undefined,
   emptyRows: TrailingEmptyRows | undefined,
   source: ByteSource,
 ): Content {
-  const blocks = emptyRows ? emptyRows.holdBack(splitter.blocks()) : splitter.blocks();
+  const rows = footer ? footer.holdBack(splitter) : splitter.blocks();
+  const blocks = emptyRows ? emptyRows.holdBack(rows) : rows;
   return {
     content: { decoder, blocks, limitRecords: (records) => splitter.limitRecords(records) },
     progress: () => source.progress(),

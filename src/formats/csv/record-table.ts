@@ -160,7 +160,7 @@ export class RecordTable {
     const firstBound = (this.bounds >> 2) + row * stride;
     if (!fits) words.fill(NULL_BOUND, firstBound, firstBound + stride);
     if (!fits && !isEmptyRow) {
-      this.malformed.push({ row, text: bytes.toString('utf8', start, walker.textEnd), reason: this.reason() });
+      this.malformed.push({ row, text: bytes.toString('utf8', start, walker.textEnd), reason: this.reason(start) });
     }
   }
 
@@ -176,7 +176,7 @@ export class RecordTable {
     return true;
   }
 
-  private reason(): string {
+  private reason(start: number): string {
     const { fault, fields, lines } = this.walker;
     const reach = lines > 1 ? ` The record runs over ${lines} lines, which are not tested.` : '';
     if (fault?.kind === 'unclosed') return `The quote that opens field ${fault.field} is never closed.${reach}`;
@@ -186,6 +186,8 @@ export class RecordTable {
         `or set --escape, --trim or --quote '' to match the file.${reach}`
       );
     }
-    return `The record has ${fields} ${fields === 1 ? 'field' : 'fields'}, but the header has ${this.spec.names.length}.`;
+    const isRemark = fields === 1 && /\p{L}{2}:? /u.test(this.bytes.toString('utf8', start, this.walker.textEnd));
+    const remedy = isRemark ? ' If it is a note under the table, set --skip-footer.' : '';
+    return `The record has ${fields} ${fields === 1 ? 'field' : 'fields'}, but the header has ${this.spec.names.length}.${remedy}`;
   }
 }

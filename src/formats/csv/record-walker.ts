@@ -1,3 +1,4 @@
+import { nextLine } from '../bytes/file-ranges.js';
 import { CR, type CsvSyntax, firstByte, LF, SPACE, TAB } from './syntax.js';
 
 export interface QuoteFault {
@@ -78,6 +79,12 @@ export class RecordWalker {
       else break;
     }
     return at;
+  }
+
+  /** Where the last line that holds text stops, past its line end. It is 0 if there is none. */
+  endOfText(bytes: Uint8Array): number {
+    const emptyRows = this.emptyTailStart(bytes, 0, bytes.length);
+    return emptyRows === 0 ? 0 : nextLine(bytes, emptyRows, bytes.length);
   }
 
   private passField(bytes: Uint8Array, start: number, limit: number): number {

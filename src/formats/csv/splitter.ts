@@ -32,7 +32,8 @@ export class Splitter {
     private readonly source: ByteSource,
     private readonly spec: CsvSpec,
     private readonly sizes: BlockSizes,
-    private line: number,
+    /** The line on which the next block starts. */
+    public line: number,
   ) {
     this.blockBytes = sizes.usual;
     this.scanner = scannerOf(spec);

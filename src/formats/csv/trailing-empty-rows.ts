@@ -33,7 +33,7 @@ export class TrailingEmptyRows {
 
   async *holdBack(blocks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
     for await (const block of blocks) {
-      const end = this.endOfRecords(block);
+      const end = this.walker.endOfText(block);
       if (end > 0) {
         yield* replay(this.runs.splice(0), mostRecords(this.spec));
         yield block.subarray(0, end);
@@ -53,7 +53,7 @@ export class TrailingEmptyRows {
     // The tail may start inside a delimiter.
     if (this.walker.emptyTailStart(tail, 0, tail.length) < Buffer.byteLength(this.spec.syntax.delimiter))
       return undefined;
-    const end = this.endOfRecords(tail);
+    const end = this.walker.endOfText(tail);
     hold(this.runs, tail, end);
     return { ...file, end: file.end - tail.length + end };
   }
@@ -69,11 +69,6 @@ export class TrailingEmptyRows {
       );
     }
     return replay([{ line: Buffer.of(LF), count: linesIn(runs) }], mostRecords(spec));
-  }
-
-  private endOfRecords(block: Uint8Array): number {
-    const emptyRows = this.walker.emptyTailStart(block, 0, block.length);
-    return emptyRows === 0 ? 0 : nextLine(block, emptyRows, block.length);
   }
 }
 

@@ -1,3 +1,4 @@
+import { type Aliases, withDeclaredNames } from '../../data/aliases.js';
 import type { Batch, Column, MalformedRecord, RawRecords } from '../../data/batch.js';
 import { rawRecordsIn } from '../../data/batch.js';
 import type { Arena } from '../../wasm/arena.js';
@@ -6,7 +7,7 @@ import { heap } from '../../wasm/heap.js';
 import { type Refinements, refineColumn } from '../columnar/refine-column.js';
 import type { FoundKey } from './json-column.js';
 import { findCells, jsonColumn } from './json-column.js';
-import { Keys } from './keys.js';
+import { type KeyMatch, Keys } from './keys.js';
 
 /** What the scanner found. Its addresses lie in `arena`, which takes the batch's columns too. */
 export interface ScannedRecords extends Pick<Batch, 'malformed' | 'lineCount' | 'skippedLines'> {
@@ -32,7 +33,7 @@ export class JsonBatch implements Batch {
   /** @param usualNames The columns that were asked of earlier batches. They are read together, and this batch adds its own. */
   constructor(
     private readonly records: ScannedRecords,
-    private readonly reading: Refinements,
+    private readonly settings: { readonly reading: Refinements; readonly aliases?: Aliases | undefined },
     private readonly usualNames: Set<string>,
   ) {
     this.length = records.lines.length;
@@ -50,28 +51,25 @@ export class JsonBatch implements Batch {
       this.usualNames.add(name);
       if (!this.found.has(name)) this.findColumns(this.found.size === 0 ? [...this.usualNames] : [name]);
       const column = jsonColumn(name, this.found.get(name)!, this.records.arena);
-      this.columns.set(name, column && refineColumn(column, this.length, this.reading));
+      this.columns.set(name, column && refineColumn(column, this.length, this.settings.reading));
     }
     return this.columns.get(name);
   }
 
   jsonFields(names: readonly string[]): (Column | undefined)[] {
-    const { rows, arena } = this.records;
-    const keys = this.keys().topLevelKeys();
-    const matches = names.flatMap((name) => keys.get(name) ?? []);
-    const found = findCells(matches, rows, this.length, arena, false).filter((key) => key !== undefined);
-    const columns = new Map(found.map((key) => [key.match.path, jsonColumn(key.match.path, [key], arena)]));
-    return names.map((name) => columns.get(name));
+    const found = this.findKeys(
+      names.map((name) => this.keys().at([name])),
+      false,
+    );
+    return names.map((name, place) => jsonColumn(name, found[place]!, this.records.arena));
   }
 
   textUnder(keys: readonly string[], row: number): string | null {
-    const match = this.keys().at(keys);
+    const matches = this.keys().at(keys);
+    const [match] = matches;
     if (!match) return null;
-    if (!this.columnsByKey.has(match.key)) {
-      const { rows, arena } = this.records;
-      const [found] = findCells([match], rows, this.length, arena);
-      this.columnsByKey.set(match.key, found && jsonColumn(match.path, [found], arena));
-    }
+    if (!this.columnsByKey.has(match.key))
+      this.columnsByKey.set(match.key, jsonColumn(keys.join('.'), this.findKeys([matches])[0]!, this.records.arena));
     return this.columnsByKey.get(match.key)?.text(row) ?? null;
   }
 
@@ -96,24 +94,26 @@ export class JsonBatch implements Batch {
   document(row: number): unknown {
     const text = this.recordBytes(row).toString();
     try {
-      return JSON.parse(text.slice(Math.max(text.indexOf('{'), 0)));
+      return withDeclaredNames(JSON.parse(text.slice(Math.max(text.indexOf('{'), 0))), this.settings.aliases);
     } catch {
       return undefined;
     }
   }
 
   private findColumns(names: readonly string[]): void {
+    const found = this.findKeys(names.map((name) => this.keys().match(name)));
+    for (const [place, name] of names.entries()) this.found.set(name, found[place]!);
+  }
+
+  /** Of each list of keys, those that some row has, with their cells. */
+  private findKeys(lists: readonly (readonly KeyMatch[])[], compacts = true): FoundKey[][] {
     const { rows, arena } = this.records;
-    const matches = names.map((name) => this.keys().match(name));
-    const found = findCells(matches.flat(), rows, this.length, arena);
-    let at = 0;
-    for (const [place, { length }] of matches.entries()) {
-      this.found.set(
-        names[place]!,
-        found.slice(at, at + length).filter((key) => key !== undefined),
-      );
-      at += length;
-    }
+    const found = findCells(lists.flat(), rows, this.length, arena, compacts);
+    let end = 0;
+    return lists.map(({ length }) => {
+      end += length;
+      return found.slice(end - length, end).filter((key) => key !== undefined);
+    });
   }
 
   private recordBytes(row: number): Buffer {
@@ -123,7 +123,7 @@ export class JsonBatch implements Batch {
   }
 
   private keys(): Keys {
-    this.knownKeys ??= new Keys(this.records.rootKey, this.records.hasStrayKeys);
+    this.knownKeys ??= new Keys(this.records.rootKey, this.records.hasStrayKeys, this.settings.aliases);
     return this.knownKeys;
   }
 }

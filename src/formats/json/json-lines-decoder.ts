@@ -19,7 +19,7 @@ export function createJsonLinesDecoder(given: DecoderSpec): Decoder {
     guessStart: ({ start, end }) => nextLine(heap().bytes, start - 1, end),
     scan(text, mostRecords, line, arena) {
       const { records, end } = new JsonScanner(text, mostRecords, line, false, spec, arena).scanLines();
-      return { batch: new JsonBatch(records, spec.reading, usualNames), end };
+      return { batch: new JsonBatch(records, spec, usualNames), end };
     },
   };
   return {

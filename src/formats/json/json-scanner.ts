@@ -1,3 +1,4 @@
+import type { Aliases } from '../../data/aliases.js';
 import type { MalformedRecord } from '../../data/batch.js';
 import type { RowgateError } from '../../data/errors.js';
 import type { Limits } from '../../data/reading-options.js';
@@ -26,6 +27,7 @@ export interface JsonSettings {
   readonly name: string;
   readonly limits: Limits;
   readonly reading: Refinements;
+  readonly aliases?: Aliases | undefined;
 }
 
 /** Chosen anew by each process, so that no input can be built to crowd the table of keys. */

@@ -1,3 +1,4 @@
+import type { Aliases } from '../../data/aliases.js';
 import { looseName } from '../../data/column-names.js';
 import { addTo, groupBy } from '../../data/groups.js';
 import { KEY_IS_USED, KEY_NAME, KEY_NAME_LENGTH, KEY_NEXT } from '../../wasm/assembly/json/codes.js';
@@ -12,7 +13,11 @@ export interface KeyMatch {
 
 interface Key {
   readonly key: number;
+  /** For a top-level key of a column that has aliases, the column's name. */
   readonly name: string;
+  readonly written: string;
+  /** No spelling of such a column wins over another, so a record that has two is an error. */
+  readonly hasAliases: boolean;
 }
 
 /** The keys that the scanner met in one batch. */
@@ -25,47 +30,47 @@ export class Keys {
   constructor(
     private readonly root: number,
     onlyMarked: boolean,
+    aliases: Aliases | undefined,
   ) {
     const { words } = heap();
     for (let key = words[(root + KEY_NEXT) >> 2]!; key !== 0; key = words[(key + KEY_NEXT) >> 2]!) {
       if (onlyMarked && words[(key + KEY_IS_USED) >> 2] === 0) continue;
       const parent = words[key >> 2]!;
-      const name = keyName(key);
-      addTo(this.children, parent, { key, name });
+      const written = keyName(key);
+      const declared = parent === root ? aliases?.get(looseName(written)) : undefined;
+      addTo(this.children, parent, { key, name: declared ?? written, written, hasAliases: declared !== undefined });
     }
   }
 
   topLevelNames(): string[] {
-    return this.children.get(this.root)?.map(({ name }) => name) ?? [];
+    return [...new Set(this.children.get(this.root)?.map(({ name }) => name))];
   }
 
-  /** The top-level keys, by their exact names. */
-  topLevelKeys(): Map<string, KeyMatch> {
-    return new Map(this.children.get(this.root)?.map(({ key, name }) => [name, { key, path: name, exact: true }]));
-  }
-
-  /** The key that exactly these names lead to. */
-  at(names: readonly string[]): KeyMatch | undefined {
-    let key: number | undefined = this.root;
+  /** The keys that exactly these names lead to. Only aliases make them more than one. */
+  at(names: readonly string[]): KeyMatch[] {
+    let found = [{ key: this.root, path: '', exact: false }];
     for (const name of names) {
-      key = this.childrenNamed(key, looseName(name)).find((child) => child.name === name)?.key;
-      if (key === undefined) return undefined;
+      found = found.flatMap(({ key: parent, path }) =>
+        this.childrenNamed(parent, looseName(name))
+          .filter((child) => child.name === name)
+          .map(({ key, written }) => ({ key, path: path ? `${path}.${written}` : written, exact: false })),
+      );
     }
-    return { key, path: names.join('.'), exact: true };
+    return found;
   }
 
   /** The keys that a name or a dotted path could mean: exact ones first, and a dotted key before a nested one. */
   match(name: string): KeyMatch[] {
     const matches: KeyMatch[] = [];
-    const visit = (parent: number, wanted: string, prefix: string): void => {
-      for (const { key, name: own } of this.childrenNamed(parent, wanted))
-        matches.push({ key, path: prefix + own, exact: prefix + own === name });
+    const visit = (parent: number, wanted: string, prefix: string, isAliased: boolean): void => {
+      for (const { key, written, hasAliases } of this.childrenNamed(parent, wanted))
+        matches.push({ key, path: prefix + written, exact: prefix + written === name && !(isAliased || hasAliases) });
       for (let dot = wanted.indexOf('.'); dot >= 0; dot = wanted.indexOf('.', dot + 1)) {
-        for (const { key, name: own } of this.childrenNamed(parent, wanted.slice(0, dot)))
-          visit(key, wanted.slice(dot + 1), `${prefix}${own}.`);
+        for (const { key, written, hasAliases } of this.childrenNamed(parent, wanted.slice(0, dot)))
+          visit(key, wanted.slice(dot + 1), `${prefix}${written}.`, isAliased || hasAliases);
       }
     };
-    visit(this.root, looseName(name), '');
+    visit(this.root, looseName(name), '', false);
     return matches.sort((a, b) => Number(b.exact) - Number(a.exact));
   }
 

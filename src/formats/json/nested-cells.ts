@@ -39,7 +39,7 @@ export function scanObjects(cells: Spans, kinds: Uint8Array, arena: Arena): Json
   if (text === undefined) return undefined;
   try {
     const scanner = new JsonScanner(text, kinds.length, 1, false, SETTINGS, arena);
-    const batch = new JsonBatch(scanner.scanLines().records, SETTINGS.reading, new Set());
+    const batch = new JsonBatch(scanner.scanLines().records, SETTINGS, new Set());
     for (const { row } of batch.malformed) kinds[row] = UNKNOWN;
     return batch.length === kinds.length ? batch : undefined;
   } catch (error) {

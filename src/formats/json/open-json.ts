@@ -19,12 +19,13 @@ export async function openJson(bytes: ByteSource, options: InputOptions, named: 
   // Without WebAssembly, this fails before any record is read.
   jsonKernels();
   const { name, file } = bytes;
-  const { limits, reading } = options;
+  const { limits, reading, aliases } = options;
   const sizes = new BlockSizes(options.blockBytes, options.declaredColumns.length * BLOCK_BYTES_PER_COLUMN, BULK);
   const window = new TextWindow(bytes, sizes);
   const layout = await detectLayout(window, named, name);
-  const decoder: JsonLinesSpec = { format: 'jsonl', name, limits, reading };
-  const mayWrap = layout !== 'array' && looksLikeWrapper(window.bytes, options.declaredColumns);
+  const decoder: JsonLinesSpec = { format: 'jsonl', name, limits, reading, aliases };
+  const mayWrap =
+    layout !== 'array' && looksLikeWrapper(window.bytes, [...options.declaredColumns, ...(aliases?.keys() ?? [])]);
   const notices: string[] = [];
   const input = {
     name,

@@ -39,11 +39,7 @@ export async function* valueBatches(
       const arena = new Arena();
       try {
         const scanner = new JsonScanner(placeText(block, arena), pieces.length, firstLine, true, settings, arena);
-        const batch = new PieceBatch(
-          scanner.scanPieces(pieces, splitter.line - firstLine),
-          settings.reading,
-          usualNames,
-        );
+        const batch = new PieceBatch(scanner.scanPieces(pieces, splitter.line - firstLine), settings, usualNames);
         linesCovered += batch.lineCount;
         yield batch;
       } finally {

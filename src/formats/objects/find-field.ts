@@ -26,7 +26,7 @@ export function findField(record: Fields, name: string): unknown {
 export function ambiguousField(name: string, first: string, second: string): TestError {
   const [wanted, ...found] = [name, first, second].map((text) => JSON.stringify(text));
   return new TestError(
-    `A record has both ${found.join(' and ')}, and ${wanted} could mean either. Spell the name in the rules as the field is spelled.`,
+    `A record has both ${found.join(' and ')}, and ${wanted} could mean either. Remove one, or spell the name in the rules as one of them is spelled, with no alias for the other.`,
   );
 }
 

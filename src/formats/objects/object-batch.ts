@@ -1,3 +1,4 @@
+import { type Aliases, rivalNames, withDeclaredNames } from '../../data/aliases.js';
 import type { Batch, Column, MalformedRecord } from '../../data/batch.js';
 import { DoubleColumn } from './double-column.js';
 import { fieldCopier } from './field-copier.js';
@@ -5,9 +6,19 @@ import { ABSENT, type Fields, findField, hasFields } from './find-field.js';
 import { ObjectColumn } from './object-column.js';
 import { valueText } from './value-text.js';
 
+export interface ObjectReading {
+  readonly timezone: string;
+  readonly aliases?: Aliases | undefined;
+}
+
 /** The caller's records as a batch. They are only read, and each field only when it is asked for. */
-export function objectBatch(records: readonly unknown[], options: { readonly timezone: string }): Batch {
-  return new ObjectBatch(records, options.timezone);
+export function objectBatch(records: readonly unknown[], { timezone, aliases }: ObjectReading): Batch {
+  if (aliases === undefined) return new ObjectBatch(records, timezone, []);
+  const rivals = records.map((record) => (hasFields(record) ? rivalNames(Object.keys(record), aliases) : undefined));
+  const renamed = records.map((record, row) =>
+    hasFields(record) && !rivals[row] ? withDeclaredNames(record, aliases) : record,
+  );
+  return new ObjectBatch(renamed, timezone, rivals);
 }
 
 const NO_FIELDS: Fields = Object.freeze({});
@@ -24,18 +35,24 @@ class ObjectBatch implements Batch {
   constructor(
     private readonly records: readonly unknown[],
     private readonly timezone: string,
+    /** By row: two fields that stand for one column. */
+    rivals: readonly (readonly string[] | undefined)[],
   ) {
     this.length = records.length;
     for (let row = 0; row < records.length; row++) {
       const record = records[row];
-      if (hasFields(record)) continue;
+      const both = rivals[row];
+      if (hasFields(record) && !both) continue;
       const text = valueText(record, timezone) ?? String(record);
-      this.malformed.push({ row, text, reason: `The record is ${describe(record)}, not an object with fields.` });
+      const reason = both
+        ? `The record has both '${both[0]}' and '${both[1]}', which are names of one column. Remove one.`
+        : `The record is ${describe(record)}, not an object with fields.`;
+      this.malformed.push({ row, text, reason });
     }
     this.objects =
       this.malformed.length === 0
         ? (records as readonly Fields[])
-        : Array.from(records, (record) => (hasFields(record) ? record : NO_FIELDS));
+        : Array.from(records, (record, row) => (hasFields(record) && !rivals[row] ? record : NO_FIELDS));
   }
 
   columnNames(): readonly string[] {

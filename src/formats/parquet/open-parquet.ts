@@ -61,7 +61,7 @@ function inputOf(file: SeekableFile, metadata: FileMetaData, options: InputOptio
         `${file.name}: the column "${variant.name}" holds a VARIANT, which can't be read. Write it as JSON text or as a struct.`,
       );
     }
-    const { limits, blockBytes, reading, timezone = 'UTC' } = options;
+    const { limits, blockBytes, reading, aliases, timezone = 'UTC' } = options;
     const leaves = table.needed.flatMap(({ node }) => leavesOf(node));
     return {
       format: 'parquet',
@@ -72,6 +72,7 @@ function inputOf(file: SeekableFile, metadata: FileMetaData, options: InputOptio
       limits,
       blockBytes,
       reading,
+      aliases,
       timezone,
     };
   }
@@ -79,6 +80,7 @@ function inputOf(file: SeekableFile, metadata: FileMetaData, options: InputOptio
     name: file.name,
     format: 'parquet',
     columns: table.columns,
+    writtenNames: table.writtenNames,
     nestedColumns: table.nestedColumns,
     storages: table.storages,
     firstLine: 1,

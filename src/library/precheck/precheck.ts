@@ -11,6 +11,7 @@ import type { TableState } from '../../engine/state/table-state.js';
 import { bindCondition } from '../../expression/bind.js';
 import type { Expr, Scope } from '../../expression/tree.js';
 import { hasFields } from '../../formats/objects/find-field.js';
+import { aliasesOf } from '../../rules/aliases.js';
 import type { JsonSchemaBundle, LookupShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import { ExpressionCode } from './expression-code.js';
@@ -37,8 +38,9 @@ export interface PrecheckOptions {
   hasKeysAtHand(shape: LookupShape): boolean;
 }
 
-/** Undefined where code generation is forbidden. The table's first part must have begun. */
+/** Undefined where code generation is forbidden, or fields have aliases. The table's first part must have begun. */
 export function compilePrecheck(run: Run, table: TableState, options: PrecheckOptions): Precheck | undefined {
+  if (aliasesOf(table.plan.table)) return undefined;
   return new PrecheckCompiler(table, options).compile(run);
 }
 

@@ -1,5 +1,5 @@
 import type { NamedType } from '../../data/data-type.js';
-import { distinctNames } from '../../export/distinct-names.js';
+import { distinctNames } from '../../data/distinct-names.js';
 import { shownColumns } from '../../rules/attributes.js';
 import { hasMask } from '../../rules/masking.js';
 import type { QueryShape } from '../../rules/shape.js';

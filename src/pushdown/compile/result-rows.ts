@@ -1,5 +1,5 @@
 import { columnNamed, matchColumn } from '../../data/column-names.js';
-import { distinctNames } from '../../export/distinct-names.js';
+import { distinctNames } from '../../data/distinct-names.js';
 import { parseWritten } from '../../expression/parse.js';
 import type { Typed } from '../../expression/tree.js';
 import { MASKED } from '../../rules/masking.js';

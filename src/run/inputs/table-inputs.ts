@@ -5,6 +5,7 @@ import type { Header } from '../../engine/state/settings.js';
 import { changedWhileRead } from '../../formats/bytes/chunk-source.js';
 import type { Input, InputOptions, InputSource } from '../../formats/input.js';
 import { openInput } from '../../formats/open-input.js';
+import { aliasesOf } from '../../rules/aliases.js';
 import type { Table } from '../../rules/suite.js';
 import type { RunOptions } from '../options.js';
 import { untilDone } from '../until-done.js';
@@ -75,8 +76,8 @@ export class TableInputs {
     await input?.close();
   }
 
-  private describe({ name, columns, nestedColumns, storages }: Input, path: string): Header {
-    return { name: path === STANDARD_INPUT ? this.table.name : name, columns, nestedColumns, storages };
+  private describe({ name, columns, writtenNames, nestedColumns, storages }: Input, path: string): Header {
+    return { name: path === STANDARD_INPUT ? this.table.name : name, columns, writtenNames, nestedColumns, storages };
   }
 
   private async open(path: string): Promise<Input> {
@@ -89,6 +90,7 @@ export class TableInputs {
       isSeed: this.table.isSeed,
       limits: inputLimits(limits),
       declaredColumns: this.table.columns.map(({ name }) => name),
+      aliases: aliasesOf(this.table),
       neededColumns: () => this.needed?.(),
       blockBytes: blockSize ? Math.min(Math.ceil(blockSize), LARGEST_BLOCK) : undefined,
       keepsOriginal: this.options.valid !== undefined && !this.options.typed,

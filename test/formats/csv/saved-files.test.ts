@@ -57,8 +57,8 @@ describe('the header', () => {
     expect(read).toMatchObject({ names: ['name'], malformed: [{ line: 3 }, { line: 4 }] });
   });
 
-  it('keeps a repeated name, and names an unnamed column by its place', async () => {
-    expect((await readCsv(',qty,qty,\n1,-4,6,x\n')).names).toEqual(['column_1', 'qty', 'qty', 'column_4']);
+  it('numbers a repeated name, and names an unnamed column by its place', async () => {
+    expect((await readCsv(',qty,qty,\n1,-4,6,x\n')).names).toEqual(['column_1', 'qty', 'qty_2', 'column_4']);
   });
 
   it.each([

@@ -1,11 +1,13 @@
 import type { CompiledSchema } from '../../../config/json-schema/compiled-schema.js';
 import { type ExactNumbers, parseJson } from '../../../config/json-schema/exact-numbers.js';
+import { withDeclaredNames } from '../../../data/aliases.js';
 import type { Batch } from '../../../data/batch.js';
 import { matchColumn } from '../../../data/column-names.js';
 import { BOOLEAN } from '../../../data/data-type.js';
 import { standardNumeral } from '../../../data/parse/numeral.js';
 import { trimSpaces } from '../../../data/parse/text.js';
 import { readValue } from '../../../data/read-value.js';
+import { aliasesOf } from '../../../rules/aliases.js';
 import type { Records } from '../../records/records.js';
 import type { TypedColumn } from '../../records/typed-column.js';
 import { cellTypes, propertyNames } from './cell-types.js';
@@ -44,9 +46,10 @@ export function documentReader(
 ): (row: number) => unknown {
   const { batch } = records;
   if (batch.document && batch.raw) {
+    const aliases = aliasesOf(records.layout.plan.table);
     return (row) => {
       const text = decoder.decode(batch.raw!(row));
-      return parseExactly(text.slice(text.indexOf('{')), numbers);
+      return withDeclaredNames(parseExactly(text.slice(text.indexOf('{')), numbers), aliases);
     };
   }
   if (holdsDocuments(batch)) return (row) => asJson(batch.document!(row), numbers);
