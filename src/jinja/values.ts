@@ -71,6 +71,9 @@ export abstract class JinjaObject {
  */
 export type UndefinedMode = 'lenient' | 'strict';
 
+/** A name that no package could supply: a method of one of dbt's objects, or of a call's result. */
+const METHOD = /^(?:adapter|api|dbt|modules)\.|[)\]]\./;
+
 export class Undefined extends JinjaObject {
   readonly type = 'Undefined';
 
@@ -98,7 +101,8 @@ export class Undefined extends JinjaObject {
 
   override call(): Value {
     if (this.mode === 'lenient') return this;
-    const hint = this.hint() || ' Install its package with dbt deps, or pass --skip-unrunnable.';
+    const remedy = METHOD.test(this.name) ? ' Pass' : ' Install its package with dbt deps, or pass';
+    const hint = this.hint() || `${remedy} --skip-unrunnable.`;
     throw new JinjaError(`${this.name}() is not a known macro or function.${hint}`, true);
   }
 

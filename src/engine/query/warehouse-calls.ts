@@ -13,7 +13,12 @@ import { type SqlToken, sqlTokens } from '../../sql/sql-tokens.js';
 const NOT_IN_DUCKDB = /^(?:to_char|to_date|dateadd|(?:timestamp|datetime)_(?:add|sub|diff))$/i;
 /** DuckDB has these only with a quoted part first. */
 const IN_ONE_FORM = /^(?:date_?diff|date_sub)$/i;
-const MENTION = /to_char|to_date|date_?(?:add|sub|diff)|time(?:stamp)?_(?:add|sub|diff)|\\/i;
+const MENTION = /to_char|to_date|date_?(?:add|sub|diff)|time(?:stamp)?_(?:add|sub|diff)|similar|\\/i;
+/** In a SIMILAR TO pattern: an escape, a bracket expression, or a character that a regular expression reads otherwise. */
+const SIMILAR_PIECE = /\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]|[%_.^$]/gs;
+const AS_REGEX = new Map(Object.entries({ '%': '.*', _: '.', '.': '\\.', '^': '\\^', $: '\\$' }));
+/** Tokens enough to hold two words and the spaces around them. */
+const NEARBY = 8;
 
 export function translateWarehouseCalls(parts: readonly QueryPart[], clock: Clock): QueryPart[] {
   return parts.map((part) => (typeof part === 'string' && MENTION.test(part) ? translateIn(part, clock) : part));
@@ -25,7 +30,7 @@ function translateIn(sql: string, clock: Clock): string {
   for (let at = 0; at < tokens.length; at++) {
     const call = foreignCallAt(tokens, at);
     const translated = call && translate(call.map(({ text }) => text).join(''), clock);
-    result += translated ?? tokens[at]!.text;
+    result += translated ?? similarAsRegex(tokens, at) ?? tokens[at]!.text;
     if (needsEscape(tokens, at)) result += " ESCAPE '\\'";
     if (call && translated !== undefined) at += call.length - 1;
   }
@@ -34,10 +39,23 @@ function translateIn(sql: string, clock: Clock): string {
 
 /** In PostgreSQL and most warehouses, a backslash escapes in a LIKE pattern. DuckDB has to be told so. */
 function needsEscape(tokens: readonly SqlToken[], at: number): boolean {
-  if (tokens[at]!.kind !== 'string' || !tokens[at]!.text.includes('\\')) return false;
-  const isContent = ({ kind }: SqlToken): boolean => kind !== 'space';
-  const [before, after] = [tokens.slice(0, at).findLast(isContent), tokens.slice(at + 1).find(isContent)];
-  return /^i?like$/i.test(before?.text ?? '') && !/^(?:escape|collate|[|:[].*)$/i.test(after?.text ?? '');
+  return tokens[at]!.text.includes('\\') && isPatternOf(/(?:^| )i?like$/i, tokens, at);
+}
+
+/** DuckDB's SIMILAR TO takes a regular expression, in which `%` is no wildcard. A pattern with `.*` or `.+` is one. */
+function similarAsRegex(tokens: readonly SqlToken[], at: number): string | undefined {
+  const { text } = tokens[at]!;
+  if (!text.startsWith("'") || /\.[*+]/.test(text) || !isPatternOf(/^similar to$/i, tokens, at)) return undefined;
+  return `'(?s)${text.slice(1).replaceAll(SIMILAR_PIECE, (piece) => AS_REGEX.get(piece) ?? piece)}`;
+}
+
+/** Whether a token is a string that is an operator's whole pattern. The operator is sought in the two words before it. */
+function isPatternOf(operator: RegExp, tokens: readonly SqlToken[], at: number): boolean {
+  if (tokens[at]!.kind !== 'string') return false;
+  const words = (from: number, to: number): string[] =>
+    tokens.slice(Math.max(from, 0), to).flatMap(({ kind, text }) => (kind === 'space' ? [] : text));
+  const [before, [after = '']] = [words(at - NEARBY, at).slice(-2), words(at + 1, at + NEARBY)];
+  return operator.test(before.join(' ')) && !/^(?:escape|collate|[|:[].*)$/i.test(after);
 }
 
 /** The tokens from a function's name to its closing bracket, if DuckDB does not have that call. */

@@ -62,6 +62,8 @@ test("SQL that was written for PostgreSQL gives PostgreSQL's answer", async () =
     "regexp_substr('ab', 'x') is null and btrim('xax', 'x') = 'a' and initcap('o''neil éVA-x1y') = 'O''Neil Éva-X1y'",
     'num_nulls(1, null, null) = 2 and num_nonnulls(1, null) = 1 and div(-7.5, 2) = -3',
     String.raw`'a_b' like 'a\_b' and 'axb' not ilike 'A\_b' and 'a\b' like 'a\b' escape '!' and 'a\b' like 'a\' || '%'`,
+    "'200' similar to '2%' and 'a\nb' similar to '(a|b)__' and 'axb' not similar to 'a.b' and '$_' similar to '$[_%]'",
+    String.raw`'x' not similar to '[[:digit:]_]' and 'a%' similar to 'a\%' and 'ab' not similar to 'a\%' and 'abc' similar to 'a.*'`,
     'cast(16777217 as float) > 16777216::float and (select every(x > 0) from range(1, 3) as r(x))',
   ];
   const { q } = await resultsOf(project({ q: `select * from {{ ref('t') }} where ${truths.join(' and ')}` }));
