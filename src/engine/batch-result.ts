@@ -7,6 +7,13 @@ import type { Failures } from './evidence/failures.js';
 /** About what a short string takes in memory. */
 export const TEXT_CELL_BYTES = 48;
 
+/** A batch's evidence is in memory all at once, so batches are made smaller where many records fail. */
+const FAILURES_PER_BATCH = 16_384;
+/** For a baseline, each failure has a string. With more, those would outlast the young generation of the heap. */
+const IDENTITIES_PER_BATCH = 4096;
+const TEXT_CELLS_PER_BATCH = 131_072;
+const FEWEST_RECORDS = 256;
+
 /** A row that may earn its table a notice. Its line counts from 0 within the batch. */
 export type Sighting = (Suspicion | OrderedDate) & { readonly line: number | null };
 
@@ -37,4 +44,12 @@ export interface BatchResult extends Pick<Batch, 'length' | 'lineCount' | 'skipp
   readonly fields: readonly string[];
   /** For a gate, where the batch is gone before its result is taken. */
   readonly text?: RecordText | undefined;
+}
+
+/** How many records the next batch may have, going by this one. */
+export function recordsPerBatch({ length, failures, textCells }: BatchResult): number {
+  const hasIdentities = 'identities' in failures.evidence && failures.evidence.identities !== undefined;
+  const mostFailures = hasIdentities ? IDENTITIES_PER_BATCH : FAILURES_PER_BATCH;
+  const fullness = Math.max(failures.length / mostFailures, textCells / TEXT_CELLS_PER_BATCH);
+  return fullness === 0 ? Number.POSITIVE_INFINITY : Math.max(FEWEST_RECORDS, Math.ceil(length / fullness));
 }

@@ -1,9 +1,9 @@
 import type { Batch } from '../data/batch.js';
 import { TestError } from '../data/errors.js';
 import type { TextRow } from '../data/value.js';
-import type { DecoderSpec } from '../formats/input.js';
+import type { Block, Decoder, DecoderSpec } from '../formats/input.js';
 import { copyRecordText, recordTextOf } from '../formats/record-text.js';
-import { type BatchResult, type CheckResult, TEXT_CELL_BYTES } from './batch-result.js';
+import { type BatchResult, type CheckResult, recordsPerBatch, TEXT_CELL_BYTES } from './batch-result.js';
 import type { CheckSpec } from './checks/build-check.js';
 import type { Check, Reporter } from './checks/check.js';
 import { dateOrderFinder } from './checks/date-orders.js';
@@ -187,8 +187,23 @@ export interface EvaluationSetup {
   readonly sampled: Uint8Array;
 }
 
-/** A result that can wait for its turn after the batch is gone. A gate will need the records' text. */
-export function detached(result: BatchResult, batch: Batch, { keepsInput }: TablePlan): BatchResult {
-  const text = keepsInput ? recordTextOf(batch) : undefined;
-  return text ? { ...result, text: copyRecordText(text) } : result;
+/** The results of a block's batches, which can wait for their turn after the batches are gone. No check is asynchronous. */
+export function* detachedResults(
+  block: Block,
+  decoder: Decoder,
+  evaluate: BatchEvaluator,
+  plan: TablePlan,
+): Generator<BatchResult> {
+  for (const batch of decoder.batches(block, undefined)) {
+    const result = evaluate(batch) as BatchResult;
+    growBatches(decoder, result, plan);
+    // A gate will need the records' text.
+    const text = plan.keepsInput ? recordTextOf(batch) : undefined;
+    yield text ? { ...result, text: copyRecordText(text) } : result;
+  }
+}
+
+/** Not for a gate, which decodes the same batches again on the main thread, and whose copy follows their layout. */
+export function growBatches(decoder: Decoder, last: BatchResult, { keepsInput }: TablePlan): void {
+  if (!keepsInput) decoder.allowRecords?.(recordsPerBatch(last));
 }

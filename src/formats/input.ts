@@ -85,8 +85,6 @@ export interface FileRange {
 /** Records that a file's own index marks off. */
 export interface RowGroup {
   readonly group: number;
-  /** Its batches may grow beyond the usual size, to this many records. */
-  readonly mostRecords: number;
 }
 
 export interface Batches {
@@ -107,6 +105,8 @@ export interface Decoder {
    * Without it, the decoder guesses where the first record starts, and stops short at anything that it would refuse.
    */
   batches(block: Block, line: number | undefined): Iterable<Batch>;
+  /** Where a block has many batches: lets the coming ones grow beyond the usual size, to this many records. */
+  allowRecords?(records: number): void;
 }
 
 export function isRange(block: Block): block is FileRange {

@@ -6,8 +6,8 @@ import { isRange } from '../../formats/input.js';
 import { ReadPosition } from '../../formats/read-batches.js';
 import { createDecoder } from '../../formats/registry.js';
 import { heap } from '../../wasm/heap.js';
-import type { BatchResult } from '../batch-result.js';
-import { detached, type EvaluationSetup } from '../evaluate-batch.js';
+import { type BatchResult, recordsPerBatch } from '../batch-result.js';
+import { detachedResults, type EvaluationSetup, growBatches } from '../evaluate-batch.js';
 import type { Message, RunMessage } from '../messages.js';
 import type { Items } from '../pull.js';
 import { expand } from '../pull.js';
@@ -15,12 +15,6 @@ import type { TableState } from '../state/table-state.js';
 import { buffersOf } from '../threads/messages.js';
 import type { Task, WorkerPool } from '../threads/worker-pool.js';
 
-/** A batch's evidence is in memory all at once, so batches are made smaller where many records fail. */
-const FAILURES_PER_BATCH = 16_384;
-/** For a baseline, each failure has a string. With more, those would outlast the young generation of the heap. */
-const IDENTITIES_PER_BATCH = 4096;
-const TEXT_CELLS_PER_BATCH = 131_072;
-const FEWEST_RECORDS = 256;
 const FEWEST_SHARED_BLOCKS = 3;
 const FEWEST_ENLARGED_BLOCKS = 512;
 /** A stream that fills its blocks is likely to go on, so they count for more towards its first worker. */
@@ -106,6 +100,7 @@ async function* evaluateBlocks(content: Blocks, table: TableState, shared: Share
     for (const batch of unreadBatches(block)) {
       position.take(batch);
       const result = await table.evaluate(batch);
+      growBatches(decoder, result, table.plan);
       yield { batch, result };
       for (const buffer of buffersOf(result)) heap().giveBackBuffer(buffer);
     }
@@ -179,19 +174,8 @@ function evaluationTask(table: TableState, spec: DecoderSpec, decoder: Decoder):
   return {
     name: 'evaluate',
     setup: { evaluation: table.evaluation, decoder: spec, sampled: table.sampled } satisfies EvaluationSetup,
-
-    *run(block) {
-      for (const batch of decoder.batches(block, undefined))
-        yield detached(table.evaluate(batch) as BatchResult, batch, table.plan);
-    },
+    run: (block) => detachedResults(block, decoder, (batch) => table.evaluate(batch), table.plan),
     // This thread has the records to decode again.
     isForWorkersOnly: table.plan.keepsInput && !decoder.isText,
   };
-}
-
-function recordsPerBatch({ length, failures, textCells }: BatchResult): number {
-  const hasIdentities = 'identities' in failures.evidence && failures.evidence.identities !== undefined;
-  const mostFailures = hasIdentities ? IDENTITIES_PER_BATCH : FAILURES_PER_BATCH;
-  const fullness = Math.max(failures.length / mostFailures, textCells / TEXT_CELLS_PER_BATCH);
-  return fullness === 0 ? Number.POSITIVE_INFINITY : Math.max(FEWEST_RECORDS, Math.ceil(length / fullness));
 }

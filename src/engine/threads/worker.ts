@@ -5,11 +5,10 @@ import { createDecoder } from '../../formats/registry.js';
 import type { DuplicateShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import { heap } from '../../wasm/heap.js';
-import type { BatchResult } from '../batch-result.js';
 import { buildCheck, loadBuilders } from '../checks/build-check.js';
 import { DuplicateCheck } from '../checks/duplicate-check.js';
 import type { BatchEvaluator, EvaluationSetup } from '../evaluate-batch.js';
-import { batchEvaluator, detached } from '../evaluate-batch.js';
+import { batchEvaluator, detachedResults } from '../evaluate-batch.js';
 import type { RepeatedRecords, Resolution } from '../keys/repeated-keys.js';
 import { repeatDescriber, resolveRange } from '../keys/repeated-keys.js';
 import type { HashRange } from '../keys/resolve-keys.js';
@@ -44,10 +43,7 @@ const TASKS: Record<TaskName, (setup: never) => Work | Promise<Work>> = {
       );
     }
     const [evaluate, decoder] = [evaluators.get(plan.table.name)!, await createDecoder(spec)];
-    return function* (block: Block) {
-      for (const batch of decoder.batches(block, undefined))
-        yield detached(evaluate(batch, sampled) as BatchResult, batch, plan);
-    };
+    return (block: Block) => detachedResults(block, decoder, (batch) => evaluate(batch, sampled), plan);
   },
   resolve: (setup: Resolution) => (range: HashRange) => resolveRange(setup, range),
   describe({ plan, test }: { plan: TablePlan; test: Test }) {

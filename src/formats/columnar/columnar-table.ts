@@ -29,7 +29,7 @@ const BATCH_ROWS = 8192;
 /** Bounds the memory of a batch of a very wide table. */
 const BATCH_CELLS = 2 ** 21;
 /** Each batch costs some time whatever its size, so those of a narrow table may grow to this. */
-const GROWN_BATCH_CELLS = 2 ** 19;
+const GROWN_BATCH_CELLS = 2 ** 20;
 const TYPICAL_ROW_BYTES = 128;
 
 /** What Arrow and Parquet share: a typed header, the fields that a run needs, and vectors cut into batches. */
@@ -80,15 +80,13 @@ export class ColumnarTable<Field extends TableField> {
   }
 
   /** `vectors` holds `length` rows of each needed field. Batches may grow beyond the usual size, to `grownRows`. */
-  *batches(vectors: readonly Vector[], length: number, grownRows = 0): Generator<Batch> {
-    const mostRows = Math.max(
-      Math.min(this.batchRows, Math.ceil(BATCH_CELLS / vectors.length)),
-      Math.min(grownRows, Math.ceil(GROWN_BATCH_CELLS / vectors.length), MAX_BATCH_LENGTH),
-    );
-    const rows = Math.ceil(length / Math.ceil(length / mostRows));
+  *batches(vectors: readonly Vector[], length: number, grownRows = (): number => 0): Generator<Batch> {
+    const usualRows = Math.min(this.batchRows, Math.ceil(BATCH_CELLS / vectors.length));
+    const mostRows = Math.min(Math.ceil(GROWN_BATCH_CELLS / vectors.length), MAX_BATCH_LENGTH);
     const arena = new Arena();
-    for (let start = 0; start < length; start += rows) {
-      const end = Math.min(start + rows, length);
+    for (let start = 0, end = 0; start < length; start = end) {
+      const left = length - start;
+      end = start + Math.ceil(left / Math.ceil(left / Math.max(usualRows, Math.min(grownRows(), mostRows))));
       const slices = vectors.map(({ values, picks }) => ({ values, picks: picks.subarray(start, end) }));
       try {
         yield this.batch(slices, end - start, arena);

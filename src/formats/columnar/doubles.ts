@@ -6,6 +6,8 @@ const LONGEST_PADDING = 40;
 
 /** The shortest text that reads back as this double, with no exponent unless it is very large or small. */
 export function doubleText(value: number): string {
+  // V8 prints a small integer much sooner once it knows that it is one.
+  if ((value | 0) === value) return `${value | 0}`;
   const text = String(value);
   if (!text.includes('e')) return text;
   const [mantissa = '', power] = text.replace('-', value < 0 ? '' : '-').split('e');

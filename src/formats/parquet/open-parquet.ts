@@ -4,7 +4,7 @@ import { RowgateError } from '../../data/errors.js';
 import { ColumnarTable } from '../columnar/columnar-table.js';
 import { asDamage } from '../columnar/damage.js';
 import { nameOf, SeekableFile } from '../columnar/seekable-file.js';
-import type { Block, Input, InputOptions, InputSource } from '../input.js';
+import type { Input, InputOptions, InputSource } from '../input.js';
 import { logicalValues } from './logical-values.js';
 import { ENTRY_BYTES, PageMemory } from './page-memory.js';
 import type { ColumnChunk } from './pages.js';
@@ -47,12 +47,6 @@ function inputOf(file: SeekableFile, metadata: FileMetaData, options: InputOptio
   const blocksIn = ({ num_rows }: RowGroup): number =>
     Math.min(Number(num_rows) / RECORDS_PER_BLOCK, MOST_BLOCKS_PER_GROUP);
   const blockCount = groups.reduce((total, group) => total + blocksIn(group), 0);
-  // Batches grow once the run has found that few records fail. The layout of a gate's copy follows them, so there they don't.
-  const mayGrow = options.blockBytes === undefined && !options.keepsOriginal;
-  let mostRecords = 0;
-  function* blocks(): Generator<Block> {
-    for (const group of groups.keys()) yield { group, mostRecords };
-  }
   let spec: ParquetSpec | undefined;
   function specify(): ParquetSpec {
     const variant = table.needed.find(({ node }) => holdsVariant(node));
@@ -92,10 +86,7 @@ function inputOf(file: SeekableFile, metadata: FileMetaData, options: InputOptio
         spec ??= specify();
         return spec;
       },
-      blocks: blocks(),
-      limitRecords(records): void {
-        if (mayGrow) mostRecords = records;
-      },
+      blocks: groups.map((_, group) => ({ group })),
       blockCount,
       hasLargeBlocks: blockCount > groups.length * LARGE_GROUP_BLOCKS,
     },

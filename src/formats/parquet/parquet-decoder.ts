@@ -40,15 +40,18 @@ export async function createParquetDecoder(spec: ParquetSpec): Promise<Decoder> 
     [...chunks.values()].flatMap((chunk) => (typeof chunk === 'object' ? [chunk.codec] : [])),
   );
   const source = { file, timezone, decompress: await loadCodecs(codecs) };
+  let allowed = 0;
   return {
+    allowRecords(records): void {
+      if (spec.blockBytes === undefined) allowed = records;
+    },
     *batches(block): Generator<Batch> {
-      const { group: place, mostRecords } = block as RowGroup;
-      const group = groups[place]!;
+      const group = groups[(block as RowGroup).group]!;
       const memory = new GroupMemory(group.chunks.size, group.decodedBytes);
       try {
         const columns = table.needed.map(({ node }) => readColumn(source, group, node, memory));
         for (const { vectors, length } of alignPages(columns, group.rows))
-          yield* table.batches(vectors, length, mostRecords);
+          yield* table.batches(vectors, length, () => allowed);
       } catch (error) {
         throw asDamage(error, file.name, 'Parquet');
       } finally {

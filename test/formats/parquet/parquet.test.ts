@@ -4,7 +4,10 @@ import fc from 'fast-check';
 import { parquetMetadata } from 'hyparquet';
 import { parquetWriteBuffer } from 'hyparquet-writer';
 import { expect, it } from 'vitest';
+import { DEFAULT_LIMITS } from '../../../src/data/reading-options.js';
+import { openInput } from '../../../src/formats/open-input.js';
 import { readHybridRuns } from '../../../src/formats/parquet/hybrid-runs.js';
+import { createDecoder } from '../../../src/formats/registry.js';
 import { readTable, scratchFolder, visitBatches } from '../columnar/read-table.js';
 
 const path = `${scratchFolder()}/t.parquet`;
@@ -44,19 +47,15 @@ it('reads no column that is not needed', async () => {
   await expect(readTable({ path })).rejects.toThrow("can't be read as Parquet");
 });
 
-it('makes larger batches once the run allows them, except for a copy', async () => {
-  await write('from range(61440)', ', row_group_size 20480');
-  const lengthsWith = async (options) => {
-    const lengths = [];
-    await visitBatches({ path }, options, (batch, { content }) => {
-      lengths.push(batch.length);
-      content.limitRecords(lengths.length < 4 ? 30_000 : 256);
-    });
-    return lengths;
-  };
-  const usual = [6827, 6827, 6826];
-  expect(await lengthsWith({})).toEqual([...usual, 20_480, ...usual]);
-  expect(await lengthsWith({ keepsOriginal: true })).toEqual([...usual, ...usual, ...usual]);
+it('makes larger batches for as long as the run allows them', async () => {
+  await write('from range(40960)', ', row_group_size 20480');
+  const lengths = [];
+  const { content, close } = await openInput({ path }, { reading: {}, declaredColumns: [], limits: DEFAULT_LIMITS });
+  const decoder = await createDecoder(content.decoder);
+  for (const block of content.blocks)
+    for (const { length } of decoder.batches(block)) decoder.allowRecords(lengths.push(length) < 2 ? 30_000 : 256);
+  await close();
+  expect(lengths).toEqual([6827, 13_653, 6827, 6827, 6826]);
 });
 
 it('reads a file with no rows', async () => {
