@@ -1,4 +1,4 @@
-import { filter, Observable, type OperatorFunction, Subject, type Subscriber, takeUntil } from 'rxjs';
+import { Observable, type OperatorFunction, Subscriber } from 'rxjs';
 import { type Counters, NO_COUNTERS } from './counters.js';
 import { WindowedObservable } from './export-to.js';
 import type { StreamOptions } from './options.js';
@@ -27,9 +27,6 @@ export function recordOperator<T, Output>(
     new Result<Output>((subscriber) => {
       const stream = new RecordStream(plan, options);
       latest = stream;
-      // It stops even a synchronous source, which is still inside `subscribe`.
-      const stop = new Subject<void>();
-      subscriber.add(() => stop.next());
       subscriber.add(
         stream.outputs.subscribe({
           next: (output) => emit(output, subscriber),
@@ -38,18 +35,34 @@ export function recordOperator<T, Output>(
         }),
       );
       if (subscriber.closed) return;
-      // The records end at the first operator, since each further one would cost a good part of what checking them does.
-      const take = (record: T): false => {
-        stream.source.add(record);
-        return false;
-      };
-      source.pipe(filter(take), takeUntil(stop)).subscribe({
-        error: (error) => stream.endWith(error),
-        complete: () => stream.source.end(),
-      });
+      const intake = new Intake(stream);
+      // Added first, so that it stops even a synchronous source, which is still inside `subscribe`.
+      subscriber.add(intake);
+      source.subscribe(intake);
     });
   return Object.assign(operator, {
     room: () => latest?.source.whenReady(),
     counters: () => latest?.counters() ?? NO_COUNTERS,
   });
+}
+
+/** Takes the source's records directly. The layers around a plain observer would cost a tenth of what checking them does. */
+class Intake<T> extends Subscriber<T> {
+  constructor(private readonly stream: RecordStream<T>) {
+    super();
+  }
+
+  override next(record: T): void {
+    if (!this.isStopped) this.stream.source.add(record);
+  }
+
+  protected override _error(error: unknown): void {
+    this.stream.endWith(error);
+    this.unsubscribe();
+  }
+
+  protected override _complete(): void {
+    this.stream.source.end();
+    this.unsubscribe();
+  }
 }

@@ -8,6 +8,7 @@ import { Run } from '../../src/engine/state/run.js';
 import { compileRegex } from '../../src/expression/pattern/pattern.js';
 import { objectBatch } from '../../src/formats/objects/object-batch.js';
 import * as rowgate from '../../src/index.js';
+import { PLAIN_TIMESTAMP } from '../../src/library/precheck/plain-values.js';
 import { compilePrecheck } from '../../src/library/precheck/precheck.js';
 import { schemaPrecheck } from '../../src/library/precheck/schema-code.js';
 import { planStream } from '../../src/library/stream-plan.js';
@@ -458,4 +459,16 @@ describe('with and without generated code', () => {
     const flags = ['--disallow-code-generation-from-strings', '--input-type=module'];
     expect(execFileSync(process.execPath, [...flags, '-e', script], { encoding: 'utf8' })).toBe('2501\n2500\n');
   });
+});
+
+it('takes for a plain timestamp every day and hour that there is, but the 29th of February', () => {
+  const two = (number) => String(number).padStart(2, '0');
+  for (let first = 0; first < 100; first++) {
+    expect(PLAIN_TIMESTAMP.test(`2025-01-01 ${two(first)}:00:00`)).toBe(first < 24);
+    const days = Array.from({ length: 100 }, (_, day) => day).filter((day) =>
+      PLAIN_TIMESTAMP.test(`2025-${two(first)}-${two(day)}T00:00:00`),
+    );
+    const length = first >= 1 && first <= 12 ? new Date(Date.UTC(2025, first, 0)).getUTCDate() : 0;
+    expect(days).toEqual(Array.from({ length }, (_, day) => day + 1));
+  }
 });

@@ -165,13 +165,15 @@ function secondsAt(text: string, at: number): number {
   return seconds < 0 ? Number.NaN : seconds;
 }
 
-// A pattern is quicker here than reading each character. The 29th of February is left to `dateOf` and `momentOf`.
-const DAY_OF_YEAR = /(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31/;
-const DATE = String.raw`(?!0000)\d\d\d\d-(?:${DAY_OF_YEAR.source})`;
-const CLOCK = /(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,6})?(?:Z|[+-](?:0\d|1[0-4])(?::[0-5]\d)?)?/;
+// A pattern is quicker here than reading each character. It rules out the numbers that can't be, since a choice among
+// those that can is a branch that the processor guesses wrongly. The 29th of February is left to `dateOf` and `momentOf`.
+const DATE =
+  /(?!0000)\d\d\d\d-(?!00|13|1[4-7]|1[89]|02-29|02-3|0[46]-31|09-31|11-31)[01]\d-(?!00|3[23]|3[4-7]|3[89])[0-3]\d/;
+const CLOCK = /(?!2[4-7]|2[89])[0-2]\d:[0-5]\d:[0-5]\d/;
+const FRACTION_AND_OFFSET = /(?:\.\d{1,6})?(?:Z|[+-](?:0\d|1[0-4])(?::[0-5]\d)?)?/;
 
-export const PLAIN_DATE = new RegExp(`^${DATE}$`);
-export const PLAIN_TIMESTAMP = new RegExp(`^${DATE}[T ]${CLOCK.source}$`);
+export const PLAIN_DATE = new RegExp(`^${DATE.source}$`);
+export const PLAIN_TIMESTAMP = new RegExp(`^${DATE.source}[T ]${CLOCK.source}(?:$|${FRACTION_AND_OFFSET.source}$)`);
 
 /** Negative unless both are digits. */
 function twoDigits(text: string, at: number): number {
