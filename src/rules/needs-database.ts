@@ -28,6 +28,14 @@ export function whyNeedsDatabase({ shape, where }: Pick<Test, 'shape' | 'where'>
   }
 }
 
+/** The same, but only for SQL that could not be parsed. An unknown function is reported when its test is bound. */
+export function whyUnparsed(test: Pick<Test, 'shape' | 'where'>): string | undefined {
+  const reason = whyNeedsDatabase(test);
+  return reason && [...partsOf(test.shape, test.where)].some((part) => (part as Expr).kind === 'sql')
+    ? reason
+    : undefined;
+}
+
 function refuseUnknown(node: Expr): void {
   if (node.kind === 'sql') throw new UnknownSql(node.reason);
   if (node.kind === 'call') findFunction(node.name, node.args.length);

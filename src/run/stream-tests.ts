@@ -2,7 +2,7 @@ import { matchColumn } from '../data/column-names.js';
 import { RowgateError } from '../data/errors.js';
 import { nearest } from '../data/suggest.js';
 import { withoutPlaceholders } from '../rules/built-in-checks.js';
-import { whyNeedsDatabase } from '../rules/needs-database.js';
+import { whyUnparsed } from '../rules/needs-database.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 
 /** Finds a table's name as it is written in the rules. */
@@ -46,8 +46,8 @@ export function whyNotRunnable(
   skipUnrunnable: boolean,
 ): string | undefined {
   if (shape.kind === 'broken') return skipUnrunnable && shape.needsMacro ? undefined : shape.reason.replace(/\.$/, '');
-  const unknownSql = skipUnrunnable ? undefined : whyNeedsDatabase({ shape, where });
-  if (unknownSql !== undefined) return unknownSql.replace(/\.$/, '');
+  const unparsed = skipUnrunnable ? undefined : whyUnparsed({ shape, where });
+  if (unparsed !== undefined) return unparsed.replace(/\.$/, '');
   if (shape.kind !== 'lookup' || skipUnrunnable || [table, ...parents].includes(shape.parent.table)) return undefined;
   return `its parent table '${shape.parent.table}' was not given`;
 }

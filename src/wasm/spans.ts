@@ -7,7 +7,13 @@ import { heap, kernels } from './heap.js';
 export const MOMENT_FORMS: Partial<Record<TypeKind, number>> = { date: 1, time: 2, timestamp: 3 };
 
 /** What `formatVector` takes for each type. It writes an instant in UTC. */
-export const VECTOR_FORMS: Partial<Record<TypeKind, number>> = { ...MOMENT_FORMS, integer: 0, decimal: 0, instant: 4, boolean: 5 };
+export const VECTOR_FORMS: Partial<Record<TypeKind, number>> = {
+  ...MOMENT_FORMS,
+  integer: 0,
+  decimal: 0,
+  instant: 4,
+  boolean: 5,
+};
 const LONGEST_FORMATTED = '10000-00-00 00:00:00.000000+00:00'.length;
 
 /** A vector's values as text, with NULL in the rows that are `left` to the exact reader. */

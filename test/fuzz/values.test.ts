@@ -24,7 +24,7 @@ function fuzz(name, property) {
 const UTC = { timezone: 'UTC' };
 const TYPES = 'integer hugeint numeric numeric(6,2) double boolean uuid date time timestamp timestamptz interval'
   .split(' ')
-  .map(parseDataType);
+  .map((name) => parseDataType(name));
 const zones = fc.constantFrom('UTC', 'Europe/Prague', 'America/Denver', 'Australia/Lord_Howe', 'Pacific/Apia');
 const spellings = fc.record({
   timezone: zones,

@@ -61,7 +61,7 @@ it('never lets an absent or empty table, or an absent column, look green', async
   expect(await outcomes({ export: true })).toEqual({
     extra: 'pass: null',
     listed: expect.stringMatching(/^error: .*Can't read analytics.analytics.venues.*--schema/),
-    columns_trades: expect.stringMatching(/^fail: .*gone/),
+    columns_trades: expect.stringMatching(/^warn: .*gone/),
     not_empty_trades: expect.stringMatching(/^warn: .*no records/),
   });
   expect((await outcomes({ skipUnrunnable: true })).listed).toBe('skipped: null');

@@ -26,7 +26,9 @@ export function packColumn(records: Records, name: string, type: PackedType): Pa
   if (!kernels()) return exactly();
   const isAsStored = column.source.storedType?.kind === column.layout.type.kind && column.unreadable().size === 0;
   const stored = isAsStored ? batch.packed?.(name, countUp(length, arena), type) : undefined;
-  return stored ?? (type.kind === 'text' ? packTexts(column, length, arena) : packVector(column, type, arena)) ?? exactly();
+  return (
+    stored ?? (type.kind === 'text' ? packTexts(column, length, arena) : packVector(column, type, arena)) ?? exactly()
+  );
 }
 
 function packTexts(column: TypedColumn, length: number, arena: Arena): PackedColumn {
@@ -48,10 +50,18 @@ function packVector(column: TypedColumn, type: PackedType, arena: Arena): Packed
   const picks = arena.words(length);
   const longs = packNumbers(values, 8, picks, arena);
   if (type.kind === 'float')
-    return type.bits === 64 ? { bytes: new Uint8Array(values.buffer, values.byteOffset, length * 8), picks } : undefined;
+    return type.bits === 64
+      ? { bytes: new Uint8Array(values.buffer, values.byteOffset, length * 8), picks }
+      : undefined;
   const places = (type.kind === 'decimal' ? type.scale : 0) - vector.scale;
   const ratio = 'unit' in type ? UNITS.micro / type.unit : 10 ** places;
   const scaling = 'unit' in type && ratio < 1 ? { evenDivisor: type.unit / UNITS.micro } : { factor: ratio };
-  const packed = packIntegers(littleEndianIntegers(longs, 8, true, length), countUp(length, arena), scaling, type, arena);
+  const packed = packIntegers(
+    littleEndianIntegers(longs, 8, true, length),
+    countUp(length, arena),
+    scaling,
+    type,
+    arena,
+  );
   return packed && { bytes: packed.bytes, picks };
 }
