@@ -71,7 +71,10 @@ export function withReadingOptions(command: Command): Command {
     .option('--trim', 'remove spaces around values')
     .option('--decimal <character>', 'the decimal mark')
     .option('--thousands <character>', 'the thousands separator')
-    .option('--date-format <format>', 'such as dd/MM/yyyy')
+    .option('--currency <symbol>', 'may stand before or after a number')
+    .option('--percent', '12.5% is 0.125')
+    .option('--accounting', '(4.25) and 4.25- are negative')
+    .option('--date-format <format>', 'such as dd/MM/yyyy, epoch_millis or excel_serial')
     .option('--sheet <name>', 'of a workbook (default: the first)')
     .optionsGroup('Resources and limits:')
     .option('--threads <count>', 'default: the cores', wholeNumber(1))
@@ -96,6 +99,7 @@ export function runOptionsOf(inputs: readonly string[], flags: CommonFlags): Run
     ...{ delimiter, quote, escape: flags.escape, comment, encoding, skipRows, nullValues, keepQuotedEmpty, trim },
     ...{ decimal, thousands, dateFormat, sheet, keepEmptyRows, header: flags.header === false ? false : undefined },
     ...{ headerRows, skipAfterHeader, skipFooter, aliases: flags.alias },
+    ...{ currency: flags.currency, percent: flags.percent, accounting: flags.accounting },
   };
   const limits: Partial<Limits> = {
     recordBytes: flags.maxRecordSize,

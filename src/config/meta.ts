@@ -1,5 +1,6 @@
 import type { ErrorObject } from 'ajv';
 import { RowgateError } from '../data/errors.js';
+import { requireCurrency } from '../data/parse/amount.js';
 import { compileDateFormat } from '../data/parse/date-format.js';
 import { didYouMean } from '../data/suggest.js';
 import { isList, isMapping } from '../rules/python-text.js';
@@ -45,6 +46,9 @@ export interface Meta {
     readonly trim?: boolean;
     readonly decimal?: string;
     readonly thousands?: string;
+    readonly currency?: string;
+    readonly percent?: boolean;
+    readonly accounting?: boolean;
     readonly date_format?: string;
     readonly sheet?: string | number;
   };
@@ -95,7 +99,8 @@ export function checkMeta<Owner extends keyof Meta>(
   if (meta === undefined) return {};
   const validate = { table, column, test }[owner] as Validator;
   const json = toJson(meta.value);
-  checkDateFormat(field(meta, 'date_format'), problems);
+  checkText(field(meta, 'date_format'), compileDateFormat, problems);
+  checkText(field(meta, 'currency'), requireCurrency, problems);
   if (validate(json)) return json as Meta[Owner];
   for (const error of validate.errors ?? []) {
     if (error.keyword !== 'if') report(error, owner, meta, problems);
@@ -103,13 +108,13 @@ export function checkMeta<Owner extends keyof Meta>(
   return {};
 }
 
-function checkDateFormat(format: Setting | undefined, problems: Problems): void {
-  if (typeof format?.value !== 'string') return;
+function checkText(setting: Setting | undefined, check: (text: string) => unknown, problems: Problems): void {
+  if (typeof setting?.value !== 'string') return;
   try {
-    compileDateFormat(format.value);
+    check(setting.value);
   } catch (error) {
     if (!(error instanceof RowgateError)) throw error;
-    problems.mistake(format.place, error.message);
+    problems.mistake(setting.place, error.message);
   }
 }
 

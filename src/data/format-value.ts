@@ -1,7 +1,7 @@
 import { civilFromMicros, microsOfDay } from './calendar.js';
 import { Decimal } from './decimal.js';
 import { instantToLocal } from './time-zone.js';
-import { Interval, Moment, type Value } from './value.js';
+import { Interval, isInfinite, Moment, type Value } from './value.js';
 
 /**
  * Formats a value in the standard form, which `readValue` parses back exactly. An instant shows its offset in
@@ -9,13 +9,14 @@ import { Interval, Moment, type Value } from './value.js';
  */
 export function formatValue(value: Value, timezone: string): string | null {
   if (value === null || typeof value === 'string') return value;
+  if (value instanceof Moment && isInfinite(value)) return value.micros < 0n ? '-infinity' : 'infinity';
   if (value instanceof Moment) return formatMoment(value, timezone);
   return value instanceof Interval ? formatInterval(value) : value.toString();
 }
 
 /** A single-column RECORD_ID. Dates and instants read as timestamps, `yyyy-MM-dd HH:mm:ss`. */
 export function recordIdText(value: Value, timezone: string): string | null {
-  if (!(value instanceof Moment) || value.kind === 'time') return formatValue(value, timezone);
+  if (!(value instanceof Moment) || value.kind === 'time' || isInfinite(value)) return formatValue(value, timezone);
   return formatTimestamp(value.kind === 'instant' ? instantToLocal(value.micros, timezone) : value.micros);
 }
 

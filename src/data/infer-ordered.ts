@@ -67,9 +67,11 @@ export function inferOrderedValue(text: string, parseOptions: ParseOptions): Val
   if (LIKE_A_DATE.test(trimmed)) return unreadableDate(trimmed, parseOptions);
   if (LIKE_A_DURATION.test(trimmed)) return withRemedy('is no time of day or number: write it as one, such as 08:40');
   if (LIKE_A_PRICE.test(trimmed) || splitAmount(trimmed)) {
-    return new Unreadable('has a currency or unit: remove that with replace(), or declare data_type: text');
+    return new Unreadable(
+      'has a currency or unit: set --currency or --percent, remove it with replace(), or declare data_type: text',
+    );
   }
-  const hint = LIKE_A_NUMBER.test(trimmed) ? numeralHint(trimmed) : undefined;
+  const hint = LIKE_A_NUMBER.test(trimmed) ? numeralHint(trimmed, parseOptions) : undefined;
   return hint === undefined ? text : withRemedy(`is not a number; ${hint}`);
 }
 
@@ -88,7 +90,9 @@ function groupedNumeral(text: string, parseOptions: ParseOptions): string | unde
 function timeOfDay(text: string): Value | Unreadable {
   const clock = text.replace(/^(\d\d?)(?:\.(\d\d))?(?=\s?[ap])/i, (_, hour, minute = '00') => `${hour}:${minute}`);
   // A time drops its offset, which would change the order.
-  if (parseClock(clock)?.offset) return new Unreadable('is a time with an offset but no date: declare its data_type');
+  const fields = parseClock(clock);
+  if (fields?.offset || fields?.zone)
+    return new Unreadable('is a time with an offset but no date: declare its data_type');
   const time = readTime(clock);
   return time instanceof Unreadable
     ? new Unreadable('is not a time of day: declare data_type: interval, or text')

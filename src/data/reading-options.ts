@@ -22,6 +22,12 @@ export interface ReadingOptions {
   readonly trim?: boolean;
   readonly decimal?: string;
   readonly thousands?: string;
+  /** A symbol or code, such as `€` or `USD`, that may stand before or after a number. */
+  readonly currency?: string;
+  /** `12.5%` is 0.125. */
+  readonly percent?: boolean;
+  /** `(4.25)` and `4.25-` are negative. */
+  readonly accounting?: boolean;
   readonly dateFormat?: string;
   readonly sheet?: string;
 }

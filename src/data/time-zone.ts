@@ -4,11 +4,13 @@ const SECONDS_PER_DAY = 86_400;
 /** The range of a `Date`, less a margin. Beyond it a zone keeps its last offset. */
 const LAST_DAY = 99_000_000;
 const CACHED_DAYS = 100_000;
+const CACHED_NAMES = 1000;
 
 /** Gives the seconds east of UTC at a number of seconds since 1970. */
 export type Offsets = (seconds: number) => number;
 
 const zones = new Map<string, Offsets>();
+const unknownZones = new Set<string>();
 
 /** Seconds east of UTC for `Z`, `UTC`, `+02`, `-0330`, `GMT+05:30` and the like. */
 export function parseOffset(text: string): number | undefined {
@@ -40,8 +42,20 @@ export function fixedOffset(timezone: string): number | undefined {
   return parseOffset(timezone.replace(/^Etc\/(?=UTC$)/, ''));
 }
 
-function wholeSeconds(micros: bigint): number {
+export function wholeSeconds(micros: bigint): number {
   return Number(micros / 1_000_000n) - (micros % 1_000_000n < 0n ? 1 : 0);
+}
+
+/** Whether there is a zone of this name. Intl is slow to say no, so that is remembered. */
+export function isTimeZone(name: string): boolean {
+  if (unknownZones.has(name)) return false;
+  try {
+    return offsetsOf(name) !== undefined;
+  } catch {
+    if (unknownZones.size === CACHED_NAMES) unknownZones.clear();
+    unknownZones.add(name);
+    return false;
+  }
 }
 
 export function offsetsOf(timezone: string): Offsets {

@@ -10,6 +10,13 @@ export class Moment {
   ) {}
 }
 
+/** The date or timestamp `infinity`, as DuckDB holds it. Its negative is `-infinity`. */
+export const INFINITE_MICROS = 2n ** 63n - 1n;
+
+export function isInfinite({ micros }: Moment): boolean {
+  return micros === INFINITE_MICROS || micros === -INFINITE_MICROS;
+}
+
 export class Interval {
   constructor(
     readonly months: number,
@@ -32,6 +39,9 @@ export interface ParseOptions {
   readonly timezone: string;
   readonly decimal?: string | undefined;
   readonly thousands?: string | undefined;
+  readonly currency?: string | undefined;
+  readonly percent?: boolean | undefined;
+  readonly accounting?: boolean | undefined;
   readonly dateFormat?: string | undefined;
 }
 

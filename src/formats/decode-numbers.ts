@@ -1,4 +1,5 @@
 import { type NumberReading, type Numbers, type Spans, UNUSUAL } from '../data/batch.js';
+import type { AmountMarks } from '../data/parse/amount.js';
 import { withArena } from '../wasm/arena.js';
 import { kernels } from '../wasm/heap.js';
 import { addressesOf, placeSpans } from '../wasm/spans.js';
@@ -18,6 +19,7 @@ export function decodeNumbers(spans: Spans, length: number, reading: TextReading
 export interface Notation {
   readonly decimalMark?: string | undefined;
   readonly groupMark?: string | undefined;
+  readonly amountMarks?: AmountMarks;
   /** As in wasm/assembly/date-steps.ts. */
   readonly dateSteps?: readonly number[];
 }
@@ -37,7 +39,12 @@ export function decodeUnusual(
     const marks = [(notation.decimalMark ?? '.').charCodeAt(0), notation.groupMark?.charCodeAt(0) ?? 0] as const;
     const momentKind = MOMENT_KINDS.indexOf(reading.kind);
     let unusualCount: number;
-    if (reading.kind === 'scaled') unusualCount = wasm.decodeScaled(...cells, ...marks, reading.scale);
+    if (notation.amountMarks) {
+      const { currency = '', percent = false, accounting = false } = notation.amountMarks;
+      const symbol = Buffer.from(currency);
+      wasm.setAmountMarks(arena.addressOf(symbol), symbol.length, +percent, +accounting);
+      unusualCount = wasm.decodeAmounts(...cells, ...marks, reading.kind === 'scaled' ? reading.scale : -1);
+    } else if (reading.kind === 'scaled') unusualCount = wasm.decodeScaled(...cells, ...marks, reading.scale);
     else if (reading.kind === 'boolean') unusualCount = wasm.decodeBooleans(...cells);
     else if (momentKind < 0) unusualCount = wasm.decodeFloats(...cells, ...marks, +(reading.kind === 'whole'));
     else if (notation.dateSteps === undefined) unusualCount = wasm.decodeMoments(...cells, momentKind);

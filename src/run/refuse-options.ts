@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { RowgateError } from '../data/errors.js';
+import { requireCurrency } from '../data/parse/amount.js';
 import { DEFAULT_LIMITS } from '../data/reading-options.js';
 import { nearest } from '../data/suggest.js';
 import { refuseUrlAsPath } from '../databases/url.js';
@@ -57,7 +58,7 @@ export function refuseBadNumbers(options: object, names: readonly string[]): voi
 const READING_OPTIONS = [
   ...['delimiter', 'quote', 'escape', 'comment', 'encoding', 'skipRows', 'header', 'nullValues', 'keepQuotedEmpty'],
   ...['keepEmptyRows', 'trim', 'decimal', 'thousands', 'dateFormat', 'sheet'],
-  ...['headerRows', 'skipAfterHeader', 'skipFooter', 'aliases'],
+  ...['headerRows', 'skipAfterHeader', 'skipFooter', 'aliases', 'currency', 'percent', 'accounting'],
 ];
 
 /** Checks a library caller's settings, as the command line's parser checks the flags. */
@@ -76,6 +77,7 @@ export function refuseBadSettings(options: RunOptions): void {
     if (!Number.isInteger(rows) || rows < least)
       throw new RowgateError(`The option '${name}' must be a whole number, ${least} or more.`);
   }
+  if (reading.currency !== undefined) requireCurrency(reading.currency);
   const isNameList = (names: unknown): boolean =>
     Array.isArray(names) && names.every((name) => typeof name === 'string');
   if (!Object.values(reading.aliases ?? {}).every(isNameList))

@@ -15,6 +15,8 @@ export interface Capabilities {
   readonly stages?: boolean;
   /** A decimal can be NaN or infinite. */
   readonly decimalNaN?: boolean;
+  /** A date or timestamp can be `infinity`. */
+  readonly infiniteDates?: boolean;
   /** Arithmetic on decimals overflows past this many digits, unless an operand is widened. */
   readonly narrowDigits?: number;
   /** A decimal with no precision holds any number. Without this, 38 digits are the most. */

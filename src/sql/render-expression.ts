@@ -1,7 +1,8 @@
 import { type DataType, TEXT } from '../data/data-type.js';
 import { Decimal } from '../data/decimal.js';
+import { TestError } from '../data/errors.js';
 import { formatValue } from '../data/format-value.js';
-import { Interval, type Value } from '../data/value.js';
+import { Interval, isInfinite, type Value } from '../data/value.js';
 import type { FunctionName } from '../expression/functions/registry.js';
 import type { Typed } from '../expression/tree.js';
 import { ARITHMETIC_CALLS } from './calls/arithmetic.js';
@@ -146,6 +147,8 @@ export function renderConstant(value: Value, type: DataType, target: SqlTarget):
   if (typeof value === 'string') return dialect.text(value);
   if (typeof value === 'bigint' || value instanceof Decimal) return dialect.exactNumber(value.toString());
   if (value instanceof Interval) return dialect.interval(value);
+  if (typeof value !== 'number' && isInfinite(value) && !dialect.can.infiniteDates)
+    throw new TestError("This database has no infinite dates. Write a date such as '9999-12-31'.");
   return cast(
     dialect.text(formatValue(value, 'UTC')!),
     { kind: typeof value === 'number' ? 'float' : value.kind },

@@ -30,12 +30,20 @@ const DATES = [
   ['MM.yyyy', ['02.2024', '2.2024 10:20']],
   ['%Y年%m月%d日', ['2024年2月29日']],
   ['%s', ['1709202030', '86400', '0', '2024-02-03']],
+  ['epoch_millis', ['1709202030123', '86400000', '0', '2024-02-03']],
+  ['excel_serial', ['45351', '45351.5', '45351,430902777778', '61', '2024-02-03']],
 ].map(([dateFormat, cells]) => [{ dateFormat }, cells, ['date', 'timestamp', 'instant']]);
 const NUMBERS = [
   [{ thousands: ',' }, ['1,234', '-12,345,678.50', '999.25', '+1,000.0e2']],
   [{ thousands: '.' }, ['1.234', '-12.345.678,50', '999,25']],
   [{ thousands: ' ', decimal: ',' }, ['1 234', '12 345 678,5']],
   [{ thousands: "'" }, ["1'234.5"]],
+  [
+    { currency: '$', accounting: true, thousands: ',' },
+    ['$1,234.50', '-$5', '$ -5', '($4.25)', '$ (4.25)', '4.25-', '7'],
+  ],
+  [{ currency: '€', percent: true, thousands: '.' }, ['1.234,50\u00a0€', '-3,10 €', '12,5%', '300 %', '€0']],
+  [{ currency: 'EUR', percent: true, accounting: true }, ['EUR 5', '5EUR', '(2.5%)', '1e2 EUR-']],
 ].map(([options, cells]) => [options, cells, ['float', 'decimal', 'integer']]);
 
 function onCells(cells, options, use, isJsonLiteral) {
@@ -53,7 +61,7 @@ test.each([...DATES, ...NUMBERS])('the kernels read %j: %j', (options, cells, [,
 test.each([...DATES, ...NUMBERS])(
   'and they agree with the exact reader on slips in %j: %j',
   (options, samples, kinds) => {
-    const edit = fc.tuple(fc.nat(32), fc.nat(2), fc.constantFrom('', '', ...'0123469 .,-/:+TZapm', ' 10:20', '00'));
+    const edit = fc.tuple(fc.nat(32), fc.nat(2), fc.constantFrom('', '', ...'0123469 .,-/:+TZapm$%()', ' 10:20', '00'));
     const cell = fc
       .tuple(fc.constantFrom(...samples), fc.array(edit, { maxLength: 2 }))
       .map(([sample, edits]) =>

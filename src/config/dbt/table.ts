@@ -83,9 +83,9 @@ function thresholdsOf({ severity, warn_if, error_if }: ThresholdsMeta): BuiltInC
 }
 
 function readingOf(meta: Meta['table'], seedDelimiter: string | undefined): ReadingOptions {
-  const { quote, comment, encoding, header, trim, decimal, thousands } = meta;
+  const { quote, comment, encoding, header, trim, decimal, thousands, currency, percent, accounting } = meta;
   return defined({
-    ...{ quote, comment, encoding, header, trim, decimal, thousands },
+    ...{ quote, comment, encoding, header, trim, decimal, thousands, currency, percent, accounting },
     delimiter: meta.delimiter ?? seedDelimiter,
     escape: meta.escape,
     skipRows: meta.skip_rows,

@@ -1,6 +1,8 @@
 import { RowgateError } from '../errors.js';
+import { parseEpochMillis, parseSerialDate } from './counted-dates.js';
 import { parseIsoDate } from './known-dates.js';
 import { clockOf, type MomentFields, monthNumber, withClock } from './moment-fields.js';
+import { ZONE_NAME } from './zone-names.js';
 
 export type DateToken = { readonly field: string } | { readonly literal: string };
 
@@ -34,7 +36,9 @@ export function splitDateFormat(format: string): DateToken[] {
     const field = !strftime || piece.startsWith('%') ? FIELDS.get(piece) : undefined;
     if (field !== undefined) return { field };
     if (strftime ? /^%(?!%)/.test(piece) : /^[a-su-z]/i.test(piece)) {
-      throw new RowgateError(`The date format '${format}' has an unknown part '${piece}'. Write it like dd/MM/yyyy.`);
+      throw new RowgateError(
+        `The date format '${format}' has an unknown part '${piece}'. Write it like dd/MM/yyyy, or give epoch_millis or excel_serial.`,
+      );
     }
     return { literal: piece === '%%' ? '%' : piece.replace(/^(['"])(.*)\1$/s, '$2') };
   });
@@ -70,11 +74,17 @@ const PATTERNS = {
   weekday: '[a-z]{3,9}',
   fraction: '\\d{1,9}',
   meridiem: '[ap]m',
-  zone: 'z|utc|gmt|[+-]\\d\\d(?::?\\d\\d)?',
+  zone: `z|utc|gmt|[+-]\\d\\d(?::?\\d\\d)?|${ZONE_NAME}`,
   // A negative value of eleven digits could be before the year 1.
   epoch: '-\\d{1,10}|\\d{1,11}',
 };
 export const DATE_FIELDS = new Set(['year', 'shortYear', 'month', 'monthName', 'day']);
+
+/** Formats that are a name, and have no parts. */
+const NAMED_FORMATS = new Map<string, DateParser>([
+  ['epoch_millis', parseEpochMillis],
+  ['excel_serial', parseSerialDate],
+]);
 
 const parsers = new Map<string, DateParser>();
 
@@ -111,6 +121,8 @@ export function outlineOf(tokens: readonly DateToken[]): DateOutline {
 }
 
 function buildParser(format: string): DateParser {
+  const named = NAMED_FORMATS.get(format);
+  if (named) return (text) => named(text) ?? parseIsoDate(text);
   const tokens = splitDateFormat(format);
   const { isValid, dateEnd, rivalsIso } = outlineOf(tokens);
   if (!isValid) {

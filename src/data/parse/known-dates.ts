@@ -1,5 +1,6 @@
 import { Unreadable } from '../value.js';
 import { clockOf, type MomentFields, monthNumber, withClock } from './moment-fields.js';
+import { parseZone } from './zone-names.js';
 
 const ISO = /^(\d{4})-(\d\d)-(\d\d)/;
 const YEAR_FIRST = /^(\d{4})([-/.])(\d\d?)\2(\d\d?)/;
@@ -65,7 +66,14 @@ export function dateHint(text: string): string | undefined {
     return 'its year has two digits: set --date-format, such as dd/MM/yy';
   }
   if (/^\d{10}$/.test(text)) return 'it looks like seconds since 1970: set --date-format %s';
-  if (/^\d{5}(?:\.\d+)?$/.test(text)) return "it looks like a spreadsheet's day number: format the cells as dates";
-  if (/:\d\d(?:\.\d+)? [A-Z]{3,4}$/.test(text)) return 'a zone must be Z, UTC or an offset such as +02:00';
+  if (/^\d{12,13}$/.test(text) && !/^(?:19|20)\d{10}$/.test(text))
+    return 'it looks like milliseconds since 1970: set --date-format epoch_millis';
+  if (/^\d{5}(?:[.,]\d+)?$/.test(text))
+    return "it looks like a spreadsheet's day number: set --date-format excel_serial";
+  if (
+    /:\d\d(?:\.\d+)? (?:[A-Z]{3,5}|\w+\/[\w/]+)$/.test(text) &&
+    parseZone(text.slice(text.lastIndexOf(' ') + 1)) === undefined
+  )
+    return 'its zone is not known: write an offset such as +02:00, or a name such as Europe/Prague';
   return /^\d+[-/. ]\w+[-/. ]\d/.test(text) ? 'set --date-format to say how it is written' : undefined;
 }

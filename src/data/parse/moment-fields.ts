@@ -1,4 +1,4 @@
-import { parseOffset } from '../time-zone.js';
+import { parseZone } from './zone-names.js';
 
 /** The fields of a date and time as written, before checking that the date exists. */
 export interface MomentFields {
@@ -13,6 +13,8 @@ export interface ClockFields {
   readonly micros: number;
   /** Seconds east of UTC. */
   readonly offset?: number | undefined;
+  /** In place of an offset: a name for `offsetIn`. */
+  readonly zone?: string | undefined;
 }
 
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
@@ -29,8 +31,8 @@ export type ClockText = Partial<
 >;
 
 export function clockOf(text: ClockText): ClockFields | undefined {
-  const offset = text.zone ? parseOffset(text.zone) : undefined;
-  if (text.zone && offset === undefined) return undefined;
+  const zone = text.zone ? parseZone(text.zone) : undefined;
+  if (text.zone && zone === undefined) return undefined;
   let hour = Number(text.hour ?? 0);
   const minute = Number(text.minute ?? 0);
   const second = Number(text.second ?? 0);
@@ -39,7 +41,7 @@ export function clockOf(text: ClockText): ClockFields | undefined {
   const micros = ((hour * 60 + minute) * 60 + second) * 1e6 + fraction;
   // As in PostgreSQL, 24:00:00 and a leap second carry over.
   const exists = minute < 60 && second <= (minute === 59 ? 60 : 59) && micros <= 86_400e6;
-  return { micros: exists ? micros : Number.NaN, offset };
+  return { micros: exists ? micros : Number.NaN, ...zone };
 }
 
 /** How PostgreSQL drops the digits below a microsecond. */
@@ -47,9 +49,10 @@ function roundToEven(value: number): number {
   return value % 2 === 0.5 ? Math.floor(value) : Math.round(value);
 }
 
-const CLOCK = /^(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?(?:[ \u202f]?([ap])\.?m\.?)?(?: ?([zug+-][a-z\d:+-]*))?$/i;
+const CLOCK =
+  /^(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?(?:[ \u202f]?([ap])\.?m\.?(?![a-z]+\/))?(?: ?([a-z+-][\w:+/[\]-]*))?$/i;
 
-/** Reads `10:30`, `10:30:15.5`, `9:30 PM` and `10:30:15+02:00`. */
+/** Reads `10:30`, `10:30:15.5`, `9:30 PM EST` and `10:30:15+02:00`. */
 export function parseClock(text: string): ClockFields | undefined {
   const match = CLOCK.exec(text);
   if (match === null) return undefined;

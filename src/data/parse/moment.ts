@@ -1,13 +1,18 @@
 import { daysFromCivil, daysInMonth } from '../calendar.js';
 import { localToInstant } from '../time-zone.js';
-import { MICROS_PER_DAY, Moment, type ParseOptions, Unreadable } from '../value.js';
+import { INFINITE_MICROS, MICROS_PER_DAY, Moment, type ParseOptions, Unreadable } from '../value.js';
 import { compileDateFormat } from './date-format.js';
 import { dateHint, parseKnownDate } from './known-dates.js';
 import { type MomentFields, parseClock } from './moment-fields.js';
 import { notA } from './text.js';
+import { offsetIn } from './zone-names.js';
 
 type DatedKind = 'date' | 'timestamp' | 'instant';
 
+const INFINITY = /^[+-]?infinity$/i;
+const SHARED_ZONE = new Unreadable(
+  "has a zone's abbreviation that several zones share: write its offset, or set --timezone to the one that is meant",
+);
 const NO_SUCH_TIME = 'there is no such time of day';
 
 export function readTime(text: string): Moment | Unreadable {
@@ -18,6 +23,7 @@ export function readTime(text: string): Moment | Unreadable {
 
 /** Without a `kind`, text with only a date gives a date, with a time a timestamp, and with an offset an instant. */
 export function readMoment(text: string, parseOptions: ParseOptions, kind?: DatedKind): Moment | Unreadable {
+  if (kind && INFINITY.test(text)) return new Moment(kind, text.startsWith('-') ? -INFINITE_MICROS : INFINITE_MICROS);
   const { dateFormat } = parseOptions;
   const expected = kind === 'date' ? 'a date' : 'a timestamp';
   const fields = dateFormat ? compileDateFormat(dateFormat)(text) : parseKnownDate(text);
@@ -31,7 +37,7 @@ export function readMoment(text: string, parseOptions: ParseOptions, kind?: Date
 
 function statedKind({ clock }: MomentFields): DatedKind {
   if (clock === undefined) return 'date';
-  return clock.offset === undefined ? 'timestamp' : 'instant';
+  return (clock.offset ?? clock.zone) === undefined ? 'timestamp' : 'instant';
 }
 
 function faultOf({ year, month, day, clock }: MomentFields): string | undefined {
@@ -52,7 +58,8 @@ function momentOf(
   }
   // As in PostgreSQL, a type with no zone keeps the clock as written and drops the offset.
   if (kind !== 'instant') return new Moment(kind, local);
-  const offset = clock?.offset;
+  const offset = clock?.zone ? offsetIn(clock.zone, local, parseOptions.timezone) : clock?.offset;
+  if (clock?.zone && offset === undefined) return SHARED_ZONE;
   return new Moment(
     kind,
     offset === undefined ? localToInstant(local, parseOptions.timezone) : local - BigInt(offset * 1e6),

@@ -25,7 +25,11 @@ export function decimalOf(numeral: string): Decimal | Unreadable {
 function readExact(text: string, separators: Separators, expected: string): Decimal | Unreadable {
   const numeral = standardNumeral(text, separators);
   if (numeral !== undefined) return decimalOf(numeral);
-  return notA(expected, text, NOT_FINITE.test(text) ? 'only a double can be NaN or infinite' : numeralHint(text));
+  return notA(
+    expected,
+    text,
+    NOT_FINITE.test(text) ? 'only a double can be NaN or infinite' : numeralHint(text, separators),
+  );
 }
 
 export function readInteger(text: string, separators: Separators, type: IntegerType): bigint | Unreadable {
@@ -71,7 +75,7 @@ export function readDecimal(
 export function readFloat(text: string, separators: Separators): number | Unreadable {
   const numeral = standardNumeral(text, separators);
   if (numeral === undefined) {
-    if (!NOT_FINITE.test(text)) return notA('a number', text, numeralHint(text));
+    if (!NOT_FINITE.test(text)) return notA('a number', text, numeralHint(text, separators));
     if (/nan/i.test(text)) return Number.NaN;
     return text.startsWith('-') ? Number.NEGATIVE_INFINITY : Number.POSITIVE_INFINITY;
   }

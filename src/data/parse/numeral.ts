@@ -1,6 +1,7 @@
 import type { ParseOptions } from '../value.js';
+import { type AmountMarks, amountHint, hasAmountMarks, withoutMarks } from './amount.js';
 
-export type Separators = Pick<ParseOptions, 'decimal' | 'thousands'>;
+export type Separators = Pick<ParseOptions, 'decimal' | 'thousands'> & AmountMarks;
 
 const STANDARD = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$/;
 const SPACES = /[\u00a0\u202f\u2009]/g;
@@ -9,8 +10,20 @@ export function decimalMark({ decimal, thousands }: Separators): string {
   return decimal ?? (thousands === '.' ? ',' : '.');
 }
 
-/** Rewrites a number with a decimal point and no thousands separators. Undefined if the text is not a number. */
+/** Rewrites a number with a decimal point, and no separators or marks. Undefined if the text is not a number. */
 export function standardNumeral(text: string, separators: Separators): string | undefined {
+  const bare = bareNumeral(text, separators);
+  if (bare !== undefined || !hasAmountMarks(separators)) return bare;
+  const { digits, isNegative, isPercent } = withoutMarks(text, separators);
+  const size = /^[+-]/.test(digits) ? undefined : bareNumeral(digits, separators);
+  if (size === undefined) return undefined;
+  const numeral = isNegative ? `-${size}` : size;
+  if (!isPercent) return numeral;
+  const [mantissa, exponent = 0] = numeral.split(/e/i);
+  return `${mantissa}e${BigInt(exponent) - 2n}`;
+}
+
+function bareNumeral(text: string, separators: Separators): string | undefined {
   const { thousands } = separators;
   const point = decimalMark(separators);
   if (point === '.' && !thousands) return STANDARD.test(text) ? text : undefined;
@@ -52,7 +65,10 @@ const OTHER_SEPARATORS: readonly (readonly [Separators, string])[] = [
 ];
 
 /** A hint for text that looks like a number but does not parse as one. */
-export function numeralHint(text: string): string | undefined {
+export function numeralHint(written: string, marks: AmountMarks = {}): string | undefined {
+  const lacking = amountHint(written, marks);
+  if (lacking) return lacking;
+  const text = hasAmountMarks(marks) ? withoutMarks(written, marks).digits : written;
   if (/[\uff10-\uff19]/.test(text)) return 'it has full-width digits';
   if (!/\d/.test(text)) return undefined;
   if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(text)) {
@@ -62,8 +78,8 @@ export function numeralHint(text: string): string | undefined {
     return 'it looks like a thousands separator or a decimal point: set --thousands . or --decimal .';
   }
   const other = OTHER_SEPARATORS.find(([separators]) => standardNumeral(text, separators) !== undefined);
-  if (other) return other[1];
+  // What is left is a number in itself if the text had two signs.
+  if (other) return text !== written && /^[+-]/.test(text) ? 'it has two signs' : other[1];
   if (/^[-\d.,\s]*[\p{Sc}%][-\d.,\s]*$/u.test(text)) return 'it has a currency or percent sign';
-  if (/^[\u2212\u2013][\d.,]+$/.test(text)) return 'its minus sign is a typographic dash';
-  return /^\([\d.,]+\)$|^[\d.,]+-$/.test(text) ? 'it looks like a negative amount in accounting style' : undefined;
+  return /^[\u2212\u2013][\d.,]+$/.test(text) ? 'its minus sign is a typographic dash' : undefined;
 }

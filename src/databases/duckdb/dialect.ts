@@ -6,7 +6,14 @@ import { translatePattern } from '../../sql/translate-pattern.js';
 export const duckdb: SqlDialect = {
   ...standard,
   name: 'duckdb',
-  can: { transactions: 'all', createOrReplaceTable: true, deletes: true, stages: true, narrowDigits: 18 },
+  can: {
+    transactions: 'all',
+    createOrReplaceTable: true,
+    deletes: true,
+    stages: true,
+    narrowDigits: 18,
+    infiniteDates: true,
+  },
   // It counts weeks of seven days, and not their boundaries.
   ownMeaning: /\bdate_?diff\s*\(\s*'w/i,
   // Closing would checkpoint anyway. Doing it at the commit spares writing the rows to the log first.

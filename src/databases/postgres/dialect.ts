@@ -41,7 +41,14 @@ function withFlags(pattern: string, flags: string): string {
 export const postgres: SqlDialect = {
   ...standard,
   name: 'postgres',
-  can: { transactions: 'all', createOrReplaceTable: false, deletes: true, decimalNaN: true, anyDecimal: true },
+  can: {
+    transactions: 'all',
+    createOrReplaceTable: false,
+    deletes: true,
+    decimalNaN: true,
+    anyDecimal: true,
+    infiniteDates: true,
+  },
   begin: BEGIN,
   // The wait must come before the snapshot, which would otherwise miss what other runs wrote. So the session takes the
   // lock and hands it to the transaction. It is all one message, so a pooler can't switch connections in between.

@@ -107,7 +107,7 @@ export function postgresType(oid: number, modifier: number): DataType {
 }
 
 /**
- * Converts the server's text to what `formatValue` gives. Text that rowgate can't parse, such as `infinity`, stays as
+ * Converts the server's text to what `formatValue` gives. Text that rowgate can't parse, such as a date BC, stays as
  * it is.
  */
 export function textNormalizer(type: DataType, timezone: string): (text: string) => string | null {

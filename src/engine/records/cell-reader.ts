@@ -1,5 +1,6 @@
 import { type Column, type Numbers, type Spans, UNUSUAL } from '../../data/batch.js';
 import { type DataType, DECIMAL } from '../../data/data-type.js';
+import { hasAmountMarks, withoutMarks } from '../../data/parse/amount.js';
 import { decimalMark } from '../../data/parse/numeral.js';
 import { MICROS_PER_DAY, type ParseOptions } from '../../data/value.js';
 import { isDateLike, isExact } from '../../expression/binding/types.js';
@@ -126,7 +127,9 @@ export class CellReader {
         .map(({ steps }) => ({ dateSteps: steps }));
     }
     const marks = { decimalMark: decimalMark(parseOptions), groupMark: parseOptions.thousands };
-    return /^[ ',._]$/.test(marks.groupMark ?? '') && marks.groupMark !== marks.decimalMark ? [marks] : [];
+    const isGrouped = /^[ ',._]$/.test(marks.groupMark ?? '') && marks.groupMark !== marks.decimalMark;
+    if (!hasAmountMarks(parseOptions) || kind === 'whole') return isGrouped ? [marks] : [];
+    return isGrouped || !marks.groupMark ? [{ ...marks, amountMarks: parseOptions }] : [];
   }
 
   private decodeStandard(reading: TextReading, isInferred: boolean): Numbers {
@@ -184,12 +187,15 @@ export class CellReader {
   }
 
   private widenScale({ values }: Numbers): boolean {
-    const { found } = this;
+    const { found, parseOptions } = this;
     const before = found.scale;
     for (let row = 0, tried = 0; row < this.length && tried < SAMPLED_CELLS; row++) {
       if (values[row] !== UNUSUAL) continue;
       tried++;
-      const digits = /[.,](\d*?)0*\s*$/.exec(this.source.text(row)?.slice(-48) ?? '')?.[1]?.length ?? 0;
+      const text = this.source.text(row)?.slice(-48) ?? '';
+      const amount = hasAmountMarks(parseOptions) ? withoutMarks(text.trim(), parseOptions) : undefined;
+      const written = /[.,](\d*?)0*\s*$/.exec(amount?.digits ?? text)?.[1]?.length ?? 0;
+      const digits = written + (amount?.isPercent ? 2 : 0);
       if (digits <= MAX_FOUND_SCALE) found.scale = Math.max(found.scale, digits);
     }
     return found.scale > before;

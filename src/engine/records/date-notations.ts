@@ -48,7 +48,15 @@ export interface DateNotations {
   readonly others: readonly DateNotation[];
 }
 
-const cache = new Map<string | undefined, DateNotations>();
+const ofCount = (step: number): DateNotations => ({
+  allowsIso: true,
+  others: [{ steps: [step, Step.END], mayBeNumber: true }],
+});
+
+const cache = new Map<string | undefined, DateNotations>([
+  ['epoch_millis', ofCount(Step.EPOCH_MILLIS)],
+  ['excel_serial', ofCount(Step.SERIAL)],
+]);
 
 export function dateNotationsOf(dateFormat: string | undefined): DateNotations {
   if (!cache.has(dateFormat)) {

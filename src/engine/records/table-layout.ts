@@ -7,8 +7,8 @@ import type { TablePlan } from '../plan.js';
 import type { ColumnLayout } from './typed-column.js';
 
 export function parseOptionsOf({ table, scope }: TablePlan): ParseOptions {
-  const { decimal, thousands, dateFormat } = table.reading;
-  return { timezone: scope.clock.timezone, decimal, thousands, dateFormat };
+  const { decimal, thousands, currency, percent, accounting, dateFormat } = table.reading;
+  return { timezone: scope.clock.timezone, decimal, thousands, currency, percent, accounting, dateFormat };
 }
 
 export function declarationOf(table: Table, name: string): DeclaredColumn | undefined {

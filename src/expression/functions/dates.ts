@@ -2,12 +2,12 @@ import { type DataType, DECIMAL, INTEGER, TEXT } from '../../data/data-type.js';
 import { Decimal } from '../../data/decimal.js';
 import { messageOf, TestError } from '../../data/errors.js';
 import { instantToLocal } from '../../data/time-zone.js';
-import { Interval, Moment } from '../../data/value.js';
+import { Interval, isInfinite, Moment } from '../../data/value.js';
 import { argument, coerceUntyped, describeOperand } from '../binding/coerce.js';
 import { constant, INSTANT, INTERVAL, isDateLike, TIMESTAMP } from '../binding/types.js';
 import { type Typed, UnknownSql } from '../tree.js';
 import { DATE_PARTS, type DatePart, STEPS } from '../values/date-parts.js';
-import { convertMoment, localMicros, momentAtLocal } from '../values/moments.js';
+import { convertMoment, finiteMicros, localMicros, momentAtLocal } from '../values/moments.js';
 import { type Call, type FunctionDefinition, signature, strict } from './definition.js';
 
 function quotedConstant(node: Typed, name: string, example: string): string {
@@ -74,7 +74,7 @@ export const DATES = {
       const figure =
         value instanceof Interval
           ? part.ofInterval!(value)
-          : part.extract(name === 'epoch' ? value.micros : localMicros(value, clock.timezone));
+          : part.extract(name === 'epoch' ? finiteMicros(value) : localMicros(value, clock.timezone));
       return typeof figure === 'number' ? new Decimal(BigInt(figure), 0) : figure;
     }),
   },
@@ -86,8 +86,9 @@ export const DATES = {
     ),
     compile: strict(([name, value]: [string, Moment], { clock }) => {
       const part = DATE_PARTS.get(name)!;
-      const local = localMicros(value, clock.timezone);
       const kind = value.kind === 'instant' ? 'instant' : 'timestamp';
+      if (isInfinite(value)) return new Moment(kind, value.micros);
+      const local = localMicros(value, clock.timezone);
       // Within a day the offset is kept, so that a repeated hour stays two hours.
       if (part.onClock) return new Moment(kind, value.micros - (local - part.truncate!(local)));
       return momentAtLocal(kind, part.truncate!(local), clock.timezone);

@@ -1,8 +1,8 @@
 import { Decimal } from '../../data/decimal.js';
-import { Interval, MICROS_PER_DAY, Moment } from '../../data/value.js';
+import { Interval, isInfinite, MICROS_PER_DAY, Moment } from '../../data/value.js';
 import { RowFault } from '../tree.js';
 import { categoryOf, type NonNullValue, quoted } from './comparing.js';
-import { addInterval, convertMoment, momentAtLocal, negateInterval } from './moments.js';
+import { addInterval, convertMoment, finiteMicros, momentAtLocal, negateInterval } from './moments.js';
 import { aligned, divideDecimals, isNumeric, type Numeric, nonZero, toDecimal, toFloat } from './numbers.js';
 
 export type ArithmeticOperator = '+' | '-' | '*' | '/' | '%';
@@ -67,8 +67,9 @@ function plus(a: NonNullValue, b: NonNullValue, timezone: string): NonNullValue 
   if (!(a instanceof Moment)) return undefined;
   if (b instanceof Interval) return addInterval(a, b, timezone);
   if (a.kind !== 'date') return undefined;
-  if (typeof b === 'bigint') return momentAtLocal('date', a.micros + b * MICROS_PER_DAY, timezone);
-  return b instanceof Moment && b.kind === 'time' ? new Moment('timestamp', a.micros + b.micros) : undefined;
+  if (typeof b === 'bigint') return isInfinite(a) ? a : momentAtLocal('date', a.micros + b * MICROS_PER_DAY, timezone);
+  if (!(b instanceof Moment && b.kind === 'time')) return undefined;
+  return new Moment('timestamp', isInfinite(a) ? a.micros : a.micros + b.micros);
 }
 
 function minus(a: NonNullValue, b: NonNullValue, timezone: string): NonNullValue | undefined {
@@ -76,7 +77,7 @@ function minus(a: NonNullValue, b: NonNullValue, timezone: string): NonNullValue
   if (typeof b === 'bigint') return plus(a, -b, timezone);
   if (!(a instanceof Moment && b instanceof Moment) || categoryOf(a) !== categoryOf(b)) return undefined;
   const kind = a.kind === 'instant' ? a.kind : b.kind === 'instant' ? b.kind : 'timestamp';
-  const elapsed = convertMoment(a, kind, timezone).micros - convertMoment(b, kind, timezone).micros;
+  const elapsed = finiteMicros(convertMoment(a, kind, timezone)) - finiteMicros(convertMoment(b, kind, timezone));
   const days = elapsed / MICROS_PER_DAY;
   return a.kind === 'date' && b.kind === 'date' ? days : new Interval(0, Number(days), elapsed % MICROS_PER_DAY);
 }

@@ -55,6 +55,8 @@ function amountsInOneUnit(a: string, b: string, parseOptions: ParseOptions): [No
   const first = splitAmount(a);
   const second = first && splitAmount(b);
   if (!first || first.unit !== second?.unit) return undefined;
+  // With --currency or --percent they are numbers like any other.
+  if ([a, b].every((text) => isNumeric(inferValue(text, parseOptions)))) return undefined;
   const read = (number: string, text: string): NonNullValue => {
     // In `€1.500`, the point is as likely to group thousands.
     const isOpen = !parseOptions.decimal && !parseOptions.thousands && /^[+-]?[1-9]\d{0,2}\.\d{3}$/.test(number);

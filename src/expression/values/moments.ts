@@ -1,11 +1,17 @@
 import { civilFromMicros, daysInMonth, microsFromCivil, microsOfDay } from '../../data/calendar.js';
 import { instantToLocal, localToInstant } from '../../data/time-zone.js';
-import { Interval, MICROS_PER_DAY, Moment } from '../../data/value.js';
+import { Interval, isInfinite, MICROS_PER_DAY, Moment } from '../../data/value.js';
 import { RowFault } from '../tree.js';
 
+export function finiteMicros(moment: Moment): bigint {
+  if (isInfinite(moment)) throw new RowFault('an infinite date has no parts, and no distance from another');
+  return moment.micros;
+}
+
 /** The local time in the zone, in microseconds since 1970. */
-export function localMicros({ kind, micros }: Moment, timezone: string): bigint {
-  return kind === 'instant' ? instantToLocal(micros, timezone) : micros;
+export function localMicros(moment: Moment, timezone: string): bigint {
+  const micros = finiteMicros(moment);
+  return moment.kind === 'instant' ? instantToLocal(micros, timezone) : micros;
 }
 
 export function momentAtLocal(kind: Moment['kind'], local: bigint, timezone: string): Moment {
@@ -16,12 +22,15 @@ export function momentAtLocal(kind: Moment['kind'], local: bigint, timezone: str
 }
 
 export function convertMoment(moment: Moment, kind: Moment['kind'], timezone: string): Moment {
-  return moment.kind === kind ? moment : momentAtLocal(kind, localMicros(moment, timezone), timezone);
+  if (moment.kind === kind) return moment;
+  if (isInfinite(moment) && kind !== 'time') return new Moment(kind, moment.micros);
+  return momentAtLocal(kind, localMicros(moment, timezone), timezone);
 }
 
 /** Months and days move the wall clock, and the rest is elapsed time: across a clock change, a day is not 24 hours. */
 export function addInterval(start: Moment, { months, days, micros }: Interval, timezone: string): Moment {
   const kind = start.kind === 'date' ? 'timestamp' : start.kind;
+  if (isInfinite(start)) return new Moment(kind, start.micros);
   let moment = start;
   if (months !== 0) moment = momentAtLocal(kind, addMonths(localMicros(moment, timezone), months), timezone);
   if (days !== 0) moment = momentAtLocal(kind, localMicros(moment, timezone) + BigInt(days) * MICROS_PER_DAY, timezone);

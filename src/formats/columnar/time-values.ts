@@ -1,5 +1,5 @@
 import { formatValue } from '../../data/format-value.js';
-import { Interval, Moment } from '../../data/value.js';
+import { INFINITE_MICROS, Interval, Moment } from '../../data/value.js';
 import { formatVector, MOMENT_FORMS } from '../../wasm/spans.js';
 import { type Integers, integerNumbers, packIntegers } from './integers.js';
 import type { Values } from './values.js';
@@ -7,15 +7,24 @@ import type { Values } from './values.js';
 /** Nanoseconds in each unit that a file may count in. */
 export const UNITS = { day: 86_400e9, second: 1e9, milli: 1e6, micro: 1e3, nano: 1 } as const;
 
+/** The count that stands for `infinity`, as DuckDB writes it. In nanoseconds that is a day of 2262, which others mean as such. */
+export function infiniteTicks(unit: number): bigint | undefined {
+  if (unit === UNITS.nano) return undefined;
+  return unit === UNITS.day ? 2n ** 31n - 1n : INFINITE_MICROS;
+}
+
 /** Dates, times and timestamps as counts of `unit`. Nanoseconds are kept in the text. */
 export function momentValues(kind: Moment['kind'], ticks: Integers, unit: number, timezone: string): Values {
   const nanosPerTick = BigInt(unit);
+  const infinity = infiniteTicks(unit);
   const toMicros = unit === UNITS.nano ? { evenDivisor: UNITS.micro } : { factor: unit / UNITS.micro };
   return {
     type: { kind },
     ...(unit === UNITS.nano && { storage: 'nanoseconds' }),
     text(index) {
-      const nanos = ticks.exact(index) * nanosPerTick;
+      const count = ticks.exact(index);
+      if (count === infinity || -count === infinity) return count < 0n ? '-infinity' : 'infinity';
+      const nanos = count * nanosPerTick;
       const rest = ((nanos % 1000n) + 1000n) % 1000n;
       return withNanos(formatValue(new Moment(kind, (nanos - rest) / 1000n), timezone)!, rest);
     },

@@ -3,12 +3,12 @@ import type { DataType, Storage } from '../../data/data-type.js';
 import { Decimal, powerOfTen } from '../../data/decimal.js';
 import type { PackedColumn, PackedType, PackedValues, StoredType } from '../../data/packed-column.js';
 import { readValue } from '../../data/read-value.js';
-import { Moment, type Unreadable, type Value } from '../../data/value.js';
+import { isInfinite, Moment, type Unreadable, type Value } from '../../data/value.js';
 import { binaryValues, bufferOf, fixedSpans, textValues, uuidValues } from './byte-values.js';
 import { littleEndianIntegers } from './integers.js';
 import { exactValues, FALSE_AND_TRUE, floatValues, precisionOf } from './number-values.js';
 import { joinValues, packBigInts } from './pack-values.js';
-import { momentValues, UNITS } from './time-values.js';
+import { infiniteTicks, momentValues, UNITS } from './time-values.js';
 import { offsetSpans, type Vector } from './values.js';
 
 type Cells = readonly (string | null)[];
@@ -127,6 +127,10 @@ function packTexts(texts: readonly string[], type: PackedType, read: Read): Pack
       return integers((text) => {
         const value = read(text.replace(NANOS, ''), type.kind);
         if (!(value instanceof Moment)) return undefined;
+        if (isInfinite(value)) {
+          const ticks = infiniteTicks(type.unit);
+          return ticks && (value.micros < 0n ? -ticks : ticks);
+        }
         const nanos = value.micros * 1000n + BigInt((NANOS.exec(text)?.[0] ?? '').padEnd(3, '0'));
         return nanos % BigInt(type.unit) === 0n ? nanos / BigInt(type.unit) : undefined;
       });

@@ -1,6 +1,7 @@
 import { type Code, joinCode, js, type Program } from '../../data/code.js';
 import { compareValues } from '../../data/compare-values.js';
 import { type DataType, DECIMAL } from '../../data/data-type.js';
+import { hasAmountMarks } from '../../data/parse/amount.js';
 import { standardNumeral } from '../../data/parse/numeral.js';
 import { fixedOffset, offsetsOf } from '../../data/time-zone.js';
 import { Interval, type Value } from '../../data/value.js';
@@ -209,7 +210,9 @@ function ordering(operator: Code): Generator {
     if (args[0]!.type.kind === 'untyped') {
       const { decimal, thousands, dateFormat, timezone } = code.fields.layout.parseOptions;
       const raws = args.flatMap((arg) => code.undeclared(arg) ?? []);
-      if (raws.length < 2 || (decimal ?? thousands ?? dateFormat) !== undefined) return undefined;
+      const hasOptions =
+        (decimal ?? thousands ?? dateFormat) !== undefined || hasAmountMarks(code.fields.layout.parseOptions);
+      if (raws.length < 2 || hasOptions) return undefined;
       return bySign(
         raws,
         (a, b) => js`${code.use(plain.inferredDifference)}(${a}, ${b}, ${code.use(offsetsOf(timezone))})`,

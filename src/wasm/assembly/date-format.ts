@@ -54,7 +54,9 @@ function parse(start: u32, stop: u32, kind: i32): i64 {
     if (step < Step.YEAR) isValid = takes(step);
     else if (step === Step.YEAR) setField(step, number(4, 4));
     else if (step <= Step.SECOND) setField(step, number(load<i32>(next) & Step.TWO_DIGITS ? 2 : 1, 2));
-    else if (step === Step.EPOCH) return epochOf(kind);
+    else if (step === Step.EPOCH) return epochOf(kind, 10, 1_000_000);
+    else if (step === Step.EPOCH_MILLIS) return epochOf(kind, 13, 1000);
+    else if (step === Step.SERIAL) return serialOf(kind);
     else takeStep(step);
   }
   const year = u32(field(Step.YEAR));
@@ -163,13 +165,30 @@ function monthNamed(letters: u32, size: u32): i32 {
   return 0;
 }
 
-/** Seconds since 1970, as far as a double holds their microseconds. */
-function epochOf(kind: i32): i64 {
-  const first = number(1, 5);
+/** A count of `unit` microseconds since 1970, as far as a double holds them. */
+function epochOf(kind: i32, mostDigits: u32, unit: i64): i64 {
+  const micros = longNumber(mostDigits) * unit;
+  return isValid && at === end && micros < 9_000_000_000_000_000 && (kind === INSTANT || kind === WALL_CLOCK) ? micros : INVALID;
+}
+
+/** As `parseSerialDate`, from March 1900 on. */
+function serialOf(kind: i32): i64 {
+  const serial = longNumber(6);
+  let trillionths: i64 = 0;
+  if (takes(0x2e) || takes(0x2c)) {
+    const start = at;
+    trillionths = longNumber(12);
+    for (let places = at - start; places < 12; places++) trillionths *= 10;
+    if (kind === DATE) return INVALID;
+  }
+  if (!isValid || at !== end || serial <= 60 || kind === INSTANT) return INVALID;
+  return ((serial - 25_569) * 86_400_000 + (trillionths * 864 + 5_000_000) / 10_000_000) * 1000;
+}
+
+function longNumber(mostDigits: u32): i64 {
   const start = at;
-  let seconds = i64(first);
-  const rest = number(0, 5);
-  for (let size = start; size < at; size++) seconds *= 10;
-  seconds += rest;
-  return isValid && at === end && seconds < 9_000_000_000 && (kind === INSTANT || kind === WALL_CLOCK) ? seconds * 1_000_000 : INVALID;
+  let value: i64 = 0;
+  for (; at < min(end, start + mostDigits) && (u32(load<u8>(at)) ^ 0x30) <= 9; at++) value = value * 10 + i64(load<u8>(at) ^ 0x30);
+  if (at === start) isValid = false;
+  return value;
 }

@@ -16,5 +16,8 @@ export const EPOCH = 268;
 /** Nothing, or a space and a time of day in any usual spelling. */
 export const ANY_CLOCK = 269;
 export const END = 270;
+export const EPOCH_MILLIS = 271;
+/** A spreadsheet's day number. */
+export const SERIAL = 272;
 /** Added to the step of a number that has two digits, and not one or two. */
 export const TWO_DIGITS = 512;

@@ -77,6 +77,89 @@ export function decodeFloats(bytes: u32, starts: u32, ends: u32, length: u32, va
   return decodeEach(bytes, starts, ends, length, values, isWhole, floatOf);
 }
 
+let currency: u32 = 0;
+let currencySize: u32 = 0;
+let takesPercent = false;
+let takesAccounting = false;
+
+export function setAmountMarks(symbol: u32, size: u32, percent: i32, accounting: i32): void {
+  currency = symbol;
+  currencySize = size;
+  takesPercent = percent !== 0;
+  takesAccounting = accounting !== 0;
+}
+
+/** Numbers that may have those marks around them: as floats if `scale` is negative, and otherwise scaled. */
+export function decodeAmounts(bytes: u32, starts: u32, ends: u32, length: u32, values: u32, mark: u8, group: u8, scale: i32): u32 {
+  decimalMark = mark;
+  groupMark = group;
+  return decodeEach(bytes, starts, ends, length, values, scale, amountOf);
+}
+
+/** Takes the steps of `withoutMarks` in data/parse/amount.ts. */
+function amountOf(start: u32, end: u32, scale: i32): f64 {
+  let hasUnit = false;
+  let sign = 0;
+  let places = 0;
+  while (start < end) {
+    const first = load<u8>(start);
+    const last = load<u8>(end - 1);
+    const mayHaveCurrency = !hasUnit && currencySize !== 0 && end - start >= currencySize;
+    if (mayHaveCurrency && isCurrencyAt(start)) {
+      hasUnit = true;
+      start = passSpaces(start + currencySize, end);
+    } else if (mayHaveCurrency && isCurrencyAt(end - currencySize)) {
+      hasUnit = true;
+      end = beforeSpaces(start, end - currencySize);
+    } else if (!hasUnit && takesPercent && last === 0x25) {
+      hasUnit = true;
+      places = 2;
+      end = beforeSpaces(start, end - 1);
+    } else if (sign === 0 && takesAccounting && ((first === 0x28 && last === 0x29) || last === MINUS)) {
+      sign = -1;
+      start += u32(last !== MINUS);
+      end--;
+    } else if (sign === 0 && (first === MINUS || first === PLUS)) {
+      sign = first === MINUS ? -1 : 1;
+      start++;
+    } else break;
+  }
+  if (start >= end || (u32(load<u8>(start)) ^ 0x30) > 9) return UNUSUAL;
+  let size = UNUSUAL;
+  if (scale >= 0) size = scaledOf(start, end, scale - places);
+  else if (parseNumeral(start, end, false)) {
+    exponent -= places;
+    size = nearestDouble();
+  }
+  if (sign >= 0 || size === UNUSUAL) return size;
+  // A float's negative zero is left to the exact reader.
+  return scale < 0 && size === 0 ? UNUSUAL : 0 - size;
+}
+
+@inline
+function isCurrencyAt(at: u32): bool {
+  let matched: u32 = 0;
+  while (matched < currencySize && load<u8>(at + matched) === load<u8>(currency + matched)) matched++;
+  return matched === currencySize;
+}
+
+/** A no-break space, as UTF-8 in a little-endian pair. */
+const NO_BREAK_SPACE: u16 = 0xa0c2;
+
+@inline
+function passSpaces(start: u32, end: u32): u32 {
+  if (start + 2 <= end && load<u16>(start) === NO_BREAK_SPACE) start += 2;
+  while (start < end && load<u8>(start) === SPACE) start++;
+  return start;
+}
+
+@inline
+function beforeSpaces(start: u32, end: u32): u32 {
+  if (start + 2 <= end && load<u16>(end - 2) === NO_BREAK_SPACE) end -= 2;
+  while (start < end && load<u8>(end - 1) === SPACE) end--;
+  return end;
+}
+
 /** One cell with a decimal point: as a float if `scale` is negative, and otherwise scaled. */
 @inline
 export function decodeNumeral(start: u32, end: u32, scale: i32): f64 {

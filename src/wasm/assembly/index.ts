@@ -11,7 +11,7 @@ export { configure } from './csv/settings';
 export { nextHeader, nextSingleQuoted, nextSwallower } from './csv/suspects';
 export { scan, skim } from './csv/sweep';
 export { decodeFormatted } from './date-format';
-export { decodeBooleans, decodeFloats, decodeMoments, decodeScaled } from './decode';
+export { decodeAmounts, decodeBooleans, decodeFloats, decodeMoments, decodeScaled, setAmountMarks } from './decode';
 export * from './duckdb-vectors';
 export * from './groups';
 export * from './json/columns';
