@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { OUT, peer, rowgate } from './contenders.js';
 import { converted, DATA, generated, loaded, small, testedColumns, workload } from './datasets.js';
 import { EVERYDAY_CASES } from './everyday/cases.js';
+import { TYPED_GATE_CASES } from './typed-gate.js';
 
 const ROWS = 2_000_000;
 /** Twelve tests that each fail this share of the records leave half of them valid. */
@@ -78,6 +79,7 @@ export const CASES = [
     prepare: onWorkload(() => converted(ROWS, name), name),
   })),
   ...EVERYDAY_CASES,
+  ...TYPED_GATE_CASES,
   {
     name: 'pushdown',
     cores: [2],

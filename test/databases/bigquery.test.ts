@@ -3,6 +3,7 @@ import { readProfile } from '../../src/config/dbt/profiles.js';
 import { parseDataType } from '../../src/data/type-names.js';
 import { bigquery } from '../../src/databases/bigquery/dialect.js';
 import { parseBigQueryUrl } from '../../src/databases/bigquery/url.js';
+import { dialectFor } from '../../src/databases/registry.js';
 import { withoutSecrets } from '../../src/databases/url.js';
 import { rulesFolder } from '../config/rules-folder.js';
 
@@ -70,7 +71,8 @@ it.each([
 });
 
 it("gives a type's name the meaning that it has in the warehouse", () => {
-  const meanings = (dialect) => ['TIMESTAMP', 'int', 'datetime'].map((name) => parseDataType(name, dialect));
+  const meanings = (dialect) =>
+    ['TIMESTAMP', 'int', 'datetime'].map((name) => parseDataType(name, dialectFor(dialect).ownTypes));
   const [instant, timestamp] = [{ kind: 'instant' }, { kind: 'timestamp' }];
   expect(meanings('bigquery')).toEqual([instant, { kind: 'integer', bits: 64 }, timestamp]);
   expect(meanings('databricks')).toEqual([instant, { kind: 'integer', bits: 32 }, timestamp]);
