@@ -1,5 +1,6 @@
 import type { JsonSchemaBundle } from '../../rules/shape.js';
 import type { TextReader } from '../read-text.js';
+import { DRAFT_04, upgradeDraft04 } from './draft-04.js';
 import { draftOf, readSchemaFile, schemaChecker, schemaError } from './schema-files.js';
 import { fromPointer, isObject, referenceTo, type SchemaObject, subschemasOf, valueAt } from './subschemas.js';
 
@@ -28,16 +29,21 @@ export function bundleSchema(url: string, document: unknown, files: TextReader):
 
 class Bundler {
   readonly documents = new Map<string, unknown>();
+  private readonly inDraft04 = new Set<string>();
   private readonly sites = new Map<SchemaObject, Site>();
   private readonly named = new Map<string, Site>();
   private readonly dynamicAnchors: (Site & { readonly name: string })[] = [];
 
   constructor(
-    private readonly check: (url: string, document: unknown) => void,
+    private readonly checkSchema: (url: string, document: unknown) => void,
     private readonly files: TextReader,
   ) {}
 
   add(url: string, document: unknown): void {
+    const stated = isObject(document) ? document.$schema : undefined;
+    // A file that states no draft has that of the root.
+    const [root = ''] = this.documents.keys();
+    if (stated === undefined ? this.inDraft04.has(root) : DRAFT_04.test(String(stated))) this.inDraft04.add(url);
     this.check(url, document);
     this.documents.set(url, document);
     const site = { url, steps: [], base: url };
@@ -66,6 +72,11 @@ class Bundler {
       else schema.allOf = [...((schema.allOf as unknown[] | undefined) ?? []), { $ref }];
     }
     for (const schema of this.sites.keys()) for (const keyword of IDENTIFIERS) delete schema[keyword];
+  }
+
+  private check(url: string, schema: unknown): void {
+    if (this.inDraft04.has(url)) upgradeDraft04(schema);
+    this.checkSchema(url, schema);
   }
 
   private index(schema: SchemaObject, outer: Site): Site {

@@ -6,6 +6,7 @@ import { compareValues } from '../../data/compare-values.js';
 import { compileJavaScriptRegex } from '../../expression/pattern/pattern.js';
 import type { JsonSchemaBundle } from '../../rules/shape.js';
 import { type ExactNumbers, isSurrogate } from './exact-numbers.js';
+import { INTERNATIONAL_FORMATS } from './international-formats.js';
 import { isObject } from './subschemas.js';
 
 const DRAFTS = { 'draft-07': Ajv, '2019-09': Ajv2019, '2020-12': Ajv2020 };
@@ -54,6 +55,7 @@ export function createRecordAjv(draft: JsonSchemaBundle['draft'], numbers: Exact
 
 function addFormats(ajv: Ajv, numbers: ExactNumbers): void {
   formats.default(ajv, { keywords: false });
+  for (const [name, test] of Object.entries(INTERNATIONAL_FORMATS)) ajv.addFormat(name, test);
   // The one format whose own RegExp backtracks without bound.
   const url = compileJavaScriptRegex(`(?i)${(formats.default.get('url') as RegExp).source}`);
   ajv.addFormat('url', (text) => url.test(text));

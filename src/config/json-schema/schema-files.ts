@@ -23,9 +23,12 @@ export function readSchemaFile(url: string, files: TextReader): unknown {
 function statedDraft(url: string, document: unknown): Draft | undefined {
   const stated = isObject(document) ? document.$schema : undefined;
   if (stated === undefined || /json-schema\.org\/schema#?$/.test(String(stated))) return undefined;
-  const draft = /json-schema\.org\/(?:draft\/)?(draft-0[67]|2019-09|2020-12)\//.exec(String(stated))?.[1];
-  if (draft !== undefined) return draft === 'draft-06' ? 'draft-07' : (draft as Draft);
-  throw schemaError(url, `has the $schema ${JSON.stringify(stated)}. Use draft-07, 2019-09 or 2020-12.`);
+  const draft = /json-schema\.org\/(?:draft\/)?(draft-0[467]|2019-09|2020-12)\//.exec(String(stated))?.[1];
+  if (draft !== undefined) return draft.startsWith('draft') ? 'draft-07' : (draft as Draft);
+  throw schemaError(
+    url,
+    `has the $schema ${JSON.stringify(stated)}. Use draft-04, draft-06, draft-07, 2019-09 or 2020-12.`,
+  );
 }
 
 /** Without `$schema`, the latest draft is assumed, unless `items` is a list as in the earlier drafts. */

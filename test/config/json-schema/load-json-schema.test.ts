@@ -89,6 +89,50 @@ it('reports what would go unchecked as a test that cannot run', async () => {
   ]);
 });
 
+it('reads draft-04, in the files that it refers to as well', async () => {
+  save('old/part.json', { definitions: { low: { id: '#low', maximum: 5, exclusiveMaximum: true } } });
+  const path = save('old/root.json', {
+    $schema: 'http://json-schema.org/draft-04/schema#',
+    id: 'http://example.test/root.json',
+    properties: {
+      id: { minimum: 0, exclusiveMinimum: true, maximum: 9, exclusiveMaximum: false },
+      low: { $ref: 'part.json#low' },
+      pair: { items: [{ $ref: '#/components/word' }], additionalItems: false },
+    },
+    components: { word: { minimum: 1, exclusiveMinimum: true } },
+  });
+  const tests = await jsonSchemaTests({ path }, 't', {});
+  expect(failed(tests, { id: 9, low: 4, pair: [2] })).toEqual([]);
+  expect(failed(tests, { id: 0, low: 5, pair: [1, 2] }).sort()).toEqual([
+    'additional_items:pair',
+    'exclusive_maximum:low',
+    'exclusive_minimum:id',
+    'exclusive_minimum:pair_0',
+  ]);
+});
+
+it.each([
+  [
+    'idn-email',
+    ['info@example.com', '실례@실례.테스트', 'jörg@bücher.de'],
+    ['nothing', 'ö@', 'ö ö@a.de', 'ö@a_ö.de', '\ud800@a.de'],
+  ],
+  [
+    'idn-hostname',
+    ['example.org', 'bücher.de', 'xn--bcher-kva.de', 'l·l.cat', '例え。テスト', 'é.123'],
+    ['', 'a..é', '-é.de', 'é/x', 'xn--X', 'a·l', '\u0301a', '☃.net', 'a\u200db', 'é'.repeat(64), '・a'],
+  ],
+  [
+    'iri',
+    ['http://ƒøø.ßår/?∂éœ=\ue000#πîüx', 'urn:é'],
+    ['/é', 'é://a', 'http://a/é b', 'http://a/\ue000', 'http://a/\u202e'],
+  ],
+  ['iri-reference', ['//ƒøø.ßår/', 'âππ', '#ƒrägmênt'], ['\\\\WINDOWS\\filëßåré', '#ƒräg\\mênt']],
+])('checks the format %s', async (format, valid, invalid) => {
+  const tests = await load({ properties: { a: { format } } });
+  expect([...valid, ...invalid].filter((a) => failed(tests, { a }).length > 0)).toEqual(invalid);
+});
+
 it.each([
   [
     { properties: { a: { type: 'text' }, b: { minimum: '1' } } },
@@ -97,7 +141,8 @@ it.each([
   [{ $ref: 'https://example.test/other.json' }, /local files only/],
   [{ $ref: 'absent.json' }, /absent\.json: there is no such file/],
   [{ $ref: '#/$defs/absent' }, /no schema at that place/],
-  [{ $schema: 'http://json-schema.org/draft-04/schema#' }, /Use draft-07/],
+  [{ $schema: 'http://json-schema.org/draft-03/schema#' }, /Use draft-04/],
+  [{ $schema: 'http://json-schema.org/draft-04/schema#', exclusiveMinimum: true }, /exclusiveMinimum must be/],
   [{ properties: { a: { pattern: '(a)\\1' } } }, /back-references/],
   [{ type: 'array', minItems: 1, items: { required: ['a'] } }, /remove minItems/],
   [{ type: 'object', title: 'Nothing' }, /no constraint/],

@@ -47,6 +47,10 @@ const SHORT_LABEL = '[a-zA-Z0-9](?:[a-zA-Z0-9-]{0,38}[a-zA-Z0-9])?';
 const ESCAPED = `(?:[\\w.~!$&'()*+,;=:@/-]|%${HEX}{2})`;
 const PATH = `(?:/${ESCAPED}*)?(?:\\?(?:${ESCAPED}|\\?)*)?(?:#${ESCAPED}*)?`;
 const URI = `[a-z]+://[\\w.-]+(?::\\d+)?${PATH}`;
+const URI_REFERENCE = `(?:${URI}|/\\w${ESCAPED}*)`;
+const EMAIL = `[\\w+'-]+(?:\\.[\\w+'-]+)*@${LABEL}(?:\\.${LABEL})+`;
+/** With two hyphens in a row it may be Punycode, which needs decoding. */
+const UNENCODED_LABEL = '[a-zA-Z\\d]{1,20}(?:-[a-zA-Z\\d]{1,19})?';
 
 /** The usual spellings of each format. Each is valid to Ajv, which judges any other text. */
 export const PLAIN_FORMATS: Readonly<Record<string, string>> = {
@@ -55,13 +59,17 @@ export const PLAIN_FORMATS: Readonly<Record<string, string>> = {
   'date-time': `${DATE}[T ]${TIME}${ZONE}`,
   'iso-time': `${TIME}${ZONE}?`,
   'iso-date-time': `${DATE}[T ]${TIME}${ZONE}?`,
-  email: `[\\w+'-]+(?:\\.[\\w+'-]+)*@${LABEL}(?:\\.${LABEL})+`,
+  email: EMAIL,
+  'idn-email': EMAIL,
+  'idn-hostname': `${UNENCODED_LABEL}(?:\\.${UNENCODED_LABEL}){0,5}`,
   hostname: `${SHORT_LABEL}(?:\\.${SHORT_LABEL}){0,5}`,
   ipv4: `${OCTET}(?:\\.${OCTET}){3}`,
   ipv6: `${HEX}{1,4}(?::${HEX}{1,4}){7}`,
   uuid: `${HEX}{8}(?:-${HEX}{4}){3}-${HEX}{12}`,
   uri: URI,
-  'uri-reference': `(?:${URI}|/\\w${ESCAPED}*)`,
+  'uri-reference': URI_REFERENCE,
+  iri: URI,
+  'iri-reference': URI_REFERENCE,
   url: `https?://(?:${LABEL}\\.)+[a-z]{2,}(?::\\d{2,5})?(?:/[!-~]*)?`,
 };
 
