@@ -82,7 +82,8 @@ export type SuspicionKind = 'swallowed-records' | 'repeated-header' | 'single-qu
 
 /** A record that is well formed, but was probably not meant as it was read. */
 export interface Suspicion {
-  readonly kind: SuspicionKind;
+  /** The last is a value that differs from its partition folder's, in any format. */
+  readonly kind: SuspicionKind | 'unlike-folder';
   readonly row: number;
 }
 
@@ -100,6 +101,8 @@ export interface Batch {
   readonly skippedLines: number;
   /** The header; for JSON and objects, the top-level fields of these records. */
   columnNames(): readonly string[];
+  /** The columns that the part's folders give, unless a record has its own. Its text and its `jsonFields` lack them. */
+  readonly partitionColumns?: readonly string[] | undefined;
   /** Undefined when the header lacks it, or no record here has the field. `address.zip` reaches a nested field. */
   column(name: string): Column | undefined;
   /**
@@ -115,7 +118,7 @@ export interface Batch {
   lines?(): Int32Array;
   /** For a batch of a `FileRange`: the offsets in the file at which it starts and ends. */
   readonly extent?: Extent | undefined;
-  /** For CSV, the first of each kind among the rows from `from` up to `to`. */
+  /** The first of each kind among the rows from `from` up to `to`. */
   suspicions?(from: number, to: number): readonly Suspicion[];
   /** The record as UTF-8 with its line end, for CSV and JSON Lines. */
   raw?(row: number): Uint8Array;

@@ -1,6 +1,8 @@
 // Rows on their way to a file or a database, column by column. Text has Arrow's memory layout, so it becomes an Arrow
 // column with no copy; a run that writes only CSV or JSON Lines never has to load Arrow.
 
+import type { NestedType } from './packed-column.js';
+
 /** Row `i` is the UTF-8 from `offsets[i]` up to `offsets[i + 1]`, or NULL where bit `i` of `nulls` is 0. */
 export interface TextData {
   readonly kind: 'text';
@@ -32,6 +34,8 @@ export interface ColumnBatch {
 export interface OutputColumn {
   readonly name: string;
   readonly type: 'text' | 'instant' | 'integer' | 'bigint';
+  /** Its text is JSON: that of each value for JSON Lines, and that of its `NestedCell` for Arrow and Parquet. */
+  readonly nested?: NestedType | undefined;
 }
 
 export function isPresent(nulls: Uint8Array | undefined, row: number): boolean {

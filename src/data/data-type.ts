@@ -58,8 +58,14 @@ export function alwaysFits(stored: DataType | undefined, declared: DataType): bo
 
 export type TypeKind = DataType['kind'];
 
-/** How a typed format holds a column, where its `DataType` does not say. */
-export type Storage = 'binary' | 'float32' | 'nanoseconds' | 'int96' | 'nested';
+/** How a typed format holds a column, where its `DataType` does not say. The values of an `opaque` one have no one type. */
+export type Storage = 'binary' | 'float32' | 'nanoseconds' | 'int96' | 'opaque' | Nesting;
+
+/** A list has one member, and a map two: its key and its value. */
+export interface Nesting {
+  readonly kind: 'list' | 'struct' | 'map';
+  readonly members: readonly (NamedType & { readonly storage?: Storage | undefined })[];
+}
 
 export interface NamedType {
   readonly name: string;

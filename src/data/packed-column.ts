@@ -5,7 +5,18 @@ export type StoredType =
   | { readonly kind: 'text' | 'binary' | 'uuid' | 'boolean' }
   | { readonly kind: 'integer' | 'float'; readonly bits: number }
   | { readonly kind: 'decimal'; readonly precision: number; readonly scale: number }
-  | { readonly kind: 'date' | 'time' | 'timestamp' | 'instant'; readonly unit: number };
+  | { readonly kind: 'date' | 'time' | 'timestamp' | 'instant'; readonly unit: number }
+  | NestedType;
+
+/** Until it reaches its encoder, each value is packed as text: the JSON of a `NestedCell`. */
+export interface NestedType {
+  readonly kind: 'list' | 'struct' | 'map';
+  readonly members: readonly { readonly name: string; readonly type: StoredType }[];
+}
+
+export function isNested(type: StoredType): type is NestedType {
+  return 'members' in type;
+}
 
 /** How a format lays out the values of a type. A boolean is a byte of 0 or 1. */
 export interface Layout {
@@ -42,6 +53,7 @@ export interface PackedSchema {
 
 /** The usual width of a type's values. */
 export function widthOfType(type: StoredType): number {
+  if (isNested(type)) return 0;
   if ('bits' in type) return type.bits / 8;
   if (type.kind === 'decimal') return type.precision > 38 ? 32 : 16;
   return { text: 0, binary: 0, uuid: 16, boolean: 1, date: 4, time: 8, timestamp: 8, instant: 8 }[type.kind];

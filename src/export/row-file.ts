@@ -24,14 +24,16 @@ export interface RowFile {
  */
 export async function openRowFile(
   destination: string,
-  columns: readonly NamedType[],
+  columns: readonly (NamedType & Pick<OutputColumn, 'nested'>)[],
   options: { readonly escapeFormulas: boolean; readonly publication?: Publication },
 ): Promise<RowFile> {
   const { isPlainText, hasLines } = writerOfPath(destination) ?? DEFAULT_FORMAT.writer!;
   const given = columns.map(({ name }) => name);
   const names = isPlainText ? given : distinctNames(given);
   const numeric = columns.map(({ type }) => type.kind === 'integer' && !isPlainText);
-  const output = names.map((name, at): OutputColumn => ({ name, type: numeric[at] ? 'bigint' : 'text' }));
+  const output = names.map(
+    (name, at): OutputColumn => ({ name, type: numeric[at] ? 'bigint' : 'text', nested: columns[at]!.nested }),
+  );
   const dataOf = (rows: readonly TextRow[], at: number): ColumnData => {
     const cells = rows.map((row) => row[at] ?? null);
     return numeric[at]

@@ -16,6 +16,8 @@ export interface InputOptions {
   readonly declaredColumns: readonly string[];
   /** A column or a top-level field with one of these names is read under its declared one. */
   readonly aliases?: Aliases | undefined;
+  /** The columns that its folders give. A file with no header need not have them. */
+  readonly partitionColumns?: readonly string[] | undefined;
   /** A dbt seed, whose CSV is read as dbt loads it. */
   readonly isSeed?: boolean | undefined;
   /** Called at the first batch: the columns that will be asked for, or undefined for all. A columnar format reads no others. */
@@ -41,6 +43,8 @@ export interface Input {
   readonly nestedColumns?: readonly NamedType[] | undefined;
   /** For each of `columns`. */
   readonly storages?: readonly (Storage | undefined)[] | undefined;
+  /** The columns that its folders give and its header lacks. They are the last of `columns`. */
+  readonly partitionColumns?: readonly string[] | undefined;
   /** The line on which the first batch starts, from 1. */
   readonly firstLine: number;
   /** The bytes before the first record, so that a copy of some records is a file of the same kind. */
@@ -94,6 +98,19 @@ export interface Batches {
 /** Plain data from which `createDecoder` makes the same decoder in any thread. Each format adds its own settings. */
 export interface DecoderSpec {
   readonly format: string;
+  readonly partition?: Partition;
+}
+
+/** What a folder such as `region=eu` says of every record below it. */
+export interface PartitionColumn {
+  readonly name: string;
+  readonly value: string | null;
+}
+
+export interface Partition {
+  readonly columns: readonly PartitionColumn[];
+  /** Whether the part has one. */
+  readonly hasHeader: boolean;
 }
 
 export interface Decoder {

@@ -44,7 +44,7 @@ export class LineEncoder implements Encoder {
   encode({ length, columns }: ColumnBatch): Uint8Array {
     const { syntax } = this;
     const wasm = kernels();
-    if (!wasm) {
+    if (!wasm || this.columns.some(({ nested }) => nested)) {
       const line = (row: number): string =>
         columns.map((data, place) => syntax.prefixes[place] + this.format(cellIn(data, row), place)).join('');
       return Buffer.from(Array.from({ length }, (_, row) => line(row) + syntax.lineEnd).join(''));
@@ -101,6 +101,7 @@ export class LineEncoder implements Encoder {
   }
 
   private format(value: string | number | null, place: number): string {
+    if (this.columns[place]!.nested && this.syntax.kind === 'json') return String(value);
     // Half of a surrogate pair becomes a replacement character, as it does in a text column.
     if (typeof value !== 'number') return this.syntax.cell(value && Buffer.from(value).toString());
     return this.columns[place]!.type === 'instant' ? this.syntax.cell(new Date(value).toISOString()) : String(value);

@@ -12,22 +12,30 @@ interface Signature {
   readonly start: string;
   readonly format?: string;
   readonly refusal?: string;
+  decompress?(bytes: ByteSource): Promise<ByteSource>;
 }
 
-const GZIP: Signature = { start: '\x1f\x8b' };
+const ZIP_START = 'PK\x03\x04';
+const unzstd = async (bytes: ByteSource): Promise<ByteSource> => (await import('./bytes/unzstd.js')).unzstd(bytes);
 const SIGNATURES: readonly Signature[] = [
-  GZIP,
+  { start: '\x1f\x8b', decompress: async (bytes) => (await import('./bytes/gunzip.js')).gunzip(bytes) },
+  { start: '\x28\xb5\x2f\xfd', decompress: unzstd },
+  // pzstd starts with a frame that holds no data.
+  { start: '\x50\x2a\x4d\x18', decompress: unzstd },
+  { start: 'PK\x05\x06', refusal: 'a zip with nothing in it. Check its content' },
   ...FORMATS.flatMap(({ name, reader }) =>
     reader.kind === 'binary' ? reader.signatures.map((start) => ({ start, format: name })) : [],
   ),
   { start: '\xd0\xcf\x11\xe0', refusal: 'an old or encrypted workbook. Save it as CSV, or as .xlsx with no password' },
-  { start: '\x28\xb5\x2f\xfd', refusal: 'compressed with Zstandard. Pipe it through zstd -dc' },
   { start: '\xfd7zXZ\0', refusal: 'compressed with xz. Pipe it through xz -dc' },
   { start: 'BZh91AY&SY', refusal: 'compressed with bzip2. Pipe it through bzip2 -dc' },
 ];
 
-/** The format is the one in `options`, else that of a binary signature, the extension, or the text itself. */
-export async function openInput(source: InputSource, options: InputOptions): Promise<Input> {
+/**
+ * The format is the one in `options`, else that of a binary signature, the extension, or the text itself.
+ * @param mayUnpack A zip that is no workbook stands for the one data file in it.
+ */
+export async function openInput(source: InputSource, options: InputOptions, mayUnpack = true): Promise<Input> {
   const raw = await openRaw(source);
   let { bytes } = raw;
   const sniff = async (): Promise<Signature | undefined> => {
@@ -38,10 +46,26 @@ export async function openInput(source: InputSource, options: InputOptions): Pro
   };
   try {
     let signature = await sniff();
-    const isZipped = signature === GZIP;
-    if (isZipped) {
-      bytes = (await import('./bytes/gunzip.js')).gunzip(bytes);
+    const decompress = signature?.decompress;
+    if (decompress) {
+      bytes = await decompress(bytes);
       signature = await sniff();
+    }
+    const isAsStored = raw.isFile && !decompress;
+    if (
+      mayUnpack &&
+      signature?.start === ZIP_START &&
+      (options.format ?? formatOfPath(bytes.name)) !== signature.format
+    ) {
+      const { name } = bytes;
+      const { openOnlyMember } = await import('./zip/members.js');
+      const input = await openOnlyMember(
+        isAsStored ? source : { stream: chunksOf(bytes), name },
+        (stream, member = '') =>
+          openInput({ stream, name }, { ...options, format: options.format ?? formatOfPath(member) }, false),
+      );
+      await bytes.close();
+      return input;
     }
     const format = options.format ?? signature?.format ?? formatOfPath(bytes.name);
     const reader = format === undefined ? undefined : formatNamed(format).reader;
@@ -51,7 +75,7 @@ export async function openInput(source: InputSource, options: InputOptions): Pro
       const input = await (reader ? reader.open(text, { ...options, format }) : openUnknownText(text, options));
       return original?.attachTo(input) ?? input;
     }
-    if (!raw.isFile || isZipped) return await openBinaryStream(bytes, reader, options);
+    if (!isAsStored) return await openBinaryStream(bytes, reader, options);
     await bytes.close();
     return await reader.open(source, options);
   } catch (error) {

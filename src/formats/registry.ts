@@ -5,6 +5,7 @@ import type { Format, Writer } from './format.js';
 import type { Decoder, DecoderSpec } from './input.js';
 import { json, jsonLines } from './json/format.js';
 import { parquet } from './parquet/format.js';
+import { partitionDecoder } from './partition-columns.js';
 import { xlsx } from './xlsx/format.js';
 
 /** To add a format, describe it in its own folder and list it here. */
@@ -32,11 +33,12 @@ export function stemOf(path: string): string {
 }
 
 function unzippedName(path: string): string {
-  return basename(path).replace(/\.gz$/i, '');
+  return basename(path).replace(/\.(?:gz|zstd?|zip)$/i, '');
 }
 
-export function createDecoder(spec: DecoderSpec): Promise<Decoder> {
-  return formatNamed(spec.format).createDecoder!(spec);
+export async function createDecoder(spec: DecoderSpec): Promise<Decoder> {
+  const decoder = await formatNamed(spec.format).createDecoder!(spec);
+  return spec.partition ? partitionDecoder(decoder, spec.partition) : decoder;
 }
 
 /** The writer that an output's name asks for. */

@@ -8,6 +8,7 @@ import { destinationKind } from '../export/destination-kind.js';
 import { openOutput } from '../export/files/output.js';
 import { safeName } from '../export/files/safe-name.js';
 import type { Publication } from '../export/publication.js';
+import { canStore } from '../formats/columnar/typed-columns.js';
 import type { Notify } from '../formats/copier.js';
 import type { Blocks, Decoder, Input } from '../formats/input.js';
 import { batchOfText, type RecordText } from '../formats/record-text.js';
@@ -73,10 +74,10 @@ export class TableOutputs {
   /** Valid records are loaded downstream, so the gate stops if a column can't be copied without changing it. */
   refuseAlterations({ name, columns = [], storages }: Input): void {
     if (this.context.options.valid === undefined || this.context.typed || storages === undefined) return;
-    const lost = columns.filter(({ type }, at) => storages[at] === 'nested' || type.kind === 'interval');
+    const lost = columns.filter(({ type }, at) => !canStore(type, storages[at]));
     if (lost.length === 0) return;
     throw new RowgateError(
-      `${name}: --valid can't keep the type of a nested or interval column (${lost.map((column) => column.name).join(', ')}). Add --typed, or convert the input to JSON Lines, which is copied byte for byte.`,
+      `${name}: --valid can't keep the type of a column that holds intervals, a union or a VARIANT (${lost.map((column) => column.name).join(', ')}). Add --typed, which writes it as text.`,
     );
   }
 

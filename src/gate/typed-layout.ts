@@ -1,5 +1,5 @@
 import { matchColumn } from '../data/column-names.js';
-import type { DataType, NamedType, Storage } from '../data/data-type.js';
+import { type DataType, type NamedType, type Storage, UNTYPED } from '../data/data-type.js';
 import { RowgateError } from '../data/errors.js';
 import type { TablePlan } from '../engine/plan.js';
 import { declarationOf } from '../engine/records/table-layout.js';
@@ -41,8 +41,12 @@ interface TypedField extends NamedType {
 }
 
 /** The input's named columns in their order, and then the optional ones that it lacks. */
-function typedColumns({ scope, table }: TablePlan, { columns, nestedColumns = [], storages }: Header): TypedField[] {
-  if (columns === undefined) return [...scope.columns];
+function typedColumns({ scope, table }: TablePlan, header: Header): TypedField[] {
+  const { columns, nestedColumns = [], storages, partitionColumns = [] } = header;
+  if (columns === undefined) {
+    const undeclared = partitionColumns.filter((name) => matchColumn(name, scope.columns).length === 0);
+    return [...scope.columns, ...undeclared.map((name) => ({ name, type: UNTYPED }))];
+  }
   return scope.columns.flatMap(({ name, type }) => {
     const [place = -1] = matchColumn(name, columns);
     if (name.trim() === '' || (place < 0 && matchColumn(name, nestedColumns).length > 0)) return [];

@@ -1,11 +1,13 @@
 import { matchColumn } from '../data/column-names.js';
 import { RowgateError } from '../data/errors.js';
+import { isNested } from '../data/packed-column.js';
 import type { TablePlan } from '../engine/plan.js';
 import type { Header } from '../engine/state/settings.js';
 import type { TypedLayout, TypedRecords } from '../engine/typed/typed-check.js';
 import { destinationKind } from '../export/destination-kind.js';
 import { openOutput } from '../export/files/output.js';
 import type { Publication } from '../export/publication.js';
+import { areStoredAlike } from '../formats/columnar/typed-columns.js';
 import type { Notify } from '../formats/copier.js';
 import type { Input } from '../formats/input.js';
 import { DEFAULT_FORMAT, formatNamed, formatOfPath, writableExtensions } from '../formats/registry.js';
@@ -44,7 +46,8 @@ export class TypedOutputs {
         : (formatOfPath(destination) ?? (kind === 'stream' ? DEFAULT_FORMAT.name : ''));
     const writer = format === '' ? undefined : formatNamed(format).writer;
     const target = (await writer?.loadTableEncoder?.()) ?? (writer?.hasLines && (writer.isJson ? 'json' : 'csv'));
-    if (target) return new TypedOutputs(format, target, undefined, publication);
+    if (target && !/\.(?:zstd?|zip)$/i.test(destination))
+      return new TypedOutputs(format, target, undefined, publication);
     throw new RowgateError(`--typed can't write ${destination}. Name a ${writableExtensions()} file, or a database.`);
   }
 
@@ -67,23 +70,36 @@ export class TypedOutputs {
   }
 }
 
+/** A part may lack a nested column, but may not hold it in another shape than the first. */
+function requireNesting(name: string, part: Input, first: Input, path: string): void {
+  const placeIn = ({ columns = [] }: Input): number | undefined => matchColumn(name, columns)[0];
+  const place = placeIn(part);
+  if (part.columns && (place === undefined || areStoredAlike(part.storages?.[place], first.storages![placeIn(first)!])))
+    return;
+  throw new RowgateError(
+    `'${name}' is nested differently in ${first.name} and ${part.name}, so their valid records can't share ${path}. Write them to a .jsonl file.`,
+  );
+}
+
 /** Keeps a value or a column from being lost without a word. */
-function guarded(
-  output: ValidOutput<TypedRecords>,
-  { columns }: TypedLayout,
-  notify: Notify,
-): ValidOutput<TypedRecords> {
+function guarded(output: ValidOutput<TypedRecords>, layout: TypedLayout, notify: Notify): ValidOutput<TypedRecords> {
   const { path } = output;
+  const { columns } = layout;
+  let first: Input | undefined;
   let part: Input;
   return {
     path,
     begin(input) {
       part = input;
-      const extra = input.columns?.filter(({ name }) => matchColumn(name, columns).length === 0) ?? [];
-      const named = extra.find(({ name }) => name.trim() !== '');
+      first ??= input;
+      if (layout.form === 'packed')
+        for (const { name, packed } of layout.columns) if (isNested(packed)) requireNesting(name, input, first, path);
+      const names = input.columns?.map(({ name }) => name) ?? input.partitionColumns ?? [];
+      const extra = names.filter((name) => matchColumn(name, columns).length === 0);
+      const named = extra.find((name) => name.trim() !== '');
       if (named) {
         throw new RowgateError(
-          `${input.name} has the column '${named.name}' and the first part does not, so their valid records can't share ${path}. Name the widest part first.`,
+          `${input.name} has the column '${named}' and the first part does not, so their valid records can't share ${path}. Name the widest part first.`,
         );
       }
       if (extra.length > 0) notify(`${path} leaves out the columns of ${input.name} that have no name.`);

@@ -33,6 +33,11 @@ export async function inputCopier(path: string, first: Input, context: CopyConte
   const copier = await formatNamed(first.format).copy.createCopier(first, context);
   return {
     begin(input): Uint8Array {
+      if (input.partitionColumns?.length && input.storages === undefined) {
+        context.notify(
+          `${path} has the records' own bytes, and so lacks the columns of their folders: ${input.partitionColumns.join(', ')}. --typed writes them.`,
+        );
+      }
       if (groupOf(copiedFormat(input.format)) === groupOf(format)) return copier.begin(input);
       throw new RowgateError(
         `${input.name} is ${input.format} and ${first.name} is ${first.format}, so their valid records can't share a file. Add --typed, or put each through the gate on its own.`,

@@ -11,6 +11,7 @@ import type { GateOutputs } from '../gate/gate-outputs.js';
 import type { Suite, Test } from '../rules/suite.js';
 import type { Summary } from '../verdict/summary.js';
 import type { Assignment } from './inputs/assign-inputs.js';
+import { fileOf } from './inputs/find-files.js';
 import type { CommandOptions } from './options.js';
 import { pace } from './pace.js';
 import { replacedRows } from './replaced-rows.js';
@@ -43,7 +44,7 @@ export class Sinks {
     const { suite, assignment, options } = this;
     const rules = [suite.path, options.baseline, options.accepted].filter((file) => file !== undefined);
     return {
-      inputs: [...[...assignment.parts.values()].flat(), ...rules],
+      inputs: [...[...assignment.parts.values()].flat().map(fileOf), ...rules],
       outputs: [...(typeof options.export === 'string' ? [options.export] : []), ...(options.otherOutputs ?? [])],
     };
   }

@@ -171,7 +171,7 @@ describe('the gate', () => {
     expect(await rows(`describe ${good}`)).toEqual(await rows(`describe ${input}`));
   });
 
-  it('keeps the bytes of Arrow, and refuses a nested column', async () => {
+  it('keeps the bytes of Arrow, and refuses a column of intervals', async () => {
     const columns = { id: Int32Array.of(1, 2), email: [null, 'b'], status: ['new', 'new'] };
     const ipc = (name, vector) =>
       arrow.tableToIPC(arrow.tableFromArrays(columns).assign(new arrow.Table({ [name]: vector })), 'file');
@@ -185,11 +185,10 @@ describe('the gate', () => {
       [...arrow.tableFromIPC(readFileSync(dir.path('good.arrow'))).getChild('bytes')].map((bytes) => [...bytes]),
     ).toEqual([[255, 0]]);
 
-    dir.write('orders.arrow', ipc('tags', arrow.vectorFromArray([[1], [2, 3]])));
-    await expect(split(dir, ['orders.arrow'], { valid: 'no.arrow' })).rejects.toThrow(
-      'nested or interval column (tags)',
-    );
+    dir.write('orders.arrow', ipc('wait', arrow.vectorFromArray([1n, 2n], new arrow.DurationSecond())));
+    await expect(split(dir, ['orders.arrow'], { valid: 'no.arrow' })).rejects.toThrow(/holds intervals.*\(wait\)/);
     expect(existsSync(dir.path('no.arrow'))).toBe(false);
+    dir.write('orders.arrow', ipc('tags', arrow.vectorFromArray([[1], [2, 3]])));
     await split(dir, ['orders.arrow'], { invalid: 'bad.csv' });
     expect(readFileSync(dir.path('bad.csv'), 'utf8')).toContain('1,,new,[1],');
   });

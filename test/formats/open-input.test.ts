@@ -94,8 +94,7 @@ describe('formats', () => {
     expect((await readCsv('{"a"\n1\n', { format: 'csv' })).names).toEqual(['{"a"']);
   });
 
-  it('that are not read are named', () =>
-    expect(readCsv(Buffer.from('28b52ffd0000', 'hex'))).rejects.toThrow(/Zstandard/));
+  it('that are not read are named', () => expect(readCsv(Buffer.from('fd377a585a00', 'hex'))).rejects.toThrow(/xz/));
 });
 
 describe('gzip', () => {

@@ -9,7 +9,6 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { gzipSync } from 'node:zlib';
-import { zipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
 import { runTests } from '../../src/index.js';
 import { scratch } from '../support/cli.js';
@@ -64,8 +63,7 @@ describe("a table's folder", () => {
   const statuses = ({ summary }) => summary.results.map(({ status }) => status);
 
   it.each([
-    ['b.csv.zst', Buffer.from('28b52ffd0458590000', 'hex')],
-    ['c.zip', zipSync({ 'c.csv': Buffer.from(MORE) })],
+    ['b.csv.xz', Buffer.from('fd377a585a00', 'hex')],
     ['part-00000', MORE],
     ['2024/d.gz', gzipSync(MORE)],
     ['e.txt', MORE],

@@ -1,14 +1,17 @@
-import type { SuspicionKind } from '../../data/batch.js';
+import type { Suspicion } from '../../data/batch.js';
 import type { Sighting } from '../batch-result.js';
 import type { BatchPlace } from '../checks/check.js';
 import type { DateOrder } from '../checks/date-orders.js';
 
-const ADVICE: Record<SuspicionKind, string> = {
+const ADVICE: Record<Suspicion['kind'], string> = {
   'swallowed-records':
     'a quoted field runs over lines that look like whole records, and those were not tested as records. ' +
     "If the quotes are stray, correct them, or set --quote '' for a file that never quotes.",
   'repeated-header':
     'this repeats the header, and was tested as a record. Remove it, or give the joined files as parts of one table.',
+  'unlike-folder':
+    "a column differs from the partition folder of its name. The file's value was tested, but a reader of the lake " +
+    "may take the folder's. Move the record to its own partition.",
   'single-quotes':
     'a value is in single quotes, which were read as part of it. If the file quotes that way, set --quote "\'".',
 };

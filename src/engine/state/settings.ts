@@ -69,6 +69,7 @@ export interface Header {
   /** What the input itself calls each column. */
   readonly writtenNames?: readonly string[] | undefined;
   readonly nestedColumns?: readonly NamedType[] | undefined;
+  readonly partitionColumns?: readonly string[] | undefined;
   /** By column. */
   readonly storages?: readonly (Storage | undefined)[] | undefined;
 }

@@ -1,5 +1,5 @@
 import { UNUSUAL } from '../../data/batch.js';
-import type { PackedColumn, PackedType } from '../../data/packed-column.js';
+import { isNested, type PackedColumn, type PackedType } from '../../data/packed-column.js';
 import { littleEndianIntegers, packIntegers } from '../../formats/columnar/integers.js';
 import { packNumbers } from '../../formats/columnar/pack-batch.js';
 import { packSpans } from '../../formats/columnar/pack-values.js';
@@ -17,6 +17,10 @@ import { standardCell, standardCells } from './standard-text.js';
 export function packColumn(records: Records, name: string, type: PackedType): PackedColumn | undefined {
   const { length, temporary: arena, batch } = records;
   const column = records.column(name);
+  if (isNested(type)) {
+    const cells = Array.from({ length }, (_, row) => (batch.column(name) ? batch.stored!(name, row) : null));
+    return packCells(cells, type, 'UTC');
+  }
   const exactly = (): PackedColumn | undefined =>
     packCells(
       Array.from({ length }, (_, row) => standardCell(column, row)),

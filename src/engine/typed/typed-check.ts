@@ -72,7 +72,7 @@ function declaredField(records: Records, name: string, isJson: boolean): LineFie
   const isText = type.kind === 'text' || type.kind === 'untyped';
   const literals = temporary.filledBytes(length, Number(isNumber(type) || type.kind === 'boolean'));
   // A typed file's nested column counts as text, and so does JSON's own undeclared value.
-  const keepsLiterals = type.kind === 'untyped' || (isText && column.source.storedType?.kind === 'text');
+  const keepsLiterals = type.kind === 'untyped' || (isText && records.batch.storedType?.(name)?.kind === 'text');
   if (isJson && keepsLiterals && column.source.isJsonLiteral)
     for (let row = 0; row < length; row++) literals[row] = Number(column.source.isJsonLiteral(row));
   // JSON has no word for NaN or the infinities.

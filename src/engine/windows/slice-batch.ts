@@ -12,6 +12,7 @@ export function sliceBatch(batch: Batch, from: number, to: number): Batch {
     lineCount: isLast ? batch.lineCount : 0,
     skippedLines: isLast ? batch.skippedLines : 0,
     isColumnar: batch.isColumnar,
+    partitionColumns: batch.partitionColumns,
     columnNames: () => batch.columnNames(),
     column(name) {
       const column = batch.column(name);
@@ -24,6 +25,7 @@ export function sliceBatch(batch: Batch, from: number, to: number): Batch {
     }),
     ...(batch.raw && { raw: (row) => batch.raw!(from + row) }),
     ...(batch.original && { original: (row) => batch.original!(from + row) }),
+    ...(batch.storedType && { storedType: (name) => batch.storedType!(name) }),
     ...(batch.stored && { stored: (name, row) => batch.stored!(name, from + row) }),
     ...(batch.packed && {
       packed: (name, rows, type) =>
@@ -46,6 +48,7 @@ function sliceColumn(column: Column, from: number, to: number): Column {
       return { bytes, starts: starts.subarray(from, to), ends: ends.subarray(from, to) };
     },
     isTyped: column.isTyped,
+    ...(column.storedType && { storedType: column.storedType }),
     ...(column.isJsonLiteral && { isJsonLiteral: (row) => column.isJsonLiteral!(from + row) }),
   };
 }

@@ -1,12 +1,12 @@
 import { DataType, Field } from 'apache-arrow';
 import { DictionaryBatch, RecordBatch } from 'apache-arrow/ipc/metadata/message';
 import type { Batch } from '../../data/batch.js';
+import { ChunkReader } from '../bytes/chunk-reader.js';
 import { ColumnarTable, type TableField } from '../columnar/columnar-table.js';
 import { asDamage, reportingDamage } from '../columnar/damage.js';
 import { nameOf, SeekableFile } from '../columnar/seekable-file.js';
 import type { Input, InputOptions, InputSource } from '../input.js';
 import { emptyData, layOut } from './batch-body.js';
-import { ChunkReader } from './chunk-reader.js';
 import { FILE_MAGIC, fileMessages, type Messages, streamMessages, type Take } from './messages.js';
 import { VectorReader } from './vector-reader.js';
 

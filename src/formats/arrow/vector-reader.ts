@@ -84,6 +84,6 @@ export class VectorReader {
       textAt(members[childOfType[id]!]!, offsets?.getInt32(row * 4, true) ?? row),
     );
     const picks = Int32Array.from(cells, (cell, row) => (cell === null ? -1 : row));
-    return { values: { type: UNTYPED, storage: 'nested', text: (index) => cells[index]! }, picks };
+    return { values: { type: UNTYPED, storage: 'opaque', text: (index) => cells[index]! }, picks };
   }
 }

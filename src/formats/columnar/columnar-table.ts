@@ -103,7 +103,8 @@ export class ColumnarTable<Field extends TableField> {
         refineColumn(vectorColumn(vectors[index]!, arena), length, this.options.reading),
       ]),
     );
-    const vectorOf = new Map(this.needed.map((field, index) => [field.name, vectors[index]!]));
+    const byField = new Map(this.needed.map((field, index) => [field, vectors[index]!]));
+    const vectorOf = (name: string): Vector => byField.get(this.match(name)[0]!)!;
     const nests = vectors.some((vector) => vector.values.nested);
     return {
       length,
@@ -119,8 +120,8 @@ export class ColumnarTable<Field extends TableField> {
         return field && columns.get(field);
       },
       storedType: (name) => (this.match(name).length === 1 ? this.match(name)[0]!.type : undefined),
-      stored: (name, row) => storedAt(vectorOf.get(name)!, row),
-      packed: (name, rows, type) => this.packer.pack(vectorOf.get(name)!, rows, type, arena),
+      stored: (name, row) => storedAt(vectorOf(name), row),
+      packed: (name, rows, type) => this.packer.pack(vectorOf(name), rows, type, arena),
       detach: () => this.detach(vectors, length, arena),
       ...(nests && { document: (row) => this.document(vectors, row) }),
     };

@@ -14,7 +14,10 @@ const TYPES: Record<OutputColumn['type'], PackedType> = {
 };
 
 export function packedSchema({ columns, metadata }: OutputSchema): PackedSchema {
-  return { columns: columns.map(({ name, type }) => ({ name, type: TYPES[type] })), metadata };
+  return {
+    columns: columns.map(({ name, type, nested }) => ({ name, type: nested ? { ...nested, width: 0 } : TYPES[type] })),
+    metadata,
+  };
 }
 
 /** Lends the rows of an export to `use`. Text keeps its buffers, and a dictionary stays one. */

@@ -1,7 +1,13 @@
 import { textData } from '../../data/column-batch.js';
 import type { DataType, Storage } from '../../data/data-type.js';
 import { Decimal, powerOfTen } from '../../data/decimal.js';
-import type { PackedColumn, PackedType, PackedValues, StoredType } from '../../data/packed-column.js';
+import {
+  isNested,
+  type PackedColumn,
+  type PackedType,
+  type PackedValues,
+  type StoredType,
+} from '../../data/packed-column.js';
 import { readValue } from '../../data/read-value.js';
 import { isInfinite, Moment, type Unreadable, type Value } from '../../data/value.js';
 import { binaryValues, bufferOf, fixedSpans, textValues, uuidValues } from './byte-values.js';
@@ -26,6 +32,13 @@ export function storedTypeOf(type: DataType, storage: Storage | undefined, sampl
     case 'float':
       return { kind: 'float', bits: storage === 'float32' ? 32 : 64 };
     case 'text':
+      if (typeof storage === 'object' && canStore(type, storage)) {
+        const members = storage.members.map((each) => ({
+          name: each.name,
+          type: storedTypeOf(each.type, each.storage, () => []),
+        }));
+        return { kind: storage.kind, members };
+      }
       return { kind: type.uuid ? 'uuid' : storage === 'binary' ? 'binary' : 'text' };
     case 'integer':
       if (type.bits !== undefined) return { kind: 'integer', bits: type.bits };
@@ -44,6 +57,26 @@ export function storedTypeOf(type: DataType, storage: Storage | undefined, sampl
     default:
       return { kind: 'text' };
   }
+}
+
+/** Whether a column can be written again with its own type. Any other is written as its text. */
+export function canStore({ kind }: DataType, storage: Storage | undefined): boolean {
+  if (typeof storage !== 'object') return kind !== 'interval' && storage !== 'opaque';
+  return storage.members.length > 0 && storage.members.every((member) => canStore(member.type, member.storage));
+}
+
+/** Whether the `Batch.stored` of one column means the same in the other. */
+export function areStoredAlike(one: Storage | undefined, other: Storage | undefined): boolean {
+  if (typeof one !== 'object' || typeof other !== 'object')
+    return typeof one !== 'object' && typeof other !== 'object' && (one === 'binary') === (other === 'binary');
+  return (
+    one.kind === other.kind &&
+    one.members.length === other.members.length &&
+    one.members.every(
+      ({ name, storage }, at) =>
+        name === other.members[at]!.name && areStoredAlike(storage, other.members[at]!.storage),
+    )
+  );
 }
 
 /** For messages. */
@@ -91,6 +124,7 @@ type Read = (text: string, kind: 'boolean' | 'float' | 'decimal' | Moment['kind'
 function packTexts(texts: readonly string[], type: PackedType, read: Read): PackedValues | undefined {
   const integers = (toInteger: (text: string) => bigint | undefined): PackedValues | undefined =>
     packBigInts(texts.map(toInteger), type);
+  if (isNested(type)) return textData(texts);
   switch (type.kind) {
     case 'text':
       return textData(texts);

@@ -7,7 +7,7 @@ import type { Copier } from '../copier.js';
 import { requireColumns } from '../copier.js';
 import type { TableEncoder, TableEncoderClass } from '../encoder.js';
 import type { Input } from '../input.js';
-import { nameOfStoredType, packCells, storedTypeOf } from './typed-columns.js';
+import { areStoredAlike, nameOfStoredType, packCells, storedTypeOf } from './typed-columns.js';
 
 interface Target {
   readonly columns: PackedSchema['columns'];
@@ -38,9 +38,13 @@ export class TypedCopier implements Copier {
       if (repeat !== undefined)
         throw new RowgateError(`${input.name} has more than one column named '${name}'. Rename one of them.`);
       if (place === undefined) return undefined;
-      if ((input.storages?.[place] === 'binary') === (this.first.storages?.[at] === 'binary')) return names[place];
+      const [ours, theirs] = [this.first.storages?.[at], input.storages?.[place]];
+      if (areStoredAlike(theirs, ours)) return names[place];
+      const difference = [ours, theirs].some((each) => typeof each === 'object')
+        ? 'nested differently in'
+        : 'binary in only one of';
       throw new RowgateError(
-        `'${name}' is binary in only one of ${this.first.name} and ${input.name}, so their valid records can't share a file. Put each through the gate on its own.`,
+        `'${name}' is ${difference} ${this.first.name} and ${input.name}, so their valid records can't share a file. Put each through the gate on its own.`,
       );
     });
     return new Uint8Array(0);

@@ -1,7 +1,7 @@
 import { type Arena, copyBytes, viewOf, withArena } from '../../wasm/arena.js';
 import { heap, kernels } from '../../wasm/heap.js';
 
-const MAGIC = 0xfd2fb528;
+export const MAGIC = 0xfd2fb528;
 /** Frames whose magic number is this but for its last four bits hold no data. */
 const SKIPPED_MAGIC = 0x184d2a5;
 const MOST_BLOCK_BYTES = 2 ** 17;
@@ -38,10 +38,9 @@ export class ZstdInflater implements Inflater {
   step(input: Uint8Array, output: Uint8Array, start: number): ReturnType<Inflater['step']> {
     const { frame } = this;
     if (!frame) return { read: this.beginFrame(input), written: 0 };
-    const header = input[0]! | (input[1]! << 8) | (input[2]! << 16);
-    const [isLast, kind, size] = [header & 1, (header >> 1) & 3, header >> 3];
-    const read = 3 + (kind === REPEATED ? 1 : size);
-    if (read > input.length || size > MOST_BLOCK_BYTES) throw invalid();
+    const { isLast, kind, size, storedBytes } = blockHeader(input);
+    const read = 3 + storedBytes;
+    if (read > input.length) throw invalid();
     const [block, space] = [input.subarray(3, read), output.subarray(start, start + MOST_BLOCK_BYTES)];
     let written = size;
     if (kind === COMPRESSED) written = this.decodeBlock(block, space, Math.min(start, frame.written));
@@ -59,15 +58,14 @@ export class ZstdInflater implements Inflater {
     if (input.length < 8) throw invalid();
     const view = viewOf(input);
     const [magic, flags, window] = [view.getUint32(0, true), input[4]!, input[5]!];
-    if (magic >>> 4 === SKIPPED_MAGIC) return 8 + view.getUint32(4, true);
-    const hasWindow = (flags & 32) === 0;
-    const [idStart, idBytes] = [5 + Number(hasWindow), [0, 1, 2, 4][flags & 3]!];
-    if (magic !== MAGIC || input.subarray(idStart, idStart + idBytes).some((byte) => byte > 0)) throw invalid();
+    if (isSkippable(magic)) return 8 + view.getUint32(4, true);
+    const { hasWindow, hasChecksum, idStart, sizeStart, end } = frameLayout(flags);
+    if (magic !== MAGIC || input.subarray(idStart, sizeStart).some((byte) => byte > 0)) throw invalid();
     // Without a window, a frame may refer to any of its own bytes.
     this.history = hasWindow ? 2 ** (7 + (window >> 3)) * (8 + (window & 7)) : Number.POSITIVE_INFINITY;
-    this.frame = { hasChecksum: (flags & 4) !== 0, written: 0 };
+    this.frame = { hasChecksum, written: 0 };
     kernels()!.beginZstdFrame(this.state);
-    return idStart + idBytes + [Number(!hasWindow), 2, 4, 8][flags >> 6]!;
+    return end;
   }
 
   private decodeBlock({ byteOffset: at, length }: Uint8Array, space: Uint8Array, reach: number): number {
@@ -79,6 +77,34 @@ export class ZstdInflater implements Inflater {
     if (end === 0) throw invalid();
     return end - out;
   }
+}
+
+export function isSkippable(magic: number): boolean {
+  return magic >>> 4 === SKIPPED_MAGIC;
+}
+
+/** The header of a frame, with the places of its dictionary's id and its content's size. Either may take no bytes. */
+interface FrameLayout {
+  readonly hasWindow: boolean;
+  readonly hasChecksum: boolean;
+  readonly idStart: number;
+  readonly sizeStart: number;
+  readonly end: number;
+}
+
+export function frameLayout(flags: number): FrameLayout {
+  const hasWindow = (flags & 32) === 0;
+  const idStart = 5 + Number(hasWindow);
+  const sizeStart = idStart + [0, 1, 2, 4][flags & 3]!;
+  const end = sizeStart + [Number(!hasWindow), 2, 4, 8][flags >> 6]!;
+  return { hasWindow, hasChecksum: (flags & 4) !== 0, idStart, sizeStart, end };
+}
+
+export function blockHeader(bytes: Uint8Array): { isLast: boolean; kind: number; size: number; storedBytes: number } {
+  const header = bytes[0]! | (bytes[1]! << 8) | (bytes[2]! << 16);
+  const [kind, size] = [(header >> 1) & 3, header >> 3];
+  if (size > MOST_BLOCK_BYTES) throw invalid();
+  return { isLast: (header & 1) === 1, kind, size, storedBytes: kind === REPEATED ? 1 : size };
 }
 
 /** Fills `into`. It needs the kernels. */

@@ -1,5 +1,6 @@
 import { declaredNames } from '../../data/aliases.js';
 import type { SuspicionKind } from '../../data/batch.js';
+import { matchColumn } from '../../data/column-names.js';
 import { distinctNames } from '../../data/distinct-names.js';
 import { RowgateError } from '../../data/errors.js';
 import type { InputOptions } from '../input.js';
@@ -55,9 +56,7 @@ export function detectLayout(head: Head, options: CsvOptions): Layout {
   const next = skipAfterHeader > 0 ? nextRecord(head, { ...row, end }) : found.next;
 
   const notices: string[] = [];
-  const { names: writtenNames, spareFields } = hasHeader
-    ? headerColumns(row, next)
-    : unheadedColumns(row, declaredColumns);
+  const { names: writtenNames, spareFields } = hasHeader ? headerColumns(row, next) : unheadedColumns(row, options);
   const names = distinctNames(declaredNames(head.name, writtenNames, hasHeader ? options.aliases : undefined));
   const padded = row.syntax.padded && (next?.isSpaced ?? true);
   if (hasHeader && row.start.line > start.line) {
@@ -150,7 +149,10 @@ function headerColumns(row: HeadRow, next: HeadRow | undefined): Pick<CsvSpec, '
   };
 }
 
-function unheadedColumns(first: HeadRow, declared: readonly string[]): Pick<CsvSpec, 'names' | 'spareFields'> {
+function unheadedColumns(first: HeadRow, options: CsvOptions): Pick<CsvSpec, 'names' | 'spareFields'> {
+  const { declaredColumns: all, partitionColumns = [] } = options;
+  const declared =
+    first.fieldCount < all.length ? all.filter((name) => matchColumn(name, partitionColumns).length === 0) : all;
   const length = Math.max(first.fieldCount, declared.length);
   return { names: Array.from({ length }, (_, index) => declared[index] ?? placeName(index)), spareFields: 0 };
 }

@@ -64,7 +64,7 @@ type Within = Pick<SchemaNode, 'definition' | 'repetition'>;
 const ROWS: Within = { definition: 0, repetition: 0 };
 
 /** Rebuilds rows from the levels of their leaves. */
-function assemble(column: SchemaNode, leaves: ReadonlyMap<number, Page>): Vector {
+export function assemble(column: SchemaNode, leaves: ReadonlyMap<number, Page>): Vector {
   /** The entries of the node's first leaf that begin an item of `within`. */
   function entries(node: SchemaNode, within: Within): Int32Array {
     const { picks, definitions, repetitions } = leaves.get(node.chunk)!;

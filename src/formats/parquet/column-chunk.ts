@@ -1,5 +1,7 @@
 import type { ByteWriter, ParquetWriter } from 'hyparquet-writer';
+import { ByteWriter as Bytes } from 'hyparquet-writer/src/bytewriter.js';
 import { writePageHeader } from 'hyparquet-writer/src/datapage.js';
+import { writeRleBitPackedHybrid } from 'hyparquet-writer/src/encoding.js';
 import { snappyCompress } from 'hyparquet-writer/src/snappy.js';
 import type { PackedColumn, PackedType, PackedValues } from '../../data/packed-column.js';
 import { type Arena, copyBytes, copyOut, withArena, wordsOf } from '../../wasm/arena.js';
@@ -25,6 +27,12 @@ type PageHeader = Parameters<typeof writePageHeader>[1];
 type ChunkMetadata = Omit<ColumnMetaData, 'type' | 'path_in_schema'>;
 type Statistics = NonNullable<ColumnMetaData['statistics']>;
 
+/** For each entry of a nested column's leaf. */
+export interface Levels {
+  readonly definitions: number[];
+  readonly repetitions: number[];
+}
+
 /** Gathers one column of a row group, and writes it. The bytes depend on the rows' values, and not on how they came. */
 export class ChunkWriter {
   private bytes: Uint8Array = new Uint8Array(0);
@@ -37,13 +45,23 @@ export class ChunkWriter {
   private lastDictionary: Uint8Array | undefined;
   private length = 0;
   private nullCount = 0;
+  private levels: Levels | undefined;
   /** The rows' size without a dictionary, counting each one's pick. */
   size = 0;
 
-  constructor(private readonly type: PackedType) {}
+  /** @param highest The levels of a value that is present, and of the innermost list. */
+  constructor(
+    private readonly type: PackedType,
+    private readonly highest: { readonly definition: number; readonly repetition: number },
+  ) {}
 
-  add(column: PackedColumn): void {
+  add(column: PackedColumn, levels?: Levels): void {
     const { offsets, picks } = column;
+    if (levels) {
+      this.levels ??= { definitions: [], repetitions: [] };
+      for (const level of levels.definitions) this.levels.definitions.push(level);
+      for (const level of levels.repetitions) this.levels.repetitions.push(level);
+    }
     if (column.bytes !== this.lastDictionary) this.addValues(column);
     this.lastDictionary = column.isDictionary ? column.bytes : undefined;
     this.picks = withSpace(this.picks, this.length + picks.length);
@@ -69,12 +87,12 @@ export class ChunkWriter {
   write(out: ByteWriter): ChunkMetadata {
     const metadata = withArena((arena) => this.writePages(new PageWriter(out), arena));
     this.valueBytes = this.valueCount = this.length = this.nullCount = this.size = 0;
-    this.lastDictionary = undefined;
+    this.lastDictionary = this.levels = undefined;
     return metadata;
   }
 
   private writePages(pages: PageWriter, arena: Arena): ChunkMetadata {
-    const { type, length, nullCount } = this;
+    const { type, length, nullCount, levels, highest } = this;
     const values = {
       bytes: arena.copy(this.bytes.subarray(0, this.valueBytes)),
       offsets: type.width === 0 ? wordsOf(arena.copy(this.offsets.subarray(0, this.valueCount + 1))) : undefined,
@@ -97,16 +115,25 @@ export class ChunkWriter {
     // A power of two, so that the pages of different columns end together.
     const fitting = 2 ** Math.floor(Math.log2(Math.max((PAGE_BYTES * length) / this.size, 1)));
     const pageRows = dictionary ? MOST_PAGE_ROWS : Math.min(fitting, MOST_PAGE_ROWS);
-    for (let row = 0, from = 0; row < length; row += pageRows) {
-      const rows = picks.subarray(row, row + pageRows);
+    for (let row = 0, from = 0; row < length; ) {
+      let end = row + pageRows;
+      // A record's list stays in one page.
+      while (levels?.repetitions[end]) end++;
+      const rows = picks.subarray(row, end);
       const to = from + rows.length - (nullCount === 0 ? 0 : countNulls(rows));
       withArena((page) => {
         const data = dictionary
           ? encodeIndexes(dictionary.indexes.subarray(from, to), dictionary.distinct.length, page)
           : plain(present.subarray(from, to), page);
-        pages.writeData(rows.length, encoding, encodeLevels(rows, to - from), data, page);
+        const encoded = levels
+          ? Buffer.concat([
+              encodeRuns(levels.repetitions.slice(row, end), highest.repetition),
+              encodeRuns(levels.definitions.slice(row, end), highest.definition),
+            ])
+          : encodeLevels(rows, to - from);
+        pages.writeData(rows.length, encoding, encoded, data, page);
       });
-      from = to;
+      [row, from] = [end, to];
     }
     return {
       encodings: dictionary ? ['PLAIN', 'RLE', encoding] : ['PLAIN', 'RLE'],
@@ -211,6 +238,14 @@ function encodeLevels(picks: Int32Array, presentCount: number): Uint8Array {
   for (let rest = isRepeated ? picks.length * 2 : run.length * 2 + 1; rest > 0; rest >>= 7)
     header.push(rest > 127 ? (rest & 127) | 128 : rest);
   return Buffer.concat([bufferOf(Uint32Array.of(header.length + run.length)), Uint8Array.from(header), run]);
+}
+
+/** Levels of any width, after their size. There are none where the highest is 0. */
+function encodeRuns(levels: number[], highest: number): Uint8Array {
+  if (highest === 0) return new Uint8Array(0);
+  const runs = new Bytes();
+  writeRleBitPackedHybrid(runs, levels, 32 - Math.clz32(highest));
+  return Buffer.concat([bufferOf(Uint32Array.of(runs.offset)), runs.getBytes()]);
 }
 
 function extremesOf(values: PackedValues, type: PackedType, picks: Int32Array, arena: Arena): Statistics {

@@ -1,13 +1,17 @@
 import { type ColumnMetaData, type FileMetaData, parquetMetadata, parquetSchema, type RowGroup } from 'hyparquet';
-import { TEXT } from '../../data/data-type.js';
+import { type Storage, TEXT } from '../../data/data-type.js';
 import { RowgateError } from '../../data/errors.js';
 import { ColumnarTable } from '../columnar/columnar-table.js';
 import { asDamage } from '../columnar/damage.js';
 import { nameOf, SeekableFile } from '../columnar/seekable-file.js';
+
+import type { Values } from '../columnar/values.js';
 import type { Input, InputOptions, InputSource } from '../input.js';
+import { assemble } from './assemble.js';
+
 import { logicalValues } from './logical-values.js';
 import { ENTRY_BYTES, PageMemory } from './page-memory.js';
-import type { ColumnChunk } from './pages.js';
+import type { ColumnChunk, Page } from './pages.js';
 import type { GroupLayout, ParquetField, ParquetSpec } from './parquet-decoder.js';
 import { collectionKind, isFlat, isRepeated, leavesOf, type SchemaNode, schemaNodes } from './schema-nodes.js';
 import { readStored } from './stored-values.js';
@@ -119,18 +123,29 @@ function chunkStart({ dictionary_page_offset: dictionary, data_page_offset: data
 
 function describe(node: SchemaNode, name: string, topLevel: boolean): ParquetField[] {
   if (isFlat(node)) {
-    const { type, storage } = logicalValues(
-      readStored(new Uint8Array(0), 'PLAIN', 0, node.element, new PageMemory()),
-      node.element,
-      'UTC',
-    );
+    const { type, storage } = noValues(node);
     return [{ name, type, storage, topLevel, node }];
   }
   const members = isRepeated(node) || collectionKind(node) || isVariant(node) ? [] : node.children;
   return [
-    { name, type: TEXT, storage: 'nested', topLevel, node },
+    { name, type: TEXT, storage: topLevel && !holdsVariant(node) ? nestingOf(node) : 'opaque', topLevel, node },
     ...members.flatMap((child) => describe(child, `${name}.${child.element.name}`, false)),
   ];
+}
+
+function noValues({ element }: SchemaNode): Values {
+  return logicalValues(readStored(new Uint8Array(0), 'PLAIN', 0, element, new PageMemory()), element, 'UTC');
+}
+
+function nestingOf(column: SchemaNode): Storage | undefined {
+  const none = new Int32Array(0);
+  const pageOf = (leaf: SchemaNode): Page => ({
+    values: noValues(leaf),
+    picks: none,
+    definitions: none,
+    repetitions: none,
+  });
+  return assemble(column, new Map(leavesOf(column).map((leaf) => [leaf.chunk, pageOf(leaf)]))).values.storage;
 }
 
 function isVariant(node: SchemaNode): boolean {

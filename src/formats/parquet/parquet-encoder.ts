@@ -1,13 +1,11 @@
-import type { ParquetWriter } from 'hyparquet-writer';
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
 import type { Layout, PackedSchema, PackedTable, PackedType, StoredType } from '../../data/packed-column.js';
-import { widthOfType } from '../../data/packed-column.js';
+import { isNested, widthOfType } from '../../data/packed-column.js';
 import { UNITS } from '../columnar/time-values.js';
 import type { TableEncoder } from '../encoder.js';
 import { ChunkWriter, type RowGroup } from './column-chunk.js';
-
-type SchemaElement = ParquetWriter['schema'][number];
+import { type Leaf, type SchemaElement, Shredder } from './shred.js';
 
 const MAGIC = Buffer.from('PAR1');
 /** A row group is in memory until it is written. It ends with the batch that takes it to either of these. */
@@ -17,7 +15,9 @@ const ROW_GROUP_ROWS = 2 ** 17;
 /** Encodes the pages itself, from whole columns. hyparquet-writer, which would take a value at a time, writes the metadata. */
 export class ParquetEncoder implements TableEncoder {
   private out = new ByteWriter();
-  private readonly elements: readonly SchemaElement[];
+  /** By column. A flat one is its own only leaf. */
+  private readonly columns: readonly Shredder[];
+  private readonly leaves: readonly Leaf[];
   private chunks: readonly ChunkWriter[];
   private readonly groups: RowGroup[] = [];
   private waitingRows = 0;
@@ -32,13 +32,20 @@ export class ParquetEncoder implements TableEncoder {
   }
 
   constructor(private readonly schema: PackedSchema) {
-    this.elements = schema.columns.map(({ name, type }) => ({ name, repetition_type: 'OPTIONAL', ...describe(type) }));
-    this.chunks = schema.columns.map(({ type }) => new ChunkWriter(type));
+    this.columns = schema.columns.map(({ name, type }) => new Shredder(name, type, describeLeaf));
+    this.leaves = this.columns.flatMap(({ leaves }) => leaves);
+    this.chunks = this.leaves.map((leaf) => new ChunkWriter(leaf.type, leaf));
     this.out.appendBytes(MAGIC);
   }
 
   encode({ length, columns }: PackedTable): Uint8Array {
-    for (const [at, chunk] of this.chunks.entries()) chunk.add(columns[at]!);
+    let leaf = 0;
+    for (const [at, { type }] of this.schema.columns.entries()) {
+      if (!isNested(type)) this.chunks[leaf++]!.add(columns[at]!);
+      else
+        for (const { column, levels } of this.columns[at]!.shred(columns[at]!))
+          this.chunks[leaf++]!.add(column, levels);
+    }
     this.waitingRows += length;
     const size = this.chunks.reduce((total, chunk) => total + chunk.size, 0);
     if (size >= ROW_GROUP_BYTES || this.waitingRows >= ROW_GROUP_ROWS) this.writeRowGroup();
@@ -48,7 +55,7 @@ export class ParquetEncoder implements TableEncoder {
   flush(): Uint8Array {
     this.writeRowGroup();
     const bytes = this.take();
-    this.chunks = this.schema.columns.map(({ type }) => new ChunkWriter(type));
+    this.chunks = this.leaves.map((leaf) => new ChunkWriter(leaf.type, leaf));
     this.out = Object.assign(new ByteWriter(), { offset: this.out.offset });
     return bytes;
   }
@@ -58,7 +65,10 @@ export class ParquetEncoder implements TableEncoder {
     writeMetadata(this.out, {
       version: 2,
       created_by: 'rowgate',
-      schema: [{ name: 'root', num_children: this.elements.length }, ...this.elements],
+      schema: [
+        { name: 'root', num_children: this.columns.length },
+        ...this.columns.flatMap(({ elements }) => elements),
+      ],
       num_rows: this.groups.reduce((total, group) => total + group.num_rows, 0n),
       row_groups: this.groups,
       key_value_metadata: [...(this.schema.metadata ?? [])].map(([key, value]) => ({ key, value })),
@@ -72,9 +82,9 @@ export class ParquetEncoder implements TableEncoder {
     if (this.waitingRows === 0) return;
     const { out } = this;
     const start = out.offset;
-    const columns = this.elements.map(({ name, type }, at) => ({
+    const columns = this.leaves.map(({ path, type }, at) => ({
       file_offset: BigInt(out.offset),
-      meta_data: { type: type!, path_in_schema: [name], ...this.chunks[at]!.write(out) },
+      meta_data: { type: describe(type).type!, path_in_schema: path, ...this.chunks[at]!.write(out) },
     }));
     this.groups.push({
       columns,
@@ -90,6 +100,11 @@ export class ParquetEncoder implements TableEncoder {
     this.out.index = 0;
     return bytes;
   }
+}
+
+function describeLeaf(stored: StoredType): { type: PackedType; element: Partial<SchemaElement> } {
+  const type = { ...stored, ...ParquetEncoder.layoutOf(stored) };
+  return { type, element: describe(type) };
 }
 
 function describe(type: PackedType): Partial<SchemaElement> {
@@ -115,7 +130,8 @@ function describe(type: PackedType): Partial<SchemaElement> {
     case 'date':
       return { type: 'INT32', converted_type: 'DATE' };
     default: {
-      const unit = type.unit === UNITS.nano ? 'NANOS' : type.unit === UNITS.micro ? 'MICROS' : 'MILLIS';
+      const nanos = 'unit' in type && type.unit;
+      const unit = nanos === UNITS.nano ? 'NANOS' : nanos === UNITS.micro ? 'MICROS' : 'MILLIS';
       const isAdjustedToUTC = type.kind === 'instant';
       return {
         type: 'INT64',

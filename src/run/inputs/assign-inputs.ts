@@ -7,8 +7,10 @@ import { nearest } from '../../data/suggest.js';
 import { formatOfPath, stemOf } from '../../formats/registry.js';
 import { isTypeCheckPlaceholder, withoutPlaceholders } from '../../rules/built-in-checks.js';
 import { type Suite, type Test, tablesReadBy } from '../../rules/suite.js';
-import { entriesIn, expandGlobs, isGlob, statOf } from './find-files.js';
+import { entriesIn, expandGlobs, fileOf, isGlob, isZip, pathsInZip, statOf } from './find-files.js';
 import { holdsData } from './holds-data.js';
+import { folderNameOf, hasPartName, partitionOf } from './partition-folders.js';
+import { TableLogs } from './table-logs.js';
 
 export const STANDARD_INPUT = '-';
 /** `TABLE=PATH` */
@@ -47,7 +49,7 @@ export async function assignInputs(
     if (named && isDirectory(named.path)) tables.addFolder(named.table, named.path);
     else if (named) tables.add(named.table, await filesOf(named.path));
     else if (given === STANDARD_INPUT) continue;
-    else if (!isDirectory(given)) for (const path of await filesOf(given)) tables.addFile(path);
+    else if (!isDirectory(given)) await tables.addFiles(await filesOf(given));
     else {
       tables.addDirectory(given);
       everyTable = true;
@@ -69,6 +71,13 @@ export async function assignInputs(
   // A parent table with no input on the command line may have its paths in the rules.
   for (const name of needed) if (!parts.has(name)) tables.add(name, tables.globbed.get(name) ?? []);
   const { problems, notices } = tables.unread(needed);
+  for (const table of needed) {
+    await tables.settle(table).catch((error: unknown) => {
+      if (!(error instanceof RowgateError)) throw error;
+      problems.set(table, error.message);
+    });
+  }
+  notices.push(...tables.notices);
   for (const [table, reason] of unreadable) problems.set(table, reason);
   const everRead = new Set([...needed, ...suite.tests.flatMap(tablesReadBy)]);
   const untested = everyTable ? [] : [...parts].flatMap(([table, paths]) => (everRead.has(table) ? [] : paths));
@@ -77,7 +86,7 @@ export async function assignInputs(
   return { parts: new Map(ordered.map((name) => [name, parts.get(name)!])), tests: running, problems, notices };
 }
 
-function isDirectory(path: string): boolean {
+export function isDirectory(path: string): boolean {
   return path !== STANDARD_INPUT && !isGlob(path) && statOf(path).isDirectory();
 }
 
@@ -99,7 +108,7 @@ export async function filesOf(path: string): Promise<string[]> {
   const found = isGlob(path)
     ? await expandGlobs([path])
     : isDirectory(path)
-      ? entriesIn(path).filter(formatOfPath)
+      ? entriesIn(path).filter((entry) => formatOfPath(entry) ?? isZip(entry))
       : [path];
   if (found.length === 0) throw noDataIn(path);
   return found;
@@ -111,11 +120,15 @@ class Tables {
   readonly globbed = new Map<string, readonly string[]>();
   /** By table: the files of no known format that lie among its parts. */
   readonly others = new Map<string, Set<string>>();
+  readonly notices = new Set<string>();
   /** By table: the files that look like its parts, but lie outside its folder. */
   private readonly strays = new Map<string, string[]>();
   private readonly tested: readonly string[];
   private readonly owners = new Map<string, string>();
   private readonly taken = new Set<string>();
+  /** The parts that were found by listing a folder. */
+  private readonly found = new Set<string>();
+  private readonly logs = new TableLogs();
 
   constructor(
     private readonly suite: Suite,
@@ -154,8 +167,70 @@ class Tables {
     }
   }
 
-  addFile(path: string): void {
-    const table = this.ownerOf(path) ?? (this.tested.length === 1 ? this.tested[0] : undefined);
+  /** A zip file goes to every table that a file in it is named for. */
+  async addFiles(paths: readonly string[]): Promise<void> {
+    for (const path of paths) {
+      const inside = isZip(path) && !this.owners.has(resolve(path)) ? await this.filesIn(path) : [];
+      const tables = new Set(inside.flatMap((member) => this.ownerInZip(member) ?? []));
+      for (const table of tables) this.add(table, [path]);
+      if (tables.size === 0) this.addFile(path);
+    }
+  }
+
+  /** Puts the table's files in the place of each zip, and drops those that its log has removed. */
+  async settle(table: string): Promise<void> {
+    const given = this.parts.get(table);
+    if (given === undefined) return;
+    const paths: string[][] = [];
+    for (const path of given) paths.push(isZip(path) ? await this.partsInZip(table, path) : [path]);
+    this.parts.set(
+      table,
+      await this.logs.current([...new Set(paths.flat())], (path) => !this.found.has(path), this.notices),
+    );
+  }
+
+  private async partsInZip(table: string, zip: string): Promise<string[]> {
+    const all = await pathsInZip(zip);
+    if (all.length === 1) return all;
+    const unnamed = all.filter((path) => this.ownerInZip(path) === undefined);
+    const own = unnamed.length === all.length ? all : all.filter((path) => this.ownerInZip(path) === table);
+    const example = `${table}=${own.find(formatOfPath) ?? all[0]}`;
+    if (own.length === 0)
+      throw new RowgateError(`No file in ${zip} is named for ${table}. Name one, as in ${example}.`);
+    const unknown = own.filter((path) => formatOfPath(path) === undefined);
+    if (unknown.length > 0) {
+      throw new RowgateError(
+        `${table} has data that is not named as a format that rowgate reads: ${listed(unknown)}. Name each file to read, as in ${example}.`,
+      );
+    }
+    if (own !== all && unnamed.length > 0)
+      this.notices.add(
+        `Not read, since no table has its name: ${listed(unnamed)}. Name any that is a part, as in TABLE=${unnamed[0]}.`,
+      );
+    return own;
+  }
+
+  /** A damaged zip that is named for a table is that table's problem, which `settle` meets again. */
+  private filesIn(zip: string): Promise<string[]> {
+    return pathsInZip(zip).catch((error: unknown) => {
+      if (this.ownerOf(zip) === undefined) throw error;
+      return [];
+    });
+  }
+
+  private ownerInZip(path: string): string | undefined {
+    const folders = relative(fileOf(path), dirname(path)).split(sep);
+    return this.named(stemOf(path)) ?? folders.map((name) => this.named(name)).findLast(Boolean);
+  }
+
+  /** For a part that lies in partition folders, or has only a number for a name. */
+  private ownerOfFolder(path: string): string | undefined {
+    return hasPartName(path) || partitionOf(path).columns.length > 0 ? this.named(folderNameOf(path)) : undefined;
+  }
+
+  private addFile(path: string): void {
+    const table =
+      this.ownerOf(path) ?? this.ownerOfFolder(path) ?? (this.tested.length === 1 ? this.tested[0] : undefined);
     if (table === undefined) {
       throw new RowgateError(
         `${path} fits no table. Say which it is, as in ${this.tested[0] ?? 'TABLE'}=${path}. ${this.listing()}`,
@@ -178,7 +253,8 @@ class Tables {
     const inFolders = new Map<string, string[]>();
     for (const { path, owner } of entries) {
       const folders = relative(top, dirname(resolve(path))).split(sep);
-      const folder = folders.map((name) => this.named(name)).findLast(Boolean);
+      const folder =
+        folders.map((name) => this.named(name)).findLast(Boolean) ?? (owner ? undefined : this.ownerOfFolder(path));
       const table = owner ?? folder;
       if (table && this.isPart(path)) this.add(table, [path]);
       if (table && table === folder) addTo(inFolders, table, path);
@@ -226,12 +302,13 @@ class Tables {
     const [parts, others] = [paths.filter((path) => this.isPart(path)), paths.filter((path) => !this.isPart(path))];
     if (parts.length === 0 && !others.some(holdsData)) return false;
     this.add(table, parts);
+    for (const path of parts) this.found.add(path);
     this.others.set(table, new Set([...(this.others.get(table) ?? []), ...others]));
     return true;
   }
 
   private isPart(path: string): boolean {
-    return formatOfPath(path) !== undefined || this.owners.has(resolve(path));
+    return formatOfPath(path) !== undefined || isZip(path) || this.owners.has(resolve(path));
   }
 
   private ownerOf(path: string): string | undefined {

@@ -1,14 +1,25 @@
 import { type Dirent, existsSync, fstatSync, readdirSync, type Stats, statSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { messageOf, RowgateError } from '../../data/errors.js';
+import { isMarker } from '../../formats/side-files.js';
 
 const NEVER_ENTERED = new Set(['node_modules', 'target', 'dbt_packages', 'logs']);
 /** It has nothing that a glob would give a meaning. */
 const PLAIN_PATH = /^[\w ./-]+$/;
 
+export function isZip(path: string): boolean {
+  return /\.zip$/i.test(path);
+}
+
+/** The zip file that a path such as `data.zip/orders.csv` leads into, or else the path itself. */
+export function fileOf(path: string): string {
+  const zips = Array.from(path.matchAll(/\.zip(?=[/\\])/gi), ({ index }) => path.slice(0, index + '.zip'.length));
+  return zips.find((zip) => existsSync(zip) && statSync(zip).isFile()) ?? path;
+}
+
 export function statOf(path: string): Stats {
   try {
-    return statSync(path);
+    return statSync(fileOf(path));
   } catch (error) {
     const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';
     throw new RowgateError(
@@ -23,7 +34,8 @@ export function statOf(path: string): Stats {
  */
 export function versionOf(file: string | number): string | undefined {
   try {
-    const stats = typeof file === 'string' ? statSync(file, { bigint: true }) : fstatSync(file, { bigint: true });
+    const stats =
+      typeof file === 'string' ? statSync(fileOf(file), { bigint: true }) : fstatSync(file, { bigint: true });
     return stats.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeNs} ${stats.ctimeNs}` : undefined;
   } catch {
     return undefined;
@@ -42,13 +54,19 @@ export function entriesIn(directory: string): string[] {
     throw new RowgateError(`Can't list ${directory}: ${messageOf(error)}.`);
   }
   const paths = entries
-    .filter(({ name }) => !name.startsWith('.') && !name.startsWith('~$') && name !== '_SUCCESS')
+    .filter(({ name }) => !isMarker(name))
     .flatMap((entry) => {
       const path = join(directory, entry.name);
       if (!entry.isDirectory()) return [path];
       return NEVER_ENTERED.has(entry.name) ? [path + sep] : entriesIn(path);
     });
   return byNumberAndName(paths);
+}
+
+/** The data files in a zip, as paths that lead through it. */
+export async function pathsInZip(zip: string): Promise<string[]> {
+  const members = await (await import('../../formats/zip/members.js')).listMembers(zip);
+  return byNumberAndName([...members.keys()].map((name) => zip + sep + name.replaceAll('/', sep)));
 }
 
 function byNumberAndName(paths: readonly string[]): string[] {
@@ -59,10 +77,10 @@ function byNumberAndName(paths: readonly string[]): string[] {
 }
 
 export function isGlob(path: string): boolean {
-  return /[*?[{]/.test(path) && !existsSync(path);
+  return /[*?[{]/.test(path) && !existsSync(fileOf(path));
 }
 
-/** Paths below the current directory are given relative to it. */
+/** Paths below the current directory are given relative to it. No wildcard matches a marker, such as `_temporary`. */
 export async function expandGlobs(globs: readonly string[]): Promise<string[]> {
   // A glob lists its folder, which is slow when each of many tables names its one file there.
   const paths = globs.every((path) => PLAIN_PATH.test(path) && versionOf(path) !== undefined)
@@ -72,5 +90,8 @@ export async function expandGlobs(globs: readonly string[]): Promise<string[]> {
     const local = relative('.', path);
     return local.startsWith('..') || isAbsolute(local) ? path : local;
   };
-  return byNumberAndName(paths.map(shortened));
+  const spelled = new Set([...globs.flatMap((glob) => resolve(glob).split(/[/\\]/)), '']);
+  const isWanted = (path: string): boolean =>
+    path.split(/[/\\]/).every((name) => spelled.has(name) || name.startsWith('.') || !isMarker(name));
+  return byNumberAndName(paths.filter(isWanted).map(shortened));
 }

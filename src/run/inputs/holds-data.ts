@@ -2,22 +2,16 @@ import { statSync } from 'node:fs';
 import { basename, sep } from 'node:path';
 import { readAt } from '../../export/files/appended-file.js';
 import { formatOfPath } from '../../formats/registry.js';
+import { isDocument } from '../../formats/side-files.js';
 import { entriesIn } from './find-files.js';
 
-const NOT_DATA = [
-  /^(?:readme|licen[cs]e|changelog|notes?|notice)(?:\.txt)?$/i,
-  /^(?:makefile|manifest|thumbs\.db|desktop\.ini)$/i,
-  // What Spark and Databricks leave beside the parts.
-  /^_(?:metadata|common_metadata|started_\d+|committed_\d+)$/,
-  /\.(?:md|rst|html?|pdf|docx?|png|jpe?g|gif|svg|ya?ml|toml|sql|py|ipynb|sh|[cm]?[jt]s|log|crc|md5|sha\d+)$/i,
-];
 const DATA = [/^part[-_]?\d|^\d+_\d+$/i, /\.(?:csv|tsv|jsonl?|ndjson|parquet|arrow)\./i];
 const SNIFFED_BYTES = 65_536;
 
 /** Whether a file of no known format may hold records. When in doubt it says yes, so that no records go untested. */
 export function holdsData(path: string): boolean {
   const name = basename(path);
-  if (path.endsWith(sep) || NOT_DATA.some((pattern) => pattern.test(name))) return false;
+  if (path.endsWith(sep) || isDocument(name)) return false;
   try {
     const stats = statSync(path);
     // Links to folders are not followed.

@@ -1,3 +1,4 @@
+import { sep } from 'node:path';
 import { from } from 'rxjs';
 import { RowgateError } from '../../data/errors.js';
 import { inputLimits } from '../../data/reading-options.js';
@@ -5,12 +6,15 @@ import type { Header } from '../../engine/state/settings.js';
 import { changedWhileRead } from '../../formats/bytes/chunk-source.js';
 import type { Input, InputOptions, InputSource } from '../../formats/input.js';
 import { openInput } from '../../formats/open-input.js';
+import { withPartition } from '../../formats/partition-columns.js';
+import type { Members } from '../../formats/zip/members.js';
 import { aliasesOf } from '../../rules/aliases.js';
 import type { Table } from '../../rules/suite.js';
 import type { RunOptions } from '../options.js';
 import { untilDone } from '../until-done.js';
 import { STANDARD_INPUT } from './assign-inputs.js';
-import { statOf, versionOf } from './find-files.js';
+import { fileOf, statOf, versionOf } from './find-files.js';
+import { partitionColumnsOf } from './partition-folders.js';
 import { mayWiden, widenedFor } from './widen-header.js';
 
 /** A larger block is no faster, and the scanners' memory would not hold it. */
@@ -25,6 +29,8 @@ export class TableInputs {
   private needed: InputOptions['neededColumns'];
   /** Each file's `versionOf`, kept from when it is first opened until it has been read. */
   private readonly versions = new Map<string, string | undefined>();
+  /** The index of the zip file that was last read from. */
+  private zip: { readonly path: string; readonly members: Members } | undefined;
 
   constructor(
     private readonly table: Table,
@@ -76,34 +82,57 @@ export class TableInputs {
     await input?.close();
   }
 
-  private describe({ name, columns, writtenNames, nestedColumns, storages }: Input, path: string): Header {
-    return { name: path === STANDARD_INPUT ? this.table.name : name, columns, writtenNames, nestedColumns, storages };
+  private describe(
+    { name, columns, writtenNames, nestedColumns, storages, partitionColumns }: Input,
+    path: string,
+  ): Header {
+    return {
+      name: path === STANDARD_INPUT ? this.table.name : name,
+      columns,
+      writtenNames,
+      nestedColumns,
+      storages,
+      partitionColumns,
+    };
   }
 
   private async open(path: string): Promise<Input> {
     const { inputFormat, limits, blockSize, signal } = this.options;
     signal?.throwIfAborted();
     if (path !== STANDARD_INPUT && !this.versions.has(path)) this.versions.set(path, versionOf(path));
-    const opening = openInput(this.sourceOf(path), {
+    const partition = path === STANDARD_INPUT ? [] : partitionColumnsOf(path, this.table, this.paths.length === 1);
+    const partitionColumns = partition.map(({ name }) => name);
+    const file = fileOf(path);
+    const opening = openInput(file === path ? this.sourceOf(path) : await this.memberOf(file, path), {
+      partitionColumns,
       format: inputFormat,
       reading: this.table.reading,
       isSeed: this.table.isSeed,
       limits: inputLimits(limits),
       declaredColumns: this.table.columns.map(({ name }) => name),
       aliases: aliasesOf(this.table),
-      neededColumns: () => this.needed?.(),
+      neededColumns: () => this.needed?.()?.concat(partitionColumns),
       blockBytes: blockSize ? Math.min(Math.ceil(blockSize), LARGEST_BLOCK) : undefined,
       keepsOriginal: this.options.valid !== undefined && !this.options.typed,
       timezone: this.timezone,
     });
     // An idle pipe may never send its header.
     return untilDone(from(opening), signal).then(
-      () => opening,
+      async () => (partition.length > 0 ? withPartition(await opening, partition) : opening),
       (error: unknown) => {
         opening.then((input) => input.close()).catch(() => {});
         throw error;
       },
     );
+  }
+
+  private async memberOf(zip: string, path: string): Promise<InputSource> {
+    const { listMembers, readMember } = await import('../../formats/zip/members.js');
+    if (this.zip?.path !== zip) this.zip = { path: zip, members: await listMembers(zip) };
+    const name = path.slice(zip.length + 1).replaceAll(sep, '/');
+    const entry = this.zip.members.get(name);
+    if (entry === undefined) throw new RowgateError(`${zip} has no data file ${name}. Check the path.`);
+    return { stream: readMember(zip, entry), name: path };
   }
 
   private sourceOf(path: string): InputSource {

@@ -49,7 +49,15 @@ export function documentReader(
     const aliases = aliasesOf(records.layout.plan.table);
     return (row) => {
       const text = decoder.decode(batch.raw!(row));
-      return withDeclaredNames(parseExactly(text.slice(text.indexOf('{')), numbers), aliases);
+      const own = parseExactly(text.slice(text.indexOf('{')), numbers);
+      const document = withDeclaredNames(own, aliases) as Record<string, unknown>;
+      // For JSON text, these are the partition columns.
+      for (const { column, property, types } of fields) {
+        if (Object.hasOwn(document, property) && document[property] !== null) continue;
+        const value = readCell(records.column(column), row, types, numbers);
+        if (value !== null || types.has('null')) setOwn(document, property, value);
+      }
+      return document;
     };
   }
   if (holdsDocuments(batch)) return (row) => asJson(batch.document!(row), numbers);

@@ -59,7 +59,9 @@ export class ViolationFinder {
     const { schema } = this;
     const found = new Map(schema.constraints.map((each): [Constraint, Violations] => [each, { described: [] }]));
     const malformed = new Set(records.batch.malformed.map(({ row }) => row));
-    this.followHeader(holdsDocuments(records.batch) ? [] : records.batch.columnNames());
+    this.followHeader(
+      holdsDocuments(records.batch) ? (records.batch.partitionColumns ?? []) : records.batch.columnNames(),
+    );
     const documentAt = documentReader(records, this.fields, schema.numbers);
     const screening =
       records.length >= FEW_RECORDS ? this.screen?.(records, this.fields, this.canShow(records)) : undefined;

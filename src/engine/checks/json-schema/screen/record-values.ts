@@ -1,5 +1,6 @@
 import type { ExactNumbers } from '../../../../config/json-schema/exact-numbers.js';
 import { type Column, UNUSUAL } from '../../../../data/batch.js';
+import { matchColumn } from '../../../../data/column-names.js';
 import { BOOLEAN } from '../../../../data/data-type.js';
 import { decimalMark } from '../../../../data/parse/numeral.js';
 import { isNumber as isNumberType } from '../../../../expression/binding/types.js';
@@ -35,9 +36,30 @@ export function recordValues(records: Records, fields: readonly Field[], numbers
   const { batch, length, arena } = records;
   const reading = startReading(arena, (text) => parseExactly(text, numbers));
   let properties: Properties | undefined;
-  if (batch.jsonFields) properties = jsonProperties(batch, reading);
+  if (batch.jsonFields && fields.length > 0) properties = withPartitionColumns(records, fields, numbers, reading);
+  else if (batch.jsonFields) properties = jsonProperties(batch, reading);
   else if (!holdsDocuments(batch)) properties = cellProperties(records, fields, numbers, reading);
   return properties && new Values({ kinds: arena.filledBytes(length, Kind.OBJECT), properties }, reading);
+}
+
+/** Undefined if some record of JSON text has such a field of its own. */
+function withPartitionColumns(
+  records: Records,
+  fields: readonly Field[],
+  numbers: ExactNumbers,
+  reading: Reading,
+): Properties | undefined {
+  const { batch } = records;
+  const [own, cells] = [jsonProperties(batch, reading), cellProperties(records, fields, numbers, reading)];
+  const others = own.names.filter((name) => matchColumn(name, batch.partitionColumns!).length === 0);
+  if (!cells || batch.jsonFields!(own.names.filter((name) => !others.includes(name))).some(Boolean)) return undefined;
+  return {
+    names: [...others, ...cells.names],
+    read(names) {
+      const added = cells.read(names)!;
+      return own.read(names)?.map((values, at) => values ?? added[at]);
+    },
+  };
 }
 
 function cellProperties(
