@@ -1,10 +1,12 @@
 import { bind } from '../../expression/bind.js';
 import type { RowShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
+import { valuesRead } from '../../rules/values-read.js';
 import { EvidenceTemplate } from '../evidence/evidence-template.js';
 import type { NearMiss } from '../evidence/near-misses.js';
 import { groupByMiss, nearMissFinder } from '../evidence/near-misses.js';
 import { TestSubject } from '../evidence/subject.js';
+import { columnField } from '../evidence/template.js';
 import { FALSE, NULL, rowsWith } from '../kernels/kernel.js';
 import type { TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
@@ -31,8 +33,9 @@ export function rowCheck(shape: RowShape, test: Test, plan: TablePlan): Check<Fa
     expression: new RowExpression(bind(expr, plan.scope), plan),
   }));
   const whole = new RecordResults(plan, selector.columns, scaffolding);
+  const values = valuesRead(inputs, subject?.columns, (name) => [name, columnField(name, 'phrase')]);
   const withNote = (note: string): EvidenceTemplate =>
-    template.explaining([...(subject?.phrase ?? ['The record']), ` ${shape.complaint}${note}.`]);
+    template.explaining([...(subject?.phrase ?? ['The record']), ` ${shape.complaint}`, ...values, `${note}.`]);
   const missTemplates = new WeakMap<NearMiss, EvidenceTemplate>();
   const [ifFalse, ifNull] = [withNote(''), test.nullFails ? withNote(NULL_NOTE) : undefined];
 

@@ -2,11 +2,12 @@ import { INTEGER } from '../../data/data-type.js';
 import { hasMask } from '../../rules/masking.js';
 import type { RowShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
+import { valuesRead } from '../../rules/values-read.js';
 import { isTrue, type SqlTarget } from '../../sql/operand.js';
-import { phrase, sentence } from './cells.js';
+import { phrase, quoted, sentence } from './cells.js';
 import type { CompiledTest, ResultRows } from './compiled-test.js';
 import { columnCell, keyOrder, recordInvalidRow } from './record-row.js';
-import { type Compilation, findColumn, type SourceTable } from './source-table.js';
+import { type Compilation, findColumn, requireColumn, type SourceTable, shownName } from './source-table.js';
 import {
   allOf,
   conditionOf,
@@ -32,17 +33,23 @@ export function rowTest(shape: RowShape, test: Test, table: SourceTable, compila
   const fails = orFaulty(allOf([filter.sql, `(NOT ${test.nullFails ? isTrue(scanned.sql) : scanned.sql})`])!, faults);
 
   const nullNote = `CASE WHEN ${check.sql} IS NULL THEN '; the result is NULL, which this test counts as a failure' ELSE '' END`;
+  const inputs = [...(subject?.columns ?? []), ...check.columns];
+  const values = valuesRead(inputs, subject?.columns, (name) => {
+    const cell = columnCell(requireColumn(table, name, 'the test'), table, compilation);
+    const label = shownName(cell.name, table.rules, table.scope.columns, compilation.dialect);
+    return [label, { sql: quoted(cell, compilation, '(NULL)') }];
+  });
   const explanation = sentence(
     [
       ...(subject ? phrase(subject, compilation) : ['The record']),
       ` ${shape.complaint}`,
+      ...values,
       ...nearMissNote(shape, subject, compilation),
       ...(test.nullFails ? [{ sql: nullNote }] : []),
       '.',
     ],
     compilation,
   );
-  const inputs = [...(subject?.columns ?? []), ...check.columns];
   const { invalidRow, reads } = recordInvalidRow(test, { inputs, explanation, faults }, table, compilation);
   const from = `FROM ${table.records} WHERE ${fails}`;
   const distinct = shape.distinct && subject && distinctResults(shape.distinct, subject, from);
