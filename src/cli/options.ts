@@ -76,6 +76,7 @@ export function withReadingOptions(command: Command): Command {
     .option('--accounting', '(4.25) and 4.25- are negative')
     .option('--date-format <format>', 'such as dd/MM/yyyy, epoch_millis or excel_serial')
     .option('--sheet <name>', 'of a workbook (default: the first)')
+    .option('--fill-merged-cells', 'each merged cell has the value that it shows')
     .optionsGroup('Resources and limits:')
     .option('--threads <count>', 'default: the cores', wholeNumber(1))
     .option('--max-memory <size>', 'keys beyond it spill to TMPDIR (default: 512MB)', byteSize)
@@ -96,6 +97,7 @@ export function runOptionsOf(inputs: readonly string[], flags: CommonFlags): Run
   const { delimiter, quote, comment, encoding, skipRows, nullValues, keepQuotedEmpty, trim } = flags;
   const { decimal, thousands, dateFormat, sheet, keepEmptyRows, headerRows, skipAfterHeader, skipFooter } = flags;
   const reading: ReadingOptions = {
+    fillMergedCells: flags.fillMergedCells,
     ...{ delimiter, quote, escape: flags.escape, comment, encoding, skipRows, nullValues, keepQuotedEmpty, trim },
     ...{ decimal, thousands, dateFormat, sheet, keepEmptyRows, header: flags.header === false ? false : undefined },
     ...{ headerRows, skipAfterHeader, skipFooter, aliases: flags.alias },

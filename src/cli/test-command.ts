@@ -61,7 +61,7 @@ export function testCommand(earlyWorker?: Worker): Command {
     .option('--report <file>', 'also write a report, as one HTML page')
     .option(
       '--export [destination]',
-      'every invalid row: a .csv, .jsonl, .arrow or .parquet file, -, a directory or a database URL',
+      'every invalid row: a .csv, .jsonl, .arrow, .parquet or .xlsx file, -, a directory or a database URL',
     )
     .option('--export-name <name>', "follows ATA_INVALID_RECORDS_ (default: the rule set's name)")
     .addOption(
@@ -86,7 +86,10 @@ export function testCommand(earlyWorker?: Worker): Command {
       "the records that fail no error rule, in the input's format: a file, a directory or -; or typed, to a database URL",
     )
     .option('--typed', "write --valid as it was read: the declared names and types, in its extension's format")
-    .option('--invalid <destination>', 'the other records, with the rules that they failed')
+    .option(
+      '--invalid <destination>',
+      'the other records, with the rules that they failed; an .xlsx file marks the bad cells',
+    )
     .option('--allow-partial', 'write a --valid file even when a test fails')
     .option('--accepted <file|url>', 'records that were loaded before, whose keys count as taken')
     .addOption(

@@ -51,6 +51,7 @@ export interface Meta {
     readonly accounting?: boolean;
     readonly date_format?: string;
     readonly sheet?: string | number;
+    readonly fill_merged_cells?: boolean;
   };
   readonly column: {
     readonly aliases?: string | string[];

@@ -21,6 +21,13 @@ export interface InvalidRow {
   readonly LINE_NUMBER: number | null;
 }
 
+/** An invalid row that is shown to a person. One from a workbook has its sheet, and its cell, such as `B5`. */
+export interface Sample extends InvalidRow {
+  readonly sheet?: string;
+  /** Null for a failure of the whole row, whose number is `LINE_NUMBER`. */
+  readonly cell?: string | null;
+}
+
 /** Invalid rows of one run that were found together. */
 export interface InvalidRows {
   readonly length: number;

@@ -30,6 +30,19 @@ export interface ReadingOptions {
   readonly accounting?: boolean;
   readonly dateFormat?: string;
   readonly sheet?: string;
+  /** Each of a workbook's merged cells has the value that it shows, and not only the first. */
+  readonly fillMergedCells?: boolean;
+}
+
+/** Those that say where a sender's records lie in a file, and not how their values are spelled. */
+const LAYOUT_OPTIONS: readonly (keyof ReadingOptions)[] = [
+  ...(['delimiter', 'quote', 'escape', 'comment', 'encoding', 'header', 'skipRows'] as const),
+  ...(['headerRows', 'skipAfterHeader', 'skipFooter'] as const),
+];
+
+/** The options that still hold for the same values in a file that rowgate laid out. */
+export function withoutLayout(reading: ReadingOptions): ReadingOptions {
+  return Object.fromEntries(Object.entries(reading).filter(([key]) => !LAYOUT_OPTIONS.some((each) => each === key)));
 }
 
 export interface Limits {

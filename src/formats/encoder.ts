@@ -26,5 +26,6 @@ export interface TableEncoder {
 
 export interface TableEncoderClass {
   new (schema: PackedSchema): TableEncoder;
-  layoutOf(type: StoredType): Layout;
+  /** Without it, every column comes as text, in its standard spelling. */
+  layoutOf?(type: StoredType): Layout;
 }

@@ -46,6 +46,8 @@ export interface Writer {
   readonly isPlainText?: boolean;
   /** Each row is a JSON object, so a record of JSON input can be written in its own text. */
   readonly isJson?: boolean;
+  /** It is for a person to read, so `--invalid` marks its cells and explains them there. */
+  readonly isWorkbook?: boolean;
   createEncoder(output: OutputSchema, escapeFormulas: boolean): Promise<Encoder>;
   /** For a format that is written a column at a time. */
   loadTableEncoder?(): Promise<TableEncoderClass>;

@@ -3,6 +3,7 @@ import type { Batch } from '../data/batch.js';
 import type { NamedType, Storage } from '../data/data-type.js';
 import type { Encoding } from '../data/encoding.js';
 import type { Limits, ReadingOptions } from '../data/reading-options.js';
+import type { SheetPlace } from '../data/sheet.js';
 
 export type InputSource =
   { readonly path: string } | { readonly stream: AsyncIterable<Uint8Array>; readonly name: string };
@@ -26,6 +27,8 @@ export interface InputOptions {
   readonly timezone?: string | undefined;
   /** About how much input makes a batch. It changes no result. */
   readonly blockBytes?: number | undefined;
+  /** With `false`, a returned CSV file has no apostrophes before its formulas. */
+  readonly escapeFormulas?: boolean | undefined;
   /** Records will be copied, so text that is not UTF-8 comes as batches that have `original`. */
   readonly keepsOriginal?: boolean | undefined;
 }
@@ -45,6 +48,9 @@ export interface Input {
   readonly storages?: readonly (Storage | undefined)[] | undefined;
   /** The columns that its folders give and its header lacks. They are the last of `columns`. */
   readonly partitionColumns?: readonly string[] | undefined;
+  readonly sheet?: SheetPlace | undefined;
+  /** `--invalid` wrote it, so its records are not the file's own bytes. */
+  readonly isReturned?: boolean;
   /** The line on which the first batch starts, from 1. */
   readonly firstLine: number;
   /** The bytes before the first record, so that a copy of some records is a file of the same kind. */

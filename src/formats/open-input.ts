@@ -7,6 +7,7 @@ import { toUtf8 } from './bytes/to-utf8.js';
 import type { BinaryReader, TextReader } from './format.js';
 import type { Input, InputOptions, InputSource } from './input.js';
 import { DEFAULT_FORMAT, FORMATS, formatNamed, formatOfPath } from './registry.js';
+import { type AddedColumns, findAddedColumns } from './returned/added-columns.js';
 
 interface Signature {
   readonly start: string;
@@ -73,11 +74,11 @@ export async function openInput(source: InputSource, options: InputOptions, mayU
       const { source: text, original } = await toUtf8(bytes, options);
       bytes = text;
       const input = await (reader ? reader.open(text, { ...options, format }) : openUnknownText(text, options));
-      return original?.attachTo(input) ?? input;
+      return original && !input.isReturned ? original.attachTo(input) : input;
     }
-    if (!isAsStored) return await openBinaryStream(bytes, reader, options);
+    if (!isAsStored) return await openBinary((each) => openBinaryStream(bytes, reader, each), options);
     await bytes.close();
-    return await reader.open(source, options);
+    return await openBinary((each) => reader.open(source, each), options);
   } catch (error) {
     await bytes.close();
     throw error;
@@ -102,10 +103,25 @@ async function openUnknownText(text: ByteSource, options: InputOptions): Promise
   return (reader as TextReader).open(ahead.from(0), options);
 }
 
+/** Only its header shows that `--invalid` wrote an Arrow or Parquet file. */
+async function openBinary(open: (options: InputOptions) => Promise<Input>, options: InputOptions): Promise<Input> {
+  let added: AddedColumns | undefined;
+  const input = await open({ ...options, neededColumns: () => (added ? undefined : options.neededColumns?.()) });
+  if (input.storages)
+    added = findAddedColumns(
+      input.columns!.map(({ name }) => name),
+      options.declaredColumns,
+    );
+  return added ? (await import('./returned/returned-columns.js')).withoutAddedColumns(input, added) : input;
+}
+
 async function openBinaryStream(bytes: ByteSource, reader: BinaryReader, options: InputOptions): Promise<Input> {
   const input = await reader.open({ stream: chunksOf(bytes), name: bytes.name }, options);
   return {
     ...input,
+    get notices() {
+      return input.notices;
+    },
     async close(): Promise<void> {
       await bytes.close();
       await input.close();

@@ -88,9 +88,9 @@ export class GateOutputs {
     }
   }
 
-  addTable(plan: TablePlan): TableOutputs {
+  addTable(plan: TablePlan, tests: readonly Test[]): TableOutputs {
     const { options, timezone, scratch, notices, typed } = this;
-    const tableOutputs = new TableOutputs(plan, {
+    const tableOutputs = new TableOutputs(plan, tests, {
       typed,
       options,
       timezone,

@@ -2,7 +2,9 @@ import type { Batch } from '../data/batch.js';
 import { distinctNames } from '../data/distinct-names.js';
 import type { Output } from '../export/files/output.js';
 import type { Input } from '../formats/input.js';
-import { type HeldRecord, type InvalidWriter, REASON_COLUMNS } from './invalid-writer.js';
+import { REASON_COLUMNS } from '../formats/returned/added-columns.js';
+import type { HeldRecord } from './invalid-layout.js';
+import type { InvalidWriter } from './invalid-writer.js';
 
 /** Writes held-back JSON records as JSON Lines by adding fields to their own text, so that their values keep their types. */
 export class InvalidLines implements InvalidWriter {

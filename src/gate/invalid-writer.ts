@@ -1,7 +1,6 @@
 import { deserialize, serialize } from 'node:v8';
 import type { Batch } from '../data/batch.js';
 import { looseName } from '../data/column-names.js';
-import { INTEGER, TEXT } from '../data/data-type.js';
 import { distinctNames } from '../data/distinct-names.js';
 import { RowgateError } from '../data/errors.js';
 import { ownCells } from '../data/own-cells.js';
@@ -10,21 +9,9 @@ import { ByteLog } from '../engine/spill/byte-log.js';
 import type { Scratch } from '../engine/spill/scratch.js';
 import { isStream } from '../export/files/output.js';
 import type { Publication } from '../export/publication.js';
-import { openRowFile, type RowFile } from '../export/row-file.js';
 import type { Input } from '../formats/input.js';
 import { writableExtensions, writerOfPath } from '../formats/registry.js';
-import type { FailedRule } from './verdicts.js';
-
-/** The columns that are added after the record's own. */
-export const REASON_COLUMNS = ['TABLE_PATH', 'LINE_NUMBER', 'RULE_NAMES', 'EXPLANATIONS', 'RAW_RECORD'] as const;
-
-export interface HeldRecord {
-  readonly row: number;
-  readonly line: number | null;
-  readonly failures: readonly FailedRule[];
-  /** Its text, if it is malformed. */
-  readonly raw: string | null;
-}
+import type { HeldRecord, HeldRow, InvalidFile, InvalidLayout, OwnColumn } from './invalid-layout.js';
 
 export interface InvalidWriter {
   begin(input: Input): Promise<void> | void;
@@ -34,16 +21,17 @@ export interface InvalidWriter {
 }
 
 export interface InvalidOptions {
-  readonly escapeFormulas: boolean;
   readonly scratch: Scratch;
   readonly publication: Publication;
   readonly declaredColumns: readonly string[];
+  /** The table's decimal mark. */
+  readonly decimal: string | undefined;
 }
 
 interface Rows {
   /** Each cell's place among the file's columns. */
   readonly places: readonly number[];
-  readonly rows: readonly { readonly cells: TextRow; readonly reasons: TextRow }[];
+  readonly rows: readonly HeldRow<unknown>[];
 }
 
 export function refuseInvalidPath(path: string): void {
@@ -55,24 +43,28 @@ export function refuseInvalidPath(path: string): void {
 
 /** Writes held-back records as a table. A later record may bring a new column, so the rows of a file wait for the last. */
 export class InvalidTable implements InvalidWriter {
-  private readonly names: string[] = [];
+  private readonly columns: OwnColumn[] = [];
   private readonly places = new Map<string, number>();
   private readonly spool: ByteLog | undefined;
-  private file: RowFile | undefined;
+  private file: InvalidFile<unknown> | undefined;
+  private partCount = 0;
+  /** Of the current part, so far. */
+  private records = 0;
   private input!: Input;
 
   constructor(
-    private readonly path: string,
+    path: string,
+    private readonly layout: InvalidLayout,
     private readonly options: InvalidOptions,
   ) {
-    if (isStream(path)) return;
     // So that a path which can't be written is refused now.
-    options.publication.openFile(path).abort();
-    this.spool = new ByteLog(options.scratch);
+    if (!isStream(path)) options.publication.openFile(path).abort();
+    if (!isStream(path) || layout.needsAllRecords) this.spool = new ByteLog(options.scratch);
   }
 
   begin(input: Input): void {
-    this.input = input;
+    [this.input, this.records] = [input, 0];
+    this.partCount++;
     if (input.columns)
       this.placesOf(
         input.columns.map(({ name }) => name),
@@ -81,26 +73,20 @@ export class InvalidTable implements InvalidWriter {
   }
 
   async write(batch: Batch, held: readonly HeldRecord[]): Promise<void> {
+    const before = this.records;
+    this.records += batch.length;
     if (held.length === 0) return;
     const names = batch.columnNames();
     const places = this.placesOf(names);
     const heldRows = held.map(({ row }) => row);
     const heldCells = batch.cellsAt?.(heldRows) ?? ownCells(batch, heldRows);
-    const rows = held.map(({ row, line, failures, raw }, index) => {
-      const cells = heldCells[index]!;
+    const rows = held.map((record, index) => {
+      const { row, line, failures } = record;
+      const cells = this.inNotation(heldCells[index]!, batch, record);
       const isCut = cells.some((cell, at) => cell !== null && places[at] === -1);
-      const text = raw ?? (isCut ? wholeRecord(batch, row, cells) : null);
-      const [rules, explanations] = [failures.map((each) => each.RULE_NAME), failures.map((each) => each.EXPLANATION)];
-      return {
-        cells,
-        reasons: [
-          this.input.name,
-          line === null ? null : `${line}`,
-          JSON.stringify(rules),
-          JSON.stringify(explanations),
-          text,
-        ],
-      };
+      const raw = record.raw ?? (isCut ? wholeRecord(batch, row, cells) : null);
+      const placed = { row, line, failures, raw, cells, path: this.input.name, number: before + row + 1 };
+      return { cells, reasons: this.layout.reasonsOf(placed) };
     });
     if (this.spool === undefined) return this.send({ places, rows });
     this.spool.append(serialize({ places, rows } satisfies Rows));
@@ -117,6 +103,20 @@ export class InvalidTable implements InvalidWriter {
     await this.file?.abort();
   }
 
+  /** A number of JSON or of a typed file becomes text here, which the table's options must read as the same number. */
+  private inNotation(cells: TextRow, batch: Batch, { row, raw }: HeldRecord): TextRow {
+    const { decimal = '.' } = this.options;
+    if (decimal === '.' || raw !== null) return cells;
+    const { columns } = this.input;
+    const fields = columns ? undefined : (JSON.parse(wholeRecord(batch, row, cells).trim()) as Record<string, unknown>);
+    return batch.columnNames().map((name, at) => {
+      const isNumber = fields
+        ? typeof fields[name] === 'number'
+        : ['decimal', 'float'].includes(columns![at]!.type.kind);
+      return isNumber ? (cells[at]?.replace('.', decimal) ?? null) : cells[at]!;
+    });
+  }
+
   /**
    * Each name's position among the file's columns. It is -1 for a column that appeared after a stream's header was
    * written.
@@ -125,32 +125,27 @@ export class InvalidTable implements InvalidWriter {
     // Fields of JSON that differ in case are different fields.
     const keys = distinctNames(this.input.columns ? names.map(looseName) : names);
     return keys.map((key, at) => {
-      if (!this.places.has(key) && this.file === undefined) this.places.set(key, this.names.push(written[at]!) - 1);
+      if (!this.places.has(key) && this.file === undefined)
+        this.places.set(key, this.columns.push({ name: names[at]!, written: written[at]! }) - 1);
       return this.places.get(key) ?? -1;
     });
   }
 
-  private async open(): Promise<RowFile> {
+  private async open(): Promise<InvalidFile<unknown>> {
     if (this.file) return this.file;
     if (!this.input.columns) this.placesOf(this.options.declaredColumns.filter((name) => !name.includes('.')));
-    const reasons = distinctNames([...this.names, ...REASON_COLUMNS]).slice(this.names.length);
-    const columns = [
-      ...this.names.map((name) => ({ name, type: TEXT })),
-      ...reasons.map((name, at) => ({ name, type: REASON_COLUMNS[at] === 'LINE_NUMBER' ? INTEGER : TEXT })),
-    ];
-    this.file = await openRowFile(this.path, columns, this.options);
+    this.file = await this.layout.open(this.columns, this.partCount);
     return this.file;
   }
 
   private async send({ places, rows }: Rows): Promise<void> {
     const file = await this.open();
     const spread = (cells: TextRow): TextRow => {
-      const row = new Array<string | null>(this.names.length).fill(null);
+      const row = new Array<string | null>(this.columns.length).fill(null);
       for (const [at, place] of places.entries()) if (place >= 0) row[place] = cells[at]!;
       return row;
     };
-    file.write(rows.map(({ cells, reasons }) => [...spread(cells), ...reasons]));
-    await file.whenReady();
+    await file.write(rows.map(({ cells, reasons }) => ({ cells: spread(cells), reasons })));
   }
 }
 

@@ -20,9 +20,16 @@ import { addFailure, refuseBrokenTests } from './verdicts.js';
 /** Writes each record of the gated tables to `--valid` or to `--invalid`. */
 export function splitRecords(outputs: GateOutputs, pace: () => Wait): OperatorFunction<Message, GateMessage> {
   const tables = new Map<string, TableOutputs>();
-  const outputsOf = ({ plan }: TableState): TableOutputs => {
+  const outputsOf = ({ plan, tests }: TableState): TableOutputs => {
     const { name } = plan.table;
-    if (!tables.has(name)) tables.set(name, outputs.addTable(plan));
+    if (!tables.has(name))
+      tables.set(
+        name,
+        outputs.addTable(
+          plan,
+          tests.flatMap((state) => state?.test ?? []),
+        ),
+      );
     return tables.get(name)!;
   };
   const spool = new BatchSpool(outputs.scratch);

@@ -13,8 +13,10 @@ import type { Notify } from '../formats/copier.js';
 import type { Blocks, Decoder, Input } from '../formats/input.js';
 import { batchOfText, type RecordText } from '../formats/record-text.js';
 import { createDecoder, DEFAULT_FORMAT, writerOfPath } from '../formats/registry.js';
+import type { Test } from '../rules/suite.js';
+import { type HeldRecord, reasonColumns } from './invalid-layout.js';
 import { InvalidLines } from './invalid-lines.js';
-import { type HeldRecord, InvalidTable, type InvalidWriter } from './invalid-writer.js';
+import { InvalidTable, type InvalidWriter } from './invalid-writer.js';
 import type { TypedOutputs } from './typed-outputs.js';
 import { copiedFormat, inputCopier, type ValidOutput, ValidWriter } from './valid-writer.js';
 import { isHeld, type Verdicts } from './verdicts.js';
@@ -60,6 +62,7 @@ export class TableOutputs {
 
   constructor(
     private readonly plan: TablePlan,
+    private readonly tests: readonly Test[],
     private readonly context: TableContext,
   ) {}
 
@@ -120,13 +123,13 @@ export class TableOutputs {
         );
       });
     }
-    const declaredColumns = this.plan.table.columns.map(({ name }) => name);
-    return new InvalidTable(path, {
-      escapeFormulas: options.escapeFormulas ?? true,
-      scratch,
-      declaredColumns,
-      publication: options.publication,
-    });
+    const { escapeFormulas = true, publication } = options;
+    const { columns, reading } = this.plan.table;
+    const layout = writerOfPath(path)?.isWorkbook
+      ? new (await import('./invalid-workbook.js')).InvalidWorkbook(path, this.tests, publication)
+      : reasonColumns(path, { escapeFormulas, publication });
+    const declaredColumns = columns.map(({ name }) => name);
+    return new InvalidTable(path, layout, { scratch, declaredColumns, decimal: reading.decimal, publication });
   }
 
   private pathIn(destination: string, extension: string): string {

@@ -29,7 +29,7 @@ export function typedLayout(target: TypedTarget, plan: TablePlan, header: Header
   }
   if (target === 'csv' || target === 'json') return { form: target, columns };
   const withPacked = ({ name, type, storage }: TypedField): Extract<TypedLayout, { form: 'packed' }>['columns'][0] => {
-    if (target === 'database') return { name, type, packed: { kind: 'text', width: 0 } };
+    if (target === 'database' || !target.layoutOf) return { name, type, packed: { kind: 'text', width: 0 } };
     const stored = storedTypeOf(fixedType(type), storage, () => []);
     return { name, type, packed: { ...stored, ...target.layoutOf(stored) } };
   };

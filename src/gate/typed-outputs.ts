@@ -44,7 +44,8 @@ export class TypedOutputs {
       kind === 'directory'
         ? DEFAULT_FORMAT.name
         : (formatOfPath(destination) ?? (kind === 'stream' ? DEFAULT_FORMAT.name : ''));
-    const writer = format === '' ? undefined : formatNamed(format).writer;
+    // Excel refuses a workbook that is named as if it had macros.
+    const writer = format === '' || /\.xlsm$/i.test(destination) ? undefined : formatNamed(format).writer;
     const target = (await writer?.loadTableEncoder?.()) ?? (writer?.hasLines && (writer.isJson ? 'json' : 'csv'));
     if (target && !/\.(?:zstd?|zip)$/i.test(destination))
       return new TypedOutputs(format, target, undefined, publication);

@@ -40,7 +40,7 @@ export class FailureAnalysis {
         this.tables.get(state.test.table)?.fail(state, place.firstIndex + failures.rows[index]!);
       if (!this.wantsInvalidRows) continue;
       if (!this.samples.has(state)) this.samples.set(state, new RowSample());
-      this.samples.get(state)!.add(rows.at(index));
+      this.samples.get(state)!.add(rows.sampleAt(index));
     }
   }
 

@@ -1,4 +1,5 @@
-import type { InvalidRow } from '../data/invalid-row.js';
+import type { Sample } from '../data/invalid-row.js';
+import { describeLine } from '../data/sheet.js';
 import { DEFAULT_THRESHOLDS } from '../rules/suite.js';
 import type { BaselineCounts, TestResult } from '../verdict/summary.js';
 import { counted, grouped, printable } from './terminal-text.js';
@@ -36,7 +37,7 @@ export function thresholds(result: TestResult): string {
 }
 
 /** What there is to say of a test beyond its figures and thresholds: its message, and its first few invalid rows. */
-export function detailLines(result: TestResult, samples: readonly InvalidRow[], dim: Dim = String): string[] {
+export function detailLines(result: TestResult, samples: readonly Sample[], dim: Dim = String): string[] {
   const { status, message, stored } = result;
   if (status === 'pass') return [];
   const shown = (status === 'warn' || status === 'fail' ? samples : []).flatMap((row, index) => {
@@ -63,10 +64,19 @@ export function remarkOf({ message, warn_if: warnIf, error_if: errorIf }: TestRe
     : rest.trim();
 }
 
-function sampleLine(row: InvalidRow, dim: Dim): string {
-  const { TABLE_PATH: path, LINE_NUMBER: line, RECORD_NUMBER: record, RECORD_ID: key } = row;
-  const place = line !== null ? `${path} line ${line}` : record !== null ? `${path} record ${record}` : undefined;
-  const where = [place, key === null ? undefined : `key ${clipped(key)}`].filter(Boolean).join(', ');
+/** "line 7", "record 7", or a workbook's sheet and cell. Undefined for a row about a whole table. */
+export function placeOf({ LINE_NUMBER: line, RECORD_NUMBER: record, sheet, cell }: Sample): string | undefined {
+  if (cell) return `sheet ${JSON.stringify(sheet)} cell ${cell}`;
+  if (line !== null) return describeLine(line, sheet === undefined ? undefined : { name: sheet });
+  return record === null ? undefined : `record ${record}`;
+}
+
+function sampleLine(row: Sample, dim: Dim): string {
+  const { TABLE_PATH: path, RECORD_NUMBER: record, RECORD_ID: key } = row;
+  const place = placeOf(row);
+  const where = [place && `${path} ${place}`, key === null ? undefined : `key ${clipped(key)}`]
+    .filter(Boolean)
+    .join(', ');
   const value = row.ATTRIBUTE === null ? row.INVALID_VALUE : `${row.ATTRIBUTE} = ${row.INVALID_VALUE ?? 'NULL'}`;
   // A row about a whole table, or a malformed one, has its figures outside the explanation.
   const extras = record !== null && row.ATTRIBUTE !== null ? [] : [value, row.ADDITIONAL_ATTRIBUTES];

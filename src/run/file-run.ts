@@ -129,6 +129,6 @@ export class FileRun {
   }
 }
 
-export function partOf({ name, columns, writtenNames, nestedColumns, firstLine }: Input): Part {
-  return { name, columns, writtenNames, nestedColumns, firstLine };
+export function partOf({ name, columns, writtenNames, nestedColumns, firstLine, sheet }: Input): Part {
+  return { name, columns, writtenNames, nestedColumns, firstLine, sheet };
 }

@@ -57,7 +57,7 @@ export function refuseBadNumbers(options: object, names: readonly string[]): voi
 
 const READING_OPTIONS = [
   ...['delimiter', 'quote', 'escape', 'comment', 'encoding', 'skipRows', 'header', 'nullValues', 'keepQuotedEmpty'],
-  ...['keepEmptyRows', 'trim', 'decimal', 'thousands', 'dateFormat', 'sheet'],
+  ...['keepEmptyRows', 'trim', 'decimal', 'thousands', 'dateFormat', 'sheet', 'fillMergedCells'],
   ...['headerRows', 'skipAfterHeader', 'skipFooter', 'aliases', 'currency', 'percent', 'accounting'],
 ];
 

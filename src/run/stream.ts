@@ -127,7 +127,7 @@ export class FileParent implements Parent {
       [...this.snapshot.gatherers.values()].flatMap(({ columns }) => columns),
     );
     const signs = new ReadingNotices();
-    const place = { path: input.name, firstLine: input.firstLine, firstRecord: 1 };
+    const place = { path: input.name, firstLine: input.firstLine, firstRecord: 1, sheet: input.sheet };
     let malformed = 0;
     for await (const batch of batchesOf(input)) {
       this.signal.throwIfAborted();

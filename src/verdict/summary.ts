@@ -1,4 +1,4 @@
-import type { InvalidRow, Severity } from '../data/invalid-row.js';
+import type { Sample, Severity } from '../data/invalid-row.js';
 
 export type Status = 'pass' | 'warn' | 'fail' | 'error';
 
@@ -20,7 +20,7 @@ export interface TableSummary {
 }
 
 /** The first few invalid rows of each test, in the order of `results`, since two tests may share a name. */
-export type Samples = readonly (readonly InvalidRow[])[];
+export type Samples = readonly (readonly Sample[])[];
 
 /** How a test's failures compare with a baseline. Only a test that ran against one has these. */
 export interface BaselineCounts {

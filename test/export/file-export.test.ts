@@ -91,7 +91,7 @@ describe('publishing a file', () => {
 
 describe('refusals before any row', () => {
   test.each([
-    ['out.xlsx', {}, /Name a \.csv, \.jsonl, \.arrow or \.parquet file/],
+    ['out.ods', {}, /Name a \.csv, \.jsonl, \.arrow, \.parquet or \.xlsx file/],
     ['out.arrow', { strategy: 'append' }, /Can't append/],
     ['out.csv', { keep: 2 }, /--keep needs a table of several runs/],
     ['out.csv', { endless: true }, /published only at the end/],

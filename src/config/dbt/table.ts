@@ -97,6 +97,7 @@ function readingOf(meta: Meta['table'], seedDelimiter: string | undefined): Read
     keepEmptyRows: meta.keep_empty_rows,
     dateFormat: meta.date_format,
     sheet: meta.sheet?.toString(),
+    fillMergedCells: meta.fill_merged_cells,
   });
 }
 

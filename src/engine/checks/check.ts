@@ -1,4 +1,6 @@
 import type { Batch } from '../../data/batch.js';
+import type { NamedType } from '../../data/data-type.js';
+import type { SheetPlace } from '../../data/sheet.js';
 import type { TextRow } from '../../data/value.js';
 import type { Test } from '../../rules/suite.js';
 import type { EvidenceTemplate } from '../evidence/evidence-template.js';
@@ -21,6 +23,7 @@ export interface BatchPlace {
   /** Within its part, from 1. */
   readonly firstRecord: number;
   readonly firstLine: number;
+  readonly sheet?: SheetPlace & { readonly columns: readonly NamedType[] };
 }
 
 /** Takes what one check finds in one batch. */

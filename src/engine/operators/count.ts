@@ -99,7 +99,7 @@ function countFailures(rows: TestRows, table: TableState, { firstIndex }: BatchP
   for (let index = 0; index < length && wanted > 0; index++) {
     const test = tests[failures.checks[index]!]!;
     const evidence = test.wantsRows ? evidenceAt(failures, index) : undefined;
-    if (evidence) test.see(rows.at(index, evidence), evidence);
+    if (evidence) test.see(rows.sampleAt(index, evidence), evidence);
   }
   return rows;
 }

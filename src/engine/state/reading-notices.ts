@@ -1,4 +1,5 @@
 import type { Suspicion } from '../../data/batch.js';
+import { describeLine, type SheetPlace } from '../../data/sheet.js';
 import type { Sighting } from '../batch-result.js';
 import type { BatchPlace } from '../checks/check.js';
 import type { DateOrder } from '../checks/date-orders.js';
@@ -34,11 +35,16 @@ export class ReadingNotices {
 
   add(
     sightings: readonly Sighting[],
-    { path, firstLine, firstRecord }: Pick<BatchPlace, 'path' | 'firstLine' | 'firstRecord'>,
+    {
+      path,
+      firstLine,
+      firstRecord,
+      sheet,
+    }: Pick<BatchPlace, 'path' | 'firstLine' | 'firstRecord'> & { sheet?: SheetPlace | undefined },
   ): void {
     for (const sighting of sightings) {
       const { row, line } = sighting;
-      const place = `${path}, ${line === null ? `record ${firstRecord + row}` : `line ${firstLine + line}`}`;
+      const place = `${path}, ${line === null ? `record ${firstRecord + row}` : describeLine(firstLine + line, sheet)}`;
       if ('column' in sighting)
         this.dates.set(sighting.column, { [sighting.kind]: place, ...this.dates.get(sighting.column) });
       else this.parts.set(path, { [sighting.kind]: place, ...this.parts.get(path) });

@@ -2,6 +2,7 @@ import type { Batch } from '../../data/batch.js';
 import { columnNamed, matchColumn } from '../../data/column-names.js';
 import type { NamedType } from '../../data/data-type.js';
 import { alwaysFits, UNTYPED } from '../../data/data-type.js';
+import type { SheetPlace } from '../../data/sheet.js';
 import type { BatchResult } from '../batch-result.js';
 import type { BatchPlace, Prechecked } from '../checks/check.js';
 import type { ColumnChoice } from '../checks/feed-check.js';
@@ -24,6 +25,7 @@ import type { TestState } from './test-state.js';
 
 export interface Part extends Header {
   readonly firstLine: number;
+  readonly sheet?: SheetPlace | undefined;
   /** For a window, which starts in the middle of its stream. */
   readonly recordsBefore?: number;
 }
@@ -124,6 +126,7 @@ export class TableState {
   /** Gives the next batch its place. */
   place({ length, lineCount, skippedLines }: BatchResult): BatchPlace {
     const part = this.parts.at(-1)!;
+    const { sheet, columns = [] } = part.header;
     const place = {
       index: this.batches++,
       length,
@@ -132,6 +135,7 @@ export class TableState {
       path: part.header.name,
       firstRecord: (part.header.recordsBefore ?? 0) + part.records + 1,
       firstLine: this.nextLine,
+      ...(sheet && { sheet: { ...sheet, columns } }),
     };
     this.records += length;
     part.records += length;

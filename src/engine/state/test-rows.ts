@@ -1,5 +1,7 @@
 import type { ColumnBatch, ColumnData, DictionaryData, NumberData } from '../../data/column-batch.js';
-import type { InvalidRow, InvalidRows, RunIdentity } from '../../data/invalid-row.js';
+import { matchColumn } from '../../data/column-names.js';
+import type { InvalidRow, InvalidRows, RunIdentity, Sample } from '../../data/invalid-row.js';
+import { columnLetters } from '../../data/sheet.js';
 import type { Test } from '../../rules/suite.js';
 import type { BatchPlace } from '../checks/check.js';
 import type { Evidence, Failures } from '../evidence/failures.js';
@@ -7,7 +9,7 @@ import { evidenceAt, failuresOf } from '../evidence/failures.js';
 import type { TestState } from './test-state.js';
 
 /** Where some failures lie. Those about a table as a whole have only its path, and no `firstIndex`. */
-type Place = Pick<BatchPlace, 'firstRecord' | 'firstLine'> & {
+type Place = Pick<BatchPlace, 'firstRecord' | 'firstLine' | 'sheet'> & {
   readonly path: string | null;
   readonly firstIndex?: number;
 };
@@ -60,6 +62,16 @@ export class TestRows implements InvalidRows {
       RECORD_NUMBER: place.firstIndex === undefined ? null : place.firstRecord + failures.rows[index]!,
       LINE_NUMBER: line < 0 ? null : place.firstLine + line,
     };
+  }
+
+  /** The row, with its cell if it is in a workbook. */
+  sampleAt(index: number, evidence?: Evidence): Sample {
+    const row = this.at(index, evidence);
+    const { sheet } = this.place;
+    if (sheet === undefined || row.LINE_NUMBER === null) return row;
+    const [column] = row.ATTRIBUTE === null ? [] : matchColumn(row.ATTRIBUTE, sheet.columns);
+    const cell = column === undefined ? null : columnLetters(sheet.margin + column) + row.LINE_NUMBER;
+    return { ...row, sheet: sheet.name, cell };
   }
 
   columns(): ColumnBatch | undefined {

@@ -2,6 +2,7 @@ import { type Encoding, encodingName, encodingOf, showsEncoding } from '../../da
 import { RowgateError } from '../../data/errors.js';
 import type { InputOptions } from '../input.js';
 import { OriginalBytes } from '../original-bytes.js';
+import { isReturnedInUtf8 } from '../returned/returned-header.js';
 import type { ByteSource } from './byte-source.js';
 import { chunkSource, chunksOf } from './chunk-source.js';
 import { Lookahead } from './lookahead.js';
@@ -14,9 +15,10 @@ export interface Text {
 
 /** Gives text as UTF-8. A byte order mark settles the encoding; failing that `--encoding` does, and then the first line. */
 export async function toUtf8(raw: ByteSource, { reading, limits, keepsOriginal }: InputOptions): Promise<Text> {
-  const named = reading.encoding === undefined ? undefined : encodingName(reading.encoding);
+  const stated = reading.encoding === undefined ? undefined : encodingName(reading.encoding);
   const ahead = new Lookahead(raw);
-  const head = await ahead.readUntil((bytes) => showsEncoding(bytes, named));
+  const head = await ahead.readUntil((bytes) => showsEncoding(bytes, stated));
+  const named = stated !== undefined && (await isReturnedInUtf8(ahead)) ? undefined : stated;
   const mark = /^(efbbbf|fffe0000|0000feff|fffe|feff)?/.exec(head.toString('hex', 0, 4))![0].length / 2;
   if (mark === 4) throw new RowgateError(`${raw.name} is in UTF-32, which is not read. Save it as UTF-8.`);
   const source = { ...ahead.from(mark), hasBom: mark > 0 };

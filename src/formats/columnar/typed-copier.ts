@@ -80,7 +80,7 @@ export class TypedCopier implements Copier {
   private targetFor(sampleOf: (column: number) => readonly (string | null)[]): Target {
     const columns = this.first.columns!.map(({ name, type }, at) => {
       const stored = storedTypeOf(type, this.first.storages?.[at], () => sampleOf(at));
-      return { name: this.first.writtenNames?.[at] ?? name, type: { ...stored, ...this.Encoder.layoutOf(stored) } };
+      return { name: this.first.writtenNames?.[at] ?? name, type: { ...stored, ...this.Encoder.layoutOf!(stored) } };
     });
     return { columns, encoder: new this.Encoder({ columns }) };
   }

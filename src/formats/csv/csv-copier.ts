@@ -22,7 +22,7 @@ function csvSpecOf({ content }: Input): CsvSpec | undefined {
 }
 
 function layoutOf({ names, syntax, spareFields }: CsvSpec): string {
-  return JSON.stringify([names, syntax, spareFields]);
+  return JSON.stringify([names, { ...syntax, sheet: undefined }, spareFields]);
 }
 
 function rewritten(batch: Batch, row: number, { names, syntax, spareFields }: CsvSpec): Uint8Array {

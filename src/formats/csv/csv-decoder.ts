@@ -7,6 +7,7 @@ import { nextLine, textBatches } from '../bytes/file-ranges.js';
 import { requireUtf8 } from '../bytes/require-utf8.js';
 import type { Decoder, FileRange } from '../input.js';
 import { type ColumnRead, ColumnReader } from './column-reader.js';
+import { knownMalformed } from './known-malformed.js';
 import { RecordTable } from './record-table.js';
 import { ScannedColumn } from './scanned-column.js';
 import { suspicionFinder } from './suspicions.js';
@@ -32,7 +33,7 @@ export async function createCsvDecoder(spec: CsvSpec): Promise<Decoder> {
     const columns = new Map<number, Column>();
     return {
       length: table.length,
-      malformed: table.malformed,
+      malformed: spec.knowsMalformed ? table.malformed.map(knownMalformed) : table.malformed,
       lineCount: table.lineCount,
       skippedLines: table.skippedLines,
       columnNames: () => spec.names,

@@ -9,6 +9,11 @@ export function isFormula(cell: string): boolean {
   return cell !== '' && FORMULA_STARTS.includes(cell[0]!) && !HARMLESS.test(cell);
 }
 
+/** Whether the cell is a formula after one or more apostrophes. */
+export function isEscapedFormula(cell: string): boolean {
+  return cell[0] === "'" && isFormula(cell.replace(/^'+/, ''));
+}
+
 /** One record, with its line break. NULL is an empty field, and an empty string is `""`. */
 export function csvLine(row: TextRow, escapeFormulas: boolean): string {
   return `${row.map((cell) => csvField(cell, escapeFormulas)).join(',')}\n`;

@@ -1,5 +1,6 @@
 import { RowgateError } from '../../data/errors.js';
 import { DEFAULT_LIMITS } from '../../data/reading-options.js';
+import { describeLines } from '../../data/sheet.js';
 import { withArena } from '../../wasm/arena.js';
 import { heap, type Kernels } from '../../wasm/heap.js';
 import { RecordWalker } from './record-walker.js';
@@ -77,7 +78,9 @@ export class Footer {
       );
     }
     this.bytes = bytes;
-    this.notices.push(`${this.spec.name}: skipped the footer, on ${describeLines(firstLine, line)}.`);
+    this.notices.push(
+      `${this.spec.name}: skipped the footer, on ${describeLines(firstLine, line, this.spec.syntax.sheet)}.`,
+    );
   }
 
   /** Where the footer would start if these whole rows ended the input. */
@@ -109,9 +112,4 @@ export class Footer {
   private refuse(problem: string): never {
     throw new RowgateError(`${this.spec.name}: ${problem}.`);
   }
-}
-
-/** The lines from `first` up to `end`. */
-export function describeLines(first: number, end: number): string {
-  return end - first === 1 ? `line ${first}` : `lines ${first} to ${end - 1}`;
 }

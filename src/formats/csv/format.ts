@@ -4,7 +4,7 @@ import type { CsvSpec } from './syntax.js';
 export const csv: Format<'csv'> = {
   name: 'csv',
   extensions: ['.csv'],
-  reader: { kind: 'text', open: async (text, options) => (await import('./open-csv.js')).openCsv(text, options) },
+  reader: { kind: 'text', open: async (text, options) => (await import('./open-table.js')).openTable(text, options) },
   createDecoder: async (spec) => (await import('./csv-decoder.js')).createCsvDecoder(spec as CsvSpec),
   writer: {
     hasLines: true,

@@ -3,17 +3,21 @@ import type { SuspicionKind } from '../../data/batch.js';
 import { matchColumn } from '../../data/column-names.js';
 import { distinctNames } from '../../data/distinct-names.js';
 import { RowgateError } from '../../data/errors.js';
+import { describeLine, describeLines, type SheetPlace } from '../../data/sheet.js';
 import type { InputOptions } from '../input.js';
 import { continuesHeader, findHeader, nextRecord } from './find-header.js';
-import { describeLines } from './footer.js';
 import type { Head, HeadRow, Place } from './head.js';
-import { type CsvSpec, statedSyntax } from './syntax.js';
+import { type CsvSpec, type CsvSyntax, statedSyntax } from './syntax.js';
 
 const SEPARATOR_LINE = /^"?sep=([^"\r\n])"?[\r\n]*$/i;
 
 export interface CsvOptions extends InputOptions {
   /** rowgate made the text from another format, so its quotes can't be misread. */
   readonly isGenerated?: boolean;
+  /** The sheet that it was made from. */
+  readonly sheet?: SheetPlace | undefined;
+  /** As in `CsvSpec`. */
+  readonly knowsMalformed?: boolean;
 }
 
 export interface Layout {
@@ -25,8 +29,8 @@ export interface Layout {
 
 /** Works out the syntax, the columns and where the records start. */
 export function detectLayout(head: Head, options: CsvOptions): Layout {
-  const { reading, declaredColumns } = options;
-  const stated = statedSyntax(reading);
+  const { reading, declaredColumns, sheet } = options;
+  const stated = { ...statedSyntax(reading), ...(sheet && { sheet }) };
   const hasHeader = reading.header !== false;
   const { headerRows = 1, skipAfterHeader = 0 } = reading;
   if (!hasHeader && (headerRows > 1 || skipAfterHeader > 0)) {
@@ -34,7 +38,7 @@ export function detectLayout(head: Head, options: CsvOptions): Layout {
       `${head.name} is read with --no-header, so --header-rows and --skip-after-header have no meaning. Use --skip-rows.`,
     );
   }
-  const { start, hinted } = skipPreface(head, reading.skipRows ?? 0);
+  const { start, hinted } = skipPreface(head, reading.skipRows ?? 0, stated);
   const syntax = options.format === 'tsv' && !reading.delimiter ? { ...stated, delimiter: '\t' } : stated;
   const found = findHeader(head, start, {
     syntax,
@@ -49,7 +53,7 @@ export function detectLayout(head: Head, options: CsvOptions): Layout {
   requireReadable(head.name, row, hasHeader, options.limits.columns);
   if (parts.length < headerRows) {
     throw new RowgateError(
-      `${head.name}, line ${row.start.line}: no header of ${headerRows} rows starts here. Lower --header-rows, or say where it starts with --skip-rows.`,
+      `${head.name}, ${describeLine(row.start.line, sheet)}: no header of ${headerRows} rows starts here. Lower --header-rows, or say where it starts with --skip-rows.`,
     );
   }
   const end = skipRowsUnder(head, row, skipAfterHeader);
@@ -60,14 +64,17 @@ export function detectLayout(head: Head, options: CsvOptions): Layout {
   const names = distinctNames(declaredNames(head.name, writtenNames, hasHeader ? options.aliases : undefined));
   const padded = row.syntax.padded && (next?.isSpaced ?? true);
   if (hasHeader && row.start.line > start.line) {
-    notices.push(`${head.name}: the header is on line ${row.start.line}; the lines above it were skipped.`);
+    notices.push(
+      `${head.name}: the header is on ${describeLine(row.start.line, sheet)}; the ${sheet ? 'rows' : 'lines'} above it were skipped.`,
+    );
   }
-  if (headerRows > 1) notices.push(`${head.name}: read ${describeLines(row.start.line, row.end.line)} as the header.`);
+  if (headerRows > 1)
+    notices.push(`${head.name}: read ${describeLines(row.start.line, row.end.line, sheet)} as the header.`);
   if (skipAfterHeader > 0)
-    notices.push(`${head.name}: skipped ${describeLines(row.end.line, end.line)}, under the header.`);
+    notices.push(`${head.name}: skipped ${describeLines(row.end.line, end.line, sheet)}, under the header.`);
   else if (hasHeader && reading.headerRows === undefined && next && continuesHeader(row, next)) {
     notices.push(
-      `${head.name}, line ${next.start.line}: this fills gaps in the header, and was tested as a record. If the header has two rows, set --header-rows 2.`,
+      `${head.name}, ${describeLine(next.start.line, sheet)}: this fills gaps in the header, and was tested as a record. If the header has two rows, set --header-rows 2.`,
     );
   }
   if (names.length + spareFields > row.fieldCount && spareFields > 0) {
@@ -87,6 +94,7 @@ export function detectLayout(head: Head, options: CsvOptions): Layout {
         keepQuotedEmpty,
       },
       isSeed: options.isSeed,
+      knowsMalformed: options.knowsMalformed,
       header: hasHeader ? parts[0]!.fields.slice(0, names.length) : undefined,
       suspicions: suspicionsFor(options),
     },
@@ -103,7 +111,7 @@ function suspicionsFor({ isGenerated, reading }: CsvOptions): SuspicionKind[] {
 }
 
 /** Skips `skip_rows` lines, and Excel's `sep=` line. */
-function skipPreface(head: Head, skipRows: number): { start: Place; hinted: string | undefined } {
+function skipPreface(head: Head, skipRows: number, syntax: CsvSyntax): { start: Place; hinted: string | undefined } {
   let start: Place = { offset: 0, line: 1 };
   let hinted: string | undefined;
   while (!head.isOver(start)) {
@@ -111,7 +119,7 @@ function skipPreface(head: Head, skipRows: number): { start: Place; hinted: stri
     const hint = hinted === undefined ? SEPARATOR_LINE.exec(text)?.[1] : undefined;
     hinted ??= hint;
     if (start.line > skipRows && hint === undefined) break;
-    start = end;
+    start = syntax.sheet ? head.row(start, syntax).end : end;
   }
   return { start, hinted };
 }
@@ -162,7 +170,7 @@ function placeName(index: number): string {
 }
 
 function requireReadable(name: string, row: HeadRow, isHeader: boolean, mostColumns: number): void {
-  const place = `${name}, line ${row.start.line}`;
+  const place = `${name}, ${describeLine(row.start.line, row.syntax.sheet)}`;
   if (row.fieldCount > mostColumns) {
     throw new RowgateError(
       `${place}: there are ${row.fieldCount} columns, and the limit is ${mostColumns}. Raise it with --max-columns.`,

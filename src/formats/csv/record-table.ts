@@ -64,7 +64,8 @@ export class RecordTable {
     words[this.counts] = words[this.counts + 1] = this.skippedLines = 0;
     // A last CR may be half a line end.
     const limit = !isLast && bytes[end - 1] === CR ? end - 1 : end;
-    const scanner = this.scanner();
+    // The scanner counts every line break.
+    const scanner = spec.syntax.sheet ? undefined : this.scanner();
     let at = start;
     while (at < stop) {
       // A record that ends within this reach is not too long.

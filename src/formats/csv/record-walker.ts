@@ -111,7 +111,7 @@ export class RecordWalker {
         at++;
       } else if (byte === escapeByte) {
         if (bytes[at] === quote || bytes[at] === escapeByte) at++;
-      } else if ((byte === LF || (byte === CR && bytes[at] !== LF)) && at < limit) {
+      } else if ((byte === LF || (byte === CR && bytes[at] !== LF)) && at < limit && !this.syntax.sheet) {
         this.lines++;
       }
     }

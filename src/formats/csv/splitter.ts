@@ -90,7 +90,7 @@ export class Splitter {
   private cut(): number {
     const { walker, start, buffer, counts } = this;
     const { recordBytes } = this.spec;
-    const scanner = this.scanner();
+    const scanner = this.spec.syntax.sheet ? undefined : this.scanner();
     const base = buffer.byteOffset;
     // A CR may be half a line end.
     const limit = !this.atEnd && buffer[this.filled - 1] === CR ? this.filled - 1 : this.filled;

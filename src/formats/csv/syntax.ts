@@ -1,6 +1,7 @@
 import { MAX_BATCH_LENGTH, type SuspicionKind } from '../../data/batch.js';
 import { RowgateError } from '../../data/errors.js';
 import type { ReadingOptions } from '../../data/reading-options.js';
+import type { SheetPlace } from '../../data/sheet.js';
 import type { Kernels } from '../../wasm/heap.js';
 import { kernels } from '../../wasm/heap.js';
 import type { FileSection } from '../bytes/byte-source.js';
@@ -23,6 +24,8 @@ export interface CsvSyntax {
   /** One space after a delimiter belongs to the delimiter. */
   readonly padded: boolean;
   readonly trim: boolean;
+  /** The text was made from this sheet, so a record counts as one line whatever line breaks its cells hold. */
+  readonly sheet?: SheetPlace;
 }
 
 export interface CsvSpec extends DecoderSpec {
@@ -39,6 +42,8 @@ export interface CsvSpec extends DecoderSpec {
   readonly nullValues: readonly string[];
   readonly keepQuotedEmpty: boolean;
   readonly isSeed?: boolean | undefined;
+  /** Each malformed record is a `malformedLine`. */
+  readonly knowsMalformed?: boolean | undefined;
   /** The header's fields as written, where there is a header. */
   readonly header?: readonly string[] | undefined;
   /** The signs of a misreading that are looked for. */

@@ -2,6 +2,8 @@ import { BlockSizes } from '../bytes/block-sizes.js';
 import type { ByteSource } from '../bytes/byte-source.js';
 import { FileRanges } from '../bytes/file-ranges.js';
 import type { Input, InputOptions } from '../input.js';
+import { asReturned } from '../returned/added-columns.js';
+import { startsLikeReturnedJson } from '../returned/returned-header.js';
 import { detectLayout } from './detect-layout.js';
 import type { JsonLinesSpec } from './json-lines-decoder.js';
 import { jsonKernels } from './json-scanner.js';
@@ -15,7 +17,12 @@ const BLOCK_BYTES_PER_COLUMN = 2048;
 /** The keys make a record about twice as long. */
 const BULK = 2;
 
-export async function openJson(bytes: ByteSource, options: InputOptions, named: 'lines' | 'array'): Promise<Input> {
+export async function openJson(
+  bytes: ByteSource,
+  options: InputOptions,
+  named: 'lines' | 'array',
+  mayBeReturned = true,
+): Promise<Input> {
   // Without WebAssembly, this fails before any record is read.
   jsonKernels();
   const { name, file } = bytes;
@@ -23,6 +30,10 @@ export async function openJson(bytes: ByteSource, options: InputOptions, named: 
   const sizes = new BlockSizes(options.blockBytes, options.declaredColumns.length * BLOCK_BYTES_PER_COLUMN, BULK);
   const window = new TextWindow(bytes, sizes);
   const layout = await detectLayout(window, named, name);
+  if (mayBeReturned && layout === 'lines' && startsLikeReturnedJson(window.bytes)) {
+    const own = (await import('../returned/returned-json.js')).ownRecords(Buffer.from(window.bytes), bytes, options);
+    if (own) return asReturned(await openJson(own, options, 'lines', false));
+  }
   const decoder: JsonLinesSpec = { format: 'jsonl', name, limits, reading, aliases };
   const mayWrap =
     layout !== 'array' && looksLikeWrapper(window.bytes, [...options.declaredColumns, ...(aliases?.keys() ?? [])]);

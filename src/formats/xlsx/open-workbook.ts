@@ -1,13 +1,15 @@
+import type { SheetPlace } from '../../data/sheet.js';
 import { chunkSource } from '../bytes/chunk-source.js';
 import { asDamage, reportingDamage } from '../columnar/damage.js';
 import { nameOf, SeekableFile } from '../columnar/seekable-file.js';
-import { openCsv } from '../csv/open-csv.js';
+import { openTable } from '../csv/open-table.js';
 import type { Input, InputOptions, InputSource } from '../input.js';
 import { Archive } from './archive.js';
-import { sheetCsv } from './sheet-csv.js';
-import { type Row, SheetRows } from './sheet-rows.js';
-import { chooseSheet, readWorkbook } from './workbook.js';
-import { streamXml } from './xml-part.js';
+import { fillMerged, type MergedRange, mergedRange } from './merged-cells.js';
+import { type Row, sheetCsv } from './sheet-csv.js';
+import { SheetRows } from './sheet-rows.js';
+import { chooseSheet, readWorkbook, type Sheet, type Workbook } from './workbook.js';
+import { readXml, streamXml } from './xml-part.js';
 
 const FORMAT = 'an .xlsx workbook';
 
@@ -21,36 +23,104 @@ export async function openWorkbook(source: InputSource, options: InputOptions): 
 }
 
 async function openSheet(file: SeekableFile, options: InputOptions): Promise<Input> {
-  const { name } = file;
   const { reading, limits } = options;
   const archive = await Archive.open(file, limits);
   const workbook = await readWorkbook(archive);
-  const sheet = chooseSheet(workbook.sheets, reading.sheet, name);
-  let bytesRead = 0;
-  async function* rows(): AsyncGenerator<Row> {
-    const collector = new SheetRows(archive, workbook, reading.decimal ?? '.');
-    for await (const size of streamXml(archive, sheet.part, collector)) {
-      bytesRead += size;
-      yield* collector.rows.splice(0);
-    }
+  const sheet = chooseSheet(workbook.sheets, reading.sheet, file.name);
+  const reader = new SheetReader(archive, workbook, sheet, options);
+  let table = await reader.open([]);
+  if (reading.fillMergedCells) {
+    // A sheet lists its merged cells after its rows, and only those among the records are filled. So it is read again.
+    await table.close();
+    table = await reader.open(amongRecords(await reader.readMergedRanges(), table));
   }
-  const csv = chunkSource(reportingDamage(sheetCsv(rows(), reading.header !== false), name, FORMAT), {
-    name,
-    progress: () => bytesRead / (archive.sizeOf(sheet.part) || 1),
-    close: () => file.close(),
-  });
-  const input = await openCsv(csv, {
-    ...options,
-    isGenerated: true,
-    reading: { ...reading, delimiter: ',', quote: '"', escape: '"' },
-  });
   const isChoice = reading.sheet === undefined && workbook.sheets.filter(({ hidden }) => !hidden).length > 1;
-  const choice = `${name}: only the sheet ${JSON.stringify(sheet.name)} was read. Choose another with --sheet.`;
+  const name = JSON.stringify(sheet.name);
   return {
-    ...input,
+    ...table,
     format: 'xlsx',
     get notices() {
-      return isChoice ? [choice, ...input.notices] : input.notices;
+      const [merged] = reading.fillMergedCells ? [] : amongRecords(reader.merged, table);
+      return [
+        ...(isChoice ? [`${file.name}: only the sheet ${name} was read. Choose another with --sheet.`] : []),
+        ...table.notices,
+        ...(merged
+          ? [
+              `${file.name}, sheet ${name}: merged cells such as ${merged.name} have their value only in the first, and the others were read as NULL. ` +
+                'To give it to each, set --fill-merged-cells.',
+            ]
+          : []),
+      ];
     },
+    close: () => table.close().finally(() => file.close()),
   };
+}
+
+type SheetTable = Input & { readonly sheet: SheetPlace };
+
+class SheetReader {
+  /** Known once the rows have been read. */
+  merged: readonly MergedRange[] = [];
+  private lastRow = 0;
+
+  constructor(
+    private readonly archive: Archive,
+    private readonly workbook: Workbook,
+    private readonly sheet: Sheet,
+    private readonly options: InputOptions,
+  ) {}
+
+  async open(filled: readonly MergedRange[]): Promise<SheetTable> {
+    const { archive, sheet, options } = this;
+    const { reading } = options;
+    const { name } = archive;
+    let bytesRead = 0;
+    const rows = this.rows((size) => {
+      bytesRead += size;
+    });
+    const { margin, chunks } = await sheetCsv(
+      filled.length > 0 ? fillMerged(rows, filled) : rows,
+      reading.header !== false,
+    );
+    const csv = chunkSource(reportingDamage(chunks, name, FORMAT), {
+      name,
+      progress: () => bytesRead / (archive.sizeOf(sheet.part) || 1),
+      close: async () => {},
+    });
+    const place = { name: sheet.name, margin };
+    const input = await openTable(csv, {
+      ...options,
+      isGenerated: true,
+      sheet: place,
+      reading: { ...reading, delimiter: ',', quote: '"', escape: '"' },
+    });
+    return { ...input, sheet: place };
+  }
+
+  async readMergedRanges(): Promise<MergedRange[]> {
+    const ranges: MergedRange[] = [];
+    await readXml(this.archive, this.sheet.part, {
+      open: (name, { ref = '' }) => name === 'mergeCell' && ranges.push(mergedRange(ref)),
+    });
+    return ranges;
+  }
+
+  private async *rows(onRead: (bytes: number) => void): AsyncGenerator<Row> {
+    const collector = new SheetRows(this.archive, this.workbook, this.sheet, this.options.reading.decimal ?? '.');
+    for await (const size of streamXml(this.archive, this.sheet.part, collector)) {
+      onRead(size);
+      this.lastRow = collector.rows.at(-1)?.number ?? this.lastRow;
+      yield* collector.rows.splice(0);
+    }
+    const lastRecord = this.lastRow - (this.options.reading.skipFooter ?? 0);
+    this.merged = collector.merged.filter(({ top }) => top <= lastRecord);
+  }
+}
+
+/** The parts of the ranges that lie below the header, and within the table's columns. */
+function amongRecords(ranges: readonly MergedRange[], { firstLine, sheet, columns }: SheetTable): MergedRange[] {
+  const lastColumn = sheet.margin + columns!.length - 1;
+  return ranges
+    .filter(({ top, left }) => top >= firstLine && left <= lastColumn)
+    .map((range) => ({ ...range, right: Math.min(range.right, lastColumn) }));
 }

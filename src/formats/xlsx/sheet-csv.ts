@@ -1,4 +1,9 @@
-import type { Row } from './sheet-rows.js';
+/** A row that has values, up to the last of them. */
+export interface Row {
+  /** From 1. */
+  readonly number: number;
+  readonly cells: readonly (string | undefined)[];
+}
 
 /** A sheet does not reliably state its width, so these rows set it. A later row that is wider is ragged. */
 const HEAD_ROWS = 1000;
@@ -8,7 +13,10 @@ const CHUNK_LENGTH = 2 ** 16;
  * The CSV that a spreadsheet program would save: every row as wide as the table, and empty rows in place.
  * With `dropsMargin`, empty columns to the left of the table are left out.
  */
-export async function* sheetCsv(rows: AsyncIterableIterator<Row>, dropsMargin: boolean): AsyncGenerator<Buffer> {
+export async function sheetCsv(
+  rows: AsyncIterableIterator<Row>,
+  dropsMargin: boolean,
+): Promise<{ margin: number; chunks: AsyncGenerator<Buffer> }> {
   const head: Row[] = [];
   while (head.length < HEAD_ROWS) {
     const next = await rows.next();
@@ -17,6 +25,14 @@ export async function* sheetCsv(rows: AsyncIterableIterator<Row>, dropsMargin: b
   }
   const width = Math.max(0, ...head.map(({ cells }) => cells.length));
   const margin = dropsMargin ? Math.min(width, ...head.map(({ cells }) => cells.findIndex(Boolean))) : 0;
+  return { margin, chunks: csvChunks([head, rows], width, margin) };
+}
+
+async function* csvChunks(
+  sources: readonly (Row[] | AsyncIterable<Row>)[],
+  width: number,
+  margin: number,
+): AsyncGenerator<Buffer> {
   // A value in the margin of a later row goes to its end, where it makes the row ragged.
   const inTable = (cells: Row['cells']): Row['cells'] => {
     const strays = cells.slice(0, margin).filter(Boolean);
@@ -25,7 +41,7 @@ export async function* sheetCsv(rows: AsyncIterableIterator<Row>, dropsMargin: b
   };
   let text = '';
   let written = 0;
-  for (const source of [head, rows]) {
+  for (const source of sources) {
     for await (const { number, cells } of source) {
       for (; written < number; written++) {
         text += csvLine(inTable(written + 1 === number ? cells : []));

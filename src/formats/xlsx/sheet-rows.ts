@@ -1,15 +1,11 @@
 import { RowgateError } from '../../data/errors.js';
+import { columnIndex, columnLetters } from '../../data/sheet.js';
 import type { Archive } from './archive.js';
+import { type MergedRange, mergedRange } from './merged-cells.js';
 import { numberText } from './number-formats.js';
-import type { Workbook } from './workbook.js';
+import type { Row } from './sheet-csv.js';
+import type { Sheet, Workbook } from './workbook.js';
 import { type Attributes, isCellText, unescapeText, type XmlVisitor } from './xml-part.js';
-
-/** A row that has values, up to the last of them. */
-export interface Row {
-  /** From 1. */
-  readonly number: number;
-  readonly cells: readonly (string | undefined)[];
-}
 
 const LAST_ROW = 2 ** 20;
 
@@ -17,6 +13,7 @@ const LAST_ROW = 2 ** 20;
 export class SheetRows implements XmlVisitor {
   /** The reader takes them from here. */
   readonly rows: Row[] = [];
+  readonly merged: MergedRange[] = [];
   private row = 0;
   private rowSize = 0;
   private cells: (string | undefined)[] = [];
@@ -28,6 +25,7 @@ export class SheetRows implements XmlVisitor {
   constructor(
     private readonly archive: Archive,
     private readonly workbook: Workbook,
+    private readonly sheet: Sheet,
     private readonly decimal: string,
   ) {}
 
@@ -37,6 +35,7 @@ export class SheetRows implements XmlVisitor {
       if (column <= this.column) throw new Error(`the cells of row ${this.row} are out of order`);
       [this.column, this.cell, this.stored, this.hasFormula] = [column, attributes, '', false];
     } else if (name === 'f') this.hasFormula = true;
+    else if (name === 'mergeCell') this.merged.push(mergedRange(attributes.ref ?? ''));
     else if (name === 'row' && parent === 'sheetData') {
       const row = Number(attributes.r ?? this.row + 1);
       if (!Number.isInteger(row) || row <= this.row) throw new Error(`the row after row ${this.row} is out of order`);
@@ -62,9 +61,9 @@ export class SheetRows implements XmlVisitor {
     const { columns, recordBytes } = this.archive.limits;
     this.rowSize += text.length;
     if (this.column >= columns)
-      this.refuse(`it has more than ${columns} columns. If that is intended, raise --max-columns`);
+      this.refuse(`its row has more than ${columns} columns. If that is intended, raise --max-columns`);
     if (this.rowSize > recordBytes) {
-      this.refuse(`it is longer than ${recordBytes} bytes. If that is intended, raise --max-record-size`);
+      this.refuse(`its row is longer than ${recordBytes} bytes. If that is intended, raise --max-record-size`);
     }
     this.cells[this.column] = text;
   }
@@ -91,13 +90,7 @@ export class SheetRows implements XmlVisitor {
   }
 
   private refuse(problem: string): never {
-    throw new RowgateError(`${this.archive.name}, row ${this.row}: ${problem}.`);
+    const cell = columnLetters(this.column) + this.row;
+    throw new RowgateError(`${this.archive.name}, sheet ${JSON.stringify(this.sheet.name)} cell ${cell}: ${problem}.`);
   }
-}
-
-/** `B7` is in column 1. */
-function columnIndex(reference: string): number {
-  let index = 0;
-  for (let at = 0; reference.charCodeAt(at) > 64; at++) index = index * 26 + (reference.charCodeAt(at) & 31);
-  return index - 1;
 }

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { matchColumn } from '../../data/column-names.js';
 import { RowgateError } from '../../data/errors.js';
+import { RETURNED_SHEET } from '../returned/added-columns.js';
 import type { Archive } from './archive.js';
 import { type NumberStyle, numberStyle } from './number-formats.js';
 import { isCellText, readXml, unescapeText } from './xml-part.js';
@@ -40,13 +41,13 @@ export async function readWorkbook(archive: Archive): Promise<Workbook> {
   return { sheets, date1904, strings, styles: await readStyles(archive, partOf('styles')) };
 }
 
-/** The named sheet, or else the first that a person would see. */
+/** The named sheet, or else the first that a person would see. A returned workbook's sheet stands in for any. */
 export function chooseSheet(sheets: readonly Sheet[], wanted: string | undefined, file: string): Sheet {
   const names = sheets.map(({ name }) => name);
   const sheet =
     wanted === undefined
       ? (sheets.find(({ hidden }) => !hidden) ?? sheets[0])
-      : sheets[matchColumn(wanted, names)[0] ?? -1];
+      : sheets[matchColumn(wanted, names)[0] ?? names.indexOf(RETURNED_SHEET)];
   if (sheet) return sheet;
   if (sheets.length === 0) throw new RowgateError(`${file} has no sheet of cells. Check that it is the right file.`);
   const known = names.map((name) => JSON.stringify(name)).join(', ');

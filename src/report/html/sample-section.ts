@@ -1,4 +1,5 @@
 import type { InvalidRow } from '../../data/invalid-row.js';
+import { placeOf } from '../result-text.js';
 import { counted, grouped } from '../terminal-text.js';
 import { html, type Markup } from './markup.js';
 import type { ReportedTest } from './report.js';
@@ -64,8 +65,8 @@ function evenly<T>(items: readonly T[], most: number): T[] {
 }
 
 function rowOf(row: InvalidRow, test: number): Markup {
-  const { LINE_NUMBER: line, RECORD_NUMBER: record, INVALID_VALUE: value, ATTRIBUTE: attribute } = row;
-  const place = line !== null ? `line ${line}` : record !== null && `record ${record}`;
+  const { INVALID_VALUE: value, ATTRIBUTE: attribute } = row;
+  const place = placeOf(row) ?? false;
   const shown = value === null ? attribute !== null && html`<i>NULL</i>` : html`<code>${value}</code>`;
   return html`<tr data-test="${test}"><td>${row.RULE_NAME}</td><td>${place}<small>${row.TABLE_PATH}</small></td><td>${row.RECORD_ID}</td><td>${shown}<small>${attribute}</small></td><td>${row.EXPLANATION}<small>${row.ADDITIONAL_ATTRIBUTES}</small></td></tr>`;
 }

@@ -115,6 +115,7 @@ export class TableInputs {
       blockBytes: blockSize ? Math.min(Math.ceil(blockSize), LARGEST_BLOCK) : undefined,
       keepsOriginal: this.options.valid !== undefined && !this.options.typed,
       timezone: this.timezone,
+      escapeFormulas: this.options.escapeFormulas,
     });
     // An idle pipe may never send its header.
     return untilDone(from(opening), signal).then(

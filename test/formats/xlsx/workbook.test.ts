@@ -63,7 +63,7 @@ it('passes title rows, and keeps gaps in place', async () => {
   const { cells, lines, input } = await read({ rows });
   expect(cells).toEqual({ id: ['1', null, null], qty: [null, null, '2'], note: ['9', null, null] });
   expect(lines).toEqual([4, 5, 6]);
-  expect(input.notices).toEqual([expect.stringContaining('line 3')]);
+  expect(input.notices).toEqual([expect.stringContaining('sheet "Sheet1" row 3')]);
 });
 
 it('drops an empty margin, but no value that later stands in it', async () => {
@@ -86,7 +86,9 @@ it('reads the first visible sheet, or the named one', async () => {
 });
 
 it('refuses what it would otherwise misread', async () => {
-  await expect(column(['<c><f>1+1</f><v/></c>'])).rejects.toThrow('row 2: a formula has no saved result');
+  await expect(column(['<c><f>1+1</f><v/></c>'])).rejects.toThrow(
+    'sheet "Sheet1" cell A2: a formula has no saved result',
+  );
   await expect(column(['<c t="s"><v>4</v></c>'])).rejects.toThrow('a string that is missing');
   await expect(column(['<row r="9999999999"/>'])).rejects.toThrow('outside any sheet');
   await expect(column(['<c r="ZZZZZZ2"><v>1</v></c>'])).rejects.toThrow('--max-columns');

@@ -8,7 +8,8 @@ const links = (targets) =>
 /** A cell's `s` picks from `formats`. A row is the XML of its cells, or of itself. */
 export function workbook({
   rows,
-  sheets = [{ name: 'Sheet1', rows }],
+  merged = [],
+  sheets = [{ name: 'Sheet1', rows, merged }],
   strings = [],
   formats = [0, 14],
   date1904 = false,
@@ -34,7 +35,9 @@ export function workbook({
   };
   sheets.forEach((sheet, id) => {
     const xml = sheet.rows.map((row) => (row.startsWith('<row') ? row : `<row>${row}</row>`));
-    parts[`xl/sheet${id}.xml`] = `<x:worksheet><x:sheetData>${xml.join('')}</x:sheetData></x:worksheet>`;
+    const ranges = (sheet.merged ?? []).map((range) => `<x:mergeCell ref="${range}"/>`);
+    parts[`xl/sheet${id}.xml`] =
+      `<x:worksheet><x:sheetData>${xml.join('')}</x:sheetData><x:mergeCells>${ranges.join('')}</x:mergeCells></x:worksheet>`;
   });
   return zipSync(Object.fromEntries(Object.entries(parts).map(([name, xml]) => [name, strToU8(xml)])));
 }
