@@ -49,12 +49,12 @@ test.each(PAGES.filter((page) => blocksOf(page).length > 0))('the commands and s
   }
 });
 
-test('the TypeScript snippets are well typed', () => {
+test('the TypeScript snippets and samples are well typed', () => {
   const { path, write } = checkout();
   const snippets = PAGES.flatMap(blocksOf).filter(({ language }) => language === 'ts');
   for (const [place, { code }] of snippets.entries()) write(`snippets/${place}.ts`, `${code}\nexport {};\n`);
   const compilerOptions = { rootDir: '/', paths: { rowgate: [resolve('src/index.ts')] } };
-  const include = ['snippets', resolve('src/**/*.d.ts')];
+  const include = ['snippets', 'samples/**/*.ts', resolve('src/**/*.d.ts')];
   write('tsconfig.json', JSON.stringify({ extends: resolve('tsconfig.json'), compilerOptions, include }));
   const { stdout, status } = spawnSync(
     process.execPath,
