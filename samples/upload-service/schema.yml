@@ -7,6 +7,8 @@ models:
       - dbt_utils.expression_is_true:
           name: prices_end_after_start
           arguments: { expression: "valid_to >= valid_from" }
+          config:
+            meta: { rowgate: { explanation: "The price ends on {valid_to}, before it starts on {valid_from}." } }
     columns:
       - name: item_no
         data_type: varchar(12)

@@ -61,13 +61,13 @@ describe('a returned workbook', () => {
          { name: note, data_tests: [{ not_null: { config: { severity: warn } } }] }`,
         { tests: ORDERED },
       ),
-      't.csv': 'id,low,high,note\n1,1,2,ok\n,1,2,=1+1\n3,5,4,\n4,1\n',
+      't.csv': 'id,Low,high,note\n1,1,2,ok\n,1,2,=1+1\n3,5,4,\n4,1\n',
     });
     await run('t.csv', { invalid: 'back.xlsx' });
     expect(await table('back.xlsx')).toEqual([
-      ['id', 'low', 'high', 'note', 'What to correct', 'Original row', 'Unreadable record'],
+      ['id', 'Low', 'high', 'note', 'What to correct', 'Original row', 'Unreadable record'],
       [null, '1', '2', '=1+1', 'id is missing.', '3', null],
-      ['3', '5', '4', null, expect.stringContaining("low <= high: low is '5' and high is '4'."), '4', null],
+      ['3', '5', '4', null, expect.stringContaining("low <= high: Low is '5' and high is '4'."), '4', null],
       [
         null,
         null,
@@ -83,6 +83,7 @@ describe('a returned workbook', () => {
       [...xml.matchAll(new RegExp(`r="(\\w+)" s="${STYLE_NUMBERS[style]}"`, 'g'))].map(([, cell]) => cell);
     expect([styled('error'), styled('warning')]).toEqual([['A2', 'B3', 'C3'], ['D3']]);
     expect(xml).toContain('prompt="Warning: note is missing." sqref="D3"');
+    expect(xml).toContain('<row r="3" ht="45"');
     expect(xml).not.toContain('<f>');
   });
 

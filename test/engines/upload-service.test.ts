@@ -63,7 +63,7 @@ test('a messy workbook is loaded, and its rejects are returned, corrected and ac
   const returned = await download(first.toCorrect);
   const sheet = strFromU8(returned[SHEET]);
   expect(sheet).toMatch(
-    /Net price 'on request' is not a .*?<v>5<\/v>.*Valid to is '01.03.2025' and Valid from is '2025-04-01'.*?<v>7<\/v>/,
+    /Net price 'on request' is not a .*?<v>5<\/v>.*ends on 01.03.2025, before it starts on 2025-04-01.*?<v>7<\/v>/,
   );
   expect(await upload(zipSync(returned))).toMatchObject({ status: 'fail', records: 2 });
   expect(await loaded()).toEqual(good);

@@ -33,9 +33,10 @@ export async function createCsvDecoder(spec: CsvSpec): Promise<Decoder> {
     const columns = new Map<number, Column>();
     return {
       length: table.length,
-      malformed: spec.knowsMalformed ? table.malformed.map(knownMalformed) : table.malformed,
+      malformed: spec.isRewritten ? table.malformed.map(knownMalformed) : table.malformed,
       lineCount: table.lineCount,
-      skippedLines: table.skippedLines,
+      // Blank lines keep a rewritten record on its line, and are not the input's own.
+      skippedLines: spec.isRewritten ? 0 : table.skippedLines,
       columnNames: () => spec.names,
       column(name): Column | undefined {
         const place = placeOf(name);

@@ -17,7 +17,7 @@ export interface CsvOptions extends InputOptions {
   /** The sheet that it was made from. */
   readonly sheet?: SheetPlace | undefined;
   /** As in `CsvSpec`. */
-  readonly knowsMalformed?: boolean;
+  readonly isRewritten?: boolean;
 }
 
 export interface Layout {
@@ -94,7 +94,7 @@ export function detectLayout(head: Head, options: CsvOptions): Layout {
         keepQuotedEmpty,
       },
       isSeed: options.isSeed,
-      knowsMalformed: options.knowsMalformed,
+      isRewritten: options.isRewritten,
       header: hasHeader ? parts[0]!.fields.slice(0, names.length) : undefined,
       suspicions: suspicionsFor(options),
     },

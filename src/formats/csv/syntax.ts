@@ -42,8 +42,8 @@ export interface CsvSpec extends DecoderSpec {
   readonly nullValues: readonly string[];
   readonly keepQuotedEmpty: boolean;
   readonly isSeed?: boolean | undefined;
-  /** Each malformed record is a `malformedLine`. */
-  readonly knowsMalformed?: boolean | undefined;
+  /** The text was written from another CSV file's records, and each malformed one is a `malformedLine`. */
+  readonly isRewritten?: boolean | undefined;
   /** The header's fields as written, where there is a header. */
   readonly header?: readonly string[] | undefined;
   /** The signs of a misreading that are looked for. */

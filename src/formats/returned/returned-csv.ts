@@ -45,7 +45,7 @@ export async function openReturnedCsv(
     format: 'csv',
     reading: { ...withoutLayout(options.reading), ...GENERATED },
     isGenerated: true,
-    knowsMalformed: true,
+    isRewritten: true,
   });
   return asReturned(input);
 }

@@ -75,7 +75,7 @@ function styleSheet(): string {
     ({ format, font, fill, wraps }) =>
       `<xf numFmtId="${format}" fontId="${Object.keys(FONTS).indexOf(font)}" fillId="${fill ? Object.keys(FILLS).indexOf(fill) + 2 : 0}" ` +
       `borderId="${fill ? 1 : 0}" xfId="0" applyNumberFormat="1" applyFont="1" applyFill="1" applyBorder="1" applyAlignment="1">` +
-      `<alignment vertical="top"${wraps ? ' wrapText="1"' : ''}/></xf>`,
+      `<alignment vertical="top"${wraps ? ' horizontal="left" wrapText="1"' : ''}/></xf>`,
   );
   const lists = [
     list('fonts', fonts),

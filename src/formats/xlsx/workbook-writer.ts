@@ -16,12 +16,14 @@ const MOST_ROWS = 2 ** 20 - 1;
 const MOST_COLUMNS = 2 ** 14;
 export const LONGEST_CELL = 32_767;
 const LONGEST_NOTE = 255;
+const TALLEST_ROW = 409;
 
 /** Notes are held until the sheet ends, and Excel opens a sheet with many of them slowly. */
 const MOST_NOTES = 10_000;
 /** A part of a zip file without the Zip64 extension. */
 const MOST_BYTES = 2 ** 32 - 2 ** 24;
 const PUSH_LENGTH = 2 ** 20;
+const LINE_POINTS = 15;
 const [NARROWEST, WIDEST] = [10, 40];
 /** The same rows give the same bytes. */
 const FILE_TIME = new Date(2000, 0, 1);
@@ -124,17 +126,33 @@ export class WorkbookWriter {
 
   private addRow(cells: SheetRow): void {
     const row = ++this.row;
-    this.xml += `<row r="${row}">`;
+    const lines = this.linesOf(cells);
+    const height = lines > 1 ? ` ht="${Math.min(lines * LINE_POINTS, TALLEST_ROW)}" customHeight="1"` : '';
+    this.xml += `<row r="${row}"${height}>`;
     for (const [index, cell] of cells.entries()) {
-      if (cell === null) continue;
+      if (cell === null && this.columns[index]!.style !== 'remark') continue;
       const reference = this.letters[index]! + row;
-      const isMarked = typeof cell === 'object';
+      const isMarked = typeof cell === 'object' && cell !== null;
       if (isMarked && cell.note !== '') this.addNote(reference, cell.note);
       const style = STYLE_NUMBERS[(isMarked ? cell : this.columns[index]!).style];
       this.xml += `<c r="${reference}" s="${style}"${cellContent(cellValue(cell), reference)}`;
     }
     this.xml += '</row>';
     if (this.xml.length >= PUSH_LENGTH) this.push(false);
+  }
+
+  /** About how many lines a row's remarks wrap to. Not every spreadsheet fits a row to its text by itself. */
+  private linesOf(cells: SheetRow): number {
+    let most = 1;
+    for (const [index, { style, width }] of this.columns.entries()) {
+      const cell = cells[index];
+      if (style !== 'remark' || width === undefined || typeof cell !== 'string') continue;
+      most = Math.max(
+        most,
+        cell.split('\n').reduce((sum, line) => sum + Math.ceil(line.length / width), 0),
+      );
+    }
+    return most;
   }
 
   private addNote(reference: string, note: string): void {
