@@ -129,6 +129,6 @@ export class FileRun {
   }
 }
 
-export function partOf({ name, columns, writtenNames, nestedColumns, firstLine, sheet }: Input): Part {
-  return { name, columns, writtenNames, nestedColumns, firstLine, sheet };
+export function partOf({ name, columns, writtenNames, nestedColumns, partitionColumns, firstLine, sheet }: Input): Part {
+  return { name, columns, writtenNames, nestedColumns, partitionColumns, firstLine, sheet };
 }

@@ -148,3 +148,9 @@ test('a Delta table is read as its log says, and what no log can settle is an er
   write('lake/t/metadata/v1.metadata.json', '{}');
   expect(await outcome()).toContain('is a table of Iceberg');
 });
+
+test("a folder's column does not make a record with masked values pass for a header", async () => {
+  const rules = RULES.replace('data_type: int }', 'meta: { rowgate: { mask: true } } }');
+  const { run } = lake({ [`lake/orders/${FOLDERS[0]}/part-0.csv`]: 'secret\nother\n' }, rules);
+  await expect(run()).rejects.toThrow('names none of the declared columns');
+});

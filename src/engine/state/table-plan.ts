@@ -67,7 +67,8 @@ export function requireUsableHeader(table: Table, header: Header): void {
 }
 
 /** Messages quote a header's names, which are values where the file has no header. */
-function refuseRecordAsHeader({ columns }: Table, header: Header): void {
+function refuseRecordAsHeader(table: Table, header: Header): void {
+  const columns = table.columns.filter(({ name }) => matchColumn(name, header.partitionColumns ?? []).length === 0);
   const isText = header.columns?.every(({ type }) => type.kind === 'untyped');
   if (!isText || columns.every(({ optional }) => optional) || columns.some(({ name }) => hasColumn(header, name)))
     return;
