@@ -1,5 +1,6 @@
 import { INTEGER, TEXT } from '../data/data-type.js';
 import { distinctNames } from '../data/distinct-names.js';
+import type { NestedType } from '../data/packed-column.js';
 import type { TextRow } from '../data/value.js';
 import type { Publication } from '../export/publication.js';
 import { openRowFile } from '../export/row-file.js';
@@ -28,6 +29,8 @@ export interface PlacedRecord extends HeldRecord {
 export interface OwnColumn {
   readonly name: string;
   readonly written: string;
+  /** Set if the file keeps it nested. */
+  readonly nested?: NestedType | undefined;
 }
 
 export interface HeldRow<Reasons> {
@@ -72,7 +75,7 @@ export function reasonColumns(
       const aliased = own.flatMap(({ name, written }) => (name === written ? [] : name.toUpperCase()));
       const added = distinctNames([...names, ...aliased, ...REASON_COLUMNS]).slice(-REASON_COLUMNS.length);
       const columns = [
-        ...names.map((name) => ({ name, type: TEXT })),
+        ...own.map(({ written, nested }) => ({ name: written, type: TEXT, nested })),
         ...added.map((name, at) => ({ name, type: REASON_COLUMNS[at] === 'LINE_NUMBER' ? INTEGER : TEXT })),
       ];
       const file = await openRowFile(destination, columns, options);

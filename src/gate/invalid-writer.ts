@@ -11,6 +11,7 @@ import { isStream } from '../export/files/output.js';
 import type { Publication } from '../export/publication.js';
 import type { Input } from '../formats/input.js';
 import { writableExtensions, writerOfPath } from '../formats/registry.js';
+import { HeldNestedColumns } from './held-nested-columns.js';
 import type { HeldRecord, HeldRow, InvalidFile, InvalidLayout, OwnColumn } from './invalid-layout.js';
 
 export interface InvalidWriter {
@@ -32,6 +33,8 @@ interface Rows {
   /** Each cell's place among the file's columns. */
   readonly places: readonly number[];
   readonly rows: readonly HeldRow<unknown>[];
+  /** As `HeldNestedColumns` gives them. */
+  readonly stored: ReadonlyMap<number, TextRow>;
 }
 
 export function refuseInvalidPath(path: string): void {
@@ -46,6 +49,7 @@ export class InvalidTable implements InvalidWriter {
   private readonly columns: OwnColumn[] = [];
   private readonly places = new Map<string, number>();
   private readonly spool: ByteLog | undefined;
+  private readonly nested: HeldNestedColumns;
   private file: InvalidFile<unknown> | undefined;
   private partCount = 0;
   /** Of the current part, so far. */
@@ -57,6 +61,7 @@ export class InvalidTable implements InvalidWriter {
     private readonly layout: InvalidLayout,
     private readonly options: InvalidOptions,
   ) {
+    this.nested = new HeldNestedColumns(path);
     // So that a path which can't be written is refused now.
     if (!isStream(path)) options.publication.openFile(path).abort();
     if (!isStream(path) || layout.needsAllRecords) this.spool = new ByteLog(options.scratch);
@@ -65,11 +70,8 @@ export class InvalidTable implements InvalidWriter {
   begin(input: Input): void {
     [this.input, this.records] = [input, 0];
     this.partCount++;
-    if (input.columns)
-      this.placesOf(
-        input.columns.map(({ name }) => name),
-        input.writtenNames,
-      );
+    const names = input.columns?.map(({ name }) => name) ?? [];
+    this.nested.begin(input, this.placesOf(names, input.writtenNames));
   }
 
   async write(batch: Batch, held: readonly HeldRecord[]): Promise<void> {
@@ -88,8 +90,9 @@ export class InvalidTable implements InvalidWriter {
       const placed = { row, line, failures, raw, cells, path: this.input.name, number: before + row + 1 };
       return { cells, reasons: this.layout.reasonsOf(placed) };
     });
-    if (this.spool === undefined) return this.send({ places, rows });
-    this.spool.append(serialize({ places, rows } satisfies Rows));
+    const stored = this.nested.storedCells(batch, heldRows, places);
+    if (this.spool === undefined) return this.send({ places, rows, stored });
+    this.spool.append(serialize({ places, rows, stored } satisfies Rows));
     this.options.scratch.rebalance();
   }
 
@@ -134,18 +137,21 @@ export class InvalidTable implements InvalidWriter {
   private async open(): Promise<InvalidFile<unknown>> {
     if (this.file) return this.file;
     if (!this.input.columns) this.placesOf(this.options.declaredColumns.filter((name) => !name.includes('.')));
-    this.file = await this.layout.open(this.columns, this.partCount);
+    const columns = this.columns.map((column, place) => ({ ...column, nested: this.nested.typeAt(place) }));
+    this.file = await this.layout.open(columns, this.partCount);
     return this.file;
   }
 
-  private async send({ places, rows }: Rows): Promise<void> {
+  private async send({ places, rows, stored }: Rows): Promise<void> {
     const file = await this.open();
-    const spread = (cells: TextRow): TextRow => {
+    const nested = [...stored].filter(([place]) => this.nested.typeAt(place));
+    const spread = (cells: TextRow, index: number): TextRow => {
       const row = new Array<string | null>(this.columns.length).fill(null);
       for (const [at, place] of places.entries()) if (place >= 0) row[place] = cells[at]!;
+      for (const [place, column] of nested) row[place] = column[index]!;
       return row;
     };
-    await file.write(rows.map(({ cells, reasons }) => ({ cells: spread(cells), reasons })));
+    await file.write(rows.map(({ cells, reasons }, index) => ({ cells: spread(cells, index), reasons })));
   }
 }
 

@@ -129,6 +129,14 @@ export class FileRun {
   }
 }
 
-export function partOf({ name, columns, writtenNames, nestedColumns, partitionColumns, firstLine, sheet }: Input): Part {
+export function partOf({
+  name,
+  columns,
+  writtenNames,
+  nestedColumns,
+  partitionColumns,
+  firstLine,
+  sheet,
+}: Input): Part {
   return { name, columns, writtenNames, nestedColumns, partitionColumns, firstLine, sheet };
 }

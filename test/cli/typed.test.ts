@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { DuckDBInstance } from '@duckdb/node-api';
+import { tableFromIPC } from 'apache-arrow';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runTests } from '../../src/index.js';
 import { scratch } from '../support/cli.js';
+import { query } from '../support/query.js';
 
 const SUPPLIER = `
 models:
@@ -18,15 +19,6 @@ models:
 `;
 const ITEMS =
   'Item No;Day;Price;Weight;Fresh;Note\n007;02.03.2025;1.234,5;0,250;yes;=a, "b"\n8;31.02.2025;1;1;no;x\n9;;-3;1.000;0;\n';
-
-async function query(path, sql) {
-  const instance = await DuckDBInstance.create(path);
-  const connection = await instance.connect();
-  const rows = (await connection.runAndReadAll(sql)).getRowsJson();
-  connection.closeSync();
-  instance.closeSync();
-  return rows;
-}
 
 function gateIn(folder, input) {
   const path = (name) => name.replace(/^(duckdb:)?(.*)/, (_, scheme = '', file) => scheme + folder.path(file));
@@ -152,4 +144,69 @@ test('typed output, validated again, passes and holds the same values, in every 
     }
   });
   await fc.assert(property, { seed: 16, numRuns: 4, endOnFailure: true });
+});
+
+const NESTED = `
+  select i::int as id,
+    case i % 4 when 0 then null when 1 then [] else [i, null, 9007199254740993] end as counts,
+    case when i % 5 > 0 then {
+      'price': (i / 4)::decimal(20, 2), 'ratio': (i / 10)::float, 'odd': ['nan', '-0.0', 'inf']::double[], 'ok': i % 2 = 0,
+      'at': '2025-03-02 01:02:03.123456789'::timestamp_ns, 'when': '2025-03-02 01:02:03+05'::timestamptz,
+      'bytes': ['\\xff\\x00'::blob, 'ab'::blob], 'key': '123e4567-e89b-12d3-a456-426614174000'::uuid,
+      'inner': case when i % 3 > 0 then {'small': 7::tinyint, 'note': 'é "a"\n' || i} end
+    } end as item,
+    case when i % 7 > 0 then map {2: [{'day': date '2025-01-01' + i::int}, null], 1: [], 3: null} else map {} end as days,
+    [[i::int], [], null] as grid
+  from range(1, 41) rows(i)`;
+const NESTED_RULES = (tests = '') => `
+models: [{ name: t, columns: [{ name: ID, data_tests: [{ dbt_utils.accepted_range: { max_value: 30 } }${tests}] }] }]`;
+
+test('nested columns keep their types and values on both sides', async () => {
+  const circle = ", { relationships: { to: ref('t'), field: id } }";
+  const folder = scratch({ 'rules.yml': NESTED_RULES(), 'circle.yml': NESTED_RULES(circle) });
+  const [source, out, bad] = ['t.parquet', 'out.parquet', 'bad.parquet'].map(folder.path);
+  await query(':memory:', `copy (${NESTED}) to '${source}'`);
+  const contents = (path, where = 'true') =>
+    query(
+      ':memory:',
+      `select typeof(columns(*)), columns(*)::text from (select counts, item, days, grid from '${path}' where ${where})`,
+    );
+  const [valid, invalid] = [await contents(source, 'id <= 30'), await contents(source, 'id > 30')];
+  const options = { timezone: 'Asia/Kolkata', invalid: bad };
+  for (const more of [
+    {},
+    { typed: false },
+    { typed: false, rules: folder.path('circle.yml') },
+    { window: 7, reading: { trim: true } },
+  ]) {
+    await gateIn(folder, 't.parquet')('out.parquet', { ...options, ...more });
+    expect([await contents(out), await contents(bad)]).toEqual([valid, invalid]);
+  }
+  await gateIn(folder, 't.parquet')('t.arrow');
+  const [row] = tableFromIPC(readFileSync(folder.path('t.arrow'))).slice(1, 2);
+  expect([[...row.counts], row.item.inner.note]).toEqual([[2n, null, 9007199254740993n], 'é "a"\n2']);
+  await gateIn(folder, 't.arrow')('again/t.arrow', { typed: false });
+  await gateIn(folder, 'again/t.arrow')('out.parquet');
+  expect(await contents(out)).toEqual(valid);
+
+  const gate = gateIn(folder, 't.parquet');
+  const [counts, grid] = ['[2,null,9007199254740993]', '[[2],[],null]'];
+  await gate('out.jsonl', { invalid: folder.path('bad.jsonl'), window: 7, reading: { trim: true } });
+  expect(folder.read('out.jsonl')).toContain(`{"ID":2,"counts":${counts},"item":{"price":0.50,"ratio":0.2,`);
+  expect(folder.read('bad.jsonl')).toContain('"grid":[[31],[],null]');
+  await gate('out.csv');
+  expect(folder.readCsv('out.csv')[1]).toMatchObject({ counts, grid });
+  await gate('duckdb:db.duckdb');
+  expect(await query(folder.path('db.duckdb'), 'select counts, grid from t where id = 2')).toEqual([[counts, grid]]);
+});
+
+test('parts that nest a column differently share no typed file', async () => {
+  const folder = scratch({ 'rules.yml': NESTED_RULES(), 't/.keep': '' });
+  const copy = (name, item) => `copy (select 1 as id, ${item} as item) to '${folder.path(`t/${name}.parquet`)}'`;
+  await query(':memory:', `${copy('a', "{'x': 1, 'y': 2}")}; ${copy('b', "{'y': 1, 'x': 2}")}`);
+  const [gate, invalid] = [gateIn(folder, 't'), folder.path('bad.parquet')];
+  for (const typed of [true, false]) await expect(gate('out.parquet', { typed })).rejects.toThrow('nested differently');
+  folder.write('rules.yml', NESTED_RULES().replace('30', '0'));
+  await gate('out.jsonl', { invalid });
+  expect(await query(':memory:', `select item from '${invalid}'`)).toEqual([['{"x":1,"y":2}'], ['{"y":1,"x":2}']]);
 });

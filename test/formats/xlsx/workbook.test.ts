@@ -92,7 +92,9 @@ it('refuses what it would otherwise misread', async () => {
   await expect(column(['<c t="s"><v>4</v></c>'])).rejects.toThrow('a string that is missing');
   await expect(column(['<row r="9999999999"/>'])).rejects.toThrow('outside any sheet');
   await expect(column(['<c r="ZZZZZZ2"><v>1</v></c>'])).rejects.toThrow('--max-columns');
-  await expect(readTable(piped(zipSync({ mimetype: new Uint8Array(1) }), 'a.zip'))).rejects.toThrow('no .xlsx workbook');
+  await expect(readTable(piped(zipSync({ mimetype: new Uint8Array(1) }), 'a.zip'))).rejects.toThrow(
+    'no .xlsx workbook',
+  );
   const cut = workbook({ rows: [inline('a')] }).subarray(0, -30);
   await expect(readTable(piped(cut, 'a.xlsx'))).rejects.toThrow('get a complete copy');
 });
