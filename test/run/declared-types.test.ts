@@ -65,6 +65,10 @@ it.each([
   ["nullif(zip, '-') is null", 1],
   ["zip = '010'", 1],
   ["flag = 't'", 2],
+  ["exists (select 1 from (select zip as code) as named where code <> '')", 2],
+  ["exists (with a as (select flag as b), c as (select b as d from a) select 1 from c where d in ('', 'true'))", 2],
+  ["case zip when '' then false when '10' then true end", 1],
+  ["zip is distinct from ''", 3],
 ])('reads an undeclared column as the query compares it: %s', async (condition, rows) => {
   const files = { 'tests/query.sql': `select * from {{ ref('t') }} where ${condition}`, 'rules.yml': rulesFor({}) };
   expect(await figuresOf({ ...files, 't.csv': 'zip,flag\n10,true\n20,false\n,true\n' })).toMatchObject({ query: rows });

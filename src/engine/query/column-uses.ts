@@ -31,16 +31,21 @@ export function orderedColumns(parsed: ParsedSql, isUsers: boolean): OrderedColu
     ...(isUsers ? nodes.flatMap(sortedBy) : []),
     ...(isUsers ? comparisons.filter((sides) => sides.every(({ type }) => type !== 'VALUE_CONSTANT')).flat() : []),
   ];
-  const withSources = (operands: readonly SqlNode[]): Set<string> => {
-    const names = new Set(operands.flatMap(passedColumns));
-    // The loop also visits the names that it adds.
-    for (const name of names) {
-      const aliased = nodes.filter(({ alias }) => alias?.toLowerCase() === name);
-      for (const source of aliased.flatMap(passedColumns)) names.add(source);
-    }
-    return names;
+  return {
+    all: sourcesOf([...unguarded, ...comparisons.flat()], nodes),
+    unguarded: sourcesOf(unguarded, nodes),
   };
-  return { all: withSources([...unguarded, ...comparisons.flat()]), unguarded: withSources(unguarded) };
+}
+
+/** The columns that some operands pass on, and those that the query's `nodes` pass on under these names as aliases. */
+function sourcesOf(operands: readonly SqlNode[], nodes: readonly SqlNode[]): Set<string> {
+  const names = new Set(operands.flatMap(passedColumns));
+  // The loop also visits the names that it adds.
+  for (const name of names) {
+    const aliased = nodes.filter(({ alias }) => alias?.toLowerCase() === name);
+    for (const source of aliased.flatMap(passedColumns)) names.add(source);
+  }
+  return names;
 }
 
 function comparedBy({ type, left, right, input, lower, upper }: SqlNode): SqlNode[] {
@@ -67,15 +72,17 @@ function passedColumns(node: SqlNode): string[] {
   return passesFirst ? children.slice(0, 1).flatMap(passedColumns) : [];
 }
 
-/** The strings that a query compares a column with, or puts in its place. The names are in lower case. */
+/** The strings that a query compares a column with, or puts in its place, through aliases. Names are in lower case. */
 export function stringsBeside(parsed: ParsedSql): Map<string, string[]> {
   const found = new Map<string, string[]>();
-  for (const node of nodesOf(parsed)) {
+  const nodes = nodesOf(parsed);
+  for (const node of nodes) {
     const { type, function_name, left, right } = node;
     if (!/^(?:COMPARE_|OPERATOR_COALESCE)/.test(String(type)) && function_name !== 'nullif') continue;
     const sides = left && right ? [left, right] : operandsOf(node);
     const strings = sides.flatMap(({ literal }) => (literal?.kind === 'STRING' ? literal.text : []));
-    for (const column of sides.flatMap(passedColumns)) for (const text of strings) addTo(found, column, text);
+    if (strings.length === 0) continue;
+    for (const column of sourcesOf(sides, nodes)) for (const text of strings) addTo(found, column, text);
   }
   return found;
 }
