@@ -1,3 +1,4 @@
+import { lazyPattern } from './lazy-pattern.js';
 import { readMoment, readTime } from './parse/moment.js';
 import { parseClock } from './parse/moment-fields.js';
 import { decimalOf } from './parse/number.js';
@@ -10,7 +11,7 @@ const MONTH =
   '(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)';
 const WEEKDAY = '(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}[.,]? )?';
 /** `2025-01` is not among these, since its order as text is right. */
-const LIKE_A_DATE = new RegExp(
+const LIKE_A_DATE = lazyPattern(
   `^${WEEKDAY}(?:${[
     String.raw`(?:\d\d?|\d{4})([-/]|\. ?)\d\d?\1\d{1,4}(?:$|[ ,T_])`,
     String.raw`\d\d?/\d\d?(?:$| \d)|\d\d?[-/]\d{4}$|\d{4}[-/]\d$|\d{4}[年년]|q[1-4][-/ ]\d{4}$`,
@@ -26,27 +27,29 @@ const LIKE_A_TIME =
 /** `8h40`, `1h 30m`, `2 days 04:00:00` */
 const LIKE_A_DURATION = /^\d+ ?(?:h|hrs?|hours?|m|min|days?),? ?\d[\d:]*(?: ?(?:m|min|minutes|s|h|hours?))?(?: \d+s)?$/;
 /** `$1.2M`, `9 €/kg`: a currency sign beside the first digits, whatever follows. */
-const LIKE_A_PRICE = /^[-+(]?(?:\p{Sc}\s?-?\d|\d[\d.,]*\s?\p{Sc})/u;
+const LIKE_A_PRICE = lazyPattern(String.raw`^[-+(]?(?:\p{Sc}\s?-?\d|\d[\d.,]*\s?\p{Sc})`, 'u');
 const LIKE_A_NUMBER = /^[-+(\u2212\u2013]?[\d\uff10-\uff19.,'\s]+[-)]?$/;
 
 /** A sign or bracket, a unit, the digits, a unit, and a closing bracket or minus. */
-const AMOUNT =
-  /^([-+(\u2212]?)([\p{L}\p{Sc}]{0,4}\.??)\s?([-+]?\.?\d(?:[\d.,'\s]{0,60}\d)?)\s?([\p{L}\p{Sc}%°]{0,7})([-)]?)$/u;
-const CURRENCY = /^(?:[A-Z]{0,3}\p{Sc}|kr\.?|Rs\.?|zł|Kč|Ft)$/u;
+const AMOUNT = lazyPattern(
+  String.raw`^([-+(\u2212]?)([\p{L}\p{Sc}]{0,4}\.??)\s?([-+]?\.?\d(?:[\d.,'\s]{0,60}\d)?)\s?([\p{L}\p{Sc}%°]{0,7})([-)]?)$`,
+  'u',
+);
+const CURRENCY = lazyPattern(String.raw`^(?:[A-Z]{0,3}\p{Sc}|kr\.?|Rs\.?|zł|Kč|Ft)$`, 'u');
 const MEASURE =
   /^(?:%|°[CF]?|[kmc]?m|[km]?g|m?l|lbs?|oz|mi|ft|k|[kKMGT]i?B|m?s|h|(?:sec|second|min|minute|hr|hour|day|week|month|year)s?)$/;
 
 let currencyCodes: ReadonlySet<string> | undefined;
 
 function isCurrency(unit: string): boolean {
-  if (!/^[A-Z]{3}$/.test(unit)) return CURRENCY.test(unit);
+  if (!/^[A-Z]{3}$/.test(unit)) return CURRENCY().test(unit);
   currencyCodes ??= new Set(Intl.supportedValuesOf('currency'));
   return currencyCodes.has(unit);
 }
 
 /** Takes `$9.50`, `12 %` or `3 kg` apart. Undefined for any other text. */
 export function splitAmount(text: string): { number: string; unit: string } | undefined {
-  const [, sign, before, digits, after, end] = AMOUNT.exec(trimSpaces(text)) ?? [];
+  const [, sign, before, digits, after, end] = AMOUNT().exec(trimSpaces(text)) ?? [];
   if (digits === undefined || (before && after)) return undefined;
   const isUnit = before ? isCurrency(before) : isCurrency(after!) || MEASURE.test(after!);
   return isUnit ? { number: `${sign}${digits}${end}`, unit: before || after! } : undefined;
@@ -64,9 +67,9 @@ export function inferOrderedValue(text: string, parseOptions: ParseOptions): Val
   const numeral = standardNumeral(trimmed, parseOptions) ?? groupedNumeral(trimmed, parseOptions);
   if (numeral !== undefined) return decimalOf(numeral);
   if (LIKE_A_TIME.test(trimmed)) return timeOfDay(trimmed);
-  if (LIKE_A_DATE.test(trimmed)) return unreadableDate(trimmed, parseOptions);
+  if (LIKE_A_DATE().test(trimmed)) return unreadableDate(trimmed, parseOptions);
   if (LIKE_A_DURATION.test(trimmed)) return withRemedy('is no time of day or number: write it as one, such as 08:40');
-  if (LIKE_A_PRICE.test(trimmed) || splitAmount(trimmed)) {
+  if (LIKE_A_PRICE().test(trimmed) || splitAmount(trimmed)) {
     return new Unreadable(
       'has a currency or unit: set --currency or --percent, remove it with replace(), or declare data_type: text',
     );

@@ -20,7 +20,11 @@ export interface HasSyntax {
   readonly syntax: Syntax;
 }
 
-const WORD_CHARACTER = String.raw`[\w$\u0080-\uffff]`;
+/**
+ * All of ASCII but `\w` and `$`. Any other character can be in a word. Listing those instead would make V8 fold the case
+ * of all Unicode, in every run.
+ */
+const NOT_IN_WORD = String.raw`\x00-#%-/:-@[-^\x60{-\x7f`;
 export const doubling = (quote: string): string => `(?:${quote}[^${quote}]*${quote})+`;
 export const escaping = (quote: string): string => String.raw`${quote}[^${quote}\\]*(?:\\.[^${quote}\\]*)*${quote}`;
 export const tripled = (quote: string): string => String.raw`${quote}{3}(?:[^\\]|\\.)*?${quote}{3}`;
@@ -30,7 +34,7 @@ function tokenPattern({ lineComment, strings, quotedName }: Syntax): RegExp {
     String.raw`([ \t\r\n\f]+)`,
     String.raw`((?:${lineComment})[^\r\n]*|/\*)`,
     `(${strings.join('|')})`,
-    String.raw`(\d+(?:e\d+)?|(?!\$)${WORD_CHARACTER}+)`,
+    String.raw`(\d+(?:e\d+)?|(?!\$)[^${NOT_IN_WORD}]+)`,
     `(${quotedName})`,
     '(.)',
   ];
@@ -38,7 +42,7 @@ function tokenPattern({ lineComment, strings, quotedName }: Syntax): RegExp {
 }
 
 const KINDS: readonly SqlToken['kind'][] = ['space', 'comment', 'string', 'word', 'quoted-name', 'symbol'];
-const DOLLAR_QUOTED = String.raw`\$(?:[a-z_\u0080-\uffff][\w\u0080-\uffff]*)?\$`;
+const DOLLAR_QUOTED = String.raw`\$(?!\d)[^$${NOT_IN_WORD}]*\$`;
 
 /** A string goes on after a line break, still with its escapes. */
 const ESCAPE_STRING = String.raw`e${escaping("'")}(?:(?:[ \t\f]*[\r\n]\s*)?${escaping("'")})*`;

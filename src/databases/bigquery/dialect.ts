@@ -1,5 +1,6 @@
 import type { DataType } from '../../data/data-type.js';
 import { formatValue } from '../../data/format-value.js';
+import { lazyPattern } from '../../data/lazy-pattern.js';
 import { INTEGER_ALIASES } from '../../data/type-names.js';
 import { Interval } from '../../data/value.js';
 import type { SqlDialect } from '../../sql/dialect.js';
@@ -10,7 +11,7 @@ import { translatePattern } from '../../sql/translate-pattern.js';
 const FIELDS: Readonly<Record<string, string>> = { doy: 'DAYOFYEAR', week: 'ISOWEEK' };
 
 /** What a column's name can't hold, or start with. */
-const NOT_IN_COLUMN_NAME = /[^\p{L}\p{M}\p{N}\p{Pc}\p{Pd}&%=+:'<>#| ]/gu;
+const NOT_IN_COLUMN_NAME = lazyPattern(String.raw`[^\p{L}\p{M}\p{N}\p{Pc}\p{Pd}&%=+:'<>#| ]`, 'gu');
 const RESERVED_PREFIX = /^(?=_PARTITION|_TABLE_|_FILE_|_ROW_TIMESTAMP|__ROOT__|_COLIDENTIFIER)/i;
 const LONGEST_COLUMN_NAME = 290;
 
@@ -80,7 +81,9 @@ export const bigquery: SqlDialect = {
 
   quote: (name) => `\`${backslashed(name, /[\\`\p{Cc}]/gu)}\``,
   columnName: (name) =>
-    [...name.replaceAll(NOT_IN_COLUMN_NAME, '_').replace(RESERVED_PREFIX, 'c')].slice(0, LONGEST_COLUMN_NAME).join(''),
+    [...name.replaceAll(NOT_IN_COLUMN_NAME(), '_').replace(RESERVED_PREFIX, 'c')]
+      .slice(0, LONGEST_COLUMN_NAME)
+      .join(''),
   text: (value) => `'${backslashed(value, /[\\'\p{Cc}]/gu)}'`,
   // A cast takes no precision or scale.
   typeName: (type) => (type.kind === 'decimal' ? 'BIGNUMERIC' : plainType(type).replace('INTEGER', 'INT64')),
