@@ -131,7 +131,7 @@ const equality: Rule = {
   arguments: ['compare_model', 'compare_columns', 'exclude_columns', 'precision'],
   shape(args, table) {
     const other = tableOf(args, 'compare_model');
-    const columns = comparedColumns(args, table);
+    const columns = comparedColumns(args, table, other);
     const except = { keyword: 'except' } as const;
     const parts = sql`
       with a as (select ${columns} from ${{ table, tested: true }} as rowgate_table),
@@ -148,7 +148,7 @@ const equality: Rule = {
   },
 };
 
-function comparedColumns(args: Arguments, table: string): Query {
+function comparedColumns(args: Arguments, table: string, comparedWith: string): Query {
   const [only, except] = [groupsOf(args, 'compare_columns'), groupsOf(args, 'exclude_columns')];
   if (only.length > 0 && except.length > 0) throw new TestError('give compare_columns or exclude_columns, not both');
   // As in dbt, a precision of 0 rounds nothing.
@@ -160,7 +160,15 @@ function comparedColumns(args: Arguments, table: string): Query {
     );
   }
   const namesOf = (columns: NamedExpr[]): string[] => columns.map(({ name }) => name);
-  return [{ columnsOf: table, only: only.length > 0 ? namesOf(only) : undefined, except: namesOf(except), roundTo }];
+  return [
+    {
+      columnsOf: table,
+      only: only.length > 0 ? namesOf(only) : undefined,
+      except: namesOf(except),
+      roundTo,
+      comparedWith,
+    },
+  ];
 }
 
 export const expressionIsTrue: Rule = {

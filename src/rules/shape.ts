@@ -104,6 +104,8 @@ export type QueryPart =
       readonly only?: readonly string[] | undefined;
       readonly except?: readonly string[];
       readonly roundTo?: number | undefined;
+      /** A table that may have no other columns, unless `only` is given. */
+      readonly comparedWith: string;
     }
   /** How many columns the table has. */
   | { readonly columnCountOf: string }

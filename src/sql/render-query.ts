@@ -30,7 +30,10 @@ export function renderQuery(test: Test & { shape: QueryShape }, dialect: SqlDial
     if ('identifier' in part) return dialect.quote(dialect.storedName(dialect.columnName(part.identifier)));
     if ('keyword' in part) return dialect.except;
     if ('columnCountOf' in part) return `${knownColumns(tableOf(part.columnCountOf)).length}`;
-    if ('columnsOf' in part) return columnList(part, tableOf(part.columnsOf), dialect);
+    if ('columnsOf' in part) {
+      refuseUncomparedColumns(part, tableOf);
+      return columnList(part, tableOf(part.columnsOf), dialect);
+    }
     const table = tableOf('expr' in part ? part.over : part.table);
     if ('expr' in part)
       return renderExpression(
@@ -70,6 +73,19 @@ function withColumns(table: SqlTable, given: readonly NamedType[], dialect: SqlD
 export function knownColumns({ scope, withoutCatalog }: SqlTable): readonly NamedType[] {
   if (!withoutCatalog) return scope.columns;
   throw new TestError(`This test needs the catalog's list of the columns of ${scope.table}. Run it with --source.`);
+}
+
+/** As in dbt. Otherwise a table that has lost a column would still equal the other. */
+function refuseUncomparedColumns(part: ColumnsPart, tableOf: TableFinder): void {
+  const { columnsOf: tested, comparedWith, only, except = [] } = part;
+  const [table, other] = [tableOf(tested), tableOf(comparedWith)];
+  if (only?.length || table.withoutCatalog || other.withoutCatalog) return;
+  const covered = new Set([...table.scope.columns.map(({ name }) => name), ...except].map(looseName));
+  const extra = other.scope.columns.find(({ name }) => !covered.has(looseName(name)));
+  if (!extra) return;
+  throw new TestError(
+    `${tested} has no column "${extra.name}", which ${comparedWith} has. Name it in exclude_columns, or give compare_columns.`,
+  );
 }
 
 function columnList({ only, except = [], roundTo }: ColumnsPart, table: SqlTable, dialect: SqlDialect): string {
