@@ -4,6 +4,8 @@ import { RowgateError } from './errors.js';
 /** A column's name in the rules, by the loose name of each of its aliases, and by its own. */
 export type Aliases = ReadonlyMap<string, string>;
 
+export const ALIAS_ADVICE = "If it is there under another name, add that to the column's aliases, or set --alias.";
+
 /** The name under which a header's column or a record's field is read. */
 export function declaredName(written: string, aliases: Aliases | undefined): string {
   return aliases?.get(looseName(written)) ?? written;

@@ -72,6 +72,8 @@ export interface Scope {
   /** In a database, the name that one without quotes stands for. */
   readonly storedName?: ((name: string) => string) | undefined;
   readonly clock: Clock;
+  /** The declared columns that a file's header lacks. */
+  readonly lacking?: readonly string[];
 }
 
 export interface Clock {

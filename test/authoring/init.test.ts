@@ -253,11 +253,15 @@ test('a table with nothing to test still gets a test, and no header is no obstac
   expect(Object.values(typesOf(model))).toEqual(['integer', 'text']);
 });
 
+test('a column whose name the header repeats is left out', async () => {
+  const { model } = await init({ 'a.csv': 'id,note,note\n1,a,b\n2,c,d\n' });
+  expect(Object.keys(typesOf(model))).toEqual(['id']);
+});
+
 test.each([
   [['a.csv'], 'a has no readable records'],
   [['missing.csv'], "Can't read missing.csv"],
-  [['twice.csv'], "names 'id' more than once"],
 ])('init %s exits 2', (args, message) => {
-  const { status, stdout, stderr } = scratch({ 'a.csv': 'id\n', 'twice.csv': 'id,id\n1,2\n' }).run(['init', ...args]);
+  const { status, stdout, stderr } = scratch({ 'a.csv': 'id\n' }).run(['init', ...args]);
   expect({ status, stdout, stderr }).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining(message) });
 });

@@ -60,6 +60,11 @@ test('two names of one column are an error', async () => {
   );
 });
 
+test('a test that lacks its column names the remedy', async () => {
+  const folder = scratch({ 'rules.yml': rulesFor({ sku: sku() }), 't.csv': 'Nr\n1\n' });
+  await expect(runIn(folder, ['t.csv'], { valid: folder.path('valid.csv') })).rejects.toThrow('or set --alias.');
+});
+
 test('--alias adds to the rules, and init writes it down', () => {
   const folder = scratch({ 'rules.yml': rulesFor({ sku: sku() }), 't.csv': 'Nr\n1\n2\n' });
   expect(folder.test(['t.csv', '--rules', 'rules.yml', '--alias', 'sku=Nr']).status).toBe(0);

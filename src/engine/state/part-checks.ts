@@ -1,3 +1,4 @@
+import { ALIAS_ADVICE } from '../../data/aliases.js';
 import { matchColumn } from '../../data/column-names.js';
 import { lackingColumns } from '../../rules/built-in-checks.js';
 import type { Run } from './run.js';
@@ -5,8 +6,6 @@ import type { Header } from './settings.js';
 import { hasColumn } from './table-plan.js';
 import type { TableState } from './table-state.js';
 import { rowsAboutTable, type TestRows } from './test-rows.js';
-
-const ALIAS_ADVICE = " If it is there under another name, add that to the column's aliases, or set --alias.";
 
 /** The built-in checks that look at each part, once the table has been read. */
 export function judgeParts(run: Run, table: TableState): TestRows[] {
@@ -25,7 +24,7 @@ export function judgeParts(run: Run, table: TableState): TestRows[] {
       .map((name) => ({
         path: header.name,
         attribute: name,
-        explanation: `${header.name} has no column '${name}', which the rules declare.${hasOthers(header) ? ALIAS_ADVICE : ''}`,
+        explanation: `${header.name} has no column '${name}', which the rules declare.${hasOthers(header) ? ` ${ALIAS_ADVICE}` : ''}`,
       })),
   );
   const empty = table.parts

@@ -18,6 +18,7 @@ export function planTable(table: Table, header: Header, settings: RunSettings): 
   const names = columns.map(({ name }) => name);
   const resolve = (name: string): string | undefined =>
     names[matchColumn(name, names)[0] ?? -1] ?? (header.columns ? undefined : name);
+  const lacking = table.columns.map(({ name }) => name).filter((name) => resolve(name) === undefined);
   const own = table.additionalAttributes.map((name) => resolve(name) ?? refuseAttribute(name, header.name, names));
   return {
     table: {
@@ -25,7 +26,7 @@ export function planTable(table: Table, header: Header, settings: RunSettings): 
       primaryKey: table.primaryKey.map((name) => resolve(name) ?? name),
       additionalAttributes: [...new Set([...own, ...settings.attributes.flatMap((name) => resolve(name) ?? [])])],
     },
-    scope: { table: table.name, columns, open: header.columns === undefined, clock: settings.clock },
+    scope: { table: table.name, columns, open: header.columns === undefined, clock: settings.clock, lacking },
     eager: settings.eager,
     isGated: settings.isGated?.(table.name),
     keepsInput: settings.isGated?.(table.name) && !settings.dropsInput,

@@ -1,3 +1,4 @@
+import { ALIAS_ADVICE } from '../../data/aliases.js';
 import { findField, matchColumn } from '../../data/column-names.js';
 import { UNTYPED } from '../../data/data-type.js';
 import { TestError } from '../../data/errors.js';
@@ -51,10 +52,11 @@ function findColumn(name: string, { table, columns }: Scope): Typed | undefined 
   return field && { kind: 'column', ...field };
 }
 
-function missingColumn(name: string, { table, columns }: Scope): string {
+function missingColumn(name: string, { table, columns, lacking = [] }: Scope): string {
   const names = columns.map((each) => each.name);
   const suggestion = nearest(name, names);
   const listed = `Its columns are ${names.slice(0, 12).join(', ')}${names.length > 12 ? ', …' : '.'}`;
   const remedy = suggestion !== undefined ? `Did you mean "${suggestion}"?` : names.length > 0 ? listed : '';
-  return `There is no column "${name}" in ${table}. ${remedy}`.trim();
+  const advice = matchColumn(name, lacking).length > 0 ? ` ${ALIAS_ADVICE}` : '';
+  return `There is no column "${name}" in ${table}. ${remedy}`.trim() + advice;
 }

@@ -1,1 +1,0 @@
-export { distinctNames } from '../data/distinct-names.js';
