@@ -13,8 +13,9 @@ export { gate } from './library/gate.js';
 export { gateRecords } from './library/gate-records.js';
 export { gateStream } from './library/gate-stream.js';
 export { type OpenGate, openGate } from './library/open-gate.js';
-export type { KeyLookup, RecordOptions, Reference, StreamOptions } from './library/options.js';
+export type { RecordOptions, StreamOptions } from './library/options.js';
 export { type Paced, pull } from './library/pull.js';
+export { type ReadOptions, readRecords } from './library/reading/read-records.js';
 export { type CheckerOptions, recordChecker } from './library/record-checker.js';
 export type { Counting, RecordOperator } from './library/record-operator.js';
 export {
@@ -29,5 +30,6 @@ export { validate } from './library/validate.js';
 export type { Suite } from './rules/suite.js';
 export type { Target } from './rules/target.js';
 export type { Progress, RunOptions, RunOutcome } from './run/options.js';
+export type { KeyLookup, Reference } from './run/references/reference.js';
 export { runTests } from './run/run-tests.js';
 export type { Samples, Status, StoredFailures, Summary, TableSummary, TestResult } from './verdict/summary.js';

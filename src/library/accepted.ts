@@ -4,8 +4,8 @@ import type { RunSettings } from '../engine/state/settings.js';
 import type { Table, Test } from '../rules/suite.js';
 import { AcceptedKeys } from '../run/accepted/accepted-keys.js';
 import { acceptedKeysIn } from '../run/accepted/accepted-records.js';
+import { batchesOf, collect, isCollection, isIterable, listOf } from '../run/references/snapshots.js';
 import type { StreamOptions } from './options.js';
-import { batchesOf, collect, isCollection, isIterable, listOf } from './snapshots.js';
 
 /** Each subscription reads the accepted records anew, except from a generator, which can be read only once. */
 export function acceptedFactory(

@@ -3,6 +3,7 @@ import type { Suite } from '../rules/suite.js';
 import type { Checked } from './checked.js';
 import type { StreamOptions } from './options.js';
 import { pull } from './pull.js';
+import { RecordReader } from './reading/read-records.js';
 import type { Counting, RecordOperator } from './record-operator.js';
 import { recordOperator } from './record-operator.js';
 import { planStream } from './stream-plan.js';
@@ -46,16 +47,17 @@ async function* answers<T>(
     ending = how;
     wakeReader?.();
   };
-  const subscription = pull(records, operator, { room: whenReaderReady })
-    .pipe(operator)
-    .subscribe({
-      next(batch) {
-        batches.push(batch);
-        wakeReader?.();
-      },
-      error: (error) => end({ error }),
-      complete: () => end({}),
-    });
+  const reader = { room: whenReaderReady };
+  const source =
+    records instanceof RecordReader ? records.feeding(undefined, [reader]) : pull(records, operator, reader);
+  const subscription = operator(source).subscribe({
+    next(batch) {
+      batches.push(batch);
+      wakeReader?.();
+    },
+    error: (error) => end({ error }),
+    complete: () => end({}),
+  });
   try {
     while (batches.length > 0 || ending === undefined) {
       const batch = batches.shift();

@@ -1,8 +1,10 @@
 import { RowgateError } from '../data/errors.js';
+import { copyOf } from '../formats/objects/copy-record.js';
 import type { Suite } from '../rules/suite.js';
 import type { Checked } from './checked.js';
 import type { StreamOptions } from './options.js';
-import { copyOf } from './pending-records.js';
+import { RecordReader } from './reading/read-records.js';
+import { originOf, requireSameReading } from './reading/record-origin.js';
 import type { Counting } from './record-operator.js';
 import { RecordStream } from './record-stream.js';
 import { planStream } from './stream-plan.js';
@@ -11,7 +13,7 @@ export interface OpenGate<T> extends Counting {
   /** Resolves once the references are read and the export is open, so that a service can refuse to start. */
   ready(): Promise<void>;
   /** Resolves, in the order given, once the records' invalid rows are durable. It rejects if the gate has failed. */
-  check(records: Iterable<T>): Promise<Checked<T>[]>;
+  check(records: Iterable<T> | AsyncIterable<T>): Promise<Checked<T>[]>;
   /** Ends the last window, and resolves once everything is written and released. */
   close(): Promise<void>;
 }
@@ -38,7 +40,8 @@ export function openGate<T = unknown>(
   const requests: Request<T>[] = [];
   let stopped: { readonly error: unknown } | undefined;
 
-  const stream = new RecordStream(planStream(rules, options, true), options, false);
+  const plan = planStream(rules, options, true);
+  const stream = new RecordStream(plan, options, false);
   const ended = new Promise<void>((complete, reject) => {
     stream.outputs.subscribe({
       next(output): void {
@@ -66,7 +69,12 @@ export function openGate<T = unknown>(
       if (stream.isClosed) await ended;
     },
     async check(given) {
-      const records = Array.from(given, (record) => [record, copyOf(record)] as const);
+      const records = !(Symbol.asyncIterator in Object(given))
+        ? Array.from(given as Iterable<T>, withCopy)
+        : await collect(given instanceof RecordReader ? given.feeding(plan, []) : (given as AsyncIterable<T>));
+      // Only this request is at fault, so the gate must not fail.
+      for (const part of new Set(records.map(([record]) => originOf(record)?.part)))
+        if (part) requireSameReading(part, plan);
       if (stopped) throw stopped.error;
       if (records.length === 0) return [];
       return new Promise((resolve, reject) => {
@@ -83,4 +91,14 @@ export function openGate<T = unknown>(
       return ended;
     },
   };
+}
+
+function withCopy<T>(record: T): readonly [T, T] {
+  return [record, copyOf(record)];
+}
+
+async function collect<T>(records: AsyncIterable<T>): Promise<(readonly [T, T])[]> {
+  const all: (readonly [T, T])[] = [];
+  for await (const record of records) all.push(withCopy(record));
+  return all;
 }

@@ -3,9 +3,11 @@ import { MAX_BATCH_LENGTH } from '../data/batch.js';
 import { RowgateError } from '../data/errors.js';
 import type { SourceMessage } from '../engine/messages.js';
 import type { Acknowledged, Wait } from '../engine/pull.js';
+import { copyOf, isPlain } from '../formats/objects/copy-record.js';
 import type { StreamOptions } from './options.js';
-import { copyOf, isPlain, type Originals, PendingRecords } from './pending-records.js';
+import { type Originals, PendingRecords, positionReader } from './pending-records.js';
 import type { Precheck } from './precheck/precheck.js';
+import { originOf } from './reading/record-origin.js';
 import type { StreamPlan } from './stream-plan.js';
 
 const BATCH_RECORDS = 1024;
@@ -28,6 +30,7 @@ export type Sent = (SourceMessage | { readonly kind: 'start' }) & Acknowledged;
  */
 export class RecordBatcher<T> {
   readonly messages = new Subject<Sent>();
+  readonly position: ((record: unknown) => unknown) | undefined;
   private readonly batchSize: number;
   private readonly bufferSize: number;
   private pending: PendingRecords<T>;
@@ -60,7 +63,8 @@ export class RecordBatcher<T> {
     this.batchSize = Math.min(BATCH_RECORDS, ...rounds);
     this.limit = this.batchSize;
     this.bufferSize = options.bufferSize ?? DEFAULT_BUFFER;
-    this.pending = new PendingRecords(options.position, plan.reading);
+    this.position = positionReader(options);
+    this.pending = new PendingRecords<T>(this.position, plan.reading);
   }
 
   /** Call it once `messages` has its subscriber. */
@@ -76,7 +80,10 @@ export class RecordBatcher<T> {
   add(record: T, copy?: T): void {
     if (this.isClosed) return;
     try {
-      if (this.skipsPassed && this.precheck!.passes(record)) this.pending.skip();
+      const origin = originOf(record);
+      if (origin) this.pending.noteOrigin(origin);
+      if (origin?.malformed) this.keep(origin.malformed as T, origin.malformed as T);
+      else if (this.skipsPassed && this.precheck!.passes(record)) this.pending.skip();
       else this.keep(record, copy ?? copyOf(record));
       if (this.pending.length >= this.limit && !this.grow()) this.flush();
       else this.immediate ??= setImmediate(this.flushLate);
@@ -148,7 +155,7 @@ export class RecordBatcher<T> {
 
   private beginBatch(): void {
     const { plan, options, sent } = this;
-    this.pending = new PendingRecords(options.position, plan.reading);
+    this.pending = new PendingRecords<T>(this.position, plan.reading);
     const precheck = sent >= RECORDS_BEFORE_PRECHECK ? this.compilePrecheck?.() : undefined;
     if (precheck !== undefined) this.compilePrecheck = undefined;
     if (precheck) {

@@ -6,12 +6,13 @@ import { Run } from '../engine/state/run.js';
 import { objectBatch } from '../formats/objects/object-batch.js';
 import { isRecordTest, requireRecordTests, verdictsOf } from '../gate/verdicts.js';
 import type { Suite, Test } from '../rules/suite.js';
+import { isIterable } from '../run/references/snapshots.js';
 import { loadParents, outsideParents } from '../run/stream.js';
 import { refuseTests, whyNotEndless } from '../run/stream-tests.js';
 import { type Checked, checkedOf, passed } from './checked.js';
 import type { RecordOptions } from './options.js';
 import { compilePrecheck, type Precheck } from './precheck/precheck.js';
-import { isIterable } from './snapshots.js';
+import { type ValueReader, valueReader } from './record-value.js';
 import { planStream, type StreamPlan } from './stream-plan.js';
 import { UnseenFields } from './unseen-fields.js';
 
@@ -64,7 +65,7 @@ export function recordChecker(rules: Suite, options: CheckerOptions = {}): <T>(r
   return (record) => {
     if (precheck?.readsClock) followClock();
     const hasPassed = precheck?.passes(record) === true;
-    if (hasPassed && precheck!.coversAll && unseen.allows(record)) return passed(record);
+    if (hasPassed && precheck!.coversAll && unseen.allows(record)) return passed(record, bound.readValue);
     followClock();
     if (++calls === CALLS_BEFORE_PRECHECK) precheck = bound.precheck();
     return bound.check(record, hasPassed ? precheck!.takePassed(1) : undefined);
@@ -85,6 +86,7 @@ function whyNotOneRecord(test: Test, { references }: StreamPlan): string | undef
 interface Bound {
   readonly at: number;
   readonly unseen: UnseenFields;
+  readonly readValue: ValueReader;
   precheck(): Precheck | undefined;
   /** @param passed For a record that has passed the precheck. */
   check<T>(record: T, passed: PassedRecords | undefined): Checked<T>;
@@ -100,16 +102,18 @@ function bindRules(
   state.beginPart({ ...header, firstLine: 1 });
   requireRecordTests(run.tests);
   const unseen = earlier ?? new UnseenFields(state);
+  const readValue = valueReader(state.plan);
   return {
     at: clock.now,
     unseen,
+    readValue,
     precheck: () => compilePrecheck(run, state, { hasKeysAtHand: ({ parent }) => references.has(parent.table) }),
     check(record, passed) {
       const batch = objectBatch([record], reading);
       const prechecked = passed && { passed, rows: [], suspects: objectBatch([], reading) };
       const verdicts = verdictsOf(state, state.evaluate(batch, prechecked) as BatchResult);
       unseen.note(batch, verdicts);
-      return checkedOf([record], verdicts)[0]!;
+      return checkedOf([record], verdicts, readValue)[0]!;
     },
   };
 }

@@ -3,6 +3,7 @@ import { type Counters, NO_COUNTERS } from './counters.js';
 import { WindowedObservable } from './export-to.js';
 import type { StreamOptions } from './options.js';
 import type { Paced } from './pull.js';
+import { PLAN, RecordReader } from './reading/read-records.js';
 import type { StreamOutput } from './record-stream.js';
 import { RecordStream } from './record-stream.js';
 import type { StreamPlan } from './stream-plan.js';
@@ -25,7 +26,8 @@ export function recordOperator<T, Output>(
   const Result = plan.window ? WindowedObservable : Observable;
   const operator = (source: Observable<T>): Observable<Output> =>
     new Result<Output>((subscriber) => {
-      const stream = new RecordStream(plan, options);
+      const input = source instanceof RecordReader ? { reader: source.open(plan), paced: source.paced } : undefined;
+      const stream = new RecordStream(plan, options, true, input);
       latest = stream;
       subscriber.add(
         stream.outputs.subscribe({
@@ -34,13 +36,14 @@ export function recordOperator<T, Output>(
           complete: () => subscriber.complete(),
         }),
       );
-      if (subscriber.closed) return;
+      if (subscriber.closed || input) return;
       const intake = new Intake(stream);
       // Added first, so that it stops even a synchronous source, which is still inside `subscribe`.
       subscriber.add(intake);
       source.subscribe(intake);
     });
   return Object.assign(operator, {
+    [PLAN]: plan,
     room: () => latest?.source.whenReady(),
     counters: () => latest?.counters() ?? NO_COUNTERS,
   });

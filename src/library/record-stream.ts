@@ -17,17 +17,22 @@ import {
 } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
 import type { InvalidRow } from '../data/invalid-row.js';
-import type { Message, SourceMessage } from '../engine/messages.js';
+import type { BatchMessage, Message, SourceMessage } from '../engine/messages.js';
 import { pipeline } from '../engine/pipeline.js';
 import type { Acknowledged, Wait } from '../engine/pull.js';
-import { acknowledge, expand, queue, waitFor } from '../engine/pull.js';
+import { acknowledge, after, expand, pullMessages, queue, waitFor } from '../engine/pull.js';
 import { isPlainAbsence } from '../engine/state/absent-field.js';
 import type { Run } from '../engine/state/run.js';
 import type { TestRows } from '../engine/state/test-rows.js';
+import { originalIfUnchanged } from '../formats/objects/copy-record.js';
 import type { GateMessage } from '../gate/decide-records.js';
 import { decideRecords } from '../gate/decide-records.js';
+import type { Verdicts } from '../gate/verdicts.js';
 import type { LookupShape } from '../rules/shape.js';
+import { contentMessages } from '../run/file-run.js';
 import { outcomeOf } from '../run/outcome.js';
+import { pace } from '../run/pace.js';
+import { isFixed } from '../run/references/parents.js';
 import type { Stream } from '../run/stream.js';
 import { loadParents, openWindow, queriedParents } from '../run/stream.js';
 import { failOnAbort } from '../run/until-done.js';
@@ -41,9 +46,13 @@ import { exportOptionsOf } from './export-to.js';
 import type { StreamOptions } from './options.js';
 import { Originals, type PendingRecords } from './pending-records.js';
 import { compilePrecheck, type Precheck } from './precheck/precheck.js';
+import type { Paced } from './pull.js';
+import { plainRecords } from './reading/plain-records.js';
+import type { TableReader } from './reading/table-reader.js';
 import type { Sent } from './record-batcher.js';
 import { RecordBatcher } from './record-batcher.js';
-import { isFixed } from './references.js';
+import { valueReader } from './record-value.js';
+import { RowLabels } from './row-labels.js';
 import type { StreamPlan } from './stream-plan.js';
 import { UnseenFields } from './unseen-fields.js';
 /** What a stream gives its caller: an invalid row as soon as it is known, or from a gate the answers for some records. */
@@ -56,6 +65,13 @@ interface Delivery<T> extends Acknowledged {
   readonly summary?: Summary;
 }
 
+/** An input whose batches take the place of the caller's records. */
+export interface StreamInput {
+  readonly reader: TableReader;
+  /** What comes after the stream, and can ask it to wait. */
+  readonly paced: readonly Paced[];
+}
+
 /** One stream of the caller's records through the pipeline, with the library's sinks. Subscribe to `outputs` once. */
 export class RecordStream<T> {
   readonly source: RecordBatcher<T>;
@@ -63,7 +79,9 @@ export class RecordStream<T> {
   /** Resolves when everything has been released, after `outputs` has ended or been unsubscribed from. */
   released: Promise<unknown> = Promise.resolve();
   isClosed = false;
-  private readonly stream: Stream;
+  private stream: Stream;
+  /** Those of the latest run. */
+  private labels!: RowLabels;
   private readonly closed = new AbortController();
   private readonly failures = new Subject<never>();
   private readonly stopped = new Subject<void>();
@@ -85,6 +103,7 @@ export class RecordStream<T> {
     private readonly plan: StreamPlan,
     private readonly options: StreamOptions<T>,
     hasSource = true,
+    private readonly input?: StreamInput,
   ) {
     this.source = new RecordBatcher(plan, options, new Originals<T>(hasSource), () => this.precheck());
     const parents = plan.openParents((change) => this.source.afterRecords(change));
@@ -149,7 +168,8 @@ export class RecordStream<T> {
     );
     // The caller is told of the end only when everything is released, since the process may exit as soon as it is.
     const close = (tell: () => void): void => {
-      const holdsMore = this.feed !== undefined || plan.tests.some(({ shape }) => shape.kind === 'query');
+      const holdsMore =
+        (this.feed ?? this.input) !== undefined || plan.tests.some(({ shape }) => shape.kind === 'query');
       this.release();
       if (holdsMore) void this.released.then(tell);
       else tell();
@@ -161,6 +181,29 @@ export class RecordStream<T> {
     subscriber.add(running);
     subscriber.add(() => this.release());
     source.start();
+    if (this.input === undefined) return;
+    subscriber.add(
+      pullMessages(this.read(this.input.reader)).subscribe({
+        next: (message) => source.messages.next(message),
+        error: (error) => this.endWith(error),
+        complete: () => source.end(),
+      }),
+    );
+  }
+
+  private async *read(reader: TableReader): AsyncGenerator<SourceMessage> {
+    const { plan } = this;
+    // It is done once the header and the references have been read.
+    yield { kind: 'tick' };
+    const needed = plan.window ? undefined : () => this.run!.table(plan.table).neededColumns();
+    yield* reader.messages(this.stream.isWhole === true, needed, this.source.position);
+  }
+
+  private async openInput(reader: TableReader): Promise<void> {
+    const { gated, window, references } = this.plan;
+    const header = await reader.open();
+    const isWhole = reader.isFile && !gated && !window && [...references.values()].every(isFixed);
+    this.stream = { ...this.stream, suite: reader.suite, header, isWhole };
   }
 
   private precheck(): Precheck | null | undefined {
@@ -173,18 +216,17 @@ export class RecordStream<T> {
 
   /** The messages that come before the caller's first record. */
   private *opening(): Generator<SourceMessage | Promise<void>> {
+    if (this.input) yield this.openInput(this.input.reader);
     const { stream } = this;
     const loading = loadParents(stream, this.closed.signal);
     if (loading) yield loading;
-    for (const [table, { header, batches }] of queriedParents(stream)) {
-      yield { kind: 'part', table, part: { ...header, firstLine: 1 } };
-      yield { kind: 'content', table, input: { content: { batches }, notices: [], progress: () => undefined } };
-      yield { kind: 'table-end', table };
-    }
-    yield { kind: 'part', table: stream.table, part: { ...stream.header, firstLine: 1 } };
+    for (const [table, contents] of queriedParents(stream)) yield* contentMessages(table, contents);
+    if (!this.input) yield { kind: 'part', table: stream.table, part: { ...stream.header, firstLine: 1 } };
   }
 
   private takeRows(message: Message, subscriber: Subscriber<StreamOutput<T>>): void {
+    if (message.kind === 'run-start') this.labels = new RowLabels(this.plan, this.options.positionAttribute);
+    if (message.kind === 'batch') this.labels.note(message);
     if (message.kind === 'summary') {
       this.totals = withRun(this.totals, message.run, this.plan.table, true);
       this.isRunOpen = false;
@@ -194,7 +236,7 @@ export class RecordStream<T> {
 
   private passOn(rows: TestRows, subscriber: Subscriber<StreamOutput<T>>): void {
     for (let index = 0; index < rows.length && !this.isClosed; index++) {
-      const row = rows.at(index);
+      const row = this.labels.rowAt(rows, index);
       this.testsWithRows.add(row.RULE_NAME);
       this.feed?.add(row);
       if (!this.plan.gated) subscriber.next({ row });
@@ -203,7 +245,9 @@ export class RecordStream<T> {
 
   /** Extracts the caller's outputs from each message, so that later batches can be checked while the export commits. */
   private deliveries(): OperatorFunction<Message & Partial<GateMessage>, Delivery<T>> {
-    const { source, plan } = this;
+    const { source, plan, input } = this;
+    const whenRoom =
+      input && pace([source, ...input.paced.map((each) => ({ whenReady: () => each.room() }))], undefined);
     const undecided: (() => Checked<T>[])[] = [];
     let unseen: UnseenFields | undefined;
     let hasNewRows = false;
@@ -217,29 +261,41 @@ export class RecordStream<T> {
     const deliveryOf = (message: Message & Partial<GateMessage>): Delivery<T> | undefined => {
       hasNewRows ||= Boolean(message.rows?.length);
       if (message.kind === 'summary') {
-        const { summary } = outcomeOf(message.run, message.summary, plan.skipped);
+        const notices = [
+          ...new Set([...message.summary.notices, ...this.labels.notices(), ...(input?.reader.notices ?? [])]),
+        ];
+        input?.reader.notices.clear();
+        const { summary } = outcomeOf(message.run, { ...message.summary, notices }, plan.skipped);
         const answers = (): Checked<T>[] =>
           undecided.flatMap((each) => each()).map((each, at) => withLateFailures(each, message.late!.get(at)));
         return { durable: durable(), summary, ...(message.circular?.length && { answers }), done() {} };
       }
       if (message.kind !== 'batch' || message.verdicts === undefined) return undefined;
-      const { verdicts, batch, origin } = message;
-      const { records, copies } = origin!.records as PendingRecords<T>;
-      const [from, to] = [origin!.from, origin!.from + batch!.length];
-      unseen ??= new UnseenFields(message.table);
-      unseen.note(batch!, verdicts);
-      const answers = (): Checked<T>[] =>
-        checkedOf(source.originals.choose(records.slice(from, to), copies.slice(from, to)), verdicts);
+      const { verdicts, batch, table, place } = message;
+      unseen ??= new UnseenFields(table);
+      // A header shows at once which columns there are.
+      if (table.plan.scope.open && batch!.document) unseen.note(batch!, verdicts);
+      const answers = input ? answersFromInput<T>(message, verdicts) : this.answersForCaller(message, verdicts);
       if (message.circular?.length) return void undecided.push(answers);
-      source.hold(to - from);
-      return { durable: durable(), answers, done: () => source.hold(from - to) };
+      source.hold(place.length);
+      return { durable: durable(), answers, done: () => source.hold(-place.length) };
     };
     return concatMap((message) => {
       const delivery = deliveryOf(message);
-      const wait = this.feed?.whenReady();
+      const wait = after(this.feed?.whenReady(), () => whenRoom?.());
       const acknowledged = (wait ? from(wait) : EMPTY).pipe(ignoreElements(), tap({ complete: () => message.done() }));
       return delivery ? concat(of(delivery), acknowledged) : acknowledged;
     });
+  }
+
+  private answersForCaller({ origin, place, table }: BatchMessage, verdicts: Verdicts): () => Checked<T>[] {
+    const { records, copies } = origin!.records as PendingRecords<T>;
+    const [from, to] = [origin!.from, origin!.from + place.length];
+    return () => {
+      const [own, copied] = [records.slice(from, to), copies.slice(from, to)];
+      const checked = copied.map((copy, row) => originalIfUnchanged(own[row]!, copy));
+      return checkedOf(this.source.originals.choose(own, copied), verdicts, valueReader(table.plan), checked, own);
+    };
   }
 
   private report(summary: Summary): Wait {
@@ -281,8 +337,20 @@ export class RecordStream<T> {
     this.isClosed = true;
     this.closed.abort();
     this.source.close();
-    this.released = Promise.allSettled([this.run?.release(), this.feed?.abort()]);
+    this.released = Promise.allSettled([this.run?.release(), this.feed?.abort(), this.input?.reader.close()]);
   }
+}
+
+/** The records are made at once, since their batch is on loan. */
+function answersFromInput<T>({ batch, place, table: { plan } }: BatchMessage, verdicts: Verdicts): () => Checked<T>[] {
+  const part = { path: place.path, reading: plan.table.reading, notices: () => [] };
+  const records = plainRecords(batch!, plan.table, part, place) as T[];
+  const names = batch!.isColumnar ? plan.scope.columns.map(({ name }) => name) : [];
+  const read = valueReader(
+    plan,
+    names.filter((name) => batch!.storedType?.(name) && batch!.column(name)?.isTyped),
+  );
+  return () => checkedOf(records, verdicts, read);
 }
 
 /** To a caller who sees only rows, a test that could not run looks the same as one that passed. */

@@ -4,7 +4,8 @@ import type { TestConfig, TestDefinition } from '../config/code/test-definition.
 import type { InvalidRow } from '../data/invalid-row.js';
 import { parseArgument } from '../rules/arguments.js';
 import type { QueryPart, Shape } from '../rules/shape.js';
-import type { Reference, StreamOptions } from './options.js';
+import type { Reference } from '../run/references/reference.js';
+import type { StreamOptions } from './options.js';
 import type { RecordOperator } from './record-operator.js';
 import { validate } from './validate.js';
 
@@ -12,7 +13,8 @@ import { validate } from './validate.js';
 export interface ShapeOptions<T = unknown>
   extends TestConfig,
     Partial<Pick<TableRules, 'table' | 'columns' | 'primaryKey'>>,
-    Pick<StreamOptions<T>, 'onResult' | 'attributes' | 'timezone' | 'window' | 'horizon' | 'position' | 'signal'> {}
+    Pick<StreamOptions<T>, 'onResult' | 'attributes' | 'timezone' | 'window' | 'horizon' | 'position' | 'signal'>,
+    Pick<StreamOptions<T>, 'positionAttribute'> {}
 
 /**
  * Fails each record for which a SQL condition is false.
@@ -105,8 +107,19 @@ function operatorOf<T>(
   options: ShapeOptions<T> = {},
   references?: Record<string, Reference>,
 ): RecordOperator<T, InvalidRow> {
-  const { table = 'records', columns, primaryKey, ...rest } = options;
+  const { table = 'records', columns, primaryKey, positionAttribute, ...rest } = options;
   const { onResult, attributes, timezone, window, horizon, position, signal, ...config } = rest;
   const rules = defineRules({ table, columns, primaryKey, tests: [define(config)] });
-  return validate(rules, { table, references, onResult, attributes, timezone, window, horizon, position, signal });
+  return validate(rules, {
+    table,
+    references,
+    onResult,
+    attributes,
+    timezone,
+    window,
+    horizon,
+    position,
+    positionAttribute,
+    signal,
+  });
 }

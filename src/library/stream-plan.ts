@@ -8,15 +8,16 @@ import { windowsOf } from '../engine/windows/span.js';
 import type { ObjectReading } from '../formats/objects/object-batch.js';
 import { isRecordTest } from '../gate/verdicts.js';
 import { hasMask } from '../rules/masking.js';
-import { type Suite, type Test, tableNamed, tablesReadBy } from '../rules/suite.js';
+import { type Suite, type Table, type Test, tableNamed, tablesReadBy } from '../rules/suite.js';
 import { newIdentity, settingsOf, withProjectFlags } from '../run/defaults.js';
+import { isFixed, needsRecords, parentFactory, type ReferenceHost } from '../run/references/parents.js';
+import type { Reference } from '../run/references/reference.js';
+import { objectReading } from '../run/references/snapshots.js';
 import { refuseBadNumbers, refuseStrayOptions, refuseUnusedOptions } from '../run/refuse-options.js';
 import type { Stream } from '../run/stream.js';
 import { knownTable, refuseTests, testedTables, whyNotEndless, whyNotRunnable } from '../run/stream-tests.js';
 import { acceptedFactory } from './accepted.js';
-import type { Reference, StreamOptions } from './options.js';
-import { isFixed, parentFactory, type ReferenceHost } from './references.js';
-import { objectReading } from './snapshots.js';
+import type { StreamOptions } from './options.js';
 
 /** Imported statically, so that a stream starts without waiting and a synchronous source needs no buffer. */
 const BUILDERS: LazyBuilders = { aggregate: aggregateCheck, jsonSchema: jsonSchemaCheck };
@@ -25,7 +26,7 @@ const OPTIONS: readonly (keyof StreamOptions)[] = [
   ...(['table', 'select', 'exclude', 'references', 'skipUnrunnable', 'timezone', 'attributes', 'warnError'] as const),
   ...(['maskKey', 'maxMemory', 'window', 'horizon', 'position', 'onResult', 'bufferSize', 'signal'] as const),
   ...(['export', 'exportName', 'writeStrategy', 'keep', 'schema', 'escapeFormulas'] as const),
-  ...(['accepted', 'rejectedKeys'] as const),
+  ...(['accepted', 'rejectedKeys', 'positionAttribute'] as const),
 ];
 
 /** What is decided when an operator is created, before any subscription. */
@@ -58,6 +59,7 @@ export function planStream<T>(suite: Suite, options: StreamOptions<T>, gated: bo
   const { window, horizon } = windowsOf(options);
   const names = [...references.keys()];
   if (position && !window) throw new RowgateError('`position` is for an endless stream. Give it a `window`.');
+  refuseBadPositionAttribute(options, tableNamed(suite, table));
   if (window) refuseTests('An endless stream', own, whyNotEndless(names, skipUnrunnable));
   if (gated) refuseTests('The gate', own.filter(isRecordTest), (test) => whyNotRunnable(test, names, skipUnrunnable));
 
@@ -90,14 +92,31 @@ export function planStream<T>(suite: Suite, options: StreamOptions<T>, gated: bo
 }
 
 function refuseBadArguments(suite: Suite, options: object): void {
-  if (!Array.isArray(suite?.tests))
-    throw new RowgateError('The first argument must be rules: `await loadRules(path)`, or `defineRules(...)`.');
+  refuseBadRules(suite, 'The first argument');
   refuseStrayOptions(options, OPTIONS);
   refuseBadNumbers(options, ['maxMemory', 'bufferSize']);
   refuseUnusedOptions(options);
 }
 
-function onlyTable(tests: readonly Test[]): string {
+export function refuseBadRules(suite: Suite, subject: string): void {
+  if (!Array.isArray(suite?.tests))
+    throw new RowgateError(`${subject} must be rules: \`await loadRules(path)\`, or \`defineRules(...)\`.`);
+}
+
+/** The position must not take the place of an attribute that the user has asked for. */
+function refuseBadPositionAttribute<T>(
+  { position, positionAttribute: name, attributes = [] }: StreamOptions<T>,
+  table: Table,
+): void {
+  if (name === undefined) return;
+  if (typeof name !== 'string' || name === '')
+    throw new RowgateError("The option 'positionAttribute' must be a name, such as 'position'.");
+  if (!position) throw new RowgateError("The option 'positionAttribute' is about 'position'. Give that too.");
+  if ([...attributes, ...table.additionalAttributes, ...table.columns.map((column) => column.name)].includes(name))
+    throw new RowgateError(`${table.name} has a column '${name}'. Give 'positionAttribute' another name.`);
+}
+
+export function onlyTable(tests: readonly Test[]): string {
   const [table, ...others] = testedTables(tests);
   if (table === undefined) throw new RowgateError('There is no test to run. Check the rules and the selection.');
   if (others.length === 0) return table;
@@ -115,7 +134,7 @@ function brokenIfUnread(test: Test, references: ReadonlyMap<string, Reference>):
     const source = references.get(name);
     if (isFixed(source) || (source !== undefined && test.shape.kind === 'lookup')) continue;
     const reason = source
-      ? `It runs as SQL, so references.${name} must be a file or an iterable.`
+      ? needsRecords(name)
       : `There is no input for the table '${name}'. Give it as references.${name}.`;
     return { ...test, shape: { kind: 'broken', reason } };
   }

@@ -1,4 +1,4 @@
-import { catchError, type Observable, tap } from 'rxjs';
+import { catchError, from, type Observable, tap } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
 import { groupBy } from '../data/groups.js';
 import { loadBuilders } from '../engine/checks/build-check.js';
@@ -17,7 +17,10 @@ import type { AcceptedKeys } from './accepted/accepted-keys.js';
 import type { Assignment } from './inputs/assign-inputs.js';
 import { TableInputs } from './inputs/table-inputs.js';
 import type { CommandOptions, RunOptions } from './options.js';
+import type { RunReferences } from './references/run-references.js';
+import type { Contents } from './stream.js';
 import { UnreadableTables } from './unreadable-tables.js';
+import { untilDone } from './until-done.js';
 
 /** The source of a bounded run on files, with the run and the threads that it needs. It must be released. */
 export class FileRun {
@@ -33,6 +36,7 @@ export class FileRun {
     private readonly assignment: Assignment,
     private readonly options: RunOptions & Pick<CommandOptions, 'earlyWorker'>,
     timezone: string,
+    private readonly references?: RunReferences,
   ) {
     if (assignment.tests.length === 0) {
       throw new RowgateError('There is no test to run: none of the selected tests is about the inputs given.');
@@ -43,23 +47,32 @@ export class FileRun {
 
   /** Reads each table's header, and binds the tests to them. The messages flow once they are subscribed to. */
   async start(settings: RunSettings): Promise<Observable<Message>> {
-    const { tests, problems, notices } = this.assignment;
+    const { references, assignment } = this;
+    const { problems, notices } = assignment;
     const headers = await this.readHeaders();
     await this.loadAccepted(headers, settings);
+    const loading = references?.load(assignment.tests, headers, settings);
+    // An Observable may never send its first snapshot.
+    if (loading) await untilDone(from(loading), this.options.signal);
+    const { tests, queried } = (await loading) ?? { tests: assignment.tests, queried: new Map<string, Contents>() };
+    for (const [name, { header }] of queried) headers.set(name, header);
     const run = new Run(this.suite, tests, headers, {
       ...settings,
+      outsideParent: references?.outsideParent,
       inputProblems: problems,
       acceptedKeys: this.accepted?.keysOf,
       builders: await loadBuilders(tests, settings.typedLayout !== undefined),
     });
-    const pool = new WorkerPool(settings.threads, run.scratch.budget, this.options.earlyWorker);
+    // A reference's keys, and a caller's lookup, are on this thread only.
+    const threads = references && tests.some(references.outsideParent) ? 1 : settings.threads;
+    const pool = new WorkerPool(threads, run.scratch.budget, this.options.earlyWorker);
     [this.run, this.pool] = [run, pool];
-    for (const notice of notices) run.notices.add(notice);
+    for (const notice of [...notices, ...(references?.notices() ?? [])]) run.notices.add(notice);
     // The workers start while the parent tables are read.
     const byTable = groupBy(tests, ({ table }) => [table]);
     for (const [name, { blockCount }] of this.inputs) pool.expect(blockCount, pool.workersFor(byTable.get(name) ?? []));
     const { onProgress } = this.options;
-    return pullMessages(this.read(run)).pipe(
+    return pullMessages(this.read(run, queried)).pipe(
       pipeline({ open: () => run }, pool),
       catchError((error: unknown) => {
         throw this.reading === undefined ? error : this.unreadable(new Map([[this.reading, this.reasonOf(error)]]));
@@ -76,6 +89,7 @@ export class FileRun {
     await this.pool?.stop();
     await this.run?.release();
     this.accepted?.release();
+    this.references?.release();
     await Promise.all([...this.inputs.values()].map((inputs) => inputs.close()));
   }
 
@@ -115,9 +129,14 @@ export class FileRun {
       await this.accepted.load(planTable(tableNamed(suite, name), header, settings), assignment.tests, options.signal);
   }
 
-  private async *read({ tables }: Run): AsyncGenerator<SourceMessage> {
+  private async *read({ tables }: Run, queried: ReadonlyMap<string, Contents>): AsyncGenerator<SourceMessage> {
     for (const state of tables) {
       const table = state.plan.table.name;
+      const contents = queried.get(table);
+      if (contents) {
+        yield* contentMessages(table, contents);
+        continue;
+      }
       this.reading = table;
       for await (const input of this.inputs.get(table)!.parts(() => state.neededColumns())) {
         yield { kind: 'part', table, part: partOf(input), input };
@@ -139,4 +158,11 @@ export function partOf({
   sheet,
 }: Input): Part {
   return { name, columns, writtenNames, nestedColumns, partitionColumns, firstLine, sheet };
+}
+
+/** All of a parent's records, for the SQL tests. */
+export function* contentMessages(table: string, { header, batches }: Contents): Generator<SourceMessage> {
+  yield { kind: 'part', table, part: { ...header, firstLine: 1 } };
+  yield { kind: 'content', table, input: { content: { batches }, notices: [], progress: () => undefined } };
+  yield { kind: 'table-end', table };
 }

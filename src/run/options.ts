@@ -7,6 +7,7 @@ import type { InputFormat } from '../formats/registry.js';
 import type { FailureAnalysis } from '../report/failure-analysis.js';
 import type { Suite } from '../rules/suite.js';
 import type { Samples, Summary } from '../verdict/summary.js';
+import type { Reference } from './references/reference.js';
 
 /** The options of `rowgate test`, by the names of its flags. */
 export interface RunOptions extends Selection {
@@ -18,6 +19,8 @@ export interface RunOptions extends Selection {
   readonly inputs?: readonly string[] | undefined;
   /** The bytes that `-` stands for. They are also read when no input is named. */
   readonly stdin?: AsyncIterable<Uint8Array> | undefined;
+  /** Parent tables, by name. They serve other tables' tests, and their own tests need an input. */
+  readonly references?: Readonly<Record<string, Reference>> | undefined;
   readonly inputFormat?: InputFormat | undefined;
   /** They override those in the rules. */
   readonly reading?: ReadingOptions | undefined;
@@ -113,7 +116,7 @@ export const RUN_OPTIONS: readonly (keyof RunOptions)[] = [
   ...(['select', 'exclude', 'skipUnrunnable', 'warnError', 'baseline', 'prune', 'timezone', 'threads'] as const),
   ...(['maxMemory', 'blockSize', 'signal', 'onProgress', 'profile', 'profilesDir', 'target'] as const),
   ...(['selector', 'state', 'indirectSelection', 'freshness', 'runResults'] as const),
-  ...(['typed', 'accepted', 'rejectedKeys'] as const),
+  ...(['typed', 'accepted', 'rejectedKeys', 'references'] as const),
 ];
 
 export interface Progress {

@@ -11,6 +11,7 @@ import { FileRun } from './file-run.js';
 import { assignInputs } from './inputs/assign-inputs.js';
 import type { CommandOptions, RunOptions, RunOutcome } from './options.js';
 import { outcomeOf } from './outcome.js';
+import type { RunReferences } from './references/run-references.js';
 import { refuseAllSkipped } from './refuse-all-skipped.js';
 import { Sinks } from './sinks.js';
 import { testedTables } from './stream-tests.js';
@@ -23,21 +24,26 @@ export async function runOnFiles(
   options: CommandOptions & Pick<RunSettings, 'track'>,
   identity: RunIdentity,
 ): Promise<RunOutcome> {
-  const suite = withReadingOptions(rules, options);
-  const assignment = await assignInputs(
+  const read = withReadingOptions(rules, options);
+  const references = await referencesOf(read, options);
+  const suite = references?.rules ?? read;
+  const assigned = await assignInputs(
     suite,
     tests,
     options.inputs ?? [],
     options.stdin !== undefined,
     options.unreadable,
   );
+  const assignment = references
+    ? { ...assigned, tests: references.runnable(assigned.tests, assigned.parts) }
+    : assigned;
   const sinks = new Sinks(suite, assignment, options);
   const paths = sinks.paths();
   refuseOverwrites(paths.inputs, paths.outputs);
 
   const settings = settingsOf(options, identity);
   const { timezone } = settings.clock;
-  const files = new FileRun(suite, assignment, options, timezone);
+  const files = new FileRun(suite, assignment, options, timezone, references);
   const { analysis, signal } = options;
   try {
     await sinks.open(assignment.tests, timezone, (table) => files.inputs.get(table)?.canReread ?? false);
@@ -71,6 +77,10 @@ export async function runOnFiles(
     await sinks.gate?.release();
     await files.release();
   }
+}
+
+export async function referencesOf(suite: Suite, { references }: RunOptions): Promise<RunReferences | undefined> {
+  return references && new (await import('./references/run-references.js')).RunReferences(suite, references);
 }
 
 export function withReadingOptions(suite: Suite, { reading }: RunOptions): Suite {

@@ -19,7 +19,7 @@ import { type Assignment, assignInputs, STANDARD_INPUT } from './inputs/assign-i
 import { TableInputs } from './inputs/table-inputs.js';
 import type { CommandOptions, RunOptions, RunOutcome } from './options.js';
 import { outcomeOf } from './outcome.js';
-import { withReadingOptions } from './run-on-files.js';
+import { referencesOf, withReadingOptions } from './run-on-files.js';
 import { Sinks } from './sinks.js';
 import type { Stream } from './stream.js';
 import { FileParent, loadParents, openWindow } from './stream.js';
@@ -41,7 +41,9 @@ export async function runOnWindows(
 ): Promise<RunOutcome> {
   refuseBoundedOptions(options);
   const windows = windowsOf(options);
-  const suite = withReadingOptions(rules, options);
+  const given = withReadingOptions(rules, options);
+  const references = await referencesOf(given, options);
+  const suite = references?.rules ?? given;
   const assignment = await assignInputs(suite, selected, options.inputs ?? [], options.stdin !== undefined);
   for (const problem of assignment.problems.values()) throw new RowgateError(problem);
   const table = streamedTable(assignment);
@@ -49,13 +51,18 @@ export async function runOnWindows(
   const parentNames = [...assignment.parts.keys()].filter(
     (name) => name !== table && tests.some((test) => tablesReadBy(test).includes(name)),
   );
-  refuseTests('An endless stream', tests, whyNotEndless(parentNames, options.skipUnrunnable ?? false));
+  const settings = settingsOf(options, identity);
+  const { timezone } = settings.clock;
+  const referenced = new Map(references?.parentsOf(table, tests, timezone));
+  refuseTests(
+    'An endless stream',
+    tests,
+    whyNotEndless([...parentNames, ...referenced.keys()], options.skipUnrunnable ?? false),
+  );
   const sinks = new Sinks(suite, assignment, options);
   const paths = sinks.paths();
   refuseOverwrites(paths.inputs, paths.outputs);
 
-  const settings = settingsOf(options, identity);
-  const { timezone } = settings.clock;
   const inputsOf = (name: string): TableInputs =>
     new TableInputs(tableNamed(suite, name), assignment.parts.get(name)!, options, timezone);
   const inputs = inputsOf(table);
@@ -93,7 +100,7 @@ export async function runOnWindows(
         builders: await loadBuilders(tests, gate?.settings.typedLayout !== undefined),
       },
       accepted: options.accepted === undefined ? undefined : acceptedKeysIn(options.accepted, tests, options, settings),
-      parents: new Map(parentNames.map((name) => [name, new FileParent(inputsOf(name))])),
+      parents: new Map([...parentNames.map((name) => [name, new FileParent(inputsOf(name))] as const), ...referenced]),
     };
     async function* read(): AsyncGenerator<SourceMessage> {
       await loadParents(stream, released.signal);

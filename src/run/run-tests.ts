@@ -65,6 +65,10 @@ async function runnerFor(options: RunOptions): Promise<typeof runOnFiles> {
     throw new RowgateError(
       "--accepted and --rejected-keys are about records that arrive, so they can't go with --source.",
     );
+  if (source !== undefined && options.references !== undefined)
+    throw new RowgateError(
+      "The option 'references' can't go with 'source', where the parent tables are the database's own.",
+    );
   if ((window ?? horizon) !== undefined) return (await import('./run-on-windows.js')).runOnWindows;
   if (baseline !== undefined || prune) return (await import('./run-on-baseline.js')).runOnBaseline;
   return source === undefined ? runOnFiles : (await import('./run-in-source.js')).runInSource;

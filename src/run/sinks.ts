@@ -42,7 +42,8 @@ export class Sinks {
   /** The files that the run reads, and those that it writes besides the gate's. */
   paths(): Paths {
     const { suite, assignment, options } = this;
-    const rules = [suite.path, options.baseline, options.accepted].filter((file) => file !== undefined);
+    const others = [suite.path, options.baseline, options.accepted, ...Object.values(options.references ?? {})];
+    const rules = others.filter((file) => typeof file === 'string');
     return {
       inputs: [...[...assignment.parts.values()].flat().map(fileOf), ...rules],
       outputs: [...(typeof options.export === 'string' ? [options.export] : []), ...(options.otherOutputs ?? [])],

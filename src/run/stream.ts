@@ -23,7 +23,7 @@ import { newIdentity } from './defaults.js';
 import type { TableInputs } from './inputs/table-inputs.js';
 
 /** The share of the allowance for the keys of all a stream's parents. */
-const PARENTS_SHARE = 0.5;
+export const PARENTS_SHARE = 0.5;
 
 export interface ParentContext {
   readonly table: Table;
@@ -131,11 +131,7 @@ export class FileParent implements Parent {
     let malformed = 0;
     for await (const batch of batchesOf(input)) {
       this.signal.throwIfAborted();
-      const suspicions = batch.suspicions?.(0, batch.length) ?? [];
-      signs.add(
-        suspicions.map((each) => ({ ...each, line: batch.line?.(each.row) ?? null })),
-        place,
-      );
+      signs.addSuspicions(batch, place);
       malformed += batch.malformed.length;
       place.firstLine += batch.lineCount;
       place.firstRecord += batch.length;
@@ -161,6 +157,8 @@ export interface Stream {
   readonly parents: ReadonlyMap<string, Parent>;
   readonly accepted?: AcceptedKeys | undefined;
   readonly window?: Span | undefined;
+  /** It is a whole file, whose repeated keys can wait for its end, where they are found sooner. */
+  readonly isWhole?: boolean | undefined;
 }
 
 /** The run of a stream's next window, or of the whole stream. Its parents must have been loaded. */
@@ -176,7 +174,7 @@ export function openWindow(stream: Stream): Run {
     ...stream.settings,
     identity,
     clock: { ...stream.settings.clock, now: identity.startedAt.getTime() },
-    eager: true,
+    eager: !stream.isWhole,
     isWindow: window !== undefined,
     outsideParent: outsideParents(parents),
     acceptedKeys: stream.accepted?.keysOf,

@@ -37,8 +37,8 @@ export async function leavingOutUnreadable(
   }
 }
 
-/** A gate must put every record on one side, and a stream can't take back its rows. */
-function canStartAgain({ valid, invalid, accepted, export: destination }: CommandOptions): boolean {
-  if ((valid ?? invalid ?? accepted) !== undefined) return false;
+/** A gate must put every record on one side, and a stream can't take back its rows. A reference may be a generator. */
+function canStartAgain({ valid, invalid, accepted, references, export: destination }: CommandOptions): boolean {
+  if ((valid ?? invalid ?? accepted ?? references) !== undefined) return false;
   return destination === undefined || (typeof destination === 'string' && !isStream(destination));
 }

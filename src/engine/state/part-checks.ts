@@ -61,10 +61,11 @@ export function judgeParts(run: Run, table: TableState): TestRows[] {
       );
   }
   for (const { header, skippedLines } of table.parts) {
-    if (skippedLines > 0)
-      run.notices.add(
-        `${header.name}: skipped ${skippedLines} blank or separator-only line${skippedLines === 1 ? '' : 's'}.`,
-      );
+    if (skippedLines > 0) run.notices.add(skippedLinesNotice(header.name, skippedLines));
   }
   return rows;
+}
+
+export function skippedLinesNotice(path: string, lines: number): string {
+  return `${path}: skipped ${lines} blank or separator-only line${lines === 1 ? '' : 's'}.`;
 }

@@ -1,4 +1,4 @@
-import type { Suspicion } from '../../data/batch.js';
+import type { Batch, Suspicion } from '../../data/batch.js';
 import { describeLine, type SheetPlace } from '../../data/sheet.js';
 import type { Sighting } from '../batch-result.js';
 import type { BatchPlace } from '../checks/check.js';
@@ -31,6 +31,15 @@ export class ReadingNotices {
     this.earlierDates = last.earlierDates;
     for (const [column, places] of last.dates)
       this.earlierDates.set(column, { ...places, ...this.earlierDates.get(column) });
+  }
+
+  /** For a batch that no check reads. */
+  addSuspicions(batch: Batch, place: Pick<BatchPlace, 'path' | 'firstLine' | 'firstRecord'>): void {
+    const suspicions = batch.suspicions?.(0, batch.length) ?? [];
+    this.add(
+      suspicions.map((each) => ({ ...each, line: batch.line?.(each.row) ?? null })),
+      place,
+    );
   }
 
   add(

@@ -1,5 +1,6 @@
 import { looseName } from '../../data/column-names.js';
 import { TestError } from '../../data/errors.js';
+import { MalformedText } from './malformed-text.js';
 
 export type Fields = Readonly<Record<string, unknown>>;
 
@@ -10,7 +11,7 @@ export function hasFields(value: unknown): value is Fields {
   if (typeof value !== 'object' || value === null) return false;
   if (value.constructor === Object) return true;
   const builtIn = value instanceof Map || value instanceof Set || value instanceof Date || value instanceof Promise;
-  return !(builtIn || Array.isArray(value) || ArrayBuffer.isView(value));
+  return !(builtIn || Array.isArray(value) || ArrayBuffer.isView(value) || value instanceof MalformedText);
 }
 
 /** The value of a field or a dotted path. A name as written wins over one that only matches loosely. */

@@ -3,6 +3,7 @@ import type { Batch, Column, MalformedRecord } from '../../data/batch.js';
 import { DoubleColumn } from './double-column.js';
 import { fieldCopier } from './field-copier.js';
 import { ABSENT, type Fields, findField, hasFields } from './find-field.js';
+import { MalformedText } from './malformed-text.js';
 import { ObjectColumn } from './object-column.js';
 import { valueText } from './value-text.js';
 
@@ -43,6 +44,10 @@ class ObjectBatch implements Batch {
       const record = records[row];
       const both = rivals[row];
       if (hasFields(record) && !both) continue;
+      if (record instanceof MalformedText) {
+        this.malformed.push({ row, text: record.text, reason: record.malformed });
+        continue;
+      }
       const text = valueText(record, timezone) ?? String(record);
       const reason = both
         ? `The record has both '${both[0]}' and '${both[1]}', which are names of one column. Remove one.`

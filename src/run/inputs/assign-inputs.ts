@@ -86,6 +86,21 @@ export async function assignInputs(
   return { parts: new Map(ordered.map((name) => [name, parts.get(name)!])), tests: running, problems, notices };
 }
 
+/** The parts of one table that a path names, as `TABLE=PATH` would. */
+export async function partsOf(
+  suite: Suite,
+  table: string,
+  path: string,
+): Promise<{ paths: readonly string[]; notices: readonly string[] }> {
+  const tables = new Tables(suite, []);
+  if (isDirectory(path)) tables.addFolder(table, path);
+  else tables.add(table, await filesOf(path));
+  const { problems, notices } = tables.unread(new Set([table]));
+  for (const problem of problems.values()) throw new RowgateError(problem);
+  await tables.settle(table);
+  return { paths: tables.parts.get(table)!, notices: [...notices, ...tables.notices] };
+}
+
 export function isDirectory(path: string): boolean {
   return path !== STANDARD_INPUT && !isGlob(path) && statOf(path).isDirectory();
 }

@@ -35,7 +35,7 @@ export class TableInputs {
   constructor(
     private readonly table: Table,
     private readonly paths: readonly string[],
-    private readonly options: RunOptions,
+    private readonly options: RunOptions & { readonly stdinName?: string },
     private readonly timezone: string,
   ) {}
 
@@ -69,7 +69,7 @@ export class TableInputs {
     for (const path of this.paths) {
       this.current ??= await this.open(path);
       const input = this.current;
-      yield path === STANDARD_INPUT ? Object.create(input, { name: { value: this.table.name } }) : input;
+      yield path === STANDARD_INPUT ? Object.create(input, { name: { value: this.streamName } }) : input;
       await this.close();
       if (path !== STANDARD_INPUT && versionOf(path) !== this.versions.get(path)) throw changedWhileRead(path);
       this.versions.delete(path);
@@ -82,12 +82,16 @@ export class TableInputs {
     await input?.close();
   }
 
+  private get streamName(): string {
+    return this.options.stdinName ?? this.table.name;
+  }
+
   private describe(
     { name, columns, writtenNames, nestedColumns, storages, partitionColumns }: Input,
     path: string,
   ): Header {
     return {
-      name: path === STANDARD_INPUT ? this.table.name : name,
+      name: path === STANDARD_INPUT ? this.streamName : name,
       columns,
       writtenNames,
       nestedColumns,
@@ -139,7 +143,7 @@ export class TableInputs {
   private sourceOf(path: string): InputSource {
     if (path !== STANDARD_INPUT) return { path };
     if (this.options.stdin === undefined) throw new RowgateError("The input '-' needs the option `stdin`.");
-    return { stream: this.options.stdin, name: 'standard input' };
+    return { stream: this.options.stdin, name: this.options.stdinName ?? 'standard input' };
   }
 }
 

@@ -1,13 +1,13 @@
-import type { Batch } from '../data/batch.js';
-import type { Scratch } from '../engine/spill/scratch.js';
-import type { Header } from '../engine/state/settings.js';
-import { hasFields } from '../formats/objects/find-field.js';
-import { type ObjectReading, objectBatch } from '../formats/objects/object-batch.js';
-import { aliasesOf } from '../rules/aliases.js';
-import type { LookupShape } from '../rules/shape.js';
-import type { ParentContext } from '../run/stream.js';
-import { ParentSnapshot } from '../run/stream.js';
-import { copyOf, originalIfUnchanged } from './pending-records.js';
+import type { Batch } from '../../data/batch.js';
+import type { Scratch } from '../../engine/spill/scratch.js';
+import type { Header } from '../../engine/state/settings.js';
+import { copyOf, originalIfUnchanged } from '../../formats/objects/copy-record.js';
+import { hasFields } from '../../formats/objects/find-field.js';
+import { type ObjectReading, objectBatch } from '../../formats/objects/object-batch.js';
+import { aliasesOf } from '../../rules/aliases.js';
+import type { LookupShape } from '../../rules/shape.js';
+import type { ParentContext } from '../stream.js';
+import { ParentSnapshot } from '../stream.js';
 
 const BATCH_RECORDS = 4096;
 

@@ -1,16 +1,16 @@
 import { isObservable, type Observable } from 'rxjs';
-import { messageOf, RowgateError, TestError } from '../data/errors.js';
-import { refuseUrlAsPath } from '../databases/url.js';
-import type { KeySet } from '../engine/keys/key-set.js';
-import type { Wait } from '../engine/pull.js';
-import type { OutsideParent } from '../engine/state/settings.js';
-import type { Scope } from '../expression/tree.js';
-import type { LookupShape } from '../rules/shape.js';
-import type { Table } from '../rules/suite.js';
-import { TableInputs } from '../run/inputs/table-inputs.js';
-import type { Contents, Parent, ParentContext } from '../run/stream.js';
-import { FileParent, type ParentSnapshot, parentScratch } from '../run/stream.js';
-import type { KeyLookup, Reference } from './options.js';
+import { messageOf, RowgateError, TestError } from '../../data/errors.js';
+import { refuseUrlAsPath } from '../../databases/url.js';
+import type { KeySet } from '../../engine/keys/key-set.js';
+import type { Wait } from '../../engine/pull.js';
+import type { OutsideParent } from '../../engine/state/settings.js';
+import type { Scope } from '../../expression/tree.js';
+import type { LookupShape } from '../../rules/shape.js';
+import type { Table } from '../../rules/suite.js';
+import { TableInputs } from '../inputs/table-inputs.js';
+import type { Contents, Parent, ParentContext } from '../stream.js';
+import { FileParent, type ParentSnapshot, parentScratch } from '../stream.js';
+import type { KeyLookup, Reference } from './reference.js';
 import {
   batchesOf,
   collect,
@@ -33,7 +33,7 @@ export interface ReferenceHost {
 
 /**
  * Gives a new parent for each subscription. An iterable is read only once, since it may be a generator.
- * @param isQueried A SQL test reads its records, and not only its keys.
+ * @param isQueried Its records are needed, and not only one table's keys, as when a SQL test reads it.
  */
 export function parentFactory(table: Table, reference: Reference, isQueried: boolean): (host: ReferenceHost) => Parent {
   if (typeof reference === 'string') {
@@ -60,6 +60,11 @@ export function parentFactory(table: Table, reference: Reference, isQueried: boo
 /** Whether it is read whole, once, before the first record. */
 export function isFixed(reference: Reference | undefined): boolean {
   return reference !== undefined && typeof reference !== 'function' && !isObservable(reference);
+}
+
+/** Why a SQL test can't run on any other reference. */
+export function needsRecords(table: string): string {
+  return `It runs as SQL, so references.${table} must be a file or an iterable.`;
 }
 
 function failure(what: string, error: unknown, { masked }: ReferenceHost): TestError {
