@@ -15,7 +15,7 @@ await bundleCli(Object.keys(optionalDependencies), process.argv.includes('--read
 
 // The library shares rxjs and Arrow with its caller, so it bundles no package.
 await build({
-  entryPoints: { index: 'src/index.ts', worker: 'src/engine/threads/worker.ts' },
+  entryPoints: { index: 'src/index.ts', 'rowgate-worker': 'src/engine/threads/worker.ts' },
   outdir: 'dist/library',
   bundle: true,
   splitting: true,

@@ -67,7 +67,7 @@ export async function bundleCli(external, isReadable) {
   }
   const launch = (options) => `require('./launcher.js')(require.resolve('./${name}'), { ${options} });\n`;
   const entries = {
-    'worker.js': launch('cached: true'),
+    'rowgate-worker.js': launch('cached: true'),
     'rowgate.js': `#!/usr/bin/env node\n${await earlyWorkerCode()}${launch('cached: true, earlyWorker')}`,
   };
   for (const [entry, start] of Object.entries(entries)) {

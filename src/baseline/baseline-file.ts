@@ -61,7 +61,11 @@ export function readBaseline(path: string, add: (entry: Entry) => boolean): stri
   let number = 0;
   let entry: Entry | undefined;
   const damaged = (problem: string): RowgateError =>
-    new RowgateError(`${path}:${number}: ${problem}, or record the baseline anew with rowgate baseline.`);
+    new RowgateError(`${path}:${number}: ${problem}, or record the baseline anew with rowgate baseline.`, {
+      code: 'RULES_INVALID',
+      file: path,
+      line: number,
+    });
   try {
     for (const line of readLines(READ_BYTES, (into) => reading(path, () => readSync(descriptor, into)))) {
       number++;
@@ -87,11 +91,13 @@ function readHeader(path: string, text: string): string | undefined {
   if (isCount(version) && version > VERSION) {
     throw new RowgateError(
       `${path} is a baseline of version ${version}, and this rowgate reads version ${VERSION}. Upgrade rowgate.`,
+      { code: 'RULES_INVALID', file: path },
     );
   }
   if (version === VERSION && (maskCheck === undefined || typeof maskCheck === 'string')) return maskCheck;
   throw new RowgateError(
     `${path} is no baseline: it does not start with {"rowgate_baseline":${VERSION}}. Restore the file, or record one with rowgate baseline.`,
+    { code: 'RULES_INVALID', file: path },
   );
 }
 
@@ -131,6 +137,6 @@ function reading<T>(path: string, action: () => T): T {
   } catch (error) {
     const isAbsent = (error as NodeJS.ErrnoException).code === 'ENOENT';
     const cause = isAbsent ? 'there is no such file. Record one with rowgate baseline' : messageOf(error);
-    throw new RowgateError(`Can't read the baseline ${path}: ${cause}.`);
+    throw new RowgateError(`Can't read the baseline ${path}: ${cause}.`, { code: 'RULES_INVALID', file: path });
   }
 }

@@ -1,7 +1,6 @@
 import { constants } from 'node:os';
 import { CommanderError } from 'commander';
 import { messageOf, PartlyPublished, RowgateError } from '../data/errors.js';
-import { DatabaseError } from '../databases/database.js';
 import { printableLines } from '../report/terminal-text.js';
 
 const COULD_NOT_RUN = 2;
@@ -13,7 +12,7 @@ export function exitStatusOf(error: unknown): number {
   if (error instanceof Interruption) return error.exitStatus;
   const status = error instanceof PartlyPublished ? PARTLY_PUBLISHED : COULD_NOT_RUN;
   if (status === COULD_NOT_RUN && isClosedPipe(error)) return status;
-  const expected = error instanceof RowgateError || error instanceof DatabaseError;
+  const expected = error instanceof RowgateError;
   const text = expected ? error.message : `Internal error: ${messageOf(error)}\nSet ROWGATE_DEBUG=1 to see where.`;
   process.stderr.write(`rowgate: ${printableLines(text)}\n`);
   if (process.env.ROWGATE_DEBUG && error instanceof Error)

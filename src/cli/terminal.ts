@@ -11,7 +11,10 @@ const CLEAR_LINE = '\r\x1b[K';
 export function print(stream: NodeJS.WriteStream, text: string | Uint8Array): Promise<void> {
   return new Promise((resolve, reject) => {
     stream.write(text, (error) => {
-      if (error) reject(new RowgateError(`Can't write the output: ${error.message}.`, { cause: error }));
+      if (error)
+        reject(
+          new RowgateError(`Can't write the output: ${error.message}.`, { code: 'DESTINATION_FAILED', cause: error }),
+        );
       else resolve();
     });
   });

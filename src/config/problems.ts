@@ -28,7 +28,12 @@ export class Problems {
     if (this.#mistakes.size === 0) return;
     const inOrder = [...this.#mistakes].sort(([, a], [, b]) => a.file.localeCompare(b.file) || a.line - b.line);
     const lines = [...new Set([...inOrder.map(([message]) => message), ...alsoBroken])];
-    if (lines.length === 1) throw new RowgateError(lines[0]);
-    throw new RowgateError(`The rules have ${lines.length} mistakes:\n${lines.map((line) => `  ${line}`).join('\n')}`);
+    const { file, line } = inOrder[0]![1];
+    const fields = { code: 'RULES_INVALID', file, line } as const;
+    if (lines.length === 1) throw new RowgateError(lines[0], fields);
+    throw new RowgateError(
+      `The rules have ${lines.length} mistakes:\n${lines.map((line) => `  ${line}`).join('\n')}`,
+      fields,
+    );
   }
 }

@@ -36,11 +36,15 @@ export class TextReader {
     if (this.#bytesLeft < 0) {
       throw new RowgateError(
         `${shownPath(path)}: the rules are larger than ${this.limit} bytes. Raise --max-rules-size if that is intended.`,
+        { code: 'RULES_INVALID', file: path },
       );
     }
     const { text, isValid } = decodeFile(bytes);
     if (isValid) return text;
-    throw new RowgateError(`${shownPath(path)}: the file is neither UTF-8 nor UTF-16. Save it as UTF-8.`);
+    throw new RowgateError(`${shownPath(path)}: the file is neither UTF-8 nor UTF-16. Save it as UTF-8.`, {
+      code: 'RULES_INVALID',
+      file: path,
+    });
   }
 
   /**
@@ -76,5 +80,8 @@ function readUpTo(path: string, limit: number): Buffer {
 export function unreadable(path: string, error: unknown): RowgateError {
   const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';
   const cause = isMissing ? 'there is no such file or directory. Check the path.' : messageOf(error);
-  return new RowgateError(`Can't read the rules at ${shownPath(path)}: ${cause}`);
+  return new RowgateError(`Can't read the rules at ${shownPath(path)}: ${cause}`, {
+    code: 'RULES_INVALID',
+    file: path,
+  });
 }

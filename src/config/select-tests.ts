@@ -97,7 +97,10 @@ function defaultSelector({ graph }: Suite): string | undefined {
     /^true$/i.test(pythonText(each.default ?? false).trim()),
   );
   const names = defaults.map(({ name }) => pythonText(name ?? null));
-  if (names.length > 1) throw new RowgateError(`selectors.yml has several defaults: ${names.join(', ')}. Keep one.`);
+  if (names.length > 1)
+    throw new RowgateError(`selectors.yml has several defaults: ${names.join(', ')}. Keep one.`, {
+      code: 'RULES_INVALID',
+    });
   return names[0];
 }
 

@@ -30,6 +30,7 @@ export function declaredNames(input: string, header: readonly string[], aliases:
     throw new RowgateError(
       `${input}: the header has both '${rivals[0]}' and '${rivals[1]}', and each is a name of the column '${declaredName(rivals[0], aliases)}'. ` +
         "Remove one from the file, or from that column's aliases.",
+      { code: 'INPUT_INVALID', file: input },
     );
   }
   return header.map((name) => declaredName(name, aliases));

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type { DataType, NamedType } from '../data/data-type.js';
-import { messageOf, RowgateError } from '../data/errors.js';
+import { type ErrorCode, messageOf, RowgateError } from '../data/errors.js';
 import { parseDataType } from '../data/type-names.js';
 import type { TextRow } from '../data/value.js';
 import type { SqlDialect } from '../sql/dialect.js';
@@ -152,15 +152,16 @@ export interface WriteSession {
   close(): Promise<void>;
 }
 
-export class DatabaseError extends Error {
+export class DatabaseError extends RowgateError {
   override readonly name: string = 'DatabaseError';
 
   constructor(
     message: string,
     /** The statement may or may not have taken effect, and a new connection may succeed. */
     readonly connectionLost = false,
+    code: ErrorCode = 'ENVIRONMENT_FAILED',
   ) {
-    super(message);
+    super(message, { code });
   }
 }
 
@@ -239,7 +240,9 @@ export async function importDriver<T>(database: string, packages: string, load: 
     return await load();
   } catch (error) {
     const cause = messageOf(error).split('\n')[0];
-    throw new RowgateError(`The ${database} driver can't be loaded (${cause}). Install it: npm install ${packages}`);
+    throw new RowgateError(`The ${database} driver can't be loaded (${cause}). Install it: npm install ${packages}`, {
+      code: 'ENVIRONMENT_FAILED',
+    });
   }
 }
 

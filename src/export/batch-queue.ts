@@ -73,7 +73,7 @@ export class BatchQueue {
 
   /** A commit that has already begun is left to finish, since it is atomic. */
   abort(): Promise<void> {
-    this.stop(new RowgateError('The output was closed before its rows were written.'));
+    this.stop(new RowgateError('The output was closed before its rows were written.', { code: 'DESTINATION_FAILED' }));
     const release = async (): Promise<unknown> => this.writer.abort?.();
     const ignore = (): void => {};
     this.aborting ??= (this.publishing ? this.publishing.catch(release) : release()).then(ignore, ignore);
@@ -125,6 +125,7 @@ export class BatchQueue {
   private overflow(): RowgateError {
     return new RowgateError(
       `Invalid rows arrive faster than their destination takes them: more than ${this.limitBytes} bytes are waiting. Use a source that can be paused (an iterable or a stream), await room() between records, or raise bufferBytes.`,
+      { code: 'DESTINATION_FAILED' },
     );
   }
 }

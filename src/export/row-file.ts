@@ -64,5 +64,8 @@ export async function openRowFile(
 function exactInteger(cell: string, column: string): number {
   const value = Number(cell);
   if (Number.isSafeInteger(value) && String(value) === cell) return value;
-  throw new RowgateError(`A value of ${column} can't be written exactly as an integer. Write the rows to a .csv file.`);
+  throw new RowgateError(
+    `A value of ${column} can't be written exactly as an integer. Write the rows to a .csv file.`,
+    { code: 'DESTINATION_FAILED' },
+  );
 }

@@ -29,5 +29,6 @@ export function requireColumns(input: Input, first: Input): void {
   if (extra === undefined) return;
   throw new RowgateError(
     `${input.name} has the column '${extra.name}' and ${first.name} does not, so their valid records can't share a file. Name the widest part first.`,
+    { code: 'INPUT_INVALID', file: input.name },
   );
 }

@@ -91,7 +91,8 @@ async function findSignature(ahead: Lookahead, name: string): Promise<Signature 
     !SIGNATURES.some(({ start }) => start.length > bytes.length && start.startsWith(startOf(bytes)));
   const first = startOf(await ahead.readUntil(isSettled));
   const signature = SIGNATURES.find(({ start }) => first.startsWith(start));
-  if (signature?.refusal) throw new RowgateError(`${name} is ${signature.refusal}.`);
+  if (signature?.refusal)
+    throw new RowgateError(`${name} is ${signature.refusal}.`, { code: 'INPUT_INVALID', file: name });
   return signature;
 }
 

@@ -112,6 +112,7 @@ export class TextCopier implements Copier {
     if (bytes) return bytes;
     throw new RowgateError(
       `${this.part.name} has a record that can't be written in ${nameOfEncoding(this.first)}, the encoding of ${name}. Put each through the gate on its own.`,
+      { code: 'DESTINATION_FAILED', file: this.part.name },
     );
   }
 }

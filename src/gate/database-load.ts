@@ -73,11 +73,16 @@ export class DatabaseLoad {
     const stored = exists ? existing : columns.map((column) => newColumn(column, database));
     const targets = targetsIn(stored, columns, (absent) => {
       if (declarationOf(rules, absent))
-        throw new RowgateError(`${path} has no column '${absent}'. Add it to the table.`);
+        throw new RowgateError(`${path} has no column '${absent}'. Add it to the table.`, {
+          code: 'DESTINATION_FAILED',
+        });
       notify(`${path} has no column '${absent}', so that column was left out.`);
     });
     const needed = stored.find((column) => column.needsValue && !targets.some(({ name }) => name === column.name));
-    if (needed) throw new RowgateError(`${path} needs a value for '${needed.name}'. Give that column a default.`);
+    if (needed)
+      throw new RowgateError(`${path} needs a value for '${needed.name}'. Give that column a default.`, {
+        code: 'DESTINATION_FAILED',
+      });
     const table: LoadedTable = { name, targets, exists, stage: undefined, unwritten: [] };
     this.tables.push(table);
     return {
@@ -166,6 +171,7 @@ function textsFor(target: Target, column: PackedColumn, rows: readonly number[],
     if (text === null || !target.mayAlter || !target.type || holds(target.type, text)) return text;
     throw new RowgateError(
       `Can't write ${path}: its column '${target.name}' is ${target.sqlType}, which can't hold a valid record's value as it is. Declare that type in the rules, or change the column.`,
+      { code: 'DESTINATION_FAILED' },
     );
   });
 }

@@ -104,6 +104,10 @@ export function splitRecords(outputs: GateOutputs, pace: () => Wait): OperatorFu
 
 function typedRecordsOf({ table, result, place }: BatchMessage): TypedRecords | undefined {
   const problem = table.typed?.problem;
-  if (problem !== undefined) throw new RowgateError(`Can't write the typed records of ${place.path}: ${problem}`);
+  if (problem !== undefined)
+    throw new RowgateError(`Can't write the typed records of ${place.path}: ${problem}`, {
+      code: 'DESTINATION_FAILED',
+      file: place.path,
+    });
   return table.typed?.partialIn<TypedRecords>(result);
 }

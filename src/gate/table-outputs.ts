@@ -120,6 +120,7 @@ export class TableOutputs {
       return new InvalidLines(await openOutput(path, options.publication), ({ name }) => {
         throw new RowgateError(
           `${name} is not JSON as ${first.name} is, so they can't share ${path}. Name a .csv file for --invalid.`,
+          { code: 'INPUT_INVALID', file: name },
         );
       });
     }

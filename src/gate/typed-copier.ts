@@ -24,6 +24,7 @@ export function lineCopier({ form, columns }: TypedLayout, path: string): Copier
       if (isUtf8(bytes)) return bytes;
       throw new RowgateError(
         `Can't write ${path}: a valid record has half of a surrogate pair, which UTF-8 can't hold. Correct the value, or leave out --typed.`,
+        { code: 'DESTINATION_FAILED' },
       );
     },
     finish: () => NOTHING,

@@ -79,6 +79,7 @@ function requireNesting(name: string, part: Input, first: Input, path: string): 
     return;
   throw new RowgateError(
     `'${name}' is nested differently in ${first.name} and ${part.name}, so their valid records can't share ${path}. Write them to a .jsonl file.`,
+    { code: 'INPUT_INVALID', file: input.name },
   );
 }
 
@@ -101,6 +102,7 @@ function guarded(output: ValidOutput<TypedRecords>, layout: TypedLayout, notify:
       if (named) {
         throw new RowgateError(
           `${input.name} has the column '${named}' and the first part does not, so their valid records can't share ${path}. Name the widest part first.`,
+          { code: 'INPUT_INVALID', file: input.name },
         );
       }
       if (extra.length > 0) notify(`${path} leaves out the columns of ${input.name} that have no name.`);
@@ -113,6 +115,7 @@ function guarded(output: ValidOutput<TypedRecords>, layout: TypedLayout, notify:
       if (column === undefined) return output.write(records, rows);
       throw new RowgateError(
         `Can't write ${path}: a valid record of ${part.name} has a value in '${column}' that is not of its type. Let the data_type check fail such records, or leave out --typed.`,
+        { code: 'DESTINATION_FAILED' },
       );
     },
     flush: () => output.flush(),

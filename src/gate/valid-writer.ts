@@ -41,6 +41,7 @@ export async function inputCopier(path: string, first: Input, context: CopyConte
       if (groupOf(copiedFormat(input.format)) === groupOf(format)) return copier.begin(input);
       throw new RowgateError(
         `${input.name} is ${input.format} and ${first.name} is ${first.format}, so their valid records can't share a file. Add --typed, or put each through the gate on its own.`,
+        { code: 'INPUT_INVALID', file: input.name },
       );
     },
     copy: (batch, rows) => copier.copy(batch, rows),

@@ -73,6 +73,7 @@ export function refuseBrokenTests(errors: Verdicts['errors']): void {
   const lines = [...errors].map(([test, problem]) => `\n  ${test.name}: ${problem}`).join('');
   throw new RowgateError(
     `The gate can't tell valid records from invalid ones, since a test can't run. Correct or exclude it:${lines}`,
+    { code: 'RULES_INVALID' },
   );
 }
 

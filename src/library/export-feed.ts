@@ -32,6 +32,7 @@ export class ExportFeed {
       this.observer.error(
         new RowgateError(
           `Over ${MOST_EARLY_ROWS} invalid rows are waiting for their destination. Feed the stream through pull(), which waits for it.`,
+          { code: 'DESTINATION_FAILED' },
         ),
       );
     }

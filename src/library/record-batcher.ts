@@ -149,6 +149,7 @@ export class RecordBatcher<T> {
     this.messages.error(
       new RowgateError(
         `Records arrive faster than they can be checked: more than ${this.bufferSize} are waiting for an asynchronous rule, a reference or the export. Feed them through pull(), gateStream() or gateRecords(), which pause their source, or raise bufferSize.`,
+        { code: 'ENVIRONMENT_FAILED' },
       ),
     );
   }

@@ -1,3 +1,4 @@
+import { isPromise } from 'node:util/types';
 import {
   concat,
   concatMap,
@@ -304,8 +305,9 @@ export class RecordStream<T> {
     const error = onResult || gated || window ? undefined : unreportedErrors(summary, this.testsWithRows);
     if (error) this.lastError = { error };
     const result = onResult?.(summary);
-    if (!(result instanceof Promise)) return undefined;
-    if (!window) return result;
+    // Under Jest, a promise from one of Node's own modules is no instance of `Promise`.
+    if (!isPromise(result)) return undefined;
+    if (!window) return result.then(() => {});
     // An endless stream does not wait for `onResult`, which may itself be waiting for the stream to answer or to close.
     result.catch((cause: unknown) => {
       if (this.isClosed) throw cause;
@@ -363,5 +365,6 @@ function unreportedErrors({ results }: Summary, testsWithRows: ReadonlySet<strin
   if (lines.length === 0) return undefined;
   return new RowgateError(
     `These tests could not run. Correct them, or take the summary with onResult:${lines.join('')}`,
+    { code: 'RULES_INVALID' },
   );
 }

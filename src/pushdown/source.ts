@@ -38,7 +38,9 @@ export class SourceDatabase implements Database {
 
   static async open(url: string, options: ConnectOptions, signal: AbortSignal | undefined): Promise<SourceDatabase> {
     const database = await connect(url, options).catch((error: unknown) => {
-      throw error instanceof DatabaseError ? new RowgateError(error.message, { cause: error }) : error;
+      throw error instanceof DatabaseError
+        ? new RowgateError(error.message, { code: 'ENVIRONMENT_FAILED', cause: error })
+        : error;
     });
     const source = new SourceDatabase(database, signal, !options.readOnly);
     const { preamble, beforeWriting } = source.dialect;

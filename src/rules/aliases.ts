@@ -26,6 +26,7 @@ function gatherAliases({ name: table, columns, reading }: Table): Aliases | unde
       if (rival !== column) {
         throw new RowgateError(
           `In ${table}, '${alias}' is a name of both '${rival}' and '${column}'. Remove it from the aliases of one.`,
+          { code: 'RULES_INVALID' },
         );
       }
       aliases.set(looseName(alias), column);

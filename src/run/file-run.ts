@@ -1,6 +1,7 @@
 import { catchError, from, type Observable, tap } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
 import { groupBy } from '../data/groups.js';
+import { DatabaseError } from '../databases/database.js';
 import { loadBuilders } from '../engine/checks/build-check.js';
 import type { Message, SourceMessage } from '../engine/messages.js';
 import { pipeline } from '../engine/pipeline.js';
@@ -10,6 +11,7 @@ import { Run } from '../engine/state/run.js';
 import type { Header, RunSettings } from '../engine/state/settings.js';
 import { planTable } from '../engine/state/table-plan.js';
 import type { Part } from '../engine/state/table-state.js';
+import { WorkerError } from '../engine/threads/worker-handle.js';
 import { WorkerPool } from '../engine/threads/worker-pool.js';
 import type { Input } from '../formats/input.js';
 import { type Suite, tableNamed, tablesReadBy } from '../rules/suite.js';
@@ -94,7 +96,7 @@ export class FileRun {
   }
 
   private async readHeaders(): Promise<Map<string, Header>> {
-    const [headers, reasons] = [new Map<string, Header>(), new Map<string, string>()];
+    const [headers, reasons] = [new Map<string, Header>(), new Map<string, RowgateError>()];
     for (const [name, inputs] of this.inputs) {
       try {
         headers.set(name, await inputs.header());
@@ -107,12 +109,13 @@ export class FileRun {
   }
 
   /** Rethrows an error that is no fault of an input. */
-  private reasonOf(error: unknown): string {
-    if (!(error instanceof RowgateError) || error instanceof SpillError || this.options.signal?.aborted) throw error;
-    return error.message;
+  private reasonOf(error: unknown): RowgateError {
+    const isOfRun = error instanceof SpillError || error instanceof DatabaseError || error instanceof WorkerError;
+    if (!(error instanceof RowgateError) || isOfRun || this.options.signal?.aborted) throw error;
+    return error;
   }
 
-  private unreadable(reasons: ReadonlyMap<string, string>): UnreadableTables {
+  private unreadable(reasons: ReadonlyMap<string, RowgateError>): UnreadableTables {
     const others = new Map([...this.inputs].filter(([name]) => !reasons.has(name)));
     const isSpared = (tables: readonly string[]): boolean =>
       tables.length > 0 && tables.every((name) => others.has(name));

@@ -1,5 +1,6 @@
 import type { Worker } from 'node:worker_threads';
 import type { Selection } from '../config/select-tests.js';
+import type { RowgateError } from '../data/errors.js';
 import type { Limits, ReadingOptions } from '../data/reading-options.js';
 import type { ExportDestination } from '../export/destination.js';
 import type { Publication } from '../export/publication.js';
@@ -104,7 +105,7 @@ export interface CommandOptions extends RunOptions {
   /** Other files that will be written, so that none of them can be an input. */
   readonly otherOutputs?: readonly string[] | undefined;
   /** By table: why an earlier attempt could not read it. */
-  readonly unreadable?: ReadonlyMap<string, string> | undefined;
+  readonly unreadable?: ReadonlyMap<string, RowgateError> | undefined;
   /** A worker thread that was started ahead of the run. */
   readonly earlyWorker?: Worker | undefined;
 }

@@ -20,19 +20,19 @@ export function refuseStrayOptions(options: object, known: readonly string[]): v
   }
 }
 
-/** Each option, its flag, and the option without which it does nothing. */
+/** Each option and its flag, then those of the option without which it does nothing. */
 const DEPENDENTS = [
-  ['allowPartial', '--allow-partial', 'valid'],
-  ['typed', '--typed', 'valid'],
-  ['exportName', '--export-name', 'export'],
-  ['writeStrategy', '--write-strategy', 'export'],
-  ['keep', '--keep', 'export'],
+  ['allowPartial', '--allow-partial', 'valid', '--valid'],
+  ['typed', '--typed', 'valid', '--valid'],
+  ['exportName', '--export-name', 'export', '--export'],
+  ['writeStrategy', '--write-strategy', 'export', '--export'],
+  ['keep', '--keep', 'export', '--export'],
 ] as const;
 
 export function refuseUnusedOptions(options: Partial<Record<keyof RunOptions, unknown>>): void {
-  for (const [option, flag, needed] of DEPENDENTS) {
+  for (const [option, flag, needed, neededFlag] of DEPENDENTS) {
     if (options[option] && options[needed] === undefined)
-      throw new RowgateError(`${flag} is about --${needed}. Name that destination too.`);
+      throw new RowgateError(`${flag} is about ${neededFlag}. Name that destination too.`);
   }
 }
 

@@ -27,7 +27,7 @@ export async function runInSource(
   const file = /^duckdb:(?:\/\/)?(.+)$/is.exec(url)?.[1];
   // DuckDB would create an empty database if a missing file were opened for writing.
   if (file !== undefined && !existsSync(file))
-    throw new RowgateError(`Can't open ${withoutSecrets(url)}: there is no such file.`);
+    throw new RowgateError(`Can't open ${withoutSecrets(url)}: there is no such file.`, { code: 'ENVIRONMENT_FAILED' });
   const outputs = [...(typeof options.export === 'string' ? [options.export] : []), ...(options.otherOutputs ?? [])];
   refuseOverwrites(
     [file, suite.path].filter((path) => path !== undefined),

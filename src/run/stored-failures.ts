@@ -45,6 +45,7 @@ export function refuseSharedAliases(tests: readonly Test[], options: RunOptions)
     if (rival) {
       throw new RowgateError(
         `The tests ${describe(rival)} and ${describe(test)} would both store their failures as ${test.alias}. Give one another 'alias'.`,
+        { code: 'RULES_INVALID' },
       );
     }
     owners.set(target, test);

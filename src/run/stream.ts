@@ -1,5 +1,5 @@
 import type { Batch } from '../data/batch.js';
-import { TestError } from '../data/errors.js';
+import { asOwnFault, TestError } from '../data/errors.js';
 import { KeyGatherer } from '../engine/keys/key-gatherer.js';
 import type { KeySet } from '../engine/keys/key-set.js';
 import { SpillingKeyTable } from '../engine/keys/spilling-key-table.js';
@@ -96,7 +96,13 @@ export class FileParent implements Parent {
 
   constructor(private readonly inputs: TableInputs) {}
 
-  async load(context: ParentContext): Promise<void> {
+  load(context: ParentContext): Promise<void> {
+    return this.readKeys(context).catch((error: unknown) => {
+      throw asOwnFault(error);
+    });
+  }
+
+  private async readKeys(context: ParentContext): Promise<void> {
     this.signal = context.signal;
     this.header = await this.inputs.header();
     this.snapshot = new ParentSnapshot(context, this.header, parentScratch(context, context.signal));

@@ -50,7 +50,7 @@ export function withoutEnvSecrets({ summary, ...outcome }: RunOutcome): RunOutco
 export function refuseUnusedProfile({ profile, profilesDir, source }: RunOptions): void {
   if ((profile ?? profilesDir) !== undefined && source !== DBT_SOURCE)
     throw new RowgateError(
-      `--${profile === undefined ? 'profiles-dir' : 'profile'} is about --source dbt. Add that too.`,
+      `${profile === undefined ? '--profiles-dir' : '--profile'} is about --source dbt. Add that too.`,
     );
 }
 

@@ -1,4 +1,4 @@
-import { RowgateError } from '../data/errors.js';
+import { blamesSender, fieldsOf, RowgateError } from '../data/errors.js';
 import { isStream } from '../export/files/output.js';
 import type { CommandOptions, RunOutcome } from './options.js';
 
@@ -9,10 +9,13 @@ export class UnreadableTables extends RowgateError {
    * @param canLeaveOut Some test does without them, and the other inputs can be read again.
    */
   constructor(
-    readonly reasons: ReadonlyMap<string, string>,
+    readonly reasons: ReadonlyMap<string, RowgateError>,
     readonly canLeaveOut: boolean,
   ) {
-    super([...reasons.values()].join('\n'));
+    // The sender is blamed only if nothing else went wrong.
+    const entries = [...reasons];
+    const [table, first] = entries.find(([, error]) => !blamesSender(error)) ?? entries[0]!;
+    super(entries.map(([, { message }]) => message).join('\n'), { ...fieldsOf(first), table, cause: first.cause });
   }
 }
 

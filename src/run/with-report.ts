@@ -1,6 +1,5 @@
 import { messageOf, RowgateError } from '../data/errors.js';
 import type { RunIdentity } from '../data/invalid-row.js';
-import { DatabaseError } from '../databases/database.js';
 import { readExportHistory } from '../export/export-history.js';
 import type { RuleCount } from '../export/rule-count.js';
 import { FailureAnalysis } from '../report/failure-analysis.js';
@@ -37,7 +36,7 @@ async function earlierRuns(
   try {
     return { history: await readExportHistory(destination, { name, configurationId, schema }), notices: [] };
   } catch (error) {
-    if (!(error instanceof RowgateError || error instanceof DatabaseError)) throw error;
+    if (!(error instanceof RowgateError)) throw error;
     return { history: [], notices: [`There is no trend, since the earlier runs can't be read. ${messageOf(error)}`] };
   }
 }

@@ -101,7 +101,9 @@ class Heap {
     const limit = this.memory
       ? 'the 2 GB that a thread can address'
       : 'the 256 MB that a thread has without WebAssembly';
-    return new RowgateError(`A batch of records needs more than ${limit}. Lower --block-size or --max-record-size.`);
+    return new RowgateError(`A batch of records needs more than ${limit}. Lower --block-size or --max-record-size.`, {
+      code: 'ENVIRONMENT_FAILED',
+    });
   }
 }
 
@@ -140,5 +142,6 @@ export function requireKernels(work: string): Kernels {
   if (found) return found;
   throw new RowgateError(
     `${work} needs WebAssembly with SIMD, which this process lacks. Run Node without --jitless, and without a limit on virtual memory (ulimit -v).`,
+    { code: 'ENVIRONMENT_FAILED' },
   );
 }

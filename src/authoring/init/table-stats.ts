@@ -48,7 +48,10 @@ export class TableStats {
 
   columns(): ColumnStats[] {
     if (this.wellFormed > 0) return [...this.stats.values()];
-    throw new RowgateError(`${this.layout.plan.table.name} has no readable records to learn from. Check the input.`);
+    throw new RowgateError(`${this.layout.plan.table.name} has no readable records to learn from. Check the input.`, {
+      code: 'INPUT_INVALID',
+      table: this.layout.plan.table.name,
+    });
   }
 
   /**

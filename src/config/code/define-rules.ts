@@ -48,7 +48,9 @@ type Attempt = <T>(place: string, step: () => T) => T[];
 export function defineRules(rules: TableRules | readonly TableRules[]): Suite {
   const definitions = [rules].flat();
   if (definitions.length === 0 || definitions.some((definition) => typeof definition?.table !== 'string')) {
-    throw new RowgateError("defineRules needs a table's name: defineRules({ table: 'orders', tests: [...] })");
+    throw new RowgateError("defineRules needs a table's name: defineRules({ table: 'orders', tests: [...] })", {
+      code: 'RULES_INVALID',
+    });
   }
   const mistakes: string[] = [];
   const attempt: Attempt = (place, step) => {
@@ -68,7 +70,8 @@ export function defineRules(rules: TableRules | readonly TableRules[]): Suite {
     ...repeatedNames(tables).map((name) => `${name}: the table is defined twice. Merge the two.`),
     ...repeatedNames(tests).map((name) => `${name}: two tests have this name. Give one another, with { name }.`),
   );
-  if (mistakes.length > 0) throw new RowgateError(`The rules have mistakes:\n  ${mistakes.join('\n  ')}`);
+  if (mistakes.length > 0)
+    throw new RowgateError(`The rules have mistakes:\n  ${mistakes.join('\n  ')}`, { code: 'RULES_INVALID' });
   const name = definitions.find((definition) => definition.name !== undefined)?.name ?? tables[0]!.name;
   return { name, tables, tests, notices: [] };
 }

@@ -117,7 +117,9 @@ export function checkThresholdDepth(thresholds: Partial<Thresholds>, place: File
 }
 
 function withPlace(error: unknown, place: FileLine): unknown {
-  return error instanceof ExpressionTooDeep ? new RowgateError(located(place, error.message)) : error;
+  return error instanceof ExpressionTooDeep
+    ? new RowgateError(located(place, error.message), { code: 'RULES_INVALID', ...place })
+    : error;
 }
 
 /** Turns a `TestError` into the shape of a test that can't run. Any other error is rethrown. */

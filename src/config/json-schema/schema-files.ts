@@ -9,8 +9,9 @@ import { isObject, subschemasOf } from './subschemas.js';
 type Draft = JsonSchemaBundle['draft'];
 
 export function schemaError(url: string, complaint: string): RowgateError {
-  const place = url.endsWith('?inline') ? 'The inline JSON Schema' : `The JSON Schema ${fileURLToPath(url)}`;
-  return new RowgateError(`${place} ${complaint}`);
+  const file = url.endsWith('?inline') ? undefined : fileURLToPath(url);
+  const place = file === undefined ? 'The inline JSON Schema' : `The JSON Schema ${file}`;
+  return new RowgateError(`${place} ${complaint}`, { code: 'RULES_INVALID', file });
 }
 
 export function readSchemaFile(url: string, files: TextReader): unknown {

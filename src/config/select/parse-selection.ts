@@ -74,7 +74,9 @@ export function parseSelector(name: string, selectors: readonly Arguments[], ind
     throw new RowgateError(`selectors.yml has no selector '${name}'.${hint}`);
   }
   const refuse = (reason: string): never => {
-    throw new RowgateError(`In selectors.yml, the selector '${name}' is not valid: ${reason}.`);
+    throw new RowgateError(`In selectors.yml, the selector '${name}' is not valid: ${reason}.`, {
+      code: 'RULES_INVALID',
+    });
   };
   const listIn = (owner: Arguments, key: string): readonly Argument[] => {
     const items = owner[key];

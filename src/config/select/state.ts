@@ -68,7 +68,10 @@ export class PreviousState {
     try {
       return parse(path);
     } catch (error) {
-      throw new RowgateError(`Can't read ${path}: ${messageOf(error)}. Have dbt write it again.`);
+      throw new RowgateError(`Can't read ${path}: ${messageOf(error)}. Have dbt write it again.`, {
+        code: 'ENVIRONMENT_FAILED',
+        file: path,
+      });
     }
   }
 }

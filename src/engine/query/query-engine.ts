@@ -259,7 +259,9 @@ async function holding(table: string, storing: Promise<void>): Promise<void> {
   } catch (error) {
     if (!(error instanceof DatabaseError)) throw error;
     const remedy = `Check the free space in ${tmpdir()}, or raise --max-memory.`;
-    throw new RowgateError(`Can't hold ${table} for its SQL tests: ${error.message}. ${remedy}`);
+    throw new RowgateError(`Can't hold ${table} for its SQL tests: ${error.message}. ${remedy}`, {
+      code: 'ENVIRONMENT_FAILED',
+    });
   }
 }
 

@@ -5,7 +5,9 @@ import { messageOf, RowgateError } from '../../data/errors.js';
 import { copyBytes } from '../../wasm/arena.js';
 
 /** A fault of the disk that takes the scratch files, and of no input. */
-export class SpillError extends RowgateError {}
+export class SpillError extends RowgateError {
+  override readonly code = 'ENVIRONMENT_FAILED';
+}
 
 /** Bytes that any thread can read: in memory, or in a scratch file. */
 export type Chunk = Uint8Array | { readonly descriptor: number; readonly offset: number; readonly length: number };

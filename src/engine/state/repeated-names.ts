@@ -18,6 +18,7 @@ export function requireDistinctNames(header: Header, read: readonly string[]): v
   throw new RowgateError(
     `${header.name}: the header names '${repeated}' more than once (columns ${places.join(' and ')}), so a test can't tell which is meant. ` +
       'Rename one, or read the file with --no-header --skip-rows 1 and declare its columns in order.',
+    { code: 'INPUT_INVALID', file: header.name },
   );
 }
 

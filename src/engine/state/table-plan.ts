@@ -76,6 +76,7 @@ function refuseRecordAsHeader(table: Table, header: Header): void {
   throw new RowgateError(
     `${header.name}: the first row names none of the declared columns. It is not shown, since it may hold masked values. ` +
       'Correct the header or --delimiter. If the file has no header, set --no-header and declare its columns in order.',
+    { code: 'INPUT_INVALID', file: header.name },
   );
 }
 

@@ -1,4 +1,5 @@
 import type { MessagePort } from 'node:worker_threads';
+import type { ErrorFields } from '../../data/errors.js';
 import { type BatchResult, TEXT_CELL_BYTES } from '../batch-result.js';
 import type { Budget } from '../spill/chunk-store.js';
 
@@ -24,7 +25,8 @@ export type WorkerRequest =
 export interface Reply {
   readonly result?: unknown;
   readonly isLast: boolean;
-  readonly error?: { readonly message: string; readonly isExpected: boolean };
+  /** Only a `RowgateError` has `fields`. */
+  readonly error?: { readonly message: string; readonly fields?: ErrorFields };
 }
 
 /** A thread waits when its unread results weigh this much. */

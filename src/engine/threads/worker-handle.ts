@@ -1,5 +1,5 @@
 import { MessageChannel, type MessagePort, receiveMessageOnPort, type Worker } from 'node:worker_threads';
-import { RowgateError } from '../../data/errors.js';
+import { messageOf, RowgateError } from '../../data/errors.js';
 import type { Budget } from '../spill/chunk-store.js';
 import type { Reply, TaskName, WorkerData, WorkerRequest } from './messages.js';
 import { MOST_UNREAD, weightOfResult } from './messages.js';
@@ -14,6 +14,15 @@ export interface Ticket<Item = unknown, Result = unknown> {
   readonly worker?: WorkerHandle;
   /** Nobody will take its results. */
   isAbandoned?: boolean;
+}
+
+export class WorkerError extends RowgateError {
+  constructor(cause: unknown) {
+    super(`A worker thread can't start (${messageOf(cause).split('\n')[0]}). To run without one, set --threads 1.`, {
+      code: 'ENVIRONMENT_FAILED',
+      cause,
+    });
+  }
 }
 
 /** The main thread's end of one worker. */
@@ -35,7 +44,7 @@ export class WorkerHandle {
     this.port = port1.on('message', (reply: Reply) => this.receive(reply));
     worker.postMessage({ port: port2, budget, unread: this.unread } satisfies WorkerData, [port2]);
     this.port.on('messageerror', (error) => this.lose(error));
-    this.worker.on('error', (error) => this.lose(error));
+    this.worker.on('error', (error) => this.lose(this.isWarm ? error : new WorkerError(error)));
     this.worker.on('exit', () => this.lose(new Error('A worker thread ended before its work was done.')));
   }
 
@@ -80,7 +89,7 @@ export class WorkerHandle {
     this.isWarm = true;
     if (result !== undefined && ticket.isAbandoned) this.noteTaken(result);
     else if (result !== undefined) ticket.results.push(result);
-    if (error) ticket.error = new (error.isExpected ? RowgateError : Error)(error.message);
+    if (error) ticket.error = error.fields ? new RowgateError(error.message, error.fields) : new Error(error.message);
     ticket.isFinished = isLast;
     this.onChange();
   }

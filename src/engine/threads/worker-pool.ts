@@ -7,7 +7,7 @@ import type { TaskName } from './messages.js';
 import { buffersOf, MOST_UNREAD, weightOfResult } from './messages.js';
 import { startWorker } from './start-worker.js';
 import type { Ticket } from './worker-handle.js';
-import { WorkerHandle } from './worker-handle.js';
+import { WorkerError, WorkerHandle } from './worker-handle.js';
 
 /** A worker takes about as long to start as this many blocks take to evaluate. */
 const BLOCKS_PER_WORKER = 24;
@@ -81,7 +81,7 @@ export class WorkerPool {
     while (this.workers.length < wanted) {
       // A thread that has ended has the id -1.
       const early = this.hasWorkers || this.earlyWorker?.threadId === -1 ? undefined : this.earlyWorker;
-      this.workers.push(new WorkerHandle(early ?? startWorker(), this.budget, () => this.wake?.()));
+      this.workers.push(new WorkerHandle(early ?? newWorker(), this.budget, () => this.wake?.()));
     }
   }
 
@@ -146,6 +146,14 @@ export class WorkerPool {
     this.isStopped = true;
     this.wake?.();
     await Promise.all(this.workers.splice(0).map((worker) => worker.stop()));
+  }
+}
+
+function newWorker(): Worker {
+  try {
+    return startWorker();
+  } catch (error) {
+    throw new WorkerError(error);
   }
 }
 
@@ -225,7 +233,7 @@ class ItemSource<Item> {
 
   private fetch(): void {
     const next = this.items.next();
-    if (!(next instanceof Promise)) {
+    if (!('then' in next)) {
       this.next = next;
       return;
     }

@@ -1,5 +1,5 @@
 import { parentPort } from 'node:worker_threads';
-import { messageOf, RowgateError } from '../../data/errors.js';
+import { fieldsOf, messageOf, RowgateError } from '../../data/errors.js';
 import type { Block } from '../../formats/input.js';
 import { createDecoder } from '../../formats/registry.js';
 import type { DuplicateShape } from '../../rules/shape.js';
@@ -75,7 +75,7 @@ async function serve(request: WorkerRequest): Promise<void> {
     send({
       result: held,
       isLast: true,
-      error: { message: messageOf(error), isExpected: error instanceof RowgateError },
+      error: { message: messageOf(error), fields: error instanceof RowgateError ? fieldsOf(error) : undefined },
     });
   }
 }

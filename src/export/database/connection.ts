@@ -9,7 +9,10 @@ import { qualify } from '../../sql/qualify.js';
 export async function connectToWrite(url: string, tag: ConnectOptions['tag']): Promise<Database> {
   if (typeOfUrl(url) === undefined)
     throw new RowgateError(`Can't write to ${withoutSecrets(url)}. Use a file, a directory, ${urlForms()}.`);
-  const database = await connect(url, { tag });
+  const database = await connect(url, { tag }).catch((error: unknown) => {
+    if (!(error instanceof DatabaseError)) throw error;
+    throw new DatabaseError(error.message, error.connectionLost, 'DESTINATION_FAILED');
+  });
   await applySettings(database);
   if (!(await database.catalog.isInMemory?.(database))) return database;
   await database.close();
@@ -47,7 +50,10 @@ export function writesTo({ can }: SqlDialect): (write: () => Promise<void>) => P
 /** Turns a database's error into one that says what was being written. */
 export function asWriteError(error: unknown, what: string): unknown {
   if (!(error instanceof DatabaseError)) return error;
-  const failure = new RowgateError(`Can't write ${what}: ${error.message}`, { cause: error });
+  const failure = new RowgateError(`Can't write ${what}: ${error.message}`, {
+    code: 'DESTINATION_FAILED',
+    cause: error,
+  });
   return error instanceof PartialWrite ? new PartlyPublished([`perhaps a part of ${what}`], failure) : failure;
 }
 

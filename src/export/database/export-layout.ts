@@ -63,6 +63,7 @@ export class ExportLayout {
     if (problems.length === 0) return;
     throw new RowgateError(
       `Can't write ${place}: ${problems.join('; ')}. Alter the table (rowgate ddl prints the columns), or choose another --export-name.`,
+      { code: 'DESTINATION_FAILED' },
     );
   }
 

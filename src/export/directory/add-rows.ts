@@ -24,6 +24,7 @@ export function addRows(window: AtomicFile, layout: Layout): Promise<void> {
     if (!readAt(target, 0, existingHeader.length).equals(existingHeader)) {
       throw new RowgateError(
         `Can't add to ${path}: its header has changed since the last window. Give each stream its own --store or --schema.`,
+        { code: 'DESTINATION_FAILED', file: path },
       );
     }
     await (addedColumns === 0 ? append(window, headerBytes) : widen(window, layout));

@@ -37,7 +37,10 @@ export async function* readingExport<Row>(path: string, rows: AsyncIterable<Row>
   try {
     yield* rows;
   } catch (error) {
-    throw new RowgateError(`Can't read the earlier export ${path}: ${messageOf(error)}. Repair or remove it.`);
+    throw new RowgateError(`Can't read the earlier export ${path}: ${messageOf(error)}. Repair or remove it.`, {
+      code: 'DESTINATION_FAILED',
+      file: path,
+    });
   }
 }
 

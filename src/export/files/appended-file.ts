@@ -78,7 +78,10 @@ function refuseOtherContent(path: string, header: Uint8Array): void {
   const columns = Buffer.from(header).toString().trimEnd();
   if (columns === '' ? start.trimStart().startsWith('{') : start.split(/\r?\n/)[0] === columns) return;
   const cause = columns === '' ? 'it does not hold JSON Lines' : `its header is not ${columns}`;
-  throw new RowgateError(`Can't append to ${path}: ${cause}. Name another file, or use --write-strategy replace.`);
+  throw new RowgateError(`Can't append to ${path}: ${cause}. Name another file, or use --write-strategy replace.`, {
+    code: 'DESTINATION_FAILED',
+    file: path,
+  });
 }
 
 function sizeOf(path: string): number {

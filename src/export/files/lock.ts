@@ -21,7 +21,11 @@ export async function withLock(path: string, action: (confirm: () => void) => Pr
   const heartbeat = setInterval(() => touch(ticket), HEARTBEAT_MS);
   try {
     await action(() => {
-      if (!touch(ticket)) throw new RowgateError(`Can't write ${path}: another run took over its lock. Run again.`);
+      if (!touch(ticket))
+        throw new RowgateError(`Can't write ${path}: another run took over its lock. Run again.`, {
+          code: 'DESTINATION_FAILED',
+          file: path,
+        });
     });
   } finally {
     clearInterval(heartbeat);

@@ -18,12 +18,11 @@ export function codeOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
 
-/** Explains a system error, and keeps its `code`. */
+/** Explains a system error, which becomes its `cause`. */
 export function writeError(place: string, error: unknown): RowgateError {
   if (error instanceof RowgateError) return error;
-  const code = codeOf(error);
-  const cause = CAUSES[code ?? ''] ?? messageOf(error);
-  return Object.assign(new RowgateError(`Can't write ${place}: ${cause}.`, { cause: error }), { code });
+  const cause = CAUSES[codeOf(error) ?? ''] ?? messageOf(error);
+  return new RowgateError(`Can't write ${place}: ${cause}.`, { code: 'DESTINATION_FAILED', file: place, cause: error });
 }
 
 export function writing<T>(place: string, action: () => T): T {

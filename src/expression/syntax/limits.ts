@@ -5,7 +5,9 @@ import { childrenOf } from '../tree.js';
 /** Like every limit, `--max-expression-depth` stops the whole run. */
 export class ExpressionTooDeep extends RowgateError {
   constructor(sql: string, problem: string) {
-    super(`The expression \`${sql.slice(0, 40)}…\` ${problem}. Simplify it, or raise --max-expression-depth.`);
+    super(`The expression \`${sql.slice(0, 40)}…\` ${problem}. Simplify it, or raise --max-expression-depth.`, {
+      code: 'RULES_INVALID',
+    });
   }
 }
 

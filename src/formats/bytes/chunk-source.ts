@@ -85,12 +85,17 @@ const CAUSES: Record<string, string> = {
 };
 
 export function cannotRead(name: string, error: unknown): RowgateError {
-  const code = error instanceof Error && 'code' in error ? String(error.code) : '';
-  return new RowgateError(`Can't read ${name}: ${CAUSES[code] ?? messageOf(error)}.`, { cause: error });
+  const code = (error as NodeJS.ErrnoException | undefined)?.code ?? '';
+  return new RowgateError(`Can't read ${name}: ${CAUSES[code] ?? messageOf(error)}.`, {
+    code: 'ENVIRONMENT_FAILED',
+    file: name,
+    cause: error,
+  });
 }
 
 export function changedWhileRead(name: string): RowgateError {
   return new RowgateError(
     `${name} changed while it was read, so a verdict would not be about what it holds now. Run again once it is complete, or test a copy.`,
+    { code: 'ENVIRONMENT_FAILED', file: name },
   );
 }

@@ -153,12 +153,14 @@ export function readSection({ name, descriptor }: FileSection, into: Uint8Array,
     try {
       count = readSync(descriptor, into, done, into.length - done, offset + done);
     } catch (error) {
-      throw new UnreadableFile(cannotRead(name, error).message, { cause: error });
+      throw new UnreadableFile(cannotRead(name, error).message, { file: name, cause: error });
     }
-    if (count === 0) throw new UnreadableFile(changedWhileRead(name).message);
+    if (count === 0) throw new UnreadableFile(changedWhileRead(name).message, { file: name });
     done += count;
   }
 }
 
 /** An error in reading the file itself, which a wrong guess at a record's start can't have caused. */
-class UnreadableFile extends RowgateError {}
+class UnreadableFile extends RowgateError {
+  override readonly code = 'ENVIRONMENT_FAILED';
+}

@@ -66,6 +66,7 @@ async function* inflate(zipped: ByteSource, inflater: Gunzip): AsyncGenerator<Ui
     if (error instanceof RowgateError) throw error;
     throw new RowgateError(
       `${zipped.name}: the gzip data is truncated or corrupt (${messageOf(error)}). Fetch or compress it again.`,
+      { code: 'INPUT_INVALID', file: zipped.name },
     );
   }
 }

@@ -17,5 +17,6 @@ export function requireUtf8(bytes: Uint8Array, name: string, firstLine: number):
   throw new RowgateError(
     `${name}, line ${line}: the text is not UTF-8. Name its encoding with --encoding ` +
       '(windows-1252 is usual for a Western spreadsheet), or save the file as UTF-8.',
+    { code: 'INPUT_INVALID', file: name, line },
   );
 }

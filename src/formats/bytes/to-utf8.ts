@@ -20,7 +20,11 @@ export async function toUtf8(raw: ByteSource, { reading, limits, keepsOriginal }
   const head = await ahead.readUntil((bytes) => showsEncoding(bytes, stated));
   const named = stated !== undefined && (await isReturnedInUtf8(ahead)) ? undefined : stated;
   const mark = /^(efbbbf|fffe0000|0000feff|fffe|feff)?/.exec(head.toString('hex', 0, 4))![0].length / 2;
-  if (mark === 4) throw new RowgateError(`${raw.name} is in UTF-32, which is not read. Save it as UTF-8.`);
+  if (mark === 4)
+    throw new RowgateError(`${raw.name} is in UTF-32, which is not read. Save it as UTF-8.`, {
+      code: 'INPUT_INVALID',
+      file: raw.name,
+    });
   const source = { ...ahead.from(mark), hasBom: mark > 0 };
   const encoding = encodingOf(head, named);
   if (encoding === undefined) return { source };
@@ -44,6 +48,7 @@ async function* transcode(
     if (!isValid) {
       throw new RowgateError(
         `${source.name}, near line ${line}: the text is not ${encoding.name}, or is cut short. Name its encoding with --encoding.`,
+        { code: 'INPUT_INVALID', file: source.name, line },
       );
     }
     const utf8 = Buffer.from(text);
@@ -63,6 +68,7 @@ async function* transcode(
     if (rest.length > recordBytes * 2) {
       throw new RowgateError(
         `${source.name}, line ${line}: the record is longer than the limit of ${recordBytes} bytes. Check --encoding, or raise --max-record-size.`,
+        { code: 'INPUT_TOO_LARGE', file: source.name, line },
       );
     }
   }

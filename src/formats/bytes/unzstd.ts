@@ -46,6 +46,7 @@ async function* frames(packed: ByteSource): AsyncGenerator<Uint8Array> {
     if (error instanceof RowgateError) throw error;
     throw new RowgateError(
       `${packed.name}: the Zstandard data is truncated or corrupt (${messageOf(error)}). Fetch or compress it again.`,
+      { code: 'INPUT_INVALID', file: packed.name },
     );
   }
 }
@@ -57,6 +58,7 @@ async function* frame(magic: Buffer, take: Take, name: string): AsyncGenerator<U
   if (header.subarray(idStart, sizeStart).some((byte) => byte > 0))
     throw new RowgateError(
       `${name} is compressed with a Zstandard dictionary. Pipe it through zstd -dc -D DICTIONARY.`,
+      { code: 'INPUT_INVALID', file: name },
     );
   // A size of two bytes counts from 256.
   const size =
@@ -69,7 +71,10 @@ async function* frame(magic: Buffer, take: Take, name: string): AsyncGenerator<U
     inflater.step(header, input, 0);
     const window = Math.min(inflater.history, size ?? Number.POSITIVE_INFINITY);
     if (window > LARGEST_WINDOW)
-      throw new RowgateError(`${name} has a Zstandard window of over 128 MB. Pipe it through zstd -dc --long=31.`);
+      throw new RowgateError(`${name} has a Zstandard window of over 128 MB. Pipe it through zstd -dc --long=31.`, {
+        code: 'INPUT_TOO_LARGE',
+        file: name,
+      });
     const output = arena.bytes(Math.min(window + SLACK_BYTES, size ?? Number.POSITIVE_INFINITY) + STEP_BYTES);
     for (let [at, total, isLast] = [0, 0, false]; !isLast; ) {
       const head = await take(3);

@@ -60,6 +60,7 @@ export class ColumnarTable<Field extends TableField> {
     if (this.columns.length > limits.columns) {
       throw new RowgateError(
         `${name} has ${this.columns.length} columns, and the limit is ${limits.columns}. If that is intended, raise --max-columns.`,
+        { code: 'INPUT_TOO_LARGE', file: name },
       );
     }
     const header = new Set(this.columns.map((column) => column.name));

@@ -6,6 +6,7 @@ export function asDamage(error: unknown, name: string, format: string): RowgateE
   return new RowgateError(
     `${name} can't be read as ${format}: ${messageOf(error)}. ` +
       'If it is damaged or cut short, get a complete copy. If it has another format, name that with --input-format.',
+    { code: 'INPUT_INVALID', file: name },
   );
 }
 

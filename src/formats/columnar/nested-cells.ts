@@ -22,5 +22,6 @@ export function packLeaf(cells: readonly NestedCell[], type: PackedType, column:
   if (packed) return packed;
   throw new RowgateError(
     `A value inside '${column}' can't be written exactly as ${nameOfStoredType(type)}. Write the records to a .jsonl file, with --typed.`,
+    { code: 'DESTINATION_FAILED' },
   );
 }

@@ -85,6 +85,7 @@ async function spool(stream: AsyncIterable<Uint8Array>, name: string): Promise<F
     if (error instanceof RowgateError) throw error;
     throw new RowgateError(
       `Can't copy ${name} to ${tmpdir()}: ${messageOf(error)}. Pass it as a file, or point TMPDIR at a disk with room.`,
+      { code: 'ENVIRONMENT_FAILED', file: name },
     );
   }
 }

@@ -36,7 +36,10 @@ export class TypedCopier implements Copier {
     this.names = this.first.columns!.map(({ name }, at) => {
       const [place, repeat] = matchColumn(name, names);
       if (repeat !== undefined)
-        throw new RowgateError(`${input.name} has more than one column named '${name}'. Rename one of them.`);
+        throw new RowgateError(`${input.name} has more than one column named '${name}'. Rename one of them.`, {
+          code: 'INPUT_INVALID',
+          file: input.name,
+        });
       if (place === undefined) return undefined;
       const [ours, theirs] = [this.first.storages?.[at], input.storages?.[place]];
       if (areStoredAlike(theirs, ours)) return names[place];
@@ -45,6 +48,7 @@ export class TypedCopier implements Copier {
         : 'binary in only one of';
       throw new RowgateError(
         `'${name}' is ${difference} ${this.first.name} and ${input.name}, so their valid records can't share a file. Put each through the gate on its own.`,
+        { code: 'INPUT_INVALID', file: input.name },
       );
     });
     return new Uint8Array(0);
@@ -88,6 +92,7 @@ export class TypedCopier implements Copier {
   private refuse({ name, type }: Target['columns'][number]): never {
     throw new RowgateError(
       `${this.part.name}: a value of '${name}' can't be written exactly as ${nameOfStoredType(type)}, the type of the earlier valid records. Put each part through the gate on its own, or use --invalid alone.`,
+      { code: 'DESTINATION_FAILED', file: this.part.name },
     );
   }
 }

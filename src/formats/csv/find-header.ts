@@ -94,6 +94,7 @@ function nextCandidate(head: Head, from: Place, search: HeaderSearch, declared: 
     if (place.line - from.line > MOST_EMPTY_LINES) {
       throw new RowgateError(
         `${head.name}, line ${from.line}: over ${MOST_EMPTY_LINES} lines hold no header. Remove them.`,
+        { code: 'INPUT_INVALID', file: head.name, line: from.line },
       );
     }
     const line = head.line(place);

@@ -70,7 +70,7 @@ export class Footer {
       walker.walk(bytes, at, end);
       // A stray quote joins the records after it into one row, which must not vanish with the footer.
       if (walker.fault && walker.lines > 1)
-        this.refuse(`a stray quote on line ${line} runs on into the footer. Correct it, or set --quote ''`);
+        this.refuse(`a stray quote on line ${line} runs on into the footer. Correct it, or set --quote ''`, line);
     }
     if (rows < this.rows) {
       this.refuse(
@@ -109,7 +109,7 @@ export class Footer {
     });
   }
 
-  private refuse(problem: string): never {
-    throw new RowgateError(`${this.spec.name}: ${problem}.`);
+  private refuse(problem: string, line?: number): never {
+    throw new RowgateError(`${this.spec.name}: ${problem}.`, { code: 'INPUT_INVALID', file: this.spec.name, line });
   }
 }

@@ -118,6 +118,7 @@ export class Head {
     if (start.offset > Math.max(recordBytes, DEFAULT_LIMITS.recordBytes) * 2) {
       throw new RowgateError(
         `${this.name}: no table starts in the first ${start.line} lines. Remove them, or raise --max-record-size.`,
+        { code: 'INPUT_TOO_LARGE', file: this.name },
       );
     }
     if (!isTerminated && !this.atEnd) throw new NeedsMoreInput();

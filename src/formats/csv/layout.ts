@@ -36,6 +36,7 @@ export function detectLayout(head: Head, options: CsvOptions): Layout {
   if (!hasHeader && (headerRows > 1 || skipAfterHeader > 0)) {
     throw new RowgateError(
       `${head.name} is read with --no-header, so --header-rows and --skip-after-header have no meaning. Use --skip-rows.`,
+      { code: 'OPTIONS_INVALID' },
     );
   }
   const { start, hinted } = skipPreface(head, reading.skipRows ?? 0, stated);
@@ -54,6 +55,7 @@ export function detectLayout(head: Head, options: CsvOptions): Layout {
   if (parts.length < headerRows) {
     throw new RowgateError(
       `${head.name}, ${describeLine(row.start.line, sheet)}: no header of ${headerRows} rows starts here. Lower --header-rows, or say where it starts with --skip-rows.`,
+      { code: 'INPUT_INVALID', file: head.name, sheet: sheet?.name, line: row.start.line },
     );
   }
   const end = skipRowsUnder(head, row, skipAfterHeader);
@@ -131,12 +133,14 @@ function skipRowsUnder(head: Head, header: HeadRow, count: number): Place {
     if (head.isOver(place)) {
       throw new RowgateError(
         `${head.name}: --skip-after-header is ${count}, but the input ends ${skipped} ${skipped === 1 ? 'row' : 'rows'} after its header. Check that it is whole, or lower that.`,
+        { code: 'INPUT_INVALID', file: head.name },
       );
     }
     const row = head.row(place, header.syntax);
     if (row.fault && row.end.line > place.line + 1) {
       throw new RowgateError(
         `${head.name}, line ${place.line}: a stray quote in this skipped row runs on into the records. Correct it, or set --quote ''.`,
+        { code: 'INPUT_INVALID', file: head.name, line: place.line },
       );
     }
     place = row.end;
@@ -171,15 +175,18 @@ function placeName(index: number): string {
 
 function requireReadable(name: string, row: HeadRow, isHeader: boolean, mostColumns: number): void {
   const place = `${name}, ${describeLine(row.start.line, row.syntax.sheet)}`;
+  const at = { file: name, sheet: row.syntax.sheet?.name, line: row.start.line };
   if (row.fieldCount > mostColumns) {
     throw new RowgateError(
       `${place}: there are ${row.fieldCount} columns, and the limit is ${mostColumns}. Raise it with --max-columns.`,
+      { code: 'INPUT_TOO_LARGE', ...at },
     );
   }
   if (!isHeader) return;
   if (row.fields.some((field) => field.includes('\0'))) {
     throw new RowgateError(
       `${place}: the header holds NUL bytes, so this is not CSV in UTF-8. Set --input-format or --encoding.`,
+      { code: 'INPUT_INVALID', ...at },
     );
   }
   if (row.fault) {
@@ -187,6 +194,7 @@ function requireReadable(name: string, row: HeadRow, isHeader: boolean, mostColu
     throw new RowgateError(
       `${place}: field ${row.fault.field} of the header has ${fault}. ` +
         'Correct it, or set --delimiter, --quote, --escape, --trim or --skip-rows to match the file.',
+      { code: 'INPUT_INVALID', ...at },
     );
   }
 }
@@ -196,5 +204,6 @@ function noHeader(name: string, skipRows: number | undefined): RowgateError {
     skipRows
       ? `${name} is empty after its first ${skipRows} lines. Lower --skip-rows.`
       : `${name} is empty: it has not even a header. Check the step that writes it; a table with no records still needs its header.`,
+    { code: 'INPUT_INVALID', file: name },
   );
 }

@@ -120,5 +120,6 @@ export function recordTooLong(name: string, line: number, limit: number): Rowgat
   return new RowgateError(
     `${name}, line ${line}: the record is longer than the limit of ${limit} bytes. ` +
       'Look there for a quote that is never closed, or raise --max-record-size.',
+    { code: 'INPUT_TOO_LARGE', file: name, line },
   );
 }

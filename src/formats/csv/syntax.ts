@@ -55,17 +55,23 @@ export function statedSyntax(reading: ReadingOptions): CsvSyntax {
   const { quote = '"', comment = '', trim = false } = reading;
   const delimiter = reading.delimiter === '\\t' || reading.delimiter === 'tab' ? '\t' : (reading.delimiter ?? ',');
   const syntax = { delimiter, quote, escape: reading.escape || quote, comment, padded: false, trim };
-  for (const option of ['quote', 'escape'] as const) {
-    if (!/^[!-/:-@[-`{-~]?$/.test(syntax[option])) {
-      throw new RowgateError(`--${option} must be one ASCII punctuation mark, not ${JSON.stringify(syntax[option])}.`);
+  for (const [flag, mark] of [
+    ['--quote', quote],
+    ['--escape', syntax.escape],
+  ] as const) {
+    if (!/^[!-/:-@[-`{-~]?$/.test(mark)) {
+      throw new RowgateError(`${flag} must be one ASCII punctuation mark, not ${JSON.stringify(mark)}.`, {
+        code: 'OPTIONS_INVALID',
+      });
     }
   }
   if (!/^[^\r\n]+$/.test(delimiter) || (quote !== '' && delimiter.includes(quote))) {
     throw new RowgateError(
       `--delimiter can't be ${JSON.stringify(delimiter)}: it must not be empty, or hold the quote or a line break.`,
+      { code: 'OPTIONS_INVALID' },
     );
   }
-  if (/[\r\n]/.test(comment)) throw new RowgateError("--comment can't hold a line break.");
+  if (/[\r\n]/.test(comment)) throw new RowgateError("--comment can't hold a line break.", { code: 'OPTIONS_INVALID' });
   return syntax;
 }
 

@@ -40,7 +40,10 @@ export class TrailingEmptyRows {
       }
       hold(this.runs, block, end);
       if (this.runs.length > MOST_RUNS) {
-        throw new RowgateError(`${this.spec.name} has over ${MOST_RUNS} unlike empty rows in succession. Remove them.`);
+        throw new RowgateError(
+          `${this.spec.name} has over ${MOST_RUNS} unlike empty rows in succession. Remove them.`,
+          { code: 'INPUT_INVALID', file: this.spec.name },
+        );
       }
     }
     yield* this.finish();

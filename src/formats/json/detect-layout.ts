@@ -44,7 +44,10 @@ function layoutOfOthers(head: Buffer, start: number, named: Layout, name: string
 function layoutAfterRemarks(text: string, name: string): Layout | undefined {
   const rest = text.replace(/^(?:[/#`].*\s*)+/, '');
   if (rest !== text && /^(\[|\{[\r\n])/.test(rest)) {
-    throw new RowgateError(`${name} starts with a comment or a Markdown fence, which JSON does not allow. Remove it.`);
+    throw new RowgateError(`${name} starts with a comment or a Markdown fence, which JSON does not allow. Remove it.`, {
+      code: 'INPUT_INVALID',
+      file: name,
+    });
   }
   return rest !== text && rest.length < 2 && text.length < REMARK_BYTES ? undefined : 'lines';
 }

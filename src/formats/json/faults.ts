@@ -47,21 +47,24 @@ export function nonObjectReason(text: string): string {
   }
 }
 
-export function tooDeep(place: string, limits: Limits): RowgateError {
+export function tooDeep(file: string, line: number, limits: Limits): RowgateError {
   return new RowgateError(
-    `${place}: a record is nested more than ${limits.jsonDepth} deep. If that is intended, raise --max-json-depth.`,
+    `${file}, line ${line}: a record is nested more than ${limits.jsonDepth} deep. If that is intended, raise --max-json-depth.`,
+    { code: 'INPUT_TOO_LARGE', file, line },
   );
 }
 
-export function tooWide(place: string, limits: Limits): RowgateError {
+export function tooWide(file: string, line: number, limits: Limits): RowgateError {
   return new RowgateError(
-    `${place}: a record has more than ${limits.columns} fields. If that is intended, raise --max-columns.`,
+    `${file}, line ${line}: a record has more than ${limits.columns} fields. If that is intended, raise --max-columns.`,
+    { code: 'INPUT_TOO_LARGE', file, line },
   );
 }
 
-export function tooLarge(place: string, limits: Limits): RowgateError {
+export function tooLarge(file: string, line: number, limits: Limits): RowgateError {
   return new RowgateError(
-    `${place}: a record is longer than ${limits.recordBytes} bytes. Look for a missing line end, quote or bracket. ` +
+    `${file}, line ${line}: a record is longer than ${limits.recordBytes} bytes. Look for a missing line end, quote or bracket. ` +
       "If one object wraps all the records, take them out first (jq -c '.data[]'). Otherwise raise --max-record-size.",
+    { code: 'INPUT_TOO_LARGE', file, line },
   );
 }

@@ -93,7 +93,7 @@ export class JsonScanner {
       this.hasStrayKeys = true;
       const next = nextLine(bytes, at, end);
       const isTooLong = next - at > limits.recordBytes;
-      if (isTooLong && at === start) throw tooLarge(`${name}, line ${firstLine}`, limits);
+      if (isTooLong && at === start) throw tooLarge(name, firstLine, limits);
       if (isTooLong || (next === end && !isLast && bytes[end - 1] !== LF)) break;
       const refusal = this.refusal(lineCount);
       if (refusal && at > start) break;
@@ -167,7 +167,7 @@ export class JsonScanner {
     const { name, limits } = this.settings;
     const { fault } = this.report();
     if (fault !== codes.FAULT_DEPTH && fault !== codes.FAULT_WIDTH) return undefined;
-    return (fault === codes.FAULT_DEPTH ? tooDeep : tooWide)(`${name}, line ${this.firstLine + line}`, limits);
+    return (fault === codes.FAULT_DEPTH ? tooDeep : tooWide)(name, this.firstLine + line, limits);
   }
 
   /** Adds the record that had the last fault, and gives its end. */

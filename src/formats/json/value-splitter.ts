@@ -53,23 +53,22 @@ export class ValueSplitter {
   finish(): void {
     if (this.expected === 'array' || this.expected === 'value') return;
     throw new RowgateError(
-      `${this.place}: the JSON array is never closed. The file is cut short, or a quote or bracket is missing here. ` +
+      `${this.name}, line ${this.line}: the JSON array is never closed. The file is cut short, or a quote or bracket is missing here. ` +
         'Get a complete copy, or mend this record.',
+      { code: 'INPUT_INVALID', file: this.name, line: this.line },
     );
-  }
-
-  private get place(): string {
-    return `${this.name}, line ${this.line}`;
   }
 
   private findRecordEnd(bytes: Uint8Array, start: number, ended: boolean): number {
     const end = this.finder.findEnd(bytes, start);
-    if (this.finder.deepest > this.limits.jsonDepth) throw tooDeep(this.place, this.limits);
-    if ((end < 0 ? bytes.length : end) - start > this.limits.recordBytes) throw tooLarge(this.place, this.limits);
+    if (this.finder.deepest > this.limits.jsonDepth) throw tooDeep(this.name, this.line, this.limits);
+    if ((end < 0 ? bytes.length : end) - start > this.limits.recordBytes)
+      throw tooLarge(this.name, this.line, this.limits);
     if (end >= 0 || !ended || this.expected !== 'value') return end;
     throw new RowgateError(
-      `${this.place}: the record that starts here is never closed. The file is cut short, or a quote or bracket is ` +
+      `${this.name}, line ${this.line}: the record that starts here is never closed. The file is cut short, or a quote or bracket is ` +
         'missing. Get a complete copy, or mend this record.',
+      { code: 'INPUT_INVALID', file: this.name, line: this.line },
     );
   }
 
@@ -90,6 +89,10 @@ export class ValueSplitter {
   }
 
   private refuse(problem: string): never {
-    throw new RowgateError(`${this.place}: ${problem}.`);
+    throw new RowgateError(`${this.name}, line ${this.line}: ${problem}.`, {
+      code: 'INPUT_INVALID',
+      file: this.name,
+      line: this.line,
+    });
   }
 }

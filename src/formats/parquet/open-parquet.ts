@@ -34,7 +34,11 @@ const TAIL_BYTES = 8;
 async function readFooter(file: SeekableFile): Promise<FileMetaData> {
   const tail = await file.read(Math.max(file.size - TAIL_BYTES, 0), TAIL_BYTES);
   const magic = tail.toString('latin1', 4);
-  if (magic === 'PARE') throw new RowgateError(`${file.name} is an encrypted Parquet file. Decrypt it first.`);
+  if (magic === 'PARE')
+    throw new RowgateError(`${file.name} is an encrypted Parquet file. Decrypt it first.`, {
+      code: 'INPUT_INVALID',
+      file: file.name,
+    });
   if (magic !== 'PAR1') throw new Error('it does not end with a Parquet footer');
   const length = tail.readUInt32LE() + TAIL_BYTES;
   const footer = await file.read(file.size - length, length);
@@ -57,6 +61,7 @@ function inputOf(file: SeekableFile, metadata: FileMetaData, options: InputOptio
     if (variant) {
       throw new RowgateError(
         `${file.name}: the column "${variant.name}" holds a VARIANT, which can't be read. Write it as JSON text or as a struct.`,
+        { code: 'INPUT_INVALID', file: file.name },
       );
     }
     const { limits, blockBytes, reading, aliases, timezone = 'UTC' } = options;

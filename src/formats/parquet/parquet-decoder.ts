@@ -66,7 +66,10 @@ function readColumn(source: PageSource, group: GroupLayout, column: SchemaNode, 
     const chunk = group.chunks.get(leaf.chunk);
     if (!chunk) throw new Error(`the column ${leaf.element.name} is missing or encrypted`);
     if (chunk === 'elsewhere')
-      throw new RowgateError(`${source.file.name} only points to data in other files. Pass those files.`);
+      throw new RowgateError(`${source.file.name} only points to data in other files. Pass those files.`, {
+        code: 'INPUT_INVALID',
+        file: source.file.name,
+      });
     return readPages(source, chunk, leaf, memory, isFlat(column));
   };
   if (isFlat(column)) return pagesOf(column);

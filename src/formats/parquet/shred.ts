@@ -84,7 +84,10 @@ export class Shredder {
     return (value, repetition, entries) => {
       if (value !== null) addPresent(value, repetition, entries);
       else if (isRequired)
-        throw new RowgateError(`A map in '${this.name}' has a NULL key, which Parquet can't hold. Correct the record.`);
+        throw new RowgateError(
+          `A map in '${this.name}' has a NULL key, which Parquet can't hold. Correct the record.`,
+          { code: 'DESTINATION_FAILED' },
+        );
       else addNothing(outer, repetition, entries);
     };
   }

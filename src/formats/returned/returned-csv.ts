@@ -114,6 +114,7 @@ class OwnColumns {
     if (rest !== null) return cell.slice(0, mark.index) + rest;
     throw new RowgateError(
       `${this.name}, ${describeLine(line, this.options.sheet)}: a text goes on in the column '${mark[1]}', which is missing or empty. Put it back, or replace the whole text.`,
+      { code: 'INPUT_INVALID', file: this.name, sheet: this.options.sheet?.name, line },
     );
   }
 }

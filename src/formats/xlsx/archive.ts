@@ -33,6 +33,7 @@ export class Archive {
       throw new RowgateError(
         `${this.name}: its part ${part} expands from ${compressedSize} to ${uncompressedSize} bytes, like a zip bomb. ` +
           'If you trust the file, raise --max-record-size to that size.',
+        { code: 'INPUT_TOO_LARGE', file: this.name },
       );
     }
     yield* readEntry(this.file, entry);

@@ -1,4 +1,4 @@
-import { RowgateError } from '../../data/errors.js';
+import { type ErrorCode, RowgateError } from '../../data/errors.js';
 import { columnIndex, columnLetters } from '../../data/sheet.js';
 import type { Archive } from './archive.js';
 import { type MergedRange, mergedRange } from './merged-cells.js';
@@ -61,9 +61,15 @@ export class SheetRows implements XmlVisitor {
     const { columns, recordBytes } = this.archive.limits;
     this.rowSize += text.length;
     if (this.column >= columns)
-      this.refuse(`its row has more than ${columns} columns. If that is intended, raise --max-columns`);
+      this.refuse(
+        `its row has more than ${columns} columns. If that is intended, raise --max-columns`,
+        'INPUT_TOO_LARGE',
+      );
     if (this.rowSize > recordBytes) {
-      this.refuse(`its row is longer than ${recordBytes} bytes. If that is intended, raise --max-record-size`);
+      this.refuse(
+        `its row is longer than ${recordBytes} bytes. If that is intended, raise --max-record-size`,
+        'INPUT_TOO_LARGE',
+      );
     }
     this.cells[this.column] = text;
   }
@@ -89,8 +95,13 @@ export class SheetRows implements XmlVisitor {
     return shared;
   }
 
-  private refuse(problem: string): never {
+  private refuse(problem: string, code: ErrorCode = 'INPUT_INVALID'): never {
     const cell = columnLetters(this.column) + this.row;
-    throw new RowgateError(`${this.archive.name}, sheet ${JSON.stringify(this.sheet.name)} cell ${cell}: ${problem}.`);
+    throw new RowgateError(`${this.archive.name}, sheet ${JSON.stringify(this.sheet.name)} cell ${cell}: ${problem}.`, {
+      code,
+      file: this.archive.name,
+      sheet: this.sheet.name,
+      line: this.row,
+    });
   }
 }

@@ -201,5 +201,6 @@ export function cutToCell(text: string): string {
 function tooLarge(limit: string): RowgateError {
   return new RowgateError(
     `A sheet of an .xlsx file can't hold more than ${limit}. Write to a .csv or .parquet file instead.`,
+    { code: 'DESTINATION_FAILED' },
   );
 }

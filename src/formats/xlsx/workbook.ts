@@ -22,7 +22,10 @@ export interface Workbook {
 export async function readWorkbook(archive: Archive): Promise<Workbook> {
   const main = (await readLinks(archive, '')).find(({ type }) => type === 'officeDocument')?.part;
   if (!main?.endsWith('.xml')) {
-    throw new RowgateError(`${archive.name} is a zip file but no .xlsx workbook. Unpack it, or save it as .xlsx.`);
+    throw new RowgateError(`${archive.name} is a zip file but no .xlsx workbook. Unpack it, or save it as .xlsx.`, {
+      code: 'INPUT_INVALID',
+      file: archive.name,
+    });
   }
   const links = await readLinks(archive, main);
   const partOf = (wanted: string): string | undefined => links.find(({ type }) => type === wanted)?.part;
@@ -49,9 +52,16 @@ export function chooseSheet(sheets: readonly Sheet[], wanted: string | undefined
       ? (sheets.find(({ hidden }) => !hidden) ?? sheets[0])
       : sheets[matchColumn(wanted, names)[0] ?? names.indexOf(RETURNED_SHEET)];
   if (sheet) return sheet;
-  if (sheets.length === 0) throw new RowgateError(`${file} has no sheet of cells. Check that it is the right file.`);
+  if (sheets.length === 0)
+    throw new RowgateError(`${file} has no sheet of cells. Check that it is the right file.`, {
+      code: 'INPUT_INVALID',
+      file,
+    });
   const known = names.map((name) => JSON.stringify(name)).join(', ');
-  throw new RowgateError(`${file} has no sheet named ${JSON.stringify(wanted)}. Set --sheet to one of ${known}.`);
+  throw new RowgateError(`${file} has no sheet named ${JSON.stringify(wanted)}. Set --sheet to one of ${known}.`, {
+    code: 'INPUT_INVALID',
+    file,
+  });
 }
 
 interface Link {

@@ -55,6 +55,7 @@ export class SheetEncoder implements TableEncoder {
     const value = cell.length > 0 ? 'half of a surrogate pair' : 'an empty text, which a sheet would read as NULL';
     throw new RowgateError(
       `--typed can't write an .xlsx file: '${this.schema.columns[place]!.name}' has ${value}. Write to a .jsonl file instead.`,
+      { code: 'DESTINATION_FAILED' },
     );
   }
 }

@@ -51,6 +51,7 @@ export async function readXml(archive: Archive, part: string, visitor: XmlVisito
 function cellTooLarge({ name, limits }: Archive): RowgateError {
   return new RowgateError(
     `${name}: a cell is longer than ${limits.recordBytes} bytes. If that is intended, raise --max-record-size.`,
+    { code: 'INPUT_TOO_LARGE', file: name },
   );
 }
 

@@ -47,6 +47,7 @@ export function openOnlyMember(
     if (second) {
       throw new RowgateError(
         `${name} is a zip of several files, such as ${only!.fileName} and ${second.fileName}. Name it as an input file that ends in .zip, or unpack it.`,
+        { code: 'INPUT_INVALID', file: name },
       );
     }
     const input = await (only ? open(contentOf(file, only), only.fileName) : open(chunksBetween(file, 0, file.size)));
@@ -62,21 +63,36 @@ function membersAmong(entries: readonly Entry[], name: string): Members {
     if (TABLE_LOG.test(path))
       throw new RowgateError(
         `${name} holds a Delta, Iceberg or Hudi table, whose log is not read in a zip. Unpack it.`,
+        { code: 'INPUT_INVALID', file: name },
       );
     if (path === '' || path.endsWith('/') || path.split('/').some(isMarker) || isDocument(basename(path))) continue;
     if (members.has(path))
-      throw new RowgateError(`${name} has two files named ${path}. Zip them again under two names.`);
+      throw new RowgateError(`${name} has two files named ${path}. Zip them again under two names.`, {
+        code: 'INPUT_INVALID',
+        file: name,
+      });
     members.set(path, entry);
   }
-  if (members.size === 0) throw new RowgateError(`${name} is a zip with no data file in it. Check its content.`);
+  if (members.size === 0)
+    throw new RowgateError(`${name} is a zip with no data file in it. Check its content.`, {
+      code: 'INPUT_INVALID',
+      file: name,
+    });
   return members;
 }
 
 async function* contentOf(file: SeekableFile, entry: Entry): AsyncGenerator<Buffer> {
   const place = `${entry.fileName} in ${file.name}`;
-  if (entry.isEncrypted()) throw new RowgateError(`${place} is encrypted. Unpack it with its password.`);
+  if (entry.isEncrypted())
+    throw new RowgateError(`${place} is encrypted. Unpack it with its password.`, {
+      code: 'INPUT_INVALID',
+      file: file.name,
+    });
   if (entry.compressionMethod !== STORED && entry.compressionMethod !== DEFLATED)
-    throw new RowgateError(`${place} is compressed with another method than Deflate. Unpack it, as with 7z x.`);
+    throw new RowgateError(`${place} is compressed with another method than Deflate. Unpack it, as with 7z x.`, {
+      code: 'INPUT_INVALID',
+      file: file.name,
+    });
   try {
     yield* readEntry(file, entry);
   } catch (error) {
@@ -86,5 +102,8 @@ async function* contentOf(file: SeekableFile, entry: Entry): AsyncGenerator<Buff
 
 function rethrow(error: unknown, name: string): never {
   if (error instanceof RowgateError) throw error;
-  throw new RowgateError(`${name}: the zip data is truncated or corrupt (${messageOf(error)}). Get a complete copy.`);
+  throw new RowgateError(`${name}: the zip data is truncated or corrupt (${messageOf(error)}). Get a complete copy.`, {
+    code: 'INPUT_INVALID',
+    file: name,
+  });
 }

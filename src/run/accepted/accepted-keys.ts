@@ -83,7 +83,9 @@ export class AcceptedKeys {
   }
 
   private refuse(problem: string): never {
-    throw new RowgateError(`Can't take the keys of the accepted records in ${this.records.name}: ${problem}`);
+    throw new RowgateError(`Can't take the keys of the accepted records in ${this.records.name}: ${problem}`, {
+      code: 'ENVIRONMENT_FAILED',
+    });
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Batch } from '../../data/batch.js';
-import { RowgateError } from '../../data/errors.js';
+import { asOwnFault, RowgateError } from '../../data/errors.js';
 import { isDatabaseUrl, withoutSecrets } from '../../databases/url.js';
 import type { RunSettings } from '../../engine/state/settings.js';
 import { batchesOf } from '../../formats/read-batches.js';
@@ -44,6 +44,8 @@ function recordsIn(place: string, tests: readonly Test[], options: AcceptedOptio
       const inputs = new TableInputs(table, [place], { limits: options.limits, signal: options.signal }, timezone);
       try {
         for await (const input of inputs.parts()) yield* batchesOf(input);
+      } catch (error) {
+        throw asOwnFault(error);
       } finally {
         await inputs.close();
       }

@@ -24,7 +24,10 @@ export async function* readTable(
   { schema, timezone, mayBeAbsent }: ReadOptions,
 ): AsyncGenerator<Batch> {
   const refuse = (problem: string): never => {
-    throw new RowgateError(`Can't read the accepted records of ${name} in ${withoutSecrets(url)}: ${problem}`);
+    throw new RowgateError(`Can't read the accepted records of ${name} in ${withoutSecrets(url)}: ${problem}`, {
+      code: 'ENVIRONMENT_FAILED',
+      table: name,
+    });
   };
   const explain = (error: unknown): never => {
     throw error instanceof DatabaseError ? refuse(error.message) : error;

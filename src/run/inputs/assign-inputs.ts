@@ -34,7 +34,7 @@ export async function assignInputs(
   tests: readonly Test[],
   inputs: readonly string[],
   hasStdin: boolean,
-  unreadable: ReadonlyMap<string, string> = new Map(),
+  unreadable: ReadonlyMap<string, RowgateError> = new Map(),
 ): Promise<Assignment> {
   const tables = new Tables(suite, withoutPlaceholders(tests));
   await tables.expandFiles();
@@ -78,7 +78,7 @@ export async function assignInputs(
     });
   }
   notices.push(...tables.notices);
-  for (const [table, reason] of unreadable) problems.set(table, reason);
+  for (const [table, { message }] of unreadable) problems.set(table, message);
   const everRead = new Set([...needed, ...suite.tests.flatMap(tablesReadBy)]);
   const untested = everyTable ? [] : [...parts].flatMap(([table, paths]) => (everRead.has(table) ? [] : paths));
   if (untested.length > 0) notices.push(`Not read, since the rules have no test of its table: ${listed(untested)}.`);

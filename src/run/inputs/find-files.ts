@@ -24,6 +24,7 @@ export function statOf(path: string): Stats {
     const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';
     throw new RowgateError(
       `Can't read ${path}: ${isMissing ? 'there is no such file. Check the path' : messageOf(error)}.`,
+      { code: 'ENVIRONMENT_FAILED', file: path },
     );
   }
 }
@@ -51,7 +52,10 @@ export function entriesIn(directory: string): string[] {
   try {
     entries = readdirSync(directory, { withFileTypes: true });
   } catch (error) {
-    throw new RowgateError(`Can't list ${directory}: ${messageOf(error)}.`);
+    throw new RowgateError(`Can't list ${directory}: ${messageOf(error)}.`, {
+      code: 'ENVIRONMENT_FAILED',
+      file: directory,
+    });
   }
   const paths = entries
     .filter(({ name }) => !isMarker(name))
