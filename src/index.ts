@@ -1,6 +1,6 @@
 export * from './config/code/index.js';
 export { type LoadOptions, loadRules } from './config/load-rules.js';
-export { RowgateError } from './data/errors.js';
+export { type ErrorCode, RowgateError } from './data/errors.js';
 export type { InvalidRow, Severity } from './data/invalid-row.js';
 export type { Limits, ReadingOptions } from './data/reading-options.js';
 export type { ExportDestination, TableWriter } from './export/destination.js';

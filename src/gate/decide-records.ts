@@ -31,7 +31,7 @@ export function decideRecords({ explains = true } = {}): OperatorFunction<Messag
           if (message.kind === 'run-start') parents = new ParentTracker(message.run);
           const { circular } = parents;
           if (message.kind === 'run-start' || (message.kind === 'part' && message.table.plan.isGated))
-            requireRecordTests(message.run.tests);
+            requireRecordTests(message.run);
           noteSqlTests(message.run);
           if (message.kind === 'summary') {
             return {

@@ -79,7 +79,7 @@ function requireNesting(name: string, part: Input, first: Input, path: string): 
     return;
   throw new RowgateError(
     `'${name}' is nested differently in ${first.name} and ${part.name}, so their valid records can't share ${path}. Write them to a .jsonl file.`,
-    { code: 'INPUT_INVALID', file: input.name },
+    { code: 'INPUT_INVALID', file: part.name },
   );
 }
 

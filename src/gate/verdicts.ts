@@ -1,12 +1,12 @@
-import { RowgateError } from '../data/errors.js';
+import { type ErrorFields, RowgateError } from '../data/errors.js';
 import type { InvalidRow } from '../data/invalid-row.js';
 import type { BatchResult } from '../engine/batch-result.js';
 import type { Evidence } from '../engine/evidence/failures.js';
 import { evidenceAt } from '../engine/evidence/failures.js';
 import type { Found } from '../engine/messages.js';
 import type { Run } from '../engine/state/run.js';
+import { hasColumn } from '../engine/state/table-plan.js';
 import type { TableState } from '../engine/state/table-state.js';
-import type { TestState } from '../engine/state/test-state.js';
 import type { Test } from '../rules/suite.js';
 
 /** One rule that a record failed, with the export's column names. */
@@ -51,11 +51,23 @@ export function isRecordTest({ shape, rule }: Test): boolean {
   return !['aggregate', 'columns', 'query'].includes(shape.kind) && rule !== 'singular';
 }
 
-export function requireRecordTests(states: readonly TestState[]): void {
-  const broken = states.filter(
+export function requireRecordTests(run: Run): void {
+  const broken = run.tests.filter(
     ({ test, problem, wholeTable }) => problem !== undefined && !wholeTable && isRecordTest(test),
   );
-  refuseBrokenTests(new Map(broken.map(({ test, problem }) => [test, problem!])));
+  refuseBrokenTests(
+    new Map(broken.map(({ test, problem }) => [test, problem!])),
+    broken[0] && lackingInput(run, broken[0].test),
+  );
+}
+
+/** An input without a column that the rules declare is the sender's fault. */
+function lackingInput(run: Run, { table }: Test): ErrorFields | undefined {
+  if (table === null || !run.headers.has(table)) return undefined;
+  const { parts, plan } = run.table(table);
+  const header = parts.at(-1)?.header ?? run.headers.get(table)!;
+  const isLacking = plan.table.columns.some(({ name, optional }) => !optional && !hasColumn(header, name));
+  return isLacking ? { code: 'INPUT_INVALID', table, file: header.name } : undefined;
 }
 
 /** A custom test looks like one about records, and an override can turn even `not_null` into one. */
@@ -68,12 +80,12 @@ export function noteSqlTests({ tests, notices }: Pick<Run, 'tests' | 'notices'>)
 }
 
 /** A gate that let records through without one of their tests would pass them falsely. */
-export function refuseBrokenTests(errors: Verdicts['errors']): void {
+export function refuseBrokenTests(errors: Verdicts['errors'], fields?: ErrorFields): void {
   if (errors.size === 0) return;
   const lines = [...errors].map(([test, problem]) => `\n  ${test.name}: ${problem}`).join('');
   throw new RowgateError(
     `The gate can't tell valid records from invalid ones, since a test can't run. Correct or exclude it:${lines}`,
-    { code: 'RULES_INVALID' },
+    { code: 'RULES_INVALID', ...fields },
   );
 }
 

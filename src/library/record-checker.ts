@@ -100,7 +100,7 @@ function bindRules(
   const run = new Run(suite, tests, new Map([[table, header]]), { ...settings, clock });
   const state = run.table(table);
   state.beginPart({ ...header, firstLine: 1 });
-  requireRecordTests(run.tests);
+  requireRecordTests(run);
   const unseen = earlier ?? new UnseenFields(state);
   const readValue = valueReader(state.plan);
   return {

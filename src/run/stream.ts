@@ -146,7 +146,7 @@ export class FileParent implements Parent {
     for (const notice of [...input.notices, ...signs.list()]) this.notices.add(notice);
     if (malformed > 0) {
       this.notices.add(
-        `${input.name}: lookups skipped ${malformed} malformed record${malformed === 1 ? '' : 's'}. To see them, run rowgate test on the files, without --window.`,
+        `${input.name}: lookups skipped ${malformed} malformed record${malformed === 1 ? '' : 's'}. To see them, test the files without --window.`,
       );
     }
   }

@@ -45,7 +45,12 @@ export class Run extends RunState {
   private released: Promise<void> | undefined;
 
   /** @param headers By table, for those that have an input. A test on another table is `error`. */
-  constructor(suite: Suite, tests: readonly Test[], headers: ReadonlyMap<string, Header>, settings: RunSettings) {
+  constructor(
+    suite: Suite,
+    tests: readonly Test[],
+    readonly headers: ReadonlyMap<string, Header>,
+    settings: RunSettings,
+  ) {
     super(settings);
     for (const notice of suite.notices) this.notices.add(notice);
     for (const [name, header] of headers) {
