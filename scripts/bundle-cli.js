@@ -22,10 +22,18 @@ const ENTRY = `
   import { isMainThread } from 'node:worker_threads';
   isMainThread ? import('./src/cli/main.ts').then(({ main }) => main(earlyWorker)) : import('./src/engine/threads/worker.ts');`;
 
-/** @param isReadable Keeps the names, for a profile or a stack trace. The command then starts a little later. */
-export async function bundleCli(external, isReadable) {
-  const { outputFiles } = await build({
+/**
+ * @param isReadable Keeps the names, for a profile or a stack trace. The command then starts a little later.
+ * @returns For a release, the files that went in.
+ */
+export async function bundleCli(external, { isReadable, isRelease }) {
+  const { outputFiles, metafile } = await build({
     ...SCRIPT,
+    outdir: FOLDER,
+    metafile: isRelease,
+    // Without a link to it, since Node would not use it for a script that is run from a cache.
+    sourcemap: isRelease && 'external',
+    sourcesContent: false,
     stdin: { contents: ENTRY, resolveDir: '.' },
     // DuckDB's JavaScript loads far sooner from here. Its native part stays an optional package.
     external: external.map((name) => (name === DUCKDB ? '@duckdb/node-bindings' : name)),
@@ -51,16 +59,16 @@ export async function bundleCli(external, isReadable) {
     footer: { js: '})' },
   });
   // The launcher reads it as Latin-1, which is quickest. Only comments and patterns can still hold other characters.
-  const code = outputFiles[0].text.replaceAll(
-    /[\u0080-\uffff]/g,
-    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  const code = outputFiles
+    .at(-1)
+    .text.replaceAll(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
   // V8 matches a cache to its script by length alone, so the name ties the two together.
   const name = `bundle-${createHash('sha256').update(code).update(process.version).digest('hex').slice(0, 12)}.js`;
 
   mkdirSync(FOLDER, { recursive: true });
   writeFileSync(join(FOLDER, 'package.json'), '{ "type": "commonjs" }\n');
   copyFileSync('scripts/launcher.cjs', join(FOLDER, 'launcher.js'));
+  if (isRelease) writeFileSync(join(FOLDER, `${name}.map`), outputFiles[0].contents);
   if (!existsSync(join(FOLDER, `${name}.cache`))) {
     writeFileSync(join(FOLDER, name), code);
     writeCache(resolve(FOLDER, name));
@@ -74,6 +82,7 @@ export async function bundleCli(external, isReadable) {
     writeFileSync(join(FOLDER, `${entry}.new`), start, { mode: 0o755 });
     renameSync(join(FOLDER, `${entry}.new`), join(FOLDER, entry));
   }
+  return Object.keys(metafile?.inputs ?? {});
 }
 
 /** What runs before the bundle is read. */
