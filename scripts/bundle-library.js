@@ -5,7 +5,14 @@ import { build } from 'esbuild';
 import { sourcesWithOptionNames } from './option-names.js';
 
 /** The package ships `src/`, so the maps need no copy of it. */
-const COMMON = { bundle: true, platform: 'node', target: 'node20', minifySyntax: true, sourcesContent: false, logLevel: 'warning' };
+const COMMON = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  minifySyntax: true,
+  sourcesContent: false,
+  logLevel: 'warning',
+};
 const WORKER = 'src/engine/threads/worker.ts';
 /** The caller's own Observables and tables come from these, so there must be one copy. */
 const SHARED = ['rxjs', 'apache-arrow', 'flatbuffers'];
