@@ -102,6 +102,7 @@ const ENTITIES: Record<string, string> = {
 
 /** A character that XML can't hold becomes `_x0001_`, and so an underscore that would read as such a code does too. */
 export function escapeXml(text: string): string {
+  if (!/[^ !#-%'-;=?-~]|_x/.test(text)) return text;
   return text.replaceAll(
     /[&<>"\p{Cc}\p{Cs}\ufffe\uffff]|_(?=x[\da-fA-F]{4})/gu,
     (mark) => ENTITIES[mark] ?? `_x${mark.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`,

@@ -1,4 +1,5 @@
-import { Zip, ZipDeflate } from 'fflate';
+import { constants, deflateRawSync } from 'node:zlib';
+import { Zip, ZipPassThrough } from 'fflate';
 import { RowgateError } from '../../data/errors.js';
 import { columnLetters } from '../../data/sheet.js';
 import {
@@ -25,8 +26,6 @@ const MOST_BYTES = 2 ** 32 - 2 ** 24;
 const PUSH_LENGTH = 2 ** 20;
 const LINE_POINTS = 15;
 const [NARROWEST, WIDEST] = [10, 40];
-/** The same rows give the same bytes. */
-const FILE_TIME = new Date(2000, 0, 1);
 
 export interface SheetColumn {
   readonly name: string;
@@ -48,13 +47,25 @@ export interface MarkedCell {
 
 export type SheetRow = readonly (CellValue | MarkedCell)[];
 
+/** A part of the zip file, compressed by zlib, which is faster than fflate's own JavaScript. */
+class DeflatedPart extends ZipPassThrough {
+  override compression = 8;
+  /** The same rows give the same bytes. */
+  override mtime = new Date(2000, 0, 1);
+
+  protected override process(bytes: Uint8Array, isLast: boolean): void {
+    const finishFlush = isLast ? constants.Z_FINISH : constants.Z_SYNC_FLUSH;
+    this.ondata(null, deflateRawSync(bytes, { level: 2, finishFlush }), isLast);
+  }
+}
+
 /**
  * Writes a workbook of one sheet as its rows come, and keeps none of them. A text is always an inline string, which no
  * spreadsheet runs as a formula.
  */
 export class WorkbookWriter {
   private readonly zip: Zip;
-  private readonly sheet = Object.assign(new ZipDeflate(SHEET_PART, { level: 1 }), { mtime: FILE_TIME });
+  private readonly sheet = new DeflatedPart(SHEET_PART);
   private readonly letters: readonly string[];
   private readonly notes: string[] = [];
   private readonly written: Uint8Array[] = [];
@@ -74,7 +85,7 @@ export class WorkbookWriter {
       this.written.push(bytes);
     });
     for (const [path, xml] of Object.entries(workbookParts(name))) {
-      const part = Object.assign(new ZipDeflate(path), { mtime: FILE_TIME });
+      const part = new DeflatedPart(path);
       this.zip.add(part);
       part.push(Buffer.from(XML_START + xml), true);
     }
