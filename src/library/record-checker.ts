@@ -9,7 +9,7 @@ import type { Suite, Test } from '../rules/suite.js';
 import { isIterable } from '../run/references/snapshots.js';
 import { loadParents, outsideParents } from '../run/stream.js';
 import { refuseTests, whyNotEndless } from '../run/stream-tests.js';
-import { type Checked, checkedOf, passed } from './checked.js';
+import { type Checked, checkedOf, passedAnswers } from './checked.js';
 import type { RecordOptions } from './options.js';
 import { compilePrecheck, type Precheck } from './precheck/precheck.js';
 import { type ValueReader, valueReader } from './record-value.js';
@@ -55,6 +55,7 @@ export function recordChecker(rules: Suite, options: CheckerOptions = {}): <T>(r
     throw error;
   }
   const { unseen } = bound;
+  const passed = passedAnswers();
   let calls = 0;
   let precheck: Precheck | undefined;
   const followClock = (): void => {

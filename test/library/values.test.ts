@@ -66,6 +66,17 @@ describe("a valid answer's value", () => {
     expect({ ...Object.assign(check({ id: 1 }), { value: 'own' }) }.value).toBe('own');
   });
 
+  it('is the same from a busy checker, whose answers still equal plain objects', () => {
+    const check = recordChecker(defineRules({ table: 't', columns: { id: 'integer' }, tests: [notNull('id')] }));
+    for (let id = 0; id < 11_000; id++) check({ id });
+    const [checked, plain] = [check({ id: 7 }), { record: { id: 7 }, valid: true, failures: [], errors: [] }];
+    expect(checked.value).toEqual({ id: 7 });
+    expect(checked).toStrictEqual(plain);
+    expect(JSON.stringify(checked)).toBe(JSON.stringify(plain));
+    assert.deepEqual(structuredClone(checked), plain);
+    expect({ ...Object.assign(checked, { value: 'own' }) }.value).toBe('own');
+  });
+
   it('is what a gate checked, whatever happens to the record later', async () => {
     const records = [{ id: '1' }, { id: '2' }];
     const answers = await lastValueFrom(from(records).pipe(gate(rulesOf({ id: 'integer' })), toArray()));
