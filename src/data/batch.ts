@@ -60,10 +60,28 @@ export interface Column {
   /** A shortcut past `isJsonLiteral`: 1 or 0 for each row. A NULL's flag means nothing. */
   jsonLiterals?(): Uint8Array;
 
+  /** As `spans`, but arrays and objects may keep their white space. */
+  looseSpans?(): Spans;
+  /** The elements of its arrays, where they can be had without reading its text as JSON. */
+  elements?(): ArrayElements;
+  /** For a column that is computed: by row, why it has no value. */
+  readonly faults?: ReadonlyMap<number, string> | undefined;
+
   /** The type that a typed file gives the column. */
   readonly storedType?: DataType;
   /** Whether the format carries a type other than text, so that the options on spelling don't apply. */
   readonly isTyped?: boolean | undefined;
+}
+
+/** The elements of a column's arrays, end to end. There may be more than a batch holds. */
+export interface ArrayElements {
+  /** Those of `row` lie from `offsets[row]` up to the next offset. */
+  readonly offsets: Int32Array;
+  /** The rows that hold something other than an array or NULL. */
+  readonly notArrays: readonly number[];
+  values(): Column;
+  /** An element that is no object has no fields. */
+  readonly fields: Pick<Batch, 'column' | 'columnNames'>;
 }
 
 export interface Extent {

@@ -42,6 +42,8 @@ export interface BatchResult extends Pick<Batch, 'length' | 'lineCount' | 'skipp
   readonly checks: readonly CheckResult[];
   /** Without a header: the top-level fields that some record had, and the nested ones that a check reads. */
   readonly fields: readonly string[];
+  /** What `elementFieldFinder` lists. */
+  readonly elementFields?: readonly string[] | undefined;
   /** For a gate, where the batch is gone before its result is taken. */
   readonly text?: RecordText | undefined;
 }

@@ -8,7 +8,10 @@ import type { CheckSpec } from './checks/build-check.js';
 import type { Check, Reporter } from './checks/check.js';
 import { dateOrderFinder } from './checks/date-orders.js';
 import type { FedBatch } from './checks/feed-check.js';
-import type { EvidenceTemplate } from './evidence/evidence-template.js';
+import { elementFieldFinder } from './elements/element-fields.js';
+import { inspectElements, levelOfCheck } from './elements/inspect-elements.js';
+import { rootsOf } from './elements/paths.js';
+import { Unnester } from './elements/unnest.js';
 import type { FailureList } from './evidence/failure-list.js';
 import { failureList } from './evidence/failure-list.js';
 import type { Evidence } from './evidence/failures.js';
@@ -42,7 +45,11 @@ export type BatchEvaluator = (batch: Batch, sampled?: Uint8Array) => BatchResult
 export function batchEvaluator(evaluation: Evaluation, checks: readonly Check[], store: ChunkStore): BatchEvaluator {
   const { plan, wantsAllEvidence, wantsObjects, skipsFieldNames } = evaluation;
   const layout = new TableLayout(plan);
-  const read = [...new Set(checks.flatMap((check) => check.columns))];
+  const levels = checks.map((check) => levelOfCheck(check, plan.scope));
+  const unnester = levels.some((level) => level !== undefined) ? new Unnester(plan) : undefined;
+  const names = new Set(checks.flatMap((check) => check.columns));
+  const read = [...new Set(rootsOf(names, plan.scope))];
+  const elementFieldsIn = elementFieldFinder(names, plan.scope);
   const fieldsOf = (batch: Batch): string[] => {
     const present = read.filter((name) => batch.column(name));
     return skipsFieldNames && present.length === read.length ? present : [...batch.columnNames(), ...present];
@@ -59,6 +66,7 @@ export function batchEvaluator(evaluation: Evaluation, checks: readonly Check[],
     const records = new Records(batch, layout);
     const failures = failureList(wantsObjects ? undefined : records.arena);
     const results: CheckResult[] = [];
+    const unnested = unnester?.unnest(records);
 
     // A loop, so that the depth of the stack does not grow with the number of checks.
     const runFrom = (first: number): BatchResult | Promise<BatchResult> => {
@@ -77,7 +85,11 @@ export function batchEvaluator(evaluation: Evaluation, checks: readonly Check[],
           report.found.error = error.message;
         };
         try {
-          const partial = checks[index]!.inspect(records, report);
+          const [check, level] = [checks[index]!, levels[index]];
+          const partial =
+            level === undefined
+              ? check.inspect(records, report)
+              : inspectElements(check, level, unnested!.at(level), report);
           if (partial instanceof Promise) return partial.then(finish, giveUp).then(() => runFrom(index + 1));
           finish(partial);
         } catch (error) {
@@ -104,6 +116,7 @@ export function batchEvaluator(evaluation: Evaluation, checks: readonly Check[],
         extent,
         sightings,
         fields,
+        elementFields: unnested && elementFieldsIn(unnested),
         textCells,
         checks: results,
         failures: failures.finish(),
@@ -125,7 +138,7 @@ export function batchEvaluator(evaluation: Evaluation, checks: readonly Check[],
 class CheckReport implements Reporter {
   readonly found: CheckResult = { evaluated: 0, resultCount: 0 };
   private single: { readonly rows: number[]; readonly evidence: (Evidence | undefined)[] } | undefined;
-  private templated: { readonly rows: Int32Array; readonly template: EvidenceTemplate }[] | undefined;
+  private templated: Parameters<Reporter['failRows']>[] | undefined;
 
   constructor(
     readonly wantsResultRows: boolean,
@@ -143,9 +156,9 @@ class CheckReport implements Reporter {
     this.single.evidence.push(this.wantsEvidence ? evidence() : undefined);
   }
 
-  failRows(rows: Int32Array, template: EvidenceTemplate): void {
+  failRows(...failed: Parameters<Reporter['failRows']>): void {
     this.templated ??= [];
-    this.templated.push({ rows, template });
+    this.templated.push(failed);
   }
 
   recordError(row: number, message: string): void {
@@ -174,8 +187,10 @@ class CheckReport implements Reporter {
   }
 
   addFailures(check: number, records: Records, failures: FailureList): void {
-    for (const { rows, template } of this.templated ?? [])
-      failures.addRows(check, records, rows, this.wantsEvidence ? template : undefined);
+    for (const [rows, template, elements] of this.templated ?? []) {
+      const offset = elements && { row: 0, line: 0, owners: elements.owners };
+      failures.addRows(check, elements ?? records, rows, this.wantsEvidence ? template : undefined, offset);
+    }
     if (this.single) failures.addEach(check, records, this.single.rows, this.single.evidence);
   }
 }

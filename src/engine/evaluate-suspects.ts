@@ -63,6 +63,7 @@ export function suspectEvaluator(
         skippedLines: 0,
         sightings: [...sightings, ...(ofAll?.sightings ?? [])],
         fields: [...(ofAll?.fields ?? []), ...(ofSuspects?.fields ?? []), ...passed.fields],
+        elementFields: ofAll?.elementFields,
         textCells: (ofSuspects?.textCells ?? 0) + (ofAll?.textCells ?? 0),
         checks: results,
         failures: inOrder(placed(ofSuspects, share, rows), placed(ofAll, others, undefined)),

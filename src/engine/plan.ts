@@ -14,6 +14,7 @@ export interface TablePlan {
   readonly keepsInput?: boolean | undefined;
   /** Which records repeat a key depends on more than their keys: on accepted records, or on which are held back. */
   readonly hasKeyClaims?: boolean | undefined;
+  readonly freesRejectedKeys?: boolean | undefined;
   /** It is one window of an endless stream. */
   readonly isWindow?: boolean | undefined;
   /** Keys the hash that stands for a masked key column. */

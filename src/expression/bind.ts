@@ -1,6 +1,7 @@
 import { BOOLEAN, DECIMAL, INTEGER, UNTYPED } from '../data/data-type.js';
 import { TestError } from '../data/errors.js';
 import { bindAggregate } from './binding/aggregate-type.js';
+import { type ArrayCall, bindArrayCall } from './binding/array-calls.js';
 import { argument, cast, unifyTypes } from './binding/coerce.js';
 import { resolveColumn, resolveSubject } from './binding/names.js';
 import { constant } from './binding/types.js';
@@ -15,8 +16,11 @@ export function bind(expr: Expr, scope: Scope): Typed {
   switch (expr.kind) {
     case 'literal':
       return bindLiteral(expr);
-    case 'column':
-      return resolveColumn(expr.name, scope, expr.quoted);
+    case 'column': {
+      const { name, quoted } = expr;
+      const call = quoted ? undefined : arrayCallOf(name, scope);
+      return call ? { kind: 'column', name, type: call.type, readsElements: true } : resolveColumn(name, scope, quoted);
+    }
     case 'subject':
       return bind(resolveSubject(expr.text, scope), scope);
     case 'sql':
@@ -33,6 +37,11 @@ export function bind(expr: Expr, scope: Scope): Typed {
       return fold({ kind: 'call', name, ...definition.resolve(args, scope.clock, name) }, scope.clock);
     }
   }
+}
+
+/** What a column such as `array_sum(items[].qty)` stands for. Undefined for any other. */
+export function arrayCallOf(column: string, scope: Scope): ArrayCall | undefined {
+  return column.endsWith(')') ? bindArrayCall(column, scope, bind) : undefined;
 }
 
 export function bindCondition(expr: Expr, scope: Scope): Typed {

@@ -53,7 +53,13 @@ export interface Branch<Node> {
  */
 export type Typed = { readonly type: DataType } & (
   | { readonly kind: 'constant'; readonly value: Value }
-  | { readonly kind: 'column'; readonly name: string; readonly fieldPath?: NamedType['fieldPath'] }
+  | {
+      readonly kind: 'column';
+      readonly name: string;
+      readonly fieldPath?: NamedType['fieldPath'];
+      /** It is a path into an array, or a call such as `array_sum(items[].qty)`, which the engine gives as a column. */
+      readonly readsElements?: boolean;
+    }
   | { readonly kind: 'call'; readonly name: string; readonly args: readonly Typed[] }
   | { readonly kind: 'case'; readonly branches: readonly Branch<Typed>[]; readonly otherwise: Typed }
   /** `implicit` marks a cast that the binder added. */
@@ -65,6 +71,8 @@ export type Typed = { readonly type: DataType } & (
 export interface Scope {
   readonly table: string;
   readonly columns: readonly NamedType[];
+  /** The declared paths into arrays, such as `items[].qty`. Undefined where no such path can be read. */
+  readonly elements?: readonly NamedType[] | undefined;
   /** JSON and objects have no header, so any other name is an untyped field. */
   readonly open: boolean;
   /** Its names are not fields of JSON, so one that looks like SQL is SQL. */

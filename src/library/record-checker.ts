@@ -75,7 +75,7 @@ export function recordChecker(rules: Suite, options: CheckerOptions = {}): <T>(r
 
 function whyNotOneRecord(test: Test, { references }: StreamPlan): string | undefined {
   const { shape } = test;
-  if (shape.kind === 'duplicate') return 'it compares records with each other';
+  if (shape.kind === 'duplicate' && !shape.within) return 'it compares records with each other';
   if (shape.kind === 'custom' && shape.concurrency !== undefined) return 'it is asynchronous';
   if (!isRecordTest(test)) return 'it is about the whole table';
   const source = shape.kind === 'lookup' ? references.get(shape.parent.table) : undefined;

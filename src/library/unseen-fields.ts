@@ -1,6 +1,8 @@
 import type { Batch } from '../data/batch.js';
+import { arrayOf, fieldOf, levelOf, parentLevel } from '../data/element-path.js';
 import { TestError } from '../data/errors.js';
 import { nearest } from '../data/suggest.js';
+import { pathsIn } from '../engine/elements/paths.js';
 import { declarationOf } from '../engine/records/table-layout.js';
 import type { TableState } from '../engine/state/table-state.js';
 import { ABSENT, type Fields, findField, hasFields } from '../formats/objects/find-field.js';
@@ -20,12 +22,13 @@ export class UnseenFields {
   private harmless: readonly string[] | undefined;
 
   constructor(state: TableState) {
-    this.table = state.plan.table;
+    const { table, scope } = state.plan;
+    this.table = table;
     for (const { test: tested, check } of state.checks) {
       if (tested === undefined || tested.builtIn || tested.wholeTable) continue;
       const { test } = tested;
-      for (const name of test.severity === 'error' ? check.columns : []) {
-        if (!name.includes('.') && isSurelyMeant(declarationOf(this.table, name))) continue;
+      for (const name of test.severity === 'error' ? check.columns.flatMap((each) => pathsIn(each, scope)) : []) {
+        if (!isNested(name) && isSurelyMeant(declarationOf(this.table, name))) continue;
         const known = this.tests.get(name);
         if (known) known.push(test);
         else this.tests.set(name, [test]);
@@ -57,7 +60,7 @@ export class UnseenFields {
     const fields = record as Fields;
     const hasSameKeys = this.harmless !== undefined && hasKeys(fields, this.harmless);
     for (const name of this.tests.keys()) {
-      if (hasSameKeys && !name.includes('.') && !(name in fields)) continue;
+      if (hasSameKeys && !isNested(name) && !(name in fields)) continue;
       if (fieldValue(fields, name) !== ABSENT || this.whyMissed(fields, name, '') !== undefined) return false;
     }
     if (!hasSameKeys) this.harmless = Object.keys(fields);
@@ -67,11 +70,17 @@ export class UnseenFields {
   /** @param prefix The part of the name that led to `fields`, with its last dot. */
   private whyMissed(fields: Fields, name: string, prefix: string): string | undefined {
     const rest = name.slice(prefix.length);
-    const heads = [...rest.matchAll(/\./g)].map(({ index }) => rest.slice(0, index));
+    const heads = [...rest.matchAll(/\.|\[\]/g)].map(({ index }) => rest.slice(0, index));
     for (const head of heads) {
       const parent = fieldValue(fields, head);
-      if (Array.isArray(parent) || parent instanceof Set)
-        return `'${prefix}${head}' is an array, and no path leads into one. Test its items with a custom rule or a JSON Schema.`;
+      const brackets = /^(?:\[\])*/.exec(rest.slice(head.length))![0];
+      if (parent !== ABSENT && brackets !== '') {
+        const inner = `${prefix}${head}${brackets}.`;
+        const objects = elementsOf(parent, brackets.length / 2).filter(hasFields);
+        return objects.map((each) => this.whyMissed(each, name, inner)).find(Boolean);
+      }
+      if (isArray(parent))
+        return `'${prefix}${head}' is an array. Write '${prefix}${head}[]${rest.slice(head.length)}' for its elements.`;
       if (parent !== ABSENT) return hasFields(parent) ? this.whyMissed(parent, name, `${prefix}${head}.`) : undefined;
     }
     const keys = Object.keys(fields);
@@ -109,7 +118,37 @@ function hasKeys(record: Fields, keys: readonly string[]): boolean {
   return place === keys.length;
 }
 
+function isNested(name: string): boolean {
+  return name.includes('.') || levelOf(name) !== '';
+}
+
+function isArray(value: unknown): value is Iterable<unknown> {
+  return Array.isArray(value) || value instanceof Set;
+}
+
+function elementsOf(value: unknown, depth: number): unknown[] {
+  if (depth === 0) return [value];
+  return isArray(value) ? [...value].flatMap((each) => elementsOf(each, depth - 1)) : [];
+}
+
+/** The elements at a level. */
+function valuesAt(record: Fields, level: string): unknown[] {
+  const [above, field] = [parentLevel(level), fieldOf(arrayOf(level))];
+  if (above === '') return elementsOf(fieldValue(record, arrayOf(level)), 1);
+  return valuesAt(record, above).flatMap((each) =>
+    elementsOf(field === '' ? each : hasFields(each) && fieldValue(each, field), 1),
+  );
+}
+
+/** For a path into an array it is null, unless no element has the field. */
 function fieldValue(record: Fields, name: string): unknown {
+  const level = levelOf(name);
+  if (level !== '') {
+    if (fieldOf(name) === '') return fieldValue(record, arrayOf(level)) === ABSENT ? ABSENT : null;
+    return valuesAt(record, level).some((each) => hasFields(each) && fieldValue(each, fieldOf(name)) !== ABSENT)
+      ? null
+      : ABSENT;
+  }
   try {
     return findField(record, name);
   } catch (error) {

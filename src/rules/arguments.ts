@@ -86,6 +86,14 @@ export function columnOf(args: Arguments, name = 'column_name'): Expr {
   return subject(textOf(args, name));
 }
 
+/** Where a key must be unique, if not in the whole table. */
+export function withinOf(args: Arguments): 'record' | undefined {
+  const within = args.within === undefined ? 'table' : textOf(args, 'within');
+  if (within !== 'table' && within !== 'record')
+    throw new TestError(`within is '${within}'. Set it to record or table.`);
+  return within === 'record' ? within : undefined;
+}
+
 export function columnListOf(args: Arguments, name: string): NamedExpr[] {
   return textsOf(args, name).map(namedSubject);
 }

@@ -18,6 +18,7 @@ import {
   tableOf,
   textOf,
   valueSetOf,
+  withinOf,
 } from './arguments.js';
 import {
   asNumber,
@@ -357,9 +358,10 @@ const sequentialValues: Rule = {
 
 const uniqueCombinationOfColumns: Rule = {
   name: 'dbt_utils.unique_combination_of_columns',
-  arguments: ['combination_of_columns', 'quote_columns'],
+  arguments: ['combination_of_columns', 'quote_columns', 'within'],
   shape: (args) => ({
     kind: 'duplicate',
+    within: withinOf(args),
     keys: columnListOf(args, 'combination_of_columns'),
     nulls: 'equal',
     count: { name: 'n_records', stored: false },

@@ -1,5 +1,5 @@
 import { expr } from '../expression/build.js';
-import { columnOf, tableOf, valueSetOf } from './arguments.js';
+import { columnOf, tableOf, valueSetOf, withinOf } from './arguments.js';
 import type { Rule } from './rule.js';
 
 const acceptedValues: Rule = {
@@ -40,9 +40,10 @@ const relationships: Rule = {
 
 export const unique: Rule = {
   name: 'unique',
-  arguments: ['column_name'],
+  arguments: ['column_name', 'within'],
   shape: (args) => ({
     kind: 'duplicate',
+    within: withinOf(args),
     keys: [{ name: 'unique_field', expr: columnOf(args) }],
     nulls: 'ignored',
     count: { name: 'n_records', stored: true },

@@ -16,10 +16,13 @@ interface Masks {
 /** Every test asks about its columns, so a table's are looked through only once. */
 const maskedPaths = new WeakMap<Table['columns'], Masks>();
 
-/** `a.b.c` gives `a`, `a.b` and `a.b.c`. */
+/** The names and paths in a computed column, such as `array_sum(items[].qty * rate)`. */
+const PATHS = /(?:"[^"]*"|[\p{L}\p{M}\p{N}_$.]|\[\])+/gu;
+
+/** `a.b[].c` gives `a`, `a.b`, `a.b[]` and `a.b[].c`. */
 function pathsTo(name: string): string[] {
-  const steps = looseName(name).split('.');
-  return steps.map((_, last) => steps.slice(0, last + 1).join('.'));
+  const path = looseName(name);
+  return [...[...path.matchAll(/\.|\[\]/g)].map(({ index }) => path.slice(0, index)), path];
 }
 
 function masksOf({ columns }: Table): Masks {
@@ -35,7 +38,14 @@ function masksOf({ columns }: Table): Masks {
 /** A masked column hides the fields nested in it, and the objects that hold it. */
 export function isMasked(table: Table, name: string): boolean {
   const { own, holders } = masksOf(table);
-  return own.size > 0 && (holders.has(looseName(name)) || pathsTo(name).some((path) => own.has(path)));
+  if (own.size === 0) return false;
+  const isHidden = (path: string): boolean =>
+    holders.has(looseName(path)) || pathsTo(path).some((each) => own.has(each));
+  // An array's length gives nothing of its elements away.
+  const read = /^array_(?!length)\w+\s*\(/i.test(name)
+    ? name.match(PATHS)!.map((path) => path.replaceAll('"', ''))
+    : [];
+  return isHidden(name) || read.some((path) => isHidden(path) || isHidden(path.slice(path.indexOf('.') + 1)));
 }
 
 export function hasMask(table: Table): boolean {

@@ -46,6 +46,8 @@ export interface DuplicateShape {
   readonly keys: readonly NamedExpr[];
   /** `ignored` skips a record with a NULL in its key. */
   readonly nulls: 'ignored' | 'equal';
+  /** Only the elements of one record are compared with each other. */
+  readonly within?: 'record' | undefined;
   /** The result column that holds the number of records. Without `stored`, only `fail_calc` sees it. */
   readonly count: { readonly name: string; readonly stored: boolean };
 }

@@ -3,6 +3,7 @@ import { Decimal } from '../data/decimal.js';
 import { TestError } from '../data/errors.js';
 import { formatValue } from '../data/format-value.js';
 import { Interval, isInfinite, type Value } from '../data/value.js';
+import { elementsNeedStreaming } from '../expression/binding/names.js';
 import type { FunctionName } from '../expression/functions/registry.js';
 import type { Typed } from '../expression/tree.js';
 import { ARITHMETIC_CALLS } from './calls/arithmetic.js';
@@ -58,6 +59,7 @@ export function renderOperand(node: Typed, target: SqlTarget): Operand {
     case 'constant':
       return { sql: renderConstant(node.value, type, target), type, constant: node.value, faults: [] };
     case 'column':
+      if (node.readsElements) throw new TestError(elementsNeedStreaming(node.name));
       return { sql: rendered(columnSql(node, target), node.type, target), type, faults: [] };
     case 'cast': {
       const arg = withScale(renderOperand(node.arg, target), node.arg, type, target);

@@ -5,6 +5,11 @@ import type { TestConfig, TestDefinition } from './test-definition.js';
 /** A string is a value, not SQL: `'2025-01-31'`, `'19.99'`. */
 export type Bound = number | bigint | string | Date;
 
+interface Within {
+  /** With `record`, an array's elements are compared only with the others of their record. */
+  readonly within?: 'record' | 'table';
+}
+
 /**
  * Fails each record in which the column is NULL or absent.
  *
@@ -20,9 +25,10 @@ export function notNull(column: string, config?: TestConfig): TestDefinition {
  *
  * @example
  * unique('order_id')
+ * unique('items[].sku', { within: 'record' })
  */
-export function unique(column: string, config?: TestConfig): TestDefinition {
-  return dbtTest('unique', { column_name: column }, config);
+export function unique(column: string, { within, ...config }: Within & TestConfig = {}): TestDefinition {
+  return dbtTest('unique', { column_name: column, within }, config);
 }
 
 /**
@@ -31,8 +37,11 @@ export function unique(column: string, config?: TestConfig): TestDefinition {
  * @example
  * uniqueCombination(['order_id', 'line'])
  */
-export function uniqueCombination(columns: readonly string[], config?: TestConfig): TestDefinition {
-  return dbtTest('dbt_utils.unique_combination_of_columns', { combination_of_columns: columns }, config);
+export function uniqueCombination(
+  columns: readonly string[],
+  { within, ...config }: Within & TestConfig = {},
+): TestDefinition {
+  return dbtTest('dbt_utils.unique_combination_of_columns', { combination_of_columns: columns, within }, config);
 }
 
 /**

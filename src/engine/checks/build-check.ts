@@ -4,7 +4,7 @@ import type { AggregateShape, JsonSchemaShape, LookupShape, Shape } from '../../
 import type { Test } from '../../rules/suite.js';
 import type { TablePlan } from '../plan.js';
 import type { TypedLayout, typedCheck } from '../typed/typed-check.js';
-import { dataTypeCheck, wellFormedCheck } from './built-in-checks.js';
+import { arrayCheck, dataTypeCheck, wellFormedCheck } from './built-in-checks.js';
 import { captureCheck } from './capture-check.js';
 import type { Check, CheckBuilder } from './check.js';
 import { customCheck } from './custom-check.js';
@@ -15,11 +15,14 @@ import type { KeyFinder } from './lookup-check.js';
 import { LookupCheck, type LookupParent } from './lookup-check.js';
 import { childKeysCheck, parentKeysCheck } from './lookup-keys.js';
 import { rowCheck } from './row-check.js';
+import { withinRecordCheck } from './within-record-check.js';
 
 /** A check as plain data, from which any thread can build it. */
 export type CheckSpec =
   | { readonly kind: 'well-formed'; readonly test: Test }
   | { readonly kind: 'data-type'; readonly test: Test; readonly column: string }
+  | { readonly kind: 'element-type'; readonly test: Test; readonly column: string }
+  | { readonly kind: 'array'; readonly test: Test; readonly level: string }
   | { readonly kind: 'test'; readonly test: Test }
   | { readonly kind: 'lookup'; readonly test: Test; readonly shape: LookupShape; readonly parent: LookupParent }
   | { readonly kind: 'parent-keys'; readonly shape: LookupShape; readonly child: Scope }
@@ -27,6 +30,11 @@ export type CheckSpec =
   | { readonly kind: 'capture' }
   | { readonly kind: 'typed'; readonly layout: TypedLayout }
   | { readonly kind: 'feed'; readonly columns: ColumnChoice };
+
+/** Whether it only checks that values are of their types. A column that is absent then has none to fail it. */
+export function isTypeCheck({ kind }: CheckSpec): boolean {
+  return kind === 'data-type' || kind === 'element-type' || kind === 'array';
+}
 
 /** The builders that take long to load, so that only a run that needs one waits for it. */
 export interface LazyBuilders {
@@ -51,7 +59,10 @@ export function buildCheck(spec: CheckSpec, plan: TablePlan, builders: LazyBuild
     case 'well-formed':
       return wellFormedCheck(plan);
     case 'data-type':
+    case 'element-type':
       return dataTypeCheck(spec.column, spec.test, plan);
+    case 'array':
+      return arrayCheck(spec.level, spec.test, plan);
     case 'lookup':
       return new LookupCheck(spec.shape, spec.test, plan, spec.parent, findKeys);
     case 'parent-keys':
@@ -76,7 +87,7 @@ function testCheck(test: Test, plan: TablePlan, builders: LazyBuilders): Check {
     case 'row':
       return rowCheck(shape, test, plan);
     case 'duplicate':
-      return new DuplicateCheck(shape, test, plan);
+      return shape.within ? withinRecordCheck(shape, test, plan) : new DuplicateCheck(shape, test, plan);
     case 'aggregate':
       return builders.aggregate!(shape, test, plan);
     case 'custom':

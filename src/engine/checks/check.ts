@@ -33,8 +33,11 @@ export interface Reporter {
   evaluated(records: number): void;
   /** `evidence` is called at once, or never if nobody will read it. */
   fail(row: number, evidence: () => Evidence): void;
-  /** As `fail` for each of the rows, which lie in the heap. It is much quicker. */
-  failRows(rows: Int32Array, template: EvidenceTemplate): void;
+  /**
+   * As `fail` for each of the rows, which lie in the heap. It is much quicker.
+   * @param elements The rows are theirs.
+   */
+  failRows(rows: Int32Array, template: EvidenceTemplate, elements?: Records & { readonly owners: Int32Array }): void;
   /** The test could not be applied to this record. Report it with `fail` too. The test goes on, and ends as `error`. */
   recordError(row: number, message: string): void;
   /** Counts a reason for a failure, so that the summary can name one that most failures share. */
@@ -65,6 +68,12 @@ export interface Check<Partial = unknown> {
   readonly wholeTable?: boolean;
   /** Its result rows end with one more cell: the JSON of a record's other fields, as name and text pairs. */
   readonly hasOtherFields?: boolean;
+  /** The elements that it takes as its records, where its columns don't say. */
+  readonly level?: string;
+  /** Its tally may fail a record of an earlier batch. */
+  readonly failsLater?: boolean;
+  /** Where it reads arrays, it takes a batch's `Elements` whole, and its `Partial` is about their records. */
+  readonly takesAllElements?: boolean;
   inspect(records: Records, report: Reporter): Partial | Promise<Partial>;
   /** For the checks that sum a table up. Duplicates and lookups have their tallies in their operators. */
   tally?(scratch: Scratch, wantsResultRows: boolean): Tally<Partial>;
@@ -72,7 +81,8 @@ export interface Check<Partial = unknown> {
 
 /** Keeps what a check needs from batch to batch, on the main thread. */
 export interface Tally<Partial> {
-  add(partial: Partial, place: BatchPlace, origin?: BatchOrigin): News | undefined;
+  /** @param recordOf Where the rows are elements: the row of the record that holds each. */
+  add(partial: Partial, place: BatchPlace, origin?: BatchOrigin, recordOf?: (row: number) => number): News | undefined;
   /** What can be known only at the end, a piece at a time. An empty piece lets the event loop run. */
   finish(): Iterable<News> | AsyncIterable<News>;
 }

@@ -3,6 +3,7 @@ import { messageOf, TestError } from '../../data/errors.js';
 import { hasMask } from '../../rules/masking.js';
 import type { CustomShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
+import { levelOfColumns } from '../elements/paths.js';
 import { EvidenceTemplate } from '../evidence/evidence-template.js';
 import { TestSubject } from '../evidence/subject.js';
 import { fillTemplate } from '../evidence/template.js';
@@ -16,6 +17,10 @@ export function customCheck(shape: CustomShape, test: Test, plan: TablePlan): Ch
   const subject =
     shape.column === undefined ? undefined : new TestSubject({ kind: 'column', name: shape.column }, plan);
   const selector = new RowSelector([test.where], subject?.columns ?? [], plan);
+  if (levelOfColumns(selector.columns, plan.scope))
+    throw new TestError(
+      "A predicate is given whole records, so its column and its where can't be paths into an array.",
+    );
   const template = EvidenceTemplate.of(test, subject?.columns ?? [], plan);
   const results = new RecordResults(plan, selector.columns);
 

@@ -1,8 +1,10 @@
 import { INTEGER } from '../../data/data-type.js';
+import { TestError } from '../../data/errors.js';
 import { isText } from '../../expression/binding/types.js';
 import type { DuplicateShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import { copyOut, wordsOf } from '../../wasm/arena.js';
+import { levelOfColumns } from '../elements/paths.js';
 import { EvidenceTemplate } from '../evidence/evidence-template.js';
 import { TestSubject } from '../evidence/subject.js';
 import { KeyEncoder } from '../keys/key-encoder.js';
@@ -15,6 +17,7 @@ import type { Chunk } from '../spill/scratch-file.js';
 import type { KeyParts } from '../spill/snapshot.js';
 import { takeSnapshot } from '../spill/snapshot.js';
 import type { Check, Reporter } from './check.js';
+import { keysOfRecords } from './lookup-keys.js';
 import { resultColumn } from './record-results.js';
 import { RowSelector } from './row-selector.js';
 
@@ -32,6 +35,7 @@ export interface BatchKeys {
 
 /** Turns each record's key into an entry. The `findDuplicates` operator compares them. */
 export class DuplicateCheck implements Check<BatchKeys> {
+  readonly failsLater = true;
   readonly columns: readonly string[];
   readonly resultColumns: readonly ResultColumn[];
   readonly parts: readonly TestSubject[];
@@ -57,7 +61,12 @@ export class DuplicateCheck implements Check<BatchKeys> {
     this.selector = new RowSelector([test.where, shape.filter], inputs, plan);
     this.encoder = new KeyEncoder(parts, shape.nulls === 'ignored');
     const template = EvidenceTemplate.of(test, inputs, plan);
-    this.template = template.explaining([...key, ' is on more than one record.']);
+    const isOfElements = Boolean(levelOfColumns(this.selector.columns, plan.scope));
+    if (isOfElements && plan.freesRejectedKeys)
+      throw new TestError(
+        "--rejected-keys free can't release the keys of elements. Set within: record, or exclude the test.",
+      );
+    this.template = template.explaining([...key, ` is on more than one ${isOfElements ? 'element' : 'record'}.`]);
     this.acceptedTemplate = template.explaining([...key, ' is on a record that was accepted before.']);
     this.columns = this.selector.columns;
     this.resultColumns = [
@@ -66,9 +75,9 @@ export class DuplicateCheck implements Check<BatchKeys> {
     ];
   }
 
-  /** The keys of records that are not under test. They lie in the heap. */
+  /** The keys of records that are not under test. */
   keysOf(records: Records): Int32Array {
-    return this.encoder.encode(records, this.selector.select(records).rows).entries;
+    return keysOfRecords(records, this.selector, this.encoder).entries;
   }
 
   inspect(records: Records, report: Reporter): BatchKeys {

@@ -67,6 +67,10 @@ export class LookupCheck implements Check<WaitingChild | undefined> {
     this.resultColumns = [resultColumn({ name: shape.key.name, expression: this.subject })];
   }
 
+  get failsLater(): boolean {
+    return this.waitsForParent;
+  }
+
   get waitsForParent(): boolean {
     return this.parent.keys === undefined && this.findKeys === undefined;
   }

@@ -4,7 +4,9 @@ import type { Scope, Typed } from '../../expression/tree.js';
 import type { LookupShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import { copyOut, wordsOf } from '../../wasm/arena.js';
+import { Elements } from '../elements/unnest.js';
 import { type EncodedKeys, KeyEncoder } from '../keys/key-encoder.js';
+import { entryLength, rowOf, setRow } from '../keys/key-entry.js';
 import type { TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
 import type { Check } from './check.js';
@@ -34,7 +36,8 @@ export function parentKeysCheck(
   return {
     columns: selector.columns,
     resultColumns: [],
-    inspect: (records) => wordsOf(copyOut(encoder.encode(records, selector.select(records).rows).entries)),
+    takesAllElements: true,
+    inspect: (records) => keysOfRecords(records, selector, encoder).entries,
   };
 }
 
@@ -46,11 +49,28 @@ export function childKeysCheck(shape: LookupShape, test: Test, parent: Scope, pl
   return {
     columns: selector.columns,
     resultColumns: [],
-    inspect(records) {
-      const { entries, faults } = encoder.encode(records, selector.select(records).rows);
-      return { entries: wordsOf(copyOut(entries)), faults };
-    },
+    takesAllElements: true,
+    inspect: (records) => keysOfRecords(records, selector, encoder),
   };
+}
+
+/** The keys of the selected rows, out of the heap. An element's key has the row of the record that holds it. */
+export function keysOfRecords(records: Records, selector: RowSelector, encoder: KeyEncoder): EncodedKeys {
+  const encode = (some: Records): EncodedKeys => encoder.encode(some, selector.select(some).rows);
+  if (!(records instanceof Elements)) {
+    const { entries, faults } = encode(records);
+    return { entries: wordsOf(copyOut(entries)), faults };
+  }
+  const pieces = records.pieces().map((piece) => ({ ...encode(piece), owners: piece.owners }));
+  const all = new Int32Array(pieces.reduce((sum, { entries }) => sum + entries.length, 0));
+  let end = 0;
+  for (const { entries, owners } of pieces) {
+    all.set(entries, end);
+    for (const last = end + entries.length; end < last; end += entryLength(all, end))
+      setRow(all, end, owners[rowOf(all, end)]!);
+  }
+  const faults = pieces.flatMap(({ faults, owners }) => faults.map((fault) => ({ ...fault, row: owners[fault.row]! })));
+  return { entries: all, faults };
 }
 
 /** The keys of the selected rows, once each: the caller's own value where the key is a field, and otherwise text. */
@@ -65,7 +85,20 @@ export function distinctKeys(
     const text = rows?.[row] === 0 ? null : key.text(records, row);
     if (text === null || keys.has(text)) continue;
     const record = records.batch.document?.(row) as Record<string, unknown> | undefined;
-    keys.set(text, (typed.kind === 'column' ? record?.[typed.name] : undefined) ?? text);
+    const given =
+      typed.kind !== 'column'
+        ? undefined
+        : typed.readsElements
+          ? elementValue(records, typed.name, row)
+          : record?.[typed.name];
+    keys.set(text, given ?? text);
   }
   return [...keys.values()];
+}
+
+/** A number where the element has one that a double holds. */
+function elementValue(records: Records, path: string, row: number): number | undefined {
+  const column = records.column(path);
+  const text = column.text(row);
+  return column.isNumber(row) && String(Number(text)) === text ? Number(text) : undefined;
 }

@@ -51,14 +51,28 @@ export class RowSelector {
       .map((name) => records.column(name))
       .filter((column) => !alwaysHasValue(column.layout.type) && column.unreadable().size > 0);
     const faults: FaultyRow[] = [];
-    if (malformed.length + unreadable.length + this.filters.length === 0) {
+    const isFaulty = this.columns.some((name) => records.column(name).source.faults?.size);
+    if (malformed.length + unreadable.length + this.filters.length === 0 && !isFaulty) {
       return { rows: undefined, count: length, faults };
     }
     const rows = records.temporary.filledBytes(length, 1);
     for (const { row } of malformed) rows[row] = 0;
     for (const column of unreadable) for (const row of column.unreadable().keys()) rows[row] = 0;
-    let count = countSelected(rows, rows);
-    for (const filter of this.filters) count = countSelected(decide(filter, records, rows, faults), rows);
+    const leaveOutFaults = (names: readonly string[]): void => {
+      for (const [row, reason] of isFaulty
+        ? names.flatMap((name) => [...(records.column(name).source.faults ?? [])])
+        : []) {
+        if (rows[row] === 1) faults.push({ row, reason });
+        rows[row] = 0;
+      }
+    };
+    let count: number | undefined;
+    for (const filter of this.filters) {
+      leaveOutFaults(filter.exact.columns);
+      count = countSelected(decide(filter, records, rows, faults), rows);
+    }
+    leaveOutFaults(this.columns);
+    if (count === undefined || isFaulty) count = countSelected(rows, rows);
     return { rows, count, faults: faults.sort((a, b) => a.row - b.row) };
   }
 }

@@ -1,10 +1,12 @@
 import { matchColumn } from '../../data/column-names.js';
+import { levelOf } from '../../data/element-path.js';
 import type { Test } from '../../rules/suite.js';
 import type { TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
 import { recordIdentity } from './failure-identity.js';
 import type { Evidence, EvidenceText } from './failures.js';
 import { EVIDENCE_TEXTS } from './failures.js';
+import { indexColumnsOf, pathTemplate } from './path-template.js';
 import { recordIdTemplate } from './record-id.js';
 import type { Template, TemplateField } from './template.js';
 import { columnField, fillTemplate } from './template.js';
@@ -28,7 +30,10 @@ export class EvidenceTemplate {
   /** @param inputs The columns that the rule reads, the tested one first. */
   static of(test: Test, inputs: readonly string[], plan: TablePlan): EvidenceTemplate {
     const { additionalAttributes, primaryKey } = plan.table;
-    const [attribute] = inputs;
+    // Of the columns in `total <= items[].price`, it is the element's that tells one failure of a record from another.
+    const depthOf = (name: string): number => indexColumnsOf(name, plan.scope).length;
+    const [attribute] = inputs.toSorted((a, b) => depthOf(b) - depthOf(a));
+    const indexes = attribute === undefined ? [] : indexColumnsOf(attribute, plan.scope);
     const extras = [...new Set([...additionalAttributes, ...inputs.filter((name) => name !== attribute)])];
     const members = extras.flatMap((name, place) => [
       `${place === 0 ? '{' : ','}${JSON.stringify(name)}:`,
@@ -37,9 +42,9 @@ export class EvidenceTemplate {
     // Text and column names in turn.
     const own = test.explanation === undefined ? [] : parseTemplate(test.explanation, plan);
     const named = own.filter((_, place) => place % 2 === 1);
-    return new EvidenceTemplate([...new Set([...inputs, ...extras, ...primaryKey, ...named])], {
+    return new EvidenceTemplate([...new Set([...inputs, ...extras, ...primaryKey, ...named, ...indexes])], {
       recordId: recordIdTemplate(plan),
-      attribute: attribute === undefined ? [] : [attribute],
+      attribute: attribute === undefined ? [] : pathTemplate(attribute, plan.scope),
       value: attribute === undefined ? [] : [columnField(attribute, 'cell')],
       explanation: own.map((part, place) => (place % 2 === 0 ? part : columnField(part, 'plain'))),
       attributes: extras.length === 0 ? [] : [...members, '}'],
@@ -97,7 +102,9 @@ export class EvidenceTemplate {
 function parseTemplate(explanation: string, { scope }: TablePlan): string[] {
   const parts = [''];
   explanation.split(/\{([^{}]+)\}/).forEach((piece, place) => {
-    const name = scope.columns[matchColumn(piece, scope.columns)[0] ?? -1]?.name ?? (scope.open ? piece : undefined);
+    const name =
+      scope.columns[matchColumn(piece, scope.columns)[0] ?? -1]?.name ??
+      (scope.open || levelOf(piece) ? piece : undefined);
     if (place % 2 === 1 && name !== undefined) parts.push(name, '');
     else parts[parts.length - 1] += place % 2 === 1 ? `{${piece}}` : piece;
   });

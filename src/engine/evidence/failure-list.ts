@@ -26,6 +26,8 @@ const STYLE_BYTES = 8;
 export interface Offset {
   readonly row: number;
   readonly line: number;
+  /** Where they are elements: in the heap, the row of the record that holds each. */
+  readonly owners?: Int32Array;
 }
 
 /** Collects failures, and gives them in the export's order. Those of one row keep the order in which they came. */
@@ -86,7 +88,7 @@ class ObjectList implements FailureList {
   private add(check: number, { batch }: Records, row: number, evidence: Evidence | undefined, offset: Offset): void {
     this.failures.push({
       check,
-      row: offset.row + row,
+      row: offset.row + (offset.owners?.[row] ?? row),
       line: batch.line ? offset.line + batch.line(row) : -1,
       evidence,
     });
@@ -244,15 +246,16 @@ class ColumnList implements FailureList {
     steps.push(0, 0, 0, 0);
     const lines = records.lines();
     const { arena } = this;
+    const { owners } = offset;
     this.groups.push({
       check,
-      rows,
+      rows: owners ? gatherWords(owners, rows, arena) : rows,
       lines: lines && gatherWords(lines, rows, arena),
       offset,
       steps: arena.placeWords(steps).byteOffset,
     });
     this.length += rows.length;
-    this.span = Math.max(this.span, offset.row + records.length);
+    this.span = Math.max(this.span, offset.row + (owners ? (owners.at(-1) ?? 0) + 1 : records.length));
   }
 
   private addCells(steps: number[], column: number, style: Style, spans: Spans, count: number): void {

@@ -24,6 +24,10 @@ export function rowOf(words: Int32Array, at: number): number {
   return words[at + ROW_AND_LENGTH]! & 0xffff;
 }
 
+export function setRow(words: Int32Array, at: number, row: number): void {
+  words[at + ROW_AND_LENGTH] = (words[at + ROW_AND_LENGTH]! & ~0xffff) | row;
+}
+
 export function countEntries(words: Int32Array): number {
   let count = 0;
   for (let at = 0; at < words.length; at += entryLength(words, at)) count++;

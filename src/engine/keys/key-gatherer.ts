@@ -3,6 +3,8 @@ import { TestError } from '../../data/errors.js';
 import type { Scope } from '../../expression/tree.js';
 import type { LookupShape } from '../../rules/shape.js';
 import { parentKeysCheck } from '../checks/lookup-keys.js';
+import { rootsOf } from '../elements/paths.js';
+import { unnestFor } from '../elements/unnest.js';
 import type { TablePlan } from '../plan.js';
 import { Records } from '../records/records.js';
 import { declarationOf, TableLayout } from '../records/table-layout.js';
@@ -38,7 +40,7 @@ export class KeyGatherer {
 
   /** Those that it reads. */
   get columns(): readonly string[] {
-    return this.check?.columns ?? [];
+    return rootsOf(this.check?.columns ?? [], this.plan.scope);
   }
 
   add(batch: Batch): void {
@@ -46,9 +48,10 @@ export class KeyGatherer {
     if (check === undefined) return;
     const records = new Records(batch, this.layout);
     try {
-      const entries = check.inspect(records);
+      const tested = unnestFor(check.columns, records);
+      const entries = check.inspect(tested);
       for (let at = 0; at < entries.length; at += entryLength(entries, at)) this.table.add(entries, at);
-      const present = check.columns.filter((name) => batch.column(name));
+      const present = check.columns.filter((name) => tested.batch.column(name));
       // The others are listed only to help with one that is missing.
       for (const field of present.length < check.columns.length ? [...batch.columnNames(), ...present] : present)
         this.fields.add(field);

@@ -4,6 +4,7 @@ import type { BatchOrigin, BatchPlace, News, Tally } from '../checks/check.js';
 import { keyResults } from '../checks/distinct-results.js';
 import type { BatchKeys } from '../checks/duplicate-check.js';
 import { DuplicateCheck } from '../checks/duplicate-check.js';
+import { elementPositions } from '../elements/element-tally.js';
 import type { Failure } from '../evidence/failures.js';
 import { failuresOf } from '../evidence/failures.js';
 import { repeatsAmongKept, type TakenKeys, withAccepted } from '../keys/key-claims.js';
@@ -92,7 +93,7 @@ function withRepeats<T extends BatchMessage>(message: T, indexed: WeakMap<Planne
 }
 
 interface RepeatFinder {
-  forBatch(batch: number, origin?: BatchOrigin): TakenKeys;
+  forBatch(batch: number, origin?: BatchOrigin, recordOf?: (row: number) => number): TakenKeys;
   release?(): void;
 }
 
@@ -107,7 +108,7 @@ function indexOf(scratch: Scratch, share: number): RepeatFinder {
 function afterAccepted(own: RepeatFinder, accepted: KeySet, scratch: Scratch): RepeatFinder {
   const met = new KeyIndex(scratch);
   return {
-    forBatch: (batch, origin) => withAccepted(own.forBatch(batch, origin), accepted, met, batch),
+    forBatch: (batch, ...where) => withAccepted(own.forBatch(batch, ...where), accepted, met, batch),
     release(): void {
       own.release?.();
       met.release();
@@ -130,11 +131,13 @@ class StreamKeys {
     const keys = this.keys.get(test) ?? new RecentKeys(horizon?.amount ?? 0, this.scratch, memory);
     this.keys.set(test, keys);
     return {
-      forBatch: (batch, origin) => {
+      forBatch: (batch, origin, recordOf) => {
         const { windows: window, records } = this;
         const stamp = horizon === undefined ? window : performance.now();
-        const stampOf = (row: number): number => (horizon?.unit === 'records' ? records + row : stamp);
-        const place = { window, stampOf, positionOf: (row: number) => origin?.records.positionOf?.(origin.from + row) };
+        const stampOf = (row: number): number =>
+          horizon?.unit === 'records' ? records + (recordOf?.(row) ?? row) : stamp;
+        const positionOf = (row: number): unknown => origin?.records.positionOf?.(origin.from + row);
+        const place = { window, stampOf, positionOf: recordOf ? elementPositions(positionOf, recordOf) : positionOf };
         return {
           has: (entries, at) => keys.has(entries, at, place),
           add: (entries) => keys.add(entries, batch, place),
@@ -225,7 +228,7 @@ class KeptKeys implements Tally<BatchKeys> {
     return {
       chunks: this.chunks,
       firstIndexes: Float64Array.from(this.places, ({ firstIndex }) => firstIndex),
-      marks: RecordMarks.sharedBits(this.table.records),
+      marks: RecordMarks.sharedBits(this.places.reduce((_, { firstIndex, length }) => firstIndex + length, 0)),
       memory: this.run.scratch.allowance / 4 / threads,
       wantsGroups: this.test.results!.wanted,
     };
@@ -272,11 +275,11 @@ class IndexedKeys implements Tally<BatchKeys> {
     readonly index: RepeatFinder,
   ) {}
 
-  add(keys: BatchKeys, place: BatchPlace, origin?: BatchOrigin): News | undefined {
+  add(keys: BatchKeys, place: BatchPlace, origin?: BatchOrigin, recordOf?: (row: number) => number): News | undefined {
     const { kept } = this;
     const { eager, isGated, isWindow, hasKeyClaims } = kept.table.plan;
     kept.add(keys, place);
-    const found = keys.repeats ?? this.index.forBatch(place.index, origin).add(keys.entries!);
+    const found = keys.repeats ?? this.index.forBatch(place.index, origin, recordOf).add(keys.entries!);
     if (found.length === 0) return undefined;
     const repeats = isGated
       ? found.map((repeat) => ({

@@ -1,5 +1,6 @@
 import { defer, type MonoTypeOperatorFunction, map } from 'rxjs';
 import type { News, Tally } from '../checks/check.js';
+import { elementTally } from '../elements/element-tally.js';
 import type { BatchMessage, Message, RunMessage } from '../messages.js';
 import type { Items } from '../pull.js';
 import { expand } from '../pull.js';
@@ -24,7 +25,7 @@ export function tallyChecks(
       const open = (table: TableState, run: Run): void => {
         const tallies = table.checks.flatMap((planned) => {
           const tally = tallyOf(planned, table, run);
-          return tally ? [{ planned, tally }] : [];
+          return tally ? [{ planned, tally: planned.givesPieces ? elementTally(tally) : tally }] : [];
         });
         tables.set(table, tallies);
         for (const { planned, tally } of tallies) byTest.set(planned.test, tally);

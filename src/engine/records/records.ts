@@ -9,8 +9,6 @@ import { TypedColumn } from './typed-column.js';
 /** A batch, read as its table's declared types. It is on loan, as the batch is, and must be released. */
 export class Records {
   readonly length: number;
-  /** For the vectors of one check, which are freed before the next check runs. */
-  readonly temporary = new Arena();
   private readonly columns = new Map<string, TypedColumn>();
   private row = 0;
   private allLines: Int32Array | undefined;
@@ -20,6 +18,8 @@ export class Records {
     readonly layout: TableLayout,
     /** For what lasts as long as the batch. */
     readonly arena = new Arena(),
+    /** For the vectors of one check, which are freed before the next check runs. */
+    readonly temporary = new Arena(),
   ) {
     this.length = batch.length;
   }

@@ -1,6 +1,8 @@
 import { columnNamed, matchColumn } from '../../data/column-names.js';
-import { UNTYPED } from '../../data/data-type.js';
+import { type DataType, UNTYPED } from '../../data/data-type.js';
 import type { ParseOptions } from '../../data/value.js';
+import { arrayCallOf } from '../../expression/bind.js';
+import type { Scope } from '../../expression/tree.js';
 import { isMasked } from '../../rules/masking.js';
 import type { DeclaredColumn, Table } from '../../rules/suite.js';
 import type { TablePlan } from '../plan.js';
@@ -14,6 +16,14 @@ export function parseOptionsOf({ table, scope }: TablePlan): ParseOptions {
 export function declarationOf(table: Table, name: string): DeclaredColumn | undefined {
   const [place] = matchColumn(name, table.columns);
   return place === undefined ? undefined : table.columns[place];
+}
+
+export function typeOf(name: string, scope: Scope): DataType {
+  const { columns, elements } = scope;
+  return (
+    (columnNamed(name, columns) ?? (elements && columnNamed(name, elements)) ?? arrayCallOf(name, scope))?.type ??
+    UNTYPED
+  );
 }
 
 /** What each of a table's columns means. */
@@ -44,7 +54,7 @@ export class TableLayout {
     const { parseOptions } = this;
     return {
       name,
-      type: columnNamed(name, scope.columns)?.type ?? UNTYPED,
+      type: typeOf(name, scope),
       parseOptions: isTyped
         ? { timezone: parseOptions.timezone }
         : { ...parseOptions, dateFormat: declarationOf(table, name)?.dateFormat ?? parseOptions.dateFormat },

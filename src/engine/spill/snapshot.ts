@@ -79,7 +79,8 @@ export function takeSnapshot(
     ),
   );
   const cellBytes = [...packed].reduce((sum, column) => sum + sizeOfSpans(column.spans(), length, temporary), 0);
-  const lines = batch.line && length > 0 && batch.line(length - 1) !== length - 1 ? records.lines() : undefined;
+  const isLineForRow = batch.lineCount > 0 && batch.line?.(length - 1) === length - 1;
+  const lines = length > 0 && !isLineForRow ? records.lines() : undefined;
   const literals = columns.map(({ source }) => literalsOf(source, length));
   const selected = temporary.addressOf(rows);
   const start = temporary.allocate(

@@ -1,6 +1,8 @@
 import { ALIAS_ADVICE } from '../../data/aliases.js';
 import { matchColumn } from '../../data/column-names.js';
+import { levelOf, rootOf } from '../../data/element-path.js';
 import { lackingColumns } from '../../rules/built-in-checks.js';
+import { isTypeCheck } from '../checks/build-check.js';
 import type { Run } from './run.js';
 import type { Header } from './settings.js';
 import { hasColumn } from './table-plan.js';
@@ -18,9 +20,12 @@ export function judgeParts(run: Run, table: TableState): TestRows[] {
   );
   const hasOthers = (header: Header): boolean =>
     header.columns!.some(({ name }) => matchColumn(name, columns).length === 0);
+  // An array that is declared itself is reported once.
+  const lacksArray = (header: Header, path: string): boolean =>
+    !hasColumn(header, rootOf(path)) && matchColumn(rootOf(path), columns).length === 0;
   const lacking = table.parts.flatMap(({ header }) =>
     required
-      .filter((name) => !hasColumn(header, name))
+      .filter((name) => !hasColumn(header, name) && (!levelOf(name) || lacksArray(header, name)))
       .map((name) => ({
         path: header.name,
         attribute: name,
@@ -55,7 +60,7 @@ export function judgeParts(run: Run, table: TableState): TestRows[] {
   }
   for (const notice of table.readingNotices.list()) run.notices.add(notice);
   for (const { spec, test, resultCount: count } of table.checks) {
-    if (test === undefined && count > 0 && (spec.kind === 'well-formed' || spec.kind === 'data-type'))
+    if (test === undefined && count > 0 && 'test' in spec && (spec.kind === 'well-formed' || isTypeCheck(spec)))
       run.notices.add(
         `${spec.test.name} is switched off, and tests skipped ${count} record${count === 1 ? '' : 's'} that it would fail. To see them, give it severity: warn instead.`,
       );

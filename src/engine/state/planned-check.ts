@@ -4,6 +4,7 @@ import type { CheckSpec } from '../checks/build-check.js';
 import { buildCheck } from '../checks/build-check.js';
 import type { Check } from '../checks/check.js';
 import type { KeyFinder } from '../checks/lookup-check.js';
+import { givesPieces, levelOfCheck } from '../elements/inspect-elements.js';
 import { KeyLog } from '../keys/key-log.js';
 import type { KeySet } from '../keys/key-set.js';
 import { toKeySet } from '../keys/key-set.js';
@@ -61,6 +62,8 @@ export class PlannedCheck {
   index = -1;
   spec!: CheckSpec;
   check!: Check;
+  /** It takes an array's elements as its records, so its tally is given them in pieces. */
+  givesPieces = false;
   /** Why it stopped, if it did. */
   problem: string | undefined;
   /** Counts the results of a check that has no test. */
@@ -78,6 +81,7 @@ export class PlannedCheck {
     return this.attempt(() => {
       this.spec = spec();
       this.check = buildCheck(this.spec, plan, run.settings.builders, findKeys);
+      this.givesPieces = givesPieces(this.check, levelOfCheck(this.check, plan.scope));
       if (test === undefined) return;
       test.wholeTable = this.check.wholeTable ?? false;
       run.openResults(test, this.check, plan);

@@ -1,5 +1,6 @@
 import { columnNamed, matchColumn } from '../../data/column-names.js';
 import { type DataType, type NamedType, UNTYPED } from '../../data/data-type.js';
+import { levelOf, rootOf } from '../../data/element-path.js';
 import { RowgateError } from '../../data/errors.js';
 import { refuseAttribute } from '../../rules/attributes.js';
 import { hasMask } from '../../rules/masking.js';
@@ -11,13 +12,14 @@ import type { Header, RunSettings } from './settings.js';
 /** Joins what the rules declare to what the input has. Declared names and types win. */
 export function planTable(table: Table, header: Header, settings: RunSettings): TablePlan {
   const present = header.columns ? headerColumns(table, header) : [];
-  const absent = table.columns
-    .filter(({ name, optional }) => (optional || !header.columns) && !columnNamed(name, present))
-    .map((column) => ({ name: column.name, type: declaredType(column) }));
+  const named = (column: DeclaredColumn): NamedType => ({ name: column.name, type: declaredType(column) });
+  const others = table.columns.filter(({ name }) => !columnNamed(name, present));
+  const absent = others.filter(({ name, optional }) => (optional || !header.columns) && !levelOf(name)).map(named);
+  const elements = others.filter(({ name }) => levelOf(name)).map(named);
   const columns = [...present, ...absent];
   const names = columns.map(({ name }) => name);
   const resolve = (name: string): string | undefined =>
-    names[matchColumn(name, names)[0] ?? -1] ?? (header.columns ? undefined : name);
+    names[matchColumn(name, names)[0] ?? -1] ?? (hasColumn(header, rootOf(name)) ? name : undefined);
   const lacking = table.columns.map(({ name }) => name).filter((name) => resolve(name) === undefined);
   const own = table.additionalAttributes.map((name) => resolve(name) ?? refuseAttribute(name, header.name, names));
   return {
@@ -26,11 +28,12 @@ export function planTable(table: Table, header: Header, settings: RunSettings): 
       primaryKey: table.primaryKey.map((name) => resolve(name) ?? name),
       additionalAttributes: [...new Set([...own, ...settings.attributes.flatMap((name) => resolve(name) ?? [])])],
     },
-    scope: { table: table.name, columns, open: header.columns === undefined, clock: settings.clock, lacking },
+    scope: { table: table.name, columns, elements, open: header.columns === undefined, clock: settings.clock, lacking },
     eager: settings.eager,
     isGated: settings.isGated?.(table.name),
     keepsInput: settings.isGated?.(table.name) && !settings.dropsInput,
     hasKeyClaims: settings.acceptedKeys !== undefined || settings.freesRejectedKeys,
+    freesRejectedKeys: settings.freesRejectedKeys,
     isWindow: settings.isWindow,
     maskKey: settings.maskKey,
     identifies: settings.track !== undefined,

@@ -4,8 +4,11 @@ import type { NamedType } from '../../data/data-type.js';
 import { alwaysFits, UNTYPED } from '../../data/data-type.js';
 import type { SheetPlace } from '../../data/sheet.js';
 import type { BatchResult } from '../batch-result.js';
+import { isTypeCheck } from '../checks/build-check.js';
 import type { BatchPlace, Prechecked } from '../checks/check.js';
 import type { ColumnChoice } from '../checks/feed-check.js';
+import { absentElementField } from '../elements/element-fields.js';
+import { pathsIn, rootsOf, stepsTo } from '../elements/paths.js';
 import type { BatchEvaluator, Evaluation } from '../evaluate-batch.js';
 import { batchEvaluator } from '../evaluate-batch.js';
 import { type SuspectEvaluator, suspectEvaluator } from '../evaluate-suspects.js';
@@ -61,6 +64,7 @@ export class TableState {
   private readonly requested: PlannedCheck[] = [];
   /** Every top-level field that a record had, where there is no header. */
   private readonly fields = new Set<string>();
+  private readonly elementFields = new Set<string>();
   private columnsFound: readonly NamedType[] | undefined;
   private batches = 0;
 
@@ -77,18 +81,15 @@ export class TableState {
   }
 
   beginPart(part: Part): void {
-    const { table } = this.plan;
+    const { table, scope } = this.plan;
     if (this.evaluator === undefined) this.open();
     requireUsableHeader(table, part);
     this.noteRepeatedNames(part);
     this.parts.push({ header: part, records: 0, skippedLines: 0 });
     this.nextLine = part.firstLine;
     for (const planned of this.checks) {
-      const lacking = planned.check.columns.find(
-        (name) => !hasColumn(part, name) && !declarationOf(table, name)?.optional,
-      );
-      if (lacking !== undefined && planned.spec.kind !== 'data-type')
-        planned.fail(`${part.name} has no column '${lacking}'.`);
+      const lacking = rootsOf(this.requiredBy(planned), scope).find((name) => !hasColumn(part, name));
+      if (lacking !== undefined && !isTypeCheck(planned.spec)) planned.fail(`${part.name} has no column '${lacking}'.`);
     }
   }
 
@@ -108,7 +109,7 @@ export class TableState {
       spec.kind === 'data-type' &&
       alwaysFits(columnNamed(spec.column, stored)?.type, columnNamed(spec.column, plan.scope.columns)!.type);
     const read = this.columnsReadBy(checks.filter((check) => !needsNoValues(check)));
-    return [...new Set([...read, ...plan.table.primaryKey, ...plan.table.additionalAttributes])];
+    return [...new Set(rootsOf([...read, ...plan.table.primaryKey, ...plan.table.additionalAttributes], plan.scope))];
   }
 
   /** Runs its checks on a batch, on this thread. */
@@ -145,7 +146,8 @@ export class TableState {
   }
 
   /** Records the field names and the signs of misreading that a batch showed. */
-  note({ fields, sightings }: BatchResult, place: BatchPlace): void {
+  note({ fields, elementFields = [], sightings }: BatchResult, place: BatchPlace): void {
+    for (const field of elementFields) this.elementFields.add(field);
     for (const field of fields) this.fields.add(field);
     this.readingNotices.add(sightings, place);
   }
@@ -155,18 +157,24 @@ export class TableState {
     const { checks, plan } = this;
     this.isRead = true;
     for (const planned of checks) if (planned.test?.recordError !== undefined) planned.fail(planned.test.recordError);
-    if (this.records === 0 || this.parts.some(({ header }) => header.columns)) return;
-    const seen = [...this.fields];
-    const isAbsent = (name: string): boolean =>
-      matchColumn(name, seen).length === 0 && !declarationOf(plan.table, name)?.optional;
+    if (this.records === 0) return;
+    const [fields, elementFields] = [[...this.fields], [...this.elementFields]];
+    const hasHeader = this.parts.some(({ header }) => header.columns);
+    const absentIn = (planned: PlannedCheck): string[] =>
+      this.requiredBy(planned).flatMap((path) => {
+        const root = rootsOf([path], plan.scope)[0]!;
+        const isAbsent = !hasHeader && matchColumn(root, fields).length === 0;
+        return isAbsent ? root : (absentElementField(path, plan.scope, elementFields) ?? []);
+      });
+    const seen = [...fields, ...elementFields];
     for (const planned of checks) {
-      const absent = planned.spec.kind === 'data-type' ? undefined : planned.check.columns.find(isAbsent);
+      const [absent] = isTypeCheck(planned.spec) ? [] : absentIn(planned);
       if (absent !== undefined) planned.fail(absentField(absent, plan.table.name, seen));
     }
     const unchecked = checks
-      .flatMap(({ spec, test }) => (test && spec.kind === 'data-type' ? spec.column : []))
-      .filter(isAbsent);
-    if (unchecked.length > 0) this.run.notices.add(absentTypedFields(unchecked, plan.table.name, seen));
+      .filter(({ spec, test }) => test && isTypeCheck(spec) && spec.kind !== 'array')
+      .flatMap(absentIn);
+    if (unchecked.length > 0) this.run.notices.add(absentTypedFields([...new Set(unchecked)], plan.table.name, seen));
   }
 
   /** Once it has been read: the header's columns, or without one, the fields that its records had. */
@@ -209,6 +217,18 @@ export class TableState {
     );
   }
 
+  /** The columns and paths that a check reads, and that the input must have. */
+  private requiredBy({ check }: PlannedCheck): string[] {
+    const { table, scope } = this.plan;
+    return check.columns.flatMap((name) =>
+      pathsIn(name, scope).flatMap((path) => {
+        const steps = stepsTo(path, scope);
+        const optional = steps.findIndex((step) => declarationOf(table, step)?.optional);
+        return optional < 0 ? path : (steps[optional - 1] ?? []);
+      }),
+    );
+  }
+
   private noteRepeatedNames(part: Part): void {
     const repeated = repeatedNames(part);
     if (repeated.length === 0) return;
@@ -221,10 +241,10 @@ export class TableState {
 
   private columnsReadBy(checks: readonly PlannedCheck[]): Set<string> {
     const everything = checks.some(({ check }) => check.readsEveryColumn);
-    return new Set(
-      everything
-        ? this.plan.scope.columns.map(({ name }) => name)
-        : checks.flatMap(({ check }) => [...check.columns, ...(check.optionalColumns ?? [])]),
-    );
+    const { scope } = this.plan;
+    const paths = checks
+      .flatMap(({ check }) => [...check.columns, ...(check.optionalColumns ?? [])])
+      .flatMap((name) => pathsIn(name, scope));
+    return new Set([...(everything ? scope.columns.map(({ name }) => name) : rootsOf(paths, scope)), ...paths]);
   }
 }

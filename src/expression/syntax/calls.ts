@@ -1,6 +1,6 @@
 import type { AggregateName, Expr } from '../tree.js';
 import { type Grammar, LEVEL } from './grammar.js';
-import { call, NULL, numberLiteral, stringLiteral } from './nodes.js';
+import { call, column, NULL, numberLiteral, stringLiteral } from './nodes.js';
 import { parseTypeName } from './type-name.js';
 
 const AGGREGATES = new Map<string, AggregateName>([
@@ -21,18 +21,26 @@ const SPECIAL_FORMS = new Map<string, (grammar: Grammar) => Expr>([
   ['date', (grammar) => ({ kind: 'cast', arg: grammar.expression(), to: { kind: 'date' } })],
 ]);
 
+/** A call of one of these is a column, named by its own text, whose values the engine works out from the arrays. */
+export const ARRAY_FUNCTIONS = ['array_length', 'array_sum', 'array_min', 'array_max'];
+
 export function hasOwnSyntax(name: string): boolean {
-  return AGGREGATES.has(name) || SPECIAL_FORMS.has(name);
+  return AGGREGATES.has(name) || SPECIAL_FORMS.has(name) || ARRAY_FUNCTIONS.includes(name);
 }
 
 export function parseCall(grammar: Grammar): Expr {
   const { cursor } = grammar;
-  const name = cursor.take().text.toLowerCase();
+  const first = cursor.take();
+  const name = first.text.toLowerCase();
   cursor.expect('(');
   const aggregate = AGGREGATES.get(name);
   let expr: Expr;
   if (aggregate) expr = parseAggregate(grammar, aggregate);
-  else {
+  else if (ARRAY_FUNCTIONS.includes(name)) {
+    grammar.expression();
+    cursor.expect(')');
+    expr = column(cursor.textFrom(first));
+  } else {
     expr = SPECIAL_FORMS.get(name)?.(grammar) ?? call(name, cursor.keyword() === ')' ? [] : grammar.list());
     cursor.expect(')');
   }

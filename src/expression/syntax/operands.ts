@@ -48,13 +48,17 @@ function parseWord(grammar: Grammar): Expr {
 
 function parseColumn(cursor: TokenCursor): Expr {
   let last = cursor.take();
-  const path = [last.text];
+  const path = [last.text + takeBrackets(cursor)];
   while (cursor.accept('.')) {
     if (!['word', 'quoted'].includes(cursor.peek().kind)) cursor.expected("a field's name");
     last = cursor.take();
-    path.push(last.text);
+    path.push(last.text + takeBrackets(cursor));
   }
   return (last.kind === 'quoted' ? quotedColumn : column)(path.join('.'));
+}
+
+function takeBrackets(cursor: TokenCursor): string {
+  return cursor.accept('[', ']') ? `[]${takeBrackets(cursor)}` : '';
 }
 
 function parseInterval(cursor: TokenCursor): Expr {

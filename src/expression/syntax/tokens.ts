@@ -132,6 +132,12 @@ export class TokenCursor {
     return found;
   }
 
+  /** The SQL from a token up to the last one that was taken, which is a symbol. */
+  textFrom({ start }: Token): string {
+    const last = this.peek(-1);
+    return this.sql.slice(start, last.start + last.text.length);
+  }
+
   expect(keyword: string): void {
     if (!this.accept(keyword)) this.expected(keyword.toUpperCase());
   }

@@ -14,6 +14,8 @@ export interface Cells {
   readonly ends: Int32Array;
   readonly flags: Uint8Array;
   readonly size: number;
+  /** Some are arrays or objects, whose white space is to be removed. */
+  readonly isLoose?: boolean;
 }
 
 export interface FoundKey {
@@ -59,9 +61,8 @@ export function findCells(
   return arrays.map(({ starts, ends, flags }, place) => {
     const size = entries[(place * codes.COLUMN_BYTES + codes.COLUMN_SIZE) / 4]!;
     const kind = entries[(place * codes.COLUMN_BYTES + codes.COLUMN_KIND) / 4]!;
-    if (compacts && kind === codes.HAS_NESTED_CELLS)
-      wasm.compactJsonCells(starts.byteOffset, ends.byteOffset, flags.byteOffset, length, arena.allocate(size));
-    return kind === 0 ? undefined : { match: matches[place]!, cells: { starts, ends, flags, size } };
+    const isLoose = compacts && kind === codes.HAS_NESTED_CELLS;
+    return kind === 0 ? undefined : { match: matches[place]!, cells: { starts, ends, flags, size, isLoose } };
   });
 }
 
@@ -72,7 +73,8 @@ export function jsonColumn(name: string, found: readonly FoundKey[], arena: Aren
   const { starts, ends, flags } = found[0]!.cells;
   // Compacting and merging can only make the cells smaller than this.
   const size = found.reduce((sum, { cells }) => sum + cells.size, 0);
-  return new JsonColumn({ bytes: heap().bytes, starts, ends, size }, flags, arena);
+  const isLoose = found.some(({ cells }) => cells.isLoose);
+  return new JsonColumn({ bytes: heap().bytes, starts, ends, size }, flags, arena, isLoose);
 }
 
 /** Fills the gaps in the first key's cells. Each record is matched on its own, so where a block ends changes nothing. */
@@ -94,14 +96,16 @@ function mergeCells(name: string, found: readonly FoundKey[]): void {
 }
 
 export class JsonColumn implements Column {
+  /** @param isLoose Its arrays and objects lose their white space when their text is first asked for. */
   constructor(
-    private readonly cells: Spans & { readonly bytes: Buffer },
+    private cells: Spans & { readonly bytes: Buffer },
     private readonly flags: Uint8Array,
     private readonly arena: Arena,
+    private isLoose = false,
   ) {}
 
   text(row: number): string | null {
-    const { bytes, starts, ends } = this.cells;
+    const { bytes, starts, ends } = this.spans();
     return starts[row]! < 0 ? null : cellText(bytes, starts[row]!, ends[row]!);
   }
 
@@ -113,12 +117,21 @@ export class JsonColumn implements Column {
     return this.flags;
   }
 
-  spans(): Spans {
+  spans(): Spans & { readonly bytes: Buffer } {
+    if (!this.isLoose) return this.cells;
+    const { starts, ends, size } = this.cells;
+    const out = this.arena.allocate(size!);
+    kernels()!.compactJsonCells(starts.byteOffset, ends.byteOffset, this.flags.byteOffset, starts.length, out);
+    [this.cells, this.isLoose] = [{ ...this.cells, bytes: heap().bytes }, false];
+    return this.cells;
+  }
+
+  looseSpans(): Spans {
     return this.cells;
   }
 
   spansAt(rows: Int32Array): Spans {
-    return gatherSpans(this.cells, rows, this.arena);
+    return gatherSpans(this.spans(), rows, this.arena);
   }
 
   numbers(reading: NumberReading): Numbers | undefined {

@@ -1,10 +1,11 @@
 import type { Aliases } from '../../data/aliases.js';
-import type { MalformedRecord } from '../../data/batch.js';
+import type { MalformedRecord, Spans } from '../../data/batch.js';
 import type { RowgateError } from '../../data/errors.js';
 import type { Limits } from '../../data/reading-options.js';
 import type { Arena } from '../../wasm/arena.js';
 import * as codes from '../../wasm/assembly/json/codes.js';
 import { heap, type Kernels, requireKernels } from '../../wasm/heap.js';
+import { addressesOf } from '../../wasm/spans.js';
 import { type HeapText, nextLine } from '../bytes/file-ranges.js';
 import { requireUtf8 } from '../bytes/require-utf8.js';
 import type { Refinements } from '../columnar/refine-column.js';
@@ -61,6 +62,7 @@ export class JsonScanner {
     isMultiline: boolean,
     private readonly settings: JsonSettings,
     private readonly arena: Arena,
+    mostFirstSpace = MOST_FIRST_SPACE,
   ) {
     const size = text.end - text.start;
     const capacity = Math.min(mostRecords, text.stop - text.start);
@@ -72,7 +74,7 @@ export class JsonScanner {
     const { jsonDepth, columns } = settings.limits;
     const lines = this.lines.byteOffset;
     this.wasm.beginJsonScan(this.rows, lines, this.rootKey, buckets, HASH_SEED, jsonDepth, columns, +isMultiline);
-    this.space = Math.min(Math.ceil(size / LEAST_SPACE) * LEAST_SPACE, MOST_FIRST_SPACE);
+    this.space = Math.min(Math.ceil(size / LEAST_SPACE) * LEAST_SPACE, mostFirstSpace);
     this.giveSpace(text.start);
   }
 
@@ -133,6 +135,24 @@ export class JsonScanner {
   scanItems(kinds: Uint8Array, offsets: Int32Array, { starts, ends, flags }: Omit<Cells, 'size'>): void {
     const out = [offsets.byteOffset, starts.byteOffset, ends.byteOffset, flags.byteOffset] as const;
     this.wasm.scanJsonItems(this.text.start, kinds.byteOffset, kinds.length, flags.length, ...out);
+  }
+
+  /**
+   * Takes the elements of the cells' arrays as records, as `scanJsonElements` does. Each one's line is its cell's row.
+   * Undefined if they are more than it has room for.
+   */
+  scanElements(
+    cells: Spans,
+    kinds: Uint8Array,
+    offsets: Int32Array,
+    values: Omit<Cells, 'size'>,
+  ): ScannedRecords | undefined {
+    const { starts, ends, flags } = values;
+    const out = [offsets.byteOffset, starts.byteOffset, ends.byteOffset, flags.byteOffset] as const;
+    if (!this.wasm.scanJsonElements(...addressesOf(cells), kinds.byteOffset, kinds.length, this.lines.length, ...out))
+      return undefined;
+    this.hasStrayKeys = true;
+    return this.finish(0, 0);
   }
 
   private finish(lineCount: number, skippedLines: number): ScannedRecords {

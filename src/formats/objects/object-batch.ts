@@ -107,7 +107,13 @@ function columnOf(records: readonly Fields[], name: string, timezone: string): C
   }
   const cells: unknown[] = new Array(records.length);
   const isFound = copier?.cells(records, cells) || findTheRest(records, name, cells);
-  return isFound ? new ObjectColumn(cells, timezone) : undefined;
+  const batchOf = (elements: readonly unknown[]): Batch =>
+    new ObjectBatch(
+      elements.map((element) => (hasFields(element) ? element : NO_FIELDS)),
+      timezone,
+      [],
+    );
+  return isFound ? new ObjectColumn(cells, timezone, batchOf) : undefined;
 }
 
 /** Fills the cells that no plain property gave. False if no record has the field. */

@@ -1,7 +1,15 @@
-import { type Column, type NumberReading, type Numbers, type Spans, UNUSUAL } from '../../data/batch.js';
+import {
+  type ArrayElements,
+  type Batch,
+  type Column,
+  type NumberReading,
+  type Numbers,
+  type Spans,
+  UNUSUAL,
+} from '../../data/batch.js';
 import { doubleFactor, readDouble } from '../columnar/doubles.js';
 import { textColumn } from '../text-column.js';
-import { isLiteral, valueText } from './value-text.js';
+import { isLiteral, isNull, valueText } from './value-text.js';
 
 /** One field of the caller's records. */
 export class ObjectColumn implements Column {
@@ -11,6 +19,7 @@ export class ObjectColumn implements Column {
   constructor(
     private readonly cells: readonly unknown[],
     private readonly timezone: string,
+    private readonly batchOf: (objects: readonly unknown[]) => Batch,
   ) {}
 
   text(row: number): string | null {
@@ -42,6 +51,25 @@ export class ObjectColumn implements Column {
       if (values[row] === UNUSUAL) unusualCount++;
     }
     return { values, unusualCount };
+  }
+
+  elements(): ArrayElements {
+    const { cells, timezone, batchOf } = this;
+    const offsets = new Int32Array(cells.length + 1);
+    const elements: unknown[] = [];
+    const notArrays: number[] = [];
+    for (let row = 0; row < cells.length; row++) {
+      const cell = cells[row];
+      if (Array.isArray(cell) || cell instanceof Set) for (const element of cell) elements.push(element);
+      else if (!isNull(cell)) notArrays.push(row);
+      offsets[row + 1] = elements.length;
+    }
+    return {
+      offsets,
+      notArrays,
+      values: () => new ObjectColumn(elements, timezone, batchOf),
+      fields: batchOf(elements),
+    };
   }
 
   strings(): readonly (string | null)[] {

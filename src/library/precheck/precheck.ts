@@ -4,6 +4,7 @@ import type { PassedRecords } from '../../engine/checks/check.js';
 import { datedColumns, expressionsOf } from '../../engine/checks/date-orders.js';
 import type { LookupCheck } from '../../engine/checks/lookup-check.js';
 import { bindLookupKeys } from '../../engine/checks/lookup-keys.js';
+import { levelOfCheck } from '../../engine/elements/inspect-elements.js';
 import { TableLayout } from '../../engine/records/table-layout.js';
 import type { PlannedCheck } from '../../engine/state/planned-check.js';
 import type { Run } from '../../engine/state/run.js';
@@ -130,6 +131,7 @@ class PrecheckCompiler {
   private add({ spec, check }: PlannedCheck): boolean {
     const { expressions, table, program } = this;
     const { scope } = table.plan;
+    if (levelOfCheck(check, scope) !== undefined) return false;
     if (spec.kind === 'well-formed' || spec.kind === 'data-type') return true;
     if (spec.kind === 'lookup') {
       const { test, shape, parent } = spec;

@@ -1,3 +1,4 @@
+import { rootOf } from '../../data/element-path.js';
 import { expr } from '../../expression/build.js';
 import { builtInTest, lackingColumns } from '../../rules/built-in-checks.js';
 import type { Test } from '../../rules/suite.js';
@@ -14,7 +15,7 @@ export function notEmptyTest({ rules }: SourceTable): Test | undefined {
 /** Undefined unless the table lacks a declared column, and the check is on. */
 export function missingColumnsTest(table: SourceTable): Test | undefined {
   const names = table.rules.columns
-    .filter(({ name, optional }) => !optional && !findColumn(table, name))
+    .filter(({ name, optional }) => !optional && !findColumn(table, name) && !findColumn(table, rootOf(name)))
     .map(({ name }) => name);
   const test = names.length > 0 ? builtInTest('columns', lackingColumns(table.rules, names)) : undefined;
   return test && { ...test, shape: { kind: 'columns', expects: { kind: 'contains', names } } };

@@ -1,6 +1,8 @@
 import type { Batch } from '../../data/batch.js';
 import { RowgateError, TestError } from '../../data/errors.js';
 import { DuplicateCheck } from '../../engine/checks/duplicate-check.js';
+import { rootsOf } from '../../engine/elements/paths.js';
+import { unnestFor } from '../../engine/elements/unnest.js';
 import { entryLength } from '../../engine/keys/key-entry.js';
 import type { KeySet } from '../../engine/keys/key-set.js';
 import { SpillingKeyTable } from '../../engine/keys/spilling-key-table.js';
@@ -43,7 +45,7 @@ export class AcceptedKeys {
     const checks = tests.flatMap((test) => duplicateCheck(test, plan));
     for (const { test } of checks)
       this.keys.set(test, new SpillingKeyTable(scratch, scratch.allowance / checks.length));
-    const columns = [...new Set(checks.flatMap(({ check }) => check.columns))];
+    const columns = [...new Set(checks.flatMap(({ check }) => rootsOf(check.columns, plan.scope)))];
     const absent = new Set(columns.filter((name) => !declarationOf(plan.table, name)?.optional));
     const layout = new TableLayout(plan);
     let count = 0;
@@ -53,7 +55,7 @@ export class AcceptedKeys {
       try {
         this.refuseUnreadable(records, columns, count);
         for (const { test, check } of checks) {
-          const [entries, keys] = [check.keysOf(records), this.keys.get(test)!];
+          const [entries, keys] = [check.keysOf(unnestFor(check.columns, records)), this.keys.get(test)!];
           for (let at = 0; at < entries.length; at += entryLength(entries, at)) keys.add(entries, at);
         }
       } finally {
@@ -91,7 +93,7 @@ export class AcceptedKeys {
 
 /** None for a test of another shape, or for one that can't run, which the run itself reports. */
 function duplicateCheck(test: Test, plan: TablePlan): { test: Test; check: DuplicateCheck }[] {
-  if (test.shape.kind !== 'duplicate' || test.table !== plan.table.name) return [];
+  if (test.shape.kind !== 'duplicate' || test.shape.within || test.table !== plan.table.name) return [];
   try {
     return [{ test, check: new DuplicateCheck(test.shape, test, plan) }];
   } catch (error) {

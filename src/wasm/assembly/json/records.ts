@@ -1,12 +1,13 @@
 // Scans the records of one batch. The globals hold only until the next `beginJsonScan`: a batch is scanned to its end
 // in one go, and all that is read afterwards lies in its own arrays.
 import { LINE_FEED, RETURN } from '../text/write';
-import { FAULT_NOT_OBJECT, FAULT_TRAILING, KEY_IS_USED, ROW_BYTES, ROW_END, ROW_FIELDS, ROW_FIELDS_END } from './codes';
+import { FAULT_NO_SPACE, FAULT_NOT_OBJECT, FAULT_TRAILING, KEY_IS_USED, ROW_BYTES, ROW_END, ROW_FIELDS, ROW_FIELDS_END } from './codes';
 import { fail, fault, faultAt } from './faults';
 import { key, resetKeys, rootKey } from './keys';
-import { setScratch } from './strings';
+import { NULL_WORD } from './scalars';
+import { setScratch, stringEnd, stringStart } from './strings';
 import { FIELD_BYTES, freeStart, keyOf, setFreeEnd, setFreeStart } from './tape';
-import { resetValues, scanObject } from './values';
+import { resetValues, scanObject, scanValue, skipSpace } from './values';
 
 const RECORD_SEPARATOR = 0x1e;
 const BYTE_ORDER_MARK = 0xbfbbef;
@@ -93,6 +94,59 @@ export function scanJsonRecord(start: u32, end: u32, line: u32): bool {
 export function addMalformedJson(start: u32, end: u32, line: u32): void {
   addRow(start, end, line, nextFields);
   lineCount++;
+}
+
+/**
+ * Takes each element of the cells' arrays as a row, and writes it as a cell too. `kinds` has 1 for each cell that may be
+ * an array, and keeps it only for those that are one or NULL. False if the rows or the tape ran out of space.
+ */
+export function scanJsonElements(
+  bytes: u32,
+  cellStarts: u32,
+  cellEnds: u32,
+  kinds: u32,
+  length: u32,
+  mostRows: u32,
+  offsets: u32,
+  starts: u32,
+  ends: u32,
+  flags: u32,
+): bool {
+  for (let cell: u32 = 0; cell < length; cell++) {
+    const first = rowCount;
+    store<u32>(offsets + (cell << 2), first);
+    const start = load<i32>(cellStarts + (cell << 2));
+    if (start < 0) {
+      store<u8>(kinds + cell, 1);
+      continue;
+    }
+    const cellEnd = bytes + load<u32>(cellEnds + (cell << 2));
+    let at = skipSpace(bytes + start);
+    let isArray = load<u8>(kinds + cell) !== 0 && at < cellEnd && load<u8>(at) === 0x5b;
+    if (isArray) at = skipSpace(at + 1);
+    for (let hasMore = isArray && load<u8>(at) !== 0x5d; hasMore; ) {
+      if (rowCount === mostRows) return false;
+      const byte = load<u8>(at);
+      setFreeStart(nextFields);
+      const end = byte === 0x7b ? scanObject(at, rootKey, 2, true) : scanValue(at, rootKey, 1, false);
+      if (end === 0 && fault === FAULT_NO_SPACE) return false;
+      isArray = end !== 0 && end < cellEnd;
+      if (!isArray) break;
+      const isNull = load<u32>(at) === NULL_WORD;
+      store<i32>(starts + (rowCount << 2), byte === 0x22 ? stringStart : isNull ? -1 : at);
+      store<i32>(ends + (rowCount << 2), byte === 0x22 ? stringEnd : isNull ? -1 : end);
+      store<u8>(flags + rowCount, u8(byte !== 0x22));
+      addRow(at, end, cell, freeStart);
+      at = inline.always(skipSpace(end));
+      hasMore = load<u8>(at) === 0x2c;
+      if (hasMore) at = inline.always(skipSpace(at + 1));
+    }
+    isArray = isArray && at < cellEnd && load<u8>(at) === 0x5d && skipSpace(at + 1) >= cellEnd;
+    store<u8>(kinds + cell, u8(isArray));
+    if (!isArray) rowCount = first;
+  }
+  store<u32>(offsets + (length << 2), rowCount);
+  return true;
 }
 
 /** Marks the keys that the rows have. The others were met only in arrays, or in text that was not taken. */
