@@ -5,8 +5,8 @@ import { from, lastValueFrom, toArray } from 'rxjs';
 import { describe, expect, it } from 'vitest';
 import * as rowgate from '../../src/index.js';
 import { scratch } from '../support/cli.js';
-import { seededBelow } from '../support/seeded.js';
 import { holds, keyedBy, rulesFor } from '../support/rules.js';
+import { seededBelow } from '../support/seeded.js';
 
 const lines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join('');
 const named = (name, test, args = {}) => ({ [test]: { name, ...args } });
@@ -90,7 +90,11 @@ describe("against DuckDB's unnest", () => {
       failing('weight', 'part', "'items[' || i || '].parts[' || j || '].weight'", 'weight > qty and total > 50'),
       ofRecord('sum', 'total', 'total < (select sum(qty * price) from item where item.id = t.id)'),
       ofRecord('length', 'array_length(items)', 'len(items) not between 1 and 3'),
-      ofRecord('spread', 'array_max(items[].price)', '(select max(price) - min(price) from item where item.id = t.id) >= 20'),
+      ofRecord(
+        'spread',
+        'array_max(items[].price)',
+        '(select max(price) - min(price) from item where item.id = t.id) >= 20',
+      ),
       ofRecord('all_parts', 'id', '(select sum(weight) from part where part.id = t.id) >= 25'),
       ofItem('own_parts', 'qty', 'qty <= (select sum(weight) from part where part.id = item.id and part.i = item.i)'),
     ].join(' union all ')}`;
@@ -102,7 +106,13 @@ describe("against DuckDB's unnest", () => {
     const [int, float, text] = [new Int32(), new Float64(), new Utf8()];
     const item = struct({ sku: text, serial: int, qty: int, price: float, parts: list(struct({ weight: int })) });
     const types = Object.entries({ id: int, total: float, tags: list(text), items: list(item) });
-    const vectors = types.map(([name, type]) => [name, vectorFromArray(records.map((each) => each[name]), type)]);
+    const vectors = types.map(([name, type]) => [
+      name,
+      vectorFromArray(
+        records.map((each) => each[name]),
+        type,
+      ),
+    ]);
     return tableToIPC(new Table(Object.fromEntries(vectors)));
   }
   const PRODUCTS = 'code\na\nb\nc\né\n';
@@ -149,7 +159,10 @@ it('tells each bad element at its record and line', async () => {
     { id: 9, items: { qty: 0 } },
     { id: 10, items: '[{"qty":0}]' },
   ];
-  const { rows, results, summary } = await run({ 'rules.yml': rulesFor(QTY, keyedBy('id')), 't.jsonl': lines(records) });
+  const { rows, results, summary } = await run({
+    'rules.yml': rulesFor(QTY, keyedBy('id')),
+    't.jsonl': lines(records),
+  });
   expect(rows.map((row) => [row.RECORD_ID, row.LINE_NUMBER, row.ATTRIBUTE, row.INVALID_VALUE])).toEqual([
     ['8', 2, 'items[1].qty', 'two'],
     ['8', 2, 'items[2].qty', '0'],
@@ -215,20 +228,28 @@ it.each([
 it('shows nothing of a masked element, its array or its sum', async () => {
   const columns = { 'cards[].pin': { meta: { rowgate: { mask: true } }, data_tests: [holds('pin', '< 0')] } };
   const data_tests = [holds('sum', 'array_max(cards[].pin) < 0'), holds('whole', 'cards is null')];
-  const { rows } = await run({ 'rules.yml': rulesFor(columns, { data_tests }), 't.jsonl': lines([{ cards: [{ pin: 987_654 }] }]) });
+  const { rows } = await run({
+    'rules.yml': rulesFor(columns, { data_tests }),
+    't.jsonl': lines([{ cards: [{ pin: 987_654 }] }]),
+  });
   expect(rows.map(({ INVALID_VALUE }) => INVALID_VALUE)).toEqual(['***', '***', '***']);
   expect(JSON.stringify(rows)).not.toContain('987654');
 });
 
 it('holds back a record for an element, or for the parent that an element refers to', async () => {
   const columns = {
-    'items[].sku': { data_tests: [named('known', 'relationships', { to: "ref('p')", field: 'variants[].sku' }), 'unique'] },
+    'items[].sku': {
+      data_tests: [named('known', 'relationships', { to: "ref('p')", field: 'variants[].sku' }), 'unique'],
+    },
   };
   const parent = { name: 'p', columns: [{ name: 'name', data_tests: ['not_null'] }] };
   const order = (...skus) => ({ items: skus.map((sku) => ({ sku })) });
   const files = {
     'rules.yml': rulesFor(columns, {}, [parent]),
-    'p.jsonl': lines([{ name: 'x', variants: order(1, 2, 4, 5).items }, { name: null, variants: order(3).items }]),
+    'p.jsonl': lines([
+      { name: 'x', variants: order(1, 2, 4, 5).items },
+      { name: null, variants: order(3).items },
+    ]),
     't.jsonl': lines([order(1, 2), order(3), order(4, 2), order(9), order(5)]),
   };
   const place = scratch(files);
@@ -238,19 +259,32 @@ it('holds back a record for an element, or for the parent that an element refers
 
 it('finds an element that refers to a later record of its own table', async () => {
   const columns = { 'friends[]': { data_tests: [named('known', 'relationships', { to: "ref('t')", field: 'id' })] } };
-  const records = [{ id: 1, friends: [3] }, { id: 2, friends: [] }, { id: 3, friends: [1, 4] }];
-  const { rows } = await run({ 'rules.yml': rulesFor(columns, keyedBy('id')), 't.jsonl': lines(records) }, { blockSize: 30 });
+  const records = [
+    { id: 1, friends: [3] },
+    { id: 2, friends: [] },
+    { id: 3, friends: [1, 4] },
+  ];
+  const { rows } = await run(
+    { 'rules.yml': rulesFor(columns, keyedBy('id')), 't.jsonl': lines(records) },
+    { blockSize: 30 },
+  );
   expect(rows).toMatchObject([{ RECORD_ID: '3', RECORD_NUMBER: 3, LINE_NUMBER: 3, ATTRIBUTE: 'friends[1]' }]);
 });
 
 it('still reads a header that has brackets as a plain column', async () => {
-  const { rows } = await run({ 'rules.yml': rulesFor({ 'tags[]': { data_tests: ['not_null'] } }), 't.csv': 'id,tags[]\n1,a\n2,\n' });
+  const { rows } = await run({
+    'rules.yml': rulesFor({ 'tags[]': { data_tests: ['not_null'] } }),
+    't.csv': 'id,tags[]\n1,a\n2,\n',
+  });
   expect(rows).toMatchObject([{ ATTRIBUTE: 'tags[]', RECORD_NUMBER: 2 }]);
 });
 
 it('says that a test which runs as SQL has no elements', async () => {
   const median = named('test', 'dbt_expectations.expect_column_median_to_be_between', { min_value: 5 });
-  const { results } = await run({ 'rules.yml': rulesFor({ 'a[]': { data_tests: [median] } }), 't.jsonl': '{"a":[1]}\n' });
+  const { results } = await run({
+    'rules.yml': rulesFor({ 'a[]': { data_tests: [median] } }),
+    't.jsonl': '{"a":[1]}\n',
+  });
   expect(results.test).toMatchObject({ status: 'error', message: expect.stringContaining('reaches into an array') });
 });
 
@@ -259,20 +293,34 @@ describe('in code', () => {
 
   it('checks one record, whose elements must differ', () => {
     const check = rowgate.recordChecker(rules(rowgate.unique('items[].sku', { within: 'record' })));
-    const attributes = (...skus) => check({ items: skus.map((sku) => ({ sku })) }).failures.map((each) => each.ATTRIBUTE);
+    const attributes = (...skus) =>
+      check({ items: skus.map((sku) => ({ sku })) }).failures.map((each) => each.ATTRIBUTE);
     for (let call = 0; call < 20; call++) expect(attributes('a', 'b')).toEqual([]);
     expect(attributes('a', 'b', 'a')).toEqual(['items[0].sku', 'items[2].sku']);
   });
 
   it('passes no record on a misspelt field', () => {
     const check = rowgate.recordChecker(rules(rowgate.acceptedRange('items[].qtty', { min: 1 })));
-    expect(check({ items: [{ qty: 0 }] })).toMatchObject({ valid: false, errors: [expect.stringContaining("'items[].qty'")] });
+    expect(check({ items: [{ qty: 0 }] })).toMatchObject({
+      valid: false,
+      errors: [expect.stringContaining("'items[].qty'")],
+    });
   });
 
   it('tells a second delivery from a repeated element, in windows', async () => {
-    const records = [{ at: 1, a: [1, 2] }, { at: 1, a: [1, 2] }, { at: 2, a: [3, 3] }, { at: 3, a: [2] }];
+    const records = [
+      { at: 1, a: [1, 2] },
+      { at: 1, a: [1, 2] },
+      { at: 2, a: [3, 3] },
+      { at: 3, a: [2] },
+    ];
     const check = rowgate.validate(rules(rowgate.unique('a[]')), { window: 100, position: ({ at }) => at });
     const rows = await lastValueFrom(from(records).pipe(check, toArray()));
-    expect(rows.map((row) => `${row.RECORD_NUMBER} ${row.ATTRIBUTE}`).sort()).toEqual(['1 a[1]', '3 a[0]', '3 a[1]', '4 a[0]']);
+    expect(rows.map((row) => `${row.RECORD_NUMBER} ${row.ATTRIBUTE}`).sort()).toEqual([
+      '1 a[1]',
+      '3 a[0]',
+      '3 a[1]',
+      '4 a[0]',
+    ]);
   });
 });

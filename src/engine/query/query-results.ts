@@ -49,7 +49,7 @@ export async function* queryResults(
       const records = new Records(batchOf(names, resultRows), layout);
       const aboutTable = (run.wantsEvidence(state) ? resultRows : []).flatMap((row, index) => {
         const evidence = passingRows.has(row) ? undefined : template.evidence(records, index, shape.complaint);
-        return evidence ? [shape.valueColumn && shape.subject ? { ...evidence, attribute } : evidence] : [];
+        return evidence ? [shape.valueColumn && !shape.template ? { ...evidence, attribute } : evidence] : [];
       });
       yield { resultRows, passingRows, aboutTable };
     }

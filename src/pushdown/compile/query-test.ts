@@ -58,7 +58,7 @@ export function queryTest(
   const wholeRow = query.columns === undefined && !withheld;
   const invalidRow = {
     recordId: recordIdOf(key, compilation),
-    attribute: textOrNull(shape.valueColumn && subject ? subject.attribute : tested?.name, compilation),
+    attribute: textOrNull(shape.valueColumn && !shape.template ? subject?.attribute : tested?.name, compilation),
     value: tested ? renderAsText(shown(tested), compilation) : textOrNull(null, compilation),
     explanation: ownExplanation(test, (name) => findCell(cells, name), compilation) ?? dialect.text(shape.complaint),
     attributes: wholeRow ? dialect.rowJson(RESULT) : attributesOf(others, compilation),
