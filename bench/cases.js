@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { OUT, peer, rowgate } from './contenders.js';
 import { converted, DATA, generated, loaded, small, testedColumns, workload } from './datasets.js';
+import { ELEMENT_CASES } from './elements.js';
 import { EVERYDAY_CASES } from './everyday/cases.js';
 import { TYPED_GATE_CASES } from './typed-gate.js';
 
@@ -80,6 +81,7 @@ export const CASES = [
   })),
   ...EVERYDAY_CASES,
   ...TYPED_GATE_CASES,
+  ...ELEMENT_CASES,
   {
     name: 'pushdown',
     cores: [2],

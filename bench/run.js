@@ -1,5 +1,5 @@
 // usage: npm run bench -- [CASE or GROUP...] [--runs N] [--rows N]
-// The groups are `everyday`, `typed` and `memory`. --rows sets the size of their cases.
+// The groups are `everyday`, `typed`, `elements` and `memory`. --rows sets the size of their cases.
 import { deepStrictEqual } from 'node:assert';
 import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
