@@ -32,7 +32,7 @@ export function decideRecords({ explains = true } = {}): OperatorFunction<Messag
           const { circular } = parents;
           if (message.kind === 'run-start' || (message.kind === 'part' && message.table.plan.isGated))
             requireRecordTests(message.run);
-          noteSqlTests(message.run);
+          if (message.kind === 'run-start') noteSqlTests(message.run);
           if (message.kind === 'summary') {
             return {
               ...message,
