@@ -23,11 +23,12 @@ export function withPartition(input: Input, columns: readonly PartitionColumn[])
 }
 
 export function partitionDecoder(decoder: Decoder, partition: Partition): Decoder {
-  return Object.assign(Object.create(decoder), {
+  return {
+    ...decoder,
     *batches(block, line) {
       for (const batch of decoder.batches(block, line)) yield batchWith(batch, partition);
     },
-  } satisfies Decoder);
+  };
 }
 
 function contentWith(content: Blocks | Batches, partition: Partition): Blocks | Batches {
@@ -35,7 +36,8 @@ function contentWith(content: Blocks | Batches, partition: Partition): Blocks | 
     for await (const batch of own) yield batchWith(batch, partition);
   }
   // A decoder is worked out only when it is first asked for.
-  return Object.create(content, {
+  return Object.create(Object.getPrototypeOf(content), {
+    ...Object.getOwnPropertyDescriptors(content),
     ...('batches' in content && { batches: { value: batches(content.batches) } }),
     ...('decoder' in content && { decoder: { get: () => ({ ...content.decoder, partition }) } }),
   });
@@ -93,7 +95,8 @@ function batchWith(batch: Batch, partition: Partition): Batch {
       return detached && { data: detached.data, restore: restorer(detached.restore, partition) };
     };
   }
-  return Object.assign(Object.create(batch), members);
+  // A copy, since making each batch a prototype would slow every function that takes one.
+  return Object.assign(Object.create(Object.getPrototypeOf(batch)), batch, members);
 }
 
 /** Apart from `batchWith`, since a closure there would keep the batch alive. */
