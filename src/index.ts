@@ -27,7 +27,7 @@ export {
   type ShapeOptions,
 } from './library/shape-operators.js';
 export { validate } from './library/validate.js';
-export type { Suite } from './rules/suite.js';
+export type { Suite, SuiteOf } from './rules/suite.js';
 export type { Target } from './rules/target.js';
 export type { Progress, RunOptions, RunOutcome } from './run/options.js';
 export type { KeyLookup, Reference } from './run/references/reference.js';

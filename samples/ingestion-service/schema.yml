@@ -1,3 +1,4 @@
+# Flat orders, for the examples in the docs. The service's own rules are in rules.ts.
 version: 2
 models:
   - name: orders

@@ -49,8 +49,7 @@ export function suspectEvaluator(
 
   return (batch, { suspects, rows, passed }) => {
     const share = passed.typed === batch.length ? coveredTests : covered;
-    const ofSuspects = suspects.length === 0 ? undefined : (share.evaluate(suspects) as BatchResult);
-    const merge = (ofAll: BatchResult | undefined): BatchResult => {
+    const merge = (ofSuspects: BatchResult | undefined, ofAll: BatchResult | undefined): BatchResult => {
       const results = specs.map((): CheckResult => ({ evaluated: suspects.length, resultCount: 0 }));
       for (const [at, result] of ofSuspects?.checks.entries() ?? []) results[share.places[at]!] = result;
       for (const [at, result] of ofAll?.checks.entries() ?? []) results[others.places[at]!] = result;
@@ -69,8 +68,13 @@ export function suspectEvaluator(
         failures: inOrder(placed(ofSuspects, share, rows), placed(ofAll, others, undefined)),
       };
     };
-    const ofAll = readsEveryRecord ? others.evaluate(batch) : undefined;
-    return ofAll instanceof Promise ? ofAll.then(merge) : merge(ofAll);
+    const withTheRest = (ofSuspects: BatchResult | undefined): BatchResult | Promise<BatchResult> => {
+      const ofAll = readsEveryRecord ? others.evaluate(batch) : undefined;
+      return ofAll instanceof Promise ? ofAll.then((late) => merge(ofSuspects, late)) : merge(ofSuspects, ofAll);
+    };
+    // A schema may be asynchronous for only some records, which are then suspects.
+    const ofSuspects = suspects.length === 0 ? undefined : share.evaluate(suspects);
+    return ofSuspects instanceof Promise ? ofSuspects.then(withTheRest) : withTheRest(ofSuspects);
   };
 }
 

@@ -1,5 +1,5 @@
 import type { Wait } from '../engine/pull.js';
-import type { Suite } from '../rules/suite.js';
+import type { SuiteOf } from '../rules/suite.js';
 import type { Checked } from './checked.js';
 import type { StreamOptions } from './options.js';
 import { pull } from './pull.js';
@@ -15,7 +15,7 @@ import { planStream } from './stream-plan.js';
  * for await (const { record, valid } of gateRecords(rules, cursor)) if (valid) await load(record);
  */
 export function gateRecords<T>(
-  rules: Suite,
+  rules: SuiteOf<T>,
   records: Iterable<T> | AsyncIterable<T>,
   options: StreamOptions<T> = {},
 ): AsyncGenerator<Checked<T>, void> & Counting {

@@ -2,7 +2,7 @@ import { Transform, type TransformCallback } from 'node:stream';
 import type { Subscription } from 'rxjs';
 import type { Wait } from '../engine/pull.js';
 import { after } from '../engine/pull.js';
-import type { Suite } from '../rules/suite.js';
+import type { SuiteOf } from '../rules/suite.js';
 import type { Counters } from './counters.js';
 import type { StreamOptions } from './options.js';
 import type { Counting } from './record-operator.js';
@@ -17,7 +17,7 @@ const HIGH_WATER_MARK = 4096;
  * @example
  * await pipeline(parser, gateStream(rules), loader);
  */
-export function gateStream<T = unknown>(rules: Suite, options: StreamOptions<T> = {}): Transform & Counting {
+export function gateStream<T = unknown>(rules: SuiteOf<T>, options: StreamOptions<T> = {}): Transform & Counting {
   return new GateStream(rules, options);
 }
 
@@ -27,7 +27,7 @@ class GateStream<T> extends Transform implements Counting {
   private flushed: TransformCallback | undefined;
   private onRead: (() => void) | undefined;
 
-  constructor(rules: Suite, options: StreamOptions<T>) {
+  constructor(rules: SuiteOf<T>, options: StreamOptions<T>) {
     const plan = planStream(rules, options, true);
     super({ objectMode: true, readableHighWaterMark: HIGH_WATER_MARK });
     this.stream = new RecordStream(plan, options);

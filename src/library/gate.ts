@@ -1,4 +1,4 @@
-import type { Suite } from '../rules/suite.js';
+import type { SuiteOf } from '../rules/suite.js';
 import type { Checked } from './checked.js';
 import type { StreamOptions } from './options.js';
 import type { RecordOperator } from './record-operator.js';
@@ -12,7 +12,7 @@ import { planStream } from './stream-plan.js';
  * @example
  * messages.pipe(gate(rules)).subscribe(({ record, valid }) => (valid ? load(record) : reject(record)));
  */
-export function gate<T = unknown>(rules: Suite, options: StreamOptions<T> = {}): RecordOperator<T, Checked<T>> {
+export function gate<T = unknown>(rules: SuiteOf<T>, options: StreamOptions<T> = {}): RecordOperator<T, Checked<T>> {
   return recordOperator(planStream(rules, options, true), options, (output, subscriber) => {
     if ('checked' in output) for (const each of output.checked) subscriber.next(each);
   });

@@ -1,6 +1,6 @@
 import { RowgateError } from '../data/errors.js';
 import { copyOf } from '../formats/objects/copy-record.js';
-import type { Suite } from '../rules/suite.js';
+import type { SuiteOf } from '../rules/suite.js';
 import type { Checked } from './checked.js';
 import type { StreamOptions } from './options.js';
 import { RecordReader } from './reading/read-records.js';
@@ -33,7 +33,7 @@ interface Request<T> {
  * const rejected = (await orders.check(request.body)).filter(({ valid }) => !valid);
  */
 export function openGate<T = unknown>(
-  rules: Suite,
+  rules: SuiteOf<T>,
   options: StreamOptions<T> & { readonly window: number | string },
 ): OpenGate<T> {
   if (options?.window === undefined) throw new RowgateError("openGate needs a window, such as { window: '1m' }.");

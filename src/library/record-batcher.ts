@@ -4,6 +4,7 @@ import { RowgateError } from '../data/errors.js';
 import type { SourceMessage } from '../engine/messages.js';
 import type { Acknowledged, Wait } from '../engine/pull.js';
 import { copyOf, isPlain } from '../formats/objects/copy-record.js';
+import { isInCode } from '../rules/shape.js';
 import type { StreamOptions } from './options.js';
 import { type Originals, PendingRecords, positionReader } from './pending-records.js';
 import type { Precheck } from './precheck/precheck.js';
@@ -58,7 +59,7 @@ export class RecordBatcher<T> {
     private compilePrecheck: (() => Precheck | null | undefined) | undefined,
   ) {
     const rounds = plan.tests.flatMap(({ shape }) =>
-      shape.kind === 'custom' && shape.concurrency ? [shape.concurrency * ASYNC_ROUNDS] : [],
+      isInCode(shape) && shape.concurrency ? [shape.concurrency * ASYNC_ROUNDS] : [],
     );
     this.batchSize = Math.min(BATCH_RECORDS, ...rounds);
     this.limit = this.batchSize;

@@ -5,7 +5,8 @@ import type { PassedRecords } from '../engine/checks/check.js';
 import { Run } from '../engine/state/run.js';
 import { objectBatch } from '../formats/objects/object-batch.js';
 import { isRecordTest, requireRecordTests, verdictsOf } from '../gate/verdicts.js';
-import type { Suite, Test } from '../rules/suite.js';
+import { isInCode } from '../rules/shape.js';
+import type { SuiteOf, Test } from '../rules/suite.js';
 import { isIterable } from '../run/references/snapshots.js';
 import { loadParents, outsideParents } from '../run/stream.js';
 import { refuseTests, whyNotEndless } from '../run/stream-tests.js';
@@ -34,8 +35,12 @@ export interface CheckerOptions extends RecordOptions {
  * const check = recordChecker(rules, { exclude: 'test_name:unique' });
  * const { valid, failures } = check(request.body);
  */
-export function recordChecker(rules: Suite, options: CheckerOptions = {}): <T>(record: T) => Checked<T> {
-  const plan = planStream(rules, options, false);
+export function recordChecker<Row = unknown>(
+  rules: SuiteOf<Row>,
+  options: CheckerOptions = {},
+): <T extends Row>(record: T) => Checked<T> {
+  const planned = planStream(rules, options, false);
+  const plan = { ...planned, tests: planned.tests.map(withoutWaiting) };
   const endless = whyNotEndless([...plan.references.keys()], options.skipUnrunnable ?? false);
   refuseTests('A check of one record', plan.tests, (test) => whyNotOneRecord(test, plan) ?? endless(test));
   const parents = plan.openParents((change) => change());
@@ -76,12 +81,16 @@ export function recordChecker(rules: Suite, options: CheckerOptions = {}): <T>(r
 function whyNotOneRecord(test: Test, { references }: StreamPlan): string | undefined {
   const { shape } = test;
   if (shape.kind === 'duplicate' && !shape.within) return 'it compares records with each other';
-  if (shape.kind === 'custom' && shape.concurrency !== undefined) return 'it is asynchronous';
+  if (isInCode(shape) && shape.concurrency !== undefined) return 'it is asynchronous';
   if (!isRecordTest(test)) return 'it is about the whole table';
   const source = shape.kind === 'lookup' ? references.get(shape.parent.table) : undefined;
   return source === undefined || isIterable(source) || isObservable(source)
     ? undefined
     : 'its reference must be an iterable or an Observable';
+}
+
+function withoutWaiting(test: Test): Test {
+  return test.shape.kind === 'standard-schema' ? { ...test, shape: { ...test.shape, mustNotWait: true } } : test;
 }
 
 interface Bound {

@@ -1,6 +1,6 @@
 import { expressionIsTrue, relationships, unique, uniqueCombination } from '../config/code/common-tests.js';
 import { defineRules, type TableRules } from '../config/code/define-rules.js';
-import type { TestConfig, TestDefinition } from '../config/code/test-definition.js';
+import { defineTest, type TestConfig, type TestDefinition } from '../config/code/test-definition.js';
 import type { InvalidRow } from '../data/invalid-row.js';
 import { parseArgument } from '../rules/arguments.js';
 import type { QueryPart, Shape } from '../rules/shape.js';
@@ -96,10 +96,8 @@ export function checkQuery<T = unknown>(sql: string, options?: ShapeOptions<T>):
 }
 
 function definitionOf(rule: string, shape: (table: string) => Shape): (config: TestConfig) => TestDefinition {
-  return (config) => ({
-    config,
-    build: (table) => ({ name: `${rule}_${table}`, alias: `${rule}_${table}`, rule, shape: shape(table) }),
-  });
+  return (config) =>
+    defineTest(config, (table) => ({ name: `${rule}_${table}`, alias: `${rule}_${table}`, rule, shape: shape(table) }));
 }
 
 function operatorOf<T>(

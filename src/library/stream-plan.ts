@@ -3,6 +3,7 @@ import { RowgateError } from '../data/errors.js';
 import { aggregateCheck } from '../engine/checks/aggregate/aggregate-check.js';
 import type { LazyBuilders } from '../engine/checks/build-check.js';
 import { jsonSchemaCheck } from '../engine/checks/json-schema/json-schema-check.js';
+import { standardSchemaCheck } from '../engine/checks/schema/standard-schema-check.js';
 import type { Span } from '../engine/windows/span.js';
 import { windowsOf } from '../engine/windows/span.js';
 import type { ObjectReading } from '../formats/objects/object-batch.js';
@@ -20,7 +21,11 @@ import { acceptedFactory } from './accepted.js';
 import type { StreamOptions } from './options.js';
 
 /** Imported statically, so that a stream starts without waiting and a synchronous source needs no buffer. */
-const BUILDERS: LazyBuilders = { aggregate: aggregateCheck, jsonSchema: jsonSchemaCheck };
+const BUILDERS: LazyBuilders = {
+  aggregate: aggregateCheck,
+  jsonSchema: jsonSchemaCheck,
+  standardSchema: standardSchemaCheck,
+};
 
 const OPTIONS: readonly (keyof StreamOptions)[] = [
   ...(['table', 'select', 'exclude', 'references', 'skipUnrunnable', 'timezone', 'attributes', 'warnError'] as const),

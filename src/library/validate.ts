@@ -1,5 +1,5 @@
 import type { InvalidRow } from '../data/invalid-row.js';
-import type { Suite } from '../rules/suite.js';
+import type { SuiteOf } from '../rules/suite.js';
 import type { StreamOptions } from './options.js';
 import type { RecordOperator } from './record-operator.js';
 import { recordOperator } from './record-operator.js';
@@ -13,7 +13,10 @@ import { planStream } from './stream-plan.js';
  *   .pipe(validate(rules, { table: 'orders', onResult: (summary) => console.log(summary.status) }))
  *   .subscribe((row) => console.log(row.RECORD_ID, row.RULE_NAME));
  */
-export function validate<T = unknown>(rules: Suite, options: StreamOptions<T> = {}): RecordOperator<T, InvalidRow> {
+export function validate<T = unknown>(
+  rules: SuiteOf<T>,
+  options: StreamOptions<T> = {},
+): RecordOperator<T, InvalidRow> {
   return recordOperator(planStream(rules, options, false), options, (output, subscriber) => {
     if ('row' in output) subscriber.next(output.row);
   });

@@ -11,6 +11,7 @@ export type Shape =
   | ColumnsShape
   | QueryShape
   | CustomShape
+  | StandardSchemaShape
   | JsonSchemaShape
   | BrokenShape;
 
@@ -147,11 +148,39 @@ export interface CustomShape {
   readonly concurrency?: number | undefined;
 }
 
+/** A schema in the caller's code. Each of its issues is a failure, and each record that has any is a result row. */
+export interface StandardSchemaShape {
+  readonly kind: 'standard-schema';
+  readonly vendor: string;
+  /** Gives a Standard Schema's result, or a promise of one. */
+  readonly validate: (record: unknown) => unknown;
+  /** The same, for a schema that is known to be asynchronous. */
+  readonly validateAsync: (record: unknown) => unknown;
+  /** How many calls may be pending at once. Absent unless the schema is known to be asynchronous. */
+  readonly concurrency?: number | undefined;
+  /** The caller needs its answer at once, so a promise is an error. */
+  readonly mustNotWait?: boolean;
+}
+
+/** For an asynchronous schema that was given no `concurrency`. */
+export const SCHEMA_CONCURRENCY = 16;
+
+/** Whether the shape holds a function of the caller's, which can't go to another thread or into a database. */
+export function isInCode(shape: Shape): shape is CustomShape | StandardSchemaShape {
+  return shape.kind === 'custom' || shape.kind === 'standard-schema';
+}
+
+/** Whether the shape is a whole schema, which one record may fail several times. */
+export function failsByIssue(shape: Shape): boolean {
+  return shape.kind === 'standard-schema' || (shape.kind === 'json-schema' && shape.constraint === undefined);
+}
+
 /** One constraint of a JSON Schema. The tests of one schema share the object, so a record is validated once. */
 export interface JsonSchemaShape {
   readonly kind: 'json-schema';
   readonly schema: JsonSchemaBundle;
-  readonly constraint: string;
+  /** Without one, the test is of the whole schema, and each issue is a failure. */
+  readonly constraint?: string | undefined;
 }
 
 export interface JsonSchemaBundle {

@@ -25,6 +25,12 @@ export interface Suite {
   readonly graph?: ProjectGraph | undefined;
 }
 
+/** Rules for records of a known type, which `validate` and the gates take from them. Any `Suite` will do for one. */
+export interface SuiteOf<Row> extends Suite {
+  /** For the compiler only. It is never set. */
+  readonly '~record'?: Row;
+}
+
 /** A model that has no table in the database, so that its SQL stands in for one. */
 export interface EphemeralModel {
   readonly template: Template;

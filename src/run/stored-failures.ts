@@ -5,6 +5,7 @@ import type { TestState } from '../engine/state/test-state.js';
 import type { Store, StoreTarget } from '../export/destination.js';
 import { describeFileLine } from '../rules/file-line.js';
 import { hasMask } from '../rules/masking.js';
+import { isInCode } from '../rules/shape.js';
 import { auditSchema, type Suite, type Test, tableNamed, tablesReadBy } from '../rules/suite.js';
 import { DEFAULT_SCHEMA } from '../rules/target.js';
 import type { Summary, TestResult } from '../verdict/summary.js';
@@ -88,7 +89,7 @@ export class StoredFailuresPlan {
 
   private whyNotView(test: Test): string | undefined {
     if (!this.store.holdsViews) return 'its input is not in that database';
-    if (test.shape.kind === 'custom') return "a predicate in code can't be stored";
+    if (isInCode(test.shape)) return "a predicate or a schema in code can't be stored";
     const mayHoldValues = test.shape.kind === 'query' && test.shape.template && test.shape.parts.length === 0;
     if (mayHoldValues && tablesReadBy(test).some((name) => hasMask(tableNamed(this.suite, name))))
       return 'its macros may write a masked value into its SQL';

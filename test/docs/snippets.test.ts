@@ -49,12 +49,13 @@ test.each(PAGES.filter((page) => blocksOf(page).length > 0))('the commands and s
   }
 });
 
-test('the TypeScript snippets and samples are well typed', () => {
+// One run of the compiler serves them all, since most of its time goes on the library itself.
+test('the snippets and samples are well typed, and test/types has the errors that it expects', () => {
   const { path, write } = checkout();
   const snippets = PAGES.flatMap(blocksOf).filter(({ language }) => language === 'ts');
   for (const [place, { code }] of snippets.entries()) write(`snippets/${place}.ts`, `${code}\nexport {};\n`);
   const compilerOptions = { rootDir: '/', paths: { rowgate: [resolve('src/index.ts')] } };
-  const include = ['snippets', 'samples/**/*.ts', resolve('src/**/*.d.ts')];
+  const include = ['snippets', resolve('test/types'), 'samples/**/*.ts', resolve('src/**/*.d.ts')];
   write('tsconfig.json', JSON.stringify({ extends: resolve('tsconfig.json'), compilerOptions, include }));
   const { stdout, status } = spawnSync(
     process.execPath,

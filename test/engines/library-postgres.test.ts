@@ -11,7 +11,12 @@ afterAll(() => server?.stop());
 test('the sample service holds a request through a crash of PostgreSQL, and exports each rejection once', async () => {
   const app = await createService({ destination: server.url, load: () => {} });
   const post = async (id) => {
-    const payload = JSON.stringify({ id, email: null, total: 1 });
+    const payload = JSON.stringify({
+      id,
+      customer: { email: null },
+      items: [{ sku: 'A', qty: 1, price: 1 }],
+      total: 1,
+    });
     return (
       await app.inject({ method: 'POST', url: '/orders', headers: { 'content-type': 'application/jsonl' }, payload })
     ).json();

@@ -1,12 +1,20 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
-import { expect, it, onTestFinished } from 'vitest';
+import { buildSync } from 'esbuild';
+import { beforeAll, expect, it, onTestFinished } from 'vitest';
 import { scratch } from '../support/cli.js';
+
+// Inside the checkout, where it finds its packages. test/docs checks its types.
+const MAIN = 'target/test/ingestion-service.js';
+beforeAll(() => {
+  const entryPoints = ['samples/ingestion-service/main.ts'];
+  buildSync({ entryPoints, outfile: MAIN, bundle: true, packages: 'external', platform: 'node', format: 'esm' });
+});
 
 async function start(dir, destination = dir.path('invalid/')) {
   const env = { ...process.env, PORT: '0', EXPORT: destination, ACCEPTED: dir.path('orders.jsonl') };
-  const child = spawn(process.execPath, ['samples/ingestion-service/main.js'], { env });
+  const child = spawn(process.execPath, [MAIN], { env });
   onTestFinished(() => child.kill('SIGKILL'));
   let log = '';
   const url = await new Promise((resolve, reject) => {
@@ -30,7 +38,8 @@ async function start(dir, destination = dir.path('invalid/')) {
   return { child, url, post, log: () => log };
 }
 
-const order = (id, email = 'a@example.com') => JSON.stringify({ id, email, total: 19.99 });
+const order = (id, email = 'a@example.com', items = [{ sku: 'A', qty: 3, price: 0.1 }]) =>
+  JSON.stringify({ id, customer: { email }, items, total: 0.3 });
 
 it('answers with counts, and has exported every rejection that it answered when it is killed', async () => {
   const dir = scratch();
@@ -51,7 +60,7 @@ it('answers with counts, and has exported every rejection that it answered when 
   const rows = files.flatMap((name) => dir.readCsv(`${table}/${name}`));
   expect(rows.map((row) => `${row.RECORD_NUMBER} ${row.RULE_NAME} ${row.INVALID_VALUE}`).sort()).toEqual([
     '1 unique_orders_id 1',
-    '2 not_null_orders_email ',
+    '2 schema_orders ',
     '3 well_formed_orders {oops',
     '5 unique_orders_id 1',
     '7 unique_orders_id 1',
@@ -59,12 +68,20 @@ it('answers with counts, and has exported every rejection that it answered when 
   expect(dir.read('orders.jsonl')).toBe(`${order(1)}\n${order(3)}\n${order(3)}\n`);
 });
 
-it('ends its last window and exits on SIGTERM', async () => {
+it('holds events to its schema and to rules on their items, and ends its last window and exits on SIGTERM', async () => {
   const { child, post, log } = await start(scratch());
-  await post([order(1)]);
+  const items = [
+    { sku: 'A', qty: 3, price: 0.1 },
+    { sku: 'A', qty: 0, price: -1 },
+  ];
+  const { accepted, rejections } = await post([order(1), order(2, undefined, items)]);
+  expect([accepted, rejections[0].reasons.map((reason) => reason.split(' ')[0]).sort()]).toEqual([
+    1,
+    ['items[0].sku', 'items[1].price', 'items[1].qty', 'items[1].sku'],
+  ]);
   child.kill('SIGTERM');
   expect(await once(child, 'close')).toEqual([0, null]);
-  expect(log()).toContain('"status":"pass"');
+  expect(log()).toContain('"status":"fail"');
 });
 
 it('does not start when its export cannot be written', async () => {

@@ -1,4 +1,5 @@
 import { TableArgument } from '../../rules/rule.js';
+import type { AnyRecord, ColumnName } from './column-path.js';
 import { dbtTest, ruleTest, type TestArgument } from './dbt-test.js';
 import type { TestConfig, TestDefinition } from './test-definition.js';
 
@@ -16,7 +17,10 @@ interface Within {
  * @example
  * notNull('email', { errorIf: '>12' })
  */
-export function notNull(column: string, config?: TestConfig): TestDefinition {
+export function notNull<Row = AnyRecord, Name extends string = string>(
+  column: ColumnName<Row, Name>,
+  config?: TestConfig,
+): TestDefinition<Row> {
   return dbtTest('not_null', { column_name: column }, config);
 }
 
@@ -27,7 +31,10 @@ export function notNull(column: string, config?: TestConfig): TestDefinition {
  * unique('order_id')
  * unique('items[].sku', { within: 'record' })
  */
-export function unique(column: string, { within, ...config }: Within & TestConfig = {}): TestDefinition {
+export function unique<Row = AnyRecord, Name extends string = string>(
+  column: ColumnName<Row, Name>,
+  { within, ...config }: Within & TestConfig = {},
+): TestDefinition<Row> {
   return dbtTest('unique', { column_name: column, within }, config);
 }
 
@@ -37,10 +44,10 @@ export function unique(column: string, { within, ...config }: Within & TestConfi
  * @example
  * uniqueCombination(['order_id', 'line'])
  */
-export function uniqueCombination(
-  columns: readonly string[],
+export function uniqueCombination<Row = AnyRecord, Name extends string = string>(
+  columns: readonly ColumnName<Row, Name>[],
   { within, ...config }: Within & TestConfig = {},
-): TestDefinition {
+): TestDefinition<Row> {
   return dbtTest('dbt_utils.unique_combination_of_columns', { combination_of_columns: columns, within }, config);
 }
 
@@ -50,11 +57,11 @@ export function uniqueCombination(
  * @example
  * acceptedValues('status', ['placed', 'shipped'], { severity: 'warn' })
  */
-export function acceptedValues(
-  column: string,
+export function acceptedValues<Row = AnyRecord, Name extends string = string>(
+  column: ColumnName<Row, Name>,
   values: readonly (string | number | bigint | boolean)[],
   config?: TestConfig,
-): TestDefinition {
+): TestDefinition<Row> {
   const escaped = values.map((value) => (typeof value === 'string' ? doubleQuotes(value) : value));
   return dbtTest('accepted_values', { column_name: column, values: escaped }, config);
 }
@@ -65,10 +72,10 @@ export function acceptedValues(
  * @example
  * relationships('customer_id', { to: 'customers', field: 'id' })
  */
-export function relationships(
-  column: string,
+export function relationships<Row = AnyRecord, Name extends string = string>(
+  column: ColumnName<Row, Name>,
   { to, field, ...config }: { readonly to: string; readonly field: string } & TestConfig,
-): TestDefinition {
+): TestDefinition<Row> {
   return ruleTest('relationships', { column_name: column, to: new TableArgument(to), field }, config);
 }
 
@@ -78,15 +85,15 @@ export function relationships(
  * @example
  * acceptedRange('quantity', { min: 1, max: 100, errorIf: '> 0.5%' })
  */
-export function acceptedRange(
-  column: string,
+export function acceptedRange<Row = AnyRecord, Name extends string = string>(
+  column: ColumnName<Row, Name>,
   {
     min,
     max,
     inclusive,
     ...config
   }: { readonly min?: Bound; readonly max?: Bound; readonly inclusive?: boolean } & TestConfig,
-): TestDefinition {
+): TestDefinition<Row> {
   const args = { column_name: column, min_value: boundAsSql(min), max_value: boundAsSql(max), inclusive };
   return dbtTest('dbt_utils.accepted_range', args, config);
 }
@@ -98,7 +105,11 @@ export function acceptedRange(
  * @example
  * matchesRegex('sku', /^[A-Z]{3}-\d{4}$/)
  */
-export function matchesRegex(column: string, pattern: string | RegExp, config?: TestConfig): TestDefinition {
+export function matchesRegex<Row = AnyRecord, Name extends string = string>(
+  column: ColumnName<Row, Name>,
+  pattern: string | RegExp,
+  config?: TestConfig,
+): TestDefinition<Row> {
   const { source, flags } = typeof pattern === 'string' ? { source: pattern } : asPostgresPattern(pattern);
   const args = { column_name: column, regex: doubleQuotes(source), flags };
   return dbtTest('dbt_expectations.expect_column_values_to_match_regex', args, config);

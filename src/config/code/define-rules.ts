@@ -2,7 +2,9 @@ import { UNTYPED } from '../../data/data-type.js';
 import { RowgateError, TestError } from '../../data/errors.js';
 import { compileDateFormat } from '../../data/parse/date-format.js';
 import { parseDataType } from '../../data/type-names.js';
-import { bareTable, type DeclaredColumn, type Suite, type Table, type Test } from '../../rules/suite.js';
+import { bareTable, type DeclaredColumn, type Suite, type SuiteOf, type Table, type Test } from '../../rules/suite.js';
+import type { AnyRecord, ColumnPath } from './column-path.js';
+import { type SchemaConfig, type StandardSchema, schemaTest } from './schema-test.js';
 import type { TestDefinition } from './test-definition.js';
 import { buildTest, unknownName } from './test-definition.js';
 
@@ -18,18 +20,26 @@ export interface ColumnDefinition {
   readonly mask?: boolean;
 }
 
-export interface TableRules {
+export interface TableRules<Row = unknown> {
   /** The CONFIGURATION_ID. In a list of tables, the first one given. Default: the first table's name. */
   readonly name?: string;
   readonly table: string;
+  /** A Standard Schema (Zod, Valibot, ArkType) or a JSON Schema object (TypeBox). Each issue gives an invalid row. */
+  readonly schema?: StandardSchema<Row> | object;
+  /** The config of the schema's test, which is named `schema_<table>`. */
+  readonly schemaConfig?: SchemaConfig;
   /** Each column's SQL type, or its settings. Columns need not be declared. */
-  readonly columns?: Readonly<Record<string, string | ColumnDefinition>>;
+  readonly columns?: unknown extends Row
+    ? Readonly<Record<string, string | ColumnDefinition>>
+    : NoInfer<Readonly<Partial<Record<ColumnPath<Row>, string | ColumnDefinition>>>>;
   /** The columns of the RECORD_ID. */
-  readonly primaryKey?: string | readonly string[];
+  readonly primaryKey?: ColumnPath<Row> | readonly ColumnPath<Row>[];
   /** Columns to add to ADDITIONAL_ATTRIBUTES. */
-  readonly attributes?: readonly string[];
-  readonly tests?: readonly TestDefinition[];
+  readonly attributes?: readonly ColumnPath<Row>[];
+  readonly tests?: NoInfer<readonly TestDefinition<unknown extends Row ? AnyRecord : Row>[]>;
 }
+
+const SETTINGS = ['name', 'table', 'schema', 'schemaConfig', 'columns', 'primaryKey', 'attributes', 'tests'];
 
 /** Runs one step. If it throws a `TestError`, that is recorded under `place` and the result is empty. */
 type Attempt = <T>(place: string, step: () => T) => T[];
@@ -44,7 +54,14 @@ type Attempt = <T>(place: string, step: () => T) => T[];
  *   primaryKey: 'id',
  *   tests: [unique('id'), notNull('email', { errorIf: '>12' }), acceptedRange('total', { min: 0 })],
  * });
+ * @example
+ * // Column names are checked against the type argument, or else against what the schema takes.
+ * defineRules<Order>({ table: 'orders', tests: [notNull('address.zip')] });
+ * defineRules({ table: 'orders', schema: z.object({ id: z.int() }), tests: [unique('id')] });
  */
+export function defineRules<Row = unknown>(
+  rules: TableRules<Row> | (unknown extends Row ? readonly TableRules[] : never),
+): unknown extends Row ? Suite : SuiteOf<Row>;
 export function defineRules(rules: TableRules | readonly TableRules[]): Suite {
   const definitions = [rules].flat();
   if (definitions.length === 0 || definitions.some((definition) => typeof definition?.table !== 'string')) {
@@ -62,10 +79,9 @@ export function defineRules(rules: TableRules | readonly TableRules[]): Suite {
       return [];
     }
   };
+  const notices: string[] = [];
   const tables = definitions.map((definition) => buildTable(definition, attempt));
-  const tests = definitions.flatMap(({ table, tests = [] }) =>
-    tests.flatMap((test, index) => attempt(`${table}, test ${index + 1}`, () => buildTest(test, table))),
-  );
+  const tests = definitions.flatMap((definition) => buildTests(definition, attempt, notices));
   mistakes.push(
     ...repeatedNames(tables).map((name) => `${name}: the table is defined twice. Merge the two.`),
     ...repeatedNames(tests).map((name) => `${name}: two tests have this name. Give one another, with { name }.`),
@@ -73,12 +89,25 @@ export function defineRules(rules: TableRules | readonly TableRules[]): Suite {
   if (mistakes.length > 0)
     throw new RowgateError(`The rules have mistakes:\n  ${mistakes.join('\n  ')}`, { code: 'RULES_INVALID' });
   const name = definitions.find((definition) => definition.name !== undefined)?.name ?? tables[0]!.name;
-  return { name, tables, tests, notices: [] };
+  return { name, tables, tests, notices };
+}
+
+/** The schema comes last, so that the precheck does not run it on a record that another test has made a suspect. */
+function buildTests(definition: TableRules, attempt: Attempt, notices: string[]): Test[] {
+  const { table, tests = [], schema, schemaConfig } = definition;
+  const listed = tests.flatMap((test, index) => attempt(`${table}, test ${index + 1}`, () => buildTest(test, table)));
+  // A schema that is undefined by mistake, as through a circular import, must not pass every record.
+  if (!('schema' in definition) && schemaConfig === undefined) return listed;
+  const onNotice = (notice: string): void => void notices.push(`${table}, schema: ${notice}`);
+  return [
+    ...listed,
+    ...attempt(`${table}, schema`, () => buildTest(schemaTest(schema, schemaConfig ?? {}, onNotice), table)),
+  ];
 }
 
 function buildTable(definition: TableRules, attempt: Attempt): Table {
   const { table, columns = {}, primaryKey = [], attributes = [] } = definition;
-  attempt(table, () => refuseStrayKeys(definition, ['name', 'table', 'columns', 'primaryKey', 'attributes', 'tests']));
+  attempt(table, () => refuseStrayKeys(definition, SETTINGS));
   return {
     ...bareTable(table),
     columns: Object.entries(columns).flatMap(([name, column]) =>

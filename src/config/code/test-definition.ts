@@ -6,6 +6,7 @@ import { partsOf } from '../../rules/needs-database.js';
 import { defaultFailCalc } from '../../rules/shape.js';
 import { DEFAULT_THRESHOLDS, type Test } from '../../rules/suite.js';
 import { refuseDeepThresholds } from '../../verdict/decide.js';
+import type { AnyRecord } from './column-path.js';
 
 /** A test's config. Each key means what its snake_case twin does in a dbt file. */
 export interface TestConfig {
@@ -29,10 +30,21 @@ export interface TestConfig {
   readonly nullFails?: boolean;
 }
 
-/** A test that has no table yet. `defineRules` gives it one; its members are not for callers. */
-export interface TestDefinition {
+type BuiltTest = Pick<Test, 'name' | 'alias' | 'rule' | 'shape'>;
+
+/**
+ * A test that has no table yet. `defineRules` gives it one; its members are not for callers.
+ *
+ * Its parameters only hand the record's type from `defineRules` to the call that makes the test. It is a function type
+ * because the compiler checks a call that returns one last, once it has inferred that type from `schema`.
+ */
+export type TestDefinition<_Row = AnyRecord, _PredicateRow = _Row> = {
+  (table: string): BuiltTest;
   readonly config: TestConfig;
-  build(table: string): Pick<Test, 'name' | 'alias' | 'rule' | 'shape'>;
+};
+
+export function defineTest(config: TestConfig, build: (table: string) => BuiltTest): TestDefinition {
+  return Object.assign(build, { config });
 }
 
 interface Requirement {
@@ -63,14 +75,15 @@ const REQUIREMENTS: Readonly<Record<keyof TestConfig, Requirement>> = {
 };
 
 export function buildTest(definition: TestDefinition, table: string): Test {
-  if (typeof definition?.build !== 'function') throw new TestError("it is not a test, such as notNull('email')");
+  if (typeof definition !== 'function' || !definition.config)
+    throw new TestError("it is not a test, such as notNull('email')");
   const { config } = definition;
   for (const [key, value] of Object.entries(config)) {
     if (!Object.hasOwn(REQUIREMENTS, key)) throw unknownName('option', key, Object.keys(REQUIREMENTS));
     const { what, holds } = REQUIREMENTS[key as keyof TestConfig];
     if (value !== undefined && !holds(value)) throw new TestError(`${key} must be ${what}, not ${String(value)}`);
   }
-  const { name, alias, rule, shape } = definition.build(table);
+  const { name, alias, rule, shape } = definition(table);
   refuseDeepSubjects(shape);
   refuseDeepThresholds(config);
   const where = config.where === undefined ? undefined : parseArgument(config.where, 'where');

@@ -1,6 +1,6 @@
 import type { Ajv, AnySchema, ErrorObject, ValidateFunction } from 'ajv';
 import type { JsonSchemaBundle } from '../../rules/shape.js';
-import { type Constraint, listConstraints, type PathStep } from './constraints.js';
+import { type Constraint, listConstraints, type PathStep, spellsFormat } from './constraints.js';
 import { createRecordAjv } from './create-ajv.js';
 import { ExactNumbers, mapNumerals } from './exact-numbers.js';
 import { fromPointer } from './subschemas.js';
@@ -47,14 +47,17 @@ export class CompiledSchema {
     return this.ajv.validate(schema as AnySchema, value) === true;
   }
 
+  /** Ajv's errors about a value, against one of the bundle's schemas or else the record's. */
+  errorsAgainst(schema: unknown, value: unknown): ErrorObject[] {
+    const validate = schema === undefined ? this.validate : this.ajv.compile(schema as AnySchema);
+    return validate(value) ? [] : withoutEchoes(validate.errors!);
+  }
+
   /** Ajv's errors, by the constraint that each breaks. */
   errorsOf(record: unknown): ReadonlyMap<Constraint, ErrorObject[]> {
     if (this.validate(record)) return NO_ERRORS;
-    const errors = this.validate.errors!;
-    // An `if` error only repeats that a constraint under `then` or `else` failed.
-    const own = errors.filter(({ keyword }) => keyword !== 'if');
     const byConstraint = new Map<Constraint, ErrorObject[]>();
-    for (const error of own.length > 0 ? own : errors) append(byConstraint, this.constraintOf(error), error);
+    for (const error of withoutEchoes(this.validate.errors!)) append(byConstraint, this.constraintOf(error), error);
     return byConstraint;
   }
 
@@ -64,13 +67,25 @@ export class CompiledSchema {
    */
   constraintOf({ parentSchema, keyword, params, instancePath }: Omit<ErrorObject, 'schemaPath'>): Constraint {
     const siblings = this.bySchema.get(parentSchema) ?? [];
+    const own = keyword === 'pattern' && spellsFormat(parentSchema) ? 'format' : keyword;
     const candidates = siblings.filter(
-      (each) =>
-        each.keyword === keyword && each.property === params.missingProperty && each.trigger === params.property,
+      (each) => each.keyword === own && each.property === params.missingProperty && each.trigger === params.property,
     );
     const steps = candidates.length > 1 ? fromPointer(instancePath) : [];
     return candidates.find(({ path }) => fits(path, steps)) ?? candidates[0] ?? siblings[0] ?? this.constraints[0]!;
   }
+}
+
+/** Leaves out an `if` that only repeats the failure of its `then` or `else`, and a pattern that repeats its format's. */
+function withoutEchoes(errors: ErrorObject[]): ErrorObject[] {
+  const badFormats = new Set(
+    errors.flatMap(({ keyword, instancePath }) => (keyword === 'format' ? [instancePath] : [])),
+  );
+  const own = errors.filter(
+    ({ keyword, parentSchema, instancePath }) =>
+      keyword !== 'if' && !(keyword === 'pattern' && spellsFormat(parentSchema) && badFormats.has(instancePath)),
+  );
+  return own.length > 0 ? own : errors;
 }
 
 function fits(path: readonly PathStep[], steps: readonly string[]): boolean {

@@ -21,25 +21,30 @@ export type SchemaSource = ({ readonly path: string } | { readonly inline: unkno
 
 /** One test for each constraint of a schema, named like `minimum_orders_amount`. */
 export async function jsonSchemaTests(source: SchemaSource, table: string, config: Partial<Test>): Promise<Test[]> {
+  return shapesOf(loadSchema(source)).map(([id, shape]) => {
+    const [keyword, ...where] = id.split(':');
+    const name = [keyword, table, ...where].filter(Boolean).join('_');
+    return { ...DEFAULT_THRESHOLDS, tags: [], ...config, name, alias: name, rule: 'json_schema', table, shape };
+  });
+}
+
+/** Reads and compiles the schema of one record. */
+export function loadSchema(source: SchemaSource): JsonSchemaBundle {
   const url =
     'path' in source ? pathToFileURL(source.path).href : `${pathToFileURL(join(source.directory, '/'))}?inline`;
   const files = source.files ?? new TextReader(DEFAULT_LIMITS.rulesBytes);
   try {
     const document = 'path' in source ? readSchemaFile(url, files) : mapNumerals(source.inline, wrapNumeral);
     const schema = ofOneRecord(url, bundleSchema(url, document, files));
-    const shapes = shapesOf(schema);
-    if (shapes.length === 0) throw schemaError(url, 'has no constraint to test. Add `properties` or `required`.');
+    if (shapesOf(schema).length === 0)
+      throw schemaError(url, 'has no constraint to test. Add `properties` or `required`.');
     const ignored = ignoredKeys(compileSchema(schema)).map((word) => `'${word}'`);
     if (ignored.length > 0) {
       source.onNotice?.(
         `under JSON Schema ${schema.draft}, these keys check nothing where they stand: ${ignored.join(', ')}. Correct them or $schema, or start a note of your own with 'x-'.`,
       );
     }
-    return shapes.map(([id, shape]) => {
-      const [keyword, ...where] = id.split(':');
-      const name = [keyword, table, ...where].filter(Boolean).join('_');
-      return { ...DEFAULT_THRESHOLDS, tags: [], ...config, name, alias: name, rule: 'json_schema', table, shape };
-    });
+    return schema;
   } catch (error) {
     if (error instanceof RowgateError) throw error;
     throw schemaError(url, `can't be used: ${error instanceof RangeError ? 'it nests too deep.' : messageOf(error)}`);

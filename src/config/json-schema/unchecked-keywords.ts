@@ -18,12 +18,13 @@ const SHORTEST_MISSPELLING = 6;
 /**
  * What a validator would silently ignore although it was meant to be checked, such as a mistyped keyword. Maps a test
  * id to the reason.
+ * @param trustsPatterns An unknown format counts as checked by a pattern beside it, as Zod writes its own formats.
  */
-export function uncheckedKeywords({ bundle, formats }: CompiledSchema): Map<string, string> {
+export function uncheckedKeywords({ bundle, formats }: CompiledSchema, trustsPatterns = false): Map<string, string> {
   const reasons = new Map<string, string>();
   for (const schema of reachableSchemas(bundle)) {
     const { format, properties } = schema;
-    if (typeof format === 'string' && !formats.includes(format)) {
+    if (typeof format === 'string' && !formats.includes(format) && !(trustsPatterns && 'pattern' in schema)) {
       const meant = nearest(format, formats);
       const remedy = meant === undefined ? 'Use a pattern instead.' : `Did you mean '${meant}'?`;
       reasons.set(`unknown_format:${format}`, `The format '${format}' is not known, so it can't be checked. ${remedy}`);

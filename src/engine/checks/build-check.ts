@@ -1,6 +1,6 @@
 import { TestError } from '../../data/errors.js';
 import type { Scope } from '../../expression/tree.js';
-import type { AggregateShape, JsonSchemaShape, LookupShape, Shape } from '../../rules/shape.js';
+import type { AggregateShape, JsonSchemaShape, LookupShape, Shape, StandardSchemaShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import type { TablePlan } from '../plan.js';
 import type { TypedLayout, typedCheck } from '../typed/typed-check.js';
@@ -40,6 +40,7 @@ export function isTypeCheck({ kind }: CheckSpec): boolean {
 export interface LazyBuilders {
   readonly aggregate?: CheckBuilder<AggregateShape> | undefined;
   readonly jsonSchema?: CheckBuilder<JsonSchemaShape> | undefined;
+  readonly standardSchema?: CheckBuilder<StandardSchemaShape> | undefined;
   readonly typed?: typeof typedCheck | undefined;
 }
 
@@ -49,6 +50,9 @@ export async function loadBuilders(tests: readonly Test[], isTyped = false): Pro
   return {
     typed: isTyped ? (await import('../typed/typed-check.js')).typedCheck : undefined,
     aggregate: needs('aggregate') ? (await import('./aggregate/aggregate-check.js')).aggregateCheck : undefined,
+    standardSchema: needs('standard-schema')
+      ? (await import('./schema/standard-schema-check.js')).standardSchemaCheck
+      : undefined,
     jsonSchema: needs('json-schema') ? (await import('./json-schema/json-schema-check.js')).jsonSchemaCheck : undefined,
   };
 }
@@ -92,6 +96,8 @@ function testCheck(test: Test, plan: TablePlan, builders: LazyBuilders): Check {
       return builders.aggregate!(shape, test, plan);
     case 'custom':
       return customCheck(shape, test, plan);
+    case 'standard-schema':
+      return builders.standardSchema!(shape, test, plan);
     case 'json-schema':
       return builders.jsonSchema!(shape, test, plan);
     default:

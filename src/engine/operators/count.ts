@@ -1,4 +1,5 @@
 import { type MonoTypeOperatorFunction, map, pipe } from 'rxjs';
+import { failsByIssue } from '../../rules/shape.js';
 import { tablesReadBy } from '../../rules/suite.js';
 import type { BatchPlace } from '../checks/check.js';
 import type { Failures } from '../evidence/failures.js';
@@ -88,15 +89,16 @@ function countFailures(rows: TestRows, table: TableState, { firstIndex }: BatchP
     failures,
     counts,
     tests.map((test) => test?.wholeTable),
+    tests.map((test) => test && failsByIssue(test.test.shape)),
     table.invalid,
     firstIndex,
   );
-  let wanted = 0;
+  let hasTakers = false;
   for (const [check, test] of tests.entries()) {
     if (test) test.failed += counts[check]!;
-    if (test?.wantsRows) wanted += counts[check]!;
+    hasTakers ||= counts[check]! > 0 && test?.wantsRows === true;
   }
-  for (let index = 0; index < length && wanted > 0; index++) {
+  for (let index = 0; index < length && hasTakers; index++) {
     const test = tests[failures.checks[index]!]!;
     const evidence = test.wantsRows ? evidenceAt(failures, index) : undefined;
     if (evidence) test.see(rows.sampleAt(index, evidence), evidence);
@@ -104,14 +106,18 @@ function countFailures(rows: TestRows, table: TableState, { firstIndex }: BatchP
   return rows;
 }
 
+/** @param countsOnce By check: whether a record's failures, which are neighbours, count as one. */
 function markFailures(
   { length, checks, rows }: Failures,
   counts: Int32Array,
   marksNothing: readonly (boolean | undefined)[],
+  countsOnce: readonly (boolean | undefined)[],
   invalid: RecordMarks,
   firstIndex: number,
 ): void {
   for (let index = 0; index < length; index++) {
+    const isRepeat = index > 0 && rows[index] === rows[index - 1] && checks[index] === checks[index - 1];
+    if (isRepeat && countsOnce[checks[index]!]) continue;
     counts[checks[index]!]!++;
     if (!marksNothing[checks[index]!]) invalid.mark(firstIndex + rows[index]!);
   }

@@ -1,4 +1,5 @@
 import type { Worker } from 'node:worker_threads';
+import { isInCode } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import { copyBytes } from '../../wasm/arena.js';
 import { heap } from '../../wasm/heap.js';
@@ -71,7 +72,7 @@ export class WorkerPool {
   /** How many workers may evaluate these tests. */
   workersFor(tests: readonly Test[], checks = tests.length): number {
     // A function can't cross threads.
-    if (tests.some(({ shape }) => shape.kind === 'custom')) return 0;
+    if (tests.some(({ shape }) => isInCode(shape))) return 0;
     return Math.floor(this.mostWorkers / Math.max(1, Math.ceil(checks / CHECKS_PER_WORKER)));
   }
 

@@ -4,6 +4,7 @@ import type { PassedRecords } from '../../engine/checks/check.js';
 import { datedColumns, expressionsOf } from '../../engine/checks/date-orders.js';
 import type { LookupCheck } from '../../engine/checks/lookup-check.js';
 import { bindLookupKeys } from '../../engine/checks/lookup-keys.js';
+import type { StandardSchemaCheck } from '../../engine/checks/schema/standard-schema-check.js';
 import { levelOfCheck } from '../../engine/elements/inspect-elements.js';
 import { TableLayout } from '../../engine/records/table-layout.js';
 import type { PlannedCheck } from '../../engine/state/planned-check.js';
@@ -155,6 +156,8 @@ class PrecheckCompiler {
       this.schemas.add(shape.schema);
       return this.require(test, undefined, js`false`);
     }
+    if (shape.kind === 'standard-schema' && shape.concurrency === undefined)
+      return this.require(test, undefined, js`!${program.use(check as StandardSchemaCheck)}.surelyPasses(record)`);
     if (shape.kind !== 'row') return false;
     const truth = expressions.whole(bindCondition(shape.check, scope));
     return this.require(test, shape.filter, test.nullFails ? js`${truth} !== true` : js`(${truth} ?? true) !== true`);

@@ -1,5 +1,6 @@
 import { TestError } from '../../data/errors.js';
 import type { QueryPart } from '../../rules/shape.js';
+import { isInCode } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import { renderQuery } from '../../sql/render-query.js';
 import { aggregateTest } from './aggregate-test.js';
@@ -53,8 +54,12 @@ async function compileShape(
 ): Promise<CompiledTest> {
   const { shape } = test;
   if (shape.kind === 'broken') throw new TestError(shape.reason);
-  if (shape.kind === 'custom' || shape.kind === 'json-schema') {
-    const what = shape.kind === 'custom' ? 'A JavaScript predicate' : 'A JSON Schema';
+  if (isInCode(shape) || shape.kind === 'json-schema') {
+    const what = {
+      custom: 'A JavaScript predicate',
+      'standard-schema': 'A schema in code',
+      'json-schema': 'A JSON Schema',
+    }[shape.kind];
     throw new TestError(`${what} can't run inside a database. Run this test on a file or a stream, or exclude it.`);
   }
   if (shape.kind === 'query') {

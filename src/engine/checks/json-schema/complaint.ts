@@ -1,4 +1,5 @@
 import type { ErrorObject } from 'ajv';
+import { spellsFormat } from '../../../config/json-schema/constraints.js';
 import type { ExactNumbers } from '../../../config/json-schema/exact-numbers.js';
 import { nearMiss } from '../../../data/near-miss.js';
 import { numeralHint } from '../../../data/parse/numeral.js';
@@ -6,7 +7,7 @@ import { trimSpaces } from '../../../data/parse/text.js';
 
 const LONGEST_LIST = 10;
 
-type Complaint = Pick<ErrorObject, 'keyword' | 'schema' | 'params' | 'message' | 'data'>;
+type Complaint = Pick<ErrorObject, 'keyword' | 'schema' | 'params' | 'message' | 'data' | 'parentSchema'>;
 
 /** The keywords for which `causeOf` may find one. */
 export const WITH_CAUSES = ['enum', 'const', 'type'];
@@ -30,7 +31,10 @@ const DESCRIPTIONS: Readonly<Record<string, (limit: string) => string>> = {
 };
 
 /** Describes a violation, in words that follow the pointer and the value. It quotes only the schema, never the data. */
-export function describeViolation({ keyword, schema, params, message }: Complaint, numbers: ExactNumbers): string {
+export function describeViolation(
+  { keyword, schema, params, message, parentSchema }: Complaint,
+  numbers: ExactNumbers,
+): string {
   switch (keyword) {
     case 'type':
       return `is not of type ${[schema].flat().join(' or ')}`;
@@ -39,6 +43,7 @@ export function describeViolation({ keyword, schema, params, message }: Complain
       return `is not one of ${values.join(', ')}${(schema as unknown[]).length > LONGEST_LIST ? ', …' : ''}`;
     }
     case 'pattern':
+      if (spellsFormat(parentSchema)) return `is not a valid ${parentSchema!.format} by the schema's pattern`;
       return `does not match the pattern ${schema}`;
     case 'format':
       return `is not a valid ${schema}`;

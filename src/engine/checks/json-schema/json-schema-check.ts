@@ -14,6 +14,7 @@ import type { Records } from '../../records/records.js';
 import type { Check, Reporter } from '../check.js';
 import { RecordResults } from '../record-results.js';
 import { RowSelector, withFaults } from '../row-selector.js';
+import { issueCheck } from '../schema/issue-check.js';
 import { causeOf, describeViolation, WITH_CAUSES } from './complaint.js';
 import { holdsDocuments } from './documents.js';
 import type { Rule, RuleFailures } from './screen/rules.js';
@@ -31,9 +32,10 @@ function sharedFinder(schema: CompiledSchema, plan: TablePlan): ViolationFinder 
 
 export function jsonSchemaCheck(shape: JsonSchemaShape, test: Test, plan: TablePlan): Check<void> {
   const schema = compileSchema(shape.schema);
+  const finder = sharedFinder(schema, plan);
+  if (shape.constraint === undefined) return issueCheck((records, rows) => finder.issues(records, rows), test, plan);
   const constraint = schema.byId.get(shape.constraint);
   if (constraint === undefined) throw new TestError(`The JSON Schema has no constraint '${shape.constraint}'.`);
-  const finder = sharedFinder(schema, plan);
 
   // Like any test, it leaves a value that is not of its declared type to the data_type check.
   const { columns } = plan.scope;

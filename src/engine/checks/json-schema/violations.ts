@@ -8,8 +8,11 @@ import * as Kind from '../../../wasm/assembly/json/codes.js';
 import { quoted } from '../../evidence/template.js';
 import type { TablePlan } from '../../plan.js';
 import type { Records } from '../../records/records.js';
+import { describe } from '../schema/issue.js';
+import type { IssuesByRow } from '../schema/issue-check.js';
 import { causeOf, describeViolation } from './complaint.js';
 import { documentReader, type Field, fieldsOf, holdsDocuments } from './documents.js';
+import { errorIssues, issuesOfUnion, propertyOf } from './error-issues.js';
 import { type BatchScreen, compileScreen, type Rule, type RuleFailures } from './screen/rules.js';
 import { isNumber, type Values } from './screen/values.js';
 
@@ -36,6 +39,11 @@ export interface Violations {
 
 const NONE: Violations = { described: [] };
 
+/** The error's own words may quote a masked value. */
+function whyNotValidated(error: unknown): string {
+  return error instanceof RangeError ? 'it, or the schema, nests without end' : 'validating it threw';
+}
+
 /** Validates each batch once, for all the tests of a schema. */
 export class ViolationFinder {
   private fields: readonly Field[] = [];
@@ -55,14 +63,41 @@ export class ViolationFinder {
     return this.found.get(records)!.get(constraint) ?? NONE;
   }
 
+  /** For the test of a whole schema: every issue of each of these records. */
+  issues(records: Records, rows: Uint8Array | undefined): IssuesByRow {
+    const { schema } = this;
+    const found: IssuesByRow = new Map();
+    const documentAt = this.documentsOf(records);
+    const screening = records.length >= FEW_RECORDS ? this.screen?.(records, this.fields, () => false) : undefined;
+    for (const row of screening?.suspects ?? Array(records.length).keys()) {
+      if (rows?.[row] === 0) continue;
+      schema.numbers.forget();
+      try {
+        const document = documentAt(row);
+        const issues = errorIssues(schema.errorsAgainst(undefined, document), document, schema).map((issue) => ({
+          ...issue,
+          value: issue.path.length === 0 ? null : this.textAt(records, row, document, issue.path.map(String)),
+        }));
+        if (issues.length > 0) found.set(row, issues);
+      } catch (error) {
+        if (error instanceof TestError) throw error;
+        found.set(row, [{ path: [], value: null, complaint: ` can't be checked: ${whyNotValidated(error)}` }]);
+      }
+    }
+    return found;
+  }
+
+  private documentsOf(records: Records): (row: number) => unknown {
+    const { batch } = records;
+    this.followHeader(holdsDocuments(batch) ? (batch.partitionColumns ?? []) : batch.columnNames());
+    return documentReader(records, this.fields, this.schema.numbers);
+  }
+
   private validate(records: Records): ReadonlyMap<Constraint, Violations> {
     const { schema } = this;
     const found = new Map(schema.constraints.map((each): [Constraint, Violations] => [each, { described: [] }]));
     const malformed = new Set(records.batch.malformed.map(({ row }) => row));
-    this.followHeader(
-      holdsDocuments(records.batch) ? (records.batch.partitionColumns ?? []) : records.batch.columnNames(),
-    );
-    const documentAt = documentReader(records, this.fields, schema.numbers);
+    const documentAt = this.documentsOf(records);
     const screening =
       records.length >= FEW_RECORDS ? this.screen?.(records, this.fields, this.canShow(records)) : undefined;
     for (const failures of screening?.failures ?? []) found.get(failures.rule.constraint)!.screened = failures;
@@ -76,9 +111,7 @@ export class ViolationFinder {
         errors = schema.errorsOf(document);
       } catch (error) {
         if (error instanceof TestError) throw error;
-        // The error's own words may quote a masked value.
-        const reason = error instanceof RangeError ? 'it, or the schema, nests without end' : 'validating it threw';
-        const explanation = `The test can't be computed for this record: ${reason}.`;
+        const explanation = `The test can't be computed for this record: ${whyNotValidated(error)}.`;
         for (const { described } of found.values()) described.push({ row, pointer: null, value: null, explanation });
         continue;
       }
@@ -110,10 +143,10 @@ export class ViolationFinder {
 
   private describe(records: Records, row: number, document: unknown, errors: readonly ErrorObject[]): Violation {
     const error = errors[0]!;
-    const { missingProperty, additionalProperty, unevaluatedProperty, propertyName } = error.params;
-    const property: string | undefined = missingProperty ?? additionalProperty ?? unevaluatedProperty ?? propertyName;
+    const { missingProperty } = error.params;
+    const property = propertyOf(error);
     const steps = [...fromPointer(error.instancePath), ...(property === undefined ? [] : [property])];
-    const complaint = describeViolation(error, this.schema.numbers);
+    const complaint = this.unionComplaint(error, steps) ?? describeViolation(error, this.schema.numbers);
     const others = errors.length > 1 ? ` (and ${errors.length - 1} more in this record)` : '';
     if (steps.length === 0)
       return { row, pointer: null, value: null, explanation: `The record ${complaint}${others}.` };
@@ -125,6 +158,15 @@ export class ViolationFinder {
     const cause = masked ? undefined : causeOf(error, !holdsDocuments(records.batch) && steps.length === 1);
     const subject = missingProperty === undefined ? `${pointer} ${quoted(value)}` : pointer;
     return { row, pointer, value, cause, explanation: `${subject} ${complaint}${cause ? `; ${cause}` : ''}${others}.` };
+  }
+
+  /** It may name keys within the value, so it is not for one that holds anything masked. */
+  private unionComplaint(error: ErrorObject, steps: readonly string[]): string | undefined {
+    if (steps.length === 0 ? hasMask(this.plan.table) : this.isMasked(steps)) return undefined;
+    const issues = issuesOfUnion(error, this.schema);
+    if (issues === undefined) return undefined;
+    if (issues.length === 1 && issues[0]!.path.length === 0) return issues[0]!.complaint.trimStart();
+    return `matches none of the alternatives of ${error.keyword}: ${issues.map(describe).join('; ')}`;
   }
 
   /** The input's own text where a column reaches it, since `12.50` parses to 12.5. */

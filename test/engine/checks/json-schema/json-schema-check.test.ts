@@ -136,7 +136,7 @@ describe('CSV text', () => {
     expect(explanations(found)).toEqual([
       "/qty '0.50' is less than 1.",
       "/paid 'no' is not true.",
-      "/code '7' matches none of the alternatives of anyOf.",
+      "/code '7' is greater than 5.",
       "/tags/0 '1' is not of type string (and 1 more in this record).",
     ]);
   });

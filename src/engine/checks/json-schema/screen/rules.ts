@@ -20,7 +20,7 @@ import { ScreenCompiler } from './screen.js';
 import type { Values } from './values.js';
 
 /** Ajv's words for these depend on more than the keyword and the value. */
-const VARIED = ['oneOf', 'contains', 'propertyNames'];
+const VARIED = ['anyOf', 'oneOf', 'contains', 'propertyNames'];
 /** Past this many parts, a schema is screened whole, however often its definitions are shared. */
 const MOST_PARTS = 20_000;
 

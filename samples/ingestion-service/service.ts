@@ -1,21 +1,25 @@
-import { fileURLToPath } from 'node:url';
-import Fastify from 'fastify';
-import { loadRules, openGate } from 'rowgate';
+import Fastify, { type FastifyInstance } from 'fastify';
+import { type FailedRule, openGate } from 'rowgate';
+import { rules } from './rules.js';
 
-const RULES = fileURLToPath(new URL('schema.yml', import.meta.url));
 const BODY_BYTES = 8 * 2 ** 20;
 
-/**
- * @param destination Of the export: a directory, or a PostgreSQL URL.
- * @param load Gets each request's valid lines, as they were sent.
- */
-export async function createService({ destination, load, logger = false }) {
+export interface ServiceOptions {
+  /** Of the export: a directory, or a PostgreSQL URL. */
+  readonly destination: string;
+  /** Gets each request's valid lines, as they were sent. */
+  load(lines: readonly string[]): void | Promise<void>;
+  readonly logger?: boolean;
+}
+
+export async function createService({ destination, load, logger = false }: ServiceOptions): Promise<FastifyInstance> {
   const app = Fastify({ logger, bodyLimit: BODY_BYTES });
-  const positions = new WeakMap();
-  const orders = openGate(await loadRules(RULES), {
+  const positions = new WeakMap<object, string>();
+  // A client may send anything, so these records are not yet of the rules' type.
+  const orders = openGate<object | string>(rules, {
     window: '1m',
     horizon: '1h',
-    position: (order) => positions.get(order),
+    position: (order) => (typeof order === 'object' ? positions.get(order) : undefined),
     export: destination,
     exportName: 'orders',
     onResult: ({ processing_id, status, tables }) => app.log.info({ processing_id, status, tables }, 'window ended'),
@@ -24,13 +28,11 @@ export async function createService({ destination, load, logger = false }) {
   await orders.ready();
 
   app.removeAllContentTypeParsers();
-  app.addContentTypeParser(
-    ['application/jsonl', 'application/x-ndjson'],
-    { parseAs: 'string' },
-    async (_, body) => body,
+  app.addContentTypeParser(['application/jsonl', 'application/x-ndjson'], { parseAs: 'string' }, (_, body, done) =>
+    done(null, body),
   );
 
-  app.post('/orders', async (request, reply) => {
+  app.post<{ Body: string | undefined }>('/orders', async (request, reply) => {
     const lines = (request.body ?? '')
       .split('\n')
       .map((text, at) => ({ text, line: at + 1 }))
@@ -47,10 +49,10 @@ export async function createService({ destination, load, logger = false }) {
     // A record that is held back without a failure has no row in the export, so the client must send it again.
     const undecided = checked.find(({ valid, failures }) => !valid && !failures.some(isError));
     if (undecided) return reply.code(503).send({ errors: undecided.errors });
-    const accepted = lines.filter((_, at) => checked[at].valid);
+    const accepted = lines.filter((_, at) => checked[at]?.valid);
     await load(accepted.map(({ text }) => text));
     const rejections = checked.flatMap(({ valid, failures }, at) =>
-      valid ? [] : [{ line: lines[at].line, reasons: failures.map(({ EXPLANATION }) => EXPLANATION) }],
+      valid ? [] : [{ line: lines[at]?.line, reasons: failures.map(({ EXPLANATION }) => EXPLANATION) }],
     );
     return { accepted: accepted.length, rejected: rejections.length, rejections };
   });
@@ -59,14 +61,14 @@ export async function createService({ destination, load, logger = false }) {
   return app;
 }
 
-function isError({ SEVERITY }) {
+function isError({ SEVERITY }: FailedRule): boolean {
   return SEVERITY === 'error';
 }
 
 /** A line that is no JSON object stays text, which the gate rejects and exports as it is. */
-function parse(text) {
+function parse(text: string): object | string {
   try {
-    const value = JSON.parse(text);
+    const value: unknown = JSON.parse(text);
     return typeof value === 'object' && value !== null ? value : text;
   } catch {
     return text;
