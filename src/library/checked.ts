@@ -18,83 +18,37 @@ export interface Checked<T> {
 
 const NONE: readonly never[] = Object.freeze([]);
 
-/** The private fields of a subclass are added to the object that it is given. */
-class Existing {
-  constructor(object: object) {
-    // biome-ignore lint/correctness/noConstructorReturn: that is its purpose.
-    return object;
-  }
-}
-
-/**
- * Gives a plain object a `value` that no comparison, copy or serialisation sees. A getter on a prototype would be
- * quicker to add, but `assert.deepStrictEqual` compares prototypes.
- */
-class LazyValue extends Existing {
-  /** The record, until `#read` has been dropped. Then it is the value. */
+/** A valid record's answer. `value` is on the prototype, so it costs nothing until it is read, and no copy has it. */
+export class ValidAnswer<T> implements Checked<T> {
+  readonly record: T;
+  readonly valid = true;
+  readonly failures: Checked<T>['failures'];
+  readonly errors = NONE;
+  /** The record as it was checked, until `#read` has been dropped. Then it is the value. */
   #held: unknown;
   #read: ValueReader | undefined;
 
-  static readonly property = {
-    get(this: LazyValue): unknown {
-      if (this.#read) this.#held = this.#read(this.#held);
-      this.#read = undefined;
-      return this.#held;
-    },
-    set(this: object, value: unknown): void {
-      Object.defineProperty(this, 'value', { value, enumerable: true, writable: true });
-    },
-    configurable: true,
-  };
-
-  static addTo<T>(checked: Checked<T>, record: unknown, read: ValueReader): Checked<T> {
-    const holder = new LazyValue(checked);
-    holder.#held = record;
-    holder.#read = read;
-    return Object.defineProperty(checked, 'value', LazyValue.property);
-  }
-}
-
-/** The same with its getter on a prototype, which costs nothing. Only Node's strict comparisons can tell. */
-class QuickAnswer<T> implements Checked<T> {
-  readonly record: T;
-  readonly valid = true;
-  readonly failures = NONE;
-  readonly errors = NONE;
-  readonly #read: ValueReader;
-  #value: RecordValue | undefined;
-
   static {
-    // Other libraries' strict comparisons go by this.
-    Object.defineProperty(QuickAnswer.prototype, 'constructor', { value: Object });
+    // Test libraries' strict comparisons go by this, and an answer has always equalled an object literal.
+    Object.defineProperty(ValidAnswer.prototype, 'constructor', { value: Object });
   }
 
-  constructor(record: T, read: ValueReader) {
+  constructor(record: T, read: ValueReader, copy = record, warnings: Checked<T>['failures'] = NONE) {
     this.record = record;
+    this.failures = warnings;
+    this.#held = copy;
     this.#read = read;
   }
 
   get value(): RecordValue | undefined {
-    this.#value ??= this.#read(this.record);
-    return this.#value;
+    if (this.#read) this.value = this.#read(this.#held);
+    return this.#held as RecordValue | undefined;
   }
 
   set value(value: RecordValue | undefined) {
-    LazyValue.property.set.call(this, value);
+    this.#held = value;
+    this.#read = undefined;
   }
-}
-
-/** Adding `value` to a plain object takes longer than the precheck does, which matters only to a busy checker. */
-const PLAIN_ANSWERS = 10_000;
-
-/** Makes one checker's answers for the records that have failed nothing. */
-export function passedAnswers(): <T>(record: T, read: ValueReader) => Checked<T> {
-  let made = 0;
-  return (record, read) => {
-    if (made === PLAIN_ANSWERS) return new QuickAnswer(record, read);
-    made++;
-    return LazyValue.addTo({ record, valid: true, failures: NONE, errors: NONE }, record, read);
-  };
 }
 
 /**
@@ -114,8 +68,8 @@ export function checkedOf<T>(
     const own = recordErrors.size === 0 ? undefined : recordErrors.get(row);
     const reasons = own ? [...shared, ...reasonsOf(own)] : shared;
     const valid = reasons.length === 0 && !isHeld(failed);
-    const checked = { record, valid, failures: failed ? placed(failed, originals[row]) : NONE, errors: reasons };
-    return valid ? LazyValue.addTo(checked, copies[row], read) : checked;
+    const rules = failed ? placed(failed, originals[row]) : NONE;
+    return valid ? new ValidAnswer(record, read, copies[row], rules) : { record, valid, failures: rules, errors: reasons };
   });
 }
 

@@ -10,7 +10,7 @@ import type { SuiteOf, Test } from '../rules/suite.js';
 import { isIterable } from '../run/references/snapshots.js';
 import { loadParents, outsideParents } from '../run/stream.js';
 import { refuseTests, whyNotEndless } from '../run/stream-tests.js';
-import { type Checked, checkedOf, passedAnswers } from './checked.js';
+import { type Checked, checkedOf, ValidAnswer } from './checked.js';
 import type { RecordOptions } from './options.js';
 import { compilePrecheck, type Precheck } from './precheck/precheck.js';
 import { type ValueReader, valueReader } from './record-value.js';
@@ -60,7 +60,6 @@ export function recordChecker<Row = unknown>(
     throw error;
   }
   const { unseen } = bound;
-  const passed = passedAnswers();
   let calls = 0;
   let precheck: Precheck | undefined;
   const followClock = (): void => {
@@ -71,7 +70,7 @@ export function recordChecker<Row = unknown>(
   return (record) => {
     if (precheck?.readsClock) followClock();
     const hasPassed = precheck?.passes(record) === true;
-    if (hasPassed && precheck!.coversAll && unseen.allows(record)) return passed(record, bound.readValue);
+    if (hasPassed && precheck!.coversAll && unseen.allows(record)) return new ValidAnswer(record, bound.readValue);
     followClock();
     if (++calls === CALLS_BEFORE_PRECHECK) precheck = bound.precheck();
     return bound.check(record, hasPassed ? precheck!.takePassed(1) : undefined);

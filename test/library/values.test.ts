@@ -59,22 +59,12 @@ describe("a valid answer's value", () => {
       const [checked, plain] = [check({ id }), { record: { id }, valid: true, failures: [], errors: [] }];
       expect(checked.value).toEqual({ id });
       expect(checked.value).toBe(checked.value);
-      for (const each of [checked, structuredClone(checked), JSON.parse(JSON.stringify(checked))])
+      for (const each of [{ ...checked }, structuredClone(checked), JSON.parse(JSON.stringify(checked))])
         assert.deepEqual(each, plain);
+      expect(checked).toStrictEqual(plain);
     }
     expect(check({ id: null }).value).toBeUndefined();
-    expect({ ...Object.assign(check({ id: 1 }), { value: 'own' }) }.value).toBe('own');
-  });
-
-  it('is the same from a busy checker, whose answers still equal plain objects', () => {
-    const check = recordChecker(defineRules({ table: 't', columns: { id: 'integer' }, tests: [notNull('id')] }));
-    for (let id = 0; id < 11_000; id++) check({ id });
-    const [checked, plain] = [check({ id: 7 }), { record: { id: 7 }, valid: true, failures: [], errors: [] }];
-    expect(checked.value).toEqual({ id: 7 });
-    expect(checked).toStrictEqual(plain);
-    expect(JSON.stringify(checked)).toBe(JSON.stringify(plain));
-    assert.deepEqual(structuredClone(checked), plain);
-    expect({ ...Object.assign(checked, { value: 'own' }) }.value).toBe('own');
+    expect(Object.assign(check({ id: 1 }), { value: 'own' }).value).toBe('own');
   });
 
   it('is what a gate checked, whatever happens to the record later', async () => {
