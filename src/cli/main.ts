@@ -1,37 +1,39 @@
 import type { Worker } from 'node:worker_threads';
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { baselineCommand } from './baseline-command.js';
-import { calibrateCommand } from './calibrate-command.js';
-import { compileCommand } from './compile-command.js';
-import { ddlCommand } from './ddl-command.js';
 import { exitStatusOf } from './exit-status.js';
-import { explainCommand } from './explain-command.js';
-import { initCommand } from './init-command.js';
-import { listCommand } from './list-command.js';
 import { outputError } from './options.js';
-import { showCommand } from './show-command.js';
-import { testCommand } from './test-command.js';
+
+const COMMANDS: Readonly<Record<string, (earlyWorker: Worker | undefined) => Promise<Command>>> = {
+  test: async (earlyWorker) => (await import('./test-command.js')).testCommand(earlyWorker),
+  list: async () => (await import('./list-command.js')).listCommand(),
+  show: async () => (await import('./show-command.js')).showCommand(),
+  explain: async () => (await import('./explain-command.js')).explainCommand(),
+  init: async () => (await import('./init-command.js')).initCommand(),
+  baseline: async () => (await import('./baseline-command.js')).baselineCommand(),
+  calibrate: async () => (await import('./calibrate-command.js')).calibrateCommand(),
+  compile: async () => (await import('./compile-command.js')).compileCommand(),
+  ddl: async () => (await import('./ddl-command.js')).ddlCommand(),
+};
 
 /** @param earlyWorker What `startEarlyWorker` gave. */
-export function main(earlyWorker: Worker | undefined): void {
+export async function main(earlyWorker: Worker | undefined): Promise<void> {
+  // Node exits 0 when the event loop is empty, and 1 on an uncaught error. Either could be mistaken for a verdict.
+  let hasEnded = false;
+  process.on('exit', () => {
+    if (!hasEnded) process.exitCode = exitStatusOf(new Error('The command stopped before its end.'));
+  });
+
   const program = new Command('rowgate')
     .description("Runs dbt's data tests on files and streams, and keeps every failing row.")
     .version(manifest.version)
     .configureOutput({ outputError })
     .exitOverride();
 
-  for (const command of [
-    testCommand(earlyWorker),
-    listCommand(),
-    showCommand(),
-    explainCommand(),
-    initCommand(),
-    baselineCommand(),
-    calibrateCommand(),
-    compileCommand(),
-    ddlCommand(),
-  ]) {
+  // Only help, and a name that is no command's, need them all.
+  const named = process.argv[2] ?? '';
+  for (const load of Object.hasOwn(COMMANDS, named) ? [COMMANDS[named]!] : Object.values(COMMANDS)) {
+    const command = await load(earlyWorker);
     program.addCommand(
       command
         .configureOutput({ outputError })
@@ -43,13 +45,7 @@ export function main(earlyWorker: Worker | undefined): void {
   // A failed write is handled in its callback. Without a listener, the error event would also crash the process.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
-  // Node exits 0 when the event loop is empty, and 1 on an uncaught error. Either could be mistaken for a verdict.
-  let hasEnded = false;
-  process.on('exit', () => {
-    if (!hasEnded) process.exitCode = exitStatusOf(new Error('The command stopped before its end.'));
-  });
-
-  program
+  await program
     .parseAsync()
     .catch((error: unknown) => {
       process.exitCode = exitStatusOf(error);
