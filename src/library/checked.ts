@@ -69,7 +69,9 @@ export function checkedOf<T>(
     const reasons = own ? [...shared, ...reasonsOf(own)] : shared;
     const valid = reasons.length === 0 && !isHeld(failed);
     const rules = failed ? placed(failed, originals[row]) : NONE;
-    return valid ? new ValidAnswer(record, read, copies[row], rules) : { record, valid, failures: rules, errors: reasons };
+    return valid
+      ? new ValidAnswer(record, read, copies[row], rules)
+      : { record, valid, failures: rules, errors: reasons };
   });
 }
 
