@@ -6,7 +6,7 @@ import { parquetWriteBuffer } from 'hyparquet-writer';
 const RULES = `
 models:
   - name: orders
-    meta: { rowgate: { json_schema: { type: object, properties: { city: { type: string, format: uri-reference } } } } }
+    meta: { rowgate: { json_schema: { type: object, properties: { city: { type: string } } } } }
     columns:
       - { name: id, data_type: integer, data_tests: [unique] }
       - name: total

@@ -1,8 +1,9 @@
 // What a service does with the installed package. It reaches each package that the library loads lazily.
 import assert from 'node:assert/strict';
 import { createReadStream, readFileSync, writeFileSync } from 'node:fs';
+import { Readable } from 'node:stream';
 import { Table } from 'apache-arrow';
-import { defineRules, notNull, RowgateError, type RunOptions, runTests, validate } from 'rowgate';
+import { defineRules, gateRecords, notNull, RowgateError, type RunOptions, runTests, validate } from 'rowgate';
 import { from, lastValueFrom, Observable, toArray } from 'rxjs';
 
 async function negativeTotals(options: RunOptions): Promise<unknown> {
@@ -27,6 +28,12 @@ export async function scenario(sqlOutcome: RegExp): Promise<void> {
   assert.ok(rows instanceof Observable);
   assert.equal((await lastValueFrom(rows.pipe(toArray()))).length, 1);
   assert.ok(tables[0] instanceof Table);
+
+  // Enough for the precheck, from a stream of Node's own, whose promises are another realm's under Jest.
+  const users = Readable.from(Array.from({ length: 600 }, (_, id) => ({ email: id % 100 ? 'a@example.com' : null })));
+  let heldBack = 0;
+  for await (const { valid } of gateRecords(rules, users)) if (!valid) heldBack++;
+  assert.equal(heldBack, 6);
 
   await onTwoThreads({ inputs: ['orders.csv'], export: 'invalid.parquet' });
   await onTwoThreads({ inputs: ['orders=*ders.parquet'], export: 'invalid.arrow' });
