@@ -3,7 +3,17 @@ import assert from 'node:assert/strict';
 import { createReadStream, readFileSync, writeFileSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import { Table } from 'apache-arrow';
-import { defineRules, gateRecords, notNull, RowgateError, type RunOptions, runTests, validate } from 'rowgate';
+import {
+  defineRules,
+  gateRecords,
+  loadRules,
+  notNull,
+  RowgateError,
+  type RunOptions,
+  readRecords,
+  runTests,
+  validate,
+} from 'rowgate';
 import { from, lastValueFrom, Observable, toArray } from 'rxjs';
 
 async function negativeTotals(options: RunOptions): Promise<unknown> {
@@ -15,7 +25,7 @@ async function negativeTotals(options: RunOptions): Promise<unknown> {
 
 async function onTwoThreads(options: RunOptions): Promise<void> {
   writeFileSync('checked-by-workers', '');
-  assert.equal(await negativeTotals({ ...options, threads: 2, blockSize: 1024 }), 200);
+  assert.equal(await negativeTotals({ ...options, threads: 2 }), 200);
   assert.match(readFileSync('checked-by-workers', 'utf8'), /^[1-9]/m, `No worker checked ${options.inputs}`);
 }
 
@@ -35,9 +45,14 @@ export async function scenario(sqlOutcome: RegExp): Promise<void> {
   for await (const { valid } of gateRecords(rules, users)) if (!valid) heldBack++;
   assert.equal(heldBack, 6);
 
-  await onTwoThreads({ inputs: ['orders.csv'], export: 'invalid.parquet' });
+  const suite = await loadRules('rowgate.yml');
+  const verdicts: boolean[] = [];
+  for await (const { valid } of gateRecords(suite, readRecords(createReadStream('wide.csv')))) verdicts.push(valid);
+  assert.deepEqual(verdicts, [false, true]);
+
+  await onTwoThreads({ inputs: ['orders.csv'], blockSize: 8192, export: 'invalid.parquet' });
   await onTwoThreads({ inputs: ['orders=*ders.parquet'], export: 'invalid.arrow' });
-  await onTwoThreads({ inputs: ['orders=-'], stdin: createReadStream('orders.csv', { highWaterMark: 1024 }) });
+  assert.equal(await negativeTotals({ inputs: ['orders=-'], stdin: createReadStream('wide.csv') }), 1);
   assert.equal(await negativeTotals({ inputs: ['orders=wide.csv'], invalid: 'held.xlsx' }), 1);
   assert.equal(await negativeTotals({ inputs: ['orders=held.xlsx'] }), 1);
 

@@ -106,7 +106,8 @@ function unreadableDate(text: string, parseOptions: ParseOptions): Value | Unrea
   const moment = readMoment(text, parseOptions);
   if (!(moment instanceof Unreadable)) return moment;
   const reason = moment.reason.replace('is not a timestamp', 'is not a date');
-  return withRemedy(/\bset /.test(reason) ? reason : `${reason}: check it and --date-format`);
+  // It may already name a flag, or in the library an option.
+  return withRemedy(/--|`reading\./.test(reason) ? reason : `${reason}: check it and --date-format`);
 }
 
 function withRemedy(reason: string): Unreadable {
