@@ -12,6 +12,7 @@ import { runTests } from '../../src/index.js';
 import { detailLines } from '../../src/report/result-text.js';
 import { inline, workbook } from '../formats/xlsx/workbook.js';
 import { scratch } from '../support/cli.js';
+import { inDuckdb } from '../support/duckdb-file.js';
 
 const FORMATS = ['csv', 'jsonl', 'arrow', 'parquet', 'xlsx'];
 const SHEET = 'xl/worksheets/sheet1.xml';
@@ -301,8 +302,8 @@ describe('a workbook as input', () => {
 });
 
 describe('an explanation', () => {
-  test('shows the values that an expression read, unless they are masked', async () => {
-    const { run, table } = project({
+  test('shows the values that an expression read, unless they are masked, in a database too', async () => {
+    const { run, table, path } = project({
       'rules.yml': rulesOf(
         '{ name: low, data_type: integer }, { name: high, data_type: integer, meta: { rowgate: { mask: true } } }',
         { tests: ORDERED },
@@ -312,6 +313,13 @@ describe('an explanation', () => {
     const expected = "The record does not satisfy low <= high: low is '5' and high is '***'.";
     expect(explanations(await run('t.csv', { export: 'e.csv' }))).toEqual([expected]);
     expect((await table('e.csv'))[1]).toContain(expected);
+
+    await inDuckdb(
+      path('db.duckdb'),
+      'create schema analytics; create table analytics.t as select 5 as low, 4 as high',
+    );
+    await runTests({ rules: path('rules.yml'), source: `duckdb:${path('db.duckdb')}`, export: path('pushed.csv') });
+    expect((await table('pushed.csv'))[1]).toContain(expected);
   });
 
   test.each([1, 2 ** 20])(

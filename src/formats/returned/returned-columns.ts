@@ -10,6 +10,8 @@ export function withoutAddedColumns(input: Input, added: AddedColumns): Input {
   const all = input.columns!.map(({ name }) => name);
   const names = own(all);
   const isAdded = (name: string): boolean => added.places.includes(matchColumn(name, all)[0] ?? -1);
+  const ownFields = (record: object): object =>
+    Object.fromEntries(Object.entries(record).filter(([name]) => names.includes(name)));
   const ownBatch = (batch: Batch): Batch => {
     const raw = added.raw === undefined ? undefined : batch.column(all[added.raw]!);
     const malformed = [...Array(batch.length).keys()].flatMap((row) => {
@@ -21,6 +23,7 @@ export function withoutAddedColumns(input: Input, added: AddedColumns): Input {
     return {
       ...rest,
       malformed,
+      ...(batch.document && { document: (row) => ownFields(batch.document!(row) as object) }),
       columnNames: () => names,
       column: (name) => (matchColumn(name, names).length === 0 && isAdded(name) ? undefined : batch.column(name)),
     };
