@@ -84,6 +84,15 @@ export interface ArrayElements {
   readonly fields: Pick<Batch, 'column' | 'columnNames'>;
 }
 
+/** A spelling of a cell that needs no quotes. A number is a plain numeral with that many places. */
+export type CellForm = 'text' | 'numeral' | 'date' | 'timestamp' | number;
+
+export interface PlainRun {
+  readonly names: readonly string[];
+  /** Where every cell has its form: each row's cells, with the commas between them. */
+  readonly cells: Spans | undefined;
+}
+
 export interface Extent {
   readonly start: number;
   readonly end: number;
@@ -142,6 +151,8 @@ export interface Batch {
   raw?(row: number): Uint8Array;
   /** A shortcut past `raw`, for every row. */
   rawRecords?(): RawRecords | undefined;
+  /** For CSV with commas: the given columns in their order, in runs that can be copied as they stand or else one by one. */
+  plainRuns?(columns: readonly { readonly name: string; readonly form: CellForm | undefined }[]): PlainRun[];
   /** A shortcut past `column` for a few rows in ascending order: their cells, in the order of `columnNames`. */
   cellsAt?(rows: readonly number[]): TextRow[];
   /** What `raw` gives, as the input spelled it, where that is not UTF-8 and the reader was asked to keep it. */

@@ -49,6 +49,42 @@ test('the valid side has the declared names, and each value as it was read', asy
   await expect(gate('valid.tsv')).rejects.toThrow("--typed can't write");
 });
 
+test('cells that are copied as they stand come out as if they had been written again', async () => {
+  const CELLS = {
+    integer: ['7', '-12', '0', '', '-0', '007', '+7', '7.0', '"7"', ' 7'],
+    'numeric(30,2)': ['1.50', '-0.01', '', '-0.00', '1.5', '1', '01.50', '.50', '1.505', '12345678901234567890.12'],
+    float8: ['1.5', '-2', '', '1e3', '5.', '-.5', '00.1', 'NaN', '0.12345678901234567', `0.${'1'.repeat(40)}`],
+    date: ['2025-01-31', '2024-02-29', '', '2025-1-31', '2025-01-31 00:00:00'],
+    timestamp: [
+      '2025-01-31 10:00:00',
+      '2025-01-31 00:00:00',
+      '',
+      '2025-01-31T10:00:00',
+      '2025-01-31',
+      '2025-01-31 10:00:00.50',
+    ],
+    text: ['a', '=b c', '', '"a"', 'a"b', '""', '"a\nb"'],
+    uuid: ['a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '', '', 'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11'],
+  };
+  const columns = Object.keys(CELLS).map((data_type, at) => ({ name: `c${at}`, data_type }));
+  const lists = Object.values(CELLS);
+  // Each odd cell lies among standard ones, so that it alone decides how its block is written.
+  const rows = lists.flatMap((cells, column) =>
+    cells.flatMap((cell) =>
+      [0, 1, 2, 0, 1].map((usual, row) => lists.map((each, at) => (at === column && row === 2 ? cell : each[usual]))),
+    ),
+  );
+  const written = async (delimiter) => {
+    const text = [columns.map(({ name }) => name), ...rows].map((cells) => `${cells.join(delimiter)}\r\n`).join('');
+    const folder = scratch({ 'rules.yml': JSON.stringify({ models: [{ name: 't', columns }] }), 't.csv': text });
+    await gateIn(folder, 't.csv')('valid.csv', { blockSize: 250, threads: 1 });
+    return folder.read('valid.csv');
+  };
+  const copied = await written(',');
+  expect(copied.split('\n').length).toBeGreaterThan(rows.length * 0.9);
+  expect(copied).toBe(await written(';'));
+});
+
 test('a database gets the records only when they are published, and never an altered value', async () => {
   const folder = scratch({ 'rules.yml': SUPPLIER, 'items.csv': ITEMS });
   const [gate, file] = [gateIn(folder, 'items.csv'), folder.path('shop.duckdb')];

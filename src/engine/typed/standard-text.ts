@@ -1,4 +1,4 @@
-import type { Spans } from '../../data/batch.js';
+import type { CellForm, Spans } from '../../data/batch.js';
 import type { DataType, TypeKind } from '../../data/data-type.js';
 import { formatValue } from '../../data/format-value.js';
 import { decimalMark } from '../../data/parse/numeral.js';
@@ -40,6 +40,17 @@ function plainNumeral(column: TypedColumn, row: number): string | undefined {
   const text = column.text(row)!;
   const pointed = mark !== '.' && text.includes('.') ? '' : text.replace(mark, '.');
   return PLAIN_NUMERAL.test(pointed) ? pointed : undefined;
+}
+
+/** The spelling in which a cell of a text file is in standard form already. Undefined if no spelling makes sure of that. */
+export function standardForm(column: TypedColumn): CellForm | undefined {
+  const { type, parseOptions } = column.layout;
+  if (column.unreadable().size > 0) return undefined;
+  if (type.kind === 'text' || type.kind === 'untyped') return column.doubtfulRows().length === 0 ? 'text' : undefined;
+  if (type.kind === 'date' || type.kind === 'timestamp') return column.isAllStandard() ? type.kind : undefined;
+  if (type.kind === 'integer') return 0;
+  if (decimalMark(parseOptions) !== '.') return undefined;
+  return isNumeral(type) ? 'numeral' : type.kind === 'decimal' && type.scale! >= 0 ? type.scale : undefined;
 }
 
 /** Every cell in standard form, in the heap. */

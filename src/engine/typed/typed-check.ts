@@ -1,3 +1,4 @@
+import type { CellForm } from '../../data/batch.js';
 import { looseName } from '../../data/column-names.js';
 import type { NamedType } from '../../data/data-type.js';
 import { TestError } from '../../data/errors.js';
@@ -11,7 +12,7 @@ import type { Check } from '../checks/check.js';
 import type { TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
 import { packColumn } from './pack-column.js';
-import { standardCells } from './standard-text.js';
+import { standardCells, standardForm } from './standard-text.js';
 
 /** How a table's records are to be written: as lines, or as columns of these types. */
 export type TypedLayout =
@@ -49,7 +50,7 @@ export function typedCheck(layout: TypedLayout, { scope }: TablePlan): Check<Typ
         return { ...columnsOut(packed), unreadable, leftOut: others };
       }
       const isJson = layout.form === 'json';
-      const fields = names.map((name) => declaredField(records, name, isJson));
+      const fields = isJson ? names.map((name) => declaredField(records, name, true)) : csvFields(records, names);
       if (isJson) fields.push(...otherFields(records, others));
       const written = recordLines(layout.form, fields, length, temporary);
       const [bounds, bytes] = copyTogether([written.bounds, written.bytes]) as [Uint8Array, Uint8Array];
@@ -61,6 +62,16 @@ export function typedCheck(layout: TypedLayout, { scope }: TablePlan): Check<Typ
 function refuse(name: string, type: PackedType): never {
   throw new TestError(
     `a value of '${name}' can't be written exactly as ${nameOfStoredType(type)}. Declare a data_type that holds it.`,
+  );
+}
+
+/** Columns that a CSV input has in standard form are copied together, as one field. */
+function csvFields(records: Records, names: readonly string[]): LineField[] {
+  const columns = (): { name: string; form: CellForm | undefined }[] =>
+    names.map((name) => ({ name, form: standardForm(records.column(name)) }));
+  const runs = records.batch.plainRuns?.(columns()) ?? names.map((name) => ({ names: [name], cells: undefined }));
+  return runs.map(({ names: [name], cells }) =>
+    cells ? { name: name!, cells, literals: new Uint8Array(0), isBare: true } : declaredField(records, name!, false),
   );
 }
 

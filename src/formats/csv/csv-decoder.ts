@@ -8,6 +8,7 @@ import { requireUtf8 } from '../bytes/require-utf8.js';
 import type { Decoder, FileRange } from '../input.js';
 import { type ColumnRead, ColumnReader } from './column-reader.js';
 import { knownMalformed } from './known-malformed.js';
+import { hasPlainRuns, plainRuns } from './plain-runs.js';
 import { RecordTable } from './record-table.js';
 import { ScannedColumn } from './scanned-column.js';
 import { suspicionFinder } from './suspicions.js';
@@ -49,6 +50,7 @@ export async function createCsvDecoder(spec: CsvSpec): Promise<Decoder> {
       ...(kernels() && { lines: () => table.lines(arena) }),
       raw: (row) => table.raw(row),
       rawRecords: () => table.rawRecords(),
+      ...(hasPlainRuns(spec) && { plainRuns: plainRuns(table, placeOf, arena) }),
     };
   };
   const scanner: RangeScanner = {

@@ -7,6 +7,7 @@ export { addMicros, addMonths, civilFields, startsOfMonths } from './calendar';
 export * from './columnar';
 export { spans } from './csv/cells';
 export { readColumns } from './csv/columns';
+export { markOddColumns } from './csv/plain-cells';
 export { configure } from './csv/settings';
 export { nextHeader, nextSingleQuoted, nextSwallower } from './csv/suspects';
 export { scan, skim } from './csv/sweep';
@@ -27,7 +28,7 @@ export {
   sortByPartition,
 } from './keys';
 export * from './json-schema';
-export * from './lines';
+export { writeLines, writeRecords } from './lines';
 export * from './match';
 export * from './members';
 export * from './parquet/deltas';

@@ -109,7 +109,7 @@ function isNull(bitmap: u32, row: u32): bool {
 }
 
 @inline
-function needsQuotes(start: u32, end: u32): bool {
+export function needsQuotes(start: u32, end: u32): bool {
   for (let at = start; at < end; at += 16) {
     const text = v128.load(at);
     const marks = v128.or(i8x16.eq(text, v128.load8_splat(MARKS)), i8x16.eq(text, v128.load8_splat(MARKS, 1)));
