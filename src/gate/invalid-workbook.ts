@@ -21,7 +21,6 @@ import type { FailedRule } from './verdicts.js';
 const INSTRUCTIONS =
   'Correct the red cells, and send this file in again. A yellow cell is only a warning. The grey columns can stay as they are.';
 const RETYPE = `Type its values from "${SHEET_COLUMNS.raw}" into the cells of this row.`;
-const ROWS_PER_WRITE = 1024;
 const PROBLEMS_WIDTH = 64;
 /** It leaves room for the mark that leads to the next piece. */
 const PIECE_LENGTH = LONGEST_CELL - 40;
@@ -85,12 +84,9 @@ export class InvalidWorkbook implements InvalidLayout<Reasons> {
     const output = await openOutput(this.destination, this.publication);
     return {
       write: async (rows) => {
-        for (let from = 0; from < rows.length; from += ROWS_PER_WRITE) {
-          const some = rows.slice(from, from + ROWS_PER_WRITE);
-          await output.write(writer.add(some.map((each) => this.sheetRow(each, columns, hasParts))));
-          // zlib frees its buffers only when the event loop turns.
-          await setImmediate();
-        }
+        await output.write(writer.add(rows.map((each) => this.sheetRow(each, columns, hasParts))));
+        // zlib frees its buffers only when the event loop turns.
+        await setImmediate();
       },
       async commit(): Promise<void> {
         await output.write(writer.finish());

@@ -14,6 +14,9 @@ import { writableExtensions, writerOfPath } from '../formats/registry.js';
 import { HeldNestedColumns } from './held-nested-columns.js';
 import type { HeldRecord, HeldRow, InvalidFile, InvalidLayout, OwnColumn } from './invalid-layout.js';
 
+/** So few rows, as objects, are garbage before the collector would move them to the old generation. */
+const ROWS_PER_CHUNK = 1024;
+
 export interface InvalidWriter {
   begin(input: Input): Promise<void> | void;
   write(batch: Batch, held: readonly HeldRecord[]): Promise<void> | undefined;
@@ -77,7 +80,12 @@ export class InvalidTable implements InvalidWriter {
   async write(batch: Batch, held: readonly HeldRecord[]): Promise<void> {
     const before = this.records;
     this.records += batch.length;
-    if (held.length === 0) return;
+    for (let from = 0; from < held.length; from += ROWS_PER_CHUNK)
+      await this.add(batch, held.slice(from, from + ROWS_PER_CHUNK), before);
+  }
+
+  /** @param before How many records of the part came before the batch. */
+  private async add(batch: Batch, held: readonly HeldRecord[], before: number): Promise<void> {
     const names = batch.columnNames();
     const places = this.placesOf(names);
     const heldRows = held.map(({ row }) => row);
