@@ -130,7 +130,7 @@ describe('a failed union', () => {
     const rules = await loadRules(dir.path('orders.json'));
     await runTests({ rules, inputs: [dir.path('orders.jsonl')], export: dir.path('out.csv') });
     expect(dir.readCsv('out.csv').map(({ EXPLANATION }) => EXPLANATION)).toEqual([
-      `/size 'XL' is not "S", "M", a number or null.`,
+      `/size 'XL' is not "S", "M", a number (minimum 1) or null.`,
       `/pay '{"kind":"cash"}' matches none of the alternatives of anyOf: kind is not "card" or "bank".`,
       "/email 'x' is not a valid email.",
       "/email 'a@b.c' is not a valid email by the schema's pattern.",

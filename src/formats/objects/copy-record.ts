@@ -3,43 +3,6 @@ import { hasFields } from './find-field.js';
 
 type Members = Record<string, unknown>;
 
-/** Deeper than this, a record may hold a cycle. */
-const QUICK_DEPTH = 16;
-
-/**
- * A copy for code that may change it, and whose changes nobody reads. It is quicker than `copyOf`, as it leaves out
- * properties that are not enumerable, and copies an object each time that it meets it. Instances of classes stay as they are.
- */
-export function disposableCopy(record: unknown): unknown {
-  if (typeof record !== 'object' || record === null) return record;
-  return copyTree(record, QUICK_DEPTH) ?? copyOf(record);
-}
-
-/** Undefined if the value nests too deep. */
-function copyTree(value: object, depth: number): object | undefined {
-  if (depth === 0) return undefined;
-  if (Array.isArray(value)) {
-    const elements: unknown[] = value.slice();
-    for (let at = 0; at < elements.length; at++) {
-      const element = elements[at];
-      if (typeof element !== 'object' || element === null) continue;
-      elements[at] = copyTree(element, depth - 1);
-      if (elements[at] === undefined) return undefined;
-    }
-    return elements;
-  }
-  if (value.constructor !== Object && !isPlain(value)) return hasFields(value) ? value : copyOf(value);
-  const copy: Members = { ...value };
-  for (const key in copy) {
-    const member = copy[key];
-    if (typeof member !== 'object' || member === null) continue;
-    const inner = copyTree(member, depth - 1);
-    if (inner === undefined) return undefined;
-    copy[key] = inner;
-  }
-  return copy;
-}
-
 /** A copy of a class instance lacks its private fields, so the instance itself serves unless it has changed. */
 export function originalIfUnchanged<T>(record: T, copy: T): T {
   return isPlain(copy) || hasChanged(record, copy) ? copy : record;

@@ -1,9 +1,11 @@
 import type { ErrorObject } from 'ajv';
 import { spellsFormat } from '../../../config/json-schema/constraints.js';
 import type { ExactNumbers } from '../../../config/json-schema/exact-numbers.js';
+import { isObject, type SchemaObject } from '../../../config/json-schema/subschemas.js';
 import { nearMiss } from '../../../data/near-miss.js';
 import { numeralHint } from '../../../data/parse/numeral.js';
 import { trimSpaces } from '../../../data/parse/text.js';
+import { listChoices, typeChoice } from '../schema/issue.js';
 
 const LONGEST_LIST = 10;
 
@@ -30,6 +32,30 @@ const DESCRIPTIONS: Readonly<Record<string, (limit: string) => string>> = {
   maxProperties: (limit) => `has more than ${counted(limit, 'property', 'properties')}`,
 };
 
+const LIMITS = /^(?:format|pattern|multipleOf|m(?:in|ax)(?:imum|Length)|exclusiveM(?:in|ax)imum)$/;
+const NOTES = /^(?:title|description|default|examples)$/;
+
+/** Whether it is an `anyOf` of constants and of types with simple limits, which can be listed without seeing a value. */
+export function isPlainUnion(keyword: string, alternatives: unknown): boolean {
+  const names = (key: string): boolean => key === 'type' || key === 'const' || key === 'enum';
+  const isPlain = (keys: string[]): boolean =>
+    keys.some(names) && keys.every((key) => names(key) || LIMITS.test(key) || NOTES.test(key));
+  return (
+    keyword === 'anyOf' && (alternatives as unknown[]).every((each) => isObject(each) && isPlain(Object.keys(each)))
+  );
+}
+
+/** `"S"`, or `a number (minimum 1)`. */
+function choicesOf(schema: SchemaObject, numbers: ExactNumbers): string[] {
+  const constants = 'const' in schema ? [schema.const] : (schema.enum as unknown[] | undefined);
+  if (constants) return constants.map((value) => numbers.stringify(value));
+  const limits = Object.entries(schema)
+    .filter(([key]) => LIMITS.test(key) && !(key === 'pattern' && spellsFormat(schema)))
+    .map(([key, limit]) => `${key} ${typeof limit === 'string' ? limit : numbers.stringify(limit)}`);
+  const suffix = limits.length > 0 ? ` (${limits.join(', ')})` : '';
+  return [schema.type as string | string[]].flat().map((type) => typeChoice(type) + (type === 'null' ? '' : suffix));
+}
+
 /** Describes a violation, in words that follow the pointer and the value. It quotes only the schema, never the data. */
 export function describeViolation(
   { keyword, schema, params, message, parentSchema }: Complaint,
@@ -55,7 +81,8 @@ export function describeViolation(
     case 'uniqueItems':
       return 'has a repeated item';
     case 'anyOf':
-      return 'matches none of the alternatives of anyOf';
+      if (!isPlainUnion(keyword, schema)) return 'matches none of the alternatives of anyOf';
+      return `is not ${listChoices((schema as SchemaObject[]).flatMap((each) => choicesOf(each, numbers)))}`;
     case 'oneOf':
       return `matches ${params.passingSchemas ? 'more than one' : 'none'} of the alternatives of oneOf`;
     case 'not':

@@ -10,7 +10,7 @@ import type { TablePlan } from '../../plan.js';
 import type { Records } from '../../records/records.js';
 import { describe } from '../schema/issue.js';
 import type { IssuesByRow } from '../schema/issue-check.js';
-import { causeOf, describeViolation } from './complaint.js';
+import { causeOf, describeViolation, isPlainUnion } from './complaint.js';
 import { documentReader, type Field, fieldsOf, holdsDocuments } from './documents.js';
 import { errorIssues, issuesOfUnion, propertyOf } from './error-issues.js';
 import { type BatchScreen, compileScreen, type Rule, type RuleFailures } from './screen/rules.js';
@@ -163,7 +163,7 @@ export class ViolationFinder {
   /** It may name keys within the value, so it is not for one that holds anything masked. */
   private unionComplaint(error: ErrorObject, steps: readonly string[]): string | undefined {
     if (steps.length === 0 ? hasMask(this.plan.table) : this.isMasked(steps)) return undefined;
-    const issues = issuesOfUnion(error, this.schema);
+    const issues = isPlainUnion(error.keyword, error.schema) ? undefined : issuesOfUnion(error, this.schema);
     if (issues === undefined) return undefined;
     if (issues.length === 1 && issues[0]!.path.length === 0) return issues[0]!.complaint.trimStart();
     return `matches none of the alternatives of ${error.keyword}: ${issues.map(describe).join('; ')}`;

@@ -70,10 +70,14 @@ function mismatchAt(name: string, issues: readonly Issue[]): Issue | undefined {
 function noneOf(mismatches: readonly Issue[]): Issue {
   const choices = mismatches.flatMap(({ expected }) => expected!.choices);
   const kind = mismatches.some(({ expected }) => expected!.kind === 'constant') ? 'constant' : 'type';
+  return { path: mismatches[0]!.path, complaint: ` is not ${listChoices(choices)}`, expected: { kind, choices } };
+}
+
+/** `"S", "M" or a number`. */
+export function listChoices(choices: readonly string[]): string {
   const listed = shortened(choices);
   const last = listed.pop();
-  const complaint = ` is not ${listed.length > 0 ? `${listed.join(', ')} or ` : ''}${last}`;
-  return { path: mismatches[0]!.path, complaint, expected: { kind, choices } };
+  return `${listed.length > 0 ? `${listed.join(', ')} or ` : ''}${last}`;
 }
 
 /** `a string`, `an array`, `null`. */

@@ -1,6 +1,6 @@
 import { from, lastValueFrom, mergeMap } from 'rxjs';
 import { messageOf, TestError } from '../../../data/errors.js';
-import { disposableCopy } from '../../../formats/objects/copy-record.js';
+import { copierLike, disposableCopy } from '../../../formats/objects/disposable-copy.js';
 import { valueText } from '../../../formats/objects/value-text.js';
 import { hasMask } from '../../../rules/masking.js';
 import { SCHEMA_CONCURRENCY, type StandardSchemaShape } from '../../../rules/shape.js';
@@ -25,6 +25,7 @@ export function standardSchemaCheck(shape: StandardSchemaShape, test: Test, plan
   const { validate, validateAsync, vendor, concurrency = SCHEMA_CONCURRENCY, mustNotWait } = shape;
   // Most schemas tell that they are asynchronous only by giving a promise.
   let waits = shape.concurrency !== undefined;
+  let quickCopy: typeof disposableCopy | undefined;
 
   // The caller's own words may quote any value of the record.
   const broke = (error: unknown): TestError =>
@@ -33,7 +34,7 @@ export function standardSchemaCheck(shape: StandardSchemaShape, test: Test, plan
   /** A schema's transforms may change what they are given, so it gets a copy. */
   const ask = (record: unknown): Result | TestError | Promise<Result | TestError> => {
     try {
-      const result = (waits ? validateAsync : validate)(disposableCopy(record));
+      const result = (waits ? validateAsync : validate)((quickCopy ?? disposableCopy)(record));
       if (typeof (result as Partial<PromiseLike<unknown>>).then !== 'function') return result as Result;
       waits = !mustNotWait;
       const settled = Promise.resolve(result as PromiseLike<Result>).catch(broke);
@@ -77,6 +78,7 @@ export function standardSchemaCheck(shape: StandardSchemaShape, test: Test, plan
   return Object.assign(check, {
     surelyPasses(record: unknown): boolean {
       if (waits) return false;
+      quickCopy ??= copierLike(record);
       const result = ask(record);
       return !(result instanceof Promise || result instanceof TestError || result.issues);
     },

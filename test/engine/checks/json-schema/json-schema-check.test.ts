@@ -136,7 +136,7 @@ describe('CSV text', () => {
     expect(explanations(found)).toEqual([
       "/qty '0.50' is less than 1.",
       "/paid 'no' is not true.",
-      "/code '7' is greater than 5.",
+      `/code '7' is not an integer (maximum 5) or "007".`,
       "/tags/0 '1' is not of type string (and 1 more in this record).",
     ]);
   });

@@ -13,6 +13,7 @@ import { kernels } from '../../../../wasm/heap.js';
 import { FALSE, UNSURE } from '../../../kernels/kernel.js';
 import type { Records } from '../../../records/records.js';
 import { schemasForSameValue } from '../cell-types.js';
+import { isPlainUnion } from '../complaint.js';
 import type { Field } from '../documents.js';
 import { forKinds, listRows, type Screen, unlessAbsent } from './keyword.js';
 import { recordValues } from './record-values.js';
@@ -126,7 +127,11 @@ function partsOf(compiled: CompiledSchema): Part[] {
       else if (keyword === 'properties') {
         parts.push({ path, screen: compiler.settling(opening(Object.keys(setting as object)), schema) });
         for (const [name, member] of entriesOf(setting)) visit(member, [...path, name], inner);
-      } else if (path.length > 0 && ASSERTIONS.includes(keyword) && !VARIED.includes(keyword))
+      } else if (
+        path.length > 0 &&
+        ASSERTIONS.includes(keyword) &&
+        (!VARIED.includes(keyword) || isPlainUnion(keyword, setting))
+      )
         addRule(schema, keyword, path);
       else parts.push({ path, screen: compiler.settling(compiler.keywordOf(schema, keyword), schema) });
     }
