@@ -123,7 +123,7 @@ export class Unnested {
     const [parents, owners] = [arena.words(offsets[above.length]!), arena.words(offsets[above.length]!)];
     spread(offsets, above.owners, parents, owners);
     const elements = new Elements(this, owners, (name) => this.column(name, path));
-    return { ...arrays, elements, parents, areObjects: column?.elements !== undefined };
+    return { ...arrays, elements, parents, areObjects: column?.elements !== undefined && !batch.isColumnar };
   }
 
   /** Undefined for a field that no element has, and for one of another array. */
@@ -145,8 +145,7 @@ export class Unnested {
     if (indexed) return countColumn(indexesOf(parents, offsets), arena);
     const found = fieldOf(name) === '' ? values() : fields.column(fieldOf(name));
     if (found === undefined || areObjects) return found;
-    // A typed file's nested values are in standard form, whatever the table's notation.
-    return refineColumn(Object.assign(found, { isTyped: batch.isColumnar }), parents.length, layout.plan.table.reading);
+    return refineColumn(found, parents.length, layout.plan.table.reading);
   }
 
   private lengths(level: string): Float64Array {

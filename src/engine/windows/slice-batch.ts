@@ -1,4 +1,4 @@
-import type { Batch, Column } from '../../data/batch.js';
+import type { ArrayElements, Batch, Column } from '../../data/batch.js';
 
 /** Some rows of a batch, for a window that ends inside it. Lines still count from the batch's start. */
 export function sliceBatch(batch: Batch, from: number, to: number): Batch {
@@ -50,5 +50,22 @@ function sliceColumn(column: Column, from: number, to: number): Column {
     isTyped: column.isTyped,
     ...(column.storedType && { storedType: column.storedType }),
     ...(column.isJsonLiteral && { isJsonLiteral: (row) => column.isJsonLiteral!(from + row) }),
+    ...(column.elements && { elements: () => sliceElements(column.elements!(), from, to) }),
+  };
+}
+
+function sliceElements({ offsets, notArrays, values, fields }: ArrayElements, from: number, to: number): ArrayElements {
+  const [first, end] = [offsets[from]!, offsets[to]!];
+  return {
+    offsets: offsets.subarray(from, to + 1).map((offset) => offset - first),
+    notArrays: notArrays.filter((row) => row >= from && row < to).map((row) => row - from),
+    values: () => sliceColumn(values(), first, end),
+    fields: {
+      columnNames: () => fields.columnNames(),
+      column(name) {
+        const column = fields.column(name);
+        return column && sliceColumn(column, first, end);
+      },
+    },
   };
 }

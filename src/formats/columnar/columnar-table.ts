@@ -1,18 +1,18 @@
 import { type Aliases, declaredNames } from '../../data/aliases.js';
-import { type Batch, type Column, type DetachedBatch, MAX_BATCH_LENGTH, type Spans } from '../../data/batch.js';
+import { type Batch, type DetachedBatch, MAX_BATCH_LENGTH } from '../../data/batch.js';
 import { matchColumn } from '../../data/column-names.js';
 import type { NamedType, Storage } from '../../data/data-type.js';
 import { RowgateError, TestError } from '../../data/errors.js';
 import { type PackedTable, type PackedType, widthOfType } from '../../data/packed-column.js';
-import { Arena, wordsOf } from '../../wasm/arena.js';
-import { heap, kernels } from '../../wasm/heap.js';
-import { countUp, gatherWords } from '../../wasm/spans.js';
+import { Arena } from '../../wasm/arena.js';
+import { kernels } from '../../wasm/heap.js';
+import { countUp } from '../../wasm/spans.js';
 import type { InputOptions } from '../input.js';
 import { RowPacker } from './pack-values.js';
 import { refineColumn } from './refine-column.js';
-import { SpanWriter } from './span-writer.js';
 import { storedTypeOf, unpackColumn } from './typed-columns.js';
-import { isLiteral, jsonAt, storedAt, textAt, type Vector } from './values.js';
+import { jsonAt, storedAt, type Vector } from './values.js';
+import { vectorColumn } from './vector-column.js';
 
 /** A column, or a field inside a struct column under its dotted path. */
 export interface TableField extends NamedType {
@@ -189,32 +189,4 @@ function withAliases<Field extends TableField>(
     if (field.topLevel) [written, declared] = [field.name, names.next().value!];
     return { ...field, name: declared + field.name.slice(written.length) };
   });
-}
-
-function vectorColumn(vector: Vector, arena: Arena): Column {
-  const { values, picks } = vector;
-  const shortcuts = kernels() && values;
-  let spans: Spans | undefined;
-  let placed = heap().holds(picks) ? picks : undefined;
-  const placedPicks = (): Int32Array => (placed ??= wordsOf(arena.copy(picks)));
-  return {
-    text: (row) => textAt(vector, row),
-    spans: () => (spans ??= shortcuts?.spans?.(placedPicks(), arena) ?? spell(vector)),
-    spansAt: (rows) => shortcuts?.spans?.(gatherWords(placedPicks(), rows, arena), arena),
-    dictionary: () =>
-      values.entries && values.entries.starts.length * 2 < picks.length
-        ? { entries: values.entries, picks: placedPicks() }
-        : undefined,
-    numbers: (reading) => shortcuts?.numbers?.(placedPicks(), reading, arena),
-    isJsonLiteral: (row) => picks[row]! >= 0 && isLiteral(values),
-    jsonLiterals: () => arena.filledBytes(picks.length, Number(isLiteral(values))),
-    storedType: values.type,
-    isTyped: values.type.kind !== 'untyped' && values.type.kind !== 'text',
-  };
-}
-
-function spell({ values, picks }: Vector): Spans {
-  const writer = new SpanWriter(picks.length);
-  for (let row = 0; row < picks.length; row++) if (picks[row]! >= 0) writer.text(row, values.text(picks[row]!));
-  return writer.finish();
 }

@@ -5,20 +5,22 @@ type Spell = (index: number) => string;
 
 export function structValues(names: readonly string[], fields: readonly Vector[]): Values {
   const keys = names.map((name) => JSON.stringify(name));
-  return nestedValues(
+  const values = nestedValues(
     nesting('struct', names, fields),
     (index) => `{${fields.map((field, at) => `${keys[at]}:${jsonAt(field, index)}`).join(',')}}`,
     (index) => storedMembers(fields, index),
   );
+  return { ...values, fields: fields.map((vector, at) => ({ name: names[at]!, vector })) };
 }
 
 /** List `i` holds the items from `offsets[i]` up to `offsets[i + 1]`. */
 export function listValues(offsets: Int32Array, items: Vector): Values {
-  return nestedValues(
+  const values = nestedValues(
     nesting('list', ['element'], [items]),
     (index) => `[${joinRange(offsets, index, (item) => jsonAt(items, item))}]`,
     (index) => `[${joinRange(offsets, index, (item) => storedJson(items, item))}]`,
   );
+  return { ...values, list: { offsets, items } };
 }
 
 export function mapValues(offsets: Int32Array, keys: Vector, items: Vector): Values {

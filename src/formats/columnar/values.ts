@@ -13,6 +13,10 @@ export interface Values {
   text(index: number): string;
   /** For arrays and objects, whose text is JSON. */
   readonly nested?: boolean;
+  /** For lists: list `i` holds the items from `offsets[i]` up to `offsets[i + 1]`. */
+  readonly list?: { readonly offsets: Int32Array; readonly items: Vector };
+  /** For structs. */
+  readonly fields?: readonly { readonly name: string; readonly vector: Vector }[];
   /** Where `type` does not say how they are stored. */
   readonly storage?: Storage;
   /** A spelling from which the stored value can be had again, where `text` is not one. */

@@ -1,61 +1,22 @@
 import { listValues, mapValues, structValues } from '../columnar/nested-values.js';
-import { everyIndex, joinVectors, type Values, type Vector } from '../columnar/values.js';
+import { everyIndex, type Values, type Vector } from '../columnar/values.js';
+import { RowCursor, wholeRows } from './page-rows.js';
 import type { Page } from './pages.js';
 import { collectionKind, isRepeated, type SchemaNode } from './schema-nodes.js';
 
-const ROWS_AT_ONCE = 8192;
-
-/** Rebuilds a nested column, some thousand rows at a time. `leaves` has their pages by their place in the row group. */
+/**
+ * Rebuilds a nested column, in stretches of rows that lie in one page of every leaf, so that their values need no joining.
+ * `leaves` has their pages by their place in the row group.
+ */
 export function* assembleRows(column: SchemaNode, leaves: ReadonlyMap<number, Iterable<Page>>): Generator<Vector> {
-  const stretches = [...leaves].map(([place, pages]) => [place, cutRows(pages)] as const);
+  const cursors = [...leaves].map(([place, pages]) => [place, new RowCursor(wholeRows(pages))] as const);
   for (;;) {
-    const next = stretches.flatMap(([place, rows]) => {
-      const { done, value } = rows.next();
-      return done ? [] : [[place, value] as const];
-    });
-    if (next.length === 0) return;
-    if (next.length < leaves.size) throw new Error('the fields of a column differ in their number of rows');
-    yield assemble(column, new Map(next));
+    const counts = cursors.map(([, cursor]) => cursor.rowsAtHand());
+    if (counts.every((count) => count === 0)) return;
+    const rows = counts.reduce((least, count) => Math.min(least, count));
+    if (rows === 0) throw new Error('the fields of a column differ in their number of rows');
+    yield assemble(column, new Map(cursors.map(([place, cursor]) => [place, cursor.take(rows)])));
   }
-}
-
-/** A leaf's entries for each stretch of rows. A row begins at each entry that repeats nothing. */
-function* cutRows(pages: Iterable<Page>): Generator<Page> {
-  let [pieces, rows]: [Page[], number] = [[], 0];
-  for (const { values, picks, definitions, repetitions } of pages) {
-    const piece = (from: number, to: number): Page => ({
-      values,
-      picks: picks.subarray(from, to),
-      definitions: definitions?.subarray(from, to),
-      repetitions: repetitions?.subarray(from, to),
-    });
-    let start = 0;
-    for (let entry = 0; entry < picks.length; entry++) {
-      if (repetitions?.[entry] || ++rows <= ROWS_AT_ONCE) continue;
-      yield joinPages(entry > start ? [...pieces, piece(start, entry)] : pieces);
-      [pieces, rows, start] = [[], 1, entry];
-    }
-    if (start < picks.length) pieces.push(piece(start, picks.length));
-  }
-  if (pieces.length > 0) yield joinPages(pieces);
-}
-
-function joinPages(pages: readonly Page[]): Page {
-  const vector = joinVectors(pages);
-  const joined = (levelsOf: (page: Page) => Int32Array | undefined): Int32Array => {
-    const levels = new Int32Array(vector.picks.length);
-    let start = 0;
-    for (const page of pages) {
-      levels.set(levelsOf(page) ?? [], start);
-      start += page.picks.length;
-    }
-    return levels;
-  };
-  return {
-    ...vector,
-    definitions: joined((page) => page.definitions),
-    repetitions: joined((page) => page.repetitions),
-  };
 }
 
 /** The levels of the nearest list around a node: an entry of a leaf that meets both is one of that list's items. */
@@ -65,22 +26,8 @@ const ROWS: Within = { definition: 0, repetition: 0 };
 
 /** Rebuilds rows from the levels of their leaves. */
 export function assemble(column: SchemaNode, leaves: ReadonlyMap<number, Page>): Vector {
-  /** The entries of the node's first leaf that begin an item of `within`. */
-  function entries(node: SchemaNode, within: Within): Int32Array {
-    const { picks, definitions, repetitions } = leaves.get(node.chunk)!;
-    return everyIndex(picks.length).filter(
-      (entry) => repetitions![entry]! <= within.repetition && definitions![entry]! >= within.definition,
-    );
-  }
-
-  function offsets(repeated: SchemaNode, within: Within): Int32Array {
-    const [lists, items] = [entries(repeated, within), entries(repeated, repeated)];
-    let item = 0;
-    return everyIndex(lists.length + 1).map((list) => {
-      while (item < items.length && items[item]! < (lists[list] ?? Number.POSITIVE_INFINITY)) item++;
-      return item;
-    });
-  }
+  const offsets = (repeated: SchemaNode, within: Within): Int32Array =>
+    listOffsets(leaves.get(repeated.chunk)!, within, repeated);
 
   function field(node: SchemaNode, within: Within): Vector {
     if (!isRepeated(node)) return single(node, within);
@@ -89,11 +36,10 @@ export function assemble(column: SchemaNode, leaves: ReadonlyMap<number, Page>):
   }
 
   function single(node: SchemaNode, within: Within): Vector {
-    const { values, picks, definitions } = leaves.get(node.chunk)!;
-    const own = entries(node, within);
-    if (node.children.length === 0) return { values, picks: own.map((entry) => picks[entry]!) };
-    const present = own.map((entry, index) => (definitions![entry]! >= node.definition ? index : -1));
-    return { values: group(node, within), picks: present };
+    const leaf = leaves.get(node.chunk)!;
+    return node.children.length === 0
+      ? { values: leaf.values, picks: itemPicks(leaf, within, undefined) }
+      : { values: group(node, within), picks: itemPicks(leaf, within, node.definition) };
   }
 
   function group(node: SchemaNode, within: Within): Values {
@@ -115,4 +61,35 @@ export function assemble(column: SchemaNode, leaves: ReadonlyMap<number, Page>):
   }
 
   return field(column, ROWS);
+}
+
+/**
+ * A pick for each item of `within`, from the entries of a leaf.
+ * @param defined For a group, the level from which it is not NULL. Without it, the picks are the leaf's own.
+ */
+function itemPicks({ picks, definitions, repetitions }: Page, within: Within, defined: number | undefined): Int32Array {
+  const { definition: least, repetition: most } = within;
+  const items = new Int32Array(picks.length);
+  let count = 0;
+  for (let entry = 0; entry < picks.length; entry++) {
+    const definition = definitions ? definitions[entry]! : 0;
+    if (definition < least || (repetitions && repetitions[entry]! > most)) continue;
+    items[count] = defined === undefined ? picks[entry]! : definition >= defined ? count : -1;
+    count++;
+  }
+  return items.subarray(0, count);
+}
+
+/** For each item of the outer list, where its items start in the inner one. */
+function listOffsets({ picks, definitions, repetitions }: Page, outer: Within, inner: Within): Int32Array {
+  const offsets = new Int32Array(picks.length + 1);
+  let [lists, items] = [0, 0];
+  for (let entry = 0; entry < picks.length; entry++) {
+    const definition = definitions![entry]!;
+    const repetition = repetitions![entry]!;
+    if (repetition <= outer.repetition && definition >= outer.definition) offsets[lists++] = items;
+    if (repetition <= inner.repetition && definition >= inner.definition) items++;
+  }
+  offsets[lists] = items;
+  return offsets.subarray(0, lists + 1);
 }
