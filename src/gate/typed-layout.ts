@@ -1,5 +1,6 @@
-import { matchColumn } from '../data/column-names.js';
+import { looseName, matchColumn } from '../data/column-names.js';
 import { type DataType, type NamedType, type Storage, UNTYPED } from '../data/data-type.js';
+import { rootOf } from '../data/element-path.js';
 import { RowgateError } from '../data/errors.js';
 import type { TablePlan } from '../engine/plan.js';
 import { declarationOf } from '../engine/records/table-layout.js';
@@ -21,7 +22,7 @@ export function fixedType(type: DataType): DataType {
 }
 
 export function typedLayout(target: TypedTarget, plan: TablePlan, header: Header): TypedLayout {
-  const columns = typedColumns(plan, header);
+  const columns = [...typedColumns(plan, header), ...(target === 'json' ? [] : declaredArrays(plan))];
   if (columns.length === 0 && target !== 'json') {
     throw new RowgateError(
       `${header.name} has no header, so its typed records have the declared columns, and ${plan.table.name} declares none. Declare them, or write to a .jsonl file.`,
@@ -38,6 +39,13 @@ export function typedLayout(target: TypedTarget, plan: TablePlan, header: Header
 
 interface TypedField extends NamedType {
   readonly storage?: Storage | undefined;
+}
+
+/** Without a header, declaring `items[].qty` declares `items` too. */
+function declaredArrays({ scope: { open, columns, elements = [] } }: TablePlan): TypedField[] {
+  const roots = new Map(elements.map(({ name }) => [looseName(rootOf(name)), rootOf(name)]));
+  const undeclared = [...roots.values()].filter((name) => open && matchColumn(name, columns).length === 0);
+  return undeclared.map((name) => ({ name, type: UNTYPED }));
 }
 
 /** The input's named columns in their order, and then the optional ones that it lacks. */

@@ -1,5 +1,6 @@
 import { looseName, matchColumn } from '../data/column-names.js';
 import { BOOLEAN, type DataType, INTEGER, type NamedType, TEXT } from '../data/data-type.js';
+import { levelOf } from '../data/element-path.js';
 import { TestError } from '../data/errors.js';
 import { nearest } from '../data/suggest.js';
 import { describeType, type OwnTypes, parseDataType } from '../data/type-names.js';
@@ -39,10 +40,16 @@ export function judgeColumns(
 }
 
 /** Whether the test asks for the type of a column that has none declared, so that the values must be read. */
-export function needsValues({ expects }: ColumnsShape, { columns, open }: Scope): boolean {
+export function needsValues({ expects }: ColumnsShape, { columns, elements = [], open }: Scope): boolean {
   if (expects.kind !== 'type') return false;
-  const type = typeOf(expects.name, columns);
-  return type === undefined ? open : type.kind === 'untyped';
+  const type = typeOf(expects.name, columns) ?? typeOf(expects.name, elements);
+  return type === undefined ? open || levelOf(expects.name) !== '' : type.kind === 'untyped';
+}
+
+/** The paths into arrays that the test asks about. They count as columns for that question only. */
+export function pathsAskedBy({ expects }: ColumnsShape, { columns }: Scope): string[] {
+  const names = 'name' in expects ? [expects.name] : 'names' in expects ? expects.names : [];
+  return names.filter((name) => levelOf(name) !== '' && typeOf(name, columns) === undefined);
 }
 
 function typeOf(name: string, columns: readonly NamedType[]): DataType | undefined {

@@ -19,17 +19,22 @@ const maskedPaths = new WeakMap<Table['columns'], Masks>();
 /** The names and paths in a computed column, such as `array_sum(items[].qty * rate)`. */
 const PATHS = /(?:"[^"]*"|[\p{L}\p{M}\p{N}_$.]|\[\])+/gu;
 
-/** `a.b[].c` gives `a`, `a.b`, `a.b[]` and `a.b[].c`. */
+/** `cards[].pin` and `cards.pin`, as a schema's issues name it, are one field. */
+function plainPath(name: string): string {
+  return looseName(name).replaceAll('[]', '');
+}
+
+/** `a.b[].c` gives `a`, `a.b` and `a.b.c`. */
 function pathsTo(name: string): string[] {
-  const path = looseName(name);
-  return [...[...path.matchAll(/\.|\[\]/g)].map(({ index }) => path.slice(0, index)), path];
+  const path = plainPath(name);
+  return [...[...path.matchAll(/\./g)].map(({ index }) => path.slice(0, index)), path];
 }
 
 function masksOf({ columns }: Table): Masks {
   let paths = maskedPaths.get(columns);
   if (paths === undefined) {
     const names = columns.filter(({ mask }) => mask).map(({ name }) => name);
-    paths = { own: new Set(names.map(looseName)), holders: new Set(names.flatMap(pathsTo)) };
+    paths = { own: new Set(names.map(plainPath)), holders: new Set(names.flatMap(pathsTo)) };
     maskedPaths.set(columns, paths);
   }
   return paths;
@@ -40,7 +45,7 @@ export function isMasked(table: Table, name: string): boolean {
   const { own, holders } = masksOf(table);
   if (own.size === 0) return false;
   const isHidden = (path: string): boolean =>
-    holders.has(looseName(path)) || pathsTo(path).some((each) => own.has(each));
+    holders.has(plainPath(path)) || pathsTo(path).some((each) => own.has(each));
   // An array's length gives nothing of its elements away.
   const read = /^array_(?!length)\w+\s*\(/i.test(name)
     ? name.match(PATHS)!.map((path) => path.replaceAll('"', ''))

@@ -288,6 +288,96 @@ it('says that a test which runs as SQL has no elements', async () => {
   expect(results.test).toMatchObject({ status: 'error', message: expect.stringContaining('reaches into an array') });
 });
 
+it('answers questions about the columns for a path too', async () => {
+  const ask = (name, test, args) => named(name, `dbt_expectations.expect_${test}`, args);
+  const isOf = (name, column_type) => ask(name, 'column_values_to_be_of_type', { column_type });
+  const columns = {
+    'items[].qty': { data_type: 'integer', data_tests: [isOf('declared', 'date'), ask('has', 'column_to_exist')] },
+    'items[].sku': { data_tests: [isOf('inferred', 'integer')] },
+    'items[].nope': { data_tests: [ask('lacks', 'column_to_exist')] },
+  };
+  const data_tests = [ask('unwanted', 'table_columns_to_not_contain_set', { column_list: ['items[].sku'] })];
+  const { rows, results } = await run({
+    'rules.yml': rulesFor(columns, { data_tests }),
+    't.jsonl': lines([{ items: [{ qty: 1, sku: 1 }, {}] }, { items: [{ sku: 2 }, { sku: 'x' }] }]),
+  });
+  expect(results.has.status).toBe('pass');
+  expect(rows.map((row) => `${row.RULE_NAME} ${row.RECORD_NUMBER} ${row.ATTRIBUTE}`).sort()).toEqual([
+    'declared null items[].qty',
+    'inferred 2 items[1].sku',
+    'lacks null items[].nope',
+    'unwanted null items[].sku',
+  ]);
+});
+
+it.each([
+  [{}, keyedBy('items[].sku'), 'must identify a whole record'],
+  [{ 'items[].sku': { meta: { rowgate: { aliases: ['code'] } } } }, {}, 'only a top-level field'],
+])('refuses a path where it would be passed over: %j %j', async (columns, table, message) => {
+  const files = { 'rules.yml': rulesFor({ ...QTY, ...columns }, table), 't.jsonl': '{"items":[{"qty":1}]}\n' };
+  await expect(run(files)).rejects.toThrow(message);
+});
+
+it("shows an element's attributes only in rows about that element", async () => {
+  const table = { meta: { rowgate: { additional_attributes: ['items[].sku'] } }, data_tests: [holds('id', 'id > 1')] };
+  const { rows } = await run({
+    'rules.yml': rulesFor(QTY, table),
+    't.jsonl': lines([{ id: 1, items: [{ qty: 0, sku: 'a' }] }]),
+  });
+  expect(Object.fromEntries(rows.map((row) => [row.RULE_NAME, row.ADDITIONAL_ATTRIBUTES]))).toEqual({
+    id: null,
+    qty: '{"items[].sku":"a"}',
+  });
+});
+
+it.each(['cards[].pin', 'cards.pin'])("lists a JSON Schema's bad elements, but not what %s masks", async (name) => {
+  const properties = { pin: { maximum: 0 }, n: { maximum: 0 } };
+  const json_schema = { properties: { cards: { items: { properties } } } };
+  const table = { meta: { rowgate: { json_schema } }, data_tests: [holds('pin', 'cards[].pin < 0')] };
+  const record = { cards: [{ pin: 987_654, n: 1 }, { n: 0 }, { pin: 987_654, n: 2 }, { n: 3 }] };
+  const { rows } = await run({
+    'rules.yml': rulesFor({ [name]: { meta: { rowgate: { mask: true } } } }, table),
+    't.jsonl': lines(Array(20).fill(record)),
+  });
+  expect(rows.filter((row) => row.ATTRIBUTE === '/cards/0/n').map((row) => row.EXPLANATION)).toEqual(
+    Array(20).fill(expect.stringContaining("(and 2 more in this record: /cards/2/n '2', /cards/3/n '3')")),
+  );
+  expect(JSON.stringify(rows)).not.toContain('987654');
+});
+
+it('keeps the array of a declared path in typed records', async () => {
+  const files = { 'rules.yml': rulesFor({ id: 'integer', ...QTY }), 't.jsonl': '{"id":1,"items":[{"qty":1}]}\n' };
+  const place = scratch(files);
+  await run(files, { valid: place.path('valid.csv'), typed: true }, place);
+  expect(place.read('valid.csv')).toMatch(/^id,items\r?\n1,"\[{""qty"":1}]"/);
+});
+
+it("reads a typed file's elements as it reads JSON's, in the table's notation", async () => {
+  const columns = {
+    'o.items[].day': { data_type: 'date', data_tests: [holds('day', "< '2025-01-01'")] },
+    'o.items[].size.cm': { data_type: 'numeric', data_tests: [holds('cm', '< 2')] },
+    'o.items[].at': { data_tests: [holds('at', "< '2025-01-01'")] },
+    'o.items[].tag': { data_tests: [named('tag', 'not_null')] },
+    'maps[].k': { data_tests: [holds('map', '< 2')] },
+  };
+  const reading = { date_format: 'dd/MM/yyyy', decimal: ',', trim: true, null_values: ['NA'] };
+  const rules = { 'rules.yml': rulesFor(columns, { ...keyedBy('id'), meta: { rowgate: reading } }) };
+  const place = scratch(rules);
+  const duckdb = await (await DuckDBInstance.create()).connect();
+  await duckdb.run(`create table t as select range id, [map {'k': range}] maps, {items: [null, {day: '31/12/202' || range + 3,
+      size: {CM: range || ',5'}, "at": date '2024-12-30' + range::int, tag: ' NA'}]} o from range(3);
+    copy t to '${place.path('t.parquet')}'; copy t to '${place.path('t.jsonl')}'`);
+  const rowsOf = async (name) => brief((await run({ ...rules, [name]: '' }, {}, place)).rows);
+  const expected = await rowsOf('t.jsonl');
+  expect(expected.filter((row) => !row.startsWith('tag')).sort()).toEqual([
+    'at 2 o.items[1].at',
+    'cm 2 o.items[1].size.cm',
+    'day 2 o.items[1].day',
+    'map 2 maps[0].k',
+  ]);
+  expect(await rowsOf('t.parquet')).toEqual(expected);
+});
+
 describe('in code', () => {
   const rules = (...tests) => rowgate.defineRules({ table: 't', tests });
 

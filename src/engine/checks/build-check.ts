@@ -27,6 +27,7 @@ export type CheckSpec =
   | { readonly kind: 'lookup'; readonly test: Test; readonly shape: LookupShape; readonly parent: LookupParent }
   | { readonly kind: 'parent-keys'; readonly shape: LookupShape; readonly child: Scope }
   | { readonly kind: 'child-keys'; readonly test: Test; readonly shape: LookupShape; readonly parent: Scope }
+  | { readonly kind: 'path'; readonly path: string }
   | { readonly kind: 'capture' }
   | { readonly kind: 'typed'; readonly layout: TypedLayout }
   | { readonly kind: 'feed'; readonly columns: ColumnChoice };
@@ -73,6 +74,9 @@ export function buildCheck(spec: CheckSpec, plan: TablePlan, builders: LazyBuild
       return parentKeysCheck(spec.shape, spec.child, plan);
     case 'child-keys':
       return childKeysCheck(spec.shape, spec.test, spec.parent, plan);
+    case 'path':
+      // Reading a path is enough for its table to note whether any element has it.
+      return { columns: [spec.path], resultColumns: [], takesAllElements: true, inspect: () => undefined };
     case 'capture':
       return captureCheck(plan);
     case 'typed':

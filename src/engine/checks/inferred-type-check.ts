@@ -43,6 +43,7 @@ export function inferredTypeCheck(expects: TypeQuestion, test: Test, plan: Table
     columns: selector.columns,
     resultColumns: judge(TEXT).columns,
     wholeTable: true,
+    failsLater: true,
     inspect(records, report) {
       const { rows, count } = selector.select(records);
       report.evaluated(count);

@@ -1,6 +1,8 @@
 import { matchColumn } from '../../data/column-names.js';
-import { levelOf } from '../../data/element-path.js';
+import { isWithin, levelOf } from '../../data/element-path.js';
+import { levelIn } from '../../expression/binding/array-calls.js';
 import type { Test } from '../../rules/suite.js';
+import { levelOfColumns } from '../elements/paths.js';
 import type { TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
 import { recordIdentity } from './failure-identity.js';
@@ -34,13 +36,20 @@ export class EvidenceTemplate {
     const depthOf = (name: string): number => indexColumnsOf(name, plan.scope).length;
     const [attribute] = inputs.toSorted((a, b) => depthOf(b) - depthOf(a));
     const indexes = attribute === undefined ? [] : indexColumnsOf(attribute, plan.scope);
-    const extras = [...new Set([...additionalAttributes, ...inputs.filter((name) => name !== attribute)])];
+    // The elements of another array have no value here, and NULL would mislead.
+    const hasValue = (name: string): boolean => {
+      const level = levelIn(name, plan.scope);
+      return level === '' || isWithin(levelOfColumns(inputs, plan.scope) ?? '', level);
+    };
+    const extras = [
+      ...new Set([...additionalAttributes.filter(hasValue), ...inputs.filter((name) => name !== attribute)]),
+    ];
     const members = extras.flatMap((name, place) => [
       `${place === 0 ? '{' : ','}${JSON.stringify(name)}:`,
       columnField(name, 'json'),
     ]);
     // Text and column names in turn.
-    const own = test.explanation === undefined ? [] : parseTemplate(test.explanation, plan);
+    const own = test.explanation === undefined ? [] : parseTemplate(test.explanation, plan, hasValue);
     const named = own.filter((_, place) => place % 2 === 1);
     return new EvidenceTemplate([...new Set([...inputs, ...extras, ...primaryKey, ...named, ...indexes])], {
       recordId: recordIdTemplate(plan),
@@ -99,13 +108,13 @@ export class EvidenceTemplate {
 }
 
 /** Braces around anything but a column's name stay as they are. */
-function parseTemplate(explanation: string, { scope }: TablePlan): string[] {
+function parseTemplate(explanation: string, { scope }: TablePlan, hasValue: (name: string) => boolean): string[] {
   const parts = [''];
   explanation.split(/\{([^{}]+)\}/).forEach((piece, place) => {
     const name =
       scope.columns[matchColumn(piece, scope.columns)[0] ?? -1]?.name ??
       (scope.open || levelOf(piece) ? piece : undefined);
-    if (place % 2 === 1 && name !== undefined) parts.push(name, '');
+    if (place % 2 === 1 && name !== undefined && hasValue(name)) parts.push(name, '');
     else parts[parts.length - 1] += place % 2 === 1 ? `{${piece}}` : piece;
   });
   return parts;

@@ -1,7 +1,7 @@
 import { type MonoTypeOperatorFunction, pipe } from 'rxjs';
 import { columnNamed } from '../../data/column-names.js';
 import type { NamedType } from '../../data/data-type.js';
-import { judgeColumns } from '../../rules/judge-columns.js';
+import { judgeColumns, pathsAskedBy } from '../../rules/judge-columns.js';
 import type { ColumnsShape } from '../../rules/shape.js';
 import type { News } from '../checks/check.js';
 import { resultIdentity } from '../evidence/failure-identity.js';
@@ -31,7 +31,10 @@ export function aggregate(): MonoTypeOperatorFunction<Message> {
 /** A file's own type beats the declared one, or a test of the type could never fail. Text may spell any type. */
 function columnsAsStored(shape: ColumnsShape, table: TableState): readonly NamedType[] {
   const { expects } = shape;
-  if (expects.kind !== 'type') return table.columns();
+  const { scope } = table.plan;
+  const paths = pathsAskedBy(shape, scope);
+  if (expects.kind !== 'type') return [...table.columns(), ...table.elementColumns(paths)];
+  if (paths.length > 0) return table.elementColumns(paths);
   const stored = table.parts
     .flatMap(({ header }) => columnNamed(expects.name, header.columns ?? []) ?? [])
     .filter(({ type }) => type.kind !== 'untyped' && type.kind !== 'text');

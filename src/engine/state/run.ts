@@ -4,7 +4,7 @@ import { isText } from '../../expression/binding/types.js';
 import { UnknownSql } from '../../expression/tree.js';
 import { refuseAttribute } from '../../rules/attributes.js';
 import { isTypeCheckPlaceholder } from '../../rules/built-in-checks.js';
-import { needsValues } from '../../rules/judge-columns.js';
+import { needsValues, pathsAskedBy } from '../../rules/judge-columns.js';
 import { whyNeedsDatabase } from '../../rules/needs-database.js';
 import type { LookupShape } from '../../rules/shape.js';
 import type { Suite, Test } from '../../rules/suite.js';
@@ -151,6 +151,8 @@ export class Run extends RunState {
       );
     } else if (shape.kind === 'query' || (shape.kind === 'columns' && !needsValues(shape, table.plan.scope))) {
       state.wholeTable = true;
+      for (const path of shape.kind === 'columns' ? pathsAskedBy(shape, table.plan.scope) : [])
+        table.request({ spec: () => ({ kind: 'path', path }) });
     } else if (shape.kind !== 'lookup') {
       table.request({ spec: () => ({ kind: 'test', test }), test: state });
     } else if (outside) {

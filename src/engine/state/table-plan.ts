@@ -2,6 +2,7 @@ import { columnNamed, matchColumn } from '../../data/column-names.js';
 import { type DataType, type NamedType, UNTYPED } from '../../data/data-type.js';
 import { levelOf, rootOf } from '../../data/element-path.js';
 import { RowgateError } from '../../data/errors.js';
+import { aliasesOf } from '../../rules/aliases.js';
 import { refuseAttribute } from '../../rules/attributes.js';
 import { hasMask } from '../../rules/masking.js';
 import type { DeclaredColumn, Table } from '../../rules/suite.js';
@@ -17,6 +18,7 @@ export function planTable(table: Table, header: Header, settings: RunSettings): 
   const absent = others.filter(({ name, optional }) => (optional || !header.columns) && !levelOf(name)).map(named);
   const elements = others.filter(({ name }) => levelOf(name)).map(named);
   const columns = [...present, ...absent];
+  refuseMisplacedPaths(table, present);
   const names = columns.map(({ name }) => name);
   const resolve = (name: string): string | undefined =>
     names[matchColumn(name, names)[0] ?? -1] ?? (hasColumn(header, rootOf(name)) ? name : undefined);
@@ -38,6 +40,17 @@ export function planTable(table: Table, header: Header, settings: RunSettings): 
     maskKey: settings.maskKey,
     identifies: settings.track !== undefined,
   };
+}
+
+/** Either would be passed over in silence: the key would be NULL, and the field under its alias would go untested. */
+function refuseMisplacedPaths(table: Table, header: readonly NamedType[]): void {
+  const isPath = (name: string): boolean => levelOf(name) !== '' && matchColumn(name, header).length === 0;
+  const key = table.primaryKey.find(isPath);
+  const aliased = [...(aliasesOf(table)?.values() ?? [])].find(isPath);
+  const problem = key
+    ? `the primary key names '${key}', but it must identify a whole record. Test the elements with unique instead.`
+    : aliased && `'${aliased}' has aliases, which only a top-level field can have. Remove them.`;
+  if (problem) throw new RowgateError(`In ${table.name}, ${problem}`, { code: 'RULES_INVALID' });
 }
 
 function headerColumns(table: Table, header: Header): NamedType[] {

@@ -187,6 +187,14 @@ export class TableState {
     return this.columnsFound;
   }
 
+  /** Once it has been read: those of the paths that some element had. A check must have read them. */
+  elementColumns(paths: readonly string[]): NamedType[] {
+    const seen = [...this.elementFields];
+    return paths
+      .filter((path) => matchColumn(path, seen).length > 0)
+      .map((name) => ({ name, type: declarationOf(this.plan.table, name)?.type ?? UNTYPED }));
+  }
+
   /** Builds the checks. The built-in ones come first, and depend on the columns that the others read. */
   private open(): void {
     const { plan, run } = this;

@@ -142,14 +142,25 @@ export class ViolationFinder {
   }
 
   private describe(records: Records, row: number, document: unknown, errors: readonly ErrorObject[]): Violation {
-    const error = errors[0]!;
+    const [first, ...rest] = errors.map((error) => this.locate(records, row, document, error));
+    const { steps, pointer, value, cause, subject } = first!;
+    const complaint = this.unionComplaint(errors[0]!, steps) ?? describeViolation(errors[0]!, this.schema.numbers);
+    const listed = [...new Set(rest.map((other) => other.subject))].join(', ');
+    const others = rest.length > 0 ? ` (and ${rest.length} more in this record: ${listed})` : '';
+    return { row, pointer, value, cause, explanation: `${subject} ${complaint}${cause ? `; ${cause}` : ''}${others}.` };
+  }
+
+  /** The value that an error is about. `subject` is what an explanation calls it. */
+  private locate(
+    records: Records,
+    row: number,
+    document: unknown,
+    error: ErrorObject,
+  ): Pick<Violation, 'pointer' | 'value' | 'cause'> & { steps: string[]; subject: string } {
     const { missingProperty } = error.params;
     const property = propertyOf(error);
     const steps = [...fromPointer(error.instancePath), ...(property === undefined ? [] : [property])];
-    const complaint = this.unionComplaint(error, steps) ?? describeViolation(error, this.schema.numbers);
-    const others = errors.length > 1 ? ` (and ${errors.length - 1} more in this record)` : '';
-    if (steps.length === 0)
-      return { row, pointer: null, value: null, explanation: `The record ${complaint}${others}.` };
+    if (steps.length === 0) return { steps, pointer: null, value: null, subject: 'The record' };
 
     const text = this.textAt(records, row, document, steps);
     const masked = this.isMasked(steps);
@@ -157,7 +168,7 @@ export class ViolationFinder {
     const value = masked && text !== null ? MASKED : text;
     const cause = masked ? undefined : causeOf(error, !holdsDocuments(records.batch) && steps.length === 1);
     const subject = missingProperty === undefined ? `${pointer} ${quoted(value)}` : pointer;
-    return { row, pointer, value, cause, explanation: `${subject} ${complaint}${cause ? `; ${cause}` : ''}${others}.` };
+    return { steps, pointer, value, cause, subject };
   }
 
   /** It may name keys within the value, so it is not for one that holds anything masked. */

@@ -85,6 +85,5 @@ function describeIssue(issue: RecordIssue, table: Table): Pick<Evidence, 'attrib
 /** A mask on `contacts[].email` or on `contacts.email` covers that field in every element. */
 function isPathMasked(table: Table, path: readonly Step[]): boolean {
   const keys = path.filter((step) => typeof step === 'string');
-  const names = [keys.join('.'), path.join('.'), formatPath(path).replaceAll(/\[\d+\]/g, '[]')];
-  return names.some((name) => isMasked(table, name));
+  return isMasked(table, keys.join('.')) || isMasked(table, path.join('.'));
 }

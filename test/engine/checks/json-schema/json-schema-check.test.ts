@@ -137,7 +137,7 @@ describe('CSV text', () => {
       "/qty '0.50' is less than 1.",
       "/paid 'no' is not true.",
       `/code '7' is not an integer (maximum 5) or "007".`,
-      "/tags/0 '1' is not of type string (and 1 more in this record).",
+      "/tags/0 '1' is not of type string (and 1 more in this record: /tags/1 '2').",
     ]);
   });
 
