@@ -1,4 +1,13 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer } from 'vitest/node';
+
+/** Spark's tests take the longest by far, so the others must run beside them and not before. */
+class SparkFirst extends BaseSequencer {
+  async sort(files) {
+    const rank = ({ moduleId }) => Number(!moduleId.endsWith('pushdown-spark.test.ts'));
+    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
+  }
+}
 
 // No test reaches an outside host, and loading extra certificates would add 0.1 s to each of thousands of commands.
 const common = { testTimeout: 120_000, hookTimeout: 240_000, env: { NODE_EXTRA_CA_CERTS: '' } };
@@ -7,6 +16,7 @@ export default defineConfig({
   test: {
     // By default a core is left idle, which is half of a small machine.
     maxWorkers: '100%',
+    sequence: { sequencer: SparkFirst },
     projects: [
       {
         test: {

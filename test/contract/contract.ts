@@ -17,8 +17,6 @@ export interface Engine {
   readonly projects?: readonly string[];
   /** Narrows a project's suite to fewer tests, for an engine that is slow, or a stand-in that lacks something. */
   choose?(suite: object): object;
-  /** Has every test of the conformance projects store its failures, and not only those that ask to. */
-  readonly storesAll?: boolean;
   /** Why a test of the contract is left out here, by the start of its name. */
   readonly gaps?: Readonly<Record<string, string>>;
 }
@@ -29,7 +27,7 @@ function projectsFor(dialect: string): string[] {
 
 /** What must hold in every database. It writes only to scratch schemas, and drops them. */
 export function describeContract(engine: Engine) {
-  const { dialect, url, projects = projectsFor(dialect), choose, storesAll, gaps = {}, leaves = [] } = engine;
+  const { dialect, url, projects = projectsFor(dialect), choose, gaps = {}, leaves = [] } = engine;
   const part = (name, tests) => (process.env.WHOLE_CONTRACT || !leaves.includes(name)) && describe(name, tests);
   describe(`the contract in ${dialect}`, () => {
     beforeEach(({ task, skip }) => {
@@ -42,7 +40,7 @@ export function describeContract(engine: Engine) {
     part('as a destination', () => takesRowsFromOutside(dialect, url));
     part('as a source', () => behavesAsASource(dialect, url));
     part('conformance', () => {
-      agreesWithStreaming(projects, url, choose, storesAll);
+      agreesWithStreaming(projects, url, choose);
       givesEachRuleItsFigure(url, choose);
     });
   });

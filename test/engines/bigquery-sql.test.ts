@@ -11,9 +11,6 @@ import { holds, keyedBy, uniqueOn } from '../support/rules.js';
 import { exportedRows, runScript } from './support/bigquery/scripts.js';
 import { startBigQuery } from './support/bigquery/server.js';
 
-/** Their own macros write SQL that BigQuery refuses: a cast to `text`, and WHERE without FROM. */
-const IN_POSTGRES_SQL = ['macros-custom', 'macros-packages'];
-
 let server: Awaited<ReturnType<typeof startBigQuery>>;
 beforeAll(async () => {
   server = await startBigQuery();
@@ -33,7 +30,7 @@ describe('a compiled script', () => {
   const contents = (header, rows) =>
     rows.map((row) => JSON.stringify(header.map((name, at) => [name.replaceAll(/\W/g, '_'), plain(row[at])]))).sort();
 
-  it.each(CASE_NAMES.filter((name) => !IN_POSTGRES_SQL.includes(name)))(
+  it.each(CASE_NAMES)(
     'for %s gives the streaming verdicts, failing records and stored rows',
     async (name) => {
       const { folder, schema, suite } = await loadCase(name, server.url, scratch);
@@ -136,6 +133,8 @@ describe("BigQuery's own types and names", () => {
     [holds('scaled', "interval '1 hour' * price + interval '1 minute' * id / 2 > interval '90 minutes'"), '3'],
     [holds('days_apart', "extract(day from at_time - timestamptz '2019-12-01 00:00+00') = 30"), '2 3'],
     [holds('months_on', "at_time + interval '1 month' * (id % 2) < '2024-01-01'"), '2 3'],
+    [test('accepted_values', 'few_records', 'records', { values: [1, 2], quote: false }), '3 5000000000'],
+    [test('dbt_utils.accepted_range', 'many_records', 'records', { min_value: 2 }), '1'],
     [test('not_null', 'like_table', 'visits'), '2'],
     [test('unique', 'like_table_once', 'visits'), '3 5000000000'],
     [test('dbt_utils.sequential_values', 'like_alias', 'records', { config: { where: 'visits is not null' } }), 'fail'],

@@ -11,10 +11,4 @@ beforeAll(async () => {
 
 afterAll(() => server?.stop());
 
-/** Their macros compare a column's or a table's name with small letters, where Snowflake gives capitals. */
-const BY_LETTER_CASE =
-  /^(?:column_facts|query_results|near_mean_loans|named_like_members__a_z_s|no_nulls_members_email)/;
-
-const portable = (suite) => ({ ...suite, tests: suite.tests.filter(({ name }) => !BY_LETTER_CASE.test(name)) });
-
-agreesWithStreaming(CASE_NAMES, () => server.url(), portable);
+agreesWithStreaming(CASE_NAMES, () => server.url());
