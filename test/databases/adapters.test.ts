@@ -1,6 +1,13 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
-import { DIALECT_NAMES } from '../../src/databases/registry.js';
+import { expect, test, vi } from 'vitest';
+import { connect, DIALECT_NAMES } from '../../src/databases/registry.js';
+
+// No vendor's driver is found, even in a checkout that has one.
+vi.mock('node:module', () => ({
+  createRequire: () => (name) => {
+    throw new Error(`Cannot find module '${name}'`);
+  },
+}));
 
 const FOLDERS = readdirSync('src/databases').filter((name) => !name.endsWith('.ts'));
 const NAME = `(?:${DIALECT_NAMES.join('|')})`;
@@ -34,4 +41,12 @@ test("no other code asks which database it has, except to act as one of dbt's ad
   );
   expect(matching(asks, actsAsDbt)).toEqual([]);
   expect(matching(asks, /^$/).length).toBeGreaterThan(0);
+});
+
+test.each([
+  ['databricks://localhost/sql/1.0/warehouses/abc?token=t', '@databricks/sql'],
+  ['bigquery://shop?token=t', '@google-cloud/bigquery@8'],
+  ['snowflake://ann:p@acme/shop', 'snowflake-sdk'],
+])('a missing driver for %s gets the install command', async (url, name) => {
+  await expect(connect(url)).rejects.toThrow(`Install it: npm install ${name}`);
 });

@@ -38,10 +38,6 @@ test.each([
   expect([message.includes(reason), message.includes('s3cret')]).toEqual([true, false]);
 });
 
-test('a missing driver gets the install command', async () => {
-  await expect(connect(`${WAREHOUSE}?token=t`)).rejects.toThrow('npm install @databricks/sql');
-});
-
 test("a Spark Connect URL with Databricks' headers is Databricks", () => {
   expect(['sc://h/;x-databricks-cluster-id=1', 'sc://h', 'iomete://h'].map(typeOfUrl)).toEqual([
     'databricks',

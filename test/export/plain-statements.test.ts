@@ -12,6 +12,7 @@ let sent: string[];
 const SESSION_MS = 3_600_000;
 /** It is given each statement, and what runs it. */
 let intercept: (sql: string, execute: () => Promise<void>) => Promise<void>;
+let onCancel: (() => void) | undefined;
 
 vi.mock('../../src/databases/registry.js', async (original) => {
   const registry = await original();
@@ -28,7 +29,7 @@ vi.mock('../../src/databases/registry.js', async (original) => {
       label: inner.label,
       execute: (sql) => inSession(() => sent.push(sql) && intercept(sql, () => inner.execute(sql))),
       query: (sql) => inSession(() => inner.query(sql)),
-      cancel: () => inner.cancel(),
+      cancel: () => inner.cancel().then(onCancel),
       close: () => inner.close(),
     };
   };
@@ -93,6 +94,21 @@ test('a long run with no rows to add still replaces, though its session has expi
   vi.setSystemTime(Date.now() + 2 * SESSION_MS);
   await run.finish();
   expect(await recordNumbers(url)).toEqual([]);
+});
+
+test('a run that is stopped cancels its statement, and drops its stage', async () => {
+  const run = await startExport(url, { endless: true });
+  intercept = (sql, execute) =>
+    PUBLISH.test(sql)
+      ? new Promise((_, reject) => {
+          onCancel = () => reject(new DatabaseError('the statement was cancelled'));
+          run.subscription.unsubscribe();
+        })
+      : execute();
+  run.push(invalidRows(1));
+  await expect.poll(() => sent.at(-1), { timeout: 30_000 }).toMatch(/^DROP TABLE/);
+  await run.sink.abort();
+  expect([await recordNumbers(url), await tables()]).toEqual([[], ['ATA_INVALID_RECORDS_shop']]);
 });
 
 test('two runs that replace at once do not remove each other', async () => {

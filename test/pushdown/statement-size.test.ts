@@ -3,6 +3,7 @@ import { afterEach, beforeAll, expect, it, vi } from 'vitest';
 import { duckdb } from '../../src/databases/duckdb/dialect.js';
 import { SourceDatabase } from '../../src/pushdown/source.js';
 import { runTests } from '../../src/run/run-tests.js';
+import { scratch } from '../support/cli.js';
 import { holds } from '../support/rules.js';
 import { outcomeOf, verdictsOf } from './support/compare.js';
 import { SHOP_TABLES, writeShop } from './support/shop.js';
@@ -44,4 +45,12 @@ it('names the limit for a test that is too long by itself, and says when the cou
     { failures: 1 },
   ]);
   expect(summary.notices).toEqual([expect.stringContaining('more records may be invalid')]);
+});
+
+it('compiles a script that is too long, and names the limit', () => {
+  const rules = { models: [{ name: 'trades', data_tests: [padded('long', 'true', 1_100_000)] }] };
+  const { run: command } = scratch({ 'rules.yml': JSON.stringify(rules) });
+  const { stdout, stderr } = command(['compile', '--dialect', 'bigquery', '--rules', 'rules.yml']);
+  expect(stdout).toContain('INSERT INTO');
+  expect(stderr).toMatch(/A statement has [\d,]+ bytes, and bigquery takes at most 1,048,576\..*--source/);
 });
