@@ -30,39 +30,36 @@ describe('a compiled script', () => {
   const contents = (header, rows) =>
     rows.map((row) => JSON.stringify(header.map((name, at) => [name.replaceAll(/\W/g, '_'), plain(row[at])]))).sort();
 
-  it.each(CASE_NAMES)(
-    'for %s gives the streaming verdicts, failing records and stored rows',
-    async (name) => {
-      const { folder, schema, suite } = await loadCase(name, server.url, scratch);
-      const [store, reading] = [join(folder, 'store'), { keepQuotedEmpty: true }];
-      // A directory holds no rows for a view.
-      const tests = suite.tests.map((test) => (test.storeAs === 'view' ? { ...test, storeAs: 'table' } : test));
-      const outputs = { store, schema, storeFailures: true, escapeFormulas: false };
-      const streamed = await outcomeOf({ rules: { ...suite, tests }, inputs: [folder], reading, ...outputs });
-      // A statement that BigQuery refuses stops the whole script.
-      const refused = streamed.summary.results.filter(({ status }) => status === 'error').map((result) => result.name);
-      const sound = { ...suite, tests: suite.tests.filter((test) => !refused.includes(test.name)) };
-      const scripted = await runScript(server.url, sound, { schema, storeFailures: true });
-      for (const { message } of scripted.broken) expect(message).toContain('Run it with --source');
+  it.each(CASE_NAMES)('for %s gives the streaming verdicts, failing records and stored rows', async (name) => {
+    const { folder, schema, suite } = await loadCase(name, server.url, scratch);
+    const [store, reading] = [join(folder, 'store'), { keepQuotedEmpty: true }];
+    // A directory holds no rows for a view.
+    const tests = suite.tests.map((test) => (test.storeAs === 'view' ? { ...test, storeAs: 'table' } : test));
+    const outputs = { store, schema, storeFailures: true, escapeFormulas: false };
+    const streamed = await outcomeOf({ rules: { ...suite, tests }, inputs: [folder], reading, ...outputs });
+    // A statement that BigQuery refuses stops the whole script.
+    const refused = streamed.summary.results.filter(({ status }) => status === 'error').map((result) => result.name);
+    const sound = { ...suite, tests: suite.tests.filter((test) => !refused.includes(test.name)) };
+    const scripted = await runScript(server.url, sound, { schema, storeFailures: true });
+    for (const { message } of scripted.broken) expect(message).toContain('Run it with --source');
 
-      const left = [...refused, ...scripted.broken.map(({ test }) => test.name)];
-      const wanted = verdictsOf(streamed, left);
-      // Without a catalog, the row of a query has no known key.
-      for (const test of sound.tests.filter(({ shape }) => shape.kind === 'query'))
-        if (wanted[test.name]) wanted[test.name].records = wanted[test.name].records.replaceAll(/\S/g, '');
-      expect(verdictsOf(scripted, left)).toEqual(wanted);
+    const left = [...refused, ...scripted.broken.map(({ test }) => test.name)];
+    const wanted = verdictsOf(streamed, left);
+    // Without a catalog, the row of a query has no known key.
+    for (const test of sound.tests.filter(({ shape }) => shape.kind === 'query'))
+      if (wanted[test.name]) wanted[test.name].records = wanted[test.name].records.replaceAll(/\S/g, '');
+    expect(verdictsOf(scripted, left)).toEqual(wanted);
 
-      for (const { name: testName, stored } of streamed.summary.results) {
-        const test = sound.tests.find((each) => each.name === testName);
-        if (!stored || !test || left.includes(testName)) continue;
-        const [header, ...rows] = readCsv(join(store, stored.schema, `${stored.table}.csv`));
-        const table = await server.read(`${stored.schema}.${stored.table}`);
-        expect.soft(table.rows.length, testName).toBe(rows.length);
-        if (test.limit === undefined)
-          expect.soft(contents(table.header, table.rows), testName).toEqual(contents(header, rows));
-      }
-    },
-  );
+    for (const { name: testName, stored } of streamed.summary.results) {
+      const test = sound.tests.find((each) => each.name === testName);
+      if (!stored || !test || left.includes(testName)) continue;
+      const [header, ...rows] = readCsv(join(store, stored.schema, `${stored.table}.csv`));
+      const table = await server.read(`${stored.schema}.${stored.table}`);
+      expect.soft(table.rows.length, testName).toBe(rows.length);
+      if (test.limit === undefined)
+        expect.soft(contents(table.header, table.rows), testName).toEqual(contents(header, rows));
+    }
+  });
 });
 
 describe("BigQuery's own types and names", () => {
