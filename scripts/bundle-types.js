@@ -14,6 +14,7 @@ export async function bundleTypes() {
     input: { 'index.d': `${EVERY_FILE}/index.d.ts` },
     external: /^[^./](?!:)/,
     plugins: [dts({ dtsInput: true, tsconfig: false })],
+    checks: { bundlerTimings: false },
     output: { dir: 'dist/types' },
   });
   rmSync(EVERY_FILE, { recursive: true });
