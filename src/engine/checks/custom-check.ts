@@ -10,7 +10,7 @@ import { fillTemplate } from '../evidence/template.js';
 import type { TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
 import type { Check, Reporter } from './check.js';
-import { RecordResults } from './record-results.js';
+import { RecordResults, wholeRecordCheck } from './record-results.js';
 import { RowSelector, type Selection } from './row-selector.js';
 
 export function customCheck(shape: CustomShape, test: Test, plan: TablePlan): Check<void> {
@@ -49,38 +49,30 @@ export function customCheck(shape: CustomShape, test: Test, plan: TablePlan): Ch
     }
   };
 
-  return {
-    columns: selector.columns,
-    readsEveryColumn: true,
-    get resultColumns() {
-      return results.columns;
-    },
-    hasOtherFields: results.hasOtherFields,
-    inspect(records, report) {
-      const selection = selector.select(records);
-      const rows = Array.from({ length: records.length }, (_, row) => row).filter((row) => selection.rows?.[row] !== 0);
-      const outcomes: unknown[] = [];
-      const ask = (row: number): unknown => {
-        try {
-          return shape.predicate(recordAt(records, row));
-        } catch (error) {
-          return broke(error);
-        }
-      };
-      if (shape.concurrency === undefined) {
-        for (const row of rows) outcomes[row] = ask(row);
-        // Nothing awaits these, and an unhandled rejection would end the process.
-        for (const outcome of outcomes) if (outcome instanceof Promise) outcome.catch(() => {});
-        return conclude(records, selection, outcomes, report);
+  return wholeRecordCheck(selector.columns, results, (records, report) => {
+    const selection = selector.select(records);
+    const rows = Array.from({ length: records.length }, (_, row) => row).filter((row) => selection.rows?.[row] !== 0);
+    const outcomes: unknown[] = [];
+    const ask = (row: number): unknown => {
+      try {
+        return shape.predicate(recordAt(records, row));
+      } catch (error) {
+        return broke(error);
       }
-      const note = async (row: number): Promise<void> => {
-        outcomes[row] = await Promise.resolve(ask(row)).catch(broke);
-      };
-      return lastValueFrom(from(rows).pipe(mergeMap(note, shape.concurrency)), { defaultValue: undefined }).then(() =>
-        conclude(records, selection, outcomes, report),
-      );
-    },
-  };
+    };
+    if (shape.concurrency === undefined) {
+      for (const row of rows) outcomes[row] = ask(row);
+      // Nothing awaits these, and an unhandled rejection would end the process.
+      for (const outcome of outcomes) if (outcome instanceof Promise) outcome.catch(() => {});
+      return conclude(records, selection, outcomes, report);
+    }
+    const note = async (row: number): Promise<void> => {
+      outcomes[row] = await Promise.resolve(ask(row)).catch(broke);
+    };
+    return lastValueFrom(from(rows).pipe(mergeMap(note, shape.concurrency)), { defaultValue: undefined }).then(() =>
+      conclude(records, selection, outcomes, report),
+    );
+  });
 }
 
 /** Why an outcome other than `true` is no verdict on its record, if it is none. */

@@ -6,6 +6,7 @@ import { isMasked } from '../../rules/masking.js';
 import { shown } from '../evidence/template.js';
 import type { ResultColumn, TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
+import type { Check } from './check.js';
 import type { RowExpression } from './row-expression.js';
 
 export interface NamedExpression {
@@ -76,4 +77,21 @@ export class RecordResults {
     }
     return cells;
   }
+}
+
+/** A check that looks at whole records, and whose result rows are those that fail. */
+export function wholeRecordCheck(
+  columns: readonly string[],
+  results: RecordResults,
+  inspect: Check<void>['inspect'],
+): Check<void> {
+  return {
+    columns,
+    readsEveryColumn: true,
+    get resultColumns() {
+      return results.columns;
+    },
+    hasOtherFields: results.hasOtherFields,
+    inspect,
+  };
 }

@@ -12,7 +12,7 @@ import { quoted, STYLES, type Style, type TemplateField } from '../../evidence/t
 import type { TablePlan } from '../../plan.js';
 import type { Records } from '../../records/records.js';
 import type { Check, Reporter } from '../check.js';
-import { RecordResults } from '../record-results.js';
+import { RecordResults, wholeRecordCheck } from '../record-results.js';
 import { RowSelector, withFaults } from '../row-selector.js';
 import { issueCheck } from '../schema/issue-check.js';
 import { causeOf, describeViolation, WITH_CAUSES } from './complaint.js';
@@ -47,32 +47,24 @@ export function jsonSchemaCheck(shape: JsonSchemaShape, test: Test, plan: TableP
   const evidence = new RuleEvidence(template, schema.numbers);
   const results = new RecordResults(plan, selector.columns);
 
-  return {
-    columns: selector.columns,
-    readsEveryColumn: true,
-    get resultColumns() {
-      return results.columns;
-    },
-    hasOtherFields: results.hasOtherFields,
-    inspect(records, report) {
-      const { rows, count, faults } = selector.select(records);
-      report.evaluated(count + faults.length);
-      const { described, screened } = finder.violations(records, constraint);
-      const violations = described.filter(({ row }) => rows?.[row] !== 0);
-      const broken = screened?.rows.filter((row) => rows?.[row] !== 0) ?? [];
-      if (screened) evidence.report(records, { ...screened, rows: broken }, report);
-      for (const { row, pointer, value, explanation, cause } of violations) {
-        if (cause) report.cause(cause);
-        report.fail(row, () => ({ ...template.evidence(records, row, explanation), attribute: pointer, value }));
-      }
-      for (const { row, reason } of faults) report.fail(row, () => template.fault(records, row, reason));
-      if (!report.wantsResultRows) report.results(violations.length + broken.length + faults.length);
-      else {
-        const failed = withFaults([...violations.map(({ row }) => row), ...broken], faults);
-        for (const row of failed) report.result(results.row(records, row));
-      }
-    },
-  };
+  return wholeRecordCheck(selector.columns, results, (records, report) => {
+    const { rows, count, faults } = selector.select(records);
+    report.evaluated(count + faults.length);
+    const { described, screened } = finder.violations(records, constraint);
+    const violations = described.filter(({ row }) => rows?.[row] !== 0);
+    const broken = screened?.rows.filter((row) => rows?.[row] !== 0) ?? [];
+    if (screened) evidence.report(records, { ...screened, rows: broken }, report);
+    for (const { row, pointer, value, explanation, cause } of violations) {
+      if (cause) report.cause(cause);
+      report.fail(row, () => ({ ...template.evidence(records, row, explanation), attribute: pointer, value }));
+    }
+    for (const { row, reason } of faults) report.fail(row, () => template.fault(records, row, reason));
+    if (!report.wantsResultRows) report.results(violations.length + broken.length + faults.length);
+    else {
+      const failed = withFaults([...violations.map(({ row }) => row), ...broken], faults);
+      for (const row of failed) report.result(results.row(records, row));
+    }
+  });
 }
 
 /** Reports the failures of one rule from templates, in the words that `ViolationFinder` has for Ajv's errors. */

@@ -8,7 +8,7 @@ import { quoted } from '../../evidence/template.js';
 import type { TablePlan } from '../../plan.js';
 import type { Records } from '../../records/records.js';
 import type { Check, Reporter } from '../check.js';
-import { RecordResults } from '../record-results.js';
+import { RecordResults, wholeRecordCheck } from '../record-results.js';
 import { RowSelector, type Selection, withFaults } from '../row-selector.js';
 import { formatPath, type Issue, type Step } from './issue.js';
 
@@ -53,20 +53,12 @@ export function issueCheck(find: IssueFinder, test: Test, plan: TablePlan): Chec
     }
   };
 
-  return {
-    columns: selector.columns,
-    readsEveryColumn: true,
-    get resultColumns() {
-      return results.columns;
-    },
-    hasOtherFields: results.hasOtherFields,
-    inspect(records, report) {
-      const selection = selector.select(records);
-      const found = find(records, selection.rows);
-      if (found instanceof Promise) return found.then((late) => conclude(records, selection, late, report));
-      return conclude(records, selection, found, report);
-    },
-  };
+  return wholeRecordCheck(selector.columns, results, (records, report) => {
+    const selection = selector.select(records);
+    const found = find(records, selection.rows);
+    if (found instanceof Promise) return found.then((late) => conclude(records, selection, late, report));
+    return conclude(records, selection, found, report);
+  });
 }
 
 function describeIssue(issue: RecordIssue, table: Table): Pick<Evidence, 'attribute' | 'value' | 'explanation'> {
