@@ -178,6 +178,6 @@ describe('writing in place', () => {
     child.stdout.destroy();
     const { status, stderr } = await ended;
     expect(status).toBe(2);
-    expect(stderr).toMatch(/^(EPIPE|ECONNRESET): Can't write standard output: [^\n]*\n$/);
+    expect(stderr).toMatch(/^DESTINATION_FAILED: Can't write standard output: [^\n]*\n$/);
   });
 });
