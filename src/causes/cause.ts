@@ -35,6 +35,8 @@ export interface FailingRun {
 
 /** What one test's failing records have in common. Each list has the strongest first. */
 export interface Explanation {
+  /** How many records fail. A test of elements counts more failures than that. */
+  readonly failing: number;
   readonly causes: readonly Cause[];
   readonly files: readonly FileCause[];
   readonly runs: readonly FailingRun[];

@@ -70,6 +70,7 @@ export async function findCauses(table: FailedTable): Promise<ExplanationWithSpr
   return searches.map((search) => ({
     causes: causesOf(search, counters),
     files: search.positions.files(search.population),
+    failing: search.population.failing,
     runs: search.positions.runs(search.population),
     spread: search.positions.spread(),
   }));

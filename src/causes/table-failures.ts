@@ -9,6 +9,7 @@ import { PartitionedLog } from '../engine/spill/partitioned-log.js';
 import type { Scratch } from '../engine/spill/scratch.js';
 import type { TableState } from '../engine/state/table-state.js';
 import type { TestState } from '../engine/state/test-state.js';
+import { rootsOf } from '../expression/array-paths.js';
 import type { TablePart } from './cause.js';
 import { type ExplanationWithSpread, type FailedBatch, type FailedTest, findCauses } from './find-causes.js';
 import { TraitReader } from './traits.js';
@@ -25,6 +26,8 @@ export class TableFailures {
   private readonly tests = new Map<TestState, number>();
   private readonly places: Omit<FailedBatch, 'batch' | 'failures'>[] = [];
   private readonly columns = new Set<string>();
+  /** By test: its last failing record, and how many failures were of further elements of one record. */
+  private readonly latest = new Map<TestState, { index: number; repeats: number }>();
   private lastBatch = 0;
 
   constructor(
@@ -47,6 +50,12 @@ export class TableFailures {
   /** @param index The record's, in its table. */
   fail(state: TestState, index: number): void {
     const { places } = this;
+    const latest = this.latest.get(state) ?? this.latest.set(state, { index: -1, repeats: 0 }).get(state)!;
+    if (latest.index === index) {
+      latest.repeats++;
+      return;
+    }
+    latest.index = index;
     // Failures mostly come in order, so the search starts from the batch of the last.
     while (places[this.lastBatch]!.firstIndex > index) this.lastBatch--;
     while ((places[this.lastBatch + 1]?.firstIndex ?? Number.POSITIVE_INFINITY) <= index) this.lastBatch++;
@@ -82,10 +91,10 @@ export class TableFailures {
     const read =
       shape.kind === 'json-schema' ? [] : (this.table.checks.find(({ test }) => test === state)?.check.columns ?? []);
     const blamed = state.samples.flatMap(({ ATTRIBUTE }) => ATTRIBUTE ?? []);
-    const known = [...read, ...blamed, ...this.table.plan.table.primaryKey].map(pathOf);
+    const known = [...rootsOf(read, this.table.plan.scope), ...blamed, ...this.table.plan.table.primaryKey].map(pathOf);
     const isKnown = (path: string): boolean => known.some((other) => other.startsWith(path) || path.startsWith(other));
     return {
-      failing: state.failed,
+      failing: state.failed - this.latest.get(state)!.repeats,
       groupSize: shape.kind === 'duplicate' ? 2 : 1,
       columns: state.builtIn && rule === 'well_formed' ? [] : names.filter((name) => !isKnown(pathOf(name))),
     };

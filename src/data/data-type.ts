@@ -24,6 +24,8 @@ export interface TextType {
   readonly holds?: 'binary' | 'nested' | 'padded';
   /** Those of a database's struct. */
   readonly fields?: readonly NamedType[];
+  /** That of each element of a database's array. */
+  readonly element?: DataType;
 }
 
 export interface IntegerType {

@@ -37,3 +37,8 @@ export function rootOf(path: string): string {
 export function isWithin(level: string, outer: string): boolean {
   return outer === '' || levelsTo(level).some((each) => looseName(each) === looseName(outer));
 }
+
+/** The deepest level that both lie within. */
+export function sharedLevel(a: string, b: string): string {
+  return levelsTo(a).findLast((level) => isWithin(b, level)) ?? '';
+}

@@ -1,6 +1,7 @@
 import type { Batch } from '../data/batch.js';
 import { TestError } from '../data/errors.js';
 import type { TextRow } from '../data/value.js';
+import { rootsOf } from '../expression/array-paths.js';
 import type { Block, Decoder, DecoderSpec } from '../formats/input.js';
 import { copyRecordText, recordTextOf } from '../formats/record-text.js';
 import { type BatchResult, type CheckResult, recordsPerBatch, TEXT_CELL_BYTES } from './batch-result.js';
@@ -10,7 +11,6 @@ import { dateOrderFinder } from './checks/date-orders.js';
 import type { FedBatch } from './checks/feed-check.js';
 import { elementFieldFinder } from './elements/element-fields.js';
 import { inspectElements, levelOfCheck } from './elements/inspect-elements.js';
-import { rootsOf } from './elements/paths.js';
 import { Unnester } from './elements/unnest.js';
 import type { FailureList } from './evidence/failure-list.js';
 import { failureList } from './evidence/failure-list.js';

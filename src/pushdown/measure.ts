@@ -5,6 +5,7 @@ import type { Counts } from '../verdict/threshold.js';
 import { notEmptyTest } from './compile/built-in-tests.js';
 import type { CompiledTest } from './compile/compiled-test.js';
 import { fromJudgedRows, judgedColumns } from './compile/result-rows.js';
+import { numberedRecords, RECORD_NUMBER, type SourceTable } from './compile/source-table.js';
 import { INVALID_RECORDS, RECORDS, scansOf, TableScan } from './compile/table-scan.js';
 import type { Plan, PlannedTest } from './plan.js';
 import type { SourceDatabase } from './source.js';
@@ -71,13 +72,37 @@ async function measure(source: SourceDatabase, plan: Plan, exporting: boolean): 
     const records = Number(parts[0]!.figures.get(RECORDS));
     tables.push({ scan, records, stage, ...(await countInvalid(source, parts)) });
     const notEmpty =
-      records === 0 && !scan.tests.some(({ test }) => test.rule === 'not_empty') && notEmptyTest(scan.table);
+      records === 0 &&
+      !scan.table.unnested &&
+      !scan.tests.some(({ test }) => test.rule === 'not_empty') &&
+      notEmptyTest(scan.table);
     const added = notEmpty && (await plan.add(notEmpty));
     if (added) counted.set(added, parts[0]!);
   }
   const tests = new Map<PlannedTest, TestMeasure>();
   for (const test of plan.tests) tests.set(test, await measureTest(source, plan, test, counted.get(test)));
+  const failing = tables.filter(({ invalidRecords }) => invalidRecords > 0).map(({ scan }) => scan);
+  for (const [place, measured] of tables.entries()) {
+    const { table } = measured.scan;
+    const own = failing.filter((scan) => (scan.table.unnested?.table ?? scan.table) === table);
+    if (own.some((scan) => scan.table.unnested))
+      tables[place] = { ...measured, invalidRecords: await countAcrossScans(source, table, own) };
+  }
   return { tables, tests };
+}
+
+/** A record counts once, however many of its elements fail and in whichever scans. */
+async function countAcrossScans(
+  source: SourceDatabase,
+  table: SourceTable,
+  scans: readonly TableScan[],
+): Promise<number> {
+  const numbers = scans.map((scan) => scan.failingNumbers('rowgate_numbered')).join('\nUNION ALL ');
+  const copy = `WITH rowgate_numbered AS MATERIALIZED (${numberedRecords(table)})`;
+  const [row] = await source.rows(
+    `${copy} SELECT COUNT(DISTINCT ${RECORD_NUMBER}) FROM (${numbers}) AS rowgate_failing`,
+  );
+  return Number(row![0]);
 }
 
 /** One scan, unless its statement would be too long for the database. */

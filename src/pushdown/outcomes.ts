@@ -68,7 +68,8 @@ export class Outcomes {
     }
   }
 
-  summary({ tables }: Measures, { processingId }: RunIdentity): Summary {
+  summary(measures: Measures, { processingId }: RunIdentity): Summary {
+    const tables = measures.tables.filter(({ scan }) => !scan.table.unnested);
     const builtIn = [...this.outcomes].filter(
       ([test, { status }]) => !this.selected.includes(test) && status !== 'pass',
     );

@@ -67,13 +67,15 @@ export class Plan {
         return { ...compiled, figure: figureOf(compiled, this.compilation) };
       } catch (question) {
         if (!(question instanceof TypeQuestion)) throw question;
-        this.withWrittenSql.add(test);
+        if (!question.isTrial) this.withWrittenSql.add(test);
         await this.source.refuseUnlessReading(`SELECT ${question.operand}`);
         const columns = await describe(question.query).catch((error: unknown) => {
           if (!isStatementError(error)) throw error;
+          if (question.isTrial) return undefined;
           throw new TestError(`${question.reason ?? ''} Given as written: ${this.refusal(test, error)}`.trim());
         });
-        written.answer(question, columns);
+        if (columns) written.answer(question, columns);
+        else written.refuse(question);
       } finally {
         if (written.uses > usesBefore) this.withWrittenSql.add(test);
       }

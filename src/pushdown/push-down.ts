@@ -97,7 +97,7 @@ function whyUnrunnable(test: Test, missing: SourceTables['missing']): string | u
 function rowSourcesOf({ tables, tests }: Measures, { compilation }: Plan): RowSource[] {
   const failed = new Set<CompiledTest>([...tests].flatMap(([test, { failedRecords }]) => (failedRecords ? test : [])));
   const ofRecords = tables
-    .filter(({ invalidRecords }) => invalidRecords > 0)
+    .filter(({ scan }) => scan.recordTests.some((test) => failed.has(test)))
     .map(({ scan, stage }) => recordRows(stage ? scan : scan.of(scan.tests.filter((test) => failed.has(test))), stage));
   const whole = [...tests].filter(([test, { rows }]) => !test.scan?.records && (rows > 0 || test.test.limit === 0));
   return [...ofRecords, ...whole.map(([test]) => wholeTableRows(test, compilation))];

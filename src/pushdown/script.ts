@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { looseName } from '../data/column-names.js';
+import { levelOf } from '../data/element-path.js';
 import { TestError } from '../data/errors.js';
 import { exportTableName } from '../data/invalid-row.js';
 import { relationDefinition } from '../export/database/connection.js';
@@ -136,7 +137,8 @@ function compilationWithoutCatalog(
     const sql = qualify(path, path.name, dialect);
     const scope = {
       table: name,
-      columns: storedColumns(rules, dialect),
+      // Only a catalog could tell what an array holds.
+      columns: storedColumns(rules, dialect).filter(({ name, quoted }) => quoted || levelOf(name) === ''),
       open: true,
       clock,
       storedName: dialect.storedName,

@@ -1,3 +1,4 @@
+import { levelOf } from '../data/element-path.js';
 import { TestError } from '../data/errors.js';
 import type { RunIdentity } from '../data/invalid-row.js';
 import { isStatementError, relationColumns } from '../databases/database.js';
@@ -130,7 +131,7 @@ async function describe(
       : (catalog.readableColumns?.(source, tableName) ?? relationColumns(source, sql)));
     const present = { table: rules.name, columns, open: false, clock, storedName: source.dialect.storedName };
     const absent = storedColumns(rules, source.dialect).filter(
-      ({ name, optional }) => optional && !findColumn({ scope: present }, name),
+      ({ name, optional }) => optional && levelOf(name) === '' && !findColumn({ scope: present }, name),
     );
     const target = { dialect: source.dialect, timezone: clock.timezone };
     const nulls = absent.map(({ name, type }) => `, ${cast('NULL', type, target)} AS ${source.dialect.quote(name)}`);

@@ -1,4 +1,5 @@
 import { type DataType, type IntegerType, integerRange, type TypeKind } from '../data/data-type.js';
+import { elementColumns } from './compile/array-paths.js';
 import { findColumn, type SourceTable } from './compile/source-table.js';
 
 const MOST_NAMES = 10;
@@ -16,8 +17,11 @@ const NARROWER: Partial<Record<TypeKind, readonly TypeKind[]>> = {
  */
 export function uncheckedTypesNotice(table: SourceTable): string | undefined {
   const { name: tableName, columns, builtInChecks } = table.rules;
+  const withPaths = {
+    scope: { ...table.scope, columns: [...table.scope.columns, ...elementColumns(table.scope.columns)] },
+  };
   const names = columns
-    .filter(({ name, type }) => !ensures(findColumn(table, name)?.type ?? type, type))
+    .filter(({ name, type }) => !ensures(findColumn(withPaths, name)?.type ?? type, type))
     .map(({ name }) => name);
   if (names.length === 0 || builtInChecks.data_type?.enabled === false) return undefined;
   const list = `${names.slice(0, MOST_NAMES).join(', ')}${names.length > MOST_NAMES ? ', …' : ''}`;

@@ -26,7 +26,8 @@ export function explanationsText(
 ): string {
   const colors = picocolors.createColors(color);
   const sections = explained.map((each) => {
-    const { status, name, failed_records: failed } = each.result;
+    const { failing: failed, result } = each;
+    const { status, name } = result;
     const heading = `${statusLabel(status, colors)}${printable(name)}${failed ? `  ${counted(failed, 'failing record')}` : ''}`;
     return [heading, ...sentences(each).map((sentence) => INDENT + printable(sentence))].join('\n');
   });
@@ -35,9 +36,9 @@ export function explanationsText(
   return `${[...sections, notes].filter(Boolean).join('\n\n')}\n`;
 }
 
-function sentences({ result, causes, files, runs }: ExplainedResult): string[] {
+function sentences({ result, failing, causes, files, runs }: ExplainedResult): string[] {
   if (result.status === 'error') return result.message?.split('\n') ?? [];
-  const some = (records: number): string => `${grouped(records)} of ${grouped(result.failed_records ?? 0)}`;
+  const some = (records: number): string => `${grouped(records)} of ${grouped(failing)}`;
   const all = ({ base_share }: Overlap): string => `${percent(base_share)} of all records`;
   const found = [
     ...causes.map((cause) => `${some(cause.records)} have ${traitPhrase(cause)}; ${all(cause)} do`),

@@ -87,6 +87,9 @@ export function columnOf(args: Arguments, name = 'column_name'): Expr {
 }
 
 /** Where a key must be unique, if not in the whole table. */
+export const WITHIN_NEEDS_ELEMENTS =
+  '`within: record` compares the elements of an array. Name their field, as in items[].sku.';
+
 export function withinOf(args: Arguments): 'record' | undefined {
   const within = args.within === undefined ? 'table' : textOf(args, 'within');
   if (within !== 'table' && within !== 'record')

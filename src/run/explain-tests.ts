@@ -24,6 +24,13 @@ export async function explainTests(options: RunOptions): Promise<Explanations> {
   const results = analysis
     .join(summary.results)
     .filter(({ result: { status, failed_records } }) => failed_records || (status !== 'pass' && status !== 'skipped'))
-    .map(({ result, explanation }) => ({ causes: [], files: [], runs: [], ...explanation, result }));
+    .map(({ result, explanation }) => ({
+      failing: result.failed_records ?? 0,
+      causes: [],
+      files: [],
+      runs: [],
+      ...explanation,
+      result,
+    }));
   return { results, notices: summary.notices };
 }

@@ -1,5 +1,5 @@
 import { matchColumn } from '../data/column-names.js';
-import { type DataType, TEXT } from '../data/data-type.js';
+import { type DataType, type NamedType, TEXT } from '../data/data-type.js';
 import { TestError } from '../data/errors.js';
 import { isOpaqueType } from '../data/type-names.js';
 import { bind } from '../expression/bind.js';
@@ -43,8 +43,8 @@ export function bindAsWritten(node: Expr, scope: Scope, relation: string, recipi
   return { kind: 'call', name: AS_WRITTEN, args: [constant(operand, TEXT), ...args], type };
 }
 
-function columnIn({ columns }: Scope, name: string): string | undefined {
-  return columns[matchColumn(name, columns)[0] ?? -1]?.name;
+function columnIn({ columns }: Scope, name: string): NamedType | undefined {
+  return columns[matchColumn(name, columns)[0] ?? -1];
 }
 
 function textOf(node: Expr, scope: Scope, recipient: Recipient): string {
@@ -56,7 +56,9 @@ function textOf(node: Expr, scope: Scope, recipient: Recipient): string {
   }
   const name = node.kind === 'column' ? node.name : 'text' in node ? node.text : '';
   const column = node.kind === 'literal' ? undefined : columnIn(scope, name);
-  return column === undefined ? name : recipient.dialect.quote(column);
+  return column === undefined
+    ? name
+    : (column.fieldPath ?? [column.name]).map((step) => recipient.dialect.quote(step)).join('.');
 }
 
 function whyNotTranslated(node: Expr, scope: Scope, recipient: Recipient): string | undefined {

@@ -31,6 +31,19 @@ export interface Capabilities {
   readonly statementBytes?: number;
 }
 
+/** How a dialect reaches into arrays. Its catalog must give their `element` types. */
+export interface ArraySql {
+  /** Select items that repeat a row for each element: the element, and its place from 0. A NULL array has none. */
+  unnest(array: string): { element: string; index: string };
+  length(array: string): string;
+  /** The array of a value that is computed for each element, which it calls `element`. */
+  map(array: string, element: string, value: string): string;
+  /** Joins an array's arrays. It is needed where an element's type can hold an array. */
+  flatten?(arrays: string): string;
+  /** NULLs are skipped, and with no other value it is NULL. */
+  reduce(name: 'sum' | 'min' | 'max' | 'first', array: string): string;
+}
+
 /**
  * The pieces of SQL that differ between databases. Each must behave as it does in PostgreSQL. A `string` parameter is
  * SQL unless it is called `name`, `value`, `pattern`, `flags`, `part` or `zone`. Each result can be used as an operand
@@ -41,6 +54,8 @@ export interface SqlDialect {
   readonly can: Capabilities;
   readonly syntax: Syntax;
   readonly ownTypes?: OwnTypes;
+  /** Without it, a test that reads `items[].qty` is an error. */
+  readonly arrays?: ArraySql;
   readonly except: string;
   /** Statements that a session needs first. */
   readonly preamble: readonly string[];

@@ -378,6 +378,17 @@ it("reads a typed file's elements as it reads JSON's, in the table's notation", 
   expect(await rowsOf('t.parquet')).toEqual(expected);
 });
 
+it('explains failing elements by their records, each of which counts once', () => {
+  const records = Array.from({ length: 200 }, (_, id) => ({
+    shop: id % 10 === 0 ? 'kiosk' : 'web',
+    items: Array(12).fill({ qty: id % 10 }),
+  }));
+  const place = scratch({ 'rules.yml': rulesFor(QTY), 't.jsonl': lines(records) });
+  const { stdout } = place.run(['explain', 't.jsonl', '--rules', 'rules.yml']);
+  expect(stdout).toMatch(/20 of 20 have shop .*kiosk.*; 10% of all records do/);
+  expect(stdout).not.toContain('items');
+});
+
 describe('in code', () => {
   const rules = (...tests) => rowgate.defineRules({ table: 't', tests });
 

@@ -11,7 +11,7 @@ import { SHOP_TABLES, writeShop } from '../pushdown/support/shop.js';
 import { connected, createTables, run, scratchFolder } from '../pushdown/support/source.js';
 import { takesSqlAsWritten } from '../pushdown/support/written-sql-suite.js';
 import { scratch as project } from '../support/cli.js';
-import { holds } from '../support/rules.js';
+import { holds, keyedBy, rulesFor } from '../support/rules.js';
 import { startPostgres } from './support/postgres.js';
 import { keepsRowsInside } from './support/rows-stay-suite.js';
 
@@ -153,4 +153,39 @@ it('fails a numeric NaN on a range, and keeps its JSON valid', async () => {
   expect(rows).toMatchObject([
     { ADDITIONAL_ATTRIBUTES: '{"volume":"NaN"}', EXPLANATION: expect.stringContaining('not a finite') },
   ]);
+});
+
+it('tests the elements of arrays', async () => {
+  await server.query(`create schema listed; create table listed.t (id int, n numeric(5,2)[], tags text[], doc jsonb);
+    insert into listed.t values (1, '{1.5,0,null}', '{a,B,a}', '[1]'), (2, '[5:6]={4,2}', '{}', null), (3, null, '{B}', null)`);
+  const data_tests = [
+    holds('positive', 'n[] > 0'),
+    holds('sum', 'array_sum(n) < 6 and array_length(tags) >= 0'),
+    holds('fault', 'array_max(1 / n[]) > 0'),
+    holds('least', "array_min(tags) = 'a'"),
+    holds('own', 'array_length(tags, 1) < 3'),
+    { unique: { name: 'within', column_name: 'tags[]', within: 'record' } },
+    { unique: { name: 'across', column_name: 'tags[]', config: { where: "tags[] <> 'a'" } } },
+    { relationships: { name: 'known', column_name: 'n[]', to: "ref('t')", field: 'id' } },
+    holds('json', 'doc[] > 0'),
+  ];
+  const { folder } = project({ 'rules.yml': rulesFor({}, { ...keyedBy('id'), data_tests }) });
+  const { rows, summary } = await outcomeOf({ rules: folder, source: server.url, schema: 'listed' });
+  expect(rows.map((row) => `${row.RULE_NAME} ${row.RECORD_ID} ${row.ATTRIBUTE}`).sort()).toEqual([
+    'across 1 tags[1]',
+    'across 3 tags[0]',
+    'fault 1 array_max(1 / n[])',
+    'known 1 n[0]',
+    'known 1 n[1]',
+    'known 2 n[0]',
+    'least 1 array_min(tags)',
+    'least 3 array_min(tags)',
+    'own 1 tags',
+    'positive 1 n[1]',
+    'sum 2 array_sum(n)',
+    'within 1 tags[0]',
+    'within 1 tags[2]',
+  ]);
+  expect(summary.results.at(-1)).toMatchObject({ status: 'error', message: expect.stringContaining('no array type') });
+  expect(summary.tables).toEqual([{ name: 't', records: 3, invalid_records: 3 }]);
 });

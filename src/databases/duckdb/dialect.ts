@@ -14,6 +14,13 @@ export const duckdb: SqlDialect = {
     narrowDigits: 18,
     infiniteDates: true,
   },
+  arrays: {
+    unnest: (array) => ({ element: `UNNEST(${array})`, index: `UNNEST(RANGE(LEN(${array})))` }),
+    length: (array) => `LEN(${array})`,
+    map: (array, element, value) => `[${value} FOR ${element} IN ${array}]`,
+    flatten: (arrays) => `FLATTEN(${arrays})`,
+    reduce: (name, array) => `LIST_AGGREGATE(${array}, '${name === 'first' ? 'any_value' : name}')`,
+  },
   // It counts weeks of seven days, and not their boundaries.
   ownMeaning: /\bdate_?diff\s*\(\s*'w/i,
   // Closing would checkpoint anyway. Doing it at the commit spares writing the rows to the log first.

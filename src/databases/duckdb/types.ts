@@ -84,6 +84,9 @@ export function duckdbColumn(driver: Driver, source: DuckDBType, timezone: strin
       const typeOf = (place: number): DataType => duckdbColumn(driver, source.entryTypes[place]!, timezone).type;
       return plain({ kind: 'text', fields: source.entryNames.map((name, place) => ({ name, type: typeOf(place) })) });
     }
+    case Id.LIST:
+    case Id.ARRAY:
+      return plain({ kind: 'text', element: duckdbColumn(driver, source.valueType, timezone).type });
     default:
       return plain(TEXT);
   }

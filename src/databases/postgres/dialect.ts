@@ -49,6 +49,17 @@ export const postgres: SqlDialect = {
     anyDecimal: true,
     infiniteDates: true,
   },
+  arrays: {
+    unnest: (array) => ({ element: `UNNEST(${array})`, index: `GENERATE_SERIES(0, CARDINALITY(${array}) - 1)` }),
+    length: (array) => `CARDINALITY(${array})`,
+    map: (array, element, value) => `ARRAY(SELECT ${value} FROM UNNEST(${array}) AS ${element})`,
+    reduce(name, array) {
+      const from = `FROM UNNEST(${array}) AS rowgate_item`;
+      return name === 'first'
+        ? `(SELECT rowgate_item ${from} WHERE rowgate_item IS NOT NULL LIMIT 1)`
+        : `(SELECT ${name.toUpperCase()}(rowgate_item) ${from})`;
+    },
+  },
   begin: BEGIN,
   // The wait must come before the snapshot, which would otherwise miss what other runs wrote. So the session takes the
   // lock and hands it to the transaction. It is all one message, so a pooler can't switch connections in between.

@@ -97,8 +97,29 @@ const BY_OID: Readonly<Record<number, DataType>> = {
   2950: { kind: 'text', uuid: true },
 };
 
+/** By the OID of an array, that of its elements. */
+const ELEMENT_OIDS: Readonly<Record<number, number>> = {
+  1000: 16,
+  1005: 21,
+  1007: 23,
+  1009: 25,
+  1015: 1043,
+  1016: 20,
+  1021: 700,
+  1022: 701,
+  1115: 1114,
+  1182: 1082,
+  1183: 1083,
+  1185: 1184,
+  1187: 1186,
+  1231: NUMERIC,
+  2951: 2950,
+};
+
 /** A type that rowgate lacks, such as an array, comes as PostgreSQL's own text. */
 export function postgresType(oid: number, modifier: number): DataType {
+  const elementOid = ELEMENT_OIDS[oid];
+  if (elementOid !== undefined) return { kind: 'text', element: postgresType(elementOid, modifier) };
   if (oid !== NUMERIC) return BY_OID[oid] ?? TEXT;
   const precision = (modifier - 4) >> 16;
   const scale = (modifier - 4) & 0xffff;

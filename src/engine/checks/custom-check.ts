@@ -1,9 +1,9 @@
 import { from, lastValueFrom, mergeMap } from 'rxjs';
 import { messageOf, TestError } from '../../data/errors.js';
+import { levelOfColumns } from '../../expression/array-paths.js';
 import { hasMask } from '../../rules/masking.js';
 import type { CustomShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
-import { levelOfColumns } from '../elements/paths.js';
 import { EvidenceTemplate } from '../evidence/evidence-template.js';
 import { TestSubject } from '../evidence/subject.js';
 import { fillTemplate } from '../evidence/template.js';

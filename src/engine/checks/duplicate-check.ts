@@ -1,10 +1,10 @@
 import { INTEGER } from '../../data/data-type.js';
 import { TestError } from '../../data/errors.js';
+import { levelOfColumns } from '../../expression/array-paths.js';
 import { isText } from '../../expression/binding/types.js';
 import type { DuplicateShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import { copyOut, wordsOf } from '../../wasm/arena.js';
-import { levelOfColumns } from '../elements/paths.js';
 import { EvidenceTemplate } from '../evidence/evidence-template.js';
 import { TestSubject } from '../evidence/subject.js';
 import { KeyEncoder } from '../keys/key-encoder.js';

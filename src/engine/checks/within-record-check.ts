@@ -1,8 +1,9 @@
 import { INTEGER } from '../../data/data-type.js';
 import { TestError } from '../../data/errors.js';
+import { levelOfColumns } from '../../expression/array-paths.js';
+import { WITHIN_NEEDS_ELEMENTS } from '../../rules/arguments.js';
 import type { DuplicateShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
-import { levelOfColumns } from '../elements/paths.js';
 import type { Elements } from '../elements/unnest.js';
 import { EvidenceTemplate } from '../evidence/evidence-template.js';
 import { TestSubject } from '../evidence/subject.js';
@@ -23,8 +24,7 @@ interface Keys {
 export function withinRecordCheck(shape: DuplicateShape, test: Test, plan: TablePlan): Check<void> {
   const parts = shape.keys.map(({ expr }) => new TestSubject(expr, plan));
   const inputs = [...new Set(parts.flatMap((part) => part.columns))];
-  if (!levelOfColumns(inputs, plan.scope))
-    throw new TestError('`within: record` compares the elements of an array. Name their field, as in items[].sku.');
+  if (!levelOfColumns(inputs, plan.scope)) throw new TestError(WITHIN_NEEDS_ELEMENTS);
   const selector = new RowSelector([test.where, shape.filter], inputs, plan);
   const encoder = new KeyEncoder(parts, shape.nulls === 'ignored');
   const key = parts.flatMap(({ phrase }, place) => (place === 0 ? phrase : [' with ', ...phrase]));

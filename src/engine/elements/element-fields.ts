@@ -2,8 +2,8 @@
 import { matchColumn } from '../../data/column-names.js';
 import { fieldOf, levelOf } from '../../data/element-path.js';
 import { TestError } from '../../data/errors.js';
+import { pathsIn, stepsTo } from '../../expression/array-paths.js';
 import type { Scope } from '../../expression/tree.js';
-import { pathsIn, stepsTo } from './paths.js';
 import type { Unnested } from './unnest.js';
 
 /** The paths within elements that the names go through. */

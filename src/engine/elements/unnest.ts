@@ -1,6 +1,7 @@
 import { type ArrayElements, type Batch, type Column, MAX_BATCH_LENGTH } from '../../data/batch.js';
 import { looseName } from '../../data/column-names.js';
-import { arrayOf, fieldOf, isWithin, levelsTo, parentLevel } from '../../data/element-path.js';
+import { arrayOf, fieldOf, isWithin, levelsTo, parentLevel, sharedLevel } from '../../data/element-path.js';
+import { levelOfColumns, levelOfIndexColumn } from '../../expression/array-paths.js';
 import { arrayCallOf } from '../../expression/bind.js';
 import { type ArrayCall, levelIn } from '../../expression/binding/array-calls.js';
 import { refineColumn } from '../../formats/columnar/refine-column.js';
@@ -10,7 +11,6 @@ import type { Arena } from '../../wasm/arena.js';
 import type { TablePlan } from '../plan.js';
 import { Records } from '../records/records.js';
 import { ArrayAggregate } from './array-aggregate.js';
-import { levelOfColumns, levelOfIndexColumn } from './paths.js';
 import { countColumn, pickColumn } from './pick-column.js';
 
 /** A batch's elements at one level, as records. Each has the columns of the elements and of the record around it too. */
@@ -176,11 +176,6 @@ export function unnestFor(columns: readonly string[], records: Records): Records
   const { plan } = records.layout;
   const level = levelOfColumns(columns, plan.scope);
   return level === undefined ? records : new Unnester(plan).unnest(records).at(level);
-}
-
-/** The deepest level that both lie within. */
-function sharedLevel(a: string, b: string): string {
-  return levelsTo(a).findLast((level) => isWithin(b, level)) ?? '';
 }
 
 function noElements(length: number): ArrayElements {

@@ -1,8 +1,8 @@
 import { matchColumn } from '../../data/column-names.js';
 import { isWithin, levelOf } from '../../data/element-path.js';
+import { levelOfColumns } from '../../expression/array-paths.js';
 import { levelIn } from '../../expression/binding/array-calls.js';
 import type { Test } from '../../rules/suite.js';
-import { levelOfColumns } from '../elements/paths.js';
 import type { TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
 import { recordIdentity } from './failure-identity.js';

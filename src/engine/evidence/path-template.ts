@@ -1,8 +1,8 @@
 import { arrayOf, levelsTo } from '../../data/element-path.js';
+import { indexColumn } from '../../expression/array-paths.js';
 import { arrayCallOf } from '../../expression/bind.js';
 import { levelIn } from '../../expression/binding/array-calls.js';
 import type { Scope } from '../../expression/tree.js';
-import { indexColumn } from '../elements/paths.js';
 import { columnField, type Template } from './template.js';
 
 /** The columns that `pathTemplate` reads. */

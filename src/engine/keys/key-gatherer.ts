@@ -1,9 +1,9 @@
 import type { Batch } from '../../data/batch.js';
 import { TestError } from '../../data/errors.js';
+import { rootsOf } from '../../expression/array-paths.js';
 import type { Scope } from '../../expression/tree.js';
 import type { LookupShape } from '../../rules/shape.js';
 import { parentKeysCheck } from '../checks/lookup-keys.js';
-import { rootsOf } from '../elements/paths.js';
 import { unnestFor } from '../elements/unnest.js';
 import type { TablePlan } from '../plan.js';
 import { Records } from '../records/records.js';

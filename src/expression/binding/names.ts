@@ -70,7 +70,10 @@ function findColumn(name: string, { table, columns }: Scope): Typed | undefined 
     const names = matches.map((match) => `"${match.name}"`).join(' or ');
     throw new TestError(`In ${table}, "${name}" could mean ${names}. Write it exactly, or rename one.`);
   }
-  if (matches[0]) return { kind: 'column', name: matches[0].name, type: matches[0].type };
+  if (matches[0]) {
+    const { name: found, type, fieldPath } = matches[0];
+    return { kind: 'column', name: found, type, ...(fieldPath && { fieldPath }) };
+  }
   const field = findField(name, columns);
   return field && { kind: 'column', ...field };
 }

@@ -7,13 +7,11 @@ import type { SqlDialect } from '../../sql/dialect.js';
 import { cast, type Fault, firstReason, type SqlTarget } from '../../sql/operand.js';
 import { asKey, joinTexts, jsonObject, renderAsText, type SqlValue } from '../../sql/render-value.js';
 import type { ResultColumn } from './compiled-test.js';
+import type { Piece } from './placed-name.js';
 import { type Compilation, type SourceTable, shownName } from './source-table.js';
 import type { Term } from './term.js';
 
 const LONGEST_QUOTE = 80;
-
-/** A piece of an explanation: literal text, or SQL that is never NULL. */
-type Piece = string | { readonly sql: string };
 
 /** A named value that an invalid row may show. */
 export interface Cell extends SqlValue {
@@ -45,7 +43,8 @@ export function quoted(
 
 /** The pieces of "status 'Shipped'", or "status (NULL)". */
 export function phrase(subject: Term, target: SqlTarget): Piece[] {
-  return [`${subject.label} `, { sql: quoted(subject, target, '(NULL)') }];
+  const { label } = subject;
+  return [...label.slice(0, -1), `${label.at(-1)} `, { sql: quoted(subject, target, '(NULL)') }];
 }
 
 export function sentence(pieces: readonly Piece[], { dialect }: SqlTarget): string {

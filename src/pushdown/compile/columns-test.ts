@@ -1,10 +1,14 @@
+import { matchColumn } from '../../data/column-names.js';
 import { type NamedType, TEXT } from '../../data/data-type.js';
+import { TestError } from '../../data/errors.js';
 import type { TextRow } from '../../data/value.js';
-import { judgeColumns } from '../../rules/judge-columns.js';
+import { elementsNeedStreaming } from '../../expression/binding/names.js';
+import { judgeColumns, pathsAskedBy } from '../../rules/judge-columns.js';
 import type { ColumnsShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import { cast } from '../../sql/operand.js';
 import { knownColumns } from '../../sql/render-query.js';
+import { elementColumns } from './array-paths.js';
 import { findCell, ownExplanation, resultCells, textOrNull } from './cells.js';
 import type { CompiledTest } from './compiled-test.js';
 import type { Compilation, SourceTable } from './source-table.js';
@@ -22,7 +26,11 @@ export function columnsTest(
   compilation: Compilation,
 ): CompiledTest {
   const { dialect } = compilation;
-  const verdict = judgeColumns(shape, knownColumns(table), dialect.ownTypes);
+  const known = knownColumns(table);
+  const asked = pathsAskedBy(shape, table.scope);
+  if (asked.length > 0 && !dialect.arrays) throw new TestError(elementsNeedStreaming(asked[0]!));
+  const paths = elementColumns(known).filter(({ name }) => matchColumn(name, asked).length > 0);
+  const verdict = judgeColumns(shape, [...known, ...paths], dialect.ownTypes);
   const all: NamedType[] = [...verdict.columns, ...NOTES.map((name) => ({ name, type: TEXT }))];
   const select = (row: TextRow): string => {
     const items = all.map(

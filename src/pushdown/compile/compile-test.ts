@@ -11,6 +11,8 @@ import { lookupTest } from './lookup-test.js';
 import { type DescribedQuery, queryTest } from './query-test.js';
 import { rowTest } from './row-test.js';
 import type { Compilation } from './source-table.js';
+import { expressionsOf, unnestFor } from './unnest.js';
+import { withinRecordTest } from './within-record-test.js';
 
 /** What a test's template gave. */
 export interface RenderedSql {
@@ -66,17 +68,18 @@ async function compileShape(
     const sql = renderQuery({ ...test, shape }, compilation.dialect, compilation.tableOf);
     return queryTest(shape, test, { sql, ...reads(), columns: await describe?.(sql) }, compilation);
   }
-  const table = compilation.tableOf(test.table!);
+  const stored = compilation.tableOf(test.table!);
+  if (shape.kind === 'columns') return columnsTest(shape, test, stored, compilation);
+  const table = unnestFor([test.where, ...expressionsOf(shape)], stored, compilation);
   switch (shape.kind) {
     case 'row':
       return rowTest(shape, test, table, compilation);
     case 'duplicate':
+      if (shape.within) return withinRecordTest(shape, test, table, compilation);
       return duplicateTest(shape, test, table, compilation, `rowgate_${number}`);
     case 'lookup':
       return lookupTest(shape, test, table, compilation, `rowgate_${number}`);
     case 'aggregate':
       return aggregateTest(shape, test, table, compilation);
-    case 'columns':
-      return columnsTest(shape, test, table, compilation);
   }
 }

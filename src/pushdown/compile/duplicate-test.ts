@@ -51,7 +51,10 @@ export function duplicateTest(
   const total = `${prefix}_repeated`;
 
   const phrases = terms.flatMap((key, index) => [...(index > 0 ? [' with '] : []), ...phrase(key, compilation)]);
-  const explanation = sentence([...phrases, ' is on more than one record.'], compilation);
+  const explanation = sentence(
+    [...phrases, ` is on more than one ${table.unnested?.level ? 'element' : 'record'}.`],
+    compilation,
+  );
   const inputs = keys.flatMap(({ columns }) => columns);
   const { invalidRow, reads } = recordInvalidRow(test, { inputs, explanation, faults }, table, compilation);
 

@@ -20,6 +20,7 @@ import {
   termOf,
   whereClause,
 } from './term.js';
+import { unnestFor } from './unnest.js';
 
 /** @param prefix Starts the names that the test adds to its table's scan. */
 export function lookupTest(
@@ -29,7 +30,11 @@ export function lookupTest(
   compilation: Compilation,
   prefix: string,
 ): CompiledTest {
-  const parent = compilation.tableOf(shape.parent.table);
+  const parent = unnestFor(
+    [shape.parent.key, shape.parent.filter],
+    compilation.tableOf(shape.parent.table),
+    compilation,
+  );
   const subject = termOf(shape.key.expr, table, compilation);
   const [ours, theirs] = unify(subject.typed, bindInTable(shape.parent.key, parent), compilation.clock);
   // DuckDB would take a column that the parent lacks from the child, and every key would then find itself.

@@ -55,19 +55,23 @@ export function rowTest(shape: RowShape, test: Test, table: SourceTable, compila
   const distinct = shape.distinct && subject && distinctResults(shape.distinct, subject, from);
   const failsNullsOf = filter.sql === undefined ? requiredColumn(check) : undefined;
   const records = { fails, failsNullsOf, reads: [...reads, ...filter.columns], countResults: distinct?.count };
-  const results = distinct?.rows ?? wholeRecords(shape, from, table, compilation);
+  const results = distinct?.rows ?? wholeRecords(shape, [...filter.columns, ...inputs], from, table, compilation);
   return { test, table, results, invalidRow, scan: { ...evaluatedBy(filter), records } };
 }
 
+/** @param read Of the paths into arrays, a row has only those that the test reads. */
 function wholeRecords(
   { scaffolding = [] }: RowShape,
+  read: readonly string[],
   from: string,
   table: SourceTable,
   compilation: Compilation,
 ): ResultRows {
   // A star would show the masked columns.
   const open = table.withoutCatalog && !hasMask(table.rules) ? 'shown' : undefined;
-  const own = table.scope.columns.map((column) => columnCell(column, table, compilation));
+  const stored = (table.unnested?.table ?? table).scope.columns;
+  const paths = table.scope.columns.slice(stored.length).filter(({ name }) => read.includes(name));
+  const own = [...stored, ...paths].map((column) => columnCell(column, table, compilation));
   const hidden = scaffolding
     .filter(({ name }) => !findColumn(table, name))
     .map(({ name, expr }) => ({ ...termOf(expr, table, compilation), name, hidden: true }));

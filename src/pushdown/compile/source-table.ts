@@ -5,7 +5,7 @@ import type { Clock } from '../../expression/tree.js';
 import type { DeclaredColumn, Quoting, Table } from '../../rules/suite.js';
 import type { SqlTable } from '../../sql/bind-in-table.js';
 import type { SqlDialect } from '../../sql/dialect.js';
-import type { SqlTarget } from '../../sql/operand.js';
+import { type SqlTarget, TABLE_ALIAS } from '../../sql/operand.js';
 import type { SchemaPath } from '../../sql/qualify.js';
 import type { StoredFailures } from '../../verdict/summary.js';
 import type { WrittenSql } from './written-sql.js';
@@ -36,6 +36,33 @@ export interface SourceTable extends SqlTable {
   readonly primaryKey: readonly string[];
   /** It is an ephemeral model, which reads a table that has a masked column. */
   readonly readsMasked?: boolean | undefined;
+  /** Set where `records` is made from the table for tests that look into its arrays. */
+  readonly unnested?: Unnesting | undefined;
+}
+
+/** The table's own columns come first in the scope, and then the paths and calls. */
+export interface Unnesting {
+  readonly table: SourceTable;
+  /** There is a row for each element at this level, or with '' for each record. */
+  readonly level: string;
+  /** The columns with each element's place in its array, from the outermost. */
+  readonly indexes: readonly string[];
+  /** By call: the column that says why it has no value. */
+  readonly faults: ReadonlyMap<string, string>;
+  /** Gives `records` again, from a copy of the table in which each record has its `RECORD_NUMBER`. */
+  over(numbered: string): string;
+}
+
+export const RECORD_NUMBER = 'rowgate_record';
+
+/** The query for a copy of the table in which each record has a number. Two such copies need not agree. */
+export function numberedRecords({ records }: SourceTable): string {
+  return `SELECT *, ROW_NUMBER() OVER () AS ${RECORD_NUMBER} FROM ${records}`;
+}
+
+/** What a user's SQL can call the table. */
+export function aliasOf(table: SourceTable, dialect: SqlDialect): string {
+  return findColumn(table, table.path.name) ? TABLE_ALIAS : dialect.quote(table.path.name);
 }
 
 export function pathText({ catalog, schema, name }: SourceTable['path']): string {

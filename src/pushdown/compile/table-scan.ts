@@ -2,7 +2,7 @@ import type { SqlDialect } from '../../sql/dialect.js';
 import { columnPath } from '../../sql/operand.js';
 import { targetOf } from '../../sql/render-query.js';
 import type { CompiledTest } from './compiled-test.js';
-import { findColumn, type SourceTable } from './source-table.js';
+import { aliasOf, findColumn, RECORD_NUMBER, type SourceTable } from './source-table.js';
 
 /** An aggregate, and the name that it is selected as. */
 type Count = readonly [name: string, sql: string];
@@ -57,6 +57,13 @@ export class TableScan {
     return `SELECT COUNT(*) ${this.from()}${this.whereAnyFails()}`;
   }
 
+  /** The query for the number of each failing record, over a copy of the table that has those numbers. */
+  failingNumbers(copy: string): string {
+    const { table, dialect } = this;
+    const numbered = `${copy} AS ${aliasOf(table, dialect)}`;
+    return `SELECT ${RECORD_NUMBER} ${this.from(table.unnested?.over(numbered) ?? numbered)}${this.whereAnyFails()}`;
+  }
+
   /** A scan of the same table for some of the tests. */
   of(tests: readonly CompiledTest[]): TableScan {
     return new TableScan(this.table, tests, this.dialect);
@@ -95,9 +102,9 @@ export class TableScan {
     return `\nSELECT ${items.join(',\n  ') || '1 AS rowgate_one'}\n${this.from()}`;
   }
 
-  private from(): string {
+  private from(records = this.table.records): string {
     const joins = this.recordTests.flatMap(({ scan }) => scan!.records!.join?.sql ?? []);
-    return `FROM ${[this.table.records, ...joins].join('\n')}\n`;
+    return `FROM ${[records, ...joins].join('\n')}\n`;
   }
 
   private whereAnyFails(): string {
@@ -135,9 +142,9 @@ export class TableScan {
   }
 }
 
-/** One scan for each table that is tested. */
+/** One scan for each table that is tested, and one for each way in which its tests unnest it. */
 export function scansOf(tests: readonly CompiledTest[], dialect: SqlDialect): TableScan[] {
-  const tables = [...new Set(tests.flatMap(({ table }) => table ?? []))];
+  const tables = [...new Set(tests.flatMap(({ table }) => (table ? [table.unnested?.table ?? table, table] : [])))];
   return tables.map(
     (table) =>
       new TableScan(

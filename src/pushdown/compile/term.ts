@@ -5,6 +5,7 @@ import { bindConditionInTable, bindInTable } from '../../sql/bind-in-table.js';
 import { AS_WRITTEN, anyFault, type Fault, isTrue, type Operand, onlyWhere } from '../../sql/operand.js';
 import { renderOperand } from '../../sql/render-expression.js';
 import type { ScanPart } from './compiled-test.js';
+import { type Piece, placedName } from './placed-name.js';
 import { type Compilation, type SourceTable, shownName } from './source-table.js';
 
 const SUBQUERY = /\b(?:select|from|table)\b/i;
@@ -17,7 +18,7 @@ export interface Term extends Operand {
   readonly attribute: string | undefined;
   readonly masked: boolean;
   /** What an explanation calls it. */
-  readonly label: string;
+  readonly label: readonly Piece[];
 }
 
 /** The records that a test's filters leave. */
@@ -31,7 +32,7 @@ export interface RecordFilter {
 
 export function termOf(expr: Expr, table: SourceTable, target: Compilation): Term {
   const term = boundTerm(bindInTable(expr, table), table, target);
-  return term.typed.kind !== 'column' && expr.kind === 'subject' ? { ...term, label: expr.text } : term;
+  return term.typed.kind !== 'column' && expr.kind === 'subject' ? { ...term, label: [expr.text] } : term;
 }
 
 export function conditionOf(expr: Expr, table: SourceTable, target: Compilation): Term {
@@ -41,13 +42,16 @@ export function conditionOf(expr: Expr, table: SourceTable, target: Compilation)
 export function boundTerm(typed: Typed, table: SourceTable, target: Compilation): Term {
   const operand = renderOperand(typed, target);
   const masked = reveals(typed, table, target);
+  const columns = columnsOf(typed);
+  const ofCalls = columns
+    .flatMap((name) => table.unnested?.faults.get(name) ?? [])
+    .map((reason) => ({ when: `${reason} IS NOT NULL`, reason }));
   // A reason may quote the value.
-  const faults = operand.faults.map((fault) =>
+  const faults = [...ofCalls, ...operand.faults].map((fault) =>
     masked ? { ...fault, reason: "'a masked value does not allow it'" } : fault,
   );
-  const columns = columnsOf(typed);
   const attribute = columns[0] && shownName(columns[0], table.rules, table.scope.columns, target.dialect);
-  const label = typed.kind === 'column' ? attribute! : 'The value';
+  const label = typed.kind === 'column' ? placedName(attribute!, table, target) : ['The value'];
   return { ...operand, faults, typed, columns, attribute, masked, label };
 }
 

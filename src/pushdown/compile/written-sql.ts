@@ -9,6 +9,8 @@ export class TypeQuestion {
     readonly operand: string,
     readonly query: string,
     readonly reason: string | undefined,
+    /** A refusal is an answer too, and no error. */
+    readonly isTrial = false,
   ) {}
 }
 
@@ -18,11 +20,12 @@ export class WrittenSql {
   uses = 0;
   readonly recipient: Recipient;
   private readonly types = new Map<string, DataType>();
+  private readonly refused = new Set<string>();
 
   constructor(target: SqlTarget) {
     const typeOf: Recipient['typeOf'] = (operand, relation, reason) => {
       this.uses++;
-      const query = `SELECT ${operand} AS rowgate_value FROM ${relation}`;
+      const query = queryOf(operand, relation);
       const type = target.withoutCatalog ? UNTYPED : this.types.get(query);
       if (type === undefined) throw new TypeQuestion(operand, query, reason);
       return type;
@@ -30,8 +33,23 @@ export class WrittenSql {
     this.recipient = { ...target, typeOf };
   }
 
+  /** Whether the database can compute the operand over a relation. */
+  accepts(operand: string, relation: string): boolean {
+    const query = queryOf(operand, relation);
+    if (!this.types.has(query) && !this.refused.has(query)) throw new TypeQuestion(operand, query, undefined, true);
+    return this.types.has(query);
+  }
+
+  refuse({ query }: TypeQuestion): void {
+    this.refused.add(query);
+  }
+
   answer({ query, reason }: TypeQuestion, columns: readonly { readonly type: DataType }[]): void {
     if (columns.length !== 1) throw new TestError(`${reason ?? ''} The SQL must give one value.`.trim());
     this.types.set(query, columns[0]!.type);
   }
+}
+
+function queryOf(operand: string, relation: string): string {
+  return `SELECT ${operand} AS rowgate_value FROM ${relation}`;
 }

@@ -24,8 +24,8 @@ export function testSection({ result, explanation }: ReportedTest, anchor: strin
   </article>`;
 }
 
-function shared(result: TestResult, { causes, files, runs }: Explanation): Markup {
-  const some = (records: number): string => `${grouped(records)} of ${grouped(result.failed_records ?? 0)}`;
+function shared(result: TestResult, { failing, causes, files, runs }: Explanation): Markup {
+  const some = (records: number): string => `${grouped(records)} of ${grouped(failing)}`;
   const items = [
     ...causes.map(
       (cause) => html`<li>${some(cause.records)} have <b>${traitPhrase(cause)}</b>${shareBars(cause)}</li>`,

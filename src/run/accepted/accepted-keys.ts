@@ -1,7 +1,6 @@
 import type { Batch } from '../../data/batch.js';
 import { RowgateError, TestError } from '../../data/errors.js';
 import { DuplicateCheck } from '../../engine/checks/duplicate-check.js';
-import { rootsOf } from '../../engine/elements/paths.js';
 import { unnestFor } from '../../engine/elements/unnest.js';
 import { entryLength } from '../../engine/keys/key-entry.js';
 import type { KeySet } from '../../engine/keys/key-set.js';
@@ -10,6 +9,7 @@ import type { TablePlan } from '../../engine/plan.js';
 import { Records } from '../../engine/records/records.js';
 import { declarationOf, TableLayout } from '../../engine/records/table-layout.js';
 import { Scratch } from '../../engine/spill/scratch.js';
+import { rootsOf } from '../../expression/array-paths.js';
 import type { Table, Test } from '../../rules/suite.js';
 
 /** Of the allowance for keys, and on top of it. */

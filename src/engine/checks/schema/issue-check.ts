@@ -1,7 +1,7 @@
 import { TestError } from '../../../data/errors.js';
+import { levelOfColumns } from '../../../expression/array-paths.js';
 import { hasMask, isMasked, MASKED } from '../../../rules/masking.js';
 import type { Table, Test } from '../../../rules/suite.js';
-import { levelOfColumns } from '../../elements/paths.js';
 import { EvidenceTemplate } from '../../evidence/evidence-template.js';
 import type { Evidence } from '../../evidence/failures.js';
 import { quoted } from '../../evidence/template.js';

@@ -1,8 +1,8 @@
 // What the names that a check reads come down to, where some are paths into arrays or calls such as `array_sum(…)`.
-import { arrayOf, levelsTo, parentLevel } from '../../data/element-path.js';
-import { arrayCallOf } from '../../expression/bind.js';
-import { innermost, levelIn } from '../../expression/binding/array-calls.js';
-import { columnsOf, type Scope } from '../../expression/tree.js';
+import { arrayOf, levelsTo, parentLevel } from '../data/element-path.js';
+import { arrayCallOf } from './bind.js';
+import { innermost, levelIn } from './binding/array-calls.js';
+import { columnsOf, type Scope } from './tree.js';
 
 /** Where a check that reads these has a row for each element. Undefined if none of them looks into an array. */
 export function levelOfColumns(names: readonly string[], scope: Scope): string | undefined {
