@@ -4,6 +4,9 @@ import { RowCursor, wholeRows } from './page-rows.js';
 import type { Page } from './pages.js';
 import { collectionKind, isRepeated, type SchemaNode } from './schema-nodes.js';
 
+/** With a few elements to a row, they still fit one batch. */
+const ROWS_AT_ONCE = 16_384;
+
 /**
  * Rebuilds a nested column, in stretches of rows that lie in one page of every leaf, so that their values need no joining.
  * `leaves` has their pages by their place in the row group.
@@ -13,7 +16,7 @@ export function* assembleRows(column: SchemaNode, leaves: ReadonlyMap<number, It
   for (;;) {
     const counts = cursors.map(([, cursor]) => cursor.rowsAtHand());
     if (counts.every((count) => count === 0)) return;
-    const rows = counts.reduce((least, count) => Math.min(least, count));
+    const rows = counts.reduce((least, count) => Math.min(least, count), ROWS_AT_ONCE);
     if (rows === 0) throw new Error('the fields of a column differ in their number of rows');
     yield assemble(column, new Map(cursors.map(([place, cursor]) => [place, cursor.take(rows)])));
   }
