@@ -52,7 +52,7 @@ test('a sample is spread evenly, whatever the number of rows', () => {
 });
 
 test('a run that stops leaves the earlier report, and no input is overwritten', () => {
-  const folder = scratch({ 'orders.csv': 'id,id\n1,2\n', 'rowgate.yml': RULES, 'out/report.html': 'earlier' });
+  const folder = scratch({ 'orders.csv': 'email,email\n1,2\n', 'rowgate.yml': RULES, 'out/report.html': 'earlier' });
   expect(folder.run(['test', ...REPORT]).status).toBe(2);
   expect([readdirSync(folder.path('out')), folder.read('out/report.html')]).toEqual([['report.html'], 'earlier']);
   expect(folder.run(['test', 'orders.csv', '--report', 'orders.csv']).stderr).toContain('would overwrite the input');
