@@ -31,6 +31,8 @@ export interface FailingRun {
   readonly last_record: number;
   readonly first_line: number | null;
   readonly last_line: number | null;
+  /** In a workbook. The lines are then its rows. */
+  readonly sheet?: string | undefined;
 }
 
 /** What one test's failing records have in common. Each list has the strongest first. */
@@ -52,5 +54,6 @@ export interface Spread {
 /** One of a table's input files. */
 export interface TablePart {
   readonly path: string;
+  readonly sheet?: string | undefined;
   readonly records: number;
 }

@@ -79,6 +79,7 @@ export class FailurePositions {
         last_record: last.record,
         first_line: first.line,
         last_line: last.line,
+        sheet: this.parts[first.part]!.sheet,
       }));
   }
 

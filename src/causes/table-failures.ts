@@ -75,7 +75,9 @@ export class TableFailures {
       return [name, new TraitReader(parseOptions, ['date', 'timestamp', 'instant'].includes(type.kind))];
     });
     const found = await findCauses({
-      parts: this.table.parts.map(({ header, records }): TablePart => ({ path: header.name, records })),
+      parts: this.table.parts.map(
+        ({ header, records }): TablePart => ({ path: header.name, sheet: header.sheet?.name, records }),
+      ),
       columns: new Map(readers),
       tests: states.map((state) => this.describe(state, names)),
       batches: (every) => this.replay(every, pace),

@@ -1,3 +1,4 @@
+import { describeLines } from '../data/sheet.js';
 import type { TestResult } from '../verdict/summary.js';
 import type { Cause, FailingRun } from './cause.js';
 import { LEAST_RECORDS } from './significance.js';
@@ -17,10 +18,10 @@ export function traitPhrase({ column, value, kind }: Cause): string {
   return `${column} = ${value === '' || value !== value.trim() ? `'${value}'` : value}`;
 }
 
-export function runPhrase({ path, first_line, last_line, first_record, last_record }: FailingRun): string {
+export function runPhrase({ path, first_line, last_line, first_record, last_record, sheet }: FailingRun): string {
   return first_line === null
     ? `${path} records ${first_record} to ${last_record}`
-    : `${path} lines ${first_line} to ${last_line}`;
+    : `${path} ${describeLines(first_line, last_line! + 1, sheet === undefined ? undefined : { name: sheet })}`;
 }
 
 /** The sentence for a failing test in which no cause was found. */

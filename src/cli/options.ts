@@ -77,6 +77,7 @@ export function withReadingOptions(command: Command): Command {
     .option('--date-format <format>', 'such as dd/MM/yyyy, epoch_millis or excel_serial')
     .option('--sheet <name>', 'of a workbook (default: the first)')
     .option('--fill-merged-cells', 'each merged cell has the value that it shows')
+    .option('--typed-input', 'the inputs were written by --typed, whatever the reading options say')
     .optionsGroup('Resources and limits:')
     .option('--threads <count>', 'default: the cores', wholeNumber(1))
     .option('--max-memory <size>', 'keys beyond it spill to TMPDIR (default: 512MB)', byteSize)
@@ -97,7 +98,7 @@ export function runOptionsOf(inputs: readonly string[], flags: CommonFlags): Run
   const { delimiter, quote, comment, encoding, skipRows, nullValues, keepQuotedEmpty, trim } = flags;
   const { decimal, thousands, dateFormat, sheet, keepEmptyRows, headerRows, skipAfterHeader, skipFooter } = flags;
   const reading: ReadingOptions = {
-    fillMergedCells: flags.fillMergedCells,
+    ...{ fillMergedCells: flags.fillMergedCells, typedInput: flags.typedInput },
     ...{ delimiter, quote, escape: flags.escape, comment, encoding, skipRows, nullValues, keepQuotedEmpty, trim },
     ...{ decimal, thousands, dateFormat, sheet, keepEmptyRows, header: flags.header === false ? false : undefined },
     ...{ headerRows, skipAfterHeader, skipFooter, aliases: flags.alias },

@@ -32,6 +32,8 @@ export interface ReadingOptions {
   readonly sheet?: string;
   /** Each of a workbook's merged cells has the value that it shows, and not only the first. */
   readonly fillMergedCells?: boolean;
+  /** The input is the typed valid side of an earlier run, so the options that describe the sender's file don't apply. */
+  readonly typedInput?: boolean;
 }
 
 /** Those that say where a sender's records lie in a file, and not how their values are spelled. */
@@ -44,6 +46,9 @@ const LAYOUT_OPTIONS: readonly (keyof ReadingOptions)[] = [
 export function withoutLayout(reading: ReadingOptions): ReadingOptions {
   return Object.fromEntries(Object.entries(reading).filter(([key]) => !LAYOUT_OPTIONS.some((each) => each === key)));
 }
+
+/** How to cut typed output into cells. Its numbers are in standard notation, and it has every record and empty text. */
+export const TYPED_READING: ReadingOptions = { typedInput: true, keepQuotedEmpty: true, keepEmptyRows: true };
 
 export interface Limits {
   /** `--max-record-size` */

@@ -23,7 +23,7 @@ export function describeLine(line: number, sheet: Pick<SheetPlace, 'name'> | und
 }
 
 /** The same for the lines from `first` up to `end`. */
-export function describeLines(first: number, end: number, sheet: SheetPlace | undefined): string {
+export function describeLines(first: number, end: number, sheet: Pick<SheetPlace, 'name'> | undefined): string {
   if (end - first === 1) return describeLine(first, sheet);
   return `${sheet ? `sheet ${JSON.stringify(sheet.name)} rows` : 'lines'} ${first} to ${end - 1}`;
 }

@@ -1,4 +1,5 @@
 import { RowgateError } from '../data/errors.js';
+import { TYPED_READING } from '../data/reading-options.js';
 import type { ByteSource } from './bytes/byte-source.js';
 import { chunksOf } from './bytes/chunk-source.js';
 import { Lookahead } from './bytes/lookahead.js';
@@ -36,7 +37,8 @@ const SIGNATURES: readonly Signature[] = [
  * The format is the one in `options`, else that of a binary signature, the extension, or the text itself.
  * @param mayUnpack A zip that is no workbook stands for the one data file in it.
  */
-export async function openInput(source: InputSource, options: InputOptions, mayUnpack = true): Promise<Input> {
+export async function openInput(source: InputSource, given: InputOptions, mayUnpack = true): Promise<Input> {
+  const options = given.reading.typedInput ? { ...given, reading: TYPED_READING, isSeed: false } : given;
   const raw = await openRaw(source);
   let { bytes } = raw;
   const sniff = async (): Promise<Signature | undefined> => {

@@ -6,7 +6,7 @@ import type { Publication } from '../export/publication.js';
 import { childrenOf, type Expr } from '../expression/tree.js';
 import { continuedColumn, continuedMark, RETURNED_SHEET, SHEET_COLUMNS } from '../formats/returned/added-columns.js';
 import {
-  cutToCell,
+  firstPiece,
   LONGEST_CELL,
   requireRoom,
   type SheetColumn,
@@ -22,8 +22,6 @@ const INSTRUCTIONS =
   'Correct the red cells, and send this file in again. A yellow cell is only a warning. The grey columns can stay as they are.';
 const RETYPE = `Type its values from "${SHEET_COLUMNS.raw}" into the cells of this row.`;
 const PROBLEMS_WIDTH = 64;
-/** It leaves room for the mark that leads to the next piece. */
-const PIECE_LENGTH = LONGEST_CELL - 40;
 
 interface Problem {
   readonly text: string;
@@ -58,7 +56,7 @@ export class InvalidWorkbook implements InvalidLayout<Reasons> {
   reasonsOf({ cells, failures, line, number, path, raw }: PlacedRecord): Reasons {
     requireRoom(++this.rows);
     const continued: string[] = [];
-    for (const text of [...cells, raw]) firstPiece(text, continued);
+    for (const text of [...cells, raw]) firstPiece(text, continued, continuedMark);
     this.mostContinued = Math.max(this.mostContinued, continued.length);
     this.hasRaw ||= raw !== null;
     const problems = failures.map((failure) => this.problemOf(failure));
@@ -109,7 +107,7 @@ export class InvalidWorkbook implements InvalidLayout<Reasons> {
     const { row, path, raw } = reasons;
     const problems = reasons.problems.map((problem) => inSendersWords(problem, columns));
     const continued: string[] = [];
-    const own: SheetRow[number][] = cells.map((text) => firstPiece(text, continued));
+    const own: SheetRow[number][] = cells.map((text) => firstPiece(text, continued, continuedMark));
     for (const [place, found] of problemsByPlace(problems, columns)) {
       const style = found.some(({ isError }) => isError) ? 'error' : 'warning';
       own[place] = { value: own[place] as string | null, style, note: found.map(({ text }) => text).join('\n') };
@@ -120,7 +118,7 @@ export class InvalidWorkbook implements InvalidLayout<Reasons> {
       cutToCell(lines.join('\n')),
       row,
       ...(hasParts ? [path] : []),
-      ...(this.hasRaw ? [firstPiece(raw, continued)] : []),
+      ...(this.hasRaw ? [firstPiece(raw, continued, continuedMark)] : []),
       ...continued,
     ];
   }
@@ -149,16 +147,11 @@ function problemsByPlace(problems: readonly Problem[], names: readonly OwnColumn
   return byPlace;
 }
 
-/** As much of a text as one cell holds. The rest is added to `continued`, each piece leading to the next. */
-function firstPiece(text: string | null, continued: string[]): string | null {
-  if (text === null || text.length <= LONGEST_CELL) return text;
-  const pieces: string[] = [];
-  for (let at = 0; at < text.length; at += pieces.at(-1)!.length) pieces.push(startOf(text.slice(at), PIECE_LENGTH));
-  const [first, ...rest] = pieces.map((piece, index) =>
-    index === pieces.length - 1 ? piece : piece + continuedMark(continued.length + index + 1),
-  );
-  continued.push(...rest);
-  return first!;
+/** The columns are fixed before the sentences are worded, so these can't be continued. Each marked cell has its own. */
+function cutToCell(text: string): string {
+  if (text.length <= LONGEST_CELL) return text;
+  const remark = `… [cut from ${text.length} characters]`;
+  return startOf(text, LONGEST_CELL - remark.length) + remark;
 }
 
 /** The columns whose values fail the test together. Those of its filters only chose the record. */

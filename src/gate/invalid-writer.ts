@@ -1,6 +1,7 @@
 import { deserialize, serialize } from 'node:v8';
+import { type Aliases, withDeclaredNames } from '../data/aliases.js';
 import type { Batch } from '../data/batch.js';
-import { looseName } from '../data/column-names.js';
+import { looseName, matchColumn } from '../data/column-names.js';
 import { distinctNames } from '../data/distinct-names.js';
 import { RowgateError } from '../data/errors.js';
 import { ownCells } from '../data/own-cells.js';
@@ -28,8 +29,11 @@ export interface InvalidOptions {
   readonly scratch: Scratch;
   readonly publication: Publication;
   readonly declaredColumns: readonly string[];
+  readonly aliases: Aliases | undefined;
   /** The table's decimal mark. */
-  readonly decimal: string | undefined;
+  readonly decimal: string;
+  /** Those that are declared as text. A number there is its spelling. */
+  readonly textColumns: readonly string[];
 }
 
 interface Rows {
@@ -116,11 +120,14 @@ export class InvalidTable implements InvalidWriter {
 
   /** A number of JSON or of a typed file becomes text here, which the table's options must read as the same number. */
   private inNotation(cells: TextRow, batch: Batch, { row, raw }: HeldRecord): TextRow {
-    const { decimal = '.' } = this.options;
+    const { decimal, textColumns, aliases } = this.options;
     if (decimal === '.' || raw !== null) return cells;
     const { columns } = this.input;
-    const fields = columns ? undefined : (JSON.parse(wholeRecord(batch, row, cells).trim()) as Record<string, unknown>);
+    const fields = columns
+      ? undefined
+      : withDeclaredNames<Record<string, unknown>>(JSON.parse(wholeRecord(batch, row, cells).trim()), aliases);
     return batch.columnNames().map((name, at) => {
+      if (matchColumn(name, textColumns).length > 0) return cells[at]!;
       const isNumber = fields
         ? typeof fields[name] === 'number'
         : ['decimal', 'float'].includes(columns![at]!.type.kind);
@@ -144,7 +151,8 @@ export class InvalidTable implements InvalidWriter {
 
   private async open(): Promise<InvalidFile<unknown>> {
     if (this.file) return this.file;
-    if (!this.input.columns) this.placesOf(this.options.declaredColumns.filter((name) => !name.includes('.')));
+    const isLacking = (name: string): boolean => !name.includes('.') && matchColumn(name, this.columns).length === 0;
+    if (!this.input.columns) this.placesOf(this.options.declaredColumns.filter(isLacking));
     const columns = this.columns.map((column, place) => ({ ...column, nested: this.nested.typeAt(place) }));
     this.file = await this.layout.open(columns, this.partCount);
     return this.file;

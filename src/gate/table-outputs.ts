@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Batch } from '../data/batch.js';
 import { RowgateError } from '../data/errors.js';
+import { decimalMark } from '../data/parse/numeral.js';
 import type { TablePlan } from '../engine/plan.js';
 import type { Scratch } from '../engine/spill/scratch.js';
 import type { TypedRecords } from '../engine/typed/typed-check.js';
@@ -13,6 +14,7 @@ import type { Notify } from '../formats/copier.js';
 import type { Blocks, Decoder, Input } from '../formats/input.js';
 import { batchOfText, type RecordText } from '../formats/record-text.js';
 import { createDecoder, DEFAULT_FORMAT, writerOfPath } from '../formats/registry.js';
+import { aliasesOf } from '../rules/aliases.js';
 import type { Test } from '../rules/suite.js';
 import { type HeldRecord, reasonColumns } from './invalid-layout.js';
 import { InvalidLines } from './invalid-lines.js';
@@ -130,7 +132,10 @@ export class TableOutputs {
       ? new (await import('./invalid-workbook.js')).InvalidWorkbook(path, this.tests, publication)
       : reasonColumns(path, { escapeFormulas, publication });
     const declaredColumns = columns.map(({ name }) => name);
-    return new InvalidTable(path, layout, { scratch, declaredColumns, decimal: reading.decimal, publication });
+    const decimal = reading.typedInput ? '.' : decimalMark(reading);
+    const textColumns = columns.filter(({ type }) => type.kind === 'text').map(({ name }) => name);
+    const aliases = aliasesOf(this.plan.table);
+    return new InvalidTable(path, layout, { scratch, declaredColumns, aliases, decimal, textColumns, publication });
   }
 
   private pathIn(destination: string, extension: string): string {

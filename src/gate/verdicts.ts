@@ -5,6 +5,7 @@ import type { Evidence } from '../engine/evidence/failures.js';
 import { evidenceAt } from '../engine/evidence/failures.js';
 import type { Found } from '../engine/messages.js';
 import type { Run } from '../engine/state/run.js';
+import type { Header } from '../engine/state/settings.js';
 import { hasColumn } from '../engine/state/table-plan.js';
 import type { TableState } from '../engine/state/table-state.js';
 import type { Test } from '../rules/suite.js';
@@ -55,19 +56,21 @@ export function requireRecordTests(run: Run): void {
   const broken = run.tests.filter(
     ({ test, problem, wholeTable }) => problem !== undefined && !wholeTable && isRecordTest(test),
   );
+  const lacking = broken[0] && lackingHeader(run, broken[0].test);
   refuseBrokenTests(
     new Map(broken.map(({ test, problem }) => [test, problem!])),
-    broken[0] && lackingInput(run, broken[0].test),
+    lacking && { code: 'INPUT_INVALID', table: broken[0]!.test.table!, file: lacking.name },
+    lacking?.notices,
   );
 }
 
 /** An input without a column that the rules declare is the sender's fault. */
-function lackingInput(run: Run, { table }: Test): ErrorFields | undefined {
+function lackingHeader(run: Run, { table }: Test): Header | undefined {
   if (table === null || !run.headers.has(table)) return undefined;
   const { parts, plan } = run.table(table);
   const header = parts.at(-1)?.header ?? run.headers.get(table)!;
   const isLacking = plan.table.columns.some(({ name, optional }) => !optional && !hasColumn(header, name));
-  return isLacking ? { code: 'INPUT_INVALID', table, file: header.name } : undefined;
+  return isLacking ? header : undefined;
 }
 
 /** A custom test looks like one about records, and an override can turn even `not_null` into one. */
@@ -80,11 +83,15 @@ export function noteSqlTests({ tests, notices }: Pick<Run, 'tests' | 'notices'>)
 }
 
 /** A gate that let records through without one of their tests would pass them falsely. */
-export function refuseBrokenTests(errors: Verdicts['errors'], fields?: ErrorFields): void {
+export function refuseBrokenTests(
+  errors: Verdicts['errors'],
+  fields?: ErrorFields,
+  notices: readonly string[] = [],
+): void {
   if (errors.size === 0) return;
   const lines = [...errors].map(([test, problem]) => `\n  ${test.name}: ${problem}`).join('');
   throw new RowgateError(
-    `The gate can't tell valid records from invalid ones, since a test can't run. Correct or exclude it:${lines}`,
+    `The gate can't tell valid records from invalid ones, since a test can't run. Correct or exclude it:${lines}${notices.map((notice) => `\n${notice}`).join('')}`,
     { code: 'RULES_INVALID', ...fields },
   );
 }

@@ -63,6 +63,7 @@ export class FileRun {
       outsideParent: references?.outsideParent,
       inputProblems: problems,
       acceptedKeys: this.accepted?.keysOf,
+      acceptedNotices: this.accepted?.notices,
       builders: await loadBuilders(tests, settings.typedLayout !== undefined),
     });
     // A reference's keys, and a caller's lookup, are on this thread only.
@@ -159,8 +160,9 @@ export function partOf({
   partitionColumns,
   firstLine,
   sheet,
+  notices,
 }: Input): Part {
-  return { name, columns, writtenNames, nestedColumns, partitionColumns, firstLine, sheet };
+  return { name, columns, writtenNames, nestedColumns, partitionColumns, firstLine, sheet, notices: [...notices] };
 }
 
 /** All of a parent's records, for the SQL tests. */

@@ -58,7 +58,7 @@ export function refuseBadNumbers(options: object, names: readonly string[]): voi
 const READING_OPTIONS = [
   ...['delimiter', 'quote', 'escape', 'comment', 'encoding', 'skipRows', 'header', 'nullValues', 'keepQuotedEmpty'],
   ...['keepEmptyRows', 'trim', 'decimal', 'thousands', 'dateFormat', 'sheet', 'fillMergedCells'],
-  ...['headerRows', 'skipAfterHeader', 'skipFooter', 'aliases', 'currency', 'percent', 'accounting'],
+  ...['headerRows', 'skipAfterHeader', 'skipFooter', 'aliases', 'currency', 'percent', 'accounting', 'typedInput'],
 ];
 
 /** Checks a library caller's settings, as the command line's parser checks the flags. */

@@ -184,6 +184,7 @@ export function openWindow(stream: Stream): Run {
     isWindow: window !== undefined,
     outsideParent: outsideParents(parents),
     acceptedKeys: stream.accepted?.keysOf,
+    acceptedNotices: stream.accepted?.notices,
   });
 }
 

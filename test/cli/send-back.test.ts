@@ -130,13 +130,16 @@ describe('--export and --typed to a workbook', () => {
     'rules.yml': rulesOf("{ name: n, data_type: 'numeric(30,2)' }, { name: s }", { meta: "decimal: ','" }),
   };
 
-  test('the export has the rows of any other, and says where it cut a text', async () => {
-    const { run, table } = project({ ...files, 't.csv': `n;s\n=1;a\n${'z'.repeat(40_000)};b\n` });
+  test('the export has the rows of any other, and all of a text that no cell holds', async () => {
+    const { run, table, sheetXml } = project({ ...files, 't.csv': `n;s\n=1;a\n${'z'.repeat(70_000)};b\n` });
     await run('t.csv', { export: 'e.xlsx' });
     await run('t.csv', { export: 'e.parquet' });
     const [sheet, other] = [await table('e.xlsx'), await table('e.parquet')];
     expect([sheet[0], sheet[1].slice(3)]).toEqual([other[0], other[1].slice(3)]);
-    expect(sheet[2][7]).toMatch(/^z{32000,}… \[cut from 40000 characters\]$/);
+    const cells = sheetXml('e.xlsx').matchAll(/<c r="([A-Z]+)3"[^>]*><is><t[^>]*>([^<]*)/g);
+    const texts = new Map([...cells].map(([, column, text]) => [column, text]));
+    const whole = (column) => texts.get(column).replace(/ \[see column (\w+)\]$/, (_, next) => whole(next));
+    expect(whole('H')).toBe('z'.repeat(70_000));
   });
 
   test('a row more than a sheet holds is refused', () => {

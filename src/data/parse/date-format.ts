@@ -86,6 +86,11 @@ const NAMED_FORMATS = new Map<string, DateParser>([
   ['excel_serial', parseSerialDate],
 ]);
 
+/** Whether it counts time from a fixed day. JSON and typed files hold such a date as a number. */
+export function countsTime(format: string | undefined): boolean {
+  return format !== undefined && (NAMED_FORMATS.has(format) || format === '%s');
+}
+
 const parsers = new Map<string, DateParser>();
 
 /** The reader for a `date_format`. A format that can't describe a date is a `RowgateError`. */

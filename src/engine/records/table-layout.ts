@@ -1,5 +1,6 @@
 import { columnNamed, matchColumn } from '../../data/column-names.js';
 import { type DataType, UNTYPED } from '../../data/data-type.js';
+import { countsTime } from '../../data/parse/date-format.js';
 import type { ParseOptions } from '../../data/value.js';
 import { arrayCallOf } from '../../expression/bind.js';
 import type { Scope } from '../../expression/tree.js';
@@ -52,12 +53,15 @@ export class TableLayout {
   private describe(name: string, isTyped: boolean): ColumnLayout {
     const { table, scope } = this.plan;
     const { parseOptions } = this;
+    const type = typeOf(name, scope);
+    // Typed output leaves an undeclared column, and the elements of an array, as the sender spelled them.
+    const wasRewritten = table.reading.typedInput && !['untyped', 'text'].includes(type.kind) && !name.includes('[]');
+    const dateFormat = declarationOf(table, name)?.dateFormat ?? parseOptions.dateFormat;
     return {
       name,
-      type: typeOf(name, scope),
-      parseOptions: isTyped
-        ? { timezone: parseOptions.timezone }
-        : { ...parseOptions, dateFormat: declarationOf(table, name)?.dateFormat ?? parseOptions.dateFormat },
+      type,
+      parseOptions: isTyped || wasRewritten ? { timezone: parseOptions.timezone } : { ...parseOptions, dateFormat },
+      numberDateFormat: countsTime(dateFormat) ? dateFormat : undefined,
       masked: isMasked(table, name),
       scale: 0,
     };

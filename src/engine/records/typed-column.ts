@@ -17,6 +17,8 @@ export interface ColumnLayout extends FoundScale {
   readonly name: string;
   readonly type: DataType;
   readonly parseOptions: ParseOptions;
+  /** The `date_format` of a cell that is a number in its input. */
+  readonly numberDateFormat?: string | undefined;
   readonly masked: boolean;
 }
 
@@ -145,8 +147,10 @@ export class TypedColumn {
   private read(row: number, type: DataType): Value | Unreadable {
     const text = this.text(row);
     if (text === null || type.kind === 'untyped') return text;
-    const { parseOptions } = this.layout;
-    return readValue(text, type, this.source.isJsonLiteral?.(row) ? { timezone: parseOptions.timezone } : parseOptions);
+    const { parseOptions, numberDateFormat: dateFormat } = this.layout;
+    const { timezone } = parseOptions;
+    if (dateFormat !== undefined && this.isNumber(row)) return readValue(text, type, { timezone, dateFormat });
+    return readValue(text, type, this.source.isJsonLiteral?.(row) ? { timezone } : parseOptions);
   }
 
   private readerWith(parseOptions: ParseOptions): CellReader {

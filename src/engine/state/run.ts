@@ -52,7 +52,7 @@ export class Run extends RunState {
     settings: RunSettings,
   ) {
     super(settings);
-    for (const notice of suite.notices) this.notices.add(notice);
+    for (const notice of [...suite.notices, ...(settings.acceptedNotices ?? [])]) this.notices.add(notice);
     for (const [name, header] of headers) {
       const table = tableNamed(suite, name);
       this.byName.set(name, new TableState(planTable(table, header, settings), header.name, this));

@@ -45,6 +45,8 @@ export interface RunSettings {
   readonly isGated?: ((table: string) => boolean) | undefined;
   /** For a duplicate test: the keys of the records that were loaded before. */
   readonly acceptedKeys?: ((test: Test) => KeySet | undefined) | undefined;
+  /** How the accepted records were read. A row that was skipped there may have had a key. */
+  readonly acceptedNotices?: readonly string[] | undefined;
   /** A record that fails an error-severity test does not claim its keys. */
   readonly freesRejectedKeys?: boolean | undefined;
   /** For a gate whose valid side is typed: how a table's records are to be written. */
@@ -72,4 +74,6 @@ export interface Header {
   readonly partitionColumns?: readonly string[] | undefined;
   /** By column. */
   readonly storages?: readonly (Storage | undefined)[] | undefined;
+  /** How the header was found. They may say why a column is missing. */
+  readonly notices?: readonly string[] | undefined;
 }

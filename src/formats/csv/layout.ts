@@ -8,6 +8,7 @@ import type { InputOptions } from '../input.js';
 import { continuesHeader, findHeader, nextRecord } from './find-header.js';
 import type { Head, HeadRow, Place } from './head.js';
 import { type CsvSpec, type CsvSyntax, statedSyntax } from './syntax.js';
+import { typedOutputNotices } from './typed-notice.js';
 
 const SEPARATOR_LINE = /^"?sep=([^"\r\n])"?[\r\n]*$/i;
 
@@ -61,7 +62,7 @@ export function detectLayout(head: Head, options: CsvOptions): Layout {
   const end = skipRowsUnder(head, row, skipAfterHeader);
   const next = skipAfterHeader > 0 ? nextRecord(head, { ...row, end }) : found.next;
 
-  const notices: string[] = [];
+  const notices = options.isRewritten ? [] : typedOutputNotices(head, options, sheet !== undefined);
   const { names: writtenNames, spareFields } = hasHeader ? headerColumns(row, next) : unheadedColumns(row, options);
   const names = distinctNames(declaredNames(head.name, writtenNames, hasHeader ? options.aliases : undefined));
   const padded = row.syntax.padded && (next?.isSpaced ?? true);

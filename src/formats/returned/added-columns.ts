@@ -48,13 +48,13 @@ export function findAddedColumns(header: readonly string[], declared: readonly s
   return { places, raw, isSheet };
 }
 
-export function asReturned(returned: Input): Input {
+export function asReturned(returned: Input, more: readonly string[] = []): Input {
   const notice = `${returned.name} holds records that were sent back, so the columns that rowgate added were dropped.`;
   return {
     ...returned,
     isReturned: true,
     get notices() {
-      return [notice, ...returned.notices];
+      return [notice, ...more, ...returned.notices];
     },
   };
 }

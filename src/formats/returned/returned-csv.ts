@@ -47,7 +47,16 @@ export async function openReturnedCsv(
     isGenerated: true,
     isRewritten: true,
   });
-  return asReturned(input);
+  return asReturned(input, layoutNotices(name, options));
+}
+
+/** The table's options would skip records of a plain copy, which is laid out as the returned file is. */
+function layoutNotices(name: string, { keepsOriginal, reading }: CsvOptions): string[] {
+  const { skipRows, skipAfterHeader, skipFooter, headerRows = 1 } = reading;
+  if (!keepsOriginal || !(skipRows || skipAfterHeader || skipFooter || headerRows > 1)) return [];
+  return [
+    `${name} has none of the title, header and footer rows that the reading options skip, and so they would take records from a copy of it. To read the valid side again, write it with --typed.`,
+  ];
 }
 
 /** Writes each record without the added columns, on the line that it has in the returned file. */

@@ -1,3 +1,5 @@
+import { fieldsOf, RowgateError } from '../../data/errors.js';
+import { decimalMark } from '../../data/parse/numeral.js';
 import type { SheetPlace } from '../../data/sheet.js';
 import { chunkSource } from '../bytes/chunk-source.js';
 import { asDamage, reportingDamage } from '../columnar/damage.js';
@@ -27,22 +29,30 @@ async function openSheet(file: SeekableFile, options: InputOptions): Promise<Inp
   const archive = await Archive.open(file, limits);
   const workbook = await readWorkbook(archive);
   const sheet = chooseSheet(workbook.sheets, reading.sheet, file.name);
+  const name = JSON.stringify(sheet.name);
+  const others = workbook.sheets.flatMap((each) => (each === sheet || each.hidden ? [] : JSON.stringify(each.name)));
+  const choice =
+    reading.sheet === undefined && others.length > 0
+      ? [`${file.name}: only the sheet ${name} was read. Choose another with --sheet: ${others.join(', ')}.`]
+      : [];
   const reader = new SheetReader(archive, workbook, sheet, options);
-  let table = await reader.open([]);
+  let table = await reader.open([]).catch((error: unknown) => {
+    // A cover sheet has no header, or too few rows under it.
+    if (!(error instanceof RowgateError) || choice.length === 0) throw error;
+    throw new RowgateError(`${error.message}\n${choice[0]}`, { ...fieldsOf(error), code: error.code });
+  });
   if (reading.fillMergedCells) {
     // A sheet lists its merged cells after its rows, and only those among the records are filled. So it is read again.
     await table.close();
     table = await reader.open(amongRecords(await reader.readMergedRanges(), table));
   }
-  const isChoice = reading.sheet === undefined && workbook.sheets.filter(({ hidden }) => !hidden).length > 1;
-  const name = JSON.stringify(sheet.name);
   return {
     ...table,
     format: 'xlsx',
     get notices() {
       const [merged] = reading.fillMergedCells ? [] : amongRecords(reader.merged, table);
       return [
-        ...(isChoice ? [`${file.name}: only the sheet ${name} was read. Choose another with --sheet.`] : []),
+        ...choice,
         ...table.notices,
         ...(merged
           ? [
@@ -106,7 +116,7 @@ class SheetReader {
   }
 
   private async *rows(onRead: (bytes: number) => void): AsyncGenerator<Row> {
-    const collector = new SheetRows(this.archive, this.workbook, this.sheet, this.options.reading.decimal ?? '.');
+    const collector = new SheetRows(this.archive, this.workbook, this.sheet, decimalMark(this.options.reading));
     for await (const size of streamXml(this.archive, this.sheet.part, collector)) {
       onRead(size);
       this.lastRow = collector.rows.at(-1)?.number ?? this.lastRow;

@@ -16,6 +16,8 @@ import {
 const MOST_ROWS = 2 ** 20 - 1;
 const MOST_COLUMNS = 2 ** 14;
 export const LONGEST_CELL = 32_767;
+/** It leaves room for the mark that leads to the next piece. */
+const PIECE_LENGTH = LONGEST_CELL - 40;
 const LONGEST_NOTE = 255;
 const TALLEST_ROW = 409;
 
@@ -45,6 +47,7 @@ export interface MarkedCell {
   readonly note: string;
 }
 
+/** Any cells past the last column are texts with no heading. */
 export type SheetRow = readonly (CellValue | MarkedCell)[];
 
 /** A part of the zip file, compressed by zlib, which is faster than fflate's own JavaScript. */
@@ -78,7 +81,7 @@ export class WorkbookWriter {
     name: string,
     private readonly columns: readonly SheetColumn[],
   ) {
-    if (columns.length > MOST_COLUMNS) throw tooLarge(`${MOST_COLUMNS.toLocaleString('en-US')} columns`);
+    requireWidth(columns.length);
     this.letters = columns.map((_, index) => columnLetters(index));
     this.zip = new Zip((error, bytes) => {
       if (error) throw error;
@@ -140,12 +143,14 @@ export class WorkbookWriter {
     const lines = this.linesOf(cells);
     const height = lines > 1 ? ` ht="${Math.min(lines * LINE_POINTS, TALLEST_ROW)}" customHeight="1"` : '';
     this.xml += `<row r="${row}"${height}>`;
+    requireWidth(cells.length);
     for (const [index, cell] of cells.entries()) {
-      if (cell === null && this.columns[index]!.style !== 'remark') continue;
-      const reference = this.letters[index]! + row;
+      const usual = this.columns[index]?.style ?? 'text';
+      if (cell === null && usual !== 'remark') continue;
+      const reference = (this.letters[index] ?? columnLetters(index)) + row;
       const isMarked = typeof cell === 'object' && cell !== null;
       if (isMarked && cell.note !== '') this.addNote(reference, cell.note);
-      const style = STYLE_NUMBERS[(isMarked ? cell : this.columns[index]!).style];
+      const style = STYLE_NUMBERS[isMarked ? cell.style : usual];
       this.xml += `<c r="${reference}" s="${style}"${cellContent(cellValue(cell), reference)}`;
     }
     this.xml += '</row>';
@@ -192,6 +197,10 @@ function cellContent(value: CellValue, reference: string): string {
   return ` t="inlineStr"><is><t xml:space="preserve">${escapeXml(value)}</t></is></c>`;
 }
 
+function requireWidth(columns: number): void {
+  if (columns > MOST_COLUMNS) throw tooLarge(`${MOST_COLUMNS.toLocaleString('en-US')} columns`);
+}
+
 /** Throws if a sheet can't hold this many rows below its header. */
 export function requireRoom(rows: number): void {
   if (rows > MOST_ROWS) throw tooLarge(`${MOST_ROWS.toLocaleString('en-US')} rows below its header`);
@@ -202,11 +211,23 @@ export function startOf(text: string, length: number): string {
   return text.slice(0, text.codePointAt(length - 1)! > 0xffff ? length - 1 : length);
 }
 
-/** Cuts a text that no cell can hold, and says so at its end. */
-export function cutToCell(text: string): string {
-  if (text.length <= LONGEST_CELL) return text;
-  const remark = `… [cut from ${text.length} characters]`;
-  return startOf(text, LONGEST_CELL - remark.length) + remark;
+/**
+ * As much of a text as one cell holds. The rest is added to `continued`, each piece leading to the next.
+ * @param markOf Says where the piece of that number in `continued` is. They count from 1.
+ */
+export function firstPiece(
+  text: string | null,
+  continued: string[],
+  markOf: (number: number) => string,
+): string | null {
+  if (text === null || text.length <= LONGEST_CELL) return text;
+  const pieces: string[] = [];
+  for (let at = 0; at < text.length; at += pieces.at(-1)!.length) pieces.push(startOf(text.slice(at), PIECE_LENGTH));
+  const [first, ...rest] = pieces.map((piece, index) =>
+    index === pieces.length - 1 ? piece : piece + markOf(continued.length + index + 1),
+  );
+  continued.push(...rest);
+  return first!;
 }
 
 function tooLarge(limit: string): RowgateError {

@@ -2,26 +2,28 @@ import { isUtf8 } from 'node:buffer';
 import { cellIn, type OutputColumn } from '../../data/column-batch.js';
 import { RowgateError } from '../../data/errors.js';
 import type { PackedColumn, PackedSchema, PackedTable } from '../../data/packed-column.js';
+import { columnLetters } from '../../data/sheet.js';
 import type { Encoder, TableEncoder } from '../encoder.js';
-import { cutToCell, WorkbookWriter } from './workbook-writer.js';
+import { firstPiece, type SheetRow, WorkbookWriter } from './workbook-writer.js';
 
-/** Writes evidence, in which a text that is too long for a cell is cut so that its row is kept. */
+/** Writes evidence, in which a text that is too long for a cell goes on past the last column. */
 export function xlsxEncoder(columns: readonly OutputColumn[]): Encoder {
   const writer = new WorkbookWriter(
     'Failures',
     columns.map(({ name, type }) => ({ name, style: type === 'text' || type === 'instant' ? 'text' : 'number' })),
   );
-  const cellOf = (value: string | number | null, place: number): string | number | null => {
-    if (typeof value === 'string') return cutToCell(value);
-    return value !== null && columns[place]!.type === 'instant' ? new Date(value).toISOString() : value;
+  const markOf = (number: number): string => ` [see column ${columnLetters(columns.length + number - 1)}]`;
+  const rowOf = (values: readonly (string | number | null)[]): SheetRow => {
+    const continued: string[] = [];
+    const cells = values.map((value, place) => {
+      if (typeof value === 'string') return firstPiece(value, continued, markOf);
+      return value !== null && columns[place]!.type === 'instant' ? new Date(value).toISOString() : value;
+    });
+    return [...cells, ...continued];
   };
   return {
-    encode: (batch) =>
-      writer.add(
-        Array.from({ length: batch.length }, (_, row) =>
-          batch.columns.map((data, place) => cellOf(cellIn(data, row), place)),
-        ),
-      ),
+    encode: ({ length, columns }) =>
+      writer.add(Array.from({ length }, (_, row) => rowOf(columns.map((data) => cellIn(data, row))))),
     finish: () => writer.finish(),
   };
 }
@@ -29,6 +31,7 @@ export function xlsxEncoder(columns: readonly OutputColumn[]): Encoder {
 /** Writes typed records in their standard spelling, since a number cell holds only 15 digits, and a date no offset. */
 export class SheetEncoder implements TableEncoder {
   private readonly writer: WorkbookWriter;
+  private endsInNulls = false;
 
   constructor(private readonly schema: PackedSchema) {
     this.writer = new WorkbookWriter(
@@ -38,12 +41,14 @@ export class SheetEncoder implements TableEncoder {
   }
 
   encode({ length, columns }: PackedTable): Uint8Array {
+    if (length > 0) this.endsInNulls = columns.every(({ picks }) => picks[length - 1]! < 0);
     return this.writer.add(
       Array.from({ length }, (_, row) => columns.map((column, place) => this.textAt(column, row, place))),
     );
   }
 
   finish(): Uint8Array {
+    if (this.endsInNulls) throw unwritable('the last record is all NULL, and a sheet ends at its last value');
     return this.writer.finish();
   }
 
@@ -53,9 +58,12 @@ export class SheetEncoder implements TableEncoder {
     const cell = bytes.subarray(offsets![pick], offsets![pick + 1]);
     if (cell.length > 0 && isUtf8(cell)) return Buffer.from(cell).toString();
     const value = cell.length > 0 ? 'half of a surrogate pair' : 'an empty text, which a sheet would read as NULL';
-    throw new RowgateError(
-      `--typed can't write an .xlsx file: '${this.schema.columns[place]!.name}' has ${value}. Write to a .jsonl file instead.`,
-      { code: 'DESTINATION_FAILED' },
-    );
+    throw unwritable(`'${this.schema.columns[place]!.name}' has ${value}`);
   }
+}
+
+function unwritable(reason: string): RowgateError {
+  return new RowgateError(`--typed can't write an .xlsx file: ${reason}. Write to a .jsonl file instead.`, {
+    code: 'DESTINATION_FAILED',
+  });
 }

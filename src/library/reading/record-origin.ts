@@ -42,7 +42,15 @@ export function placeOf({ part, record, line }: RecordOrigin): RecordPlace {
 }
 
 /** The reading options that act when a value is parsed. The others act when the input is cut into cells. */
-const PARSING: readonly string[] = ['decimal', 'thousands', 'currency', 'percent', 'accounting', 'dateFormat'];
+const PARSING: readonly string[] = [
+  'decimal',
+  'thousands',
+  'currency',
+  'percent',
+  'accounting',
+  'dateFormat',
+  'typedInput',
+];
 
 /** Records that were read without the table's `null_values`, say, would pass tests that the file fails. */
 export function requireSameReading(

@@ -21,6 +21,8 @@ export interface AcceptedRecords {
   readonly name: string;
   /** Its values are in standard form, whatever notation the table's input has. */
   readonly isStandard: boolean;
+  /** They are all there once the batches have been read. */
+  readonly notices?: readonly string[];
   batches(table: Table, columns: readonly string[]): Iterable<Batch> | AsyncIterable<Batch>;
 }
 
@@ -34,6 +36,10 @@ export class AcceptedKeys {
     allowance: number,
   ) {
     this.scratch = new Scratch(allowance * SHARE);
+  }
+
+  get notices(): readonly string[] | undefined {
+    return this.records.notices;
   }
 
   readonly keysOf = (test: Test): KeySet | undefined => this.keys.get(test);
@@ -103,6 +109,5 @@ function duplicateCheck(test: Test, plan: TablePlan): { test: Test; check: Dupli
 }
 
 function inStandardForm(table: Table): Table {
-  const columns = table.columns.map((column) => ({ ...column, dateFormat: undefined }));
-  return { ...table, columns, reading: {}, isSeed: false };
+  return { ...table, reading: { typedInput: true } };
 }

@@ -37,13 +37,18 @@ function recordsIn(place: string, tests: readonly Test[], options: AcceptedOptio
       `Several tables have unique tests (${[...tables].join(', ')}), and ${place} holds the accepted records of one. Choose that table's tests with --select.`,
     );
   }
+  const notices: string[] = [];
   return {
     name: place,
+    notices,
     isStandard: options.typed === true,
     async *batches(table): AsyncGenerator<Batch> {
       const inputs = new TableInputs(table, [place], { limits: options.limits, signal: options.signal }, timezone);
       try {
-        for await (const input of inputs.parts()) yield* batchesOf(input);
+        for await (const input of inputs.parts()) {
+          yield* batchesOf(input);
+          notices.push(...input.notices);
+        }
       } catch (error) {
         throw asOwnFault(error);
       } finally {

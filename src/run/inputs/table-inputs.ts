@@ -87,7 +87,7 @@ export class TableInputs {
   }
 
   private describe(
-    { name, columns, writtenNames, nestedColumns, storages, partitionColumns }: Input,
+    { name, columns, writtenNames, nestedColumns, storages, partitionColumns, notices }: Input,
     path: string,
   ): Header {
     return {
@@ -97,6 +97,7 @@ export class TableInputs {
       nestedColumns,
       storages,
       partitionColumns,
+      notices: [...notices],
     };
   }
 

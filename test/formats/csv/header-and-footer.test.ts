@@ -45,7 +45,7 @@ test('the records above a footer are read as they are without it, however the in
     blockBytes: fc.constantFrom(1, 20, 4096),
   });
   const property = fc.asyncProperty(cases, async ({ body, above, last, end, lineEnd, cuts, blockBytes }) => {
-    const table = ['id,name', '0,z', ...body, ''].join('\n').replaceAll('\n', lineEnd);
+    const table = ['ID,name', '0,z', ...body, ''].join('\n').replaceAll('\n', lineEnd);
     const footer = [...above, last].join('\n');
     const options = { declaredColumns: ['id', 'name'], blockBytes };
     const { notices, ...expected } = await readCsv(table, options);
