@@ -73,10 +73,11 @@ export async function openInput(source: InputSource, given: InputOptions, mayUnp
     const format = options.format ?? signature?.format ?? formatOfPath(bytes.name);
     const reader = format === undefined ? undefined : formatNamed(format).reader;
     if (reader?.kind !== 'binary') {
-      const { source: text, original } = await toUtf8(bytes, options);
+      const { source: text, original, notices } = await toUtf8(bytes, options);
       bytes = text;
       const input = await (reader ? reader.open(text, { ...options, format }) : openUnknownText(text, options));
-      return original && !input.isReturned ? original.attachTo(input) : input;
+      const whole = original && !input.isReturned ? original.attachTo(input) : input;
+      return notices ? withNotices(whole, notices) : whole;
     }
     if (!isAsStored) return await openBinary((each) => openBinaryStream(bytes, reader, each), options);
     await bytes.close();
@@ -128,6 +129,16 @@ async function openBinaryStream(bytes: ByteSource, reader: BinaryReader, options
     async close(): Promise<void> {
       await bytes.close();
       await input.close();
+    },
+  };
+}
+
+/** Both lists grow as the input is read. */
+function withNotices(input: Input, notices: readonly string[]): Input {
+  return {
+    ...input,
+    get notices() {
+      return [...input.notices, ...notices];
     },
   };
 }

@@ -110,3 +110,16 @@ test.each([
     expect(read('v.csv')).toBe('at\n2024-01-01 12:00:00\n');
   }
 });
+
+test('UTF-8 that is read in another encoding gets a notice', async () => {
+  const text = '{"sku":"é","price":1}\n';
+  const { gate } = project('encoding: latin1', { 'typed.jsonl': text, 'sent.jsonl': Buffer.from(text, 'latin1') });
+  expect((await gate('typed.jsonl', 'v.csv')).notices.join()).toContain('looks like UTF-8');
+  expect((await gate('sent.jsonl', 'v.csv')).notices).toEqual([]);
+});
+
+test('a column that only a JSON Schema types is said to stay text', async () => {
+  const schema = 'json_schema: { properties: { qty: { type: number } } }';
+  const { gate } = project(schema, { 't.csv': 'sku,price,qty\na,1,2\n' });
+  expect((await gate('t.csv', 'v.csv')).notices.join()).toContain("as the sender's text: qty.");
+});

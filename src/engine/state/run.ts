@@ -1,4 +1,5 @@
 import { matchColumn } from '../../data/column-names.js';
+import type { NamedType } from '../../data/data-type.js';
 import { groupBy } from '../../data/groups.js';
 import { isText } from '../../expression/binding/types.js';
 import { UnknownSql } from '../../expression/tree.js';
@@ -195,7 +196,21 @@ export class Run extends RunState {
       table.feed = table.request({ spec: () => ({ kind: 'feed', columns: table.fedColumns }), serves });
     const layout = table.plan.isGated ? this.settings.typedLayout?.(table.plan, header) : undefined;
     if (layout) table.typed = table.request({ spec: () => ({ kind: 'typed', layout }) });
+    if (layout && header.columns) this.noteUntypedUnderSchema(table.plan.table.name, layout.columns);
     if (this.settings.capturesRecords) table.capture = table.request({ spec: () => ({ kind: 'capture' }) });
+  }
+
+  /** A JSON Schema reads cells by types of its own, so a user may expect those in typed output. */
+  private noteUntypedUnderSchema(table: string, columns: readonly NamedType[]): void {
+    const untyped = columns.filter(({ type }) => type.kind === 'untyped').map(({ name }) => name);
+    if (
+      untyped.length === 0 ||
+      !this.tests.some(({ test }) => test.table === table && test.shape.kind === 'json-schema')
+    )
+      return;
+    this.notices.add(
+      `A JSON Schema gives no types to the typed records of ${table}, so these are written as the sender's text: ${untyped.join(', ')}. Declare a data_type for each.`,
+    );
   }
 
   private requireAttributes(): void {

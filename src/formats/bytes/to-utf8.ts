@@ -1,3 +1,4 @@
+import { isAscii, isUtf8 } from 'node:buffer';
 import { type Encoding, encodingName, encodingOf, showsEncoding } from '../../data/encoding.js';
 import { RowgateError } from '../../data/errors.js';
 import type { InputOptions } from '../input.js';
@@ -11,6 +12,8 @@ export interface Text {
   readonly source: ByteSource;
   /** Where the input is not UTF-8, and `keepsOriginal` is set. */
   readonly original?: OriginalBytes | undefined;
+  /** Where the input is not UTF-8. They are all there once it has been read. */
+  readonly notices?: readonly string[];
 }
 
 /** Gives text as UTF-8. A byte order mark settles the encoding; failing that `--encoding` does, and then the first line. */
@@ -30,8 +33,9 @@ export async function toUtf8(raw: ByteSource, { reading, limits, keepsOriginal }
   if (encoding === undefined) return { source };
   const original = keepsOriginal ? new OriginalBytes(encoding, head.subarray(0, mark)) : undefined;
   const { name, hasBom, progress, close } = source;
-  const chunks = transcode(source, encoding, limits.recordBytes, original);
-  return { source: chunkSource(chunks, { name, hasBom, progress, close }), original };
+  const notices: string[] = [];
+  const chunks = transcode(source, encoding, limits.recordBytes, original, notices);
+  return { source: chunkSource(chunks, { name, hasBom, progress, close }), original, notices };
 }
 
 async function* transcode(
@@ -39,10 +43,14 @@ async function* transcode(
   encoding: Encoding,
   recordBytes: number,
   original: OriginalBytes | undefined,
+  notices: string[],
 ): AsyncGenerator<Uint8Array> {
   const { width } = encoding;
   let line = 1;
+  let [isAllAscii, isAllUtf8] = [true, width === 1];
   const convert = (bytes: Buffer): Buffer => {
+    isAllAscii &&= isAscii(bytes);
+    isAllUtf8 &&= isUtf8(bytes);
     const { text, isValid } = encoding.decode(bytes);
     for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) line++;
     if (!isValid) {
@@ -72,5 +80,12 @@ async function* transcode(
       );
     }
   }
-  yield convert(rest);
+  const last = convert(rest);
+  // Text in an older encoding is hardly ever valid UTF-8 by chance.
+  if (isAllUtf8 && !isAllAscii) {
+    notices.push(
+      `${source.name} was read as ${encoding.name}, but looks like UTF-8, so its letters may be garbled. Set --encoding utf-8, or --typed-input if it is typed output.`,
+    );
+  }
+  yield last;
 }

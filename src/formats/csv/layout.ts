@@ -62,7 +62,7 @@ export function detectLayout(head: Head, options: CsvOptions): Layout {
   const end = skipRowsUnder(head, row, skipAfterHeader);
   const next = skipAfterHeader > 0 ? nextRecord(head, { ...row, end }) : found.next;
 
-  const notices = options.isRewritten ? [] : typedOutputNotices(head, options, sheet !== undefined);
+  const notices = options.isRewritten ? [] : typedOutputNotices(head, options);
   const { names: writtenNames, spareFields } = hasHeader ? headerColumns(row, next) : unheadedColumns(row, options);
   const names = distinctNames(declaredNames(head.name, writtenNames, hasHeader ? options.aliases : undefined));
   const padded = row.syntax.padded && (next?.isSpaced ?? true);

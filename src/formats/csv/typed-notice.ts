@@ -5,11 +5,10 @@ import type { Head } from './head.js';
  * Typed output is plain CSV, which a sender could have written too. So when an input has its header, and the options
  * would read typed output wrongly, only the user can say which it is.
  */
-export function typedOutputNotices(head: Head, { reading, declaredColumns }: InputOptions, isSheet: boolean): string[] {
+export function typedOutputNotices(head: Head, { reading, declaredColumns }: InputOptions): string[] {
   const misreading = Object.entries({
     '--delimiter': (reading.delimiter ?? ',') !== ',',
     '--comment': reading.comment,
-    '--encoding': !isSheet && !/^utf-?8$/i.test(reading.encoding ?? 'utf8'),
     '--no-header': reading.header === false,
     '--skip-rows': reading.skipRows,
     '--header-rows': (reading.headerRows ?? 1) > 1,
