@@ -28,7 +28,6 @@ export {
 } from './library/shape-operators.js';
 export { validate } from './library/validate.js';
 export type { Suite, SuiteOf } from './rules/suite.js';
-export type { Target } from './rules/target.js';
 export type { Progress, RunOptions, RunOutcome } from './run/options.js';
 export type { KeyLookup, Reference } from './run/references/reference.js';
 export { runTests } from './run/run-tests.js';

@@ -4,6 +4,7 @@ import { RowgateError } from '../data/errors.js';
 import type { SourceMessage } from '../engine/messages.js';
 import type { Acknowledged, Wait } from '../engine/pull.js';
 import { copyOf, isPlain } from '../formats/objects/copy-record.js';
+import { markedLike } from '../formats/objects/text-row.js';
 import { isInCode } from '../rules/shape.js';
 import type { StreamOptions } from './options.js';
 import { type Originals, PendingRecords, positionReader } from './pending-records.js';
@@ -85,7 +86,7 @@ export class RecordBatcher<T> {
       if (origin) this.pending.noteOrigin(origin);
       if (origin?.malformed) this.keep(origin.malformed as T, origin.malformed as T);
       else if (this.skipsPassed && this.precheck!.passes(record)) this.pending.skip();
-      else this.keep(record, copy ?? copyOf(record));
+      else this.keep(record, markedLike(record, copy ?? copyOf(record)));
       if (this.pending.length >= this.limit && !this.grow()) this.flush();
       else this.immediate ??= setImmediate(this.flushLate);
     } catch (error) {

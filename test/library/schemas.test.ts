@@ -1,12 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type } from 'arktype';
-import { from, lastValueFrom, toArray } from 'rxjs';
+import { filter, from, lastValueFrom, toArray } from 'rxjs';
 import Type from 'typebox';
 import * as v from 'valibot';
 import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
 import { z as z3 } from 'zod/v3';
-import { defineRules, gate, loadRules, notNull, recordChecker, runTests, unique, validate } from '../../src/index.js';
+import {
+  defineRules,
+  gate,
+  loadRules,
+  notNull,
+  readRecords,
+  recordChecker,
+  runTests,
+  unique,
+  validate,
+} from '../../src/index.js';
 import { scratch } from '../support/cli.js';
 
 const rulesOf = (schema, more = {}) => defineRules({ table: 'orders', schema, ...more });
@@ -122,7 +132,7 @@ describe('a failed union', () => {
     );
   });
 
-  it('is explained in a JSON Schema file too, where a bad email is one row', async () => {
+  it('is explained in a JSON Schema file too, where a format and its pattern are two tests', async () => {
     const schema = asJsonSchema(zodUnions(z).extend({ email: z.email().optional() }));
     const records = [{ size: 'XL' }, { pay: { kind: 'cash' } }, { email: 'x' }, { email: 'a@b.c' }];
     const lines = [...records, ...Array(20).fill({})].map((record) => `${JSON.stringify(record)}\n`);
@@ -133,7 +143,14 @@ describe('a failed union', () => {
       `/size 'XL' is not "S", "M", a number (minimum 1) or null.`,
       `/pay '{"kind":"cash"}' matches none of the alternatives of anyOf: kind is not "card" or "bank".`,
       "/email 'x' is not a valid email.",
-      "/email 'a@b.c' is not a valid email by the schema's pattern.",
+      expect.stringContaining("/email 'x' does not match the pattern ^"),
+      expect.stringContaining("/email 'a@b.c' does not match the pattern ^"),
+    ]);
+    expect(rules.tests.map(({ name }) => name)).toEqual(
+      expect.arrayContaining(['format_orders_email', 'pattern_orders_email']),
+    );
+    expect(recordChecker(rulesOf(schema))({ email: 'a@b.c' }).failures).toMatchObject([
+      { EXPLANATION: "email 'a@b.c' is not a valid email by the schema's pattern." },
     ]);
   });
 });
@@ -147,6 +164,30 @@ it('keeps refinements, obeys where, and withholds their words if anything is mas
   expect(result.evaluated_records).toBe(2);
   const masked = await run(rulesOf(schema, { columns: { email: { mask: true } } }), [good(1)]);
   expect(masked.rows.map(({ EXPLANATION }) => EXPLANATION)).toEqual(["id '1' fails the schema."]);
+});
+
+it('takes a test that was copied with another config', async () => {
+  const rules = defineRules({ table: 'orders', tests: [{ ...notNull('id'), config: { severity: 'warn' } }] });
+  expect((await run(rules, [{ id: null }])).summaries[0].status).toBe('warn');
+});
+
+const asId = ({ email }) => ({ id: email });
+it.each([
+  ['Valibot', v.pipe(v.any(), v.transform(asId), v.object({ id: v.number() }))],
+  ['ArkType', type('object').pipe(asId, type({ id: 'string.email' }))],
+  ['Zod 3', z3.preprocess(asId, z3.object({ id: z3.enum(['a']) }))],
+])('withholds a masked value that a transform of %s has moved', async (_, schema) => {
+  const { rows } = await run(rulesOf(schema, { columns: { email: { mask: true } } }), [bad(1)]);
+  expect(rows.map(({ EXPLANATION }) => EXPLANATION)).toEqual(["id '1' fails the schema."]);
+});
+
+it("shows a JSON file's numbers as they were written", async () => {
+  const rules = rulesOf(z.object({ id: z.int(), items: z.array(z.object({ qty: z.int() })), tags: z.string() }));
+  const file = readRecords(Buffer.from('{"id":9007199254740993,"items":[{"qty":9007199254740995}],"tags":[1.0]}\n'), {
+    name: 'orders.jsonl',
+  });
+  const rows = await lastValueFrom(file.pipe(validate(rules), toArray()));
+  expect(rows.map(brief)).toEqual(['id=9007199254740993', 'items[0].qty=9007199254740995', 'tags=[1.0]']);
 });
 
 it('lets no transform or default reach a record, or another test', async () => {
@@ -196,12 +237,61 @@ describe('an asynchronous schema', () => {
     expect(() => recordChecker(rules)).toThrow('asynchronous');
   });
 
+  const down = (id) => (id === 2990 ? Promise.reject(new Error('down')) : true);
+  // Vitest fails the run on an unhandled rejection.
+  it.each(
+    [
+      ['refine', z.number().refine(down)],
+      ['superRefine', z.number().superRefine(down).optional()],
+      ['transform', z.lazy(() => z.union([z.string(), z.number().transform(down)]))],
+      ['refine of Zod 3', z3.number().refine(down), z3],
+      ['transform of Zod 3', z3.number().transform(down).nullable(), z3],
+    ].map(([name, id, zod = z]) => [name, zod.object({ id })]),
+  )('leaves no rejection of a %s unhandled', async (_, schema) => {
+    const { rows } = await run(rulesOf(schema), MANY);
+    expect(rows.map(({ EXPLANATION }) => EXPLANATION)).toEqual(['The schema threw: down']);
+    expect(recordChecker(rulesOf(schema))(good(2990)).valid).toBe(false);
+    await expect(schema.parseAsync(good(2990))).rejects.toThrow('down');
+  });
+
   it('passes no record of a recordChecker', () => {
     const check = recordChecker(rulesOf(z.object({ id: z.number().refine(async () => true) })));
     for (const record of MANY.slice(0, 20))
       expect(check(record)).toMatchObject({ valid: false, errors: [expect.stringContaining('asynchronous')] });
   });
 });
+
+it.each([undefined, 2])(
+  'gives a Standard Schema CSV cells by their declared types, with concurrency %s',
+  async (concurrency) => {
+    const schema = z.object({
+      id: z.int(),
+      total: z.number().min(0),
+      paid: z.boolean(),
+      day: z.iso.date(),
+      zip: z.string().optional(),
+      note: z.string().nullable(),
+    });
+    const columns = {
+      id: 'integer',
+      total: 'numeric(10,2)',
+      paid: 'boolean',
+      day: { type: 'date', dateFormat: '%d/%m/%Y' },
+    };
+    const csv =
+      'id,total,paid,day,zip,note\n1,5.50,true,02/03/2025,007,a\n2,0,f,02/03/2025,,\n,-0.0010,t,02/03/2025,,\n';
+    const rules = rulesOf(schema, { columns, schemaConfig: { concurrency } });
+    const rows = await lastValueFrom(
+      readRecords(Buffer.from(csv), { name: 'orders.csv' }).pipe(validate(rules), toArray()),
+    );
+    expect(rows.map((row) => `${row.LINE_NUMBER} ${brief(row)}`)).toEqual(['4 id=null', '4 total=-0.0010']);
+    const plain = readRecords(Buffer.from(csv.replace('total', 'sum')), { name: 'orders.csv' }).pipe(
+      filter(() => true),
+    );
+    const aliased = rulesOf(schema, { columns: { ...columns, total: { type: 'numeric(10,2)', aliases: ['sum'] } } });
+    expect((await lastValueFrom(plain.pipe(validate(aliased), toArray()))).map(brief)).toEqual(rows.map(brief));
+  },
+);
 
 it("gives a Standard Schema a CSV file's text and a Parquet file's numbers, and is an error in a database", async () => {
   const dir = scratch({ 'orders.csv': 'id\n1\n-1.50\n' });

@@ -3,7 +3,7 @@ import { dbtTest } from '../../src/config/code/index.js';
 import { TestError } from '../../src/data/errors.js';
 import { RULES } from '../../src/rules/registry.js';
 
-const shapeOf = (name, args) => dbtTest(name, args)('orders').shape;
+const shapeOf = (name, args) => dbtTest(name, args).build('orders').shape;
 const column_name = 'x';
 
 it.each(RULES)('$name refuses to run with no arguments', ({ name }) => {

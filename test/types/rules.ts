@@ -191,3 +191,17 @@ export const byKey = <T>(column: keyof T & string) => defineRules({ table, tests
 typeOf(from(orders).pipe(gate(untyped))).is<Observable<Checked<Order>>>(true);
 typeOf(from(orders).pipe(gate<Order>(await loadRules('')))).is<Observable<Checked<Order>>>(true);
 typeOf(recordChecker(untyped)({ a: 1 }).record).is<{ a: number }>(true);
+
+// A test is a plain object, which a program may copy, wrap or extend.
+const plain: TestDefinition = { ...notNull('id'), config: { severity: 'warn' } };
+interface Owned extends TestDefinition {
+  owner: string;
+}
+const owned: Owned = { owner: 'sales', config: {}, build: (table) => plain.build(table) };
+const made = [notNull('email')];
+made.push(plain, owned);
+const makeTest: (column: string) => ReturnType<typeof notNull> = notNull;
+defineRules({ table: 'orders', tests: [...made, makeTest('total')] });
+[notNull, unique].map((either) => either('id', { severity: 'warn' }));
+// @ts-expect-error: it needs a column
+notNull();

@@ -1,7 +1,7 @@
 import { TableArgument } from '../../rules/rule.js';
 import type { AnyRecord, ColumnName } from './column-path.js';
 import { dbtTest, ruleTest, type TestArgument } from './dbt-test.js';
-import type { TestConfig, TestDefinition } from './test-definition.js';
+import { checkedLast, type TestConfig, type TestDefinition } from './test-definition.js';
 
 /** A string is a value, not SQL: `'2025-01-31'`, `'19.99'`. */
 export type Bound = number | bigint | string | Date;
@@ -17,12 +17,12 @@ interface Within {
  * @example
  * notNull('email', { errorIf: '>12' })
  */
-export function notNull<Row = AnyRecord, Name extends string = string>(
+export const notNull = checkedLast(function notNull<Row = AnyRecord, Name extends string = string>(
   column: ColumnName<Row, Name>,
   config?: TestConfig,
 ): TestDefinition<Row> {
   return dbtTest('not_null', { column_name: column }, config);
-}
+});
 
 /**
  * Fails each record whose value occurs more than once. NULLs are ignored, and thresholds count the repeated values.
@@ -31,7 +31,10 @@ export function notNull<Row = AnyRecord, Name extends string = string>(
  * unique('order_id')
  * unique('items[].sku', { within: 'record' })
  */
-export function unique<Row = AnyRecord, Name extends string = string>(
+export const unique: typeof notNull & typeof uniqueTest = checkedLast(uniqueTest);
+
+// With the signature of `notNull` as well, a choice between the two can be called.
+function uniqueTest<Row = AnyRecord, Name extends string = string>(
   column: ColumnName<Row, Name>,
   { within, ...config }: Within & TestConfig = {},
 ): TestDefinition<Row> {
@@ -44,12 +47,12 @@ export function unique<Row = AnyRecord, Name extends string = string>(
  * @example
  * uniqueCombination(['order_id', 'line'])
  */
-export function uniqueCombination<Row = AnyRecord, Name extends string = string>(
+export const uniqueCombination = checkedLast(function uniqueCombination<Row = AnyRecord, Name extends string = string>(
   columns: readonly ColumnName<Row, Name>[],
   { within, ...config }: Within & TestConfig = {},
 ): TestDefinition<Row> {
   return dbtTest('dbt_utils.unique_combination_of_columns', { combination_of_columns: columns, within }, config);
-}
+});
 
 /**
  * Fails each record whose value is not listed. NULLs are ignored, and thresholds count the distinct bad values.
@@ -57,14 +60,14 @@ export function uniqueCombination<Row = AnyRecord, Name extends string = string>
  * @example
  * acceptedValues('status', ['placed', 'shipped'], { severity: 'warn' })
  */
-export function acceptedValues<Row = AnyRecord, Name extends string = string>(
+export const acceptedValues = checkedLast(function acceptedValues<Row = AnyRecord, Name extends string = string>(
   column: ColumnName<Row, Name>,
   values: readonly (string | number | bigint | boolean)[],
   config?: TestConfig,
 ): TestDefinition<Row> {
   const escaped = values.map((value) => (typeof value === 'string' ? doubleQuotes(value) : value));
   return dbtTest('accepted_values', { column_name: column, values: escaped }, config);
-}
+});
 
 /**
  * Fails each record whose value is not in the column `field` of the table `to`. NULLs are ignored.
@@ -72,12 +75,12 @@ export function acceptedValues<Row = AnyRecord, Name extends string = string>(
  * @example
  * relationships('customer_id', { to: 'customers', field: 'id' })
  */
-export function relationships<Row = AnyRecord, Name extends string = string>(
+export const relationships = checkedLast(function relationships<Row = AnyRecord, Name extends string = string>(
   column: ColumnName<Row, Name>,
   { to, field, ...config }: { readonly to: string; readonly field: string } & TestConfig,
 ): TestDefinition<Row> {
   return ruleTest('relationships', { column_name: column, to: new TableArgument(to), field }, config);
-}
+});
 
 /**
  * Fails each record whose value is out of range. NULLs are ignored. The bounds are included unless `inclusive` is false.
@@ -85,7 +88,7 @@ export function relationships<Row = AnyRecord, Name extends string = string>(
  * @example
  * acceptedRange('quantity', { min: 1, max: 100, errorIf: '> 0.5%' })
  */
-export function acceptedRange<Row = AnyRecord, Name extends string = string>(
+export const acceptedRange = checkedLast(function acceptedRange<Row = AnyRecord, Name extends string = string>(
   column: ColumnName<Row, Name>,
   {
     min,
@@ -96,7 +99,7 @@ export function acceptedRange<Row = AnyRecord, Name extends string = string>(
 ): TestDefinition<Row> {
   const args = { column_name: column, min_value: boundAsSql(min), max_value: boundAsSql(max), inclusive };
   return dbtTest('dbt_utils.accepted_range', args, config);
-}
+});
 
 /**
  * Fails each record whose value is NULL, or has no match anywhere in it. A string is a PostgreSQL pattern.
@@ -105,7 +108,7 @@ export function acceptedRange<Row = AnyRecord, Name extends string = string>(
  * @example
  * matchesRegex('sku', /^[A-Z]{3}-\d{4}$/)
  */
-export function matchesRegex<Row = AnyRecord, Name extends string = string>(
+export const matchesRegex = checkedLast(function matchesRegex<Row = AnyRecord, Name extends string = string>(
   column: ColumnName<Row, Name>,
   pattern: string | RegExp,
   config?: TestConfig,
@@ -113,7 +116,7 @@ export function matchesRegex<Row = AnyRecord, Name extends string = string>(
   const { source, flags } = typeof pattern === 'string' ? { source: pattern } : asPostgresPattern(pattern);
   const args = { column_name: column, regex: doubleQuotes(source), flags };
   return dbtTest('dbt_expectations.expect_column_values_to_match_regex', args, config);
-}
+});
 
 /**
  * Fails each record for which a SQL condition is false. A NULL result passes, unless `nullFails` is set.

@@ -1,7 +1,7 @@
 import { TestError } from '../../data/errors.js';
 import type { CustomOutcome, CustomShape } from '../../rules/shape.js';
 import type { AnyRecord, ColumnPath } from './column-path.js';
-import { defineTest, type TestConfig, type TestDefinition } from './test-definition.js';
+import { checkedLast, defineTest, type TestConfig, type TestDefinition } from './test-definition.js';
 
 export interface CustomConfig<Row = AnyRecord> extends Omit<TestConfig, 'name'> {
   /** The ATTRIBUTE of its invalid rows, whose value is their INVALID_VALUE. */
@@ -19,7 +19,7 @@ export interface CustomConfig<Row = AnyRecord> extends Omit<TestConfig, 'name'> 
  * @example
  * custom<Order>('even_pallets', (order) => order.pallets % 2 === 0 || 'Pallets ship in pairs.', { column: 'pallets' })
  */
-export function custom<Row extends object = AnyRecord, TableRow = AnyRecord>(
+export const custom = checkedLast(function custom<Row extends object = AnyRecord, TableRow = AnyRecord>(
   name: string,
   predicate: (record: Readonly<Row>) => CustomOutcome | Promise<CustomOutcome>,
   { column, concurrency, ...config }: CustomConfig<TableRow> = {},
@@ -35,7 +35,7 @@ export function custom<Row extends object = AnyRecord, TableRow = AnyRecord>(
     };
     return { name, alias: name, rule: 'custom', shape };
   });
-}
+});
 
 export function refuseBadConcurrency(of: string, concurrency: number | undefined): void {
   if (concurrency !== undefined && !(Number.isInteger(concurrency) && concurrency >= 1)) {

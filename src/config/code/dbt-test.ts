@@ -3,7 +3,7 @@ import { type Argument, type Arguments, NumberArgument } from '../../rules/rule.
 import { testName } from '../../rules/test-name.js';
 import type { AnyRecord, ColumnName } from './column-path.js';
 import type { TestConfig, TestDefinition } from './test-definition.js';
-import { defineTest, unknownName } from './test-definition.js';
+import { checkedLast, defineTest, unknownName } from './test-definition.js';
 
 /** An argument as it would stand in YAML. A table is given by its name. */
 export type TestArgument = null | boolean | string | number | bigint | readonly TestArgument[];
@@ -16,7 +16,7 @@ type TestArguments = Readonly<Record<string, TestArgument | undefined>>;
  * @example
  * dbtTest('dbt_utils.not_null_proportion', { column_name: 'email', at_least: 0.9 }, { severity: 'warn' })
  */
-export function dbtTest<Row = AnyRecord, Name extends string = string>(
+export const dbtTest = checkedLast(function dbtTest<Row = AnyRecord, Name extends string = string>(
   name: string,
   args?: TestArguments & (string extends keyof Row ? unknown : { readonly column_name?: ColumnName<Row, Name> }),
   config: TestConfig = {},
@@ -25,7 +25,7 @@ export function dbtTest<Row = AnyRecord, Name extends string = string>(
     value === undefined ? [] : [[key, toArgument(value)]],
   );
   return ruleTest(name, Object.fromEntries(given), config);
-}
+});
 
 export function ruleTest(name: string, args: Arguments, config: TestConfig): TestDefinition {
   return defineTest(config, (table) => {

@@ -6,6 +6,7 @@ import { isObject, subschemasOf } from '../json-schema/subschemas.js';
 import { uncheckedKeywords } from '../json-schema/unchecked-keywords.js';
 import { refuseBadConcurrency } from './custom.js';
 import { defineTest, type TestConfig, type TestDefinition } from './test-definition.js';
+import { withSafeTrial } from './zod-trial.js';
 
 /** What rowgate needs of a schema of Zod, Valibot, ArkType or another library that follows standardschema.dev. */
 export interface StandardSchema<Input = unknown> {
@@ -51,14 +52,14 @@ function isStandard(schema: unknown): schema is VendorSchema {
 function standardShape(schema: VendorSchema, concurrency: number | undefined): StandardSchemaShape {
   const standard = schema['~standard'];
   const validate = (record: unknown): unknown => standard.validate(record);
-  // Zod's `validate` first tries synchronously, so it calls an asynchronous refinement twice and drops the first promise.
+  // Zod's `validate` first tries synchronously, so it calls an asynchronous refinement twice.
   const parseAsync = async (record: unknown): Promise<unknown> => ({
     issues: (await schema.safeParseAsync!(record)).error?.issues,
   });
   return {
     kind: 'standard-schema',
     vendor: standard.vendor,
-    validate,
+    validate: standard.vendor === 'zod' ? withSafeTrial(schema, validate) : validate,
     validateAsync: standard.vendor === 'zod' && schema.safeParseAsync ? parseAsync : validate,
     concurrency: concurrency ?? (schema.async === true ? SCHEMA_CONCURRENCY : undefined),
   };

@@ -35,16 +35,26 @@ type BuiltTest = Pick<Test, 'name' | 'alias' | 'rule' | 'shape'>;
 /**
  * A test that has no table yet. `defineRules` gives it one; its members are not for callers.
  *
- * Its parameters only hand the record's type from `defineRules` to the call that makes the test. It is a function type
- * because the compiler checks a call that returns one last, once it has inferred that type from `schema`.
+ * Its parameters only hand the record's type from `defineRules` to the call that makes the test.
  */
-export type TestDefinition<_Row = AnyRecord, _PredicateRow = _Row> = {
-  (table: string): BuiltTest;
+export interface TestDefinition<_Row = AnyRecord, _PredicateRow = _Row> {
   readonly config: TestConfig;
-};
+  build(table: string): BuiltTest;
+}
 
 export function defineTest(config: TestConfig, build: (table: string) => BuiltTest): TestDefinition {
-  return Object.assign(build, { config });
+  return { config, build };
+}
+
+/** An overload that no call matches. */
+export type CheckedLast = <_>(this: never) => () => void;
+
+/**
+ * Has the compiler check calls of `makeTest` once it has inferred the record's type from the `schema` beside them. It
+ * puts off a call in that way only if some generic overload returns a function.
+ */
+export function checkedLast<MakeTest>(makeTest: MakeTest): CheckedLast & MakeTest {
+  return makeTest as CheckedLast & MakeTest;
 }
 
 interface Requirement {
@@ -75,15 +85,14 @@ const REQUIREMENTS: Readonly<Record<keyof TestConfig, Requirement>> = {
 };
 
 export function buildTest(definition: TestDefinition, table: string): Test {
-  if (typeof definition !== 'function' || !definition.config)
-    throw new TestError("it is not a test, such as notNull('email')");
+  if (typeof definition?.build !== 'function') throw new TestError("it is not a test, such as notNull('email')");
   const { config } = definition;
   for (const [key, value] of Object.entries(config)) {
     if (!Object.hasOwn(REQUIREMENTS, key)) throw unknownName('option', key, Object.keys(REQUIREMENTS));
     const { what, holds } = REQUIREMENTS[key as keyof TestConfig];
     if (value !== undefined && !holds(value)) throw new TestError(`${key} must be ${what}, not ${String(value)}`);
   }
-  const { name, alias, rule, shape } = definition(table);
+  const { name, alias, rule, shape } = definition.build(table);
   refuseDeepSubjects(shape);
   refuseDeepThresholds(config);
   const where = config.where === undefined ? undefined : parseArgument(config.where, 'where');

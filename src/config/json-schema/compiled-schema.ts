@@ -1,6 +1,6 @@
 import type { Ajv, AnySchema, ErrorObject, ValidateFunction } from 'ajv';
 import type { JsonSchemaBundle } from '../../rules/shape.js';
-import { type Constraint, listConstraints, type PathStep, spellsFormat } from './constraints.js';
+import { type Constraint, listConstraints, type PathStep } from './constraints.js';
 import { createRecordAjv } from './create-ajv.js';
 import { ExactNumbers, mapNumerals } from './exact-numbers.js';
 import { fromPointer } from './subschemas.js';
@@ -67,24 +67,18 @@ export class CompiledSchema {
    */
   constraintOf({ parentSchema, keyword, params, instancePath }: Omit<ErrorObject, 'schemaPath'>): Constraint {
     const siblings = this.bySchema.get(parentSchema) ?? [];
-    const own = keyword === 'pattern' && spellsFormat(parentSchema) ? 'format' : keyword;
     const candidates = siblings.filter(
-      (each) => each.keyword === own && each.property === params.missingProperty && each.trigger === params.property,
+      (each) =>
+        each.keyword === keyword && each.property === params.missingProperty && each.trigger === params.property,
     );
     const steps = candidates.length > 1 ? fromPointer(instancePath) : [];
     return candidates.find(({ path }) => fits(path, steps)) ?? candidates[0] ?? siblings[0] ?? this.constraints[0]!;
   }
 }
 
-/** Leaves out an `if` that only repeats the failure of its `then` or `else`, and a pattern that repeats its format's. */
+/** Leaves out an `if` that only repeats the failure of its `then` or `else`. */
 function withoutEchoes(errors: ErrorObject[]): ErrorObject[] {
-  const badFormats = new Set(
-    errors.flatMap(({ keyword, instancePath }) => (keyword === 'format' ? [instancePath] : [])),
-  );
-  const own = errors.filter(
-    ({ keyword, parentSchema, instancePath }) =>
-      keyword !== 'if' && !(keyword === 'pattern' && spellsFormat(parentSchema) && badFormats.has(instancePath)),
-  );
+  const own = errors.filter(({ keyword }) => keyword !== 'if');
   return own.length > 0 ? own : errors;
 }
 

@@ -28,15 +28,6 @@ export const ASSERTIONS = [
 /** Past this many, a shared definition gives its tests once, and not for each place that uses it. */
 const MOST_VISITS = 5000;
 
-/** A shorter pattern beside a format is a person's own, and narrows it. */
-const SHORTEST_FORMAT_PATTERN = 40;
-
-/** Whether its pattern spells its format out, as in the schemas that Zod writes. The two are then one constraint. */
-export function spellsFormat(schema: unknown): boolean {
-  if (!isObject(schema) || typeof schema.format !== 'string' || typeof schema.pattern !== 'string') return false;
-  return schema.pattern.startsWith('^') && schema.pattern.length >= SHORTEST_FORMAT_PATTERN;
-}
-
 interface SchemaPosition {
   readonly path: readonly PathStep[];
   /** `then`, `else` or the property whose presence brings the schema into force. */
@@ -106,7 +97,6 @@ export function listConstraints(bundle: JsonSchemaBundle, knows: (keyword: strin
 
 function isAssertion(schema: SchemaObject, keyword: string, { path }: SchemaPosition, shared: boolean): boolean {
   const value = schema[keyword];
-  if (keyword === 'pattern') return !spellsFormat(schema);
   if (keyword === 'uniqueItems') return value === true;
   // A record that is no object is malformed, and never reaches the schema. A value within it may, through `$ref`.
   if (keyword === 'type') return path.length > 0 || value !== 'object' || shared;

@@ -5,6 +5,7 @@ import { fieldCopier } from './field-copier.js';
 import { ABSENT, type Fields, findField, hasFields } from './find-field.js';
 import { MalformedText } from './malformed-text.js';
 import { ObjectColumn } from './object-column.js';
+import { markedLike } from './text-row.js';
 import { valueText } from './value-text.js';
 
 export interface ObjectReading {
@@ -19,7 +20,11 @@ export function objectBatch(records: readonly unknown[], { timezone, aliases }: 
   const renamed = records.map((record, row) =>
     hasFields(record) && !rivals[row] ? withDeclaredNames(record, aliases) : record,
   );
-  return new ObjectBatch(renamed, timezone, rivals);
+  return new ObjectBatch(
+    renamed.map((record, row) => markedLike(records[row], record)),
+    timezone,
+    rivals,
+  );
 }
 
 const NO_FIELDS: Fields = Object.freeze({});

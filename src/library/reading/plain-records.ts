@@ -8,6 +8,7 @@ import { ownCells } from '../../data/own-cells.js';
 import { decimalOf } from '../../data/parse/number.js';
 import type { ReadingOptions } from '../../data/reading-options.js';
 import { MalformedText } from '../../formats/objects/malformed-text.js';
+import { asTextRow } from '../../formats/objects/text-row.js';
 import { aliasesOf } from '../../rules/aliases.js';
 import type { Table } from '../../rules/suite.js';
 import { type ReadPart, withOrigin } from './record-origin.js';
@@ -63,7 +64,7 @@ function rowReader(batch: Batch): (row: number) => Fields {
       const text = cells[row]![at] ?? null;
       if (text !== null) record[names[at]!] = readers[at] ? readers[at]!(text, row) : text;
     }
-    return record;
+    return batch.isColumnar ? record : asTextRow(record);
   };
 }
 

@@ -1,5 +1,4 @@
 import type { ErrorObject } from 'ajv';
-import { spellsFormat } from '../../../config/json-schema/constraints.js';
 import type { ExactNumbers } from '../../../config/json-schema/exact-numbers.js';
 import { isObject, type SchemaObject } from '../../../config/json-schema/subschemas.js';
 import { nearMiss } from '../../../data/near-miss.js';
@@ -9,7 +8,7 @@ import { listChoices, typeChoice } from '../schema/issue.js';
 
 const LONGEST_LIST = 10;
 
-type Complaint = Pick<ErrorObject, 'keyword' | 'schema' | 'params' | 'message' | 'data' | 'parentSchema'>;
+type Complaint = Pick<ErrorObject, 'keyword' | 'schema' | 'params' | 'message' | 'data'>;
 
 /** The keywords for which `causeOf` may find one. */
 export const WITH_CAUSES = ['enum', 'const', 'type'];
@@ -50,17 +49,14 @@ function choicesOf(schema: SchemaObject, numbers: ExactNumbers): string[] {
   const constants = 'const' in schema ? [schema.const] : (schema.enum as unknown[] | undefined);
   if (constants) return constants.map((value) => numbers.stringify(value));
   const limits = Object.entries(schema)
-    .filter(([key]) => LIMITS.test(key) && !(key === 'pattern' && spellsFormat(schema)))
+    .filter(([key]) => LIMITS.test(key) && !(key === 'pattern' && 'format' in schema))
     .map(([key, limit]) => `${key} ${typeof limit === 'string' ? limit : numbers.stringify(limit)}`);
   const suffix = limits.length > 0 ? ` (${limits.join(', ')})` : '';
   return [schema.type as string | string[]].flat().map((type) => typeChoice(type) + (type === 'null' ? '' : suffix));
 }
 
 /** Describes a violation, in words that follow the pointer and the value. It quotes only the schema, never the data. */
-export function describeViolation(
-  { keyword, schema, params, message, parentSchema }: Complaint,
-  numbers: ExactNumbers,
-): string {
+export function describeViolation({ keyword, schema, params, message }: Complaint, numbers: ExactNumbers): string {
   switch (keyword) {
     case 'type':
       return `is not of type ${[schema].flat().join(' or ')}`;
@@ -69,7 +65,6 @@ export function describeViolation(
       return `is not one of ${values.join(', ')}${(schema as unknown[]).length > LONGEST_LIST ? ', …' : ''}`;
     }
     case 'pattern':
-      if (spellsFormat(parentSchema)) return `is not a valid ${parentSchema!.format} by the schema's pattern`;
       return `does not match the pattern ${schema}`;
     case 'format':
       return `is not a valid ${schema}`;

@@ -19,11 +19,17 @@ export function errorIssues(
   schema: CompiledSchema,
   depth = 0,
 ): Issue[] {
+  const badFormats = new Set(errors.flatMap(({ keyword, instancePath }) => (keyword === 'format' ? instancePath : [])));
   const issues = errors.flatMap((error): Issue | Issue[] => {
+    const format = error.keyword === 'pattern' ? error.parentSchema?.format : undefined;
+    // Zod spells each format out as a pattern beside it, and a bad email is still one issue.
+    if (format !== undefined && badFormats.has(error.instancePath)) return [];
     const property = propertyOf(error);
     const path = [...stepsOf(error.instancePath, value), ...(property === undefined ? [] : [property])];
     const ofUnion = issuesOfUnion(error, schema, depth);
     if (ofUnion) return under(path, ofUnion);
+    if (schema.formats.includes(format))
+      return { path, complaint: ` is not a valid ${format} by the schema's pattern` };
     return { path, complaint: ` ${describeViolation(error, schema.numbers)}`, expected: expectedBy(error, schema) };
   });
   // A value that is none of some constants need not be told that it lacks their type too.
