@@ -5,6 +5,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest
 import { allRows } from '../../src/databases/database.js';
 import { runTests } from '../../src/run/run-tests.js';
 import { describeContract } from '../contract/contract.js';
+import { CASE_NAMES, MACRO_CASE_NAMES } from '../pushdown/support/compare.js';
 import { SHOP_TABLES, writeShop } from '../pushdown/support/shop.js';
 import { connected, createTables, run, scratchFolder } from '../pushdown/support/source.js';
 import { holds } from '../support/rules.js';
@@ -17,7 +18,24 @@ beforeAll(async () => {
 });
 afterAll(() => server?.stop());
 
-describeContract({ dialect: 'bigquery', url: () => server.url });
+/** Tests of the projects with macros, whose own SQL BigQuery refuses. */
+const IN_POSTGRES_SQL = new RegExp(
+  [
+    // A cast to `text`.
+    '^(?:(?:not_null|unique)_(?:parts|makers)_|override_with_where)',
+    // A quote that is doubled.
+    '^(?:jinja_text|jinja_collections|query_results)$',
+    // WHERE without FROM, two set operators with no brackets, and a DATETIME compared with a TIMESTAMP.
+    '^(?:named_like_|cross_database_sets|cross_database_dates)',
+  ].join('|'),
+);
+
+describeContract({
+  dialect: 'bigquery',
+  url: () => server.url,
+  projects: [...CASE_NAMES, ...MACRO_CASE_NAMES],
+  choose: (suite) => ({ ...suite, tests: suite.tests.filter(({ name }) => !IN_POSTGRES_SQL.test(name)) }),
+});
 
 describe('the driver', () => {
   const scratch = scratchFolder();

@@ -9,6 +9,7 @@ import { runsMacros } from '../pushdown/support/macros-suite.js';
 import { run, scratchFolder } from '../pushdown/support/source.js';
 import { startWorkspace, WAREHOUSE } from './support/databricks.js';
 import { behavesAsDatabricks } from './support/databricks-suite.js';
+import { behavesAsIomete } from './support/iomete-suite.js';
 import { keepsRowsInside } from './support/rows-stay-suite.js';
 import { startSpark } from './support/spark.js';
 import { survivesOutages } from './support/spark-outages.js';
@@ -80,6 +81,7 @@ describe('Databricks', () =>
     () => server,
     () => workspace,
   ));
+behavesAsIomete(() => server.url);
 
 it('has tried every rule', () => {
   expect(RULES.map(({ name }) => name.replace(/^\w+\./, '')).filter((name) => !tried.has(name))).toEqual([]);

@@ -28,7 +28,6 @@ export function behavesAsDatabricks(spark, workspace) {
     ];
     for (const url of urls) expect(await dialectAt(url)).toBe('databricks');
     expect(await dialectAt(`${spark().url}/;x-databricks-cluster-id=1`)).toBe('databricks-hive');
-    expect(await dialectAt(spark().url.replace('sc:', 'iomete:'))).toBe('iomete');
   });
 
   it("clusters Unity Catalog's export table in a way that Spark takes", async () => {
