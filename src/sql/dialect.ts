@@ -78,6 +78,8 @@ export interface SqlDialect {
   readonly stageClause?: string;
   /** What follows FROM to give the numbers from 0, in a column of that name. Without it, a UNION gives them. */
   numbers?(count: number, name: string): string;
+  /** A query whose columns can be reached by the names that describing it gave, where the database may make those up. */
+  withColumnNames?(query: string, names: readonly string[]): string;
   /** The clause of CREATE TABLE, where the database clusters. */
   readonly clusterBy?: ((columns: string) => string) | undefined;
 

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
@@ -23,6 +23,8 @@ const IN_POSTGRES_SQL = new RegExp(
   [
     // A cast to `text`.
     '^(?:(?:not_null|unique)_(?:parts|makers)_|override_with_where)',
+    // A name in double quotes, and a column called `nulls`.
+    'Card_No|^no_nulls_',
     // A quote that is doubled.
     '^(?:jinja_text|jinja_collections|query_results)$',
     // WHERE without FROM, two set operators with no brackets, and a DATETIME compared with a TIMESTAMP.
@@ -33,12 +35,21 @@ const IN_POSTGRES_SQL = new RegExp(
 describeContract({
   dialect: 'bigquery',
   url: () => server.url,
-  projects: [...CASE_NAMES, ...MACRO_CASE_NAMES],
+  projects: process.env.WHOLE_CONTRACT ? [...CASE_NAMES, ...MACRO_CASE_NAMES] : CASE_NAMES,
   choose: (suite) => ({ ...suite, tests: suite.tests.filter(({ name }) => !IN_POSTGRES_SQL.test(name)) }),
 });
 
 describe('the driver', () => {
   const scratch = scratchFolder();
+
+  it("exports the rows of a user's query that leaves a column unnamed", async () => {
+    await createTables(server.url, 'unnamed', SHOP_TABLES.slice(0, 1));
+    const rules = writeShop(join(scratch, 'unnamed'), { tests: [] });
+    mkdirSync(join(rules, 'tests'), { recursive: true });
+    writeFileSync(join(rules, 'tests/many.sql'), "select count(*), 'x' as label from {{ ref('trades') }}");
+    const { summary } = await runTests({ rules, source: server.url, schema: 'unnamed', select: ['many'], export: true });
+    expect(summary.results).toMatchObject([{ name: 'many', status: 'fail', failures: 1 }]);
+  });
   const urlWith = (parameters, project = server.project) =>
     `bigquery://${project}?api_endpoint=${server.endpoint}&${parameters}`;
   const shop = (name) => writeShop(join(scratch, name), { tests: [holds('positive', 'volume > 0')] });

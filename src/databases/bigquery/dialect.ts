@@ -93,6 +93,11 @@ export const bigquery: SqlDialect = {
     if (scale <= NUMERIC.scale && precision - scale <= NUMERIC.wholeDigits) return 'NUMERIC';
     return Math.max(scale, precision - scale) <= BIGNUMERIC_DIGITS ? 'BIGNUMERIC' : undefined;
   },
+  // A column with no name is `f0_`, and a repeated one `a_1`, only in the outermost query. A UNION takes its first's names.
+  withColumnNames(query, names) {
+    if (!names.some((name) => /^f\d+_$|_\d+$/.test(name))) return query;
+    return `SELECT ${names.map((name) => `NULL AS ${bigquery.quote(name)}`).join(', ')} FROM (SELECT 1) WHERE FALSE UNION ALL (${query})`;
+  },
   fromText(text, typeName, isPlain) {
     if (typeName !== 'JSON') return standard.fromText(text, typeName);
     // By default PARSE_JSON fails on a number that a float can't hold.

@@ -82,7 +82,7 @@ function resultRows(
       columns?.map(({ type }, index) => ({ name: names[index]!, type, sql: dialect.quote(names[index]!), masked })) ??
       [],
     open: columns ? undefined : masked ? 'withheld' : 'shown',
-    from: `FROM (${sql}) AS rowgate_query${renaming}`,
+    from: `FROM (${dialect.withColumnNames?.(sql, names) ?? sql}) AS rowgate_query${renaming}`,
     order: [],
     shownWhere: excess && `${dialect.quote(dialect.storedName(excess))} <> 0`,
   };
