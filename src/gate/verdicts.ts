@@ -1,3 +1,4 @@
+import { rootOf } from '../data/element-path.js';
 import { type ErrorFields, RowgateError } from '../data/errors.js';
 import type { InvalidRow } from '../data/invalid-row.js';
 import type { BatchResult } from '../engine/batch-result.js';
@@ -69,7 +70,7 @@ function lackingHeader(run: Run, { table }: Test): Header | undefined {
   if (table === null || !run.headers.has(table)) return undefined;
   const { parts, plan } = run.table(table);
   const header = parts.at(-1)?.header ?? run.headers.get(table)!;
-  const isLacking = plan.table.columns.some(({ name, optional }) => !optional && !hasColumn(header, name));
+  const isLacking = plan.table.columns.some(({ name, optional }) => !optional && !hasColumn(header, rootOf(name)));
   return isLacking ? header : undefined;
 }
 
