@@ -1,6 +1,6 @@
 import type { NamedType } from '../data/data-type.js';
 import { RowgateError, TestError } from '../data/errors.js';
-import { type DatabaseError, isStatementError, relationColumns } from '../databases/database.js';
+import { DatabaseError, isStatementError, relationColumns } from '../databases/database.js';
 import { JinjaError } from '../jinja/jinja-error.js';
 import { type Test, tablesReadBy } from '../rules/suite.js';
 import { withMacroOf } from '../rules/test-errors.js';
@@ -49,7 +49,8 @@ export class Plan {
       return this.planned.at(-1);
     } catch (error) {
       if (error instanceof JinjaError && error.needsMacro) this.unrunnable.add(test);
-      if (error instanceof TestError || error instanceof RowgateError) this.errors.set(test, error.message);
+      const isOurs = error instanceof TestError || (error instanceof RowgateError && !(error instanceof DatabaseError));
+      if (isOurs) this.errors.set(test, error.message);
       else this.refused(test, error);
       return undefined;
     }
