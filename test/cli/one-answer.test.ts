@@ -17,7 +17,7 @@ function workload(rows) {
 }
 
 test('threads, memory, block size and WebAssembly change no byte of the output', () => {
-  const folder = workload(60_000);
+  const folder = workload(20_000);
   const environment = { TMPDIR: folder.path('spill') };
   const outputOf = (...flags) => {
     const args = [

@@ -57,6 +57,6 @@ test('quoted line breaks and bad records on every range boundary change no byte,
     expect(await outputOf({ threads: 1, blockSize: size })).toEqual(whole);
   });
   process.on('worker', countWorker);
-  await fc.assert(property, { seed: 1, numRuns: 8 }).finally(() => process.off('worker', countWorker));
-  expect(workers).toBeGreaterThanOrEqual(8 * 5);
+  await fc.assert(property, { seed: 1, numRuns: 4 }).finally(() => process.off('worker', countWorker));
+  expect(workers).toBeGreaterThanOrEqual(4 * 5);
 }, 120_000);

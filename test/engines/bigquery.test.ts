@@ -35,7 +35,8 @@ const IN_POSTGRES_SQL = new RegExp(
 describeContract({
   dialect: 'bigquery',
   url: () => server.url,
-  projects: process.env.WHOLE_CONTRACT ? [...CASE_NAMES, ...MACRO_CASE_NAMES] : CASE_NAMES,
+  // bigquery-sql.test.ts runs them all as scripts.
+  projects: process.env.WHOLE_CONTRACT ? [...CASE_NAMES, ...MACRO_CASE_NAMES] : ['core-builtins', 'singular-xp'],
   choose: (suite) => ({ ...suite, tests: suite.tests.filter(({ name }) => !IN_POSTGRES_SQL.test(name)) }),
 });
 
@@ -47,7 +48,13 @@ describe('the driver', () => {
     const rules = writeShop(join(scratch, 'unnamed'), { tests: [] });
     mkdirSync(join(rules, 'tests'), { recursive: true });
     writeFileSync(join(rules, 'tests/many.sql'), "select count(*), 'x' as label from {{ ref('trades') }}");
-    const { summary } = await runTests({ rules, source: server.url, schema: 'unnamed', select: ['many'], export: true });
+    const { summary } = await runTests({
+      rules,
+      source: server.url,
+      schema: 'unnamed',
+      select: ['many'],
+      export: true,
+    });
     expect(summary.results).toMatchObject([{ name: 'many', status: 'fail', failures: 1 }]);
   });
   const urlWith = (parameters, project = server.project) =>

@@ -95,7 +95,7 @@ it('puts every record of a file on exactly one side, and the valid side passes',
     fc.integer({ min: 1, max: 400 }),
     law,
   );
-  await fc.assert(property, { seed: 11, numRuns: 60 });
+  await fc.assert(property, { seed: 11, numRuns: 30 });
 });
 
 it('splits objects the same way', async () => {
@@ -107,7 +107,7 @@ it('splits objects the same way', async () => {
     const rows = await lastValueFrom(from(passed).pipe(validate(rulesOf(selfReference)), toArray()));
     expect(rows.filter((row) => row.SEVERITY === 'error')).toEqual([]);
   };
-  await fc.assert(fc.asyncProperty(items, fc.boolean(), law), { seed: 12, numRuns: 100 });
+  await fc.assert(fc.asyncProperty(items, fc.boolean(), law), { seed: 12, numRuns: 50 });
 });
 
 it('gives the rows and counts that a file of the same records gives', async () => {

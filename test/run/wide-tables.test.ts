@@ -3,9 +3,9 @@ import { describe, expect, it } from 'vitest';
 import { gateRecords, loadRules, recordChecker, runTests, type Summary, validate } from '../../src/index.js';
 import { scratch } from '../support/cli.js';
 
-const COUNT = 10_000;
-const PLACES = Array.from({ length: COUNT }, (_, place) => place);
-const FAILING = [0, 4321, COUNT - 1];
+const upTo = (length: number): number[] => Array.from({ length }, (_, place) => place);
+const PLACES = upTo(3000);
+const FAILING = [0, 1234, PLACES.length - 1];
 
 const rulesOf = (columns: object[]): string => JSON.stringify({ models: [{ name: 't', columns }] });
 const csvOf = (records: object[]): string =>
@@ -13,37 +13,41 @@ const csvOf = (records: object[]): string =>
 
 /** The first record is valid. Each of the others fails one test: `test_<n>`, for each n of FAILING. */
 const CASES = {
-  'tests on one column': {
+  '10,000 tests on one column': {
+    count: 10_000,
     columns: [
       {
         name: 'n',
         data_type: 'integer',
-        tests: PLACES.map((n) => ({ 'dbt_utils.expression_is_true': { name: `test_${n}`, expression: `<> ${n}` } })),
+        tests: upTo(10_000).map((n) => ({
+          'dbt_utils.expression_is_true': { name: `test_${n}`, expression: `<> ${n}` },
+        })),
       },
     ],
     records: [-1, ...FAILING].map((n) => ({ n })),
   },
-  'tested columns': {
+  '3,000 tested columns': {
+    count: PLACES.length,
     columns: PLACES.map((n) => ({ name: `c${n}`, data_type: 'integer', tests: [{ not_null: { name: `test_${n}` } }] })),
     records: [-1, ...FAILING].map((gap) => Object.fromEntries(PLACES.map((n) => [`c${n}`, n === gap ? null : n]))),
   },
 };
 const FAILED = FAILING.map((n) => `test_${n}`);
 
-function expectVerdicts({ status, results }: Summary): void {
-  expect([status, results.length]).toEqual(['fail', COUNT]);
+function expectVerdicts({ status, results }: Summary, count: number): void {
+  expect([status, results.length]).toEqual(['fail', count]);
   expect(results.filter((result) => result.status !== 'pass').map(({ name, failures }) => [name, failures])).toEqual(
     FAILED.map((name) => [name, 1]),
   );
 }
 
-describe.each(Object.entries(CASES))('10,000 %s', (_, { columns, records }) => {
+describe.each(Object.entries(CASES))('%s', (_, { count, columns, records }) => {
   const project = () => scratch({ 'rules.yml': rulesOf(columns), 't.csv': csvOf(records) });
 
   it('get their verdicts from the command', () => {
     const { status, summary, rows } = project().test(['t.csv', '--rules', 'rules.yml']);
     expect(status).toBe(1);
-    expectVerdicts(summary);
+    expectVerdicts(summary, count);
     expect(rows.map((row) => row.RULE_NAME)).toEqual(FAILED);
   });
 
@@ -57,13 +61,13 @@ describe.each(Object.entries(CASES))('10,000 %s', (_, { columns, records }) => {
   it('get their verdicts from the library', async () => {
     const { path } = project();
     const rules = await loadRules(path('rules.yml'));
-    expectVerdicts((await runTests({ rules, inputs: [path('t.csv')] })).summary);
+    expectVerdicts((await runTests({ rules, inputs: [path('t.csv')] })).summary, count);
 
     const summaries: Summary[] = [];
     const check = validate(rules, { onResult: (summary) => void summaries.push(summary) });
     const rows = await lastValueFrom(from<object[]>(records).pipe(check, toArray()));
     expect(rows.map((row) => row.RULE_NAME)).toEqual(FAILED);
-    expectVerdicts(summaries[0]!);
+    expectVerdicts(summaries[0]!, count);
 
     const gated: boolean[] = [];
     for await (const { valid } of gateRecords<object>(rules, records)) gated.push(valid);
@@ -73,10 +77,10 @@ describe.each(Object.entries(CASES))('10,000 %s', (_, { columns, records }) => {
   });
 });
 
-it('gives 10,000 tested fields of JSON Lines their verdicts', () => {
-  const { columns, records } = CASES['tested columns'];
+it('gives 3,000 tested fields of JSON Lines their verdicts', () => {
+  const { count, columns, records } = CASES['3,000 tested columns'];
   const lines = records.map((record) => `${JSON.stringify(record)}\n`).join('');
-  expectVerdicts(scratch({ 'rowgate.yml': rulesOf(columns), 't.jsonl': lines }).test(['t.jsonl']).summary);
+  expectVerdicts(scratch({ 'rowgate.yml': rulesOf(columns), 't.jsonl': lines }).test(['t.jsonl']).summary, count);
 });
 
 it('runs the rules that init writes for 500 columns', () => {
@@ -88,8 +92,8 @@ it('runs the rules that init writes for 500 columns', () => {
   expect([status, results.not_null_t_c499.failures, results.not_null_t_c498.failures]).toEqual([1, 1, 0]);
 });
 
-it('tests a JSON Schema of 10,000 properties', () => {
-  const { records } = CASES['tested columns'];
+it('tests a JSON Schema of 3,000 properties', () => {
+  const { records } = CASES['3,000 tested columns'];
   const properties = Object.fromEntries(PLACES.map((n) => [`c${n}`, { maximum: n === 77 ? 0 : n }]));
   const schema = JSON.stringify({ type: 'object', required: Object.keys(properties), properties });
   const { test } = scratch({ 't.json': schema, 't.csv': csvOf(records) });

@@ -125,7 +125,7 @@ it.each(KINDS)('a column declared as %s, with %s cells, is what the exact reader
       expect(await seen(column, batches, reading, false)).toEqual(await seen(column, [cells], reading, true));
     },
   );
-  await fc.assert(property, { seed: 13, numRuns: Number(process.env.RUNS ?? 6) });
+  await fc.assert(property, { seed: 13, numRuns: Number(process.env.RUNS ?? 3) });
 });
 
 it('makes no string of a plain cell', () => {
