@@ -22,7 +22,9 @@ export function withRunResults(
     if (path === '-' || path === '')
       throw new RowgateError('--run-results needs a file, such as target/run_results.json.');
     if ((options.window ?? options.horizon) !== undefined)
-      throw new RowgateError("run_results.json describes one run, so it can't go with --window. Use each window's JSON summary.");
+      throw new RowgateError(
+        "run_results.json describes one run, so it can't go with --window. Use each window's JSON summary.",
+      );
     const file = options.publication.openFile(path);
     const outcome = await run({ ...options, otherOutputs: [...(options.otherOutputs ?? []), path] });
     const { select = [], exclude = [], selector, target } = options;
