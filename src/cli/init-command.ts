@@ -8,7 +8,7 @@ Examples:
   rowgate init 'orders=parts/*.parquet' customers.csv > schema.yml
   cat orders.csv | rowgate init orders=- > rowgate.yml
 
-Memory: every record is read. A copy is held, for finding a key, up to --max-memory and beyond that in TMPDIR.`;
+Memory: every record is read. A copy is held, for finding keys and patterns, up to --max-memory and beyond that in TMPDIR.`;
 
 export function initCommand(): Command {
   const command = new Command('init')

@@ -20,7 +20,7 @@ function plain(word: string): string {
  * Counts insertions, deletions, replacements and swaps of neighbours. Plain Levenshtein distance, as in `leven`, counts
  * a swap as two edits, and so would miss the commonest typo in a short name: `di` for `id`.
  */
-function editDistance(a: string, b: string): number {
+export function editDistance(a: string, b: string): number {
   let earlier: number[] = [];
   let previous = Array.from({ length: b.length + 1 }, (_, index) => index);
   for (let i = 1; i <= a.length; i++) {

@@ -29,28 +29,31 @@ async function init(files, options = {}) {
 }
 
 test.each([
-  { file: 'zipcodes.csv', key: 'unique_zipcodes_zip_code', filled: 'city', category: 'state' },
-  { file: 'airports.csv', key: 'unique_airports_iata', filled: 'name', category: 'country' },
+  { file: 'zipcodes.csv', key: 'unique_zipcodes_zip_code', filled: 'city', category: 'state', rule: 'pattern' },
+  { file: 'airports.csv', key: 'unique_airports_iata', filled: 'name', category: 'state' },
   { file: 'movies.json', key: 'unique_movies', filled: 'Release Date', category: 'MPAA Rating' },
   // Some of its records are the same in every column, so only further copies can be caught.
   { file: 'birdstrikes.csv', key: 'unique_birdstrikes', filled: 'Flight Date', category: 'Wildlife Size' },
-])('$file passes its rules, which catch faults planted afterwards', async ({ file, key, filled, category }) => {
-  const content = readFileSync(resolve('node_modules/vega-datasets/data', file), 'utf8');
-  const { model, folder, run } = await init({ [file]: content });
-  const isJson = file.endsWith('.json');
-  const records = isJson ? JSON.parse(content) : parseCsv(content, { columns: true });
-  if (file === 'zipcodes.csv') expect(typesOf(model)).toMatchObject({ zip_code: 'text', latitude: 'numeric' });
+])(
+  '$file passes its rules, which catch faults planted afterwards',
+  async ({ file, key, filled, category, rule = 'accepted_values' }) => {
+    const content = readFileSync(resolve('node_modules/vega-datasets/data', file), 'utf8');
+    const { model, folder, run } = await init({ [file]: content });
+    const isJson = file.endsWith('.json');
+    const records = isJson ? JSON.parse(content) : parseCsv(content, { columns: true });
+    if (file === 'zipcodes.csv') expect(typesOf(model)).toMatchObject({ zip_code: 'text', latitude: 'numeric' });
 
-  records.push(records[5]);
-  records[1000][filled] = null;
-  records[2000][category] = 'Unheard of';
-  folder.write(file, isJson ? JSON.stringify(records) : csvOf(records));
-  const failed = unsound(await run([folder.path(file)])).map(({ name }) =>
-    name.toLowerCase().replace(/_+/g, '_').replace(/_$/, ''),
-  );
-  const own = (rule, column) => `${rule}_${model.name}_${column.toLowerCase().replace(' ', '_')}`;
-  expect(failed.sort()).toEqual([own('accepted_values', category), own('not_null', filled), key]);
-});
+    records.push(records[5]);
+    records[1000][filled] = null;
+    records[2000][category] = 'Unheard of';
+    folder.write(file, isJson ? JSON.stringify(records) : csvOf(records));
+    const failed = unsound(await run([folder.path(file)])).map(({ name }) =>
+      name.toLowerCase().replace(/_+/g, '_').replace(/_$/, ''),
+    );
+    const own = (kind, column) => `${kind}_${model.name}_${column.toLowerCase().replace(' ', '_')}`;
+    expect(failed.sort()).toEqual([own(rule, category), own('not_null', filled), key].sort());
+  },
+);
 
 test('types come from every record', async () => {
   const records = times(3000, (index) => {

@@ -5,14 +5,20 @@ import { trimSpaces } from '../../data/parse/text.js';
 import type { ParseOptions } from '../../data/value.js';
 import { dateOrdersOf, kindOf, momentKind, type ValueKind } from './value-kind.js';
 
-const MOST_CATEGORIES = 64;
+const MOST_CATEGORIES = 256;
 const LONGEST_CATEGORY = 80;
 /** Once this many values are plain text, the column is text and the rest are not examined. */
 const SURELY_TEXT = 1000;
+const ZERO = /^0(?:[.,]0*)?$/;
 export const NUMBER_KINDS: readonly ValueKind[] = ['integer', 'bigint', 'decimal', 'float'];
 
 interface Category {
   count: number;
+  /** How many unbroken runs of records hold it. */
+  runs: number;
+  /** Where it was first and last met, among the column's values. */
+  readonly first: number;
+  last: number;
   readonly kind: ValueKind;
   readonly isString: boolean | undefined;
 }
@@ -34,6 +40,7 @@ export class ColumnStats {
   firstText: string | undefined;
   least = Number.POSITIVE_INFINITY;
   most = Number.NEGATIVE_INFINITY;
+  zeros = 0;
   /** Some number or boolean was stored as a string, such as `"12"` in JSON. */
   hasQuotedLiterals = false;
   /** Some date is written in a way that no `dateOrders` could read. */
@@ -69,9 +76,14 @@ export class ColumnStats {
     const known = this.categories?.get(text);
     const kind = known && known.isString === isString ? known.kind : this.examine(text, isString);
     this.kinds.set(kind, (this.kinds.get(kind) ?? 0) + 1);
-    if (known) known.count++;
-    else if (this.categories?.size === MOST_CATEGORIES || text.length > LONGEST_CATEGORY) this.categories = undefined;
-    else this.categories?.set(text, { count: 1, kind, isString });
+    if (ZERO.test(text)) this.zeros++;
+    const place = this.values - 1;
+    if (known) {
+      known.count++;
+      if (known.last < place - 1) known.runs++;
+      known.last = place;
+    } else if (this.categories?.size === MOST_CATEGORIES || text.length > LONGEST_CATEGORY) this.categories = undefined;
+    else this.categories?.set(text, { count: 1, runs: 1, first: place, last: place, kind, isString });
   }
 
   private examine(text: string, isString: boolean | undefined): ValueKind {

@@ -25,6 +25,7 @@ const TYPES: readonly (readonly [sql: string, takes: readonly ValueKind[]])[] = 
 ];
 const CODE_NAME =
   /(?:^|_)(?:zip\d?|zipcode|postal|postcode|postalcode|plz|phone|telephone|fax|fips|ssn|isbn|ean|upc|gtin)(?:_(?:code|number|no))?$/;
+const KEY_NAME = /(?:^|_)(?:id|uuid|guid|key|pk|code|sku|no|nr|num|number|seq|line)$|^id_/;
 /** A column with no more than this share of stray text was probably meant to have a type. */
 const STRAY_SHARE = 0.05;
 
@@ -36,13 +37,21 @@ export function wordsOf(name: string): string {
     .replaceAll(/[^\p{L}\d]+/gu, '_');
 }
 
+export function isNamedAsCode(name: string): boolean {
+  return CODE_NAME.test(wordsOf(name));
+}
+
+export function isNamedAsKey(name: string): boolean {
+  return KEY_NAME.test(wordsOf(name));
+}
+
 export function chooseType(stats: ColumnStats): ChosenType {
   const { name, values, kinds, nativeKinds, dateOrders, hasQuotedLiterals, hasOtherDates } = stats;
   if (values === 0) return { sql: undefined };
   const sql = typeFor([...kinds.keys()]);
   if (sql === undefined) return text(whyText(stats));
   if (hasQuotedLiterals) return text('the input holds its values as strings');
-  if (/int/.test(sql) && CODE_NAME.test(wordsOf(name))) return text('its name is that of a code');
+  if (/int/.test(sql) && isNamedAsCode(name)) return text('its name is that of a code');
   if (nativeKinds.has('float') && /int|numeric/.test(sql)) return { sql: 'double precision' };
   if (nativeKinds.has('decimal') && /int/.test(sql)) return { sql: 'numeric' };
   if (sql === 'integer' && stats.hasWideIntegers) return { sql: 'bigint' };

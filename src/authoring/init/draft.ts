@@ -1,19 +1,19 @@
 import type { ReadingOptions } from '../../data/reading-options.js';
-import { hasJinja } from '../../jinja/scan.js';
 import type { ColumnStats } from './column-stats.js';
-import { type ChosenType, chooseType, wordsOf } from './column-type.js';
+import { type ChosenType, chooseType, isNamedAsKey, wordsOf } from './column-type.js';
+import { findNearMisses, type NearMiss } from './near-misses.js';
+import { roundedUp } from './slack.js';
 import type { TableStats } from './table-stats.js';
 
-/** With fewer values than this, no list of values and no range is proposed. */
-const LEAST_VALUES = 20;
-const FEW_CATEGORIES = 12;
-/** The share of values seen only once estimates the chance that the next one is new (Good–Turing). */
-const MOST_SINGLETON_SHARE = 0.02;
-/**
- * Values that can't go into `accepted_values`: dbt would run them as Jinja calls, or a database might read them
- * differently.
- */
-const UNLISTABLE = /^\s*(?:env_var|ref|var|source|doc)\s*\(|[\p{Cc}\\]/u;
+/** With fewer values than this, no list, pattern, length or range is proposed. */
+export const LEAST_VALUES = 20;
+/** It takes this many values to say how large they get. */
+const LEAST_FOR_SIZE = 100;
+const SIZE_SLACK = 10;
+const LARGEST_BOUND = 1e15;
+/** Quantities that can fall below zero, even if they have not yet. */
+const SIGNED_NAME =
+  /(?:^|_)(?:temp|temperature|delta|change|diff|difference|balance|profit|margin|net|growth|delay|offset|elevation|altitude)(?:_|$)/;
 const COORDINATES = [
   { name: /(?:^|_)lat(?:itude)?$/, limit: 90 },
   { name: /(?:^|_)(?:lon|lng|long|longitude)$/, limit: 180 },
@@ -27,10 +27,12 @@ interface Range {
 /** What `init` will write about one column. */
 export interface ColumnDraft extends ChosenType {
   readonly name: string;
+  /** How many records have a value, and how many have none. */
+  readonly values: number;
   readonly nulls: number;
   /** Some of the table's files lack the column. */
   readonly optional: boolean;
-  readonly accepted: readonly string[] | undefined;
+  readonly nearMisses: readonly NearMiss[];
   readonly range: Range | undefined;
 }
 
@@ -40,31 +42,54 @@ export function draftColumn(stats: ColumnStats, table: TableStats): ColumnDraft 
   return {
     ...type,
     name: stats.name,
+    values: stats.values,
     nulls: table.wellFormed - stats.values,
     optional: stats.parts < table.parts,
-    accepted: isEnough && type.sql === 'text' ? acceptedValues(stats) : undefined,
+    nearMisses: type.sql === 'text' ? findNearMisses(stats) : [],
     range: isEnough && /int|numeric|double/.test(type.sql ?? '') ? rangeOf(stats) : undefined,
   };
 }
 
-function acceptedValues({ categories, values }: ColumnStats): string[] | undefined {
-  if (categories === undefined) return undefined;
-  const singletons = [...categories.values()].filter(({ count }) => count === 1).length;
-  const repeats = values / categories.size;
-  if (repeats < (categories.size <= FEW_CATEGORIES ? 4 : 10) || singletons > values * MOST_SINGLETON_SHARE)
-    return undefined;
-  const listed = [...categories.keys()].sort();
-  return listed.some((value) => hasJinja(value) || UNLISTABLE.test(value)) ? undefined : listed;
+/**
+ * Proposes natural bounds, such as zero or ±90 for a latitude, and otherwise ones that only something like a change
+ * of unit would break. The observed minimum and maximum would fail on the next file.
+ */
+function rangeOf({ name, least, most, values, zeros }: ColumnStats): Range | undefined {
+  const words = wordsOf(name);
+  const limit = COORDINATES.find((coordinate) => coordinate.name.test(words))?.limit;
+  if (limit !== undefined) return -limit < least && most < limit ? { min: -limit, max: limit } : undefined;
+  const size = Math.max(-least, most) * SIZE_SLACK;
+  if (!Number.isFinite(size)) return undefined;
+  const isSigned = least < 0 || SIGNED_NAME.test(words);
+  // Ids grow without limit. A constant, or a column that is mostly zero, has shown little of its size.
+  const isSized = values - zeros >= LEAST_FOR_SIZE && least < most && size < LARGEST_BOUND && !isNamedAsKey(name);
+  if (!isSized) return isSigned ? undefined : { min: 0 };
+  const max = roundedUp(Math.max(size, SIZE_SLACK));
+  return { min: isSigned ? -max : 0, max };
 }
 
-/**
- * Proposes only natural bounds, such as zero or ±90 for a latitude. The observed minimum and maximum would fail on the
- * next file.
- */
-function rangeOf({ name, least, most }: ColumnStats): Range | undefined {
-  const limit = COORDINATES.find((coordinate) => coordinate.name.test(wordsOf(name)))?.limit;
-  if (limit !== undefined) return -limit < least && most < limit ? { min: -limit, max: limit } : undefined;
-  return least >= 0 && Number.isFinite(most) ? { min: 0 } : undefined;
+export interface ClosedList {
+  readonly values: readonly string[];
+  /** The records whose value is so rare that the next file may have others like it. */
+  readonly rare: number;
+}
+
+/** What the values of a text column with no list have in common. */
+export type TextForm =
+  | { readonly kind: 'pattern'; readonly regex: string; readonly strays: number; readonly stray: string | undefined }
+  | { readonly kind: 'length' | 'longest'; readonly length: number };
+
+export interface Relationship {
+  readonly table: string;
+  readonly key: ColumnDraft;
+  /** The records whose value the parent lacks. */
+  readonly orphans: number;
+}
+
+/** The keys that are on more than one record, and those records. */
+export interface Repeats {
+  readonly keys: number;
+  readonly records: number;
 }
 
 /** All that a table's rules are written from. */
@@ -79,5 +104,8 @@ export interface TableDraft {
   /** Empty when none was found. */
   readonly key: readonly ColumnDraft[];
   /** Without a key: how many whole records are repeated, if that should be tested. */
-  readonly copies: number | undefined;
+  readonly copies: Repeats | undefined;
+  readonly lists: ReadonlyMap<ColumnDraft, ClosedList>;
+  readonly forms: ReadonlyMap<ColumnDraft, TextForm | undefined>;
+  readonly parents: ReadonlyMap<ColumnDraft, Relationship>;
 }

@@ -1,6 +1,6 @@
 import { counted } from '../../report/terminal-text.js';
-import { wordsOf } from './column-type.js';
-import type { ColumnDraft } from './draft.js';
+import { isNamedAsKey, wordsOf } from './column-type.js';
+import type { ColumnDraft, Repeats } from './draft.js';
 import type { TypedTable } from './typed-table.js';
 
 /** Most candidates repeat within this many records, and need no pass over the rest. */
@@ -44,18 +44,17 @@ export async function nearKeyNote(table: TypedTable, key: readonly ColumnDraft[]
 }
 
 /** For a table with no key: how many whole records occur more than once, if that is few enough to be worth a test. */
-export async function countCopies(table: TypedTable): Promise<number | undefined> {
+export async function countCopies(table: TypedTable): Promise<Repeats | undefined> {
   const { columns, records } = table;
   if (columns.length < 2 || columns.length > WIDEST_RECORD) return undefined;
-  const { keys, records: copied } = await table.countRepeats(columns);
-  return copied <= records * MOST_COPIED_SHARE ? keys : undefined;
+  const copies = await table.countRepeats(columns);
+  return copies.records <= records * MOST_COPIED_SHARE ? copies : undefined;
 }
 
 const MOST_COLUMNS = 12;
 const MOST_PARTS = 4;
 /** A column with a few NULLs can still be worth a test of uniqueness. */
 const MOST_NULL_SHARE = 0.01;
-const KEY_NAME = /(?:^|_)(?:id|uuid|guid|key|pk|code|sku|no|nr|num|number|seq|line)$|^id_/;
 const PERIOD_NAME = /(?:^|_)(?:year|quarter|month|week|day|hour|period|version|rank|position|index)$/;
 
 /**
@@ -87,7 +86,7 @@ function keyCandidates(columns: readonly ColumnDraft[], records: number): Column
 function costOf({ name, sql }: ColumnDraft, index: number): number | undefined {
   if (sql === undefined || sql === 'double precision' || sql === 'boolean') return undefined;
   const words = wordsOf(name);
-  if (KEY_NAME.test(words) || sql === 'uuid') return 1;
+  if (isNamedAsKey(name) || sql === 'uuid') return 1;
   if (sql === 'numeric') return undefined;
   if (index === 0) return 1.2;
   return sql.includes('int') && !PERIOD_NAME.test(words) ? undefined : 2.5;

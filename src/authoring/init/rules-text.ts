@@ -1,18 +1,25 @@
 import { counted, grouped } from '../../report/terminal-text.js';
 import { STANDARD_INPUT } from '../../run/inputs/assign-inputs.js';
+import { columnTests } from './column-tests.js';
 import { wordsOf } from './column-type.js';
 import type { ColumnDraft, TableDraft } from './draft.js';
-import { block, comment, indented, item, list, scalar } from './yaml-text.js';
+import { threshold } from './slack.js';
+import { sqlName } from './sql-name.js';
+import { block, comment, item, list, scalar, test } from './yaml-text.js';
+
+const MISSES_SHOWN = 10;
 
 export function rulesText(tables: readonly TableDraft[]): string {
   const models = tables.flatMap((table, index) => [...(index > 0 ? [''] : []), ...modelLines(table)]);
   const packages = ['dbt_utils', 'dbt_expectations'].filter((name) =>
     models.some((line) => line.includes(`- ${name}.`)),
   );
+  const hasPercentages = models.some((line) => /^ *error_if: .*%"$/.test(line));
   return [
-    comment('Starter rules from `rowgate init`. They say what was true of every record it read:'),
+    comment('Starter rules from `rowgate init`. They say what was true of the records it read:'),
     comment('keep what must stay true, and remove what was chance.'),
     ...packages.map((name) => comment(`To run them in dbt, install ${name}.`)),
+    ...(hasPercentages ? [comment('dbt has no percentages in warn_if and error_if: give it counts.')] : []),
     'version: 2',
     ...block('models', models),
     '',
@@ -71,6 +78,7 @@ function columnLines(column: ColumnDraft, table: TableDraft): string[] {
   const notes = [remark, nullNote, optional && 'Some files lack it.'].filter(Boolean).join(' ');
   return [
     ...(notes ? [comment(notes)] : []),
+    ...nearMissNotes(column).map(comment),
     ...item([
       `name: ${scalar(name)}`,
       ...(sqlName(column) === name ? [] : ['quote: true']),
@@ -85,8 +93,17 @@ function columnLines(column: ColumnDraft, table: TableDraft): string[] {
   ];
 }
 
+function nearMissNotes({ nearMisses }: ColumnDraft): string[] {
+  const notes = nearMisses
+    .slice(0, MISSES_SHOWN)
+    .map(({ value, count, meant }) => `'${value}' (${counted(count, 'record')}) may be a misspelling of '${meant}'.`);
+  const more = nearMisses.length - notes.length;
+  return more > 0 ? [...notes, `Not shown: ${counted(more, 'other misspelling')}.`] : notes;
+}
+
 /** The entries of a table's own `data_tests`. */
-function tableTests({ name, key, columns, copies }: TableDraft): string[] {
+function tableTests(table: TableDraft): string[] {
+  const { name, key, columns, copies, records, malformed } = table;
   const unique = (parts: readonly ColumnDraft[], config: readonly string[]): string[] =>
     test(
       'dbt_utils.unique_combination_of_columns',
@@ -95,61 +112,15 @@ function tableTests({ name, key, columns, copies }: TableDraft): string[] {
       config,
     );
   if (key.length > 1) return unique(key, []);
-  if (copies === 0) return [comment('No whole record is repeated.'), ...unique(columns, [])];
+  if (copies?.keys === 0) return [comment('No whole record is repeated.'), ...unique(columns, [])];
   if (copies !== undefined) {
-    const remark = comment(`${counted(copies, 'whole record')} had a copy. That many are tolerated, and no more.`);
-    return [remark, ...unique(columns, [`warn_if: "> ${copies}"`, `error_if: "> ${copies}"`])];
+    const remark = comment(`${counted(copies.keys, 'whole record')} had a copy. More than that warn.`);
+    const most = threshold(copies.records, records - malformed);
+    return [remark, ...unique(columns, [`warn_if: "> ${copies.keys}"`, `error_if: ${most}`])];
   }
   // Without a test, nothing would notice that the table's file is missing.
-  if (key.length > 0 || columns.some(({ nulls, accepted, range }) => nulls === 0 || accepted || range)) return [];
+  if (key.length > 0 || columns.some((column) => columnTests(column, table).length > 0)) return [];
   return test('dbt_expectations.expect_table_row_count_to_be_between', `has_records_${wordsOf(name)}`, [
     'min_value: 1',
   ]);
-}
-
-/** A column's `data_tests`, or nothing. */
-function columnTests(column: ColumnDraft, { name, key, columns }: TableDraft): string[] {
-  const { nulls, accepted, range } = column;
-  const plain = [...(key.length === 1 && key[0] === column ? ['unique'] : []), ...(nulls === 0 ? ['not_null'] : [])];
-  const isAlike = (other: ColumnDraft): boolean => other !== column && inTestNames(other) === inTestNames(column);
-  const needsNames = columns.some(isAlike);
-  const label = wordsOf(`${name}_${column.name}${needsNames ? `_${columns.indexOf(column) + 1}` : ''}`).replace(
-    /_$/,
-    '',
-  );
-  // dbt pastes each value between quotes as it is.
-  const values = accepted?.map((value) => value.replaceAll("'", "''"));
-  const bounds = range && [`min_value: ${range.min}`, ...(range.max === undefined ? [] : [`max_value: ${range.max}`])];
-  const others = [
-    ...(values ? test('accepted_values', `accepted_values_${label}`, list('values', values)) : []),
-    ...(bounds && !key.includes(column) ? test('dbt_utils.accepted_range', `accepted_range_${label}`, bounds) : []),
-  ];
-  if (others.length === 0 && !needsNames) return plain.length === 0 ? [] : list('data_tests', plain);
-  const own = plain.flatMap((rule) => (needsNames ? test(rule, `${rule}_${label}`, []) : [`- ${rule}`]));
-  return block('data_tests', [...own, ...others]);
-}
-
-/** A column's name as it appears in a test's name, where dbt keeps only ASCII letters and digits. */
-function inTestNames({ name }: ColumnDraft): string {
-  return name.replaceAll(/[^a-z\d]/gi, '').toLowerCase();
-}
-
-function test(rule: string, name: string, args: readonly string[], config: readonly string[] = []): string[] {
-  return item([
-    `${rule}:`,
-    ...indented([`name: ${scalar(name)}`, ...block('arguments', args), ...block('config', config)]),
-  ]);
-}
-
-/** Words that some database reserves, and that a column is likely to be called. */
-const RESERVED = new Set(
-  `all and any array as asc between both by case cast check collate column constraint create cross current current_date
-  current_time current_timestamp current_user default desc distinct do else end except exists false fetch for foreign from
-  full grant group having in index inner intersect interval into is join key leading left like limit natural not null offset
-  on only or order outer over partition primary range references right row rows select set some start table then to
-  trailing true union unique user using values when where window with`.split(/\s+/),
-);
-
-function sqlName({ name }: ColumnDraft): string {
-  return /^[a-z_][a-z\d_]*$/.test(name) && !RESERVED.has(name) ? name : `"${name.replaceAll('"', '""')}"`;
 }

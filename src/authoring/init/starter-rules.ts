@@ -1,33 +1,46 @@
 import { BatchLog } from '../../engine/spill/batch-log.js';
 import { Scratch } from '../../engine/spill/scratch.js';
+import type { Clock } from '../../expression/tree.js';
 import { bareTable } from '../../rules/suite.js';
 import { newIdentity, settingsOf } from '../../run/defaults.js';
 import { TableInputs } from '../../run/inputs/table-inputs.js';
 import type { RunOptions } from '../../run/options.js';
 import { pace } from '../../run/pace.js';
-import type { TableDraft } from './draft.js';
+import { findClosedLists } from './closed-lists.js';
 import { draftColumn } from './draft.js';
 import { countCopies, findKey, nearKeyNote } from './find-key.js';
 import { nameTables } from './name-tables.js';
+import { type DraftedTable, findRelationships } from './relationships.js';
 import { rulesText } from './rules-text.js';
 import { TableStats } from './table-stats.js';
+import { findTextForms } from './text-shapes.js';
 import { TypedTable } from './typed-table.js';
 
 /** Reads all of the inputs, and gives the YAML of rules that they pass. */
 export async function starterRules(options: RunOptions): Promise<string> {
-  const drafts: TableDraft[] = [];
-  for (const [name, paths] of await nameTables(options.inputs ?? [], options.stdin !== undefined)) {
-    drafts.push(await draftTable(name, paths, options));
+  const named = await nameTables(options.inputs ?? [], options.stdin !== undefined);
+  const identity = newIdentity({ name: 'init', tables: [], tests: [], notices: [] });
+  const { clock, allowance } = settingsOf({ ...options, threads: 1 }, identity);
+  const scratch = new Scratch(allowance);
+  try {
+    const tables: DraftedTable[] = [];
+    for (const [name, paths] of named) tables.push(await draftTable(name, paths, options, clock, scratch));
+    const parents = await findRelationships(tables);
+    return rulesText(tables.map(({ draft }) => ({ ...draft, parents })));
+  } finally {
+    scratch.release();
   }
-  return rulesText(drafts);
 }
 
-async function draftTable(name: string, paths: readonly string[], options: RunOptions): Promise<TableDraft> {
-  const identity = newIdentity({ name, tables: [], tests: [], notices: [] });
-  const { clock, allowance } = settingsOf({ ...options, threads: 1 }, identity);
+async function draftTable(
+  name: string,
+  paths: readonly string[],
+  options: RunOptions,
+  clock: Clock,
+  scratch: Scratch,
+): Promise<DraftedTable> {
   const table = { ...bareTable(name), reading: options.reading ?? {} };
   const inputs = new TableInputs(table, paths, options, clock.timezone);
-  const scratch = new Scratch(allowance);
   const batches = new BatchLog(scratch);
   const stats = new TableStats(table, clock);
   const wait = pace([], options.signal);
@@ -48,9 +61,12 @@ async function draftTable(name: string, paths: readonly string[], options: RunOp
     const { records, malformed, notes } = stats;
     const nearKey = await nearKeyNote(typed, key);
     if (nearKey) notes.add(nearKey);
-    return { name, paths, reading: table.reading, records, malformed, notes, columns, key, copies };
+    const lists = await findClosedLists(typed, stats.columns());
+    const unlisted = columns.filter((column) => column.sql === 'text' && !lists.has(column));
+    const forms = await findTextForms(typed, unlisted);
+    const { reading } = table;
+    return { typed, draft: { name, paths, reading, records, malformed, notes, columns, key, copies, lists, forms } };
   } finally {
-    scratch.release();
     await inputs.close();
   }
 }

@@ -44,3 +44,11 @@ export function list(key: string, texts: readonly string[]): string[] {
         scalars.map((each) => `- ${each}`),
       );
 }
+
+/** An entry of `data_tests`. */
+export function test(rule: string, name: string, args: readonly string[], config: readonly string[] = []): string[] {
+  return item([
+    `${rule}:`,
+    ...indented([`name: ${scalar(name)}`, ...block('arguments', args), ...block('config', config)]),
+  ]);
+}
