@@ -68,6 +68,14 @@ test('only a set that is evidently closed gets a list', async () => {
   expect(await run({ t: records })).toEqual({ accepted_values_t_status: 'fail', accepted_values_t_one_rare: 'warn' });
 });
 
+test('a set stays closed when the column that it depends on seldom has a new value', async () => {
+  const records = times(500, (index) => {
+    const step = word(index % 20);
+    return { step, site_step: `${index >= 100 && index < 115 ? 'far' : 'near'} ${step}` };
+  });
+  expect(Object.keys((await init({ t: records })).named('accepted_values_t_'))).toEqual(['step']);
+});
+
 test.each([
   [['placed', 'shipped'], 'shiped', 'shipped'],
   [['yes', 'no'], 'yex', 'yes'],

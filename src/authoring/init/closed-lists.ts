@@ -50,7 +50,9 @@ export async function findClosedLists(
     repeating.slice(0, MOST_COLUMNS_COMPARED),
   );
   const things = new Set<Categorical>(listed.filter((each) => describesThings(each, dependencies)));
-  const newShares = new Map<Categorical, number>(candidates.map((each) => [each, things.has(each) ? 1 : each.newShare]));
+  const newShares = new Map<Categorical, number>(
+    candidates.map((each) => [each, things.has(each) ? 1 : each.newShare]),
+  );
   // Twenty records of one hospital are a single sighting of its city, and each new hospital may bring a new one.
   const unproven = new Set(
     dependencies
