@@ -5,8 +5,9 @@ import { from } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
 import { isStandardOutput } from '../export/files/output.js';
 import { Publication } from '../export/publication.js';
-import { jsonText, printable } from '../report/terminal-text.js';
+import { jsonText, printable, withoutCommands } from '../report/terminal-text.js';
 import { textSummary } from '../report/text-summary.js';
+import type { Suite } from '../rules/suite.js';
 import type { RunOutcome } from '../run/options.js';
 import { runCommand } from '../run/run-tests.js';
 import { untilDone } from '../run/until-done.js';
@@ -21,8 +22,10 @@ import {
 import { ProgressLine, print, wantsColor } from './terminal.js';
 import { delayOptimizing } from './tune-v8.js';
 
+const SUMMARY_FORMATS = ['text', 'json', 'junit', 'markdown', 'github'] as const;
+
 interface TestFlags extends CommonFlags {
-  readonly format: 'text' | 'json' | 'junit';
+  readonly format: (typeof SUMMARY_FORMATS)[number];
   readonly results?: string;
 }
 
@@ -55,7 +58,7 @@ export function testCommand(earlyWorker?: Worker): Command {
     .option('--baseline <file>', 'the failures that it lists only warn, and any other fails its test')
     .option('--prune', 'drop the fixed failures from the baseline')
     .optionsGroup('Output:')
-    .addOption(new Option('--format <format>', 'of the summary').choices(['text', 'json', 'junit']).default('text'))
+    .addOption(new Option('--format <format>', 'of the summary').choices(SUMMARY_FORMATS).default('text'))
     .option('--results <file>', 'also write the JSON summary')
     .option('--run-results <file>', "also write dbt's run_results.json")
     .option('--report <file>', 'also write a report, as one HTML page')
@@ -112,6 +115,7 @@ async function test(inputs: string[], flags: TestFlags, earlyWorker: Worker | un
   const tuneV8 = delayOptimizing(flags.threads ?? availableParallelism(), earlyWorker);
   const progress = new ProgressLine();
   const options = runOptionsOf(inputs, flags);
+  let selected!: Suite;
   // The summary is printed before anything is published, so that a run which can't print it publishes nothing.
   const { status } = await Publication.after(async (publication) => {
     const results = flags.results === undefined ? undefined : publication.openFile(flags.results);
@@ -124,27 +128,48 @@ async function test(inputs: string[], flags: TestFlags, earlyWorker: Worker | un
         tuneV8(each);
         progress.show(each);
       },
-      onWindow: (each) => show(each, flags),
+      onRules(rules) {
+        selected = rules;
+      },
+      onWindow: (each) => show(each, selected, flags),
     }).finally(() => progress.clear());
     results?.write(jsonText(outcome.summary));
     await results?.commit();
-    await untilDone(from(isEndless ? showLateNotices(outcome) : show(outcome, flags)), options.signal);
+    await untilDone(from(isEndless ? showLateNotices(outcome) : show(outcome, selected, flags)), options.signal);
     return outcome.summary;
   }, options.signal);
   process.exitCode = status === 'pass' || status === 'warn' ? 0 : 1;
 }
 
 async function showLateNotices({ lateNotices = [] }: RunOutcome): Promise<void> {
-  for (const notice of lateNotices) await print(process.stderr, `rowgate: ${printable(notice)}\n`);
+  for (const notice of lateNotices) await print(process.stderr, `rowgate: ${withoutCommands(printable(notice))}\n`);
 }
 
 /** Prints the summary, on standard error if data is being written to standard output. */
-async function show({ summary, samples }: RunOutcome, flags: TestFlags): Promise<void> {
+async function show(outcome: RunOutcome, rules: Suite, flags: TestFlags): Promise<void> {
   const isTaken = [flags.export, flags.valid, flags.invalid].some(
     (path) => typeof path === 'string' && isStandardOutput(path),
   );
   const stream = isTaken ? process.stderr : process.stdout;
-  if (flags.format === 'junit') await print(stream, (await import('../report/junit.js')).junitText(summary, samples));
-  else if (flags.format === 'json') await print(stream, jsonText(summary, flags.window === undefined ? 2 : 0));
-  else await print(stream, textSummary(summary, samples, wantsColor(stream)));
+  await print(stream, await summaryText(outcome, rules, flags, wantsColor(stream)));
+}
+
+async function summaryText(
+  { summary, samples }: RunOutcome,
+  rules: Suite,
+  { format, window }: TestFlags,
+  color: boolean,
+): Promise<string> {
+  switch (format) {
+    case 'text':
+      return textSummary(summary, samples, color);
+    case 'json':
+      return jsonText(summary, window === undefined ? 2 : 0);
+    case 'junit':
+      return (await import('../report/junit.js')).junitText(summary, samples);
+    case 'markdown':
+      return (await import('../report/markdown.js')).markdownSummary(summary, samples);
+    case 'github':
+      return (await import('../report/github.js')).githubSummary(summary, samples, rules);
+  }
 }

@@ -32,6 +32,10 @@ export function stemOf(path: string): string {
   return basename(name, extname(name));
 }
 
+export function isCompressedName(path: string): boolean {
+  return unzippedName(path) !== basename(path);
+}
+
 function unzippedName(path: string): string {
   return basename(path).replace(/\.(?:gz|zstd?|zip)$/i, '');
 }

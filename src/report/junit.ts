@@ -1,6 +1,6 @@
 import type { InvalidRow } from '../data/invalid-row.js';
 import type { Samples, Summary, TestResult } from '../verdict/summary.js';
-import { baselineFigures, detailLines, figures, thresholds } from './result-text.js';
+import { detailLines, verdictLine } from './result-text.js';
 import { printable } from './terminal-text.js';
 
 /** Names the run, and the suite of the tests that read no table. */
@@ -51,7 +51,7 @@ function suiteLines(name: string, cases: readonly TestCase[], notices: readonly 
 
 function outcomeOf({ result, samples }: TestCase): string | undefined {
   const { status, message } = result;
-  const heading = [figures(result), baselineFigures(result), thresholds(result)].filter(Boolean).join('  ');
+  const heading = verdictLine(result);
   const details = detailLines(result, samples);
   switch (status) {
     case 'pass':

@@ -2,7 +2,7 @@ import type { Sample } from '../data/invalid-row.js';
 import { describeLine } from '../data/sheet.js';
 import { DEFAULT_THRESHOLDS } from '../rules/suite.js';
 import type { BaselineCounts, TestResult } from '../verdict/summary.js';
-import { counted, grouped, printable } from './terminal-text.js';
+import { clipped, counted, grouped, printable } from './terminal-text.js';
 
 const LONGEST_DETAIL = 100;
 const THRESHOLD_MET = /^(?:Got \S+ results?|\d+ of \d+ records failed), configured to (fail|warn) if /;
@@ -34,6 +34,11 @@ export function thresholds(result: TestResult): string {
   if (isDefault && status === 'pass') return '';
   if (severity === 'warn') return printable(`(severity warn, warn_if ${warnIf})`);
   return printable(isDefault ? `(error_if ${errorIf})` : `(warn_if ${warnIf}, error_if ${errorIf})`);
+}
+
+/** A test's figures and thresholds, on one line. */
+export function verdictLine(result: TestResult): string {
+  return [figures(result), baselineFigures(result), thresholds(result)].filter(Boolean).join('  ');
 }
 
 /** What there is to say of a test beyond its figures and thresholds: its message, and its first few invalid rows. */
@@ -74,16 +79,14 @@ export function placeOf({ LINE_NUMBER: line, RECORD_NUMBER: record, sheet, cell 
 function sampleLine(row: Sample, dim: Dim): string {
   const { TABLE_PATH: path, RECORD_NUMBER: record, RECORD_ID: key } = row;
   const place = placeOf(row);
-  const where = [place && `${path} ${place}`, key === null ? undefined : `key ${clipped(key)}`]
+  const where = [place && `${path} ${place}`, key === null ? undefined : `key ${clipped(key, LONGEST_DETAIL)}`]
     .filter(Boolean)
     .join(', ');
   const value = row.ATTRIBUTE === null ? row.INVALID_VALUE : `${row.ATTRIBUTE} = ${row.INVALID_VALUE ?? 'NULL'}`;
   // A row about a whole table, or a malformed one, has its figures outside the explanation.
   const extras = record !== null && row.ATTRIBUTE !== null ? [] : [value, row.ADDITIONAL_ATTRIBUTES];
-  const detail = extras.flatMap((text) => (text === null ? [] : [` ${printable(clipped(text))}`])).join('');
+  const detail = extras
+    .flatMap((text) => (text === null ? [] : [` ${printable(clipped(text, LONGEST_DETAIL))}`]))
+    .join('');
   return `${where ? dim(`${printable(where)}: `) : ''}${printable(row.EXPLANATION)}${detail && dim(detail)}`;
-}
-
-function clipped(text: string): string {
-  return text.length > LONGEST_DETAIL ? `${text.slice(0, LONGEST_DETAIL)}…` : text;
 }

@@ -1,6 +1,6 @@
 import picocolors from 'picocolors';
 import type { InvalidRow } from '../data/invalid-row.js';
-import type { Samples, Summary, TestResult } from '../verdict/summary.js';
+import type { Samples, Summary, TableSummary, TestResult } from '../verdict/summary.js';
 import { baselineFigures, detailLines, figures, thresholds } from './result-text.js';
 import { counted, grouped, printable } from './terminal-text.js';
 
@@ -22,22 +22,32 @@ export function textSummary(summary: Summary, samples: Samples, color: boolean):
   const listed = summary.results.flatMap((result, index) =>
     result.status === 'skipped' && result.message === null ? [] : resultLines(result, samples[index] ?? [], colors),
   );
-  const tables = summary.tables.map(({ name, records, invalid_records: invalid }) => {
-    return `${printable(name)}: ${counted(records, 'record')}${invalid === null ? '' : `, ${grouped(invalid)} invalid`}`;
-  });
-  const totals = Object.entries(WORDS).flatMap(([status, word]) => {
-    const count = summary.results.filter((result) => result.status === status).length;
-    return count === 0 ? [] : [`${count} ${word}`];
-  });
+  const tables = summary.tables.map((table) => `${printable(table.name)}: ${tableSize(table)}`);
+  const verdict = colors.bold(colors[COLORS[summary.status]](summary.status.toUpperCase()));
   const sections = [
     listed,
     summary.notices.map((notice) => `${colors.cyan('note')}   ${printable(notice)}`),
-    [...tables, `${colors.bold(colors[COLORS[summary.status]](summary.status.toUpperCase()))}: ${totals.join(', ')}`],
+    [...tables, `${verdict}: ${totals(summary.results)}`],
   ];
   return `${sections
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))
     .join('\n\n')}\n`;
+}
+
+/** "1,000 records, 12 invalid" */
+export function tableSize({ records, invalid_records: invalid }: TableSummary): string {
+  return `${counted(records, 'record')}${invalid === null ? '' : `, ${grouped(invalid)} invalid`}`;
+}
+
+/** "7 passed, 2 failed" */
+export function totals(results: readonly TestResult[]): string {
+  return Object.entries(WORDS)
+    .flatMap(([status, word]) => {
+      const count = results.filter((result) => result.status === status).length;
+      return count === 0 ? [] : [`${count} ${word}`];
+    })
+    .join(', ');
 }
 
 export function statusLabel(status: TestResult['status'], colors: Colors): string {

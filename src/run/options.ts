@@ -102,6 +102,8 @@ export interface CommandOptions extends RunOptions {
   readonly publication: Publication;
   /** A sink that looks for the causes of the failures. */
   readonly analysis?: FailureAnalysis | undefined;
+  /** Gets the rules with only the selected tests, before any of them runs. */
+  readonly onRules?: ((rules: Suite) => void) | undefined;
   /** Other files that will be written, so that none of them can be an input. */
   readonly otherOutputs?: readonly string[] | undefined;
   /** By table: why an earlier attempt could not read it. */

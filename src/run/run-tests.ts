@@ -39,6 +39,7 @@ async function runForTarget(options: CommandOptions, profiled?: Target): Promise
   // A gate without a test would hold back, or let through, every record.
   const passesRecords = (options.valid ?? options.invalid ?? options.window) !== undefined;
   const { suite, tests } = await selectedTests(options, options.source !== undefined, profiled, !passesRecords);
+  options.onRules?.({ ...suite, tests });
   const identity = newIdentity(suite);
   let run = async (given: CommandOptions): Promise<RunOutcome> => {
     if (tests.length === 0) return emptyOutcome(suite, identity);

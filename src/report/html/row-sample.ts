@@ -1,4 +1,5 @@
 import type { InvalidRow } from '../../data/invalid-row.js';
+import { clipped } from '../terminal-text.js';
 
 const MOST_ROWS = 200;
 const LONGEST_CELL = 240;
@@ -13,18 +14,13 @@ export class RowSample {
     if (this.total++ % this.step !== 0) return;
     this.rows.push({
       ...row,
-      RECORD_ID: row.RECORD_ID && clipped(row.RECORD_ID),
-      INVALID_VALUE: row.INVALID_VALUE && clipped(row.INVALID_VALUE),
-      EXPLANATION: clipped(row.EXPLANATION),
-      ADDITIONAL_ATTRIBUTES: row.ADDITIONAL_ATTRIBUTES && clipped(row.ADDITIONAL_ATTRIBUTES),
+      RECORD_ID: row.RECORD_ID && clipped(row.RECORD_ID, LONGEST_CELL),
+      INVALID_VALUE: row.INVALID_VALUE && clipped(row.INVALID_VALUE, LONGEST_CELL),
+      EXPLANATION: clipped(row.EXPLANATION, LONGEST_CELL),
+      ADDITIONAL_ATTRIBUTES: row.ADDITIONAL_ATTRIBUTES && clipped(row.ADDITIONAL_ATTRIBUTES, LONGEST_CELL),
     });
     if (this.rows.length <= MOST_ROWS) return;
     this.rows = this.rows.filter((_, index) => index % 2 === 0);
     this.step *= 2;
   }
-}
-
-/** Cuts long text. It makes a copy, since a slice would keep the whole original in memory. */
-function clipped(text: string): string {
-  return text.length <= LONGEST_CELL ? text : `${[...text.slice(0, LONGEST_CELL)].slice(0, -1).join('')}…`;
 }
