@@ -35,6 +35,13 @@ export interface FailingRun {
   readonly sheet?: string | undefined;
 }
 
+/** A value that fails a test, and how often it does. */
+export interface BadValue {
+  readonly column: string;
+  readonly value: string | null;
+  readonly count: number;
+}
+
 /** What one test's failing records have in common. Each list has the strongest first. */
 export interface Explanation {
   /** How many records fail. A test of elements counts more failures than that. */

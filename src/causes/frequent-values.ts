@@ -1,15 +1,15 @@
-const COUNTERS = 40;
-
 /**
- * Finds frequent values in fixed memory (Misra–Gries). A count is too low by at most the total divided by `COUNTERS`.
+ * Finds frequent values in fixed memory (Misra–Gries). A count is too low by at most the total divided by `counters`.
  */
 export class FrequentValues {
   private readonly counts = new Map<string, number>();
 
+  constructor(private readonly counters = 40) {}
+
   add(value: string): void {
     const { counts } = this;
     const count = counts.get(value);
-    if (count !== undefined || counts.size < COUNTERS) {
+    if (count !== undefined || counts.size < this.counters) {
       counts.set(value, (count ?? 0) + 1);
       return;
     }

@@ -9,7 +9,7 @@ const NULL_KEY = 'n';
 const VALUE = 'v';
 const DAY = 'd';
 
-const LONGEST_VALUE = 200;
+export const LONGEST_VALUE = 200;
 const REMEMBERED = 4096;
 const ISO_DAY = /^\d{4}-\d\d-\d\d(?:$|[ T]\d)/;
 const MAY_BE_DAY = /^(?=.{6,48}$).*\w[-/., ]{1,2}\w+[-/., ]{1,2}\d/;

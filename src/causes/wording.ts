@@ -15,7 +15,13 @@ export function percent(share: number): string {
 export function traitPhrase({ column, value, kind }: Cause): string {
   if (value === null) return `no ${column}`;
   if (kind === 'day') return `${column} on ${value}`;
-  return `${column} = ${value === '' || value !== value.trim() ? `'${value}'` : value}`;
+  return `${column} = ${valueText(value)}`;
+}
+
+/** In quotes where spaces would be lost, or the text could be taken for NULL. */
+export function valueText(value: string | null): string {
+  if (value === null) return 'NULL';
+  return value === '' || value === 'NULL' || value !== value.trim() ? `'${value}'` : value;
 }
 
 export function runPhrase({ path, first_line, last_line, first_record, last_record, sheet }: FailingRun): string {

@@ -1,19 +1,21 @@
 import picocolors from 'picocolors';
-import type { Explanation, Overlap } from '../causes/cause.js';
-import { percent, runPhrase, traitPhrase, withoutCause } from '../causes/wording.js';
+import type { BadValue, Explanation, Overlap } from '../causes/cause.js';
+import { percent, runPhrase, traitPhrase, valueText, withoutCause } from '../causes/wording.js';
+import { groupBy } from '../data/groups.js';
 import type { TestResult } from '../verdict/summary.js';
 import { counted, grouped, printable } from './terminal-text.js';
 import { INDENT, statusLabel } from './text-summary.js';
 
 export interface ExplainedResult extends Explanation {
   readonly result: TestResult;
+  readonly values: readonly BadValue[];
 }
 
 export function explanationsJson(explained: readonly ExplainedResult[], notices: readonly string[]): string {
   const results = explained.map(
-    ({ result: { name, table, status, failed_records, message }, causes, files, runs }) => ({
+    ({ result: { name, table, status, failed_records, message }, causes, files, runs, values }) => ({
       ...{ name, table, status, failed_records, message },
-      ...{ causes, files, runs },
+      ...{ causes, files, runs, values },
     }),
   );
   return `${JSON.stringify({ version: 1, results, notices }, null, 2)}\n`;
@@ -36,7 +38,7 @@ export function explanationsText(
   return `${[...sections, notes].filter(Boolean).join('\n\n')}\n`;
 }
 
-function sentences({ result, failing, causes, files, runs }: ExplainedResult): string[] {
+function sentences({ result, failing, causes, files, runs, values }: ExplainedResult): string[] {
   if (result.status === 'error') return result.message?.split('\n') ?? [];
   const some = (records: number): string => `${grouped(records)} of ${grouped(failing)}`;
   const all = ({ base_share }: Overlap): string => `${percent(base_share)} of all records`;
@@ -45,5 +47,9 @@ function sentences({ result, failing, causes, files, runs }: ExplainedResult): s
     ...files.map((file) => `${some(file.records)} are in ${file.path}; ${all(file)} are`),
     ...runs.map((run) => `${some(run.records)} are adjacent: ${runPhrase(run)}`),
   ];
-  return found.length > 0 ? found : [withoutCause(result)];
+  const frequent = [...groupBy(values, ({ column }) => [column])].map(([column, own]) => {
+    const counts = own.map(({ value, count }) => `${valueText(value)} (${grouped(count)})`);
+    return `Most frequent bad values of ${column}: ${counts.join(', ')}`;
+  });
+  return [...(found.length > 0 ? found : [withoutCause(result)]), ...frequent];
 }

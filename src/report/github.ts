@@ -1,13 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
-import { testKey } from '../config/select/suite-nodes.js';
-import { groupBy } from '../data/groups.js';
 import type { Sample } from '../data/invalid-row.js';
 import { isCompressedName } from '../formats/registry.js';
 import type { Suite, Test } from '../rules/suite.js';
 import type { Samples, Summary, TestResult } from '../verdict/summary.js';
 import { detailLines, verdictLine } from './result-text.js';
 import { clipped, counted, printable, withoutCommands } from './terminal-text.js';
+import { testsOfResults } from './tests-of-results.js';
 import { textSummary } from './text-summary.js';
 
 /** GitHub shows this many errors of a step, and as many warnings. It drops the rest without a word. */
@@ -33,11 +32,10 @@ interface Annotation extends Place {
  */
 export function githubSummary(summary: Summary, samples: Samples, rules: Suite, directory = '.'): string {
   const { tests, path } = rules;
-  const namesakes = groupBy(tests, (test) => [testKey(test)]);
-  const found = summary.results.map((result, place) => ({
-    result,
+  const found = testsOfResults(summary.results, tests).map((test, place) => ({
+    result: summary.results[place]!,
     rows: samples[place] ?? [],
-    test: namesakes.get(testKey(result))?.shift(),
+    test,
   }));
   // A built-in check is not written anywhere, so it gets the file that has its table's tests.
   const placeInRules = (table: string | null, test: Test | undefined): Place => {

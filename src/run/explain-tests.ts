@@ -24,12 +24,13 @@ export async function explainTests(options: RunOptions): Promise<Explanations> {
   const results = analysis
     .join(summary.results)
     .filter(({ result: { status, failed_records } }) => failed_records || (status !== 'pass' && status !== 'skipped'))
-    .map(({ result, explanation }) => ({
+    .map(({ result, explanation, values }) => ({
       failing: result.failed_records ?? 0,
       causes: [],
       files: [],
       runs: [],
       ...explanation,
+      values,
       result,
     }));
   return { results, notices: summary.notices };

@@ -50,7 +50,7 @@ export async function runOnFiles(
     const { gate } = sinks;
     const messages = await files.start({
       ...settings,
-      wantsInvalidRows: settings.wantsInvalidRows || analysis?.wantsInvalidRows === true,
+      wantsInvalidRows: settings.wantsInvalidRows || analysis !== undefined,
       capturesRecords: analysis !== undefined,
       ...gate?.settings,
       isGated: gate?.gatedAmong(testedTables(assignment.tests)),

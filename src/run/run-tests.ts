@@ -52,7 +52,7 @@ async function runForTarget(options: CommandOptions, profiled?: Target): Promise
   const { report } = options;
   if (report === undefined) return leavingOutUnreadable(options, run);
   const { withReport } = await import('./with-report.js');
-  return leavingOutUnreadable(options, (given) => withReport(report, given, identity, run));
+  return leavingOutUnreadable(options, (given) => withReport(report, given, { suite, tests }, identity, run));
 }
 
 async function runnerFor(options: RunOptions): Promise<typeof runOnFiles> {

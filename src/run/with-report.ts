@@ -4,12 +4,15 @@ import { readExportHistory } from '../export/export-history.js';
 import type { RuleCount } from '../export/rule-count.js';
 import { FailureAnalysis } from '../report/failure-analysis.js';
 import { reportPage } from '../report/html/page.js';
+import { titlesOf } from '../report/html/titles.js';
+import type { Suite, Test } from '../rules/suite.js';
 import type { CommandOptions, RunOptions, RunOutcome } from './options.js';
 
 /** Does a run, and writes its report to `path`. A path that can't be written is refused before the run starts. */
 export async function withReport(
   path: string,
   options: CommandOptions,
+  { suite, tests }: { suite: Suite; tests: readonly Test[] },
   identity: RunIdentity,
   run: (options: CommandOptions) => Promise<RunOutcome>,
 ): Promise<RunOutcome> {
@@ -20,7 +23,9 @@ export async function withReport(
   const outcome = await run({ ...options, analysis, otherOutputs: [...(options.otherOutputs ?? []), path] });
   const summary = { ...outcome.summary, notices: [...outcome.summary.notices, ...notices] };
   const inSource = options.source !== undefined;
-  file.write(reportPage({ identity, summary, tests: analysis.join(summary.results), history, inSource }));
+  const titles = titlesOf(summary.results, suite, tests);
+  const reported = analysis.join(summary.results).map((test, place) => ({ ...test, title: titles[place] }));
+  file.write(reportPage({ identity, summary, tests: reported, history, inSource }));
   await file.commit();
   return outcome;
 }

@@ -1,8 +1,8 @@
-import { suiteNodes, testKey } from '../config/select/suite-nodes.js';
+import { suiteNodes } from '../config/select/suite-nodes.js';
 import { RowgateError } from '../data/errors.js';
-import { groupBy } from '../data/groups.js';
 import type { RunIdentity } from '../data/invalid-row.js';
 import { type NodeResult, runResultsText } from '../report/run-results.js';
+import { testsOfResults } from '../report/tests-of-results.js';
 import { FRESHNESS_RULE } from '../rules/freshness.js';
 import type { Suite, Test } from '../rules/suite.js';
 import type { Summary } from '../verdict/summary.js';
@@ -37,9 +37,9 @@ export function withRunResults(
 
 function nodeResults({ results }: Summary, suite: Suite, selected: readonly Test[]): NodeResult[] {
   const { ofTests, madeUp } = suiteNodes(suite, suite.tests);
-  const tests = groupBy(selected, (test) => [testKey(test)]);
-  return results.flatMap((result) => {
-    const test = tests.get(testKey(result))?.shift();
+  const tests = testsOfResults(results, selected);
+  return results.flatMap((result, place) => {
+    const test = tests[place];
     const node = test && ofTests.get(test);
     if (node && test.rule === FRESHNESS_RULE) return { id: node.dependsOn[0]!, result };
     // A tool that joins these to the manifest trips on a check that dbt lacks. It is listed only if it failed the run.

@@ -83,6 +83,17 @@ test('the answer is the same for any block size, thread count, memory and format
   expect(explain(folder, ['orders.jsonl', '--block-size', '16k'])[0].causes).toEqual(expected[0].causes);
 });
 
+test('the bad values are the same on any number of threads', () => {
+  const rules = rulesOf({ columns: [{ name: 'customer', data_tests: ['unique'] }] });
+  const records = orders(6000).map((record) => (record.id % 150 ? record : { ...record, customer: 'guest' }));
+  const folder = scratch({ 'orders.csv': csvOf(records), 'rowgate.yml': rules });
+  const [one, three] = ['1', '3'].map(
+    (threads) => explain(folder, ['orders.csv', '--threads', threads, '--block-size', '16k'])[0].values,
+  );
+  expect(one[0]).toEqual({ column: 'customer', value: 'guest', count: 40 });
+  expect(three).toEqual(one);
+});
+
 test('it finds one customer among thousands, a NULL, and a day in any spelling', () => {
   const records = orders(8000).map((record, index) => {
     const isBad = index > 7000 && index % 50 === 0;

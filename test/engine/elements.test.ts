@@ -386,7 +386,8 @@ it('explains failing elements by their records, each of which counts once', () =
   const place = scratch({ 'rules.yml': rulesFor(QTY), 't.jsonl': lines(records) });
   const { stdout } = place.run(['explain', 't.jsonl', '--rules', 'rules.yml']);
   expect(stdout).toMatch(/20 of 20 have shop .*kiosk.*; 10% of all records do/);
-  expect(stdout).not.toContain('items');
+  expect(stdout).not.toMatch(/have (no )?items/);
+  expect(stdout).toContain('bad values of items[].qty: 0 (240)');
 });
 
 describe('in code', () => {

@@ -45,6 +45,41 @@ test('it stays under 2 MB with many tests and long values', () => {
   expect(statSync(folder.path('out/report.html')).size).toBeLessThan(2_000_000);
 });
 
+test('it has titles for generated names, and the most frequent bad values', async () => {
+  const data_tests = [
+    'not_null',
+    { accepted_values: { values: ['a', 1] } },
+    { relationships: { to: "ref('feeds')", field: 'id' } },
+    { 'dbt_expectations.expect_column_value_lengths_to_be_between': { min_value: 1, max_value: 9 } },
+    { 'dbt_utils.accepted_range': { min_value: "'A'", max_value: "'z'", inclusive: false } },
+    { unique: { name: 'my_own' } },
+  ];
+  const models = [{ name: 'orders', columns: [{ name: 'feed', data_tests }] }, { name: 'feeds' }];
+  const { path, read } = scratch({
+    'orders.csv': 'feed\na\n<b>\n<b>\n',
+    'feeds.csv': 'id\na\n',
+    'rules.yml': JSON.stringify({ models }),
+  });
+  await runTests({ rules: path('rules.yml'), inputs: [path('orders.csv'), path('feeds.csv')], report: path('r.html') });
+  expect([...read('r.html').matchAll(/<span class="title">([^<]*)/g)].map(([, title]) => title)).toEqual([
+    'orders.feed must be one of a, 1',
+    'orders.feed must be in feeds.id',
+    'orders.feed must be above &#39;A&#39; and below &#39;z&#39;',
+    'orders.feed must not be NULL',
+    'orders.feed: expect column value lengths to be between (min value 1; max value 9)',
+  ]);
+  expect(read('r.html').match(/feed = <code>&#60;b&#62;<\/code>.*?<b>2<\/b>/g)).toHaveLength(4);
+});
+
+test.each([1_000_000, null])('the scale tells 6 failures from 1,000, of %s records', (evaluated_records) => {
+  const result = { severity: 'error', warn_if: '!= 0', error_if: '!= 0', failed_records: null, evaluated_records };
+  const [none, few, many] = [0, 6, 1000].map((failures) =>
+    Number(/cx="([\d.]+)%/.exec(gauges({ ...result, failures }, 1_000_000)[0].source)[1]),
+  );
+  expect(few - none).toBeGreaterThan(10);
+  expect(many - few).toBeGreaterThan(25);
+});
+
 test('a sample is spread evenly, whatever the number of rows', () => {
   const sample = new RowSample();
   for (let line = 0; line < 100_000; line++) sample.add({ LINE_NUMBER: line, EXPLANATION: '' });

@@ -71,7 +71,7 @@ describe('--format markdown', () => {
     '<!channel> <@U1> <https://x|y>',
     '\\',
   ])('keeps %j within code', async (text) => {
-    const { markdown } = await summaries(rulesWith([accepting(`n${text}`)]), csvOf([{ a: text }]));
+    const { markdown } = await summaries(rulesWith([accepting(`n${text}`)]), JSON.stringify({ a: text }), 't.jsonl');
     const plain = await summaries(rulesWith([accepting('n')]), 'a\nx\n');
     // A value of several lines gets a notice.
     expect(outsideCode(markdown).replace('**Notes**', '').trim()).toBe(outsideCode(plain.markdown).trim());

@@ -25,7 +25,7 @@ h3 { display: flex; align-items: center; gap: 12px; font-size: 15px; font-weight
 h4, th { color: var(--quiet); font-size: 12px; font-weight: 500; text-align: left }
 h4 { margin-bottom: 8px }
 b { font-weight: 600 }
-ul { padding: 0; list-style: none }
+ul, ol { padding: 0; list-style: none }
 a { color: var(--link); text-decoration: none; font-weight: 500 }
 a:hover { text-decoration: underline }
 small { display: block; font-size: 12px }
@@ -61,7 +61,9 @@ summary { padding: 10px 20px; color: var(--quiet) }
 .gauge rect { fill: color-mix(in srgb, var(--fill) 38%, var(--card)) }
 .gauge .met { fill: var(--fill) }
 .gauge circle { fill: var(--ink); stroke: var(--card); stroke-width: 2.5 }
-.gauge text { fill: var(--quiet); font-size: 10px; text-anchor: middle }
+.gauge text { fill: var(--ink); font-size: 10px; font-weight: 600; text-anchor: middle }
+.gauge .tick { fill: var(--quiet); font-weight: 400 }
+.title { display: block }
 
 article { margin-bottom: 12px; padding: 16px 20px; break-inside: avoid }
 article > p { margin-top: 8px }
@@ -70,7 +72,10 @@ article > p { margin-top: 8px }
 .panels > div, figure + figure { margin-top: 14px }
 .causes li + li { margin-top: 12px }
 .shares { display: grid; grid-template-columns: minmax(0, 1fr) 140px; align-items: center; gap: 0 12px; margin-top: 2px; color: var(--quiet); font-size: 12px }
-.shares svg { width: 100%; height: 6px; border-radius: 3px; background: var(--page) }
+.values { margin-top: 14px }
+.values li { display: grid; grid-template-columns: minmax(0, 1fr) 25% 70px; align-items: center; gap: 0 12px }
+.values b { text-align: right }
+.shares svg, .values svg { width: 100%; height: 6px; border-radius: 3px; background: var(--page) }
 .chart { display: block; width: 100%; height: 56px; border-bottom: 1px solid var(--base) }
 .bar { fill: var(--fill) }
 .earlier { fill: var(--base) }

@@ -1,3 +1,4 @@
+import type { BadValue } from '../../causes/cause.js';
 import type { ExplanationWithSpread } from '../../causes/find-causes.js';
 import type { RunIdentity } from '../../data/invalid-row.js';
 import type { RuleCount } from '../../export/rule-count.js';
@@ -7,6 +8,9 @@ import type { RowSample } from './row-sample.js';
 export interface ReportedTest {
   readonly result: TestResult;
   readonly explanation: ExplanationWithSpread | undefined;
+  readonly values: readonly BadValue[];
+  /** What the test asks, where its name was generated. */
+  readonly title?: string | undefined;
   readonly sample: RowSample | undefined;
 }
 

@@ -1,14 +1,15 @@
-import type { Explanation } from '../../causes/cause.js';
-import { runPhrase, traitPhrase, withoutCause } from '../../causes/wording.js';
+import type { BadValue, Explanation } from '../../causes/cause.js';
+import { runPhrase, traitPhrase, valueText, withoutCause } from '../../causes/wording.js';
 import type { TestResult } from '../../verdict/summary.js';
 import { figures, remarkOf } from '../result-text.js';
 import { grouped } from '../terminal-text.js';
 import { shareBars, spreadChart } from './charts.js';
-import { html, type Markup } from './markup.js';
+import { along, html, type Markup } from './markup.js';
 import type { ReportedTest } from './report.js';
 import { badge } from './verdicts.js';
 
-export function testSection({ result, explanation }: ReportedTest, anchor: string, trend: Markup | undefined): Markup {
+export function testSection(test: ReportedTest, anchor: string, trend: Markup | undefined): Markup {
+  const { result, explanation, values, title } = test;
   const { status, name, stored } = result;
   const remarks = [
     ...remarkOf(result).split('\n'),
@@ -16,12 +17,22 @@ export function testSection({ result, explanation }: ReportedTest, anchor: strin
   ];
   return html`<article class="card ${status}" id="${anchor}" tabindex="-1">
     <div class="heading"><h3>${badge(status)} ${name}</h3><span class="quiet">${figures(result)}</span></div>
+    ${title && html`<p class="title">${title}</p>`}
     ${remarks.map((remark) => remark && html`<p>${remark}</p>`)}
     <div class="panels">
-      ${explanation && html`<div><h4>What the failures share</h4>${shared(result, explanation)}</div>`}
+      ${explanation && html`<div><h4>What the failures share</h4>${shared(result, explanation)}${values.length > 0 && badValues(values)}</div>`}
       ${(explanation ?? trend) && html`<div>${explanation && spreadChart(explanation.spread)}${trend}</div>`}
     </div>
   </article>`;
+}
+
+function badValues(values: readonly BadValue[]): Markup {
+  const items = values.map(({ column, value, count }) => {
+    const shown = value === null ? html`<i>NULL</i>` : html`<code>${valueText(value)}</code>`;
+    const bar = html`<rect class="bar" width="${along(Math.max(count / values[0]!.count, 0.01))}" height="100%"/>`;
+    return html`<li><span>${column} = ${shown}</span><svg aria-hidden="true">${bar}</svg><b>${grouped(count)}</b></li>`;
+  });
+  return html`<div class="values"><h4>Most frequent bad values</h4><ol>${items}</ol></div>`;
 }
 
 function shared(result: TestResult, { failing, causes, files, runs }: Explanation): Markup {

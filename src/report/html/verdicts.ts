@@ -2,7 +2,7 @@ import type { Status, TestResult } from '../../verdict/summary.js';
 import { baselineFigures, figures } from '../result-text.js';
 import { counted, grouped } from '../terminal-text.js';
 import { WORDS } from '../text-summary.js';
-import { gauges } from './gauge.js';
+import { gauges, reachOf } from './gauge.js';
 import { html, type Markup } from './markup.js';
 import { type Report, type ReportedTest, utcText } from './report.js';
 
@@ -42,7 +42,8 @@ export function overview({ summary, identity }: Report): Markup {
 
 /** @param anchors The HTML id of each test that has a section of its own. */
 export function verdicts(tests: readonly ReportedTest[], anchors: ReadonlyMap<ReportedTest, string>): Markup {
-  const rows = tests.map((test, index) => verdictRow(test.result, anchors.get(test), index < MOST_GAUGES));
+  const reach = tests.reduce((most, { result }) => Math.max(most, reachOf(result)), 0);
+  const rows = tests.map((test, index) => verdictRow(test, anchors.get(test), index < MOST_GAUGES, reach));
   const unremarkable = tests.filter(({ result }) => result.status === 'pass' || result.status === 'skipped').length;
   const folded = unremarkable > LISTED_OPENLY && unremarkable < tests.length ? rows.splice(-unremarkable) : [];
   return html`<section aria-labelledby="verdicts">
@@ -61,13 +62,18 @@ function verdictTable(rows: readonly Markup[]): Markup {
   </table>`;
 }
 
-function verdictRow(result: TestResult, anchor: string | undefined, isDrawn: boolean): Markup {
+function verdictRow(
+  { result, title }: ReportedTest,
+  anchor: string | undefined,
+  isDrawn: boolean,
+  reach: number,
+): Markup {
   const { status, name, failures, severity, warn_if, error_if } = result;
   const limits = severity === 'warn' ? `warn_if ${warn_if}` : `warn_if ${warn_if} · error_if ${error_if}`;
   const isByBaseline = Boolean(result.known || result.new);
   const judge = isByBaseline ? 'Judged by the baseline' : limits;
   const remark = failures === null ? anchor === undefined && result.message : judge;
-  return html`<tr><td>${badge(status)}</td><td>${anchor ? html`<a href="#${anchor}">${name}</a>` : name}<small>${remark}</small></td><td>${
+  return html`<tr><td>${badge(status)}</td><td>${anchor ? html`<a href="#${anchor}">${name}</a>` : name}${title && html`<span class="title">${title}</span>`}<small>${remark}</small></td><td>${
     figures(result) || (failures === 0 && html`<span class="quiet">No failures</span>`)
-  }<small>${baselineFigures(result)}</small></td><td>${isDrawn && !isByBaseline && gauges(result)}</td></tr>`;
+  }<small>${baselineFigures(result)}</small></td><td>${isDrawn && !isByBaseline && gauges(result, reach)}</td></tr>`;
 }
