@@ -29,7 +29,7 @@ export class BadValues<Test> {
     this.log = new ByteLog(scratch);
   }
 
-  add(test: Test, attribute: string, value: string | null): void {
+  add(test: Test, column: string, value: string | null): void {
     if (value !== null && value.length > LONGEST_VALUE) return;
     if (!this.tallies.has(test))
       this.tallies.set(test, {
@@ -40,7 +40,7 @@ export class BadValues<Test> {
         unlogged: [],
       });
     const tally = this.tallies.get(test)!;
-    const key = JSON.stringify([withoutIndexes(attribute), value]);
+    const key = JSON.stringify([column, value]);
     const count = tally.counts.get(key);
     tally.total++;
     if (count !== undefined || tally.counts.size < COUNTERS) tally.counts.set(key, (count ?? 0) + 1);
@@ -83,9 +83,4 @@ export class BadValues<Test> {
     // The engine rebalances after each batch, but not among the failures that it tells at the end.
     if (this.log.heldBytes > this.scratch.allowance * LOG_SHARE) this.log.spill();
   }
-}
-
-/** All the elements of an array count together: `items[2].qty` as `items[].qty`, and `/items/2` as `/items[]`. */
-function withoutIndexes(attribute: string): string {
-  return attribute.replaceAll(attribute.startsWith('/') ? /(?<=.)\/\d+(?=\/|$)/g : /\[\d+\]/g, '[]');
 }

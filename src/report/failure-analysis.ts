@@ -1,4 +1,5 @@
 import type { MonoTypeOperatorFunction } from 'rxjs';
+import { type BadValueReader, badValueReader } from '../causes/bad-value-reader.js';
 import { BadValues } from '../causes/bad-values.js';
 import type { BadValue } from '../causes/cause.js';
 import type { ExplanationWithSpread } from '../causes/find-causes.js';
@@ -10,7 +11,6 @@ import { waitFor } from '../engine/pull.js';
 import type { Run } from '../engine/state/run.js';
 import type { TestRows } from '../engine/state/test-rows.js';
 import type { TestState } from '../engine/state/test-state.js';
-import { hasMask, MASKED } from '../rules/masking.js';
 import type { TestResult } from '../verdict/summary.js';
 import type { ReportedTest } from './html/report.js';
 import { RowSample } from './html/row-sample.js';
@@ -21,6 +21,7 @@ export class FailureAnalysis {
   private readonly findings = new Map<TestState, ExplanationWithSpread>();
   private readonly samples = new Map<TestState, RowSample>();
   private readonly values = new Map<TestState, readonly BadValue[]>();
+  private readonly readers = new Map<TestState, BadValueReader>();
   private badValues!: BadValues<TestState>;
   private reported: readonly TestState[] = [];
 
@@ -45,12 +46,12 @@ export class FailureAnalysis {
     for (let index = 0; index < rows.length; index++) {
       const state = tests[failures.checks[index]!]!;
       const evidence = evidenceAt(failures, index)!;
-      const { table } = state.test;
+      const { table, shape } = state.test;
       if (place.firstIndex !== undefined && !state.wholeTable && table !== null) {
         this.tables.get(table)?.fail(state, place.firstIndex + failures.rows[index]!);
-        const { attribute, value } = evidence;
-        const isMasked = value === MASKED && hasMask(run.table(table).plan.table);
-        if (attribute !== null && !isMasked) this.badValues.add(state, attribute, value);
+        if (!this.readers.has(state)) this.readers.set(state, badValueReader(shape, run.table(table).plan));
+        const bad = this.readers.get(state)!(evidence);
+        if (bad) this.badValues.add(state, bad.column, bad.value);
       }
       if (!this.keepsSamples) continue;
       if (!this.samples.has(state)) this.samples.set(state, new RowSample());

@@ -66,3 +66,21 @@ test("an array's elements count together", async () => {
   const { results } = await explain({ columns }, 'orders.jsonl', `${record}\n${record}\n`);
   expect(results[0].values).toEqual([{ column: 'items[].unit', value: 'lb', count: 4 }]);
 });
+
+test('a key of several columns counts whole, unless one is masked', async () => {
+  const uniqueBy = (...names) => ({ 'dbt_utils.unique_combination_of_columns': { combination_of_columns: names } });
+  const columns = [{ name: 'pin', meta: { rowgate: { mask: true } } }];
+  const model = { columns, data_tests: [uniqueBy('shop', 'day'), uniqueBy('shop', 'pin')] };
+  const { results } = await explain(
+    model,
+    'orders.csv',
+    `shop,Day,pin\n${'a,1,7\n'.repeat(3)}${'a,,7\n'.repeat(2)}a,2,7\n`,
+  );
+  expect(results.map(({ values }) => values)).toEqual([
+    [
+      { column: 'shop, Day', value: '["a","1"]', count: 3 },
+      { column: 'shop, Day', value: '["a",null]', count: 2 },
+    ],
+    [],
+  ]);
+});

@@ -47,7 +47,7 @@ test('it stays under 2 MB with many tests and long values', () => {
 
 test('it has titles for generated names, and the most frequent bad values', async () => {
   const data_tests = [
-    'not_null',
+    { not_null: { config: { where: '1 = 1' } } },
     { accepted_values: { values: ['a', 1] } },
     { relationships: { to: "ref('feeds')", field: 'id' } },
     { 'dbt_expectations.expect_column_value_lengths_to_be_between': { min_value: 1, max_value: 9 } },
@@ -65,7 +65,7 @@ test('it has titles for generated names, and the most frequent bad values', asyn
     'orders.feed must be one of a, 1',
     'orders.feed must be in feeds.id',
     'orders.feed must be above &#39;A&#39; and below &#39;z&#39;',
-    'orders.feed must not be NULL',
+    'orders.feed must not be NULL, where 1 = 1',
     'orders.feed: expect column value lengths to be between (min value 1; max value 9)',
   ]);
   expect(read('r.html').match(/feed = <code>&#60;b&#62;<\/code>.*?<b>2<\/b>/g)).toHaveLength(4);

@@ -15,7 +15,8 @@ export function titlesOf(results: readonly TestResult[], suite: Suite, tests: re
   return testsOfResults(results, tests).map((test) => {
     const node = test && ofTests.get(test);
     const title = node && !madeUp.has(node) ? titleOf(node) : undefined;
-    return title && clipped(title.replaceAll(/\s+/g, ' '), LONGEST_TITLE);
+    const where = node?.config.where ? `, where ${textOf(node.config.where)}` : '';
+    return title && clipped((title + where).replaceAll(/\s+/g, ' '), LONGEST_TITLE);
   });
 }
 
