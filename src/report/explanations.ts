@@ -3,7 +3,7 @@ import type { BadValue, Explanation, Overlap } from '../causes/cause.js';
 import { percent, runPhrase, traitPhrase, valueText, withoutCause } from '../causes/wording.js';
 import { groupBy } from '../data/groups.js';
 import type { TestResult } from '../verdict/summary.js';
-import { counted, grouped, printable } from './terminal-text.js';
+import { counted, grouped, printable, withoutCommands } from './terminal-text.js';
 import { INDENT, statusLabel } from './text-summary.js';
 
 export interface ExplainedResult extends Explanation {
@@ -35,7 +35,7 @@ export function explanationsText(
   });
   if (sections.length === 0) sections.push('No test has a failure to explain.');
   const notes = notices.map((notice) => `${colors.cyan('note')}   ${printable(notice)}`).join('\n');
-  return `${[...sections, notes].filter(Boolean).join('\n\n')}\n`;
+  return withoutCommands(`${[...sections, notes].filter(Boolean).join('\n\n')}\n`);
 }
 
 function sentences({ result, failing, causes, files, runs, values }: ExplainedResult): string[] {

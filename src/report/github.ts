@@ -28,9 +28,14 @@ interface Annotation extends Place {
 /**
  * GitHub Actions' workflow commands, which annotate files, and then the text summary for the log.
  * @param rules With only the selected tests.
- * @param directory What paths are relative to.
+ * @param directory The repository's root, from which GitHub reads paths whatever a step's working directory.
  */
-export function githubSummary(summary: Summary, samples: Samples, rules: Suite, directory = '.'): string {
+export function githubSummary(
+  summary: Summary,
+  samples: Samples,
+  rules: Suite,
+  directory = process.env.GITHUB_WORKSPACE || '.',
+): string {
   const { tests, path } = rules;
   const found = testsOfResults(summary.results, tests).map((test, place) => ({
     result: summary.results[place]!,
@@ -65,7 +70,7 @@ export function githubSummary(summary: Summary, samples: Samples, rules: Suite, 
     ];
     commands.push(command('notice', { title: 'rowgate', lines }));
   }
-  return commands.join('') + withoutCommands(textSummary(summary, samples, false));
+  return commands.join('') + textSummary(summary, samples, false);
 }
 
 function annotationsOf(
@@ -81,27 +86,35 @@ function annotationsOf(
   });
   // Beside new failures, those that a baseline knows are not what needs mending.
   const rows = result.status === 'error' ? [] : samples.slice(0, result.new || undefined);
-  const places = rows.map((row) => placeInData(row, directory));
+  // GitHub can show only the repository's files, so rules that are in it are a better place than data that is not.
+  const places = rows
+    .map((row) => placeInData(row, directory))
+    .map((place) => (place && !isInRepository(place) && isInRepository(inRules) ? undefined : place));
   const inData = places.flatMap((place, index) => (place ? at(place, [rows[index]!]) : []));
   const others = rows.filter((_, index) => places[index] === undefined);
   return inData.length > 0 && others.length === 0 ? inData : [...inData, at(inRules, others)];
 }
 
-/** Undefined unless GitHub could show the line: not in a pipe, an archive, a workbook or a file outside the directory. */
+/** Undefined unless the row is on a line of a text file: not in a pipe, an archive or a workbook. */
 function placeInData({ TABLE_PATH: path, LINE_NUMBER: line, sheet }: Sample, directory: string): Place | undefined {
   if (path === null || line === null || sheet !== undefined || isCompressedName(path)) return undefined;
   if (!isFile(path)) return undefined;
   const file = pathFrom(directory, path);
-  return file === undefined || file.startsWith('../') || isAbsolute(file) ? undefined : { file, line };
+  return file === undefined ? undefined : { file, line };
+}
+
+function isInRepository({ file }: Place): boolean {
+  return file !== undefined && !isAbsolute(file);
 }
 
 function isFile(path: string): boolean {
   return existsSync(path) && statSync(path).isFile();
 }
 
-/** Undefined for a path with control characters, most of which a command has no way to escape. */
+/** Absolute if outside the directory. Undefined if it has control characters, most of which a command can't escape. */
 function pathFrom(directory: string, path: string): string | undefined {
-  const file = relative(directory, resolve(path)).replaceAll(sep, '/');
+  const within = relative(directory, path);
+  const file = (within.startsWith(`..${sep}`) ? resolve(path) : within).replaceAll(sep, '/');
   return printable(file) === file ? file : undefined;
 }
 

@@ -1,6 +1,6 @@
 import type { Samples, Summary, TestResult } from '../verdict/summary.js';
 import { baselineFigures, detailLines, figures, thresholds } from './result-text.js';
-import { clipped, counted, printable, spelledOut } from './terminal-text.js';
+import { clipped, counted, printable, spelledOut, withoutCommands } from './terminal-text.js';
 import { tableSize, totals } from './text-summary.js';
 
 /** In characters. The limits below leave room for at least the first test, whatever the names and values. */
@@ -77,8 +77,8 @@ function block(lines: readonly string[]): string {
 
 /**
  * A backtick could end the code, and chat does not know Markdown's longer fences. Slack reads `<!channel>`, `<@user>`,
- * `<#channel>` and `<https://…>` even within code.
+ * `<#channel>` and `<https://…>` even within code. The summary may also pass through a workflow's log.
  */
 function inert(text: string): string {
-  return printable(text).replaceAll(/`|<(?=[!@#]|[a-z]+:)/gi, spelledOut);
+  return withoutCommands(printable(text)).replaceAll(/`|<(?=[!@#]|[a-z]+:)/gi, spelledOut);
 }

@@ -2,7 +2,7 @@ import picocolors from 'picocolors';
 import type { InvalidRow } from '../data/invalid-row.js';
 import type { Samples, Summary, TableSummary, TestResult } from '../verdict/summary.js';
 import { baselineFigures, detailLines, figures, thresholds } from './result-text.js';
-import { counted, grouped, printable } from './terminal-text.js';
+import { counted, grouped, printable, withoutCommands } from './terminal-text.js';
 
 type Colors = ReturnType<typeof picocolors.createColors>;
 
@@ -29,10 +29,8 @@ export function textSummary(summary: Summary, samples: Samples, color: boolean):
     summary.notices.map((notice) => `${colors.cyan('note')}   ${printable(notice)}`),
     [...tables, `${verdict}: ${totals(summary.results)}`],
   ];
-  return `${sections
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join('\n'))
-    .join('\n\n')}\n`;
+  const paragraphs = sections.filter((lines) => lines.length > 0).map((lines) => lines.join('\n'));
+  return withoutCommands(`${paragraphs.join('\n\n')}\n`);
 }
 
 /** "1,000 records, 12 invalid" */

@@ -1,3 +1,5 @@
+import { realpathSync } from 'node:fs';
+import { basename } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { describe, expect, it } from 'vitest';
@@ -23,13 +25,14 @@ const RULES = `models:
 const CSV = 'a,b\n1,ok\n,ok\n2,secret\n';
 
 /** Both formats for one run on `input`. */
-async function summaries(rules, data, input = 't.csv') {
-  const box = scratch({ 'rowgate.yml': rules, [input]: data });
-  const options = { rules: box.path('rowgate.yml'), inputs: [`t=${box.path(input)}`] };
+async function summaries(rules, data, input = 't.csv', rulesPath = 'rowgate.yml') {
+  const box = scratch({ [rulesPath]: rules, [input]: data });
+  const options = { rules: box.path(rulesPath), inputs: [`t=${box.path(input)}`] };
   const [{ summary, samples }, { suite }] = [await runTests(options), await selectedTests(options)];
   return {
     markdown: markdownSummary(summary, samples).replaceAll(`${box.folder}/`, ''),
     github: githubSummary(summary, samples, suite, box.folder),
+    folder: box.folder,
     from: (directory) => githubSummary(summary, samples, suite, box.path(directory)),
   };
 }
@@ -98,6 +101,8 @@ describe('--format github', () => {
   it.each([
     ['in/t.csv', CSV, ['error in/t.csv:3', 'warning in/t.csv:4']],
     ['a,b:100%.csv', CSV, ['error a,b:100%.csv:3', 'warning a,b:100%.csv:4']],
+    ['t.csv', 'a,b\r\n"1\r\n2",ok\r\n\r\n,ok\r\n', ['error t.csv:5']],
+    ['t.jsonl', '{"a":1,"b":"ok"}\n\n{"b":"secret"}\n', ['error t.jsonl:3', 'warning t.jsonl:3']],
     ['t.csv.gz', gzipSync(CSV), IN_RULES],
     ['t\n.csv', CSV, IN_RULES],
     ['t.csv', 'a,b\n', ['warning rowgate.yml:undefined']],
@@ -108,9 +113,10 @@ describe('--format github', () => {
     expect(github).not.toContain('secret');
   });
 
-  it('points at the rules for a file outside the directory', async () => {
-    const { from } = await summaries(RULES, CSV);
-    expect(placesOf(from('below'))).toEqual(['error ../rowgate.yml:6', 'warning ../rowgate.yml:10']);
+  it('points at the rules for a file outside the repository, if they are in it', async () => {
+    const { from, folder } = await summaries(RULES, CSV, 't.csv', 'repository/rowgate.yml');
+    expect(placesOf(from('repository'))).toEqual(IN_RULES);
+    expect(placesOf(from('other'))).toEqual([`error ${folder}/t.csv:3`, `warning ${folder}/t.csv:4`]);
   });
 
   it('gives each test an annotation before any has two, and counts those without', async () => {
@@ -132,7 +138,8 @@ describe('--format github', () => {
   it.each(['\n::error::x', '\r::add-mask::x', '##[error]x', '%0A::error::x', 'a,line=9::x'])(
     'makes no command of %j',
     async (text) => {
-      const { github } = await summaries(rulesWith([accepting(text)]), csvOf([{ a: text }]));
+      const { github, markdown } = await summaries(rulesWith([accepting(text)]), csvOf([{ a: text }]));
+      expect(commandsOf(markdown)).toEqual([]);
       const spelled = text.replace('\n', '\\n').replace('\r', '\\r').replace('[', '\\u005b');
       expect(commandsOf(github)).toEqual([
         { level: 'error', file: 't.csv', line: '2', title: spelled, message: expect.stringContaining(spelled) },
@@ -153,23 +160,19 @@ describe('--format github', () => {
 
 it('the command prints them for each window, and for a database', async () => {
   const box = scratch({ 'rowgate.yml': RULES });
-  const windows = (format) => box.run(['test', '--window', '2', '--format', format], { input: CSV });
+  // The command runs in a folder of the repository.
+  const env = { GITHUB_WORKSPACE: realpathSync(box.path('..')) };
+  const rules = `${basename(box.folder)}/rowgate.yml`;
+  const windows = (format) => box.run(['test', '--window', '2', '--format', format], { input: CSV, env });
   expect(windows('markdown').stdout.match(/^###.*/gm)).toEqual(['### rowgate: FAIL', '### rowgate: WARN']);
-  expect(placesOf(windows('github').stdout)).toEqual(['error rowgate.yml:6', 'warning rowgate.yml:10']);
+  expect(placesOf(windows('github').stdout)).toEqual([`error ${rules}:6`, `warning ${rules}:10`]);
 
   const database = await DuckDBInstance.create(box.path('shop.duckdb'));
   const connection = await database.connect();
   await connection.run("create table t as from (values (1, 'ok'), (null, 'ok')) t(a, b)");
   connection.closeSync();
   database.closeSync();
-  const { status, stdout } = box.run([
-    'test',
-    '--source',
-    'duckdb:shop.duckdb',
-    '--schema',
-    'main',
-    '--format',
-    'github',
-  ]);
+  const args = ['test', '--source', 'duckdb:shop.duckdb', '--schema', 'main', '--format', 'github'];
+  const { status, stdout } = box.run(args, { env: { GITHUB_WORKSPACE: undefined } });
   expect([status, placesOf(stdout)]).toEqual([1, ['error rowgate.yml:6']]);
 });
