@@ -51,6 +51,7 @@ export class ColumnReader {
     usual.set(key, read);
     const result = this.ready.get(key) ?? this.readTogether([read])[0]!;
     this.ready.delete(key);
+    if (read.kind === NUMBERS && result.unusualCount === 0) this.table.numberColumns.push(read.column);
     return result;
   }
 

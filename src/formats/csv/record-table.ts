@@ -30,6 +30,8 @@ export class RecordTable {
   lineCount = 0;
   skippedLines = 0;
   malformed: MalformedRecord[] = [];
+  /** The columns that have been read as numbers, and held nothing else. */
+  numberColumns: number[] = [];
   bytes!: Buffer;
   words!: Int32Array;
   /** The address of the free space to which cells are unescaped, or 0 until one needs it. */
@@ -60,7 +62,7 @@ export class RecordTable {
     this.scratch = 0;
     this.bounds = arena.allocate(((capacity + 1) * stride + SPARE_BOUNDS) * 4);
     const { bytes, words } = heap();
-    [this.bytes, this.words, this.malformed] = [bytes, words, []];
+    [this.bytes, this.words, this.malformed, this.numberColumns] = [bytes, words, [], []];
     words[this.counts] = words[this.counts + 1] = this.skippedLines = 0;
     // A last CR may be half a line end.
     const limit = !isLast && bytes[end - 1] === CR ? end - 1 : end;

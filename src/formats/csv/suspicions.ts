@@ -83,7 +83,8 @@ function repeatedHeader(table: RecordTable): Detector {
   const header = (spec.header ?? []).map(plain);
   const letters = headerLetters(spec);
   return {
-    mayShow: () => true,
+    // A name with a letter that no number has would have been met in a column of numbers.
+    mayShow: () => !table.numberColumns.some((column) => /[a-df-z]/.test(header[column] ?? '')),
     skip: (row, to) =>
       withArena((arena) => table.scanner()?.nextHeader(row, to, table.rows, arena.addressOf(letters), letters.length)),
     shows: (row) =>
