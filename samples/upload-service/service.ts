@@ -52,9 +52,11 @@ export async function createService(options: ServiceOptions): Promise<FastifyIns
       if (isAllLoaded) await rm(pathOf(id));
       return { status, records: tables[0]?.records, notices, toCorrect: isAllLoaded ? null : `/returns/${id}` };
     } catch (error) {
+      if (error instanceof RowgateError && error.code.startsWith('INPUT_'))
+        return reply.code(422).send({ error: error.message });
       // Any other error is ours, and its message is not for the sender.
-      if (!(error instanceof RowgateError && error.code.startsWith('INPUT_'))) throw error;
-      return reply.code(422).send({ error: error.message });
+      request.log.error(error);
+      return reply.code(500).send({ error: 'Nothing was loaded. The reason is in our log.' });
     }
   });
 

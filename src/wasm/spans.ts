@@ -37,16 +37,23 @@ export function addressesOf({ bytes, starts, ends }: Spans): [bytes: number, sta
 
 /** The same cells in the heap. Only what is not there yet is copied. */
 export function placeSpans(spans: Spans, length: number, arena: Arena): Spans {
-  const { bytes } = spans;
-  const isPlaced = heap().holds(bytes);
+  const isPlaced = heap().holds(spans.bytes);
   if (!kernels() || (isPlaced && heap().holds(spans.starts) && heap().holds(spans.ends))) return spans;
-  const starts = wordsOf(arena.copy(spans.starts.subarray(0, length)));
-  const ends = wordsOf(arena.copy(spans.ends.subarray(0, length)));
-  if (isPlaced) return { bytes, starts, ends };
+  return isPlaced ? copyPositions(spans, length, arena) : copySpans(spans, length, arena);
+}
+
+/** A copy in the heap, which may be changed. It takes only the bytes in use, since `bytes` may be the whole heap. */
+export function copySpans(spans: Spans, length: number, arena: Arena): Spans {
+  const { bytes, starts, ends } = copyPositions(spans, length, arena);
   const { least, most } = measureSpans({ bytes, starts, ends }, length, arena);
   for (const positions of least > 0 ? [starts, ends] : [])
     kernels()!.shiftPositions(positions.byteOffset, length, least);
   return { bytes: arena.copy(bytes.subarray(least, most)), starts, ends };
+}
+
+function copyPositions({ bytes, starts, ends }: Spans, length: number, arena: Arena): Spans {
+  const copy = (positions: Int32Array): Int32Array => wordsOf(arena.copy(positions.subarray(0, length)));
+  return { bytes, starts: copy(starts), ends: copy(ends) };
 }
 
 /** At least the cells' total size. */

@@ -49,6 +49,13 @@ test('the valid side has the declared names, and each value as it was read', asy
   await expect(gate('valid.tsv')).rejects.toThrow("--typed can't write");
 });
 
+test('numerals with a decimal comma take no more memory as the batches go by', async () => {
+  const items = `${ITEMS}${Array.from({ length: 400 }, (_, at) => `${at + 10};;1;${at},5;0;\n`).join('')}`;
+  const folder = scratch({ 'rules.yml': SUPPLIER, 'items.csv': items });
+  await gateIn(folder, 'items.csv')('valid.csv', { blockSize: 200, threads: 1 });
+  expect(folder.read('valid.csv')).toContain('409,,1.00,399.5,false,\n');
+});
+
 test('cells that are copied as they stand come out as if they had been written again', async () => {
   const CELLS = {
     integer: ['7', '-12', '0', '', '-0', '007', '+7', '7.0', '"7"', ' 7'],

@@ -84,7 +84,7 @@ test('a messy workbook is loaded, and its rejects are returned, corrected and ac
 test('a file of which the database refuses one record loads none', async () => {
   const { query, upload, loaded } = await start();
   await query('alter table prices add constraint cheap check (price > 10)');
-  expect((await upload(PRICE_LIST)).error).toContain('cheap');
+  expect(await upload(PRICE_LIST)).toEqual({ error: expect.stringContaining('Nothing was loaded') });
   expect(await loaded()).toEqual([]);
   expect(await upload(readFileSync('samples/upload-service/prices.csv'))).toMatchObject({ status: 'fail', records: 4 });
   expect(await loaded()).toEqual(['00101|Tools|Claw hammer|12.50|2025-03-02']);

@@ -7,7 +7,7 @@ import { isDateLike } from '../../expression/binding/types.js';
 import { textColumn } from '../../formats/text-column.js';
 import type { Arena } from '../../wasm/arena.js';
 import { heap, kernels } from '../../wasm/heap.js';
-import { addressesOf, formatVector, placeSpans, VECTOR_FORMS } from '../../wasm/spans.js';
+import { addressesOf, copySpans, formatVector, placeSpans, VECTOR_FORMS } from '../../wasm/spans.js';
 import { hasVectorScale } from '../records/number-reading.js';
 import type { TypedColumn } from '../records/typed-column.js';
 
@@ -87,7 +87,7 @@ function kernelCells(column: TypedColumn, length: number, arena: Arena): { spans
   // JSON's own numbers have a point, whatever its strings have.
   if (!isNumeral(type) || (mark !== '.' && column.source.isJsonLiteral)) return leaveAll();
   const own = column.spans();
-  const spans = mark === '.' ? own : { ...own, bytes: arena.copy(own.bytes) };
+  const spans = mark === '.' ? own : copySpans(own, length, arena);
   const left = arena.words(length);
   const count = kernels()!.listOddNumerals(...addressesOf(spans), length, mark.charCodeAt(0), left.byteOffset);
   return { spans, left: left.subarray(0, count) };
