@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parse as parseCsv } from 'csv-parse/sync';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { starterRules } from '../../src/authoring/init/starter-rules.js';
@@ -103,19 +104,25 @@ test('open sets get patterns, lengths and bounds, which the next file passes and
     email: `${word(index)}@example.com`,
     hash: (BigInt(index + 99) ** 23n).toString(16).slice(0, 32),
     note: index % 50 === 0 ? null : word(index),
-    amount: index + 0.5,
-    temperature: index % 30,
+    amount: ((index * 77) % 200) + 0.5,
+    weight: index % 30 === 0 ? 'n.a.' : `${index} kg`,
+    odometer: index ** 3,
+    windfall: index === 9 ? 900 : 1 + (index % 7),
+    temperature: (index * 11) % 30,
   });
   const { named, own, run } = await init({ t: times(200, record) });
   expect(named('pattern_t_')).toEqual({
     id: { regex: '^ORD-[0-9]+$' },
     zip: { regex: '^[0-9]{5}$', warn_if: '> 3%', error_if: '> 3%' },
     share: { regex: '^[0-9]+[.][0-9]+%$', row_condition: '"Share" is not null' },
+    weight: { regex: '^([0-9]+ kg|n[.]a[.])$' },
     email: { regex: '^[^@ ]+@[^@ ]+[.][^@ ]+$' },
   });
   expect(named('length_t_')).toEqual({ hash: { value: 32 }, note: { max_value: 50 } });
   expect(named('accepted_range_t_')).toEqual({
     amount: { min_value: 0, max_value: 2000 },
+    odometer: { min_value: 0 },
+    windfall: { min_value: 0 },
     temperature: { min_value: -500, max_value: 500 },
   });
   expect(named('not_null_t_')).toEqual({ note: { warn_if: '> 7%', error_if: '> 7%' } });
@@ -127,6 +134,62 @@ test('open sets get patterns, lengths and bounds, which the next file passes and
     ...['accepted_range_t_amount', 'length_t_hash', 'not_null_t_note'],
     ...['pattern_t_email', 'pattern_t_id', 'pattern_t_share'],
   ]);
+});
+
+test('a pattern from a few values only warns at first', async () => {
+  const records = times(40, (id) => ({ id, part: `P-${id}` }));
+  const { run } = await init({ t: records });
+  records[0].part = 'Q7';
+  expect(await run({ t: records })).toEqual({ pattern_t_part: 'warn' });
+  for (const each of records.slice(0, 10)) each.part = 'Q7';
+  expect(await run({ t: records })).toEqual({ pattern_t_part: 'fail' });
+});
+
+test('a column with some NULLs warns when it has mostly NULLs', async () => {
+  const records = (isNull) => times(100, (id) => ({ id, size: isNull(id % 10) ? null : id % 7 }));
+  const { run } = await init({ t: records((digit) => digit === 0) });
+  expect(await run({ t: records((digit) => digit < 3) })).toEqual({});
+  expect(await run({ t: records((digit) => digit > 0) })).toEqual({ mostly_filled_t_size: 'warn' });
+});
+
+const day = (index) => new Date(index * 86_400_000).toISOString().slice(0, 10);
+
+test.each([
+  ['an id', 'fail', (index) => ({ size: 1.5, order_id: index })],
+  ['a symbol and a date', 'fail', (index) => ({ symbol: cycle('AB', index), day: day(index >> 1) })],
+  ['a moment', 'warn', (index) => ({ at: `${day(index)} 10:00`, size: 1.5 })],
+  ['a later column of text', 'warn', (index) => ({ size: 1.5, title: word(index) })],
+  ['the whole record', 'warn', (index) => ({ width: index + 0.5, height: 1.5 })],
+])('a repeat of %s gives %s', async (_, status, record) => {
+  const records = times(100, record);
+  const { run } = await init({ t: records });
+  expect(Object.values(await run({ t: [...records, records[0]] }))).toEqual([status]);
+});
+
+test('any text passes the pattern or length that was made from it', async () => {
+  const marks = [...' /:.,%+#()@$-_*\\\'"\n', 'é', '😀', '{{', 'ab', 'X', 'n/a'].map((mark) => () => mark);
+  const part = fc.constantFrom(
+    String,
+    (index) => `${index}`.padStart(3, '0'),
+    (index) => cycle('ABCDEFGHIJK', index),
+    word,
+  );
+  const shape = fc.array(fc.oneof(part, fc.constantFrom(...marks)), { minLength: 1, maxLength: 4 });
+  const column = fc.array(shape, { minLength: 1, maxLength: 3 });
+  await fc.assert(
+    fc.asyncProperty(fc.array(column, { minLength: 10, maxLength: 10 }), async (columns) => {
+      const cell = (shapes, index) =>
+        cycle(shapes, index)
+          .map((each) => each(index))
+          .join('');
+      const records = times(110, (index) =>
+        Object.fromEntries(columns.map((shapes, place) => [`c${place}`, index === place ? null : cell(shapes, index)])),
+      );
+      const { own, text } = await init({ t: records });
+      expect(own, text).toEqual({});
+    }),
+    { seed: 1, numRuns: 20 },
+  );
 });
 
 test('relationships are proposed from names or from text values, and orphans warn', async () => {

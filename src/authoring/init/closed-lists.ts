@@ -10,8 +10,8 @@ const SHORT_LIST = 12;
 const LEAST_RUNS_EACH = 3;
 /** The share of values that were met only once estimates the chance that the next one is new (Good–Turing). */
 const MOST_NEW_SHARE = 0.02;
-/** A set with a value rarer than this probably has rarer ones still. */
-const RARE_SHARE = 0.01;
+/** A set with a value rarer than this, like a long one, may well have values that were not met. */
+const RARE_SHARE = 0.02;
 const MOST_MISSPELT_SHARE = 0.2;
 const LEAST_THINGS = 5;
 const MOST_COLUMNS_COMPARED = 100;
@@ -86,7 +86,10 @@ function candidateOf(draft: ColumnDraft, stats: ColumnStats): Candidate {
     fleeting.length <= Math.max(1, values.length / 4) &&
     newShare <= MOST_NEW_SHARE;
   const fewest = Math.min(...counts);
-  const rare = Math.max(fleetingRecords, fewest < records * RARE_SHARE ? fewest : 0);
+  const rare = Math.max(
+    fleetingRecords,
+    fewest < records * RARE_SHARE || values.length > SHORT_LIST ? Math.min(fewest, records * RARE_SHARE) : 0,
+  );
   return { ...column, newShare, list: isClosed ? { values, rare } : undefined };
 }
 

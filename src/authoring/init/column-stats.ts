@@ -9,17 +9,22 @@ const MOST_CATEGORIES = 256;
 const LONGEST_CATEGORY = 80;
 /** Once this many values are plain text, the column is text and the rest are not examined. */
 const SURELY_TEXT = 1000;
-const ZERO = /^0(?:[.,]0*)?$/;
+const LARGEST_KEPT = 10;
 export const NUMBER_KINDS: readonly ValueKind[] = ['integer', 'bigint', 'decimal', 'float'];
 
-interface Category {
+/** What a value's text says. `number` is NaN for anything but a number. */
+interface Reading {
+  readonly kind: ValueKind;
+  readonly number: number;
+}
+
+interface Category extends Reading {
   count: number;
   /** How many unbroken runs of records hold it. */
   runs: number;
   /** Where it was first and last met, among the column's values. */
   readonly first: number;
   last: number;
-  readonly kind: ValueKind;
   readonly isString: boolean | undefined;
 }
 
@@ -41,6 +46,10 @@ export class ColumnStats {
   least = Number.POSITIVE_INFINITY;
   most = Number.NEGATIVE_INFINITY;
   zeros = 0;
+  /** The ten largest numbers, without their signs, in falling order. */
+  readonly largest: number[] = [];
+  /** How many numbers were larger than all before them. */
+  peaks = 0;
   /** Some number or boolean was stored as a string, such as `"12"` in JSON. */
   hasQuotedLiterals = false;
   /** Some date is written in a way that no `dateOrders` could read. */
@@ -74,29 +83,38 @@ export class ColumnStats {
   /** @param isString Undefined where the format does not say, as in CSV. */
   private addValue(text: string, isString: boolean | undefined): void {
     const known = this.categories?.get(text);
-    const kind = known && known.isString === isString ? known.kind : this.examine(text, isString);
+    const { kind, number } = known && known.isString === isString ? known : this.examine(text, isString);
     this.kinds.set(kind, (this.kinds.get(kind) ?? 0) + 1);
-    if (ZERO.test(text)) this.zeros++;
+    if (!Number.isNaN(number)) this.addSize(Math.abs(number));
     const place = this.values - 1;
     if (known) {
       known.count++;
       if (known.last < place - 1) known.runs++;
       known.last = place;
     } else if (this.categories?.size === MOST_CATEGORIES || text.length > LONGEST_CATEGORY) this.categories = undefined;
-    else this.categories?.set(text, { count: 1, runs: 1, first: place, last: place, kind, isString });
+    else this.categories?.set(text, { count: 1, runs: 1, first: place, last: place, kind, number, isString });
   }
 
-  private examine(text: string, isString: boolean | undefined): ValueKind {
+  private addSize(size: number): void {
+    const { largest } = this;
+    if (size === 0) this.zeros++;
+    if (size <= (largest[LARGEST_KEPT - 1] ?? 0)) return;
+    if (size > (largest[0] ?? 0)) this.peaks++;
+    const place = largest.findIndex((each) => each < size);
+    largest.splice(place < 0 ? largest.length : place, 0, size);
+    if (largest.length > LARGEST_KEPT) largest.pop();
+  }
+
+  private examine(text: string, isString: boolean | undefined): Reading {
     const parseOptions = isString === false ? this.standard : this.parseOptions;
     const kind = this.orderedDateKind(text, parseOptions) ?? kindOf(text, parseOptions);
     if (kind === 'text') this.firstText ??= text.slice(0, LONGEST_CATEGORY);
-    if (kind === 'boolean' || NUMBER_KINDS.includes(kind)) {
-      this.hasQuotedLiterals ||= isString === true;
-      const number = Number(standardNumeral(trimSpaces(text), parseOptions));
-      this.least = Math.min(this.least, number);
-      this.most = Math.max(this.most, number);
-    }
-    return kind;
+    if (kind !== 'boolean' && !NUMBER_KINDS.includes(kind)) return { kind, number: Number.NaN };
+    this.hasQuotedLiterals ||= isString === true;
+    const number = Number(standardNumeral(trimSpaces(text), parseOptions));
+    this.least = Math.min(this.least, number);
+    this.most = Math.max(this.most, number);
+    return { kind, number };
   }
 
   /** Classifies a date such as `01/02/2025`, and narrows down whether the column has the day or the month first. */

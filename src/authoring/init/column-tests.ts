@@ -1,25 +1,38 @@
 import { counted } from '../../report/terminal-text.js';
 import { wordsOf } from './column-type.js';
-import type { ClosedList, ColumnDraft, Relationship, TableDraft, TextForm } from './draft.js';
-import { threshold } from './slack.js';
+import {
+  type ClosedList,
+  type ColumnDraft,
+  LEAST_VALUES,
+  MANY_VALUES,
+  type Relationship,
+  type TableDraft,
+  type TextForm,
+} from './draft.js';
+import { isSureKey } from './find-key.js';
+import { chanceRepeats, threshold } from './slack.js';
 import { sqlName } from './sql-name.js';
 import { block, comment, list, scalar, test } from './yaml-text.js';
 
-/** With more NULLs than this share, the column is one that may be left empty. */
+/** With NULLs in up to this share of the records, each is taken for a fault. */
 const FEW_NULLS = 0.05;
+/** With up to this share, the column may be left empty, but not in most records. */
+const SOME_NULLS = 0.2;
 
 /** A column's `data_tests`, or nothing. */
 export function columnTests(column: ColumnDraft, table: TableDraft): string[] {
   const { name, key, columns } = table;
   const isKey = key.length === 1 && key[0] === column;
-  const plain = [...(isKey ? ['unique'] : []), ...(column.nulls === 0 ? ['not_null'] : [])];
+  const isSure = isKey && isSureKey(key, columns);
+  const plain = [...(isSure ? ['unique'] : []), ...(column.nulls === 0 ? ['not_null'] : [])];
   const isAlike = (other: ColumnDraft): boolean => other !== column && inTestNames(other) === inTestNames(column);
   const needsNames = columns.some(isAlike);
   const label = wordsOf(`${name}_${column.name}${needsNames ? `_${columns.indexOf(column) + 1}` : ''}`).replace(
     /_$/,
     '',
   );
-  const others = [...fewNullsTest(column, label), ...valuesTest(column, table, label)];
+  const unique = isKey && !isSure ? test('unique', `unique_${label}`, [], chanceRepeats(column.values)) : [];
+  const others = [...unique, ...nullsTest(column, label), ...valuesTest(column, table, label)];
   if (others.length === 0 && !needsNames) return plain.length === 0 ? [] : list('data_tests', plain);
   const own = plain.flatMap((rule) => (needsNames ? test(rule, `${rule}_${label}`, []) : [`- ${rule}`]));
   return block('data_tests', [...own, ...others]);
@@ -30,10 +43,11 @@ function inTestNames({ name }: ColumnDraft): string {
   return name.replaceAll(/[^a-z\d]/gi, '').toLowerCase();
 }
 
-function fewNullsTest({ nulls, values, optional }: ColumnDraft, label: string): string[] {
+function nullsTest({ nulls, values, optional }: ColumnDraft, label: string): string[] {
   const records = nulls + values;
-  if (nulls === 0 || optional || nulls > records * FEW_NULLS) return [];
-  return test('not_null', `not_null_${label}`, [], passUpTo(nulls, records));
+  if (nulls === 0 || optional || records < LEAST_VALUES || nulls > records * SOME_NULLS) return [];
+  if (nulls <= records * FEW_NULLS) return test('not_null', `not_null_${label}`, [], passUpTo(nulls, records));
+  return test('dbt_utils.not_null_proportion', `mostly_filled_${label}`, ['at_least: 0.5'], ['severity: warn']);
 }
 
 /** The one test that says most about the column's values. */
@@ -63,7 +77,7 @@ function listTest(column: ColumnDraft, { values, rare }: ClosedList, label: stri
   const config = warnUpTo(misspelt + rare, column.values);
   return [
     ...(misspelt > 0 ? [comment('The likely misspellings are left out, and will warn.')] : []),
-    ...(rare > 0 ? [comment('Some values are rare, so a few new ones only warn.')] : []),
+    ...(rare > 0 ? [comment('The set may have rarer values, so a few new ones only warn.')] : []),
     ...test('accepted_values', `accepted_values_${label}`, list('values', quoted), config),
   ];
 }
@@ -84,7 +98,7 @@ function formTest(column: ColumnDraft, form: TextForm, label: string): string[] 
       'dbt_expectations.expect_column_values_to_match_regex',
       `pattern_${label}`,
       [`regex: ${scalar(regex)}`, ...filled],
-      passUpTo(strays, column.values),
+      strays === 0 && column.values < MANY_VALUES ? warnUpTo(1, column.values) : passUpTo(strays, column.values),
     ),
   ];
 }

@@ -7,8 +7,10 @@ import type { TableStats } from './table-stats.js';
 
 /** With fewer values than this, no list, pattern, length or range is proposed. */
 export const LEAST_VALUES = 20;
-/** It takes this many values to say how large they get. */
-const LEAST_FOR_SIZE = 100;
+/** It takes this many values to say how large they get, or that no other shape will come. */
+export const MANY_VALUES = 100;
+/** If the largest number is this many times the tenth largest, a far larger one would be no surprise. */
+const LONG_TAIL = 4;
 const SIZE_SLACK = 10;
 const LARGEST_BOUND = 1e15;
 /** Quantities that can fall below zero, even if they have not yet. */
@@ -54,23 +56,30 @@ export function draftColumn(stats: ColumnStats, table: TableStats): ColumnDraft 
  * Proposes natural bounds, such as zero or ±90 for a latitude, and otherwise ones that only something like a change
  * of unit would break. The observed minimum and maximum would fail on the next file.
  */
-function rangeOf({ name, least, most, values, zeros }: ColumnStats): Range | undefined {
+function rangeOf(stats: ColumnStats): Range | undefined {
+  const { name, least, most } = stats;
   const words = wordsOf(name);
   const limit = COORDINATES.find((coordinate) => coordinate.name.test(words))?.limit;
   if (limit !== undefined) return -limit < least && most < limit ? { min: -limit, max: limit } : undefined;
   const size = Math.max(-least, most) * SIZE_SLACK;
   if (!Number.isFinite(size)) return undefined;
   const isSigned = least < 0 || SIGNED_NAME.test(words);
-  // Ids grow without limit. A constant, or a column that is mostly zero, has shown little of its size.
-  const isSized = values - zeros >= LEAST_FOR_SIZE && least < most && size < LARGEST_BOUND && !isNamedAsKey(name);
-  if (!isSized) return isSigned ? undefined : { min: 0 };
+  if (size >= LARGEST_BOUND || !showsSize(stats)) return isSigned ? undefined : { min: 0 };
   const max = roundedUp(Math.max(size, SIZE_SLACK));
   return { min: isSigned ? -max : 0, max };
 }
 
+/** Ids and rising numbers grow without limit. A constant, or a column that is mostly zero, has shown little. */
+function showsSize({ name, least, most, values, zeros, largest, peaks }: ColumnStats): boolean {
+  if (values - zeros < MANY_VALUES || least === most || isNamedAsKey(name)) return false;
+  // In random order, n numbers have about ln n peaks.
+  const isRising = peaks > 4 * Math.log(values);
+  return !isRising && largest[0]! <= largest.at(-1)! * LONG_TAIL;
+}
+
 export interface ClosedList {
   readonly values: readonly string[];
-  /** The records whose value is so rare that the next file may have others like it. */
+  /** About how many records of a file like this one may hold a new value. */
   readonly rare: number;
 }
 

@@ -29,6 +29,17 @@ export async function findKey(table: TypedTable): Promise<ColumnDraft[]> {
   return [];
 }
 
+/**
+ * Whether the columns are unique by design, as an id is, or a symbol with a date. Names, moments and long
+ * combinations may be so by chance.
+ */
+export function isSureKey(key: readonly ColumnDraft[], columns: readonly ColumnDraft[]): boolean {
+  if (key.some(({ name, sql }) => isNamedAsKey(name) || sql === 'uuid')) return true;
+  if (key.some(({ sql }) => sql?.includes('time'))) return false;
+  if (key.length === 1 && key[0] === columns[0]) return true;
+  return key.length <= 2 && key.some(({ name, sql }) => sql === 'date' || PERIOD_NAME.test(wordsOf(name)));
+}
+
 /** A note for a likelier key that has only a few duplicates, since that is probably the real key. */
 export async function nearKeyNote(table: TypedTable, key: readonly ColumnDraft[]): Promise<string | undefined> {
   const most = table.records * NEAR_KEY_SHARE;

@@ -29,17 +29,20 @@ export function findNearMisses({ categories, values }: ColumnStats): NearMiss[] 
   const outnumbers = (usual: Spelling, rare: Spelling, { share, times }: typeof TYPO): boolean =>
     isRare(rare, share) && usual.count >= rare.count * times;
   // Among codes such as LAX and LAS, one letter is an ordinary difference.
-  const areCodes = common.some((a, place) =>
-    common.slice(place + 1).some((b) => !outnumbers(a, b, TYPO) && isTypo(b.folded, a.folded)),
-  );
-  return spellings.flatMap((rare) => {
+  const areCodes = (): boolean =>
+    common.some((a, place) =>
+      common.slice(place + 1).some((b) => !outnumbers(a, b, TYPO) && isTypo(b.folded, a.folded)),
+    );
+  const misses = spellings.flatMap((rare) => {
     const meant = common.find((usual) =>
       usual.folded === rare.folded
         ? outnumbers(usual, rare, OTHER_CASE)
-        : !areCodes && outnumbers(usual, rare, TYPO) && isTypo(rare.folded, usual.folded),
+        : outnumbers(usual, rare, TYPO) && isTypo(rare.folded, usual.folded),
     );
     return meant ? [{ value: rare.value, count: rare.count, meant: meant.value }] : [];
   });
+  const sameLetters = misses.filter(({ value, meant }) => fold(value) === fold(meant));
+  return sameLetters.length < misses.length && areCodes() ? sameLetters : misses;
 }
 
 function fold(value: string): string {

@@ -3,7 +3,8 @@ import { STANDARD_INPUT } from '../../run/inputs/assign-inputs.js';
 import { columnTests } from './column-tests.js';
 import { wordsOf } from './column-type.js';
 import type { ColumnDraft, TableDraft } from './draft.js';
-import { threshold } from './slack.js';
+import { isSureKey } from './find-key.js';
+import { chanceRepeats, threshold } from './slack.js';
 import { sqlName } from './sql-name.js';
 import { block, comment, item, list, scalar, test } from './yaml-text.js';
 
@@ -32,7 +33,7 @@ function modelLines(table: TableDraft): string[] {
     paths.length > 1 ? counted(paths.length, 'file') : paths[0] === STANDARD_INPUT ? 'standard input' : paths[0];
   const hasPrimaryKey = key.length > 0 && key.every(({ nulls }) => nulls === 0);
   return [
-    ...[`${counted(records, 'record')} in ${origin}.`, ...keyNotes(key), ...notes].map(comment),
+    ...[`${counted(records, 'record')} in ${origin}.`, ...keyNotes(table), ...notes].map(comment),
     ...item([
       `name: ${scalar(name)}`,
       ...settings(tableSettings(table)),
@@ -46,10 +47,13 @@ function modelLines(table: TableDraft): string[] {
   ];
 }
 
-function keyNotes(key: readonly ColumnDraft[]): string[] {
+function keyNotes({ key, columns }: TableDraft): string[] {
   if (key.length === 0) return ['No key was found: no likely columns tell all the records apart.'];
   const nullable = key.find(({ nulls }) => nulls > 0);
-  return nullable ? [`There is no primary key, since ${nullable.name} has NULLs. Its uniqueness is still tested.`] : [];
+  return [
+    ...(nullable ? [`There is no primary key, since ${nullable.name} has NULLs. Its uniqueness is still tested.`] : []),
+    ...(isSureKey(key, columns) ? [] : ['The key may be unique by chance, so a few repeats only warn.']),
+  ];
 }
 
 function settings(lines: readonly string[]): string[] {
@@ -111,8 +115,9 @@ function tableTests(table: TableDraft): string[] {
       list('combination_of_columns', parts.map(sqlName)),
       config,
     );
-  if (key.length > 1) return unique(key, []);
-  if (copies?.keys === 0) return [comment('No whole record is repeated.'), ...unique(columns, [])];
+  const tolerant = chanceRepeats(records - malformed);
+  if (key.length > 1) return unique(key, isSureKey(key, columns) ? [] : tolerant);
+  if (copies?.keys === 0) return [comment('No whole record is repeated.'), ...unique(columns, tolerant)];
   if (copies !== undefined) {
     const remark = comment(`${counted(copies.keys, 'whole record')} had a copy. More than that warn.`);
     const most = threshold(copies.records, records - malformed);

@@ -11,3 +11,8 @@ export function threshold(found: number, total: number): string {
   const percent = Math.ceil((100 * (2 * found + 2 * Math.sqrt(found) + 1)) / total);
   return `"> ${Math.min(percent, MOST_PERCENT)}%"`;
 }
+
+/** The config for a test of uniqueness that may hold by chance: a few records that agree only warn. */
+export function chanceRepeats(total: number): string[] {
+  return [`error_if: ${threshold(4, total)}`];
+}

@@ -23,8 +23,10 @@ export async function starterRules(options: RunOptions): Promise<string> {
   const { clock, allowance } = settingsOf({ ...options, threads: 1 }, identity);
   const scratch = new Scratch(allowance);
   try {
+    // One log for all the tables, since each log keeps buffers and a file of its own.
+    const log = new BatchLog(scratch);
     const tables: DraftedTable[] = [];
-    for (const [name, paths] of named) tables.push(await draftTable(name, paths, options, clock, scratch));
+    for (const [name, paths] of named) tables.push(await draftTable(name, paths, options, clock, scratch, log));
     const parents = await findRelationships(tables);
     return rulesText(tables.map(({ draft }) => ({ ...draft, parents })));
   } finally {
@@ -38,23 +40,25 @@ async function draftTable(
   options: RunOptions,
   clock: Clock,
   scratch: Scratch,
+  log: BatchLog,
 ): Promise<DraftedTable> {
   const table = { ...bareTable(name), reading: options.reading ?? {} };
   const inputs = new TableInputs(table, paths, options, clock.timezone);
-  const batches = new BatchLog(scratch);
+  const firstBatch = log.length;
   const stats = new TableStats(table, clock);
   const wait = pace([], options.signal);
   try {
     for await (const input of inputs.parts()) {
       const before = stats.records;
       for await (const captured of stats.read(input)) {
-        batches.append(captured);
+        log.append(captured);
         scratch.rebalance();
         options.onProgress?.({ table: name, records: stats.records, share: input.progress(stats.records - before) });
         await wait();
       }
     }
     const columns = stats.columns().map((column) => draftColumn(column, stats));
+    const batches = { length: log.length - firstBatch, read: (index: number) => log.read(firstBatch + index) };
     const typed = new TypedTable(columns, stats.wellFormed, { table, clock, batches, scratch, pace: wait });
     const key = await findKey(typed);
     const copies = key.length === 0 ? await countCopies(typed) : undefined;

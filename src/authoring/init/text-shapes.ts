@@ -11,6 +11,7 @@ const MOST_STRAY_SHARE = 0.01;
 /** How many distinct values it takes to believe in a shape with digits, and in one of letters alone or in a length. */
 const LEAST_WITH_DIGITS = 5;
 const LEAST_DISTINCT = 10;
+const LEAST_PLACEHOLDERS = 3;
 const LONGEST_SHAPED = 60;
 const LONGEST_ABBREVIATION = 4;
 /** Shorter values may all have one length by chance. */
@@ -73,12 +74,15 @@ class TextShapes {
 
   private pattern(): TextForm | undefined {
     const shapes = [...(this.shapes?.values() ?? [])].sort((a, b) => b.count - a.count);
-    const usual = shapes.slice(0, MOST_ALTERNATIVES).filter(({ count }) => count >= this.values * LEAST_SHAPE_SHARE);
+    const usual = shapes
+      .slice(0, MOST_ALTERNATIVES)
+      .filter(({ count, placeholder }) => count >= this.values * (placeholder ? MOST_STRAY_SHARE : LEAST_SHAPE_SHARE));
     const strays = usual.reduce((rest, { count }) => rest - count, this.values);
-    const patterns = usual.map((shape) => shape.pattern(this.isCode));
+    const patterns = usual.map((shape) => shape.placeholder ?? shape.pattern(this.isCode));
     if (strays > this.values * MOST_STRAY_SHARE || patterns.includes(undefined)) return undefined;
+    if (usual.every(({ placeholder }) => placeholder)) return undefined;
     const regex = patterns.length === 1 ? `^${patterns[0]}$` : `^(${patterns.join('|')})$`;
-    const [stray] = shapes[usual.length]?.distinct ?? [];
+    const [stray] = shapes.find((shape) => !usual.includes(shape))?.distinct ?? [];
     return { kind: 'pattern', regex, strays, stray: stray?.slice(0, LONGEST_SHAPED) };
   }
 
@@ -90,6 +94,10 @@ class TextShapes {
     if (areCodes && shortest === longest && shortest >= SHORTEST_FIXED) return { kind: 'length', length: longest };
     return { kind: 'longest', length: roundedUp(Math.max(longest, SHORTEST_FIXED) * LENGTH_SLACK) };
   }
+}
+
+function literal(text: string): string {
+  return text.replaceAll(/[.+()$]/g, '[$&]');
 }
 
 function classOf(token: string): string {
@@ -116,6 +124,13 @@ class Shape {
     this.count++;
     if (this.distinct.size < LEAST_DISTINCT) this.distinct.add(text);
     for (const [place, token] of tokens.entries()) this.parts[place]!.add(token);
+  }
+
+  /** The pattern of a word such as `unknown` or `N/A`, if it recurs and is the only value of this shape. */
+  get placeholder(): string | undefined {
+    const { parts, distinct, count } = this;
+    if (distinct.size > 1 || count < LEAST_PLACEHOLDERS || parts.length === 0) return undefined;
+    return parts.some(({ kind }) => kind === '9') ? undefined : literal([...distinct][0]!);
   }
 
   pattern(isCode: boolean): string | undefined {
@@ -163,7 +178,7 @@ class Part {
     const width = longest === 1 ? '' : `{${longest}}`;
     // A counter with no leading zeros will grow longer.
     if (this.kind === '9') return `[0-9]${hasOneWidth && (this.isPadded || isCode) ? width : '+'}`;
-    if (this.kind !== 'a') return /[.+()$]/.test(first) ? `[${first}]` : first;
+    if (this.kind !== 'a') return literal(first);
     if (this.isConstant && longest > 1) return first;
     if (longest > LONGEST_ABBREVIATION) return undefined;
     return `[${this.hasUpper ? 'A-Z' : ''}${this.hasLower ? 'a-z' : ''}]${hasOneWidth ? width : '+'}`;

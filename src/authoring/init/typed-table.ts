@@ -17,7 +17,7 @@ import { planOf } from './table-stats.js';
 interface KeptTable {
   readonly table: Table;
   readonly clock: Clock;
-  readonly batches: BatchLog;
+  readonly batches: Pick<BatchLog, 'length' | 'read'>;
   readonly scratch: Scratch;
   readonly pace: Pace;
 }
