@@ -7,7 +7,7 @@ import { cellLists, expectExactNumbers } from './csv/exact-numbers.js';
 import { spanTexts } from './csv/reading.js';
 
 it('never disagrees with the exact reader, in WebAssembly or JavaScript', () => {
-  fc.assert(fc.property(cellLists, expectExactNumbers), { seed: 1, numRuns: 700 });
+  fc.assert(fc.property(cellLists, expectExactNumbers), { seed: 1, numRuns: 900 });
 });
 
 it.each([

@@ -19,9 +19,8 @@ const TRIAL_RECORDS = 4;
 const MOST_TRIALS = 64;
 
 export async function createCsvDecoder(spec: CsvSpec): Promise<Decoder> {
-  const readColumns = isScannable(spec.syntax)
-    ? columnScanner()
-    : (await import('./general-reader.js')).readWithCsvParse;
+  const general = isScannable(spec.syntax) ? undefined : await import('./general-reader.js');
+  const usual = new Map<string, ColumnRead>();
   const table = new RecordTable(spec);
   const suspicions = suspicionFinder(table);
   const places = new Map<string, number | undefined>(spec.names.map((name, index) => [name, index]));
@@ -29,8 +28,8 @@ export async function createCsvDecoder(spec: CsvSpec): Promise<Decoder> {
     if (!places.has(name)) places.set(name, matchColumn(name, spec.names)[0]);
     return places.get(name);
   };
-  const batchOf = (arena: Arena): Batch => {
-    const columnAt = readColumns(table, arena);
+  const batchOf = (arena: Arena, reader: ColumnReader): Batch => {
+    const columnAt = general?.readWithCsvParse(table) ?? ((index) => new ScannedColumn(table, arena, reader, index));
     const columns = new Map<number, Column>();
     return {
       length: table.length,
@@ -56,22 +55,15 @@ export async function createCsvDecoder(spec: CsvSpec): Promise<Decoder> {
   const scanner: RangeScanner = {
     guessStart: (text) => guessStart(table, text),
     scan(text, mostRecords, line, arena) {
-      const end = table.load(text, mostRecords, line, arena);
+      const reader = new ColumnReader(table, arena, usual);
+      const end = table.load(text, mostRecords, line, arena, () => reader.catchUp());
       requireUtf8(table.bytes.subarray(text.start, end), spec.name, line);
-      return { batch: batchOf(arena), end };
+      return { batch: batchOf(arena, reader), end };
     },
   };
   return {
     isText: true,
     batches: (block, line) => textBatches(scanner, block as Uint8Array | FileRange, spec.file, line),
-  };
-}
-
-function columnScanner(): (table: RecordTable, arena: Arena) => (index: number) => Column {
-  const usual = new Map<string, ColumnRead>();
-  return (table, arena) => {
-    const reader = new ColumnReader(table, arena, usual);
-    return (index) => new ScannedColumn(table, arena, reader, index);
   };
 }
 

@@ -15,6 +15,10 @@ const NULL_BOUND = 2;
 /** The scanner notes some bounds beyond the last that it finds. */
 const SPARE_BOUNDS = 128;
 
+/** This much text, with its bounds, fits the cache of one core. */
+const STRIP_BYTES = 2 ** 16;
+const FEWEST_STRIP_ROWS = 32;
+
 /** Where a column's first field has its start and its bound noted, and the steps to the next row's. */
 type ColumnPlace = [startAt: number, startStep: number, boundAt: number, boundStep: number, isPadded: number];
 
@@ -36,7 +40,11 @@ export class RecordTable {
   words!: Int32Array;
   /** The address of the free space to which cells are unescaped, or 0 until one needs it. */
   scratch = 0;
-  textBytes = 0;
+  private textBytes = 0;
+  /** While it loads: the most records and bytes that it can come to have, and the records that it likely will. */
+  capacity = 0;
+  mostTextBytes = 0;
+  likelyLength = 0;
   rows = 0;
   bounds = 0;
   /** The index in `words` of the running count of records. That of lines follows it. */
@@ -52,11 +60,21 @@ export class RecordTable {
     this.delimiterSize = Buffer.byteLength(spec.syntax.delimiter);
   }
 
-  /** Takes whole records from the start of the text, and gives the address after the last. */
-  load({ start, stop, end, isLast }: HeapText, most: number, firstLine: number, arena: Arena): number {
+  /**
+   * Takes whole records from the start of the text, and gives the address after the last.
+   * @param onStrip Called each time that `length` has grown by a strip of records, and at the end.
+   */
+  load(
+    { start, stop, end, isLast }: HeapText,
+    most: number,
+    firstLine: number,
+    arena: Arena,
+    onStrip?: () => void,
+  ): number {
     const { spec, walker, stride } = this;
     const capacity = Math.min(most, mostRecords(spec), stop - start);
     const counts = arena.allocate(8);
+    [this.capacity, this.mostTextBytes, this.length] = [capacity, end - start, 0];
     this.counts = counts >> 2;
     this.rows = arena.allocate(capacity * ROW_INTS * 4);
     this.scratch = 0;
@@ -69,11 +87,21 @@ export class RecordTable {
     // The scanner counts every line break.
     const scanner = spec.syntax.sheet ? undefined : this.scanner();
     let at = start;
+    let stripStart = start;
     while (at < stop) {
+      if (at - stripStart > STRIP_BYTES / 2 && words[this.counts]! - this.length >= FEWEST_STRIP_ROWS) {
+        this.length = words[this.counts]!;
+        this.likelyLength = (this.length * (stop - start)) / (at - start);
+        onStrip?.();
+        stripStart = at;
+      }
       // A record that ends within this reach is not too long.
-      if (scanner)
-        at = scanner.scan(at, Math.min(stop, at + spec.recordBytes), capacity, counts, this.rows, this.bounds);
+      const reach = Math.min(stop, at + Math.min(spec.recordBytes, STRIP_BYTES));
+      const from = at;
+      if (scanner) at = scanner.scan(at, reach, capacity, counts, this.rows, this.bounds);
       if (at >= stop || words[this.counts] === capacity) break;
+      // Most likely the strip's end stopped it, and not a record that is irregular.
+      if (at - from > STRIP_BYTES / 2) continue;
       walker.walk(bytes, at, limit, words, (this.bounds >> 2) + words[this.counts]! * stride, stride);
       const isTooLong = walker.textEnd - at > spec.recordBytes;
       if (isTooLong && at === start) throw recordTooLong(spec.name, firstLine, spec.recordBytes);
@@ -82,8 +110,9 @@ export class RecordTable {
       at = walker.end;
     }
     this.textBytes = at - start;
-    this.length = words[this.counts]!;
+    this.length = this.likelyLength = words[this.counts]!;
     this.lineCount = words[this.counts + 1]!;
+    onStrip?.();
     return at;
   }
 

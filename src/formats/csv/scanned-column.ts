@@ -4,7 +4,7 @@ import { heap } from '../../wasm/heap.js';
 import { gatherSpans } from '../../wasm/spans.js';
 import { decodeUnusual, MOMENT_KINDS } from '../decode-numbers.js';
 import { cellText } from './cell-text.js';
-import { type ColumnReader, NUMBERS, SPANS } from './column-reader.js';
+import { type ColumnReader, NUMBERS, SPANS, spansAt } from './column-reader.js';
 import type { RecordTable } from './record-table.js';
 import { markNulls, markSeedNulls, trimSpans } from './refine-spans.js';
 
@@ -32,7 +32,7 @@ export class ScannedColumn implements Column {
   text(row: number): string | null {
     if (this.cached || this.isRefined) {
       const { starts, ends } = this.spans();
-      return starts[row]! < 0 ? null : cellText(this.table.bytes, starts[row]!, ends[row]!);
+      return starts[row]! < 0 ? null : cellText(heap().bytes, starts[row]!, ends[row]!);
     }
     if (!this.locate(row)) return null;
     const text = cellText(this.table.bytes, this.start, this.end);
@@ -47,20 +47,17 @@ export class ScannedColumn implements Column {
     const scanner = table.scanner();
     const isScanned = scanner && !spec.syntax.trim;
     const read = isScanned && length > 0 ? this.reader.read({ column: this.index, kind: SPANS, scale: 0 }) : undefined;
-    const both = read ? new Int32Array(heap().buffer, read.address, length * 2 + 1) : arena.words(length * 2 + 1);
-    if (read?.unusualCount !== 0) {
+    // Refining can only shorten the cells, so their size stays a bound.
+    if (read?.unusualCount === 0) this.cached = spansAt(read.address, length, read.room);
+    else {
+      const both = arena.words(length * 2 + 1);
       table.reserveScratch(arena);
       if (!isScanned) this.writeSpans(both);
       else table.scratch = scanner.spans(...table.placeOf(this.index), length, 0, both.byteOffset, table.scratch);
+      const { size, ...spans } = spansAt(both.byteOffset, length);
+      this.cached = isScanned ? { ...spans, size } : spans;
     }
-    const { bytes } = table;
-    // Refining can only shorten the cells.
-    this.cached = {
-      bytes,
-      starts: both.subarray(0, length),
-      ends: both.subarray(length, -1),
-      ...(isScanned && { size: both[length * 2]! }),
-    };
+    const { bytes } = heap();
     if (spec.syntax.trim)
       trimSpans(bytes, this.cached, (row) => spec.keepQuotedEmpty && table.isQuoted(row, this.index));
     for (const nullValue of spec.nullValues) markNulls(this.cached, Buffer.from(nullValue));
@@ -74,16 +71,8 @@ export class ScannedColumn implements Column {
     if (scanner) {
       const { length } = rows;
       const out = arena.allocate(length * 8 + 4);
-      if (scanner.spans(...table.placeOf(this.index), length, rows.byteOffset, out, 0) === 0) {
-        const { buffer, words } = heap();
-        const size = words[(out >> 2) + length * 2]!;
-        return {
-          bytes: table.bytes,
-          starts: new Int32Array(buffer, out, length),
-          ends: new Int32Array(buffer, out + length * 4, length),
-          size,
-        };
-      }
+      if (scanner.spans(...table.placeOf(this.index), length, rows.byteOffset, out, 0) === 0)
+        return spansAt(out, length);
     }
     return gatherSpans(this.spans(), rows, arena);
   }

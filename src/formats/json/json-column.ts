@@ -1,6 +1,7 @@
 import type { Column, NumberReading, Numbers, Spans } from '../../data/batch.js';
 import type { Arena } from '../../wasm/arena.js';
 import * as codes from '../../wasm/assembly/json/codes.js';
+import { SHORT_CELL_BYTES } from '../../wasm/assembly/short-cell-bytes.js';
 import { heap, kernels } from '../../wasm/heap.js';
 import { gatherSpans } from '../../wasm/spans.js';
 import { cellText } from '../csv/cell-text.js';
@@ -56,7 +57,7 @@ export function findCells(
     length,
     entries.byteOffset,
     matches.length,
-    arena.allocate(matches.length * length * codes.SHORT_CELL_BYTES),
+    arena.allocate(matches.length * length * SHORT_CELL_BYTES),
   );
   return arrays.map(({ starts, ends, flags }, place) => {
     const size = entries[(place * codes.COLUMN_BYTES + codes.COLUMN_SIZE) / 4]!;

@@ -5,7 +5,7 @@ import { combineNumbers, floorOver, givesNull, mapNumbers, UNUSUAL } from './vec
 export const DAY: f64 = 86_400_000_000;
 const DAYS_PER_ERA: u32 = 146_097;
 /** From 0000-03-01 to 1970-01-01. Years that start in March have their leap day last. */
-const DAYS_TO_EPOCH = 719_468;
+export const DAYS_TO_EPOCH = 719_468;
 const YEAR_ONE: f64 = -719_162 * DAY;
 /** A double holds every whole second up to here, which is past the year 9999. */
 const FARTHEST: i64 = 1 << 58;

@@ -39,6 +39,12 @@ export function wholeOf(digits: v128): u64 {
   return u64(u32(eights)) * 100_000_000 + (eights >> 32);
 }
 
+/** The last two of four integers, as doubles. */
+@inline
+export function highPair(values: v128): v128 {
+  return f64x2.convert_low_i32x4_s(v128.shuffle<i64>(values, values, 1, 1));
+}
+
 @inline
 function foursOf(digits: v128): v128 {
   return i32x4.dot_i16x8_s(i16x8.shr_u(i16x8.mul(digits, v128.load32_splat(LANES, 8)), 8), v128.load32_splat(LANES, 12));

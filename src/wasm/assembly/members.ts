@@ -13,13 +13,22 @@ function headOf(text: u32, size: i32): v128 {
   return v128.and(v128.load(text), v128.load(16 - min(size, 16), FIRST_BYTES));
 }
 
-/** The slot that holds the text, or the empty one where it belongs. */
 @inline
+function hashOf(head: v128, size: i32): u64 {
+  return (u64(i64x2.extract_lane(head, 0)) + u64(size)) * 0xd6e8feb86659fd93 + u64(i64x2.extract_lane(head, 1));
+}
+
+@inline
+function indexOf(hash: u64, shift: u32): u32 {
+  return u32(((hash ^ (hash >> 32)) * 0x9e3779b97f4a7c15) >> 32) >> shift;
+}
+
+/** The slot that holds the text, or the empty one where it belongs. */
 function slotOf(table: u32, shift: u32, text: u32, size: i32): u32 {
   const head = headOf(text, size);
-  let hash = (u64(i64x2.extract_lane(head, 0)) + u64(size)) * 0xd6e8feb86659fd93 + u64(i64x2.extract_lane(head, 1));
+  let hash = hashOf(head, size);
   for (let at = 16; at < size; at += 8) hash = rotl(hash, 29) * 0xd6e8feb86659fd93 + load<u64>(text + min(at, size - 8));
-  let index = u32(((hash ^ (hash >> 32)) * 0x9e3779b97f4a7c15) >> 32) >> shift;
+  let index = indexOf(hash, shift);
   while (true) {
     const slot = table + index * SLOT_BYTES;
     let isSame = load<i32>(slot, 16) === size + 1 && !v128.any_true(v128.xor(head, v128.load(slot)));
@@ -42,7 +51,21 @@ export function addMember(table: u32, shift: u32, text: u32, size: i32): void {
 export function findMembers(bytes: u32, starts: u32, ends: u32, length: u32, table: u32, shift: u32, absent: u8, out: u32): void {
   for (const last = out + length; out < last; out++, starts += 4, ends += 4) {
     const start = load<i32>(starts);
-    if (start < 0) store<u8>(out, start === NULL_TEXT ? NULL : UNSURE);
-    else store<u8>(out, select<u8>(1, absent, load<u32>(slotOf(table, shift, bytes + start, load<i32>(ends) - start), 16) !== 0));
+    if (start < 0) {
+      store<u8>(out, start === NULL_TEXT ? NULL : UNSURE);
+      continue;
+    }
+    const size = load<i32>(ends) - start;
+    // The first slot settles most short texts. A branch on whether it matches would often be guessed wrong.
+    const head = headOf(bytes + start, size);
+    const slot = table + indexOf(hashOf(head, size), shift) * SLOT_BYTES;
+    const held = load<i32>(slot, 16);
+    const difference = (held ^ (size + 1)) | i8x16.bitmask(i8x16.ne(head, v128.load(slot)));
+    const isSettled = (min<u32>(held, difference) | u32(size > 16)) === 0;
+    store<u8>(out, select<u8>(1, absent, isSettled ? held !== 0 : isMember(table, shift, bytes + start, size)));
   }
+}
+
+function isMember(table: u32, shift: u32, text: u32, size: i32): bool {
+  return load<u32>(slotOf(table, shift, text, size), 16) !== 0;
 }

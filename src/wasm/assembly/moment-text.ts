@@ -1,11 +1,12 @@
 // Parses dates and times in ISO 8601.
 
 import { daysFromCivil, daysInMonth } from './calendar';
+import { digitValues, eightsOf, LAST_BYTES, nonDigits } from './digits';
 
 // As in MOMENT_KINDS of formats/decode-numbers.ts, where 1 is a timestamp with no offset.
 export const DATE = 0;
 export const INSTANT = 2;
-const TIME = 3;
+export const TIME = 3;
 export const WALL_CLOCK = 4;
 
 const SPACE: u8 = 0x20;
@@ -58,21 +59,30 @@ function timeOf(start: i32, size: i32): i64 {
 
 /** Adds what follows the minutes: seconds, a fraction and an offset, each of which may be left out. */
 function withRest(micros: i64, at: i32, end: i32, kind: i32): i64 {
-  if (at + 3 <= end && load<u8>(at) === COLON) {
-    const second = pairAt(at + 1);
-    if (second > 59) return INVALID;
-    micros += second * 1_000_000;
-    at += 3;
-    if (at < end && load<u8>(at) === POINT) {
-      const first = ++at;
-      let nanos = 0;
-      for (; at < min(end, first + 9) && u32(load<u8>(at) ^ 0x30) <= 9; at++) nanos = nanos * 10 + (load<u8>(at) ^ 0x30);
-      for (let place = at - first; place < 9; place++) nanos *= 10;
-      // The exact reader rounds a tie as PostgreSQL does. A time that rounds up to 24:00 is its case too.
-      if (at === first || nanos % 1000 === 500 || nanos > 999_999_500) return INVALID;
-      micros += (nanos + 500) / 1000;
-    }
+  if (at + 3 > end || load<u8>(at) !== COLON) return withOffset(micros, at, end, kind);
+  const second = pairAt(at + 1);
+  return second > 59 ? INVALID : withFraction(micros + second * 1_000_000, at + 3, end, kind);
+}
+
+/** Adds what follows the seconds. */
+export function withFraction(micros: i64, at: i32, end: i32, kind: i32): i64 {
+  if (at < end && load<u8>(at) === POINT) {
+    const digits = digitValues(v128.load(++at));
+    const places = min(ctz(nonDigits(digits) | (1 << 9)), end - at);
+    if (places === 0) return INVALID;
+    const eights = eightsOf(v128.andnot(digits, v128.load(16 - places, LAST_BYTES)), digits);
+    const ninth = places === 9 ? u32(load<u8>(at, 8) ^ 0x30) : 0;
+    const nanos = u32(i32x4.extract_lane(eights, 0)) * 10 + ninth;
+    // The exact reader rounds a tie as PostgreSQL does. A time that rounds up to 24:00 is its case too.
+    if (places > 6 && (nanos % 1000 === 500 || nanos > 999_999_500)) return INVALID;
+    micros += (nanos + 500) / 1000;
+    at += places;
   }
+  return withOffset(micros, at, end, kind);
+}
+
+@inline
+function withOffset(micros: i64, at: i32, end: i32, kind: i32): i64 {
   if (at === end) return kind === INSTANT ? INVALID : micros;
   const offset = offsetOf(at, end - at);
   if (offset === NO_OFFSET) return INVALID;

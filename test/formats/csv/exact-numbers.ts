@@ -70,7 +70,28 @@ const printed = fc.array(
   { minLength: 8, maxLength: 60, size: 'max' },
 );
 
-export const cellLists = fc.oneof(mixed, regular, printed);
+/** Runs of one form, with now and then a cell that has a wrong character. */
+const runsOf = (cell) => {
+  const slip = fc
+    .tuple(cell, fc.nat(26), fc.constantFrom('', ...' -./:0369Té'))
+    .map(([text, at, mark]) => text.slice(0, at) + mark + text.slice(at + 1));
+  const cells = fc.oneof({ arbitrary: cell, weight: 9 }, { arbitrary: slip, weight: 1 });
+  return fc.array(cells, { minLength: 12, maxLength: 60, size: 'max' });
+};
+const evenly = (least, most) => fc.noBias(fc.integer({ min: least, max: most }));
+const iso = (size) => evenly(-62135596800, 253402300799).map((at) => new Date(at * 1000).toISOString().slice(0, size));
+const longFloat = fc
+  .tuple(fc.constantFrom(1, -1), evenly(0, 2 ** 52), evenly(0, 20))
+  .map(([sign, whole, places]) => (sign * whole) / 7 / 10 ** places);
+const runs = fc.oneof(
+  runsOf(iso(10)),
+  runsOf(iso(19).map((text) => text.replace('T', ' '))),
+  runsOf(joined(iso(19), maybe(joined('.', digits(10))), maybe(offset))),
+  runsOf(longFloat.map(String)),
+  runsOf(joined(maybe(fc.constant('-')), digits(12), '.', digits(14))),
+);
+
+export const cellLists = fc.oneof(mixed, regular, printed, runs, runs);
 
 function exactNumber(text, { kind, scale }) {
   const value = readValue(text, { kind: kind === 'scaled' ? 'decimal' : kind }, { timezone: 'Asia/Tokyo' });

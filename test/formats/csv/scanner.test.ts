@@ -123,6 +123,22 @@ describe.each([
     expect(lengths.reduce((a, b) => a + b)).toBe(200_000);
   });
 
+  it('reads the expected columns as it scans, though later records are far shorter than the first', async () => {
+    const { content } = await openCsv(sourceOf(['n,t,q\n']), optionsOf());
+    const decoder = await run(() => createDecoder(content.decoder));
+    const texts = Array.from({ length: 30_000 }, (_, row) => 'xyz'[row % 3].repeat(row < 900 ? row % 150 : row % 3));
+    const quoted = texts.map((_, row) => (row === 20_000 ? 'a"b' : 'c'));
+    const lines = texts.map((text, row) => `${row},${text},"${quoted[row].replace('"', '""')}"\n`);
+    for (const length of [2, texts.length]) {
+      for (const batch of decoder.batches(Buffer.from(lines.slice(0, length).join('')), 1)) {
+        const { values } = batch.column('n').numbers({ kind: 'scaled', scale: 0 });
+        expect(values.join()).toBe(Array.from({ length }, (_, row) => row).join());
+        expect([...spanTexts(batch.column('t').spans(), length)].join()).toBe(texts.slice(0, length).join());
+        expect([...spanTexts(batch.column('q').spans(), length)].join()).toBe(quoted.slice(0, length).join());
+      }
+    }
+  });
+
   it('keeps every view valid while the batch is on loan', async () => {
     const { content } = await openCsv(sourceOf(['n,t\n']), optionsOf());
     const decoder = await run(() => createDecoder(content.decoder));

@@ -26,7 +26,6 @@ export const COLUMN_SIZE = 16;
 export const COLUMN_KIND = 20;
 export const HAS_CELLS = 1;
 export const HAS_NESTED_CELLS = 3;
-export const SHORT_CELL_BYTES = 32;
 
 export const FAULT_VALUE = 1;
 export const FAULT_KEY = 2;

@@ -3,6 +3,7 @@
 import { moments } from '../csv/moments';
 import { metOddForm, numbers } from '../csv/numbers';
 import { configure, NO_BYTE } from '../csv/settings';
+import { copyShortCells } from '../short-cells';
 import { LINE_FEED, RETURN } from '../text/write';
 import {
   ARRAY,
@@ -17,7 +18,6 @@ import {
   ROW_BYTES,
   ROW_FIELDS,
   ROW_FIELDS_END,
-  SHORT_CELL_BYTES,
   UNKNOWN,
 } from './codes';
 import { rootKey } from './keys';
@@ -36,10 +36,7 @@ const ROWS_PER_PASS: u32 = 128;
 /** In a column's entry: how far into a row its key last was. */
 const COLUMN_OFFSET = 24;
 
-/**
- * Writes the cells of several columns, and copies the short ones side by side to `out`. A column's cells lie far apart
- * in the text, and every kernel that read them there would wait for memory.
- */
+/** Writes the cells of several columns, and copies the short ones side by side to `out`. */
 export function findJsonColumns(rows: u32, length: u32, columns: u32, count: u32, out: u32): void {
   for (let from: u32 = 0; from < length; from += ROWS_PER_PASS) {
     const to = min(from + ROWS_PER_PASS, length);
@@ -48,21 +45,6 @@ export function findJsonColumns(rows: u32, length: u32, columns: u32, count: u32
       out = copyShortCells(load<u32>(column, COLUMN_STARTS), load<u32>(column, COLUMN_ENDS), from, to, out);
     }
   }
-}
-
-function copyShortCells(starts: u32, ends: u32, from: u32, to: u32, out: u32): u32 {
-  for (let at = from << 2; at < to << 2; at += 4) {
-    const start = load<i32>(starts + at);
-    const size = load<i32>(ends + at) - start;
-    if (size > SHORT_CELL_BYTES) continue;
-    const isNull = start >> 31;
-    v128.store(out, v128.load(start & ~isNull));
-    v128.store(out, v128.load(start & ~isNull, 16), 16);
-    store<i32>(starts + at, out | isNull);
-    out += size;
-    store<i32>(ends + at, out | isNull);
-  }
-  return out;
 }
 
 function findCells(rows: u32, row: u32, to: u32, column: u32): void {
