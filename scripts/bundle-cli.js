@@ -1,4 +1,4 @@
-// Bundles the command and its worker into one script, with a code cache of what a typical run compiles.
+// Bundles the command and its worker into a script each, with a code cache of what a typical run compiles.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import {
@@ -18,15 +18,34 @@ import { build } from 'esbuild';
 const FOLDER = 'dist/cli';
 const DUCKDB = '@duckdb/node-api';
 const SCRIPT = { bundle: true, write: false, format: 'cjs', platform: 'node', target: 'node20', logLevel: 'warning' };
-const ENTRY = `
-  import { isMainThread } from 'node:worker_threads';
-  isMainThread ? import('./src/cli/main.ts').then(({ main }) => main(earlyWorker)) : import('./src/engine/threads/worker.ts');`;
+const COMMAND = "import('./src/cli/main.ts').then(({ main }) => main(earlyWorker));";
+const WORKER = "import('./src/engine/threads/worker.ts');";
 
 /**
- * @param isReadable Keeps the names, for a profile or a stack trace. The command then starts a little later.
+ * @param options With `isReadable` it keeps the names, for a profile or a stack trace, and starts a little later.
  * @returns For a release, the files that went in.
  */
-export async function bundleCli(external, { isReadable, isRelease }) {
+export async function bundleCli(external, options) {
+  mkdirSync(FOLDER, { recursive: true });
+  writeFileSync(join(FOLDER, 'package.json'), '{ "type": "commonjs" }\n');
+  copyFileSync('scripts/launcher.cjs', join(FOLDER, 'launcher.js'));
+  const bundles = await Promise.all([COMMAND, WORKER].map((entry) => writeBundle(entry, external, options)));
+  const [command, worker] = bundles.map(({ name }) => name);
+  if (![command, worker].every((name) => existsSync(join(FOLDER, `${name}.cache`))))
+    writeCaches(resolve(FOLDER, command), resolve(FOLDER, worker));
+  const launch = (name, settings) => `require('./launcher.js')(require.resolve('./${name}'), { ${settings} });\n`;
+  const entries = {
+    'rowgate-worker.js': launch(worker, 'cached: true'),
+    'rowgate.js': `#!/usr/bin/env node\n${await earlyWorkerCode()}${launch(command, 'cached: true, earlyWorker')}`,
+  };
+  for (const [entry, start] of Object.entries(entries)) {
+    writeFileSync(join(FOLDER, `${entry}.new`), start, { mode: 0o755 });
+    renameSync(join(FOLDER, `${entry}.new`), join(FOLDER, entry));
+  }
+  return bundles.flatMap(({ inputs }) => inputs);
+}
+
+async function writeBundle(entry, external, { isReadable, isRelease }) {
   const { outputFiles, metafile } = await build({
     ...SCRIPT,
     outdir: FOLDER,
@@ -34,7 +53,7 @@ export async function bundleCli(external, { isReadable, isRelease }) {
     // Without a link to it, since Node would not use it for a script that is run from a cache.
     sourcemap: isRelease && 'external',
     sourcesContent: false,
-    stdin: { contents: ENTRY, resolveDir: '.' },
+    stdin: { contents: entry, resolveDir: '.' },
     // DuckDB's JavaScript loads far sooner from here. Its native part stays an optional package.
     external: external.map((name) => (name === DUCKDB ? '@duckdb/node-bindings' : name)),
     mainFields: ['module', 'main'],
@@ -64,25 +83,9 @@ export async function bundleCli(external, { isReadable, isRelease }) {
     .text.replaceAll(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
   // V8 matches a cache to its script by length alone, so the name ties the two together.
   const name = `bundle-${createHash('sha256').update(code).update(process.version).digest('hex').slice(0, 12)}.js`;
-
-  mkdirSync(FOLDER, { recursive: true });
-  writeFileSync(join(FOLDER, 'package.json'), '{ "type": "commonjs" }\n');
-  copyFileSync('scripts/launcher.cjs', join(FOLDER, 'launcher.js'));
   if (isRelease) writeFileSync(join(FOLDER, `${name}.map`), outputFiles[0].contents);
-  if (!existsSync(join(FOLDER, `${name}.cache`))) {
-    writeFileSync(join(FOLDER, name), code);
-    writeCache(resolve(FOLDER, name));
-  }
-  const launch = (options) => `require('./launcher.js')(require.resolve('./${name}'), { ${options} });\n`;
-  const entries = {
-    'rowgate-worker.js': launch('cached: true'),
-    'rowgate.js': `#!/usr/bin/env node\n${await earlyWorkerCode()}${launch('cached: true, earlyWorker')}`,
-  };
-  for (const [entry, start] of Object.entries(entries)) {
-    writeFileSync(join(FOLDER, `${entry}.new`), start, { mode: 0o755 });
-    renameSync(join(FOLDER, `${entry}.new`), join(FOLDER, entry));
-  }
-  return Object.keys(metafile?.inputs ?? {});
+  if (!existsSync(join(FOLDER, `${name}.cache`))) writeFileSync(join(FOLDER, name), code);
+  return { name, inputs: Object.keys(metafile?.inputs ?? {}) };
 }
 
 /** What runs before the bundle is read. */
@@ -104,20 +107,17 @@ function installedVersion(name) {
   return existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')).version : undefined;
 }
 
-function writeCache(bundle) {
+function writeCaches(command, worker) {
   const scratch = mkdtempSync(join(tmpdir(), 'rowgate-build-'));
-  const warmUp = join(scratch, 'warm-up.cjs');
-  // V8 rejects a cache that was made under other flags, so the command must not change any in this run.
-  writeFileSync(
-    warmUp,
-    `const bundle = ${JSON.stringify(bundle)};
-    require('node:v8').setFlagsFromString = () => {};
-    const script = require(${JSON.stringify(resolve(FOLDER, 'launcher.js'))})(bundle, { cached: false });
-    process.on('exit', () => require('node:fs').writeFileSync(bundle + '.cache', script.createCachedData()));`,
-  );
+  // With too little memory the run starts no worker. V8 ignores an empty cache.
+  writeFileSync(`${worker}.cache`, '');
   try {
     const sample = ['samples/shop', '--rules', 'samples/shop', '--exclude', 'test_type:singular'];
-    execFileSync(process.execPath, [warmUp, 'test', ...sample, '--export', join(scratch, 'invalid.csv')]);
+    // Blocks this small are enough to start a worker.
+    const flags = ['--threads', '2', '--block-size', '16', '--export', join(scratch, 'invalid.csv')];
+    execFileSync(process.execPath, ['scripts/warm-up.cjs', 'test', ...sample, ...flags], {
+      env: { ...process.env, COMMAND_BUNDLE: command, WORKER_BUNDLE: worker },
+    });
   } finally {
     rmSync(scratch, { recursive: true });
   }

@@ -1,4 +1,5 @@
 import { looseName } from '../data/column-names.js';
+import { lazyPattern } from '../data/lazy-pattern.js';
 import type { Table } from './suite.js';
 
 /** Shown in place of a masked value. */
@@ -17,7 +18,7 @@ interface Masks {
 const maskedPaths = new WeakMap<Table['columns'], Masks>();
 
 /** The names and paths in a computed column, such as `array_sum(items[].qty * rate)`. */
-const PATHS = /(?:"[^"]*"|[\p{L}\p{M}\p{N}_$.]|\[\])+/gu;
+const PATHS = lazyPattern(String.raw`(?:"[^"]*"|[\p{L}\p{M}\p{N}_$.]|\[\])+`, 'gu');
 
 /** `cards[].pin` and `cards.pin`, as a schema's issues name it, are one field. */
 function plainPath(name: string): string {
@@ -48,7 +49,7 @@ export function isMasked(table: Table, name: string): boolean {
     holders.has(plainPath(path)) || pathsTo(path).some((each) => own.has(each));
   // An array's length gives nothing of its elements away.
   const read = /^array_(?!length)\w+\s*\(/i.test(name)
-    ? name.match(PATHS)!.map((path) => path.replaceAll('"', ''))
+    ? name.match(PATHS())!.map((path) => path.replaceAll('"', ''))
     : [];
   return isHidden(name) || read.some((path) => isHidden(path) || isHidden(path.slice(path.indexOf('.') + 1)));
 }

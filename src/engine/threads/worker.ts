@@ -96,3 +96,5 @@ parentPort!.once('message', (data: WorkerData) => {
 });
 // The command waits for this before it changes a flag of V8.
 parentPort!.postMessage('loaded');
+// A worker that was started early has time for this before its first task, and all threads share the compiled module.
+heap();

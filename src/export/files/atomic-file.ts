@@ -3,6 +3,7 @@ import {
   closeSync,
   constants,
   existsSync,
+  fsync,
   linkSync,
   openSync,
   realpathSync,
@@ -11,8 +12,8 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { open } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { promisify } from 'node:util';
 import { PartlyPublished } from '../../data/errors.js';
 import { refuseUrlAsPath } from '../../databases/url.js';
 import { prepareFolder, removeWorkingFile, workingName } from './working-files.js';
@@ -156,7 +157,8 @@ function restore(target: string, backup: string | undefined): boolean {
   }
 }
 
+/** Without node:fs/promises, which would take longer to load than a small file takes to flush. */
 async function flush(path: string, flags: string): Promise<void> {
-  const handle = await open(path, flags);
-  await handle.sync().finally(() => handle.close());
+  const descriptor = openSync(path, flags);
+  await promisify(fsync)(descriptor).finally(() => closeSync(descriptor));
 }

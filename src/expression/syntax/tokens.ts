@@ -1,4 +1,5 @@
 import { TestError } from '../../data/errors.js';
+import { lazyPattern } from '../../data/lazy-pattern.js';
 import { type Expr, UnknownSql } from '../tree.js';
 
 export interface Token {
@@ -13,9 +14,11 @@ export interface Token {
 const SPACE = /\s+|--[^\n\r]*/y;
 const PLAIN_TOKENS = [
   ['number', /(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?/iy],
-  ['word', /[\p{L}_][\p{L}\p{M}\p{N}_$]*/uy],
+  ['word', /[A-Za-z_][\w$]*(?![\w$\x80-\uffff])/y],
   ['symbol', /!~\*|::|<=|>=|<>|!=|==|\|\||!~|~\*|[-+*/%^=<>~(),.[\]]/y],
 ] as const;
+/** Tried last, since it is slow to compile. */
+const ANY_WORD = lazyPattern(String.raw`[\p{L}_][\p{L}\p{M}\p{N}_$]*`, 'uy');
 const ESCAPE_STRING = /e'(?:[^'\\]|\\.|'')*'/isy;
 const RAW_STRING = /r'[^']*'/iy;
 const ESCAPES: Readonly<Record<string, string>> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
@@ -69,6 +72,8 @@ function plainToken(sql: string, start: number): [Token, number] {
     const text = matchAt(pattern, sql, start);
     if (text !== undefined) return [{ kind, text, start }, start + text.length];
   }
+  const word = matchAt(ANY_WORD(), sql, start);
+  if (word !== undefined) return [{ kind: 'word', text: word, start }, start + word.length];
   const character = String.fromCodePoint(sql.codePointAt(start)!);
   throw syntaxError(
     sql,
