@@ -64,6 +64,19 @@ export const CASES = [
     },
   },
   {
+    name: 'history',
+    cores: [1, 2],
+    runs: 11,
+    async prepare(cores) {
+      const { directory, expected } = await workload(ROWS);
+      const history = join(DATA, 'history');
+      rmSync(history, { recursive: true, force: true });
+      const flags = ['--export', OUT, '--history', history];
+      const profiled = rowgate([directory], RULES, cores, { name: 'rowgate --history', flags });
+      return { expected, contenders: [rowgate([directory], RULES, cores), profiled] };
+    },
+  },
+  {
     name: 'half-failing',
     cores: [1, 2],
     async prepare(cores) {

@@ -1,5 +1,6 @@
 import { Command, Option } from 'commander';
 import { printable } from '../report/terminal-text.js';
+import { isMonitor } from '../rules/monitors.js';
 import { newIdentity, withProjectFlags } from '../run/defaults.js';
 import { selectedTests } from '../run/run-tests.js';
 import { sqlSettingsOf } from '../run/sql-settings.js';
@@ -64,6 +65,8 @@ async function compile(flags: CommonFlags & DialectFlags): Promise<void> {
       `rowgate: ${excess}. Compile fewer tests with --select, or use --source, which splits its work.\n`,
     );
   }
+  if (tests.some(isMonitor))
+    await print(process.stderr, 'rowgate: The script leaves out the monitors, which need a run with --history.\n');
   for (const { test, message } of broken)
     await print(process.stderr, `rowgate: ${printable(`${test.name}: ${message}`)}\n`);
   process.exitCode = broken.length > 0 ? 1 : 0;

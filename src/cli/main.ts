@@ -9,6 +9,7 @@ const COMMANDS: Readonly<Record<string, (earlyWorker: Worker | undefined) => Pro
   list: async () => (await import('./list-command.js')).listCommand(),
   show: async () => (await import('./show-command.js')).showCommand(),
   explain: async () => (await import('./explain-command.js')).explainCommand(),
+  history: async () => (await import('./history-command.js')).historyCommand(),
   init: async () => (await import('./init-command.js')).initCommand(),
   baseline: async () => (await import('./baseline-command.js')).baselineCommand(),
   calibrate: async () => (await import('./calibrate-command.js')).calibrateCommand(),

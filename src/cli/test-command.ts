@@ -83,6 +83,10 @@ export function testCommand(earlyWorker?: Worker): Command {
     )
     .option('--no-escape-formulas', "don't put a ' before CSV cells that a spreadsheet would run");
   command
+    .optionsGroup('History:')
+    .option('--history <directory|url>', 'keep a record and a profile of each run, from which monitors learn')
+    .option('--as-of <time>', 'the date or time under which the history keeps this run (default: now)');
+  command
     .optionsGroup('Gate and endless streams:')
     .option(
       '--valid <destination>',

@@ -20,6 +20,16 @@ interface CheckMeta extends ThresholdsMeta {
   readonly enabled?: boolean;
 }
 
+interface MonitorsMeta extends ThresholdsMeta {
+  readonly volume?: boolean;
+  readonly schema?: boolean;
+  readonly drift?: boolean;
+  readonly ignore?: string | string[];
+  readonly min_runs?: number;
+  readonly max_runs?: number;
+  readonly tolerance?: number;
+}
+
 /** The types that meta-schemas.json enforces. */
 export interface Meta {
   readonly table: {
@@ -30,6 +40,7 @@ export interface Meta {
     readonly data_type?: CheckMeta;
     readonly columns?: CheckMeta;
     readonly not_empty?: CheckMeta;
+    readonly monitors?: boolean | MonitorsMeta;
     readonly delimiter?: string;
     readonly quote?: string;
     readonly escape?: string;
@@ -65,7 +76,7 @@ export interface Meta {
 type Validator = ((data: unknown) => boolean) & { errors?: ErrorObject[] | null };
 
 /** Misplacing one of these keys would silently skip a check or expose a masked value, so it is reported. */
-export const SAFETY_KEYS = ['json_schema', 'null_fails', 'null_values', 'mask'];
+export const SAFETY_KEYS = ['json_schema', 'null_fails', 'null_values', 'mask', 'monitors'];
 
 /** The `meta.rowgate` keys of all the layers. A later layer wins, key by key. */
 export function gatherMeta(layers: readonly Fields[], problems: Problems): Setting | undefined {

@@ -2,6 +2,7 @@ import { RowgateError } from '../data/errors.js';
 import { didYouMean } from '../data/suggest.js';
 import { typeCheckPlaceholders } from '../rules/built-in-checks.js';
 import type { GraphNode } from '../rules/graph.js';
+import { withNamedMonitors } from '../rules/monitors.js';
 import { pythonText } from '../rules/python-text.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import { dbtVariable } from '../rules/target.js';
@@ -47,8 +48,9 @@ export function selectTests(suite: Suite, selection: Selection, usesDefault = tr
 /** @param usesDefault Whether the default of selectors.yml applies where nothing else is chosen. */
 export function applySelection(suite: Suite, selection: Selection, usesDefault = true): Selected {
   const { graph } = suite;
-  const tests = [...suite.tests, ...typeCheckPlaceholders(suite)];
   const [select, exclude] = [[selection.select ?? []].flat(), [selection.exclude ?? []].flat()];
+  const words = [...select, ...exclude].flatMap((text) => text.split(/[\s,]+/));
+  const tests = [...withNamedMonitors(suite.tests, words), ...typeCheckPlaceholders(suite)];
   const isByFlags = select.length + exclude.length > 0;
   if (isByFlags && selection.selector !== undefined)
     throw new RowgateError("--selector can't go with --select or --exclude. Put those in the selector's definition.");

@@ -5,6 +5,7 @@ import { count } from './operators/count.js';
 import { findDuplicates } from './operators/duplicates.js';
 import { evaluateRows } from './operators/evaluate-rows.js';
 import { resolveLookups } from './operators/lookups.js';
+import { monitor } from './operators/monitors.js';
 import { runQueries } from './operators/queries.js';
 import type { Windows } from './operators/windows.js';
 import { cutIntoWindows } from './operators/windows.js';
@@ -24,6 +25,7 @@ export function pipeline(windows: Windows, pool?: WorkerPool): OperatorFunction<
     resolveLookups(),
     aggregate(),
     runQueries(),
+    monitor(),
     count(),
   );
 }

@@ -50,7 +50,7 @@ export function isHeld(failures: readonly FailedRule[] | undefined): boolean {
 
 /** Whether the test can fail a single record. A broken test counts, since it may have been meant to. */
 export function isRecordTest({ shape, rule }: Test): boolean {
-  return !['aggregate', 'columns', 'query'].includes(shape.kind) && rule !== 'singular';
+  return !['aggregate', 'columns', 'query', 'monitor'].includes(shape.kind) && rule !== 'singular';
 }
 
 export function requireRecordTests(run: Run): void {

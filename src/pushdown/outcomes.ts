@@ -1,4 +1,5 @@
 import type { RunIdentity } from '../data/invalid-row.js';
+import { alarmsText, isMonitor, NEEDS_HISTORY } from '../rules/monitors.js';
 import type { Test } from '../rules/suite.js';
 import { locatedAtTest } from '../rules/test-errors.js';
 import { decide, notAFigure, undecided, type Verdict } from '../verdict/decide.js';
@@ -29,6 +30,12 @@ export class Outcomes {
     this.notices.push(`${test.name} was skipped: ${reason}`);
   }
 
+  /** @param reason Without one, the run keeps no history. */
+  skipMonitor(test: Test, reason: string | undefined): void {
+    this.outcomes.set(test, { ...NOT_RUN, status: 'skipped', message: reason ?? null });
+    if (reason === undefined && !this.notices.includes(NEEDS_HISTORY)) this.notices.push(NEEDS_HISTORY);
+  }
+
   judge({ tests }: Measures): void {
     for (const [test, error] of this.plan.errors) {
       const message = test.shape.kind === 'broken' ? error : locatedAtTest(test, error);
@@ -43,7 +50,7 @@ export class Outcomes {
         status,
         failures,
         ...counts,
-        message: [message, remarkOn(test)].filter(Boolean).join('. ') || null,
+        message: [message, remarkOn(test)].filter(Boolean).join(isMonitor(test) ? ' ' : '. ') || null,
       });
       this.notices.push(...notices.map((notice) => `${test.name}: ${notice}`));
     }
@@ -101,8 +108,9 @@ function lowerBoundNotice({ scan, isLowerBound }: TableMeasure): string[] {
   return isLowerBound ? [notice] : [];
 }
 
-/** A built-in check has no rows to show, so its message says what is wrong. */
+/** A built-in check or a monitor has no rows to show, so its message says what is wrong. */
 function remarkOn({ rule, shape, table }: Test): string | undefined {
+  if (shape.kind === 'monitor') return alarmsText(shape.alarms ?? []);
   if (rule === 'not_empty') return `${table} has no records.`;
   if (rule !== 'columns' || shape.kind !== 'columns' || !('names' in shape.expects)) return undefined;
   return `${table} lacks what the rules declare: ${shape.expects.names.join(', ')}.`;

@@ -1,12 +1,14 @@
 import { RowgateError } from '../data/errors.js';
 import type { RunIdentity } from '../data/invalid-row.js';
 import type { Publication } from '../export/publication.js';
+import { isMonitor, type Observation, type Observer } from '../rules/monitors.js';
 import { type Suite, type Test, tablesReadBy } from '../rules/suite.js';
 import type { Summary } from '../verdict/summary.js';
 import { missingColumnsTest } from './compile/built-in-tests.js';
 import type { CompiledTest } from './compile/compiled-test.js';
 import { type RowSource, recordRows, wholeTableRows } from './compile/invalid-rows.js';
 import { type Measures, measureTests } from './measure.js';
+import { observeTables } from './observe-tables.js';
 import { Outcomes } from './outcomes.js';
 import { type Destinations, openExportOutput, openStoreOutput } from './outputs/open-outputs.js';
 import type { ExportOutput, StoreOutput } from './outputs/output.js';
@@ -20,11 +22,17 @@ export interface PushdownOptions extends SqlSettings, Destinations {
   readonly publication: Publication;
   readonly identity: RunIdentity;
   readonly signal: AbortSignal | undefined;
+  /** With a history: each table is profiled, and this judges its monitors. */
+  readonly observe: Observer | undefined;
 }
 
 /** Runs the tests inside a database. Only counts come back, unless a destination lies outside it. */
-export async function pushDown(suite: Suite, tests: readonly Test[], options: PushdownOptions): Promise<Summary> {
-  const { publication } = options;
+export async function pushDown(
+  suite: Suite,
+  given: readonly Test[],
+  options: PushdownOptions,
+): Promise<{ summary: Summary; observations: readonly Observation[] }> {
+  const { publication, observe } = options;
   const readOnly = options.export !== true && options.store !== true;
   const source = await SourceDatabase.open(
     options.url,
@@ -39,10 +47,12 @@ export async function pushDown(suite: Suite, tests: readonly Test[], options: Pu
         `Can't write to ${source.label}: it is no database file, so the rows would be held in memory only.`,
       );
     }
-    const sourceTables = await readSourceTables(source, suite, tests.flatMap(tablesReadBy), options);
+    const sourceTables = await readSourceTables(source, suite, given.flatMap(tablesReadBy), options);
     exported = await openExportOutput(source, sourceTables, options, options.identity);
     store = await openStoreOutput(source, sourceTables, options);
 
+    const observed = observe && (await observeTables(source, sourceTables, given, observe, options.identity));
+    const tests = observed?.tests ?? given;
     const plan = new Plan(source, sourceTables.compilation, (test) => ({
       ...options.identity,
       catalog: sourceTables.home.catalog,
@@ -52,7 +62,9 @@ export async function pushDown(suite: Suite, tests: readonly Test[], options: Pu
     for (const test of tests) {
       const target = storeTargetOf(test, options);
       const reason = options.skipUnrunnable ? whyUnrunnable(test, sourceTables.missing) : undefined;
-      if (reason !== undefined) outcomes.skip(test, reason);
+      if (isMonitor(test) && (!observed || observed.skipped.has(test)))
+        outcomes.skipMonitor(test, observed?.skipped.get(test));
+      else if (reason !== undefined) outcomes.skip(test, reason);
       else await plan.add(test, () => target && store?.check?.(target));
     }
     for (const name of new Set(tests.flatMap(({ table }) => table ?? []))) {
@@ -76,7 +88,8 @@ export async function pushDown(suite: Suite, tests: readonly Test[], options: Pu
     };
     if (readOnly || !canWait) await commit();
     else publication.add({ name: `the rows in ${source.label}`, commit, abort: () => source.close() });
-    return { ...summary, notices: [...summary.notices, ...plan.notices] };
+    const notices = [...summary.notices, ...plan.notices, ...(observed?.notices ?? [])];
+    return { summary: { ...summary, notices }, observations: observed?.observations ?? [] };
   } catch (error) {
     await Promise.allSettled([exported?.abort?.(), store?.abort?.()]);
     await source.close();

@@ -20,6 +20,7 @@ export function storeTargetOf(test: Test, settings: SqlSettings): StoredFailures
   return kind && { kind, schema: auditSchema(test, settings.schema), table: test.alias };
 }
 
+/** In a script, which has no history for a monitor. */
 export function isSkipped({ shape }: Test, { skipUnrunnable }: SqlSettings): boolean {
-  return skipUnrunnable && shape.kind === 'broken' && shape.needsMacro === true;
+  return shape.kind === 'monitor' || (skipUnrunnable && shape.kind === 'broken' && shape.needsMacro === true);
 }

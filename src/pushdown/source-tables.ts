@@ -145,6 +145,7 @@ async function describe(
       sql,
       ...inlined,
       records,
+      absent: absent.map(({ name }) => name),
       scope,
       liveClock: true,
       rules,

@@ -13,6 +13,7 @@ export type Shape =
   | CustomShape
   | StandardSchemaShape
   | JsonSchemaShape
+  | MonitorShape
   | BrokenShape;
 
 export interface NamedExpr {
@@ -189,6 +190,29 @@ export interface JsonSchemaBundle {
   readonly draft: 'draft-07' | '2019-09' | '2020-12';
   /** The schema and the local files that it refers to, by the keys that their references use. */
   readonly documents: Readonly<Record<string, unknown>>;
+}
+
+/** Compares the table's profile with those of earlier runs. Each alarm is a result row. */
+export interface MonitorShape {
+  readonly kind: 'monitor';
+  readonly watches: 'volume' | 'schema' | 'drift';
+  /** A drift monitor without one stands for a monitor of each column, `except` some. */
+  readonly column?: string | undefined;
+  readonly except: readonly string[];
+  readonly minRuns: number;
+  readonly maxRuns: number;
+  /** Multiplies the width of each usual range. */
+  readonly tolerance: number;
+  /** What it found, once it has been judged. A database is given these as constants. */
+  readonly alarms?: readonly Alarm[] | undefined;
+}
+
+export interface Alarm {
+  /** What changed, such as `null_share`. */
+  readonly measure: string;
+  readonly column: string | null;
+  readonly value: string | null;
+  readonly explanation: string;
 }
 
 /** A test that can't run. Its status is `error`. */

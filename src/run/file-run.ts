@@ -64,7 +64,7 @@ export class FileRun {
       inputProblems: problems,
       acceptedKeys: this.accepted?.keysOf,
       acceptedNotices: this.accepted?.notices,
-      builders: await loadBuilders(tests, settings.typedLayout !== undefined),
+      builders: await loadBuilders(tests, settings.typedLayout !== undefined, settings.observe !== undefined),
     });
     // A reference's keys, and a caller's lookup, are on this thread only.
     const threads = references && tests.some(references.outsideParent) ? 1 : settings.threads;

@@ -36,8 +36,9 @@ export async function listTests(options: RunOptions): Promise<{ tests: ListedTes
   const settings = { ...settingsOf(options, newIdentity(suite)), skipUnrunnable: false };
   const states = await planWithoutData(suite, tests, settings);
   return {
-    tests: states.map(({ test: { name, table }, running, problem }) => ({
-      ...{ name, table, runnable: running },
+    tests: states.map(({ test: { name, table, shape }, running, problem }) => ({
+      // A monitor is skipped here only for lack of a history.
+      ...{ name, table, runnable: running || shape.kind === 'monitor' },
       reason: problem ?? null,
     })),
     notices: suite.notices,

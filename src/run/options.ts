@@ -5,6 +5,7 @@ import type { Limits, ReadingOptions } from '../data/reading-options.js';
 import type { ExportDestination } from '../export/destination.js';
 import type { Publication } from '../export/publication.js';
 import type { InputFormat } from '../formats/registry.js';
+import type { RunHistory } from '../history/run-history.js';
 import type { FailureAnalysis } from '../report/failure-analysis.js';
 import type { Suite } from '../rules/suite.js';
 import type { Samples, Summary } from '../verdict/summary.js';
@@ -56,6 +57,10 @@ export interface RunOptions extends Selection {
   readonly report?: string | undefined;
   /** Where to write dbt's run_results.json. */
   readonly runResults?: string | undefined;
+  /** A directory or database URL that keeps a record of each run. Monitors learn from it. */
+  readonly history?: string | undefined;
+  /** The time under which `history` keeps this run, for a backfill. Text is an ISO date or time. Default: now. */
+  readonly asOf?: string | Date | undefined;
 
   /** Where the records that failed no error-severity rule go: a file, a directory, `-` or a database's URL. */
   readonly valid?: string | undefined;
@@ -104,6 +109,8 @@ export interface CommandOptions extends RunOptions {
   readonly analysis?: FailureAnalysis | undefined;
   /** Gets the rules with only the selected tests, before any of them runs. */
   readonly onRules?: ((rules: Suite) => void) | undefined;
+  /** The opened `history`. */
+  readonly runHistory?: RunHistory | undefined;
   /** Other files that will be written, so that none of them can be an input. */
   readonly otherOutputs?: readonly string[] | undefined;
   /** By table: why an earlier attempt could not read it. */
@@ -119,7 +126,7 @@ export const RUN_OPTIONS: readonly (keyof RunOptions)[] = [
   ...(['select', 'exclude', 'skipUnrunnable', 'warnError', 'baseline', 'prune', 'timezone', 'threads'] as const),
   ...(['maxMemory', 'blockSize', 'signal', 'onProgress', 'profile', 'profilesDir', 'target'] as const),
   ...(['selector', 'state', 'indirectSelection', 'freshness', 'runResults'] as const),
-  ...(['typed', 'accepted', 'rejectedKeys', 'references'] as const),
+  ...(['typed', 'accepted', 'rejectedKeys', 'references', 'history', 'asOf'] as const),
 ];
 
 export interface Progress {

@@ -26,6 +26,7 @@ const DEPENDENTS = [
   ['typed', '--typed', 'valid', '--valid'],
   ['exportName', '--export-name', 'export', '--export'],
   ['writeStrategy', '--write-strategy', 'export', '--export'],
+  ['asOf', '--as-of', 'history', '--history'],
   ['keep', '--keep', 'export', '--export'],
 ] as const;
 

@@ -48,16 +48,20 @@ export async function runInSource(
   refuseBadExportOptions(exportOptions);
   const store = options.store ?? (options.storeFailures || undefined);
   if (store) refuseSharedAliases(tests, options);
-  const summary = await pushDown(suite, tests, {
+  const { runHistory } = options;
+  await runHistory?.load(tests);
+  const { summary, observations } = await pushDown(suite, tests, {
     ...settings,
     url,
     identity,
     signal: options.signal,
+    observe: runHistory?.observe,
     publication: options.publication,
     export: options.export === url || options.export,
     exportOptions,
     store: tests.some(settings.storageOf) ? store === url || store : undefined,
   });
+  await runHistory?.record(summary, observations, identity, options.publication);
   const read = new Set(tests.flatMap(tablesReadBy));
   const doubts = suite.tables.flatMap(({ name, relationNotice }) => (read.has(name) && relationNotice) || []);
   return {

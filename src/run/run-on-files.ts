@@ -56,13 +56,14 @@ export async function runOnFiles(
       isGated: gate?.gatedAmong(testedTables(assignment.tests)),
       storeFor: sinks.storeFor,
       track: options.track,
+      observe: options.runHistory?.observe,
     });
 
     const ran = new Set(assignment.tests);
     const skipped = tests.filter((test) => !ran.has(test));
     let outcome!: RunOutcome;
     const conclude = (run: Run, summary: Summary): void => {
-      refuseAllSkipped(summary);
+      refuseAllSkipped(summary, options.runHistory?.hasMonitored);
       outcome = outcomeOf(run, summary, skipped);
     };
     await untilDone(messages.pipe(sinks.operator(conclude)), signal);

@@ -44,15 +44,19 @@ async function runForTarget(options: CommandOptions, profiled?: Target): Promise
   let run = async (given: CommandOptions): Promise<RunOutcome> => {
     if (tests.length === 0) return emptyOutcome(suite, identity);
     const outcome = await (await runnerFor(given))(suite, tests, withProjectFlags(given, suite), identity);
-    refuseAllSkipped(outcome.summary);
+    refuseAllSkipped(outcome.summary, given.runHistory?.hasMonitored);
     return profiled ? withoutEnvSecrets(outcome) : outcome;
   };
   if (options.runResults !== undefined)
     run = (await import('./with-run-results.js')).withRunResults(run, options.runResults, suite, tests, identity);
-  const { report } = options;
-  if (report === undefined) return leavingOutUnreadable(options, run);
+  const { report, history } = options;
+  const runHistory =
+    history === undefined ? undefined : await (await import('./open-history.js')).openHistory(options, identity);
+  if (report === undefined) return leavingOutUnreadable({ ...options, runHistory }, run);
   const { withReport } = await import('./with-report.js');
-  return leavingOutUnreadable(options, (given) => withReport(report, given, { suite, tests }, identity, run));
+  return leavingOutUnreadable({ ...options, runHistory }, (given) =>
+    withReport(report, given, { suite, tests }, identity, run),
+  );
 }
 
 async function runnerFor(options: RunOptions): Promise<typeof runOnFiles> {

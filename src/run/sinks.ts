@@ -20,8 +20,8 @@ import { refuseSharedAliases, StoredFailuresPlan, type StoredInputs, storageOf }
 const DEFAULT_STORE = 'target';
 
 /**
- * The end of the pipeline for a run on files, with or without windows: the export, the gate and the stored failures.
- * Each is undefined unless it was asked for.
+ * The end of the pipeline for a run on files, with or without windows: the export, the gate, the stored failures and the
+ * history. Each is undefined unless it was asked for.
  */
 export class Sinks {
   gate: GateOutputs | undefined;
@@ -55,6 +55,7 @@ export class Sinks {
    * @param tests Those that will run.
    */
   async open(tests: readonly Test[], timezone: string, canReread: StoredInputs['canReread']): Promise<void> {
+    await this.options.runHistory?.load(tests);
     await this.openGate(timezone);
     await this.openExport();
     await this.openStore(tests, canReread);
@@ -67,11 +68,12 @@ export class Sinks {
   /** @param conclude Gets each run's summary. In a stream, the window's export and stored failures are durable by then. */
   operator(conclude: (run: Run, summary: Summary) => unknown): MonoTypeOperatorFunction<Message> {
     const { export: sink, store, stored, split, isEndless } = this;
-    const { analysis, signal, publication } = this.options;
+    const { analysis, signal, publication, runHistory } = this.options;
     const finishRun = async (run: Run, counted: Summary): Promise<void> => {
       const summary = stored?.addViews(counted, run.reported()) ?? counted;
       if (isEndless) await store?.commitWindow();
       if (isEndless) await this.gate?.commitWindow();
+      await runHistory?.record(summary, run.observations, run.settings.identity, isEndless ? undefined : publication);
       await conclude(run, summary);
       // Before the export, since stored failures are replaced: if only they are published, a retry doubles nothing.
       if (!isEndless) await store?.commit(publication);

@@ -5,6 +5,7 @@ import type { RuleCount } from '../export/rule-count.js';
 import { FailureAnalysis } from '../report/failure-analysis.js';
 import { reportPage } from '../report/html/page.js';
 import { titlesOf } from '../report/html/titles.js';
+import { MOST_RUNS } from '../report/html/trend.js';
 import type { Suite, Test } from '../rules/suite.js';
 import type { CommandOptions, RunOptions, RunOutcome } from './options.js';
 
@@ -18,14 +19,18 @@ export async function withReport(
 ): Promise<RunOutcome> {
   if (path === '-' || path === '') throw new RowgateError('--report needs a file, such as report.html.');
   const file = options.publication.openFile(path);
-  const { history, notices } = await earlierRuns(options, identity);
+  const { history, notices } = options.runHistory ? { history: [], notices: [] } : await earlierRuns(options, identity);
   const analysis = new FailureAnalysis(true);
   const outcome = await run({ ...options, analysis, otherOutputs: [...(options.otherOutputs ?? []), path] });
   const summary = { ...outcome.summary, notices: [...outcome.summary.notices, ...notices] };
   const inSource = options.source !== undefined;
   const titles = titlesOf(summary.results, suite, tests);
   const reported = analysis.join(summary.results).map((test, place) => ({ ...test, title: titles[place] }));
-  file.write(reportPage({ identity, summary, tests: reported, history, inSource }));
+  const { runHistory } = options;
+  const runs =
+    runHistory &&
+    new Map(summary.tables.map(({ name }) => [name, runHistory.runsOf(name).slice(0, MOST_RUNS).reverse()]));
+  file.write(reportPage({ identity, summary, tests: reported, history, runs, inSource }));
   await file.commit();
   return outcome;
 }

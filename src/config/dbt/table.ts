@@ -2,6 +2,7 @@ import { dirname, resolve } from 'node:path';
 import { RowgateError } from '../../data/errors.js';
 import type { ReadingOptions } from '../../data/reading-options.js';
 import type { FileLine } from '../../rules/file-line.js';
+import { type MonitorSettings, monitorsOf } from '../../rules/monitors.js';
 import type { BuiltInConfig, Table, Test } from '../../rules/suite.js';
 import { checkMeta, gatherMeta, type Meta, type ThresholdsMeta } from '../meta.js';
 import { field, type Setting } from '../setting.js';
@@ -14,7 +15,7 @@ const TABLE_KEYS = ['columns', 'data_tests', 'tests', 'constraints', 'config', '
 const BUILT_IN_CHECKS = ['well_formed', 'data_type', 'columns', 'not_empty'] as const;
 
 /**
- * A declared table, and the tests of its JSON Schema.
+ * A declared table, with its monitors and the tests of its JSON Schema.
  * @param tests The entries of the tests that are enabled.
  */
 export async function readTable(
@@ -45,11 +46,14 @@ export async function readTable(
     ...(relationNotice && { relationNotice }),
     quoting: declaration.quoting,
   };
-  if (meta.json_schema === undefined) return { table, tests: [] };
+  const monitors = meta.monitors
+    ? monitorsOf(table, monitorSettings(meta.monitors), { location: placeOf('monitors'), tags: [...tags] })
+    : [];
+  if (meta.json_schema === undefined) return { table, tests: monitors };
   const location = placeOf('json_schema');
   try {
     const config = { location, tags: [...tags] };
-    return { table, tests: await schemaTests(meta.json_schema, name, config, context) };
+    return { table, tests: [...(await schemaTests(meta.json_schema, name, config, context)), ...monitors] };
   } catch (error) {
     if (!(error instanceof RowgateError)) throw error;
     read.problems.mistake(location, error.message);
@@ -72,6 +76,12 @@ async function schemaTests(
     ...config,
     ...thresholdsOf(given),
   });
+}
+
+function monitorSettings(meta: NonNullable<Exclude<Meta['table']['monitors'], false>>): MonitorSettings {
+  if (meta === true) return {};
+  const { volume, schema, drift, ignore = [], min_runs: minRuns, max_runs: maxRuns, tolerance } = meta;
+  return { ...thresholdsOf(meta), volume, schema, drift, ignore: [ignore].flat(), minRuns, maxRuns, tolerance };
 }
 
 function thresholdsOf({ severity, warn_if, error_if }: ThresholdsMeta): BuiltInConfig {

@@ -29,6 +29,7 @@ export type CheckSpec =
   | { readonly kind: 'child-keys'; readonly test: Test; readonly shape: LookupShape; readonly parent: Scope }
   | { readonly kind: 'path'; readonly path: string }
   | { readonly kind: 'capture' }
+  | { readonly kind: 'profile' }
   | { readonly kind: 'typed'; readonly layout: TypedLayout }
   | { readonly kind: 'feed'; readonly columns: ColumnChoice };
 
@@ -43,13 +44,18 @@ export interface LazyBuilders {
   readonly jsonSchema?: CheckBuilder<JsonSchemaShape> | undefined;
   readonly standardSchema?: CheckBuilder<StandardSchemaShape> | undefined;
   readonly typed?: typeof typedCheck | undefined;
+  readonly profile?: typeof import('../profile/index.js') | undefined;
 }
 
-/** @param isTyped A gate's valid side is typed. */
-export async function loadBuilders(tests: readonly Test[], isTyped = false): Promise<LazyBuilders> {
+/**
+ * @param isTyped A gate's valid side is typed.
+ * @param isProfiled The run keeps a history.
+ */
+export async function loadBuilders(tests: readonly Test[], isTyped = false, isProfiled = false): Promise<LazyBuilders> {
   const needs = (kind: Shape['kind']): boolean => tests.some(({ shape }) => shape.kind === kind);
   return {
     typed: isTyped ? (await import('../typed/typed-check.js')).typedCheck : undefined,
+    profile: isProfiled ? await import('../profile/index.js') : undefined,
     aggregate: needs('aggregate') ? (await import('./aggregate/aggregate-check.js')).aggregateCheck : undefined,
     standardSchema: needs('standard-schema')
       ? (await import('./schema/standard-schema-check.js')).standardSchemaCheck
@@ -79,6 +85,8 @@ export function buildCheck(spec: CheckSpec, plan: TablePlan, builders: LazyBuild
       return { columns: [spec.path], resultColumns: [], takesAllElements: true, inspect: () => undefined };
     case 'capture':
       return captureCheck(plan);
+    case 'profile':
+      return builders.profile!.profileCheck(plan);
     case 'typed':
       return builders.typed!(spec.layout, plan);
     case 'feed':

@@ -98,6 +98,20 @@ export class CellReader {
     return vector;
   }
 
+  /**
+   * Reads the cells that are `UNUSUAL` in `values`, and counts those that stay so. It takes no shortcut and skips no
+   * notation, so what it finds in a cell does not depend on the others.
+   */
+  readEveryNotation(kind: 'float' | 'date' | 'wall-clock', values: Float64Array): number {
+    const { source, parseOptions } = this;
+    const mark = kind === 'float' ? decimalMark(parseOptions) : '.';
+    const marks = mark !== '.' && source.isJsonLiteral ? [mark, '.'] : [mark];
+    let left = values.length;
+    for (const notation of [...marks.map((each) => ({ decimalMark: each })), ...this.otherNotations({ kind }, true)])
+      if (left > 0) left = decodeUnusual(source.spans(), values, { kind }, notation).unusualCount;
+    return left;
+  }
+
   /** @param isInferred The cells are undeclared, so one that spells a number is no date. */
   private decode(reading: TextReading, isInferred = false): Decoded {
     let numbers: Decoded = this.decodeStandard(reading, isInferred);

@@ -6,6 +6,7 @@ import { UnknownSql } from '../../expression/tree.js';
 import { refuseAttribute } from '../../rules/attributes.js';
 import { isTypeCheckPlaceholder } from '../../rules/built-in-checks.js';
 import { needsValues, pathsAskedBy } from '../../rules/judge-columns.js';
+import { NEEDS_HISTORY, type Observation } from '../../rules/monitors.js';
 import { whyNeedsDatabase } from '../../rules/needs-database.js';
 import type { LookupShape } from '../../rules/shape.js';
 import type { Suite, Test } from '../../rules/suite.js';
@@ -40,6 +41,9 @@ export class Run extends RunState {
   /** The names of the tables that have tests of their own. */
   readonly tested: ReadonlySet<string | null>;
   readonly gatedLookups: readonly GatedLookup[];
+  /** With a history: each table's, once the input has ended. */
+  readonly observations: Observation[] = [];
+  private readonly replacements = new Map<TestState, readonly TestState[]>();
   private readonly byName = new Map<string, TableState>();
   private readonly parentKeyChecks = new Map<Test, PlannedCheck>();
   private readonly resources: Promise<{ close(): Promise<void> }>[] = [];
@@ -108,7 +112,14 @@ export class Run extends RunState {
       return status !== 'pass' || Boolean(failures || fixed);
     };
     const isShown = (state: TestState): boolean => state.builtIn && (this.given.length === 0 || hasNews(state));
-    return [...this.tests.filter(isShown), ...this.given];
+    return [...this.tests.filter(isShown), ...this.given.flatMap((state) => this.replacements.get(state) ?? state)];
+  }
+
+  /** Puts the tests that a given one stood for in its place. */
+  replaceTest(given: TestState, tests: readonly Test[]): TestState[] {
+    const states = tests.map((test) => this.addTest(test));
+    this.replacements.set(given, states);
+    return states;
   }
 
   closeOnRelease(resource: Promise<{ close(): Promise<void> }>): void {
@@ -140,6 +151,9 @@ export class Run extends RunState {
     const unknownSql = whyNeedsDatabase(test);
     if (shape.kind === 'broken') {
       state.stop(skipUnrunnable && shape.needsMacro ? 'skipped' : 'error', shape.reason);
+    } else if (shape.kind === 'monitor' && this.settings.observe === undefined) {
+      state.stop('skipped', null);
+      this.notices.add(NEEDS_HISTORY);
     } else if (unknownSql !== undefined) {
       state.stopOn(new UnknownSql(unknownSql));
     } else if (problem !== undefined) {
@@ -150,6 +164,8 @@ export class Run extends RunState {
         skip ? 'skipped' : 'error',
         `There is no input for the table '${missing}'. Name one, as in ${missing}=FILE.`,
       );
+    } else if (shape.kind === 'monitor') {
+      state.wholeTable = true;
     } else if (shape.kind === 'query' || (shape.kind === 'columns' && !needsValues(shape, table.plan.scope))) {
       state.wholeTable = true;
       for (const path of shape.kind === 'columns' ? pathsAskedBy(shape, table.plan.scope) : [])
@@ -197,6 +213,7 @@ export class Run extends RunState {
     const layout = table.plan.isGated ? this.settings.typedLayout?.(table.plan, header) : undefined;
     if (layout) table.typed = table.request({ spec: () => ({ kind: 'typed', layout }) });
     if (layout && header.columns) this.noteUntypedUnderSchema(table.plan.table.name, layout.columns);
+    if (this.settings.observe) table.profile = table.request({ spec: () => ({ kind: 'profile' }) });
     if (this.settings.capturesRecords) table.capture = table.request({ spec: () => ({ kind: 'capture' }) });
   }
 

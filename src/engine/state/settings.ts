@@ -2,6 +2,7 @@ import type { NamedType, Storage } from '../../data/data-type.js';
 import type { RunIdentity } from '../../data/invalid-row.js';
 import type { StoredTable } from '../../export/destination.js';
 import type { Clock, Scope } from '../../expression/tree.js';
+import type { Observer } from '../../rules/monitors.js';
 import type { Test } from '../../rules/suite.js';
 import type { LazyBuilders } from '../checks/build-check.js';
 import type { KeyFinder } from '../checks/lookup-check.js';
@@ -57,6 +58,8 @@ export interface RunSettings {
   readonly isWindow?: boolean | undefined;
   /** A copy of every record is kept, so that the causes of failures can be sought. */
   readonly capturesRecords?: boolean | undefined;
+  /** With a history: each table is profiled, and this judges its monitors. */
+  readonly observe?: Observer | undefined;
   /** The caller takes each invalid row as an object. */
   readonly wantsObjects?: boolean | undefined;
   readonly builders: LazyBuilders;

@@ -48,6 +48,8 @@ export class TableState {
   fedColumns: ColumnChoice = 'all';
   /** Keeps a copy of its records, in which the causes of failures are sought. */
   capture: PlannedCheck | undefined;
+  /** Sketches its columns, for the history. */
+  profile: PlannedCheck | undefined;
   /** Writes its records for a gate whose valid side is typed. */
   typed: PlannedCheck | undefined;
 
@@ -100,6 +102,7 @@ export class TableState {
       Boolean(
         check.readsEveryColumn ||
           spec.kind === 'capture' ||
+          spec.kind === 'profile' ||
           test?.results?.wanted ||
           test?.test.explanation !== undefined,
       );

@@ -24,6 +24,8 @@ export class TestState {
   wholeTable = false;
   /** A built-in check shows in the results only when it does not pass. */
   builtIn = false;
+  /** What a monitor found, in words. */
+  remark: string | undefined;
   results: ResultRows | undefined;
   /** For a test that has a template: the test with the SQL that it gave. */
   rendered: Test | undefined;
@@ -116,7 +118,12 @@ export class TestState {
       evaluated_records: this.evaluated,
       ...judged?.counts,
       message:
-        [message, this.sharedCause(), this.builtIn && this.wholeTable ? this.samples[0]?.EXPLANATION : undefined]
+        [
+          message,
+          this.remark,
+          this.sharedCause(),
+          this.builtIn && this.wholeTable ? this.samples[0]?.EXPLANATION : undefined,
+        ]
           .filter(Boolean)
           .join(' ') || null,
       ...(stored && { stored }),

@@ -32,6 +32,7 @@ const TASKS: Record<TaskName, (setup: never) => Work | Promise<Work>> = {
       const builders = await loadBuilders(
         specs.flatMap((each) => (each.kind === 'test' ? [each.test] : [])),
         specs.some(({ kind }) => kind === 'typed'),
+        specs.some(({ kind }) => kind === 'profile'),
       );
       evaluators.set(
         plan.table.name,

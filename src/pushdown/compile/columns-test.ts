@@ -4,7 +4,8 @@ import { TestError } from '../../data/errors.js';
 import type { TextRow } from '../../data/value.js';
 import { elementsNeedStreaming } from '../../expression/binding/names.js';
 import { judgeColumns, pathsAskedBy } from '../../rules/judge-columns.js';
-import type { ColumnsShape } from '../../rules/shape.js';
+import { ALARM_COLUMNS, alarmRow, NEEDS_HISTORY } from '../../rules/monitors.js';
+import type { ColumnsShape, MonitorShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import { cast } from '../../sql/operand.js';
 import { knownColumns } from '../../sql/render-query.js';
@@ -31,6 +32,33 @@ export function columnsTest(
   if (asked.length > 0 && !dialect.arrays) throw new TestError(elementsNeedStreaming(asked[0]!));
   const paths = elementColumns(known).filter(({ name }) => matchColumn(name, asked).length > 0);
   const verdict = judgeColumns(shape, [...known, ...paths], dialect.ownTypes);
+  return answeredTest(verdict, test, table, compilation);
+}
+
+/** A monitor that has been judged, with a row for each alarm. */
+export function monitorTest(
+  { alarms }: MonitorShape,
+  test: Test,
+  table: SourceTable,
+  compilation: Compilation,
+): CompiledTest {
+  if (alarms === undefined) throw new TestError(NEEDS_HISTORY);
+  const failures = alarms.map((alarm) => ({
+    row: alarmRow(alarm),
+    attribute: alarm.column,
+    explanation: alarm.explanation,
+  }));
+  const compiled = answeredTest({ columns: ALARM_COLUMNS, failures }, test, table, compilation);
+  return { ...compiled, invalidRow: { ...compiled.invalidRow, value: compilation.dialect.quote('value') } };
+}
+
+interface Answer {
+  readonly columns: readonly NamedType[];
+  readonly failures: readonly { row: TextRow; attribute: string | null; explanation: string }[];
+}
+
+function answeredTest(verdict: Answer, test: Test, table: SourceTable, compilation: Compilation): CompiledTest {
+  const { dialect } = compilation;
   const all: NamedType[] = [...verdict.columns, ...NOTES.map((name) => ({ name, type: TEXT }))];
   const select = (row: TextRow): string => {
     const items = all.map(

@@ -4,7 +4,7 @@ import { isInCode } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import { renderQuery } from '../../sql/render-query.js';
 import { aggregateTest } from './aggregate-test.js';
-import { columnsTest } from './columns-test.js';
+import { columnsTest, monitorTest } from './columns-test.js';
 import type { CompiledTest } from './compiled-test.js';
 import { duplicateTest } from './duplicate-test.js';
 import { lookupTest } from './lookup-test.js';
@@ -70,6 +70,7 @@ async function compileShape(
   }
   const stored = compilation.tableOf(test.table!);
   if (shape.kind === 'columns') return columnsTest(shape, test, stored, compilation);
+  if (shape.kind === 'monitor') return monitorTest(shape, test, stored, compilation);
   const table = unnestFor([test.where, ...expressionsOf(shape)], stored, compilation);
   switch (shape.kind) {
     case 'row':

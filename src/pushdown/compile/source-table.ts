@@ -31,6 +31,8 @@ export interface SourceTable extends SqlTable {
   readonly rules: Table;
   /** What follows FROM to give every column of `scope`, including optional ones that the table lacks. */
   readonly records: string;
+  /** Those optional ones. */
+  readonly absent?: readonly string[] | undefined;
   /** Its TABLE_PATH, which in a script may lack the catalog. */
   readonly path: SchemaPath & { readonly name: string };
   readonly primaryKey: readonly string[];

@@ -1,9 +1,10 @@
 import type { Overlap, Spread } from '../../causes/cause.js';
 import { percent } from '../../causes/wording.js';
+import { groupBy } from '../../data/groups.js';
 import { counted, grouped } from '../terminal-text.js';
 import { along, html, type Markup } from './markup.js';
 import { utcText } from './report.js';
-import type { TrendPoint } from './trend.js';
+import { MOST_RUNS, type TrendPoint } from './trend.js';
 
 const HEIGHT = 56;
 /** The least height of a bar, so that a single failure beside thousands can still be seen. */
@@ -40,20 +41,43 @@ export function spreadChart({ counts, parts }: Spread): Markup {
   </figure>`;
 }
 
-/** The last point is this run. */
-export function trendChart(points: readonly TrendPoint[], isShared: boolean): Markup {
-  const peak = Math.max(...points.map(({ rows }) => rows));
+/** A bar for each run, of which the last is this one. A run with nothing to show has a low mark, so that it is seen. */
+function runBars(points: readonly TrendPoint[]): Markup {
+  const peak = Math.max(...points.map(({ rows }) => Math.abs(rows)));
   const width = Math.min(0.8, points.length * WIDEST_BAR);
-  const bars = points.map(({ time, rows }, index) => {
-    const [x, height] = [(index + (1 - width) / 2).toFixed(2), rows === 0 ? 0 : barHeight(rows, peak)];
-    return html`<path class="${index === points.length - 1 ? 'bar' : 'earlier'}" d="M${x} ${HEIGHT}v-${height}h${width.toFixed(2)}V${HEIGHT}z"><title>${utcText(time)}: ${grouped(rows)}</title></path>`;
+  const bars = points.map(({ time, rows, status }, index) => {
+    const [x, height] = [
+      (index + (1 - width) / 2).toFixed(2),
+      rows === 0 && !status ? 0 : barHeight(Math.abs(rows), peak),
+    ];
+    const tone = status ? `bar ${status}` : index === points.length - 1 ? 'bar' : 'earlier';
+    return html`<path class="${tone}" d="M${x} ${HEIGHT}v-${height}h${width.toFixed(2)}V${HEIGHT}z"><title>${utcText(time)}: ${grouped(rows)}</title></path>`;
   });
+  return html`<svg class="chart" role="img" aria-label="Oldest first: ${points.map(({ rows }) => rows).join(', ')}" viewBox="0 0 ${points.length} ${HEIGHT}" preserveAspectRatio="none">${bars}</svg>`;
+}
+
+export function trendChart(points: readonly TrendPoint[], heading: string): Markup {
   const [previous, current] = points.slice(-2).map(({ rows }) => grouped(rows));
   return html`<figure>
-    <h4>Invalid rows by run${isShared && ', for all tests of this name'}</h4>
-    <svg class="chart" role="img" aria-label="Oldest first: ${points.map(({ rows }) => rows).join(', ')}" viewBox="0 0 ${points.length} ${HEIGHT}" preserveAspectRatio="none">${bars}</svg>
+    <h4>${heading}</h4>
+    ${runBars(points)}
     <figcaption><span>${counted(points.length, 'run')} since ${utcText(points[0]!.time)}</span><span>${previous} before, ${current} now</span></figcaption>
   </figure>`;
+}
+
+/** The same bars, small enough for a row of the verdicts. Runs that ended alike share a path, which keeps the page small. */
+export function sparkline(points: readonly TrendPoint[]): Markup {
+  const peak = Math.max(...points.map(({ rows }) => Math.abs(rows)));
+  const first = MOST_RUNS - points.length;
+  const paths = [...groupBy(points.entries(), ([, { status }]) => [status])].map(([status, own]) => {
+    const steps = own.map(
+      ([index, { rows }]) =>
+        `M${first + index} ${HEIGHT}v-${Math.max(8, barHeight(Math.abs(rows), peak))}h.7V${HEIGHT}z`,
+    );
+    return html`<path class="bar ${status}" d="${steps.join('')}"/>`;
+  });
+  const label = `The last ${points.length} runs, oldest first: ${points.map(({ rows }) => rows).join(', ')}`;
+  return html`<svg class="sparkline" role="img" viewBox="0 0 ${MOST_RUNS} ${HEIGHT}" preserveAspectRatio="none"><title>${label}</title>${paths}</svg>`;
 }
 
 /** A share of the failures, above the same share of all records. */

@@ -6,9 +6,10 @@ import { html, Markup } from './markup.js';
 import type { Report, ReportedTest } from './report.js';
 import { sampleSection } from './sample-section.js';
 import { testSection } from './test-section.js';
-import { trendsOf } from './trend.js';
+import { figureTrend, trendsOf, volumeTrend } from './trend.js';
 import { headline, overview, verdicts, WORST_FIRST } from './verdicts.js';
 
+const MOST_VOLUMES = 100;
 const SECTION_BYTES = 600_000;
 const IN_SOURCE =
   'The tests ran inside a database, and no record left it. So this report has no places, causes or sample of rows.';
@@ -37,7 +38,8 @@ export function reportPage(report: Report): string {
     <body>
     ${overview(report)}
     <main>
-    ${verdicts(tests, anchors)}
+    ${volumes(report)}
+    ${verdicts(tests, anchors, (result) => figureTrend(result, report))}
     ${sections.length > 0 && html`<section><h2>Test by test</h2>${sections}</section>`}
     ${leftOut > 0 && html`<p class="quiet">To keep the page small, ${counted(leftOut, 'more test')} went without a section. Use --select to see them.</p>`}
     ${notices.length > 0 && html`<section><h2>Notes</h2><ul class="card notes">${notices.map((notice) => html`<li>${notice}</li>`)}</ul></section>`}
@@ -48,6 +50,15 @@ export function reportPage(report: Report): string {
     </body>
     </html>
   `.source;
+}
+
+function volumes({ runs = new Map() }: Report): Markup | undefined {
+  const charts = [...runs]
+    .filter(([, own]) => own.length > 1)
+    .slice(0, MOST_VOLUMES)
+    .map(([table, own]) => html`<div>${trendChart(volumeTrend(own), `Records of ${table} by run`)}</div>`);
+  if (charts.length === 0) return undefined;
+  return html`<section><h2>Volume</h2><article class="card pass"><div class="panels volumes">${charts}</div></article></section>`;
 }
 
 interface Sections {
@@ -62,7 +73,9 @@ function sectionsOf(tests: readonly ReportedTest[], report: Report): Sections {
   let bytesLeft = SECTION_BYTES;
   for (const test of tests) {
     const { name, status, failures } = test.result;
-    const points = failures === null ? undefined : trends.get(name);
+    const figures = figureTrend(test.result, report);
+    // One that has always been clean has its line among the verdicts, and needs no section.
+    const points = failures === null ? undefined : figures?.some(({ rows }) => rows !== 0) ? figures : trends.get(name);
     if (!test.explanation && !points && (status === 'pass' || status === 'skipped')) continue;
     if (bytesLeft <= 0) {
       found.leftOut++;
@@ -70,7 +83,10 @@ function sectionsOf(tests: readonly ReportedTest[], report: Report): Sections {
     }
     const anchor = `test-${found.sections.length + 1}`;
     const isShared = tests.some((other) => other !== test && other.result.name === name);
-    const section = testSection(test, anchor, points && trendChart(points, isShared));
+    const heading = figures
+      ? 'Failures by run'
+      : `Invalid rows by run${isShared ? ', for all tests of this name' : ''}`;
+    const section = testSection(test, anchor, points && trendChart(points, heading));
     found.sections.push(section);
     found.anchors.set(test, anchor);
     bytesLeft -= section.bytes;

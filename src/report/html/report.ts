@@ -2,6 +2,7 @@ import type { BadValue } from '../../causes/cause.js';
 import type { ExplanationWithSpread } from '../../causes/find-causes.js';
 import type { RunIdentity } from '../../data/invalid-row.js';
 import type { RuleCount } from '../../export/rule-count.js';
+import type { PastRun } from '../../history/past-runs.js';
 import type { Summary, TestResult } from '../../verdict/summary.js';
 import type { RowSample } from './row-sample.js';
 
@@ -22,6 +23,8 @@ export interface Report {
   readonly tests: readonly ReportedTest[];
   /** The earlier runs in the export table, oldest first. */
   readonly history: readonly RuleCount[];
+  /** With `--history`, by table: its latest runs, oldest first. The last is this one. */
+  readonly runs?: ReadonlyMap<string, readonly PastRun[]> | undefined;
   /** The tests ran in a database, and no record came back. */
   readonly inSource: boolean;
 }

@@ -1,10 +1,31 @@
+import type { PastRun } from '../../history/past-runs.js';
+import type { TestResult } from '../../verdict/summary.js';
 import type { Report, ReportedTest } from './report.js';
 
-const MOST_RUNS = 30;
+export const MOST_RUNS = 30;
 
 export interface TrendPoint {
   readonly time: Date;
   readonly rows: number;
+  /** With a history: how the test ended, or for a volume, whether it raised an alarm. */
+  readonly status?: TestResult['status'] | undefined;
+}
+
+/** A test's figure in each of the history's runs that had it, clean ones included. Undefined if only this one did. */
+export function figureTrend({ name, table }: TestResult, { runs }: Report): TrendPoint[] | undefined {
+  const points = (runs?.get(table ?? '') ?? []).flatMap(({ time, results }) => {
+    const { failures = null, status } = results.find((result) => result.name === name) ?? {};
+    return failures === null ? [] : { time: new Date(time), rows: failures, status };
+  });
+  return points.length > 1 ? points : undefined;
+}
+
+export function volumeTrend(runs: readonly PastRun[]): TrendPoint[] {
+  return runs.map(({ time, table, results }) => ({
+    time: new Date(time),
+    rows: table.records,
+    status: results.find(({ name, failures }) => failures && name === `volume_${table.name}`)?.status,
+  }));
 }
 
 /**

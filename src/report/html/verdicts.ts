@@ -2,9 +2,11 @@ import type { Status, TestResult } from '../../verdict/summary.js';
 import { baselineFigures, figures } from '../result-text.js';
 import { counted, grouped } from '../terminal-text.js';
 import { WORDS } from '../text-summary.js';
+import { sparkline } from './charts.js';
 import { gauges, reachOf } from './gauge.js';
 import { html, type Markup } from './markup.js';
 import { type Report, type ReportedTest, utcText } from './report.js';
+import type { TrendPoint } from './trend.js';
 
 export const WORST_FIRST = ['error', 'fail', 'warn', 'pass', 'skipped'] as const;
 const LISTED_OPENLY = 8;
@@ -41,9 +43,21 @@ export function overview({ summary, identity }: Report): Markup {
 }
 
 /** @param anchors The HTML id of each test that has a section of its own. */
-export function verdicts(tests: readonly ReportedTest[], anchors: ReadonlyMap<ReportedTest, string>): Markup {
+export function verdicts(
+  tests: readonly ReportedTest[],
+  anchors: ReadonlyMap<ReportedTest, string>,
+  trendOf: (result: TestResult) => TrendPoint[] | undefined,
+): Markup {
   const reach = tests.reduce((most, { result }) => Math.max(most, reachOf(result)), 0);
-  const rows = tests.map((test, index) => verdictRow(test, anchors.get(test), index < MOST_GAUGES, reach));
+  const rows = tests.map((test, index) =>
+    verdictRow(
+      test,
+      anchors.get(test),
+      index < MOST_GAUGES,
+      reach,
+      index < MOST_GAUGES ? trendOf(test.result) : undefined,
+    ),
+  );
   const unremarkable = tests.filter(({ result }) => result.status === 'pass' || result.status === 'skipped').length;
   const folded = unremarkable > LISTED_OPENLY && unremarkable < tests.length ? rows.splice(-unremarkable) : [];
   return html`<section aria-labelledby="verdicts">
@@ -67,6 +81,7 @@ function verdictRow(
   anchor: string | undefined,
   isDrawn: boolean,
   reach: number,
+  trend: readonly TrendPoint[] | undefined,
 ): Markup {
   const { status, name, failures, severity, warn_if, error_if } = result;
   const limits = severity === 'warn' ? `warn_if ${warn_if}` : `warn_if ${warn_if} · error_if ${error_if}`;
@@ -75,5 +90,5 @@ function verdictRow(
   const remark = failures === null ? anchor === undefined && result.message : judge;
   return html`<tr><td>${badge(status)}</td><td>${anchor ? html`<a href="#${anchor}">${name}</a>` : name}${title && html`<span class="title">${title}</span>`}<small>${remark}</small></td><td>${
     figures(result) || (failures === 0 && html`<span class="quiet">No failures</span>`)
-  }<small>${baselineFigures(result)}</small></td><td>${isDrawn && !isByBaseline && gauges(result, reach)}</td></tr>`;
+  }<small>${baselineFigures(result)}</small>${trend && sparkline(trend)}</td><td>${isDrawn && !isByBaseline && gauges(result, reach)}</td></tr>`;
 }

@@ -35,6 +35,7 @@ export * from './parquet/deltas';
 export * from './parquet/encodings';
 export * from './parquet/snappy';
 export { encodeRuns, findDistinct, findExtremes } from './parquet/write';
+export * from './profile';
 export * from './snapshot';
 export * from './spans';
 export * from './template';

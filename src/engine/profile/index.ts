@@ -1,0 +1,2 @@
+export { profileCheck } from './profile-check.js';
+export { TableSketch } from './table-sketch.js';
