@@ -13,7 +13,11 @@ const options = { runs: { type: 'string' }, rows: { type: 'string' } };
 const { values, positionals: named } = parseArgs({ options, allowPositionals: true });
 /** Scripts in bench/library, which measure within one process and print their own figures. */
 const LIBRARY = ['objects', 'latency', 'soak'];
-const names = [...new Set(CASES.flatMap(({ group, name }) => (group ? [group, name] : [name]))), ...LIBRARY, 'monitors'];
+const names = [
+  ...new Set(CASES.flatMap(({ group, name }) => (group ? [group, name] : [name]))),
+  ...LIBRARY,
+  'monitors',
+];
 const unknown = named.find((name) => !names.includes(name));
 if (unknown) throw new Error(`There is no case '${unknown}'. The cases are ${names.join(', ')}.`);
 

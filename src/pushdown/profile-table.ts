@@ -130,7 +130,11 @@ class ProfiledColumn {
       distinct,
     } as const;
     if (this.masked) return counts;
-    const counted = this.values.map(([value, each]): FrequentValue => ({ value: value!, count: Number(each) }));
+    // Each database has its own notation for a float's exponent.
+    const standard = (text: string): string => (column.type.kind === 'float' ? String(Number(text)) : text);
+    const counted = this.values.map(
+      ([value, each]): FrequentValue => ({ value: standard(value!), count: Number(each) }),
+    );
     const [earliest, latest] = this.extremes;
     const histogram = new Histogram();
     for (const row of this.buckets) {

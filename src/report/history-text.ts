@@ -21,12 +21,16 @@ export function historyText(runs: readonly RunRecord[], color: boolean): string 
     const sizes = tables.slice(0, MOST_NAMED).map(({ name, records }) => `${name} ${counted(records, 'record')}`);
     if (tables.length > MOST_NAMED) sizes.push(counted(tables.length - MOST_NAMED, 'more table'));
     const accepted = new Set(tables.flatMap((table) => table.accepted));
-    const notable = results.filter((result) => result.status !== 'pass' && result.status !== 'skipped');
+    const notPassed = results.filter((result) => result.status !== 'pass' && result.status !== 'skipped');
+    const [alarms, others] = [notPassed.filter(({ message }) => message), notPassed.filter(({ message }) => !message)];
+    const notable = [...alarms, ...others.slice(0, MOST_NAMED)];
+    const more = others.length > MOST_NAMED ? [`${INDENT}and ${counted(others.length - MOST_NAMED, 'more test')}`] : [];
     return [
       statusLabel(status, colors) + printable(`${time}  ${owner}${sizes.join(', ')}`),
       ...notable
         .flatMap((result) => resultLines(result, accepted.has(result.name)))
         .map((line) => INDENT + printable(line)),
+      ...more,
     ];
   });
   const profiles = [...latest.values()].map((profile) => profile.map(printable).join('\n'));

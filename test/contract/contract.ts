@@ -5,6 +5,7 @@ import { behavesAsASource } from '../pushdown/support/engine-suite.js';
 import { givesEachRuleItsFigure } from '../pushdown/support/rules-suite.js';
 import { dropScratchSchemas } from '../pushdown/support/source.js';
 import { behavesAsAnAdapter } from './adapter.js';
+import { keepsAHistory } from './history.js';
 import { takesRowsFromOutside } from './writing.js';
 
 export interface Engine {
@@ -38,7 +39,10 @@ export function describeContract(engine: Engine) {
 
     part('the adapter', () => behavesAsAnAdapter(dialect, url));
     part('as a destination', () => takesRowsFromOutside(dialect, url));
-    part('as a source', () => behavesAsASource(dialect, url));
+    part('as a source', () => {
+      behavesAsASource(dialect, url);
+      keepsAHistory(url);
+    });
     part('conformance', () => {
       agreesWithStreaming(projects, url, choose);
       givesEachRuleItsFigure(url, choose);

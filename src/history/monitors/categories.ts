@@ -1,4 +1,4 @@
-import { groupBy } from '../../data/groups.js';
+import { addTo } from '../../data/groups.js';
 import { FREQUENT_SHARE, type FrequentValue } from '../../data/profile.js';
 import type { Alarm } from '../../rules/shape.js';
 import { type Comparison, type Counted, departure, lastRuns, percentText, shareMeasure } from './departure.js';
@@ -11,7 +11,9 @@ const FEWEST_MISSED = 10;
 const LEAST_SHARE_CHANGE = 0.1;
 const MOST_NAMED = 3;
 
-interface Sighting extends FrequentValue {
+/** A value in one earlier run. */
+interface Sighting {
+  readonly count: number;
   readonly share: number;
   readonly isAccepted: boolean;
 }
@@ -21,10 +23,10 @@ export function categoryAlarms(given: Comparison<Counted>): Alarm[] {
   const past = given.past.filter(({ subject }) => hasCategories(subject));
   if (!hasCategories(given.now.subject) || past.length < given.minRuns) return [];
   const comparison = { ...given, past };
-  const sightings = past.flatMap(({ subject, isAccepted }) =>
-    subject.frequent!.map((each): Sighting => ({ ...each, share: each.count / subject.values, isAccepted })),
-  );
-  const earlier = groupBy(sightings, ({ value }) => [value]);
+  const earlier = new Map<string, Sighting[]>();
+  for (const { subject, isAccepted } of past)
+    for (const { value, count } of subject.frequent!)
+      addTo(earlier, value, { count, share: count / subject.values, isAccepted });
   const alarms = [...newValues(comparison, earlier), ...vanishedValues(comparison, earlier)];
   return alarms.length > 0 ? alarms : movedShare(comparison, earlier);
 }

@@ -56,6 +56,7 @@ export interface Departure {
 }
 
 const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
+const DAYS_PER_WEEK = WEEKDAYS.length;
 const FEWEST_TO_FIT = 4;
 
 /** Undefined if the run's figure is within its usual range, or too few runs have one. */
@@ -63,14 +64,18 @@ export function departure<Subject>(comparison: Comparison<Subject>, measure: Mea
   const { now, minRuns, tolerance } = comparison;
   const { deviations, least, format } = measure;
   const reading = measure.read(now.subject);
-  const points = comparison.past.flatMap(({ subject, ...run }) => {
+  const points: (Point & Reading & { value: number; isAccepted: boolean })[] = [];
+  for (const { subject, days, weekday, isAccepted } of comparison.past) {
     const read = measure.read(subject);
-    return read ? { ...run, ...read } : [];
-  });
+    if (read) points.push({ days, weekday, isAccepted, figure: read.figure, value: read.value, noise: read.noise });
+  }
   if (reading === undefined || points.length < minRuns) return undefined;
+  // Most figures barely move, and need no fit.
+  const floor = Math.max(deviations * reading.noise, least) * tolerance;
+  if (points.slice(-DAYS_PER_WEEK).every(({ value }) => Math.abs(reading.value - value) <= floor)) return undefined;
 
   const rangeFor = (earlier: typeof points, at: Omit<Point, 'value'>, { noise }: Reading): Range => {
-    const range = usualRange(earlier, at, deviations);
+    const range = usualRange(earlier, at, deviations, Math.max(noise, least / deviations));
     // A run that is smaller than the earlier ones is noisier than they were.
     const extra = Math.max(0, noise ** 2 - earlier.reduce((sum, each) => sum + each.noise ** 2, 0) / earlier.length);
     const width = Math.max(Math.sqrt(range.width ** 2 + deviations ** 2 * extra), deviations * noise, least);

@@ -57,5 +57,5 @@ export function monitorJudge({ profile, time, timezone, past }: Occasion): (moni
 
 function countedIn({ columns, records }: TableProfile, name: string): Counted | undefined {
   const column = columns[matchColumn(name, columns)[0] ?? -1];
-  return column && records > 0 ? { ...column, records, values: records - column.nulls } : undefined;
+  return column && records > 0 ? Object.assign({ records, values: records - column.nulls }, column) : undefined;
 }

@@ -21,6 +21,8 @@ const RHYTHMS: readonly ((weekday: number) => number)[] = [
   (weekday) => weekday,
 ];
 const FEWEST_DEGREES = 3;
+/** The assumed spread counts as this many runs. Without it, a few runs would leave room for almost anything. */
+const ASSUMED_DEGREES = 2;
 /** One run in so many may be set aside. A day of the week comes twice as often, so it never is. */
 const RUNS_FOR_AN_OUTLIER = 14;
 
@@ -29,14 +31,22 @@ const RUNS_FOR_AN_OUTLIER = 14;
  * wins: Student's t charges a fit for each level that it needs.
  * @param points At least four.
  * @param deviations How rare a false alarm must be, as deviations of the normal distribution.
+ * @param assumed A spread that is likely before any run is seen.
  */
-export function usualRange(points: readonly Point[], at: Omit<Point, 'value'>, deviations: number): Range {
+export function usualRange(
+  points: readonly Point[],
+  at: Omit<Point, 'value'>,
+  deviations: number,
+  assumed: number,
+): Range {
   const ranges = RHYTHMS.flatMap((levelOf, rhythm) =>
     [false, true].flatMap((grows) => {
       const fit = fitWithoutOutliers(points, levelOf, grows);
       const predicted = fit?.predict(at);
       if (!fit || !predicted) return [];
-      const width = studentT(deviations, fit.degrees) * fit.spread * Math.sqrt(1 + predicted.leverage);
+      const degrees = fit.degrees + ASSUMED_DEGREES;
+      const variance = (fit.degrees * fit.spread ** 2 + ASSUMED_DEGREES * assumed ** 2) / degrees;
+      const width = studentT(deviations, degrees) * Math.sqrt(variance * (1 + predicted.leverage));
       return { centre: predicted.centre, width, isWeekly: rhythm > 0 };
     }),
   );
@@ -73,25 +83,24 @@ function fitWithoutOutliers(
 }
 
 function fitOf(points: readonly Point[], levelOf: (weekday: number) => number, grows: boolean): Fit | undefined {
-  const levels = new Map<number, { count: number; days: number; value: number }>();
+  const levels = Array.from({ length: 7 }, () => ({ count: 0, days: 0, value: 0 }));
   for (const { weekday, days, value } of points) {
-    const level = levels.get(levelOf(weekday)) ?? { count: 0, days: 0, value: 0 };
+    const level = levels[levelOf(weekday)]!;
     level.count++;
     level.days += (days - level.days) / level.count;
     level.value += (value - level.value) / level.count;
-    levels.set(levelOf(weekday), level);
   }
   let [squares, products] = [0, 0];
   for (const { weekday, days, value } of grows ? points : []) {
-    const level = levels.get(levelOf(weekday))!;
+    const level = levels[levelOf(weekday)]!;
     squares += (days - level.days) ** 2;
     products += (days - level.days) * (value - level.value);
   }
-  const degrees = points.length - levels.size - Number(grows);
+  const degrees = points.length - levels.filter(({ count }) => count > 0).length - Number(grows);
   if (degrees < FEWEST_DEGREES || (grows && squares === 0)) return undefined;
   const predict: Fit['predict'] = ({ weekday, days }) => {
-    const level = levels.get(levelOf(weekday));
-    if (level === undefined) return undefined;
+    const level = levels[levelOf(weekday)]!;
+    if (level.count === 0) return undefined;
     const ahead = grows ? (days - level.days) / squares : 0;
     return { centre: level.value + ahead * products, leverage: 1 / level.count + ahead * (days - level.days) };
   };

@@ -12,13 +12,13 @@ const LEAST_SIZE: i32 = (1023 - 64) << 6;
 
 @inline
 function mix(bits: u64): u64 {
-  bits = (bits ^ (bits >> 32)) * MULTIPLIER;
-  return bits ^ (bits >> 32);
+  return (bits ^ (bits >> 32)) * MULTIPLIER;
 }
 
 @inline
 function finish(bits: u64): u64 {
-  return (mix(mix(bits + MULTIPLIER)) & (HASH_MARK - 1)) | HASH_MARK;
+  bits = mix(mix(bits + MULTIPLIER));
+  return ((bits ^ (bits >> 32)) & (HASH_MARK - 1)) | HASH_MARK;
 }
 
 export function hashNumbers(values: u32, length: u32, hashes: u32): void {
