@@ -80,12 +80,10 @@ class ProfiledColumn {
   }
 
   figuresSql(): string[] {
-    const { sql, float, compilation } = this;
+    const { sql, float } = this;
     const { type } = this.column;
     const hasRange = !this.masked && (float !== undefined || isDateLike(type));
-    const extremes = (hasRange ? ['MIN', 'MAX'] : []).map((name) =>
-      renderAsText({ sql: `${name}(${float ?? sql})`, type: float ? FLOAT : type }, compilation),
-    );
+    const extremes = (hasRange ? ['MIN', 'MAX'] : []).map((name) => `${name}(${float ?? sql})`);
     return [`COUNT(${this.key})`, `COUNT(DISTINCT ${this.key})`, ...extremes];
   }
 

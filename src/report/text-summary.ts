@@ -19,9 +19,15 @@ export const INDENT = ' '.repeat(7);
 export function textSummary(summary: Summary, samples: Samples, color: boolean): string {
   const colors = picocolors.createColors(color);
   // Tests on tables that were not given are only counted.
-  const listed = summary.results.flatMap((result, index) =>
-    result.status === 'skipped' && result.message === null ? [] : resultLines(result, samples[index] ?? [], colors),
-  );
+  const listed = summary.results.flatMap((result, index, results) => {
+    if (result.status === 'skipped' && result.message === null) return [];
+    const lines = resultLines(result, samples[index] ?? [], colors);
+    const next = results[index + 1];
+    // Tests that are skipped for one reason, as monitors are while they learn, give it once.
+    return result.status === 'skipped' && next?.status === 'skipped' && next.message === result.message
+      ? lines[0]!
+      : lines;
+  });
   const tables = summary.tables.map((table) => `${printable(table.name)}: ${tableSize(table)}`);
   const verdict = colors.bold(colors[COLORS[summary.status]](summary.status.toUpperCase()));
   const sections = [

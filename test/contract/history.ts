@@ -37,23 +37,23 @@ export function keepsAHistory(url) {
       JSON.stringify({ models: [{ name: 't', meta: { rowgate: { monitors: { min_runs: 4 } } }, columns }] }),
     );
     await createTables(url(), schema, [{ name: 't', columns: COLUMNS, rows: ROWS }]);
-    const options = { rules, schema, history: url(), timezone: 'UTC', select: 'volume_t schema_t drift_t_kind' };
-
     const directory = join(scratch, 'history');
-    writeFileSync(input, csv(ROWS));
-    await runTests({ ...options, inputs: [input], history: directory });
-    const [streamed] = await latestRuns(await openHistoryStore(directory, undefined), 1);
-    const store = await openHistoryStore(url(), schema);
+    const options = { rules, schema, timezone: 'UTC', select: 'volume_t schema_t drift_t_kind' };
+    const latest = async (place) => (await latestRuns(await openHistoryStore(place, schema), 1))[0].tables[0].columns;
     writeFileSync(input, csv(Array(10).fill(ROWS).flat()));
-    for (const day of [1, 2, 3, 4]) await runTests({ ...options, inputs: [input], asOf: `2025-02-0${day}` });
+    for (const day of [1, 2, 3, 4])
+      await runTests({ ...options, inputs: [input], history: directory, asOf: `2025-02-0${day}` });
 
-    const { summary } = await runTests({ ...options, source: url(), export: true, asOf: '2025-02-05' });
-    expect(summary.results.map(({ status }) => status)).toEqual(['warn', 'pass', 'pass']);
+    const { summary } = await runTests({ ...options, source: url(), history: directory, export: true });
+    expect(
+      summary.results.map(({ status }) => status),
+      summary.notices.join(),
+    ).toEqual(['warn', 'pass', 'pass']);
     expect(
       await run(url(), `select "INVALID_VALUE", "EXPLANATION" from "${schema}"."ATA_INVALID_RECORDS_shop"`),
     ).toEqual([['24', 'The number of records in t is 24; in the last 4 runs it was 240.']]);
-    const runs = await latestRuns(store, 2);
-    expect(runs.map(({ as_of }) => as_of.slice(0, 10))).toEqual(['2025-02-04', '2025-02-05']);
-    expect(runs[1].tables[0].columns).toEqual(streamed.tables[0].columns);
+    writeFileSync(input, csv(ROWS));
+    await runTests({ ...options, inputs: [input], history: url() });
+    expect(await latest(url())).toEqual(await latest(directory));
   });
 }

@@ -78,7 +78,7 @@ article > p { margin-top: 8px }
 .shares svg, .values svg { width: 100%; height: 6px; border-radius: 3px; background: var(--page) }
 .chart { display: block; width: 100%; height: 56px; border-bottom: 1px solid var(--base) }
 .sparkline { display: block; width: 150px; height: 16px; margin-top: 4px }
-.volumes { grid-template-columns: repeat(auto-fit, minmax(min(360px, 100%), 1fr)); margin-top: -14px }
+.volumes { --fill: var(--link); grid-template-columns: repeat(auto-fit, minmax(min(360px, 100%), 1fr)); margin-top: -14px }
 .bar { fill: var(--fill) }
 .earlier { fill: var(--base) }
 .divider { stroke: var(--base); stroke-dasharray: 2 3; vector-effect: non-scaling-stroke }

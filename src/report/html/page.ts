@@ -58,7 +58,7 @@ function volumes({ runs = new Map() }: Report): Markup | undefined {
     .slice(0, MOST_VOLUMES)
     .map(([table, own]) => html`<div>${trendChart(volumeTrend(own), `Records of ${table} by run`)}</div>`);
   if (charts.length === 0) return undefined;
-  return html`<section><h2>Volume</h2><article class="card pass"><div class="panels volumes">${charts}</div></article></section>`;
+  return html`<section><h2>Volume</h2><article class="card"><div class="panels volumes">${charts}</div></article></section>`;
 }
 
 interface Sections {
