@@ -339,17 +339,19 @@ const sequentialValues: Rule = {
       ? periodOf(args, 1)
       : { interval: expressionOf(args, 'interval', '1'), description: textOf(args, 'interval', '1') };
     const inOrder = `over (${partitionByKeys(groups)}order by place nulls last)`;
-    const parts = sql`
+    const query = (window: string, sortedBy?: Expr): Query => sql`
       with tested as (
-        ${selectFrom({ table, tested: true, groups }, { shown: value, place, next_place: expr`${place} + ${interval}` })}
+        ${selectFrom({ table, tested: true, groups, sortedBy }, { shown: value, place, next_place: expr`${place} + ${interval}` })}
       ), paired as (
-        select tested.*, lag(shown) ${inOrder} as previous, lag(next_place) ${inOrder} as expected from tested
+        select tested.*, lag(shown) ${window} as previous, lag(next_place) ${window} as expected from tested
       )
       select ${shownKeys(groups)}shown as ${{ identifier: name }}, previous as ${{ identifier: `previous_${name}` }}
       from paired where place <> expected`;
     return {
       kind: 'query',
-      parts,
+      parts: query(inOrder),
+      // DuckDB keeps a subquery's order through an empty window, and then sorts and holds far less.
+      inMemory: groups.length === 0 ? query('over ()', place) : undefined,
       subject: value,
       complaint: `${name} is not ${description} after the value before it.`,
     };

@@ -30,6 +30,8 @@ export interface QuerySource {
   readonly tested: boolean;
   readonly filter?: Expr | undefined;
   readonly groups: readonly NamedExpr[];
+  /** Only for `inMemory`, since other databases may drop the order of a subquery. */
+  readonly sortedBy?: Expr | undefined;
 }
 
 /** The tested table, as dbt_expectations narrows and groups it. */
@@ -44,7 +46,7 @@ export function keyNames(groups: readonly NamedExpr[]): string[] {
 
 /** Selects the groups' keys, then `values` by name. What follows it can use plain SQL on those names. */
 export function selectFrom(
-  { table, tested, filter, groups }: QuerySource,
+  { table, tested, filter, groups, sortedBy }: QuerySource,
   values: Readonly<Record<string, Expr>>,
 ): Query {
   const keys = keyNames(groups).map((name, index) => [name, groups[index]!.expr] as const);
@@ -52,7 +54,10 @@ export function selectFrom(
     ([name, value]) => sql`${{ expr: value, over: table }} as ${name}`,
   );
   const where = filter ? sql` where ${{ expr: filter, over: table }}` : [];
-  return sql`select ${joined(items, ', ')} from ${{ table, tested }} as rowgate_table${where}`;
+  const records = sortedBy
+    ? sql`(select * from ${{ table, tested }} as rowgate_table order by ${{ expr: sortedBy, over: table }} nulls last)`
+    : { table, tested };
+  return sql`select ${joined(items, ', ')} from ${records} as rowgate_table${where}`;
 }
 
 /** Groups by the leading items of a select list. */

@@ -1,4 +1,4 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { looseName } from '../../data/column-names.js';
@@ -52,10 +52,8 @@ export interface QueryEngineOptions {
 
 /** Throws a `TestError` that says what to install when DuckDB is missing. */
 export async function openQueryEngine({ clock, memoryBytes, threads }: QueryEngineOptions): Promise<QueryEngine> {
-  const spillFolder = await mkdtemp(join(tmpdir(), 'rowgate-')).catch((error: unknown) => {
-    throw new TestError(`Can't make a folder for DuckDB: ${messageOf(error)}. Point TMPDIR at a writable folder.`);
-  });
-  const removeSpills = (): Promise<void> => rm(spillFolder, { recursive: true, force: true });
+  const spillFolder = makeSpillFolder();
+  const removeSpills = (): void => rmSync(spillFolder, { recursive: true, force: true });
   try {
     const database = await openSandbox({ timezone: clock.timezone, memoryBytes, spillFolder });
     return new QueryEngine(
@@ -64,9 +62,24 @@ export async function openQueryEngine({ clock, memoryBytes, threads }: QueryEngi
       removeSpills,
     );
   } catch (error) {
-    await removeSpills();
+    removeSpills();
     throw error;
   }
+}
+
+function makeSpillFolder(): string {
+  try {
+    return mkdtempSync(join(tmpdir(), 'rowgate-'));
+  } catch (error) {
+    throw new TestError(`Can't make a folder for DuckDB: ${messageOf(error)}. Point TMPDIR at a writable folder.`);
+  }
+}
+
+/** The columns that a rule's own SQL needs. Undefined for a user's, which only DuckDB can read. */
+export function columnsOfRule(test: Test): NeededColumns | undefined {
+  const query = asQuery(test);
+  const isUsers = query.shape.template !== undefined || usersSql(query.shape, String) !== undefined;
+  return isUsers ? undefined : neededColumns(query, undefined, () => undefined);
 }
 
 /** Runs query shapes on the records that it is given. Await each call before the next; a `run` ends the last result. */
@@ -79,7 +92,7 @@ export class QueryEngine {
   constructor(
     private readonly database: DuckdbDatabase,
     private readonly options: QueryEngineOptions,
-    private readonly removeSpills: () => Promise<void>,
+    private readonly removeSpills: () => void,
   ) {}
 
   /** @param parseOptions How to parse the values of undeclared columns. */
