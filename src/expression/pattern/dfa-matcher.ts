@@ -8,6 +8,9 @@ import { MATCHED, type StateTable, UNKNOWN } from './state-table.js';
 const UNDECIDED = 3;
 /** For fewer, copying the table costs more than the quick loop saves. */
 const FEW_ROWS = 8;
+/** Enough to repay copying the columns of the basic plane's characters. */
+const MANY_ROWS = 256;
+const BASIC_PLANE = 2 ** 16;
 
 /** One table look-up for each character. */
 export class DfaMatcher implements Matcher {
@@ -45,7 +48,10 @@ export class DfaMatcher implements Matcher {
         const { cells, start } = this.table;
         const outcomes = arena.bytes(length);
         const placed = addressesOf(placeSpans(spans, length, arena));
-        wasm.matchSpans(...placed, length, arena.addressOf(cells), start, outcomes.byteOffset);
+        const rows = [...placed, length, arena.addressOf(cells), start] as const;
+        wasm.matchSpans(...rows, outcomes.byteOffset);
+        const columns = this.table.columnByCodePoint?.subarray(0, BASIC_PLANE);
+        if (columns && length >= MANY_ROWS) wasm.matchWideSpans(...rows, arena.addressOf(columns), outcomes.byteOffset);
         copyBytes(outcomes, out);
       });
     }

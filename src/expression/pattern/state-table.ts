@@ -33,13 +33,14 @@ export class StateTable {
   /** Replaced as it grows. */
   cells: Int32Array;
   readonly start: number;
+  /** 0 for a character that has not been met. Undefined until one beyond ASCII is. */
+  columnByCodePoint: Uint16Array | undefined;
   private readonly width: number;
   private readonly alphabet: Alphabet;
   private readonly startsAnywhere: boolean;
   private readonly looksBack: boolean;
   private readonly stateByKey = new Map<string, number>();
   private readonly wideColumns = new Map<CharacterClass, number>();
-  private columnByCodePoint: Uint16Array | undefined;
   private states: State[] = [];
   private size = 0;
 

@@ -10,15 +10,19 @@ export function copyShortCells(starts: u32, ends: u32, from: u32, to: u32, out: 
     const size = load<i32>(ends + at) - start;
     if (size > SHORT_CELL_BYTES) continue;
     const isNull = start >> 31;
-    v128.store(out, v128.load(start & ~isNull));
-    v128.store(out, v128.load(start & ~isNull, 16), 16);
-    if (size > 32) {
-      v128.store(out, v128.load(start, 32), 32);
-      v128.store(out, v128.load(start, 48), 48);
-    }
+    copyShortCell(start & ~isNull, size, out);
     store<i32>(starts + at, out | isNull);
     out += size;
     store<i32>(ends + at, out | isNull);
   }
   return out;
+}
+
+@inline
+export function copyShortCell(start: u32, size: u32, out: u32): void {
+  v128.store(out, v128.load(start));
+  v128.store(out, v128.load(start, 16), 16);
+  if (size <= 32) return;
+  v128.store(out, v128.load(start, 32), 32);
+  v128.store(out, v128.load(start, 48), 48);
 }

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { TestError } from '../../../src/data/errors.js';
 import { compileJavaScriptRegex, compileLike, compileRegex } from '../../../src/expression/pattern/pattern.js';
+import { textColumn } from '../../../src/formats/text-column.js';
 
 /** The matcher's answers, which must be the same through all three of its methods. */
 function answers(matcher, texts) {
@@ -184,4 +185,16 @@ describe('LIKE', () => {
     expect(() => compileLike('a\\', '\\', false)).toThrow(/ends with its escape/);
     expect(() => compileLike('a', '!!', false)).toThrow(/one character/);
   });
+});
+
+it.each(['^[a-zé€]+$', 'ж.€', '^.{3}$', '[^é]😀$'])('matches %s on many rows beyond ASCII as RegExp does', (source) => {
+  const cell = fc.string({ unit: fc.constantFrom(...'abéж€😀'), minLength: 1, maxLength: 4 });
+  const matcher = compileRegex(source, '');
+  // The first batch fills the table, and the kernels decide most of the second.
+  for (const seed of [1, 2]) {
+    const cells = fc.sample(cell, { seed, numRuns: 600 });
+    const out = new Uint8Array(cells.length);
+    matcher.testSpans(textColumn(cells).spans(), cells.length, out);
+    expect([...out]).toEqual(cells.map((text) => +new RegExp(source, 'u').test(text)));
+  }
 });

@@ -1,7 +1,9 @@
-import { copyShortCells } from '../short-cells';
+import { SHORT_CELL_BYTES } from '../short-cell-bytes';
+import { copyShortCell, copyShortCells } from '../short-cells';
 import { writeSpans } from './cells';
 import { moments } from './moments';
 import { metOddForm, numbers } from './numbers';
+import { quote } from './settings';
 
 /** As formats/csv/column-reader.ts writes it. */
 @unmanaged
@@ -36,12 +38,37 @@ export function readColumns(reads: u32, count: u32, from: u32, to: u32, room: u3
     } else if (read.kind !== SPANS) {
       read.unusual += moments(startAt, read.startStep, boundAt, read.boundStep, isPadded, rows, read.out + (from << 3), read.kind);
     } else if (read.unusual === 0) {
-      const ends = read.out + (room << 2);
-      const sizeAt = read.out + (room << 3);
-      if (from === 0) store<u32>(sizeAt, 0);
-      read.unusual = writeSpans(startAt, read.startStep, boundAt, read.boundStep, isPadded, rows, 0, read.out + (from << 2), ends + (from << 2), sizeAt, 0);
-      if (read.unusual === 0 && copies !== 0) copies = copyShortCells(read.out, ends, from, to, copies);
+      copies = readSpans(read, from, to, room, copies);
     }
   }
   return copies;
+}
+
+function readSpans(read: ColumnRead, row: u32, to: u32, room: u32, copies: u32): u32 {
+  const starts = read.out;
+  const ends = starts + (room << 2);
+  const sizeAt = starts + (room << 3);
+  const startStep = read.startStep;
+  const boundStep = read.boundStep;
+  let startAt = read.startAt + row * startStep;
+  let boundAt = read.boundAt + row * boundStep;
+  if (row === 0) store<u32>(sizeAt, 0);
+  if (copies !== 0 && !read.isPadded) {
+    // For as long as the cells are short and unquoted, they are found and copied in one go.
+    const quoteByte = quote;
+    const first = copies;
+    for (; row < to; row++, startAt += startStep, boundAt += boundStep) {
+      const start = load<u32>(startAt);
+      const size = load<u32>(boundAt) - 1 - start;
+      if (size > u32(SHORT_CELL_BYTES) || load<u8>(start) === quoteByte) break;
+      const isNull = i32(size - 1) >> 31;
+      copyShortCell(start, size, copies);
+      store<i32>(starts + (row << 2), copies | isNull);
+      copies += size;
+      store<i32>(ends + (row << 2), copies | isNull);
+    }
+    store<u32>(sizeAt, load<u32>(sizeAt) + copies - first);
+  }
+  read.unusual = writeSpans(startAt, startStep, boundAt, boundStep, read.isPadded !== 0, to - row, 0, starts + (row << 2), ends + (row << 2), sizeAt, 0);
+  return read.unusual === 0 && copies !== 0 ? copyShortCells(starts, ends, row, to, copies) : copies;
 }

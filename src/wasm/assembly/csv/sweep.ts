@@ -5,17 +5,29 @@ const LINE_END_BYTES = memory.data<u8>([LF, CR]);
 
 /** Adds the records and lines from `from` on to the two `counts`, and gives the start of the first that it leaves. */
 export function skim(from: u32, to: u32, mostRecords: u32, counts: u32): u32 {
-  return sweep(from, to, mostRecords, counts, 0, 0, false);
+  if (comment === NO_BYTE) from = skimUnquoted(from, to, mostRecords, counts);
+  return sweep(from, to, mostRecords, counts, 0, 0, false, true);
 }
 
 /** Like `skim`, and notes each record's start, end and line in `rows`, and where each field stops in `bounds`. */
 export function scan(from: u32, to: u32, mostRecords: u32, counts: u32, rows: u32, bounds: u32): u32 {
-  return sweep(from, to, mostRecords, counts, rows, bounds, true);
+  if (comment === NO_BYTE) from = scanUnquoted(from, to, mostRecords, counts, rows, bounds);
+  return sweep(from, to, mostRecords, counts, rows, bounds, true, true);
+}
+
+// Up to the first quote, a step takes a third less work.
+
+function skimUnquoted(from: u32, to: u32, mostRecords: u32, counts: u32): u32 {
+  return sweep(from, to, mostRecords, counts, 0, 0, false, false);
+}
+
+function scanUnquoted(from: u32, to: u32, mostRecords: u32, counts: u32, rows: u32, bounds: u32): u32 {
+  return sweep(from, to, mostRecords, counts, rows, bounds, true, false);
 }
 
 /** Takes 64 bytes a step, one bit each. Quotes are paired by parity, which holds up to the first stray one. */
 @inline
-function sweep(from: u32, to: u32, mostRecords: u32, counts: u32, rows: u32, bounds: u32, takesFields: bool): u32 {
+function sweep(from: u32, to: u32, mostRecords: u32, counts: u32, rows: u32, bounds: u32, takesFields: bool, takesQuotes: bool): u32 {
   const delimiters = i8x16.splat(delimiter);
   const quotes = i8x16.splat(quote);
   const lineFeeds = v128.load8_splat(LINE_END_BYTES);
@@ -40,17 +52,18 @@ function sweep(from: u32, to: u32, mostRecords: u32, counts: u32, rows: u32, bou
     const lineFeed = matches(a, b, c, d, lineFeeds);
     const carriageReturn = rareMatches(a, b, c, d, returns);
     const separator = matches(a, b, c, d, delimiters);
-    const anyQuote = matches(a, b, c, d, quotes);
+    if (!takesQuotes && hasMatch(a, b, c, d, quotes)) break;
+    const anyQuote: u64 = takesQuotes ? matches(a, b, c, d, quotes) : 0;
     let lineEnd = lineFeed;
     if (carriageReturn) lineEnd |= carriageReturn & ~((lineFeed >> 1) | (u64(load<u8>(at, 64) === LF) << 63));
 
-    const inside = runningParity(anyQuote) ^ wasInside;
+    const inside: u64 = takesQuotes ? runningParity(anyQuote) ^ wasInside : 0;
     const close = anyQuote & ~inside;
     const boundary = ((separator | lineFeed | carriageReturn) & ~inside) | close;
     let irregular = anyQuote & inside & ~((boundary << 1) | mayOpen);
-    irregular |= ((close << 1) | wasClose) & ~(boundary | anyQuote);
+    if (takesQuotes) irregular |= ((close << 1) | wasClose) & ~(boundary | anyQuote);
     let ends = lineEnd & ~inside;
-    if (comment !== NO_BYTE) {
+    if (takesQuotes && comment !== NO_BYTE) {
       irregular |= rareMatches(a, b, c, d, i8x16.splat(comment)) & ((ends << 1) | wasEnd);
       wasEnd = ends >> 63;
     }
@@ -103,12 +116,13 @@ function matches(a: v128, b: v128, c: v128, d: v128, wanted: v128): u64 {
 /** Cheaper than `matches` for a byte that most files never hold. */
 @inline
 function rareMatches(a: v128, b: v128, c: v128, d: v128, wanted: v128): u64 {
-  a = i8x16.eq(a, wanted);
-  b = i8x16.eq(b, wanted);
-  c = i8x16.eq(c, wanted);
-  d = i8x16.eq(d, wanted);
-  if (!i8x16.bitmask(v128.or(v128.or(a, b), v128.or(c, d)))) return 0;
-  return bitsOf(a, b, c, d);
+  return hasMatch(a, b, c, d, wanted) ? matches(a, b, c, d, wanted) : 0;
+}
+
+@inline
+function hasMatch(a: v128, b: v128, c: v128, d: v128, wanted: v128): i32 {
+  const early = v128.or(i8x16.eq(a, wanted), i8x16.eq(b, wanted));
+  return i8x16.bitmask(v128.or(early, v128.or(i8x16.eq(c, wanted), i8x16.eq(d, wanted))));
 }
 
 @inline

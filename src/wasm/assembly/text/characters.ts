@@ -20,7 +20,10 @@ export function previousCharacter(start: u32, at: u32): u32 {
 /** After this many characters, or at the end. */
 export function skipForward(at: u32, end: u32, characters: f64): u32 {
   if (characters >= f64(end - at)) return end;
-  for (let left = i32(max(characters, 0)); left > 0 && at < end; left--) at = nextCharacter(at, end);
+  let left = i32(max(characters, 0));
+  // So much ASCII, and one more to show that the last is whole.
+  if (ctz(i8x16.bitmask(v128.load(at)) | 0x10000) > left) return at + left;
+  for (; left > 0 && at < end; left--) at = nextCharacter(at, end);
   return at;
 }
 

@@ -141,8 +141,14 @@ function trimmedTo(start: u32): i64 {
   return span(start, at);
 }
 
+/** The usual case: one byte is trimmed, and neither end has it. */
+@inline
+function isTrimmedAlready(): bool {
+  return secondEnd - second === 1 && load<u8>(text) !== load<u8>(second) && load<u8>(textEnd - 1) !== load<u8>(second);
+}
+
 export function trimTexts(call: u32): u32 {
-  return mapTexts(call, () => trimmedTo(trimmedStart()));
+  return mapTexts(call, () => (isTrimmedAlready() ? span(text, textEnd) : trimmedTo(trimmedStart())));
 }
 
 export function trimStarts(call: u32): u32 {

@@ -109,22 +109,32 @@ export function mapTexts(address: u32, compute: () => i64): u32 {
   table = call.table;
   space = call.space;
   spaceEnd = call.spaceEnd;
-  for (let row = call.firstRow; row < call.length; row++) {
+  let row = call.firstRow;
+  for (; row < call.length; row++) {
     let start = loadOperands(call, row);
     let end = start;
     if (start >= 0) {
       const result = compute();
-      if (result === NO_SPACE) return row;
-      start = i32(result >> 32);
-      end = i32(result);
-      const isNew = u32(start) === space;
-      if (isNew) space = end;
-      if (result === UNSURE || (isNew && holdsSurrogate(start, end))) start = end = UNSURE_TEXT;
+      if (result === NO_SPACE) break;
+      start = result === UNSURE ? UNSURE_TEXT : i32(result >> 32);
+      end = result === UNSURE ? UNSURE_TEXT : i32(result);
+      if (u32(start) === space) space = end;
     }
     store<i32>(call.outStarts + (row << 2), start);
     store<i32>(call.outEnds + (row << 2), end);
   }
-  return call.length;
+  if (holdsSurrogate(call.space, space)) markSurrogates(call, row);
+  return row;
+}
+
+/** Leaves each new text that holds a surrogate to the exact evaluator. */
+function markSurrogates(call: TextCall, to: u32): void {
+  for (let at = call.firstRow << 2; at < to << 2; at += 4) {
+    const start = load<u32>(call.outStarts + at);
+    if (start < call.space || start >= space || !holdsSurrogate(start, load<u32>(call.outEnds + at))) continue;
+    store<i32>(call.outStarts + at, UNSURE_TEXT);
+    store<i32>(call.outEnds + at, UNSURE_TEXT);
+  }
 }
 
 export function measureTexts(address: u32, compute: () => f64): u32 {
