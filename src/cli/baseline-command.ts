@@ -15,9 +15,9 @@ Examples:
   rowgate baseline orders.csv --rules schema.yml --output known.jsonl
   rowgate test orders.csv --rules schema.yml --baseline known.jsonl
 
-Failures that only a masked value tells apart need ROWGATE_MASK_KEY, the same in every run.
+If a masked value identifies a failure, set ROWGATE_MASK_KEY, to the same secret in every run.
 
-Memory: as for test, and every different failure is held, beyond --max-memory.
+Memory: as for test. The failures count towards --max-memory, and spill to TMPDIR beyond it.
 
 Exit status: 0 when the baseline was written, 1 when a test could not run, 2 when the run could not
 start or finish. Only 0 changes the file.`;

@@ -30,8 +30,8 @@ run could not start or finish.`;
 export function calibrateCommand(): Command {
   const command = new Command('calibrate')
     .description("Set each test's error_if to its measured figure, in the rules themselves")
-    .argument('[inputs...]', 'to measure, as for test')
-    .option('--from <files...>', 'take the worst of these earlier runs, saved with test --results, instead')
+    .argument('[inputs...]', 'the data to measure, as for test')
+    .option('--from <files...>', 'read no data, and take the worst figures of these runs, saved with test --results')
     .option('--source <url>', 'measure inside a database, as for test')
     .option('--schema <name>', 'holds the tables of a --source (default: analytics)')
     .option('--raise', 'also loosen a threshold that the rules set')

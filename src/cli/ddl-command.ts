@@ -10,7 +10,7 @@ const DEFAULT_NAME = 'rowgate';
 
 export function ddlCommand(): Command {
   return withDialectOptions(new Command('ddl').description("Print the export table's CREATE TABLE"))
-    .option('--rules <path>', `only to take the table's name from (without them it ends in _${DEFAULT_NAME})`)
+    .option('--rules <path>', `rules whose name the table takes (default: the name ends in _${DEFAULT_NAME})`)
     .action(ddl);
 }
 

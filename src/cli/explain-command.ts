@@ -21,7 +21,9 @@ export function explainCommand(): Command {
     .argument('[inputs...]', 'files, directories, TABLE=PATH (a glob too), or - for standard input');
   withRuleOptions(command)
     .optionsGroup('Output:')
-    .addOption(new Option('--format <format>', 'of the explanations').choices(['text', 'json']).default('text'));
+    .addOption(
+      new Option('--format <format>', 'the format of the explanations').choices(['text', 'json']).default('text'),
+    );
   return withReadingOptions(command).addHelpText('after', NOTES).action(explain);
 }
 

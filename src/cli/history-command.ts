@@ -34,7 +34,7 @@ export function historyCommand(): Command {
         'format',
       ]),
     )
-    .option('--schema <name>', 'in a database, it holds the history')
+    .option('--schema <name>', 'the schema that holds the history in a database')
     .addHelpText('after', NOTES)
     .action(history);
 }

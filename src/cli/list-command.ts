@@ -16,7 +16,7 @@ export function listCommand(): Command {
   const command = new Command('list').description('List the selected tests, and say why any of them could not run');
   withRuleOptions(command)
     .optionsGroup('Output:')
-    .addOption(new Option('--format <format>', 'of the list').choices(['text', 'json']).default('text'))
+    .addOption(new Option('--format <format>', 'the format of the list').choices(['text', 'json']).default('text'))
     .optionsGroup('Limits:');
   return withRuleLimits(command).addHelpText('after', NOTES).action(list);
 }

@@ -26,7 +26,7 @@ export async function main(earlyWorker: Worker | undefined): Promise<void> {
   });
 
   const program = new Command('rowgate')
-    .description("Runs dbt's data tests on files and streams, and keeps every failing row.")
+    .description("Runs dbt's data tests on files, streams and databases, and keeps every failing row.")
     .version(manifest.version)
     .configureOutput({ outputError })
     .exitOverride();

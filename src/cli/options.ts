@@ -33,8 +33,8 @@ export function withRuleOptions(command: Command): Command {
       repeated,
     )
     .option('--exclude <tests>', 'tests to leave out, named in the same ways', repeated)
-    .option('--selector <name>', 'from selectors.yml, in place of --select and --exclude')
-    .option('--state <directory>', 'holds the earlier manifest.json that state:modified compares with')
+    .option('--selector <name>', 'a selector from selectors.yml, in place of --select and --exclude')
+    .option('--state <directory>', "an earlier dbt run's artifacts, for selectors such as state:modified")
     .addOption(
       new Option('--indirect-selection <mode>', 'when a test is selected through its tables (default: eager)').choices(
         INDIRECT_SELECTIONS,
@@ -45,42 +45,51 @@ export function withRuleOptions(command: Command): Command {
       '--skip-unrunnable',
       'skip tests that need an absent macro or parent table, or SQL that only a database knows',
     )
-    .option('--timezone <zone>', "for instants and the current date (default: the process's zone)");
+    .option(
+      '--timezone <zone>',
+      "the zone of the current date and of instants with no offset (default: the process's)",
+    );
 }
 
 export function withReadingOptions(command: Command): Command {
   command
-    .optionsGroup('Reading (found from the input unless set):')
+    .optionsGroup('Reading (these override the rules):')
     .addOption(
-      new Option('--input-format <format>', 'the format of every input').choices(FORMATS.map(({ name }) => name)),
+      new Option('--input-format <format>', 'the format of every input (default: found from the input)').choices(
+        FORMATS.map(({ name }) => name),
+      ),
     )
-    .option('--delimiter <character>', 'between fields; "tab" for a tab', character)
-    .option('--quote <character>', 'around fields')
-    .option('--escape <character>', 'before a quote within quotes')
-    .option('--comment <character>', 'starts a line to ignore')
-    .option('--encoding <name>', 'such as windows-1252')
-    .option('--skip-rows <count>', 'lines above the header', wholeNumber(0))
+    .option(
+      '--delimiter <character>',
+      'what separates fields; "tab" for a tab (default: found from the input)',
+      character,
+    )
+    .option('--quote <character>', 'the mark around a quoted field; empty for none')
+    .option('--escape <character>', 'the mark before a quote within quotes (default: the quote is doubled)')
+    .option('--comment <character>', 'skip the lines that start with this')
+    .option('--encoding <name>', 'the encoding of the text, such as windows-1252')
+    .option('--skip-rows <count>', 'skip lines above the header', wholeNumber(0))
     .option('--header-rows <count>', "rows whose cells are joined into the columns' names", wholeNumber(1))
-    .option('--skip-after-header <count>', 'rows under the header, such as one of units', wholeNumber(0))
-    .option('--skip-footer <count>', 'rows at the end, such as a total', wholeNumber(0))
+    .option('--skip-after-header <count>', 'skip rows under the header, such as one of units', wholeNumber(0))
+    .option('--skip-footer <count>', 'skip rows at the end, such as a total', wholeNumber(0))
     .option('--alias <column=name>', 'another name that the input may have for a column; may be repeated', alias)
-    .option('--no-header', 'the declared columns name the fields, in order')
+    .option('--no-header', 'there is no header: the declared columns name the fields, in order')
     .option('--null-values <a,b>', 'texts that mean NULL', commaList)
     .option('--keep-quoted-empty', '"" is an empty string, and not NULL')
     .option('--keep-empty-rows', 'rows of bare separators at the end are records of NULLs')
     .option('--trim', 'remove spaces around values')
     .option('--decimal <character>', 'the decimal mark')
     .option('--thousands <character>', 'the thousands separator')
-    .option('--currency <symbol>', 'may stand before or after a number')
-    .option('--percent', '12.5% is 0.125')
-    .option('--accounting', '(4.25) and 4.25- are negative')
-    .option('--date-format <format>', 'such as dd/MM/yyyy, epoch_millis or excel_serial')
-    .option('--sheet <name>', 'of a workbook (default: the first)')
+    .option('--currency <symbol>', 'a symbol or code that may stand before or after a number')
+    .option('--percent', 'read 12.5% as 0.125')
+    .option('--accounting', 'read (4.25) and 4.25- as negative')
+    .option('--date-format <format>', 'how dates are written, such as dd/MM/yyyy, epoch_millis or excel_serial')
+    .option('--sheet <name>', "a workbook's sheet (default: the first visible one)")
     .option('--fill-merged-cells', 'each merged cell has the value that it shows')
-    .option('--typed-input', 'the inputs were written by --typed, whatever the reading options say')
+    .option('--typed-input', 'the inputs were written by --typed, so set the reading options aside')
     .optionsGroup('Resources and limits:')
     .option('--threads <count>', 'default: the cores', wholeNumber(1))
-    .option('--max-memory <size>', 'keys beyond it spill to TMPDIR (default: 512MB)', byteSize)
+    .option('--max-memory <size>', 'beyond this, keys move to files in TMPDIR (default: 512MB)', byteSize)
     .option('--block-size <size>', 'how much input makes a batch; it changes no result', byteSize)
     .option('--max-record-size <size>', 'default: 16MB', byteSize)
     .option('--max-columns <count>', 'default: 16384', wholeNumber(1))
@@ -136,10 +145,14 @@ export interface DialectFlags {
 export function withDialectOptions(command: Command): Command {
   return command
     .optionsGroup('SQL:')
-    .addOption(new Option('--dialect <dialect>', 'of the SQL').choices(DIALECT_NAMES).makeOptionMandatory())
+    .addOption(
+      new Option('--dialect <dialect>', 'the database that the SQL is for')
+        .choices(DIALECT_NAMES)
+        .makeOptionMandatory(),
+    )
     .option('--database <name>', "the database, catalog or project (default: the session's)")
     .option('--schema <name>', 'holds the tables and the export table (default: analytics)')
-    .option('--export-name <name>', "follows ATA_INVALID_RECORDS_ (default: the rule set's name)");
+    .option('--export-name <name>', "the export table is ATA_INVALID_RECORDS_<name> (default: the rule set's name)");
 }
 
 export function scriptText(statements: readonly string[]): string {

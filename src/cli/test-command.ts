@@ -45,20 +45,20 @@ not start or finish and published nothing, 3 when it published only some of its 
 
 export function testCommand(earlyWorker?: Worker): Command {
   const command = new Command('test')
-    .description('Run the tests on some files or on standard input')
+    .description('Run the tests on files, on standard input or inside a database')
     .argument('[inputs...]', 'files, directories, TABLE=PATH (a glob too), or - for standard input');
   withRuleOptions(command)
     .option(
       '--source <url>',
-      'run the tests inside duckdb:FILE, postgres://…, sc://HOST:PORT or dbt (by profiles.yml); a bare --export or --store writes there',
+      'run the tests inside a database: a duckdb:, postgres:, sc:, iomete:, databricks:, bigquery: or snowflake: URL, or dbt for profiles.yml; a bare --export or --store writes there',
     )
-    .option('--profile <name>', "for --source dbt (default: the project's)")
+    .option('--profile <name>', "the profile for --source dbt (default: the project's)")
     .option('--profiles-dir <directory>', 'holds profiles.yml (default: here, or ~/.dbt)')
     .option('--warn-error', 'a warning fails the run')
     .option('--baseline <file>', 'the failures that it lists only warn, and any other fails its test')
     .option('--prune', 'drop the fixed failures from the baseline')
     .optionsGroup('Output:')
-    .addOption(new Option('--format <format>', 'of the summary').choices(SUMMARY_FORMATS).default('text'))
+    .addOption(new Option('--format <format>', 'the format of the summary').choices(SUMMARY_FORMATS).default('text'))
     .option('--results <file>', 'also write the JSON summary')
     .option('--run-results <file>', "also write dbt's run_results.json")
     .option('--report <file>', 'also write a report, as one HTML page')
@@ -66,20 +66,20 @@ export function testCommand(earlyWorker?: Worker): Command {
       '--export [destination]',
       'every invalid row: a .csv, .jsonl, .arrow, .parquet or .xlsx file, -, a directory or a database URL',
     )
-    .option('--export-name <name>', "follows ATA_INVALID_RECORDS_ (default: the rule set's name)")
+    .option('--export-name <name>', "the export table is ATA_INVALID_RECORDS_<name> (default: the rule set's name)")
     .addOption(
-      new Option('--write-strategy <strategy>', 'default: a file is replaced, a table appended to').choices([
-        'append',
-        'replace',
-      ]),
+      new Option(
+        '--write-strategy <strategy>',
+        "what becomes of the export's earlier rows (default: replace in a file, and otherwise append)",
+      ).choices(['append', 'replace']),
     )
     .option('--keep <runs>', 'keep only the last runs in an export table', wholeNumber(1))
     .option('--attributes <a,b>', 'columns to add to ADDITIONAL_ATTRIBUTES', commaList)
     .option('--store-failures', "store the result rows of tests that don't say otherwise")
-    .option('--store [destination]', 'a directory or a database URL (default: target)')
+    .option('--store [destination]', 'where failures are stored: a directory or a database URL (default: target)')
     .option(
       '--schema <name>',
-      "holds the tables of a --source; failures are stored in NAME_dbt_test__audit (default: the profile's, or analytics)",
+      "the schema of the tables that are read or written in a database; failures are stored in NAME_dbt_test__audit (default: the connection's, or analytics)",
     )
     .option('--no-escape-formulas', "don't put a ' before CSV cells that a spreadsheet would run");
   command
@@ -92,20 +92,23 @@ export function testCommand(earlyWorker?: Worker): Command {
       '--valid <destination>',
       "the records that fail no error rule, in the input's format: a file, a directory or -; or typed, to a database URL",
     )
-    .option('--typed', "write --valid as it was read: the declared names and types, in its extension's format")
+    .option('--typed', 'write --valid with the declared names and types, in the format of its extension')
     .option(
       '--invalid <destination>',
       'the other records, with the rules that they failed; an .xlsx file marks the bad cells',
     )
-    .option('--allow-partial', 'write a --valid file even when a test fails')
+    .option('--allow-partial', 'write --valid even when a test fails')
     .option('--accepted <file|url>', 'records that were loaded before, whose keys count as taken')
     .addOption(
-      new Option('--rejected-keys <keys>', 'whether a held-back record takes its key (default: taken)').choices([
-        'taken',
-        'free',
-      ]),
+      new Option(
+        '--rejected-keys <keys>',
+        'with free, a later record may reuse the key of one that was held back (default: taken)',
+      ).choices(['taken', 'free']),
     )
-    .option('--window <size|duration>', 'treat the input as endless: each 10000 records, or each 30s, is a run')
+    .option(
+      '--window <size|duration>',
+      'treat the input as endless, and make a run of each window, such as 10000 records or 30s',
+    )
     .option('--horizon <size|duration>', 'how far back unique tests look (default: to the start of the window)');
   return withReadingOptions(command)
     .addHelpText('after', NOTES)
