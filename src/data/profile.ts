@@ -13,6 +13,8 @@ export interface TableProfile {
   readonly inputs: readonly string[];
   readonly input_count: number;
   readonly records: number;
+  /** A window of so many records, or one that was cut short. Its `records` say nothing of the volume. */
+  readonly is_cut?: true;
   readonly columns: readonly ColumnProfile[];
 }
 

@@ -1,11 +1,11 @@
+import { matchColumn } from '../data/column-names.js';
 import { groupBy } from '../data/groups.js';
 import type { RunIdentity } from '../data/invalid-row.js';
 import { Publication } from '../export/publication.js';
 import {
   alarmsText,
   driftMonitors,
-  isMonitor,
-  type Judgement,
+  type Judged,
   type Monitor,
   type Observation,
   type Observer,
@@ -23,6 +23,8 @@ export interface HistorySettings {
   /** In milliseconds. Default: when each run starts. */
   readonly asOf: number | undefined;
   readonly timezone: string;
+  /** All that the rules have, selected or not. */
+  readonly monitors: readonly Monitor[];
   /** How many earlier runs a report will draw. */
   readonly shownRuns: number;
   /** Why a run that started then has no volume to compare. */
@@ -34,19 +36,26 @@ export class RunHistory {
   /** Some monitor has seen its table, even if it had too little history to judge it. */
   hasMonitored = false;
   private readonly tables = new Map<string, PastRuns>();
+  private readonly monitors: ReadonlyMap<string | null, readonly Monitor[]>;
+  private lastTime = 0;
 
   constructor(
     private readonly store: HistoryStore,
     private readonly settings: HistorySettings,
-  ) {}
+  ) {
+    this.monitors = groupBy(settings.monitors, ({ table }) => [table]);
+  }
 
   /** Reads as far back as the tests need. */
   async load(tests: readonly Test[]): Promise<void> {
-    const { configurationId, asOf = Number.POSITIVE_INFINITY, shownRuns } = this.settings;
+    const { configurationId, asOf = Date.now(), shownRuns } = this.settings;
     await this.store.prepare();
     this.tables.clear();
-    for (const [name, own] of groupBy(tests, tablesReadBy)) {
-      const wanted = own.filter(isMonitor).reduce((most, { shape }) => Math.max(most, shape.maxRuns), shownRuns);
+    for (const name of new Set(tests.flatMap(tablesReadBy))) {
+      const wanted = (this.monitors.get(name) ?? []).reduce(
+        (most, { shape }) => Math.max(most, shape.maxRuns),
+        shownRuns,
+      );
       // One of them may be an earlier attempt at this run.
       if (wanted > 0) this.tables.set(name, new PastRuns(wanted + 1));
     }
@@ -66,17 +75,27 @@ export class RunHistory {
     return this.tables.get(table)?.runs ?? [];
   }
 
-  readonly observe: Observer = (profile, monitors, startedAt) => {
-    const { asOf: time = startedAt.getTime(), timezone, whyNoVolume } = this.settings;
-    const judge = monitorJudge({ profile, time, timezone, past: this.runsOf(profile.name) });
-    const judged = (test: Monitor): Judgement & { test: Monitor } => {
-      const skipped = test.shape.watches === 'volume' ? whyNoVolume(startedAt) : undefined;
-      return { ...(skipped === undefined ? judge(test) : { skipped }), test };
-    };
-    this.hasMonitored ||= monitors.length > 0;
+  readonly observe: Observer = (profile, selected, { startedAt, hasHeader }) => {
+    const { timezone, whyNoVolume } = this.settings;
+    const time = this.timeOf(startedAt);
+    const judge = monitorJudge({ profile, hasHeader, time, timezone, past: this.runsOf(profile.name) });
+    const noVolume = whyNoVolume(startedAt);
+    const judged = (test: Monitor): Judged =>
+      test.shape.watches === 'volume' && noVolume !== undefined
+        ? { skipped: noVolume, test }
+        : { ...judge(test), test };
     const names = profile.columns.map(({ name }) => name);
     const expanded = (test: Monitor): Monitor[] => (standsForOthers(test) ? driftMonitors(test, names) : [test]);
-    return { profile, judged: new Map(monitors.map((test) => [test, expanded(test).map(judged)])) };
+    this.hasMonitored ||= selected.some(
+      ({ shape: { column } }) => column === undefined || matchColumn(column, profile.columns).length > 0,
+    );
+    const selectedNames = new Set(selected.flatMap(expanded).map(({ name }) => name));
+    const others = (this.monitors.get(profile.name) ?? []).flatMap(expanded);
+    return {
+      profile: noVolume === undefined ? profile : { ...profile, is_cut: true },
+      judged: new Map(selected.map((test) => [test, expanded(test).map(judged)])),
+      unselected: others.filter(({ name }) => !selectedNames.has(name)).map(judged),
+    };
   };
 
   /** @param publication Without one, the record is published now. */
@@ -86,11 +105,13 @@ export class RunHistory {
     { startedAt }: RunIdentity,
     publication: Publication | undefined,
   ): Promise<void> {
-    const { configurationId, asOf: time = startedAt.getTime() } = this.settings;
+    const { configurationId } = this.settings;
+    const time = this.timeOf(startedAt);
+    this.lastTime = time;
     const told = new Map<string, string>();
-    const tables = observations.map(({ profile, judged }): TableRecord => {
+    const tables = observations.map(({ profile, judged, unselected }): TableRecord => {
       const { name, columns, ...counts } = profile;
-      const alarms = [...judged.values()].flat().flatMap((each) => {
+      const alarms = [...judged.values(), unselected].flat().flatMap((each) => {
         if (!('alarms' in each) || each.alarms.length === 0) return [];
         told.set(each.test.name, alarmsText(each.alarms));
         return each.test.name;
@@ -105,7 +126,18 @@ export class RunHistory {
         columns,
       };
     });
-    const results = summary.results.map(
+    // So that accepting such an alarm can tell what it was.
+    const unreported = observations
+      .flatMap(({ unselected }) => unselected)
+      .filter(({ test }) => told.has(test.name))
+      .map(({ test: { name, table } }) => ({
+        name,
+        table,
+        status: 'skipped' as const,
+        failures: null,
+        failed_records: null,
+      }));
+    const results = [...summary.results, ...unreported].map(
       ({ name, table, status, failures, failed_records }): RecordedResult => ({
         ...{ name, table, status, failures, failed_records },
         ...(told.has(name) && { message: told.get(name)! }),
@@ -132,6 +164,11 @@ export class RunHistory {
       const past = this.tables.get(run.table.name);
       if (past) this.tables.set(run.table.name, past.withLater(run));
     }
+  }
+
+  /** A window that starts in the same millisecond as the last one must not take its place. */
+  private timeOf(startedAt: Date): number {
+    return this.settings.asOf ?? Math.max(startedAt.getTime(), this.lastTime + 1);
   }
 }
 

@@ -34,7 +34,9 @@ export async function observeTables(
     if (missing.has(name)) continue;
     const table = compilation.tableOf(name);
     try {
-      observations.push(observe(await profileTable(source, table, compilation), monitors, startedAt));
+      observations.push(
+        observe(await profileTable(source, table, compilation), monitors, { startedAt, hasHeader: true }),
+      );
     } catch (error) {
       if (!isStatementError(error)) throw error;
       const cause = mayQuoteMasked(table)

@@ -82,15 +82,23 @@ export function withNamedMonitors(tests: readonly Test[], words: readonly string
 /** What a monitor made of a run: its alarms, or why it was skipped. */
 export type Judgement = { readonly alarms: readonly Alarm[] } | { readonly skipped: string };
 
+export type Judged = Judgement & { readonly test: Monitor };
+
 /** A table's profile, and what each of its monitors made of that. */
 export interface Observation {
   readonly profile: TableProfile;
   /** By selected test. `drift_<table>` has one for each column that it stands for, and any other has itself. */
-  readonly judged: ReadonlyMap<Test, readonly (Judgement & { readonly test: Monitor })[]>;
+  readonly judged: ReadonlyMap<Test, readonly Judged[]>;
+  /** The table's other monitors. They report nothing, but must not learn from a run that they would have refused. */
+  readonly unselected: readonly Judged[];
 }
 
-/** Compares a table's profile with its history. */
-export type Observer = (profile: TableProfile, monitors: readonly Monitor[], startedAt: Date) => Observation;
+/** Compares a table's profile with its history. Without a header, as in JSON, its columns are those that some record had. */
+export type Observer = (
+  profile: TableProfile,
+  selected: readonly Monitor[],
+  run: { readonly startedAt: Date; readonly hasHeader: boolean },
+) => Observation;
 
 export const NEEDS_HISTORY = 'Monitors were skipped, since they learn from earlier runs. Keep those with --history.';
 

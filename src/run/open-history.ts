@@ -6,11 +6,13 @@ import { type Span, windowsOf } from '../engine/windows/span.js';
 import { RunHistory } from '../history/run-history.js';
 import { openHistoryStore } from '../history/stores/open-store.js';
 import { MOST_RUNS } from '../report/html/trend.js';
+import { isMonitor } from '../rules/monitors.js';
+import type { Suite } from '../rules/suite.js';
 import { clockOf } from './defaults.js';
 import type { RunOptions } from './options.js';
 
 /** Nothing is read until it is loaded. */
-export async function openHistory(options: RunOptions, identity: RunIdentity): Promise<RunHistory> {
+export async function openHistory(suite: Suite, options: RunOptions, identity: RunIdentity): Promise<RunHistory> {
   const { history, asOf, schema, report } = options;
   if (typeof history !== 'string') throw new RowgateError('--history needs a directory or a database URL.');
   const { timezone } = clockOf(identity, options.timezone);
@@ -21,6 +23,7 @@ export async function openHistory(options: RunOptions, identity: RunIdentity): P
     configurationId: identity.configurationId,
     asOf: asOf === undefined ? undefined : timeOf(asOf, timezone),
     timezone,
+    monitors: suite.tests.filter(isMonitor),
     shownRuns: report === undefined ? 0 : MOST_RUNS,
     whyNoVolume: (startedAt) => window && whyNoVolume(window, startedAt),
   });

@@ -51,7 +51,7 @@ async function runForTarget(options: CommandOptions, profiled?: Target): Promise
     run = (await import('./with-run-results.js')).withRunResults(run, options.runResults, suite, tests, identity);
   const { report, history } = options;
   const runHistory =
-    history === undefined ? undefined : await (await import('./open-history.js')).openHistory(options, identity);
+    history === undefined ? undefined : await (await import('./open-history.js')).openHistory(suite, options, identity);
   if (report === undefined) return leavingOutUnreadable({ ...options, runHistory }, run);
   const { withReport } = await import('./with-report.js');
   return leavingOutUnreadable({ ...options, runHistory }, (given) =>

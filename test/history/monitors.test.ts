@@ -198,3 +198,66 @@ test('each window is a run, which the next one learns from', async () => {
     'Each window has its own time',
   );
 });
+
+test('a monitor that is not selected learns nothing from a run that it would have refused', async () => {
+  const folder = nightly(withSettings('{ min_runs: 4 }'));
+  await folder.learn(4, orders);
+  const changed = (night) => orders(night, { kinds: ['a', 'b', 'c', 'z'], more: ',1' });
+  expect((await folder.load(4, changed(4), { select: 'volume_t' })).alarms).toEqual({});
+  expect(Object.keys((await folder.load(5, changed(5))).alarms)).toEqual(['schema_t', 'drift_t_kind']);
+
+  await folder.load(5, changed(5), { select: 'volume_t' });
+  const accepted = await acceptChanges(new DirectoryHistory(folder.options.history), []);
+  expect(accepted.map(({ message }) => message).join()).toMatch(/new column, ssn.*new value, 'z'/);
+  await expect(folder.load(6, changed(6), { select: 'drift_t_knid' })).rejects.toThrow('every one was skipped');
+});
+
+test('a column is missed once it has settled, and is new again after its loss was accepted', async () => {
+  const folder = nightly(withSettings('{ drift: false }'));
+  const text = (hasLate) => (hasLate ? 'a,late\n1,\n' : 'a\n1\n');
+  await folder.learn(9, (night) => text(night >= 2));
+  expect((await folder.load(9, text(false))).alarms.schema_t).toContain(
+    'lost the column late, which it had in the last 7',
+  );
+  await acceptChanges(new DirectoryHistory(folder.options.history), []);
+  expect((await folder.load(10, text(false))).alarms).toEqual({});
+  expect((await folder.load(11, text(true))).alarms.schema_t).toContain(
+    'late, which it did not have in the last 2 runs',
+  );
+});
+
+test('a JSON field that few records have is not missed, and a common one is', async () => {
+  const folder = nightly(withSettings('{ drift: false, min_runs: 4 }'));
+  const load = (night, rare, common) => {
+    const lines = csv('{"a":1}', 99, (at) => JSON.stringify({ a: 1, ...(at < 3 && rare), ...(at < 30 && common) }));
+    return folder.load(night, lines, {}, 't.jsonl');
+  };
+  for (const night of [0, 1, 2, 3]) await load(night, { error: 'x' }, { promo: 'p' });
+  expect((await load(4, {}, {})).alarms).toEqual({
+    schema_t: 't has lost the column promo, which it had in the last 4 runs.',
+  });
+});
+
+test('a measurement has no categories, where codes that are as many do', async () => {
+  const folder = nightly(withSettings('{ min_runs: 4 }'));
+  const text = (shift, shops) => csv('degrees,shop', 620, (at) => [100 + shift + (at % 30), 100 + (at % shops)].join());
+  await folder.learn(6, (night) => text([0, 4, -4][night % 3], 30));
+  expect(Object.keys((await folder.load(6, text(6, 31))).alarms)).toEqual(['drift_t_shop']);
+});
+
+test('ids that grow with each run raise no alarm after a pause', async () => {
+  const folder = nightly();
+  const text = (run) => csv('id', 100, (at) => Math.round(10_000 * 1.05 ** run) + at);
+  await folder.learn(20, text);
+  expect((await folder.load(30, text(20))).alarms).toEqual({});
+  expect(Object.keys((await folder.load(30, text(0))).alarms)).toEqual(['drift_t_id']);
+});
+
+test('windows that come fast are each a run, and teach nothing about the volume', async () => {
+  const folder = nightly(withSettings('{ min_runs: 4, drift: false }'));
+  folder.write('t.csv', csv('a', 40, String));
+  await runTests({ ...folder.options, inputs: [folder.path('t.csv')], window: 1 });
+  expect(new Set(folder.records().map((record) => record.as_of)).size).toBe(40);
+  const { results } = await folder.load(0, csv('a', 40, String), { asOf: undefined });
+  expect([results.volume_t.status, results.schema_t.status]).toEqual(['skipped', 'pass']);
+});

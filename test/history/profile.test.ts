@@ -136,3 +136,19 @@ test("JSON's fields are profiled wherever they turn up, and however they are spe
   ]);
   expect(await profileOf(rulesWith(''), text, { blockSize: 20 }, 't.jsonl')).toEqual(whole);
 });
+
+test('an undeclared number may lack its leading zero, or be a negative zero', async () => {
+  const { n } = await profileOf(rulesWith(''), 'n\n.5\n-.25\n-0.0\n1.5\n2.5\n-\n');
+  expect(n).toMatchObject({ type: 'decimal', numbers: { count: 5, zeros: 1, negatives: 1 } });
+});
+
+test('a JSON key that reads like a computed column is a field like any other', async () => {
+  const profile = await profileOf(rulesWith(''), '{"array_sum(q)":1}\n'.repeat(5), {}, 't.jsonl');
+  expect(profile['array_sum(q)']).toMatchObject({ type: 'integer', frequent: [{ value: '1', count: 5 }] });
+});
+
+test('the folder that gives a masked column its value is not named', async () => {
+  const folder = nightly(rulesWith('{ name: ssn, meta: { rowgate: { mask: true } } }'));
+  await folder.load(0, 'a\n1\n', { inputs: [`t=${folder.path('lake')}`] }, 'lake/day=1/SSN=secret/part.csv');
+  expect(folder.records()[0].tables[0].inputs).toEqual([folder.path('lake/day=1/SSN=***/part.csv')]);
+});

@@ -19,6 +19,7 @@ export function rulesText(tables: readonly TableDraft[]): string {
   return [
     comment('Starter rules from `rowgate init`. They say what was true of the records it read:'),
     comment('keep what must stay true, and remove what was chance.'),
+    comment('To notice what no rule foresaw, give a model `meta: {rowgate: {monitors: true}}` and run with --history.'),
     ...packages.map((name) => comment(`To run them in dbt, install ${name}.`)),
     ...(hasPercentages ? [comment('dbt has no percentages in warn_if and error_if: give it counts.')] : []),
     'version: 2',

@@ -26,8 +26,13 @@ export function monitor(): MonoTypeOperatorFunction<Message> {
         const { run } = message;
         const { observe: judge, identity } = run.settings;
         const byTable = groupBy(run.given, ({ test, running }) => (running && isMonitor(test) ? [test.table] : []));
-        for (const table of run.tables.filter(({ profile }) => profile && profile.problem === undefined)) {
+        for (const table of run.tables.filter(({ profile }) => profile)) {
           const states = byTable.get(table.plan.table.name) ?? [];
+          const { problem } = table.profile!;
+          if (problem !== undefined) {
+            for (const state of states) state.stop('error', problem);
+            continue;
+          }
           const monitors = states.map(({ test }) => test).filter(isMonitor);
           const headers = table.parts.map(({ header }) => header);
           const profile = sketchOf(table, run).profile(
@@ -35,7 +40,10 @@ export function monitor(): MonoTypeOperatorFunction<Message> {
             headers.map(({ name }) => name),
             (name) => headers.some((header) => header.columns && hasColumn(header, name)),
           );
-          const observation = judge!(profile, monitors, identity.startedAt);
+          const observation = judge!(profile, monitors, {
+            startedAt: identity.startedAt,
+            hasHeader: headers.every(({ columns }) => columns),
+          });
           run.observations.push(observation);
           for (const given of states) {
             const judged = observation.judged.get(given.test)!;

@@ -1,7 +1,8 @@
 import { UNUSUAL } from '../../data/batch.js';
 import { looseName } from '../../data/column-names.js';
-import { type DataType, FLOAT } from '../../data/data-type.js';
+import { type DataType, FLOAT, type NamedType, UNTYPED } from '../../data/data-type.js';
 import { BUCKETS } from '../../data/histogram.js';
+import { readValue } from '../../data/read-value.js';
 import { Unreadable } from '../../data/value.js';
 import { isDateLike, isNumber } from '../../expression/binding/types.js';
 import { type Arena, copyTogether, withArena } from '../../wasm/arena.js';
@@ -17,6 +18,8 @@ import { type BatchValues, type Cell, sketchBatch } from './value-sketch.js';
 
 /** JSON's keys may be data, and so without number. Of the undeclared fields, the first in sorted order are profiled. */
 export const MOST_OTHER_FIELDS = 1000;
+
+const [MINUS, POINT] = Buffer.from('-.');
 
 export interface Range {
   readonly least: number;
@@ -41,8 +44,7 @@ export interface BatchProfile {
 /** Sketches every column. It judges nothing, and what it finds in a cell never depends on the cell's batch. */
 export function profileCheck({ scope }: TablePlan): Check<BatchProfile> {
   requireKernels('--history');
-  const declared = scope.columns.map(({ name }) => name);
-  const known = new Set(declared.map(looseName));
+  const known = new Set(scope.columns.map(({ name }) => looseName(name)));
   return {
     columns: [],
     resultColumns: [],
@@ -59,8 +61,9 @@ export function profileCheck({ scope }: TablePlan): Check<BatchProfile> {
         .filter((key) => !known.has(key))
         .sort()
         .slice(0, MOST_OTHER_FIELDS);
-      const names = [...declared, ...otherNames.map((key) => others.get(key)!)].filter((name) => batch.column(name));
-      return outOfHeap(names.map((name) => withArena((scratch) => sketchColumn(name, records, scratch))));
+      const columns = [...scope.columns, ...otherNames.map((key) => ({ name: others.get(key)!, type: UNTYPED }))];
+      const present = columns.filter(({ name }) => batch.column(name));
+      return outOfHeap(present.map((each) => withArena((scratch) => sketchColumn(each, records, scratch))));
     },
   };
 }
@@ -70,12 +73,12 @@ export function isReadAsFloat(type: DataType): boolean {
   return !hasVectorScale(type);
 }
 
-function sketchColumn(name: string, records: Records, scratch: Arena): BatchColumn {
+function sketchColumn({ name, type }: NamedType, records: Records, scratch: Arena): BatchColumn {
   const { length, temporary } = records;
   const wasm = kernels()!;
   const column = records.column(name);
-  const { type, masked, parseOptions } = column.layout;
-  const { vector, sizes } = vectorsOf(column, scratch);
+  const { masked, parseOptions } = column.layout;
+  const { vector, sizes } = type.kind === 'untyped' ? {} : vectorsOf(column, scratch);
   const hashes = scratch.allocate(length * 8);
   if (vector) wasm.hashNumbers(vector.values.byteOffset, length, hashes);
   if (!vector || countUnusual(vector.values) > 0)
@@ -91,13 +94,29 @@ function sketchColumn(name: string, records: Records, scratch: Arena): BatchColu
   if (type.kind !== 'untyped') return { name, values };
   const cells = column.cells(parseOptions);
   const floats = scratch.filledNumbers(length, UNUSUAL);
-  const notNumbers = cells.readEveryNotation('float', floats);
+  const left = cells.readEveryNotation('float', floats);
+  const notNumbers = left === 0 ? 0 : left - readShortFloats(column, floats);
   const numbers = notNumbers < values.count ? countSizes({ values: floats, scale: 0 }, temporary, scratch) : undefined;
   if (notNumbers === 0) return { name, values, numbers };
   const micros = scratch.filledNumbers(length, UNUSUAL);
   const notDates = cells.readEveryNotation('date', micros);
   if (notDates > 0) cells.readEveryNotation('wall-clock', micros);
   return { name, values, numbers, moments: { ...rangeOf(micros, scratch), dates: values.count - notDates } };
+}
+
+/** Reads such numbers as `.5` and `-0.0`, which the kernels leave, and counts them. */
+function readShortFloats(column: TypedColumn, floats: Float64Array): number {
+  const { bytes, starts } = column.spans();
+  let count = 0;
+  for (let row = 0; row < floats.length; row++) {
+    const first = floats[row] === UNUSUAL ? bytes[starts[row]!] : undefined;
+    if (first !== MINUS && first !== POINT) continue;
+    const value = readValue(column.text(row)!, FLOAT, column.layout.parseOptions);
+    if (typeof value !== 'number' || !Number.isFinite(value)) continue;
+    floats[row] = value;
+    count++;
+  }
+  return count;
 }
 
 /**

@@ -1,9 +1,11 @@
+import { unescape as percentDecoded } from 'node:querystring';
 import { looseName } from '../../data/column-names.js';
 import { type DataType, UNTYPED } from '../../data/data-type.js';
 import { formatValue } from '../../data/format-value.js';
 import { Histogram } from '../../data/histogram.js';
 import { type ColumnProfile, frequentValues, inputsOf, type TableProfile } from '../../data/profile.js';
-import { isMasked } from '../../rules/masking.js';
+import { isMasked, MASKED } from '../../rules/masking.js';
+import type { Table } from '../../rules/suite.js';
 import { type Arena, wordsOf } from '../../wasm/arena.js';
 import type { TablePlan } from '../plan.js';
 import { toValue } from '../records/number-reading.js';
@@ -50,7 +52,7 @@ export class TableSketch {
     ];
     return {
       name: table.name,
-      ...inputsOf(paths),
+      ...inputsOf(paths.map((path) => withoutMaskedFolders(path, table))),
       records,
       columns: sketches.map((sketch) => sketch.profile(records, isMasked(table, sketch.name), scope.clock.timezone)),
     };
@@ -64,6 +66,13 @@ export class TableSketch {
     this.others.set(key, sketch);
     return sketch;
   }
+}
+
+/** A folder such as `ssn=123` gives a column its value. */
+function withoutMaskedFolders(path: string, table: Table): string {
+  return path.replaceAll(/([^/\\=]+)=[^/\\]*(?=[/\\])/g, (folder, name: string) =>
+    isMasked(table, percentDecoded(name)) ? `${name}=${MASKED}` : folder,
+  );
 }
 
 class ColumnSketch {

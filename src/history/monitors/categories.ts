@@ -1,15 +1,23 @@
 import { addTo } from '../../data/groups.js';
 import { FREQUENT_SHARE, type FrequentValue } from '../../data/profile.js';
 import type { Alarm } from '../../rules/shape.js';
-import { type Comparison, type Counted, departure, lastRuns, percentText, shareMeasure } from './departure.js';
+import {
+  type Comparison,
+  type Counted,
+  departure,
+  FEWEST_MISSED,
+  lastRuns,
+  percentText,
+  shareMeasure,
+} from './departure.js';
 
 /** One or two records of a new value may be a rare one that the history has yet to meet. */
 const FEWEST_NEW = 3;
-/** A value that is expected this often is absent by chance once in 22,000 runs. */
-const FEWEST_MISSED = 10;
 /** On the arcsine scale: from 2% to 6%, or from 50% to 60%. */
 const LEAST_SHARE_CHANGE = 0.1;
 const MOST_NAMED = 3;
+/** More different numbers than this are codes only if those that every run has make up this share of each. */
+const [FEW_NUMBERS, STEADY_SHARE] = [20, 0.9];
 
 /** A value in one earlier run. */
 interface Sighting {
@@ -27,7 +35,9 @@ export function categoryAlarms(given: Comparison<Counted>): Alarm[] {
   for (const { subject, isAccepted } of past)
     for (const { value, count } of subject.frequent!)
       addTo(earlier, value, { count, share: count / subject.values, isAccepted });
-  const alarms = [...newValues(comparison, earlier), ...vanishedValues(comparison, earlier)];
+  const alarms = areMeasurements(comparison, earlier)
+    ? []
+    : [...newValues(comparison, earlier), ...vanishedValues(comparison, earlier)];
   return alarms.length > 0 ? alarms : movedShare(comparison, earlier);
 }
 
@@ -41,6 +51,13 @@ function listsAll({ frequent, values }: Counted): boolean {
 }
 
 type Earlier = ReadonlyMap<string, readonly Sighting[]>;
+
+/** Temperatures may be as few as codes are, but a new one is no news. */
+function areMeasurements({ past, now }: Comparison<Counted>, earlier: Earlier): boolean {
+  if (now.subject.numbers === undefined || earlier.size <= FEW_NUMBERS) return false;
+  const steady = [...earlier.values()].filter((seen) => seen.length === past.length);
+  return past.some((_, run) => steady.reduce((sum, seen) => sum + seen[run]!.share, 0) < STEADY_SHARE);
+}
 
 function newValues({ past, now, tolerance }: Comparison<Counted>, earlier: Earlier): Alarm[] {
   if (!past.every(({ subject }) => listsAll(subject))) return [];

@@ -93,9 +93,11 @@ export function departure<Subject>(comparison: Comparison<Subject>, measure: Mea
     since = place;
   }
 
-  const { centre, width, isWeekly } = rangeFor(points, now, reading);
+  const { centre, width, isWeekly, grows } = rangeFor(points, now, reading);
   const distance = reading.value - centre;
-  if (Math.abs(distance) <= width) return undefined;
+  // Growth may come with each run, as that of ids does, and not with the time between runs.
+  const hasSlowed = grows && !isWeekly && (reading.value - points.at(-1)!.value) * distance <= 0;
+  if (Math.abs(distance) <= width || hasSlowed) return undefined;
   const figures = points.slice(since).map(({ figure }) => figure);
   const [low, high] = [Math.min(...figures), Math.max(...figures)];
   const span = [...new Set([format(low), format(high)])].join(' to ');
@@ -109,6 +111,9 @@ export function departure<Subject>(comparison: Comparison<Subject>, measure: Mea
 export function lastRuns(count: number): string {
   return count === 1 ? 'the last run' : `the last ${count} runs`;
 }
+
+/** What is expected this often is absent by chance once in 22,000 runs. */
+export const FEWEST_MISSED = 10;
 
 /** A table has some hundred measures of drift, and all must stay quiet on an ordinary night. */
 export const DRIFT_DEVIATIONS = 4.2;

@@ -13,6 +13,7 @@ const MILLISECONDS_PER_DAY = 86_400_000;
 /** A table's profile, and the runs that it is compared with. */
 export interface Occasion {
   readonly profile: TableProfile;
+  readonly hasHeader: boolean;
   readonly time: number;
   /** It decides the day of the week. */
   readonly timezone: string;
@@ -21,7 +22,7 @@ export interface Occasion {
 }
 
 /** Gives the function that judges each of the table's monitors. */
-export function monitorJudge({ profile, time, timezone, past }: Occasion): (monitor: Monitor) => Judgement {
+export function monitorJudge({ profile, hasHeader, time, timezone, past }: Occasion): (monitor: Monitor) => Judgement {
   const dayOf = (at: number): Pick<Sighted, 'days' | 'weekday'> => ({
     days: (at - time) / MILLISECONDS_PER_DAY,
     weekday: new Date(Number(instantToLocal(BigInt(at) * 1000n, timezone) / 1000n)).getUTCDay(),
@@ -48,7 +49,12 @@ export function monitorJudge({ profile, time, timezone, past }: Occasion): (moni
       const now = { ...today, subject: subjectOf(profile)!, isAccepted: false };
       return { alarms: alarmsOf({ past: sighted.slice(0, maxRuns).reverse(), now, minRuns, tolerance }) };
     };
-    if (watches !== 'drift') return judge((table) => table, watches === 'volume' ? volumeAlarms : schemaAlarms);
+    if (watches === 'volume') return judge((table) => (table.is_cut ? undefined : table), volumeAlarms);
+    if (watches === 'schema')
+      return judge(
+        (table) => table,
+        (comparison) => schemaAlarms(comparison, hasHeader),
+      );
     if (profile.records === 0) return { skipped: `${profile.name} has no records.` };
     if (countedIn(profile, column!) === undefined) return { skipped: `${profile.name} has no column '${column}'.` };
     return judge((table) => countedIn(table, column!), driftAlarms);

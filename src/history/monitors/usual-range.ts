@@ -12,6 +12,7 @@ export interface Range {
   readonly width: number;
   /** It allows for the day of the week. */
   readonly isWeekly: boolean;
+  readonly grows: boolean;
 }
 
 /** Which days share a level: all, weekends apart, or none. */
@@ -47,7 +48,7 @@ export function usualRange(
       const degrees = fit.degrees + ASSUMED_DEGREES;
       const variance = (fit.degrees * fit.spread ** 2 + ASSUMED_DEGREES * assumed ** 2) / degrees;
       const width = studentT(deviations, degrees) * Math.sqrt(variance * (1 + predicted.leverage));
-      return { centre: predicted.centre, width, isWeekly: rhythm > 0 };
+      return { centre: predicted.centre, width, isWeekly: rhythm > 0, grows };
     }),
   );
   // A fit that is only as good as a simpler one loses, whatever the rounding.
