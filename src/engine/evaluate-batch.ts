@@ -2,6 +2,7 @@ import type { Batch } from '../data/batch.js';
 import { TestError } from '../data/errors.js';
 import type { TextRow } from '../data/value.js';
 import { rootsOf } from '../expression/array-paths.js';
+import type { Chunk } from '../formats/bytes/scratch-file.js';
 import type { Block, Decoder, DecoderSpec } from '../formats/input.js';
 import { copyRecordText, recordTextOf } from '../formats/record-text.js';
 import { type BatchResult, type CheckResult, recordsPerBatch, TEXT_CELL_BYTES } from './batch-result.js';
@@ -19,7 +20,9 @@ import type { TablePlan } from './plan.js';
 import { Records } from './records/records.js';
 import { TableLayout } from './records/table-layout.js';
 import type { ChunkStore } from './spill/chunk-store.js';
-import type { Chunk } from './spill/scratch-file.js';
+
+/** What a result row weighs besides its cells. Narrow ones are numerous, and so would outlast the young generation. */
+const CELLS_PER_RESULT_ROW = 32;
 
 /** All that a thread needs to evaluate a table's batches, as plain data. */
 export interface Evaluation {
@@ -105,7 +108,7 @@ export function batchEvaluator(evaluation: Evaluation, checks: readonly Check[],
       const textCells = results.reduce(
         (sum, { resultRows = [], partial }) =>
           sum +
-          resultRows.length * (resultRows[0]?.length ?? 0) +
+          resultRows.length * ((resultRows[0]?.length ?? 0) + CELLS_PER_RESULT_ROW) +
           ((partial as { textCells?: number } | undefined)?.textCells ?? 0),
         fedCells,
       );

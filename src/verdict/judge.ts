@@ -1,11 +1,13 @@
+import { valueKey } from '../data/compare-values.js';
 import type { NamedType } from '../data/data-type.js';
 import { readValue } from '../data/read-value.js';
 import { type TextRow, Unreadable, type Value } from '../data/value.js';
 import type { Accumulator } from '../expression/aggregates/accumulator.js';
-import { accumulatorFor } from '../expression/aggregates/accumulator-for.js';
+import { type Aggregate, accumulatorFor, dropsRepeats } from '../expression/aggregates/accumulator-for.js';
 import { compileEvaluator } from '../expression/evaluate.js';
 import { type Clock, columnsOf, type Evaluator, RowFault } from '../expression/tree.js';
 import { quoted } from '../expression/values/comparing.js';
+import { parseDecimal } from '../expression/values/numbers.js';
 import { decide, notAFigure, readThresholds, undecided, type Verdict } from './decide.js';
 import { bindFailCalc, type FailCalc } from './fail-calc.js';
 import type { JudgedTest } from './notices.js';
@@ -13,7 +15,15 @@ import type { Counts } from './threshold.js';
 
 type Column = NamedType & { readonly masked?: boolean };
 
+/** Gives each of its texts back once, however often it was added. */
+export interface TextSet extends Iterable<string> {
+  add(text: string): unknown;
+}
+
 interface RunningAggregate {
+  readonly aggregate: Aggregate;
+  /** With DISTINCT: the `valueKey` of each value, which the state takes only at the end. */
+  readonly distinct: TextSet | undefined;
   readonly evaluate: Evaluator;
   readonly accumulator: Accumulator;
   state: unknown;
@@ -39,13 +49,21 @@ export class Judge {
     private readonly test: JudgedTest,
     private readonly columns: readonly Column[],
     private readonly clock: Clock,
+    newSet: () => TextSet = () => new Set(),
   ) {
     readThresholds(test);
     this.failCalc = bindFailCalc(test.failCalc, columns, clock);
     this.aggregates = this.failCalc.aggregates.map((aggregate) => {
       if (aggregate.arg === null) return undefined;
       const accumulator = accumulatorFor(aggregate, clock);
-      return { evaluate: compileEvaluator(aggregate.arg, clock), accumulator, state: accumulator.empty() };
+      const distinct = dropsRepeats(aggregate) ? newSet() : undefined;
+      return {
+        aggregate,
+        distinct,
+        evaluate: compileEvaluator(aggregate.arg, clock),
+        accumulator,
+        state: accumulator.empty(),
+      };
     });
     this.needsRows = this.aggregates.some((running) => running !== undefined);
     this.indexes = new Map(this.needsRows ? columns.map(({ name }, index) => [name, index]) : []);
@@ -88,7 +106,9 @@ export class Judge {
     try {
       for (const running of this.aggregates) {
         const value = running?.evaluate(read) ?? null;
-        if (running && value !== null) running.state = running.accumulator.add(running.state, value);
+        if (running === undefined || value === null) continue;
+        running.distinct?.add(valueKey(value));
+        running.state = running.distinct ? undefined : running.accumulator.add(running.state, value);
       }
     } catch (fault) {
       if (!(fault instanceof RowFault)) throw fault;
@@ -110,7 +130,17 @@ export class Judge {
     }
     return this.failCalc.finishers[0]!((aggregate) => {
       const running = this.aggregates[aggregate];
-      return running ? running.accumulator.finish(running.state) : BigInt(this.rows);
+      if (running === undefined) return BigInt(this.rows);
+      running.state ??= running.distinct && overDistinct(running);
+      return running.accumulator.finish(running.state);
     });
   }
+}
+
+function overDistinct({ aggregate, accumulator, distinct }: RunningAggregate): unknown {
+  const isFloat = aggregate.arg!.type.kind === 'float';
+  let state = accumulator.empty();
+  for (const key of distinct!)
+    state = accumulator.add(state, aggregate.name === 'count' ? key : isFloat ? Number(key) : parseDecimal(key)!);
+  return state;
 }

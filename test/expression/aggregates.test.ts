@@ -36,8 +36,6 @@ it.each([
   ['stddev(x)', 'int', ['1'], null],
   ['max(x)', '', ['9', '10'], '10'],
   ['min(x)', '', ['31 Jan 2025', '2025-02-01'], '2025-01-31'],
-  ['count(distinct x)', 'numeric', ['1', '1.0', '2'], '2'],
-  ['count(distinct x)', '', ['7', '007'], '2'],
   ['bool_and(x)', 'boolean', ['true', 'false'], 'false'],
 ])('%s over %s %j', (sql, type, texts, expected) => expect(aggregate(sql, type, texts)).toBe(expected));
 
@@ -54,16 +52,7 @@ it.each([
   ['numeric', decimal],
   ['', decimal],
 ])('merges runs of %s into the state of the whole', (type, value) => {
-  const sql = fc.constantFrom(
-    'sum(x)',
-    'avg(x)',
-    'stddev(x)',
-    'min(x)',
-    'max(x)',
-    'count(x)',
-    'count(distinct x)',
-    'sum(distinct x)',
-  );
+  const sql = fc.constantFrom('sum(x)', 'avg(x)', 'stddev(x)', 'min(x)', 'max(x)', 'count(x)');
   fc.assert(
     fc.property(sql, fc.array(fc.array(value, { maxLength: 5 }), { maxLength: 4 }), (sql, runs) => {
       const whole = aggregate(sql, type, runs.flat());

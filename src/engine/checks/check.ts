@@ -2,13 +2,13 @@ import type { Batch } from '../../data/batch.js';
 import type { NamedType } from '../../data/data-type.js';
 import type { SheetPlace } from '../../data/sheet.js';
 import type { TextRow } from '../../data/value.js';
+import type { Chunk } from '../../formats/bytes/scratch-file.js';
 import type { Test } from '../../rules/suite.js';
 import type { EvidenceTemplate } from '../evidence/evidence-template.js';
 import type { Evidence, Failures } from '../evidence/failures.js';
 import type { ResultColumn, TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
 import type { Scratch } from '../spill/scratch.js';
-import type { Chunk } from '../spill/scratch-file.js';
 
 /** Where a batch lies in its table. */
 export interface BatchPlace {

@@ -1,5 +1,6 @@
 import { INTEGER } from '../../data/data-type.js';
 import type { TextRow } from '../../data/value.js';
+import type { Chunk } from '../../formats/bytes/scratch-file.js';
 import type { RowShape } from '../../rules/shape.js';
 import { copyOut, wordsOf } from '../../wasm/arena.js';
 import { KeyEncoder } from '../keys/key-encoder.js';
@@ -10,7 +11,6 @@ import { KeyLog } from '../keys/key-log.js';
 import type { ResultColumn, TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
 import type { Scratch } from '../spill/scratch.js';
-import type { Chunk } from '../spill/scratch-file.js';
 import { takeSnapshot } from '../spill/snapshot.js';
 import { SnapshotLog } from '../spill/snapshot-log.js';
 import type { News, Reporter, Tally } from './check.js';

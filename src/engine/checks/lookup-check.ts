@@ -1,5 +1,6 @@
 import { isText } from '../../expression/binding/types.js';
 import type { Scope } from '../../expression/tree.js';
+import type { Chunk } from '../../formats/bytes/scratch-file.js';
 import type { LookupShape } from '../../rules/shape.js';
 import type { Test } from '../../rules/suite.js';
 import { EvidenceTemplate } from '../evidence/evidence-template.js';
@@ -11,7 +12,6 @@ import { KeyEncoder } from '../keys/key-encoder.js';
 import { hasKey, type KeySet, rowsMissingFrom } from '../keys/key-set.js';
 import type { ResultColumn, TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
-import type { Chunk } from '../spill/scratch-file.js';
 import { takeSnapshot } from '../spill/snapshot.js';
 import type { Check, Reporter } from './check.js';
 import { bindLookupKeys, distinctKeys } from './lookup-keys.js';

@@ -1,6 +1,6 @@
+import { readChunk } from '../../formats/bytes/scratch-file.js';
 import type { BatchPlace, News, Tally } from '../checks/check.js';
 import type { Failures } from '../evidence/failures.js';
-import { readChunk } from '../spill/scratch-file.js';
 import type { Piece } from './inspect-elements.js';
 
 interface PlacedPiece extends Pick<Piece, 'owners'> {

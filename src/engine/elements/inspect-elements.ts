@@ -1,9 +1,9 @@
 import { levelOfColumns } from '../../expression/array-paths.js';
 import type { Scope } from '../../expression/tree.js';
+import type { Chunk } from '../../formats/bytes/scratch-file.js';
 import type { Check, Reporter } from '../checks/check.js';
 import type { EvidenceTemplate } from '../evidence/evidence-template.js';
 import type { Evidence } from '../evidence/failures.js';
-import type { Chunk } from '../spill/scratch-file.js';
 import type { Elements } from './unnest.js';
 
 /** What a check made of a run of one batch's elements. */

@@ -1,5 +1,5 @@
+import { readFully, type ScratchFile } from '../../formats/bytes/scratch-file.js';
 import { reusableWords } from '../kernels/kernel.js';
-import { readFully, type ScratchFile } from '../spill/scratch-file.js';
 import { entryLength, HASH, sameKey } from './key-entry.js';
 import type { KeyTable } from './key-table.js';
 

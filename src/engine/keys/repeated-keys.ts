@@ -1,3 +1,4 @@
+import type { Chunk } from '../../formats/bytes/scratch-file.js';
 import { withArena } from '../../wasm/arena.js';
 import type { DuplicateCheck } from '../checks/duplicate-check.js';
 import type { Offset } from '../evidence/failure-list.js';
@@ -7,7 +8,6 @@ import type { TablePlan } from '../plan.js';
 import { RecordMarks } from '../records/record-marks.js';
 import { Records } from '../records/records.js';
 import { TableLayout } from '../records/table-layout.js';
-import type { Chunk } from '../spill/scratch-file.js';
 import { restoreSnapshot } from '../spill/snapshot.js';
 import { groupsIn } from './key-groups.js';
 import type { HashRange, KeyChunk } from './resolve-keys.js';

@@ -1,7 +1,7 @@
+import type { Chunk } from '../../formats/bytes/scratch-file.js';
+import { readChunk } from '../../formats/bytes/scratch-file.js';
 import { type Arena, withArena, wordsOf } from '../../wasm/arena.js';
 import { kernels } from '../../wasm/heap.js';
-import type { Chunk } from '../spill/scratch-file.js';
-import { readChunk } from '../spill/scratch-file.js';
 import { entryLength, HASH, KEY, PARTITIONS, rowOf, writeMarker } from './key-entry.js';
 import { KeyTable } from './key-table.js';
 

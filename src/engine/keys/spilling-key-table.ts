@@ -1,6 +1,6 @@
+import type { ScratchFile } from '../../formats/bytes/scratch-file.js';
 import { reusableWords } from '../kernels/kernel.js';
 import type { Scratch, Spillable } from '../spill/scratch.js';
-import type { ScratchFile } from '../spill/scratch-file.js';
 import { entryLength, HASH, KEY, sameKey } from './key-entry.js';
 import { ABSENT, findKey, KeyTable } from './key-table.js';
 

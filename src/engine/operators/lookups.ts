@@ -1,12 +1,12 @@
 import type { MonoTypeOperatorFunction } from 'rxjs';
+import type { Chunk } from '../../formats/bytes/scratch-file.js';
+import { readChunk } from '../../formats/bytes/scratch-file.js';
 import type { BatchPlace, Tally } from '../checks/check.js';
 import type { WaitingChild } from '../checks/lookup-check.js';
 import { LookupCheck } from '../checks/lookup-check.js';
 import { withFaults } from '../checks/row-selector.js';
 import { failureList } from '../evidence/failure-list.js';
 import type { Message } from '../messages.js';
-import type { Chunk } from '../spill/scratch-file.js';
-import { readChunk } from '../spill/scratch-file.js';
 import { SnapshotLog } from '../spill/snapshot-log.js';
 import type { ParentKeys } from '../state/planned-check.js';
 import { tallyChecks } from './tally.js';

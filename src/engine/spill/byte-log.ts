@@ -1,7 +1,7 @@
+import type { Chunk, ScratchFile } from '../../formats/bytes/scratch-file.js';
 import { copyBytes } from '../../wasm/arena.js';
 import { reusableBytes } from '../kernels/kernel.js';
 import type { Scratch, Spillable } from './scratch.js';
-import type { Chunk, ScratchFile } from './scratch-file.js';
 
 const FIRST_SLAB_BYTES = 1 << 14;
 const SLAB_BYTES = 1 << 20;

@@ -1,6 +1,6 @@
+import type { Chunk } from '../../formats/bytes/scratch-file.js';
+import { ScratchFile } from '../../formats/bytes/scratch-file.js';
 import { copyBytes } from '../../wasm/arena.js';
-import type { Chunk } from './scratch-file.js';
-import { ScratchFile } from './scratch-file.js';
 
 const FIRST_SLAB_BYTES = 2 ** 14;
 const SLAB_BYTES = 2 ** 22;

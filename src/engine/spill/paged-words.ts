@@ -1,5 +1,5 @@
+import type { ScratchFile } from '../../formats/bytes/scratch-file.js';
 import type { Scratch } from './scratch.js';
-import type { ScratchFile } from './scratch-file.js';
 
 /** Pages are small, since a read at random needs only one word of its page. */
 const PAGE_WORDS = 256;

@@ -1,6 +1,6 @@
+import type { ScratchFile } from '../../formats/bytes/scratch-file.js';
 import { reusableWords } from '../kernels/kernel.js';
 import type { Scratch, Spillable } from './scratch.js';
-import type { ScratchFile } from './scratch-file.js';
 
 const FIRST_PAGE_WORDS = 64;
 const PAGE_WORDS = 4096;

@@ -1,7 +1,7 @@
+import { ScratchFile } from '../../formats/bytes/scratch-file.js';
 import { Arena } from '../../wasm/arena.js';
 import type { Budget } from './chunk-store.js';
 import { ChunkStore, newBudget, spend } from './chunk-store.js';
-import { ScratchFile } from './scratch-file.js';
 
 /** State that can move to disk. */
 export interface Spillable {

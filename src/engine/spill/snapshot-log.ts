@@ -1,9 +1,9 @@
+import type { Chunk } from '../../formats/bytes/scratch-file.js';
 import type { Arena } from '../../wasm/arena.js';
 import type { TablePlan } from '../plan.js';
 import { Records } from '../records/records.js';
 import { TableLayout } from '../records/table-layout.js';
 import type { Scratch } from './scratch.js';
-import type { Chunk } from './scratch-file.js';
 import type { KeptBeside } from './snapshot.js';
 import { restoreSnapshot } from './snapshot.js';
 

@@ -1,6 +1,8 @@
 import { deserialize, serialize } from 'node:v8';
 import type { Batch, Column, Spans } from '../../data/batch.js';
 import { fromWtf8 } from '../../data/wtf8.js';
+import type { Chunk } from '../../formats/bytes/scratch-file.js';
+import { readChunk } from '../../formats/bytes/scratch-file.js';
 import { cellText } from '../../formats/csv/cell-text.js';
 import { textColumn } from '../../formats/text-column.js';
 import { type Arena, copyBytes } from '../../wasm/arena.js';
@@ -11,8 +13,6 @@ import type { KeyChunk } from '../keys/resolve-keys.js';
 import { entriesOfBatch } from '../keys/resolve-keys.js';
 import type { Records } from '../records/records.js';
 import type { TypedColumn } from '../records/typed-column.js';
-import type { Chunk } from './scratch-file.js';
-import { readChunk } from './scratch-file.js';
 
 // A snapshot holds some columns of a batch, for evidence that is needed after the batch is gone.
 // It is the row count and flags; for a baseline, the names of the whole record's columns; the line of each row, as a

@@ -1,5 +1,5 @@
+import type { ScratchFile } from '../../formats/bytes/scratch-file.js';
 import type { Scratch } from './scratch.js';
-import type { ScratchFile } from './scratch-file.js';
 
 const LINE_FEED = 10;
 /** About what a string takes besides its characters. */

@@ -10,6 +10,7 @@ import { keyedHash } from '../evidence/record-id.js';
 import type { ResultColumn, TablePlan } from '../plan.js';
 import { ByteLog } from '../spill/byte-log.js';
 import type { Scratch } from '../spill/scratch.js';
+import { SpillingTextSet } from '../spill/spilling-text-set.js';
 import type { StoreOpener } from './settings.js';
 
 const ROWS_PER_WRITE = 1024;
@@ -42,7 +43,7 @@ export class ResultRows {
     // A wide table's columns are not listed for each of its tests, unless the test reads or stores them.
     const onlyCounts = test.failCalc === DEFAULT_THRESHOLDS.failCalc && context.store === undefined;
     const resultColumns = onlyCounts ? [] : layout.resultColumns;
-    this.judge = new Judge(test, resultColumns, context.clock);
+    this.judge = new Judge(test, resultColumns, context.clock, () => new SpillingTextSet(context.scratch));
     this.wanted = this.judge.needsRows || context.store !== undefined;
     this.shown = resultColumns.filter(({ hidden }) => !hidden);
     this.spool = context.store && layout.hasOtherFields ? new ByteLog(context.scratch) : undefined;

@@ -1,9 +1,6 @@
-import { valueKey } from '../../data/compare-values.js';
 import type { ParseOptions } from '../../data/value.js';
 import type { Typed } from '../tree.js';
-import type { NonNullValue } from '../values/comparing.js';
 import type { Accumulator } from './accumulator.js';
-import { restoreClass } from './accumulator.js';
 import { extremeAccumulator } from './extremes.js';
 import { sumsAccumulator } from './sums.js';
 
@@ -16,18 +13,13 @@ const COUNT: Accumulator<number> = {
   finish: (count) => BigInt(count),
 };
 
-/** The accumulator for an aggregate. The caller must skip NULLs. */
-export function accumulatorFor(aggregate: Aggregate, parseOptions: ParseOptions): Accumulator {
-  const plain = plainAccumulator(aggregate, parseOptions);
-  return dropsRepeats(aggregate) ? overDistinct(plain) : plain;
-}
-
 /** Whether the aggregate has a DISTINCT that can change its result. */
 export function dropsRepeats({ name, distinct }: Aggregate): boolean {
   return distinct && ['count', 'sum', 'avg', 'stddev_samp'].includes(name);
 }
 
-function plainAccumulator({ name, arg, type }: Aggregate, parseOptions: ParseOptions): Accumulator {
+/** The caller must skip NULLs, and with `dropsRepeats` the repeats, since only it can keep them on disk. */
+export function accumulatorFor({ name, arg, type }: Aggregate, parseOptions: ParseOptions): Accumulator {
   switch (name) {
     case 'count':
       return COUNT;
@@ -40,16 +32,4 @@ function plainAccumulator({ name, arg, type }: Aggregate, parseOptions: ParseOpt
     default:
       return sumsAccumulator(name, arg!.type, type);
   }
-}
-
-function overDistinct(plain: Accumulator): Accumulator<Map<string, NonNullValue>> {
-  const keep = (seen: Map<string, NonNullValue>, key: string, value: NonNullValue): Map<string, NonNullValue> =>
-    seen.has(key) ? seen : seen.set(key, value);
-  return {
-    empty: () => new Map(),
-    add: (seen, value) => keep(seen, valueKey(value), value),
-    merge: (earlier, later) => [...later].reduce((seen, [key, value]) => keep(seen, key, value), earlier),
-    finish: (seen) =>
-      plain.finish([...seen.values()].reduce((state, value) => plain.add(state, restoreClass(value)), plain.empty())),
-  };
 }

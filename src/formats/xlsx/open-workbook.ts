@@ -8,6 +8,7 @@ import { openTable } from '../csv/open-table.js';
 import type { Input, InputOptions, InputSource } from '../input.js';
 import { Archive } from './archive.js';
 import { fillMerged, type MergedRange, mergedRange } from './merged-cells.js';
+import { SharedStrings } from './shared-strings.js';
 import { type Row, sheetCsv } from './sheet-csv.js';
 import { SheetRows } from './sheet-rows.js';
 import { chooseSheet, readWorkbook, type Sheet, type Workbook } from './workbook.js';
@@ -17,17 +18,19 @@ const FORMAT = 'an .xlsx workbook';
 
 /** The sheet is turned into CSV as it is read, so the header, the options and the notices all work as they do there. */
 export async function openWorkbook(source: InputSource, options: InputOptions): Promise<Input> {
+  const strings = new SharedStrings();
   try {
-    return await SeekableFile.open(source, (file) => openSheet(file, options));
+    return await SeekableFile.open(source, (file) => openSheet(file, strings, options));
   } catch (error) {
+    strings.close();
     throw asDamage(error, nameOf(source), FORMAT);
   }
 }
 
-async function openSheet(file: SeekableFile, options: InputOptions): Promise<Input> {
+async function openSheet(file: SeekableFile, strings: SharedStrings, options: InputOptions): Promise<Input> {
   const { reading, limits } = options;
   const archive = await Archive.open(file, limits);
-  const workbook = await readWorkbook(archive);
+  const workbook = await readWorkbook(archive, strings);
   const sheet = chooseSheet(workbook.sheets, reading.sheet, file.name);
   const name = JSON.stringify(sheet.name);
   const others = workbook.sheets.flatMap((each) => (each === sheet || each.hidden ? [] : JSON.stringify(each.name)));
@@ -62,7 +65,11 @@ async function openSheet(file: SeekableFile, options: InputOptions): Promise<Inp
           : []),
       ];
     },
-    close: () => table.close().finally(() => file.close()),
+    close: () =>
+      table.close().finally(() => {
+        strings.close();
+        return file.close();
+      }),
   };
 }
 

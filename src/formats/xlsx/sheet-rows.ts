@@ -90,7 +90,7 @@ export class SheetRows implements XmlVisitor {
     if (type === 'b') return String(stored === '1' || stored === 'true');
     if (type === 'd') return stored.replace('T', ' ');
     if (type !== 's') return unescapeText(stored);
-    const shared = workbook.strings[Number(stored)];
+    const shared = workbook.strings.at(Number(stored));
     if (shared === undefined) throw new Error(`row ${this.row} refers to a string that is missing`);
     return shared;
   }

@@ -4,6 +4,7 @@ import { RowgateError } from '../../data/errors.js';
 import { RETURNED_SHEET } from '../returned/added-columns.js';
 import type { Archive } from './archive.js';
 import { type NumberStyle, numberStyle } from './number-formats.js';
+import type { SharedStrings } from './shared-strings.js';
 import { isCellText, readXml, unescapeText } from './xml-part.js';
 
 export interface Sheet {
@@ -14,12 +15,13 @@ export interface Sheet {
 
 export interface Workbook {
   readonly sheets: readonly Sheet[];
-  readonly strings: readonly string[];
+  readonly strings: SharedStrings;
   readonly styles: readonly NumberStyle[];
   readonly date1904: boolean;
 }
 
-export async function readWorkbook(archive: Archive): Promise<Workbook> {
+/** It fills `strings`. */
+export async function readWorkbook(archive: Archive, strings: SharedStrings): Promise<Workbook> {
   const main = (await readLinks(archive, '')).find(({ type }) => type === 'officeDocument')?.part;
   if (!main?.endsWith('.xml')) {
     throw new RowgateError(`${archive.name} is a zip file but no .xlsx workbook. Unpack it, or save it as .xlsx.`, {
@@ -40,7 +42,7 @@ export async function readWorkbook(archive: Archive): Promise<Workbook> {
       if (part) sheets.push({ name: attributes.name ?? '', part, hidden: /hidden/i.test(attributes.state ?? '') });
     },
   });
-  const strings = await readStrings(archive, partOf('sharedStrings'));
+  await readStrings(archive, partOf('sharedStrings'), strings);
   return { sheets, date1904, strings, styles: await readStyles(archive, partOf('styles')) };
 }
 
@@ -84,9 +86,8 @@ async function readLinks(archive: Archive, from: string): Promise<Link[]> {
   return links;
 }
 
-async function readStrings(archive: Archive, part: string | undefined): Promise<string[]> {
-  const strings: string[] = [];
-  if (!part || archive.sizeOf(part) === undefined) return strings;
+async function readStrings(archive: Archive, part: string | undefined, strings: SharedStrings): Promise<void> {
+  if (!part || archive.sizeOf(part) === undefined) return;
   let current = '';
   await readXml(archive, part, {
     text(text, within, parent) {
@@ -94,11 +95,10 @@ async function readStrings(archive: Archive, part: string | undefined): Promise<
     },
     close(name) {
       if (name !== 'si') return;
-      strings.push(unescapeText(current));
+      strings.add(unescapeText(current));
       current = '';
     },
   });
-  return strings;
 }
 
 async function readStyles(archive: Archive, part: string | undefined): Promise<NumberStyle[]> {

@@ -84,7 +84,8 @@ function expected(objects, { measure, groupBy, check = 'false', table, test }) {
     const argument = aggregate.arg && new RowExpression(aggregate.arg, plan);
     const values = rows.map((row) => (argument ? argument.value(records, row) : true));
     for (const value of values) if (value instanceof RowFault) throw value;
-    const present = values.filter((value) => value !== null);
+    const all = values.filter((value) => value !== null);
+    const present = aggregate.distinct ? [...new Map(all.map((value) => [valueKey(value), value])).values()] : all;
     return accumulator.finish(present.reduce((state, value) => accumulator.add(state, value), accumulator.empty()));
   };
   const failures = [...members.values()].flatMap((rows) => {
@@ -123,9 +124,13 @@ const over = (names, args) => names.flatMap((name) => args.map((arg) => `${name}
 
 it.each([
   ...over(['sum', 'avg', 'stddev_samp'], NUMBERS),
+  ...over(
+    ['sum', 'avg'],
+    NUMBERS.map((number) => `distinct ${number}`),
+  ),
   ...over(['min', 'max'], [...NAMES, 'n + m', 'coalesce(u, w)', 'lower(t)']),
   ...over(['count'], ['*', ...NAMES, '1 / i', ...NAMES.map((name) => `distinct ${name}`)]),
-  ...['bool_and(b)', 'bool_or(i > 1)', 'sum(distinct n)', 'max(w) filter (where b)'],
+  ...['bool_and(b)', 'bool_or(i > 1)', 'stddev(distinct n)', 'max(w) filter (where b)'],
 ])('gives %s exactly', async (measure) => {
   for (const objects of SAMPLES)
     for (const groupBy of [[], ['g']]) expect(await expectExact(objects, { measure, groupBy })).not.toEqual([]);

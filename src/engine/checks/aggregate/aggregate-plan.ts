@@ -24,8 +24,8 @@ export interface Gathered {
   readonly vector: VectorAggregate;
   /** Where its state starts among a group's doubles. */
   readonly slot: number;
-  /** Its state is then a plain count, which the tally adds once it has seen every value. */
-  readonly countsDistinct: boolean;
+  /** Its state then stays empty until the tally has seen every value. */
+  readonly isDistinct: boolean;
 }
 
 /** An aggregate shape, bound to its table. */
@@ -47,14 +47,14 @@ export function planAggregates({ groupBy, measures }: AggregateShape, plan: Tabl
   const { aggregates, overResults, finishers } = splitAggregates(bound, plan.scope.clock);
   const labels = new GroupLabels(keys, plan);
   let width = FIRST + 1 + labels.width;
-  const gathered = aggregates.map((given): Gathered => {
-    const countsDistinct = given.name === 'count' && given.distinct;
-    const aggregate = countsDistinct ? { ...given, distinct: false } : given;
-    const argument = given.arg ? new RowExpression(given.arg, plan, given.name !== 'count') : undefined;
+  const gathered = aggregates.map((aggregate): Gathered => {
+    const isDistinct = dropsRepeats(aggregate);
+    const argument = aggregate.arg ? new RowExpression(aggregate.arg, plan, aggregate.name !== 'count') : undefined;
     const accumulator = accumulatorFor(aggregate, parseOptionsOf(plan));
-    const vector = countsDistinct ? vectorCount(null) : vectorAggregate(aggregate, argument, accumulator);
+    const isCount = aggregate.name === 'count';
+    const vector = isDistinct && isCount ? vectorCount(null) : vectorAggregate(aggregate, argument, accumulator);
     width += vector.width;
-    return { aggregate, argument, accumulator, vector, slot: width - vector.width, countsDistinct };
+    return { aggregate, argument, accumulator, vector, slot: width - vector.width, isDistinct };
   });
   return {
     keys,

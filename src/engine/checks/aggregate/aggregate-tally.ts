@@ -1,14 +1,16 @@
+import type { NonNullValue } from '../../../expression/values/comparing.js';
 import { reusableWords } from '../../kernels/kernel.js';
-import { endOfPart } from '../../keys/key-decoder.js';
+import { endOfPart, valueOfPart } from '../../keys/key-decoder.js';
 import { NULL_WORD } from '../../keys/key-encoder.js';
 import { entryLength, KEY, keyStart, sealEntry } from '../../keys/key-entry.js';
 import { KeyLog } from '../../keys/key-log.js';
 import type { Scratch } from '../../spill/scratch.js';
 import type { BatchPlace, News, Tally } from '../check.js';
-import type { AggregatePlan, Gathered } from './aggregate-plan.js';
+import type { AggregatePlan } from './aggregate-plan.js';
 import { type AggregatePartial, joinUnplaced, type Unplaced, WHOLE_TABLE } from './batch-aggregator.js';
 import type { GroupFailure, GroupJudge } from './group-judge.js';
-import { FIRST } from './groups.js';
+import { exactState } from './group-table.js';
+import { exactPartOf, FIRST } from './groups.js';
 import { byFirstRecord, byHash, SpillingGroups } from './spilling-groups.js';
 
 /** How many failures to hand on before waiting for the sinks. */
@@ -17,7 +19,7 @@ const FAILURES_PER_PIECE = 512;
 /** Merges the batches' groups, and at the end reports those that fail, in the order of their first records. */
 export class AggregateTally implements Tally<AggregatePartial> {
   private readonly groups: SpillingGroups;
-  /** By aggregate: for count(distinct), its values. */
+  /** By aggregate: for one with DISTINCT, its values. */
   private readonly distinct: readonly (KeyLog | undefined)[];
   private unplaced: Unplaced | undefined;
   private records = 0;
@@ -28,7 +30,7 @@ export class AggregateTally implements Tally<AggregatePartial> {
     private readonly scratch: Scratch,
   ) {
     this.groups = new SpillingGroups(plan, byHash(plan.width), scratch);
-    this.distinct = plan.gathered.map(({ countsDistinct }) => (countsDistinct ? new KeyLog(scratch) : undefined));
+    this.distinct = plan.gathered.map(({ isDistinct }) => (isDistinct ? new KeyLog(scratch) : undefined));
     // A table with no records still has a count, a sum and a maximum.
     if (plan.keys.length === 0) this.groups.open().groupOf(WHOLE_TABLE, 0);
   }
@@ -42,7 +44,7 @@ export class AggregateTally implements Tally<AggregatePartial> {
 
   *finish(): Generator<News> {
     const { plan, scratch } = this;
-    for (const [place, log] of this.distinct.entries()) if (log) this.countDistinct(log, plan.gathered[place]!);
+    for (const [place, log] of this.distinct.entries()) if (log) this.addDistinct(log, place);
     const suspects = new SpillingGroups(plan, byFirstRecord(this.records), scratch);
     for (const { groups, words } of this.groups.drain()) {
       this.judge.screen.forEachSuspect(groups, (group) => {
@@ -84,7 +86,11 @@ export class AggregateTally implements Tally<AggregatePartial> {
     };
   }
 
-  private countDistinct(log: KeyLog, { aggregate, slot }: Gathered): void {
+  private addDistinct(log: KeyLog, place: number): void {
+    const { gathered } = this.plan;
+    const { aggregate, slot, accumulator } = gathered[place]!;
+    const [isCount, { type }] = [aggregate.name === 'count', aggregate.arg!];
+    const isWhole = this.plan.keys.length === 0;
     const buffer = reusableWords();
     // If the group has left the table, it starts again empty, and is later merged with what it was.
     const count = (entry: Int32Array, values: number): void => {
@@ -92,21 +98,27 @@ export class AggregateTally implements Tally<AggregatePartial> {
       const group = table.groupOf(entry, 0);
       table.cells[group + slot]! += values;
     };
-    const countPair = (pairs: Int32Array, pair: number): void => {
+    const add = (entry: Int32Array, value: NonNullValue): void => {
+      const table = this.groups.open();
+      const group = table.groupOf(entry, 0);
+      exactPartOf(table, group).states[place] = accumulator.add(exactState(gathered, place, table, group), value);
+    };
+    const addPair = (pairs: Int32Array, pair: number): void => {
       const value = keyStart(pairs, pair);
       if (pairs[value] === NULL_WORD) return;
       const end = pair + entryLength(pairs, pair);
       const entry = buffer(end - pair);
       let length = KEY;
-      for (let at = endOfPart(pairs, value, aggregate.arg!.type); at < end; at++) entry[length++] = pairs[at]!;
+      for (let at = endOfPart(pairs, value, type); at < end; at++) entry[length++] = pairs[at]!;
       sealEntry(entry, 0, length, 0);
-      count(entry, 1);
+      if (isCount) count(entry, 1);
+      else add(isWhole ? WHOLE_TABLE : entry, valueOfPart(pairs, value, type)!);
     };
     for (const { table } of log.slices()) {
-      if (this.plan.keys.length === 0) count(WHOLE_TABLE, table.size);
+      if (isWhole && isCount) count(WHOLE_TABLE, table.size);
       else {
         table.forEach((pair) => {
-          countPair(table.arena, pair);
+          addPair(table.arena, pair);
         });
       }
       this.scratch.rebalance();

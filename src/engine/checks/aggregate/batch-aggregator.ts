@@ -23,7 +23,7 @@ sealEntry(WHOLE_TABLE, 0, KEY + 1, 0);
 /** One batch's partial result for an aggregate test. */
 export interface AggregatePartial {
   readonly groups: Groups;
-  /** By aggregate: for count(distinct), an entry for each different pair of a value and a group's key. */
+  /** By aggregate: for one with DISTINCT, an entry for each different pair of a value and a group's key. */
   readonly distinct: readonly Int32Array[];
   /** The records whose filter or group can't be computed. */
   readonly unplaced: Unplaced | undefined;
@@ -41,9 +41,9 @@ export interface Unplaced {
 export function batchAggregator(plan: AggregatePlan): (records: Records, selection: Selection) => AggregatePartial {
   const { keys, gathered, labels } = plan;
   const keyEncoder = keys.length > 0 ? new KeyEncoder(keys, false) : undefined;
-  const pairEncoders = gathered.map(({ countsDistinct, argument }) =>
+  const pairEncoders = gathered.map(({ isDistinct, argument }) =>
     // A NULL key makes a group, so with keys it is the tally that skips NULL values.
-    countsDistinct ? new KeyEncoder([argument!, ...keys], keys.length === 0) : undefined,
+    isDistinct ? new KeyEncoder([argument!, ...keys], keys.length === 0) : undefined,
   );
   return (records, selection) => {
     const encoded = keyEncoder?.encode(records, selection.rows);
