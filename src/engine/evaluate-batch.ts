@@ -54,7 +54,7 @@ export function batchEvaluator(evaluation: Evaluation, checks: readonly Check[],
   const read = [...new Set(rootsOf(names, plan.scope))];
   const elementFieldsIn = elementFieldFinder(names, plan.scope);
   const fieldsOf = (batch: Batch): string[] => {
-    const present = read.filter((name) => batch.column(name));
+    const present = read.filter((name) => unlessAmbiguous(() => batch.column(name) !== undefined, true));
     return skipsFieldNames && present.length === read.length ? present : [...batch.columnNames(), ...present];
   };
   const dateOrdersIn = dateOrderFinder(
@@ -101,7 +101,7 @@ export function batchEvaluator(evaluation: Evaluation, checks: readonly Check[],
       }
       const { length, lineCount, skippedLines, extent } = batch;
       const fed = results[feed]?.partial as FedBatch | undefined;
-      const seen = [...(batch.suspicions?.(0, length) ?? []), ...dateOrdersIn(records, fed)];
+      const seen = [...(batch.suspicions?.(0, length) ?? []), ...unlessAmbiguous(() => dateOrdersIn(records, fed), [])];
       const sightings = seen.map((each) => ({ ...each, line: batch.line?.(each.row) ?? null }));
       const fields = plan.scope.open ? fieldsOf(batch) : [];
       const fedCells = (fed?.bytes ?? 0) / TEXT_CELL_BYTES;
@@ -135,6 +135,16 @@ export function batchEvaluator(evaluation: Evaluation, checks: readonly Check[],
       if (!isPending) records.release();
     }
   };
+}
+
+/** A record may have two fields that a name could mean. The checks that read the name report that. */
+function unlessAmbiguous<T>(read: () => T, otherwise: T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof TestError) return otherwise;
+    throw error;
+  }
 }
 
 /** Takes what one check finds in one batch. Its failures count only if the check comes to its end. */

@@ -113,7 +113,7 @@ export class TableOutputs {
     if (typed) return typed.openTable(this.plan, () => this.pathIn(destination, typed.format), notify);
     const path = this.pathIn(destination, copiedFormat(first.format));
     const copier = await inputCopier(path, first, { timezone, notify });
-    return new ValidWriter(path, copier, await openOutput(path, options.publication));
+    return new ValidWriter(path, copier, await openOutput(path, options.publication), notify);
   }
 
   private async openInvalid(path: string, first: Input): Promise<InvalidWriter> {

@@ -67,7 +67,7 @@ export class TypedOutputs {
     const path = pathOf();
     const copier =
       layout.form === 'packed' && typeof target !== 'string' ? columnCopier(layout, target) : lineCopier(layout, path);
-    return guarded(new ValidWriter(path, copier, await openOutput(path, this.publication)), layout, notify);
+    return guarded(new ValidWriter(path, copier, await openOutput(path, this.publication), notify), layout, notify);
   }
 }
 

@@ -1,9 +1,9 @@
 import { gzipSync } from 'node:zlib';
 import { RowgateError } from '../data/errors.js';
 import type { Output } from '../export/files/output.js';
-import type { Copier, CopyContext } from '../formats/copier.js';
+import type { Copier, CopyContext, Notify } from '../formats/copier.js';
 import type { Input } from '../formats/input.js';
-import { formatNamed, formatOfPath } from '../formats/registry.js';
+import { formatNamed, formatOfPath, isCompressedName } from '../formats/registry.js';
 
 /** The format in which the valid records of an input are written. */
 export function copiedFormat(inputFormat: string): string {
@@ -21,6 +21,8 @@ export interface ValidOutput<Records> {
   commit(): Promise<void>;
   abort(): Promise<void>;
 }
+
+const GZIP_NAME = /\.gz$/i;
 
 /** Copies a table's valid records in the format of its input. */
 export async function inputCopier(path: string, first: Input, context: CopyContext): Promise<Copier> {
@@ -58,7 +60,11 @@ export class ValidWriter<Records> implements ValidOutput<Records> {
     readonly path: string,
     private readonly copier: Copier<Records>,
     private readonly output: Output,
-  ) {}
+    notify: Notify,
+  ) {
+    if (isCompressedName(path) && !GZIP_NAME.test(path))
+      notify(`${path} is not compressed, whatever its name says. Only a name that ends in .gz is.`);
+  }
 
   begin(input: Input): Promise<void> | undefined {
     return this.send(this.copier.begin(input));
@@ -85,7 +91,7 @@ export class ValidWriter<Records> implements ValidOutput<Records> {
   private send(bytes: Uint8Array, evenIfEmpty = false): Promise<void> | undefined {
     if (bytes.length === 0 && !evenIfEmpty) return undefined;
     this.hasWritten = true;
-    return this.output.write(/\.gz$/i.test(this.path) ? gzipSync(bytes) : bytes);
+    return this.output.write(GZIP_NAME.test(this.path) ? gzipSync(bytes) : bytes);
   }
 }
 

@@ -70,6 +70,7 @@ describe('the gate', () => {
     expect([dir.read('good.csv'), dir.readCsv('bad.csv').length]).toEqual(['earlier', 4]);
     expect(notices.join()).toContain('--allow-partial');
     expect(readdirSync(dir.folder).sort()).toEqual(['bad.csv', 'good.csv', 'orders.csv', 'rowgate.yml']);
+    expect((await split(dir, ['orders.csv'], { valid: 'good.csv.zst' })).notices.join()).toContain('not compressed');
     await split(dir, ['orders.csv'], { valid: 'good.csv.gz' });
     expect(gunzipSync(readFileSync(dir.path('good.csv.gz'))).toString()).toBe(`${HEADER}1,"a\nb",new\r\n5,"f",old`);
   });

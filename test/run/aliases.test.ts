@@ -83,3 +83,14 @@ test("a caller's objects have aliases too", async () => {
     { RULE_NAME: 'data_type_t_sku' },
   ]);
 });
+
+test("a JSON record with a field under both of its names is its test's error, and the others report", async () => {
+  const day = '{ name: day, data_type: date, meta: { rowgate: { aliases: made } }, data_tests: [not_null] }';
+  const rules = `models: [{ name: t, columns: [${day}, { name: id, data_tests: [not_null] }] }]`;
+  const { path } = scratch({ 'rules.yml': rules, 't.jsonl': '{"id":1,"day":"2025-01-01","made":"2025-01-02"}\n' });
+  const { summary } = await runTests({ rules: path('rules.yml'), inputs: [path('t.jsonl')] });
+  expect(summary.results.slice(-2)).toMatchObject([
+    { status: 'error', message: expect.stringContaining('could mean either') },
+    { status: 'pass' },
+  ]);
+});
