@@ -125,16 +125,33 @@ interface Piece<Data> {
 }
 
 function joinTexts(pieces: readonly Piece<TextData>[], length: number): TextData {
-  const [offsets, nulls] = [new Int32Array(length + 1), new Uint8Array((length + 7) >> 3)];
+  const offsets = new Int32Array(length + 1);
+  const nulls = pieces.some(({ data }) => data.nulls) ? new Uint8Array((length + 7) >> 3) : undefined;
   let at = 0;
   for (const { data, from, to } of pieces) {
-    for (let row = from; row < to; row++, at++) {
-      offsets[at + 1] = offsets[at]! + data.offsets[row + 1]! - data.offsets[row]!;
-      if (isPresent(data.nulls, row)) nulls[at >> 3]! |= 1 << (at & 7);
-    }
+    copyShifted(data.offsets.subarray(from, to + 1), offsets[at]! - data.offsets[from]!, offsets, at);
+    if (nulls) copyPresence(data.nulls, from, to, nulls, at);
+    at += to - from;
   }
   const texts = pieces.map(({ data, from, to }) => data.bytes.subarray(data.offsets[from], data.offsets[to]));
   return { kind: 'text', offsets, bytes: texts.length === 1 ? texts[0]! : Buffer.concat(texts), nulls };
+}
+
+// Each loop is a function of its own, since V8 would take longer to optimise a larger one than the loop takes to run.
+
+function copyShifted(words: Int32Array, distance: number, into: Int32Array, at: number): void {
+  if (distance === 0) into.set(words, at);
+  else for (let place = 0; place < words.length; place++) into[at + place] = words[place]! + distance;
+}
+
+/** Copies up to eight bits at a time, to where all are still 0. */
+function copyPresence(nulls: Uint8Array | undefined, from: number, to: number, into: Uint8Array, start: number): void {
+  for (let row = from, at = start; row < to; ) {
+    const count = Math.min(8 - (row & 7), 8 - (at & 7), to - row);
+    into[at >> 3]! |= (((nulls ? nulls[row >> 3]! : 0xff) >> (row & 7)) & ((1 << count) - 1)) << (at & 7);
+    row += count;
+    at += count;
+  }
 }
 
 function joinNumbers(pieces: readonly Piece<NumberData>[], length: number): NumberData {
@@ -161,7 +178,9 @@ function joinDictionaries(pieces: readonly Piece<DictionaryData>[], length: numb
   let at = 0;
   for (const { data, from, to } of pieces) {
     const start = starts.get(data.values)!;
-    for (let row = from; row < to; row++) picks[at++] = start + (data.picks ? data.picks[row]! : 0);
+    if (data.picks) copyShifted(data.picks.subarray(from, to), start, picks, at);
+    else picks.fill(start, at, at + to - from);
+    at += to - from;
   }
   return { kind: 'dictionary', values: starts.size === 1 ? first : [...starts.keys()].flat(), picks };
 }
