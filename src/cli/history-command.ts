@@ -41,7 +41,7 @@ export function historyCommand(): Command {
 
 async function history(place: string, { last, format, accept, schema }: HistoryFlags): Promise<void> {
   const none = new RowgateError(
-    `${withoutSecrets(place)} holds no history. Name the place that rowgate test was given as --history.`,
+    `${withoutSecrets(place)} holds no history. Name the place that rowgate test was given as --history${isDatabaseUrl(place) ? ', and the --schema that it used' : ''}.`,
   );
   // Connecting would create a DuckDB file.
   const path = isDatabaseUrl(place) ? /^duckdb:(?:\/\/)?(.+)$/is.exec(place)?.[1] : place;

@@ -108,12 +108,14 @@ export class RunHistory {
     const { configurationId } = this.settings;
     const time = this.timeOf(startedAt);
     this.lastTime = time;
+    // Two tables' monitors may share a name, as those of orders.lines_id and orders_lines.id do.
     const told = new Map<string, string>();
+    const keyOf = ({ table, name }: Pick<Test, 'table' | 'name'>): string => JSON.stringify([table, name]);
     const tables = observations.map(({ profile, judged, unselected }): TableRecord => {
       const { name, columns, ...counts } = profile;
       const alarms = [...judged.values(), unselected].flat().flatMap((each) => {
         if (!('alarms' in each) || each.alarms.length === 0) return [];
-        told.set(each.test.name, alarmsText(each.alarms));
+        told.set(keyOf(each.test), alarmsText(each.alarms));
         return each.test.name;
       });
       // This record takes the place of an earlier attempt's, and must not undo what was accepted there.
@@ -129,7 +131,7 @@ export class RunHistory {
     // So that accepting such an alarm can tell what it was.
     const unreported = observations
       .flatMap(({ unselected }) => unselected)
-      .filter(({ test }) => told.has(test.name))
+      .filter(({ test }) => told.has(keyOf(test)))
       .map(({ test: { name, table } }) => ({
         name,
         table,
@@ -140,7 +142,7 @@ export class RunHistory {
     const results = [...summary.results, ...unreported].map(
       ({ name, table, status, failures, failed_records }): RecordedResult => ({
         ...{ name, table, status, failures, failed_records },
-        ...(told.has(name) && { message: told.get(name)! }),
+        ...(told.has(keyOf({ table, name })) && { message: told.get(keyOf({ table, name }))! }),
       }),
     );
     const record: RunRecord = {

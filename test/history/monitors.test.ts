@@ -261,3 +261,28 @@ test('windows that come fast are each a run, and teach nothing about the volume'
   const { results } = await folder.load(0, csv('a', 40, String), { asOf: undefined });
   expect([results.volume_t.status, results.schema_t.status]).toEqual(['skipped', 'pass']);
 });
+
+test('weekends that are nearly empty hide nothing on a Monday', async () => {
+  const folder = nightly(withSettings('{ drift: false }'));
+  await folder.learn(21, (night) => csv('a', night % 7 > 4 ? 1 + ((night * 5) % 9) : 1000 + (night % 3) * 20, String));
+  expect(Object.keys((await folder.load(21, csv('a', 500, String))).alarms)).toEqual(['volume_t']);
+});
+
+test('an undeclared column is retyped when half of its dates are no dates', async () => {
+  const folder = nightly(withSettings('{ drift: false, min_runs: 4 }'));
+  await folder.learn(4, (night) => csv('day', 10, () => dayOf(night)));
+  const { alarms } = await folder.load(
+    4,
+    csv('day', 10, (at) => (at % 2 ? dayOf(4) : 'n/a')),
+  );
+  expect(alarms).toEqual({ schema_t: 'day is mixed; in the last 4 runs it was date.' });
+});
+
+test('the monitors of a table that could not be profiled do not pass', async () => {
+  const folder = nightly(
+    MONITORED.replace('} }]', '}, columns: [{ name: a, meta: { rowgate: { aliases: [b] } } }] }]'),
+  );
+  const { summary } = await folder.load(0, '{"a":1,"b":2}\n', {}, 't.jsonl');
+  expect(new Set(summary.results.map(({ status }) => status))).toEqual(new Set(['error']));
+  expect(summary.notices.join()).toContain('The history lacks t');
+});

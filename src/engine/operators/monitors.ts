@@ -30,6 +30,7 @@ export function monitor(): MonoTypeOperatorFunction<Message> {
           const states = byTable.get(table.plan.table.name) ?? [];
           const { problem } = table.profile!;
           if (problem !== undefined) {
+            run.notices.add(`The history lacks ${table.plan.table.name}, which could not be profiled. ${problem}`);
             for (const state of states) state.stop('error', problem);
             continue;
           }

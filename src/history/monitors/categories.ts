@@ -54,7 +54,9 @@ type Earlier = ReadonlyMap<string, readonly Sighting[]>;
 
 /** Temperatures may be as few as codes are, but a new one is no news. */
 function areMeasurements({ past, now }: Comparison<Counted>, earlier: Earlier): boolean {
-  if (now.subject.numbers === undefined || earlier.size <= FEW_NUMBERS) return false;
+  const { numbers, type } = now.subject;
+  // Whole numbers that now have fractions are news all the same.
+  if (numbers === undefined || earlier.size <= FEW_NUMBERS || type !== past.at(-1)!.subject.type) return false;
   const steady = [...earlier.values()].filter((seen) => seen.length === past.length);
   return past.some((_, run) => steady.reduce((sum, seen) => sum + seen[run]!.share, 0) < STEADY_SHARE);
 }

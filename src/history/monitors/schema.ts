@@ -5,6 +5,7 @@ import type { Alarm } from '../../rules/shape.js';
 import { type Comparison, FEWEST_MISSED, lastRuns } from './departure.js';
 
 const NUMBERS: readonly ProfileType[] = ['integer', 'decimal', 'float', 'number'];
+const DATES: readonly ProfileType[] = ['date', 'timestamp'];
 
 /** A column that only working days have is never in so many nightly runs on end. */
 const RUNS_TO_SETTLE = 7;
@@ -42,7 +43,10 @@ export function schemaAlarms({ past: all, now }: Comparison, hasHeader: boolean)
     const typed = seen.filter((each) => isClear(each.column.type));
     const recent = typed.filter(({ run }) => run >= lastAccepted);
     const usual = (recent.length > 0 ? recent : typed).map((each) => each.column.type);
-    if (!isClear(type) || usual.length === 0 || usual.some((each) => agree(each!, type))) return [];
+    const isRetyped = isClear(type) && usual.length > 0 && !usual.some((each) => agree(each!, type));
+    // Drift counts the values that are not numbers, but not those that are not dates.
+    const hasLostDates = type === 'mixed' && seen.every((each) => DATES.includes(each.column.type!));
+    if (!isRetyped && !hasLostDates) return [];
     const explanation = `${column} is ${type}; in ${lastRuns(usual.length)} it was ${[...new Set(usual)].join(' or ')}.`;
     return { measure: 'type', column, value: type, explanation };
   });
