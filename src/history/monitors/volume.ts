@@ -13,8 +13,8 @@ export function volumeAlarms(comparison: Comparison): Alarm[] {
   // A few stray records on a quiet day must not count for more than thousands on a busy one.
   const offset = 1 + past.map(({ subject }) => subject.records).sort((a, b) => a - b)[past.length >> 1]! * STRAY_SHARE;
   const alike = past.findLast(({ weekday }) => weekday === now.weekday) ?? past.at(-1)!;
-  // In a small table, a record or two is no news.
-  const few = 2 / Math.sqrt(alike.subject.records + offset);
+  // Chance alone moves a count by about its square root.
+  const few = 3 / Math.sqrt(alike.subject.records + offset);
   const beyond = (deviations: number): Departure | undefined =>
     departure<TableProfile>(comparison, {
       read: (table) => ({ figure: table.records, value: Math.log(table.records + offset), noise: 0 }),
