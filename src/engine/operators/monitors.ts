@@ -1,5 +1,6 @@
 import { defer, type MonoTypeOperatorFunction } from 'rxjs';
 import { groupBy } from '../../data/groups.js';
+import type { TableProfile } from '../../data/profile.js';
 import { ALARM_COLUMNS, alarmRow, alarmsText, isMonitor, type Judgement } from '../../rules/monitors.js';
 import { keyId } from '../evidence/failure-id.js';
 import type { Message, RunMessage } from '../messages.js';
@@ -16,10 +17,23 @@ export function monitor(): MonoTypeOperatorFunction<Message> {
   return (source) =>
     defer(() => {
       const sketches = new Map<TableState, TableSketch>();
+      const profiles = new Map<TableState, TableProfile>();
       const sketchOf = (table: TableState, { settings, scratch }: Run): TableSketch => {
         if (!sketches.has(table))
           sketches.set(table, new settings.builders.profile!.TableSketch(table.plan, scratch.createArena()));
         return sketches.get(table)!;
+      };
+
+      // Sketches are far larger than their profile, so a project's are not all held at once.
+      const finish = (table: TableState, run: Run): void => {
+        const headers = table.parts.map(({ header }) => header);
+        const profile = sketchOf(table, run).finish(
+          table.records,
+          headers.map(({ name }) => name),
+          (name) => headers.some((header) => header.columns && hasColumn(header, name)),
+        );
+        profiles.set(table, profile);
+        sketches.delete(table);
       };
 
       function* observe(message: Message): Generator<RunMessage> {
@@ -35,15 +49,9 @@ export function monitor(): MonoTypeOperatorFunction<Message> {
             continue;
           }
           const monitors = states.map(({ test }) => test).filter(isMonitor);
-          const headers = table.parts.map(({ header }) => header);
-          const profile = sketchOf(table, run).profile(
-            table.records,
-            headers.map(({ name }) => name),
-            (name) => headers.some((header) => header.columns && hasColumn(header, name)),
-          );
-          const observation = judge!(profile, monitors, {
+          const observation = judge!(profiles.get(table)!, monitors, {
             startedAt: identity.startedAt,
-            hasHeader: headers.every(({ columns }) => columns),
+            hasHeader: table.parts.every(({ header }) => header.columns),
           });
           run.observations.push(observation);
           for (const given of states) {
@@ -62,7 +70,7 @@ export function monitor(): MonoTypeOperatorFunction<Message> {
             }
           }
         }
-        sketches.clear();
+        profiles.clear();
         yield message;
       }
 
@@ -72,6 +80,7 @@ export function monitor(): MonoTypeOperatorFunction<Message> {
             const partial = message.table.profile?.partialIn<BatchProfile>(message.result);
             if (partial) sketchOf(message.table, message.run).add(partial);
           }
+          if (message.kind === 'table-end' && message.table.profile) finish(message.table, message.run);
           return message.kind === 'input-end' && message.run.settings.observe ? observe(message) : undefined;
         }),
       );

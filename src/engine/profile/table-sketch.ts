@@ -43,18 +43,25 @@ export class TableSketch {
     }
   }
 
-  /** @param isInHeader Tells the columns of a table that has no records. */
-  profile(records: number, paths: readonly string[], isInHeader: (name: string) => boolean): TableProfile {
+  /**
+   * Gives the profile, and frees the arena.
+   * @param isInHeader Tells the columns of a table that has no records.
+   */
+  finish(records: number, paths: readonly string[], isInHeader: (name: string) => boolean): TableProfile {
     const { table, scope } = this.plan;
     const sketches = [
       ...[...this.known.values()].filter((sketch) => this.seen.has(sketch) || isInHeader(sketch.name)),
       ...[...this.others.keys()].sort().map((key) => this.others.get(key)!),
     ];
+    const columns = sketches.map((sketch) =>
+      sketch.profile(records, isMasked(table, sketch.name), scope.clock.timezone),
+    );
+    this.arena.release();
     return {
       name: table.name,
       ...inputsOf(paths.map((path) => withoutMaskedFolders(path, table))),
       records,
-      columns: sketches.map((sketch) => sketch.profile(records, isMasked(table, sketch.name), scope.clock.timezone)),
+      columns,
     };
   }
 

@@ -84,7 +84,7 @@ export class ValueSketch {
   private counters!: Float64Array;
   private readonly cells = new Map<number, Cell>();
 
-  /** @param arena Holds the sketches, until the run ends. */
+  /** @param arena Holds the sketches. */
   constructor(private readonly arena: Arena) {}
 
   add({ count, bytes, isList, cells }: BatchValues): void {
