@@ -22,7 +22,13 @@ export function delayOptimizing(threads: number, earlyWorker: Worker | undefined
   let firstBatchAt: number | undefined;
   const [started, loaded] = [new Set<Worker>(), new Set<Worker>()];
   const watch = (worker: Worker): void => void started.add(worker.once('message', () => loaded.add(worker)));
+  const tune = (): void => {
+    if (!isDone) setFlagsFromString(`--interrupt-budget=${INTERRUPT_BUDGET} ${NO_EARLY_OPTIMIZING}`);
+    isDone = true;
+  };
   if (earlyWorker) watch(earlyWorker);
+  // A large file is sure to come, and there will be no other worker.
+  if (threads === 2) earlyWorker?.once('message', tune);
   process.on('worker', watch);
   let last: Progress | undefined;
   return (progress) => {
@@ -30,9 +36,9 @@ export function delayOptimizing(threads: number, earlyWorker: Worker | undefined
     last = progress;
     if (isDone || length < LARGE_BATCH) return;
     firstBatchAt ??= Date.now();
-    isDone =
+    const areLoaded =
       threads === 1 ||
       (started.size > 0 ? loaded.size === started.size : Date.now() - firstBatchAt > STREAM_MILLISECONDS);
-    if (isDone) setFlagsFromString(`--interrupt-budget=${INTERRUPT_BUDGET} ${NO_EARLY_OPTIMIZING}`);
+    if (areLoaded) tune();
   };
 }

@@ -3,7 +3,15 @@ import { ByteLog } from '../spill/byte-log.js';
 import type { Scratch } from '../spill/scratch.js';
 import type { KeyTable } from './key-table.js';
 import type { EntryVisitor, HashRange, KeyChunk, KeySlice, OnRepeated } from './resolve-keys.js';
-import { ALL_HASHES, allEntries, hashRanges, partitioned, resolveKeys, visitEntries } from './resolve-keys.js';
+import {
+  ALL_HASHES,
+  allEntries,
+  hashRanges,
+  partitioned,
+  resolveKeys,
+  visitDistinct,
+  visitEntries,
+} from './resolve-keys.js';
 
 /** Every record's key, batch by batch, for keyed state that is resolved on this thread. */
 export class KeyLog {
@@ -36,6 +44,21 @@ export class KeyLog {
     const memory = this.scratch.allowance / 4;
     // Whoever takes a slice may make the log spill, so its chunks are listed anew.
     for (const range of hashRanges(this.chunks(), memory)) yield* resolveKeys(this.chunks(), range, memory, onRepeated);
+  }
+
+  /** Visits one entry of each key. Between ranges the run may spill. */
+  forEachDistinct(visit: (words: Int32Array, at: number) => void): void {
+    const memory = this.scratch.allowance / 4;
+    for (const range of hashRanges(this.chunks(), memory)) {
+      const isVisited = visitDistinct(this.chunks(), range, memory, visit);
+      for (const { table } of isVisited ? [] : resolveKeys(this.chunks(), range, memory)) {
+        table.forEach((entry) => {
+          visit(table.arena, entry);
+        });
+        this.scratch.rebalance();
+      }
+      this.scratch.rebalance();
+    }
   }
 
   /** Visits every entry of a range, in the order of their batches. `pause` is called between runs of them. */

@@ -99,6 +99,27 @@ export function* resolveKeys(
   }
 }
 
+/** Visits one entry of each key of a range, with no `KeyTable`. False if the range is too large to gather at once. */
+export function visitDistinct(
+  chunks: readonly KeyChunk[],
+  range: HashRange,
+  memory: number,
+  visit: EntryVisitor,
+): boolean {
+  const wasm = kernels();
+  const pieces = chunks.map((chunk) => pieceOf(chunk, range));
+  if (!wasm || sizeOf(pieces) > Math.min(GATHERED_BYTES, memory / 2)) return false;
+  withArena((arena) => {
+    const [entries] = gather(pieces, arena);
+    const { byteOffset, byteLength, length } = entries!;
+    // Only a marker has fewer than three words, so at most about half the slots are taken.
+    const slots = 2 ** Math.ceil(Math.log2((2 * length) / 3 + 1));
+    const end = wasm.dropRepeatedKeys(byteOffset, byteOffset + byteLength, arena.allocate(4 * slots), slots - 1);
+    visitEntries(entries!.subarray(0, (end - byteOffset) / 4), range, visit);
+  });
+  return true;
+}
+
 /** One batch's entries, in the heap. */
 export function entriesOfBatch({ chunk, isPartitioned }: Omit<KeyChunk, 'batch'>, arena: Arena): Int32Array {
   const start = isPartitioned ? DIRECTORY_BYTES : 0;

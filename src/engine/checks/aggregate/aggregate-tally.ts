@@ -114,15 +114,9 @@ export class AggregateTally implements Tally<AggregatePartial> {
       if (isCount) count(entry, 1);
       else add(isWhole ? WHOLE_TABLE : entry, valueOfPart(pairs, value, type)!);
     };
-    for (const { table } of log.slices()) {
-      if (isWhole && isCount) count(WHOLE_TABLE, table.size);
-      else {
-        table.forEach((pair) => {
-          addPair(table.arena, pair);
-        });
-      }
-      this.scratch.rebalance();
-    }
+    let total = 0;
+    log.forEachDistinct(isWhole && isCount ? () => total++ : addPair);
+    if (total > 0) count(WHOLE_TABLE, total);
     log.release();
   }
 }
