@@ -28,7 +28,7 @@ export function keepsAHistory(url) {
   const scratch = scratchFolder();
 
   it('profiles a table as streaming does, keeps the history, and exports an alarm', async () => {
-    const schema = scratchSchema('history');
+    const schema = scratchSchema('monitored');
     const [rules, input] = [join(scratch, 'shop.yml'), join(scratch, 't.csv')];
     const csv = (rows) => [COLUMNS.map(([name]) => name), ...rows].map((cells) => `${cells.join()}\n`).join('');
     const columns = COLUMNS.map(([name, data_type]) => ({ name, data_type }));

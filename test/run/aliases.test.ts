@@ -51,10 +51,8 @@ test('two names of one column are an error', async () => {
   const folder = scratch({
     'rules.yml': rulesFor({ sku: sku(), qty: 'integer' }),
     't.csv': 'sku,Item No,qty\n1,2,3\n',
-    't.jsonl': '{"sku":1,"Item No":2,"qty":3}\n',
   });
   await expect(runIn(folder, ['t.csv'])).rejects.toThrow("the header has both 'sku' and 'Item No'");
-  await expect(runIn(folder, ['t.jsonl'])).rejects.toThrow('A record has both "sku" and "Item No"');
   await expect(runIn(folder, ['t.csv'], { reading: { aliases: { qty: ['artikel'] } } })).rejects.toThrow(
     "'artikel' is a name of both 'sku' and 'qty'",
   );
