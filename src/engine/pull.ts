@@ -1,4 +1,4 @@
-import { concatMap, type MonoTypeOperatorFunction, Observable, type OperatorFunction, of, tap } from 'rxjs';
+import { from, type MonoTypeOperatorFunction, Observable, type OperatorFunction, tap } from 'rxjs';
 
 // RxJS has no backpressure, so every message is acknowledged: whoever sends one waits for its `done`, which the end of
 // the pipeline calls, before sending the next. A batch can therefore stay on loan, and a slow sink slows the source.
@@ -62,17 +62,62 @@ export function pullMessages<T extends object>(items: Items<T>): Observable<T & 
 export function expand<In extends Acknowledged, Out extends object>(
   replace: (message: In) => Items<Out> | undefined,
 ): OperatorFunction<In, Out & Acknowledged> {
-  return concatMap((message) => {
+  return divert((message) => {
     const items = replace(message);
-    return items
-      ? pullMessages(items).pipe(tap({ complete: () => message.done() }))
-      : of(message as unknown as Out & Acknowledged);
+    return items && pullMessages(items).pipe(tap({ complete: () => message.done() }));
   });
 }
 
 /** Holds each message for as long as `work` takes on it. */
 export function waitFor<T>(work: (message: T) => Promise<unknown> | undefined): MonoTypeOperatorFunction<T> {
-  return concatMap((message) => work(message)?.then(() => message) ?? of(message));
+  return divert((message) => {
+    const wait = work(message);
+    return wait && from(wait.then(() => message));
+  });
+}
+
+/**
+ * As `concatMap`, but a message with no other way to go passes straight on. That is most messages at most stages, and
+ * `concatMap` would subscribe to each.
+ */
+function divert<In, Out>(wayOf: (message: In) => Observable<Out> | undefined): OperatorFunction<In, Out> {
+  return (source) =>
+    new Observable((subscriber) => {
+      const waiting: In[] = [];
+      let [isAway, isSending, hasEnded] = [false, false, false];
+      const next = (message: Out): void => subscriber.next(message);
+      const error = (cause: unknown): void => subscriber.error(cause);
+      const comeBack = (): void => {
+        isAway = false;
+        sendWaiting();
+      };
+      function sendWaiting(): void {
+        if (isSending) return;
+        isSending = true;
+        try {
+          while (waiting.length > 0 && !isAway && !subscriber.closed) {
+            const message = waiting.shift()!;
+            const way = wayOf(message);
+            isAway = way !== undefined;
+            if (way) subscriber.add(way.subscribe({ next, error, complete: comeBack }));
+            else next(message as unknown as Out);
+          }
+        } catch (cause) {
+          error(cause);
+        }
+        isSending = false;
+        if (hasEnded && !isAway) subscriber.complete();
+      }
+      const take = (message: In): void => {
+        waiting.push(message);
+        sendWaiting();
+      };
+      const complete = (): void => {
+        hasEnded = true;
+        sendWaiting();
+      };
+      return source.subscribe({ next: take, error, complete });
+    });
 }
 
 /** Queues the messages of a source that does not wait, and sends each when the one before it is done. */

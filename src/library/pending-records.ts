@@ -53,7 +53,7 @@ export class PendingRecords<T> implements RecordSource {
     const { suspects: rows, length, records } = this;
     const passed = precheck.takePassed(length - rows.length);
     if (passed.count === 0) return;
-    const suspects = (records.length === length ? rows : [...rows.keys()]).map((at) => this.checkable(at));
+    const suspects = rows.map((row, at) => this.checkable(records.length === length ? row : at));
     this.prechecked = { passed, rows, suspects: objectBatch(suspects, this.reading) };
   }
 

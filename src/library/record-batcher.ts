@@ -1,5 +1,4 @@
 import { Subject } from 'rxjs';
-import { MAX_BATCH_LENGTH } from '../data/batch.js';
 import { RowgateError } from '../data/errors.js';
 import type { SourceMessage } from '../engine/messages.js';
 import type { Acknowledged, Wait } from '../engine/pull.js';
@@ -14,7 +13,8 @@ import type { StreamPlan } from './stream-plan.js';
 
 const BATCH_RECORDS = 1024;
 /** A batch that keeps only its suspects is small, so it may grow for as long as its first row does not wait long. */
-const MOST_SKIPPING_RECORDS = MAX_BATCH_LENGTH;
+const MOST_SKIPPING_RECORDS = 2 ** 18;
+const MOST_SUSPECTS = 4 * BATCH_RECORDS;
 const LONGEST_GROWTH_MS = 50;
 /** It is at most this many times as long as all the batches before it. */
 const GROWTH = 8;
@@ -85,7 +85,8 @@ export class RecordBatcher<T> {
       const origin = originOf(record);
       if (origin) this.pending.noteOrigin(origin);
       if (origin?.malformed) this.keep(origin.malformed as T, origin.malformed as T);
-      else if (this.skipsPassed && this.precheck!.passes(record)) this.pending.skip();
+      // Through `call`, V8 does not tie this code to one stream's precheck, only to compile it again for the next.
+      else if (this.skipsPassed && this.precheck!.passes.call(undefined, record)) this.pending.skip();
       else this.keep(record, markedLike(record, copy ?? copyOf(record)));
       if (this.pending.length >= this.limit && !this.grow()) this.flush();
       else this.immediate ??= setImmediate(this.flushLate);
@@ -177,7 +178,7 @@ export class RecordBatcher<T> {
 
   private grow(): boolean {
     const { length, records: suspects } = this.pending;
-    if (length >= this.mostLength || suspects.length >= this.batchSize || performance.now() > this.deadline)
+    if (length >= this.mostLength || suspects.length >= MOST_SUSPECTS || performance.now() > this.deadline)
       return false;
     this.limit = Math.min(length + this.batchSize, this.mostLength);
     return true;

@@ -72,3 +72,23 @@ test('a queue keeps the order of a source that does not wait, and completes once
   source.complete();
   expect(await seen).toEqual(numbered(50_000).map(number));
 });
+
+test('a message that need not wait stays behind one that does, and so does the end', async () => {
+  const slowly = waitFor(({ n }) => (n % 3 === 0 ? nextTurn() : undefined));
+  expect(await lastValueFrom(from(numbered(10)).pipe(slowly, map(number), toArray()))).toEqual(
+    numbered(10).map(number),
+  );
+});
+
+test('what a stage throws reaches the subscriber, and no later message does', async () => {
+  const seen = [];
+  const breaking = waitFor(({ n }) => {
+    if (n === 1) throw new Error('It broke.');
+  });
+  await expect(
+    from(numbered(3))
+      .pipe(breaking)
+      .forEach(({ n }) => seen.push(n)),
+  ).rejects.toThrow('It broke.');
+  expect(seen).toEqual([0]);
+});

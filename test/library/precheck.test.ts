@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { from } from 'rxjs';
 import { describe, expect, it, vi } from 'vitest';
 import { CompiledSchema } from '../../src/config/json-schema/compiled-schema.js';
-import { Program } from '../../src/data/code.js';
+import { js, Program } from '../../src/data/code.js';
 import { asJson } from '../../src/engine/checks/json-schema/documents.js';
 import { Run } from '../../src/engine/state/run.js';
 import { compileRegex } from '../../src/expression/pattern/pattern.js';
@@ -11,6 +11,7 @@ import * as rowgate from '../../src/index.js';
 import { PLAIN_TIMESTAMP } from '../../src/library/precheck/plain-values.js';
 import { compilePrecheck } from '../../src/library/precheck/precheck.js';
 import { schemaPrecheck } from '../../src/library/precheck/schema-code.js';
+import { isAmong, matches } from '../../src/library/precheck/text-code.js';
 import { planStream } from '../../src/library/stream-plan.js';
 import { seeded } from '../causes/generated-orders.js';
 import { randomJson, toJson } from '../engine/checks/json-schema/random-schemas.js';
@@ -330,6 +331,22 @@ describe('the precheck', () => {
   });
 });
 
+function generate(codeOf) {
+  const program = new Program();
+  return program.evaluate(js`(value) => ${codeOf(js`value`, program)}`);
+}
+
+it.each([
+  ['their lengths', ['a', 'bb', 'ccc']],
+  ['their first letters', ['ax', 'bx', 'cx']],
+  ['their last letters', ['ax', 'ay', 'bx']],
+  ['their middles', ['axa', 'aya', 'aza']],
+])('a list of texts that differ in %s holds only those', (_, items) => {
+  const has = generate((value, program) => isAmong(value, items, program));
+  const others = ['', 'b', 'ab', 'by', 'aaa', 'cccc', 1, true];
+  expect([...items, ...others].filter(has)).toEqual(items);
+});
+
 describe('a native pattern', () => {
   it('matches only what its pattern does, and all of that in ASCII', () => {
     const { pick } = chance(1);
@@ -341,11 +358,13 @@ describe('a native pattern', () => {
     for (let round = 0; round < 300 * ROUNDS; round++) {
       const pattern = compileRegex(pick(['', '^', '^']) + some(1) + pick(['', '$']), pick(['', 'i']));
       const native = pattern.native();
+      const generated = generate((text, program) => matches(text, pattern, program));
       for (let texts = 0; native && texts < 20; texts++, compared++) {
         const text = Array.from({ length: pick([0, 1, 2, 4]) }, () => pick(['a', 'a', 'b', 'A', '\n', 'é', '😀'])).join(
           '',
         );
         if (native.regExp.test(text) || !/[é😀]/u.test(text)) expect(native.regExp.test(text)).toBe(pattern.test(text));
+        expect(generated(text)).toBe(pattern.test(text));
       }
     }
     expect(compared).toBeGreaterThan(1000);

@@ -39,7 +39,7 @@ export class DistinctResults {
 
   collect(records: Records, failing: readonly ArrayLike<number>[], report: Reporter): FailingValues {
     const rows = records.temporary.filledBytes(records.length, 0);
-    for (const list of failing) for (let place = 0; place < list.length; place++) rows[list[place]!] = 1;
+    for (const list of failing) mark(rows, list);
     const { entries, faults } = this.encoder.encode(records, rows);
     for (const _ of faults) report.result([null, '1']);
     const snapshot = report.wantsResultRows
@@ -99,4 +99,9 @@ export function* keyResults(
   }
   snapshots.release();
   yield { resultRows: rows };
+}
+
+/** Apart from its caller, so that V8 optimises only the loop. */
+function mark(rows: Uint8Array, list: ArrayLike<number>): void {
+  for (let place = 0; place < list.length; place++) rows[list[place]!] = 1;
 }

@@ -8,6 +8,8 @@ export interface NativePattern {
   readonly regExp: RegExp;
   /** The longest text on which its backtracking is sure to be cheap. */
   readonly longest: number;
+  /** It can match only from the text's start. */
+  readonly isAnchored: boolean;
 }
 
 /** By the number of places where it must guess. Each multiplies the worst case by the text's length. */
@@ -28,8 +30,9 @@ interface Piece {
 /** Undefined for a pattern that could backtrack at length, or that looks around. */
 export function nativePattern(tree: PatternNode): NativePattern | undefined {
   const piece = sizeOf(tree) <= MOST_NODES ? pieceOf(tree) : undefined;
-  const longest = piece && LONGEST_TEXTS[piece.guesses(0n) + (startsAtStart(tree) ? 0 : 1)];
-  return longest ? { regExp: new RegExp(piece.source), longest } : undefined;
+  const isAnchored = startsAtStart(tree);
+  const longest = piece && LONGEST_TEXTS[piece.guesses(0n) + (isAnchored ? 0 : 1)];
+  return longest ? { regExp: new RegExp(piece.source), longest, isAnchored } : undefined;
 }
 
 function sizeOf(node: PatternNode): number {

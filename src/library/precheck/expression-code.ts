@@ -15,9 +15,8 @@ import { tenToThe } from '../../formats/columnar/doubles.js';
 import { isLiteral, isNull, valueText } from '../../formats/objects/value-text.js';
 import { type FieldCode, readExactly } from './field-code.js';
 import * as plain from './plain-values.js';
+import { isAmong, matches } from './text-code.js';
 
-/** Up to this many, comparing with each in turn is quicker than a Set. */
-const FEW_ITEMS = 12;
 /** Each step of an estimate adds a little to its error. */
 const MOST_ESTIMATED_STEPS = 16;
 
@@ -63,7 +62,8 @@ export class ExpressionCode {
   /** For code that may give NaN. */
   checked(code: Code): Code {
     const result = this.variable();
-    return js`((${result} = ${code}) === ${result} ? ${result} : (sure = false, null))`;
+    // V8 leaves out a branch with a call that was never made. With a plain null in it, every number would be boxed.
+    return js`((${result} = ${code}) === ${result} ? ${result} : (sure = false, ${this.use(noValue)}()))`;
   }
 
   /** NULL if any operand is. All are evaluated first, since any may fault. */
@@ -174,6 +174,8 @@ export class ExpressionCode {
     return js`${this.use(compute)}(${fields.map(({ raw }) => js`${raw},`)})`;
   }
 }
+
+const noValue = (): null => null;
 
 /** Undefined unless it is a constant that has a plain form. */
 function constantOf(node: Typed | undefined): plain.Plain | undefined {
@@ -292,46 +294,6 @@ function matching(compile: (pattern: string, option: string) => Pattern): Genera
     if (typeof pattern !== 'string' || typeof option !== 'string') return undefined;
     return code.strict([args[0]!], (text) => matches(text, compile(pattern, option), code));
   };
-}
-
-export function matches(text: Code, pattern: Pattern, program: Pick<Program, 'use'>): Code {
-  const native = pattern.native();
-  const quickly = native && js`${text}.length <= ${native.longest} && ${program.use(native.regExp)}.test(${text}) ||`;
-  return js`(${quickly ?? []} ${program.use(pattern)}.test(${text}))`;
-}
-
-export function isAmong(value: Code, items: readonly plain.Plain[], program: Pick<Program, 'use'>): Code {
-  const table = textTable(items);
-  if (table) {
-    const slot = js`${program.use(slotOf)}(${value}, ${table.factor})`;
-    return js`(typeof ${value} === 'string' && ${value}.length > 0 && ${program.use(table.slots)}[${slot}] === ${value})`;
-  }
-  if (items.length > FEW_ITEMS) return js`${program.use(new Set(items))}.has(${value})`;
-  return js`(${items.map((item) => js`${value} === ${item} ||`)} false)`;
-}
-
-const SLOT_BITS = 8;
-const MOST_TRIED_FACTORS = 200;
-
-function slotOf(text: string, factor: number): number {
-  const { length } = text;
-  const sample = length + (text.charCodeAt(0) << 8) + (text.charCodeAt(length - 1) << 16);
-  return Math.imul(sample, factor) >>> (32 - SLOT_BITS);
-}
-
-/** Gives each text a slot of its own, if it can. One comparison then does for many, each of which may be mispredicted. */
-function textTable(items: readonly plain.Plain[]): { factor: number; slots: string[] } | undefined {
-  const texts = items.filter((item): item is string => typeof item === 'string' && item !== '');
-  if (texts.length < Math.max(items.length, 3) || texts.length > 2 ** SLOT_BITS / 4) return undefined;
-  for (let tried = 1; tried <= MOST_TRIED_FACTORS; tried++) {
-    const factor = Math.imul(tried, 0x9e3779b1) | 1;
-    if (new Set(texts.map((text) => slotOf(text, factor))).size < texts.length) continue;
-    const slots = Array.from({ length: 2 ** SLOT_BITS }, () => '');
-    // As a property's name, a text is interned, and so are the short strings of JSON.parse. They then compare as pointers.
-    for (const text of texts) slots[slotOf(text, factor)] = Object.keys({ [text]: true })[0]!;
-    return { factor, slots };
-  }
-  return undefined;
 }
 
 const PRINTABLE_ASCII = /^[ -~]*$/;

@@ -23,6 +23,7 @@ import {
   timeOf,
   toPlain,
 } from './plain-values.js';
+import { matchesFromStart } from './text-code.js';
 
 const UUID = /^[\da-f]{8}-[\da-f]{4}-[\da-f]{4}-[\da-f]{4}-[\da-f]{12}$/;
 const MOST_PLAIN_PLACES = 9;
@@ -155,9 +156,9 @@ export class FieldCode {
   private fitsAsItIs({ layout: { type, parseOptions }, raw, isUsed }: Field): Code {
     if (type.kind === 'float') return js`typeof ${raw} === 'number' && ${raw} - ${raw} === 0`;
     if (isDateLike(type) && !isUsed && parseOptions.dateFormat === undefined)
-      return js`typeof ${raw} === 'string' && ${this.program.use(type.kind === 'date' ? PLAIN_DATE : PLAIN_TIMESTAMP)}.test(${raw})`;
+      return js`typeof ${raw} === 'string' && ${matchesFromStart(raw, type.kind === 'date' ? PLAIN_DATE : PLAIN_TIMESTAMP, this.program)}`;
     if (type.kind === 'text') {
-      if (type.uuid) return js`typeof ${raw} === 'string' && ${this.program.use(UUID)}.test(${raw})`;
+      if (type.uuid) return js`typeof ${raw} === 'string' && ${matchesFromStart(raw, UUID, this.program)}`;
       return js`typeof ${raw} === 'string' ${type.maxLength === undefined ? [] : js`&& ${raw}.length <= ${type.maxLength}`}`;
     }
     if (type.kind !== 'integer' && type.kind !== 'decimal') return js`false`;
@@ -169,7 +170,7 @@ export class FieldCode {
       const isSmall = holdsEveryInt32 && js`typeof ${raw} === 'number' && (${raw} | 0) === ${raw}`;
       return js`${isSmall} || ${fits} && Math.floor(${raw}) === ${raw}`;
     }
-    return isUsed ? js`${fits} && Math.round(${raw} * ${bounds.factor}) / ${bounds.factor} === ${raw}` : fits;
+    return isUsed ? js`${fits} && Math.floor(${raw} * ${bounds.factor} + 0.5) / ${bounds.factor} === ${raw}` : fits;
   }
 }
 

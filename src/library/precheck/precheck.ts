@@ -85,7 +85,7 @@ class PrecheckCompiler {
 
     const read = [...fields.fields];
     const skipped = new Int32Array(this.selections.size);
-    const typed = new Int32Array(1);
+    const typed = { count: 0 };
     const absent = new Int32Array(read.length);
     const passes = program.evaluate<Precheck['passes']>(js`function (record) {
       try {
@@ -93,7 +93,7 @@ class PrecheckCompiler {
         if (record.constructor !== Object && !${program.use(hasFields)}(record)) return false;
         ${this.expressions.variables.map((name) => js`let ${name};`)}
         ${fields.statements(dated)}
-        ${program.use(typed)}[0]++;
+        ${program.use(typed)}.count++;
         if (keys !== undefined) {
           ${read.map(([, { raw }], place) => js`if (${raw} === undefined) ${program.use(absent)}[${place}]++;`)}
         }
@@ -111,10 +111,11 @@ class PrecheckCompiler {
       coversAll: checks.length === table.checks.length && run.given.every(({ test }) => covered.has(test)),
       readsClock: checks.some((planned) => this.readsClock(planned)),
       takePassed(count) {
-        const typedCount = typed[0]!;
+        const typedCount = typed.count;
         const left = [...skipped];
         const present = read.filter((_, place) => absent[place]! < typedCount).map(([name]) => name);
-        for (const counts of [typed, skipped, absent]) counts.fill(0);
+        typed.count = 0;
+        for (const counts of [skipped, absent]) counts.fill(0);
         // The next batch may be in another window, which must list the keys anew.
         if (isWindow) fields.keys.forget();
         return {

@@ -14,8 +14,8 @@ import { PLAIN_FORMATS } from '../../engine/checks/json-schema/screen/scalar-key
 import { codePointCount } from '../../expression/functions/text.js';
 import { compileJavaScriptRegex } from '../../expression/pattern/pattern.js';
 import { hasFields } from '../../formats/objects/find-field.js';
-import { isAmong, matches } from './expression-code.js';
 import { remainderOfDecimals } from './plain-values.js';
+import { isAmong, matches } from './text-code.js';
 
 /** It may throw, which is a no. */
 export type SchemaPrecheck = (record: unknown) => boolean;
