@@ -88,7 +88,7 @@ test('what a stage throws reaches the subscriber, and no later message does', as
   await expect(
     from(numbered(3))
       .pipe(breaking)
-      .forEach(({ n }) => seen.push(n)),
+      .forEach(({ n }) => void seen.push(n)),
   ).rejects.toThrow('It broke.');
   expect(seen).toEqual([0]);
 });

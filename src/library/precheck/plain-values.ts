@@ -166,9 +166,9 @@ function secondsAt(text: string, at: number): number {
 }
 
 // A pattern is quicker here than reading each character. It rules out the numbers that can't be, since a choice among
-// those that can is a branch that the processor guesses wrongly. The 29th of February is left to `dateOf` and `momentOf`.
-const DATE =
-  /(?!0000)\d\d\d\d-(?!00|13|1[4-7]|1[89]|02-29|02-3|0[46]-31|09-31|11-31)[01]\d-(?!00|3[23]|3[4-7]|3[89])[0-3]\d/;
+// those that can is a branch that the processor guesses wrongly. Years before 1000 and the 29th of February are left to
+// `dateOf` and `momentOf`.
+const DATE = /[1-9]\d\d\d-(?!00|13|1[4-7]|1[89]|02-29|02-3)[01]\d-(?!00|3(?:[2-9]|1(?<=(?:0[469]|11)-31)))[0-3]\d/;
 const CLOCK = /(?!2[4-7]|2[89])[0-2]\d:[0-5]\d:[0-5]\d/;
 const FRACTION_AND_OFFSET = /(?:\.\d{1,6})?(?:Z|[+-](?:0\d|1[0-4])(?::[0-5]\d)?)?/;
 
