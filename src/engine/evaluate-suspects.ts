@@ -1,108 +1,125 @@
 import type { Batch } from '../data/batch.js';
+import { addTo } from '../data/groups.js';
 import type { Test } from '../rules/suite.js';
 import type { BatchResult, CheckResult } from './batch-result.js';
 import type { CheckSpec } from './checks/build-check.js';
-import type { Check, PassedRecords, Prechecked } from './checks/check.js';
+import type { Check } from './checks/check.js';
+import { type Doubts, type Prechecked, type PrecheckSummary, SHARED_DOUBT } from './checks/prechecked.js';
 import { type BatchEvaluator, batchEvaluator, type Evaluation } from './evaluate-batch.js';
-import type { Failures } from './evidence/failures.js';
-import { evidenceAt, failuresOf, NO_FAILURES } from './evidence/failures.js';
+import type { Failure, Failures } from './evidence/failures.js';
+import { evidenceAt, failuresOf } from './evidence/failures.js';
 import type { ChunkStore } from './spill/chunk-store.js';
 
 export type SuspectEvaluator = (batch: Batch, prechecked: Prechecked) => BatchResult | Promise<BatchResult>;
 
-/** Some of a table's checks, by their places in its list. */
+/** The checks that run on the same records. */
 interface Share {
+  /** Undefined for those that run on every record. */
+  readonly doubt: Doubts | undefined;
+  /** In the table's list of checks. */
   readonly places: readonly number[];
   readonly evaluate: BatchEvaluator;
 }
 
+interface ShareResult {
+  readonly share: Share;
+  readonly result: BatchResult;
+  /** Where the evaluated records lie in the batch, unless they are all of it. */
+  readonly rows: readonly number[] | undefined;
+}
+
 /**
- * Evaluates a batch of which most records have passed some checks already. Those checks run on the suspects alone, and the
+ * Evaluates a batch that has been through a precheck. A check that this covers runs on its own suspects alone, and the
  * others on every record. The result is that of running them all on every record.
  */
 export function suspectEvaluator(
   evaluation: Evaluation,
   checks: readonly Check[],
   store: ChunkStore,
-  { covers }: PassedRecords,
+  { doubtOf }: PrecheckSummary,
 ): SuspectEvaluator {
   const specs = evaluation.checks.map(({ spec }) => spec);
-  const isBuiltIn = ({ kind }: CheckSpec): boolean => kind === 'well-formed' || kind === 'data-type';
-  const isCovered = (spec: CheckSpec): boolean =>
-    isBuiltIn(spec) || ((spec.kind === 'test' || spec.kind === 'lookup') && covers(spec.test));
-  const shareOf = (isWanted: (spec: CheckSpec) => boolean): Share => {
-    const places = [...specs.keys()].filter((place) => isWanted(specs[place]!));
+  const doubts = specs.map((spec) => {
+    if (spec.kind === 'well-formed' || spec.kind === 'data-type') return SHARED_DOUBT;
+    const test = testOf(spec);
+    return test && doubtOf(test);
+  });
+  // Listing the fields takes every record, even if no check does.
+  const grouped = new Map<Doubts | undefined, number[]>(evaluation.skipsFieldNames ? [] : [[undefined, []]]);
+  for (const [place, doubt] of doubts.entries()) addTo(grouped, doubt, place);
+  const shares = [...grouped].map(([doubt, places]): Share => {
     const own = { ...evaluation, checks: places.map((place) => evaluation.checks[place]!) };
-    return {
-      places,
-      evaluate: batchEvaluator(
-        own,
-        places.map((place) => checks[place]!),
-        store,
-      ),
-    };
-  };
-  const covered = shareOf(isCovered);
-  const coveredTests = shareOf((spec) => isCovered(spec) && !isBuiltIn(spec));
-  const others = shareOf((spec) => !isCovered(spec));
-  const readsEveryRecord = others.places.length > 0 || !evaluation.skipsFieldNames;
+    const evaluate = batchEvaluator(
+      own,
+      places.map((place) => checks[place]!),
+      store,
+    );
+    return { doubt, places, evaluate };
+  });
 
-  return (batch, { suspects, rows, passed }) => {
-    const share = passed.typed === batch.length ? coveredTests : covered;
-    const merge = (ofSuspects: BatchResult | undefined, ofAll: BatchResult | undefined): BatchResult => {
-      const results = specs.map((): CheckResult => ({ evaluated: suspects.length, resultCount: 0 }));
-      for (const [at, result] of ofSuspects?.checks.entries() ?? []) results[share.places[at]!] = result;
-      for (const [at, result] of ofAll?.checks.entries() ?? []) results[others.places[at]!] = result;
-      for (const place of covered.places)
-        results[place]!.evaluated += passed.count - passed.skippedBy((specs[place] as { test: Test }).test);
-      const sightings = (ofSuspects?.sightings ?? []).map((each) => ({ ...each, row: rows[each.row]! }));
+  return (batch, { summary, suspects }) => {
+    const done: ShareResult[] = [];
+    const merge = (): BatchResult => {
+      const results = specs.map((): CheckResult => ({ evaluated: batch.length, resultCount: 0 }));
+      for (const { share, result, rows } of done) {
+        for (const [at, own] of result.checks.entries())
+          results[share.places[at]!] = rows ? inWholeBatch(own, rows, batch.length) : own;
+      }
+      for (const [place, spec] of specs.entries()) {
+        const test = doubts[place] === undefined ? undefined : testOf(spec);
+        if (test) results[place]!.evaluated -= summary.skippedBy(test);
+      }
       return {
         length: batch.length,
         lineCount: 0,
         skippedLines: 0,
-        sightings: [...sightings, ...(ofAll?.sightings ?? [])],
-        fields: [...(ofAll?.fields ?? []), ...(ofSuspects?.fields ?? []), ...passed.fields],
-        elementFields: ofAll?.elementFields,
-        textCells: (ofSuspects?.textCells ?? 0) + (ofAll?.textCells ?? 0),
+        sightings: done.flatMap(({ result, rows }) =>
+          result.sightings.map((each) => ({ ...each, row: rows?.[each.row] ?? each.row })),
+        ),
+        fields: [...done.flatMap(({ result }) => result.fields), ...summary.fields],
+        elementFields: done.find(({ rows }) => rows === undefined)?.result.elementFields,
+        textCells: done.reduce((sum, { result }) => sum + result.textCells, 0),
         checks: results,
-        failures: inOrder(placed(ofSuspects, share, rows), placed(ofAll, others, undefined)),
+        failures: inOrder(done),
       };
     };
-    const withTheRest = (ofSuspects: BatchResult | undefined): BatchResult | Promise<BatchResult> => {
-      const ofAll = readsEveryRecord ? others.evaluate(batch) : undefined;
-      return ofAll instanceof Promise ? ofAll.then((late) => merge(ofSuspects, late)) : merge(ofSuspects, ofAll);
+    const runFrom = (first: number): BatchResult | Promise<BatchResult> => {
+      for (let index = first; index < shares.length; index++) {
+        const share = shares[index]!;
+        const own = share.doubt === undefined ? { batch, rows: undefined } : suspects(share.doubt);
+        if (own === undefined) continue;
+        const note = (result: BatchResult): void => void done.push({ share, result, rows: own.rows });
+        const result = share.evaluate(own.batch);
+        // A schema may be asynchronous for only some records, which are then suspects.
+        if (result instanceof Promise) return result.then(note).then(() => runFrom(index + 1));
+        note(result);
+      }
+      return merge();
     };
-    // A schema may be asynchronous for only some records, which are then suspects.
-    const ofSuspects = suspects.length === 0 ? undefined : share.evaluate(suspects);
-    return ofSuspects instanceof Promise ? ofSuspects.then(withTheRest) : withTheRest(ofSuspects);
+    return runFrom(0);
   };
 }
 
-/**
- * A share's failures, with the checks of the whole table.
- * @param rows Where the evaluated records lie in the batch, unless they are all of it.
- */
-function placed(result: BatchResult | undefined, { places }: Share, rows: readonly number[] | undefined): Failures {
-  if (!result?.failures.length) return NO_FAILURES;
-  const { length, checks, rows: own, lines, evidence } = result.failures;
-  return { length, checks: pick(places, checks), rows: rows ? pick(rows, own) : own, lines, evidence };
+function testOf(spec: CheckSpec): Test | undefined {
+  return spec.kind === 'test' || spec.kind === 'lookup' ? spec.test : undefined;
 }
 
-function pick(values: readonly number[], places: ArrayLike<number>): Int32Array {
-  const picked = new Int32Array(places.length);
-  for (let at = 0; at < picked.length; at++) picked[at] = values[places[at]!]!;
-  return picked;
+function inWholeBatch(result: CheckResult, rows: readonly number[], length: number): CheckResult {
+  result.evaluated += length - rows.length;
+  result.recordErrors &&= new Map(Array.from(result.recordErrors, ([row, message]) => [rows[row]!, message]));
+  return result;
 }
 
-function inOrder(a: Failures, b: Failures): Failures {
-  if (a.length === 0 || b.length === 0) return a.length === 0 ? b : a;
-  const all = [a, b].flatMap((failures) =>
-    Array.from(failures.checks, (check, at) => ({
-      check,
-      row: failures.rows[at]!,
-      line: -1,
-      evidence: evidenceAt(failures, at),
-    })),
-  );
-  return failuresOf(all.sort((x, y) => x.row - y.row || x.check - y.check));
+function inOrder(done: readonly ShareResult[]): Failures {
+  const all: Failure[] = [];
+  for (const { share, result, rows } of done) addFailures(result.failures, share.places, rows, all);
+  return failuresOf(all.sort((a, b) => a.row - b.row || a.check - b.check));
+}
+
+function addFailures(failures: Failures, places: Share['places'], rows: ShareResult['rows'], all: Failure[]): void {
+  for (let at = 0; at < failures.length; at++) {
+    const row = failures.rows[at]!;
+    const check = places[failures.checks[at]!]!;
+    all.push({ check, row: rows ? rows[row]! : row, line: -1, evidence: evidenceAt(failures, at) });
+  }
 }

@@ -1,5 +1,6 @@
 import type { Batch } from '../data/batch.js';
-import type { Prechecked, RecordSource } from '../engine/checks/check.js';
+import type { RecordSource } from '../engine/checks/check.js';
+import { type Doubts, EVERY_DOUBT, type Prechecked, type Suspects } from '../engine/checks/prechecked.js';
 import { hasChanged, originalIfUnchanged } from '../formats/objects/copy-record.js';
 import { MalformedText } from '../formats/objects/malformed-text.js';
 import { type ObjectReading, objectBatch } from '../formats/objects/object-batch.js';
@@ -17,8 +18,9 @@ export class PendingRecords<T> implements RecordSource {
   /** By row, for the records that `readRecords` made. */
   origins: (RecordOrigin | undefined)[] | undefined;
   private readonly positions: unknown[] = [];
-  /** The rows of the records that the precheck did not pass. */
+  /** The rows of the records that the precheck did not pass, and its doubts about each. */
   private readonly suspects: number[] = [];
+  private readonly doubts: Doubts[] = [];
 
   constructor(
     private readonly position: ((record: T) => unknown) | undefined,
@@ -35,9 +37,12 @@ export class PendingRecords<T> implements RecordSource {
     this.origins[this.length] = origin;
   }
 
-  add(record: T, copy: T, isSuspect: boolean): void {
+  add(record: T, copy: T, doubts: Doubts): void {
     if (this.position) this.positions.push(this.position(record));
-    if (isSuspect) this.suspects.push(this.length);
+    if (doubts !== 0) {
+      this.suspects.push(this.length);
+      this.doubts.push(doubts);
+    }
     this.copies.push(copy);
     this.records.push(record);
     this.length++;
@@ -50,11 +55,10 @@ export class PendingRecords<T> implements RecordSource {
 
   /** Call it after the last record, if they have been through a precheck. */
   close(precheck: Precheck): void {
-    const { suspects: rows, length, records } = this;
-    const passed = precheck.takePassed(length - rows.length);
-    if (passed.count === 0) return;
-    const suspects = rows.map((row, at) => this.checkable(records.length === length ? row : at));
-    this.prechecked = { passed, rows, suspects: objectBatch(suspects, this.reading) };
+    const summary = precheck.takeSummary();
+    // Where it could tell nothing, it is quicker to read the batch once for all the tests.
+    if (this.doubts.filter((doubts) => doubts === EVERY_DOUBT).length === this.length) return;
+    this.prechecked = { summary, suspects: (doubt) => this.suspectsWith(doubt) };
   }
 
   cut(from: number, to: number): Batch {
@@ -62,6 +66,19 @@ export class PendingRecords<T> implements RecordSource {
     const records: T[] = [];
     for (let at = from; at < to; at++) records.push(this.checkable(at));
     return objectBatch(records, this.reading);
+  }
+
+  private suspectsWith(doubt: Doubts): Suspects | undefined {
+    const { suspects, doubts } = this;
+    const hasAll = this.records.length === this.length;
+    const rows: number[] = [];
+    const records: T[] = [];
+    for (let at = 0; at < suspects.length; at++) {
+      if ((doubts[at]! & doubt) === 0) continue;
+      rows.push(suspects[at]!);
+      records.push(this.checkable(hasAll ? suspects[at]! : at));
+    }
+    return rows.length === 0 ? undefined : { rows, batch: objectBatch(records, this.reading) };
   }
 
   private checkable(at: number): T {

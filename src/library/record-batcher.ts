@@ -1,5 +1,6 @@
 import { Subject } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
+import { EVERY_DOUBT } from '../engine/checks/prechecked.js';
 import type { SourceMessage } from '../engine/messages.js';
 import type { Acknowledged, Wait } from '../engine/pull.js';
 import { copyOf, isPlain } from '../formats/objects/copy-record.js';
@@ -84,10 +85,13 @@ export class RecordBatcher<T> {
     try {
       const origin = originOf(record);
       if (origin) this.pending.noteOrigin(origin);
-      if (origin?.malformed) this.keep(origin.malformed as T, origin.malformed as T);
-      // Through `call`, V8 does not tie this code to one stream's precheck, only to compile it again for the next.
-      else if (this.skipsPassed && this.precheck!.passes.call(undefined, record)) this.pending.skip();
-      else this.keep(record, markedLike(record, copy ?? copyOf(record)));
+      if (origin?.malformed) this.keep(origin.malformed as T, origin.malformed as T, EVERY_DOUBT);
+      else if (this.skipsPassed) {
+        // Through `call`, V8 does not tie this code to one stream's precheck, only to compile it again for the next.
+        const doubts = this.precheck!.doubts.call(undefined, record);
+        if (doubts === 0) this.pending.skip();
+        else this.keep(record, markedLike(record, copy ?? copyOf(record)), doubts);
+      } else this.keep(record, markedLike(record, copy ?? copyOf(record)));
       if (this.pending.length >= this.limit && !this.grow()) this.flush();
       else this.immediate ??= setImmediate(this.flushLate);
     } catch (error) {
@@ -127,11 +131,9 @@ export class RecordBatcher<T> {
     this.wake();
   }
 
-  private keep(record: T, copy: T): void {
-    const { precheck } = this;
-    const isSuspect = precheck !== undefined && (this.skipsPassed || !precheck.passes(isPlain(copy) ? copy : record));
+  private keep(record: T, copy: T, doubts = this.precheck?.doubts(isPlain(copy) ? copy : record) ?? 0): void {
     this.originals.note(record, copy);
-    this.pending.add(record, copy, isSuspect);
+    this.pending.add(record, copy, doubts);
   }
 
   private readonly flushLate = (): void => {

@@ -1,7 +1,7 @@
 import { isObservable } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
 import type { BatchResult } from '../engine/batch-result.js';
-import type { PassedRecords } from '../engine/checks/check.js';
+import { type Doubts, EVERY_DOUBT, type PrecheckSummary, type Suspects } from '../engine/checks/prechecked.js';
 import { Run } from '../engine/state/run.js';
 import { objectBatch } from '../formats/objects/object-batch.js';
 import { isRecordTest, requireRecordTests, verdictsOf } from '../gate/verdicts.js';
@@ -69,11 +69,11 @@ export function recordChecker<Row = unknown>(
   };
   return (record) => {
     if (precheck?.readsClock) followClock();
-    const hasPassed = precheck?.passes(record) === true;
-    if (hasPassed && precheck!.coversAll && unseen.allows(record)) return new ValidAnswer(record, bound.readValue);
+    const doubts = precheck ? precheck.doubts(record) : EVERY_DOUBT;
+    if (doubts === 0 && precheck!.coversAll && unseen.allows(record)) return new ValidAnswer(record, bound.readValue);
     followClock();
     if (++calls === CALLS_BEFORE_PRECHECK) precheck = bound.precheck();
-    return bound.check(record, hasPassed ? precheck!.takePassed(1) : undefined);
+    return bound.check(record, doubts, doubts === EVERY_DOUBT ? undefined : precheck!.takeSummary());
   };
 }
 
@@ -97,8 +97,8 @@ interface Bound {
   readonly unseen: UnseenFields;
   readonly readValue: ValueReader;
   precheck(): Precheck | undefined;
-  /** @param passed For a record that has passed the precheck. */
-  check<T>(record: T, passed: PassedRecords | undefined): Checked<T>;
+  /** @param summary Without it, every test is run. */
+  check<T>(record: T, doubts: Doubts, summary: PrecheckSummary | undefined): Checked<T>;
 }
 
 function bindRules(
@@ -117,10 +117,10 @@ function bindRules(
     unseen,
     readValue,
     precheck: () => compilePrecheck(run, state, { hasKeysAtHand: ({ parent }) => references.has(parent.table) }),
-    check(record, passed) {
+    check(record, doubts, summary) {
       const batch = objectBatch([record], reading);
-      const prechecked = passed && { passed, rows: [], suspects: objectBatch([], reading) };
-      const verdicts = verdictsOf(state, state.evaluate(batch, prechecked) as BatchResult);
+      const suspects = (doubt: Doubts): Suspects | undefined => (doubts & doubt ? { batch, rows: [0] } : undefined);
+      const verdicts = verdictsOf(state, state.evaluate(batch, summary && { summary, suspects }) as BatchResult);
       unseen.note(batch, verdicts);
       return checkedOf([record], verdicts, readValue)[0]!;
     },

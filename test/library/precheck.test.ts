@@ -212,8 +212,8 @@ function expectAgreement(rules, records, options = {}) {
   const counts = { valid: 0, passed: 0 };
   const precheck = compilePrecheck(run, table, { hasKeysAtHand: () => false });
   for (const record of precheck.coversAll ? records : []) {
-    const passes = precheck.passes(record);
-    const passed = precheck.takePassed(+passes);
+    const passes = precheck.doubts(record) === 0;
+    const passed = precheck.takeSummary();
     const { failures, checks, sightings } = table.evaluate(objectBatch([record], settings.clock));
     const isValid = failures.length === 0 && checks.every(({ error }) => error === undefined);
     counts.valid += isValid;
@@ -396,6 +396,13 @@ describe('with and without generated code', () => {
   ];
   const SUITES = {
     rows: ROW_TESTS,
+    // More tests than there are bits for their doubts.
+    many: [
+      ...ROW_TESTS,
+      ...Array.from({ length: 40 }, (_, at) =>
+        expressionIsTrue(`key <> ${at * 100}`, { name: `not_${at}`, ...(at % 3 === 0 && { where: 'n > 0' }) }),
+      ),
+    ],
     misspelt: [...ROW_TESTS, acceptedValues('wort', ['a'])],
     keys: [...ROW_TESTS, rowgate.unique('key'), rowgate.custom('odd', ({ i }) => i !== 0)],
     table: [
@@ -440,7 +447,7 @@ describe('with and without generated code', () => {
 
   const verdictOf = ({ valid, failures, errors }) => JSON.stringify([valid, failures, errors]);
 
-  it.each(['misspelt', 'keys'])('the gate gives the same of %s', (name) =>
+  it.each(['many', 'misspelt', 'keys'])('the gate gives the same of %s', (name) =>
     expectSame(async () => {
       const seen = [];
       for await (const each of rowgate.gateRecords(rulesOf(columns, SUITES[name]), records, { references }))
@@ -449,12 +456,24 @@ describe('with and without generated code', () => {
     }),
   );
 
-  it.each(['rows', 'misspelt', 'keys'])('recordChecker gives the same of %s', (name) =>
+  it.each(['rows', 'many', 'misspelt', 'keys'])('recordChecker gives the same of %s', (name) =>
     expectSame(() => {
       const check = rowgate.recordChecker(rulesOf(columns, SUITES[name]), { references, exclude: 'test_name:unique' });
       return records.slice(0, 1000).map((record) => verdictOf(check(record)));
     }),
   );
+
+  it('the gate holds back the very record on which a schema throws', async () => {
+    const validate = (value) => {
+      if (value.id === 2500) throw new Error('down');
+      return { value };
+    };
+    const rules = defineRules({ table: 't', schema: { '~standard': { version: 1, vendor: 'own', validate } } });
+    const held = [];
+    const numbered = Array.from({ length: 4000 }, (_, id) => ({ id }));
+    for await (const { valid, record } of rowgate.gateRecords(rules, numbered)) if (!valid) held.push(record.id);
+    expect(held).toEqual([2500]);
+  });
 
   it('recordChecker follows the clock', () => {
     vi.useFakeTimers({ now: 0, toFake: ['Date'] });

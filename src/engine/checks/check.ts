@@ -9,6 +9,7 @@ import type { Evidence, Failures } from '../evidence/failures.js';
 import type { ResultColumn, TablePlan } from '../plan.js';
 import type { Records } from '../records/records.js';
 import type { Scratch } from '../spill/scratch.js';
+import type { Prechecked } from './prechecked.js';
 
 /** Where a batch lies in its table. */
 export interface BatchPlace {
@@ -109,26 +110,6 @@ export interface RecordSource {
   positionOf?(index: number): unknown;
   /** Records that have been through a precheck are never cut apart. */
   readonly prechecked?: Prechecked | undefined;
-}
-
-/** What the library's precheck has found out about a batch. */
-export interface Prechecked {
-  readonly passed: PassedRecords;
-  /** The other records, and their rows in the batch. */
-  readonly suspects: Batch;
-  readonly rows: readonly number[];
-}
-
-/** Records that are known to be well formed, to have their declared types, and to pass some tests. */
-export interface PassedRecords {
-  readonly count: number;
-  /** How many records are well formed and have their declared types, suspects included. */
-  readonly typed: number;
-  /** Those that the tests read, and one of the typed records had. */
-  readonly fields: readonly string[];
-  covers(test: Test): boolean;
-  /** How many of them the test's filters leave out. */
-  skippedBy(test: Test): number;
 }
 
 /** Which of a source's records a batch holds. */

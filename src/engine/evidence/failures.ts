@@ -41,13 +41,16 @@ export interface Failure {
 }
 
 export function failuresOf(list: readonly Failure[]): Failures {
-  return {
-    length: list.length,
-    checks: list.map(({ check }) => check),
-    rows: list.map(({ row }) => row),
-    lines: list.map(({ line }) => line),
-    evidence: list.map(({ evidence }) => evidence),
-  };
+  const [checks, rows, lines]: [number[], number[], number[]] = [[], [], []];
+  const evidence: (Evidence | undefined)[] = [];
+  for (let at = 0; at < list.length; at++) {
+    const failure = list[at]!;
+    checks.push(failure.check);
+    rows.push(failure.row);
+    lines.push(failure.line);
+    evidence.push(failure.evidence);
+  }
+  return { length: list.length, checks, rows, lines, evidence };
 }
 
 export const NO_FAILURES = failuresOf([]);

@@ -6,8 +6,9 @@ import type { SheetPlace } from '../../data/sheet.js';
 import { pathsIn, rootsOf, stepsTo } from '../../expression/array-paths.js';
 import type { BatchResult } from '../batch-result.js';
 import { isTypeCheck } from '../checks/build-check.js';
-import type { BatchPlace, Prechecked } from '../checks/check.js';
+import type { BatchPlace } from '../checks/check.js';
 import type { ColumnChoice } from '../checks/feed-check.js';
+import type { Prechecked } from '../checks/prechecked.js';
 import { absentElementField } from '../elements/element-fields.js';
 import type { BatchEvaluator, Evaluation } from '../evaluate-batch.js';
 import { batchEvaluator } from '../evaluate-batch.js';
@@ -122,7 +123,7 @@ export class TableState {
       this.evaluation,
       this.checks.map(({ check }) => check),
       this.run.scratch.chunks,
-      prechecked.passed,
+      prechecked.summary,
     );
     return this.suspectEvaluator(batch, prechecked);
   }

@@ -48,15 +48,8 @@ function copyFields(value: object): object {
   const prototype = Object.getPrototypeOf(value);
   const copy = prototype === Object.prototype ? { ...value } : Object.setPrototypeOf({ ...value }, prototype);
   const names = Object.getOwnPropertyNames(value);
-  if (names.length > countKeys(value)) for (const name of names) copyIfHidden(value, name, copy);
+  if (names.length > Object.keys(copy).length) for (const name of names) copyIfHidden(value, name, copy);
   return copy;
-}
-
-/** As `Object.keys(value).length`, without making the list. */
-function countKeys(value: object): number {
-  let count = 0;
-  for (const key in value) if (Object.hasOwn(value, key)) count++;
-  return count;
 }
 
 /** A property that is not enumerable is a field all the same. Its getter runs only if a test reads it. */

@@ -5,6 +5,7 @@ import { readValue } from '../../data/read-value.js';
 import { offsetsOf } from '../../data/time-zone.js';
 import { type ParseOptions, Unreadable, type Value } from '../../data/value.js';
 import { showsDateOrder } from '../../engine/checks/date-orders.js';
+import { EVERY_DOUBT } from '../../engine/checks/prechecked.js';
 import { rangeOf } from '../../engine/records/number-reading.js';
 import type { TableLayout } from '../../engine/records/table-layout.js';
 import type { ColumnLayout } from '../../engine/records/typed-column.js';
@@ -39,7 +40,7 @@ export interface Field {
   isUsed: boolean;
 }
 
-/** Generates the statements that read a record's fields. They return false unless each is of its declared type. */
+/** Generates the statements that read a record's fields. They give up on it unless each is of its declared type. */
 export class FieldCode {
   readonly fields = new Map<string, Field>();
   readonly keys = new KnownKeys();
@@ -118,7 +119,7 @@ export class FieldCode {
     return js`let ${raw} = ${isInherited ? js`undefined` : this.follow(js`record`, steps, raw)};
       if (${raw} === undefined) {
         keys ??= ${program.use(this.keys)}.kindOf(record);
-        if (keys === 'new') return false;
+        if (keys === 'new') return ${EVERY_DOUBT};
         ${raw} = ${isSimple ? js`keys === 'exact' && !(${name} in record) ? undefined : ${search}` : search};
       }`;
   }
@@ -135,8 +136,9 @@ export class FieldCode {
     const { layout, raw, plain } = field;
     const { program } = this;
     const { type, parseOptions } = layout;
-    const watch = js`if (${program.use(mayShowDateOrder)}(${raw})) return false;`;
-    if (type.kind === 'untyped') return js`if (typeof ${raw} === 'function') return false; ${isWatched ? watch : []}`;
+    const watch = js`if (${program.use(mayShowDateOrder)}(${raw})) return ${EVERY_DOUBT};`;
+    if (type.kind === 'untyped')
+      return js`if (typeof ${raw} === 'function') return ${EVERY_DOUBT}; ${isWatched ? watch : []}`;
     const shortcut = this.shortcut(raw, type, parseOptions) ?? js`NaN`;
     return js`let ${plain} = ${raw};
       ${isWatched && type.kind === 'text' ? watch : []}
@@ -144,7 +146,7 @@ export class FieldCode {
         if (${raw} === null || ${raw} === undefined) ${plain} = null;
         else if ((${plain} = ${shortcut}) !== ${plain}) {
           ${isWatched ? watch : []}
-          if ((${plain} = ${program.use(readPlain)}(${raw}, ${program.use(layout)})) === undefined) return false;
+          if ((${plain} = ${program.use(readPlain)}(${raw}, ${program.use(layout)})) === undefined) return ${EVERY_DOUBT};
         }
       }`;
   }

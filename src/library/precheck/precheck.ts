@@ -1,9 +1,9 @@
 import { compileSchema } from '../../config/json-schema/compiled-schema.js';
 import { type Code, js, Program } from '../../data/code.js';
-import type { PassedRecords } from '../../engine/checks/check.js';
 import { datedColumns, expressionsOf } from '../../engine/checks/date-orders.js';
 import type { LookupCheck } from '../../engine/checks/lookup-check.js';
 import { bindLookupKeys } from '../../engine/checks/lookup-keys.js';
+import { type Doubts, EVERY_DOUBT, type PrecheckSummary, SHARED_DOUBT } from '../../engine/checks/prechecked.js';
 import type { StandardSchemaCheck } from '../../engine/checks/schema/standard-schema-check.js';
 import { levelOfCheck } from '../../engine/elements/inspect-elements.js';
 import { TableLayout } from '../../engine/records/table-layout.js';
@@ -22,17 +22,17 @@ import { schemaPrecheck } from './schema-code.js';
 
 /**
  * A function, generated for one suite, that passes a plainly valid record at once. It fails none: a record that it does
- * not pass is a suspect, which the engine judges.
+ * not pass is a suspect, which the engine judges by the tests that are in doubt.
  */
 export interface Precheck {
-  /** Whether the record surely has its declared types, and passes each test that is covered. It never throws. */
-  passes(record: unknown): boolean;
+  /** None if the record surely has its declared types, and passes each test that is covered. It never throws. */
+  doubts(record: unknown): Doubts;
   /** Whether it covers every test, so that nothing more is needed of a record that it passes. */
   readonly coversAll: boolean;
   /** A covered test reads the run's clock, so it holds only for that run. */
   readonly readsClock: boolean;
-  /** Sums up the records that it has passed since the last call, which the caller has counted. */
-  takePassed(count: number): PassedRecords;
+  /** Sums up the records that it has seen since the last call. */
+  takeSummary(): PrecheckSummary;
 }
 
 export interface PrecheckOptions {
@@ -60,7 +60,8 @@ class PrecheckCompiler {
   /** By the filters' JSON. */
   private readonly selections = new Map<string, Selection>();
   private readonly schemas = new Set<JsonSchemaBundle>();
-  private readonly covered = new Map<Test, Selection | undefined>();
+  private readonly covered = new Map<Test, { readonly doubt: Doubts; readonly selection?: Selection | undefined }>();
+  private nextDoubt: Doubts = 1;
 
   constructor(
     private readonly table: TableState,
@@ -87,30 +88,31 @@ class PrecheckCompiler {
     const skipped = new Int32Array(this.selections.size);
     const typed = { count: 0 };
     const absent = new Int32Array(read.length);
-    const passes = program.evaluate<Precheck['passes']>(js`function (record) {
+    const doubts = program.evaluate<Precheck['doubts']>(js`function (record) {
       try {
-        if (typeof record !== 'object' || record === null) return false;
-        if (record.constructor !== Object && !${program.use(hasFields)}(record)) return false;
+        if (typeof record !== 'object' || record === null) return ${EVERY_DOUBT};
+        if (record.constructor !== Object && !${program.use(hasFields)}(record)) return ${EVERY_DOUBT};
         ${this.expressions.variables.map((name) => js`let ${name};`)}
         ${fields.statements(dated)}
         ${program.use(typed)}.count++;
         if (keys !== undefined) {
           ${read.map(([, { raw }], place) => js`if (${raw} === undefined) ${program.use(absent)}[${place}]++;`)}
         }
+        let doubts = 0;
         ${this.statements}
         ${[...this.selections.values()].map(({ isSelected, place }) => js`if (!${isSelected}) ${program.use(skipped)}[${place}]++;`)}
-        return true;
+        return doubts;
       } catch {
-        return false;
+        return ${EVERY_DOUBT};
       }
     }`);
-    if (passes === undefined) return undefined;
+    if (doubts === undefined) return undefined;
 
     return {
-      passes,
+      doubts,
       coversAll: checks.length === table.checks.length && run.given.every(({ test }) => covered.has(test)),
       readsClock: checks.some((planned) => this.readsClock(planned)),
-      takePassed(count) {
+      takeSummary() {
         const typedCount = typed.count;
         const left = [...skipped];
         const present = read.filter((_, place) => absent[place]! < typedCount).map(([name]) => name);
@@ -119,11 +121,9 @@ class PrecheckCompiler {
         // The next batch may be in another window, which must list the keys anew.
         if (isWindow) fields.keys.forget();
         return {
-          count,
-          typed: typedCount,
           fields: present,
-          covers: (test) => covered.has(test),
-          skippedBy: (test) => left[covered.get(test)?.place ?? -1] ?? 0,
+          doubtOf: (test) => covered.get(test)?.doubt,
+          skippedBy: (test) => left[covered.get(test)?.selection?.place ?? -1] ?? 0,
         };
       },
     };
@@ -142,7 +142,7 @@ class PrecheckCompiler {
       const value = expressions.variable();
       const isMissing = js`!${program.use(check as LookupCheck)}.surelyFinds(${value})`;
       // It is asked about NULL too, since a parent that has failed stops the test for every record.
-      this.statements.push(js`if (!${program.use(check)}.surelyFinds(null)) return false;`);
+      this.statements.push(js`if (!${program.use(check)}.surelyFinds(null)) return ${EVERY_DOUBT};`);
       return this.require(test, shape.filter, js`(${value} = ${expressions.whole(key)}) !== null && ${isMissing}`);
     }
     if (spec.kind !== 'test') return false;
@@ -152,10 +152,10 @@ class PrecheckCompiler {
       // Each of a schema's constraints is a test, and one call settles them all.
       if (!this.schemas.has(shape.schema))
         this.statements.push(
-          js`if (!${program.use(schemaPrecheck(compileSchema(shape.schema)))}(record)) return false;`,
+          js`if (!${program.use(schemaPrecheck(compileSchema(shape.schema)))}(record)) return ${EVERY_DOUBT};`,
         );
       this.schemas.add(shape.schema);
-      return this.require(test, undefined, js`false`);
+      return this.require(test, undefined, js`false`, SHARED_DOUBT);
     }
     if (shape.kind === 'standard-schema' && shape.concurrency === undefined)
       return this.require(test, undefined, js`!${program.use(check as StandardSchemaCheck)}.surelyPasses(record)`);
@@ -164,12 +164,19 @@ class PrecheckCompiler {
     return this.require(test, shape.filter, test.nullFails ? js`${truth} !== true` : js`(${truth} ?? true) !== true`);
   }
 
-  private require(test: Test, filter: Expr | undefined, isSuspect: Code): true {
+  private require(test: Test, filter: Expr | undefined, isSuspect: Code, doubt = this.newDoubt()): true {
     const filters = [test.where, filter].filter((each) => each !== undefined);
     const selection = filters.length === 0 ? undefined : this.selectionOf(filters);
-    this.statements.push(js`if (${selection?.isSelected ?? true} && (${isSuspect})) return false;`);
-    this.covered.set(test, selection);
+    const note = doubt === SHARED_DOUBT ? js`return ${EVERY_DOUBT};` : js`doubts |= ${doubt};`;
+    this.statements.push(js`if (${selection?.isSelected ?? true} && (${isSuspect})) ${note}`);
+    this.covered.set(test, { doubt, selection });
     return true;
+  }
+
+  private newDoubt(): Doubts {
+    const doubt = this.nextDoubt;
+    this.nextDoubt = Math.min(doubt * 2, SHARED_DOUBT);
+    return doubt;
   }
 
   private selectionOf(filters: readonly Expr[]): Selection {
@@ -181,7 +188,7 @@ class PrecheckCompiler {
       statements.push(js`${isSelected} = true;`);
       for (const filter of filters) {
         const truth = expressions.whole(bindCondition(filter, this.table.plan.scope));
-        statements.push(js`if (${isSelected} && (${isSelected} = ${truth}) !== ${isSelected}) return false;`);
+        statements.push(js`if (${isSelected} && (${isSelected} = ${truth}) !== ${isSelected}) return ${EVERY_DOUBT};`);
       }
     }
     return selections.get(key)!;
