@@ -186,30 +186,31 @@ class SchemaCode {
       }`;
   }
 
-  /** As in JSON, only own, enumerable properties count, and not one that is undefined or a function. */
+  /**
+   * As in JSON, only own, enumerable properties count, and not one that is undefined or a function. The named ones are read
+   * by name, which is quicker than by a loop's key. One that JSON leaves out can then only make a valid record a suspect.
+   */
   private ofObject({ properties, additionalProperties, required = [] }: SchemaObject, object: Code): Code {
     const { program } = this;
     const [key, member, missing] = [program.name(), program.name(), program.name()];
     const described = new Map(isObject(properties) ? Object.entries(properties) : []);
     const needed = new Set(required as string[]);
     const names = [...new Set([...described.keys(), ...needed])];
-    const isWide = names.length > FEW_PROPERTIES;
-    const cases = names.map(
-      (name, place) => js`case ${isWide ? js`${place}` : name}: {
-        ${needed.has(name) ? js`${missing}--;` : []}
-        ${this.inner(described.has(name) ? described.get(name) : additionalProperties, member)}
-        break;
-      }`,
-    );
-    return js`let ${missing} = ${needed.size};
+    const read = (name: Code | string, schema: unknown, isNeeded = false): Code => js`{
+      const ${member} = ${object}[${name}];
+      if (${member} !== undefined && typeof ${member} !== 'function') { ${this.inner(schema, member)} }
+      ${isNeeded ? js`else return false;` : []}
+    }`;
+    const isIn = (some: readonly string[]): Code =>
+      some.length > FEW_PROPERTIES
+        ? js`${program.use(new Set(some))}.has(${key})`
+        : js`${some.map((name) => js`${key} === ${name} ||`)} false`;
+    return js`${names.map((name) => read(name, described.has(name) ? described.get(name) : additionalProperties, needed.has(name)))}
+      let ${missing} = ${needed.size};
       for (const ${key} in ${object}) {
         if (!Object.prototype.hasOwnProperty.call(${object}, ${key})) continue;
-        const ${member} = ${object}[${key}];
-        if (${member} === undefined || typeof ${member} === 'function') continue;
-        switch (${isWide ? js`${program.use(new Map(names.map((name, place) => [name, place])))}.get(${key})` : key}) {
-          ${cases}
-          default: { ${this.inner(additionalProperties, member)} }
-        }
+        if (${isIn([...needed])}) ${missing}--;
+        else if (!(${isIn(names.filter((name) => !needed.has(name)))})) ${read(key, additionalProperties)}
       }
       ${demand(js`${missing} === 0`)}`;
   }
