@@ -319,6 +319,7 @@ describe('the precheck', () => {
         const given = JSON.parse(toJson(record()), (key, value) => (key && below(12) === 0 ? pick(ODD) : value));
         if (below(20) === 0) given.c = given;
         if (below(10) === 0) Object.setPrototypeOf(given, { a: 1 });
+        if (below(10) === 0) Object.defineProperty(given, pick([...Object.keys(given), 'b']), { enumerable: false });
         const passed = holds(() => passes(given));
         schema.numbers.forget();
         const valid = holds(() => schema.errorsOf(asJson(given, schema.numbers)).size === 0);

@@ -35,6 +35,11 @@ export function isSurrogate(number: number): boolean {
   return number >= LARGE || (number > 0 && number < TINY);
 }
 
+/** Whether a double needs no surrogate, and can't be taken for one. */
+export function standsForItself(double: number): boolean {
+  return Math.abs(double) < LARGE && !isSurrogate(double);
+}
+
 /**
  * Ajv knows only doubles, so a number that no double holds exactly is replaced by a surrogate: a whole double from 2^53
  * up for an integer, and a subnormal one for a fraction. Equal numbers get the same surrogate, so `type`, `enum` and
@@ -49,7 +54,7 @@ export class ExactNumbers {
   toDouble(numeral: string): number {
     const double = Number(numeral);
     if (!Number.isFinite(double) && !/\d/.test(numeral)) return Number.NaN;
-    const ordinary = Math.abs(double) < LARGE && !isSurrogate(double);
+    const ordinary = standsForItself(double);
     if (ordinary && (!MAY_LOSE_DIGITS.test(numeral) || String(double) === numeral)) return double;
     const exact = decimalOf(numeral);
     if (!(exact instanceof Decimal)) return Number.NaN;

@@ -1,5 +1,5 @@
 import type { CompiledSchema } from '../../../config/json-schema/compiled-schema.js';
-import { type ExactNumbers, parseJson } from '../../../config/json-schema/exact-numbers.js';
+import { type ExactNumbers, parseJson, standsForItself } from '../../../config/json-schema/exact-numbers.js';
 import { withDeclaredNames } from '../../../data/aliases.js';
 import type { Batch } from '../../../data/batch.js';
 import { matchColumn } from '../../../data/column-names.js';
@@ -122,14 +122,15 @@ export function withoutNullFields(value: unknown): unknown {
 
 /** A copy of the caller's value as JSON would hold it, but with bigints, sets and maps. */
 export function asJson(given: unknown, numbers: ExactNumbers): unknown {
-  if (Number.isSafeInteger(given)) return given;
+  if (typeof given === 'number' && standsForItself(given)) return given;
   if (typeof given === 'number' || typeof given === 'bigint') return numbers.toDouble(String(given));
   if (typeof given !== 'object' || given === null) return given ?? null;
   if (given instanceof Date) return given.toJSON() ?? String(given);
   if ('toJSON' in given && typeof given.toJSON === 'function') return asJson(given.toJSON(), numbers);
   if (Array.isArray(given) || given instanceof Set) return Array.from(given, (item) => asJson(item, numbers));
   const object: Record<string, unknown> = {};
-  for (const [key, value] of given instanceof Map ? given : Object.entries(given)) {
+  for (const key of given instanceof Map ? given.keys() : Object.keys(given)) {
+    const value = given instanceof Map ? given.get(key) : (given as typeof object)[key];
     if (value !== undefined && typeof value !== 'function') setOwn(object, String(key), asJson(value, numbers));
   }
   return object;
