@@ -132,7 +132,7 @@ export class RecordBatcher<T> {
   }
 
   private keep(record: T, copy: T, doubts = this.precheck?.doubts(isPlain(copy) ? copy : record) ?? 0): void {
-    this.originals.note(record, copy);
+    if (this.plan.gated) this.originals.note(record, copy);
     this.pending.add(record, copy, doubts);
   }
 

@@ -21,13 +21,17 @@ interface EncodedTemplates {
 
 /** Where a test's evidence comes from, for each record that fails it. */
 export class EvidenceTemplate {
+  readonly parts: Readonly<Record<EvidenceText, Template>>;
   private encodedParts: EncodedTemplates | undefined;
 
   private constructor(
     /** Every column that the evidence shows. */
     readonly columns: readonly string[],
-    readonly parts: Readonly<Record<EvidenceText, Template>>,
-  ) {}
+    { recordId, attribute, value, explanation, attributes }: EvidenceTemplate['parts'],
+  ) {
+    // Spread copies differ in their hidden class, and each new one makes V8 compile the code that reads them again.
+    this.parts = { recordId, attribute, value, explanation, attributes };
+  }
 
   /** @param inputs The columns that the rule reads, the tested one first. */
   static of(test: Test, inputs: readonly string[], plan: TablePlan): EvidenceTemplate {
