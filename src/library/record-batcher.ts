@@ -17,8 +17,6 @@ const BATCH_RECORDS = 1024;
 const MOST_SKIPPING_RECORDS = 2 ** 18;
 const MOST_SUSPECTS = 4 * BATCH_RECORDS;
 const LONGEST_GROWTH_MS = 50;
-/** It is at most this many times as long as all the batches before it. */
-const GROWTH = 8;
 /** A batch's rows come out together, so it holds only a few rounds of an asynchronous predicate. */
 const ASYNC_ROUNDS = 16;
 /** A stream of fewer records is done sooner than its precheck is generated. */
@@ -64,7 +62,7 @@ export class RecordBatcher<T> {
       isInCode(shape) && shape.concurrency ? [shape.concurrency * ASYNC_ROUNDS] : [],
     );
     this.batchSize = Math.min(BATCH_RECORDS, ...rounds);
-    this.limit = this.batchSize;
+    this.limit = compilePrecheck ? Math.min(this.batchSize, RECORDS_BEFORE_PRECHECK) : this.batchSize;
     this.bufferSize = options.bufferSize ?? DEFAULT_BUFFER;
     this.position = positionReader(options);
     this.pending = new PendingRecords<T>(this.position, plan.reading);
@@ -87,8 +85,7 @@ export class RecordBatcher<T> {
       if (origin) this.pending.noteOrigin(origin);
       if (origin?.malformed) this.keep(origin.malformed as T, origin.malformed as T, EVERY_DOUBT);
       else if (this.skipsPassed) {
-        // Through `call`, V8 does not tie this code to one stream's precheck, only to compile it again for the next.
-        const doubts = this.precheck!.doubts.call(undefined, record);
+        const doubts = this.precheck!.doubts(record);
         if (doubts === 0) this.pending.skip();
         else this.keep(record, markedLike(record, copy ?? copyOf(record)), doubts);
       } else this.keep(record, markedLike(record, copy ?? copyOf(record)));
@@ -174,7 +171,7 @@ export class RecordBatcher<T> {
       this.precheck && window?.unit === 'records' ? window.amount - (sent % window.amount) : Number.POSITIVE_INFINITY;
     this.limit = Math.min(this.batchSize, room);
     if (!this.skipsPassed) return;
-    this.mostLength = Math.min(MOST_SKIPPING_RECORDS, room, sent * GROWTH, this.bufferSize);
+    this.mostLength = Math.min(MOST_SKIPPING_RECORDS, room, this.bufferSize);
     this.deadline = performance.now() + LONGEST_GROWTH_MS;
   }
 

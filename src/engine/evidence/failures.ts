@@ -41,16 +41,17 @@ export interface Failure {
 }
 
 export function failuresOf(list: readonly Failure[]): Failures {
-  const [checks, rows, lines]: [number[], number[], number[]] = [[], [], []];
-  const evidence: (Evidence | undefined)[] = [];
-  for (let at = 0; at < list.length; at++) {
+  const { length } = list;
+  const [checks, rows, lines] = [new Array<number>(length), new Array<number>(length), new Array<number>(length)];
+  const evidence = new Array<Evidence | undefined>(length);
+  for (let at = 0; at < length; at++) {
     const failure = list[at]!;
-    checks.push(failure.check);
-    rows.push(failure.row);
-    lines.push(failure.line);
-    evidence.push(failure.evidence);
+    checks[at] = failure.check;
+    rows[at] = failure.row;
+    lines[at] = failure.line;
+    evidence[at] = failure.evidence;
   }
-  return { length: list.length, checks, rows, lines, evidence };
+  return { length, checks, rows, lines, evidence };
 }
 
 export const NO_FAILURES = failuresOf([]);
