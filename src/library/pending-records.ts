@@ -1,6 +1,6 @@
 import type { Batch } from '../data/batch.js';
 import type { RecordSource } from '../engine/checks/check.js';
-import { type Doubts, EVERY_DOUBT, type Prechecked, type Suspects } from '../engine/checks/prechecked.js';
+import { type Doubts, type Prechecked, SHARED_DOUBT, type Suspects } from '../engine/checks/prechecked.js';
 import { hasChanged, originalIfUnchanged } from '../formats/objects/copy-record.js';
 import { MalformedText } from '../formats/objects/malformed-text.js';
 import { type ObjectReading, objectBatch } from '../formats/objects/object-batch.js';
@@ -57,7 +57,7 @@ export class PendingRecords<T> implements RecordSource {
   close(precheck: Precheck): void {
     const summary = precheck.takeSummary();
     // Where it could tell nothing, it is quicker to read the batch once for all the tests.
-    if (this.doubts.filter((doubts) => doubts === EVERY_DOUBT).length === this.length) return;
+    if (this.doubts.filter((doubts) => doubts & SHARED_DOUBT).length === this.length) return;
     this.prechecked = { summary, suspects: (doubt) => this.suspectsWith(doubt) };
   }
 

@@ -1,6 +1,6 @@
 import { Subject } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
-import { EVERY_DOUBT } from '../engine/checks/prechecked.js';
+import { EVERY_DOUBT, MAY_STOP } from '../engine/checks/prechecked.js';
 import type { SourceMessage } from '../engine/messages.js';
 import type { Acknowledged, Wait } from '../engine/pull.js';
 import { copyOf, isPlain } from '../formats/objects/copy-record.js';
@@ -82,13 +82,13 @@ export class RecordBatcher<T> {
     if (this.isClosed) return;
     try {
       const origin = originOf(record);
+      const doubts = this.skipsPassed && !origin?.malformed ? this.precheck!.doubts(record) : undefined;
+      // A test that stops gives no rows for its batch, so it must not take a grown one with it.
+      if (doubts === MAY_STOP && this.pending.length >= this.batchSize) this.flush();
       if (origin) this.pending.noteOrigin(origin);
-      if (origin?.malformed) this.keep(origin.malformed as T, origin.malformed as T, EVERY_DOUBT);
-      else if (this.skipsPassed) {
-        const doubts = this.precheck!.doubts(record);
-        if (doubts === 0) this.pending.skip();
-        else this.keep(record, markedLike(record, copy ?? copyOf(record)), doubts);
-      } else this.keep(record, markedLike(record, copy ?? copyOf(record)));
+      if (doubts === 0) this.pending.skip();
+      else if (origin?.malformed) this.keep(origin.malformed as T, origin.malformed as T, EVERY_DOUBT);
+      else this.keep(record, markedLike(record, copy ?? copyOf(record)), doubts);
       if (this.pending.length >= this.limit && !this.grow()) this.flush();
       else this.immediate ??= setImmediate(this.flushLate);
     } catch (error) {

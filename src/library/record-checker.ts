@@ -1,7 +1,13 @@
 import { isObservable } from 'rxjs';
 import { RowgateError } from '../data/errors.js';
 import type { BatchResult } from '../engine/batch-result.js';
-import { type Doubts, EVERY_DOUBT, type PrecheckSummary, type Suspects } from '../engine/checks/prechecked.js';
+import {
+  type Doubts,
+  EVERY_DOUBT,
+  type PrecheckSummary,
+  SHARED_DOUBT,
+  type Suspects,
+} from '../engine/checks/prechecked.js';
 import { Run } from '../engine/state/run.js';
 import { objectBatch } from '../formats/objects/object-batch.js';
 import { isRecordTest, requireRecordTests, verdictsOf } from '../gate/verdicts.js';
@@ -71,9 +77,10 @@ export function recordChecker<Row = unknown>(
     if (precheck?.readsClock) followClock();
     const doubts = precheck ? precheck.doubts(record) : EVERY_DOUBT;
     if (doubts === 0 && precheck!.coversAll && unseen.allows(record)) return new ValidAnswer(record, bound.readValue);
+    const summary = doubts & SHARED_DOUBT ? undefined : precheck?.takeSummary();
     followClock();
     if (++calls === CALLS_BEFORE_PRECHECK) precheck = bound.precheck();
-    return bound.check(record, doubts, doubts === EVERY_DOUBT ? undefined : precheck!.takeSummary());
+    return bound.check(record, doubts, summary);
   };
 }
 

@@ -92,6 +92,7 @@ export class RecordStream<T> {
   private run: Run | undefined;
   private totals = NO_COUNTERS;
   private isRunOpen = false;
+  /** Not those that stopped before the last record, whose rows are incomplete. */
   private readonly testsWithRows = new Set<string | null>();
   /** The error to end the stream with, once everything else is done. */
   private lastError: { readonly error: unknown } | undefined;
@@ -233,6 +234,8 @@ export class RecordStream<T> {
       this.isRunOpen = false;
     }
     if (this.plan.settings.wantsInvalidRows) for (const rows of message.rows ?? []) this.passOn(rows, subscriber);
+    if (message.kind !== 'batch') return;
+    for (const { test } of message.table.checks) if (test?.running === false) this.testsWithRows.delete(test.test.name);
   }
 
   private passOn(rows: TestRows, subscriber: Subscriber<StreamOutput<T>>): void {

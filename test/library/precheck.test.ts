@@ -476,6 +476,21 @@ describe('with and without generated code', () => {
     expect(held).toEqual([2500]);
   });
 
+  it('a JSON Schema runs no getter that JSON leaves out', async () => {
+    class Order {
+      get total() {
+        return Object.defineProperty(this, 'total', { value: 5, enumerable: true }).total;
+      }
+    }
+    const orders = Array.from({ length: 2000 }, () => new Order());
+    const rules = defineRules({ table: 't', schema: { type: 'object', required: ['total'] } });
+    let rows = 0;
+    await from(orders)
+      .pipe(rowgate.validate(rules))
+      .forEach(() => void rows++);
+    expect([rows, orders.flatMap(Object.keys)]).toEqual([2000, []]);
+  });
+
   it('recordChecker follows the clock', () => {
     vi.useFakeTimers({ now: 0, toFake: ['Date'] });
     const check = rowgate.recordChecker(rulesOf({ z: COLUMNS.z }, [expressionIsTrue('z > current_timestamp')]));

@@ -30,3 +30,16 @@ it('a caller who takes the summary reads it there', async () => {
 });
 
 it('a field that is merely absent is NULL', async () => expect(await rowsOf(checkRows('discount > 0'))).toEqual([]));
+
+it('a test that stops partway gives its earlier rows, and then fails the stream', async () => {
+  const records = Array.from({ length: 50_000 }, (_, row) =>
+    row === 49_990 ? { Total: 1, TOTAL: 2 } : { total: row % 100 === 0 ? -1 : 1 },
+  );
+  let rows = 0;
+  const ended = from(records)
+    .pipe(checkRows('total > 0'))
+    .forEach(() => void rows++);
+  await expect(ended).rejects.toThrow('could mean either');
+  // Those of the last ordinary batch may be missing.
+  expect(rows).toBeGreaterThanOrEqual(489);
+});

@@ -6,7 +6,9 @@ export type Doubts = number;
 
 /** Of a record that may be malformed or lack its declared types, or that the precheck gave up on. */
 export const EVERY_DOUBT: Doubts = -1;
-/** Only `EVERY_DOUBT` has this bit. It is that of the type checks, and of the tests that have no bit of their own. */
+/** As `EVERY_DOUBT`, for a record whose fields may be ambiguous, or throw. That would stop a test for its whole batch. */
+export const MAY_STOP: Doubts = 2 ** 31 - 1;
+/** Only those two have this bit. It is that of the type checks, and of the tests that have no bit of their own. */
 export const SHARED_DOUBT: Doubts = 2 ** 30;
 
 /** What the library's precheck has found out about a batch. */

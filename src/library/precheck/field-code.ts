@@ -5,7 +5,7 @@ import { readValue } from '../../data/read-value.js';
 import { offsetsOf } from '../../data/time-zone.js';
 import { type ParseOptions, Unreadable, type Value } from '../../data/value.js';
 import { showsDateOrder } from '../../engine/checks/date-orders.js';
-import { EVERY_DOUBT } from '../../engine/checks/prechecked.js';
+import { EVERY_DOUBT, MAY_STOP } from '../../engine/checks/prechecked.js';
 import { rangeOf } from '../../engine/records/number-reading.js';
 import type { TableLayout } from '../../engine/records/table-layout.js';
 import type { ColumnLayout } from '../../engine/records/typed-column.js';
@@ -119,7 +119,7 @@ export class FieldCode {
     return js`let ${raw} = ${isInherited ? js`undefined` : this.follow(js`record`, steps, raw)};
       if (${raw} === undefined) {
         keys ??= ${program.use(this.keys)}.kindOf(record);
-        if (keys === 'new') return ${EVERY_DOUBT};
+        if (keys === 'new') return ${MAY_STOP};
         ${raw} = ${isSimple ? js`keys === 'exact' && !(${name} in record) ? undefined : ${search}` : search};
       }`;
   }

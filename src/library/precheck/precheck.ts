@@ -3,7 +3,13 @@ import { type Code, js, Program } from '../../data/code.js';
 import { datedColumns, expressionsOf } from '../../engine/checks/date-orders.js';
 import type { LookupCheck } from '../../engine/checks/lookup-check.js';
 import { bindLookupKeys } from '../../engine/checks/lookup-keys.js';
-import { type Doubts, EVERY_DOUBT, type PrecheckSummary, SHARED_DOUBT } from '../../engine/checks/prechecked.js';
+import {
+  type Doubts,
+  EVERY_DOUBT,
+  MAY_STOP,
+  type PrecheckSummary,
+  SHARED_DOUBT,
+} from '../../engine/checks/prechecked.js';
 import type { StandardSchemaCheck } from '../../engine/checks/schema/standard-schema-check.js';
 import { levelOfCheck } from '../../engine/elements/inspect-elements.js';
 import { TableLayout } from '../../engine/records/table-layout.js';
@@ -103,7 +109,7 @@ class PrecheckCompiler {
         ${[...this.selections.values()].map(({ isSelected, place }) => js`if (!${isSelected}) ${program.use(skipped)}[${place}]++;`)}
         return doubts;
       } catch {
-        return ${EVERY_DOUBT};
+        return ${MAY_STOP};
       }
     }`);
     if (doubts === undefined) return undefined;

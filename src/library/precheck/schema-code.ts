@@ -187,32 +187,37 @@ class SchemaCode {
   }
 
   /**
-   * As in JSON, only own, enumerable properties count, and not one that is undefined or a function. The named ones are read
-   * by name, which is quicker than by a loop's key. One that JSON leaves out can then only make a valid record a suspect.
+   * As in JSON, only own, enumerable properties count, and not one that is undefined or a function. No other is read, since
+   * its getter may change the record. The named ones are read after the loop, where V8 knows their places.
    */
   private ofObject({ properties, additionalProperties, required = [] }: SchemaObject, object: Code): Code {
     const { program } = this;
-    const [key, member, missing] = [program.name(), program.name(), program.name()];
+    const [key, member] = [program.name(), program.name()];
     const described = new Map(isObject(properties) ? Object.entries(properties) : []);
     const needed = new Set(required as string[]);
-    const names = [...new Set([...described.keys(), ...needed])];
-    const read = (name: Code | string, schema: unknown, isNeeded = false): Code => js`{
-      const ${member} = ${object}[${name}];
+    const named = [...new Set([...described.keys(), ...needed])].map((name) => ({ name, isOwn: program.name() }));
+    const isWide = named.length > FEW_PROPERTIES;
+    const places = new Map(named.map(({ name }, place) => [name, place]));
+    const check = (value: Code, schema: unknown, isNeeded: boolean): Code => js`{
+      const ${member} = ${value};
       if (${member} !== undefined && typeof ${member} !== 'function') { ${this.inner(schema, member)} }
       ${isNeeded ? js`else return false;` : []}
     }`;
-    const isIn = (some: readonly string[]): Code =>
-      some.length > FEW_PROPERTIES
-        ? js`${program.use(new Set(some))}.has(${key})`
-        : js`${some.map((name) => js`${key} === ${name} ||`)} false`;
-    return js`${names.map((name) => read(name, described.has(name) ? described.get(name) : additionalProperties, needed.has(name)))}
-      let ${missing} = ${needed.size};
+    return js`${named.map(({ isOwn }) => js`let ${isOwn} = false;`)}
       for (const ${key} in ${object}) {
         if (!Object.prototype.hasOwnProperty.call(${object}, ${key})) continue;
-        if (${isIn([...needed])}) ${missing}--;
-        else if (!(${isIn(names.filter((name) => !needed.has(name)))})) ${read(key, additionalProperties)}
+        switch (${isWide ? js`${program.use(places)}.get(${key})` : key}) {
+          ${named.map(({ name, isOwn }, place) => js`case ${isWide ? place : name}: ${isOwn} = true; break;`)}
+          default: ${check(js`${object}[${key}]`, additionalProperties, false)}
+        }
       }
-      ${demand(js`${missing} === 0`)}`;
+      ${named.map(({ name, isOwn }) =>
+        check(
+          js`${isOwn} ? ${object}[${name}] : undefined`,
+          described.get(name) ?? additionalProperties,
+          needed.has(name),
+        ),
+      )}`;
   }
 }
 
