@@ -9,7 +9,7 @@ import { isInCode } from '../rules/shape.js';
 import type { StreamOptions } from './options.js';
 import { type Originals, PendingRecords, positionReader } from './pending-records.js';
 import type { Precheck } from './precheck/precheck.js';
-import { originOf } from './reading/record-origin.js';
+import { originOf, type RecordOrigin } from './reading/record-origin.js';
 import type { StreamPlan } from './stream-plan.js';
 
 const BATCH_RECORDS = 1024;
@@ -82,13 +82,12 @@ export class RecordBatcher<T> {
     if (this.isClosed) return;
     try {
       const origin = originOf(record);
-      const doubts = this.skipsPassed && !origin?.malformed ? this.precheck!.doubts(record) : undefined;
-      // A test that stops gives no rows for its batch, so it must not take a grown one with it.
-      if (doubts === MAY_STOP && this.pending.length >= this.batchSize) this.flush();
-      if (origin) this.pending.noteOrigin(origin);
-      if (doubts === 0) this.pending.skip();
-      else if (origin?.malformed) this.keep(origin.malformed as T, origin.malformed as T, EVERY_DOUBT);
-      else this.keep(record, markedLike(record, copy ?? copyOf(record)), doubts);
+      if (this.skipsPassed && origin === undefined) {
+        // Nearly every record ends here, so this stays short enough for V8 to inline.
+        const doubts = this.precheck!.doubts(record);
+        if (doubts === 0) this.pending.skip();
+        else this.take(record, copy, undefined, doubts);
+      } else this.take(record, copy, origin);
       if (this.pending.length >= this.limit && !this.grow()) this.flush();
       else this.immediate ??= setImmediate(this.flushLate);
     } catch (error) {
@@ -126,6 +125,20 @@ export class RecordBatcher<T> {
     this.pending = new PendingRecords(undefined, this.plan.reading);
     clearImmediate(this.immediate);
     this.wake();
+  }
+
+  private take(
+    record: T,
+    copy: T | undefined,
+    origin: RecordOrigin | undefined,
+    doubts = this.skipsPassed && !origin?.malformed ? this.precheck!.doubts(record) : undefined,
+  ): void {
+    // A test that stops gives no rows for its batch, so it must not take a grown one with it.
+    if (doubts === MAY_STOP && this.pending.length >= this.batchSize) this.flush();
+    if (origin) this.pending.noteOrigin(origin);
+    if (doubts === 0) this.pending.skip();
+    else if (origin?.malformed) this.keep(origin.malformed as T, origin.malformed as T, EVERY_DOUBT);
+    else this.keep(record, markedLike(record, copy ?? copyOf(record)), doubts);
   }
 
   private keep(record: T, copy: T, doubts = this.precheck?.doubts(isPlain(copy) ? copy : record) ?? 0): void {
