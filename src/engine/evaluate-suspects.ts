@@ -66,7 +66,7 @@ export function suspectEvaluator(
           results[share.places[at]!] = rows ? inWholeBatch(own, rows, batch.length) : own;
       }
       for (const [place, spec] of specs.entries()) {
-        const test = doubts[place] === undefined ? undefined : testOf(spec);
+        const test = testOf(spec);
         if (test) results[place]!.evaluated -= summary.skippedBy(test);
       }
       return {

@@ -57,7 +57,7 @@ export class PendingRecords<T> implements RecordSource {
   close(precheck: Precheck): void {
     const summary = precheck.takeSummary();
     // Where it could tell nothing, it is quicker to read the batch once for all the tests.
-    if (this.doubts.filter((doubts) => doubts & SHARED_DOUBT).length === this.length) return;
+    if (this.doubts.length === this.length && this.doubts.every((doubts) => doubts & SHARED_DOUBT)) return;
     this.prechecked = { summary, suspects: (doubt) => this.suspectsWith(doubt) };
   }
 

@@ -62,7 +62,7 @@ export class RecordBatcher<T> {
       isInCode(shape) && shape.concurrency ? [shape.concurrency * ASYNC_ROUNDS] : [],
     );
     this.batchSize = Math.min(BATCH_RECORDS, ...rounds);
-    this.limit = compilePrecheck ? Math.min(this.batchSize, RECORDS_BEFORE_PRECHECK) : this.batchSize;
+    this.limit = Math.min(this.batchSize, RECORDS_BEFORE_PRECHECK);
     this.bufferSize = options.bufferSize ?? DEFAULT_BUFFER;
     this.position = positionReader(options);
     this.pending = new PendingRecords<T>(this.position, plan.reading);

@@ -29,6 +29,6 @@ export interface PrecheckSummary {
   readonly fields: readonly string[];
   /** Undefined for a test that the precheck does not cover. */
   doubtOf(test: Test): Doubts | undefined;
-  /** How many records the test's filters leave out, apart from its suspects. */
+  /** How many records the test's filters leave out, apart from its suspects. 0 if it is not covered. */
   skippedBy(test: Test): number;
 }
